@@ -1,0 +1,1 @@
+"""Files that ship with the app: icon, style sheet, example tables and lessons."""

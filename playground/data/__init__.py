@@ -1,0 +1,1 @@
+"""Where examples come from, and how they become a network's inputs and targets."""

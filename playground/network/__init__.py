@@ -1,0 +1,1 @@
+"""Feed-forward networks as operations over one flat weight vector."""

@@ -1,0 +1,155 @@
+"""Nestable dual numbers: push one through backprop and out come second derivatives.
+
+A dual is `value + ε·tangent`. Its tangent may have extra leading axes, one entry per direction, so code
+that carries duals counts axes from the end and starts every index with `...`.
+"""
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn, cast
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+from scipy.special import expit, ndtr
+
+from playground.arrays import Array
+
+# Each differentiation has its own ε, so that nested ones cannot be confused.
+_levels = itertools.count()
+
+# For y = f(*x), one rule per argument: (tangent of that argument, y, *x) -> its share of y's tangent.
+_RULES: dict[np.ufunc, tuple[Callable[..., Any], ...]] = {
+    np.add: (lambda t, y, a, b: t, lambda t, y, a, b: t),
+    np.subtract: (lambda t, y, a, b: t, lambda t, y, a, b: -t),
+    np.multiply: (lambda t, y, a, b: t * b, lambda t, y, a, b: a * t),
+    np.divide: (lambda t, y, a, b: t / b, lambda t, y, a, b: t * (-y / b)),
+    np.matmul: (lambda t, y, a, b: t @ b, lambda t, y, a, b: a @ t),
+    np.maximum: (lambda t, y, a, b: t * (a > b), lambda t, y, a, b: t * (a <= b)),
+    np.minimum: (lambda t, y, a, b: t * (a <= b), lambda t, y, a, b: t * (a > b)),
+    np.logaddexp: (lambda t, y, a, b: t * expit(a - b), lambda t, y, a, b: t * expit(b - a)),
+    np.negative: (lambda t, y, a: -t,),
+    np.absolute: (lambda t, y, a: t * np.sign(a),),
+    np.exp: (lambda t, y, a: t * y,),
+    np.expm1: (lambda t, y, a: t * (y + 1),),
+    np.log: (lambda t, y, a: t / a,),
+    np.tanh: (lambda t, y, a: t * (1 - y * y),),
+    expit: (lambda t, y, a: t * (y * (1 - y)),),
+    ndtr: (lambda t, y, a: t * (np.exp(-0.5 * a * a) / np.sqrt(2 * np.pi)),),
+}
+_PIECEWISE_CONSTANT = {np.greater, np.greater_equal, np.less, np.less_equal, np.sign}
+
+
+class Dual(NDArrayOperatorsMixin):
+    """Stands in for an array. Anything that would silently drop the tangent raises instead."""
+
+    __slots__ = ("level", "tangent", "value")
+
+    def __init__(self, value: Any, tangent: Any, level: int) -> None:
+        if tangent.shape[tangent.ndim - value.ndim :] != value.shape:
+            tangent = np.broadcast_to(tangent, np.broadcast_shapes(tangent.shape, value.shape))
+        self.value = value
+        self.tangent = tangent
+        self.level = level
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.value.shape)
+
+    @property
+    def ndim(self) -> int:
+        return int(self.value.ndim)
+
+    @property
+    def mT(self) -> "Dual":
+        return self._linear(lambda part: part.mT)
+
+    def _linear(self, function: Callable[[Any], Any]) -> "Dual":
+        return Dual(function(self.value), function(self.tangent), self.level)
+
+    def _directions(self) -> tuple[int, ...]:
+        return tuple(self.tangent.shape[: self.tangent.ndim - self.ndim])
+
+    def __getitem__(self, index: tuple[Any, ...]) -> "Dual":
+        if not isinstance(index, tuple) or index[0] is not Ellipsis:
+            raise TypeError("an index into a dual number must start with ...")
+        return self._linear(lambda part: part[index])
+
+    def reshape(self, shape: tuple[int, ...]) -> "Dual":
+        value = self.value.reshape(shape)
+        return Dual(value, self.tangent.reshape(self._directions() + value.shape), self.level)
+
+    def sum(self, axis: int, keepdims: bool = False) -> "Dual":
+        _require_trailing(axis)
+        return self._linear(lambda part: part.sum(axis=axis, keepdims=keepdims))
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("turning a dual number into an array would drop its derivative")
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+        if ufunc is np.add and method == "reduceat" and options.keys() == {"axis"}:
+            _require_trailing(options["axis"])
+            return self._linear(lambda part: np.add.reduceat(part, operands[1], **options))
+        if method != "__call__" or options:
+            return NotImplemented
+        if ufunc in _PIECEWISE_CONSTANT:
+            return ufunc(*map(primal, operands))
+        if ufunc not in _RULES:
+            return NotImplemented
+        level, values, tangents = _split(operands)
+        result = ufunc(*values)
+        shares = [
+            rule(tangent, result, *values)
+            for rule, tangent in zip(_RULES[ufunc], tangents, strict=True)
+            if tangent is not None
+        ]
+        return Dual(result, sum(shares[1:], shares[0]), level)
+
+    def __array_function__(self, function: Any, _: object, arguments: Any, options: Any) -> Any:
+        if function is np.broadcast_to:
+            return Dual(np.broadcast_to(self.value, arguments[1]), self.tangent, self.level)
+        if function is np.concatenate:
+            return _concatenate(*arguments, **options)
+        return NotImplemented
+
+
+def _require_trailing(axis: int) -> None:
+    if axis >= 0:
+        raise TypeError("the axes of a dual number are counted from the end")
+
+
+def _split(operands: Sequence[Any]) -> tuple[int, list[Any], list[Any]]:
+    """Peel off the innermost ε. To it, every other operand is a constant, with tangent None."""
+    level = max(operand.level for operand in operands if isinstance(operand, Dual))
+    pairs = [
+        (operand.value, operand.tangent)
+        if isinstance(operand, Dual) and operand.level == level
+        else (operand, None)
+        for operand in operands
+    ]
+    return level, [value for value, _ in pairs], [tangent for _, tangent in pairs]
+
+
+def _concatenate(parts: Sequence[Any], axis: int) -> Dual:
+    _require_trailing(axis)
+    level, values, tangents = _split(parts)
+    leading = np.broadcast_shapes(*(tangent.shape[:axis] for tangent in tangents if tangent is not None))
+    filled = [
+        np.broadcast_to(0.0 if tangent is None else tangent, leading + value.shape[axis:])
+        for value, tangent in zip(values, tangents, strict=True)
+    ]
+    return Dual(np.concatenate(values, axis=axis), np.concatenate(filled, axis=axis), level)
+
+
+def primal(number: Any) -> Array:
+    """The plain value, for choices that have no derivative, such as which piece is the largest."""
+    while isinstance(number, Dual):
+        number = number.value
+    return cast(Array, number)
+
+
+def directional_derivative(function: Callable[[Array], Array], point: Array, direction: Array) -> Array:
+    """d/dε function(point + ε·direction) at ε = 0. Extra leading axes of `direction` are more directions."""
+    seed = Dual(point, direction, next(_levels))
+    result: Any = function(cast(Array, seed))
+    is_constant = not (isinstance(result, Dual) and result.level == seed.level)
+    return np.broadcast_to(0.0 if is_constant else result.tangent, seed._directions() + result.shape)

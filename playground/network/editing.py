@@ -1,0 +1,206 @@
+"""Edits to an architecture, and how the weights that survive one find their new places."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from playground.arrays import Array
+from playground.messages import Refusal
+from playground.network.architecture import ACTIVATION_PARAMETER, Architecture, Layer, Link, Unit
+from playground.network.network import Network
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A new architecture, with the new numbers of the old layers and units.
+
+    A layer or unit that is not mentioned keeps its number; one that maps to None is gone.
+    """
+
+    architecture: Architecture
+    layers: Mapping[int, int | None] = field(default_factory=dict)
+    units: Mapping[Unit, int | None] = field(default_factory=dict)
+
+    def moved(self, link: Link) -> Link | None:
+        layer = self.layers.get(link.layer, link.layer)
+        unit = self.units.get((link.layer, link.unit), link.unit)
+        source = self.layers.get(link.source, link.source)
+        source_unit = self.units.get((link.source, link.source_unit), link.source_unit)
+        if layer is None or unit is None or source is None or source_unit is None:
+            return None
+        return Link(layer, unit, source, source_unit, link.piece)
+
+    def surviving(self, old: Architecture, link: Link) -> Link | None:
+        moved = self.moved(link)
+        if moved is None or not self.architecture.has(moved):
+            return None
+        if link.source == ACTIVATION_PARAMETER:
+            # A learned γ means nothing as a β, and a newly chosen starting value replaces it.
+            before, after = old.layer(link.layer), self.architecture.layer(moved.layer)
+            if (before.activation, before.parameter) != (after.activation, after.parameter):
+                return None
+        return moved
+
+    def surviving_values(
+        self, old: Architecture, values: Iterable[tuple[Link, float]]
+    ) -> tuple[tuple[Link, float], ...]:
+        return tuple((moved, value) for link, value in values if (moved := self.surviving(old, link)))
+
+    def carry(self, old: Network, weights: Array, new: Network, fresh: Array) -> Array:
+        """Weights for the new network: the old ones where their link survives, else those of `fresh`."""
+        slots = new.layout.spread(fresh).copy()
+        values = old.layout.spread(weights)[old.layout.present]
+        for link, value in self.surviving_values(old.architecture, zip(old.layout.links, values, strict=True)):
+            slots[new.layout.slot(link)] = value
+        return slots[new.layout.first_slots]
+
+
+def _renumbered(
+    old: Architecture,
+    layers: Mapping[int, int | None] | None = None,
+    units: Mapping[Unit, int | None] | None = None,
+    **changes: Any,
+) -> Edit:
+    """Apply `changes`, and keep whatever skips, removals, ties and frozen weights still have their links."""
+    plain = replace(old, **changes, skips=frozenset(), removed=frozenset(), tied=(), frozen=())
+    edit = Edit(plain, layers or {}, units or {})
+
+    def kept(links: Iterable[Link], *, adjacent: bool) -> frozenset[Link]:
+        return frozenset(
+            link
+            for link in map(edit.moved, links)
+            if link
+            and (link.source == link.layer - 1) == adjacent
+            and plain.has_unit((link.layer, link.unit))
+            and plain.has_unit((link.source, link.source_unit))
+        )
+
+    linked = replace(plain, skips=kept(old.skips, adjacent=False), removed=kept(old.removed, adjacent=True))
+    return _with_surviving_marks(old, Edit(linked, edit.layers, edit.units))
+
+
+def _with_surviving_marks(old: Architecture, edit: Edit) -> Edit:
+    groups = [tuple(filter(None, (edit.surviving(old, link) for link in group))) for group in old.tied]
+    frozen = {member: value for link, value in old.frozen for member in old.tied_with(link)}
+    marked = replace(
+        edit.architecture,
+        tied=tuple(group for group in groups if len(group) > 1),
+        frozen=edit.surviving_values(old, sorted(frozen.items())),
+    )
+    return Edit(marked, edit.layers, edit.units)
+
+
+def _require_hidden(old: Architecture, number: int) -> None:
+    if not 0 < number < old.depth:
+        raise Refusal("Only a hidden layer can be changed: the data decide the inputs and outputs.")
+
+
+def require_link(architecture: Architecture, link: Link) -> None:
+    if not architecture.has(link):
+        raise Refusal("That link is not part of the network.")
+
+
+def change_layer(old: Architecture, number: int, **changes: Any) -> Edit:
+    """Set fields of a hidden `Layer`."""
+    _require_hidden(old, number)
+    if "activation" in changes:
+        changes.setdefault("parameter", None)
+    hidden = list(old.hidden)
+    hidden[number - 1] = replace(hidden[number - 1], **changes)
+    Architecture(1, (hidden[number - 1],)).check()
+    return _renumbered(old, hidden=tuple(hidden))
+
+
+def grow_layer(old: Architecture, number: int, units: int) -> Edit:
+    """Add units at the end of a layer, or take them away. A layer goes with its last unit."""
+    _require_hidden(old, number)
+    size = old.sizes[number] + units
+    return change_layer(old, number, size=size) if size > 0 else remove_layer(old, number)
+
+
+def set_bias(old: Architecture, number: int, bias: bool) -> Edit:
+    return _renumbered(old, output_bias=bias) if number == old.depth else change_layer(old, number, bias=bias)
+
+
+def insert_layer(old: Architecture, number: int, layer: Layer) -> Edit:
+    hidden = (*old.hidden[: number - 1], layer, *old.hidden[number - 1 :])
+    return _renumbered(old, {later: later + 1 for later in range(number, old.depth + 1)}, hidden=hidden)
+
+
+def remove_layer(old: Architecture, number: int) -> Edit:
+    _require_hidden(old, number)
+    layers = {number: None, **{later: later - 1 for later in range(number + 1, old.depth + 1)}}
+    return _renumbered(old, layers, hidden=old.hidden[: number - 1] + old.hidden[number:])
+
+
+def remove_unit(old: Architecture, unit: Unit) -> Edit:
+    number, index = unit
+    _require_hidden(old, number)
+    size = old.sizes[number]
+    if size == 1:
+        return remove_layer(old, number)
+    units = {unit: None, **{(number, later): later - 1 for later in range(index + 1, size)}}
+    return _renumbered(old, units=units, hidden=grow_layer(old, number, -1).architecture.hidden)
+
+
+def fit_ends(old: Architecture, inputs: int, outputs: int, kept_inputs: Mapping[int, int]) -> Edit:
+    """Resize the first and last layer for other data. `kept_inputs` maps old input numbers to new ones."""
+    units = {(0, unit): kept_inputs.get(unit) for unit in range(old.inputs)}
+    return _renumbered(old, units=units, inputs=inputs, outputs=outputs)
+
+
+def add_links(old: Architecture, pairs: Iterable[tuple[Unit, Unit]]) -> Edit:
+    links = set()
+    for start, end in pairs:
+        old.check_direction(start, end)
+        links.add(Link(*end, *start))
+    if all(old.has(link) for link in links):
+        raise Refusal("These units are linked already.")
+    skips = {link for link in links if link.source < link.layer - 1}
+    return Edit(replace(old, skips=old.skips | skips, removed=old.removed - links))
+
+
+def link_layers(old: Architecture, source: int, layer: int) -> Edit:
+    """Link every unit of one layer to every unit of a later one."""
+    starts, ends = range(old.sizes[source]), range(old.sizes[layer])
+    return add_links(old, (((source, start), (layer, end)) for start in starts for end in ends))
+
+
+def remove_link(old: Architecture, link: Link) -> Edit:
+    require_link(old, link)
+    if not link.joins_units:
+        raise Refusal("A single bias cannot be removed. Freeze it at 0, or switch off the layer's biases.")
+    if link.source == link.layer - 1:
+        new = replace(old, removed=old.removed | {link.first_piece})
+    else:
+        new = replace(old, skips=old.skips - {link.first_piece})
+    return _with_surviving_marks(old, Edit(new))
+
+
+def set_frozen(old: Architecture, link: Link, value: float | None) -> Edit:
+    """Hold a weight at `value`, or with None let it learn again."""
+    require_link(old, link)
+    group = old.tied_with(link)
+    frozen = {other: held for other, held in old.frozen if other not in group}
+    if value is not None:
+        frozen |= dict.fromkeys(group, value)
+    return Edit(replace(old, frozen=tuple(sorted(frozen.items()))))
+
+
+def tie(old: Architecture, link: Link, other: Link) -> Edit:
+    require_link(old, link)
+    require_link(old, other)
+    if other in old.tied_with(link):
+        raise Refusal("These links share one weight already.")
+    group = tuple(sorted({*old.tied_with(link), *old.tied_with(other)}))
+    if any(frozen in group for frozen, _ in old.frozen):
+        raise Refusal("A frozen weight cannot be tied. Unfreeze it first.")
+    return Edit(replace(old, tied=(*(kept for kept in old.tied if kept[0] not in group), group)))
+
+
+def untie(old: Architecture, link: Link) -> Edit:
+    marked = _with_surviving_marks(old, Edit(old)).architecture
+    groups = (tuple(member for member in group if member != link) for group in old.tied)
+    return Edit(replace(marked, tied=tuple(group for group in groups if len(group) > 1)))

@@ -1,0 +1,76 @@
+"""Output heads: how the last layer's net inputs `a` become outputs `y`, an error and deltas (PRML 5.2).
+
+Arrays are `(..., outputs, examples)`. Errors are computed from the net inputs, so they stay finite
+where an output has rounded to 0 or 1.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy.special import expit
+
+from playground.arrays import Array
+from playground.messages import mark
+from playground.network.dual import primal
+
+
+@dataclass(frozen=True)
+class Head:
+    function: Literal["linear", "logistic", "softmax"]
+    loss: Literal["squared", "cross_entropy"]
+    output: Callable[[Array], Any]
+    # (y, g) -> (∂y/∂a)ᵀ g
+    pull_back: Callable[[Array, Array], Any]
+    cross_entropy: Callable[[Array, Array], Any] | None = None
+
+    def error(self, net_input: Array, targets: Array) -> Array:
+        """One error per example."""
+        if self.cross_entropy is not None:
+            terms: Array = self.cross_entropy(net_input, targets)
+        else:
+            residual = self.output(net_input) - targets
+            terms = 0.5 * residual * residual
+        return terms.sum(axis=-2)  # type: ignore[no-any-return]
+
+    def delta(self, net_input: Array, targets: Array) -> Array:
+        """∂E/∂a. Where the error matches the output function, the slope cancels (PRML 5.18)."""
+        outputs = self.output(net_input)
+        residual: Array = outputs - targets
+        return residual if self.cross_entropy is not None else self.pull_back(outputs, residual)
+
+
+def _log_softmax(a: Array) -> Any:
+    shifted = a - primal(a).max(axis=-2, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-2, keepdims=True))
+
+
+def _softmax(a: Array) -> Any:
+    return np.exp(_log_softmax(a))
+
+
+def _through_logistic(y: Array, g: Array) -> Any:
+    return g * y * (1.0 - y)
+
+
+def _through_softmax(y: Array, g: Array) -> Any:
+    return y * (g - (g * y).sum(axis=-2, keepdims=True))
+
+
+HEADS: dict[str, Head] = {
+    "linear": Head("linear", "squared", lambda a: a, lambda y, g: g),
+    "logistic": Head(
+        "logistic",
+        "cross_entropy",
+        expit,
+        _through_logistic,
+        lambda a, t: t * np.logaddexp(0.0, -a) + (1.0 - t) * np.logaddexp(0.0, a),
+    ),
+    "softmax": Head("softmax", "cross_entropy", _softmax, _through_softmax, lambda a, t: -t * _log_softmax(a)),
+    "logistic_squared": Head("logistic", "squared", expit, _through_logistic),
+    "softmax_squared": Head("softmax", "squared", _softmax, _through_softmax),
+}
+
+FUNCTION_LABELS = {"linear": mark("linear"), "logistic": mark("logistic"), "softmax": mark("softmax")}
+LOSS_LABELS = {"squared": mark("squared error"), "cross_entropy": mark("cross-entropy")}

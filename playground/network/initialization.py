@@ -1,0 +1,54 @@
+"""Initial weights."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from playground.arrays import Array
+from playground.messages import Refusal, mark
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link
+from playground.network.network import Network
+
+Scheme = Literal["glorot", "he", "gaussian", "zeros"]
+SCHEME_LABELS: dict[Scheme, str] = {
+    "glorot": mark("Glorot"),
+    "he": mark("He"),
+    "gaussian": mark("Gaussian"),
+    "zeros": mark("All zero"),
+}
+
+
+class Initialization(Struct, frozen=True, forbid_unknown_fields=True):
+    scheme: Scheme = "glorot"
+    width: float = 0.5
+    seed: int = 1
+    # Values that replace the drawn ones.
+    typed: tuple[tuple[Link, float], ...] = ()
+
+
+def initial_weights(network: Network, initialization: Initialization) -> Array:
+    """Glorot: variance 2/(fan-in + fan-out). He: 2/fan-in. Both leave biases at 0; Gaussian draws them too."""
+    architecture, layout = network.architecture, network.layout
+    random = np.random.default_rng(initialization.seed)
+    matrices = []
+    for block in layout.blocks:
+        fan_in = sum(architecture.sizes[source] for source in architecture.sources(block.layer))
+        is_weight = block.source != BIAS
+        deviation = {
+            "glorot": is_weight * np.sqrt(2 / (fan_in + block.units)),
+            "he": is_weight * np.sqrt(2 / fan_in),
+            "gaussian": initialization.width,
+            "zeros": 0.0,
+        }[initialization.scheme]
+        if block.source == ACTIVATION_PARAMETER:
+            matrices.append(np.full(block.shape, architecture.layer(block.layer).parameter_value))
+        else:
+            matrices.append(random.normal(0.0, deviation, block.shape))
+    weights = layout.join(matrices)[layout.first_slots]
+    for link, value in initialization.typed:
+        if not architecture.has(link):
+            raise Refusal("A typed weight belongs to a link that is not part of this network.")
+        if (number := layout.weight_number(link)) is not None:
+            weights[number] = value
+    return weights

@@ -1,0 +1,144 @@
+"""The map between the flat weight vector and the matrices that the operations multiply by.
+
+Every entry of every matrix is a *slot*. A slot holds a free weight, or a constant: zero for a link that is
+absent, its value for a frozen one. Tied links are slots that hold the same weight.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from playground.arrays import Array, Indices, Mask
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture, Link
+
+
+@dataclass(frozen=True)
+class Block:
+    """One matrix, `[to, from]`. Row `piece * units + unit` belongs to that piece of a maxout unit."""
+
+    layer: int
+    source: int
+    units: int
+    shape: tuple[int, int]
+    slots: slice
+
+    def slot(self, link: Link) -> int:
+        row = link.piece * self.units + link.unit
+        return int(self.slots.start) + row * self.shape[1] + link.source_unit
+
+    def link(self, slot: int) -> Link:
+        row, column = divmod(slot - self.slots.start, self.shape[1])
+        piece, unit = divmod(row, self.units)
+        return Link(self.layer, unit, self.source, column, piece)
+
+
+class WeightLayout:
+    def __init__(self, architecture: Architecture) -> None:
+        self.blocks = list(_blocks(architecture))
+        self.block_number = {(block.layer, block.source): n for n, block in enumerate(self.blocks)}
+        slot_count = self.blocks[-1].slots.stop
+        self.present = self._present(architecture, slot_count)
+
+        free = self.present.copy()
+        self.constants = np.zeros(slot_count)
+        for link, value in architecture.frozen:
+            slots = [self.slot(member) for member in architecture.tied_with(link)]
+            free[slots], self.constants[slots] = False, value
+        owner = np.arange(slot_count)
+        for group in architecture.tied:
+            slots = [self.slot(link) for link in group]
+            owner[slots] = min(slots)
+
+        self.free: Mask = free
+        # The first slot of each weight, and each slot's weight (0, and masked out, where it has none).
+        self.first_slots, numbers = np.unique(owner[free], return_inverse=True)
+        self.weight_of_slot: Indices = np.zeros(slot_count, np.intp)
+        self.weight_of_slot[free] = numbers
+        self.size = len(self.first_slots)
+        self._is_plain = self.size == slot_count
+        order = np.argsort(numbers, kind="stable")
+        self._slots_by_weight = np.flatnonzero(free)[order]
+        self._group_starts = np.searchsorted(numbers[order], np.arange(self.size))
+
+    def _present(self, architecture: Architecture, slot_count: int) -> Mask:
+        present = np.ones(slot_count, bool)
+        for block in self.blocks:
+            if 0 <= block.source < block.layer - 1:
+                present[block.slots] = False
+        for links, is_present in ((architecture.skips, True), (architecture.removed, False)):
+            for link in links:
+                block = self.block(link.layer, link.source)
+                pieces = present[block.slots].reshape(-1, block.units, block.shape[1])
+                pieces[:, link.unit, link.source_unit] = is_present
+        return present
+
+    def block(self, layer: int, source: int) -> Block:
+        return self.blocks[self.block_number[layer, source]]
+
+    def slot(self, link: Link) -> int:
+        return self.block(link.layer, link.source).slot(link)
+
+    def weight_number(self, link: Link) -> int | None:
+        """Where the link's weight is in the flat vector; None if it is frozen."""
+        slot = self.slot(link)
+        return int(self.weight_of_slot[slot]) if self.free[slot] else None
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """Every link that is present, in the order of the slots."""
+        return [
+            block.link(int(slot) + block.slots.start)
+            for block in self.blocks
+            for slot in np.flatnonzero(self.present[block.slots])
+        ]
+
+    @cached_property
+    def weight_sources(self) -> Indices:
+        """For each weight, the layer it comes from, or `BIAS` or `ACTIVATION_PARAMETER`."""
+        sizes = [block.shape[0] * block.shape[1] for block in self.blocks]
+        return np.repeat([block.source for block in self.blocks], sizes)[self.first_slots]
+
+    def spread(self, weights: Array) -> Array:
+        """`(..., W)` weights to the value of every slot."""
+        if self._is_plain:
+            return weights
+        if not self.size:
+            return weights.sum(axis=-1, keepdims=True) + self.constants
+        return weights[..., self.weight_of_slot] * self.free + self.constants
+
+    def matrices(self, weights: Array) -> list[Array]:
+        slots = self.spread(weights)
+        leading = slots.shape[:-1]
+        return [slots[..., block.slots].reshape(leading + block.shape) for block in self.blocks]
+
+    def join(self, matrices: Sequence[Array]) -> Array:
+        """One matrix per block to one number per slot."""
+        flat = (*matrices[0].shape[:-2], -1)
+        return np.concatenate([matrix.reshape(flat) for matrix in matrices], axis=-1)
+
+    def gather(self, slot_gradients: Array) -> Array:
+        """The transpose of `spread`: a shared weight's gradient is the sum over its links."""
+        if self._is_plain:
+            return slot_gradients
+        grouped = slot_gradients[..., self._slots_by_weight]
+        if grouped.shape[-1] == self.size:
+            return grouped
+        return np.add.reduceat(grouped, self._group_starts, axis=-1)
+
+
+def _blocks(architecture: Architecture) -> Iterator[Block]:
+    start = 0
+    for number in range(1, architecture.depth + 1):
+        layer = architecture.layer(number)
+        columns = {source: architecture.sizes[source] for source in architecture.sources(number)}
+        if layer.bias:
+            columns[BIAS] = 1
+        if layer.learns_parameter:
+            columns[ACTIVATION_PARAMETER] = 1
+        for source, width in columns.items():
+            shape = (layer.pieces * layer.size, width)
+            stop = start + shape[0] * shape[1]
+            yield Block(number, source, layer.size, shape, slice(start, stop))
+            start = stop

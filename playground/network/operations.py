@@ -1,0 +1,111 @@
+"""The operations that a network is made of, each with its forward rule and its backward rule.
+
+A *node* is the result of one operation, `(..., units, examples)`; node 0 holds the inputs. Going back,
+an operation receives ∂E/∂(its node), adds its share to the nodes it read, and fills in the gradients of
+its matrices. Nothing is written in place, so dual numbers pass through unchanged.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.network.activations import Activation
+from playground.network.dual import primal
+
+
+@dataclass(slots=True)
+class Tape:
+    """What one pass computed. `adjoints` (∂E/∂node) and `gradients` (∂E/∂matrix) are filled going back."""
+
+    matrices: list[Array]
+    nodes: list[Array]
+    adjoints: dict[int, Array]
+    gradients: list[Array]
+
+    def send_back(self, node: int, share: Array) -> None:
+        earlier = self.adjoints.get(node)
+        self.adjoints[node] = share if earlier is None else earlier + share
+
+
+class Operation(Protocol):
+    def forward(self, tape: Tape) -> Array: ...
+
+    def backward(self, tape: Tape, result: Array, adjoint: Array) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Dense:
+    """a = Σ W z + b (PRML 5.48). A skip link is a second source."""
+
+    sources: tuple[tuple[int, int], ...]  # (node, matrix)
+    bias: int | None
+
+    def forward(self, tape: Tape) -> Array:
+        total: Any = None if self.bias is None else tape.matrices[self.bias]
+        for node, matrix in self.sources:
+            product = tape.matrices[matrix] @ tape.nodes[node]
+            total = product if total is None else product + total
+        return total  # type: ignore[no-any-return]
+
+    def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:
+        for node, matrix in self.sources:
+            tape.gradients[matrix] = adjoint @ tape.nodes[node].mT  # δ z (PRML 5.53)
+            if node:
+                tape.send_back(node, tape.matrices[matrix].mT @ adjoint)  # Σ w δ (PRML 5.56)
+        if self.bias is not None:
+            tape.gradients[self.bias] = adjoint.sum(axis=-1, keepdims=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Activate:
+    """z = h(a) (PRML 5.49). With `learned`, each unit takes its parameter from that matrix."""
+
+    source: int
+    activation: Activation
+    fixed_parameter: float
+    learned: int | None
+
+    def parameter(self, tape: Tape) -> Array | float:
+        return self.fixed_parameter if self.learned is None else tape.matrices[self.learned]
+
+    def forward(self, tape: Tape) -> Array:
+        return self.activation.value(tape.nodes[self.source], self.parameter(tape))  # type: ignore[no-any-return]
+
+    def slope(self, tape: Tape, result: Array) -> Array:
+        return self.activation.slope(tape.nodes[self.source], result, self.parameter(tape))  # type: ignore[no-any-return]
+
+    def parameter_slope(self, tape: Tape) -> Array:
+        assert self.activation.parameter_slope is not None
+        return self.activation.parameter_slope(tape.nodes[self.source], self.parameter(tape))  # type: ignore[no-any-return]
+
+    def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:
+        tape.send_back(self.source, self.slope(tape, result) * adjoint)
+        if self.learned is not None:
+            tape.gradients[self.learned] = (self.parameter_slope(tape) * adjoint).sum(axis=-1, keepdims=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Maximum:
+    """z = the largest of a unit's pieces. The delta goes back to that piece alone; a tie, to the first."""
+
+    source: int
+    pieces: int
+
+    def _by_piece(self, rows: Array) -> Array:
+        *leading, count, examples = rows.shape
+        return rows.reshape((*leading, self.pieces, count // self.pieces, examples))
+
+    def slope(self, tape: Tape, result: Array | None = None) -> Array:
+        """1 for the largest piece of each unit and 0 for the others, in the rows of the net input."""
+        net_input = primal(tape.nodes[self.source])
+        winner = self._by_piece(net_input).argmax(axis=-3, keepdims=True)
+        return (winner == np.arange(self.pieces)[:, None, None]).reshape(net_input.shape) * 1.0  # type: ignore[no-any-return]
+
+    def forward(self, tape: Tape) -> Array:
+        return self._by_piece(tape.nodes[self.source] * self.slope(tape)).sum(axis=-3)  # type: ignore[no-any-return]
+
+    def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:
+        shares = self._by_piece(self.slope(tape)) * adjoint[..., None, :, :]
+        tape.send_back(self.source, shares.reshape(shares.shape[:-3] + tape.nodes[self.source].shape[-2:]))

@@ -1,0 +1,1 @@
+"""The objective, the optimizers, and a training run with its history."""
