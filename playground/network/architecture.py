@@ -93,7 +93,9 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
 
     def sources(self, number: int) -> list[int]:
         """The layers that feed a layer, nearest first."""
-        return sorted({number - 1} | {link.source for link in self.skips if link.layer == number}, reverse=True)
+        return sorted(
+            {number - 1} | {link.source for link in self.skips if link.layer == number}, reverse=True
+        )
 
     def has_unit(self, unit: Unit) -> bool:
         return 0 <= unit[0] <= self.depth and 0 <= unit[1] < self.sizes[unit[0]]
@@ -145,7 +147,9 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         )
         if places > MAX_WEIGHTS:
             raise Refusal(
-                "This network needs {count:,} weights; the limit is {limit:,}.", count=places, limit=MAX_WEIGHTS
+                "This network needs {count:,} weights; the limit is {limit:,}.",
+                count=places,
+                limit=MAX_WEIGHTS,
             )
         if not all(self.has(link) for link in self._named_links()):
             raise Refusal("A link that is tied, frozen or removed is not part of this network.")

@@ -52,7 +52,9 @@ class Edit:
         """Weights for the new network: the old ones where their link survives, else those of `fresh`."""
         slots = new.layout.spread(fresh).copy()
         values = old.layout.spread(weights)[old.layout.present]
-        for link, value in self.surviving_values(old.architecture, zip(old.layout.links, values, strict=True)):
+        for link, value in self.surviving_values(
+            old.architecture, zip(old.layout.links, values, strict=True)
+        ):
             slots[new.layout.slot(link)] = value
         return slots[new.layout.first_slots]
 

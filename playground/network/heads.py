@@ -67,7 +67,9 @@ HEADS: dict[str, Head] = {
         _through_logistic,
         lambda a, t: t * np.logaddexp(0.0, -a) + (1.0 - t) * np.logaddexp(0.0, a),
     ),
-    "softmax": Head("softmax", "cross_entropy", _softmax, _through_softmax, lambda a, t: -t * _log_softmax(a)),
+    "softmax": Head(
+        "softmax", "cross_entropy", _softmax, _through_softmax, lambda a, t: -t * _log_softmax(a)
+    ),
     "logistic_squared": Head("logistic", "squared", expit, _through_logistic),
     "softmax_squared": Head("softmax", "squared", _softmax, _through_softmax),
 }

@@ -31,7 +31,8 @@ class Network:
     def _add_layer(self, number: int) -> None:
         matrix = self.layout.block_number
         sources = tuple(
-            (self.activity_node[source], matrix[number, source]) for source in self.architecture.sources(number)
+            (self.activity_node[source], matrix[number, source])
+            for source in self.architecture.sources(number)
         )
         node = self.net_input_node[number] = self._append(Dense(sources, matrix.get((number, BIAS))))
         if number == self.architecture.depth:

@@ -1,0 +1,188 @@
+"""Examples split into training, validation and test rows, and scaled for the network."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from playground.arrays import Array, Indices
+from playground.data.encoding import MAX_INPUT_CELLS
+from playground.data.examples import Examples
+from playground.data.features import Feature, bare_inputs
+from playground.data.generators import Generated
+from playground.data.sources import Source, load_examples
+from playground.messages import Refusal, mark
+
+Part = Literal["training", "validation", "test"]
+PARTS: dict[Part, str] = {
+    "training": mark("training"),
+    "validation": mark("validation"),
+    "test": mark("test"),
+}
+
+
+class Point(Struct, frozen=True, array_like=True):
+    inputs: tuple[float, ...]
+    targets: tuple[float, ...]
+
+
+class Data(Struct, frozen=True, forbid_unknown_fields=True):
+    source: Source = Generated()
+    seed: int = 1
+    validation: float = 0.3
+    test: float = 0.0
+    standardize: bool = False
+    # None gives the network the inputs themselves.
+    features: tuple[Feature, ...] | None = None
+    # Points added by hand join the training rows. `removed` numbers the source's rows, then these.
+    added: tuple[Point, ...] = ()
+    removed: frozenset[int] = frozenset()
+
+
+class Batch(NamedTuple):
+    """As the network takes them: one column per example."""
+
+    inputs: Array
+    targets: Array
+
+    @property
+    def size(self) -> int:
+        return int(self.inputs.shape[1])
+
+
+@dataclass(frozen=True)
+class Scaling:
+    shift: Array
+    scale: Array
+
+    def apply(self, rows: Array) -> Array:
+        return (rows - self.shift) / self.scale
+
+    def undo(self, rows: Array) -> Array:
+        return rows * self.scale + self.shift
+
+    @staticmethod
+    def fit(rows: Array, columns: list[int]) -> "Scaling":
+        """Zero mean and unit variance for the listed columns. A constant one is only shifted."""
+        shift, scale = np.zeros(rows.shape[1]), np.ones(rows.shape[1])
+        chosen = rows[:, columns]
+        shift[columns] = chosen.mean(axis=0)
+        scale[columns] = np.where(np.ptp(chosen, axis=0) > 0, chosen.std(axis=0), 1.0)
+        return Scaling(shift, scale)
+
+
+class Dataset:
+    """Everything fitted here (fill values, scaling, the range of bumps) sees the training rows alone."""
+
+    def __init__(self, data: Data) -> None:
+        examples, parts, self.row_ids = _edited(data, load_examples(data.source, data.seed))
+        self.rows: dict[Part, Indices] = {
+            part: rows for number, part in enumerate(PARTS) if len(rows := np.flatnonzero(parts == number))
+        }
+        if "training" not in self.rows:
+            raise Refusal("At least one example must be left for training.")
+        training = self.rows["training"]
+        self.task = examples.task
+        self.input_names = tuple(name for variable in examples.variables for name in variable.input_names)
+        kinds = [not variable.categories for variable in examples.variables for _ in variable.input_names]
+        self.numeric_inputs = [index for index, is_numeric in enumerate(kinds) if is_numeric]
+
+        known = ~np.isnan(examples.inputs)
+        self.filled_rows = int((~known).any(axis=1).sum())
+        totals = np.nansum(examples.inputs[training], axis=0)
+        self.input_means: Array = totals / np.maximum(known[training].sum(axis=0), 1)
+        self.examples = replace(examples, inputs=np.where(known, examples.inputs, self.input_means))
+
+        inputs, targets = self.examples.inputs[training], examples.targets[training]
+        scaled_targets = data.standardize and self.task == "regression"
+        self.input_scaling = Scaling.fit(inputs, self.numeric_inputs if data.standardize else [])
+        self.target_scaling = Scaling.fit(targets, list(range(targets.shape[1])) if scaled_targets else [])
+        domain = _bounds(inputs, margin=0) if examples.domain is None else examples.domain
+        self.feature_bounds: Array = self.input_scaling.apply(domain.T).T
+        self.features = bare_inputs(len(kinds)) if data.features is None else data.features
+        self._check_features()
+        self.batches: dict[Part, Batch] = {
+            part: self.batch(self.examples.inputs[rows], examples.targets[rows])
+            for part, rows in self.rows.items()
+        }
+
+    def _check_features(self) -> None:
+        if not self.features:
+            raise Refusal("The network needs at least one input feature.")
+        if len(self.features) * len(self.row_ids) > MAX_INPUT_CELLS:
+            raise Refusal("These features make too many numbers for a table of this length.")
+        for feature in self.features:
+            fits = feature.inputs and all(0 <= index < len(self.input_names) for index in feature.inputs)
+            on_grid = len(feature.node) == len(feature.inputs) and all(
+                0 <= n < feature.grid for n in feature.node
+            )
+            if not fits or (feature.kind == "bump" and not (on_grid and feature.grid > 1)):
+                raise Refusal("An input feature does not fit the inputs of these data.")
+
+    @cached_property
+    def feature_names(self) -> list[str]:
+        return [feature.name(self.input_names) for feature in self.features]
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        """What each output unit stands for."""
+        classes = self.examples.class_names
+        return {"binary": classes[1:], "multiclass": classes}.get(self.task, self.examples.target_names)
+
+    @cached_property
+    def bounds(self) -> Array:
+        """The range of each input to draw, `(inputs, 2)`, in the user's units."""
+        domain = self.examples.domain
+        if domain is None:
+            return _bounds(self.examples.inputs, margin=0.08)
+        reach = _bounds(self.examples.inputs, margin=0)
+        return np.column_stack([np.minimum(domain[:, 0], reach[:, 0]), np.maximum(domain[:, 1], reach[:, 1])])
+
+    def network_inputs(self, rows: Array) -> Array:
+        """Rows in the user's units to `(features, examples)`."""
+        scaled = self.input_scaling.apply(rows).T
+        return np.array([feature.evaluate(scaled, self.feature_bounds) for feature in self.features])
+
+    def batch(self, inputs: Array, targets: Array) -> Batch:
+        return Batch(self.network_inputs(inputs), np.ascontiguousarray(self.target_scaling.apply(targets).T))
+
+
+def _bounds(rows: Array, margin: float) -> Array:
+    low, high = rows.min(axis=0), rows.max(axis=0)
+    padding = np.where(high > low, margin * (high - low), np.maximum(1.0, 0.1 * np.abs(low)))
+    return np.column_stack([low - padding, high + padding])
+
+
+def _split(data: Data, examples: Examples) -> Indices:
+    """Each row's place in `PARTS`. Classes are dealt out evenly, so a rare one reaches every part."""
+    if not (data.validation >= 0 and data.test >= 0 and data.validation + data.test < 1):
+        raise Refusal("The validation and test shares must leave some examples for training.")
+    count = len(examples.inputs) - examples.test_rows
+    random = np.random.default_rng([data.seed, 1])
+    rank = random.random(count)
+    if examples.task in ("binary", "multiclass"):
+        targets = examples.targets[:count]
+        labels = targets[:, 0] if examples.task == "binary" else targets.argmax(axis=1)
+        for label in np.unique(labels):
+            members = np.flatnonzero(labels == label)
+            rank[members] = (random.permutation(len(members)) + random.random()) / len(members)
+    test = 0 if examples.test_rows else min(round(count * data.test), count - 1)
+    validation = min(round(count * data.validation), count - 1 - test)
+    parts = np.full(len(examples.inputs), 2)
+    parts[np.argsort(rank)] = np.repeat([0, 1, 2], [count - validation - test, validation, test])
+    return parts
+
+
+def _edited(data: Data, examples: Examples) -> tuple[Examples, Indices, Indices]:
+    """Split first and edit afterwards, so that a click moves no other point to another part."""
+    parts, inputs, targets = _split(data, examples), examples.inputs, examples.targets
+    if data.added:
+        if {(len(p.inputs), len(p.targets)) for p in data.added} != {(inputs.shape[1], targets.shape[1])}:
+            raise Refusal("An added point does not fit the inputs and targets of these data.")
+        inputs = np.vstack([inputs, [point.inputs for point in data.added]])
+        targets = np.vstack([targets, [point.targets for point in data.added]])
+        parts = np.concatenate([parts, np.zeros(len(data.added), np.intp)])
+    kept = np.flatnonzero(~np.isin(np.arange(len(parts)), list(data.removed)))
+    return replace(examples, inputs=inputs[kept], targets=targets[kept]), parts[kept], kept

@@ -1,0 +1,54 @@
+"""Examples in the user's own units and names, before any splitting or scaling."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from playground.arrays import Array
+
+Task = Literal["regression", "binary", "multilabel", "multiclass"]
+MAX_CLASSES = 100
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One input as the user knows it: a number, or a category that becomes one indicator per value."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(f"{self.name} = {category}" for category in self.categories) or (self.name,)
+
+
+@dataclass(frozen=True)
+class Examples:
+    task: Task
+    # One row per example. NaN marks a missing input that is still to be filled.
+    inputs: Array
+    # Numbers; 0 or 1 for two classes and for labels; one of K for many classes.
+    targets: Array
+    variables: tuple[Variable, ...]
+    target_names: tuple[str, ...]
+    class_names: tuple[str, ...] = ()
+    dropped_rows: int = 0
+    test_rows: int = 0
+    # The range of each input, `(inputs, 2)`, where the problem itself fixes one.
+    domain: Array | None = None
+
+
+def subscript(number: int) -> str:
+    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+def numbered(letter: str, count: int) -> tuple[str, ...]:
+    """x for one, else x₁, x₂, …"""
+    return (letter,) if count == 1 else tuple(letter + subscript(n + 1) for n in range(count))
+
+
+def class_targets(labels: np.typing.ArrayLike, classes: int) -> Array:
+    """Class numbers as targets: one column for two classes, else one per class."""
+    one_of_k = np.eye(classes)[np.asarray(labels, np.intp)]
+    return one_of_k[:, 1:] if classes == 2 else one_of_k

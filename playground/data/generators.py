@@ -1,0 +1,174 @@
+"""The built-in problems."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import Struct
+from numpy.random import Generator as Random
+
+from playground.arrays import Array
+from playground.data.examples import Examples, Task, Variable, class_targets, numbered
+from playground.messages import Refusal, mark
+
+MAX_POINTS = 5_000
+BLOB_CLASSES = range(2, 6)
+
+
+class Generated(Struct, frozen=True, forbid_unknown_fields=True, tag="generated"):
+    name: str = "circle"
+    points: int = 200
+    # The standard deviation added to the inputs of classes, or to the targets of a regression.
+    noise: float = 0.05
+    classes: int = 3
+
+
+@dataclass(frozen=True)
+class Generator:
+    label: str
+    task: Task
+    # (random, settings) -> inputs, and class numbers or targets; both without noise.
+    draw: Callable[[Random, Generated], tuple[Array, Array]]
+    domain: tuple[tuple[float, float], ...] = ((-1.2, 1.2), (-1.2, 1.2))
+    noise: float = 0.05
+    points: int = 200
+
+
+def _alternating(count: int, classes: int = 2) -> Array:
+    return np.arange(count, dtype=float) % classes
+
+
+def _polar(radius: Array | float, angle: Array) -> Array:
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def _circle(random: Random, settings: Generated) -> tuple[Array, Array]:
+    inside = _alternating(settings.points)
+    radius = np.where(
+        inside, 0.48 * np.sqrt(random.random(len(inside))), random.uniform(0.72, 1, len(inside))
+    )
+    return _polar(radius, random.uniform(0, 2 * np.pi, len(inside))), inside
+
+
+def _xor(random: Random, settings: Generated) -> tuple[Array, Array]:
+    inputs = random.uniform(0.08, 1, (settings.points, 2)) * random.choice([-1, 1], (settings.points, 2))
+    return inputs, 1.0 * (inputs[:, 0] * inputs[:, 1] < 0)
+
+
+def _spirals(random: Random, settings: Generated) -> tuple[Array, Array]:
+    arm, along = _alternating(settings.points), np.sqrt(random.uniform(0.01, 1, settings.points))
+    return _polar(along, 3 * np.pi * along + np.pi * arm), arm
+
+
+def _moons(random: Random, settings: Generated) -> tuple[Array, Array]:
+    moon = _alternating(settings.points)
+    upper = _polar(0.68, random.uniform(0, np.pi, settings.points)) - np.array([0.34, 0.17])
+    return upper * (1 - 2 * moon)[:, None], moon
+
+
+def _blobs(random: Random, settings: Generated) -> tuple[Array, Array]:
+    blob = _alternating(settings.points, settings.classes)
+    centers = _polar(0.65, 2 * np.pi * blob / settings.classes + np.pi / 4)
+    return centers + random.normal(0, 0.14, centers.shape), blob
+
+
+# (share, class, mean, covariance), from Netlab's demmlp2. No classifier errs on less than 17.3 % of it.
+MIXTURE = (
+    (0.5, 0, (0.0, -0.1), ((0.625, -0.2165), (-0.2165, 0.875))),
+    (0.25, 1, (1.0, 1.0), ((0.2241, -0.1368), (-0.1368, 0.9759))),
+    (0.25, 1, (1.0, -1.0), ((0.2375, 0.1516), (0.1516, 0.4125))),
+)
+
+
+def _mixture(random: Random, settings: Generated) -> tuple[Array, Array]:
+    shares, classes, means, covariances = map(np.array, zip(*MIXTURE, strict=True))
+    part = random.choice(len(MIXTURE), settings.points, p=shares)
+    offsets = np.linalg.cholesky(covariances)[part] @ random.normal(size=(settings.points, 2, 1))
+    return means[part] + offsets[..., 0], 1.0 * classes[part]
+
+
+def mixture_posterior(points: Array, noise: float) -> Array:
+    """The true probability of class 1 in the two-class mixture (PRML figure 5.4)."""
+    densities = np.zeros((2, len(points)))
+    for share, label, mean, covariance in MIXTURE:
+        spread, offset = np.array(covariance) + noise**2 * np.eye(2), points - np.array(mean)
+        distance = (offset @ np.linalg.inv(spread) * offset).sum(axis=1)
+        densities[label] += share * np.exp(-0.5 * distance) / np.sqrt(np.linalg.det(spread))
+    posterior: Array = densities[1] / np.maximum(densities.sum(axis=0), np.finfo(float).tiny)
+    return posterior
+
+
+def _overlapping_labels(random: Random, settings: Generated) -> tuple[Array, Array]:
+    inputs = random.uniform(-1, 1, (settings.points, 2))
+    centers = np.array([[-0.35, 0.0], [0.35, 0.0]])
+    return inputs, 1.0 * (np.linalg.norm(inputs[:, None] - centers, axis=2) < 0.65)
+
+
+def _saddle(random: Random, settings: Generated) -> tuple[Array, Array]:
+    inputs = random.uniform(-1, 1, (settings.points, 2))
+    return inputs, np.sin(0.75 * np.pi * inputs[:, :1]) * np.cos(0.75 * np.pi * inputs[:, 1:])
+
+
+def _curve(label: str, function: Callable[[Array], Array], low: float = -1, noise: float = 0) -> Generator:
+    def draw(random: Random, settings: Generated) -> tuple[Array, Array]:
+        inputs = np.linspace(low, 1, settings.points)[:, None]
+        return inputs, function(inputs)
+
+    return Generator(label, "regression", draw, ((low, 1.0),), noise, points=50)
+
+
+GENERATORS: dict[str, Generator] = {
+    "circle": Generator(mark("Circle"), "binary", _circle),
+    "xor": Generator(mark("XOR"), "binary", _xor, noise=0.02),
+    "spirals": Generator(mark("Spirals"), "binary", _spirals, noise=0.02, points=400),
+    "moons": Generator(mark("Moons"), "binary", _moons, noise=0.08),
+    "blobs": Generator(mark("Blobs"), "multiclass", _blobs),
+    "mixture": Generator(mark("Two-class mixture"), "binary", _mixture, ((-2.6, 2.8), (-3.0, 3.4)), 0.0),
+    "labels": Generator(
+        mark("Overlapping labels"), "multilabel", _overlapping_labels, noise=0.02, points=300
+    ),
+    "saddle": Generator(mark("Regression in two inputs"), "regression", _saddle, points=300),
+    "sine": _curve(mark("Noisy sine"), lambda x: np.sin(2 * np.pi * x), low=0, noise=0.3),
+    "square": _curve(mark("Square (PRML figure 5.3)"), np.square),
+    "wave": _curve(mark("Sine (PRML figure 5.3)"), lambda x: np.sin(np.pi * x)),
+    "absolute": _curve(mark("Absolute value (PRML figure 5.3)"), np.abs),
+    "heaviside": _curve(mark("Step (PRML figure 5.3)"), lambda x: 1.0 * (x > 0)),
+}
+
+
+def usual(name: str) -> Generated:
+    """A problem with its usual number of points and noise."""
+    return Generated(name, GENERATORS[name].points, GENERATORS[name].noise)
+
+
+def generate(settings: Generated, seed: int) -> Examples:
+    _check(settings)
+    generator = GENERATORS[settings.name]
+    random = np.random.default_rng(seed)
+    inputs, targets = generator.draw(random, settings)
+    task, class_names = generator.task, tuple[str, ...]()
+    if task == "regression":
+        targets = targets + random.normal(0, settings.noise, targets.shape)
+    else:
+        inputs = inputs + random.normal(0, settings.noise, inputs.shape)
+    target_names = numbered("t", targets.shape[1] if targets.ndim == 2 else 1)
+    if task in ("binary", "multiclass"):
+        classes = settings.classes if task == "multiclass" else 2
+        task = "binary" if classes == 2 else "multiclass"
+        targets = class_targets(targets, classes)
+        class_names = ("0", "1") if classes == 2 else tuple("ABCDE"[:classes])
+    variables = tuple(map(Variable, numbered("x", inputs.shape[1])))
+    return Examples(
+        task, inputs, targets, variables, target_names, class_names, domain=np.array(generator.domain)
+    )
+
+
+def _check(settings: Generated) -> None:
+    if settings.name not in GENERATORS:
+        raise Refusal("There is no built-in problem “{name}”.", name=settings.name)
+    if not 1 <= settings.points <= MAX_POINTS:
+        raise Refusal("A built-in problem has 1 to {limit:,} points.", limit=MAX_POINTS)
+    if not 0 <= settings.noise <= 10:
+        raise Refusal("The noise must be between 0 and 10.")
+    if settings.classes not in BLOB_CLASSES:
+        raise Refusal("Blobs come in 2 to 5 classes.")

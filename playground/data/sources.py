@@ -1,0 +1,72 @@
+"""The kinds of data that an experiment can name."""
+
+from functools import cache
+from importlib import resources
+
+import numpy as np
+from msgspec import Struct
+
+from playground.data.encoding import table_examples
+from playground.data.examples import Examples, Task, Variable, numbered
+from playground.data.generators import Generated, generate
+from playground.data.reading import read_text
+from playground.data.table import Table
+from playground.messages import Refusal, mark
+
+BUNDLED_LABELS = {"iris": mark("Iris"), "penguins": mark("Penguins")}
+
+
+class Bundled(Struct, frozen=True, forbid_unknown_fields=True, tag="bundled"):
+    """One of the tables that ship with the app."""
+
+    name: str
+
+
+class Listed(Struct, frozen=True, forbid_unknown_fields=True, tag="listed"):
+    """A few examples written out, as in a textbook exercise."""
+
+    inputs: tuple[tuple[float, ...], ...]
+    targets: tuple[tuple[float, ...], ...]
+    task: Task = "regression"
+
+
+Source = Generated | Bundled | Listed | Table
+
+
+@cache
+def bundled_table(name: str) -> Table:
+    if name not in BUNDLED_LABELS:
+        raise Refusal("There is no built-in table “{name}”.", name=name)
+    text = (resources.files("playground.assets") / "data" / f"{name}.csv").read_text("utf-8")
+    return read_text(text, name).table
+
+
+def table_of(source: Source) -> Table | None:
+    if isinstance(source, Bundled):
+        return bundled_table(source.name)
+    return source if isinstance(source, Table) else None
+
+
+def load_examples(source: Source, seed: int) -> Examples:
+    if isinstance(source, Generated):
+        return generate(source, seed)
+    if isinstance(source, Listed):
+        return _listed_examples(source)
+    return table_examples(bundled_table(source.name) if isinstance(source, Bundled) else source)
+
+
+def _listed_examples(source: Listed) -> Examples:
+    widths = [{len(row) for row in rows} for rows in (source.inputs, source.targets)]
+    if len(source.inputs) != len(source.targets) or any(len(width) != 1 or 0 in width for width in widths):
+        raise Refusal("Every listed example needs the same number of inputs, and of targets.")
+    inputs, targets = np.array(source.inputs, float), np.array(source.targets, float)
+    outputs = targets.shape[1]
+    class_names = {"binary": ("0", "1"), "multiclass": tuple(str(n + 1) for n in range(outputs))}
+    return Examples(
+        source.task,
+        inputs,
+        targets,
+        tuple(map(Variable, numbered("x", inputs.shape[1]))),
+        numbered("t", 1 if source.task in class_names else outputs),
+        class_names.get(source.task, ()),
+    )

@@ -1,0 +1,48 @@
+"""An experiment: one immutable value that says what is trained, on what, and how."""
+
+from msgspec import Struct
+
+from playground.data.dataset import Data
+from playground.data.examples import Task
+from playground.messages import Refusal
+from playground.network.architecture import Architecture
+from playground.network.initialization import Initialization
+from playground.training.optimizers import Training
+from playground.training.penalties import Regularization
+
+# The heads that suit each task, the natural one first.
+TASK_HEADS: dict[Task, tuple[str, ...]] = {
+    "regression": ("linear", "logistic_squared"),
+    "binary": ("logistic", "logistic_squared"),
+    "multilabel": ("logistic", "logistic_squared"),
+    "multiclass": ("softmax", "softmax_squared"),
+}
+
+
+class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
+    data: Data = Data()
+    # Its numbers of inputs and outputs are made to fit the data.
+    architecture: Architecture = Architecture()
+    # None takes the natural head of the task.
+    head: str | None = None
+    initialization: Initialization = Initialization()
+    regularization: Regularization = Regularization()
+    training: Training = Training()
+
+    def head_for(self, task: Task) -> str:
+        if self.head is not None and self.head not in TASK_HEADS[task]:
+            raise Refusal(
+                "The output “{head}” does not suit these data. Choose from: {names}.",
+                head=self.head,
+                names=", ".join(TASK_HEADS[task]),
+            )
+        return self.head or TASK_HEADS[task][0]
+
+    def check(self) -> None:
+        self.training.check()
+        if not all(0 <= strength <= 1e6 for strength in (self.regularization.l1, self.regularization.l2)):
+            raise Refusal("A penalty's strength must be between 0 and 1,000,000.")
+        if not 0 <= self.initialization.width <= 1e6:
+            raise Refusal("The width of the initial weights must be between 0 and 1,000,000.")
+        if min(self.data.seed, self.initialization.seed) < 0:
+            raise Refusal("A seed is a whole number from 0 up.")

@@ -1,0 +1,69 @@
+"""Lessons: the TOML files in `assets/lessons`, each an experiment with a few words on what to see in it."""
+
+import tomllib
+from functools import cache
+from importlib import resources
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from playground.experiment import Experiment
+from playground.messages import Refusal
+
+
+class Variant(Struct, frozen=True, forbid_unknown_fields=True):
+    """One side of a comparison. In the file, its `experiment` holds only what differs from the lesson's."""
+
+    label: str
+    experiment: Experiment
+
+
+class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
+    id: str
+    order: int
+    title: str
+    section: str
+    notice: str
+    try_this: str
+    experiment: Experiment
+    variants: tuple[Variant, ...] = ()
+    view: Literal["train", "step"] = "train"
+    # Epochs a second; 0 is flat out.
+    speed: int = 100
+    digits: int | None = None
+    # Draw the hidden units (their lines or curves) over the prediction.
+    show_units: bool = False
+    log_error: bool = False
+
+    @property
+    def opening(self) -> Experiment:
+        return self.variants[0].experiment if self.variants else self.experiment
+
+
+def _overlaid(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _overlaid(base.get(key, {}), value) if isinstance(value, dict) else value
+        for key, value in changes.items()
+    }
+
+
+def _parse(name: str, text: str) -> Lesson:
+    fields = tomllib.loads(text) | {"id": name.removesuffix(".toml")}
+    for variant in fields.get("variants", ()):
+        variant["experiment"] = _overlaid(fields["experiment"], variant.get("experiment", {}))
+    return msgspec.convert(fields, Lesson)
+
+
+@cache
+def lessons() -> tuple[Lesson, ...]:
+    files = (resources.files("playground.assets") / "lessons").iterdir()
+    parsed = (_parse(file.name, file.read_text("utf-8")) for file in files if file.name.endswith(".toml"))
+    return tuple(sorted(parsed, key=lambda lesson: lesson.order))
+
+
+def lesson(lesson_id: str) -> Lesson:
+    for candidate in lessons():
+        if candidate.id == lesson_id:
+            return candidate
+    raise Refusal("There is no lesson “{name}”. `playground lessons` lists them.", name=lesson_id)

@@ -1,0 +1,199 @@
+"""A project: an experiment, built, with the weights that training has reached. Every change makes a new one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+
+from playground.arrays import Array
+from playground.data.dataset import Data, Dataset
+from playground.experiment import Experiment
+from playground.messages import Refusal
+from playground.network import editing
+from playground.network.architecture import Link
+from playground.network.editing import Edit
+from playground.network.heads import HEADS
+from playground.network.initialization import initial_weights
+from playground.network.network import Network
+from playground.training import run as runs
+from playground.training.objective import EXAMPLES_PER_PASS, Objective
+from playground.training.optimizers import Memory
+from playground.training.penalties import penalties
+from playground.training.run import Run
+
+MAX_TYPED_WEIGHT = 1e12
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    experiment: Experiment
+    dataset: Dataset
+    objective: Objective
+    # Where Rewind goes. Edits carry them along, as they do the current weights.
+    initial_weights: Array
+    run: Run
+
+    @staticmethod
+    def start(experiment: Experiment, dataset: Dataset | None = None) -> "Project":
+        """An untrained project. Pass `dataset` if the experiment's data have been prepared already."""
+        experiment.check()
+        dataset = dataset or Dataset(experiment.data)
+        architecture, outputs = experiment.architecture, len(dataset.output_names)
+        if (architecture.inputs, architecture.outputs) != (len(dataset.features), outputs):
+            inputs = len(dataset.features)
+            experiment = _edited(experiment, editing.fit_ends(architecture, inputs, outputs, {}))
+        objective = _objective(experiment, dataset, Network(experiment.architecture))
+        weights = initial_weights(objective.network, experiment.initialization)
+        return Project(experiment, dataset, objective, weights, runs.start(objective, dataset, weights))
+
+    @property
+    def network(self) -> Network:
+        return self.objective.network
+
+    @property
+    def weights(self) -> Array:
+        return self.run.weights
+
+    @property
+    def epoch(self) -> int:
+        return self.run.epoch
+
+    def snapshots(self) -> Iterator["Project"]:
+        """Train without end, or until the run stops by itself."""
+        experiment = self.experiment
+        seed = experiment.initialization.seed
+        for run in runs.train(self.objective, self.dataset, experiment.training, seed, self.run):
+            yield Project(experiment, self.dataset, self.objective, self.initial_weights, run)
+
+    def train(self, epochs: int) -> "Project":
+        """The project after that many more epochs; fewer if it diverges or runs out of patience."""
+        project = self
+        if epochs > 0:
+            for project in self.snapshots():
+                if project.epoch >= self.epoch + epochs:
+                    break
+        return project
+
+    def predict(self, inputs: np.typing.ArrayLike) -> Array:
+        """Rows of inputs to rows of outputs, both in the user's units. Classes come as probabilities."""
+        rows = np.asarray(inputs, float)
+        if rows.ndim != 2 or rows.shape[1] != len(self.dataset.input_names):
+            raise Refusal(
+                "Give one row per example, each with {count} inputs.", count=len(self.dataset.input_names)
+            )
+        parts = np.split(rows, range(EXAMPLES_PER_PASS, len(rows), EXAMPLES_PER_PASS))
+        net_inputs = (
+            self.network.forward(self.weights, self.dataset.network_inputs(p)).nodes[-1] for p in parts
+        )
+        outputs = np.hstack([self.objective.head.output(net_input) for net_input in net_inputs])
+        return self.dataset.target_scaling.undo(outputs.T)
+
+    def weight(self, link: Link) -> float:
+        editing.require_link(self.experiment.architecture, link)
+        layout = self.network.layout
+        return float(layout.spread(self.weights)[layout.slot(link)])
+
+    def rewound(self) -> "Project":
+        return self._restarted(self.initial_weights)
+
+    def at_epoch(self, epoch: float) -> "Project":
+        """The nearest epoch in the history. The later ones stay until training goes on from here."""
+        return replace(self, run=Run.at(self.run.history.nearest(epoch), self.run.history))
+
+    def restored(self) -> "Project":
+        """At the epoch with the lowest validation error."""
+        if self.run.history.best is None:
+            raise Refusal("There is no best epoch without validation examples.")
+        return self.at_epoch(self.run.history.best.epoch)
+
+    def with_weights(self, weights: Array, memory: Memory | None = None) -> "Project":
+        """Other weights at the same epoch."""
+        record = runs.measure(self.objective, self.dataset, self.epoch, weights, memory or self.run.memory)
+        return replace(self, run=Run.at(record, self.run.history.with_record(runs.checked(record))))
+
+    def with_weight(self, link: Link, value: float) -> "Project":
+        """One weight typed in. Before any training, that sets its initial value too."""
+        architecture = self.experiment.architecture
+        editing.require_link(architecture, link)
+        if not abs(value) <= MAX_TYPED_WEIGHT:
+            raise Refusal("A weight must be a number between −10¹² and 10¹².")
+        number = self.network.layout.weight_number(link)
+        if number is None:
+            return self.edited(editing.set_frozen(architecture, link, value))
+        weights = self.weights.copy()
+        weights[number] = value
+        is_untrained = np.array_equal(self.weights, self.initial_weights)
+        return replace(
+            self.with_weights(weights), initial_weights=weights if is_untrained else self.initial_weights
+        )
+
+    def with_settings(self, experiment: Experiment) -> "Project":
+        """Take another experiment's optimizer and penalties, and go on with the same run."""
+        experiment = structs.replace(
+            self.experiment, training=experiment.training, regularization=experiment.regularization
+        )
+        experiment.check()
+        return replace(
+            self, experiment=experiment, objective=_objective(experiment, self.dataset, self.network)
+        )
+
+    def with_initialization(self, **changes: Any) -> "Project":
+        """Draw the weights anew, with these fields of `Initialization` changed."""
+        initialization = structs.replace(self.experiment.initialization, typed=(), **changes)
+        return Project.start(structs.replace(self.experiment, initialization=initialization), self.dataset)
+
+    def with_head(self, head: str) -> "Project":
+        experiment = structs.replace(self.experiment, head=head)
+        objective = _objective(experiment, self.dataset, self.network)
+        return replace(self, experiment=experiment, objective=objective)._restarted(self.weights)
+
+    def edited(self, edit: Edit) -> "Project":
+        """Another architecture, with the weights that survive. The error curves start over."""
+        return self._carried(_edited(self.experiment, edit), self.dataset, edit)
+
+    def with_data(self, data: Data) -> "Project":
+        """The same problem with other points, shares or features; the weights that survive are kept."""
+        experiment, dataset = structs.replace(self.experiment, data=data), Dataset(data)
+        if dataset.task != self.dataset.task:
+            experiment = structs.replace(experiment, head=None)
+        place = {name: number for number, name in enumerate(dataset.feature_names)}
+        kept = {old: place[name] for old, name in enumerate(self.dataset.feature_names) if name in place}
+        edit = editing.fit_ends(
+            experiment.architecture, len(dataset.features), len(dataset.output_names), kept
+        )
+        return self._carried(_edited(experiment, edit), dataset, edit)
+
+    def with_problem(self, data: Data) -> "Project":
+        """Another problem for the same hidden layers, from fresh weights."""
+        old = self.experiment
+        architecture = structs.replace(old.architecture, frozen=(), tied=())
+        initialization = structs.replace(old.initialization, typed=())
+        return Project.start(
+            structs.replace(
+                old, data=data, architecture=architecture, head=None, initialization=initialization
+            )
+        )
+
+    def _restarted(self, weights: Array) -> "Project":
+        return replace(self, run=runs.start(self.objective, self.dataset, weights))
+
+    def _carried(self, experiment: Experiment, dataset: Dataset, edit: Edit) -> "Project":
+        fresh = Project.start(experiment, dataset)
+        initial, weights = (
+            edit.carry(self.network, old, fresh.network, fresh.weights)
+            for old in (self.initial_weights, self.weights)
+        )
+        return replace(fresh, initial_weights=initial)._restarted(weights)
+
+
+def _edited(experiment: Experiment, edit: Edit) -> Experiment:
+    typed = edit.surviving_values(experiment.architecture, experiment.initialization.typed)
+    initialization = structs.replace(experiment.initialization, typed=typed)
+    return structs.replace(experiment, architecture=edit.architecture, initialization=initialization)
+
+
+def _objective(experiment: Experiment, dataset: Dataset, network: Network) -> Objective:
+    head = HEADS[experiment.head_for(dataset.task)]
+    return Objective(network, head, penalties(experiment.regularization, network.layout))

@@ -1,0 +1,71 @@
+"""The epochs of a run so far, in bounded memory."""
+
+import math
+from dataclasses import dataclass
+
+from playground.arrays import Array
+from playground.training.optimizers import Memory
+
+MOST_RECORDS = 1024
+FEWEST_RECORDS = 32
+MEMORY_BUDGET = 64 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """The end of one epoch, with all that training needs to go on from there."""
+
+    epoch: int
+    weights: Array
+    memory: Memory
+    training_error: float
+    validation_error: float | None
+
+
+@dataclass(frozen=True)
+class History:
+    """Every `stride`-th epoch, the last one and the best one. The stride doubles when the history is full."""
+
+    kept: tuple[Record, ...]
+    best: Record | None
+    stride: int = 1
+
+    @staticmethod
+    def starting_with(record: Record) -> "History":
+        return History((record,), _better(None, record))
+
+    @property
+    def records(self) -> tuple[Record, ...]:
+        if self.best is None or self.best.epoch % self.stride == 0:
+            return self.kept
+        by_epoch = {record.epoch: record for record in (*self.kept, self.best)}
+        return tuple(by_epoch[epoch] for epoch in sorted(by_epoch))
+
+    def nearest(self, epoch: float) -> Record:
+        return min(self.records, key=lambda record: abs(record.epoch - epoch))
+
+    def with_record(self, record: Record) -> "History":
+        """The history up to and including this record. Whatever came at or after its epoch is dropped."""
+        kept, best, stride = self.kept, self.best, self.stride
+        if kept[-1].epoch >= record.epoch:
+            kept = tuple(earlier for earlier in kept if earlier.epoch < record.epoch)
+            if not kept:
+                return History.starting_with(record)
+            if best is not None and best.epoch >= record.epoch:
+                best = min(kept, key=_validation_error)
+        if kept[-1].epoch % stride:
+            kept = kept[:-1]
+        # A record holds the weights and up to two arrays of the optimizer.
+        capacity = MEMORY_BUDGET // max(3 * record.weights.nbytes, 1)
+        if len(kept) >= min(max(capacity, FEWEST_RECORDS), MOST_RECORDS):
+            stride *= 2
+            kept = tuple(earlier for earlier in kept if earlier.epoch % stride == 0)
+        return History((*kept, record), _better(best, record), stride)
+
+
+def _validation_error(record: Record) -> float:
+    return math.inf if record.validation_error is None else record.validation_error
+
+
+def _better(best: Record | None, record: Record) -> Record | None:
+    return record if _validation_error(record) < (_validation_error(best) if best else math.inf) else best

@@ -1,0 +1,120 @@
+"""Training, as a generator of immutable snapshots from any of which it resumes to the bit."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Batch, Dataset
+from playground.messages import Refusal
+from playground.training.history import History, Record
+from playground.training.objective import Objective
+from playground.training.optimizers import Memory, Training, update
+
+# A run has diverged once its error, or the size of its weights, has grown this many times over.
+DIVERGENCE_FACTOR = 1e8
+# A long epoch is interrupted after about this much work, so that the caller can draw or stop.
+_MULTIPLICATIONS_PER_SNAPSHOT = 20_000_000
+_MOST_UPDATES_PER_SNAPSHOT = 64
+
+Stop = Literal["diverged", "patience"]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    weights: Array
+    memory: Memory
+    epoch: int
+    history: History
+    # Examples of the next epoch that have been used already.
+    position: int = 0
+    stopped: Stop | None = None
+
+    @staticmethod
+    def at(record: Record, history: History) -> "Run":
+        return Run(record.weights, record.memory, record.epoch, history)
+
+
+def measure(objective: Objective, dataset: Dataset, epoch: int, weights: Array, memory: Memory) -> Record:
+    with np.errstate(all="ignore"):
+        training = float(objective.error(weights, dataset.batches["training"]))
+        held_out = dataset.batches.get("validation")
+        validation = None if held_out is None else float(objective.error(weights, held_out))
+    return Record(epoch, weights, memory, training, validation)
+
+
+def _is_finite(record: Record) -> bool:
+    return math.isfinite(record.training_error + (record.validation_error or 0.0))
+
+
+def checked(record: Record) -> Record:
+    if not (_is_finite(record) and np.isfinite(record.weights).all()):
+        raise Refusal("With these weights and data the error is too large to compute.")
+    return record
+
+
+def start(objective: Objective, dataset: Dataset, weights: Array) -> Run:
+    record = checked(measure(objective, dataset, 0, weights, Memory()))
+    return Run.at(record, History.starting_with(record))
+
+
+def train(objective: Objective, dataset: Dataset, settings: Training, seed: int, run: Run) -> Iterator[Run]:
+    """Yield after every epoch, and within long ones. Ends after yielding a run that has `stopped`."""
+    examples = dataset.batches["training"]
+    size = min(settings.batch or examples.size, examples.size)
+    updates = _MULTIPLICATIONS_PER_SNAPSHOT // (size * max(run.weights.size, 1))
+    stretch = size * min(max(updates, 1), _MOST_UPDATES_PER_SNAPSHOT)
+    first = run.history.kept[0]
+    error_limit = DIVERGENCE_FACTOR * max(first.training_error, 1.0)
+    weight_limit = DIVERGENCE_FACTOR * max(
+        np.abs(first.weights).max(initial=1.0), np.abs(examples.targets).max()
+    )
+    # Playing on after the patience ran out grants it anew.
+    waiting_since = run.epoch if run.stopped == "patience" else 0
+    while True:
+        shuffled = examples if size == examples.size else _shuffled(examples, seed, run.epoch)
+        for position in range(0 if size == examples.size else run.position, examples.size, stretch):
+            end = min(position + stretch, examples.size)
+            weights, memory = _descend(objective, settings, run, shuffled, range(position, end, size))
+            if not np.abs(weights).max(initial=0.0) < weight_limit:
+                yield _diverged(run)
+                return
+            if end < examples.size:
+                run = Run(weights, memory, run.epoch, run.history, end)
+                yield run
+        record = measure(objective, dataset, run.epoch + 1, weights, memory)
+        if not (_is_finite(record) and record.training_error < error_limit):
+            yield _diverged(run)
+            return
+        run = Run.at(record, run.history.with_record(record))
+        best = run.history.best
+        if settings.patience and best and run.epoch - max(best.epoch, waiting_since) >= settings.patience:
+            yield replace(run, stopped="patience")
+            return
+        yield run
+
+
+def _shuffled(examples: Batch, seed: int, epoch: int) -> Batch:
+    """The order follows from the seed and the epoch, so there is no random state to carry."""
+    order = np.random.default_rng([seed, epoch]).permutation(examples.size)
+    return Batch(examples.inputs[:, order], examples.targets[:, order])
+
+
+def _descend(
+    objective: Objective, settings: Training, run: Run, examples: Batch, starts: range
+) -> tuple[Array, Memory]:
+    weights, memory = run.weights, run.memory
+    with np.errstate(all="ignore"):
+        for first in starts:
+            rows = slice(first, first + starts.step)
+            gradient = objective.gradient(weights, Batch(examples.inputs[:, rows], examples.targets[:, rows]))
+            weights, memory = update(settings, weights, gradient, memory)
+    return weights, memory
+
+
+def _diverged(run: Run) -> Run:
+    """Back at the last whole epoch, whose error is known to be finite."""
+    return replace(Run.at(run.history.nearest(run.epoch), run.history), stopped="diverged")

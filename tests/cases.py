@@ -1,0 +1,63 @@
+"""One set of networks for every test that must hold for all of them."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data.dataset import Data
+from playground.data.sources import Listed
+from playground.experiment import Experiment
+from playground.network.activations import ACTIVATION_LABELS
+from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.initialization import Initialization
+from playground.project import Project
+from playground.training.penalties import Regularization
+
+ACTIVATION_NAMES = list(ACTIVATION_LABELS)
+
+# name: (head, task, outputs)
+HEAD_CASES = {
+    "one-output": ("linear", "regression", 1),
+    "many-outputs": ("linear", "regression", 2),
+    "two-classes": ("logistic", "binary", 1),
+    "labels": ("logistic", "multilabel", 3),
+    "softmax": ("softmax", "multiclass", 3),
+    "logistic-squared": ("logistic_squared", "multilabel", 2),
+    "softmax-squared": ("softmax_squared", "multiclass", 3),
+}
+
+LINK_CASES = {
+    "plain": {},
+    "skip": {"skips": frozenset({Link(2, 0, 0, 1), Link(3, 0, 0, 0), Link(3, 0, 1, 2)})},
+    "removed": {"removed": frozenset({Link(1, 0, 0, 1), Link(2, 1, 1, 0), Link(3, 0, 2, 1)})},
+    "tied": {
+        "tied": (
+            (Link(1, 0, 0, 0), Link(1, 1, 0, 1), Link(2, 1, 1, 2)),
+            (Link(1, 2, BIAS), Link(3, 0, BIAS)),
+        )
+    },
+    "frozen": {"frozen": ((Link(1, 1, 0, 0), 0.7), (Link(2, 0, BIAS), -0.3))},
+    "no-bias": {"output_bias": False},
+}
+LINK_CASES["everything"] = {
+    key: value for kind in ("skip", "removed", "tied", "frozen") for key, value in LINK_CASES[kind].items()
+}
+
+
+def make_project(activation="tanh", head="two-classes", links="plain", examples=6):
+    head_name, task, outputs = HEAD_CASES[head]
+    random = np.random.default_rng(7)
+    targets = {
+        "regression": random.normal(size=(examples, outputs)),
+        "multiclass": np.eye(outputs)[random.integers(outputs, size=examples)],
+    }.get(task, 1.0 * random.integers(2, size=(examples, outputs)))
+    rows = [tuple(map(tuple, part.tolist())) for part in (random.normal(size=(examples, 2)), targets)]
+    hidden = (Layer(3, activation, maxout_pieces=3), Layer(2, activation, bias=links != "no-bias"))
+    return Project.start(
+        Experiment(
+            Data(Listed(*rows, task), validation=0),
+            replace(Architecture(2, hidden, outputs), **LINK_CASES[links]),
+            head_name,
+            Initialization("gaussian", width=0.9, seed=3),
+            Regularization(l2=0.03, l1=0.01, biases=links == "tied"),
+        )
+    )
