@@ -49,7 +49,7 @@ def _overlaid(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _parse(name: str, text: str) -> Lesson:
-    fields = tomllib.loads(text) | {"id": name.removesuffix(".toml")}
+    fields: dict[str, Any] = tomllib.loads(text) | {"id": name.removesuffix(".toml")}
     for variant in fields.get("variants", ()):
         variant["experiment"] = _overlaid(fields["experiment"], variant.get("experiment", {}))
     return msgspec.convert(fields, Lesson)

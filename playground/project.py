@@ -1,4 +1,4 @@
-"""A project: an experiment, built, with the weights that training has reached. Every change makes a new one."""
+"""A project: an experiment, built, with the weights that training has reached. A change makes a new one."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

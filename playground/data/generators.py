@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -109,7 +110,7 @@ def _saddle(random: Random, settings: Generated) -> tuple[Array, Array]:
     return inputs, np.sin(0.75 * np.pi * inputs[:, :1]) * np.cos(0.75 * np.pi * inputs[:, 1:])
 
 
-def _curve(label: str, function: Callable[[Array], Array], low: float = -1, noise: float = 0) -> Generator:
+def _curve(label: str, function: Callable[[Array], Any], low: float = -1, noise: float = 0) -> Generator:
     def draw(random: Random, settings: Generated) -> tuple[Array, Array]:
         inputs = np.linspace(low, 1, settings.points)[:, None]
         return inputs, function(inputs)

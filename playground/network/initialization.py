@@ -28,7 +28,7 @@ class Initialization(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def initial_weights(network: Network, initialization: Initialization) -> Array:
-    """Glorot: variance 2/(fan-in + fan-out). He: 2/fan-in. Both leave biases at 0; Gaussian draws them too."""
+    """Glorot: variance 2/(fan-in + fan-out). He: 2/fan-in. Only Gaussian draws the biases too."""
     architecture, layout = network.architecture, network.layout
     random = np.random.default_rng(initialization.seed)
     matrices = []

@@ -53,6 +53,7 @@ class WeightLayout:
 
         self.free: Mask = free
         # The first slot of each weight, and each slot's weight (0, and masked out, where it has none).
+        self.first_slots: Indices
         self.first_slots, numbers = np.unique(owner[free], return_inverse=True)
         self.weight_of_slot: Indices = np.zeros(slot_count, np.intp)
         self.weight_of_slot[free] = numbers
@@ -98,14 +99,16 @@ class WeightLayout:
     def weight_sources(self) -> Indices:
         """For each weight, the layer it comes from, or `BIAS` or `ACTIVATION_PARAMETER`."""
         sizes = [block.shape[0] * block.shape[1] for block in self.blocks]
-        return np.repeat([block.source for block in self.blocks], sizes)[self.first_slots]
+        sources: Indices = np.repeat([block.source for block in self.blocks], sizes)[self.first_slots]
+        return sources
 
     def spread(self, weights: Array) -> Array:
         """`(..., W)` weights to the value of every slot."""
         if self._is_plain:
             return weights
         if not self.size:
-            return weights.sum(axis=-1, keepdims=True) + self.constants
+            zeros: Array = weights.sum(axis=-1, keepdims=True)  # keeps the leading axes
+            return zeros + self.constants
         return weights[..., self.weight_of_slot] * self.free + self.constants
 
     def matrices(self, weights: Array) -> list[Array]:
