@@ -1,0 +1,177 @@
+"""From a file to its text or its sheets, and the limits on what is read."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+from playground.data.cells import Row
+from playground.messages import Refusal
+
+Progress = Callable[[float], None]
+
+MAX_ROWS = 200_000
+MAX_COLUMNS = 1_000
+MAX_BYTES = 100 * 2**20
+MAX_UNPACKED_BYTES = 5 * MAX_BYTES
+# A sheet is loaded as one full rectangle, however few of its cells are filled.
+MAX_SHEET_CELLS = 50_000_000
+
+_ZIP = b"PK\x03\x04"
+_OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_SHEET_EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
+
+
+def require_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise Refusal(
+            "“{name}” is larger than the limit of {limit} MB. Keep fewer rows or columns.",
+            name=name,
+            limit=MAX_BYTES // 2**20,
+        )
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise Refusal("“{name}” is a folder. Choose a file in it.", name=path.name)
+        require_size(path.name, path.stat().st_size)
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise Refusal("There is no file “{path}”. Check its name and folder.", path=str(path)) from None
+    except OSError as error:
+        raise Refusal(
+            "“{name}” cannot be opened: {reason}. Check that you may read it and no other program holds it.",
+            name=path.name,
+            reason=error.strerror or str(error),
+        ) from None
+
+
+def decode(data: bytes, name: str) -> str:
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    if match is None:
+        raise not_a_table(name)
+    return str(match)
+
+
+def not_a_table(name: str) -> Refusal:
+    return Refusal("“{name}” is neither text nor a workbook. Save it as CSV (UTF-8) or xlsx.", name=name)
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_OR_LOCKED_WORKBOOK))
+
+
+def load_sheet(
+    data: bytes, name: str, wanted: str | None, progress: Progress
+) -> tuple[CalamineSheet, tuple[str, ...]]:
+    """The sheet to read, and the names of all sheets."""
+    # Calamine loads a sheet in one call. Waiting for it from outside lets the user cancel meanwhile.
+    pool = ThreadPoolExecutor(1)
+    loading = pool.submit(_load_sheet, data, name, wanted)
+    pool.shutdown(wait=False)
+    remaining = 1.0
+    while not wait([loading], timeout=0.02).done:
+        remaining *= 0.99
+        progress(1 - remaining)
+    error = loading.exception()
+    if isinstance(error, PasswordError):
+        raise Refusal("“{name}” is protected by a password. Save a copy without one.", name=name)
+    if error is not None and not isinstance(error, Refusal):
+        raise _damaged(name) from error
+    return loading.result()
+
+
+def sheet_rows(sheet: CalamineSheet, progress: Progress) -> Iterator[Row]:
+    """The rows that are not empty."""
+    last_line = sheet.total_height + 1
+    for line, values in enumerate(sheet.iter_rows(), 1):
+        if line % max(1, 5_000 // sheet.width) == 0:
+            progress(line / last_line)
+        cells = [_number_text(value) if isinstance(value, float) else str(value) for value in values]
+        if any(map(str.strip, cells)):
+            yield line, [cell.replace("\0", "") for cell in cells]
+
+
+def _number_text(number: float) -> str:
+    """Exact, and without a decimal mark, since numbers typed as text may use either: 1.25 is 125e-2."""
+    digits, _, exponent = repr(number).removesuffix(".0").partition("e")
+    whole, _, fraction = digits.partition(".")
+    return f"{whole}{fraction}e{int(exponent or 0) - len(fraction)}" if fraction or exponent else whole
+
+
+def sheet_heading(cell: str) -> str:
+    """Undo `_number_text` for a number that names a column."""
+    return repr(float(cell)) if re.fullmatch(r"-?\d+e-\d+", cell) else cell
+
+
+def _load_sheet(data: bytes, name: str, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...]]:
+    if data.startswith(_ZIP):
+        _require_moderate_contents(data, name)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    names = tuple(workbook.sheet_names)
+    if wanted is not None and wanted not in names:
+        raise Refusal(
+            "“{name}” has no sheet “{sheet}”. Its sheets are: {sheets}.",
+            name=name,
+            sheet=wanted,
+            sheets=", ".join(names),
+        )
+    visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    thin_sheets = []
+    for sheet in map(workbook.get_sheet_by_name, visible if wanted is None else [wanted]):
+        # A single row or column is more likely a page of notes, if another sheet has more.
+        if min(sheet.height, sheet.width) > 1:
+            return sheet, names
+        if sheet.height:
+            thin_sheets.append(sheet)
+    if thin_sheets:
+        return thin_sheets[0], names
+    if wanted is not None:
+        raise Refusal("The sheet “{sheet}” is empty. Choose another one.", sheet=wanted)
+    raise empty(name)
+
+
+def empty(name: str) -> Refusal:
+    return Refusal("“{name}” has no rows of data. Choose a table with one example in each row.", name=name)
+
+
+def _damaged(name: str) -> Refusal:
+    return Refusal(
+        "“{name}” is damaged or is not a workbook. Save the table again as xlsx or CSV.", name=name
+    )
+
+
+def _require_moderate_contents(data: bytes, name: str) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise Refusal(
+                "“{name}” unpacks to more than the limit of {limit} MB. Save the sheet you need as CSV.",
+                name=name,
+                limit=MAX_UNPACKED_BYTES // 2**20,
+            )
+        for part in archive.namelist():
+            if not part.startswith("xl/worksheets/"):
+                continue
+            with archive.open(part) as file:
+                extent = _SHEET_EXTENT.search(file.read(4096))
+            if extent and _column_number(extent[1]) * int(extent[2]) > MAX_SHEET_CELLS:
+                raise Refusal(
+                    "A sheet of “{name}” reaches as far as cell {cell}, which is too large to load. "
+                    "Copy the table alone into a new workbook.",
+                    name=name,
+                    cell=(extent[1] + extent[2]).decode(),
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number

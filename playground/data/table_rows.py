@@ -1,0 +1,79 @@
+"""The rows below the header: all of one width, not too many, and without a last row of totals."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from playground.data.cells import ColumnBuilder, Row, folded
+from playground.data.table_files import MAX_COLUMNS, MAX_ROWS, empty
+from playground.data.table_header import Outline, filled_length, is_comment
+from playground.messages import Refusal
+
+_BATCH_CELLS = 10_000
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "合计", "总计"})
+
+
+def require_width(name: str, count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise Refusal(
+            "“{name}” has {count:,} columns; the limit is {limit:,}. Keep fewer columns.",
+            name=name,
+            count=count,
+            limit=MAX_COLUMNS,
+        )
+
+
+def data_rows(rows: Iterable[Row], outline: Outline, names: Sequence[str]) -> Iterator[Row]:
+    width = outline.width
+    for line, cells in rows:
+        if line < outline.first_data_line:
+            continue
+        if is_comment(cells) and (
+            cells[0] == "#" or len(cells) != width or filled_length(cells) == 1 < width
+        ):
+            continue
+        if len(cells) == width:
+            yield line, cells
+        elif len(cells) < outline.filled_width:
+            raise Refusal(
+                "Line {line} ends before column “{column}”: it has {count} of the {width} cells. "
+                "Complete or remove the line (write NA for a missing value), or choose another separator.",
+                line=line,
+                column=names[len(cells)],
+                count=len(cells),
+                width=outline.filled_width,
+            )
+        elif filled_length(cells) > width:
+            raise Refusal(
+                "Line {line} goes on after the last column, “{column}”: it has {count} cells instead of "
+                "{width}. Put quotes around a cell that holds the separator, or choose another separator.",
+                line=line,
+                column=names[outline.filled_width - 1],
+                count=filled_length(cells),
+                width=outline.filled_width,
+            )
+        else:
+            yield line, (cells + [""] * width)[:width]
+
+
+def add_rows(builder: ColumnBuilder, rows: Iterable[Row], name: str) -> int | None:
+    """Give the builder the rows, and return the line of a last row of totals if one was left out."""
+    batch: list[Row] = []
+    batch_size = max(10, _BATCH_CELLS // max(5, len(builder.names)))
+    totals_lines = []
+    for count, row in enumerate(rows, 1):
+        if count > MAX_ROWS:
+            raise Refusal(
+                "“{name}” has more than {limit:,} rows. Keep fewer rows.", name=name, limit=MAX_ROWS
+            )
+        if len(batch) == batch_size:
+            builder.add(batch)
+            batch = []
+        batch.append(row)
+        if folded(next(filter(None, row[1]))).rstrip(":") in _TOTALS:
+            totals_lines.append(row[0])
+    # Where "total" labels earlier rows too, it is one of the categories.
+    totals_line = batch.pop()[0] if batch and totals_lines == [batch[-1][0]] else None
+    if batch:
+        builder.add(batch)
+    if not builder.lines:
+        raise empty(name)
+    return totals_line
