@@ -1,5 +1,6 @@
 """A project: an experiment, built, with the weights that training has reached. A change makes a new one."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -40,10 +41,11 @@ class Project:
         """An untrained project. Pass `dataset` if the experiment's data have been prepared already."""
         experiment.check()
         dataset = dataset or Dataset(experiment.data)
-        architecture, outputs = experiment.architecture, len(dataset.output_names)
-        if (architecture.inputs, architecture.outputs) != (len(dataset.features), outputs):
-            inputs = len(dataset.features)
-            experiment = _edited(experiment, editing.fit_ends(architecture, inputs, outputs, {}))
+        architecture = experiment.architecture
+        inputs, outputs = len(dataset.features), len(dataset.output_names)
+        if (architecture.inputs, architecture.outputs) != (inputs, outputs):
+            kept = {unit: unit for unit in range(inputs)} if architecture.inputs == inputs else {}
+            experiment = _edited(experiment, editing.fit_ends(architecture, inputs, outputs, kept))
         objective = _objective(experiment, dataset, Network(experiment.architecture))
         weights = initial_weights(objective.network, experiment.initialization)
         return Project(experiment, dataset, objective, weights, runs.start(objective, dataset, weights))
@@ -141,7 +143,7 @@ class Project:
 
     def with_initialization(self, **changes: Any) -> "Project":
         """Draw the weights anew, with these fields of `Initialization` changed."""
-        initialization = structs.replace(self.experiment.initialization, typed=(), **changes)
+        initialization = structs.replace(self.experiment.initialization, **({"typed": ()} | changes))
         return Project.start(structs.replace(self.experiment, initialization=initialization), self.dataset)
 
     def with_head(self, head: str) -> "Project":
@@ -181,8 +183,11 @@ class Project:
 
     def _carried(self, experiment: Experiment, dataset: Dataset, edit: Edit) -> "Project":
         fresh = Project.start(experiment, dataset)
+        # The same seed again would draw a new unit as the twin of one that has moved, and twins never part.
+        seed = experiment.initialization.seed + zlib.crc32(self.initial_weights.tobytes())
+        drawn = initial_weights(fresh.network, structs.replace(experiment.initialization, seed=seed))
         initial, weights = (
-            edit.carry(self.network, old, fresh.network, fresh.weights)
+            edit.carry(self.network, old, fresh.network, drawn)
             for old in (self.initial_weights, self.weights)
         )
         return replace(fresh, initial_weights=initial)._restarted(weights)

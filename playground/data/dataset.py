@@ -77,6 +77,8 @@ class Dataset:
     """Everything fitted here (fill values, scaling, the range of bumps) sees the training rows alone."""
 
     def __init__(self, data: Data) -> None:
+        if data.seed < 0:
+            raise Refusal("A seed is a whole number from 0 up.")
         examples, parts, self.row_ids = _edited(data, load_examples(data.source, data.seed))
         self.rows: dict[Part, Indices] = {
             part: rows for number, part in enumerate(PARTS) if len(rows := np.flatnonzero(parts == number))

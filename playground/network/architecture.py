@@ -1,7 +1,5 @@
 """The shape of a network: its layers, and the links that differ from plain full connection."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -151,9 +149,15 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
                 count=places,
                 limit=MAX_WEIGHTS,
             )
-        if not all(self.has(link) for link in self._named_links()):
-            raise Refusal("A link that is tied, frozen or removed is not part of this network.")
         tied = [link for group in self.tied for link in group]
+        marked, plain = tied + [link for link, _ in self.frozen], replace(self, removed=frozenset())
+        if not (
+            all(map(self.has, marked))
+            and all(
+                link.source == link.layer - 1 and not link.piece and plain.has(link) for link in self.removed
+            )
+        ):
+            raise Refusal("A link that is tied, frozen or removed is not part of this network.")
         if len(set(tied)) < len(tied):
             raise Refusal("A link can be tied into one group only.")
 
@@ -170,12 +174,6 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         if start[0] == end[0]:
             raise Refusal("The units of one layer are computed together, so they cannot feed each other.")
         raise Refusal("Links lead forward only, from the inputs toward the outputs.")
-
-    def _named_links(self) -> Iterator[Link]:
-        yield from (link for group in self.tied for link in group)
-        yield from (link for link, _ in self.frozen)
-        full = replace(self, removed=frozenset())
-        yield from (link for link in self.removed if not (link.source == link.layer - 1 and full.has(link)))
 
 
 def _check_layer(layer: Layer) -> None:

@@ -127,6 +127,8 @@ def set_bias(old: Architecture, number: int, bias: bool) -> Edit:
 
 
 def insert_layer(old: Architecture, number: int, layer: Layer) -> Edit:
+    if not 0 < number <= old.depth:
+        raise Refusal("A new layer goes between the inputs and the outputs.")
     hidden = (*old.hidden[: number - 1], layer, *old.hidden[number - 1 :])
     return _renumbered(old, {later: later + 1 for later in range(number, old.depth + 1)}, hidden=hidden)
 

@@ -22,7 +22,7 @@ SCHEME_LABELS: dict[Scheme, str] = {
 class Initialization(Struct, frozen=True, forbid_unknown_fields=True):
     scheme: Scheme = "glorot"
     width: float = 0.5
-    seed: int = 1
+    seed: int = 2
     # Values that replace the drawn ones.
     typed: tuple[tuple[Link, float], ...] = ()
 

@@ -1,6 +1,7 @@
 """The epochs of a run so far, in bounded memory."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 
 from playground.arrays import Array
@@ -36,31 +37,38 @@ class History:
 
     @property
     def records(self) -> tuple[Record, ...]:
-        if self.best is None or self.best.epoch % self.stride == 0:
+        if self.best is None:
             return self.kept
-        by_epoch = {record.epoch: record for record in (*self.kept, self.best)}
-        return tuple(by_epoch[epoch] for epoch in sorted(by_epoch))
+        place = bisect_left(self.kept, self.best.epoch, key=lambda record: record.epoch)
+        if self.kept[place].epoch == self.best.epoch:
+            return self.kept
+        return (*self.kept[:place], self.best, *self.kept[place:])
 
     def nearest(self, epoch: float) -> Record:
         return min(self.records, key=lambda record: abs(record.epoch - epoch))
 
     def with_record(self, record: Record) -> "History":
         """The history up to and including this record. Whatever came at or after its epoch is dropped."""
-        kept, best, stride = self.kept, self.best, self.stride
+        kept, best, stride = self.kept, self.best, _stride(record)
         if kept[-1].epoch >= record.epoch:
             kept = tuple(earlier for earlier in kept if earlier.epoch < record.epoch)
             if not kept:
                 return History.starting_with(record)
             if best is not None and best.epoch >= record.epoch:
                 best = min(kept, key=_validation_error)
-        if kept[-1].epoch % stride:
-            kept = kept[:-1]
-        # A record holds the weights and up to two arrays of the optimizer.
-        capacity = MEMORY_BUDGET // max(3 * record.weights.nbytes, 1)
-        if len(kept) >= min(max(capacity, FEWEST_RECORDS), MOST_RECORDS):
-            stride *= 2
+        if stride > self.stride:
             kept = tuple(earlier for earlier in kept if earlier.epoch % stride == 0)
+        elif kept[-1].epoch % stride:
+            kept = kept[:-1]
         return History((*kept, record), _better(best, record), stride)
+
+
+def _stride(last: Record) -> int:
+    """It follows from the last epoch alone, so a run that goes on from an early one is kept closely again."""
+    # A record holds the weights and up to two arrays of the optimizer.
+    affordable = MEMORY_BUDGET // max(3 * last.weights.nbytes, 1)
+    capacity = min(max(affordable, FEWEST_RECORDS), MOST_RECORDS)
+    return 1 << (max(last.epoch - 1, 0) // (capacity - 1)).bit_length()
 
 
 def _validation_error(record: Record) -> float:

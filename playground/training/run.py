@@ -32,6 +32,8 @@ class Run:
     # Examples of the next epoch that have been used already.
     position: int = 0
     stopped: Stop | None = None
+    # Playing on after the patience ran out grants it anew, counted from this epoch.
+    patience_renewed: int = 0
 
     @staticmethod
     def at(record: Record, history: History) -> "Run":
@@ -67,13 +69,8 @@ def train(objective: Objective, dataset: Dataset, settings: Training, seed: int,
     size = min(settings.batch or examples.size, examples.size)
     updates = _MULTIPLICATIONS_PER_SNAPSHOT // (size * max(run.weights.size, 1))
     stretch = size * min(max(updates, 1), _MOST_UPDATES_PER_SNAPSHOT)
-    first = run.history.kept[0]
-    error_limit = DIVERGENCE_FACTOR * max(first.training_error, 1.0)
-    weight_limit = DIVERGENCE_FACTOR * max(
-        np.abs(first.weights).max(initial=1.0), np.abs(examples.targets).max()
-    )
-    # Playing on after the patience ran out grants it anew.
-    waiting_since = run.epoch if run.stopped == "patience" else 0
+    error_limit, weight_limit = _limits(run, examples)
+    renewed = run.patience_renewed
     while True:
         shuffled = examples if size == examples.size else _shuffled(examples, seed, run.epoch)
         for position in range(0 if size == examples.size else run.position, examples.size, stretch):
@@ -83,18 +80,27 @@ def train(objective: Objective, dataset: Dataset, settings: Training, seed: int,
                 yield _diverged(run)
                 return
             if end < examples.size:
-                run = Run(weights, memory, run.epoch, run.history, end)
+                run = Run(weights, memory, run.epoch, run.history, end, patience_renewed=renewed)
                 yield run
         record = measure(objective, dataset, run.epoch + 1, weights, memory)
         if not (_is_finite(record) and record.training_error < error_limit):
             yield _diverged(run)
             return
-        run = Run.at(record, run.history.with_record(record))
+        run = Run(weights, memory, record.epoch, run.history.with_record(record), patience_renewed=renewed)
         best = run.history.best
-        if settings.patience and best and run.epoch - max(best.epoch, waiting_since) >= settings.patience:
-            yield replace(run, stopped="patience")
+        if settings.patience and best and run.epoch - max(best.epoch, renewed) >= settings.patience:
+            yield replace(run, stopped="patience", patience_renewed=run.epoch)
             return
         yield run
+
+
+def _limits(run: Run, examples: Batch) -> tuple[float, float]:
+    """The error and the size of a weight at which the run has diverged."""
+    first, present = run.history.kept[0], run.history.nearest(run.epoch)
+    error = DIVERGENCE_FACTOR * max(first.training_error, 1.0)
+    weight = DIVERGENCE_FACTOR * max(np.abs(first.weights).max(initial=1.0), np.abs(examples.targets).max())
+    # A weight typed in mid-run may lie beyond these already; that alone is no divergence.
+    return max(error, 2 * present.training_error), max(weight, 2 * np.abs(present.weights).max(initial=0.0))
 
 
 def _shuffled(examples: Batch, seed: int, epoch: int) -> Batch:
@@ -116,5 +122,9 @@ def _descend(
 
 
 def _diverged(run: Run) -> Run:
-    """Back at the last whole epoch, whose error is known to be finite."""
-    return replace(Run.at(run.history.nearest(run.epoch), run.history), stopped="diverged")
+    """Back at the last whole epoch, whose error is known to be finite.
+
+    The optimizer's memory goes: a runaway velocity would carry on at any lower rate.
+    """
+    record = run.history.nearest(run.epoch)
+    return Run(record.weights, Memory(), record.epoch, run.history, stopped="diverged")
