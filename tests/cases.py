@@ -61,3 +61,28 @@ def make_project(activation="tanh", head="two-classes", links="plain", examples=
             Regularization(l2=0.03, l1=0.01, biases=links == "tied"),
         )
     )
+
+
+def training_error(project):
+    return project.run.history.nearest(project.epoch).training_error
+
+
+def validation_error(project):
+    return project.run.history.nearest(project.epoch).validation_error
+
+
+def accuracy(project, part="validation"):
+    examples, rows = project.dataset.examples, project.dataset.rows[part]
+    outputs, targets = project.predict(examples.inputs[rows]), examples.targets[rows]
+    if project.dataset.task == "multiclass":
+        return np.mean(outputs.argmax(axis=1) == targets.argmax(axis=1))
+    return np.mean((outputs > 0.5) == targets)
+
+
+def with_training(project, **changes):
+    experiment = project.experiment
+    return project.with_settings(replace(experiment, training=replace(experiment.training, **changes)))
+
+
+def with_penalties(project, **strengths):
+    return project.with_settings(replace(project.experiment, regularization=Regularization(**strengths)))
