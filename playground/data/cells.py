@@ -4,7 +4,8 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,8 @@ from playground.messages import Refusal
 
 # A line number, and the cells on that line.
 Row = tuple[int, list[str]]
+Progress = Callable[[float], None]
+_Item = TypeVar("_Item")
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "-nan", "?", "null"})
 
@@ -55,13 +58,28 @@ def is_word(cell: str) -> bool:
     return folded(cell) not in MISSING and not is_number(cell)
 
 
-def pack_column(name: str, numbers: Array, words: Sequence[str], codes: NDArray[np.integer]) -> Column:
+def paced(items: Iterable[_Item], progress: Progress | None) -> Iterator[_Item]:
+    """Go through many items, and give the user a chance to cancel now and then."""
+    for count, item in enumerate(items, 1):
+        if progress is not None and count % 2_000 == 0:
+            progress(0)
+        yield item
+
+
+def pack_column(
+    name: str,
+    numbers: Array,
+    words: Sequence[str],
+    codes: NDArray[np.integer],
+    progress: Progress | None = None,
+) -> Column:
     """An input column that keeps, once each and in order, those of `words` that `codes` point to."""
-    used = [int(code) for code in np.unique(codes[codes >= 0])]
-    ordered = sorted(dict.fromkeys(words[code] for code in used), key=lambda word: word.casefold())
-    place = {word: number for number, word in enumerate(ordered)}
+    used = np.flatnonzero(np.bincount(codes[codes >= 0])).tolist()
+    keys = {words[code]: words[code].casefold() for code in paced(used, progress)}
+    ordered = sorted(keys, key=keys.__getitem__)
+    place = {word: number for number, word in enumerate(paced(ordered, progress))}
     new_codes = np.full(len(words) + 1, -1, "<i4")
-    new_codes[used] = [place[words[code]] for code in used]
+    new_codes[used] = [place[words[code]] for code in paced(used, progress)]
     packed_codes = new_codes[codes].tobytes() if ordered else b""
     return Column(name, "input", "number", numbers.astype("<f8").tobytes(), tuple(ordered), packed_codes)
 
@@ -98,14 +116,16 @@ class ColumnBuilder:
         self._codes.append(codes.reshape(len(rows), -1))
         self.lines += [line for line, _ in rows]
 
-    def columns(self) -> Iterator[Column]:
+    def columns(self, progress: Progress) -> Iterator[Column]:
         for index, name in enumerate(self.names):
+            progress(index / len(self.names))
             numbers = np.concatenate([batch[:, index] for batch in self._numbers])
             codes = np.concatenate([batch[:, index] for batch in self._codes])
             is_set = codes >= 0
             used, codes[is_set], counts = np.unique(codes[is_set], return_inverse=True, return_counts=True)
             spellings = [self._words[code] for code in used.tolist()]
-            yield pack_column(name, numbers, _commonest_spellings(spellings, counts.tolist()), codes)
+            words = _commonest_spellings(spellings, counts.tolist(), progress)
+            yield pack_column(name, numbers, words, codes, progress)
 
     def _meaning(self, cell: str) -> tuple[float, int]:
         if cell not in self._code_of_cell:
@@ -158,13 +178,13 @@ def _float_or_nan(cell: str) -> float:
         return math.nan
 
 
-def _commonest_spellings(spellings: Sequence[str], counts: Sequence[int]) -> list[str]:
+def _commonest_spellings(spellings: Sequence[str], counts: Sequence[int], progress: Progress) -> list[str]:
     totals: dict[str, int] = {}
-    for spelling, count in zip(spellings, counts, strict=True):
+    for spelling, count in zip(paced(spellings, progress), counts, strict=True):
         totals[spelling] = totals.get(spelling, 0) + count
-    keys = [folded(spelling) for spelling in spellings]
+    keys = [folded(spelling) for spelling in paced(spellings, progress)]
     best: dict[str, str] = {}
-    for key, spelling in zip(keys, spellings, strict=True):
+    for key, spelling in zip(paced(keys, progress), spellings, strict=True):
         if totals[spelling] > totals[best.setdefault(key, spelling)]:
             best[key] = spelling
-    return [best[key] for key in keys]
+    return [best[key] for key in paced(keys, progress)]

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from playground.data import table_files
-from playground.data.cells import ColumnBuilder, Row
+from playground.data.cells import ColumnBuilder, Progress, Row
 from playground.data.table import Column, Table
 from playground.data.table_columns import (
     arrange_like,
@@ -21,7 +21,7 @@ from playground.data.table_columns import (
     with_test_rows,
     words_as_missing,
 )
-from playground.data.table_files import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, Progress
+from playground.data.table_files import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from playground.data.table_header import (
     Expected,
     column_names,
@@ -29,7 +29,7 @@ from playground.data.table_header import (
     take_sample,
 )
 from playground.data.table_roles import suggested_kind, with_default_roles, with_targets
-from playground.data.table_rows import add_rows, data_rows, require_width
+from playground.data.table_rows import add_rows, data_rows, require_plausible_length, require_width
 from playground.data.table_text import SEPARATORS, choose_separator, text_rows
 
 __all__ = [
@@ -145,6 +145,8 @@ def _read_text(text: str, name: str, options: ReadOptions, expected: Expected, p
         raise table_files.not_a_table(name)
     text = text.removeprefix("\ufeff")
     separator = choose_separator(text, options.separator, expected.names, progress)
+    if text.count("\n") > MAX_ROWS + 1:
+        require_plausible_length(name, text_rows(text, separator, _part(progress, 0, 0)))
     rows = text_rows(text, separator, _part(progress, 0, 0.9))
     return _read_rows(rows, name, replace(options, separator=separator[0], sheet=None), expected, progress)
 
@@ -162,10 +164,7 @@ def _read_rows(
     # Semicolons come from countries that write a thousand as 1.000.
     builder = ColumnBuilder(column_names(headings), options.decimal_comma, options.separator == ";")
     totals_line = add_rows(builder, data_rows(chain(sample, rows), outline, builder.names), name)
-    columns = []
-    for column in builder.columns():
-        columns.append(column)
-        progress(0.9 + 0.1 * len(columns) / outline.width)
+    columns = list(builder.columns(_part(progress, 0.9, 1)))
     # A trailing separator, or a margin in a spreadsheet, leaves columns with neither a name nor values.
     real = [n for n, column in enumerate(columns) if headings[n].strip() or not _is_empty(column)] or [0]
     columns = columns[real[0] if outline.headings else 0 : real[-1] + 1]

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.cells import folded, is_word, pack_column
+from playground.data.cells import Progress, folded, is_word, paced, pack_column
 from playground.data.table import Column, Table
-from playground.data.table_files import Progress
 from playground.data.table_header import Expected
 from playground.messages import Refusal
 
@@ -94,7 +93,7 @@ def arrange_like(
     for index, own in enumerate(model.columns):
         progress(index / len(model.columns))
         if index in sources:
-            columns.append(_spelled_like(own, table.columns[sources[index]]))
+            columns.append(_spelled_like(own, table.columns[sources[index]], progress))
         else:
             columns.append(Column(own.name, own.role, own.kind, absent))
     return replace(table, columns=tuple(columns), fill_missing=model.fill_missing)
@@ -135,12 +134,11 @@ def _by_position(model: Table, table: Table, need_targets: bool) -> dict[int, in
     )
 
 
-def _spelled_like(own: Column, other: Column) -> Column:
-    spellings = {folded(word): word for word in own.words} if other.words else {}
-    words = [spellings.get(folded(word), word) for word in other.words]
-    return replace(
-        pack_column(own.name, other.numbers, words, other.word_codes), role=own.role, kind=own.kind
-    )
+def _spelled_like(own: Column, other: Column, progress: Progress) -> Column:
+    spellings = {folded(word): word for word in paced(own.words, progress)} if other.words else {}
+    words = [spellings.get(folded(word), word) for word in paced(other.words, progress)]
+    column = pack_column(own.name, other.numbers, words, other.word_codes, progress)
+    return replace(column, role=own.role, kind=own.kind)
 
 
 def _index_of(columns: Sequence[Column], name: str) -> int | None:

@@ -3,17 +3,15 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from playground.data.cells import Row
+from playground.data.cells import Progress, Row
 from playground.messages import Refusal
-
-Progress = Callable[[float], None]
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 1_000
@@ -54,7 +52,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes, name: str) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    # The default threshold suits prose: it rejects tables of digits with a few Chinese or accented labels.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=0.7).best()
     if match is None:
         raise not_a_table(name)
     return str(match)

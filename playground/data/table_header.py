@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 
-from playground.data.cells import Row, folded, is_number, is_word, tidy
-from playground.data.table_files import Progress
+from playground.data.cells import Progress, Row, folded, is_number, is_word, tidy
 from playground.messages import Refusal
 
 _SAMPLE_ROWS = 100
@@ -15,8 +14,9 @@ _SAMPLE_CELLS = 10_000
 _MAX_COMMENT_ROWS = 5_000
 # Enough columns to tell a header from data, however wide the table is.
 _TELLING_COLUMNS = 40
-_COMMENT = re.compile(r"\s*(#(?!N/A|[0-9A-Fa-f]{6}$)|%|//|sep=)")
-_UNIT = re.compile(r"[(\[].*[)\]]|[-%1]?|units?|°[cf]?|[kcmµμn]?[gmslv](/\w+|\^?[23])?|years?|min|h")
+# Spreadsheet errors (#N/A, #DIV/0!), colors and ranks (#1) are data, though they start like a comment.
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?]$|[0-9A-Fa-f]{6}$|\d+$)|%|//|sep=|```)")
+_UNIT = re.compile(r"[(\[].*[)\]]|[-%]?|units?|°[cf]?|[kcmµμn]?[gmslv](/\w+|\^?[23])?|years?|min|h")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,10 @@ class Outline:
 
 
 def is_comment(cells: Sequence[str]) -> bool:
-    return bool(_COMMENT.match(cells[0]))
+    if not _COMMENT.match(cells[0]):
+        return False
+    is_tag_of_a_row = re.fullmatch(r"#\w+", cells[0]) and is_number(cells[-1])
+    return not is_tag_of_a_row
 
 
 def take_sample(rows: Iterator[Row], progress: Progress) -> list[Row]:
@@ -197,7 +200,7 @@ class _Body:
             cells = [first, *cells[1:]] if first or not self.fits(cells) or spaced else cells
             cells = cells[1:] if spaced and not first else cells
             is_header = self.fits(cells) and self.is_full(cells) and not self.is_data(cells)
-            return (line, cells) if is_header and "sep=" not in first else None
+            return (line, cells) if is_header and not first.startswith(("sep=", "```")) else None
         if self.fits(cells) or line != data_line - 1:
             return None
         if len(cells) == self.width - 1 > 1 - spaced and self._has_row_names():

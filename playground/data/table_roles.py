@@ -7,9 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.arrays import Array
-from playground.data.cells import folded
+from playground.data.cells import Progress, folded
 from playground.data.table import Column, Kind, Table
-from playground.data.table_files import Progress
 from playground.messages import Refusal, mark
 
 ROW_NUMBERS = mark("row numbers")
@@ -95,7 +94,7 @@ def _has_dressed_numbers(column: Column) -> bool:
 
 
 def _counts_up(numbers: Array) -> bool:
-    return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+    return numbers[0] in (0, 1) and np.array_equal(numbers, numbers[0] + np.arange(len(numbers)))
 
 
 def _reason_to_ignore(column: Column, is_first: bool) -> str | None:

@@ -1,6 +1,8 @@
 """The rows below the header: all of one width, not too many, and without a last row of totals."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from playground.data.cells import ColumnBuilder, Row, folded
 from playground.data.table_files import MAX_COLUMNS, MAX_ROWS, empty
@@ -8,6 +10,7 @@ from playground.data.table_header import Outline, filled_length, is_comment
 from playground.messages import Refusal
 
 _BATCH_CELLS = 10_000
+_ROOM_FOR_TITLES = 100
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "合计", "总计"})
 
 
@@ -19,6 +22,13 @@ def require_width(name: str, count: int) -> None:
             count=count,
             limit=MAX_COLUMNS,
         )
+
+
+def require_plausible_length(name: str, rows: Iterable[Row]) -> None:
+    """Counting alone refuses a long table several times sooner than reading it would."""
+    uncommented = (row for row in rows if not is_comment(row[1]))
+    if any(islice(uncommented, MAX_ROWS + _ROOM_FOR_TITLES, None)):
+        raise _too_long(name)
 
 
 def data_rows(rows: Iterable[Row], outline: Outline, names: Sequence[str]) -> Iterator[Row]:
@@ -61,12 +71,12 @@ def add_rows(builder: ColumnBuilder, rows: Iterable[Row], name: str) -> int | No
     totals_lines = []
     for count, row in enumerate(rows, 1):
         if count > MAX_ROWS:
-            raise Refusal(
-                "“{name}” has more than {limit:,} rows. Keep fewer rows.", name=name, limit=MAX_ROWS
-            )
+            raise _too_long(name)
         if len(batch) == batch_size:
             builder.add(batch)
             batch = []
+            # NumPy's brief releases of the GIL can starve the window's thread; a real pause lets it in.
+            time.sleep(1e-4)
         batch.append(row)
         if folded(next(filter(None, row[1]))).rstrip(":") in _TOTALS:
             totals_lines.append(row[0])
@@ -77,3 +87,7 @@ def add_rows(builder: ColumnBuilder, rows: Iterable[Row], name: str) -> int | No
     if not builder.lines:
         raise empty(name)
     return totals_line
+
+
+def _too_long(name: str) -> Refusal:
+    return Refusal("“{name}” has more than {limit:,} rows. Keep fewer rows.", name=name, limit=MAX_ROWS)

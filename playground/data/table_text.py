@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import suppress
 
-from playground.data.cells import Row, folded, is_number
-from playground.data.table_files import Progress
+from playground.data.cells import Progress, Row, folded, is_number
 from playground.data.table_header import is_comment, take_sample
 from playground.messages import Refusal, mark
 

@@ -1,0 +1,89 @@
+import datetime
+import zipfile
+
+import openpyxl
+import pytest
+
+from playground.data import table_files
+from playground.data.reading import ReadOptions, read_table, read_text
+from playground.messages import Refusal
+
+ROWS = [["x", "y", "kind"], [1.234, 0.1 + 0.7, "cat"], [-2, 1.5e-9, "dog"], [1e22, None, "cat"]]
+TEXT = f"x,y,kind\n1.234,{0.1 + 0.7},cat\n-2,1.5e-9,dog\n1e22,,cat\n"
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def save(**sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
+
+    return save
+
+
+def test_first_sheet_with_data_reads_like_text(workbook):
+    offset = [[], [None, "A title"], [], *([None, *row] for row in ROWS)]
+    reading = read_table(workbook(Blank=[], Notes=[["Read me"], ["first"]], Data=offset))
+    assert reading.table.columns == read_text(TEXT, "pasted").table.columns
+    assert reading.options == ReadOptions(None, True, False, "Data")
+    assert reading.sheets == ("Blank", "Notes", "Data")
+    assert (reading.skipped_lines, list(reading.table.lines)) == (3, [5, 6, 7])
+
+
+def test_choice_of_sheet(workbook):
+    path = workbook(First=ROWS, Second=[["a", 0.5, "b"], [1, 2, 3], [4, 5, 7]], Blank=[])
+    table = read_table(path, ReadOptions(sheet="Second")).table
+    assert [column.name for column in table.columns] == ["a", "0.5", "b"]
+    with pytest.raises(Refusal, match=r"no sheet “Third”\. Its sheets are: First, Second, Blank"):
+        read_table(path, ReadOptions(sheet="Third"))
+    with pytest.raises(Refusal, match="“Blank” is empty"):
+        read_table(path, ReadOptions(sheet="Blank"))
+
+
+def test_numbers_typed_as_text_leave_true_numbers_alone(workbook):
+    day = datetime.date(2024, 1, 2)
+    path = workbook(Data=[["x", "day", "ok"], [1.234, day, True], ["2,5", day, False]])
+    x, days, ok = read_table(path).table.columns
+    assert (list(x.numbers), days.words, ok.words) == ([1.234, 2.5], ("2024-01-02",), ("False", "True"))
+
+
+def test_empty_damaged_and_foreign_workbooks(workbook):
+    with pytest.raises(Refusal, match="no rows of data"):
+        read_table(workbook(Blank=[]))
+    path = workbook(Data=ROWS)
+    path.write_bytes(path.read_bytes()[:2000])
+    with pytest.raises(Refusal, match="damaged or is not a workbook"):
+        read_table(path)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("table.csv", TEXT)
+    with pytest.raises(Refusal, match="damaged or is not a workbook"):
+        read_table(path)
+
+
+def test_workbook_with_a_password(workbook, monkeypatch):
+    class Locked:
+        @staticmethod
+        def from_filelike(_):
+            raise table_files.PasswordError
+
+    monkeypatch.setattr(table_files, "CalamineWorkbook", Locked)
+    with pytest.raises(Refusal, match="protected by a password"):
+        read_table(workbook(Data=ROWS))
+
+
+def test_workbooks_too_large_to_load(workbook, monkeypatch):
+    path = workbook(Data=ROWS)
+    book = openpyxl.load_workbook(path)
+    book["Data"]["XFD5000"] = 1
+    book.save(path)
+    with pytest.raises(Refusal, match="as far as cell XFD5000"):
+        read_table(path)
+    monkeypatch.setattr(table_files, "MAX_UNPACKED_BYTES", 1_000)
+    with pytest.raises(Refusal, match="unpacks to more than"):
+        read_table(path)
