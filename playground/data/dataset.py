@@ -92,7 +92,7 @@ class Dataset:
         self.numeric_inputs = [index for index, is_numeric in enumerate(kinds) if is_numeric]
 
         known = ~np.isnan(examples.inputs)
-        self.filled_rows = int((~known).any(axis=1).sum())
+        self.filled_rows = examples.incomplete_rows
         totals = np.nansum(examples.inputs[training], axis=0)
         self.input_means: Array = totals / np.maximum(known[training].sum(axis=0), 1)
         self.examples = replace(examples, inputs=np.where(known, examples.inputs, self.input_means))

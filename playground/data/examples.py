@@ -38,6 +38,10 @@ class Examples:
     # The range of each input, `(inputs, 2)`, where the problem itself fixes one.
     domain: Array | None = None
 
+    @property
+    def incomplete_rows(self) -> int:
+        return int(np.isnan(self.inputs).any(axis=1).sum())
+
 
 def subscript(number: int) -> str:
     return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))

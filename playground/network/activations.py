@@ -24,8 +24,6 @@ class Activation:
     parameter: float = 0.0
     # ∂z/∂p, for the functions that learn their parameter, one per unit.
     parameter_slope: Callable[[Array, Any], Any] | None = None
-    # Net inputs at which the slope jumps, so that a central difference across them disagrees.
-    kinks: tuple[float, ...] = ()
 
 
 def _leaky(a: Array, gamma: Any) -> Any:
@@ -67,20 +65,15 @@ def _gelu_tanh_slope(a: Array, *_: Any) -> Any:
 ACTIVATIONS: dict[str, Activation] = {
     "tanh": Activation(mark("tanh"), lambda a, p: np.tanh(a), lambda a, z, p: 1.0 - z * z),
     "logistic": Activation(mark("logistic"), lambda a, p: expit(a), lambda a, z, p: z * (1.0 - z)),
-    "relu": Activation(
-        mark("ReLU"), lambda a, p: np.maximum(a, 0.0), lambda a, z, p: (a > 0) * 1.0, kinks=(0.0,)
-    ),
-    "leaky_relu": Activation(mark("leaky ReLU"), _leaky, _leaky_slope, "γ", 0.01, kinks=(0.0,)),
-    "prelu": Activation(
-        mark("PReLU"), _leaky, _leaky_slope, "γ", 0.25, lambda a, p: np.minimum(a, 0.0), kinks=(0.0,)
-    ),
+    "relu": Activation(mark("ReLU"), lambda a, p: np.maximum(a, 0.0), lambda a, z, p: (a > 0) * 1.0),
+    "leaky_relu": Activation(mark("leaky ReLU"), _leaky, _leaky_slope, "γ", 0.01),
+    "prelu": Activation(mark("PReLU"), _leaky, _leaky_slope, "γ", 0.25, lambda a, p: np.minimum(a, 0.0)),
     "elu": Activation(
         mark("ELU"),
         lambda a, p: np.maximum(a, 0.0) + p * np.expm1(np.minimum(a, 0.0)),
         lambda a, z, p: (a > 0) + (a <= 0) * (z + p),
         "γ",
         1.0,
-        kinks=(0.0,),
     ),
     "softplus": Activation(mark("softplus"), lambda a, p: np.logaddexp(0.0, a), lambda a, z, p: expit(a)),
     "swish": Activation(mark("swish"), _swish, _swish_slope, "β", 1.0),
@@ -102,18 +95,14 @@ ACTIVATIONS: dict[str, Activation] = {
         mark("hard logistic"),
         lambda a, p: np.minimum(np.maximum(0.25 * a + 0.5, 0.0), 1.0),
         lambda a, z, p: 0.25 * ((a > -2) & (a <= 2)),
-        kinks=(-2.0, 2.0),
     ),
     "hard_tanh": Activation(
         mark("hard tanh"),
         lambda a, p: np.minimum(np.maximum(a, -1.0), 1.0),
         lambda a, z, p: 1.0 * ((a > -1) & (a <= 1)),
-        kinks=(-1.0, 1.0),
     ),
     "identity": Activation(mark("identity"), lambda a, p: a, lambda a, z, p: np.ones(a.shape)),
-    "step": Activation(
-        mark("step"), lambda a, p: (a > 0) * 1.0, lambda a, z, p: np.zeros(a.shape), kinks=(0.0,)
-    ),
+    "step": Activation(mark("step"), lambda a, p: (a > 0) * 1.0, lambda a, z, p: np.zeros(a.shape)),
 }
 
 # Maxout is no function of one net input: it is the `Maximum` operation over several.

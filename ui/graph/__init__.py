@@ -1,0 +1,1 @@
+"""The drawing of a network, for every view that shows one."""

@@ -1,0 +1,1 @@
+"""Controls and plots that several views share."""

@@ -1,0 +1,1 @@
+"""The Step view: one example, number by number."""

@@ -1,0 +1,1 @@
+"""The Train view: data, network, prediction and error."""

@@ -1,0 +1,61 @@
+"""How well a project predicts its training, validation and test examples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.arrays import Array, Indices
+from playground.data.dataset import Dataset, Part
+from playground.project import Project
+
+
+@dataclass(frozen=True)
+class Score:
+    # In the user's units, one row per example.
+    predictions: Array
+    # Classes: the share that is right. Labels: the share of all yes-or-no answers.
+    accuracy: float | None = None
+    # [actual, predicted] counts; for labels, one such matrix per label.
+    confusion: Indices | None = None
+    rmse: float | None = None
+
+
+@dataclass(frozen=True)
+class Assessment:
+    scores: dict[Part, Score]
+    # Regression: each target's noise deviation by maximum likelihood (PRML 5.15, 5.17), in its own units.
+    noise: Array | None
+
+    @property
+    def telling_part(self) -> Part:
+        """The part to quote: the test rows are for the end, not for tuning."""
+        return "validation" if "validation" in self.scores else "training"
+
+
+def class_numbers(dataset: Dataset, rows: Array) -> Indices:
+    """Targets or outputs to classes, `(examples, questions)`. Each label is a question of its own."""
+    if dataset.task == "multiclass":
+        return rows.argmax(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    return (rows > 0.5).astype(np.intp)
+
+
+def _score(project: Project, rows: Indices) -> Score:
+    dataset = project.dataset
+    predictions, targets = project.predict(dataset.examples.inputs[rows]), dataset.examples.targets[rows]
+    if dataset.task == "regression":
+        return Score(predictions, rmse=float(np.sqrt(np.mean((predictions - targets) ** 2))))
+    actual, predicted = class_numbers(dataset, targets), class_numbers(dataset, predictions)
+    classes = targets.shape[1] if dataset.task == "multiclass" else 2
+    counts = [np.bincount(pairs, minlength=classes**2) for pairs in (actual * classes + predicted).T]
+    return Score(predictions, float(np.mean(actual == predicted)), np.reshape(counts, (-1, classes, classes)))
+
+
+def assess(project: Project) -> Assessment:
+    dataset = project.dataset
+    scores = {part: _score(project, rows) for part, rows in dataset.rows.items()}
+    if dataset.task != "regression":
+        return Assessment(scores, None)
+    # One precision serves all outputs, in the units that the network is trained in.
+    scale = dataset.target_scaling.scale
+    residuals = (scores["training"].predictions - dataset.examples.targets[dataset.rows["training"]]) / scale
+    return Assessment(scores, np.sqrt(np.mean(residuals**2)) * scale)

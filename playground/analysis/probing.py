@@ -1,0 +1,86 @@
+"""Nudging one number of a trace and running the network again: central differences, and a unit's curve."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from playground.analysis.trace import Trace
+from playground.arrays import Array
+from playground.network.architecture import Link, Unit
+from playground.network.operations import Tape
+
+EPSILON = 1e-6
+_OFFSETS = np.array([-EPSILON, 0.0, EPSILON])
+
+
+@dataclass(frozen=True)
+class Check:
+    """Backprop's derivative beside the central difference (PRML 5.69)."""
+
+    backprop: float
+    difference: float
+    # "corner": the slopes to the left and right differ, so no difference can find the derivative.
+    verdict: Literal["agree", "corner", "disagree"]
+
+
+def _check(backprop: float, errors: Array) -> Check:
+    left, right = np.diff(errors) / EPSILON
+    difference = float(left + right) / 2
+    rounding = 8 * np.finfo(float).eps * max(np.abs(errors).max(), 1.0) / EPSILON
+    gap = abs(difference - backprop)
+    if gap <= 1e-6 * abs(backprop) + rounding:
+        return Check(backprop, difference, "agree")
+    return Check(backprop, difference, "corner" if abs(left - right) >= gap else "disagree")
+
+
+def _nudged(trace: Trace, unit: Unit, piece: int, offsets: Array) -> Tape:
+    """A forward pass with one column per offset, each added to the unit's net input."""
+    layer = trace.network.architecture.layer(unit[0])
+    nudge = np.zeros((layer.pieces * layer.size, len(offsets)))
+    nudge[trace.row(unit, piece)] = offsets
+    node = trace.network.net_input_node[unit[0]]
+    return trace.network.forward(trace.project.weights, trace.batch.inputs, {node: nudge})
+
+
+def check_delta(trace: Trace, unit: Unit, piece: int = 0) -> Check:
+    net_input = _nudged(trace, unit, piece, _OFFSETS).nodes[-1]
+    return _check(
+        trace.delta(unit, piece), trace.project.objective.head.error(net_input, trace.batch.targets)
+    )
+
+
+def check_gradient(trace: Trace, link: Link) -> Check | None:
+    """Of the whole objective, penalties included. None for a frozen weight."""
+    gradient = trace.gradient_sum(link)
+    if gradient is None:
+        return None
+    weights = np.tile(trace.project.weights, (len(_OFFSETS), 1))
+    weights[:, trace.network.layout.weight_number(link)] += _OFFSETS
+    return _check(gradient.total, trace.project.objective.value(weights, trace.batch))
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    unit: Unit
+    net_input: float
+    activity: float
+    slope: float
+    # The activity against the net input, and a piece of the tangent; each is (2, points).
+    curve: Array
+    tangent: Array
+
+
+def operating_point(trace: Trace, unit: Unit) -> OperatingPoint:
+    piece = trace.active_piece(unit)
+    net_input, activity, slope = trace.net_input(unit, piece), trace.activity(unit), trace.slope(unit, piece)
+    reach = max(3.0, 1.3 * abs(net_input))
+    axis = np.linspace(-reach, reach, 241)
+    tape = _nudged(trace, unit, piece, axis - net_input)
+    if unit[0] == trace.network.architecture.depth:
+        activities = trace.project.objective.head.output(tape.nodes[-1])
+    else:
+        activities = tape.nodes[trace.network.activity_node[unit[0]]]
+    along = np.array([-0.25, 0.25]) * reach
+    tangent = np.array([net_input + along, activity + slope * along])
+    return OperatingPoint(unit, net_input, activity, slope, np.array([axis, activities[unit[1]]]), tangent)

@@ -1,0 +1,131 @@
+"""What the network and each of its units compute over one input, or over a plane of two."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import contourpy
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Dataset
+from playground.data.generators import Generated, mixture_posterior
+from playground.project import Project
+
+_CURVE_POINTS = 241
+_GRID, _COARSE_GRID = 81, 41
+_MANY_WEIGHTS = 3_000
+_MOST_OVERLAID_UNITS = 12
+
+
+@dataclass(frozen=True)
+class Scene:
+    # The inputs that vary, and their values in the user's units. The others are held at `anchor`.
+    inputs: tuple[int, ...]
+    axes: tuple[Array, ...]
+    # `(outputs, x)` or `(outputs, y, x)`, in the user's units.
+    outputs: Array
+    # Per layer, each unit's activity on a coarser grid, scaled into −1…1 for drawing.
+    unit_maps: list[Array]
+    # The output's range that the color scale spans.
+    color_range: tuple[float, float]
+    # Lines are (2, points), with NaN between their pieces.
+    boundary: Array | None = None
+    optimal_boundary: Array | None = None
+    # One input: the last hidden layer's activities. Two: where each first-layer net input is 0.
+    unit_lines: tuple[Array, ...] = ()
+
+
+def varying_inputs(dataset: Dataset, wanted: tuple[int, int] | None) -> tuple[int, ...]:
+    count = len(dataset.input_names)
+    if count <= 2:
+        return tuple(range(count))
+    if wanted and wanted[0] != wanted[1] and all(0 <= index < count for index in wanted):
+        return wanted
+    return tuple(dict.fromkeys([*dataset.numeric_inputs, 0, 1]))[:2]
+
+
+@lru_cache(maxsize=2)
+def _grid(
+    dataset: Dataset, inputs: tuple[int, ...], anchor: tuple[float, ...], points: int
+) -> tuple[tuple[Array, ...], Array, Array]:
+    axes = tuple(np.linspace(low, high, points) for low, high in dataset.bounds[list(inputs)])
+    rows = np.tile(anchor, (points ** len(inputs), 1))
+    rows[:, list(inputs)] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
+    return axes, rows, dataset.network_inputs(rows)
+
+
+def _zero_line(axes: tuple[Array, ...], values: Array) -> Array:
+    lines = contourpy.contour_generator(axes[0], axes[1], values, line_type="ChunkCombinedNan").lines(0.0)
+    points = lines[0][0]
+    return np.empty((2, 0)) if points is None else np.asarray(points, float).T
+
+
+def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, output: int) -> Array:
+    if dataset.task != "multiclass":
+        return _zero_line(axes, net_outputs[output])
+    # Each class's lead over its best rival is 0 on its border.
+    ranked = np.sort(net_outputs, axis=0)
+    leads = net_outputs - np.where(net_outputs == ranked[-1], ranked[-2], ranked[-1])
+    gap = np.full((2, 1), np.nan)
+    return np.hstack([part for lead in leads for part in (_zero_line(axes, lead), gap)])
+
+
+def _color_range(dataset: Dataset, output: int) -> tuple[float, float]:
+    if dataset.task != "regression":
+        return 0.0, 1.0
+    targets = dataset.examples.targets[:, output]
+    low, high = float(targets.min()), float(targets.max())
+    if low < 0 < high or low == high:
+        reach = max(-low, high) or 1.0
+        return -reach, reach
+    return low, high
+
+
+def _signed_unit_range(maps: Array) -> Array:
+    largest = np.abs(maps).max(axis=tuple(range(1, maps.ndim)), keepdims=True)
+    scaled: Array = maps / np.maximum(largest, 1.0)
+    return scaled
+
+
+def portray(
+    project: Project,
+    wanted_inputs: tuple[int, int] | None = None,
+    anchor: Array | None = None,
+    output: int = 0,
+    with_units: bool = False,
+) -> Scene:
+    """Inputs that do not vary are held at `anchor`, or else at their training mean."""
+    dataset, network = project.dataset, project.network
+    inputs = varying_inputs(dataset, wanted_inputs)
+    is_curve = len(inputs) == 1
+    points = _CURVE_POINTS if is_curve else _COARSE_GRID if project.weights.size > _MANY_WEIGHTS else _GRID
+    held = dataset.input_means if anchor is None else anchor
+    axes, rows, features = _grid(dataset, inputs, tuple(held), points)
+    nodes = network.forward(project.weights, features).nodes
+    outputs = project.objective.head.output(nodes[-1])
+
+    def on_grid(values: Array) -> Array:
+        return values.reshape(-1, *(len(axis) for axis in axes))
+
+    coarser = (slice(None), *(slice(None, None, 2) for _ in axes))
+    activities = [nodes[node] for node in network.activity_node.values()]
+    activities.append(outputs if dataset.task == "regression" else 2 * outputs - 1)
+    unit_maps = [_signed_unit_range(on_grid(values)[coarser]) for values in activities]
+
+    boundary = optimal = None
+    unit_lines: tuple[Array, ...] = ()
+    depth, source = network.architecture.depth, project.experiment.data.source
+    if not is_curve and dataset.task != "regression":
+        boundary = _boundary(dataset, axes, on_grid(nodes[-1]), output)
+    if isinstance(source, Generated) and source.name == "mixture":
+        optimal = _zero_line(axes, on_grid(mixture_posterior(rows, source.noise))[0] - 0.5)
+    if with_units and depth > 1 and is_curve:
+        hidden = nodes[network.activity_node[depth - 1]][:_MOST_OVERLAID_UNITS]
+        unit_lines = tuple(np.array([axes[0], values]) for values in hidden)
+    elif with_units and depth > 1:
+        first = on_grid(nodes[network.net_input_node[1]][:_MOST_OVERLAID_UNITS])
+        unit_lines = tuple(_zero_line(axes, values) for values in first)
+    in_user_units = on_grid(dataset.target_scaling.undo(outputs.T).T)
+    return Scene(
+        inputs, axes, in_user_units, unit_maps, _color_range(dataset, output), boundary, optimal, unit_lines
+    )

@@ -1,0 +1,82 @@
+"""Starting the window."""
+
+import signal
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QEventLoop, QSettings, Qt
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from playground.messages import Refusal
+
+from .document import Document
+from .frame import Options
+from .state import State
+from .text import tr
+from .window import MainWindow
+
+NAME = "nn-playground"
+
+
+def application() -> QApplication:
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        app = QApplication([NAME], applicationName=NAME, organizationName=NAME)
+    app.setStyle("Fusion")
+    return app
+
+
+def run(document: Document, options: Options, table: Path | None) -> int:
+    app = application()
+    # Collecting garbage in a worker thread would destroy Qt objects there, and crash.
+    collector = GarbageCollector(interval=1.0)
+    window = MainWindow(State(document, options), QSettings())
+    sys.excepthook = lambda kind, error, trace: _report(window, error, trace)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+    if table is not None:
+        window.files.open_table(table)
+    status = app.exec()
+    collector.timer.stop()
+    return status
+
+
+def save_screenshot(document: Document, options: Options, path: Path) -> None:
+    """With the first-run look, whatever this user's settings are, so that a slide can be made again."""
+    app = application()
+    collector = GarbageCollector(interval=1.0)
+    with tempfile.TemporaryDirectory() as folder:
+        settings = QSettings(str(Path(folder) / "settings.ini"), QSettings.Format.IniFormat)
+        window = MainWindow(State(document, options), settings)
+        window.show()
+        app.processEvents()
+        while not window.is_settled:
+            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        app.processEvents()
+        is_saved = window.grab().save(str(path))
+        window.close()
+        settings.sync()
+    collector.timer.stop()
+    if not is_saved:
+        raise Refusal(
+            "The picture could not be written to {path}. Give a .png in a folder that exists.", path=path
+        )
+
+
+def _report(window: MainWindow, error: BaseException, trace: TracebackType | None) -> None:
+    """A bug must neither pass in silence nor end a lecture."""
+    details = "".join(traceback.format_exception(type(error), error, trace))
+    print(details, file=sys.stderr)
+    window.state.set_playing(False)
+    if window.findChild(QMessageBox, "bug") is None:
+        box = QMessageBox(window, objectName="bug", detailedText=details, textFormat=Qt.TextFormat.PlainText)
+        box.setWindowTitle(tr("Something went wrong"))
+        box.setText(
+            tr("The app ran into a fault of its own. Your work is still open.\n\n{error}", error=error)
+        )
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()

@@ -1,0 +1,73 @@
+"""The open project with its undo and redo steps, as one immutable value."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+
+from playground.lessons import Lesson, Variant
+from playground.project import Project
+
+MOST_UNDO_STEPS = 100
+
+Change = Callable[[Project], Project]
+
+
+@dataclass(frozen=True)
+class UndoStep:
+    # Without undo steps of its own.
+    document: "Document"
+    # Undoing a setting, such as the learning rate, keeps the training that was done since.
+    is_setting: bool
+    # Changes made by one gesture, such as the drag of a slider, are undone together.
+    gesture: Hashable = None
+
+
+@dataclass(frozen=True)
+class Document:
+    project: Project
+    lesson: Lesson | None = None
+    variant: Variant | None = None
+    past: tuple[UndoStep, ...] = ()
+    future: tuple[UndoStep, ...] = ()
+
+    @staticmethod
+    def of_lesson(lesson: Lesson, variant: Variant | None = None) -> "Document":
+        variant = variant or next(iter(lesson.variants), None)
+        return Document(Project.start((variant or lesson).experiment), lesson, variant)
+
+    def changed(self, change: Change, gesture: Hashable = None) -> "Document":
+        project = change(self.project)
+        is_setting = project.run is self.project.run
+        if is_setting and project.experiment == self.project.experiment:
+            return self
+        past = self.past
+        if gesture is None or not past or past[-1].gesture != gesture:
+            past = (*past, self._as_step(is_setting, gesture))[-MOST_UNDO_STEPS:]
+        return replace(self, project=project, past=past, future=())
+
+    def replaced(self, other: "Document") -> "Document":
+        """Another problem or lesson takes the place of this one, and can be undone like any edit."""
+        return replace(other, past=(*self.past, self._as_step(False))[-MOST_UNDO_STEPS:])
+
+    def undone(self) -> "Document":
+        if not self.past:
+            return self
+        step = self.past[-1]
+        return replace(
+            self._at(step), past=self.past[:-1], future=(*self.future, self._as_step(step.is_setting))
+        )
+
+    def redone(self) -> "Document":
+        if not self.future:
+            return self
+        step = self.future[-1]
+        return replace(
+            self._at(step), past=(*self.past, self._as_step(step.is_setting)), future=self.future[:-1]
+        )
+
+    def _as_step(self, is_setting: bool, gesture: Hashable = None) -> UndoStep:
+        return UndoStep(replace(self, past=(), future=()), is_setting, gesture)
+
+    def _at(self, step: UndoStep) -> "Document":
+        if step.is_setting:
+            return replace(self, project=self.project.with_settings(step.document.project.experiment))
+        return step.document

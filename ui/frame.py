@@ -1,0 +1,84 @@
+"""What the user has chosen to look at, and the results that one redraw needs."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+from playground.analysis.assessment import Assessment, assess
+from playground.analysis.scene import Scene, portray
+from playground.analysis.stops import Stop, Stride
+from playground.analysis.walk import Walk, trace_example, walk_to
+from playground.data.dataset import Point
+from playground.lessons import Lesson
+from playground.project import Project
+
+from .document import Document
+
+ViewName = Literal["train", "step"]
+Letters = Literal["prml", "nndl"]
+DIGITS = range(2, 11)
+
+
+class Options(Struct, frozen=True, forbid_unknown_fields=True):
+    """Nothing here changes the experiment or the weights."""
+
+    view: ViewName = "train"
+    # Epochs a second; 0 is flat out.
+    speed: int = 100
+    # The two inputs of a slice, and the output that is drawn where there are several.
+    plane: tuple[int, int] | None = None
+    output: int = 0
+    # The confusion matrix, or predicted against actual, in place of the map.
+    compare: bool = False
+    show_units: bool = False
+    log_error: bool = False
+    example: int | Point = 0
+    stop: Stop = Stop()
+    stride: Stride = "node"
+    unfolded: bool = False
+    digits: int = 3
+    letters: Letters = "prml"
+
+
+def lesson_options(lesson: Lesson, current: Options) -> Options:
+    return Options(
+        view=lesson.view,
+        speed=lesson.speed,
+        show_units=lesson.show_units,
+        log_error=lesson.log_error,
+        digits=lesson.digits or current.digits,
+        letters=current.letters,
+    )
+
+
+@dataclass(frozen=True)
+class Frame:
+    document: Document
+    options: Options
+    # `options.output`, brought into range.
+    output: int
+    scene: Scene
+    assessment: Assessment | None
+    walk: Walk | None
+
+    @property
+    def project(self) -> Project:
+        return self.document.project
+
+
+def compose(document: Document, options: Options, previous: Frame | None = None) -> Frame:
+    """Compute what the current view draws, and no more."""
+    project = document.project
+    output = options.output if 0 <= options.output < len(project.dataset.output_names) else 0
+    if options.view == "step":
+        walk = walk_to(*trace_example(project, options.example), options.stride, options.stop)
+        return Frame(
+            document, options, output, portray(project, options.plane, walk.trace.inputs, output), None, walk
+        )
+    scene = portray(project, options.plane, None, output, options.show_units)
+    # Like the error curves, the scores are renewed once an epoch: on a long table they cost as much as one.
+    is_same_epoch = previous is not None and previous.project.run.history is project.run.history
+    if previous and previous.assessment and is_same_epoch and previous.project.epoch == project.epoch:
+        return Frame(document, options, output, scene, previous.assessment, None)
+    return Frame(document, options, output, scene, assess(project), None)

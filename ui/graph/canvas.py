@@ -1,0 +1,228 @@
+"""The part of a network drawing that all views share: layout, zoom, hover and the layers' titles."""
+
+import math
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+
+from playground.arrays import Array
+from playground.network.architecture import Link, Unit
+from playground.project import Project
+
+from .. import names
+from ..frame import Frame
+from ..text import fixed, tr
+from ..theme import Theme
+from ..widgets.figure import Figure
+from .geometry import Column, Geometry, Spacing, arrange_column
+from .links import draw_pill, pill_box
+
+_ZOOM_STEP = 1.5
+_LONGEST_NAME = 150
+
+
+class GraphCanvas(Figure):
+    """Subclasses say how large a unit is, and draw the units and links."""
+
+    spacing = Spacing(26, 130)
+    header_height = 26
+    # The size has changed, and the units have moved with it.
+    arranged = Signal()
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.setMouseTracking(True)
+        self.pointed: Unit | Link | None = None
+        self._zoomed_height = 0
+        self._layout: tuple[tuple[object, ...], Geometry] | None = None
+
+    @property
+    def project(self) -> Project:
+        assert self.frame is not None
+        return self.frame.project
+
+    def unit_size(self, layer: int, pitch: float) -> QSizeF:
+        raise NotImplementedError
+
+    def column_width(self) -> float:
+        """The least distance between layers."""
+        raise NotImplementedError
+
+    def side_margins(self) -> tuple[float, float]:
+        """From the edges to the middles of the first and last layer."""
+        raise NotImplementedError
+
+    def focus(self, layer: int) -> int:
+        """The unit that must be visible if its layer is summarized."""
+        return 0
+
+    def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
+        raise NotImplementedError
+
+    def present(self, frame: Frame) -> None:
+        if self.frame is not None and frame.project.network is not self.project.network:
+            self.pointed = None
+        self.frame = frame
+        self.title = tr("Network")
+        self._zoomed_height = min(self._zoomed_height, self._open_height())
+        width = sum(self.side_margins()) + self.column_width() * self.project.network.architecture.depth
+        self.setMinimumSize(round(width), max(self._zoomed_height, self.theme.px(self.header_height + 110)))
+        if self.pointed is not None:
+            self.hovered.emit(self._describe(self.pointed))
+        self.update()
+
+    @property
+    def places(self) -> Geometry:
+        network = self.project.network
+        layers = range(network.architecture.depth + 1)
+        key = (network, self.size(), self.side_margins(), self.column_width(), *map(self.focus, layers))
+        if self._layout is None or self._layout[0] != key:
+            self._layout = (key, self._arrange())
+        return self._layout[1]
+
+    def _arrange(self) -> Geometry:
+        network, scale = self.project.network, self.theme.scale
+        area = QRectF(self.rect()).adjusted(0, self.theme.px(self.header_height), 0, 0)
+        left, right = self.side_margins()
+        depth = network.architecture.depth
+        step = min((area.width() - left - right) / depth, self.theme.px(420))
+        left += (area.width() - left - right - step * depth) / 2
+        spacing = Spacing(self.spacing.least * scale, self.spacing.most * scale)
+        columns, boxes = [], {}
+        for layer, size in enumerate(network.architecture.sizes):
+            column = arrange_column(left + step * layer, size, area, spacing, self.focus(layer))
+            columns.append(column)
+            for unit, y in column.heights.items():
+                boxes[layer, unit] = box = QRectF(QPointF(), self.unit_size(layer, column.pitch))
+                box.moveCenter(QPointF(column.x, y))
+        return Geometry(network, columns, boxes)
+
+    def link_weights(self, geometry: Geometry) -> Array:
+        return geometry.network.layout.spread(self.project.weights)[geometry.slots]
+
+    def widest(self, texts: list[str] | tuple[str, ...]) -> float:
+        metrics = QFontMetricsF(self.theme.font(11.5))
+        return min(max(map(metrics.horizontalAdvance, texts[:64])) + 2, self.theme.px(_LONGEST_NAME))
+
+    def write(
+        self,
+        painter: QPainter,
+        box: QRectF,
+        text: str,
+        size: float = 11.5,
+        ink: str = "muted",
+        bold: bool = False,
+        align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
+    ) -> None:
+        font = self.theme.font(size, bold)
+        painter.setFont(font)
+        painter.setPen(self.theme.color(ink))
+        shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
+        painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+
+    def layer_title(self, layer: int) -> str:
+        return " · ".join(
+            filter(None, (names.layer_name(self.project, layer), names.function_name(self.project, layer)))
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.frame is not None:
+            with QPainter(self) as painter:
+                self.draw(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        geometry = self.places
+        self.draw_network(painter, geometry)
+        step = geometry.columns[1].x - geometry.columns[0].x
+        for layer, column in enumerate(geometry.columns):
+            reach = min(step / 2, column.x, self.width() - column.x)
+            self.write(
+                painter,
+                QRectF(column.x - reach, 0, 2 * reach, self.theme.px(22)),
+                self.layer_title(layer),
+                12,
+            )
+            if column.left_out:
+                draw_pill(
+                    painter, self.theme, *self._left_out_pill(column), ink="muted", fill="ground", size=10.5
+                )
+        if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:
+            text = fixed(self.project.weight(self.pointed), self._digits())
+            middle = geometry.path(geometry.number_of[self.pointed]).pointAtPercent(0.5)
+            box = pill_box(self.theme, middle - QPointF(0, self.theme.px(16)), text, bold=True)
+            draw_pill(painter, self.theme, box, text, "card", "ink", "ink", bold=True)
+
+    def _digits(self) -> int:
+        assert self.frame is not None
+        return self.frame.options.digits
+
+    def _left_out_pill(self, column: Column) -> tuple[QRectF, str]:
+        text = tr("{count} more", count=column.left_out)
+        return pill_box(self.theme, QPointF(column.x, column.left_out_y), text, 10.5), text
+
+    def _is_on_left_out(self, point: QPointF) -> bool:
+        return any(c.left_out and self._left_out_pill(c)[0].contains(point) for c in self.places.columns)
+
+    def _open_height(self) -> int:
+        """Tall enough to show every unit."""
+        widest_layer = max(self.project.network.architecture.sizes)
+        return math.ceil(self.theme.scale * (self.header_height + 2 + widest_layer * self.spacing.least))
+
+    def zoom(self, steps: float) -> None:
+        """Make the drawing taller, so that more of a wide layer is shown; it then scrolls."""
+        parent = self.parentWidget()
+        if self.frame is not None and parent is not None:
+            height = round(min(self.height() * _ZOOM_STEP**steps, self._open_height()))
+            self._zoomed_height = height if height > parent.height() else 0
+            self.present(self.frame)
+
+    def thing_at(self, point: QPointF) -> Unit | Link | None:
+        return self.places.unit_at(point) or self.places.link_at(point, self.theme.px(5))
+
+    def _describe(self, thing: Unit | Link) -> str:
+        if not isinstance(thing, Link):
+            return names.unit_name(self.project, thing)
+        text = f"{names.link_name(self.project, thing)}: {fixed(self.project.weight(thing), self._digits())}"
+        if self.project.network.layout.weight_number(thing) is None:
+            text += " · " + tr("frozen")
+        if (sharing := len(self.project.network.architecture.tied_with(thing))) > 1:
+            text += " · " + tr("shared by {count} links", count=sharing)
+        return text
+
+    def _point_at(self, thing: Unit | Link | None) -> None:
+        if thing != self.pointed:
+            self.pointed = thing
+            self.hovered.emit("" if thing is None else self._describe(thing))
+            self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.frame is not None:
+            is_on_pill = self._is_on_left_out(event.position())
+            self._point_at(None if is_on_pill else self.thing_at(event.position()))
+            self.setCursor(
+                Qt.CursorShape.PointingHandCursor
+                if self.pointed or is_on_pill
+                else Qt.CursorShape.ArrowCursor
+            )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.frame is not None and self._is_on_left_out(event.position()):
+            self.zoom(20)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.frame is not None:
+            self.arranged.emit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom(event.angleDelta().y() / 120)
+        else:
+            event.ignore()
+
+    @property
+    def can_zoom(self) -> bool:
+        return self._zoomed_height > 0 or any(column.left_out for column in self.places.columns)

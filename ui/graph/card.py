@@ -1,0 +1,31 @@
+"""A card around a network drawing, which scrolls and zooms when the network is too large for it."""
+
+from ..frame import Frame
+from ..text import tr
+from ..widgets.controls import icon_button, scrolling
+from ..widgets.figure import Card
+from .canvas import GraphCanvas
+
+
+class GraphCard(Card):
+    def __init__(self, graph: GraphCanvas) -> None:
+        self.scroller = scrolling(graph, sideways=True)
+        super().__init__(graph, self.scroller)
+        self._graph = graph
+        self.zoom_buttons = [
+            icon_button(
+                graph.theme, "magnify-minus-outline", tr("Zoom out"), lambda: graph.zoom(-2), size=24
+            ),
+            icon_button(graph.theme, "magnify-plus-outline", tr("Zoom in"), lambda: graph.zoom(2), size=24),
+        ]
+        for place, button in enumerate(self.zoom_buttons):
+            self.header.insertWidget(2 + place, button)
+        graph.arranged.connect(self._offer_zoom)
+
+    def present(self, frame: Frame) -> None:
+        super().present(frame)
+        self._offer_zoom()
+
+    def _offer_zoom(self) -> None:
+        for button in self.zoom_buttons:
+            button.setVisible(self._graph.can_zoom)

@@ -1,0 +1,52 @@
+"""What layers, units and links are called on the screen."""
+
+from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
+from playground.network.heads import FUNCTION_LABELS
+from playground.project import Project
+
+from .text import tr
+
+
+def layer_name(project: Project, layer: int) -> str:
+    if layer == project.network.architecture.depth:
+        return tr("Output")
+    return tr("Hidden {number}", number=layer) if layer else tr("Inputs")
+
+
+def function_name(project: Project, layer: int) -> str:
+    architecture = project.network.architecture
+    if layer == architecture.depth:
+        return tr(FUNCTION_LABELS[project.objective.head.function])
+    return tr(ACTIVATION_LABELS[architecture.layer(layer).activation]) if layer else ""
+
+
+def unit_name(project: Project, unit: Unit) -> str:
+    layer, number = unit
+    if layer == 0:
+        return project.dataset.feature_names[number]
+    if layer < project.network.architecture.depth:
+        return tr("unit {unit} of hidden layer {layer}", unit=number + 1, layer=layer)
+    return (
+        tr("output {unit}", unit=number + 1) if project.network.architecture.outputs > 1 else tr("the output")
+    )
+
+
+def parameter_letter(project: Project, layer: int) -> str:
+    return ACTIVATIONS[project.network.architecture.layer(layer).activation].parameter_name
+
+
+def link_name(project: Project, link: Link) -> str:
+    target = unit_name(project, (link.layer, link.unit))
+    if project.network.architecture.layer(link.layer).pieces > 1:
+        target = tr("{unit}, piece {piece}", unit=target, piece=link.piece + 1)
+    if link.source == BIAS:
+        return tr("bias of {unit}", unit=target)
+    if link.source == ACTIVATION_PARAMETER:
+        return tr("{parameter} of {unit}", parameter=parameter_letter(project, link.layer), unit=target)
+    return f"{unit_name(project, (link.source, link.source_unit))} → {target}"
+
+
+def shape_summary(project: Project) -> str:
+    sizes, count = "–".join(map(str, project.network.architecture.sizes)), project.weights.size
+    return sizes + " · " + (tr("1 weight") if count == 1 else tr("{count:,} weights", count=count))

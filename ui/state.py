@@ -1,0 +1,206 @@
+"""The one state of the app. Controls ask it for changes; views draw the frames that it publishes.
+
+Every change is made in the worker thread, which takes turns with drawing: a thread that ran freely
+would starve the window of Python's interpreter lock.
+"""
+
+import math
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
+
+from playground.lessons import Lesson, Variant
+from playground.network.architecture import Architecture
+from playground.network.editing import Edit
+from playground.project import Project
+
+from .document import Change, Document
+from .frame import Options, compose, lesson_options
+from .text import explain, tr
+from .turn import Command, Turn, take_turn
+from .worker import Worker
+
+_FRAME_SECONDS = 1 / 60
+# Training that cannot keep up with the chosen speed catches up by no more than this.
+_BACKLOG_SECONDS = 0.1
+
+
+class State(QObject):
+    published = Signal(object)
+    playing_changed = Signal(bool)
+    # Something the user should read: a refusal, or why training stopped. Empty once it is out of date.
+    noticed = Signal(str)
+
+    def __init__(self, document: Document, options: Options) -> None:
+        super().__init__()
+        self.options = options
+        self.frame = compose(document, options)
+        self.playing = False
+        # How many commands have been given, refused ones included.
+        self.edits = 0
+        self._commands: list[tuple[Command, Hashable]] = []
+        self._epochs_owed = 0.0
+        self._clock = time.perf_counter()
+        self._options_in_work = options
+        self._edits_in_work = self._edits_done = 0
+        self._closed = False
+        self._worker = Worker(self)
+        self._worker.finished.connect(self._finish_turn)
+        self._worker.failed.connect(self._fail_turn)
+        self._next_turn = QTimer(self, singleShot=True)
+        self._next_turn.timeout.connect(self._start_turn)
+
+    @property
+    def project(self) -> Project:
+        return self.frame.project
+
+    @property
+    def is_current(self) -> bool:
+        """The frame shows all that was asked for. Until it does, controls keep what the user set."""
+        return self._edits_done == self.edits and self.frame.options == self.options
+
+    @property
+    def is_idle(self) -> bool:
+        return self.is_current and not (self._worker.busy or self.playing or self._epochs_owed >= 1)
+
+    def command(self, command: Command, gesture: Hashable = None) -> None:
+        if gesture is not None and self._commands and self._commands[-1][1] == gesture:
+            self._commands.pop()
+        self._commands.append((command, gesture))
+        self.edits += 1
+        self.noticed.emit("")
+        self._wake()
+
+    def change(self, change: Change, gesture: Hashable = None) -> None:
+        self.command(lambda document: document.changed(change, gesture), gesture)
+
+    def edit_network(self, edit: Callable[[Architecture], Edit]) -> None:
+        self.change(lambda project: project.edited(edit(project.experiment.architecture)))
+
+    def edit_data(self, gesture: Hashable = None, **changes: Any) -> None:
+        self.change(
+            lambda project: project.with_data(structs.replace(project.experiment.data, **changes)), gesture
+        )
+
+    def edit_settings(self, part: str, **changes: Any) -> None:
+        """Change fields of the experiment's `training` or `regularization`, without disturbing the run."""
+
+        def change(project: Project) -> Project:
+            settings = structs.replace(getattr(project.experiment, part), **changes)
+            return project.with_settings(structs.replace(project.experiment, **{part: settings}))
+
+        self.change(change)
+
+    def replace_problem(self, change: Change) -> None:
+        self.command(lambda document: document.replaced(Document(change(document.project))))
+        self.look(plane=None, output=0, example=0, stop=Options().stop)
+
+    def open_lesson(self, lesson: Lesson) -> None:
+        self.open_variant(lesson, None)
+        self.options = lesson_options(lesson, self.options)
+
+    def open_variant(self, lesson: Lesson, variant: Variant | None) -> None:
+        self.set_playing(False)
+        self.command(lambda document: document.replaced(Document.of_lesson(lesson, variant)))
+
+    def close_lesson(self) -> None:
+        self.command(lambda document: replace(document, lesson=None))
+
+    def look(self, **changes: Any) -> None:
+        """Change fields of the `Options`."""
+        self.options = structs.replace(self.options, **changes)
+        self._wake()
+
+    def set_playing(self, playing: bool) -> None:
+        self._epochs_owed, self._clock = float(playing), time.perf_counter()
+        if playing != self.playing:
+            self.playing = playing
+            self.playing_changed.emit(playing)
+        if playing:
+            self.noticed.emit("")
+            self._wake()
+
+    def train_one_epoch(self) -> None:
+        if self.playing:
+            self.set_playing(False)
+        self._epochs_owed += 1
+        self._wake()
+
+    def close(self) -> None:
+        self._closed = True
+        self._next_turn.stop()
+        self._worker.shut_down()
+
+    def _wake(self, seconds: float = 0.0) -> None:
+        if not self._closed:
+            self._next_turn.start(math.ceil(1000 * seconds))
+
+    def _start_turn(self) -> None:
+        if self._worker.busy:
+            return
+        now, speed = time.perf_counter(), self.options.speed
+        if self.playing:
+            owed = self._epochs_owed + (now - self._clock) * speed
+            self._epochs_owed = min(owed, 1 + speed * _BACKLOG_SECONDS)
+        self._clock = now
+        epochs = math.inf if self.playing and not speed else self._epochs_owed
+        frame, options, commands = self.frame, self.options, [command for command, _ in self._commands]
+        self._commands, self._options_in_work, self._edits_in_work = [], options, self.edits
+        self._worker.start(lambda _: take_turn(frame, commands, epochs, options))
+
+    def _finish_turn(self, turn: Turn) -> None:
+        self.frame, self._edits_done = turn.frame, self._edits_in_work
+        if self.options is self._options_in_work:
+            self.options = turn.frame.options
+        self._epochs_owed = max(self._epochs_owed - turn.epochs, 0.0)
+        if turn.stopped:
+            self.set_playing(False)
+            self.noticed.emit(_why_stopped(self.project))
+        for refusal in turn.refusals:
+            self.noticed.emit(explain(refusal))
+        self.published.emit(self.frame)
+        # Draw now, while the worker rests. Plots ask for their repaint in the first round.
+        QCoreApplication.sendPostedEvents()
+        QCoreApplication.sendPostedEvents()
+        speed = self.options.speed
+        if not self.is_current or self._epochs_owed >= 1 or (self.playing and not speed):
+            self._wake()
+        elif self.playing:
+            due = max((1 - self._epochs_owed) / speed, _FRAME_SECONDS)
+            self._wake(max(due - (time.perf_counter() - self._clock), 0.0))
+
+    def _fail_turn(self, error: Exception) -> None:
+        """A bug. The last frame still holds the work, so go back to it and let the error be reported."""
+        self.set_playing(False)
+        self.options, self._edits_done = self.frame.options, self._edits_in_work
+        self.published.emit(self.frame)
+        if self._commands:
+            self._wake()
+        raise error
+
+
+def _why_stopped(project: Project) -> str:
+    training, best = project.experiment.training, project.run.history.best
+    if project.run.stopped == "patience" and best:
+        return tr(
+            "Stopped early: the validation error has not improved since epoch {epoch}. Restore returns to it.",
+            epoch=best.epoch,
+        )
+    decay = project.experiment.regularization.l2
+    if training.optimizer != "adam" and training.rate * decay >= 2:
+        advice = tr(
+            "Learning rate × weight decay is {product:g}; from 2 up, every update overshoots. Lower one of them "
+            "and press Rewind.",
+            product=training.rate * decay,
+        )
+    else:
+        advice = tr("Try a learning rate of {rate:g} and press Rewind.", rate=min(training.rate / 10, 0.1))
+    return (
+        tr("Training diverged, and is paused at epoch {epoch}, the last good one.", epoch=project.epoch)
+        + " "
+        + advice
+    )

@@ -1,0 +1,1 @@
+"""The preview in which a table is checked and its columns are given their roles."""

@@ -1,0 +1,57 @@
+"""Translation, and the one way in which numbers are written and read."""
+
+import html
+import math
+import unicodedata
+
+from PySide6.QtCore import QCoreApplication
+
+from playground.messages import Refusal
+
+CONTEXT = "playground"
+MINUS = "−"
+
+
+def tr(text: str, /, **values: object) -> str:
+    translated = QCoreApplication.translate(CONTEXT, text)
+    return translated.format(**values) if values else translated
+
+
+def explain(refusal: Refusal) -> str:
+    return tr(refusal.template, **refusal.values)
+
+
+def plain_tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is rich text; users' names must never be taken for markup."""
+    return f"<p style='white-space:pre'>{html.escape(text)}</p>"
+
+
+def fixed(value: float, digits: int) -> str:
+    """With `digits` decimals, or with an exponent where those would show nothing, or too much."""
+    if value != 0 and not 0.95 * 10.0**-digits <= abs(value) < 1e6:
+        mantissa, exponent = f"{value:.{min(digits, 4) - 1}e}".split("e")
+        return f"{mantissa}e{int(exponent)}".replace("-", MINUS)
+    return f"{value + 0.0:.{digits}f}".replace("-", MINUS)
+
+
+def short(value: float, significant: int = 3) -> str:
+    """As few characters as give `significant` digits; whole digits are not rounded away."""
+    if 10**significant <= abs(value) + 0.5 < 1e7:
+        return f"{value:.0f}".replace("-", MINUS)
+    mantissa, _, exponent = f"{value + 0.0:.{significant}g}".partition("e")
+    return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", MINUS)
+
+
+def percent(share: float, digits: int = 1) -> str:
+    return f"{100 * share:.{digits}f} %"
+
+
+def parse_number(text: str) -> float:
+    """Takes the minus sign that the app shows, and the full-width digits of a Chinese keyboard."""
+    try:
+        value = float(unicodedata.normalize("NFKC", text).replace(MINUS, "-").replace("。", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise Refusal("“{text}” is not a number. Write it like 0.25 or 1e-3.", text=text)
+    return value

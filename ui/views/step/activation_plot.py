@@ -1,0 +1,58 @@
+"""The current unit's activation function, with the point where it works and its slope there."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+
+from ... import names
+from ...frame import Frame
+from ...text import short, tr
+from ...theme import Theme
+from ...widgets.legend import Key
+from ...widgets.plot import Plot
+from .notation import Notation, number_text
+
+
+class ActivationPlot(Plot):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        for axis in (self.x_axis, self.y_axis):
+            axis.setGrid(255)
+        self._curve = self.add_curve(theme.color("forward"), 2)
+        self._tangent = self.add_curve(theme.color("backward"), 2, "dashed", depth=2)
+        dot = pg.ScatterPlotItem(
+            size=theme.px(9), brush=theme.color("ink"), pen=pg.mkPen(theme.color("card"))
+        )
+        self._dot = self.add(dot, 3)
+
+    def present(self, frame: Frame) -> None:
+        self.frame = frame
+        assert frame.walk is not None
+        point, digits = frame.walk.operating_point, frame.options.digits
+        notation = Notation(frame.project, frame.options.letters, digits, {})
+        self.title = names.function_name(frame.project, point.unit[0])
+        self.subtitle = names.unit_name(frame.project, point.unit)
+        self.caption = tr("The flatter the slope, the less error gets back through.")
+        self.name_axes(
+            tr("net input {letter}", letter=notation.letters["net"]), notation.short_name(point.unit)
+        )
+        self.set_line(self._curve, point.curve)
+        self.set_line(self._tangent, point.tangent)
+        self._dot.setData(x=[point.net_input], y=[point.activity])
+        low, high = point.curve[1].min(), point.curve[1].max()
+        margin = 0.15 * (high - low) or 1.0
+        self.set_ranges((point.curve[0, 0], point.curve[0, -1]), (low - margin, high + margin))
+        net_input, slope = (number_text(value, min(digits, 6)) for value in (point.net_input, point.slope))
+        self.legend.show_keys(
+            [
+                Key(f"{notation.letters['net']} = {net_input}", "point", self.theme.hex("ink")),
+                Key(tr("slope {value}", value=slope), "dashed", self.theme.hex("backward")),
+            ]
+        )
+
+    def read_out(self, point: QPointF) -> str:
+        assert self.frame is not None
+        assert self.frame.walk is not None
+        net_inputs, activities = self.frame.walk.operating_point.curve
+        nearest = np.abs(net_inputs - point.x()).argmin()
+        return f"{short(net_inputs[nearest])} → {short(activities[nearest])}"

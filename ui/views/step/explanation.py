@@ -1,0 +1,117 @@
+"""What is said at one stop of the walk: a title, a sentence, the formula in symbols and with its numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from playground.analysis.probing import Check
+from playground.analysis.trace import Sum, Term
+from playground.analysis.walk import Walk
+
+from ... import names
+from ...text import tr
+from .notation import Math, Notation, formula, joined
+
+# A longer sum is folded: its first terms, then the total of the others.
+MOST_TERMS = 5
+MOST_UNFOLDED_TERMS = 600
+
+# activation: (its value, its slope), in terms of the net input a, the activity z and the parameter p.
+ACTIVATION_FORMULAS = {
+    "tanh": ("tanh({a})", "1 − {z}²"),
+    "logistic": ("1 / (1 + exp(−{A}))", "{z} × (1 − {z})"),
+    "relu": ("max(0, {a})", "[{a} > 0]"),
+    "leaky_relu": ("max(0, {a}) + {p} × min(0, {a})", "[{a} > 0] + {p} × [{a} ≤ 0]"),
+    "prelu": ("max(0, {a}) + {p} × min(0, {a})", "[{a} > 0] + {p} × [{a} ≤ 0]"),
+    "elu": ("max(0, {a}) + {p} × (exp(min(0, {a})) − 1)", "[{a} > 0] + {p} × exp({a}) × [{a} ≤ 0]"),
+    "softplus": ("ln(1 + exp({a}))", "1 / (1 + exp(−{A}))"),
+    "swish": ("{A} × σ({p} × {A})", "{p} × {z} + σ({p} × {A}) × (1 − {p} × {z})"),
+    "swish_learned": ("{A} × σ({p} × {A})", "{p} × {z} + σ({p} × {A}) × (1 − {p} × {z})"),
+    "gelu": ("{A} × Φ({a})", "Φ({a}) + {A} × exp(−{A}² / 2) / √(2π)"),
+    "gelu_tanh": ("½ × {A} × (1 + tanh(√(2/π) × ({a} + 0.044715 × {A}³)))", ""),
+    "gelu_logistic": ("{A} × σ(1.702 × {A})", "1.702 × {z} + σ(1.702 × {A}) × (1 − 1.702 × {z})"),
+    "hard_logistic": ("min(max(0.25 × {A} + 0.5, 0), 1)", "0.25 × [−2 < {a} ≤ 2]"),
+    "hard_tanh": ("min(max({a}, −1), 1)", "[−1 < {a} ≤ 1]"),
+    "identity": ("{a}", ""),
+    "step": ("[{a} > 0]", ""),
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    math: Math
+    check: Check | None = None
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    title: str
+    sentence: str
+    symbols: str
+    rows: list[Row]
+    # Some sum is long enough to be folded.
+    has_long_sum: bool = False
+
+
+class Writer:
+    """What the explanations of all phases share."""
+
+    def __init__(self, walk: Walk, notation: Notation, unfolded: bool) -> None:
+        self.walk, self.trace, self.stop, self.notation = walk, walk.trace, walk.stop, notation
+        self.project, self.architecture = walk.trace.project, notation.architecture
+        self.head = self.project.objective.head
+        self.most_terms = (
+            max(MOST_UNFOLDED_TERMS // len(walk.links or walk.units), MOST_TERMS) if unfolded else MOST_TERMS
+        )
+        self._has_long_sum = False
+        # The unit in the symbolic formula: this stop's own, or any of the layer.
+        self.index: int | str = "j" if self.stop.unit is None else self.stop.unit
+
+    @property
+    def subject(self) -> str:
+        if self.stop.link is not None:
+            return names.link_name(self.project, self.stop.link)
+        if self.stop.unit is not None:
+            return names.unit_name(self.project, (self.stop.layer, self.stop.unit))
+        if self.stop.layer == self.architecture.depth:
+            return tr("the output layer")
+        return tr("hidden layer {number}", number=self.stop.layer)
+
+    def shown(self, count: int) -> int:
+        """How many terms of a sum to write out. Folding a single one would save nothing."""
+        self._has_long_sum |= count > MOST_TERMS + 1
+        return count if count <= self.most_terms + 1 else self.most_terms
+
+    def listed(self, count: int, term: Callable[[int], Math]) -> Math:
+        shown = self.shown(count)
+        return joined(" + ", [*map(term, range(shown)), *([formula("⋯")] if shown < count else [])])
+
+    def products(self, total: Sum, left_tone: str, right_tone: str) -> list[Math]:
+        """The terms of a sum. The folded ones are given as their total, so it still adds up by hand."""
+
+        def product(term: Term) -> Math:
+            factor = self.notation.factor
+            return formula(
+                "{left}×{right}", left=factor(term.left, left_tone), right=factor(term.right, right_tone)
+            )
+
+        shown = self.shown(len(total.terms))
+        parts = [product(term) for term in total.terms[:shown]]
+        if shown < len(total.terms):
+            rest = self.notation.toned(
+                formula("(⋯ = {rest})", rest=self.notation.number(total.rest(shown))), "muted"
+            )
+            parts.append(rest)
+        return parts
+
+    def explanation(self, title: str, sentence: str, symbols: list[str], rows: list[Row]) -> Explanation:
+        return Explanation(title, sentence, r",\qquad ".join(symbols), rows, self._has_long_sum)
+
+
+def equation(*sides: Math) -> Math:
+    """A side that only repeats the one before it is left out."""
+    return joined(" = ", [side for place, side in enumerate(sides) if not place or side != sides[place - 1]])
+
+
+def added(parts: list[Math]) -> Math:
+    return joined(" + ", parts) if parts else formula("0")

@@ -1,0 +1,279 @@
+"""The network with one example's numbers in it, and the part that the current stop works on lit."""
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPen, QPolygonF, QTransform
+
+from playground.analysis.stops import Phase, Stop
+from playground.analysis.walk import Walk
+from playground.network.architecture import BIAS, Link, Unit
+
+from ...frame import Frame
+from ...graph.canvas import GraphCanvas
+from ...graph.geometry import Geometry, Spacing
+from ...graph.links import draw_links, draw_pill, draw_tie_marks, link_width, pill_box
+from ...text import tr
+from ...widgets.points import describe_targets
+from .notation import Notation, number_text
+from .timeline import PHASES
+
+# With less height than this for each unit, units are drawn as slim capsules.
+_PITCH_FOR_CIRCLES = 72
+_MOST_PILLS = 24
+_PILL_PLACES = (0.5, 0.36, 0.64, 0.24, 0.76, 0.43, 0.57, 0.16, 0.84)
+# So few weights that all can be written out, as in a textbook's figure.
+_FEW_LINKS = 12
+
+
+class StepGraph(GraphCanvas):
+    spacing = Spacing(27, 150)
+    stop_chosen = Signal(object)
+
+    @property
+    def walk(self) -> Walk:
+        assert self.frame is not None
+        assert self.frame.walk is not None
+        return self.frame.walk
+
+    def present(self, frame: Frame) -> None:
+        self._notation = Notation(frame.project, frame.options.letters, frame.options.digits, {})
+        widest_number = "−0." + "0" * frame.options.digits
+        self._unit_width = QFontMetricsF(self.theme.font(13.5, bold=True)).horizontalAdvance(
+            widest_number
+        ) + self.theme.px(10)
+        super().present(frame)
+        walk, dataset = self.walk, frame.project.dataset
+        example = (
+            tr("typed example")
+            if walk.row is None
+            else tr("example {number} of {count:,}", number=walk.row + 1, count=len(dataset.row_ids))
+        )
+        self.subtitle = f"{example} · {describe_targets(dataset, walk.trace.raw_targets)}"
+        self.caption = tr(
+            "Green activities flow forward, magenta deltas flow back. Click a unit to jump to its step."
+        )
+
+    def _is_round(self, pitch: float) -> bool:
+        return pitch >= self.theme.px(_PITCH_FOR_CIRCLES)
+
+    def unit_size(self, layer: int, pitch: float) -> QSizeF:
+        if not self._is_round(pitch):
+            return QSizeF(self._unit_width + self.theme.px(4), self.theme.px(23))
+        height = min(pitch - self.theme.px(28), self.theme.px(66))
+        return QSizeF(max(self._unit_width, height), height)
+
+    def column_width(self) -> float:
+        return self._unit_width + self.theme.px(80)
+
+    def side_margins(self) -> tuple[float, float]:
+        dataset, half = self.project.dataset, max(self._unit_width, self.theme.px(66)) / 2
+        outputs = max(self.widest(dataset.output_names), self._unit_width)
+        return half + self.widest(dataset.feature_names) + self.theme.px(12), half + outputs + self.theme.px(
+            24
+        )
+
+    def focus(self, layer: int) -> int:
+        return (self.walk.stop.unit or 0) if layer == self.walk.stop.layer else 0
+
+    def _lit_links(self, geometry: Geometry) -> list[Link]:
+        stop = self.walk.stop
+        if stop.link is not None:
+            return [
+                link
+                for link in geometry.network.architecture.tied_with(stop.link)
+                if link in geometry.number_of
+            ]
+        if stop.phase == Phase.BACKWARD:
+            return [
+                link
+                for link in geometry.links
+                if link.source == stop.layer and stop.unit in (None, link.source_unit)
+            ]
+        if stop.phase in (Phase.FORWARD, Phase.GRADIENT, Phase.UPDATE) and not stop.softmax:
+            return [
+                link for link in geometry.links if link.layer == stop.layer and stop.unit in (None, link.unit)
+            ]
+        return []
+
+    def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
+        walk, theme = self.walk, self.theme
+        weights = walk.trace.slots(walk.stop.phase == Phase.AFTER)[geometry.slots]
+        lit = self._lit_links(geometry)
+        draw_links(painter, theme, geometry, weights, range(len(weights)), 0.2 if lit else 0.45)
+        draw_links(painter, theme, geometry, weights, (geometry.number_of[link] for link in lit), 0.95)
+        draw_tie_marks(painter, theme, geometry)
+        if len(lit) <= _MOST_PILLS:
+            for link in lit:
+                self._draw_arrow(
+                    painter, geometry, geometry.number_of[link], weights[geometry.number_of[link]]
+                )
+        involved = {end for link in lit for end in ((link.layer, link.unit), (link.source, link.source_unit))}
+        taken = [
+            part
+            for unit in geometry.boxes
+            for part in self._draw_unit(painter, geometry, unit, unit in involved)
+        ]
+        others = (
+            [link for link in geometry.links if link not in lit] if len(geometry.links) <= _FEW_LINKS else []
+        )
+        for link in (lit if len(lit) <= _MOST_PILLS else []) + others:
+            self._draw_link_pill(painter, geometry, link, link in lit, taken)
+
+    def _text(self, value: float) -> str:
+        return number_text(value, self._notation.digits)
+
+    def _draw_arrow(self, painter: QPainter, geometry: Geometry, number: int, weight: float) -> None:
+        phase = self.walk.stop.phase
+        if phase not in (Phase.FORWARD, Phase.BACKWARD):
+            return
+        path, size = geometry.path(number), self.theme.px(4) + link_width(self.theme, weight) / 2
+        # Near the end where the lit links are apart.
+        share = 0.12 if phase == Phase.FORWARD else 0.88
+        tip = path.pointAtPercent(share)
+        turn = (
+            QTransform()
+            .translate(tip.x(), tip.y())
+            .rotate(180 * (phase == Phase.BACKWARD) - path.angleAtPercent(share))
+        )
+        painter.setPen(QPen(self.theme.color("card"), 1))
+        painter.setBrush(self.theme.color(PHASES[phase][1]))
+        painter.drawPolygon(
+            turn.map(QPolygonF([QPointF(1.3 * size, 0), QPointF(-size, -size), QPointF(-size, size)]))
+        )
+
+    def _link_text(self, link: Link, is_lit: bool) -> tuple[str, str]:
+        """What is written on a link or for a bias, and in which color."""
+        trace, phase = self.walk.trace, self.walk.stop.phase
+        weight = self._text(trace.weight(link, after=phase == Phase.AFTER))
+        if is_lit and phase == Phase.GRADIENT and (gradient := trace.gradient_sum(link)):
+            return f"∂ {self._text(gradient.total)}", "backward"
+        if is_lit and phase == Phase.UPDATE and (update := trace.update(link)):
+            return f"{weight} → {self._text(update.new)}", "positive"
+        return weight, "ink" if is_lit else "muted"
+
+    def _draw_link_pill(
+        self, painter: QPainter, geometry: Geometry, link: Link, is_lit: bool, taken: list[QRectF]
+    ) -> None:
+        """At the first free place along the link. Without one it is left out: the formula has the number."""
+        (text, ink), size = self._link_text(link, is_lit), 12 if is_lit else 10.5
+        path = geometry.path(geometry.number_of[link])
+        # Links cross in the middle, where a number could belong to either.
+        places = (
+            _PILL_PLACES
+            if is_lit and self.walk.stop.unit is not None
+            else _PILL_PLACES[3:5] + _PILL_PLACES[1:3]
+        )
+        for share in places:
+            box = pill_box(self.theme, path.pointAtPercent(share), text, size)
+            if not any(box.intersects(other) for other in taken):
+                taken.append(box)
+                draw_pill(painter, self.theme, box, text, ink, size=size)
+                return
+
+    def _draw_unit(
+        self, painter: QPainter, geometry: Geometry, unit: Unit, is_involved: bool
+    ) -> list[QRectF]:
+        theme, px, box, stop = self.theme, self.theme.px, geometry.boxes[unit], self.walk.stop
+        is_current = unit[0] == stop.layer and stop.unit in (None, unit[1])
+        tone, radius = PHASES[stop.phase][1], box.height() / 2
+        is_round = self._is_round(geometry.columns[unit[0]].pitch)
+        if is_current:
+            halo = px(6 if is_round else 2)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.color(tone, 0.16))
+            painter.drawRoundedRect(box.adjusted(-halo, -halo, halo, halo), radius + halo, radius + halo)
+        rim = tone if is_current else "ink" if is_involved or unit == self.pointed else "faint"
+        painter.setPen(QPen(theme.color(rim), px(2.4) if is_current else 1.3))
+        painter.setBrush(theme.color("card"))
+        painter.drawRoundedRect(box, radius, radius)
+
+        name, after = self._notation.short_name(unit), stop.phase == Phase.AFTER
+        is_softmax = (
+            unit[0] == geometry.network.architecture.depth
+            and self.project.objective.head.function == "softmax"
+        )
+        computed_at = Stop(Phase.FORWARD, unit[0], softmax=True) if is_softmax else Stop(Phase.FORWARD, *unit)
+        if unit[0] == 0 or stop.has_reached(computed_at):
+            value, place = (
+                self._text(self.walk.trace.activity(unit, after)),
+                box.adjusted(-px(20), 0, px(20), 0),
+            )
+            if is_round:
+                self.write(painter, box.translated(0, -0.23 * box.height()), name, 11.5)
+                place.translate(0, 0.08 * box.height())
+            self.write(painter, place, value, 13.5 if "e" not in value else 11, "forward", bold=True)
+        else:
+            self.write(painter, box, name, 13)
+        self._draw_name(painter, box, unit, is_round)
+        if unit[0] == 0:
+            return [box]
+        if is_round:
+            self._draw_bias(painter, box, unit, is_current)
+        if after or not stop.has_reached(Stop(Phase.BACKWARD, *unit)):
+            return [box]
+        return [
+            box,
+            self._draw_delta(painter, box, unit, is_round, is_current and stop.phase == Phase.BACKWARD),
+        ]
+
+    def _draw_name(self, painter: QPainter, box: QRectF, unit: Unit, is_round: bool) -> None:
+        dataset, px, align = self.project.dataset, self.theme.px, Qt.AlignmentFlag
+        if unit[0] == 0 and (
+            not is_round or dataset.feature_names[unit[1]] != self._notation.short_name(unit)
+        ):
+            place = QRectF(
+                box.left() - self.widest(dataset.feature_names) - px(9), box.top(), 0, box.height()
+            )
+            place.setRight(box.left() - px(9))
+            self.write(painter, place, dataset.feature_names[unit[1]], ink="ink", align=align.AlignRight)
+        elif unit[0] == self.project.network.architecture.depth and is_round:
+            name = dataset.output_names[unit[1]]
+            target = f"{self._notation.letters['target']} = {self._text(self.walk.trace.targets[unit[1]])}"
+            lines = [name, target] if len(name) > 2 else [target]
+            place = QRectF(box.right() + px(10), box.center().y() - px(8) * len(lines), 0, px(16))
+            place.setRight(self.width())
+            for line, text in enumerate(lines):
+                self.write(
+                    painter, place.translated(0, px(16) * line), text, ink="ink", align=align.AlignLeft
+                )
+
+    def _draw_bias(self, painter: QPainter, box: QRectF, unit: Unit, is_current: bool) -> None:
+        stop, px = self.walk.stop, self.theme.px
+        link = Link(*unit, BIAS, 0, self.walk.trace.active_piece(unit))
+        if self.project.network.architecture.has(link):
+            is_lit = (
+                is_current
+                and stop.link in (None, link)
+                and stop.phase in (Phase.FORWARD, Phase.GRADIENT, Phase.UPDATE)
+            )
+            text, ink = self._link_text(link, is_lit)
+            place = QRectF(
+                box.center().x() - px(120), box.top() - px(19 if is_current else 15), px(240), px(14)
+            )
+            self.write(painter, place, f"b: {text}" if text.startswith("∂") else f"b = {text}", 10.5, ink)
+
+    def _draw_delta(
+        self, painter: QPainter, box: QRectF, unit: Unit, is_round: bool, is_current: bool
+    ) -> QRectF:
+        trace, theme = self.walk.trace, self.theme
+        text = f"δ {self._text(trace.delta(unit, trace.active_piece(unit)))}"
+        pill = pill_box(theme, QPointF(box.center().x(), box.bottom() + theme.px(1)), text, 11, bold=True)
+        if not is_round:
+            pill.moveCenter(QPointF(box.right() + pill.width() / 2 + theme.px(3), box.center().y()))
+        ink, fill = ("card", "backward") if is_current else ("backward", "backward_tint")
+        draw_pill(painter, theme, pill, text, ink, fill, fill, size=11, bold=True)
+        return pill
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A unit leads to its step in the current phase, and from there to its step in the other direction."""
+        super().mousePressEvent(event)
+        thing, stop = self.thing_at(event.position()), self.walk.stop
+        if isinstance(thing, Link):
+            phase = Phase.UPDATE if stop.phase == Phase.UPDATE else Phase.GRADIENT
+            self.stop_chosen.emit(Stop(phase, thing.layer, thing.unit, thing))
+        elif thing is not None and thing[0] == 0:
+            self.stop_chosen.emit(Stop())
+        elif thing is not None:
+            phase = stop.phase if Phase.BACKWARD <= stop.phase <= Phase.UPDATE else Phase.FORWARD
+            if stop.covers(Stop(phase, *thing)):
+                phase = Phase.BACKWARD if phase == Phase.FORWARD else Phase.FORWARD
+            self.stop_chosen.emit(Stop(phase, *thing))

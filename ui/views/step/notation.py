@@ -1,0 +1,206 @@
+"""Mathematics written once and read twice: as rich text for the screen, and as LaTeX."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from playground.data.examples import subscript
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
+from playground.project import Project
+
+from ... import names
+from ...frame import Letters
+from ...text import MINUS, fixed
+
+# Plain letters and signs, and how LaTeX spells them.
+_LATEX = {
+    MINUS: "-", "×": r"\times ", "⋯": r"\cdots ", "←": r"\leftarrow ", "²": "^2", "³": "^3", "′": "'",
+    "½": r"\tfrac{1}{2}", "√": r"\surd ", "∂": r"\partial ", "π": r"\pi ", "Φ": r"\Phi ", "φ": r"\varphi ",
+    "α": r"\alpha ", "β": r"\beta ", "γ": r"\gamma ", "δ": r"\delta ", "η": r"\eta ", "λ": r"\lambda ",
+    "μ": r"\mu ", "σ": r"\sigma ", "ε": r"\varepsilon ", "≤": r"\le ", "\u0302": "", "\u0303": "",
+    "\u2003": r"\quad ", "→": r"\to ",
+}  # fmt: skip
+_ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde"}
+_LETTERS: dict[Letters, dict[str, str]] = {
+    "prml": {
+        "net": "a",
+        "activity": "z",
+        "function": "h",
+        "error": "E",
+        "rate": "η",
+        "output": "y",
+        "target": "t",
+    },
+    "nndl": {
+        "net": "z",
+        "activity": "a",
+        "function": "f",
+        "error": "L",
+        "rate": "α",
+        "output": "y\u0302",
+        "target": "y",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Math:
+    html: str
+    latex: str
+
+
+def _italic(letter: str) -> str:
+    """The math font has no italic style: its italic letters are characters of their own."""
+    name = re.sub(
+        r"^(LATIN|GREEK) (SMALL|CAPITAL) LETTER", r"MATHEMATICAL ITALIC \2", unicodedata.name(letter)
+    )
+    return "ℎ" if letter == "h" else unicodedata.lookup(name)
+
+
+def _plain(text: str) -> Math:
+    """Words are function names, and stay upright."""
+    html = re.sub(r"(?<![a-z])[A-Za-zα-ω](?![a-z])", lambda letter: _italic(letter[0]), text)
+    latex = re.sub(r"[a-z]{2,}", lambda word: rf"\operatorname{{{word[0]}}}", text)
+    return Math(
+        html.replace("<", "&lt;").replace(">", "&gt;"), "".join(_LATEX.get(sign, sign) for sign in latex)
+    )
+
+
+def formula(template: str, /, **parts: Math) -> Math:
+    """Plain notation such as `1 − {z}²`, with the named parts put in."""
+    pieces = re.split(r"\{(\w+)\}", template)
+    return joined("", (parts[piece] if place % 2 else _plain(piece) for place, piece in enumerate(pieces)))
+
+
+def joined(separator: str, parts: Iterable[Math]) -> Math:
+    between, listed = _plain(separator), list(parts)
+    return Math(
+        between.html.join(part.html for part in listed), between.latex.join(part.latex for part in listed)
+    )
+
+
+def symbol(letter: str, below: str = "", above: str = "") -> Math:
+    base = _plain(letter)
+    latex = f"{_ACCENTS[letter[-1]]}{{{base.latex}}}" if letter[-1] in _ACCENTS else base.latex
+    html = (
+        base.html
+        + (f"<sub>{_plain(below).html}</sub>" if below else "")
+        + (f"<sup>{above}</sup>" if above else "")
+    )
+    return Math(html, latex + (f"_{{{below}}}" if below else "") + (f"^{{{above}}}" if above else ""))
+
+
+def number_text(value: float, digits: int) -> str:
+    """A number that is exact in fewer digits, as in a textbook exercise, is not padded with zeros."""
+    text = fixed(value, digits)
+    is_exact = abs(round(value, digits) - value) <= 1e-15 * abs(value)
+    return text.rstrip("0").rstrip(".") if is_exact and "e" not in text else text
+
+
+class Notation:
+    """The symbols of one network, in one book's letters. An index may be a number from 0, or a letter."""
+
+    def __init__(self, project: Project, letters: Letters, digits: int, colors: Mapping[str, str]) -> None:
+        self.project, self.letters, self.digits, self._colors = project, _LETTERS[letters], digits, colors
+        self.architecture = project.network.architecture
+        self.rate, self.function, self.error = (
+            symbol(self.letters[name]) for name in ("rate", "function", "error")
+        )
+        # With penalties, PRML writes a tilde on the error.
+        self.objective = (
+            symbol(self.letters["error"] + "\u0303") if project.objective.penalties else self.error
+        )
+
+    def toned(self, part: Math, tone: str) -> Math:
+        color = self._colors.get(tone)
+        if color is None:
+            return part
+        return Math(
+            f"<span style='color:{color}'>{part.html}</span>", rf"\textcolor{{{color}}}{{{part.latex}}}"
+        )
+
+    def number(self, value: float, tone: str = "") -> Math:
+        mantissa, _, exponent = number_text(value, self.digits).partition("e")
+        html, latex = mantissa, mantissa.replace(MINUS, "-")
+        if exponent:
+            html, latex = (
+                f"{html}·10<sup>{exponent}</sup>",
+                rf"{latex}\cdot 10^{{{exponent.replace(MINUS, '-')}}}",
+            )
+        # The word joiner keeps a line from breaking after the sign.
+        return self.toned(Math(html.replace(MINUS, MINUS + "\u2060"), f"{{{latex}}}"), tone)
+
+    def factor(self, value: float, tone: str = "") -> Math:
+        """A number inside an expression: in brackets if its sign or exponent could be misread."""
+        number = self.number(value, tone)
+        return formula("({n})", n=number) if value < 0 or "<sup>" in number.html else number
+
+    def _index(self, layer: int, unit: int | str, piece: int | str | None = None) -> str:
+        text = unit if isinstance(unit, str) else str(unit + 1)
+        if piece is None or layer < 1 or self.architecture.layer(layer).pieces == 1:
+            return text
+        return f"{text}[{piece if isinstance(piece, str) else piece + 1}]"
+
+    def _output_index(self, unit: int | str) -> str:
+        return "" if self.architecture.outputs == 1 else self._index(0, unit)
+
+    def net_input(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
+        return symbol(self.letters["net"], self._index(layer, unit, piece), f"({layer})")
+
+    def activity(self, layer: int, unit: int | str) -> Math:
+        if layer == self.architecture.depth:
+            letter = symbol(self.letters["output"], self._output_index(unit))
+        elif layer:
+            letter = symbol(self.letters["activity"], self._index(layer, unit), f"({layer})")
+        else:
+            letter = symbol(self.input_letter, self._index(0, unit))
+        return self.toned(letter, "forward")
+
+    @property
+    def input_letter(self) -> str:
+        """The network's inputs are the x themselves, or else basis functions of them."""
+        features = self.project.dataset.features
+        return (
+            "x"
+            if all(feature.is_bare and feature.inputs == (n,) for n, feature in enumerate(features))
+            else "φ"
+        )
+
+    def target(self, unit: int | str) -> Math:
+        return symbol(self.letters["target"], self._output_index(unit))
+
+    def delta(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
+        return self.toned(symbol("δ", self._index(layer, unit, piece), f"({layer})"), "backward")
+
+    def weight_between(
+        self, layer: int, unit: int | str, source: int, source_unit: int | str, piece: int | str | None = None
+    ) -> Math:
+        """A skip link carries both layers' numbers."""
+        to, origin = self._index(layer, unit, piece), self._index(source, source_unit)
+        layers = f"({layer})" if source == layer - 1 else f"({layer},{source})"
+        return symbol("w", f"{to}{origin}" if len(to + origin) == 2 else f"{to},{origin}", layers)
+
+    def bias(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
+        return symbol("b", self._index(layer, unit, piece), f"({layer})")
+
+    def parameter(self, layer: int, unit: int | str) -> Math:
+        letter = names.parameter_letter(self.project, layer) or "γ"
+        is_learned = self.architecture.layer(layer).learns_parameter
+        return symbol(letter, self._index(layer, unit), f"({layer})") if is_learned else symbol(letter)
+
+    def weight(self, link: Link) -> Math:
+        if link.source == BIAS:
+            return self.bias(link.layer, link.unit, link.piece)
+        if link.source == ACTIVATION_PARAMETER:
+            return self.parameter(link.layer, link.unit)
+        return self.weight_between(link.layer, link.unit, link.source, link.source_unit, link.piece)
+
+    def short_name(self, unit: Unit) -> str:
+        """For the graph, where the column says which layer it is."""
+        layer, number = unit
+        if layer == self.architecture.depth:
+            return unicodedata.normalize("NFC", self.letters["output"]) + (
+                subscript(number + 1) if self.architecture.outputs > 1 else ""
+            )
+        return (self.letters["activity"] if layer else self.input_letter) + subscript(number + 1)

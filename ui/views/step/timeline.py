@@ -1,0 +1,111 @@
+"""The walk as a strip of segments, one per stop, that can be clicked and dragged."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from playground.analysis.stops import Phase, Stop
+from playground.messages import mark
+
+from ...text import tr
+from ...theme import Theme
+
+# phase: (name, color)
+PHASES = {
+    Phase.INPUT: (mark("Input"), "forward"),
+    Phase.FORWARD: (mark("Forward"), "forward"),
+    Phase.ERROR: (mark("Error"), "ink"),
+    Phase.BACKWARD: (mark("Backward"), "backward"),
+    Phase.GRADIENT: (mark("Gradients"), "backward"),
+    Phase.UPDATE: (mark("Update"), "positive"),
+    Phase.AFTER: (mark("After"), "ink"),
+}
+
+
+@dataclass(frozen=True)
+class _Span:
+    phase: Phase
+    first: int
+    count: int
+    left: float
+    width: float
+
+
+class Timeline(QWidget):
+    moved = Signal(int)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self._stops: Sequence[Stop] = ()
+        self._counts: Counter[Phase] = Counter()
+        self.index = 0
+        self.setFixedHeight(theme.px(40))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAccessibleName(tr("Timeline"))
+
+    def show_stop(self, stops: Sequence[Stop], index: int) -> None:
+        if stops is not self._stops:
+            self._stops, self._counts = stops, Counter(stop.phase for stop in stops)
+        self.index = index
+        self.update()
+
+    def _spans(self) -> list[_Span]:
+        """Each phase gets the width of its name, and a share of the rest that grows slowly with its length."""
+        metrics, gap = QFontMetricsF(self._theme.font(11, bold=True)), self._theme.px(10)
+        least = {phase: metrics.horizontalAdvance(tr(PHASES[phase][0])) for phase in self._counts}
+        shares = {phase: (count - 1) ** 0.5 for phase, count in self._counts.items()}
+        spare = self.width() - sum(least.values()) - gap * len(least)
+        spans, left, first = [], gap / 2, 0
+        for phase, count in self._counts.items():
+            share = shares[phase] / sum(shares.values()) if any(shares.values()) else 1 / len(shares)
+            spans.append(_Span(phase, first, count, left, max(least[phase] + spare * share, 4.0)))
+            left, first = left + spans[-1].width + gap, first + count
+        return spans
+
+    def position_of(self, index: int) -> QPointF:
+        span = next(span for span in self._spans() if index < span.first + span.count)
+        return QPointF(span.left + span.width * (index - span.first + 0.5) / span.count, self._theme.px(27))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._stops:
+            return
+        theme, px = self._theme, self._theme.px
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for span in self._spans():
+                self._draw_span(painter, span)
+            painter.setPen(QPen(theme.color(PHASES[self._stops[self.index].phase][1]), px(2.5)))
+            painter.setBrush(theme.color("card"))
+            painter.drawEllipse(self.position_of(self.index), px(7.5), px(7.5))
+
+    def _draw_span(self, painter: QPainter, span: _Span) -> None:
+        theme, px, (name, color) = self._theme, self._theme.px, PHASES[span.phase]
+        done = min(max(self.index - span.first + 1, 0), span.count)
+        painter.setFont(theme.font(11, bold=span.phase == self._stops[self.index].phase))
+        painter.setPen(theme.color(color if done else "muted"))
+        painter.drawText(QPointF(span.left, px(14)), tr(name))
+        painter.setPen(Qt.PenStyle.NoPen)
+        step = span.width / span.count
+        if step >= px(6):
+            bars = [(step * n, step - px(2), n < done) for n in range(span.count)]
+        else:
+            bars = [(0, span.width, False), (0, step * done, True)]
+        for offset, width, is_done in bars:
+            painter.setBrush(theme.color(color if is_done else "border"))
+            painter.drawRoundedRect(QRectF(span.left + offset, px(22), width, px(10)), px(3), px(3))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        x = event.position().x()
+        span = min(self._spans(), key=lambda span: max(span.left - x, x - span.left - span.width))
+        self.moved.emit(
+            span.first + min(max(int((x - span.left) / span.width * span.count), 0), span.count - 1)
+        )

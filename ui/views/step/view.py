@@ -1,0 +1,145 @@
+"""The Step view, put together, with the controls that move along the walk."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QHideEvent, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from playground.analysis.stops import Stop, locate
+from playground.analysis.walk import trace_example
+
+from ...frame import DIGITS, Frame
+from ...graph.card import GraphCard
+from ...state import State
+from ...text import tr
+from ...theme import Theme
+from ...widgets.controls import Choice, action_button, button, column, label, panel, row, splitter
+from ...widgets.figure import Card
+from .activation_plot import ActivationPlot
+from .example_card import ExampleCard
+from .graph import StepGraph
+from .timeline import Timeline
+from .working import Working
+
+AUTOPLAY_MILLISECONDS = 1400
+
+
+class StepView(QWidget):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._theme, self._state, px = theme, state, theme.px
+        self.graph = StepGraph(theme)
+        self.graph.stop_chosen.connect(lambda stop: state.look(stop=stop))
+        self.network = GraphCard(self.graph)
+        self.example = ExampleCard(theme, state)
+        self.activation = Card(ActivationPlot(theme))
+        self.timeline = Timeline(theme)
+        self.timeline.moved.connect(self._go_to)
+        self.working = Working(theme, state)
+        self.autoplay = QTimer(self, interval=AUTOPLAY_MILLISECONDS)
+        self.autoplay.timeout.connect(lambda: self._move(1))
+
+        self.buttons = {
+            name: action_button(theme, self._action(icon, text, key, slot), "", 30)
+            for name, icon, text, key, slot in (
+                ("first", "page-first", tr("First step"), "Home", lambda: self._go_to(0)),
+                ("back", "chevron-left", tr("Previous step"), "Left", lambda: self._move(-1)),
+                ("play", "play", tr("Play the steps"), "P", self._toggle_autoplay),
+                ("next", "chevron-right", tr("Next step"), "Right", lambda: self._move(1)),
+                ("last", "page-last", tr("Last step"), "End", lambda: self._go_to(len(self._stops) - 1)),
+            )
+        }
+        self.stride = Choice(
+            tr("Stride"), {"weight": tr("by weight"), "node": tr("by node"), "layer": tr("by layer")}
+        ).fitted()
+        self.stride.chosen.connect(lambda stride: state.look(stride=stride))
+        self.digits = Choice(
+            tr("Digits"), {count: tr("{count} decimals", count=count) for count in DIGITS}, "slim"
+        ).fitted()
+        self.digits.chosen.connect(lambda digits: state.look(digits=digits))
+        self.letters = Choice(
+            tr("Letters"), {"prml": tr("PRML letters"), "nndl": tr("NNDL letters")}, "slim"
+        ).fitted()
+        self.letters.chosen.connect(lambda letters: state.look(letters=letters))
+        self.network.header.insertWidget(2, self.digits)
+        self.network.header.insertWidget(3, self.letters)
+        self.counter = label(look="muted")
+        self.counter.setMinimumWidth(px(54))
+        self.counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.apply = button(tr("Apply update"), self._apply)
+        self.apply.setToolTip(tr("Give the network the weights that this example’s update leads to."))
+
+        transport = row(
+            *self.buttons.values(),
+            self.stride,
+            self.timeline,
+            self.counter,
+            self.apply,
+            spacing=px(5),
+            margins=(px(14), px(5), px(14), px(5)),
+        )
+        lower = panel(column(transport, panel(look="rule"), self.working, spacing=0), "card")
+        lower.setMinimumHeight(px(206))
+        side = splitter(theme, "step-plots", Qt.Orientation.Vertical, {self.example: 55, self.activation: 45})
+        side.setMinimumWidth(px(290))
+        upper = splitter(theme, "step-cards", Qt.Orientation.Horizontal, {self.network: 75, side: 25})
+        self.setLayout(column(splitter(theme, "step-rows", Qt.Orientation.Vertical, {upper: 71, lower: 29})))
+
+    def _action(self, icon: str, text: str, key: str, slot: Callable[[], None]) -> QAction:
+        action = QAction(self._theme.icon(icon), text, self)
+        action.setShortcut(QKeySequence(key))
+        action.setToolTip(f"{text} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+        action.triggered.connect(lambda: slot())
+        self.addAction(action)
+        return action
+
+    @property
+    def cards(self) -> list[Card]:
+        return [self.network, self.example, self.activation]
+
+    @property
+    def _stops(self) -> tuple[Stop, ...]:
+        walk = self._state.frame.walk
+        return walk.stops if walk else (Stop(),)
+
+    def present(self, frame: Frame) -> None:
+        assert frame.walk is not None
+        for card in self.cards:
+            card.present(frame)
+        self.working.present(frame)
+        index, count = frame.walk.index, len(frame.walk.stops)
+        self.timeline.show_stop(frame.walk.stops, index)
+        self.counter.setText(f"{index + 1} / {count}")
+        if index == count - 1:
+            self._set_autoplay(False)
+        if self._state.is_current:
+            for name in ("stride", "digits", "letters"):
+                getattr(self, name).show_value(getattr(frame.options, name))
+
+    def _go_to(self, index: int) -> None:
+        self._state.look(stop=self._stops[min(max(index, 0), len(self._stops) - 1)])
+
+    def _move(self, steps: int) -> None:
+        # From the stop last asked for, not the one on screen, so that no quick key press is lost.
+        self._go_to(locate(self._stops, self._state.options.stop) + steps)
+
+    def _set_autoplay(self, on: bool) -> None:
+        if on != self.autoplay.isActive():
+            self.autoplay.start() if on else self.autoplay.stop()
+            self.buttons["play"].defaultAction().setIcon(self._theme.icon("pause" if on else "play"))
+
+    def _toggle_autoplay(self) -> None:
+        starts = not self.autoplay.isActive()
+        if starts:
+            self._go_to((self.timeline.index + 1) % len(self._stops))
+        self._set_autoplay(starts)
+
+    def _apply(self) -> None:
+        example = self._state.options.example
+        self._state.set_playing(False)
+        self._state.change(lambda project: trace_example(project, example)[0].applied())
+        self._go_to(0)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._set_autoplay(False)

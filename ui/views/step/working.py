@@ -1,0 +1,127 @@
+"""The working of one stop: its formula in symbols, then in numbers, with the central differences beside them."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel
+
+from playground.analysis.probing import Check
+from playground.analysis.stops import Phase
+from playground.messages import mark
+
+from ...frame import Frame
+from ...state import State
+from ...text import short, tr
+from ...theme import Theme
+from ...widgets.controls import Line, check_box, column, label, panel, row, scrolling
+from ...widgets.formula import Formula, math_font_family
+from .explanation import Explanation, Row
+from .wording import explain_stop
+
+_CHECK_DIGITS = 7
+# verdict: (sign, color, words)
+VERDICTS = {
+    "agree": ("✓", "forward", mark("They agree")),
+    "corner": (
+        "∠",
+        "negative",
+        mark("A corner or sharp bend lies within ε, so a difference cannot find the slope"),
+    ),
+    "disagree": ("✗", "validation", mark("They differ")),
+}
+
+
+class Working(QFrame):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._theme, px = theme, theme.px
+        self.title, self.sentence = label(look="title"), Line()
+        self.unfold = check_box(tr("Every term"), lambda on: state.look(unfolded=on))
+        self.symbols = Formula(theme)
+        self.numbers = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.numbers.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.numbers.setAccessibleName(tr("The formula with its numbers"))
+        self._scroller = scrolling(self.numbers)
+        self._formulas = column(self.symbols, self._scroller, spacing=0)
+        self._formulas.setStretch(1, 1)
+        self.backprop, self.difference, self.verdict = label(), label(), label(wrap=True)
+        self.check = panel(
+            column(
+                label(tr("Check by central difference"), "muted"),
+                row(label(tr("backprop"), "muted"), None, self.backprop),
+                row(label("ε = 10⁻⁶", "muted"), None, self.difference),
+                self.verdict,
+                margins=(px(14), px(10), px(14), px(10)),
+            ),
+            "inset",
+        )
+        self.check.setFixedWidth(px(250))
+        heading = row(self.title, self.sentence, self.unfold, spacing=px(16))
+        heading.setStretch(1, 1)
+        body = row(self._formulas, column(self.check, None), spacing=px(12))
+        body.setStretch(0, 1)
+        self.setLayout(column(heading, body, spacing=px(4), margins=(px(16), px(8), px(14), px(6))))
+        self.explanation: Explanation | None = None
+
+    def present(self, frame: Frame) -> None:
+        assert frame.walk is not None
+        theme, walk = self._theme, frame.walk
+        colors = {tone: theme.hex(tone) for tone in ("forward", "backward", "muted")}
+        explanation = explain_stop(walk, frame.options, colors)
+        if explanation == self.explanation:
+            return
+        if self.explanation is None or explanation.title != self.explanation.title:
+            self._scroller.verticalScrollBar().setValue(0)
+        self.explanation = explanation
+        self.title.setText(explanation.title)
+        self.sentence.show_text(explanation.sentence)
+        self.unfold.setVisible(explanation.has_long_sum)
+        self.unfold.setChecked(frame.options.unfolded)
+        self.symbols.show_latex(explanation.symbols)
+        # Short rows stand beside their formula, which leaves them the whole height.
+        is_beside = len(explanation.rows) > 2 and walk.stop.phase in (
+            Phase.INPUT,
+            Phase.GRADIENT,
+            Phase.UPDATE,
+        )
+        self._formulas.setDirection(
+            QBoxLayout.Direction.LeftToRight if is_beside else QBoxLayout.Direction.TopToBottom
+        )
+        self._formulas.setSpacing(theme.px(36) if is_beside else 0)
+        self._formulas.setAlignment(self.symbols, Qt.AlignmentFlag.AlignTop)
+        checks = [each.check for each in explanation.rows if each.check]
+        self.check.setVisible(len(checks) == 1)
+        if len(checks) == 1:
+            self._show_check(checks[0])
+        rows = "".join(self._row(each, with_check=len(checks) > 1) for each in explanation.rows)
+        if walk.left_out:
+            more = tr("… and {count} more, which a finer stride reaches.", count=walk.left_out)
+            rows += f"<tr><td style='color:{theme.hex('muted')}'>{html.escape(more)}</td></tr>"
+        self.numbers.setText(f"<table width='100%' cellspacing='0'>{rows}</table>")
+
+    def _show_check(self, check: Check) -> None:
+        sign, color, words = VERDICTS[check.verdict]
+        self.backprop.setText(short(check.backprop, _CHECK_DIGITS))
+        self.difference.setText(short(check.difference, _CHECK_DIGITS))
+        self.verdict.setText(f"{sign} {tr(words)}")
+        style = f"color: {self._theme.hex(color)}; font-weight: {'bold' if check.verdict == 'agree' else 'normal'}"
+        if style != self.verdict.styleSheet():
+            self.verdict.setStyleSheet(style)
+
+    def _row(self, row: Row, with_check: bool) -> str:
+        theme = self._theme
+        small = (
+            f"font-family:'{theme.font().family()}'; font-size:{theme.px(12)}px; color:{theme.hex('muted')}"
+        )
+        large = (
+            f"font-family:'{math_font_family()}'; font-size:{theme.px(19)}px; line-height:{theme.px(27)}px"
+        )
+        remark = f'&emsp;<span style="{small}">{html.escape(row.remark)}</span>' if row.remark else ""
+        cells = f'<td><div style="{large}; -qt-line-height-type:fixed">{row.math.html}{remark}</div></td>'
+        if with_check and row.check:
+            sign, color, _ = VERDICTS[row.check.verdict]
+            words = tr("central difference {value}", value=short(row.check.difference, _CHECK_DIGITS))
+            words += " · " + tr("at a corner") if row.check.verdict == "corner" else ""
+            mark_ = f'<span style="color:{theme.hex(color)}">{sign}</span>'
+            cells += f'<td align="right" valign="middle" style="{small}; white-space:nowrap">{html.escape(words)} {mark_}&ensp;</td>'
+        return f"<tr>{cells}</tr>"

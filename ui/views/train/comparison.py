@@ -1,0 +1,123 @@
+"""Predictions against the truth: a confusion matrix for classes, a scatter for numbers."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+
+from playground.arrays import Array, Indices
+from playground.data.dataset import PARTS
+
+from ...frame import Frame
+from ...text import short, tr
+from ...theme import Theme
+from ...widgets import points
+from ...widgets.colors import signed_pixels
+from ...widgets.legend import Key
+from ...widgets.plot import Plot
+from ...widgets.prediction import score_text
+
+_MOST_CLASSES_WITH_COUNTS = 10
+_STRENGTH = 0.6
+
+
+class ConfusionPlot(Plot):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.box.invertY(True)
+        self._cells = self.add(pg.ImageItem(axisOrder="row-major"))
+        self._counts: list[pg.TextItem] = []
+        self._matrix: Indices = np.zeros((0, 0), np.intp)
+        self._classes: tuple[str, ...] = ()
+
+    def present(self, frame: Frame) -> None:
+        self.frame = frame
+        assert frame.assessment is not None
+        dataset, part = frame.project.dataset, frame.assessment.telling_part
+        confusion = frame.assessment.scores[part].confusion
+        assert confusion is not None
+        self._matrix = matrix = confusion[frame.output if dataset.task == "multilabel" else 0]
+        self.title, self.subtitle = tr("Prediction"), score_text(frame)
+        self.caption = tr("Counts of {part} examples; the diagonal is right.", part=tr(PARTS[part]))
+        self.name_axes(tr("predicted class"), tr("actual class"))
+        self.legend.show_keys(
+            [Key(str(matrix.max()), "rising", low_text="0", strength=_STRENGTH), Key(tr("examples"), "text")]
+        )
+        if (classes := points.class_names(dataset, frame.output)) != self._classes:
+            self._lay_out(classes)
+        self._cells.setImage(
+            signed_pixels(self.theme, matrix / matrix.max(), _STRENGTH), autoLevels=False, levels=None
+        )
+        self._cells.setRect(QRectF(-0.5, -0.5, len(matrix), len(matrix)))
+        for item, count in zip(self._counts, matrix.ravel(), strict=False):
+            item.setText(str(count))
+
+    def _lay_out(self, classes: tuple[str, ...]) -> None:
+        self._classes, count = classes, len(classes)
+        self.set_ranges((-0.5, count - 0.5), (-0.5, count - 0.5))
+        every = -(-count // _MOST_CLASSES_WITH_COUNTS)
+        for axis, length in ((self.x_axis, max(36 // min(count, 10), 3)), (self.y_axis, 11)):
+            ticks = [
+                (n, name if len(name) <= length else name[: length - 1] + "…")
+                for n, name in enumerate(classes)
+            ]
+            axis.setTicks([ticks[::every]])
+        self.y_axis.setWidth(self.theme.px(32 + 7 * min(max(map(len, classes)), 11)))
+        for item in self._counts:
+            self.box.removeItem(item)
+        self._counts = []
+        for cell in range(count**2 if every == 1 else 0):
+            item = self.add(pg.TextItem(color=self.theme.color("ink"), anchor=(0.5, 0.5)), 1)
+            item.setFont(self.theme.font(15 if count <= 5 else 11))
+            item.setPos(*reversed(divmod(cell, count)))
+            self._counts.append(item)
+
+    def read_out(self, point: QPointF) -> str:
+        actual, predicted = (
+            min(max(round(value), 0), len(self._classes) - 1) for value in (point.y(), point.x())
+        )
+        return tr(
+            "{actual} taken for {predicted}: {count}",
+            actual=self._classes[actual],
+            predicted=self._classes[predicted],
+            count=self._matrix[actual, predicted],
+        )
+
+
+class AgainstActualPlot(Plot):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self._diagonal = self.add_curve(theme.color("muted"), 1.2, "dashed")
+        self._scatters = {part: self.add(pg.ScatterPlotItem(), 2) for part in PARTS}
+        self._places: Array = np.empty((0, 2))
+
+    def present(self, frame: Frame) -> None:
+        self.frame = frame
+        assert frame.assessment is not None
+        dataset, output = frame.project.dataset, frame.output
+        self.title, self.subtitle = tr("Prediction"), score_text(frame)
+        self.caption = tr("A point on the dashed line is predicted exactly.")
+        name = dataset.output_names[output]
+        self.name_axes(tr("actual {name}", name=name), tr("predicted {name}", name=name))
+        shown, drawn = points.shown_rows(dataset), []
+        for part, scatter in self._scatters.items():
+            scatter.setVisible(part in shown)
+            if part in shown:
+                rows = dataset.rows[part][shown[part]]
+                predictions = frame.assessment.scores[part].predictions[shown[part], output]
+                drawn.append(np.column_stack([dataset.examples.targets[rows, output], predictions]))
+                scatter.setData(pos=drawn[-1], **points.spots(self.theme, dataset, part, rows, output, None))
+        self._places = np.vstack(drawn)
+        low, high = self._places[:, 0].min(), self._places[:, 0].max()
+        margin = 0.1 * (high - low) or 1.0
+        span = (low - margin, high + margin)
+        self.set_ranges(span, span)
+        self.set_line(self._diagonal, np.array([span, span]))
+        exact = Key(tr("exact"), "dashed", self.theme.hex("muted"))
+        self.legend.show_keys([*points.part_keys(self.theme, dataset, colored=True), exact])
+
+    def read_out(self, point: QPointF) -> str:
+        nearest = self.nearest(self._places, point, within=12)
+        if nearest is None:
+            return ""
+        actual, predicted = (short(value, 4) for value in self._places[nearest])
+        return tr("actual {actual}, predicted {predicted}", actual=actual, predicted=predicted)

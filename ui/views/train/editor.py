@@ -1,0 +1,240 @@
+"""The graph as an editor: controls above the layers, dragging to link, and a menu on everything."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from playground.experiment import TASK_HEADS
+from playground.messages import Refusal
+from playground.network import editing
+from playground.network.activations import ACTIVATION_LABELS
+from playground.network.architecture import (
+    BIAS,
+    MAX_HIDDEN_LAYERS,
+    MAX_HIDDEN_UNITS,
+    Architecture,
+    Layer,
+    Link,
+    Unit,
+)
+from playground.network.heads import FUNCTION_LABELS, HEADS
+
+from ... import names
+from ...frame import Frame
+from ...graph.functions import FunctionGraph
+from ...graph.geometry import Geometry
+from ...state import State
+from ...text import explain, parse_number, short, tr
+from ...theme import Theme
+from ...widgets.controls import Choice, column, icon_button, row, translated
+from ...widgets.number_field import NumberField
+from .graph_menu import graph_menu
+
+
+class LayerControls(QWidget):
+    def __init__(self, theme: Theme, state: State, layer: int, parent: QWidget) -> None:
+        super().__init__(parent)
+
+        def grow(units: int) -> Callable[[], None]:
+            return lambda: state.edit_network(lambda old: editing.grow_layer(old, layer, units))
+
+        self.fewer = icon_button(
+            theme, "minus", tr("Remove a unit from layer {n}", n=layer), grow(-1), "round", 24
+        )
+        self.more = icon_button(theme, "plus", tr("Add a unit to layer {n}", n=layer), grow(1), "round", 24)
+        self.units = NumberField(tr("Units in layer {n}", n=layer), 1, MAX_HIDDEN_UNITS, look="size")
+        self.units.entered.connect(
+            lambda size: state.edit_network(lambda old: editing.change_layer(old, layer, size=size))
+        )
+        self.activation = Choice(
+            tr("Activation of layer {n}", n=layer), translated(ACTIVATION_LABELS), "slim"
+        )
+        self.activation.chosen.connect(
+            lambda name: state.edit_network(lambda old: editing.change_layer(old, layer, activation=name))
+        )
+        self.setLayout(
+            column(row(self.fewer, self.units, self.more, spacing=0), self.activation, spacing=theme.px(5))
+        )
+        self.setFixedSize(theme.px(86), self.sizeHint().height())
+
+    def show_layer(self, layer: Layer) -> None:
+        self.units.show_value(layer.size)
+        self.activation.show_value(layer.activation)
+        self.activation.setToolTip(self.activation.currentText())
+
+
+def _with_new_layer(number: int, old: Architecture) -> editing.Edit:
+    """Like its neighbor, so that the network stays of one kind."""
+    neighbor = old.hidden[max(number - 2, 0)] if old.hidden else Layer(4)
+    return editing.insert_layer(old, number, Layer(min(max(neighbor.size, 2), 8), neighbor.activation))
+
+
+class GraphEditor(FunctionGraph):
+    header_height = 90
+
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__(theme)
+        self._state = state
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.layer_controls: list[LayerControls] = []
+        self.insert_buttons: list[QWidget] = []
+        self.output_function = Choice(tr("Output function"), look="slim")
+        self.output_function.setParent(self)
+        self.output_function.setFixedWidth(theme.px(86))
+        self.output_function.chosen.connect(
+            lambda head: state.change(lambda project: project.with_head(head))
+        )
+        self.weight_field = QLineEdit(self, visible=False, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.weight_field.editingFinished.connect(self._take_typed_weight)
+        self._edited: Link | None = None
+        self._tying: Link | None = None
+        self._drag: tuple[Unit, QPointF] | None = None
+        self.arranged.connect(self._place_controls)
+        self._controls_placed_for: Geometry | None = None
+
+    def layer_title(self, layer: int) -> str:
+        return names.layer_name(self.project, layer)
+
+    def column_width(self) -> float:
+        return self.theme.px(112)
+
+    def present(self, frame: Frame) -> None:
+        super().present(frame)
+        self.caption = tr(
+            "Drag between units to link them · double-click a weight to edit it · right-click for more"
+        )
+        self._place_controls()
+        if self._state.is_current:
+            project = frame.project
+            for controls, layer in zip(
+                self.layer_controls, project.network.architecture.hidden, strict=False
+            ):
+                controls.show_layer(layer)
+            current = project.experiment.head_for(project.dataset.task)
+            by_function = {
+                HEADS[head].function: head for head in (*reversed(TASK_HEADS[project.dataset.task]), current)
+            }
+            self.output_function.offer(
+                {head: tr(FUNCTION_LABELS[name]) for name, head in sorted(by_function.items())}
+            )
+            self.output_function.show_value(current)
+            self.output_function.setEnabled(len(by_function) > 1)
+            self.output_function.setToolTip(
+                "" if len(by_function) > 1 else tr("These targets call for this function.")
+            )
+
+    def _place_controls(self) -> None:
+        if self.places is self._controls_placed_for:
+            return
+        self._controls_placed_for = self.places
+        px, columns = self.theme.px, self.places.columns
+        hidden = len(columns) - 2
+        while len(self.insert_buttons) <= hidden:
+            number = len(self.insert_buttons) + 1
+            insert = partial(self._state.edit_network, partial(_with_new_layer, number))
+            self.insert_buttons.append(
+                icon_button(self.theme, "plus", tr("Add a layer here"), insert, "insert", 20)
+            )
+            self.insert_buttons[-1].setParent(self)
+            self.layer_controls.append(LayerControls(self.theme, self._state, number, self))
+        for index, (insert_button, controls) in enumerate(
+            zip(self.insert_buttons, self.layer_controls, strict=True)
+        ):
+            insert_button.setVisible(index <= hidden < MAX_HIDDEN_LAYERS)
+            controls.setVisible(index < hidden)
+            if index <= hidden:
+                insert_button.move(
+                    round((columns[index].x + columns[index + 1].x - insert_button.width()) / 2), px(26)
+                )
+                controls.move(round(columns[index + 1].x - controls.width() / 2), px(24))
+        self.output_function.move(round(columns[-1].x - self.output_function.width() / 2), px(53))
+
+    def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
+        super().draw_network(painter, geometry)
+        if self._drag is not None and self._drag[0] in geometry.boxes:
+            painter.setPen(QPen(self.theme.color("ink"), 2, Qt.PenStyle.DashLine))
+            painter.drawLine(geometry.boxes[self._drag[0]].center(), self._drag[1])
+
+    def draw_enlarged(self, painter: QPainter, unit: Unit) -> None:
+        if self._drag is None:
+            super().draw_enlarged(painter, unit)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        thing, tying, self._tying = self.thing_at(event.position()), self._tying, None
+        if tying is not None:
+            self._state.noticed.emit("")
+            if isinstance(thing, Link):
+                self._state.edit_network(lambda old: editing.tie(old, tying, thing))
+        elif isinstance(thing, tuple):
+            self._drag = (thing, event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self._drag is not None:
+            self._drag = (self._drag[0], event.position())
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        end = self.places.unit_at(event.position())
+        if drag is not None and end is not None and end != drag[0]:
+            self._state.edit_network(lambda old: editing.add_links(old, [(drag[0], end)]))
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        thing = self.thing_at(event.position())
+        link = Link(*thing, BIAS) if isinstance(thing, tuple) else thing
+        if link is not None and self.project.network.architecture.has(link):
+            self.edit_weight(link, event.position().toPoint())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if (thing := self.thing_at(QPointF(event.pos()))) is not None:
+            edit = partial(self.edit_weight, place=event.pos())
+            graph_menu(self, self._state, thing, edit, self._begin_tying).popup(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        thing = self.pointed
+        if event.key() == Qt.Key.Key_Escape:
+            self._edited = self._tying = self._drag = None
+            self.weight_field.hide()
+            self._state.noticed.emit("")
+        elif event.key() == Qt.Key.Key_Delete and isinstance(thing, Link):
+            self._state.edit_network(lambda old: editing.remove_link(old, thing))
+        elif event.key() == Qt.Key.Key_Delete and isinstance(thing, tuple):
+            self._state.edit_network(lambda old: editing.remove_unit(old, thing))
+        else:
+            event.ignore()
+
+    def _begin_tying(self, link: Link) -> None:
+        self._tying = link
+        self.setFocus()
+        self._state.noticed.emit(tr("Click the link that should share this weight, or press Esc."))
+
+    def edit_weight(self, link: Link, place: QPoint) -> None:
+        self._edited, field = link, self.weight_field
+        field.setAccessibleName(names.link_name(self.project, link))
+        field.setText(short(self.project.weight(link), 6))
+        field.resize(self.theme.px(104), field.sizeHint().height())
+        left = min(max(place.x() - field.width() // 2, 0), self.width() - field.width())
+        field.move(left, min(place.y() - field.height() // 2, self.height() - field.height()))
+        field.show()
+        field.setFocus()
+        field.selectAll()
+
+    def _take_typed_weight(self) -> None:
+        link, self._edited = self._edited, None
+        self.setFocus()
+        self.weight_field.hide()
+        if link is not None and self.weight_field.isModified():
+            try:
+                value = parse_number(self.weight_field.text())
+            except Refusal as refusal:
+                self._state.noticed.emit(explain(refusal))
+            else:
+                self._state.change(lambda project: project.with_weight(link, value))

@@ -1,0 +1,117 @@
+"""The error curves. Dragging along them travels through the run."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+
+from playground.arrays import Array
+from playground.network.heads import LOSS_LABELS
+from playground.training.history import Record
+
+from ...frame import Frame
+from ...text import short, tr
+from ...theme import Theme
+from ...widgets.legend import Key
+from ...widgets.plot import Plot
+
+_SMALLEST_ON_LOG_AXIS = 1e-16
+
+
+def _round_up(value: float) -> float:
+    """To one of a few round values, so that the axes stand still most of the time."""
+    power = 10.0 ** np.floor(np.log10(value))
+    return float(
+        next(
+            power * factor
+            for factor in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12)
+            if power * factor >= value
+        )
+    )
+
+
+class ErrorPlot(Plot):
+    # The epoch under the pointer, and a token for the drag.
+    scrubbed = Signal(float, object)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.y_axis.setGrid(255)
+        self.x_axis.whole_numbers = True
+        self._training = self.add_curve(theme.color("ink"))
+        self._validation = self.add_curve(theme.color("validation"))
+        self._now = self.add_curve(theme.color("muted"), 1, depth=0)
+        self._best_line = self.add_curve(theme.color("validation"), 1, "dashed", depth=0)
+        self._dots = self.add(pg.ScatterPlotItem(pen=pg.mkPen(theme.color("card")), antialias=True), 3)
+        self._dot_brushes = [pg.mkBrush(theme.color(token)) for token in ("ink", "validation", "validation")]
+        self._drag: Hashable = None
+
+    def present(self, frame: Frame) -> None:
+        self.frame = frame
+        project, is_log = frame.project, frame.options.log_error
+        history = project.run.history
+        records, now, best = history.records, history.nearest(project.epoch), history.best
+        self.title = tr("Error")
+        self.subtitle = tr("{error} per example", error=tr(LOSS_LABELS[project.objective.head.loss]))
+        self.caption = tr("Drag along the curves to go back in time.")
+        self.name_axes(tr("epoch"), tr("mean error"))
+        self.y_axis.is_logarithmic = is_log
+
+        def heights(errors: list[float | None]) -> Array:
+            values = np.array(errors, float)
+            return np.log10(np.maximum(values, _SMALLEST_ON_LOG_AXIS)) if is_log else values
+
+        epochs = np.array([record.epoch for record in records], float)
+        training = heights([record.training_error for record in records])
+        validation = heights([record.validation_error for record in records])
+        self.set_line(self._training, np.array([epochs, training]))
+        self.set_line(self._validation, np.array([epochs, validation]) if best else None)
+        low, high = np.nanmin([training, validation]), np.nanmax([training, validation])
+        span = (
+            (np.floor(4 * low - 0.2) / 4, np.ceil(4 * high + 0.2) / 4)
+            if is_log
+            else (0.0, _round_up(1.03 * high or 1.0))
+        )
+        last = _round_up(max(epochs[-1], 10))
+        self.set_ranges((-0.015 * last, 1.015 * last), span)
+        self.set_line(self._now, np.array([[now.epoch] * 2, span]) if now is not records[-1] else None)
+        self.set_line(
+            self._best_line, np.array([[best.epoch] * 2, span]) if best and len(records) > 1 else None
+        )
+
+        keys = [Key(tr("training {value}", value=short(now.training_error)), "line", self.theme.hex("ink"))]
+        dots: list[tuple[int, float | None]] = [(now.epoch, now.training_error)]
+        if best is not None:
+            red = self.theme.hex("validation")
+            keys.append(Key(tr("validation {value}", value=short(now.validation_error or 0.0)), "line", red))
+            keys.append(Key(tr("best"), "point", red, "d"))
+            dots += [(now.epoch, now.validation_error), (best.epoch, best.validation_error)]
+        self.legend.show_keys(keys)
+        self._dots.setData(
+            x=[epoch for epoch, _ in dots],
+            y=heights([error for _, error in dots]),
+            brush=self._dot_brushes[: len(dots)],
+            symbol=["o", "o", "d"][: len(dots)],
+            size=[self.theme.px(size) for size in (7, 7, 13)][: len(dots)],
+        )
+
+    def _record_at(self, point: QPointF) -> Record:
+        assert self.frame is not None
+        return self.frame.project.run.history.nearest(point.x())
+
+    def read_out(self, point: QPointF) -> str:
+        record = self._record_at(point)
+        errors = (record.training_error, record.validation_error)
+        values = " / ".join(short(error, 4) for error in errors if error is not None)
+        return tr("Epoch {epoch}: {errors}", epoch=record.epoch, errors=values)
+
+    def pressed(self, point: QPointF, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._drag = object()
+            self.dragged(point)
+
+    def dragged(self, point: QPointF) -> None:
+        if self._drag is not None:
+            self.scrubbed.emit(point.x(), self._drag)

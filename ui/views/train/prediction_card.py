@@ -1,0 +1,133 @@
+"""The Prediction card: the choice of plot, of the slice, and of what a click adds."""
+
+import numpy as np
+from msgspec import structs
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QStackedWidget
+
+from playground.data.dataset import Dataset, Point
+from playground.data.examples import class_targets
+from playground.data.generators import Generated
+from playground.project import Project
+
+from ...frame import Frame
+from ...state import State
+from ...text import percent, short, tr
+from ...theme import Theme
+from ...widgets.controls import Choice, check_box, panel, row
+from ...widgets.figure import Card
+from ...widgets.prediction import PredictionPlot
+from .comparison import AgainstActualPlot, ConfusionPlot
+
+
+def _brushes(dataset: Dataset) -> dict[tuple[float, ...], str]:
+    """The targets that a click on a map can give a new point."""
+    if dataset.task == "regression":
+        return {(value,): tr("add t = {value}", value=short(value)) for value in (1.0, 0.5, 0.0, -0.5, -1.0)}
+    if dataset.task == "multilabel":
+        pairs = ((1.0, 0.0), (0.0, 1.0), (1.0, 1.0), (0.0, 0.0))
+        return {pair: tr("add t = {value}", value=f"({pair[0]:g}, {pair[1]:g})") for pair in pairs}
+    classes = dataset.examples.class_names
+    targets = class_targets(np.arange(len(classes)), len(classes)).tolist()
+    return {
+        tuple(target): tr("add class {name}", name=name)
+        for target, name in zip(targets, classes, strict=True)
+    }
+
+
+class PredictionCard(Card):
+    def __init__(self, theme: Theme, state: State) -> None:
+        self.plot, self.confusion, self.against_actual = (
+            PredictionPlot(theme),
+            ConfusionPlot(theme),
+            AgainstActualPlot(theme),
+        )
+        self._stack = QStackedWidget()
+        super().__init__(self.plot, self._stack)
+        self._state = state
+        for figure in (self.plot, self.confusion, self.against_actual):
+            self._stack.addWidget(figure)
+            self.watch(figure)
+        self.mode = Choice(tr("Kind of plot"), look="slim")
+        self.mode.chosen.connect(lambda compare: state.look(compare=compare))
+        self.output = Choice(tr("Output shown"), look="slim")
+        self.output.chosen.connect(lambda output: state.look(output=output))
+        self.brush = Choice(tr("What a click adds"), look="slim")
+        self.brush.setToolTip(tr("Click the plot to add a point; click a point to remove it."))
+        self.units = check_box(tr("Hidden units"), lambda on: state.look(show_units=on))
+        self.slice_axes = (Choice(tr("Input across"), look="slim"), Choice(tr("Input upward"), look="slim"))
+        for axis, choice in enumerate(self.slice_axes):
+            choice.setToolTip(choice.accessibleName())
+            choice.chosen.connect(lambda index, axis=axis: self._choose_axis(axis, index))
+        for widget in (self.mode, self.output, self.brush):
+            self.tools.addWidget(widget, 1)
+        self.tools.addWidget(self.units)
+        self._slice_row = panel(row(*self.slice_axes, spacing=theme.px(6)))
+        self.rows.insertWidget(2, self._slice_row)
+        self.plot.clicked.connect(self._edit_points)
+        self._controls_for: tuple[object, ...] = ()
+
+    def present(self, frame: Frame) -> None:
+        dataset = frame.project.dataset
+        comparison = self.against_actual if dataset.task == "regression" else self.confusion
+        self.figure = comparison if frame.options.compare else self.plot
+        self._stack.setCurrentWidget(self.figure)
+        super().present(frame)
+        if frame.assessment is not None and (test := frame.assessment.scores.get("test")):
+            value = short(test.rmse or 0.0) if test.accuracy is None else percent(test.accuracy)
+            self.subtitle.show_text(self.figure.subtitle + " · " + tr("test {value}", value=value))
+        if (
+            key := (dataset, frame.options, frame.project.network)
+        ) != self._controls_for and self._state.is_current:
+            self._controls_for = key
+            self._show_controls(frame)
+
+    def _show_controls(self, frame: Frame) -> None:
+        dataset, compare = frame.project.dataset, frame.options.compare
+        inputs, is_regression = len(dataset.input_names), dataset.task == "regression"
+        picture = {1: tr("Curve"), 2: tr("Map")}.get(inputs, tr("Slice"))
+        self.mode.offer({False: picture, True: tr("Against actual") if is_regression else tr("Confusion")})
+        self.mode.show_value(compare)
+        self.output.setVisible(dataset.task != "multiclass" and len(dataset.output_names) > 1)
+        self.output.offer(dict(enumerate(dataset.output_names)))
+        self.output.show_value(frame.output)
+        self.brush.setVisible(self._takes_clicks(frame.project) and inputs == 2 and not compare)
+        self.brush.offer(_brushes(dataset) if self._takes_clicks(frame.project) else {})
+        self.units.setVisible(not compare and frame.project.network.architecture.depth > 1)
+        self.units.setChecked(frame.options.show_units)
+        self._slice_row.setVisible(inputs > 2 and not compare)
+        for choice, index in zip(self.slice_axes, frame.scene.inputs, strict=False):
+            choice.offer(dict(enumerate(dataset.input_names)))
+            choice.show_value(index)
+
+    def _choose_axis(self, axis: int, index: int) -> None:
+        plane = list(self._state.frame.scene.inputs)
+        if index in plane:
+            plane[plane.index(index)] = plane[axis]
+        plane[axis] = index
+        self._state.look(plane=tuple(plane))
+
+    @staticmethod
+    def _takes_clicks(project: Project) -> bool:
+        """A stray click must not alter measured data."""
+        return isinstance(project.experiment.data.source, Generated)
+
+    def _edit_points(self, place: QPointF, row_number: int | None, is_right_button: bool) -> None:
+        shown = self._state.project
+        if not self._takes_clicks(shown) or (is_right_button and row_number is None):
+            return
+        if row_number is not None:
+            removed, added = {int(shown.dataset.row_ids[row_number])}, []
+        elif len(shown.dataset.input_names) == 1:
+            removed, added = set(), [Point((place.x(),), (place.y(),))]
+        else:
+            targets = list(self.brush.choices)[self.brush.currentIndex()]
+            removed, added = set(), [Point((place.x(), place.y()), targets)]
+
+        def change(project: Project) -> Project:
+            data = project.experiment.data
+            return project.with_data(
+                structs.replace(data, added=(*data.added, *added), removed=data.removed | removed)
+            )
+
+        self._state.change(change)

@@ -1,0 +1,108 @@
+"""The folded sections under the data: the error, the initial weights, and when to stop."""
+
+from PySide6.QtWidgets import QWidget
+
+from playground.experiment import TASK_HEADS
+from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS
+from playground.network.initialization import SCHEME_LABELS
+
+from ...frame import Frame
+from ...state import State
+from ...text import tr
+from ...theme import Theme
+from ...widgets.controls import (
+    Choice,
+    NumberChoice,
+    Section,
+    button,
+    check_box,
+    column,
+    label,
+    labeled,
+    translated,
+)
+from ...widgets.number_field import NumberField
+from .weights_dialog import WeightsDialog
+
+PENALTY_STRENGTHS = (0, 0.00001, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 1, 10)
+MAX_SEED = 999_999
+
+
+class Settings(QWidget):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+
+        def draw_weights(**changes: object) -> None:
+            state.change(lambda project: project.with_initialization(**changes))
+
+        self.head = Choice(tr("Output function and error"))
+        self.head.chosen.connect(lambda head: state.change(lambda project: project.with_head(head)))
+        self.l1 = NumberChoice(tr("L1 penalty"), PENALTY_STRENGTHS)
+        self.l1.chosen.connect(lambda value: state.edit_settings("regularization", l1=float(value)))
+        self.biases = check_box(
+            tr("Penalize the biases too"), lambda on: state.edit_settings("regularization", biases=on)
+        )
+        self.biases.setToolTip(tr("PRML includes the biases in the penalties; NNDL leaves them out."))
+        self.scheme = Choice(tr("Drawn by"), translated(SCHEME_LABELS))
+        self.scheme.chosen.connect(lambda scheme: draw_weights(scheme=scheme))
+        self.width_ = NumberChoice(tr("Standard deviation"), (0.01, 0.1, 0.3, 0.5, 1, 3, 10))
+        self.width_.chosen.connect(lambda width: draw_weights(width=float(width)))
+        self._width_row = labeled(tr("Standard deviation"), self.width_)
+        self.seed = NumberField(tr("Seed"), 0, MAX_SEED)
+        self.seed.entered.connect(lambda seed: draw_weights(seed=seed))
+        self.type_weights = button(tr("Type the weights…"), lambda: WeightsDialog(theme, state, self).open())
+        self.patience = NumberChoice(
+            tr("Patience"), (0, 10, 30, 100, 300, 1000), {0: tr("never stop")}, whole=True
+        )
+        self.patience.chosen.connect(lambda epochs: state.edit_settings("training", patience=epochs or None))
+        self._patience_note = label(look="small", wrap=True)
+        for choice in (self.l1, self.width_, self.patience):
+            choice.refused.connect(state.noticed)
+        self.sections = (
+            Section(
+                theme,
+                tr("Output and error"),
+                labeled(tr("Output function and error"), self.head),
+                labeled(tr("L1 penalty"), self.l1),
+                self.biases,
+            ),
+            Section(
+                theme,
+                tr("Initial weights"),
+                labeled(tr("Drawn by"), self.scheme),
+                self._width_row,
+                labeled(tr("Seed"), self.seed),
+                self.type_weights,
+            ),
+            Section(
+                theme,
+                tr("Early stopping"),
+                labeled(tr("Patience, in epochs"), self.patience),
+                self._patience_note,
+            ),
+        )
+        self.setLayout(column(*self.sections, spacing=0))
+
+    def present(self, frame: Frame) -> None:
+        experiment, dataset = frame.project.experiment, frame.project.dataset
+        self.head.offer(
+            {
+                name: f"{tr(FUNCTION_LABELS[HEADS[name].function])}, {tr(LOSS_LABELS[HEADS[name].loss])}"
+                for name in TASK_HEADS[dataset.task]
+            }
+        )
+        self.head.show_value(experiment.head_for(dataset.task))
+        self.l1.show_value(experiment.regularization.l1)
+        self.biases.setChecked(experiment.regularization.biases)
+        self.scheme.show_value(experiment.initialization.scheme)
+        self.width_.show_value(experiment.initialization.width)
+        self._width_row.setVisible(experiment.initialization.scheme == "gaussian")
+        self.seed.show_value(experiment.initialization.seed)
+        self.patience.show_value(experiment.training.patience or 0)
+        can_stop = "validation" in dataset.rows
+        self.patience.setEnabled(can_stop)
+        self._patience_note.setText(
+            tr("Training pauses once the validation error has not improved for this long.")
+            if can_stop
+            else tr("This needs validation examples: raise their share under Split and seed.")
+        )

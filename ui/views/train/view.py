@@ -1,0 +1,81 @@
+"""The Train view, put together."""
+
+from collections.abc import Callable, Hashable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from playground.project import Project
+
+from ...frame import Frame
+from ...graph.card import GraphCard
+from ...state import State
+from ...text import tr
+from ...theme import Theme
+from ...widgets.colors import UNIT_STRENGTH
+from ...widgets.controls import button, check_box, row, splitter
+from ...widgets.figure import Card
+from ...widgets.legend import Key, Legend
+from .data_panel import DataPanel
+from .editor import GraphEditor
+from .errors import ErrorPlot
+from .prediction_card import PredictionCard
+
+
+class TrainView(QWidget):
+    def __init__(
+        self, theme: Theme, state: State, open_table: Callable[[], object], edit_table: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self._state = state
+        self.data = DataPanel(theme, state, open_table, edit_table)
+        self.graph = GraphEditor(theme, state)
+        self.network = GraphCard(self.graph)
+        self._legend = Legend(theme)
+        self.network.rows.insertWidget(3, self._legend)
+        self.prediction = PredictionCard(theme, state)
+        self.error_plot = ErrorPlot(theme)
+        self.error_plot.scrubbed.connect(self._go_to_epoch)
+        self.errors = Card(self.error_plot)
+        self.log_scale = check_box(tr("Log"), lambda on: state.look(log_error=on))
+        self.log_scale.setAccessibleName(tr("Logarithmic error axis"))
+        self.errors.header.insertWidget(2, self.log_scale)
+        self.restore = button("", self._restore, "slim")
+        self.restore.setToolTip(tr("Go back to the epoch with the lowest validation error."))
+        self.errors.footer.addWidget(self.restore)
+        plots = splitter(
+            theme, "train-plots", Qt.Orientation.Vertical, {self.prediction: 60, self.errors: 40}
+        )
+        plots.setMinimumWidth(theme.px(340))
+        cards = splitter(theme, "train-cards", Qt.Orientation.Horizontal, {self.network: 60, plots: 40})
+        self.setLayout(row(self.data, cards, spacing=theme.px(10)))
+
+    @property
+    def cards(self) -> list[Card]:
+        return [self.network, self.prediction, self.errors]
+
+    def present(self, frame: Frame) -> None:
+        self.data.present(frame)
+        for card in self.cards:
+            card.present(frame)
+        keys = [Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)]
+        if frame.project.network.architecture.frozen:
+            keys.append(Key(tr("frozen (≡ for a bias)"), "dashed", self.graph.theme.hex("muted")))
+        if frame.project.network.architecture.tied:
+            keys.append(Key(tr("same letter: one shared weight"), "text"))
+        self._legend.show_keys(keys)
+        best = frame.project.run.history.best
+        self.restore.setVisible(best is not None and len(frame.project.run.history.kept) > 1)
+        if best is not None:
+            self.restore.setText(tr("Restore epoch {epoch}", epoch=best.epoch))
+            self.restore.setEnabled(self._state.playing or best.epoch != frame.project.epoch)
+        if self._state.is_current:
+            self.log_scale.setChecked(frame.options.log_error)
+
+    def _restore(self) -> None:
+        self._state.set_playing(False)
+        self._state.change(Project.restored)
+
+    def _go_to_epoch(self, epoch: float, drag: Hashable) -> None:
+        self._state.set_playing(False)
+        self._state.change(lambda project: project.at_epoch(epoch), drag)

@@ -1,0 +1,314 @@
+"""Small controls. Each reports only what the user does, so showing a value never causes a change."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSlider,
+    QSplitter,
+    QToolButton,
+    QWidget,
+)
+
+from playground.messages import Refusal
+
+from ..text import explain, parse_number, plain_tooltip, short, tr
+from ..theme import Theme
+
+Item = QWidget | QLayout | None
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: Iterable[Item], spacing: int, margins: tuple[int, ...]
+) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def row(*items: Item, spacing: int = 6, margins: tuple[int, ...] = (0, 0, 0, 0)) -> QBoxLayout:
+    """None is a stretch."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, spacing, margins)
+
+
+def column(*items: Item, spacing: int = 6, margins: tuple[int, ...] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, margins)
+
+
+def panel(layout: QLayout | None = None, look: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setProperty("look", look)
+    if layout is not None:
+        frame.setLayout(layout)
+    return frame
+
+
+def scrolling(content: QWidget, sideways: bool = False) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(content)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    if not sideways:
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+def splitter(theme: Theme, name: str, direction: Qt.Orientation, shares: Mapping[QWidget, int]) -> QSplitter:
+    """The window remembers where a splitter was left, by its name."""
+    widget = QSplitter(direction, objectName=name, childrenCollapsible=False, handleWidth=theme.px(10))
+    for place, child in enumerate(shares):
+        widget.addWidget(child)
+        widget.setStretchFactor(place, 1)
+    widget.setSizes([100 * share for share in shares.values()])
+    return widget
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text: it may hold a name from the user's table."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("look", look)
+    return widget
+
+
+def labeled(text: str, control: QWidget) -> QFrame:
+    control.setAccessibleName(text)
+    return panel(column(label(text, "small"), control, spacing=2))
+
+
+def button(text: str, clicked: Callable[[], object], look: str = "") -> QPushButton:
+    widget = QPushButton(text.replace("&", "&&"), autoDefault=False)
+    widget.setProperty("look", look)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def check_box(text: str, toggled: Callable[[bool], object]) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.clicked.connect(lambda: toggled(box.isChecked()))
+    return box
+
+
+def _tool_button(theme: Theme, name: str, look: str, size: int) -> QToolButton:
+    widget = QToolButton()
+    widget.setProperty("look", look)
+    widget.setFixedSize(theme.px(size), theme.px(size))
+    widget.setIconSize(QSize(1, 1) * theme.px(size * 0.66))
+    widget.setAccessibleName(name)
+    widget.setToolTip(name)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
+def icon_button(
+    theme: Theme, icon: str, name: str, clicked: Callable[[], object], look: str = "flat", size: int = 28
+) -> QToolButton:
+    widget = _tool_button(theme, name, look, size)
+    widget.setIcon(theme.icon(icon, "muted" if look in ("flat", "insert") else "ink"))
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def action_button(theme: Theme, action: QAction, look: str = "flat", size: int = 32) -> QToolButton:
+    widget = _tool_button(theme, action.iconText(), look, size)
+    widget.setDefaultAction(action)
+    return widget
+
+
+class Line(QLabel):
+    """One line of plain text that takes the room it is given, and ends in … if that is too little."""
+
+    def __init__(self, look: str = "muted") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.full_text = ""
+
+    def show_text(self, text: str) -> None:
+        self.full_text = text
+        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width())
+        self.setText(shown)
+        self.setToolTip("" if shown == text else plain_tooltip(text))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_text(self.full_text)
+
+
+class Choice(QComboBox):
+    chosen = Signal(object)
+
+    def __init__(self, name: str, choices: Mapping[Any, str] | None = None, look: str = "") -> None:
+        super().__init__(maxVisibleItems=20)
+        self.setAccessibleName(name)
+        self.setProperty("look", look)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(3)
+        self.choices: dict[Any, str] = {}
+        self.offer(choices or {})
+        self.activated.connect(lambda index: self.chosen.emit(list(self.choices)[index]))
+
+    def fitted(self) -> "Choice":
+        """As wide as its longest entry."""
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        return self
+
+    def offer(self, choices: Mapping[Any, str]) -> None:
+        if list(choices.items()) != list(self.choices.items()):
+            self.choices = dict(choices)
+            self.clear()
+            self.addItems(list(choices.values()))
+
+    def show_value(self, value: Any) -> None:
+        index = list(self.choices).index(value) if value in self.choices else -1
+        if index != self.currentIndex() and not self.view().isVisible():
+            self.setCurrentIndex(index)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling past a control must not change the experiment.
+
+
+class NumberChoice(Choice):
+    """Usual values to pick from; any other can be typed."""
+
+    refused = Signal(str)
+
+    def __init__(
+        self,
+        name: str,
+        values: Iterable[float],
+        words: Mapping[float, str] | None = None,
+        whole: bool = False,
+    ) -> None:
+        super().__init__(name, {value: (words or {}).get(value, short(value, 6)) for value in values})
+        self._whole = whole
+        self._shown: float | None = None
+        self.setEditable(True)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setCompleter(None)  # type: ignore[arg-type]
+        editor = self.lineEdit()
+        assert editor is not None
+        self._editor = editor
+        editor.editingFinished.connect(self._take_typed)
+        editor.returnPressed.connect(self.clearFocus)
+        self.activated.connect(self.clearFocus)  # Space must play again, not type a space.
+
+    def show_value(self, value: float) -> None:
+        text = self.choices.get(value, short(value, 6))
+        self._shown = value
+        if self.currentText() != text and not self._editor.isModified() and not self.view().isVisible():
+            super().show_value(value)
+            self.setEditText(text)
+
+    def _take_typed(self) -> None:
+        if not self._editor.isModified():
+            return
+        self._editor.setModified(False)
+        text = self.currentText().strip()
+        try:
+            value = next((v for v, word in self.choices.items() if word == text), None)
+            value = parse_number(text) if value is None else value
+            if self._whole and (value != int(value) or abs(value) > 2**31):
+                raise Refusal("“{text}” is not a whole number of a usable size.", text=text)
+            self.chosen.emit(int(value) if self._whole else value)
+        except Refusal as refusal:
+            self.refused.emit(explain(refusal))
+            if self._shown is not None:
+                self.show_value(self._shown)
+
+
+class Slider(QWidget):
+    """A named slider over a list of values. `moved` gives the value and a token for the drag it is part of."""
+
+    moved = Signal(object, object)
+
+    def __init__(self, name: str, values: Iterable[float], write: Callable[[float], str]) -> None:
+        super().__init__()
+        self._values, self._write = list(values), write
+        self._drag: Hashable = None
+        self._reading = label()
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=len(self._values) - 1, pageStep=3)
+        self.slider.setAccessibleName(name)
+        self.slider.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]
+        self.slider.sliderPressed.connect(self._begin_drag)
+        self.slider.valueChanged.connect(self._report)
+        self.setLayout(column(row(label(name, "muted"), None, self._reading), self.slider, spacing=1))
+
+    def _begin_drag(self) -> None:
+        self._drag = object()
+
+    def _report(self, index: int) -> None:
+        self._reading.setText(self._write(self._values[index]))
+        self.moved.emit(self._values[index], self._drag if self.slider.isSliderDown() else None)
+
+    def show_value(self, value: float) -> None:
+        if not self.slider.isSliderDown():
+            self._reading.setText(self._write(value))
+            self.slider.blockSignals(True)
+            self.slider.setValue(
+                min(range(len(self._values)), key=lambda index: abs(self._values[index] - value))
+            )
+            self.slider.blockSignals(False)
+
+
+class _SectionHeader(QPushButton):
+    def __init__(self, theme: Theme, title: str) -> None:
+        super().__init__(title, autoDefault=False)
+        self._icons = {False: theme.icon("chevron-right", "muted"), True: theme.icon("chevron-down", "muted")}
+        self._icon_size = theme.px(18)
+        self.setProperty("look", "section")
+        self.setCheckable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        place = self.rect().adjusted(self.width() - self._icon_size, 0, 0, 0)
+        with QPainter(self) as painter:
+            self._icons[self.isChecked()].paint(painter, place)
+
+
+class Section(QWidget):
+    """A heading that folds its controls away."""
+
+    def __init__(self, theme: Theme, title: str, *items: Item, folded: bool = True) -> None:
+        super().__init__()
+        self.header = _SectionHeader(theme, title)
+        body = panel(column(*items, spacing=theme.px(8), margins=(0, 0, 0, theme.px(10))))
+        self.setLayout(column(panel(look="rule"), self.header, body, spacing=0))
+        self.header.setChecked(not folded)
+        body.setVisible(not folded)
+        self.header.toggled.connect(body.setVisible)
+
+
+def translated(labels: Mapping[Any, str]) -> dict[Any, str]:
+    return {key: tr(text) for key, text in labels.items()}

@@ -1,0 +1,29 @@
+"""A field for a whole number."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QSpinBox
+
+
+class NumberField(QSpinBox):
+    # Only what the user enters, and only once it is complete.
+    entered = Signal(int)
+
+    def __init__(self, name: str, least: int, most: int, look: str = "") -> None:
+        super().__init__(minimum=least, maximum=most, keyboardTracking=False)
+        self.setAccessibleName(name)
+        self.setProperty("look", look)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.valueChanged.connect(self.entered)
+        self.lineEdit().returnPressed.connect(self.clearFocus)
+
+    def show_value(self, value: int) -> None:
+        if value != self.value():
+            self.blockSignals(True)
+            self.setValue(value)
+            self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

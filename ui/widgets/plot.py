@@ -1,0 +1,165 @@
+"""The base of every plot: themed pyqtgraph axes above a legend, with the pointer reported in data units."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPen
+from PySide6.QtWidgets import QFrame
+
+from playground.arrays import Array
+
+from ..text import MINUS, short
+from ..theme import Theme
+from .controls import column
+from .figure import Figure
+from .legend import LINE_STYLES, Legend
+
+
+def _tick_text(value: float, spacing: float) -> str:
+    """Just enough digits to tell this tick from the next."""
+    needed = int(np.floor(np.log10(max(abs(value), spacing))) - np.floor(np.log10(spacing))) + 2
+    return short(0.0 if abs(value) < 1e-9 * spacing else value, max(needed, 3))
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    """One level of round ticks, written like every other number in the app."""
+
+    def __init__(self, side: str, theme: Theme) -> None:
+        super().__init__(
+            side, pen=pg.mkPen(theme.color("border")), textPen=theme.color("muted"), maxTickLength=0
+        )
+        self.is_logarithmic = False
+        self.whole_numbers = False
+        self._room = theme.px(70 if side == "bottom" else 40)
+        self.setStyle(tickFont=theme.font(11), tickAlpha=255, hideOverlappingLabels=False)
+        self.setTickPen(pg.mkPen(theme.color("grid")))
+        self.enableAutoSIPrefix(False)
+        self.label.setFont(theme.font(12))
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
+        rough = (high - low) / max(pixels / self._room, 2.5)
+        if not rough > 0:
+            return []
+        if self.is_logarithmic and high - low < 2.5:
+            factors = (1, 2, 5) if high - low > 0.8 else (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8)
+            decades = range(int(np.floor(low)), int(np.ceil(high)) + 1)
+            ticks = [decade + float(np.log10(factor)) for decade in decades for factor in factors]
+            return [(rough, [tick for tick in ticks if low <= tick <= high])]
+        power = 10.0 ** np.floor(np.log10(rough))
+        spacing = min(
+            (power * factor for factor in (1, 2, 5, 10)), key=lambda step: abs(np.log(step / rough))
+        )
+        if self.is_logarithmic or self.whole_numbers:
+            spacing = max(spacing, 1.0)
+        return [
+            (spacing, (np.arange(np.ceil(low / spacing), np.floor(high / spacing) + 1) * spacing).tolist())
+        ]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.is_logarithmic:
+            return [
+                short(10.0**value) if abs(value) < 300 else f"1e{value:.0f}".replace("-", MINUS)
+                for value in values
+            ]
+        return [_tick_text(value, spacing) for value in values]
+
+
+class Plot(Figure):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.x_axis, self.y_axis = _Axis("bottom", theme), _Axis("left", theme)
+        self.canvas = pg.PlotWidget(
+            background=theme.color("card"),
+            axisItems={"bottom": self.x_axis, "left": self.y_axis},
+            enableMenu=False,
+        )
+        self.canvas.setFrameShape(QFrame.Shape.NoFrame)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.setMinimumSize(theme.px(120), theme.px(80))
+        self.axes = self.canvas.getPlotItem()
+        self.axes.hideButtons()
+        self.axes.layout.setContentsMargins(0, theme.px(7), theme.px(14), 0)
+        self.box = self.axes.getViewBox()
+        self.box.setMouseEnabled(False, False)
+        self.box.disableAutoRange()
+        for axis in (self.x_axis, self.y_axis):
+            axis.setZValue(-1000)
+        self.x_axis.setHeight(theme.px(36))
+        self.y_axis.setWidth(theme.px(54))
+        self.legend = Legend(theme)
+        self.setLayout(column(self.canvas, self.legend, spacing=theme.px(2)))
+        self._viewport = self.canvas.viewport()
+        self._viewport.installEventFilter(self)
+        self._names: tuple[str, str] | None = None
+        self._ranges: tuple[float, ...] = ()
+
+    def name_axes(self, x: str, y: str) -> None:
+        if (x, y) != self._names:
+            self._names = (x, y)
+            for axis, name in ((self.x_axis, x), (self.y_axis, y)):
+                shown = name if len(name) <= 36 else name[:35] + "…"
+                axis.setLabel(html.escape(shown), color=self.theme.hex("muted"))
+
+    def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        if (*x, *y) != self._ranges:
+            self._ranges = (*x, *y)
+            self.box.setRange(xRange=x, yRange=y, padding=0)
+
+    def pen(self, color: QColor, width: float = 1.8, kind: str = "line") -> QPen:
+        pen: QPen = pg.mkPen(color, width=width * self.theme.scale, style=LINE_STYLES[kind])
+        return pen
+
+    def add(self, item: Any, depth: int = 0) -> Any:
+        item.setZValue(depth)
+        self.box.addItem(item, ignoreBounds=True)
+        return item
+
+    def add_curve(self, color: QColor, width: float = 1.8, kind: str = "line", depth: int = 1) -> Any:
+        return self.add(
+            pg.PlotCurveItem(pen=self.pen(color, width, kind), antialias=True, connect="finite"), depth
+        )
+
+    @staticmethod
+    def set_line(curve: Any, points: Array | None) -> None:
+        """`points` is (2, n), with NaN between the pieces of the line."""
+        curve.setVisible(points is not None and points.shape[1] > 1)
+        if points is not None:
+            curve.setData(points[0], points[1], connect="finite")
+
+    def pixel_of(self, x: float, y: float) -> QPointF:
+        """Where a point of the data is on the canvas."""
+        return QPointF(self.canvas.mapFromScene(self.box.mapViewToScene(QPointF(x, y))))
+
+    def nearest(self, points: Array, to: QPointF, within: float) -> int | None:
+        """Which of `(n, 2)` points is closest on the screen, if it is within that many pixels."""
+        distances = np.hypot(*((points - (to.x(), to.y())) / self.box.viewPixelSize()).T)
+        return int(distances.argmin()) if len(points) and distances.min() <= self.theme.px(within) else None
+
+    def read_out(self, point: QPointF) -> str:
+        """Words for what is at this point of the data."""
+        raise NotImplementedError
+
+    def pressed(self, point: QPointF, event: QMouseEvent) -> None:
+        """A mouse button went down inside the axes."""
+
+    def dragged(self, point: QPointF) -> None:
+        """The pointer moved with the left button held."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self.hovered.emit("")
+        if not isinstance(event, QMouseEvent) or self.frame is None:
+            return False
+        in_scene = self.canvas.mapToScene(event.position().toPoint())
+        point, inside = self.box.mapSceneToView(in_scene), self.box.sceneBoundingRect().contains(in_scene)
+        if event.type() == QEvent.Type.MouseMove:
+            self.hovered.emit(self.read_out(point) if inside else "")
+            if event.buttons() & Qt.MouseButton.LeftButton:
+                self.dragged(point)
+        elif event.type() == QEvent.Type.MouseButtonPress and inside:
+            self.pressed(point, event)
+        return True

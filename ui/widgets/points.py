@@ -1,0 +1,109 @@
+"""Examples as points on a plot: color and shape give the class, the filling gives the part."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor
+
+from playground.analysis.assessment import class_numbers
+from playground.arrays import Array, Indices
+from playground.data.dataset import PARTS, Dataset, Part
+
+from ..text import short, tr
+from ..theme import Theme
+from .colors import class_symbol, signed_pixels
+from .legend import Key
+
+# More would hide the picture and slow it down; the rest still train.
+MOST_POINTS_PER_PART = 1_000
+_MOST_CLASS_KEYS = 8
+_TEST_SYMBOL = "x"
+
+
+def shown_rows(dataset: Dataset) -> dict[Part, Indices]:
+    """Places within each part, evenly spread."""
+    return {
+        part: np.linspace(0, len(rows) - 1, min(len(rows), MOST_POINTS_PER_PART)).round().astype(np.intp)
+        for part, rows in dataset.rows.items()
+    }
+
+
+def part_color(theme: Theme, part: Part) -> QColor:
+    return theme.color({"training": "ink", "validation": "validation", "test": "muted"}[part])
+
+
+def part_keys(theme: Theme, dataset: Dataset, colored: bool) -> list[Key]:
+    return [
+        Key(
+            tr(PARTS[part]),
+            "hollow" if part == "validation" else "point",
+            part_color(theme, part).name() if colored else theme.hex("muted"),
+            _TEST_SYMBOL if part == "test" else "o",
+        )
+        for part in dataset.rows
+    ]
+
+
+def class_names(dataset: Dataset, output: int) -> tuple[str, ...]:
+    if dataset.task == "multilabel":
+        return (
+            (tr("no"), tr("yes"))
+            if not dataset.examples.class_names
+            else (tr("other"), dataset.examples.class_names[output])
+        )
+    return dataset.examples.class_names
+
+
+def class_keys(theme: Theme, dataset: Dataset, output: int) -> list[Key]:
+    names = class_names(dataset, output)
+    keys = [
+        Key(name, "point", theme.class_color(number).name(), class_symbol(number))
+        for number, name in enumerate(names[:_MOST_CLASS_KEYS])
+    ]
+    more = len(names) - _MOST_CLASS_KEYS
+    return [*keys, Key(tr("and {count} more", count=more), "text")] if more > 0 else keys
+
+
+def classes_of(dataset: Dataset, rows: Indices, output: int) -> Indices:
+    return class_numbers(dataset, dataset.examples.targets[rows])[
+        :, output if dataset.task == "multilabel" else 0
+    ]
+
+
+def describe_targets(dataset: Dataset, targets: Array) -> str:
+    """An example's targets in the user's names and units."""
+    names = dataset.examples.target_names
+    if dataset.task in ("binary", "multiclass"):
+        return f"{names[0]} = {dataset.examples.class_names[class_numbers(dataset, targets[None])[0, 0]]}"
+    return ", ".join(f"{name} = {short(value, 4)}" for name, value in zip(names[:3], targets, strict=False))
+
+
+def spots(
+    theme: Theme, dataset: Dataset, part: Part, rows: Indices, output: int, span: tuple[float, float] | None
+) -> dict[str, Any]:
+    """Arguments for a `ScatterPlotItem`. With a `span`, a regression's points are colored by their target."""
+    symbols = ["o"] * len(rows)
+    if dataset.task != "regression":
+        classes = classes_of(dataset, rows, output).tolist()
+        colors, symbols = [theme.class_color(n).name() for n in classes], [class_symbol(n) for n in classes]
+    elif span is None:
+        colors = [part_color(theme, part).name()] * len(rows)
+    else:
+        pixels = signed_pixels(theme, dataset.examples.targets[rows, output], 1.0, span)
+        colors = [QColor(*pixel).name() for pixel in pixels.tolist()]
+    card = theme.hex("card")
+    rim = theme.hex("muted") if dataset.task == "regression" and span else card
+    looks = {
+        color: (pg.mkBrush(card), pg.mkPen(color, width=1.4))
+        if part == "validation"
+        else (pg.mkBrush(color), pg.mkPen(rim, width=0.8))
+        for color in set(colors)
+    }
+    return {
+        "symbol": _TEST_SYMBOL if part == "test" else symbols,
+        "size": theme.px((8 if len(dataset.row_ids) <= 600 else 5.5) + 2 * (part == "test")),
+        "brush": [looks[color][0] for color in colors],
+        "pen": [looks[color][1] for color in colors],
+        "antialias": True,
+    }

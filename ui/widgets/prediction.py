@@ -1,0 +1,189 @@
+"""The network's output over its inputs, under the data: a curve for one input, a map for two."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from playground.arrays import Array, Indices
+from playground.data.dataset import PARTS, Dataset
+
+from ..frame import Frame
+from ..text import percent, short, tr
+from ..theme import Theme
+from . import points
+from .colors import MAP_STRENGTH, class_pixels, signed_pixels
+from .legend import Key
+from .plot import Plot
+
+
+def score_text(frame: Frame) -> str:
+    if frame.assessment is None:
+        return ""
+    part = frame.assessment.telling_part
+    score = frame.assessment.scores[part]
+    if score.accuracy is not None:
+        return tr("{part} accuracy {value}", part=tr(PARTS[part]), value=percent(score.accuracy))
+    return tr("{part} RMSE {value}", part=tr(PARTS[part]), value=short(score.rmse or 0.0))
+
+
+class PredictionPlot(Plot):
+    # The point in data units, the row of the example under it or None, and whether it was the right button.
+    clicked = Signal(QPointF, object, bool)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self._map = self.add(pg.ImageItem(axisOrder="row-major"), -10)
+        self._band_edges = (pg.PlotCurveItem(), pg.PlotCurveItem())
+        self._band = self.add(pg.FillBetweenItem(*self._band_edges, brush=theme.color("positive", 0.16)), -5)
+        self._boundary = self.add_curve(theme.color("ink"), 1.5, depth=2)
+        self._optimal = self.add_curve(theme.color("forward"), 1.8, "dotted")
+        self._units = self.add_curve(theme.color("muted"), 1.2, "dashed")
+        self._fits: list[pg.PlotCurveItem] = []
+        self._scatters = {part: self.add(pg.ScatterPlotItem(), 3) for part in PARTS}
+        self._points_key: tuple[object, ...] = ()
+        self._rows: Indices = np.empty(0, np.intp)
+        self._places: Array = np.empty((0, 2))
+
+    def present(self, frame: Frame) -> None:
+        self.frame = frame
+        scene, dataset = frame.scene, frame.project.dataset
+        self.title, self.subtitle = tr("Prediction"), score_text(frame)
+        is_map = len(scene.inputs) == 2
+        self._map.setVisible(is_map)
+        self._band.setVisible(False)
+        for curve in self._fits:
+            curve.setVisible(False)
+        self._show_points(frame)
+        keys = self._show_map(frame) if is_map else self._show_curves(frame)
+        self.set_line(self._boundary, scene.boundary)
+        self.set_line(self._optimal, scene.optimal_boundary)
+        gap = np.full((2, 1), np.nan)
+        lines = [part for line in scene.unit_lines for part in (line, gap)]
+        self.set_line(self._units, np.hstack(lines) if lines else None)
+        if scene.optimal_boundary is not None:
+            keys.append(Key(tr("best possible"), "dotted", self.theme.hex("forward")))
+        if scene.unit_lines:
+            keys.append(Key(tr("hidden units"), "dashed", self.theme.hex("muted")))
+        by_part = dataset.task == "regression" and not is_map
+        self.legend.show_keys(keys + points.part_keys(self.theme, dataset, by_part))
+
+    def place_of(self, inputs: Array, targets: Array) -> Array:
+        """Where examples go on this plot, `(n, 2)`."""
+        assert self.frame is not None
+        varying = self.frame.scene.inputs
+        if len(varying) == 2:
+            return inputs[:, list(varying)]
+        # Along one input, a point of many classes sits at probability 1, in its class's color.
+        is_multiclass = self.frame.project.dataset.task == "multiclass"
+        return np.column_stack(
+            [inputs[:, 0], targets.max(axis=1) if is_multiclass else targets[:, self.frame.output]]
+        )
+
+    def _show_points(self, frame: Frame) -> None:
+        dataset, scene = frame.project.dataset, frame.scene
+        if (dataset, scene.inputs, frame.output) == self._points_key:
+            return
+        self._points_key = (dataset, scene.inputs, frame.output)
+        rows = {part: dataset.rows[part][places] for part, places in points.shown_rows(dataset).items()}
+        span = scene.color_range if len(scene.inputs) == 2 else None
+        examples = dataset.examples
+        for part, scatter in self._scatters.items():
+            scatter.clear()
+            if part in rows:
+                places = self.place_of(examples.inputs[rows[part]], examples.targets[rows[part]])
+                scatter.setData(
+                    pos=places, **points.spots(self.theme, dataset, part, rows[part], frame.output, span)
+                )
+        self._rows = np.concatenate(list(rows.values()))
+        self._places = self.place_of(examples.inputs[self._rows], examples.targets[self._rows])
+
+    def _show_map(self, frame: Frame) -> list[Key]:
+        scene, dataset = frame.scene, frame.project.dataset
+        x, y = scene.axes
+        if dataset.task == "multiclass":
+            pixels = class_pixels(self.theme, scene.outputs)
+        else:
+            strength = 0.8 if dataset.task == "regression" else MAP_STRENGTH
+            pixels = signed_pixels(self.theme, scene.outputs[frame.output], strength, scene.color_range)
+        # Each pixel is centered on its grid point.
+        dx, dy = x[1] - x[0], y[1] - y[0]
+        self._map.setImage(pixels, autoLevels=False, levels=None)
+        self._map.setRect(QRectF(x[0] - dx / 2, y[0] - dy / 2, x[-1] - x[0] + dx, y[-1] - y[0] + dy))
+        self.set_ranges((x[0], x[-1]), (y[0], y[-1]))
+        self.name_axes(*(dataset.input_names[index] for index in scene.inputs))
+        if len(dataset.input_names) > 2:
+            self.caption = tr("A slice: the other inputs are held at their means.")
+        elif dataset.task == "regression":
+            self.caption = tr("A good fit gives the ground the color of its points.")
+        else:
+            self.caption = tr("Deeper color is surer; the line is the decision boundary.")
+        if dataset.task != "regression":
+            return points.class_keys(self.theme, dataset, frame.output)
+        low, high = map(short, scene.color_range)
+        name = dataset.output_names[frame.output]
+        return [Key(name, "text"), Key(high, "scale", low_text=low, strength=0.8)]
+
+    def _show_curves(self, frame: Frame) -> list[Key]:
+        scene, dataset = frame.scene, frame.project.dataset
+        x, is_multiclass = scene.axes[0], dataset.task == "multiclass"
+        curves = scene.outputs if is_multiclass else scene.outputs[[frame.output]]
+        while len(self._fits) < len(curves):
+            self._fits.append(self.add_curve(self.theme.color("positive"), depth=2))
+        for number, (item, values) in enumerate(zip(self._fits, curves, strict=False)):
+            item.setPen(self.pen(self.theme.class_color(number if is_multiclass else 1), 2.2))
+            self.set_line(item, np.array([x, values]))
+        low, high = _target_range(dataset, frame.output)
+        if scene.unit_lines:
+            low, high = min(low, -1.0), max(high, 1.0)
+        x_margin, y_margin = 0.02 * (x[-1] - x[0]), 0.14 * (high - low) or 1.0
+        self.set_ranges((x[0] - x_margin, x[-1] + x_margin), (low - y_margin, high + y_margin))
+        if dataset.task != "regression":
+            self.name_axes(dataset.input_names[0], tr("probability"))
+            self.caption = tr("A curve gives the probability of the class of its color.")
+            return points.class_keys(self.theme, dataset, frame.output)
+        self.name_axes(dataset.input_names[0], dataset.output_names[frame.output])
+        self.caption = tr("The band is the noise that best explains the training errors.")
+        keys = [Key(tr("network"), "line", self.theme.hex("positive"))]
+        if frame.assessment is not None and frame.assessment.noise is not None:
+            noise = frame.assessment.noise[frame.output]
+            for edge, offset in zip(self._band_edges, (-noise, noise), strict=True):
+                edge.setData(x, curves[0] + offset)
+            self._band.setVisible(True)
+            tint = self.theme.color("positive", 0.16)
+            keys.append(Key(tr("noise ±σ"), "band", tint.name(tint.NameFormat.HexArgb)))
+            self.subtitle += f" · σ {short(noise)}"
+        return keys
+
+    def row_at(self, point: QPointF, within: float = 7) -> int | None:
+        nearest = self.nearest(self._places, point, within)
+        return None if nearest is None else int(self._rows[nearest])
+
+    def read_out(self, point: QPointF) -> str:
+        assert self.frame is not None
+        scene, dataset = self.frame.scene, self.frame.project.dataset
+        if (row := self.row_at(point)) is not None:
+            targets = points.describe_targets(dataset, dataset.examples.targets[row])
+            return tr("Example {number}: {targets}", number=row + 1, targets=targets)
+        cell = [
+            int(np.abs(axis - value).argmin())
+            for axis, value in zip(scene.axes, (point.x(), point.y()), strict=False)
+        ]
+        place = ", ".join(short(axis[index]) for axis, index in zip(scene.axes, cell, strict=True))
+        outputs = scene.outputs[(slice(None), *reversed(cell))]
+        shown = int(outputs.argmax()) if dataset.task == "multiclass" else self.frame.output
+        name = dataset.output_names[shown]
+        return (
+            f"({place}) → {name if dataset.task == 'regression' else f'p({name})'} = {short(outputs[shown])}"
+        )
+
+    def pressed(self, point: QPointF, event: QMouseEvent) -> None:
+        self.clicked.emit(point, self.row_at(point), event.button() == Qt.MouseButton.RightButton)
+
+
+def _target_range(dataset: Dataset, output: int) -> tuple[float, float]:
+    if dataset.task != "regression":
+        return 0.0, 1.0
+    targets = dataset.examples.targets[:, output]
+    return float(targets.min()), float(targets.max())

@@ -1,0 +1,61 @@
+"""A thread that runs one job at a time and hands each result to the GUI thread."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+
+class Cancelled(Exception):
+    """Raised inside a job that is no longer wanted."""
+
+
+Progress = Callable[[float], None]
+
+
+class Worker(QObject):
+    """A new job cancels the one before it, whose result is dropped."""
+
+    finished = Signal(object)
+    failed = Signal(object)
+    progressed = Signal(float)
+    _done = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="playground")
+        self._wanted: object | None = None
+        self._done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._wanted is not None
+
+    def start(self, job: Callable[[Progress], object]) -> None:
+        """The job is given a function to report its progress to, which is also where it gets cancelled."""
+        ticket = self._wanted = object()
+
+        def progress(share: float) -> None:
+            if self._wanted is not ticket:
+                raise Cancelled
+            self.progressed.emit(share)
+
+        self._thread.submit(job, progress).add_done_callback(lambda future: self._done.emit((ticket, future)))
+
+    def cancel(self) -> None:
+        self._wanted = None
+
+    def shut_down(self) -> None:
+        self.cancel()
+        self._thread.shutdown(cancel_futures=True)
+
+    def _deliver(self, outcome: tuple[object, Future[Any]]) -> None:
+        ticket, future = outcome
+        if ticket is not self._wanted:
+            return
+        self._wanted = None
+        if (error := future.exception()) is None:
+            self.finished.emit(future.result())
+        else:
+            self.failed.emit(error)

@@ -1,0 +1,90 @@
+"""Everything inside the window. It holds no state, so a new theme simply builds a new one."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QToolButton, QWidget
+
+from .actions import Actions
+from .frame import Frame, ViewName
+from .lesson_panels import LessonBanner
+from .text import tr
+from .theme import Theme
+from .top_bar import SIDE_BAR_WIDTH, TopBar
+from .views.step.view import StepView
+from .views.train.view import TrainView
+from .widgets.controls import action_button, column, icon_button, label, panel, row
+
+if TYPE_CHECKING:
+    from .window import MainWindow
+
+
+class Notice(QFrame):
+    """Floats over the view, so that nothing moves when it appears."""
+
+    def __init__(self, theme: Theme, parent: QWidget) -> None:
+        super().__init__(parent, visible=False)
+        self.setProperty("look", "notice")
+        self._theme, px = theme, theme.px
+        self.text = label(wrap=True)
+        close = icon_button(theme, "close", tr("Dismiss"), self.hide, size=22)
+        self.setLayout(row(self.text, close, margins=(px(14), px(9), px(8), px(9))))
+
+    def show_text(self, text: str) -> None:
+        self.text.setText(text)
+        self.setVisible(bool(text))
+        self.place()
+
+    def place(self) -> None:
+        parent, px = self.parentWidget(), self._theme.px
+        if parent is not None and self.text.text():
+            width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + px(64), px(560))
+            self.resize(width, self.heightForWidth(width))
+            self.move((parent.width() - width) // 2 - px(40), parent.height() - self.height() - px(64))
+            self.raise_()
+
+
+class Workspace(QWidget):
+    def __init__(self, window: "MainWindow", theme: Theme) -> None:
+        super().__init__()
+        state, px = window.state, theme.px
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.commands = Actions(window, theme, self)
+        self.top_bar = TopBar(theme, state, self.commands)
+        self.train = TrainView(theme, state, window.files.ask_for_table, window.files.edit_table)
+        self.step = StepView(theme, state)
+        self.views: dict[ViewName, TrainView | StepView] = {"train": self.train, "step": self.step}
+        self._stack = QStackedWidget()
+        self.view_buttons: dict[ViewName, QToolButton] = {}
+        for name, view in self.views.items():
+            self._stack.addWidget(view)
+            tab = self.view_buttons[name] = action_button(theme, self.commands.views[name], "view")
+            tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(56))
+            tab.setIconSize(QSize(px(22), px(22)))
+        side_bar = panel(column(*self.view_buttons.values(), None, margins=(px(4), px(10), px(5), 0)), "side")
+        self.lesson = LessonBanner(theme, state)
+        self.lesson.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        content = column(self.lesson, self._stack, spacing=px(8), margins=(px(10),) * 4)
+        content.setStretch(1, 1)
+        self.setLayout(column(self.top_bar, row(side_bar, content, spacing=0), spacing=0))
+        self.notice = Notice(theme, self)
+        state.noticed.connect(self.notice.show_text)
+        state.published.connect(self.present)
+
+    @property
+    def view(self) -> TrainView | StepView:
+        return self.step if self._stack.currentWidget() is self.step else self.train
+
+    def present(self, frame: Frame) -> None:
+        view = self.views[frame.options.view]
+        if view is not self.view:
+            # Else the focus would fall to some button, and Space would press that.
+            self.setFocus()
+            self._stack.setCurrentWidget(view)
+        for part in (self.commands, self.top_bar, self.lesson, view):
+            part.present(frame)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.notice.place()
