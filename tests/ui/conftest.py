@@ -1,0 +1,47 @@
+import gc
+import threading
+
+import pytest
+from driver import Driver
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+
+from playground.experiment import Experiment
+from playground.project import Project
+from playground.ui.app import application
+from playground.ui.document import Document
+from playground.ui.frame import Options
+from playground.ui.state import State
+from playground.ui.window import MainWindow
+
+
+@pytest.fixture
+def open_app(qtbot, tmp_path):
+    """Opens real windows. As in the app, garbage is collected on the GUI thread only."""
+    application()
+    gc.disable()
+    windows = []
+
+    def open_window(project=None, size=(1440, 900), **options):
+        settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
+        state = State(Document(project or Project.start(Experiment())), Options(**options))
+        window = MainWindow(state, settings)
+        windows.append(window)
+        window.resize(*size)
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        return Driver(qtbot, window).settle()
+
+    yield open_window
+    for window in windows:
+        window.close()
+        window.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("playground")]
+
+
+@pytest.fixture
+def app(open_app):
+    return open_app()
