@@ -1,10 +1,23 @@
 import gc
 import os
 
+import pytest
 from threadpoolctl import threadpool_limits
+
+from playground.messages import Refusal
+from playground.ui.display import require_display
 
 # The tests never need a display, and must not open windows on one.
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure():
+    # Before pytest-qt imports Qt, whose own error does not say what to install.
+    try:
+        require_display()
+    except Refusal as refusal:
+        raise pytest.UsageError(str(refusal)) from None
 
 
 def pytest_collection_finish():

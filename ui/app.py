@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QEventLoop, QSettings, Qt
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from playground.messages import Refusal
@@ -25,7 +25,9 @@ NAME = "nn-playground"
 def application() -> QApplication:
     app = QApplication.instance()
     if not isinstance(app, QApplication):
-        app = QApplication([NAME], applicationName=NAME, organizationName=NAME)
+        app = QApplication([NAME])
+        app.setApplicationName(NAME)
+        app.setOrganizationName(NAME)
     app.setStyle("Fusion")
     return app
 
@@ -39,7 +41,8 @@ def run(document: Document, options: Options, table: Path | None) -> int:
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
     if table is not None:
-        window.files.open_table(table)
+        # Once the window manager has placed the window, so that the preview is centered on it.
+        QTimer.singleShot(200, window, lambda: window.files.open_table(table))
     status = app.exec()
     collector.timer.stop()
     return status
@@ -73,7 +76,8 @@ def _report(window: MainWindow, error: BaseException, trace: TracebackType | Non
     print(details, file=sys.stderr)
     window.state.set_playing(False)
     if window.findChild(QMessageBox, "bug") is None:
-        box = QMessageBox(window, objectName="bug", detailedText=details, textFormat=Qt.TextFormat.PlainText)
+        box = QMessageBox(window, detailedText=details, textFormat=Qt.TextFormat.PlainText)
+        box.setObjectName("bug")
         box.setWindowTitle(tr("Something went wrong"))
         box.setText(
             tr("The app ran into a fault of its own. Your work is still open.\n\n{error}", error=error)

@@ -14,7 +14,8 @@ from .state import State
 from .text import tr
 from .theme import Theme, asset
 from .views.train.settings import PENALTY_STRENGTHS
-from .widgets.controls import Choice, NumberChoice, action_button, button, column, label, labeled, row
+from .widgets.choices import Choice, NumberChoice
+from .widgets.controls import action_button, button, column, label, labeled, row
 
 SIDE_BAR_WIDTH = 70
 _SPEEDS = (1, 3, 10, 30, 100, 300, 1000)

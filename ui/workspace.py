@@ -24,7 +24,8 @@ class Notice(QFrame):
     """Floats over the view, so that nothing moves when it appears."""
 
     def __init__(self, theme: Theme, parent: QWidget) -> None:
-        super().__init__(parent, visible=False)
+        super().__init__(parent)
+        self.hide()
         self.setProperty("look", "notice")
         self._theme, px = theme, theme.px
         self.text = label(wrap=True)

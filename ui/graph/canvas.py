@@ -1,12 +1,13 @@
 """The part of a network drawing that all views share: layout, zoom, hover and the layers' titles."""
 
 import math
+from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 
 from playground.arrays import Array
-from playground.network.architecture import Link, Unit
+from playground.network.architecture import BIAS, Link, Unit
 from playground.project import Project
 
 from .. import names
@@ -19,6 +20,12 @@ from .links import draw_pill, pill_box
 
 _ZOOM_STEP = 1.5
 _LONGEST_NAME = 150
+
+
+@lru_cache(maxsize=16)
+def _widest(theme: Theme, texts: tuple[str, ...]) -> float:
+    metrics = QFontMetricsF(theme.font(11.5))
+    return min(max(map(metrics.horizontalAdvance, texts)) + 2, theme.px(_LONGEST_NAME))
 
 
 class GraphCanvas(Figure):
@@ -101,8 +108,7 @@ class GraphCanvas(Figure):
         return geometry.network.layout.spread(self.project.weights)[geometry.slots]
 
     def widest(self, texts: list[str] | tuple[str, ...]) -> float:
-        metrics = QFontMetricsF(self.theme.font(11.5))
-        return min(max(map(metrics.horizontalAdvance, texts[:64])) + 2, self.theme.px(_LONGEST_NAME))
+        return _widest(self.theme, tuple(texts[:64]))
 
     def write(
         self,
@@ -182,7 +188,12 @@ class GraphCanvas(Figure):
 
     def _describe(self, thing: Unit | Link) -> str:
         if not isinstance(thing, Link):
-            return names.unit_name(self.project, thing)
+            name, bias = names.unit_name(self.project, thing), Link(*thing, BIAS)
+            if not self.project.network.architecture.has(bias):
+                return name
+            return tr(
+                "{unit}: bias {value}", unit=name, value=fixed(self.project.weight(bias), self._digits())
+            )
         text = f"{names.link_name(self.project, thing)}: {fixed(self.project.weight(thing), self._digits())}"
         if self.project.network.layout.weight_number(thing) is None:
             text += " · " + tr("frozen")

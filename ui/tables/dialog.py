@@ -17,7 +17,8 @@ from playground.messages import Refusal, mark
 
 from ..text import explain, tr
 from ..theme import Theme
-from ..widgets.controls import Choice, button, column, label, labeled, row, translated
+from ..widgets.choices import Choice, translated
+from ..widgets.controls import button, column, label, labeled, row
 from ..worker import Progress, Worker
 from .grid import Grid
 

@@ -1,5 +1,6 @@
 """The first rows of a table, under two rows of menus for each column's role and kind."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -142,5 +143,5 @@ class Grid(QTableView):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for value, word in words.items():
-            menu.addAction(tr(word), lambda value=value: self.changed.emit(number, field, value))
+            menu.addAction(tr(word), partial(self.changed.emit, number, field, value))
         menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))

@@ -14,6 +14,7 @@ Pixels = NDArray[np.uint8]
 
 # Points must stay visible on a map of their own color.
 MAP_STRENGTH = 0.5
+REGRESSION_STRENGTH = 0.8
 UNIT_STRENGTH = 0.82
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h")
 _LEVELS = 255

@@ -1,14 +1,12 @@
 """Small controls. Each reports only what the user does, so showing a value never causes a change."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
-    QComboBox,
     QFrame,
     QLabel,
     QLayout,
@@ -21,9 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from playground.messages import Refusal
-
-from ..text import explain, parse_number, plain_tooltip, short, tr
+from ..text import plain_tooltip
 from ..theme import Theme
 
 Item = QWidget | QLayout | None
@@ -73,7 +69,8 @@ def scrolling(content: QWidget, sideways: bool = False) -> QScrollArea:
 
 def splitter(theme: Theme, name: str, direction: Qt.Orientation, shares: Mapping[QWidget, int]) -> QSplitter:
     """The window remembers where a splitter was left, by its name."""
-    widget = QSplitter(direction, objectName=name, childrenCollapsible=False, handleWidth=theme.px(10))
+    widget = QSplitter(direction, childrenCollapsible=False, handleWidth=theme.px(10))
+    widget.setObjectName(name)
     for place, child in enumerate(shares):
         widget.addWidget(child)
         widget.setStretchFactor(place, 1)
@@ -160,95 +157,8 @@ class Line(QLabel):
         self.show_text(self.full_text)
 
 
-class Choice(QComboBox):
-    chosen = Signal(object)
-
-    def __init__(self, name: str, choices: Mapping[Any, str] | None = None, look: str = "") -> None:
-        super().__init__(maxVisibleItems=20)
-        self.setAccessibleName(name)
-        self.setProperty("look", look)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(3)
-        self.choices: dict[Any, str] = {}
-        self.offer(choices or {})
-        self.activated.connect(lambda index: self.chosen.emit(list(self.choices)[index]))
-
-    def fitted(self) -> "Choice":
-        """As wide as its longest entry."""
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        return self
-
-    def offer(self, choices: Mapping[Any, str]) -> None:
-        if list(choices.items()) != list(self.choices.items()):
-            self.choices = dict(choices)
-            self.clear()
-            self.addItems(list(choices.values()))
-
-    def show_value(self, value: Any) -> None:
-        index = list(self.choices).index(value) if value in self.choices else -1
-        if index != self.currentIndex() and not self.view().isVisible():
-            self.setCurrentIndex(index)
-
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
-        super().showPopup()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # Scrolling past a control must not change the experiment.
-
-
-class NumberChoice(Choice):
-    """Usual values to pick from; any other can be typed."""
-
-    refused = Signal(str)
-
-    def __init__(
-        self,
-        name: str,
-        values: Iterable[float],
-        words: Mapping[float, str] | None = None,
-        whole: bool = False,
-    ) -> None:
-        super().__init__(name, {value: (words or {}).get(value, short(value, 6)) for value in values})
-        self._whole = whole
-        self._shown: float | None = None
-        self.setEditable(True)
-        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.setCompleter(None)  # type: ignore[arg-type]
-        editor = self.lineEdit()
-        assert editor is not None
-        self._editor = editor
-        editor.editingFinished.connect(self._take_typed)
-        editor.returnPressed.connect(self.clearFocus)
-        self.activated.connect(self.clearFocus)  # Space must play again, not type a space.
-
-    def show_value(self, value: float) -> None:
-        text = self.choices.get(value, short(value, 6))
-        self._shown = value
-        if self.currentText() != text and not self._editor.isModified() and not self.view().isVisible():
-            super().show_value(value)
-            self.setEditText(text)
-
-    def _take_typed(self) -> None:
-        if not self._editor.isModified():
-            return
-        self._editor.setModified(False)
-        text = self.currentText().strip()
-        try:
-            value = next((v for v, word in self.choices.items() if word == text), None)
-            value = parse_number(text) if value is None else value
-            if self._whole and (value != int(value) or abs(value) > 2**31):
-                raise Refusal("“{text}” is not a whole number of a usable size.", text=text)
-            self.chosen.emit(int(value) if self._whole else value)
-        except Refusal as refusal:
-            self.refused.emit(explain(refusal))
-            if self._shown is not None:
-                self.show_value(self._shown)
-
-
 class Slider(QWidget):
-    """A named slider over a list of values. `moved` gives the value and a token for the drag it is part of."""
+    """A named slider over a list of values. `moved` gives the value, and a token for the drag."""
 
     moved = Signal(object, object)
 
@@ -257,7 +167,9 @@ class Slider(QWidget):
         self._values, self._write = list(values), write
         self._drag: Hashable = None
         self._reading = label()
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=len(self._values) - 1, pageStep=3)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(len(self._values) - 1)
+        self.slider.setPageStep(3)
         self.slider.setAccessibleName(name)
         self.slider.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]
         self.slider.sliderPressed.connect(self._begin_drag)
@@ -292,7 +204,8 @@ class _SectionHeader(QPushButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        place = self.rect().adjusted(self.width() - self._icon_size, 0, 0, 0)
+        place = QRect(0, 0, self._icon_size, self._icon_size)
+        place.moveCenter(QPoint(self.width() - self._icon_size // 2, self.height() // 2))
         with QPainter(self) as painter:
             self._icons[self.isChecked()].paint(painter, place)
 
@@ -308,7 +221,3 @@ class Section(QWidget):
         self.header.setChecked(not folded)
         body.setVisible(not folded)
         self.header.toggled.connect(body.setVisible)
-
-
-def translated(labels: Mapping[Any, str]) -> dict[Any, str]:
-    return {key: tr(text) for key, text in labels.items()}

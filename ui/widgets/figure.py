@@ -1,11 +1,16 @@
 """A figure draws a frame and knows nothing else of the app; a card frames it with a title and a caption."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtGui import QCursor, QResizeEvent
+from PySide6.QtWidgets import QFrame, QToolTip, QWidget
 
 from ..frame import Frame
+from ..text import plain_tooltip
 from ..theme import Theme
 from .controls import Line, column, label, row
+
+
+_LEAST_HEIGHT_WITH_CAPTION = 175
 
 
 class Figure(QWidget):
@@ -63,5 +68,11 @@ class Card(QFrame):
         self._show_read_out(self._read_out)
 
     def _show_read_out(self, text: str) -> None:
+        if text != self._read_out and self.caption.isHidden():
+            QToolTip.showText(QCursor.pos(), text and plain_tooltip(text), self)
         self._read_out = text
         self.caption.show_text(text or self.figure.caption)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # A card this low needs the caption's line for its plot.
+        self.caption.setVisible(self.height() >= self.figure.theme.px(_LEAST_HEIGHT_WITH_CAPTION))

@@ -71,7 +71,11 @@ class Legend(QWidget):
     def _places(self, width: float) -> Iterator[tuple[Key, str, QRectF]]:
         px, x, y = self._theme.px, 0.0, 0.0
         for key in self.keys:
-            text = self._metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, px(_LONGEST_TEXT))
+            text = self._metrics.elidedText(
+                key.text,
+                Qt.TextElideMode.ElideRight,
+                round(width) if key.kind == "text" else px(_LONGEST_TEXT),
+            )
             lead = self._metrics.horizontalAdvance(key.low_text) + px(5) if key.low_text else 0
             sample = px({"scale": 56, "rising": 56, "point": 10, "hollow": 10, "text": 0}.get(key.kind, 18))
             needed = lead + sample + px(5) + self._metrics.horizontalAdvance(text)

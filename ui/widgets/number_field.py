@@ -10,7 +10,8 @@ class NumberField(QSpinBox):
     entered = Signal(int)
 
     def __init__(self, name: str, least: int, most: int, look: str = "") -> None:
-        super().__init__(minimum=least, maximum=most, keyboardTracking=False)
+        super().__init__(minimum=least, maximum=most)
+        self.setKeyboardTracking(False)
         self.setAccessibleName(name)
         self.setProperty("look", look)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPen
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPen
 from PySide6.QtWidgets import QFrame
 
 from playground.arrays import Array
@@ -31,17 +31,31 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         super().__init__(
             side, pen=pg.mkPen(theme.color("border")), textPen=theme.color("muted"), maxTickLength=0
         )
+        self._theme = theme
         self.is_logarithmic = False
         self.whole_numbers = False
-        self._room = theme.px(70 if side == "bottom" else 40)
+        self._room = theme.px(70 if side == "bottom" else 48)
         self.setStyle(tickFont=theme.font(11), tickAlpha=255, hideOverlappingLabels=False)
         self.setTickPen(pg.mkPen(theme.color("grid")))
         self.enableAutoSIPrefix(False)
         self.label.setFont(theme.font(12))
 
+    def boundingRect(self) -> QRectF:
+        """With a grid, pyqtgraph would drop the ticks at the very ends."""
+        return QRectF(super().boundingRect().adjusted(-10, -10, 10, 10))
+
+    def fit_width(self, span: tuple[float, float]) -> None:
+        """Wide enough for its ticks, and never narrower than usual, so that it seldom moves."""
+        texts = [
+            text for step, ticks in self.tickValues(*span, 400) for text in self.tickStrings(ticks, 1, step)
+        ]
+        widest = max(map(QFontMetrics(self.style["tickFont"]).horizontalAdvance, texts), default=0)
+        if (width := max(widest + self._theme.px(26), self._theme.px(54))) != self.fixedWidth:
+            self.setWidth(width)
+
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
-        rough = (high - low) / max(pixels / self._room, 2.5)
+        rough = (high - low) / max(pixels / self._room, min(3, 2 * pixels / self._room), 1)
         if not rough > 0:
             return []
         if self.is_logarithmic and high - low < 2.5:
@@ -62,7 +76,9 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_logarithmic:
             return [
-                short(10.0**value) if abs(value) < 300 else f"1e{value:.0f}".replace("-", MINUS)
+                short(10.0**value)
+                if -3.5 < value < 4.5 or value % 1
+                else f"1e{value:.0f}".replace("-", MINUS)
                 for value in values
             ]
         return [_tick_text(value, spacing) for value in values]
@@ -82,32 +98,39 @@ class Plot(Figure):
         self.canvas.setMinimumSize(theme.px(120), theme.px(80))
         self.axes = self.canvas.getPlotItem()
         self.axes.hideButtons()
-        self.axes.layout.setContentsMargins(0, theme.px(7), theme.px(14), 0)
+        self.axes.layout.setContentsMargins(0, theme.px(7), theme.px(14), theme.px(3))
         self.box = self.axes.getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
         for axis in (self.x_axis, self.y_axis):
             axis.setZValue(-1000)
-        self.x_axis.setHeight(theme.px(36))
-        self.y_axis.setWidth(theme.px(54))
+        self.x_axis.setHeight(theme.px(31))
         self.legend = Legend(theme)
         self.setLayout(column(self.canvas, self.legend, spacing=theme.px(2)))
         self._viewport = self.canvas.viewport()
         self._viewport.installEventFilter(self)
-        self._names: tuple[str, str] | None = None
+        self._names = ("", "")
+        self.box.sigResized.connect(self._fit_axis_names)
         self._ranges: tuple[float, ...] = ()
 
     def name_axes(self, x: str, y: str) -> None:
         if (x, y) != self._names:
             self._names = (x, y)
-            for axis, name in ((self.x_axis, x), (self.y_axis, y)):
-                shown = name if len(name) <= 36 else name[:35] + "…"
-                axis.setLabel(html.escape(shown), color=self.theme.hex("muted"))
+            self._fit_axis_names()
+
+    def _fit_axis_names(self) -> None:
+        metrics = QFontMetrics(self.theme.font(12))
+        lengths = (self.box.width() + self.theme.px(20), self.box.height() + self.theme.px(8))
+        for axis, name, length in zip((self.x_axis, self.y_axis), self._names, lengths, strict=True):
+            shown = metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(length))
+            axis.setLabel(html.escape(shown), color=self.theme.hex("muted"))
+            axis.resizeEvent()  # Centers the new name.
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if (*x, *y) != self._ranges:
             self._ranges = (*x, *y)
             self.box.setRange(xRange=x, yRange=y, padding=0)
+            self.y_axis.fit_width(y)
 
     def pen(self, color: QColor, width: float = 1.8, kind: str = "line") -> QPen:
         pen: QPen = pg.mkPen(color, width=width * self.theme.scale, style=LINE_STYLES[kind])

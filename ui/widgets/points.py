@@ -1,5 +1,6 @@
 """Examples as points on a plot: color and shape give the class, the filling gives the part."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from playground.data.dataset import PARTS, Dataset, Part
 
 from ..text import short, tr
 from ..theme import Theme
-from .colors import class_symbol, signed_pixels
+from .colors import REGRESSION_STRENGTH, class_symbol, signed_pixels
 from .legend import Key
 
 # More would hide the picture and slow it down; the rest still train.
@@ -33,16 +34,27 @@ def part_color(theme: Theme, part: Part) -> QColor:
     return theme.color({"training": "ink", "validation": "validation", "test": "muted"}[part])
 
 
-def part_keys(theme: Theme, dataset: Dataset, colored: bool) -> list[Key]:
-    return [
-        Key(
-            tr(PARTS[part]),
-            "hollow" if part == "validation" else "point",
-            part_color(theme, part).name() if colored else theme.hex("muted"),
-            _TEST_SYMBOL if part == "test" else "o",
+def point_size(dataset: Dataset, plot_height: float) -> int:
+    """Smaller where there are many points, or little room."""
+    return min(max(round(0.36 * plot_height / math.sqrt(len(dataset.row_ids))), 5), 8)
+
+
+def _part_look(dataset: Dataset, part: Part, on_map: bool) -> tuple[bool, str]:
+    """Whether the points are hollow, and their symbol. Where the filling shows a number, none is hollow."""
+    if part == "validation":
+        return (False, "s") if dataset.task == "regression" and on_map else (True, "o")
+    return False, _TEST_SYMBOL if part == "test" else "o"
+
+
+def part_keys(theme: Theme, dataset: Dataset, on_map: bool) -> list[Key]:
+    keys = []
+    for part in dataset.rows:
+        is_hollow, symbol = _part_look(dataset, part, on_map)
+        color = (
+            part_color(theme, part) if dataset.task == "regression" and not on_map else theme.color("muted")
         )
-        for part in dataset.rows
-    ]
+        keys.append(Key(tr(PARTS[part]), "hollow" if is_hollow else "point", color.name(), symbol))
+    return keys
 
 
 def class_names(dataset: Dataset, output: int) -> tuple[str, ...]:
@@ -80,29 +92,36 @@ def describe_targets(dataset: Dataset, targets: Array) -> str:
 
 
 def spots(
-    theme: Theme, dataset: Dataset, part: Part, rows: Indices, output: int, span: tuple[float, float] | None
+    theme: Theme,
+    dataset: Dataset,
+    part: Part,
+    rows: Indices,
+    output: int,
+    span: tuple[float, float] | None,
+    size: float,
 ) -> dict[str, Any]:
     """Arguments for a `ScatterPlotItem`. With a `span`, a regression's points are colored by their target."""
-    symbols = ["o"] * len(rows)
+    is_hollow, symbol = _part_look(dataset, part, on_map=span is not None)
+    symbols = [symbol] * len(rows)
     if dataset.task != "regression":
         classes = classes_of(dataset, rows, output).tolist()
         colors, symbols = [theme.class_color(n).name() for n in classes], [class_symbol(n) for n in classes]
     elif span is None:
         colors = [part_color(theme, part).name()] * len(rows)
     else:
-        pixels = signed_pixels(theme, dataset.examples.targets[rows, output], 1.0, span)
+        pixels = signed_pixels(theme, dataset.examples.targets[rows, output], REGRESSION_STRENGTH, span)
         colors = [QColor(*pixel).name() for pixel in pixels.tolist()]
     card = theme.hex("card")
-    rim = theme.hex("muted") if dataset.task == "regression" and span else card
+    rim = theme.hex("ink") if dataset.task == "regression" and span else card
     looks = {
         color: (pg.mkBrush(card), pg.mkPen(color, width=1.4))
-        if part == "validation"
+        if is_hollow
         else (pg.mkBrush(color), pg.mkPen(rim, width=0.8))
         for color in set(colors)
     }
     return {
         "symbol": _TEST_SYMBOL if part == "test" else symbols,
-        "size": theme.px((8 if len(dataset.row_ids) <= 600 else 5.5) + 2 * (part == "test")),
+        "size": theme.px(size + 2 * (part == "test")),
         "brush": [looks[color][0] for color in colors],
         "pen": [looks[color][1] for color in colors],
         "antialias": True,

@@ -12,7 +12,7 @@ from ..frame import Frame
 from ..text import percent, short, tr
 from ..theme import Theme
 from . import points
-from .colors import MAP_STRENGTH, class_pixels, signed_pixels
+from .colors import MAP_STRENGTH, REGRESSION_STRENGTH, class_pixels, signed_pixels
 from .legend import Key
 from .plot import Plot
 
@@ -39,12 +39,17 @@ class PredictionPlot(Plot):
         self._band = self.add(pg.FillBetweenItem(*self._band_edges, brush=theme.color("positive", 0.16)), -5)
         self._boundary = self.add_curve(theme.color("ink"), 1.5, depth=2)
         self._optimal = self.add_curve(theme.color("forward"), 1.8, "dotted")
-        self._units = self.add_curve(theme.color("muted"), 1.2, "dashed")
+        self._units = self.add_curve(theme.color("ink", 0.7), 1.3, "dashed")
         self._fits: list[pg.PlotCurveItem] = []
-        self._scatters = {part: self.add(pg.ScatterPlotItem(), 3) for part in PARTS}
+        self._scatters = {part: self.add(pg.ScatterPlotItem(), 0) for part in PARTS}
         self._points_key: tuple[object, ...] = ()
         self._rows: Indices = np.empty(0, np.intp)
         self._places: Array = np.empty((0, 2))
+        self.box.sigResized.connect(self._resize_points)
+
+    def _resize_points(self) -> None:
+        if self.frame is not None:
+            self._show_points(self.frame)
 
     def present(self, frame: Frame) -> None:
         self.frame = frame
@@ -66,8 +71,7 @@ class PredictionPlot(Plot):
             keys.append(Key(tr("best possible"), "dotted", self.theme.hex("forward")))
         if scene.unit_lines:
             keys.append(Key(tr("hidden units"), "dashed", self.theme.hex("muted")))
-        by_part = dataset.task == "regression" and not is_map
-        self.legend.show_keys(keys + points.part_keys(self.theme, dataset, by_part))
+        self.legend.show_keys(keys + points.part_keys(self.theme, dataset, is_map))
 
     def place_of(self, inputs: Array, targets: Array) -> Array:
         """Where examples go on this plot, `(n, 2)`."""
@@ -83,9 +87,10 @@ class PredictionPlot(Plot):
 
     def _show_points(self, frame: Frame) -> None:
         dataset, scene = frame.project.dataset, frame.scene
-        if (dataset, scene.inputs, frame.output) == self._points_key:
+        size = points.point_size(dataset, self.box.height() / self.theme.scale)
+        if (dataset, scene.inputs, frame.output, size) == self._points_key:
             return
-        self._points_key = (dataset, scene.inputs, frame.output)
+        self._points_key = (dataset, scene.inputs, frame.output, size)
         rows = {part: dataset.rows[part][places] for part, places in points.shown_rows(dataset).items()}
         span = scene.color_range if len(scene.inputs) == 2 else None
         examples = dataset.examples
@@ -94,7 +99,8 @@ class PredictionPlot(Plot):
             if part in rows:
                 places = self.place_of(examples.inputs[rows[part]], examples.targets[rows[part]])
                 scatter.setData(
-                    pos=places, **points.spots(self.theme, dataset, part, rows[part], frame.output, span)
+                    pos=places,
+                    **points.spots(self.theme, dataset, part, rows[part], frame.output, span, size),
                 )
         self._rows = np.concatenate(list(rows.values()))
         self._places = self.place_of(examples.inputs[self._rows], examples.targets[self._rows])
@@ -105,7 +111,7 @@ class PredictionPlot(Plot):
         if dataset.task == "multiclass":
             pixels = class_pixels(self.theme, scene.outputs)
         else:
-            strength = 0.8 if dataset.task == "regression" else MAP_STRENGTH
+            strength = REGRESSION_STRENGTH if dataset.task == "regression" else MAP_STRENGTH
             pixels = signed_pixels(self.theme, scene.outputs[frame.output], strength, scene.color_range)
         # Each pixel is centered on its grid point.
         dx, dy = x[1] - x[0], y[1] - y[0]
@@ -123,7 +129,7 @@ class PredictionPlot(Plot):
             return points.class_keys(self.theme, dataset, frame.output)
         low, high = map(short, scene.color_range)
         name = dataset.output_names[frame.output]
-        return [Key(name, "text"), Key(high, "scale", low_text=low, strength=0.8)]
+        return [Key(name, "text"), Key(high, "scale", low_text=low, strength=REGRESSION_STRENGTH)]
 
     def _show_curves(self, frame: Frame) -> list[Key]:
         scene, dataset = frame.scene, frame.project.dataset
@@ -171,7 +177,7 @@ class PredictionPlot(Plot):
             for axis, value in zip(scene.axes, (point.x(), point.y()), strict=False)
         ]
         place = ", ".join(short(axis[index]) for axis, index in zip(scene.axes, cell, strict=True))
-        outputs = scene.outputs[(slice(None), *reversed(cell))]
+        outputs = scene.outputs.T[tuple(cell)]
         shown = int(outputs.argmax()) if dataset.task == "multiclass" else self.frame.output
         name = dataset.output_names[shown]
         return (

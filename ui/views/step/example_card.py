@@ -2,7 +2,7 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QPointF, Qt
-from PySide6.QtWidgets import QComboBox, QListView
+from PySide6.QtWidgets import QListView
 
 from playground.data.dataset import PARTS, Dataset
 
@@ -10,6 +10,7 @@ from ...frame import Frame
 from ...state import State
 from ...text import short, tr
 from ...theme import Theme
+from ...widgets.choices import DropDown
 from ...widgets.controls import icon_button
 from ...widgets.figure import Card
 from ...widgets.points import describe_targets
@@ -33,7 +34,7 @@ class ExamplePlot(PredictionPlot):
         self.title, self.subtitle = tr("Example"), ""
         self.caption = tr("Click a point to step through it.")
         if len(frame.project.dataset.input_names) > 2:
-            self.caption = tr("A slice through the ringed example. Click another.")
+            self.caption = tr("A slice through the ringed point.")
         self._ring.setData(pos=self.place_of(trace.inputs[None], trace.raw_targets[None]))
 
 
@@ -54,7 +55,8 @@ class _Examples(QAbstractListModel):
         inputs = dataset.examples.inputs[row]
         values = ", ".join(map(short, inputs[:2])) + (", …" if len(inputs) > 2 else "")
         part = next(part for part, rows in dataset.rows.items() if row in rows)
-        return f"{row + 1}: {describe_targets(dataset, dataset.examples.targets[row])} · ({values}) · {tr(PARTS[part])}"
+        targets = describe_targets(dataset, dataset.examples.targets[row])
+        return f"{row + 1}: {targets} · ({values}) · {tr(PARTS[part])}"
 
 
 class ExampleCard(Card):
@@ -63,12 +65,10 @@ class ExampleCard(Card):
         super().__init__(self.plot)
         self._state = state
         self._listed: Dataset | None = None
-        self.list = QComboBox(placeholderText=tr("typed example"), maxVisibleItems=16)
-        self.list.setProperty("look", "slim")
-        self.list.setAccessibleName(tr("Example"))
-        self.list.setView(QListView(uniformItemSizes=True, minimumWidth=theme.px(330)))
-        self.list.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.list.setMinimumContentsLength(4)
+        self.list = DropDown(tr("Example"), "slim")
+        self.list.setPlaceholderText(tr("typed example"))
+        self.list.setView(QListView(uniformItemSizes=True))
+        self.list.view().setMinimumWidth(theme.px(330))
         self.list.activated.connect(lambda row: state.look(example=row))
         self.type_button = icon_button(
             theme,

@@ -14,7 +14,8 @@ from playground.messages import Refusal
 from ...state import State
 from ...text import explain, parse_number, short, tr
 from ...theme import Theme
-from ...widgets.controls import Choice, button, column, label, panel, row, scrolling
+from ...widgets.choices import Choice
+from ...widgets.controls import button, column, label, panel, row, scrolling
 
 
 class ExampleDialog(QDialog):

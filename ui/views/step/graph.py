@@ -1,5 +1,7 @@
 """The network with one example's numbers in it, and the part that the current stop works on lit."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPen, QPolygonF, QTransform
 
@@ -19,7 +21,7 @@ from .timeline import PHASES
 # With less height than this for each unit, units are drawn as slim capsules.
 _PITCH_FOR_CIRCLES = 72
 _MOST_PILLS = 24
-_PILL_PLACES = (0.5, 0.36, 0.64, 0.24, 0.76, 0.43, 0.57, 0.16, 0.84)
+_PILL_PLACES = (0.3, 0.22, 0.38, 0.7, 0.78, 0.62, 0.5)
 # So few weights that all can be written out, as in a textbook's figure.
 _FEW_LINKS = 12
 
@@ -39,7 +41,7 @@ class StepGraph(GraphCanvas):
         widest_number = "−0." + "0" * frame.options.digits
         self._unit_width = QFontMetricsF(self.theme.font(13.5, bold=True)).horizontalAdvance(
             widest_number
-        ) + self.theme.px(10)
+        ) + self.theme.px(14)
         super().present(frame)
         walk, dataset = self.walk, frame.project.dataset
         example = (
@@ -126,8 +128,7 @@ class StepGraph(GraphCanvas):
         if phase not in (Phase.FORWARD, Phase.BACKWARD):
             return
         path, size = geometry.path(number), self.theme.px(4) + link_width(self.theme, weight) / 2
-        # Near the end where the lit links are apart.
-        share = 0.12 if phase == Phase.FORWARD else 0.88
+        share = 0.58 if phase == Phase.FORWARD else 0.42
         tip = path.pointAtPercent(share)
         turn = (
             QTransform()
@@ -150,20 +151,27 @@ class StepGraph(GraphCanvas):
             return f"{weight} → {self._text(update.new)}", "positive"
         return weight, "ink" if is_lit else "muted"
 
+    def _pill_places(self, geometry: Geometry, link: Link, is_lit: bool, box: QRectF) -> Iterator[QPointF]:
+        """Links cross in the middle, where a number could belong to either: it goes where they are apart."""
+        number, stop = geometry.number_of[link], self.walk.stop
+        is_at_end = is_lit and stop.phase == Phase.BACKWARD
+        column = geometry.columns[link.layer if is_at_end else link.source]
+        if self._is_round(column.pitch):
+            path = geometry.path(number)
+            yield from (path.pointAtPercent(1 - share if is_at_end else share) for share in _PILL_PLACES)
+        elif stop.unit is not None:
+            inset = (box.width() / 2 + self.theme.px(4)) * (-1 if is_at_end else 1)
+            x, y = geometry.ends[number, int(is_at_end)]
+            yield QPointF(x + inset, y)
+
     def _draw_link_pill(
         self, painter: QPainter, geometry: Geometry, link: Link, is_lit: bool, taken: list[QRectF]
     ) -> None:
         """At the first free place along the link. Without one it is left out: the formula has the number."""
         (text, ink), size = self._link_text(link, is_lit), 12 if is_lit else 10.5
-        path = geometry.path(geometry.number_of[link])
-        # Links cross in the middle, where a number could belong to either.
-        places = (
-            _PILL_PLACES
-            if is_lit and self.walk.stop.unit is not None
-            else _PILL_PLACES[3:5] + _PILL_PLACES[1:3]
-        )
-        for share in places:
-            box = pill_box(self.theme, path.pointAtPercent(share), text, size)
+        box = pill_box(self.theme, QPointF(), text, size)
+        for center in self._pill_places(geometry, link, is_lit, box):
+            box.moveCenter(center)
             if not any(box.intersects(other) for other in taken):
                 taken.append(box)
                 draw_pill(painter, self.theme, box, text, ink, size=size)
@@ -264,7 +272,7 @@ class StepGraph(GraphCanvas):
         return pill
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """A unit leads to its step in the current phase, and from there to its step in the other direction."""
+        """A unit leads to its step in this phase, and from there to its step in the other direction."""
         super().mousePressEvent(event)
         thing, stop = self.thing_at(event.position()), self.walk.stop
         if isinstance(thing, Link):

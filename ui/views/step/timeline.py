@@ -56,7 +56,7 @@ class Timeline(QWidget):
         self.update()
 
     def _spans(self) -> list[_Span]:
-        """Each phase gets the width of its name, and a share of the rest that grows slowly with its length."""
+        """A phase gets its name's width, and a share of the rest that grows slowly with its length."""
         metrics, gap = QFontMetricsF(self._theme.font(11, bold=True)), self._theme.px(10)
         least = {phase: metrics.horizontalAdvance(tr(PHASES[phase][0])) for phase in self._counts}
         shares = {phase: (count - 1) ** 0.5 for phase, count in self._counts.items()}

@@ -14,7 +14,8 @@ from ...graph.card import GraphCard
 from ...state import State
 from ...text import tr
 from ...theme import Theme
-from ...widgets.controls import Choice, action_button, button, column, label, panel, row, splitter
+from ...widgets.choices import Choice
+from ...widgets.controls import action_button, button, column, label, panel, row, splitter
 from ...widgets.figure import Card
 from .activation_plot import ActivationPlot
 from .example_card import ExampleCard
@@ -81,7 +82,7 @@ class StepView(QWidget):
         )
         lower = panel(column(transport, panel(look="rule"), self.working, spacing=0), "card")
         lower.setMinimumHeight(px(206))
-        side = splitter(theme, "step-plots", Qt.Orientation.Vertical, {self.example: 55, self.activation: 45})
+        side = splitter(theme, "step-plots", Qt.Orientation.Vertical, {self.example: 57, self.activation: 43})
         side.setMinimumWidth(px(290))
         upper = splitter(theme, "step-cards", Qt.Orientation.Horizontal, {self.network: 75, side: 25})
         self.setLayout(column(splitter(theme, "step-rows", Qt.Orientation.Vertical, {upper: 71, lower: 29})))

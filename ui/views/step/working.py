@@ -1,9 +1,9 @@
-"""The working of one stop: its formula in symbols, then in numbers, with the central differences beside them."""
+"""The working of one stop: its formula in symbols and in numbers, beside the central differences."""
 
-import html
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel
+from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from playground.analysis.probing import Check
 from playground.analysis.stops import Phase
@@ -14,8 +14,9 @@ from ...state import State
 from ...text import short, tr
 from ...theme import Theme
 from ...widgets.controls import Line, check_box, column, label, panel, row, scrolling
-from ...widgets.formula import Formula, math_font_family
-from .explanation import Explanation, Row
+from ...widgets.formula import Formula
+from ...widgets.math_lines import MathLine, MathLines
+from .explanation import Explanation
 from .wording import explain_stop
 
 _CHECK_DIGITS = 7
@@ -31,6 +32,21 @@ VERDICTS = {
 }
 
 
+def math_lines(theme: Theme, explanation: Explanation, left_out: int, with_checks: bool) -> list[MathLine]:
+    lines = []
+    for each in explanation.rows:
+        line = MathLine(each.math.html, each.remark)
+        if with_checks and each.check:
+            sign, color, _ = VERDICTS[each.check.verdict]
+            words = tr("central difference {value}", value=short(each.check.difference, _CHECK_DIGITS))
+            words += " · " + tr("at a corner") if each.check.verdict == "corner" else ""
+            line = replace(line, aside=words, sign=sign, sign_color=theme.hex(color))
+        lines.append(line)
+    if left_out:
+        lines.append(MathLine("", tr("… and {count} more, which a finer stride reaches.", count=left_out)))
+    return lines
+
+
 class Working(QFrame):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
@@ -38,8 +54,7 @@ class Working(QFrame):
         self.title, self.sentence = label(look="title"), Line()
         self.unfold = check_box(tr("Every term"), lambda on: state.look(unfolded=on))
         self.symbols = Formula(theme)
-        self.numbers = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
-        self.numbers.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.numbers = MathLines(theme)
         self.numbers.setAccessibleName(tr("The formula with its numbers"))
         self._scroller = scrolling(self.numbers)
         self._formulas = column(self.symbols, self._scroller, spacing=0)
@@ -93,35 +108,13 @@ class Working(QFrame):
         self.check.setVisible(len(checks) == 1)
         if len(checks) == 1:
             self._show_check(checks[0])
-        rows = "".join(self._row(each, with_check=len(checks) > 1) for each in explanation.rows)
-        if walk.left_out:
-            more = tr("… and {count} more, which a finer stride reaches.", count=walk.left_out)
-            rows += f"<tr><td style='color:{theme.hex('muted')}'>{html.escape(more)}</td></tr>"
-        self.numbers.setText(f"<table width='100%' cellspacing='0'>{rows}</table>")
+        self.numbers.show_lines(math_lines(theme, explanation, walk.left_out, with_checks=len(checks) > 1))
 
     def _show_check(self, check: Check) -> None:
         sign, color, words = VERDICTS[check.verdict]
         self.backprop.setText(short(check.backprop, _CHECK_DIGITS))
         self.difference.setText(short(check.difference, _CHECK_DIGITS))
         self.verdict.setText(f"{sign} {tr(words)}")
-        style = f"color: {self._theme.hex(color)}; font-weight: {'bold' if check.verdict == 'agree' else 'normal'}"
+        style = f"color: {self._theme.hex(color)}"
         if style != self.verdict.styleSheet():
             self.verdict.setStyleSheet(style)
-
-    def _row(self, row: Row, with_check: bool) -> str:
-        theme = self._theme
-        small = (
-            f"font-family:'{theme.font().family()}'; font-size:{theme.px(12)}px; color:{theme.hex('muted')}"
-        )
-        large = (
-            f"font-family:'{math_font_family()}'; font-size:{theme.px(19)}px; line-height:{theme.px(27)}px"
-        )
-        remark = f'&emsp;<span style="{small}">{html.escape(row.remark)}</span>' if row.remark else ""
-        cells = f'<td><div style="{large}; -qt-line-height-type:fixed">{row.math.html}{remark}</div></td>'
-        if with_check and row.check:
-            sign, color, _ = VERDICTS[row.check.verdict]
-            words = tr("central difference {value}", value=short(row.check.difference, _CHECK_DIGITS))
-            words += " · " + tr("at a corner") if row.check.verdict == "corner" else ""
-            mark_ = f'<span style="color:{theme.hex(color)}">{sign}</span>'
-            cells += f'<td align="right" valign="middle" style="{small}; white-space:nowrap">{html.escape(words)} {mark_}&ensp;</td>'
-        return f"<tr>{cells}</tr>"

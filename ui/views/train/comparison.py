@@ -98,6 +98,7 @@ class AgainstActualPlot(Plot):
         self.caption = tr("A point on the dashed line is predicted exactly.")
         name = dataset.output_names[output]
         self.name_axes(tr("actual {name}", name=name), tr("predicted {name}", name=name))
+        size = points.point_size(dataset, self.box.height() / self.theme.scale)
         shown, drawn = points.shown_rows(dataset), []
         for part, scatter in self._scatters.items():
             scatter.setVisible(part in shown)
@@ -105,7 +106,9 @@ class AgainstActualPlot(Plot):
                 rows = dataset.rows[part][shown[part]]
                 predictions = frame.assessment.scores[part].predictions[shown[part], output]
                 drawn.append(np.column_stack([dataset.examples.targets[rows, output], predictions]))
-                scatter.setData(pos=drawn[-1], **points.spots(self.theme, dataset, part, rows, output, None))
+                scatter.setData(
+                    pos=drawn[-1], **points.spots(self.theme, dataset, part, rows, output, None, size)
+                )
         self._places = np.vstack(drawn)
         low, high = self._places[:, 0].min(), self._places[:, 0].max()
         margin = 0.1 * (high - low) or 1.0
@@ -113,7 +116,7 @@ class AgainstActualPlot(Plot):
         self.set_ranges(span, span)
         self.set_line(self._diagonal, np.array([span, span]))
         exact = Key(tr("exact"), "dashed", self.theme.hex("muted"))
-        self.legend.show_keys([*points.part_keys(self.theme, dataset, colored=True), exact])
+        self.legend.show_keys([*points.part_keys(self.theme, dataset, on_map=False), exact])
 
     def read_out(self, point: QPointF) -> str:
         nearest = self.nearest(self._places, point, within=12)

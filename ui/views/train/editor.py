@@ -29,7 +29,8 @@ from ...graph.geometry import Geometry
 from ...state import State
 from ...text import explain, parse_number, short, tr
 from ...theme import Theme
-from ...widgets.controls import Choice, column, icon_button, row, translated
+from ...widgets.choices import Choice, translated
+from ...widgets.controls import column, icon_button, row
 from ...widgets.number_field import NumberField
 from .graph_menu import graph_menu
 

@@ -54,8 +54,11 @@ class ErrorPlot(Plot):
         history = project.run.history
         records, now, best = history.records, history.nearest(project.epoch), history.best
         self.title = tr("Error")
-        self.subtitle = tr("{error} per example", error=tr(LOSS_LABELS[project.objective.head.loss]))
-        self.caption = tr("Drag along the curves to go back in time.")
+        loss = project.objective.head.loss
+        self.subtitle = tr(
+            "{error} per example", error="½‖y − t‖²" if loss == "squared" else tr(LOSS_LABELS[loss])
+        )
+        self.caption = tr("Drag to go back in time.")
         self.name_axes(tr("epoch"), tr("mean error"))
         self.y_axis.is_logarithmic = is_log
 
@@ -74,6 +77,7 @@ class ErrorPlot(Plot):
             if is_log
             else (0.0, _round_up(1.03 * high or 1.0))
         )
+        span = (span[0] - 0.035 * (span[1] - span[0]), span[1])  # Room for the lowest tick and dot.
         last = _round_up(max(epochs[-1], 10))
         self.set_ranges((-0.015 * last, 1.015 * last), span)
         self.set_line(self._now, np.array([[now.epoch] * 2, span]) if now is not records[-1] else None)

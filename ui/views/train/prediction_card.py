@@ -14,7 +14,8 @@ from ...frame import Frame
 from ...state import State
 from ...text import percent, short, tr
 from ...theme import Theme
-from ...widgets.controls import Choice, check_box, panel, row
+from ...widgets.choices import Choice
+from ...widgets.controls import check_box, panel, row
 from ...widgets.figure import Card
 from ...widgets.prediction import PredictionPlot
 from .comparison import AgainstActualPlot, ConfusionPlot

@@ -10,17 +10,8 @@ from ...frame import Frame
 from ...state import State
 from ...text import tr
 from ...theme import Theme
-from ...widgets.controls import (
-    Choice,
-    NumberChoice,
-    Section,
-    button,
-    check_box,
-    column,
-    label,
-    labeled,
-    translated,
-)
+from ...widgets.choices import Choice, NumberChoice, translated
+from ...widgets.controls import Section, button, check_box, column, label, labeled
 from ...widgets.number_field import NumberField
 from .weights_dialog import WeightsDialog
 

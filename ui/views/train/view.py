@@ -59,6 +59,8 @@ class TrainView(QWidget):
         for card in self.cards:
             card.present(frame)
         keys = [Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)]
+        if len(frame.project.dataset.input_names) > 2:
+            keys.append(Key(tr("the squares show the Prediction card’s slice"), "text"))
         if frame.project.network.architecture.frozen:
             keys.append(Key(tr("frozen (≡ for a bias)"), "dashed", self.graph.theme.hex("muted")))
         if frame.project.network.architecture.tied:

@@ -1,0 +1,122 @@
+"""Drop-down lists. They report only what the user does, so showing a value never causes a change."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
+
+from playground.messages import Refusal
+
+from ..text import explain, parse_number, short, tr
+
+
+def translated(labels: Mapping[Any, str]) -> dict[Any, str]:
+    return {key: tr(text) for key, text in labels.items()}
+
+
+class DropDown(QComboBox):
+    """Takes the room it is given; an entry that is too long for it ends in …"""
+
+    def __init__(self, name: str, look: str = "") -> None:
+        super().__init__(maxVisibleItems=20)
+        self.setAccessibleName(name)
+        self.setProperty("look", look)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(3)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option, control = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
+        room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self)
+        text = self.currentText() or self.placeholderText()
+        option.currentText = self.fontMetrics().elidedText(
+            text, Qt.TextElideMode.ElideRight, room.width() + 1
+        )
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(control, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling past a control must not change the experiment.
+
+
+class Choice(DropDown):
+    chosen = Signal(object)
+
+    def __init__(self, name: str, choices: Mapping[Any, str] | None = None, look: str = "") -> None:
+        super().__init__(name, look)
+        self.choices: dict[Any, str] = {}
+        self.offer(choices or {})
+        self.activated.connect(lambda index: self.chosen.emit(list(self.choices)[index]))
+
+    def fitted(self) -> "Choice":
+        """As wide as its longest entry."""
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        return self
+
+    def offer(self, choices: Mapping[Any, str]) -> None:
+        if list(choices.items()) != list(self.choices.items()):
+            self.choices = dict(choices)
+            self.clear()
+            self.addItems(list(choices.values()))
+
+    def show_value(self, value: Any) -> None:
+        index = list(self.choices).index(value) if value in self.choices else -1
+        if index != self.currentIndex() and not self.view().isVisible():
+            self.setCurrentIndex(index)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+
+class NumberChoice(Choice):
+    """Usual values to pick from; any other can be typed."""
+
+    refused = Signal(str)
+
+    def __init__(
+        self,
+        name: str,
+        values: Iterable[float],
+        words: Mapping[float, str] | None = None,
+        whole: bool = False,
+    ) -> None:
+        super().__init__(name, {value: (words or {}).get(value, short(value, 6)) for value in values})
+        self._whole = whole
+        self._shown: float | None = None
+        self.setEditable(True)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setCompleter(None)  # type: ignore[arg-type]
+        editor = self.lineEdit()
+        assert editor is not None
+        self._editor = editor
+        editor.editingFinished.connect(self._take_typed)
+        editor.returnPressed.connect(self.clearFocus)
+        self.activated.connect(self.clearFocus)  # Space must play again, not type a space.
+
+    def show_value(self, value: float) -> None:
+        text = self.choices.get(value, short(value, 6))
+        self._shown = value
+        if self.currentText() != text and not self._editor.isModified() and not self.view().isVisible():
+            super().show_value(value)
+            self.setEditText(text)
+
+    def _take_typed(self) -> None:
+        if not self._editor.isModified():
+            return
+        self._editor.setModified(False)
+        text = self.currentText().strip()
+        try:
+            value = next((v for v, word in self.choices.items() if word == text), None)
+            value = parse_number(text) if value is None else value
+            if self._whole and (value != int(value) or abs(value) > 2**31):
+                raise Refusal("“{text}” is not a whole number of a usable size.", text=text)
+            self.chosen.emit(int(value) if self._whole else value)
+        except Refusal as refusal:
+            self.refused.emit(explain(refusal))
+            if self._shown is not None:
+                self.show_value(self._shown)

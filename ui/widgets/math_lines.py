@@ -1,0 +1,202 @@
+"""Lines of live numbers, fast enough to follow training.
+
+Qt's rich text cannot stack an index under an exponent, and misplaces both in a math font. So the three tags
+that such lines use (`span` with a color, `sub` and `sup`) are laid out here.
+"""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from ..theme import Theme
+from .formula import math_font_family
+
+_SIZES = (19, 17.5, 16)
+_INDEX_SIZE = 0.66
+_LINE_HEIGHT = 1.48
+
+
+@dataclass(frozen=True)
+class MathLine:
+    html: str
+    # Plain words after the formula, and in a column of their own: there with a colored sign.
+    remark: str = ""
+    aside: str = ""
+    sign: str = ""
+    sign_color: str = ""
+
+
+@dataclass
+class _Atom:
+    text: str
+    color: str
+    indices: dict[str, str] = field(default_factory=lambda: {"sub": "", "sup": ""})
+
+
+class _Words(HTMLParser):
+    """Splits a line where it may wrap: before a plus or an equals sign."""
+
+    def __init__(self, markup: str, ink: str) -> None:
+        super().__init__()
+        self.words: list[list[_Atom]] = [[_Atom("", ink)]]
+        self._colors, self._index = [ink], ""
+        self.feed(markup.replace("\u2060", ""))
+        self.close()
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "span":
+            self._colors.append((dict(attrs).get("style") or "").removeprefix("color:"))
+        else:
+            self._index = tag
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == "span":
+            self._colors.pop()
+        else:
+            self._index = ""
+
+    def handle_data(self, data: str) -> None:
+        if self._index:
+            self.words[-1][-1].indices[self._index] += data
+            return
+        for place, text in enumerate(re.split(r"(?= [+=] |\u2003)", re.sub(r" ?× ?", "\u2009×\u2009", data))):
+            if place:
+                self.words.append([])
+            self.words[-1].append(_Atom(text, self._colors[-1]))
+
+
+@dataclass(frozen=True)
+class Run:
+    start: QPointF
+    text: str
+    font: QFont
+    color: str
+
+
+class Typesetting:
+    """Lines set into a width. `runs` is what to draw; `height` is what it takes."""
+
+    def __init__(self, theme: Theme, lines: Sequence[MathLine], width: float, size: float = 19) -> None:
+        self._theme, self._size = theme, theme.px(size)
+        self._large, self._index = QFont(math_font_family()), QFont(math_font_family())
+        self._large.setPixelSize(self._size)
+        self._index.setPixelSize(round(self._size * _INDEX_SIZE))
+        self._small = theme.font(max(size * 0.64, 11.5) if size > 14 else size * 0.7)
+        self._advance = {
+            id(font): QFontMetricsF(font).horizontalAdvance
+            for font in (self._large, self._index, self._small)
+        }
+        self.runs: list[Run] = []
+        gap = 2 * self._size
+        aside_width = max(
+            (self._width(f"{line.sign}  {line.aside}", self._small) + gap for line in lines if line.aside),
+            default=0,
+        )
+        self._right, self._reach, self._baseline = width - aside_width, 0.0, -0.42 * self._size
+        ends = [self._set_line(line) for line in lines]
+        for line, baseline in zip(lines, ends, strict=True):
+            if line.aside:
+                x = self._put(self._reach + gap, baseline, line.sign + "  ", self._small, line.sign_color)
+                self._put(x, baseline, line.aside, self._small, theme.hex("muted"))
+        self.height = self._baseline + 0.5 * self._size
+
+    def _width(self, text: str, font: QFont) -> float:
+        return self._advance[id(font)](text)
+
+    def _put(self, x: float, baseline: float, text: str, font: QFont, color: str) -> float:
+        if text:
+            self.runs.append(Run(QPointF(x, baseline), text, font, color))
+        return x + self._width(text, font)
+
+    def _atom_width(self, atom: _Atom) -> float:
+        indices = max(self._width(text, self._index) + 1 if text else 0 for text in atom.indices.values())
+        return self._width(atom.text, self._large) + indices
+
+    def _room_for(self, x: float, width: float) -> float:
+        if x + width <= self._right or x <= self._size:
+            return x
+        self._baseline += _LINE_HEIGHT * self._size
+        return self._size
+
+    def _set_line(self, line: MathLine) -> float:
+        self._baseline += _LINE_HEIGHT * self._size
+        x = 0.0
+        for word in _Words(line.html, self._theme.hex("ink")).words:
+            x = self._room_for(x, sum(map(self._atom_width, word)))
+            for atom in word:
+                after = self._put(x, self._baseline, atom.text, self._large, atom.color) + 0.5
+                for text, drop in zip(atom.indices.values(), (0.27, -0.42), strict=True):
+                    self._put(after, self._baseline + drop * self._size, text, self._index, atom.color)
+                x += self._atom_width(atom)
+                self._reach = max(self._reach, x)
+        if line.remark:
+            x = self._room_for(x + self._size * bool(line.html), self._width(line.remark, self._small))
+            self._reach = max(
+                self._reach, self._put(x, self._baseline, line.remark, self._small, self._theme.hex("muted"))
+            )
+        return self._baseline
+
+    def within(self, area: QRectF) -> Iterator[Run]:
+        return (
+            run for run in self.runs if area.top() - self._size <= run.start.y() <= area.bottom() + self._size
+        )
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        for run in self.within(area):
+            painter.setFont(run.font)
+            painter.setPen(QColor(run.color))
+            painter.drawText(run.start, run.text)
+
+
+class MathLines(QWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self._lines: Sequence[MathLine] = ()
+        self._set: Typesetting | None = None
+
+    def show_lines(self, lines: Sequence[MathLine]) -> None:
+        self._lines = lines
+        self._set_type()
+        self.setAccessibleDescription(html.unescape(re.sub("<[^>]*>", " ", self.text())))
+
+    def text(self) -> str:
+        """What is shown, as a table in rich text."""
+        cells = (
+            (f"{line.html} {html.escape(line.remark)}", html.escape(f"{line.aside} {line.sign}"))
+            for line in self._lines
+        )
+        return (
+            "<table>"
+            + "".join(f"<tr><td>{left}</td><td>{right}</td></tr>" for left, right in cells)
+            + "</table>"
+        )
+
+    def _set_type(self) -> None:
+        """Smaller type is better than scrolling, down to what can be read from the back of a hall."""
+        room = (self.parentWidget() or self).height()
+        sizes = [
+            size for size in _SIZES if len(self._lines) * self._theme.px(size) * _LINE_HEIGHT <= room + size
+        ]
+        for size in sizes or _SIZES[-1:]:
+            self._set = Typesetting(self._theme, self._lines, self.width() - 2, size)
+            if self._set.height <= room:
+                break
+        assert self._set is not None
+        self.setMinimumHeight(round(self._set.height))
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._lines and event.size().width() != event.oldSize().width():
+            self._set_type()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._set is not None:
+            with QPainter(self) as painter:
+                self._set.draw(painter, QRectF(event.rect()))
