@@ -1,6 +1,47 @@
-"""Drives the window as a user does, with mouse and key events."""
+"""Drives the window as a user does.
 
-from PySide6.QtCore import Qt
+Events go to the top-level window, not to a widget, so Qt decides what is hit and what has the focus.
+"""
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QLabel,
+    QMenu,
+    QScrollArea,
+    QStyle,
+    QStyleOptionSlider,
+)
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+_PLAIN = Qt.KeyboardModifier.NoModifier
+_PATIENCE_MILLISECONDS = 30_000
+
+
+def weights_by_link(project):
+    return {link: project.weight(link) for link in project.network.layout.links}
+
+
+def _reach(widget, at=None):
+    """Scroll a point of a widget into view; give its window, and where it is in that."""
+    assert widget.isVisible()
+    assert widget.isEnabled()
+    if at is None:
+        at = QPoint(8, widget.height() // 2) if isinstance(widget, QCheckBox) else widget.rect().center()
+    at, top, ancestor = QPointF(at).toPoint(), widget.window(), widget
+    while ancestor is not top:
+        ancestor = ancestor.parentWidget()
+        if isinstance(ancestor, QScrollArea):
+            inside = widget.mapTo(ancestor.widget(), at)
+            ancestor.ensureVisible(inside.x(), inside.y(), 4, 4)
+    place = widget.mapTo(top, at)
+    hit = top.childAt(place) or top
+    assert hit is widget or widget.isAncestorOf(hit), f"{widget} is covered by {hit}"
+    return top, place
 
 
 class Driver:
@@ -15,25 +56,171 @@ class Driver:
     def workspace(self):
         return self.window.workspace
 
-    def settle(self):
+    @property
+    def bar(self):
+        return self.workspace.top_bar
+
+    @property
+    def train(self):
+        return self.workspace.train
+
+    @property
+    def notice(self):
+        notice = self.workspace.notice
+        return notice.text.text() if notice.isVisible() else ""
+
+    @property
+    def dialog(self):
+        return next((each for each in self.window.findChildren(QDialog) if each.isVisible()), None)
+
+    def labels(self):
+        """The whole text of every label that is shown."""
+        shown = [label for label in self.window.findChildren(QLabel) if label.isVisible()]
+        return [text for label in shown if (text := getattr(label, "full_text", label.text()))]
+
+    def wait(self, condition):
         self.qtbot.wait(1)
-        self.qtbot.waitUntil(lambda: self.window.is_settled, timeout=20_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=_PATIENCE_MILLISECONDS)
+
+    def settle(self):
+        """Until the window shows all that was asked for. Training that is playing goes on."""
+        self.wait(lambda: self.state.is_current if self.state.playing else self.window.is_settled)
+        QApplication.processEvents()
         return self
 
-    def click(self, widget, at=None, button=Qt.MouseButton.LeftButton, settle=True):
-        assert widget.isVisible()
-        assert widget.isEnabled()
-        self.qtbot.mouseClick(widget, button, pos=widget.rect().center() if at is None else at)
+    def hover(self, widget, at=None):
+        top, place = _reach(widget, at)
+        QTest.mouseMove(top.windowHandle(), place + QPoint(1, 0))
+        QTest.mouseMove(top.windowHandle(), place)
+
+    def click(self, widget, at=None, button=LEFT, settle=True):
+        top, place = _reach(widget, at)
+        QTest.mouseMove(top.windowHandle(), place)
+        QTest.mouseClick(top.windowHandle(), button, _PLAIN, place)
         if settle:
             self.settle()
+
+    def double_click(self, widget, at=None):
+        top, place = _reach(widget, at)
+        QTest.mouseMove(top.windowHandle(), place)
+        QTest.mouseDClick(top.windowHandle(), LEFT, _PLAIN, place)
+        self.settle()
+
+    def drag(self, widget, start, *stops):
+        """The window catches up at every stop, as it does under a slow hand."""
+        top, place = _reach(widget, start)
+        QTest.mouseMove(top.windowHandle(), place)
+        QTest.mousePress(top.windowHandle(), LEFT, _PLAIN, place)
+        for stop in stops:
+            place = widget.mapTo(top, QPointF(stop).toPoint())
+            QTest.mouseMove(top.windowHandle(), place)
+            self.settle()
+        QTest.mouseRelease(top.windowHandle(), LEFT, _PLAIN, place)
+        self.settle()
+
+    def slide(self, slider, *positions):
+        """Drag the handle of a QSlider through these of its positions."""
+        option = QStyleOptionSlider()
+        slider.initStyleOption(option)
+
+        def handle(position):
+            option.sliderPosition = position
+            parts = QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle
+            return slider.style().subControlRect(*parts, slider).center()
+
+        self.drag(slider, *[handle(position) for position in (slider.value(), *positions)])
+
+    def _keyboard_window(self):
+        """With no window manager, nobody else hands the focus back when a dialog closes."""
+        top = self.dialog or self.window
+        if QApplication.activeWindow() is not top:
+            top.activateWindow()
+            self.wait(lambda: QApplication.activeWindow() is top)
+        return top.windowHandle()
+
+    def press(self, *keys):
+        """Keys by name, such as "Space" or "Ctrl+Z"."""
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(self._keyboard_window(), combination.key(), combination.keyboardModifiers())
+            self.settle()
+
+    def type(self, text, then="Return"):
+        self._keyboard_window()
+        for character in text:
+            QTest.keyClicks(QApplication.focusWidget(), character)
+        self.press(then)
+
+    def enter(self, field, text, then="Return"):
+        """Click into a field and replace what it holds."""
+        self._keyboard_window()
+        self.click(field, QPoint(12, field.height() // 2))
+        self.press("Ctrl+A")
+        self.type(text, then)
 
     def choose(self, combo, text):
         """Open a drop-down list and click an entry."""
         assert combo.findText(text) >= 0, text
-        self.click(combo, combo.rect().center() + type(combo.pos())(combo.width() // 2 - 8, 0), settle=False)
+        self.click(combo, QPoint(combo.width() - 8, combo.height() // 2), settle=False)
         view, index = combo.view(), combo.model().index(combo.findText(text), 0)
+        self.wait(view.isVisible)
         view.scrollTo(index)
-        place = view.visualRect(index).center()
-        self.qtbot.mouseMove(view.viewport(), place)
-        view.setCurrentIndex(index)
-        self.qtbot.keyClick(view, Qt.Key.Key_Return)
+        place = QPoint(12, view.visualRect(index).center().y())
+        self.hover(view.viewport(), place + QPoint(12, 0))
+        self.click(view.viewport(), place, settle=False)
+        self.wait(lambda: not view.isVisible())
+        self.settle()
+
+    def menu_entries(self):
+        menu = QApplication.activePopupWidget()
+        assert isinstance(menu, QMenu)
+        return {action.text(): action for action in menu.actions() if action.text()}
+
+    def pick(self, *path):
+        """Click an entry of the open menu, through its submenus."""
+        for text in path:
+            menu, action = QApplication.activePopupWidget(), self.menu_entries()[text]
+            self.click(menu, menu.actionGeometry(action).center())
+            self.wait(lambda menu=menu: QApplication.activePopupWidget() is not menu)
+
+    def unfold(self, section):
+        self.click(section.header)
+
+    def place_of(self, thing):
+        """A point of the Train view's graph that is on this unit or link, and on no other."""
+        graph = self.train.graph
+        if isinstance(thing, tuple):
+            return graph.places.boxes[thing].center()
+        path = graph.places.path(graph.places.number_of[thing])
+        points = (QPointF(path.pointAtPercent(share / 20).toPoint()) for share in range(5, 18))
+        return next(point for point in points if graph.thing_at(point) == thing)
+
+    def use_menu(self, thing, *path):
+        self.click(self.train.graph, self.place_of(thing), RIGHT)
+        self.pick(*path)
+
+    def step_epochs(self, count):
+        """Press One epoch that often, without waiting in between."""
+        for _ in range(count):
+            self.click(self.bar.one_epoch, settle=False)
+        self.settle()
+
+    def play_until(self, condition):
+        self.click(self.bar.play)
+        self.wait(condition)
+        self.click(self.bar.play)
+        assert not self.state.playing
+
+    def play_to_the_end(self):
+        """For a run that stops by itself."""
+        self.click(self.bar.play)
+        self.wait(lambda: not self.state.playing)
+        self.settle()
+
+    def open_lesson(self, lesson):
+        self.click(self.bar.lessons)
+        browser = self.dialog
+        (item,) = browser.list.findItems(lesson.title, Qt.MatchFlag.MatchContains)
+        browser.list.scrollToItem(item)
+        self.click(browser.list.viewport(), browser.list.visualItemRect(item).center())
+        self.click(browser.open_button)
