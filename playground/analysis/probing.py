@@ -24,10 +24,10 @@ class Check:
     verdict: Literal["agree", "corner", "disagree"]
 
 
-def _check(backprop: float, errors: Array) -> Check:
+def _check(trace: Trace, backprop: float, errors: Array) -> Check:
     left, right = np.diff(errors) / EPSILON
     difference = float(left + right) / 2
-    rounding = 8 * np.finfo(float).eps * max(np.abs(errors).max(), 1.0) / EPSILON
+    rounding = 8 * np.finfo(float).eps * max(np.abs(errors).max(), trace.sensitivity, 1.0) / EPSILON
     gap = abs(difference - backprop)
     if gap <= 1e-6 * abs(backprop) + rounding:
         return Check(backprop, difference, "agree")
@@ -45,9 +45,8 @@ def _nudged(trace: Trace, unit: Unit, piece: int, offsets: Array) -> Tape:
 
 def check_delta(trace: Trace, unit: Unit, piece: int = 0) -> Check:
     net_input = _nudged(trace, unit, piece, _OFFSETS).nodes[-1]
-    return _check(
-        trace.delta(unit, piece), trace.project.objective.head.error(net_input, trace.batch.targets)
-    )
+    errors = trace.project.objective.head.error(net_input, trace.batch.targets)
+    return _check(trace, trace.delta(unit, piece), errors)
 
 
 def check_gradient(trace: Trace, link: Link) -> Check | None:
@@ -57,7 +56,7 @@ def check_gradient(trace: Trace, link: Link) -> Check | None:
         return None
     weights = np.tile(trace.project.weights, (len(_OFFSETS), 1))
     weights[:, trace.network.layout.weight_number(link)] += _OFFSETS
-    return _check(gradient.total, trace.project.objective.value(weights, trace.batch))
+    return _check(trace, gradient.total, trace.project.objective.value(weights, trace.batch))
 
 
 @dataclass(frozen=True)

@@ -70,15 +70,21 @@ def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, out
     return np.hstack([part for lead in leads for part in (_zero_line(axes, lead), gap)])
 
 
-def _color_range(dataset: Dataset, output: int) -> tuple[float, float]:
-    if dataset.task != "regression":
-        return 0.0, 1.0
+def _color_range(project: Project, output: int) -> tuple[float, float]:
+    dataset = project.dataset
+    if project.objective.head.function != "linear":
+        # All that the head can give; a regression's targets may have been standardized.
+        low = float(dataset.target_scaling.shift[output])
+        return low, low + float(dataset.target_scaling.scale[output])
     targets = dataset.examples.targets[:, output]
     low, high = float(targets.min()), float(targets.max())
-    if low < 0 < high or low == high:
-        reach = max(-low, high) or 1.0
-        return -reach, reach
-    return low, high
+    if low == high:
+        reach = max(abs(low), 1.0)
+    elif low < 0 < high:
+        reach = max(-low, high)
+    else:
+        return low, high
+    return -reach, reach
 
 
 def _signed_unit_range(maps: Array) -> Array:
@@ -127,5 +133,5 @@ def portray(
         unit_lines = tuple(_zero_line(axes, values) for values in first)
     in_user_units = on_grid(dataset.target_scaling.undo(outputs.T).T)
     return Scene(
-        inputs, axes, in_user_units, unit_maps, _color_range(dataset, output), boundary, optimal, unit_lines
+        inputs, axes, in_user_units, unit_maps, _color_range(project, output), boundary, optimal, unit_lines
     )

@@ -94,5 +94,9 @@ def all_stops(network: Network, has_softmax: bool, stride: Stride) -> tuple[Stop
 def locate(stops: Sequence[Stop], wanted: Stop) -> int:
     """The stop that comes closest to one from another stride or another network."""
     index = max(bisect_right(stops, wanted.order, key=lambda stop: stop.order) - 1, 0)
-    starts_next = index + 1 < len(stops) and wanted.covers(stops[index + 1])
-    return index + 1 if starts_next and not stops[index].covers(wanted) else index
+    if index + 1 == len(stops) or stops[index].covers(wanted):
+        return index
+    following = stops[index + 1]
+    # A layer that this network lacks sorts before its whole phase.
+    opens_phase = stops[index].phase < wanted.phase == following.phase
+    return index + 1 if opens_phase or wanted.covers(following) else index

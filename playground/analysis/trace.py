@@ -13,6 +13,9 @@ from playground.network.operations import Activate
 from playground.project import Project
 from playground.training.optimizers import adam_unbiased, memory_for, update
 
+# Below this, the squares and cubes that the formulas take are still finite.
+_LARGEST_NUMBER = 1e100
+
 
 class Term(NamedTuple):
     """One product in a sum, and the link that it belongs to."""
@@ -71,8 +74,13 @@ class Trace:
             self.outputs_after: Array = objective.head.output(self._tape_after.nodes[-1])[:, 0]
             self.error_after = float(objective.error(self.new_weights, self.batch))
             self.objective_after = float(objective.value(self.new_weights, self.batch))
-        if not np.isfinite([self.objective, self.objective_after, *self.new_weights]).all():
+        tapes = (*self._tape.nodes, *self._tape.adjoints.values(), *self._tape_after.nodes)
+        objectives = np.array([self.objective, self.objective_after])
+        numbers = (inputs, targets, self._gradient, self.new_weights, objectives)
+        if not all(np.all(np.abs(values) <= _LARGEST_NUMBER) for values in (*tapes, *numbers)):
             raise Refusal("With this example the numbers grow too large to compute.")
+        # What the objective moves by, at most, when each product in the network is off by the same share.
+        self.sensitivity = float(np.abs(project.weights * self._gradient).sum())
         self.targets: Array = self.batch.targets[:, 0]
         self.predictions = project.dataset.target_scaling.undo(self.outputs)
         self.scaled_inputs = project.dataset.input_scaling.apply(inputs)
@@ -91,15 +99,15 @@ class Trace:
     def weight(self, link: Link, after: bool = False) -> float:
         return float(self.slots(after)[self.network.layout.slot(link)])
 
-    def net_input(self, unit: Unit, piece: int = 0) -> float:
-        return float(self._tape.nodes[self.network.net_input_node[unit[0]]][self.row(unit, piece), 0])
+    def net_input(self, unit: Unit, piece: int = 0, after: bool = False) -> float:
+        tape = self._tape_after if after else self._tape
+        return float(tape.nodes[self.network.net_input_node[unit[0]]][self.row(unit, piece), 0])
 
     def activity(self, unit: Unit, after: bool = False) -> float:
         if unit[0] == self.network.architecture.depth:
             return float((self.outputs_after if after else self.outputs)[unit[1]])
-        return float(
-            (self._tape_after if after else self._tape).nodes[self.network.activity_node[unit[0]]][unit[1], 0]
-        )
+        tape = self._tape_after if after else self._tape
+        return float(tape.nodes[self.network.activity_node[unit[0]]][unit[1], 0])
 
     def delta(self, unit: Unit, piece: int = 0) -> float:
         return float(self._tape.adjoints[self.network.net_input_node[unit[0]]][self.row(unit, piece), 0])

@@ -13,6 +13,8 @@ from playground.project import Project
 
 # A stop that spans more units or weights works out this many; a finer stride reaches the others.
 MOST_ITEMS = 40
+# No stride divides these, so they leave nothing out.
+_UNDIVIDED_PHASES = (Phase.INPUT, Phase.ERROR, Phase.AFTER)
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,10 @@ def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk
     if stop.phase in (Phase.GRADIENT, Phase.UPDATE):
         incoming = incoming_links(trace.network)
         links = [stop.link] if stop.link else [link for unit in units for link in incoming[unit]]
-    left_out = max(len(links or units) - MOST_ITEMS, 0)
-    units, links = units[:MOST_ITEMS], links[:MOST_ITEMS]
+    left_out = 0
+    if stop.phase not in _UNDIVIDED_PHASES and not stop.softmax:
+        left_out = max(len(links or units) - MOST_ITEMS, 0)
+        units, links = units[:MOST_ITEMS], links[:MOST_ITEMS]
 
     checks: dict[Link | tuple[Unit, int], Check] = {}
     if stop.phase == Phase.BACKWARD:

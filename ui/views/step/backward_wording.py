@@ -1,17 +1,30 @@
-"""The words and formulas of the way back: deltas, gradients and the update."""
+"""The words and formulas of the way back: deltas and gradients."""
 
-from playground.analysis.trace import PenaltyTerm, Update
+import math
+
+from playground.analysis.trace import PenaltyTerm
 from playground.network.activations import MAXOUT
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
-from playground.training.optimizers import ADAM_DECAYS
 
 from ...text import tr
-from .explanation import ACTIVATION_FORMULAS, Explanation, Row, Writer, added, equation
+from .explanation import (
+    ACTIVATION_FORMULAS,
+    GELU_ARGUMENT,
+    Explanation,
+    Row,
+    Writer,
+    added,
+    bracket_remark,
+    derivative,
+    equation,
+)
 from .forward_wording import in_symbols, unit_numbers
-from .notation import Math, formula, symbol
+from .notation import Math, formula, juxtaposed
 
+# A weight that more links share is written with its first and last alone.
+_MOST_NAMED_LINKS = 4
 _PENALTY_SLOPES = {"l2": "{strength}×{w}", "l1": "{strength}×sign({bare})"}
-_PENALTY_SYMBOLS = {"l2": r"\lambda {w}", "l1": r"\lambda_1 \operatorname{{sign}}({w})"}
+_PENALTY_SYMBOLS = {"l2": r"\lambda {w}", "l1": r"\lambda_1\,\operatorname{{sign}}({w})"}
 
 
 def explain_deltas(writer: Writer) -> Explanation:
@@ -43,9 +56,8 @@ def _output_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
 
     shares = formula("")
     if "{sum}" in template:
-        shares = writer.listed(
-            len(trace.outputs), lambda output: formula("({y} − {t})×{y}", **numbers(output))
-        )
+        values = ((trace.outputs - trace.targets) * trace.outputs).tolist()
+        shares = added(writer.folded(values, lambda output: formula("({y} − {t})×{y}", **numbers(output))))
     rows = [
         Row(
             equation(
@@ -58,14 +70,11 @@ def _output_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
         for unit in writer.walk.units
     ]
     any_share = formula("({y} − {t}) {y}", y=notation.activity(depth, "k"), t=notation.target("k"))
+    any_shares = Math("", rf"\sum_k {any_share.latex}")
     letters = {"y": notation.activity(depth, writer.index), "t": notation.target(writer.index)}
-    general = formula(template.replace(" × ", " "), **letters, sum=Math("", rf"\sum_k {any_share.latex}"))
-    derivative = _derivative(notation.error, notation.net_input(depth, writer.index))
-    return sentence, [f"{notation.delta(depth, writer.index).latex} = {derivative} = {general.latex}"], rows
-
-
-def _derivative(of: Math, by: Math) -> str:
-    return rf"\frac{{\partial {of.latex}}}{{\partial {by.latex}}}"
+    general = formula(juxtaposed(template).replace("({sum})", "{sum}"), **letters, sum=any_shares)
+    definition = derivative(notation.error, notation.net_input(depth, writer.index))
+    return sentence, [f"{notation.delta(depth, writer.index).latex} = {definition} = {general.latex}"], rows
 
 
 def _hidden_rows(writer: Writer, unit: Unit) -> list[Row]:
@@ -75,10 +84,13 @@ def _hidden_rows(writer: Writer, unit: Unit) -> list[Row]:
     template = ACTIVATION_FORMULAS.get(layer.activation, ("", ""))[1]
     if template and writer.stop.unit is not None:
         name = formula("{h}′({a})", h=notation.function, a=notation.net_input(*unit))
-        slope = equation(
-            name, formula(template, **unit_numbers(writer, unit)), notation.number(trace.slope(unit))
-        )
-        rows.append(Row(slope))
+        parts = unit_numbers(writer, unit)
+        if "{u}" in template:
+            a = trace.net_input(unit)
+            parts["u"] = notation.number(math.sqrt(2 / math.pi) * (a + 0.044715 * a**3))
+            rows.append(Row(equation(formula("u"), formula(GELU_ARGUMENT, **parts), parts["u"])))
+        slope = equation(name, formula(template, **parts), notation.number(trace.slope(unit)))
+        rows.append(Row(slope, remark=bracket_remark(template)))
     for piece in range(layer.pieces):
         product = formula("{slope} × [{sum}]", slope=notation.factor(trace.slope(unit, piece)), sum=returned)
         result = notation.number(trace.delta(unit, piece), "backward")
@@ -97,10 +109,13 @@ def _hidden_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
         if number in writer.architecture.sources(later)
     ]
     sums = [
-        rf"\sum_k {notation.weight_between(later, 'k', number, index).latex}\,{notation.delta(later, 'k').latex}"
+        (r"\sum_{k,q} " if writer.architecture.layer(later).pieces > 1 else r"\sum_k ")
+        + notation.weight_between(later, "k", number, index, "q").latex
+        + rf"\,{notation.delta(later, 'k', 'q').latex}"
         for later in fed
     ]
-    returned = sums[0] if len(sums) == 1 else rf"\left({' + '.join(sums)}\right)"
+    # Not \left and \right: around a sum the typesetter makes those thousands of pixels tall.
+    returned = sums[0] if len(sums) == 1 else rf"\Big({' + '.join(sums)}\Big)"
     net_input = notation.net_input(number, index, "p").latex
     slope = f"{notation.function.latex}'({net_input})"
     sentence = tr(
@@ -113,15 +128,17 @@ def _hidden_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
         )
     elif activation == "step":
         sentence = tr(
-            "A step is flat on both sides, so its slope is 0 and no error gets through: nothing before it learns."
+            "A step is flat on both sides: its slope is 0, no error gets through, and its weights stay."
         )
-    symbols = [f"{notation.delta(number, index, 'p').latex} = {slope} {returned}"]
+    symbols = [rf"{notation.delta(number, index, 'p').latex} = {slope}\,{returned}"]
     if template := ACTIVATION_FORMULAS.get(activation, ("", ""))[1]:
         symbols.append(f"{slope} = {in_symbols(template, writer)}")
+    if "{u}" in template:
+        symbols.append(f"u = {in_symbols(GELU_ARGUMENT, writer)}")
     return sentence, symbols, [row for unit in writer.walk.units for row in _hidden_rows(writer, unit)]
 
 
-def _general_weight(writer: Writer) -> Math:
+def general_weight(writer: Writer) -> Math:
     stop = writer.stop
     if stop.link is not None:
         return writer.notation.weight(stop.link)
@@ -132,11 +149,11 @@ def _gradient_row(writer: Writer, link: Link) -> Row:
     notation, trace = writer.notation, writer.trace
     total, weight = trace.gradient_sum(link), trace.weight(link)
     if total is None:
-        return _frozen_row(writer, link)
+        return frozen_row(writer, link)
 
     def penalty_slope(penalty: PenaltyTerm) -> Math:
         parts = {
-            "strength": notation.factor(penalty.strength),
+            "strength": notation.setting(penalty.strength),
             "w": notation.factor(weight),
             "bare": notation.number(weight),
         }
@@ -159,27 +176,35 @@ def _gradient_row(writer: Writer, link: Link) -> Row:
     )
 
 
-def _frozen_row(writer: Writer, link: Link) -> Row:
+def frozen_row(writer: Writer, link: Link) -> Row:
     value = writer.notation.number(writer.trace.weight(link))
     return Row(equation(writer.notation.weight(link), value), remark=tr("frozen, so it stays as it is"))
 
 
+def _gradient_symbols(writer: Writer, link: Link | None) -> str:
+    """The gradient of the error alone: of this link's weight, or of any at this stop."""
+    notation, layer = writer.notation, writer.stop.layer
+    if link is None:
+        return rf"{notation.delta(layer, writer.index, 'p').latex}\,{notation.activity(layer - 1, 'i').latex}"
+
+    def share(member: Link) -> str:
+        if member.source == ACTIVATION_PARAMETER:
+            activity = notation.activity(member.layer, member.unit)
+            return rf"{derivative(notation.error, activity)}\,{derivative(activity, notation.weight(member))}"
+        delta = notation.delta(member.layer, member.unit, member.piece).latex
+        if member.source == BIAS:
+            return delta
+        return rf"{delta}\,{notation.activity(member.source, member.source_unit).latex}"
+
+    members = writer.architecture.tied_with(link)
+    if len(members) > _MOST_NAMED_LINKS:
+        return rf"{share(members[0])} + \cdots + {share(members[-1])}"
+    return " + ".join(map(share, members))
+
+
 def explain_gradients(writer: Writer) -> Explanation:
     notation, stop, links = writer.notation, writer.stop, writer.walk.links
-    link, weight = stop.link, _general_weight(writer)
-    delta = notation.delta(stop.layer, writer.index, "p" if link is None else link.piece).latex
-    if link is None or link.joins_units:
-        source = (
-            notation.activity(stop.layer - 1, "i")
-            if link is None
-            else notation.activity(link.source, link.source_unit)
-        )
-        product = rf"{delta}\,{source.latex}"
-    elif link.source == BIAS:
-        product = delta
-    else:
-        activity = notation.activity(stop.layer, writer.index)
-        product = _derivative(notation.error, activity) + _derivative(activity, weight)
+    link, weight = stop.link, general_weight(writer)
     sentence = tr(
         "The delta at a link’s end times the activity at its start. A bias is a link from a constant 1."
     )
@@ -191,86 +216,12 @@ def explain_gradients(writer: Writer) -> Explanation:
         sentence = tr(
             "Delta at the end times activity at the start; a shared weight adds this up over its links."
         )
-        product = rf"\sum_{{\text{{links}}}} \delta\,{notation.letters['activity']}" if link else product
     used = dict.fromkeys(penalty.name for each in links for penalty in writer.trace.penalty_gradients(each))
-    terms = [product, *(_PENALTY_SYMBOLS[name].format(w=weight.latex) for name in used)]
-    symbols = [f"{_derivative(notation.objective, weight)} = {' + '.join(terms)}"]
+    terms = [
+        _gradient_symbols(writer, link),
+        *(_PENALTY_SYMBOLS[name].format(w=weight.latex) for name in used),
+    ]
+    symbols = [f"{derivative(notation.objective, weight)} = {' + '.join(terms)}"]
     title = tr("Gradient: {subject}") if link else tr("Gradients of the weights into {subject}")
     rows = [_gradient_row(writer, each) for each in links]
-    return writer.explanation(title.format(subject=writer.subject), sentence, symbols, rows)
-
-
-def _update_rows(writer: Writer, link: Link, update: Update) -> list[Row]:
-    notation, settings = writer.notation, writer.project.experiment.training
-    parts = {
-        "w": notation.weight(link),
-        "old": notation.number(update.old),
-        "g": notation.factor(update.gradient, "backward"),
-        "rate": notation.factor(settings.rate),
-        "new": notation.number(update.new),
-    }
-
-    def row(template: str, **values: float) -> Row:
-        return Row(
-            formula(template, **parts, **{name: notation.factor(value) for name, value in values.items()})
-        )
-
-    before, after = update.memory_before, update.memory_after
-    if settings.optimizer == "momentum":
-        return [
-            row("v ← {mu} × {v} − {rate} × {g} = {now}", mu=settings.momentum, v=before[0], now=after[0]),
-            row("{w} ← {old} + {v} = {new}", v=after[0]),
-        ]
-    if settings.optimizer == "adam":
-        first, second = ADAM_DECAYS
-        parts |= {"m": symbol("m\u0302"), "v": symbol("v\u0302")}
-        parts |= {
-            "first": symbol(str(first), above=str(update.number)),
-            "second": symbol(str(second), above=str(update.number)),
-        }
-        return [
-            row(
-                f"{{m}} = ({first} × {{was}} + {1 - first:.3g} × {{g}}) / (1 − {{first}}) = {{now}}",
-                was=before[0],
-                now=update.unbiased[0],
-            ),
-            row(
-                f"{{v}} = ({second} × {{was}} + {1 - second:.3g} × {{g}}²) / (1 − {{second}}) = {{now}}",
-                was=before[1],
-                now=update.unbiased[1],
-            ),
-            row(
-                "{w} ← {old} − {rate} × {mean} / (√{square} + ε) = {new}",
-                mean=update.unbiased[0],
-                square=update.unbiased[1],
-            ),
-        ]
-    return [row("{w} ← {old} − {rate} × {g} = {new}")]
-
-
-def explain_update(writer: Writer) -> Explanation:
-    notation, optimizer = writer.notation, writer.project.experiment.training.optimizer
-    weight = _general_weight(writer)
-    w, rate, gradient = weight.latex, notation.rate.latex, _derivative(notation.objective, weight)
-    symbols, sentence = {
-        "sgd": (
-            [rf"{w} \leftarrow {w} - {rate}{gradient}"],
-            tr("Each weight takes a small step against its gradient, here on this one example."),
-        ),
-        "momentum": (
-            [rf"v \leftarrow \mu v - {rate}{gradient}", r"w \leftarrow w + v"],
-            tr("The velocity v keeps most of the earlier steps, and this example’s gradient steers it."),
-        ),
-        "adam": (
-            [rf"{w} \leftarrow {w} - \frac{{{rate}\,\hat{{m}}}}{{\sqrt{{\hat{{v}}}} + \varepsilon}}"],
-            tr(
-                "Running means of the gradient (m) and of its square (v), corrected for starting at 0; ε is 10⁻⁸."
-            ),
-        ),
-    }[optimizer]
-    rows = []
-    for link in writer.walk.links:
-        update = writer.trace.update(link)
-        rows += [_frozen_row(writer, link)] if update is None else _update_rows(writer, link, update)
-    title = tr("Update: {subject}") if writer.stop.link else tr("Update of the weights into {subject}")
     return writer.explanation(title.format(subject=writer.subject), sentence, symbols, rows)

@@ -1,10 +1,10 @@
 """What is said at one stop of the walk: a title, a sentence, the formula in symbols and with its numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from playground.analysis.probing import Check
-from playground.analysis.trace import Sum, Term
+from playground.analysis.trace import Sum
 from playground.analysis.walk import Walk
 
 from ... import names
@@ -15,7 +15,9 @@ from .notation import Math, Notation, formula, joined
 MOST_TERMS = 5
 MOST_UNFOLDED_TERMS = 600
 
+GELU_ARGUMENT = "√(2/π) × ({a} + 0.044715 × {A}³)"
 # activation: (its value, its slope), in terms of the net input a, the activity z and the parameter p.
+# A is the net input as a factor, and u is `GELU_ARGUMENT`.
 ACTIVATION_FORMULAS = {
     "tanh": ("tanh({a})", "1 − {z}²"),
     "logistic": ("1 / (1 + exp(−{A}))", "{z} × (1 − {z})"),
@@ -27,12 +29,15 @@ ACTIVATION_FORMULAS = {
     "swish": ("{A} × σ({p} × {A})", "{p} × {z} + σ({p} × {A}) × (1 − {p} × {z})"),
     "swish_learned": ("{A} × σ({p} × {A})", "{p} × {z} + σ({p} × {A}) × (1 − {p} × {z})"),
     "gelu": ("{A} × Φ({a})", "Φ({a}) + {A} × exp(−{A}² / 2) / √(2π)"),
-    "gelu_tanh": ("½ × {A} × (1 + tanh(√(2/π) × ({a} + 0.044715 × {A}³)))", ""),
+    "gelu_tanh": (
+        "½ × {A} × (1 + tanh(" + GELU_ARGUMENT + "))",
+        "½ × (1 + tanh({u})) × (1 + {A} × (1 − tanh({u})) × √(2/π) × (1 + 0.134145 × {A}²))",
+    ),
     "gelu_logistic": ("{A} × σ(1.702 × {A})", "1.702 × {z} + σ(1.702 × {A}) × (1 − 1.702 × {z})"),
     "hard_logistic": ("min(max(0.25 × {A} + 0.5, 0), 1)", "0.25 × [−2 < {a} ≤ 2]"),
     "hard_tanh": ("min(max({a}, −1), 1)", "[−1 < {a} ≤ 1]"),
-    "identity": ("{a}", ""),
-    "step": ("[{a} > 0]", ""),
+    "identity": ("{a}", "1"),
+    "step": ("[{a} > 0]", "0"),
 }
 
 
@@ -82,27 +87,21 @@ class Writer:
         self._has_long_sum |= count > MOST_TERMS + 1
         return count if count <= self.most_terms + 1 else self.most_terms
 
-    def listed(self, count: int, term: Callable[[int], Math]) -> Math:
-        shown = self.shown(count)
-        return joined(" + ", [*map(term, range(shown)), *([formula("⋯")] if shown < count else [])])
+    def folded(self, values: Sequence[float], term: Callable[[int], Math]) -> list[Math]:
+        """The terms of a sum. The folded ones are given as their total, so it still adds up by hand."""
+        shown = self.shown(len(values))
+        parts = [term(place) for place in range(shown)]
+        if shown < len(values):
+            rest = formula("(⋯ = {rest})", rest=self.notation.number(sum(values[shown:])))
+            parts.append(self.notation.toned(rest, "muted"))
+        return parts
 
     def products(self, total: Sum, left_tone: str, right_tone: str) -> list[Math]:
-        """The terms of a sum. The folded ones are given as their total, so it still adds up by hand."""
+        def product(place: int) -> Math:
+            factor, (_, left, right) = self.notation.factor, total.terms[place]
+            return formula("{left}×{right}", left=factor(left, left_tone), right=factor(right, right_tone))
 
-        def product(term: Term) -> Math:
-            factor = self.notation.factor
-            return formula(
-                "{left}×{right}", left=factor(term.left, left_tone), right=factor(term.right, right_tone)
-            )
-
-        shown = self.shown(len(total.terms))
-        parts = [product(term) for term in total.terms[:shown]]
-        if shown < len(total.terms):
-            rest = self.notation.toned(
-                formula("(⋯ = {rest})", rest=self.notation.number(total.rest(shown))), "muted"
-            )
-            parts.append(rest)
-        return parts
+        return self.folded([term.left * term.right for term in total.terms], product)
 
     def explanation(self, title: str, sentence: str, symbols: list[str], rows: list[Row]) -> Explanation:
         return Explanation(title, sentence, r",\qquad ".join(symbols), rows, self._has_long_sum)
@@ -110,7 +109,18 @@ class Writer:
 
 def equation(*sides: Math) -> Math:
     """A side that only repeats the one before it is left out."""
-    return joined(" = ", [side for place, side in enumerate(sides) if not place or side != sides[place - 1]])
+    return joined(
+        " = ", [side for place, side in enumerate(sides) if not place or side.html != sides[place - 1].html]
+    )
+
+
+def derivative(of: Math, by: Math) -> str:
+    return rf"\frac{{\partial {of.latex}}}{{\partial {by.latex}}}"
+
+
+def bracket_remark(template: str) -> str:
+    """For a formula with a condition in it."""
+    return tr("[…] is 1 if true, and 0 if not") if "<" in template or ">" in template else ""
 
 
 def added(parts: list[Math]) -> Math:

@@ -1,5 +1,6 @@
 """Mathematics written once and read twice: as rich text for the screen, and as LaTeX."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,7 @@ from playground.project import Project
 
 from ... import names
 from ...frame import Letters
-from ...text import MINUS, fixed
+from ...text import MINUS, fixed, short
 
 # Plain letters and signs, and how LaTeX spells them.
 _LATEX = {
@@ -19,7 +20,7 @@ _LATEX = {
     "½": r"\tfrac{1}{2}", "√": r"\surd ", "∂": r"\partial ", "π": r"\pi ", "Φ": r"\Phi ", "φ": r"\varphi ",
     "α": r"\alpha ", "β": r"\beta ", "γ": r"\gamma ", "δ": r"\delta ", "η": r"\eta ", "λ": r"\lambda ",
     "μ": r"\mu ", "σ": r"\sigma ", "ε": r"\varepsilon ", "≤": r"\le ", "\u0302": "", "\u0303": "",
-    "\u2003": r"\quad ", "→": r"\to ",
+    "\u2003": r"\quad ", "→": r"\to ", "\u2009": r"\,",
 }  # fmt: skip
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde"}
 _LETTERS: dict[Letters, dict[str, str]] = {
@@ -62,6 +63,9 @@ def _plain(text: str) -> Math:
     """Words are function names, and stay upright."""
     html = re.sub(r"(?<![a-z])[A-Za-zα-ω](?![a-z])", lambda letter: _italic(letter[0]), text)
     latex = re.sub(r"[a-z]{2,}", lambda word: rf"\operatorname{{{word[0]}}}", text)
+    # The typesetter spaces a sign as it does a subtraction, and sets ln hard against its argument.
+    latex = re.sub(r"(?<=[(\[])−|(?<=, )−", "{-}", latex).replace("{ln} ", r"{ln}\,")
+    latex = re.sub(r"√\(([^()]*)\)", r"\\sqrt{\1}", latex)
     return Math(
         html.replace("<", "&lt;").replace(">", "&gt;"), "".join(_LATEX.get(sign, sign) for sign in latex)
     )
@@ -71,6 +75,11 @@ def formula(template: str, /, **parts: Math) -> Math:
     """Plain notation such as `1 − {z}²`, with the named parts put in."""
     pieces = re.split(r"\{(\w+)\}", template)
     return joined("", (parts[piece] if place % 2 else _plain(piece) for place, piece in enumerate(pieces)))
+
+
+def juxtaposed(template: str) -> str:
+    """A template for symbols, which are multiplied without a sign."""
+    return template.replace(" × ", "\u2009")
 
 
 def joined(separator: str, parts: Iterable[Math]) -> Math:
@@ -98,6 +107,11 @@ def number_text(value: float, digits: int) -> str:
     return text.rstrip("0").rstrip(".") if is_exact and "e" not in text else text
 
 
+def _leading_zeros(value: float) -> int:
+    """Between the decimal point and the first significant digit."""
+    return max(-math.floor(math.log10(abs(value))) - 1, 0) if value else 0
+
+
 class Notation:
     """The symbols of one network, in one book's letters. An index may be a number from 0, or a letter."""
 
@@ -121,7 +135,10 @@ class Notation:
         )
 
     def number(self, value: float, tone: str = "") -> Math:
-        mantissa, _, exponent = number_text(value, self.digits).partition("e")
+        return self._written(number_text(value, self.digits), tone)
+
+    def _written(self, text: str, tone: str) -> Math:
+        mantissa, _, exponent = text.partition("e")
         html, latex = mantissa, mantissa.replace(MINUS, "-")
         if exponent:
             html, latex = (
@@ -133,8 +150,27 @@ class Notation:
 
     def factor(self, value: float, tone: str = "") -> Math:
         """A number inside an expression: in brackets if its sign or exponent could be misread."""
-        number = self.number(value, tone)
-        return formula("({n})", n=number) if value < 0 or "<sup>" in number.html else number
+        return self._bracketed(number_text(value, self.digits), tone)
+
+    def precise(self, value: float, tone: str = "", is_alone: bool = False) -> Math:
+        """A factor that keeps its significant digits: a divisor, a root or a logarithm magnifies rounding."""
+        zeros = _leading_zeros(value)
+        text = number_text(value, self.digits + zeros) if zeros < 4 else short(value, self.digits)
+        return (self._written if is_alone else self._bracketed)(text, tone)
+
+    def probability(self, value: float) -> Math:
+        """An output with the significant digits of both it and 1 minus it."""
+        if value < 0.5:
+            return self.precise(value, "forward")
+        return self._written(number_text(value, self.digits + _leading_zeros(1 - value)), "forward")
+
+    def setting(self, value: float) -> Math:
+        """A factor that the user chose, such as the learning rate: whole, whatever the number of digits."""
+        return self._bracketed(short(value, max(self.digits, 6)), "")
+
+    def _bracketed(self, text: str, tone: str) -> Math:
+        number = self._written(text, tone)
+        return formula("({n})", n=number) if text.startswith(MINUS) or "e" in text else number
 
     def _index(self, layer: int, unit: int | str, piece: int | str | None = None) -> str:
         text = unit if isinstance(unit, str) else str(unit + 1)

@@ -6,10 +6,13 @@ from playground.analysis.stops import Phase
 from playground.analysis.walk import Walk
 
 from ...frame import Options
-from .backward_wording import explain_deltas, explain_gradients, explain_update
+from .backward_wording import explain_deltas, explain_gradients
+from .error_wording import explain_error
 from .explanation import Explanation, Writer
-from .forward_wording import explain_error, explain_forward, explain_inputs
+from .forward_wording import explain_forward
+from .input_wording import explain_inputs
 from .notation import Notation
+from .update_wording import explain_update
 
 _EXPLAINERS: dict[Phase, Callable[[Writer], Explanation]] = {
     Phase.INPUT: explain_inputs,

@@ -1,0 +1,261 @@
+"""Every row of numbers that the Step view shows is read back and worked out, as a student would."""
+
+import ast
+import html
+import math
+import operator
+import re
+import unicodedata
+from itertools import product
+
+import numpy as np
+import pytest
+from cases import ACTIVATION_NAMES, HEAD_CASES, make_project, with_penalties, with_training
+from latex2mathml.converter import convert
+from msgspec.structs import replace
+
+from playground.analysis.stops import Phase, Stop
+from playground.analysis.walk import trace_example, walk_to
+from playground.data.dataset import Data, Point
+from playground.data.features import Feature
+from playground.data.sources import Bundled, Listed
+from playground.experiment import Experiment
+from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.project import Project
+from playground.ui.frame import Options
+from playground.ui.views.step.wording import explain_stop
+from playground.ui.widgets.formula import typeset
+
+STRIDES = ("weight", "node", "layer")
+OPTIMIZERS = ("sgd", "momentum", "adam")
+COLORS = {"forward": "#008060", "backward": "#b03090", "muted": "#808080"}
+
+FUNCTIONS = {
+    "tanh": math.tanh,
+    "sin": math.sin,
+    "exp": math.exp,
+    "ln": math.log,
+    "sqrt": math.sqrt,
+    "max": max,
+    "min": min,
+    "sign": lambda x: (x > 0) - (x < 0),
+    "σ": lambda x: 1 / (1 + math.exp(-x)),
+    "Φ": lambda x: (1 + math.erf(x / math.sqrt(2))) / 2,
+}
+OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+    ast.Gt: operator.gt,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+}
+SPELLINGS = {
+    "−": "-",
+    "×": "*",
+    "·": "*",
+    "½": "(1/2)",
+    "²": "**2",
+    "³": "**3",
+    "≤": "<=",
+    "[": "(",
+    "]": ")",
+}
+
+
+def evaluate(node):
+    match node:
+        case ast.Constant(value=int() | float() as value):
+            return value
+        case ast.Name(id="π"):
+            return math.pi
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return -evaluate(operand)
+        case ast.BinOp(left, op, right):
+            return OPERATORS[type(op)](evaluate(left), evaluate(right))
+        case ast.Compare(left, ops, rest):
+            values = [evaluate(part) for part in (left, *rest)]
+            return all(OPERATORS[type(op)](*values[n : n + 2]) for n, op in enumerate(ops))
+        case ast.Call(ast.Name(id=name), arguments):
+            return FUNCTIONS[name](*map(evaluate, arguments))
+    raise AssertionError(f"Not arithmetic: {ast.unparse(node)}")
+
+
+def readable(markup):
+    """The text on the screen, with powers as ^(…) and plain letters for the italic ones."""
+    text = re.sub(r"<sup>(.*?)</sup>", r"^(\1)", markup.replace("\u2060", ""))
+    text = html.unescape(re.sub(r"<[^>]*>", "", text))
+    return "".join(unicodedata.normalize("NFKC", sign) if sign.isalpha() else sign for sign in text)
+
+
+def value_of(side):
+    text = (
+        side.translate(str.maketrans(SPELLINGS)).replace("^", "**").replace("2π", "2*π").replace("√", "sqrt ")
+    )
+    text = re.sub(r"\b(ln|sqrt) (σ\([^()]*\)|[\d.]+)", r"\1(\2)", text)
+    return evaluate(ast.parse(text.strip(), mode="eval").body)
+
+
+def equations(row):
+    """Each as its name and its sides."""
+    for text in readable(row.math.html).replace("⋯ = ", "").split(",\u2003"):
+        if "→" not in text:
+            name, *sides = re.split(" [=←] ", text)
+            assert sides, text
+            yield name, sides
+
+
+def explanations(project, example=0, strides=STRIDES, **options):
+    trace, row = trace_example(project, example)
+    for stride in strides:
+        for stop in walk_to(trace, row, stride, Stop()).stops:
+            yield explain_stop(walk_to(trace, row, stride, stop), Options(**{"digits": 10} | options), COLORS)
+
+
+def explanation_at(project, stop, example=0, stride="node", **options):
+    return explain_stop(walk_to(*trace_example(project, example), stride, stop), Options(**options), COLORS)
+
+
+def assert_adds_up(explained):
+    rows = {row.math.html: row for explanation in explained for row in explanation.rows}
+    worked = 0
+    for row in rows.values():
+        for name, sides in equations(row):
+            *workings, result = map(value_of, sides)
+            for value in workings:
+                # Rounding to 10 decimals, times the factors beside it.
+                assert math.isclose(value, result, rel_tol=1e-8, abs_tol=1e-8), (name, sides)
+                worked += 1
+    assert worked
+
+
+def wide_project(head, hidden=9, outputs=8):
+    name, task, _ = HEAD_CASES[head]
+    random = np.random.default_rng(5)
+    targets = random.normal(size=outputs) if task == "regression" else np.eye(outputs)[-1]
+    source = Listed((tuple(random.normal(size=8).tolist()),), (tuple(targets.tolist()),), task)
+    tied = (tuple(Link(1, unit, 0, 0) for unit in range(hidden)),)
+    architecture = Architecture(8, (Layer(hidden),), outputs, tied=tied)
+    return Project.start(Experiment(Data(source, validation=0), architecture, name))
+
+
+def feature_project():
+    features = (Feature("product", (1,)), Feature("product", (0, 0, 1)), Feature("sine", (0,)))
+    project = make_project(head="many-outputs")
+    features += (Feature("bump", (0, 1), 3, (1, 2)),)
+    return project.with_data(replace(project.experiment.data, features=features, standardize=True))
+
+
+def test_the_reader_of_rows_can_tell_right_from_wrong():
+    assert value_of("½ × [(−2)² + 3×(1·10^(−1))] − ln 1 + √4 × [−1 < 0 ≤ 1]") == pytest.approx(4.15)
+    with pytest.raises(AssertionError):
+        value_of("1 + x")
+
+
+@pytest.mark.parametrize("head", HEAD_CASES)
+@pytest.mark.parametrize("activation", ACTIVATION_NAMES)
+def test_every_row_adds_up(activation, head):
+    turn = ACTIVATION_NAMES.index(activation) + list(HEAD_CASES).index(head)
+    project = make_project(
+        activation, head, ("everything", "tied", "everything", "no-bias", "plain")[turn % 5]
+    )
+    project = with_training(project, optimizer=OPTIMIZERS[turn % 3], rate=0.015)
+    if turn % 4 == 0:
+        project = with_penalties(project)
+    # After some training the optimizer remembers something.
+    assert_adds_up(explanations(project.train(turn % 7), turn % 6, letters=("prml", "nndl")[turn % 2]))
+
+
+@pytest.mark.parametrize("unfolded", [False, True])
+@pytest.mark.parametrize("head", ["many-outputs", "labels", "softmax", "softmax-squared"])
+def test_long_sums_add_up_folded_and_unfolded(head, unfolded):
+    explained = list(explanations(wide_project(head), unfolded=unfolded))
+    assert_adds_up(explained)
+    assert any(explanation.has_long_sum for explanation in explained)
+    for explanation in explained:
+        is_folded = any("⋯" in row.math.html for row in explanation.rows)
+        assert is_folded == (explanation.has_long_sum and not unfolded)
+
+
+def test_standardized_inputs_and_features_add_up():
+    assert_adds_up(explanations(feature_project()))
+    penguins = Project.start(Experiment(Data(Bundled("penguins"), standardize=True)))
+    assert_adds_up(explanations(penguins, strides=["layer"]))
+
+
+@pytest.mark.parametrize(
+    ("head", "bias"), [("labels", 50), ("labels", -50), ("labels", 12), ("softmax", 900), ("softmax", -900)]
+)
+def test_saturated_outputs_add_up(head, bias):
+    project = with_penalties(make_project(head=head)).with_weight(Link(3, 0, BIAS), bias)
+    for targets in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0)):
+        assert_adds_up(explanations(project, Point((0.3, -0.2), targets), ["node"]))
+
+
+def test_a_network_without_hidden_units_or_links_adds_up():
+    removed = frozenset(Link(1, 0, 0, source) for source in range(2))
+    for architecture in (
+        Architecture(hidden=()),
+        Architecture(hidden=(Layer(2, bias=False),), removed=removed),
+    ):
+        assert_adds_up(explanations(Project.start(Experiment(architecture=architecture))))
+
+
+def test_few_decimals_do_not_round_the_settings():
+    project = with_penalties(with_training(make_project(), rate=0.015), l2=0.025)
+    for phase, setting in ((Phase.UPDATE, "− 0.015 ×"), (Phase.GRADIENT, "+ 0.025×")):
+        assert setting in readable(explanation_at(project, Stop(phase, 1, 0), digits=2).rows[0].math.html)
+
+
+def test_adam_can_be_checked_with_few_decimals():
+    project = with_training(make_project(), optimizer="adam", rate=0.01).train(3)
+    for row in explanation_at(project, Stop(Phase.UPDATE, 1), stride="layer", digits=3).rows:
+        for name, (working, result) in equations(row):
+            if name == "v\u0302":
+                assert value_of(working) == pytest.approx(value_of(result), rel=0.02)
+
+
+def test_a_row_that_names_a_quantity_shows_that_quantity():
+    project = make_project("tanh", "many-outputs", "everything")
+    trace, _ = trace_example(project, 0)
+    explained = explanations(project, strides=["node"])
+    shown = {
+        name: value_of(sides[-1]) for each in explained for row in each.rows for name, sides in equations(row)
+    }
+    expected = {"x2": trace.inputs[1], "t2": trace.targets[1], "y2": trace.outputs[1]}
+    for layer, unit in product((1, 2), range(2)):
+        place, index = (layer, unit), f"{unit + 1}^(({layer}))"
+        expected |= {f"a{index}": trace.net_input(place), f"z{index}": trace.activity(place)}
+        expected |= {f"δ{index}": trace.delta(place), f"h′(a{index})": trace.slope(place)}
+    for name, link in {"w31^((1))": Link(1, 2, 0, 0), "w13^((3,1))": Link(3, 0, 1, 2)}.items():
+        expected |= {f"∂E\u0303/∂{name}": trace.gradient_sum(link).total, name: trace.update(link).new}
+    assert {name: shown[name] for name in expected} == pytest.approx(expected, abs=1e-10)
+
+
+def symbolic_formulas():
+    """One of each kind: formulas that differ only in their indices, or in the letters alone, are the same."""
+    runs = [(make_project(activation), "prml", ["layer"]) for activation in ACTIVATION_NAMES]
+    runs += [(with_penalties(make_project(head=head)), "nndl", ["layer"]) for head in HEAD_CASES]
+    runs += [
+        (make_project(name, "softmax", "everything"), "prml", ["weight"]) for name in ("prelu", "maxout")
+    ]
+    runs += [(with_training(feature_project(), optimizer=name), "nndl", ["layer"]) for name in OPTIMIZERS]
+    runs.append((wide_project("softmax"), "prml", ["weight"]))
+    kinds = {}
+    for project, letters, strides in runs:
+        for explanation in explanations(project, strides=strides, letters=letters):
+            for part in explanation.symbols.split(r",\qquad "):
+                kinds.setdefault(re.sub(r"_\{[^{}]*\}|\^\{\([^{}]*\)\}", "", part), part)
+    return list(kinds.values())
+
+
+def test_every_kind_of_symbolic_formula_typesets():
+
+    for latex in symbolic_formulas():
+        svg = typeset(latex, "#000000", 20)
+        assert b"<path" in svg, latex
+        assert 10 < float(re.search(rb'height="([\d.]+)', svg)[1]) < 90, latex
+        # An unknown command is no error to the typesetter: it would be printed as it is.
+        assert "\\" not in convert(latex), latex

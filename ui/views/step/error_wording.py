@@ -1,0 +1,117 @@
+"""The words and formulas of the error, before the update and after it."""
+
+import numpy as np
+from scipy.special import log_softmax
+
+from playground.analysis.stops import Phase
+
+from ...text import tr
+from .explanation import MOST_TERMS, Explanation, Row, Writer, added, equation
+from .forward_wording import softmax_parts
+from .notation import Math, formula, juxtaposed
+
+# By output function: one output's term of the cross-entropy.
+_CROSS_ENTROPY = {"logistic": "{t} × ln {y} + (1 − {t}) × ln(1 − {y})", "softmax": "{t} × ln {y}"}
+_NEAREST_TO_ONE = 1e-4
+_SQUARED = "({y} − {t})²"
+# name: (in symbols, in numbers, the number that λ is multiplied by beside the sum)
+_PENALTIES = {
+    "l2": (r"\frac{\lambda}{2}\sum w^2", "½ × {strength} × {sum}", 0.5),
+    "l1": (r"\lambda_1\sum |w|", "{strength} × {sum}", 1.0),
+}
+
+
+def _squared_error(writer: Writer, after: bool) -> Math:
+    notation, trace = writer.notation, writer.trace
+    outputs = trace.outputs_after if after else trace.outputs
+
+    def term(k: int) -> Math:
+        return formula(
+            _SQUARED, y=notation.number(outputs[k], "forward"), t=notation.factor(trace.targets[k])
+        )
+
+    terms = writer.folded(((outputs - trace.targets) ** 2).tolist(), term)
+    return formula("½ × [{sum}]" if len(terms) > 1 else "½ × {sum}", sum=added(terms))
+
+
+def _cross_entropy(writer: Writer, after: bool) -> Math:
+    """The logarithm of an output that is too near 0 or 1 to show is written with the net input."""
+    notation, trace, depth = writer.notation, writer.trace, writer.architecture.depth
+    outputs, targets = trace.outputs_after if after else trace.outputs, trace.targets
+    net_inputs = np.array([trace.net_input((depth, k), after=after) for k in range(len(outputs))])
+    is_softmax = writer.head.function == "softmax"
+    if is_softmax:
+        values = targets * log_softmax(net_inputs)
+    else:
+        values = -targets * np.logaddexp(0, -net_inputs) - (1 - targets) * np.logaddexp(0, net_inputs)
+    # Of many classes, only the true one has a term that is not 0.
+    is_sparse = is_softmax and (len(targets) > MOST_TERMS or not outputs.all())
+    counted = [k for k, target in enumerate(targets) if target or not is_sparse]
+
+    def term(place: int) -> Math:
+        k = counted[place]
+        target = notation.factor(targets[k])
+        if is_softmax and not outputs[k]:
+            exponents, total = softmax_parts(writer, after)
+            return formula("{t} × ({own} − ln({total}))", t=target, own=exponents[k], total=total)
+        if not is_softmax and (not outputs[k] or 1 - outputs[k] < _NEAREST_TO_ONE):
+            plus, minus = notation.number(net_inputs[k]), notation.number(-net_inputs[k])
+            return formula("{t} × ln σ({plus}) + (1 − {t}) × ln σ({minus})", t=target, plus=plus, minus=minus)
+        output = notation.precise(outputs[k], "forward") if is_softmax else notation.probability(outputs[k])
+        return formula(_CROSS_ENTROPY[writer.head.function], t=target, y=output)
+
+    return formula("−[{sum}]", sum=added(writer.folded(values[counted].tolist(), term)))
+
+
+def _error_symbols(writer: Writer) -> str:
+    notation, head = writer.notation, writer.head
+    template = _SQUARED if head.loss == "squared" else _CROSS_ENTROPY[head.function]
+    letters = {"y": notation.activity(writer.architecture.depth, "k"), "t": notation.target("k")}
+    term = formula(juxtaposed(template), **letters).latex
+    total = r"\sum_k " if writer.architecture.outputs > 1 else ""
+    if head.loss == "squared":
+        return rf"\frac{{1}}{{2}}{total}{term}"
+    return "{-}" + (f"{total}{term}" if head.function == "softmax" else f"{total}[{term}]")
+
+
+def _objective_row(writer: Writer, after: bool, error: float, objective: float) -> Row:
+    notation, penalties = writer.notation, writer.trace.penalty_values(after)
+    products = [
+        formula(
+            _PENALTIES[name][1],
+            strength=notation.setting(strength),
+            sum=notation.factor(value / strength / _PENALTIES[name][2]),
+        )
+        for name, strength, value in penalties
+    ]
+    values = [notation.number(penalty.value) for penalty in penalties]
+    sides = (added([notation.number(error), *terms]) for terms in (products, values))
+    return Row(
+        equation(notation.objective, *sides, notation.number(objective)), remark=tr("with the penalty")
+    )
+
+
+def explain_error(writer: Writer) -> Explanation:
+    notation, trace = writer.notation, writer.trace
+    after = writer.stop.phase == Phase.AFTER
+    error, objective = (trace.error_after, trace.objective_after) if after else (trace.error, trace.objective)
+    numbers = (_squared_error if writer.head.loss == "squared" else _cross_entropy)(writer, after)
+    rows = [Row(equation(notation.error, numbers, notation.number(error)))]
+    symbols = [f"{notation.error.latex} = {_error_symbols(writer)}"]
+    if penalties := writer.project.objective.penalties:
+        rows.append(_objective_row(writer, after, error, objective))
+        parts = [notation.error.latex, *(_PENALTIES[penalty.name][0] for penalty in penalties)]
+        symbols.append(f"{notation.objective.latex} = {' + '.join(parts)}")
+    if not after:
+        sentence = tr("How far the output is from this example’s target.")
+        return writer.explanation(tr("The error"), sentence, symbols, rows)
+    change = formula(
+        "{name}:\u2003{before} → {after}",
+        name=notation.objective,
+        before=notation.number(trace.objective),
+        after=notation.number(objective),
+    )
+    verdict = tr("it fell") if objective < trace.objective else tr("it rose")
+    rows.append(Row(change, remark=tr("no change") if objective == trace.objective else verdict))
+    sentence = tr("The same example through the new weights. Nothing has changed until you apply the update.")
+    return writer.explanation(tr("The error after the update"), sentence, symbols, rows)

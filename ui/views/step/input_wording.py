@@ -1,0 +1,109 @@
+"""The words and formulas of the first stop: the example, as the network is given it."""
+
+import re
+
+from playground.data.dataset import Scaling
+from playground.data.features import Feature
+
+from ...text import tr
+from .explanation import Explanation, Row, Writer, added, equation
+from .notation import Math, formula, joined, symbol
+
+# Of the inputs, and of the features. Any of them can still be read in the sums that it enters.
+_MOST_ROWS = 256
+# A name that the app made up, and that the row's own symbol repeats.
+_MADE_UP_NAME = re.compile(r"[xtφ][₀-₉]*|\d")
+
+
+def _named(math: Math, name: str) -> Row:
+    return Row(math, remark="" if _MADE_UP_NAME.fullmatch(name) else name)
+
+
+def _standardized(writer: Writer, name: Math, raw: float, scaling: Scaling, column: int, tone: str) -> Math:
+    notation, mean, deviation = writer.notation, scaling.shift[column], scaling.scale[column]
+    result = notation.number((raw - mean) / deviation, tone)
+    if (mean, deviation) == (0, 1):
+        return equation(name, result)
+    numbers = formula(
+        "({raw} − {mean}) / {deviation}",
+        raw=notation.precise(raw, is_alone=True),
+        mean=notation.precise(mean),
+        deviation=notation.precise(deviation),
+    )
+    return equation(name, numbers, result)
+
+
+def _feature_numbers(writer: Writer, feature: Feature) -> Math:
+    notation = writer.notation
+    used = [notation.factor(writer.trace.scaled_inputs[index], "forward") for index in feature.inputs]
+    if feature.kind == "product":
+        return joined("×", used)
+    if feature.kind == "sine":
+        return formula("sin(π × {x})", x=used[0])
+    squares = [
+        formula(
+            "(({x} − {center}) / {width})²", x=x, center=notation.factor(at), width=notation.precise(width)
+        )
+        for x, at, width in zip(used, *feature.bump(writer.project.dataset.feature_bounds), strict=True)
+    ]
+    return formula("exp(−½ × [{sum}])", sum=added(squares))
+
+
+def _feature_rows(writer: Writer) -> list[Row]:
+    notation, dataset = writer.notation, writer.project.dataset
+    rows = []
+    for n, feature in enumerate(dataset.features[:_MOST_ROWS]):
+        working = [] if feature.is_bare else [_feature_numbers(writer, feature)]
+        result = notation.number(writer.trace.activity((0, n)), "forward")
+        math, name = equation(notation.activity(0, n), *working, result), dataset.feature_names[n]
+        rows.append(Row(math, remark="" if feature.kind == "bump" else name))
+    return rows
+
+
+def _vector(letter: str, count: int) -> str:
+    entries = [symbol(letter, str(n + 1)).latex for n in range(count)]
+    listed = entries if count <= 3 else [entries[0], r"\ldots", entries[-1]]
+    return rf"\mathbf{{{letter}}} = ({', '.join(listed)})"
+
+
+def _symbols(writer: Writer) -> list[str]:
+    notation, dataset = writer.notation, writer.project.dataset
+    if writer.project.experiment.data.standardize:
+        symbols = [r"x_i = \frac{u_i - \mu_i}{\sigma_i}"]
+    else:
+        symbols = [_vector("x", len(dataset.input_names))]
+    given = r"\mathbf{x}" if notation.input_letter == "x" else r"\varphi(\mathbf{x})"
+    # The inputs are the activities of layer 0.
+    symbols.append(rf"\mathbf{{{notation.letters['activity']}}}^{{(0)}} = {given}")
+    if len(dataset.output_names) > 1:
+        symbols.append(_vector(notation.letters["target"], len(dataset.output_names)))
+    return symbols
+
+
+def explain_inputs(writer: Writer) -> Explanation:
+    notation, trace, dataset = writer.notation, writer.trace, writer.project.dataset
+    rows = []
+    for n, name in enumerate(dataset.input_names[:_MOST_ROWS]):
+        x = notation.toned(symbol("x", str(n + 1)), "forward")
+        rows.append(
+            _named(_standardized(writer, x, trace.inputs[n], dataset.input_scaling, n, "forward"), name)
+        )
+    counts = [len(dataset.input_names)]
+    if notation.input_letter != "x":
+        rows += _feature_rows(writer)
+        counts.append(len(dataset.features))
+    if unlisted := sum(max(count - _MOST_ROWS, 0) for count in counts):
+        rows.append(Row(formula("⋯"), remark=tr("and {count:,} more inputs", count=unlisted)))
+    for n, name in enumerate(dataset.output_names):
+        target = _standardized(
+            writer, notation.target(n), trace.raw_targets[n], dataset.target_scaling, n, ""
+        )
+        rows.append(_named(target, name))
+    sentence = tr("These inputs go in, and the target says what should come out. Press → to follow them.")
+    if writer.project.experiment.data.standardize:
+        sentence = tr(
+            "Each number u is standardized by the training rows’ mean and deviation. Press → to go on."
+        )
+    elif notation.input_letter == "x" and not any(row.remark for row in rows):
+        rows = [Row(joined(",\u2003", (row.math for row in rows)))]
+    return writer.explanation(tr("The example"), sentence, _symbols(writer), rows)
