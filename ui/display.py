@@ -57,13 +57,14 @@ def require_display(
     uses_x11 = platform.startswith("xcb")
     if uses_x11 and not environment.get("DISPLAY"):
         raise Refusal(
-            "There is no display to open the window on. Start the app from a desktop, or connect with `ssh -X`; "
-            "for a picture without one, set QT_QPA_PLATFORM=offscreen and use --screenshot."
+            "There is no display to open the window on. Start the app from a desktop, or connect with "
+            "`ssh -X`; for a picture without one, set QT_QPA_PLATFORM=offscreen and use --screenshot."
         )
     needed = BASIC_LIBRARIES | (X11_LIBRARIES if uses_x11 else {})
     if missing := [package for library, package in needed.items() if not loads(library)]:
         raise Refusal(
-            "Qt needs system libraries that are not installed. On Debian or Ubuntu: sudo apt install {packages}",
+            "Qt needs system libraries that are not installed. "
+            "On Debian or Ubuntu: sudo apt install {packages}",
             packages=" ".join(missing),
         )
     if uses_x11 and not _x_server_answers():

@@ -48,6 +48,19 @@ class Document:
         """Another problem or lesson takes the place of this one, and can be undone like any edit."""
         return replace(other, past=(*self.past, self._as_step(False))[-MOST_UNDO_STEPS:])
 
+    def without_lesson(self) -> "Document":
+        """The notes stay closed, whichever edit is undone afterwards."""
+
+        def closed(steps: tuple[UndoStep, ...]) -> tuple[UndoStep, ...]:
+            return tuple(
+                replace(step, document=replace(step.document, lesson=None))
+                if step.document.lesson is self.lesson
+                else step
+                for step in steps
+            )
+
+        return replace(self, lesson=None, past=closed(self.past), future=closed(self.future))
+
     def undone(self) -> "Document":
         if not self.past:
             return self

@@ -7,7 +7,6 @@ would starve the window of Python's interpreter lock.
 import math
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import Any
 
 from msgspec import structs
@@ -108,7 +107,7 @@ class State(QObject):
         self.command(lambda document: document.replaced(Document.of_lesson(lesson, variant)))
 
     def close_lesson(self) -> None:
-        self.command(lambda document: replace(document, lesson=None))
+        self.command(Document.without_lesson)
 
     def look(self, **changes: Any) -> None:
         """Change fields of the `Options`."""
@@ -128,6 +127,7 @@ class State(QObject):
         if self.playing:
             self.set_playing(False)
         self._epochs_owed += 1
+        self.noticed.emit("")
         self._wake()
 
     def close(self) -> None:
@@ -187,14 +187,15 @@ def _why_stopped(project: Project) -> str:
     training, best = project.experiment.training, project.run.history.best
     if project.run.stopped == "patience" and best:
         return tr(
-            "Stopped early: the validation error has not improved since epoch {epoch}. Restore returns to it.",
+            "Stopped early: the validation error has not improved since epoch {epoch}. "
+            "Restore returns to it.",
             epoch=best.epoch,
         )
     decay = project.experiment.regularization.l2
     if training.optimizer != "adam" and training.rate * decay >= 2:
         advice = tr(
-            "Learning rate × weight decay is {product:g}; from 2 up, every update overshoots. Lower one of them "
-            "and press Rewind.",
+            "Learning rate × weight decay is {product:g}; from 2 up, every update overshoots. "
+            "Lower one of them and press Rewind.",
             product=training.rate * decay,
         )
     else:

@@ -21,6 +21,7 @@ from playground.network.architecture import (
     Unit,
 )
 from playground.network.heads import FUNCTION_LABELS, HEADS
+from playground.project import Project
 
 from ... import names
 from ...frame import Frame
@@ -73,6 +74,12 @@ def _with_new_layer(number: int, old: Architecture) -> editing.Edit:
     return editing.insert_layer(old, number, Layer(min(max(neighbor.size, 2), 8), neighbor.activation))
 
 
+def _with_tie(link: Link, other: Link, project: Project) -> Project:
+    """The link that was chosen first keeps its weight, and the other takes it."""
+    tied = project.edited(editing.tie(project.experiment.architecture, link, other))
+    return tied.with_weight(link, project.weight(link))
+
+
 class GraphEditor(FunctionGraph):
     header_height = 90
 
@@ -88,11 +95,13 @@ class GraphEditor(FunctionGraph):
         self.output_function.chosen.connect(
             lambda head: state.change(lambda project: project.with_head(head))
         )
-        self.weight_field = QLineEdit(self, visible=False, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.weight_field = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.weight_field.hide()
         self.weight_field.editingFinished.connect(self._take_typed_weight)
         self._edited: Link | None = None
         self._tying: Link | None = None
         self._drag: tuple[Unit, QPointF] | None = None
+        state.noticed.connect(self._give_up_tying)
         self.arranged.connect(self._place_controls)
         self._controls_placed_for: Geometry | None = None
 
@@ -171,7 +180,7 @@ class GraphEditor(FunctionGraph):
         if tying is not None:
             self._state.noticed.emit("")
             if isinstance(thing, Link):
-                self._state.edit_network(lambda old: editing.tie(old, tying, thing))
+                self._state.change(partial(_with_tie, tying, thing))
         elif isinstance(thing, tuple):
             self._drag = (thing, event.position())
 
@@ -213,9 +222,13 @@ class GraphEditor(FunctionGraph):
             event.ignore()
 
     def _begin_tying(self, link: Link) -> None:
-        self._tying = link
         self.setFocus()
         self._state.noticed.emit(tr("Click the link that should share this weight, or press Esc."))
+        self._tying = link
+
+    def _give_up_tying(self) -> None:
+        """Once the prompt has gone, a click on a link must not tie it unasked."""
+        self._tying = None
 
     def edit_weight(self, link: Link, place: QPoint) -> None:
         self._edited, field = link, self.weight_field
