@@ -27,7 +27,7 @@ def weights_by_link(project):
 
 
 def _reach(widget, at=None):
-    """Scroll a point of a widget into view; give its window, and where it is in that."""
+    """Scroll to a point of a widget and move the pointer there. Gives the window and the place in it."""
     assert widget.isVisible()
     assert widget.isEnabled()
     if at is None:
@@ -41,6 +41,9 @@ def _reach(widget, at=None):
     place = widget.mapTo(top, at)
     hit = top.childAt(place) or top
     assert hit is widget or widget.isAncestorOf(hit), f"{widget} is covered by {hit}"
+    # Qt ignores a move to where the pointer was last.
+    for point in (place + QPoint(1, 0), place):
+        QTest.mouseMove(top.windowHandle(), point)
     return top, place
 
 
@@ -89,27 +92,22 @@ class Driver:
         return self
 
     def hover(self, widget, at=None):
-        top, place = _reach(widget, at)
-        QTest.mouseMove(top.windowHandle(), place + QPoint(1, 0))
-        QTest.mouseMove(top.windowHandle(), place)
+        _reach(widget, at)
 
     def click(self, widget, at=None, button=LEFT, settle=True):
         top, place = _reach(widget, at)
-        QTest.mouseMove(top.windowHandle(), place)
         QTest.mouseClick(top.windowHandle(), button, _PLAIN, place)
         if settle:
             self.settle()
 
     def double_click(self, widget, at=None):
         top, place = _reach(widget, at)
-        QTest.mouseMove(top.windowHandle(), place)
         QTest.mouseDClick(top.windowHandle(), LEFT, _PLAIN, place)
         self.settle()
 
     def drag(self, widget, start, *stops):
         """The window catches up at every stop, as it does under a slow hand."""
         top, place = _reach(widget, start)
-        QTest.mouseMove(top.windowHandle(), place)
         QTest.mousePress(top.windowHandle(), LEFT, _PLAIN, place)
         for stop in stops:
             place = widget.mapTo(top, QPointF(stop).toPoint())

@@ -1,0 +1,170 @@
+import re
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from driver import RIGHT
+from PySide6.QtCore import QCoreApplication, QSize, QTranslator
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMenu, QWidget
+
+from playground.lessons import lesson, lessons
+from playground.network.architecture import Link
+from playground.ui.widgets.formula import Formula
+from playground.ui.widgets.legend import Legend
+
+
+def on_a_screen_of(app, monkeypatch, width, height):
+    screen = SimpleNamespace(availableSize=lambda: QSize(width, height))
+    monkeypatch.setattr(app.window, "screen", lambda: screen)
+
+
+def test_from_building_through_training_to_an_applied_update(app):
+    app.click(app.train.data.thumbnails["moons"])
+    app.click(app.train.graph.layer_controls[0].more)
+    app.drag(app.train.graph, app.place_of((0, 0)), app.place_of((3, 0)))
+    app.choose(app.bar.optimizer, "Adam")
+    app.choose(app.bar.speed, "flat out")
+    app.play_until(lambda: app.project.epoch >= 120)
+    assert app.state.frame.assessment.scores["validation"].accuracy >= 0.95
+    app.choose(app.bar.optimizer, "Gradient descent")
+    trained, step = app.project, app.workspace.step
+
+    app.click(app.workspace.view_buttons["step"])
+    count = len(app.state.frame.walk.stops)
+    for number in range(1, count):
+        assert step.counter.text() == f"{number} / {count}"
+        app.press("Right")
+    assert step.counter.text() == f"{count} / {count}"
+    assert app.project is trained
+    examples, row = trained.dataset.examples, app.state.frame.walk.row
+    error = (trained.predict(examples.inputs[[row]]) - examples.targets[row]).item()
+    app.click(step.apply)
+    skip = Link(3, 0, 0, 0)
+    change = app.project.weight(skip) - trained.weight(skip)
+    assert change == pytest.approx(-0.1 * error * examples.inputs[row, 0], rel=1e-6)
+
+    app.click(app.workspace.view_buttons["train"])
+    assert app.train.graph.project is app.project
+    app.click(app.bar.undo)
+    np.testing.assert_array_equal(app.project.weights, trained.weights)
+
+
+def test_the_dark_theme_and_larger_text_keep_the_work_and_are_remembered(open_app, monkeypatch):
+    app = open_app()
+    on_a_screen_of(app, monkeypatch, 2560, 1440)
+    app.open_lesson(lesson("xor-step-or-tanh"))
+    app.enter(app.bar.rate, "0.07")
+    app.step_epochs(2)
+    work, text_height = app.project, app.bar.epoch.fontMetrics().height()
+    assert app.window.grab().toImage().pixelColor(2, 400).lightness() > 200
+    app.press("Ctrl+D")
+    assert app.window.grab().toImage().pixelColor(2, 400).lightness() < 60
+    app.press("Ctrl+=")
+    assert app.bar.epoch.fontMetrics().height() > text_height
+    assert app.project is work
+    assert (app.bar.epoch.text(), app.bar.rate.currentText()) == ("2", "0.07")
+    assert app.workspace.lesson.isVisible()
+    app.press("Ctrl+Z")
+    assert app.bar.rate.currentText() == "0.3"
+    assert open_app().window.theme == app.window.theme
+
+
+def test_the_theme_changes_mid_run(app):
+    app.press("Space", "Ctrl+D")
+    epoch = app.project.epoch
+    app.wait(lambda: app.project.epoch > epoch)
+    assert app.window.theme.dark
+    assert app.bar.play.toolTip() == "Pause (Space)"
+    app.press("Space")
+    assert app.bar.epoch.text() == str(app.project.epoch)
+
+
+def test_text_does_not_grow_beyond_the_screen(app, monkeypatch):
+    on_a_screen_of(app, monkeypatch, 1024, 600)
+    app.press("Ctrl+=")
+    assert (app.notice, app.window.theme.scale) == ("This screen has no room for larger text.", 1.0)
+
+
+def test_the_window_fits_a_small_projector(open_app):
+    app = open_app(size=(1280, 720))
+    for each in (None, *lessons()):
+        if each:
+            app.open_lesson(each)
+        app.choose(app.bar.optimizer, "Momentum")
+        for view in ("Ctrl+1", "Ctrl+2"):
+            app.press(view)
+            least = app.window.minimumSizeHint()
+            assert least.width() <= 1280, each
+            assert least.height() <= 720, each
+            assert app.window.size() == QSize(1280, 720)
+
+
+class Brackets(QTranslator):
+    def isEmpty(self):
+        return False
+
+    def translate(self, context, text, disambiguation=None, n=-1):
+        return f"⟦{text}⟧" if context == "playground" else text
+
+
+@pytest.fixture
+def brackets(qapp):
+    translator = Brackets()
+    QCoreApplication.installTranslator(translator)
+    yield
+    QCoreApplication.removeTranslator(translator)
+
+
+def texts_of(widget):
+    if isinstance(widget, Formula):
+        return
+    yield from (widget.toolTip(), widget.accessibleName(), widget.windowTitle())
+    if isinstance(widget, QLabel | QAbstractButton):
+        yield getattr(widget, "full_text", widget.text())
+    elif isinstance(widget, QComboBox):
+        yield from map(widget.itemText, range(widget.count()))
+    elif isinstance(widget, QMenu):
+        yield from (action.text() for action in widget.actions())
+    elif isinstance(widget, Legend):
+        yield from (key.text for key in widget.keys)
+
+
+def untranslated(app):
+    """Words outside all brackets. Key names, markup and the names of functions are no prose."""
+    found = set()
+    for widget in (app.window, *app.window.findChildren(QWidget)):
+        for text in texts_of(widget):
+            rest, count = re.sub(r"<[^>]*>|\((Home|End|Left|Right)\)|\bsin\(", "", text), 1
+            while count:
+                rest, count = re.subn("⟦[^⟦⟧]*⟧", "", rest)
+            if re.search("[A-Za-z]{3}", rest):
+                found.add(text)
+    return found
+
+
+@pytest.mark.usefixtures("brackets")
+def test_all_text_goes_through_translation(open_app, tmp_path):
+    app = open_app()
+    assert app.bar.lessons.text() == "⟦Lessons⟧"
+    app.enter(app.bar.rate, "-1")
+    assert app.notice.startswith("⟦")
+    found = untranslated(app)
+    for thing in ((1, 0), Link(1, 0, 0, 0)):
+        app.click(app.train.graph, app.place_of(thing), RIGHT)
+        found |= untranslated(app)
+        app.press("Esc")
+    (tmp_path / "t.csv").write_text("a,b\n1,2\n3,NA\n4,5\n6,8\n")
+    for open_dialog in (
+        lambda: app.press("Ctrl+L"),
+        lambda: app.press("Ctrl+Shift+W"),
+        lambda: app.window.files.open_table(tmp_path / "t.csv"),
+    ):
+        open_dialog()
+        assert app.settle().dialog is not None
+        found |= untranslated(app)
+        app.press("Esc")
+    app.open_lesson(lesson("early-stopping"))
+    for key in ("Ctrl+.", "Ctrl+2", "Right", "End"):
+        app.press(key)
+        found |= untranslated(app)
+    assert found <= {"t.csv"}
