@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from playground.messages import Refusal
@@ -50,6 +50,10 @@ def run(document: Document, options: Options, table: Path | None) -> int:
 
 def save_screenshot(document: Document, options: Options, path: Path) -> None:
     """With the first-run look, whatever this user's settings are, so that a slide can be made again."""
+    # The offscreen platform remarks on every window that it "does not support" size hints.
+    qInstallMessageHandler(
+        lambda _, __, text: None if "propagateSizeHints" in text else print(text, file=sys.stderr)
+    )
     app = application()
     collector = GarbageCollector(interval=1.0)
     with tempfile.TemporaryDirectory() as folder:

@@ -35,9 +35,10 @@ class DropDown(QComboBox):
         option.currentText = self.fontMetrics().elidedText(
             text, Qt.TextElideMode.ElideRight, room.width() + 1
         )
-        with QStylePainter(self) as painter:
-            painter.drawComplexControl(control, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        painter = QStylePainter(self)
+        painter.drawComplexControl(control, option)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        painter.end()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling past a control must not change the experiment.

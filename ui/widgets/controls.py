@@ -166,6 +166,7 @@ class Slider(QWidget):
         super().__init__()
         self._values, self._write = list(values), write
         self._drag: Hashable = None
+        self._shown_index = 0
         self._reading = label()
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(len(self._values) - 1)
@@ -173,23 +174,28 @@ class Slider(QWidget):
         self.slider.setAccessibleName(name)
         self.slider.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]
         self.slider.sliderPressed.connect(self._begin_drag)
+        self.slider.sliderReleased.connect(self._end_drag)
         self.slider.valueChanged.connect(self._report)
         self.setLayout(column(row(label(name, "muted"), None, self._reading), self.slider, spacing=1))
 
     def _begin_drag(self) -> None:
         self._drag = object()
 
+    def _end_drag(self) -> None:
+        """Ask once more for a value that was not taken: the answer can now move the handle back."""
+        if self.slider.value() != self._shown_index:
+            self.moved.emit(self._values[self.slider.value()], self._drag)
+
     def _report(self, index: int) -> None:
         self._reading.setText(self._write(self._values[index]))
         self.moved.emit(self._values[index], self._drag if self.slider.isSliderDown() else None)
 
     def show_value(self, value: float) -> None:
+        self._shown_index = min(range(len(self._values)), key=lambda index: abs(self._values[index] - value))
         if not self.slider.isSliderDown():
             self._reading.setText(self._write(value))
             self.slider.blockSignals(True)
-            self.slider.setValue(
-                min(range(len(self._values)), key=lambda index: abs(self._values[index] - value))
-            )
+            self.slider.setValue(self._shown_index)
             self.slider.blockSignals(False)
 
 

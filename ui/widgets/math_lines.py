@@ -18,6 +18,7 @@ from ..theme import Theme
 from .formula import math_font_family
 
 _SIZES = (19, 17.5, 16)
+_TILDE = "\u0303"
 _INDEX_SIZE = 0.66
 _LINE_HEIGHT = 1.48
 
@@ -114,6 +115,15 @@ class Typesetting:
             self.runs.append(Run(QPointF(x, baseline), text, font, color))
         return x + self._width(text, font)
 
+    def _put_accented(self, x: float, atom: _Atom) -> float:
+        """The font sets a tilde at the height of a small letter, which is inside a capital."""
+        first, *others = atom.text.split(_TILDE)
+        x = self._put(x, self._baseline, first, self._large, atom.color)
+        for text in others:
+            self._put(x - 0.46 * self._size, self._baseline - 0.2 * self._size, "˜", self._large, atom.color)
+            x = self._put(x, self._baseline, text, self._large, atom.color)
+        return x
+
     def _atom_width(self, atom: _Atom) -> float:
         indices = max(self._width(text, self._index) + 1 if text else 0 for text in atom.indices.values())
         return self._width(atom.text, self._large) + indices
@@ -130,7 +140,7 @@ class Typesetting:
         for word in _Words(line.html, self._theme.hex("ink")).words:
             x = self._room_for(x, sum(map(self._atom_width, word)))
             for atom in word:
-                after = self._put(x, self._baseline, atom.text, self._large, atom.color) + 0.5
+                after = self._put_accented(x, atom) + 0.5
                 for text, drop in zip(atom.indices.values(), (0.27, -0.42), strict=True):
                     self._put(after, self._baseline + drop * self._size, text, self._index, atom.color)
                 x += self._atom_width(atom)

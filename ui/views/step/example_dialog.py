@@ -42,9 +42,13 @@ class ExampleDialog(QDialog):
         if dataset.task in ("binary", "multiclass"):
             encodings = class_targets(np.arange(len(classes)), len(classes))
             self._targets = [self._choice(names[0], classes, encodings, trace.raw_targets)]
-        else:
+        elif dataset.task == "multilabel":
             self._targets = [
-                self._number(name, value) for name, value in zip(names, trace.raw_targets, strict=True)
+                self._choice(name, ("0", "1"), np.array([[0.0], [1.0]]), np.array([value]))
+                for name, value in zip(names, trace.raw_targets, strict=True)
+            ]
+        else:
+            self._targets = [self._number(name, value) for name, value in zip(names, trace.raw_targets, strict=True)
             ]
         self.problem = label(look="problem", wrap=True)
         self.use = button(tr("Step through it"), self._use, "primary")
@@ -59,7 +63,9 @@ class ExampleDialog(QDialog):
         field = self.fields[name] = QLineEdit(short(value, 6))
         field.setAccessibleName(name)
         self._form.addRow(label(name), field)
-        return lambda: [parse_number(field.text())]
+        # What was not touched keeps all its digits.
+        shown = field.text()
+        return lambda: [float(value) if field.text() == shown else parse_number(field.text())]
 
     def _choice(
         self, name: str, words: tuple[str, ...], encodings: Array, values: Array

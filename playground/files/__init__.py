@@ -1,0 +1,1 @@
+"""Project files, model exports and tables of results."""
