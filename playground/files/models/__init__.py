@@ -1,0 +1,61 @@
+"""A trained model as a file that works without the playground, its preprocessing included."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from playground.files.atomic import write_atomically
+from playground.files.models.description import Model, describe
+from playground.files.models.npz_file import npz_file
+from playground.files.models.numpy_file import numpy_file
+from playground.files.models.torch_file import torch_file
+from playground.messages import Refusal, mark
+from playground.project import Project
+
+
+@dataclass(frozen=True)
+class ModelFormat:
+    label: str
+    suffix: str
+    encode: Callable[[Model], bytes]
+
+
+def _onnx_file(model: Model) -> bytes:
+    from playground.files.models.onnx_file import onnx_file  # Loading onnx would slow every start.
+
+    return onnx_file(model)
+
+
+# Of two formats with one suffix, the first is what the suffix alone means.
+MODEL_FORMATS: dict[str, ModelFormat] = {
+    "onnx": ModelFormat(mark("ONNX"), ".onnx", _onnx_file),
+    "numpy": ModelFormat(mark("Python with NumPy"), ".py", numpy_file),
+    "torch": ModelFormat(mark("PyTorch module"), ".py", torch_file),
+    "npz": ModelFormat(mark("NumPy arrays"), ".npz", npz_file),
+}
+
+
+def export_model(project: Project, path: Path, format: str | None = None) -> None:
+    """Write the project's current weights. Without a key of `MODEL_FORMATS`, the suffix decides."""
+    if format is None:
+        format = _format_of(path)
+    if format not in MODEL_FORMATS:
+        raise Refusal(
+            "There is no model format “{name}”. Choose from: {names}.",
+            name=format,
+            names=", ".join(MODEL_FORMATS),
+        )
+    if path.name in ("numpy.py", "torch.py"):
+        raise Refusal("A file named “{name}” would hide the library from Python. Rename it.", name=path.name)
+    write_atomically(path, MODEL_FORMATS[format].encode(describe(project)))
+
+
+def _format_of(path: Path) -> str:
+    for name, entry in MODEL_FORMATS.items():
+        if entry.suffix == path.suffix.lower():
+            return name
+    raise Refusal(
+        "“{name}” does not name a model format. End it in one of: {suffixes}.",
+        name=path.name,
+        suffixes=", ".join(dict.fromkeys(entry.suffix for entry in MODEL_FORMATS.values())),
+    )

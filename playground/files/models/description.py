@@ -1,0 +1,141 @@
+"""A project's model as plain data. Every format is written from this, and none looks at the engine."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.arrays import Array, Indices
+from playground.data.dataset import Dataset, Scaling
+from playground.data.examples import Task, Variable
+from playground.data.features import bare_inputs
+from playground.data.sources import table_of
+from playground.files.models.functions import FUNCTIONS
+from playground.messages import Refusal
+from playground.network.activations import MAXOUT
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS
+from playground.project import Project
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A matrix `[to, from]` or a vector, under the name that it has in every format."""
+
+    name: str
+    values: Array
+    # Each entry's place in the weight vector: the same for tied links, -1 for absent and frozen ones.
+    numbers: Indices
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One layer: `function(Σ W z + b, parameter)`, where the sum is over the layers that feed it."""
+
+    number: int
+    sources: dict[int, Weights]
+    bias: Weights | None
+    function: str
+    # γ or β, fixed or learned; for maxout, the number of pieces.
+    parameter: Weights | float | None
+
+    @property
+    def weights(self) -> list[Weights]:
+        parts = (*self.sources.values(), self.bias, self.parameter)
+        return [part for part in parts if isinstance(part, Weights)]
+
+
+@dataclass(frozen=True)
+class InputFeature:
+    name: str
+    kind: str
+    inputs: tuple[int, ...]
+    # Of a bump, along each of its inputs, in standardized units.
+    center: Array
+    width: Array
+
+
+@dataclass(frozen=True)
+class Model:
+    """The steps come in this order. One that would change nothing is None or empty."""
+
+    task: Task
+    variables: tuple[Variable, ...]
+    # Under "input_names", "target_names", "class_names" and "output_names".
+    names: dict[str, tuple[str, ...]]
+    fill: Array | None
+    input_scaling: Scaling | None
+    features: tuple[InputFeature, ...]
+    stages: tuple[Stage, ...]
+    target_scaling: Scaling | None
+
+    @property
+    def weights(self) -> list[Weights]:
+        return [weights for stage in self.stages for weights in stage.weights]
+
+    @property
+    def column_constants(self) -> dict[str, Array]:
+        """What filling and scaling need, one number per input or output."""
+        constants = {} if self.fill is None else {"input_fill": self.fill}
+        for side, scaling in (("input", self.input_scaling), ("target", self.target_scaling)):
+            if scaling is not None:
+                constants |= {f"{side}_shift": scaling.shift, f"{side}_scale": scaling.scale}
+        return constants
+
+
+def describe(project: Project) -> Model:
+    if not np.isfinite(project.weights).all():
+        raise Refusal("Some weights are not finite numbers. Rewind before exporting the model.")
+    dataset, table = project.dataset, table_of(project.experiment.data.source)
+    return Model(
+        dataset.task,
+        dataset.examples.variables,
+        {
+            "input_names": dataset.input_names,
+            "target_names": dataset.examples.target_names,
+            "class_names": dataset.examples.class_names,
+            "output_names": dataset.output_names,
+        },
+        dataset.input_means if table is not None and table.fill_missing else None,
+        _if_needed(dataset.input_scaling),
+        _features(dataset),
+        tuple(_stage(project, number) for number in range(1, project.network.architecture.depth + 1)),
+        _if_needed(dataset.target_scaling),
+    )
+
+
+def _if_needed(scaling: Scaling) -> Scaling | None:
+    return scaling if scaling.shift.any() or (scaling.scale != 1).any() else None
+
+
+def _features(dataset: Dataset) -> tuple[InputFeature, ...]:
+    if dataset.features == bare_inputs(len(dataset.input_names)):
+        return ()
+    features = []
+    for name, feature in zip(dataset.feature_names, dataset.features, strict=True):
+        is_bump = feature.kind == "bump"
+        center, width = feature.bump(dataset.feature_bounds) if is_bump else (np.zeros(0), np.zeros(0))
+        features.append(InputFeature(name, feature.kind, feature.inputs, center, width))
+    return tuple(features)
+
+
+def _stage(project: Project, number: int) -> Stage:
+    architecture, layout = project.network.architecture, project.network.layout
+    values, numbers = layout.spread(project.weights), np.where(layout.free, layout.weight_of_slot, -1)
+
+    def weights(name: str, source: int) -> Weights:
+        block = layout.block(number, source)
+        shape = block.shape if source >= 0 else block.shape[:1]
+        # Adding zero turns the -0.0 of an absent link into 0.0.
+        return Weights(name, values[block.slots].reshape(shape) + 0.0, numbers[block.slots].reshape(shape))
+
+    layer = architecture.layer(number)
+    function = project.objective.head.function if number == architecture.depth else layer.activation
+    parameter: Weights | float | None = None
+    if layer.learns_parameter:
+        parameter = weights(f"{FUNCTIONS[function].parameter}{number}", ACTIVATION_PARAMETER)
+    elif FUNCTIONS[function].parameter:
+        parameter = layer.pieces if function == MAXOUT else float(layer.parameter_value)
+    sources = {
+        source: weights(f"W{number}" if source == number - 1 else f"W{number}_from{source}", source)
+        for source in architecture.sources(number)
+    }
+    return Stage(number, sources, weights(f"b{number}", BIAS) if layer.bias else None, function, parameter)

@@ -1,0 +1,44 @@
+"""The model as named NumPy arrays, none of which needs pickle. docs/models.md lists the keys."""
+
+import io
+from typing import Any
+
+import numpy as np
+
+from playground.files.models.description import InputFeature, Model, Weights
+
+
+def npz_file(model: Model) -> bytes:
+    arrays: dict[str, Any] = {}
+    for stage in model.stages:
+        arrays |= {matrix.name: matrix.values for matrix in stage.sources.values()}
+        rows = len(stage.sources[stage.number - 1].values)
+        arrays[f"b{stage.number}"] = np.zeros(rows) if stage.bias is None else stage.bias.values
+        if (parameter := stage.parameter) is not None:
+            arrays[f"parameter{stage.number}"] = (
+                parameter.values if isinstance(parameter, Weights) else parameter
+            )
+    arrays["functions"] = np.array([stage.function for stage in model.stages], str)
+    arrays["task"] = np.array(model.task, str)
+    arrays |= {key: np.array(names, str) for key, names in model.names.items()}
+    arrays |= model.column_constants
+    if model.features:
+        arrays |= _feature_arrays(model.features)
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, **arrays)
+    return buffer.getvalue()
+
+
+def _feature_arrays(features: tuple[InputFeature, ...]) -> dict[str, Any]:
+    longest = max(len(feature.inputs) for feature in features)
+
+    def padded(rows: list[Any], filler: float) -> Any:
+        return np.array([[*row, *[filler] * (longest - len(row))] for row in rows])
+
+    return {
+        "feature_names": np.array([feature.name for feature in features], str),
+        "feature_kinds": np.array([feature.kind for feature in features], str),
+        "feature_inputs": padded([feature.inputs for feature in features], -1),
+        "feature_centers": padded([feature.center for feature in features], 0.0),
+        "feature_widths": padded([feature.width for feature in features], 1.0),
+    }

@@ -1,0 +1,109 @@
+"""The model as an ONNX graph in float32."""
+
+import json
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from playground.arrays import Array
+from playground.files.models.description import InputFeature, Model, Stage, Weights
+from playground.files.models.functions import FUNCTIONS
+from playground.messages import Refusal
+
+# The library's own defaults are too new for onnxruntime.
+OPSET = 20
+IR_VERSION = 9
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def __call__(self, kind: str, /, *inputs: Any, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        result = f"{kind.lower()}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [result], **attributes))
+        return result
+
+    def _constant(self, value: Any) -> str:
+        is_named = isinstance(value, Weights)
+        name = value.name if is_named else f"constant_{len(self.constants)}"
+        array = np.asarray(value.values if is_named else value)
+        array = array.astype(np.int64) if array.dtype.kind == "i" else _single(array)
+        self.constants.append(numpy_helper.from_array(array, name))
+        return name
+
+
+def onnx_file(model: Model) -> bytes:
+    op = _Graph()
+    activities = [_network_inputs(op, model)]
+    for stage in model.stages:
+        activities.append(_layer(op, stage, activities))
+    y = activities[-1]
+    if model.target_scaling is not None:
+        y = op("Add", op("Mul", y, model.target_scaling.scale), model.target_scaling.shift)
+    op.nodes.append(helper.make_node("Identity", [y], ["y"]))
+    inputs, outputs = (
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["N", len(model.names[columns])])]
+        for name, columns in (("x", "input_names"), ("y", "output_names"))
+    )
+    proto = helper.make_model(
+        helper.make_graph(op.nodes, "network", inputs, outputs, op.constants),
+        opset_imports=[helper.make_opsetid("", OPSET)],
+        ir_version=IR_VERSION,
+        producer_name="nn-playground",
+    )
+    metadata = {"task": model.task, **model.names}
+    helper.set_model_props(proto, {key: json.dumps(value) for key, value in metadata.items()})
+    return bytes(proto.SerializeToString())
+
+
+def _single(values: Array) -> np.typing.NDArray[np.float32]:
+    if not (np.abs(values) <= np.finfo(np.float32).max).all():
+        raise Refusal("This model has numbers too large for ONNX's float32. Choose another format.")
+    return values.astype(np.float32)
+
+
+def _standardized(op: _Graph, x: str, shift: Array, scale: Array) -> str:
+    """float32 misses a mean such as 2008.03 by up to 6e-5, so what it misses is subtracted as well."""
+    rounded = _single(shift)
+    return op("Mul", op("Sub", op("Sub", x, rounded), shift - rounded), 1 / scale)
+
+
+def _network_inputs(op: _Graph, model: Model) -> str:
+    x, scaling = "x", model.input_scaling
+    if scaling is not None:
+        x = _standardized(op, x, scaling.shift, scaling.scale)
+    if model.fill is not None:
+        # After standardizing, for the same reason: there the mean is exactly 0.
+        x = op("Where", op("IsNaN", "x"), model.fill if scaling is None else scaling.apply(model.fill), x)
+    if not model.features:
+        return x
+    families = groupby(model.features, lambda feature: (feature.kind, len(feature.inputs)))
+    return op("Concat", *(_family(op, x, list(family)) for _, family in families), axis=1)
+
+
+def _family(op: _Graph, x: str, features: list[InputFeature]) -> str:
+    """Features of one kind with equally many inputs, computed together."""
+    kind, last_axis = features[0].kind, np.array([2])
+    columns = np.array([feature.inputs for feature in features])
+    used = op("Gather", x, columns[:, 0] if kind == "sine" else columns, axis=1)
+    if kind == "sine":
+        # Whole periods come off exactly, whereas π times a large input would be rounded.
+        within_period = op("Sub", used, op("Mul", op("Round", op("Mul", used, 0.5)), 2.0))
+        return op("Sin", op("Mul", within_period, np.pi))
+    if kind == "bump":
+        centers, widths = np.array([f.center for f in features]), np.array([f.width for f in features])
+        squares = op("ReduceSumSquare", _standardized(op, used, centers, widths), last_axis, keepdims=0)
+        return op("Exp", op("Mul", squares, -0.5))
+    return op("ReduceProd", used, last_axis, keepdims=0)
+
+
+def _layer(op: _Graph, stage: Stage, activities: list[str]) -> str:
+    total: list[Any] = [] if stage.bias is None else [stage.bias]
+    for source, matrix in stage.sources.items():
+        total = [op("Gemm", activities[source], matrix, *total, transB=1)]
+    return FUNCTIONS[stage.function].onnx(op, total[0], stage.parameter)

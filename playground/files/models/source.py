@@ -1,0 +1,180 @@
+"""The Python text that the NumPy and PyTorch files share.
+
+A user's name enters only through `repr`, which escapes line breaks and whatever else is not printable.
+"""
+
+from collections.abc import Iterable
+from textwrap import indent
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from playground.arrays import Array
+from playground.files.models.description import InputFeature, Model, Stage, Weights
+from playground.files.models.functions import FUNCTIONS
+
+Library = Literal["np", "torch"]
+
+_LINE_LENGTH = 100
+_NUMBERS_PER_LINE = 4
+
+_ENCODE = '''\
+def encode(row):
+    """One value per entry of COLUMNS, words included, to a row for predict. None is a missing value."""
+    if len(row) != len(COLUMNS):
+        raise ValueError(f"Give {len(COLUMNS)} values: {[name for name, _ in COLUMNS]}")
+    numbers = []
+    for value, (name, categories) in zip(row, COLUMNS):
+        if value is None or value != value:
+            numbers += [float("nan")] * (len(categories) or 1)
+        elif categories:
+            word = value if isinstance(value, str) else f"{value:.15g}"
+            if word not in categories:
+                raise ValueError(f"{name!r} must be one of {categories}, not {value!r}")
+            numbers += [float(word == category) for category in categories]
+        else:
+            numbers.append(float(value))
+    return numbers'''
+
+CHECK_SHAPE = """\
+if x.ndim != 2 or x.shape[1] != len(INPUT_NAMES):
+    raise ValueError(f"Give one row per example, each with {len(INPUT_NAMES)} inputs.")"""
+
+
+def module(*sections: str) -> bytes:
+    return ("\n\n\n".join(section for section in sections if section) + "\n").encode()
+
+
+def block(header: str, lines: Iterable[str]) -> str:
+    return header + "\n" + indent("\n".join(lines), "    ")
+
+
+def docstring(model: Model, summary: str) -> str:
+    lines = [summary, "", "Inputs, one column each, in their own units:"]
+    lines += [f"    {n}: {name!r}" for n, name in enumerate(model.names["input_names"])]
+    if has_categories(model):
+        lines.append("A category is one column of 0 or 1 per value; encode(row) makes them from words.")
+    if model.fill is not None:
+        lines.append("A missing input (NaN) is replaced by its mean over the training examples.")
+    lines += ["", "Outputs, one column each:"]
+    lines += [f"    {n}: {meaning}" for n, meaning in enumerate(_output_meanings(model))]
+    return '"""' + "\n".join(lines).replace("\\", "\\\\").replace('"', '\\"') + '\n"""'
+
+
+def _output_meanings(model: Model) -> list[str]:
+    targets, outputs = model.names["target_names"], model.names["output_names"]
+    if model.task == "regression":
+        return [f"{target!r}, in its own units" for target in targets]
+    if model.task == "multilabel":
+        pairs = zip(targets, model.names["class_names"] or ("1",) * len(targets), strict=True)
+        return [f"the probability that {target!r} is {value!r}" for target, value in pairs]
+    return [f"the probability that {targets[0]!r} is {value!r}" for value in outputs]
+
+
+def has_categories(model: Model) -> bool:
+    return any(variable.categories for variable in model.variables)
+
+
+def name_lists(model: Model) -> str:
+    lines = [_list(key.upper(), list(names)) for key, names in model.names.items()]
+    if has_categories(model):
+        lines.append("# The table's input columns, each with its categories if it has any.")
+        lines.append(_list("COLUMNS", [(v.name, list(v.categories)) for v in model.variables]))
+    return "\n".join(lines)
+
+
+def _list(name: str, items: list[Any]) -> str:
+    line = f"{name} = {items!r}"
+    return line if len(line) <= _LINE_LENGTH else block(f"{name} = [", (f"{i!r}," for i in items)) + "\n]"
+
+
+def encoder(model: Model) -> str:
+    return _ENCODE if has_categories(model) else ""
+
+
+def array(name: str, values: NDArray[Any], library: Library) -> str:
+    """Every digit is written, so the numbers are the app's to the bit."""
+    if library == "np":
+        return f"{name} = np.array({_nested(values.tolist())})"
+    dtype = ", dtype=torch.float64" if values.dtype.kind == "f" else ""
+    return f"{name} = torch.tensor({_nested(values.tolist())}{dtype})"
+
+
+def _nested(items: list[Any]) -> str:
+    if isinstance(items[0], list):
+        return block("[", (_nested(row) + "," for row in items)) + "\n]"
+    if len(items) <= _NUMBERS_PER_LINE or len(repr(items)) <= _LINE_LENGTH - 20:
+        return repr(items)
+    step = _NUMBERS_PER_LINE * (1 if isinstance(items[0], float) else 5)
+    return block("[", (repr(items[n : n + step])[1:-1] + "," for n in range(0, len(items), step))) + "\n]"
+
+
+def constants(model: Model) -> dict[str, Array]:
+    """Everything that is not a weight."""
+    arrays = model.column_constants
+    for number, feature in enumerate(model.features, 1):
+        if feature.kind == "bump":
+            arrays |= {f"center{number}": feature.center, f"width{number}": feature.width}
+    return arrays
+
+
+def definitions(model: Model, library: Library) -> list[str]:
+    """The functions that this model uses, and no others."""
+    used = [stage.function for stage in model.stages if not _is_identity(stage)]
+    if library == "np":
+        used = [needed for name in used for needed in (*FUNCTIONS[name].numpy_needs, name)]
+    texts = []
+    if any(feature.kind == "bump" for feature in model.features):
+        gaussian = f"return {library}.exp(-0.5 * (((x - center) / width) ** 2).sum(1))"
+        texts.append(block("def bump(x, center, width):", [gaussian]))
+    for name in dict.fromkeys(used):
+        function = FUNCTIONS[name]
+        *steps, result = (function.numpy if library == "np" else function.torch).splitlines()
+        arguments = f"a, {function.parameter}" if function.parameter else "a"
+        texts.append(block(f"def {name}({arguments}):", [*steps, f"return {result}"]))
+    return texts
+
+
+def _is_identity(stage: Stage) -> bool:
+    return FUNCTIONS[stage.function].numpy == "a"
+
+
+def preprocessing(model: Model, library: Library, owner: str = "") -> list[str]:
+    """Lines that turn the raw `x` into what the first layer takes. `owner` prefixes the constants."""
+    lines = []
+    if model.fill is not None:
+        lines.append(f"x = {library}.where({library}.isnan(x), {owner}input_fill, x)")
+    if model.input_scaling is not None:
+        lines.append(f"x = (x - {owner}input_shift) / {owner}input_scale")
+    if model.features:
+        columns = (
+            f"{_feature(feature, number, library, owner)},  # {feature.name!r}"
+            for number, feature in enumerate(model.features, 1)
+        )
+        lines.append(block(f"x = {library}.column_stack([", columns) + "\n])")
+    return lines
+
+
+def _feature(feature: InputFeature, number: int, library: Library, owner: str) -> str:
+    if feature.kind == "bump":
+        return f"bump(x[:, {list(feature.inputs)}], {owner}center{number}, {owner}width{number})"
+    if feature.kind == "sine":
+        return f"{library}.sin({library}.pi * x[:, {feature.inputs[0]}])"
+    return " * ".join(f"x[:, {index}]" for index in feature.inputs)
+
+
+def activity(layer: int) -> str:
+    return f"z{layer}" if layer else "x"
+
+
+def activated(stage: Stage, net_input: str, owner: str = "") -> str:
+    parameter = stage.parameter
+    if isinstance(parameter, Weights):
+        return f"{stage.function}({net_input}, {owner}{parameter.name})"
+    if parameter is not None:
+        return f"{stage.function}({net_input}, {FUNCTIONS[stage.function].parameter}={parameter!r})"
+    return net_input if _is_identity(stage) else f"{stage.function}({net_input})"
+
+
+def in_target_units(model: Model, owner: str = "") -> str:
+    return "y" if model.target_scaling is None else f"y * {owner}target_scale + {owner}target_shift"
