@@ -43,8 +43,17 @@ class Actions(QObject):
             self.menu_bar.addMenu(title)
             for title in (tr("&File"), tr("&Edit"), tr("&Run"), tr("&View"), tr("&Help"))
         )
-        self.open = self._add(file, tr("&Open a table…"), window.files.ask_for_table, _Key.Open)
+        files = window.files
+        self._add(file, tr("&New"), files.new, _Key.New)
+        self.open = self._add(file, tr("&Open…"), files.ask_to_open, _Key.Open)
+        self.recent = file.addMenu(tr("Open &recent"))
+        self.recent.aboutToShow.connect(lambda: files.fill_recent(self.recent))
         self.lessons = self._add(file, tr("&Lessons…"), window.browse_lessons, "Ctrl+L")
+        file.addSeparator()
+        self._add(file, tr("&Save"), files.save, _Key.Save)
+        self._add(file, tr("Save &as…"), lambda: files.save(as_new=True), "Ctrl+Shift+S")
+        self.export = file.addMenu(tr("&Export"))
+        self.export.aboutToShow.connect(lambda: window.exports.fill(self.export))
         file.addSeparator()
         self._add(file, tr("&Quit"), window.close, "Ctrl+Q")
 
@@ -52,6 +61,7 @@ class Actions(QObject):
         self.redo = self._add(edit, tr("&Redo"), lambda: state.command(Document.redone), _Key.Redo, "redo")
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         edit.addSeparator()
+        self._add(edit, tr("&Paste a table"), files.paste, _Key.Paste)
         self.weights = self._add(
             edit, tr("&Weights…"), lambda: WeightsDialog(theme, state, window).open(), "Ctrl+Shift+W"
         )

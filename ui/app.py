@@ -4,13 +4,15 @@ import signal
 import sys
 import tempfile
 import traceback
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from playground.files.project_file import is_project
 from playground.messages import Refusal
 
 from .document import Document
@@ -25,6 +27,10 @@ NAME = "nn-playground"
 def application() -> QApplication:
     app = QApplication.instance()
     if not isinstance(app, QApplication):
+        # The offscreen platform remarks on every window that it "does not support" size hints.
+        qInstallMessageHandler(
+            lambda _, __, text: None if "propagateSizeHints" in text else print(text, file=sys.stderr)
+        )
         app = QApplication([NAME])
         app.setApplicationName(NAME)
         app.setOrganizationName(NAME)
@@ -32,40 +38,44 @@ def application() -> QApplication:
     return app
 
 
-def run(document: Document, options: Options, table: Path | None) -> int:
+def run(document: Document, options: Options, file: Path | None) -> None:
     app = application()
     # Collecting garbage in a worker thread would destroy Qt objects there, and crash.
     collector = GarbageCollector(interval=1.0)
-    window = MainWindow(State(document, options), QSettings())
+    project_file = file if file is not None and is_project(file) else None
+    recovery_folder = (
+        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+        / "recovery"
+    )
+    window = MainWindow(State(document, options), QSettings(), recovery_folder, project_file)
     sys.excepthook = lambda kind, error, trace: _report(window, error, trace)
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGINT, lambda *_: window.close_without_asking(keep_recovery_copy=True))
     window.show()
-    if table is not None:
-        # Once the window manager has placed the window, so that the preview is centered on it.
-        QTimer.singleShot(200, window, lambda: window.files.open_table(table))
-    status = app.exec()
+    if project_file is not None:
+        window.places.remember(project_file)
+    else:
+        # Once the window manager has placed the window, so that a dialog is centered on it.
+        QTimer.singleShot(
+            200, window, partial(window.files.open, file) if file else window.files.offer_recovery
+        )
+    app.exec()
     collector.timer.stop()
-    return status
 
 
 def save_screenshot(document: Document, options: Options, path: Path) -> None:
     """With the first-run look, whatever this user's settings are, so that a slide can be made again."""
-    # The offscreen platform remarks on every window that it "does not support" size hints.
-    qInstallMessageHandler(
-        lambda _, __, text: None if "propagateSizeHints" in text else print(text, file=sys.stderr)
-    )
     app = application()
     collector = GarbageCollector(interval=1.0)
     with tempfile.TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder) / "settings.ini"), QSettings.Format.IniFormat)
-        window = MainWindow(State(document, options), settings)
+        window = MainWindow(State(document, options), settings, Path(folder))
         window.show()
         app.processEvents()
         while not window.is_settled:
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         app.processEvents()
         is_saved = window.grab().save(str(path))
-        window.close()
+        window.close_without_asking()
         settings.sync()
     collector.timer.stop()
     if not is_saved:

@@ -1,10 +1,10 @@
-"""The `playground` command. Qt is imported only once it is known that a window can be opened."""
+"""The `playground` command. Qt is imported only once it is known that it can start."""
 
-import argparse
+import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn, get_args
+from typing import get_args
 
 from msgspec import structs
 from threadpoolctl import threadpool_limits
@@ -12,29 +12,32 @@ from threadpoolctl import threadpool_limits
 from playground.data.dataset import Data
 from playground.data.reading import read_table
 from playground.experiment import Experiment
-from playground.lessons import lesson, lessons
+from playground.files.project_file import is_project
+from playground.lessons import lesson
 from playground.messages import Refusal
 from playground.project import Project
 
 from .display import require_display
 from .document import Document
+from .files.saved_view import open_document
 from .frame import Options, ViewName, lesson_options
+from .scripts import results, train
+from .scripts.parser import Parser
 
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise Refusal("{message}. See `{command} --help`.", message=message, command=self.prog)
+_COMMANDS: dict[str, Callable[[Sequence[str]], None]] = {
+    "train": train.train,
+    "predict": results.predict,
+    "export": results.export,
+    "plot": results.plot,
+    "lessons": results.list_lessons,
+}
 
 
 def _window_parser() -> Parser:
-    parser = Parser(
-        prog="playground",
-        description="See how a neural network learns.",
-        epilog="`playground lessons` lists the lessons.",
-        allow_abbrev=False,
-    )
+    epilog = f"Without a window: playground {{{','.join(_COMMANDS)}}} --help"
+    parser = Parser("", "See how a neural network learns.", epilog)
     start = parser.add_mutually_exclusive_group()
-    start.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to open")
+    start.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a project or a table to open")
     start.add_argument("--lesson", metavar="ID", help="a lesson to open")
     parser.add_argument("--view", choices=get_args(ViewName), help="the view to start in")
     parser.add_argument(
@@ -43,41 +46,40 @@ def _window_parser() -> Parser:
     return parser
 
 
-def _open_window(arguments: argparse.Namespace) -> int:
-    document, options, table = Document(Project.start(Experiment())), Options(), arguments.file
+def _open_window(argument_list: Sequence[str]) -> None:
+    arguments = _window_parser().parse_args(argument_list)
+    document, options, file = Document(Project.start(Experiment())), Options(), arguments.file
     if arguments.lesson is not None:
         chosen = lesson(arguments.lesson)
         document, options = Document.of_lesson(chosen), lesson_options(chosen, options)
-    elif table is not None and (arguments.screenshot or not table.is_file()):
-        document = Document(Project.start(Experiment(Data(read_table(table).table, standardize=True))))
+    elif file is not None and is_project(file):
+        document, options = open_document(file)
+    elif file is not None and (arguments.screenshot or not file.is_file()):
+        document = Document(Project.start(Experiment(Data(read_table(file).table, standardize=True))))
     options = structs.replace(options, view=arguments.view or options.view)
     require_display()
     from . import app
 
     if arguments.screenshot is None:
-        return app.run(document, options, table)
-    app.save_screenshot(document, options, arguments.screenshot)
-    return 0
-
-
-def _list_lessons(arguments: Sequence[str]) -> int:
-    Parser(prog="playground lessons", description="List the lessons, one a line, the ID first.").parse_args(
-        arguments
-    )
-    width = max(len(each.id) for each in lessons())
-    for each in lessons():
-        print(f"{each.id:{width}}  {each.title} ({each.section})")
-    return 0
+        app.run(document, options, file)
+    else:
+        app.save_screenshot(document, options, arguments.screenshot)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON and CSV are the same bytes on every system.
     try:
         # For matrices this small, BLAS threads only get in each other's way, and in the window's.
         with threadpool_limits(1):
-            if arguments and arguments[0] == "lessons":
-                return _list_lessons(arguments[1:])
-            return _open_window(_window_parser().parse_args(arguments))
+            if arguments and arguments[0] in _COMMANDS:
+                _COMMANDS[arguments[0]](arguments[1:])
+            else:
+                _open_window(arguments)
     except Refusal as refusal:
-        print(f"playground: {refusal}", file=sys.stderr)
+        print("playground:", *str(refusal).splitlines(), file=sys.stderr)
         return 1
+    except (KeyboardInterrupt, BrokenPipeError):
+        return 1
+    return 0

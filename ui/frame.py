@@ -1,9 +1,9 @@
 """What the user has chosen to look at, and the results that one redraw needs."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from playground.analysis.assessment import Assessment, assess
 from playground.analysis.scene import Scene, portray
@@ -25,7 +25,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
 
     view: ViewName = "train"
     # Epochs a second; 0 is flat out.
-    speed: int = 100
+    speed: Annotated[int, Meta(ge=0, le=1_000_000)] = 100
     # The two inputs of a slice, and the output that is drawn where there are several.
     plane: tuple[int, int] | None = None
     output: int = 0
@@ -37,7 +37,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     stop: Stop = Stop()
     stride: Stride = "node"
     unfolded: bool = False
-    digits: int = 3
+    digits: Annotated[int, Meta(ge=DIGITS[0], le=DIGITS[-1])] = 3
     letters: Letters = "prml"
 
 

@@ -18,7 +18,7 @@ from playground.network.editing import Edit
 from playground.project import Project
 
 from .document import Change, Document
-from .frame import Options, compose, lesson_options
+from .frame import Options, lesson_options
 from .text import explain, tr
 from .turn import Command, Turn, take_turn
 from .worker import Worker
@@ -33,15 +33,19 @@ class State(QObject):
     playing_changed = Signal(bool)
     # Something the user should read: a refusal, or why training stopped. Empty once it is out of date.
     noticed = Signal(str)
+    # Good news, which goes away by itself.
+    informed = Signal(str)
+    lesson_opening = Signal()
 
     def __init__(self, document: Document, options: Options) -> None:
         super().__init__()
-        self.options = options
-        self.frame = compose(document, options)
+        self.frame = take_turn(None, document, [], 0, options).frame
+        self.options = self.frame.options
         self.playing = False
         # How many commands have been given, refused ones included.
         self.edits = 0
         self._commands: list[tuple[Command, Hashable]] = []
+        self._waiting: list[Callable[[], object]] = []
         self._epochs_owed = 0.0
         self._clock = time.perf_counter()
         self._options_in_work = options
@@ -64,7 +68,9 @@ class State(QObject):
 
     @property
     def is_idle(self) -> bool:
-        return self.is_current and not (self._worker.busy or self.playing or self._epochs_owed >= 1)
+        return self.is_current and not (
+            self._worker.busy or self.playing or self._epochs_owed >= 1 or self._waiting
+        )
 
     def command(self, command: Command, gesture: Hashable = None) -> None:
         if gesture is not None and self._commands and self._commands[-1][1] == gesture:
@@ -105,6 +111,18 @@ class State(QObject):
     def open_variant(self, lesson: Lesson, variant: Variant | None) -> None:
         self.set_playing(False)
         self.command(lambda document: document.replaced(Document.of_lesson(lesson, variant)))
+        self.lesson_opening.emit()
+
+    def open_document(self, document: Document, options: Options) -> None:
+        """With no way back: undoing into the last project would let Save put it into this one's file."""
+        self.set_playing(False)
+        self.command(lambda _: document)
+        self.options = options
+
+    def when_current(self, action: Callable[[], object]) -> None:
+        """Act on a frame that shows all that has been asked for so far."""
+        self._waiting.append(action)
+        self._wake()
 
     def close_lesson(self) -> None:
         self.command(Document.without_lesson)
@@ -150,7 +168,7 @@ class State(QObject):
         epochs = math.inf if self.playing and not speed else self._epochs_owed
         frame, options, commands = self.frame, self.options, [command for command, _ in self._commands]
         self._commands, self._options_in_work, self._edits_in_work = [], options, self.edits
-        self._worker.start(lambda _: take_turn(frame, commands, epochs, options))
+        self._worker.start(lambda _: take_turn(frame, frame.document, commands, epochs, options))
 
     def _finish_turn(self, turn: Turn) -> None:
         self.frame, self._edits_done = turn.frame, self._edits_in_work
@@ -163,6 +181,8 @@ class State(QObject):
         for refusal in turn.refusals:
             self.noticed.emit(explain(refusal))
         self.published.emit(self.frame)
+        while self._waiting and self.is_current:
+            self._waiting.pop(0)()
         # Draw now, while the worker rests. Plots ask for their repaint in the first round.
         QCoreApplication.sendPostedEvents()
         QCoreApplication.sendPostedEvents()

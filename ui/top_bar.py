@@ -42,7 +42,7 @@ class TopBar(QFrame):
         self.play = action_button(theme, actions.play, "play", 42)
         self.one_epoch = action_button(theme, actions.one_epoch)
         self.epoch = label(look="counter")
-        self.epoch.setFixedWidth(px(98))
+        self.epoch.setFixedWidth(px(92))
         self.epoch.setAccessibleName(tr("Epoch"))
 
         self.optimizer = Choice("", {name: tr(entry.label) for name, entry in OPTIMIZERS.items()}).fitted()
@@ -81,6 +81,9 @@ class TopBar(QFrame):
         self.undo, self.redo = action_button(theme, actions.undo), action_button(theme, actions.redo)
         self.lessons = button(tr("Lessons"), actions.lessons.trigger)
         self.lessons.setIcon(theme.icon("school-outline"))
+        self.export = button(tr("Export"), None, "primary")
+        self.export.setIcon(theme.icon("export-variant", "card"))
+        self.export.setMenu(actions.export)
         self.setLayout(
             row(
                 logo,
@@ -95,7 +98,8 @@ class TopBar(QFrame):
                 None,
                 row(self.undo, self.redo, spacing=0),
                 self.lessons,
-                spacing=px(8),
+                self.export,
+                spacing=px(6),
                 margins=(0, px(6), px(10), px(8)),
             )
         )

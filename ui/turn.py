@@ -26,8 +26,10 @@ class Turn:
     stopped: bool
 
 
-def take_turn(previous: Frame, commands: Sequence[Command], epochs: float, options: Options) -> Turn:
-    document, refusals = previous.document, []
+def take_turn(
+    previous: Frame | None, document: Document, commands: Sequence[Command], epochs: float, options: Options
+) -> Turn:
+    refusals = []
     for command in commands:
         try:
             document = command(document)
@@ -41,8 +43,14 @@ def take_turn(previous: Frame, commands: Sequence[Command], epochs: float, optio
     except Refusal as refusal:
         # Only the Step view can refuse, when its example overflows; the Train view always has a picture.
         refusals.append(refusal)
-        is_new_example = options.example != previous.options.example and after is previous.project
-        fallback = previous.options if is_new_example else structs.replace(options, view="train", example=0)
+        is_new_example = (
+            previous and options.example != previous.options.example and after is previous.project
+        )
+        fallback = (
+            previous.options
+            if previous and is_new_example
+            else structs.replace(options, view="train", example=0)
+        )
         frame = compose(document, fallback, previous)
     return Turn(
         frame, after.epoch - before.epoch, refusals, after is not before and after.run.stopped is not None

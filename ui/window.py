@@ -1,15 +1,19 @@
 """The main window: its theme, its remembered layout, and a clean end."""
 
 from importlib.metadata import version
+from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QIcon, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessageBox, QSplitter
 
 from .document import Change
-from .file_commands import FileCommands
+from .export.commands import ExportCommands
+from .files.commands import FileCommands
+from .files.places import Places
 from .lesson_panels import LessonBrowser
 from .state import State
+from .tasks import Tasks
 from .text import tr
 from .theme import Theme, asset
 from .worker import Worker
@@ -19,12 +23,18 @@ _FIRST_SIZE = (1440, 900)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, state: State, settings: QSettings) -> None:
+    def __init__(
+        self, state: State, settings: QSettings, recovery_folder: Path, path: Path | None = None
+    ) -> None:
         super().__init__()
         self.state, self.settings = state, settings
-        self.setWindowTitle(tr("Neural Network Playground"))
+        self.setAcceptDrops(True)
+        self._may_close = False
         self.setWindowIcon(QIcon(str(asset("icon.svg"))))
-        self.files = FileCommands(self)
+        self.places, self.tasks = Places(self, settings), Tasks(self)
+        self.tasks.refused.connect(state.noticed)
+        self.files, self.exports = FileCommands(self, path, recovery_folder), ExportCommands(self)
+        self.files.show_title()
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         is_dark = bool(settings.value("dark", system_is_dark, bool))
         self._build(Theme(is_dark, float(str(settings.value("scale", 1.0)))))
@@ -106,7 +116,25 @@ class MainWindow(QMainWindow):
         else:
             self.state.set_playing(not self.state.playing)
 
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.receive(event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)  # A move would have the file manager delete the file.
+        event.accept()
+
+    def close_without_asking(self, keep_recovery_copy: bool = False) -> None:
+        self._may_close = True
+        self.files.recovery.end(keep_recovery_copy)
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close:
+            event.ignore()
+            self.files.after_asking_to_save(lambda: QTimer.singleShot(0, self, self.close_without_asking))
+            return
         self.settings.setValue("geometry", self.saveGeometry())
         self.state.close()
         for worker in self.findChildren(Worker):

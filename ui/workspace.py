@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
@@ -20,8 +20,13 @@ if TYPE_CHECKING:
     from .window import MainWindow
 
 
+_NEWS_MILLISECONDS = 5000
+
+
 class Notice(QFrame):
     """Floats over the view, so that nothing moves when it appears."""
+
+    dismissed = Signal(str)
 
     def __init__(self, theme: Theme, parent: QWidget) -> None:
         super().__init__(parent)
@@ -29,10 +34,20 @@ class Notice(QFrame):
         self.setProperty("look", "notice")
         self._theme, px = theme, theme.px
         self.text = label(wrap=True)
-        close = icon_button(theme, "close", tr("Dismiss"), self.hide, size=22)
+        self._fading = QTimer(self, singleShot=True, interval=_NEWS_MILLISECONDS)
+        self._fading.timeout.connect(self.hide)
+        close = icon_button(theme, "close", tr("Dismiss"), lambda: self.dismissed.emit(""), size=22)
         self.setLayout(row(self.text, close, margins=(px(14), px(9), px(8), px(9))))
 
-    def show_text(self, text: str) -> None:
+    def show_news(self, text: str) -> None:
+        self.show_text(text, "news")
+        self._fading.start()
+
+    def show_text(self, text: str, look: str = "notice") -> None:
+        self._fading.stop()
+        if look != self.property("look"):
+            self.setProperty("look", look)
+            self.style().polish(self)
         self.text.setText(text)
         self.setVisible(bool(text))
         self.place()
@@ -53,13 +68,17 @@ class Workspace(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.commands = Actions(window, theme, self)
         self.top_bar = TopBar(theme, state, self.commands)
-        self.train = TrainView(theme, state, window.files.ask_for_table, window.files.edit_table)
+        self.train = TrainView(
+            theme, state, lambda: window.files.ask_to_open(projects=False), window.files.edit_table
+        )
         self.step = StepView(theme, state)
         self.views: dict[ViewName, TrainView | StepView] = {"train": self.train, "step": self.step}
         self._stack = QStackedWidget()
         self.view_buttons: dict[ViewName, QToolButton] = {}
         for name, view in self.views.items():
             self._stack.addWidget(view)
+            for card in view.cards:
+                card.export_asked.connect(window.exports.figure)
             tab = self.view_buttons[name] = action_button(theme, self.commands.views[name], "view")
             tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(56))
@@ -72,6 +91,8 @@ class Workspace(QWidget):
         self.setLayout(column(self.top_bar, row(side_bar, content, spacing=0), spacing=0))
         self.notice = Notice(theme, self)
         state.noticed.connect(self.notice.show_text)
+        state.informed.connect(self.notice.show_news)
+        self.notice.dismissed.connect(state.noticed)
         state.published.connect(self.present)
 
     @property

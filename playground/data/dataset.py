@@ -13,6 +13,7 @@ from playground.data.examples import Examples
 from playground.data.features import Feature, bare_inputs
 from playground.data.generators import Generated
 from playground.data.sources import Source, load_examples
+from playground.data.table import Table
 from playground.messages import Refusal, mark
 
 Part = Literal["training", "validation", "test"]
@@ -52,6 +53,16 @@ class Batch(NamedTuple):
         return int(self.inputs.shape[1])
 
 
+class Sample(NamedTuple):
+    """What chance decided about the data. A project file keeps it, so it never has to be drawn again."""
+
+    # Each example's place in `PARTS`.
+    parts: Indices
+    # The examples themselves, unless the experiment holds them in a table.
+    inputs: Array | None = None
+    targets: Array | None = None
+
+
 @dataclass(frozen=True)
 class Scaling:
     shift: Array
@@ -76,10 +87,12 @@ class Scaling:
 class Dataset:
     """Everything fitted here (fill values, scaling, the range of bumps) sees the training rows alone."""
 
-    def __init__(self, data: Data) -> None:
+    def __init__(self, data: Data, sample: Sample | None = None) -> None:
         if data.seed < 0:
             raise Refusal("A seed is a whole number from 0 up.")
-        examples, parts, self.row_ids = _edited(data, load_examples(data.source, data.seed))
+        examples = load_examples(data.source, data.seed)
+        self.sample = sample or _sampled(data, examples)
+        examples, parts, self.row_ids = _edited(data, _as_sampled(examples, self.sample), self.sample.parts)
         self.rows: dict[Part, Indices] = {
             part: rows for number, part in enumerate(PARTS) if len(rows := np.flatnonzero(parts == number))
         }
@@ -177,9 +190,29 @@ def _split(data: Data, examples: Examples) -> Indices:
     return parts
 
 
-def _edited(data: Data, examples: Examples) -> tuple[Examples, Indices, Indices]:
+def _sampled(data: Data, examples: Examples) -> Sample:
+    parts = _split(data, examples)
+    return (
+        Sample(parts) if isinstance(data.source, Table) else Sample(parts, examples.inputs, examples.targets)
+    )
+
+
+def _as_sampled(examples: Examples, sample: Sample) -> Examples:
+    if sample.inputs is not None and sample.targets is not None:
+        if (sample.inputs.shape[1], sample.targets.shape[1]) != (
+            examples.inputs.shape[1],
+            examples.targets.shape[1],
+        ):
+            raise ValueError("the examples do not fit the problem")
+        examples = replace(examples, inputs=sample.inputs, targets=sample.targets)
+    if len(sample.parts) != len(examples.inputs):
+        raise ValueError("the split does not fit the examples")
+    return examples
+
+
+def _edited(data: Data, examples: Examples, parts: Indices) -> tuple[Examples, Indices, Indices]:
     """Split first and edit afterwards, so that a click moves no other point to another part."""
-    parts, inputs, targets = _split(data, examples), examples.inputs, examples.targets
+    inputs, targets = examples.inputs, examples.targets
     if data.added:
         if {(len(p.inputs), len(p.targets)) for p in data.added} != {(inputs.shape[1], targets.shape[1])}:
             raise Refusal("An added point does not fit the inputs and targets of these data.")

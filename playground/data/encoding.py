@@ -31,7 +31,7 @@ def table_examples(table: Table) -> Examples:
     if not usable[:first_test_row].any():
         raise Refusal("Every row has a missing value. Ignore the columns with gaps, or have them filled.")
     for column in inputs + targets:
-        _require_moderate(column, table.lines)
+        require_moderate(column, table.lines)
     variables = tuple(_variable(column, usable) for column in inputs)
     width = sum(len(variable.input_names) for variable in variables)
     if width > MAX_INPUTS or width * len(usable) > MAX_INPUT_CELLS:
@@ -51,6 +51,7 @@ def table_examples(table: Table) -> Examples:
         class_names,
         dropped_rows=int((~usable).sum()),
         test_rows=int(usable[first_test_row:].sum()),
+        label_values=tuple(_variable(each, usable).categories for each in targets if task == "multilabel"),
     )
 
 
@@ -78,7 +79,7 @@ def category_codes(column: Column, categories: Sequence[str]) -> Indices:
     return np.array([*(place.get(name, -1) for name in names), -1], np.intp)[codes]
 
 
-def _require_moderate(column: Column, lines: Indices) -> None:
+def require_moderate(column: Column, lines: Indices) -> None:
     if column.kind == "number" and len(huge := np.flatnonzero(np.abs(column.numbers) > MAX_MAGNITUDE)):
         raise Refusal(
             "Line {line}, column “{column}”: {value:g} is too large to compute with.",

@@ -37,6 +37,8 @@ class Examples:
     test_rows: int = 0
     # The range of each input, `(inputs, 2)`, where the problem itself fixes one.
     domain: Array | None = None
+    # A table's words for no and yes, for each independent label.
+    label_values: tuple[tuple[str, ...], ...] = ()
 
     @property
     def incomplete_rows(self) -> int:

@@ -3,6 +3,7 @@
 import gc
 import tempfile
 import time
+from pathlib import Path
 from typing import get_args
 
 from PySide6.QtCore import QSettings, QTimer
@@ -26,7 +27,7 @@ EXPERIMENT = Experiment(Data(Generated(points=357)), Architecture(hidden=(Layer(
 
 def measure(app, view, folder):
     state = State(Document(Project.start(EXPERIMENT)), Options(view=view, speed=0))
-    window = MainWindow(state, QSettings(f"{folder}/{view}.ini", QSettings.Format.IniFormat))
+    window = MainWindow(state, QSettings(f"{folder}/{view}.ini", QSettings.Format.IniFormat), Path(folder))
     window.show()
     app.processEvents()
     frames = []
@@ -34,7 +35,7 @@ def measure(app, view, folder):
     state.set_playing(True)
     QTimer.singleShot(1000 * SECONDS, app.exit)
     app.exec()
-    window.close()
+    window.close_without_asking()
     return len(frames) / SECONDS, state.project.epoch / SECONDS
 
 

@@ -24,7 +24,7 @@ def open_app(qtbot, tmp_path):
     def open_window(project=None, size=(1440, 900), **options):
         settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
         state = State(Document(project or Project.start(Experiment())), Options(**options))
-        window = MainWindow(state, settings)
+        window = MainWindow(state, settings, tmp_path / "recovery")
         windows.append(window)
         window.resize(*size)
         with qtbot.waitActive(window):
@@ -34,7 +34,7 @@ def open_app(qtbot, tmp_path):
 
     yield open_window
     for window in windows:
-        window.close()
+        window.close_without_asking()
         window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()

@@ -248,7 +248,7 @@ def test_hovering_reads_out_links_and_units(app):
     app.hover(graph, app.place_of((2, 1)))
     assert caption.full_text.startswith("unit 2 of hidden layer 2")
     app.hover(app.bar.play)
-    assert caption.full_text == graph.caption
+    assert caption.full_text == graph.hint
 
 
 def test_a_wide_layer_is_summarized_and_zooms_open(app):

@@ -157,7 +157,7 @@ def test_all_text_goes_through_translation(open_app, tmp_path):
     for open_dialog in (
         lambda: app.press("Ctrl+L"),
         lambda: app.press("Ctrl+Shift+W"),
-        lambda: app.window.files.open_table(tmp_path / "t.csv"),
+        lambda: app.window.files.open(tmp_path / "t.csv"),
     ):
         open_dialog()
         assert app.settle().dialog is not None

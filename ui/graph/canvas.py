@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 
 from playground.arrays import Array
@@ -19,6 +19,7 @@ from .geometry import Column, Geometry, Spacing, arrange_column
 from .links import draw_pill, pill_box
 
 _ZOOM_STEP = 1.5
+_MOST_UNITS_ON_PAPER = 24
 _LONGEST_NAME = 150
 
 
@@ -103,6 +104,14 @@ class GraphCanvas(Figure):
                 boxes[layer, unit] = box = QRectF(QPointF(), self.unit_size(layer, column.pitch))
                 box.moveCenter(QPointF(column.x, y))
         return Geometry(network, columns, boxes)
+
+    def paper_size(self) -> QSize:
+        sizes = self.project.network.architecture.sizes
+        width = sum(self.side_margins()) + 1.7 * self.column_width() * (len(sizes) - 1)
+        height = max(
+            96 * min(max(sizes), 5), self.spacing.least * (min(max(sizes), _MOST_UNITS_ON_PAPER) + 1), 240
+        )
+        return QSize(round(max(width, 560)), round(self.header_height + height))
 
     def link_weights(self, geometry: Geometry) -> Array:
         return geometry.network.layout.spread(self.project.weights)[geometry.slots]

@@ -6,12 +6,15 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from playground.arrays import Array
+from playground.files.spreadsheet import Columns
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
 
 from .. import names
 from ..frame import Frame
 from ..text import fixed, tr
 from ..widgets.colors import UNIT_STRENGTH, signed_pixels, to_image
+from ..widgets.figure import Figure
+from ..widgets.legend import Key
 from .canvas import GraphCanvas
 from .geometry import Geometry
 from .links import draw_links, draw_tie_marks
@@ -23,10 +26,32 @@ _PITCH_FOR_LABELS = 42
 
 
 class FunctionGraph(GraphCanvas):
+    name = "network"
+
     def present(self, frame: Frame) -> None:
         super().present(frame)
         self.subtitle = names.shape_summary(frame.project)
         self.caption = tr("Each square shows its unit’s function; a wider link is a larger weight.")
+        keys = self.outer_keys = [
+            Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)
+        ]
+        if len(frame.project.dataset.input_names) > 2:
+            keys.append(Key(tr("the squares show a slice through two inputs"), "text"))
+        if frame.project.network.architecture.frozen:
+            keys.append(Key(tr("frozen (≡ for a bias)"), "dashed", self.theme.hex("muted")))
+        if frame.project.network.architecture.tied:
+            keys.append(Key(tr("same letter: one shared weight"), "text"))
+
+    @classmethod
+    def paper_kind(cls) -> type[Figure]:
+        return FunctionGraph
+
+    def numbers(self) -> Columns:
+        layout = self.project.network.layout
+        return [
+            ("link", [names.link_name(self.project, link) for link in layout.links]),
+            ("weight", layout.spread(self.project.weights)[layout.present]),
+        ]
 
     def _has_labels(self, pitch: float) -> bool:
         return pitch >= self.theme.px(_PITCH_FOR_LABELS)

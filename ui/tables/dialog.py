@@ -22,6 +22,7 @@ from ..widgets.controls import button, column, label, labeled, row
 from ..worker import Progress, Worker
 from .grid import Grid
 
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.dat *.xlsx"
 _TASKS = {
     "regression": mark("regression"),
     "binary": mark("two classes"),
@@ -31,7 +32,7 @@ _TASKS = {
 
 
 def table_filter() -> str:
-    return tr("Tables") + " (*.csv *.tsv *.txt *.data *.dat *.xlsx);;" + tr("All files") + " (*)"
+    return f"{tr('Tables')} ({TABLE_PATTERNS});;{tr('All files')} (*)"
 
 
 @dataclass(frozen=True)

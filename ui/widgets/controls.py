@@ -97,11 +97,12 @@ def labeled(text: str, control: QWidget) -> QFrame:
     return panel(column(label(text, "small"), control, spacing=2))
 
 
-def button(text: str, clicked: Callable[[], object], look: str = "") -> QPushButton:
+def button(text: str, clicked: Callable[[], object] | None, look: str = "") -> QPushButton:
     widget = QPushButton(text.replace("&", "&&"), autoDefault=False)
     widget.setProperty("look", look)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    widget.clicked.connect(lambda: clicked())
+    if clicked is not None:
+        widget.clicked.connect(lambda: clicked())
     return widget
 
 

@@ -1,14 +1,18 @@
 """A figure draws a frame and knows nothing else of the app; a card frames it with a title and a caption."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCursor, QResizeEvent
+from typing import ClassVar
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QCursor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QToolTip, QWidget
 
-from ..frame import Frame
-from ..text import plain_tooltip
-from ..theme import Theme
-from .controls import Line, column, label, row
+from playground.files.spreadsheet import Columns
 
+from ..frame import Frame
+from ..text import plain_tooltip, tr
+from ..theme import Theme
+from .controls import Line, column, icon_button, label, row
+from .legend import Key
 
 _LEAST_HEIGHT_WITH_CAPTION = 175
 
@@ -16,6 +20,8 @@ _LEAST_HEIGHT_WITH_CAPTION = 175
 class Figure(QWidget):
     # What is under the pointer; empty when nothing is.
     hovered = Signal(str)
+    # On the command line, and as the name of an exported file.
+    name: ClassVar[str]
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -25,19 +31,50 @@ class Figure(QWidget):
         self.subtitle = ""
         # One sentence on how to read it.
         self.caption = ""
+        # What can be done with it. On screen this takes the caption's place.
+        self.hint = ""
+        # Keys of a legend that the figure does not draw itself.
+        self.outer_keys: list[Key] = []
 
     def present(self, frame: Frame) -> None:
         raise NotImplementedError
 
+    def draw(self, painter: QPainter) -> None:
+        """Paint it with plain pens, which every format can hold."""
+        raise NotImplementedError
+
+    def numbers(self) -> Columns:
+        """What is plotted."""
+        raise NotImplementedError
+
+    def paper_size(self) -> QSize:
+        """The least room that it needs when exported."""
+        return QSize(560, 380)
+
+    @classmethod
+    def paper_kind(cls) -> type["Figure"]:
+        """The figure to export in its place: one that can be made from a theme alone."""
+        return cls
+
 
 class Card(QFrame):
+    # The kind of figure to export.
+    export_asked = Signal(object)
+
     def __init__(self, figure: Figure, body: QWidget | None = None) -> None:
         super().__init__()
         px = figure.theme.px
         self.setProperty("look", "card")
         self.figure = figure
         self._title, self.subtitle, self.caption = label(look="title"), Line(), Line("small")
-        self.header = row(self._title, self.subtitle, spacing=px(8))
+        self.export_button = icon_button(
+            figure.theme,
+            "tray-arrow-down",
+            tr("Export this figure…"),
+            lambda: self.export_asked.emit(self.figure.paper_kind()),
+            size=24,
+        )
+        self.header = row(self._title, self.subtitle, self.export_button, spacing=px(8))
         self.header.setStretch(1, 1)
         self.tools = row(spacing=px(6))
         self.footer = row(self.caption, spacing=px(10))
@@ -71,7 +108,7 @@ class Card(QFrame):
         if text != self._read_out and self.caption.isHidden():
             QToolTip.showText(QCursor.pos(), text and plain_tooltip(text), self)
         self._read_out = text
-        self.caption.show_text(text or self.figure.caption)
+        self.caption.show_text(text or self.figure.hint or self.figure.caption)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # A card this low needs the caption's line for its plot.

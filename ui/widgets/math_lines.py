@@ -152,13 +152,14 @@ class Typesetting:
             )
         return self._baseline
 
-    def within(self, area: QRectF) -> Iterator[Run]:
-        return (
-            run for run in self.runs if area.top() - self._size <= run.start.y() <= area.bottom() + self._size
-        )
+    def strips(self) -> Iterator[QRectF]:
+        """One area per line of type, for breaking it into pages."""
+        pitch = _LINE_HEIGHT * self._size
+        return (QRectF(0, line * pitch, self._reach, pitch) for line in range(round(self.height / pitch)))
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
-        for run in self.within(area):
+        """The runs whose baselines are at the height of `area`."""
+        for run in (run for run in self.runs if area.top() <= run.start.y() < area.bottom()):
             painter.setFont(run.font)
             painter.setPen(QColor(run.color))
             painter.drawText(run.start, run.text)
@@ -209,4 +210,6 @@ class MathLines(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._set is not None:
             with QPainter(self) as painter:
-                self._set.draw(painter, QRectF(event.rect()))
+                self._set.draw(
+                    painter, QRectF(event.rect()).adjusted(0, -self._theme.px(20), 0, self._theme.px(20))
+                )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QFrame
 
 from playground.arrays import Array
@@ -16,6 +16,7 @@ from ..theme import Theme
 from .controls import column
 from .figure import Figure
 from .legend import LINE_STYLES, Legend
+from .plot_printing import draw_axis, draw_item
 
 
 def _tick_text(value: float, spacing: float) -> str:
@@ -94,6 +95,7 @@ class Plot(Figure):
             enableMenu=False,
         )
         self.canvas.setFrameShape(QFrame.Shape.NoFrame)
+        self.canvas.setAcceptDrops(False)  # A dropped file is for the window.
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setMinimumSize(theme.px(120), theme.px(80))
         self.axes = self.canvas.getPlotItem()
@@ -161,6 +163,20 @@ class Plot(Figure):
         """Which of `(n, 2)` points is closest on the screen, if it is within that many pixels."""
         distances = np.hypot(*((points - (to.x(), to.y())) / self.box.viewPixelSize()).T)
         return int(distances.argmin()) if len(points) and distances.min() <= self.theme.px(within) else None
+
+    def draw(self, painter: QPainter) -> None:
+        self.box.prepareForPaint()  # Only now does pyqtgraph map the data to pixels.
+        for axis in (self.x_axis, self.y_axis):
+            draw_axis(painter, axis)
+        painter.save()
+        painter.setClipRect(self.box.sceneBoundingRect())
+        is_smooth = bool(self.canvas.renderHints() & QPainter.RenderHint.SmoothPixmapTransform)
+        for item in sorted(self.box.childGroup.childItems(), key=lambda item: item.zValue()):
+            if item.isVisible():
+                draw_item(painter, item, is_smooth)
+        painter.restore()
+        painter.translate(self.legend.pos())
+        self.legend.draw(painter)
 
     def read_out(self, point: QPointF) -> str:
         """Words for what is at this point of the data."""

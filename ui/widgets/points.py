@@ -58,13 +58,9 @@ def part_keys(theme: Theme, dataset: Dataset, on_map: bool) -> list[Key]:
 
 
 def class_names(dataset: Dataset, output: int) -> tuple[str, ...]:
-    if dataset.task == "multilabel":
-        return (
-            (tr("no"), tr("yes"))
-            if not dataset.examples.class_names
-            else (tr("other"), dataset.examples.class_names[output])
-        )
-    return dataset.examples.class_names
+    if dataset.task != "multilabel":
+        return dataset.examples.class_names
+    return dataset.examples.label_values[output] if dataset.examples.label_values else ("0", "1")
 
 
 def class_keys(theme: Theme, dataset: Dataset, output: int) -> list[Key]:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from playground.arrays import Array, Indices
 from playground.data.dataset import PARTS, Dataset
+from playground.files.spreadsheet import Columns
 
 from ..frame import Frame
 from ..text import percent, short, tr
@@ -28,6 +29,7 @@ def score_text(frame: Frame) -> str:
 
 
 class PredictionPlot(Plot):
+    name = "prediction"
     # The point in data units, the row of the example under it or None, and whether it was the right button.
     clicked = Signal(QPointF, object, bool)
 
@@ -162,6 +164,31 @@ class PredictionPlot(Plot):
             self.subtitle += f" · σ {short(noise)}"
         return keys
 
+    def numbers(self) -> Columns:
+        """The network on its grid, then the examples, in one table."""
+        assert self.frame is not None
+        scene, dataset = self.frame.scene, self.frame.project.dataset
+        grid = [mesh.ravel() for mesh in np.meshgrid(*scene.axes)]
+        rows = np.concatenate(list(dataset.rows.values()))
+        kinds = ["network"] * len(grid[0]) + [part for part, members in dataset.rows.items() for _ in members]
+        inputs = zip(scene.inputs, grid, strict=True)
+        outputs = zip(dataset.output_names, scene.outputs, dataset.examples.targets[rows].T, strict=True)
+        return [
+            ("series", kinds),
+            *(
+                (dataset.input_names[n], np.r_[values, dataset.examples.inputs[rows, n]])
+                for n, values in inputs
+            ),
+            *(
+                (self._output_label(name), np.r_[values.ravel(), targets])
+                for name, values, targets in outputs
+            ),
+        ]
+
+    def _output_label(self, name: str) -> str:
+        assert self.frame is not None
+        return name if self.frame.project.dataset.task == "regression" else f"p({name})"
+
     def row_at(self, point: QPointF, within: float = 7) -> int | None:
         nearest = self.nearest(self._places, point, within)
         return None if nearest is None else int(self._rows[nearest])
@@ -180,9 +207,7 @@ class PredictionPlot(Plot):
         outputs = scene.outputs.T[tuple(cell)]
         shown = int(outputs.argmax()) if dataset.task == "multiclass" else self.frame.output
         name = dataset.output_names[shown]
-        return (
-            f"({place}) → {name if dataset.task == 'regression' else f'p({name})'} = {short(outputs[shown])}"
-        )
+        return f"({place}) → {self._output_label(name)} = {short(outputs[shown])}"
 
     def pressed(self, point: QPointF, event: QMouseEvent) -> None:
         self.clicked.emit(point, self.row_at(point), event.button() == Qt.MouseButton.RightButton)

@@ -4,6 +4,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
+from playground.files.spreadsheet import Columns
+
 from ... import names
 from ...frame import Frame
 from ...text import short, tr
@@ -14,6 +16,8 @@ from .notation import Notation, number_text
 
 
 class ActivationPlot(Plot):
+    name = "activation"
+
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         for axis in (self.x_axis, self.y_axis):
@@ -49,6 +53,11 @@ class ActivationPlot(Plot):
                 Key(tr("slope {value}", value=slope), "dashed", self.theme.hex("backward")),
             ]
         )
+
+    def numbers(self) -> Columns:
+        assert self.frame is not None
+        assert self.frame.walk is not None
+        return list(zip(("net input", "activity"), self.frame.walk.operating_point.curve, strict=True))
 
     def read_out(self, point: QPointF) -> str:
         assert self.frame is not None

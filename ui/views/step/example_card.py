@@ -21,6 +21,8 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 class ExamplePlot(PredictionPlot):
+    name = "example"
+
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self._ring = self.add(
@@ -32,9 +34,9 @@ class ExamplePlot(PredictionPlot):
         assert frame.walk is not None
         trace = frame.walk.trace
         self.title, self.subtitle = tr("Example"), ""
-        self.caption = tr("Click a point to step through it.")
+        self.hint = tr("Click a point to step through it.")
         if len(frame.project.dataset.input_names) > 2:
-            self.caption = tr("A slice through the ringed point.")
+            self.caption = self.hint = tr("A slice through the ringed point.")
         self._ring.setData(pos=self.place_of(trace.inputs[None], trace.raw_targets[None]))
 
 

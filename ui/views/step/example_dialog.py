@@ -48,7 +48,8 @@ class ExampleDialog(QDialog):
                 for name, value in zip(names, trace.raw_targets, strict=True)
             ]
         else:
-            self._targets = [self._number(name, value) for name, value in zip(names, trace.raw_targets, strict=True)
+            self._targets = [
+                self._number(name, value) for name, value in zip(names, trace.raw_targets, strict=True)
             ]
         self.problem = label(look="problem", wrap=True)
         self.use = button(tr("Step through it"), self._use, "primary")

@@ -7,8 +7,10 @@ from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPen, QPolygonF,
 
 from playground.analysis.stops import Phase, Stop
 from playground.analysis.walk import Walk
+from playground.files.spreadsheet import Columns
 from playground.network.architecture import BIAS, Link, Unit
 
+from ... import names
 from ...frame import Frame
 from ...graph.canvas import GraphCanvas
 from ...graph.geometry import Geometry, Spacing
@@ -27,6 +29,7 @@ _FEW_LINKS = 12
 
 
 class StepGraph(GraphCanvas):
+    name = "step"
     spacing = Spacing(27, 150)
     stop_chosen = Signal(object)
 
@@ -50,9 +53,20 @@ class StepGraph(GraphCanvas):
             else tr("example {number} of {count:,}", number=walk.row + 1, count=len(dataset.row_ids))
         )
         self.subtitle = f"{example} · {describe_targets(dataset, walk.trace.raw_targets)}"
-        self.caption = tr(
-            "Green activities flow forward, magenta deltas flow back. Click a unit to jump to its step."
-        )
+        self.caption = tr("Green activities flow forward, magenta deltas flow back.")
+        self.hint = self.caption + " " + tr("Click a unit to jump to its step.")
+
+    def numbers(self) -> Columns:
+        trace, sizes = self.walk.trace, self.project.network.architecture.sizes
+        units = [(layer, number) for layer, size in enumerate(sizes) for number in range(size)]
+        inner = [(unit, trace.active_piece(unit)) for unit in units[sizes[0] :]]
+        blank = [None] * sizes[0]
+        return [
+            ("unit", [names.unit_name(self.project, unit) for unit in units]),
+            ("net input", [*blank, *(trace.net_input(*place) for place in inner)]),
+            ("activity", [trace.activity(unit) for unit in units]),
+            ("delta", [*blank, *(trace.delta(*place) for place in inner)]),
+        ]
 
     def _is_round(self, pitch: float) -> bool:
         return pitch >= self.theme.px(_PITCH_FOR_CIRCLES)

@@ -32,15 +32,22 @@ VERDICTS = {
 }
 
 
+def check_words(check: Check) -> tuple[str, str]:
+    words = tr("central difference {value}", value=short(check.difference, _CHECK_DIGITS))
+    return VERDICTS[check.verdict][0], words + (
+        " · " + tr("at a corner") if check.verdict == "corner" else ""
+    )
+
+
 def math_lines(theme: Theme, explanation: Explanation, left_out: int, with_checks: bool) -> list[MathLine]:
     lines = []
     for each in explanation.rows:
         line = MathLine(each.math.html, each.remark)
         if with_checks and each.check:
-            sign, color, _ = VERDICTS[each.check.verdict]
-            words = tr("central difference {value}", value=short(each.check.difference, _CHECK_DIGITS))
-            words += " · " + tr("at a corner") if each.check.verdict == "corner" else ""
-            line = replace(line, aside=words, sign=sign, sign_color=theme.hex(color))
+            sign, words = check_words(each.check)
+            line = replace(
+                line, aside=words, sign=sign, sign_color=theme.hex(VERDICTS[each.check.verdict][1])
+            )
         lines.append(line)
     if left_out:
         lines.append(MathLine("", tr("… and {count} more, which a finer stride reaches.", count=left_out)))

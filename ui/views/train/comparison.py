@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from playground.arrays import Array, Indices
 from playground.data.dataset import PARTS
+from playground.files.spreadsheet import Columns
 
 from ...frame import Frame
 from ...text import short, tr
@@ -21,6 +22,8 @@ _STRENGTH = 0.6
 
 
 class ConfusionPlot(Plot):
+    name = "comparison"
+
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.box.invertY(True)
@@ -82,8 +85,14 @@ class ConfusionPlot(Plot):
             count=self._matrix[actual, predicted],
         )
 
+    def numbers(self) -> Columns:
+        counts = zip(self._classes, self._matrix.T.tolist(), strict=True)
+        return [("actual", self._classes), *((f"predicted {name}", column) for name, column in counts)]
+
 
 class AgainstActualPlot(Plot):
+    name = "comparison"
+
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self._diagonal = self.add_curve(theme.color("muted"), 1.2, "dashed")
@@ -124,3 +133,16 @@ class AgainstActualPlot(Plot):
             return ""
         actual, predicted = (short(value, 4) for value in self._places[nearest])
         return tr("actual {actual}, predicted {predicted}", actual=actual, predicted=predicted)
+
+    def numbers(self) -> Columns:
+        assert self.frame is not None
+        assert self.frame.assessment is not None
+        dataset, scores, output = self.frame.project.dataset, self.frame.assessment.scores, self.frame.output
+        return [
+            ("series", [part for part, rows in dataset.rows.items() for _ in rows]),
+            (
+                "actual",
+                np.concatenate([dataset.examples.targets[rows, output] for rows in dataset.rows.values()]),
+            ),
+            ("predicted", np.concatenate([score.predictions[:, output] for score in scores.values()])),
+        ]

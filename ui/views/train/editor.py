@@ -113,7 +113,7 @@ class GraphEditor(FunctionGraph):
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
-        self.caption = tr(
+        self.hint = tr(
             "Drag between units to link them · double-click a weight to edit it · right-click for more"
         )
         self._place_controls()

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from playground.arrays import Array
+from playground.files.spreadsheet import Columns
 from playground.network.heads import LOSS_LABELS
 from playground.training.history import Record
 
@@ -33,6 +34,7 @@ def _round_up(value: float) -> float:
 
 
 class ErrorPlot(Plot):
+    name = "error"
     # The epoch under the pointer, and a token for the drag.
     scrubbed = Signal(float, object)
 
@@ -58,7 +60,12 @@ class ErrorPlot(Plot):
         self.subtitle = tr(
             "{error} per example", error="½‖y − t‖²" if loss == "squared" else tr(LOSS_LABELS[loss])
         )
-        self.caption = tr("Drag to go back in time.")
+        self.caption = (
+            tr("Where the validation error turns upward, overfitting begins.")
+            if best
+            else tr("Lower is better.")
+        )
+        self.hint = tr("Drag to go back in time.")
         self.name_axes(tr("epoch"), tr("mean error"))
         self.y_axis.is_logarithmic = is_log
 
@@ -100,6 +107,16 @@ class ErrorPlot(Plot):
             symbol=["o", "o", "d"][: len(dots)],
             size=[self.theme.px(size) for size in (7, 7, 13)][: len(dots)],
         )
+
+    def numbers(self) -> Columns:
+        assert self.frame is not None
+        history = self.frame.project.run.history
+        fields = {"epoch": "epoch", "training": "training_error"} | (
+            {"validation": "validation_error"} if history.best else {}
+        )
+        return [
+            (name, [getattr(record, field) for record in history.records]) for name, field in fields.items()
+        ]
 
     def _record_at(self, point: QPointF) -> Record:
         assert self.frame is not None

@@ -12,10 +12,9 @@ from ...graph.card import GraphCard
 from ...state import State
 from ...text import tr
 from ...theme import Theme
-from ...widgets.colors import UNIT_STRENGTH
 from ...widgets.controls import button, check_box, row, splitter
 from ...widgets.figure import Card
-from ...widgets.legend import Key, Legend
+from ...widgets.legend import Legend
 from .data_panel import DataPanel
 from .editor import GraphEditor
 from .errors import ErrorPlot
@@ -58,14 +57,7 @@ class TrainView(QWidget):
         self.data.present(frame)
         for card in self.cards:
             card.present(frame)
-        keys = [Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)]
-        if len(frame.project.dataset.input_names) > 2:
-            keys.append(Key(tr("the squares show the Prediction card’s slice"), "text"))
-        if frame.project.network.architecture.frozen:
-            keys.append(Key(tr("frozen (≡ for a bias)"), "dashed", self.graph.theme.hex("muted")))
-        if frame.project.network.architecture.tied:
-            keys.append(Key(tr("same letter: one shared weight"), "text"))
-        self._legend.show_keys(keys)
+        self._legend.show_keys(self.graph.outer_keys)
         best = frame.project.run.history.best
         self.restore.setVisible(best is not None and len(frame.project.run.history.kept) > 1)
         if best is not None:

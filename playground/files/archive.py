@@ -1,0 +1,74 @@
+"""The container of a project file: a ZIP archive of one JSON document and raw arrays."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.files.atomic import write_atomically
+from playground.messages import Refusal
+
+MAX_UNPACKED_BYTES = 2**30
+MAX_MEMBERS = 5_000
+_ZIP_SIGNATURE = b"PK\x03\x04"
+
+
+def write_archive(path: Path, members: Mapping[str, bytes]) -> None:
+    if sum(map(len, members.values())) > MAX_UNPACKED_BYTES:
+        raise Refusal("This project is larger than 1 GB, which is more than a project file can hold.")
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    write_atomically(path, buffer.getvalue())
+
+
+def packed(*arrays: Array) -> bytes:
+    return b"".join(array.astype("<f8").tobytes() for array in arrays)
+
+
+def unpacked(data: bytes, *shape: int) -> Array:
+    array = np.frombuffer(data, "<f8").astype(float).reshape(shape)
+    if not np.isfinite(array).all():
+        raise ValueError("a number is not finite")
+    return array
+
+
+def not_a_project(path: Path) -> Refusal:
+    return Refusal("“{name}” is not a project file of this app.", name=path.name)
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
+    """Whatever goes wrong in reading it becomes a `Refusal` that says how."""
+    too_large = Refusal("“{name}” holds more than 1 GB, which is the limit for a project.", name=path.name)
+    try:
+        with path.open("rb") as file:
+            if path.stat().st_size > MAX_UNPACKED_BYTES:
+                raise too_large
+            if file.read(len(_ZIP_SIGNATURE)) != _ZIP_SIGNATURE:
+                raise not_a_project(path)
+            with zipfile.ZipFile(file) as archive:
+                members = archive.infolist()
+                if len(members) > MAX_MEMBERS:
+                    raise not_a_project(path)
+                if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+                    raise too_large
+                yield archive
+    except Refusal:
+        raise
+    except OSError as error:
+        raise Refusal(
+            "{path} could not be read: {cause}.", path=path, cause=error.strerror or error
+        ) from error
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise Refusal(
+            "“{name}” is cut short or damaged. Copy or download it again.", name=path.name
+        ) from error
+    except (ValueError, LookupError, RuntimeError, OverflowError) as error:
+        raise Refusal("“{name}” is damaged: {cause}.", name=path.name, cause=error) from error

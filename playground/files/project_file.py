@@ -1,0 +1,220 @@
+"""The .nnp format. docs/projects.md describes it; a change to it needs a new version and a migration."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+from zipfile import ZipFile
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct, structs
+
+from playground.arrays import Array
+from playground.data.dataset import PARTS, Dataset, Sample
+from playground.data.table import Table
+from playground.experiment import Experiment
+from playground.files.archive import not_a_project, open_archive, packed, unpacked, write_archive
+from playground.messages import Refusal
+from playground.project import Project
+from playground.training import run as runs
+from playground.training.history import MOST_RECORDS, History, Record
+from playground.training.optimizers import OPTIMIZERS, Memory
+
+SUFFIX = ".nnp"
+FORMAT = "nn-playground project"
+VERSION = 1
+_DOCUMENT = "project.json"
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class _Stamp(Struct):
+    format: str = ""
+    version: int = 0
+
+
+class _State(Struct, forbid_unknown_fields=True):
+    """Its weights, and then its optimizer's arrays, are the next rows of the member `states`."""
+
+    epoch: Count
+    optimizer: str
+    updates: Count
+
+
+class _Record(_State):
+    training_error: float
+    validation_error: float | None
+
+
+class _Run(_State):
+    position: Count
+    stopped: runs.Stop | None
+    patience_renewed: Count
+
+
+class _Document(Struct, forbid_unknown_fields=True):
+    format: str
+    version: int
+    experiment: Experiment
+    run: _Run
+    history: Annotated[list[_Record], Meta(min_length=1, max_length=MOST_RECORDS + 1)]
+    best: _Record | None
+    stride: Annotated[int, Meta(ge=1)]
+    # The window's own; the engine only carries it.
+    view: dict[str, Any]
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def save_project(project: Project, path: str | PathLike[str], view: Mapping[str, Any] | None = None) -> None:
+    run, history, sample = project.run, project.run.history, project.dataset.sample
+    members = {
+        "initial_weights": packed(project.initial_weights),
+        "parts": sample.parts.astype("u1").tobytes(),
+    }
+    experiment = project.experiment
+    if isinstance(table := experiment.data.source, Table):
+        experiment = _with_table(experiment, _move_cells_out(table, members))
+    if sample.inputs is not None and sample.targets is not None:
+        members |= {"inputs": packed(sample.inputs), "targets": packed(sample.targets)}
+    states: list[runs.Run | Record] = [run, *history.kept, *filter(None, [history.best])]
+    members["states"] = b"".join(packed(state.weights, *state.memory.arrays) for state in states)
+    document = _Document(
+        FORMAT,
+        VERSION,
+        experiment,
+        _Run(
+            run.epoch,
+            run.memory.optimizer,
+            run.memory.updates,
+            run.position,
+            run.stopped,
+            run.patience_renewed,
+        ),
+        [_described(record) for record in history.kept],
+        None if history.best is None else _described(history.best),
+        history.stride,
+        dict(view or {}),
+    )
+    write_archive(Path(path), {_DOCUMENT: msgspec.json.encode(document, order="deterministic"), **members})
+
+
+def open_project(path: str | PathLike[str]) -> Project:
+    return open_project_and_view(Path(path))[0]
+
+
+def open_project_and_view(path: Path) -> tuple[Project, dict[str, Any]]:
+    with open_archive(path) as archive:
+        document = _read_document(archive, path)
+        experiment = document.experiment
+        if isinstance(table := experiment.data.source, Table):
+            experiment = _with_table(experiment, _move_cells_in(table, archive))
+        fresh = Project.start(experiment, Dataset(experiment.data, _read_sample(archive)))
+        if fresh.experiment.architecture != experiment.architecture:
+            raise ValueError("the network does not fit the data")
+        size = fresh.weights.size
+        run = _read_run(document, archive.read("states"), size)
+        if run.position >= fresh.dataset.batches["training"].size:
+            raise ValueError("the place in the epoch is past its end")
+        runs.checked(runs.measure(fresh.objective, fresh.dataset, run.epoch, run.weights, run.memory))
+        return replace(
+            fresh, initial_weights=unpacked(archive.read("initial_weights"), size), run=run
+        ), document.view
+
+
+def _read_document(archive: ZipFile, path: Path) -> _Document:
+    if _DOCUMENT not in archive.namelist():
+        raise not_a_project(path)
+    text = archive.read(_DOCUMENT)
+    stamp = msgspec.json.decode(text, type=_Stamp)
+    if stamp.format != FORMAT or stamp.version < 1:
+        raise not_a_project(path)
+    if stamp.version > VERSION:
+        raise Refusal(
+            "“{name}” was saved by a newer version of the app "
+            "(format {found}; this one reads up to {known}). Update the app to open it.",
+            name=path.name,
+            found=stamp.version,
+            known=VERSION,
+        )
+    return msgspec.json.decode(text, type=_Document)
+
+
+def _described(record: Record) -> _Record:
+    memory = record.memory
+    return _Record(
+        record.epoch, memory.optimizer, memory.updates, record.training_error, record.validation_error
+    )
+
+
+def _read_run(document: _Document, states: bytes, size: int) -> runs.Run:
+    def remembered(state: _State) -> int:
+        return OPTIMIZERS[state.optimizer].remembered_arrays if state.optimizer else 0
+
+    described = [document.run, *document.history, *filter(None, [document.best])]
+    rows = iter(unpacked(states, sum(1 + remembered(state) for state in described), size))
+
+    def arrays(state: _State) -> tuple[Array, Memory]:
+        return next(rows), Memory(
+            state.optimizer, state.updates, tuple(next(rows) for _ in range(remembered(state)))
+        )
+
+    def record(state: _Record) -> Record:
+        return Record(state.epoch, *arrays(state), state.training_error, state.validation_error)
+
+    now = document.run
+    weights, memory = arrays(now)
+    kept = tuple(map(record, document.history))
+    best = None if document.best is None else record(document.best)
+    in_order = all(earlier.epoch < later.epoch for earlier, later in pairwise(kept))
+    if not in_order or max(now.epoch, best.epoch if best else 0) > kept[-1].epoch:
+        raise ValueError("the history is out of order")
+    history = History(kept, best, document.stride)
+    return runs.Run(weights, memory, now.epoch, history, now.position, now.stopped, now.patience_renewed)
+
+
+def _read_sample(archive: ZipFile) -> Sample:
+    parts = np.frombuffer(archive.read("parts"), "u1").astype(np.intp)
+    if not len(parts) or parts.max() >= len(PARTS):
+        raise ValueError("the split of the examples is not valid")
+    if "inputs" not in archive.namelist():
+        return Sample(parts)
+    return Sample(parts, *(unpacked(archive.read(name), len(parts), -1) for name in ("inputs", "targets")))
+
+
+def _with_table(experiment: Experiment, table: Table) -> Experiment:
+    return structs.replace(experiment, data=structs.replace(experiment.data, source=table))
+
+
+def _move_cells_out(table: Table, members: dict[str, bytes]) -> Table:
+    members["table/lines"] = table.packed_lines
+    for number, column in enumerate(table.columns):
+        members[f"table/{number}.numbers"] = column.packed_numbers
+        members[f"table/{number}.words"] = column.packed_word_codes
+    columns = (structs.replace(column, packed_numbers=b"", packed_word_codes=b"") for column in table.columns)
+    return structs.replace(table, columns=tuple(columns), packed_lines=b"")
+
+
+def _move_cells_in(table: Table, archive: ZipFile) -> Table:
+    columns = tuple(
+        structs.replace(
+            column,
+            packed_numbers=archive.read(f"table/{number}.numbers"),
+            packed_word_codes=archive.read(f"table/{number}.words"),
+        )
+        for number, column in enumerate(table.columns)
+    )
+    table = structs.replace(table, columns=columns, packed_lines=archive.read("table/lines"))
+    rows = len(table.lines)
+    for column in columns:
+        codes = column.word_codes
+        if len(column.numbers) != rows or len(codes) != rows or codes.max(initial=-1) >= len(column.words):
+            raise ValueError("a column does not fit the table")
+    if not 0 <= table.test_rows < rows:
+        raise ValueError("the test rows do not fit the table")
+    return table

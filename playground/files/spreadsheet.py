@@ -1,0 +1,38 @@
+"""CSV that a spreadsheet opens as the numbers and words that were written."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from playground.files.atomic import write_atomically
+
+Cell = str | float | None
+# (name, values) for each column. Names may repeat, since users choose them.
+Columns = Sequence[tuple[str, Iterable[Cell]]]
+
+_FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
+
+
+def _written(cell: Cell) -> str:
+    if isinstance(cell, str):
+        # A leading apostrophe makes a spreadsheet take the rest as text.
+        return f"'{cell}" if _FORMULA_START.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    return "" if cell is None or math.isnan(cell) else repr(float(cell)).removesuffix(".0")
+
+
+def csv_text(columns: Columns) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(_written(name) for name, _ in columns)
+    writer.writerows(map(_written, row) for row in zip_longest(*(values for _, values in columns)))
+    return text.getvalue()
+
+
+def write_csv(path: Path, columns: Columns) -> None:
+    """With a byte-order mark, without which Excel does not read UTF-8."""
+    write_atomically(path, csv_text(columns).encode("utf-8-sig"))

@@ -1,0 +1,1 @@
+"""Figures, worked solutions, models and predictions on their way out."""

@@ -1,0 +1,112 @@
+"""The entries of the Export menu."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+from PySide6.QtWidgets import QMenu
+
+from playground.analysis.stops import Phase, Stop
+from playground.files.atomic import write_atomically
+from playground.files.models import MODEL_FORMATS, export_model
+from playground.files.predictions import predict_table
+from playground.files.spreadsheet import write_csv
+from playground.messages import Refusal
+
+from ..frame import compose
+from ..text import explain, tr
+from ..views.step.graph import StepGraph
+from ..widgets.figure import Figure
+from ..widgets.formula import math_font_family
+from ..worker import Progress
+from . import solution, solution_pdf
+from .figure_dialog import FigureDialog
+from .sheet import PAPER, Sheet
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+
+class ExportCommands:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+
+    def fill(self, menu: QMenu) -> None:
+        """Called as the menu opens: the figures are those of the current view."""
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
+        menu.clear()
+        figures = menu.addMenu(tr("Figure"))
+        for card in self._window.workspace.view.cards:
+            figures.addAction(card.figure.title + "…", partial(self.figure, card.figure.paper_kind()))
+        models = menu.addMenu(tr("Model"))
+        for name, entry in MODEL_FORMATS.items():
+            models.addAction(tr(entry.label) + "…", partial(self.model, name))
+        solutions = menu.addMenu(tr("Worked solution"))
+        solutions.addAction(tr("PDF with the graph…"), partial(self.solution, ".pdf"))
+        solutions.addAction(tr("Markdown with LaTeX…"), partial(self.solution, ".md"))
+        menu.addAction(tr("Predictions for a table…"), self.predictions)
+
+    def figure(self, kind: type[Figure]) -> None:
+        window = self._window
+        window.state.set_playing(False)
+        FigureDialog(window.theme, kind, window.state.frame, window.places.ask_where, window).open()
+
+    def _write(self, stem: str, suffix: str, kind: str, job: Callable[[Path, Progress], str | None]) -> None:
+        """The job may return words to add to the confirmation."""
+        window = self._window
+        window.state.set_playing(False)
+        if (path := window.places.ask_where(window, stem, suffix, kind)) is not None:
+            window.tasks.run(
+                tr("Writing {name}…", name=path.name),
+                partial(job, path),
+                lambda words: window.state.informed.emit(
+                    f"{tr('Saved {name}.', name=path.name)} {words or ''}".strip()
+                ),
+            )
+
+    def model(self, name: str) -> None:
+        project, entry = self._window.state.project, MODEL_FORMATS[name]
+        self._write("model", entry.suffix, tr(entry.label), lambda path, _: export_model(project, path, name))
+
+    def solution(self, suffix: str) -> None:
+        state = self._window.state
+        # With the first layer's deltas, every activity and delta is in the graph.
+        options = structs.replace(state.options, view="step", stride="layer", stop=Stop(Phase.BACKWARD, 1))
+        try:
+            frame = compose(state.frame.document, options)
+            assert frame.walk is not None
+            solution.require_short(walk := frame.walk)
+        except Refusal as refusal:
+            state.noticed.emit(explain(refusal))
+            return
+        with Sheet(StepGraph, frame) as sheet:
+            graph = sheet.svg()
+        math_font_family()  # Fonts are loaded on the GUI thread.
+
+        def write(path: Path, progress: Progress) -> None:
+            if suffix == ".md":
+                data = solution.markdown(solution.work_out(walk, options, {}, progress))
+            else:
+                colors = {tone: PAPER.hex(tone) for tone in ("forward", "backward", "muted")}
+                worked = solution.work_out(walk, options, colors, lambda share: progress(0.1 * share))
+                data = solution_pdf.pdf(worked, graph, lambda share: progress(0.1 + 0.9 * share))
+            write_atomically(path, data)
+
+        self._write("solution", suffix, "PDF" if suffix == ".pdf" else "Markdown", write)
+
+    def predictions(self) -> None:
+        window, project = self._window, self._window.state.project
+        if (table := window.places.ask_which(tr("Predict for a table"), projects=False)) is None:
+            return
+
+        def write(path: Path, progress: Progress) -> str:
+            predictions = predict_table(project, table, progress)
+            write_csv(path, predictions.columns)
+            if not predictions.empty_rows:
+                return ""
+            return tr("Rows left empty for a missing input: {count:,}.", count=predictions.empty_rows)
+
+        self._write(f"{table.stem}-predictions", ".csv", "CSV", write)

@@ -1,0 +1,102 @@
+"""The whole walk through one example as a worked solution, and its form in Markdown."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from playground.analysis.stops import Stride, all_stops, incoming_links
+from playground.analysis.walk import MOST_ITEMS, Walk, walk_to
+from playground.messages import Refusal
+from playground.network.heads import LOSS_LABELS
+from playground.training.optimizers import OPTIMIZERS
+
+from .. import names
+from ..frame import Options
+from ..text import short, tr
+from ..views.step.explanation import Explanation, Row, equation
+from ..views.step.notation import Notation, joined
+from ..views.step.wording import explain_stop
+from ..views.step.working import check_words
+from ..worker import Progress
+
+MOST_LINKS = 400
+_WEIGHTS_PER_ROW = 4
+
+
+@dataclass(frozen=True)
+class Solution:
+    title: str
+    setting: str
+    sections: list[Explanation]
+
+
+def require_short(walk: Walk) -> None:
+    if (count := int(walk.trace.network.layout.present.sum())) > MOST_LINKS:
+        raise Refusal(
+            "A worked solution is for networks of up to {limit} weights; this one has {count:,}.",
+            limit=MOST_LINKS,
+            count=count,
+        )
+
+
+def _given_weights(walk: Walk, notation: Notation) -> Explanation:
+    rows = []
+    for links in incoming_links(walk.trace.network).values():
+        values = [equation(notation.weight(link), notation.number(walk.trace.weight(link))) for link in links]
+        starts = range(0, len(values), _WEIGHTS_PER_ROW)
+        rows += [Row(joined(",\u2003", values[start : start + _WEIGHTS_PER_ROW])) for start in starts]
+    sentence = tr("The first index is the unit that a link leads to, the second the one it comes from.")
+    return Explanation(tr("The weights"), sentence, "", rows)
+
+
+def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: Progress) -> Solution:
+    """Every step, with no sum folded."""
+    require_short(walk)
+    project, network = walk.trace.project, walk.trace.network
+    stride: Stride = "weight" if max(map(len, incoming_links(network).values())) > MOST_ITEMS else "node"
+    unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
+    sections = [_given_weights(walk, Notation(project, options.letters, options.digits, colors))]
+    stops = all_stops(network, project.objective.head.function == "softmax", stride)
+    for number, stop in enumerate(stops):
+        progress(number / len(stops))
+        sections.append(explain_stop(walk_to(walk.trace, walk.row, stride, stop), unfolded, colors))
+    training = project.experiment.training
+    setting = tr(
+        "Network {shape}. Functions: {functions}. Error: {error}. {optimizer}, learning rate {rate}. "
+        "Numbers are rounded to {digits} decimals for display only.",
+        shape=names.shape_summary(project),
+        functions=", ".join(
+            names.function_name(project, n) for n in range(1, network.architecture.depth + 1)
+        ),
+        error=tr(LOSS_LABELS[project.objective.head.loss]),
+        optimizer=tr(OPTIMIZERS[training.optimizer].label),
+        rate=short(training.rate, 6),
+        digits=options.digits,
+    )
+    return Solution(tr("Backpropagation, worked through"), setting, sections)
+
+
+def _as_text(text: str) -> str:
+    """Names from the user's table must not turn into Markdown, HTML or mathematics."""
+    return re.sub(r"([\\`*_\[\]<>$&#|~!{}^@])", r"\\\1", " ".join(text.split()))
+
+
+def _markdown_blocks(solution: Solution) -> Iterator[str]:
+    yield f"# {_as_text(solution.title)}"
+    yield _as_text(solution.setting)
+    for section in solution.sections:
+        yield f"## {_as_text(section.title)}"
+        yield _as_text(section.sentence)
+        if section.symbols:
+            yield f"$$\n{section.symbols}\n$$"
+        for row in section.rows:
+            if row.math.latex:
+                yield f"$$\n{row.math.latex}\n$$"
+            if notes := [
+                note for note in (row.remark, " ".join(check_words(row.check)) if row.check else "") if note
+            ]:
+                yield f"({_as_text('; '.join(notes))})"
+
+
+def markdown(solution: Solution) -> bytes:
+    return ("\n\n".join(_markdown_blocks(solution)) + "\n").encode()

@@ -1,0 +1,48 @@
+"""Asking for file names, and remembering the last folder and the recent files."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from playground.files.project_file import SUFFIX
+
+from ..tables.dialog import TABLE_PATTERNS, table_filter
+from ..text import tr
+
+MOST_RECENT = 8
+
+
+class Places:
+    def __init__(self, window: QWidget, settings: QSettings) -> None:
+        self._window, self._settings = window, settings
+
+    @property
+    def _folder(self) -> Path:
+        return Path(str(self._settings.value("folder", "")))
+
+    @property
+    def recent(self) -> list[Path]:
+        names = self._settings.value("recent", [], list)
+        return [Path(name) for name in names] if isinstance(names, list) else []
+
+    def remember(self, path: Path) -> None:
+        paths = dict.fromkeys([path.absolute(), *self.recent])
+        self._settings.setValue("recent", [str(each) for each in paths][:MOST_RECENT])
+        self._settings.setValue("folder", str(path.absolute().parent))
+
+    def ask_which(self, title: str, projects: bool) -> Path | None:
+        both = f"{tr('Projects and tables')} (*{SUFFIX} {TABLE_PATTERNS});;" if projects else ""
+        name, _ = QFileDialog.getOpenFileName(self._window, title, str(self._folder), both + table_filter())
+        return Path(name) if name else None
+
+    def ask_where(self, parent: QWidget, stem: str, suffix: str, kind: str) -> Path | None:
+        dialog = QFileDialog(parent, tr("Save"), str(self._folder / (stem + suffix)), f"{kind} (*{suffix})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        # The dialog adds the suffix itself, so that its question about overwriting is about the real name.
+        dialog.setDefaultSuffix(suffix)
+        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        if path is not None:
+            self._settings.setValue("folder", str(path.parent))
+        return path

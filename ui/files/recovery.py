@@ -1,0 +1,90 @@
+"""A copy of unsaved work, kept up to date so that a crash loses little."""
+
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from playground.files.project_file import SUFFIX
+from playground.messages import Refusal
+from playground.project import Project
+
+from ..state import State
+from ..text import explain, tr
+from ..worker import Worker
+from .saved_view import save_document
+
+INTERVAL_MILLISECONDS = 10_000
+
+
+def _lock_of(copy: Path) -> QLockFile:
+    """Held for as long as the copy's window lives. Only its process's end makes it stale, not its age."""
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)
+    return lock
+
+
+class Recovery(QObject):
+    def __init__(self, folder: Path, state: State, is_unsaved: Callable[[], bool], parent: QObject) -> None:
+        super().__init__(parent)
+        self._folder, self._state, self._is_unsaved = folder, state, is_unsaved
+        self.path = folder / f"{uuid.uuid4().hex}{SUFFIX}"
+        self._lock = _lock_of(self.path)
+        self._copied: Project | None = None
+        self._worker = Worker(self)
+        self._worker.failed.connect(self._give_up)
+        self.timer = QTimer(self, interval=INTERVAL_MILLISECONDS)
+        self.timer.timeout.connect(self.keep_up)
+        self.timer.start()
+
+    def left_by_a_crash(self) -> Path | None:
+        """The newest copy whose window is gone."""
+        for copy in sorted(
+            self._folder.glob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime, reverse=True
+        ):
+            if copy != self.path and (lock := _lock_of(copy)).tryLock(0):
+                lock.unlock()
+                return copy
+        return None
+
+    def adopt(self, copy: Path) -> None:
+        """The recovered work is unsaved still, so its copy stays, as this window's."""
+        self._lock.tryLock(0)
+        with suppress(OSError):
+            copy.replace(self.path)
+
+    def keep_up(self) -> None:
+        frame = self._state.frame
+        if self._worker.busy or not self._state.is_current:
+            return
+        if not self._is_unsaved():
+            self._copied = None
+            self._remove()
+        elif frame.project is not self._copied:
+            self._copied = frame.project
+            with suppress(OSError):  # Saving says what is wrong with the folder.
+                self._folder.mkdir(parents=True, exist_ok=True)
+            if not self._lock.isLocked():
+                self._lock.tryLock(0)
+            self._worker.start(lambda _: save_document(frame.document, frame.options, self.path))
+
+    def _give_up(self, error: Exception) -> None:
+        self.timer.stop()
+        if not isinstance(error, Refusal):
+            raise error
+        self._state.noticed.emit(
+            tr("No recovery copy is being kept, so save often. {cause}", cause=explain(error))
+        )
+
+    def _remove(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+
+    def end(self, keep_copy: bool) -> None:
+        self.timer.stop()
+        self._worker.shut_down()
+        if not keep_copy:
+            self._remove()
+        self._lock.unlock()

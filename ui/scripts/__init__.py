@@ -1,0 +1,1 @@
+"""The subcommands of `playground`, which need no display."""

@@ -1,0 +1,83 @@
+"""`playground predict`, `export`, `plot` and `lessons`."""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from playground.files.models import export_model
+from playground.files.predictions import predict_table
+from playground.files.project_file import SUFFIX, open_project
+from playground.files.spreadsheet import csv_text
+from playground.lessons import lesson, lessons
+from playground.messages import Refusal
+
+from ..display import require_display
+from ..document import Document
+from ..files.saved_view import open_document
+from ..frame import Options, lesson_options
+from .parser import Parser
+
+PLOT_NAMES = ("network", "prediction", "comparison", "error", "step", "example", "activation")
+# A lesson is plotted as it stands after this long at its own speed.
+_SECONDS_OF_PLAY = 5
+
+
+def predict(argument_list: Sequence[str]) -> None:
+    parser = Parser(
+        "predict", "Print a project's predictions for a table as CSV, one row for each of its rows."
+    )
+    parser.add_argument("project", type=Path, metavar="FILE.nnp")
+    parser.add_argument("data", type=Path, metavar="DATA", help="its columns are matched by name")
+    arguments = parser.parse_args(argument_list)
+    predictions = predict_table(open_project(arguments.project), arguments.data)
+    sys.stdout.write(csv_text(predictions.columns))
+    if predictions.empty_rows:
+        print(
+            f"{predictions.empty_rows} of {predictions.rows} rows lack an input, and are left empty.",
+            file=sys.stderr,
+        )
+
+
+def export(argument_list: Sequence[str]) -> None:
+    parser = Parser("export", "Write a project's model, with its preprocessing, for use elsewhere.")
+    parser.add_argument("project", type=Path, metavar="FILE.nnp")
+    parser.add_argument("out", type=Path, metavar="OUT", help=".onnx, .py (NumPy only) or .npz")
+    parser.add_argument("--torch", action="store_true", help="write the .py as a PyTorch module")
+    arguments = parser.parse_args(argument_list)
+    if arguments.torch and arguments.out.suffix.lower() != ".py":
+        raise Refusal("--torch writes a .py file.")
+    export_model(open_project(arguments.project), arguments.out, "torch" if arguments.torch else None)
+
+
+def _played_lesson(name: str) -> tuple[Document, Options]:
+    chosen = lesson(name)
+    document = Document.of_lesson(chosen)
+    epochs = _SECONDS_OF_PLAY * chosen.speed if chosen.view == "train" else 0
+    return replace(document, project=document.project.train(epochs)), lesson_options(chosen, Options())
+
+
+def plot(argument_list: Sequence[str]) -> None:
+    parser = Parser("plot", "Save one figure of a project or a lesson.")
+    parser.add_argument("source", metavar="FILE.nnp|LESSON")
+    parser.add_argument("name", choices=PLOT_NAMES, metavar="NAME", help=", ".join(PLOT_NAMES))
+    parser.add_argument(
+        "out", type=Path, metavar="OUT", help=".png, .svg, .pdf, or .csv for the plotted numbers"
+    )
+    arguments = parser.parse_args(argument_list)
+    is_file = arguments.source.lower().endswith(SUFFIX) or Path(arguments.source).is_file()
+    document, options = open_document(Path(arguments.source)) if is_file else _played_lesson(arguments.source)
+    if sys.platform == "linux":  # Elsewhere there is always a display, and "offscreen" has no fonts.
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    require_display()
+    from ..export.named import save_named_plot
+
+    save_named_plot(document, options, arguments.name, arguments.out)
+
+
+def list_lessons(argument_list: Sequence[str]) -> None:
+    Parser("lessons", "List the lessons, one a line, the ID first.").parse_args(argument_list)
+    width = max(len(each.id) for each in lessons())
+    for each in lessons():
+        print(f"{each.id:{width}}  {each.title} ({each.section})")

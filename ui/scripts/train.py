@@ -1,0 +1,136 @@
+"""`playground train`."""
+
+import argparse
+import json
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+
+from msgspec import structs
+
+from playground.analysis.report import report
+from playground.data import reading
+from playground.data.dataset import Data
+from playground.data.examples import Task
+from playground.data.table import Table
+from playground.experiment import Experiment
+from playground.files.project_file import SUFFIX, save_project
+from playground.messages import Refusal
+from playground.network.activations import ACTIVATION_LABELS
+from playground.network.architecture import Architecture, Layer
+from playground.network.initialization import Initialization
+from playground.project import Project
+from playground.training.optimizers import OPTIMIZERS, Training
+from playground.training.penalties import Regularization
+
+from .parser import Parser
+
+_PROGRESS_SECONDS = 2.0
+
+
+def _sizes(text: str) -> tuple[int, ...]:
+    try:
+        return () if text.strip() in ("", "0") else tuple(int(size) for size in text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"“{text}” is not a list of layer sizes such as 8,8") from None
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        "train", "Train on a table, and print the results as JSON.", "COL is a name, or a number from 1."
+    )
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA", help="the table")
+    add("--target", required=True, metavar="COL[,COL]", help="what to predict")
+    add("--ignore", metavar="COL,...", help="columns to leave out")
+    add("--test", type=Path, metavar="DATA", help="a separate test table")
+    add("--task", choices=get_args(Task), help="default: as the targets suggest")
+    add("--hidden", type=_sizes, default=(8, 8), metavar="8,8", help="sizes of the hidden layers; 0 for none")
+    add("--activation", default="tanh", metavar="tanh", help=", ".join(ACTIVATION_LABELS))
+    add("--optimizer", choices=list(OPTIMIZERS), default="adam", help="default: adam")
+    add("--rate", type=float, metavar="R", help="the learning rate; default: the optimizer's usual one")
+    add("--batch", type=int, default=32, metavar="N", help="examples per update, 0 for all; default: 32")
+    add("--epochs", type=int, default=200, metavar="N", help="default: 200")
+    add("--decay", type=float, default=0.0, metavar="L", help="weight decay; default: 0")
+    add("--validation", type=float, default=Data().validation, metavar="SHARE", help="default: %(default)s")
+    add("--early-stopping", action="store_true", help="keep the epoch with the lowest validation error")
+    add("--raw", action="store_true", help="do not standardize")
+    add("--seed", type=int, metavar="S", help="for the split, the weights and the order of examples")
+    add("--out", type=Path, metavar="FILE.nnp", help="save the project")
+    return parser
+
+
+def _columns(table: Table, keys: str | None) -> list[int]:
+    if keys is None:
+        return []
+    has_comma_in_name = any(column.name == keys for column in table.columns)
+    return [reading.find_column(table, key) for key in ([keys] if has_comma_in_name else keys.split(","))]
+
+
+def _table(arguments: argparse.Namespace) -> Table:
+    table = reading.read_table(arguments.data).table
+    table = reading.with_targets(table, _columns(table, arguments.target), _columns(table, arguments.ignore))
+    if arguments.task is not None:
+        kind = "number" if arguments.task == "regression" else "category"
+        columns = (
+            structs.replace(each, kind=kind) if each.role == "target" else each for each in table.columns
+        )
+        table = structs.replace(table, columns=tuple(columns))
+    if arguments.test is not None:
+        table = reading.with_test_rows(table, reading.read_matching(table, arguments.test, need_targets=True))
+    return table
+
+
+def _start(arguments: argparse.Namespace) -> Project:
+    seed = {} if arguments.seed is None else {"seed": arguments.seed}
+    rate = OPTIMIZERS[arguments.optimizer].usual_rate if arguments.rate is None else arguments.rate
+    project = Project.start(
+        Experiment(
+            Data(_table(arguments), validation=arguments.validation, standardize=not arguments.raw, **seed),
+            Architecture(hidden=tuple(Layer(size, arguments.activation) for size in arguments.hidden)),
+            initialization=Initialization(**seed),
+            regularization=Regularization(l2=arguments.decay),
+            training=Training(arguments.optimizer, rate, arguments.batch),
+        )
+    )
+    task = project.dataset.task
+    # Two classes are the smallest case of many, and of labels.
+    if arguments.task not in (None, task) and task != "binary":
+        raise Refusal(
+            "These targets make a {found} task, not a {asked} one.", found=task, asked=arguments.task
+        )
+    if arguments.early_stopping and "validation" not in project.dataset.rows:
+        raise Refusal("Early stopping needs validation rows: raise --validation.")
+    return project
+
+
+def _trained(project: Project, epochs: int) -> Project:
+    reported = time.monotonic()
+    for project in project.snapshots() if epochs else ():  # noqa: B020
+        if project.epoch >= epochs:
+            break
+        if time.monotonic() > reported + _PROGRESS_SECONDS:
+            reported, error = time.monotonic(), project.run.history.kept[-1].training_error
+            print(f"epoch {project.epoch} of {epochs}: training error {error:.4g}", file=sys.stderr)
+    if project.run.stopped == "diverged":
+        raise Refusal("Training diverged after epoch {epoch}. Lower --rate or --decay.", epoch=project.epoch)
+    return project
+
+
+def train(argument_list: Sequence[str]) -> None:
+    arguments = _parser().parse_args(argument_list)
+    if arguments.epochs < 0:
+        raise Refusal("The number of epochs cannot be negative.")
+    if (out := arguments.out) is not None and not (out.suffix.lower() == SUFFIX and out.parent.is_dir()):
+        raise Refusal(
+            "--out needs a {suffix} file in a folder that exists, not {path}.", suffix=SUFFIX, path=out
+        )
+    project = _trained(_start(arguments), arguments.epochs)
+    if arguments.early_stopping:
+        project = project.restored()
+    if out is not None:
+        save_project(project, out)
+    best = {"best_epoch": project.epoch} if arguments.early_stopping else {}
+    print(json.dumps(report(project) | best, ensure_ascii=False))
