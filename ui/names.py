@@ -1,8 +1,9 @@
 """What layers, units and links are called on the screen."""
 
+from playground.experiment import TASK_HEADS
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
-from playground.network.heads import FUNCTION_LABELS
+from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS
 from playground.project import Project
 
 from .text import tr
@@ -19,6 +20,15 @@ def function_name(project: Project, layer: int) -> str:
     if layer == architecture.depth:
         return tr(FUNCTION_LABELS[project.objective.head.function])
     return tr(ACTIVATION_LABELS[architecture.layer(layer).activation]) if layer else ""
+
+
+def head_names(project: Project) -> dict[str, str]:
+    """The output functions and errors that suit the project's data."""
+    heads = {name: HEADS[name] for name in TASK_HEADS[project.dataset.task]}
+    return {
+        name: f"{tr(FUNCTION_LABELS[head.function])}, {tr(LOSS_LABELS[head.loss])}"
+        for name, head in heads.items()
+    }
 
 
 def unit_name(project: Project, unit: Unit) -> str:

@@ -21,6 +21,8 @@ class DropDown(QComboBox):
 
     def __init__(self, name: str, look: str = "") -> None:
         super().__init__(maxVisibleItems=20)
+        # A short form of the current entry, to show while the list is closed.
+        self.closed_text = ""
         self.setAccessibleName(name)
         self.setProperty("look", look)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -31,7 +33,7 @@ class DropDown(QComboBox):
         option, control = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
         self.initStyleOption(option)
         room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self)
-        text = self.currentText() or self.placeholderText()
+        text = self.closed_text or self.currentText() or self.placeholderText()
         option.currentText = self.fontMetrics().elidedText(
             text, Qt.TextElideMode.ElideRight, room.width() + 1
         )

@@ -1,5 +1,6 @@
 """Typeset formulas. Typesetting takes tens of milliseconds, so it is done off the GUI thread and kept."""
 
+import re
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +21,9 @@ def typeset(latex: str, color: str, size: float) -> bytes:
     import ziamath  # Loads its fonts, which start-up should not wait for.
 
     ziamath.config.svg2 = False  # Qt reads only SVG 1.2.
-    return str(ziamath.Latex(latex, size=size, color=color).svg()).encode()
+    svg = str(ziamath.Latex(latex, size=size, color=color).svg())
+    # In a PDF, Qt would outline every glyph.
+    return svg.replace("<svg ", '<svg stroke-width="0" ', 1).encode()
 
 
 @cache
@@ -46,7 +49,7 @@ class Formula(QWidget):
     def show_latex(self, latex: str) -> None:
         if latex != self.latex:
             self.latex = latex
-            self.setAccessibleName(latex)
+            self.setAccessibleName(re.sub(r"\\textcolor\{#\w+\}", "", latex))
             color, size = self._theme.hex("ink"), self._theme.px(_FONT_PIXELS)
             self.worker.start(lambda _: typeset(latex, color, size))
 

@@ -113,5 +113,5 @@ def explain_error(writer: Writer) -> Explanation:
     )
     verdict = tr("it fell") if objective < trace.objective else tr("it rose")
     rows.append(Row(change, remark=tr("no change") if objective == trace.objective else verdict))
-    sentence = tr("The same example through the new weights. Nothing has changed until you apply the update.")
+    sentence = tr("The same example through the new weights.")
     return writer.explanation(tr("The error after the update"), sentence, symbols, rows)

@@ -99,11 +99,9 @@ def explain_inputs(writer: Writer) -> Explanation:
             writer, notation.target(n), trace.raw_targets[n], dataset.target_scaling, n, ""
         )
         rows.append(_named(target, name))
-    sentence = tr("These inputs go in, and the target says what should come out. Press → to follow them.")
+    sentence = tr("These inputs go in, and the target says what should come out.")
     if writer.project.experiment.data.standardize:
-        sentence = tr(
-            "Each number u is standardized by the training rows’ mean and deviation. Press → to go on."
-        )
+        sentence = tr("Each number u is standardized by the training rows’ mean and deviation.")
     elif notation.input_letter == "x" and not any(row.remark for row in rows):
         rows = [Row(joined(",\u2003", (row.math for row in rows)))]
     return writer.explanation(tr("The example"), sentence, _symbols(writer), rows)

@@ -20,6 +20,10 @@ from .explanation import Explanation
 from .wording import explain_stop
 
 _CHECK_DIGITS = 7
+_HINTS = {
+    Phase.INPUT: mark("Press → to go on."),
+    Phase.AFTER: mark("Nothing has changed until you apply the update."),
+}
 # verdict: (sign, color, words)
 VERDICTS = {
     "agree": ("✓", "forward", mark("They agree")),
@@ -96,7 +100,7 @@ class Working(QFrame):
             self._scroller.verticalScrollBar().setValue(0)
         self.explanation = explanation
         self.title.setText(explanation.title)
-        self.sentence.show_text(explanation.sentence)
+        self.sentence.show_text(f"{explanation.sentence} {tr(_HINTS.get(walk.stop.phase, ''))}".strip())
         self.unfold.setVisible(explanation.has_long_sum)
         self.unfold.setChecked(frame.options.unfolded)
         self.symbols.show_latex(explanation.symbols)

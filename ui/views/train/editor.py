@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from playground.experiment import TASK_HEADS
 from playground.messages import Refusal
 from playground.network import editing
 from playground.network.activations import ACTIVATION_LABELS
@@ -20,7 +19,6 @@ from playground.network.architecture import (
     Link,
     Unit,
 )
-from playground.network.heads import FUNCTION_LABELS, HEADS
 from playground.project import Project
 
 from ... import names
@@ -123,18 +121,11 @@ class GraphEditor(FunctionGraph):
                 self.layer_controls, project.network.architecture.hidden, strict=False
             ):
                 controls.show_layer(layer)
-            current = project.experiment.head_for(project.dataset.task)
-            by_function = {
-                HEADS[head].function: head for head in (*reversed(TASK_HEADS[project.dataset.task]), current)
-            }
-            self.output_function.offer(
-                {head: tr(FUNCTION_LABELS[name]) for name, head in sorted(by_function.items())}
+            self.output_function.offer(names.head_names(project))
+            self.output_function.closed_text = names.function_name(
+                project, project.network.architecture.depth
             )
-            self.output_function.show_value(current)
-            self.output_function.setEnabled(len(by_function) > 1)
-            self.output_function.setToolTip(
-                "" if len(by_function) > 1 else tr("These targets call for this function.")
-            )
+            self.output_function.show_value(project.experiment.head_for(project.dataset.task))
 
     def _place_controls(self) -> None:
         if self.places is self._controls_placed_for:

@@ -2,10 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from playground.experiment import TASK_HEADS
-from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS
 from playground.network.initialization import SCHEME_LABELS
 
+from ... import names
 from ...frame import Frame
 from ...state import State
 from ...text import tr
@@ -76,12 +75,7 @@ class Settings(QWidget):
 
     def present(self, frame: Frame) -> None:
         experiment, dataset = frame.project.experiment, frame.project.dataset
-        self.head.offer(
-            {
-                name: f"{tr(FUNCTION_LABELS[HEADS[name].function])}, {tr(LOSS_LABELS[HEADS[name].loss])}"
-                for name in TASK_HEADS[dataset.task]
-            }
-        )
+        self.head.offer(names.head_names(frame.project))
         self.head.show_value(experiment.head_for(dataset.task))
         self.l1.show_value(experiment.regularization.l1)
         self.biases.setChecked(experiment.regularization.biases)
