@@ -1,6 +1,7 @@
 """The `playground` command. Qt is imported only once it is known that it can start."""
 
 import io
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -66,20 +67,40 @@ def _open_window(argument_list: Sequence[str]) -> None:
         app.save_screenshot(document, options, arguments.screenshot)
 
 
+def _fail(message: str) -> int:
+    print("playground:", *message.splitlines(), file=sys.stderr)
+    return 1
+
+
+def _abandon_output() -> None:
+    """Python would try once more at exit to write what is left, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # JSON and CSV are the same bytes on every system.
+        # JSON and CSV are the same bytes on every system.
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
         # For matrices this small, BLAS threads only get in each other's way, and in the window's.
         with threadpool_limits(1):
             if arguments and arguments[0] in _COMMANDS:
                 _COMMANDS[arguments[0]](arguments[1:])
+                sys.stdout.flush()
             else:
                 _open_window(arguments)
     except Refusal as refusal:
-        print("playground:", *str(refusal).splitlines(), file=sys.stderr)
-        return 1
-    except (KeyboardInterrupt, BrokenPipeError):
-        return 1
+        return _fail(str(refusal))
+    except KeyboardInterrupt:
+        return _fail("Interrupted.")
+    except MemoryError:
+        return _fail("There is not enough memory.")
+    except OSError as error:
+        _abandon_output()
+        # A reader that has seen enough, such as `head`, needs no message.
+        return 1 if isinstance(error, BrokenPipeError) else _fail(f"{error}.")
     return 0

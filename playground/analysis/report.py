@@ -1,5 +1,7 @@
 """A project's results in a few plain numbers, for scripts."""
 
+import math
+
 import numpy as np
 
 from playground.analysis.assessment import Assessment, assess
@@ -29,11 +31,17 @@ def _part_report(project: Project, assessment: Assessment, part: Part) -> dict[s
 
 
 def report(project: Project) -> dict[str, object]:
-    dataset, assessment = project.dataset, assess(project)
-    parts = {
-        "train" if part == "training" else part: _part_report(project, assessment, part)
-        for part in dataset.rows
-    }
+    """A number that overflows, as it can on test rows far from the others, is None: JSON has no infinity."""
+    dataset = project.dataset
+    with np.errstate(all="ignore"):
+        assessment = assess(project)
+        parts = {
+            "train" if part == "training" else part: {
+                name: value if math.isfinite(value) else None
+                for name, value in _part_report(project, assessment, part).items()
+            }
+            for part in dataset.rows
+        }
     return {
         "task": dataset.task,
         "rows": len(dataset.row_ids) - dataset.examples.test_rows,

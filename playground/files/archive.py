@@ -1,6 +1,7 @@
 """The container of a project file: a ZIP archive of one JSON document and raw arrays."""
 
 import io
+import math
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -15,6 +16,8 @@ from playground.messages import Refusal
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_MEMBERS = 5_000
+_LONGEST_CAUSE = 160
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ZIP_SIGNATURE = b"PK\x03\x04"
 
 
@@ -28,15 +31,37 @@ def write_archive(path: Path, members: Mapping[str, bytes]) -> None:
     write_atomically(path, buffer.getvalue())
 
 
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than its stated size, which is what the limit was checked against."""
+    if name not in archive.namelist():
+        raise ValueError(f"its part “{name}” is missing")
+    member = archive.getinfo(name)
+    if member.compress_type not in _METHODS or member.header_offset < 0:
+        raise zipfile.BadZipFile
+    with archive.open(member) as file:
+        return file.read(member.file_size)
+
+
 def packed(*arrays: Array) -> bytes:
     return b"".join(array.astype("<f8").tobytes() for array in arrays)
 
 
 def unpacked(data: bytes, *shape: int) -> Array:
-    array = np.frombuffer(data, "<f8").astype(float).reshape(shape)
+    if len(data) != 8 * math.prod(shape):
+        raise ValueError("an array has the wrong length")
+    return np.frombuffer(data, "<f8").astype(float).reshape(shape)
+
+
+def finite(array: Array) -> Array:
     if not np.isfinite(array).all():
         raise ValueError("a number is not finite")
     return array
+
+
+def damaged(path: Path, error: Exception) -> Refusal:
+    """The cause may quote the file, so it is cut to one short sentence."""
+    cause = " ".join(str(error).split()).split(". ")[0].removesuffix(".")[:_LONGEST_CAUSE]
+    return Refusal("“{name}” is damaged: {cause}.", name=path.name, cause=cause[:1].lower() + cause[1:])
 
 
 def not_a_project(path: Path) -> Refusal:
@@ -66,9 +91,9 @@ def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
         raise Refusal(
             "{path} could not be read: {cause}.", path=path, cause=error.strerror or error
         ) from error
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise Refusal(
-            "“{name}” is cut short or damaged. Copy or download it again.", name=path.name
+            "“{name}” is cut short or damaged; copy or download it again.", name=path.name
         ) from error
     except (ValueError, LookupError, RuntimeError, OverflowError) as error:
-        raise Refusal("“{name}” is damaged: {cause}.", name=path.name, cause=error) from error
+        raise damaged(path, error) from error

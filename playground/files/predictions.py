@@ -36,13 +36,15 @@ def _expected_table(project: Project) -> Table:
     return Table("", (*inputs, *targets), b"")
 
 
-def _require_known_values(table: Table, dataset: Dataset) -> None:
+def _require_known_values(table: Table, dataset: Dataset, usable: Mask) -> None:
     require_numbers(Table(table.name, tuple(table.with_role("input")), table.packed_lines))
     for column, variable in zip(table.with_role("input"), dataset.examples.variables, strict=True):
         require_moderate(column, table.lines)
         if not variable.categories:
             continue
-        unknown = np.flatnonzero((category_codes(column, variable.categories) < 0) & ~is_missing(column))
+        unknown = np.flatnonzero(
+            (category_codes(column, variable.categories) < 0) & ~is_missing(column) & usable
+        )
         if len(unknown):
             names, codes = column.categories()
             raise Refusal(
@@ -60,14 +62,15 @@ def predict_table(
 ) -> Predictions:
     dataset = project.dataset
     table = read_matching(_expected_table(project), path, need_targets=False, progress=progress)
-    _require_known_values(table, dataset)
+    incomplete = np.any([is_missing(column) for column in table.with_role("input")], axis=0)
+    usable: Mask = np.logical_or(table.fill_missing, ~incomplete)
+    _require_known_values(table, dataset, usable)
     inputs = encode_inputs(
         table.with_role("input"), dataset.examples.variables, np.ones(len(table.lines), bool)
     )
-    usable: Mask = np.logical_or(table.fill_missing, ~np.isnan(inputs).any(axis=1))
     with np.errstate(all="ignore"):
         outputs = project.predict(np.where(np.isnan(inputs), dataset.input_means, inputs))
-    if len(overflowing := np.flatnonzero(~np.isfinite(outputs).all(axis=1))):
+    if len(overflowing := np.flatnonzero(usable & ~np.isfinite(outputs).all(axis=1))):
         raise Refusal(
             "Line {line}: these inputs are too large to compute with.", line=int(table.lines[overflowing[0]])
         )

@@ -13,10 +13,19 @@ import numpy as np
 from msgspec import Meta, Struct, structs
 
 from playground.arrays import Array
-from playground.data.dataset import PARTS, Dataset, Sample
+from playground.data.dataset import PARTS, Data, Dataset, Sample
 from playground.data.table import Table
 from playground.experiment import Experiment
-from playground.files.archive import not_a_project, open_archive, packed, unpacked, write_archive
+from playground.files.archive import (
+    damaged,
+    finite,
+    not_a_project,
+    open_archive,
+    packed,
+    read_member,
+    unpacked,
+    write_archive,
+)
 from playground.messages import Refusal
 from playground.project import Project
 from playground.training import run as runs
@@ -111,33 +120,46 @@ def open_project(path: str | PathLike[str]) -> Project:
 def open_project_and_view(path: Path) -> tuple[Project, dict[str, Any]]:
     with open_archive(path) as archive:
         document = _read_document(archive, path)
-        experiment = document.experiment
-        if isinstance(table := experiment.data.source, Table):
-            experiment = _with_table(experiment, _move_cells_in(table, archive))
-        fresh = Project.start(experiment, Dataset(experiment.data, _read_sample(archive)))
-        if fresh.experiment.architecture != experiment.architecture:
-            raise ValueError("the network does not fit the data")
-        size = fresh.weights.size
-        run = _read_run(document, archive.read("states"), size)
-        if run.position >= fresh.dataset.batches["training"].size:
-            raise ValueError("the place in the epoch is past its end")
-        runs.checked(runs.measure(fresh.objective, fresh.dataset, run.epoch, run.weights, run.memory))
-        return replace(
-            fresh, initial_weights=unpacked(archive.read("initial_weights"), size), run=run
-        ), document.view
+        try:
+            with np.errstate(all="ignore"):
+                return _read_project(document, archive), document.view
+        except Refusal as refusal:  # The app never saves what it would refuse.
+            raise damaged(path, refusal) from refusal
+
+
+def _read_project(document: _Document, archive: ZipFile) -> Project:
+    experiment = document.experiment
+    if isinstance(table := experiment.data.source, Table):
+        experiment = _with_table(experiment, _move_cells_in(table, archive))
+    dataset = Dataset(experiment.data, _read_sample(archive, experiment.data))
+    # Before `start`, which would make it fit.
+    architecture = experiment.architecture
+    if (architecture.inputs, architecture.outputs) != (len(dataset.feature_names), len(dataset.output_names)):
+        raise ValueError("the network does not fit the data")
+    fresh = Project.start(experiment, dataset)
+    size = fresh.weights.size
+    run = _read_run(document, read_member(archive, "states"), size)
+    if run.position >= dataset.batches["training"].size:
+        raise ValueError("the place in the epoch is past its end")
+    has_validation = "validation" in dataset.rows
+    if any((record.validation_error is not None) != has_validation for record in run.history.records):
+        raise ValueError("the history does not fit the split of the examples")
+    runs.checked(runs.measure(fresh.objective, dataset, run.epoch, run.weights, run.memory))
+    initial_weights = finite(unpacked(read_member(archive, "initial_weights"), size))
+    return replace(fresh, initial_weights=initial_weights, run=run)
 
 
 def _read_document(archive: ZipFile, path: Path) -> _Document:
     if _DOCUMENT not in archive.namelist():
         raise not_a_project(path)
-    text = archive.read(_DOCUMENT)
+    text = read_member(archive, _DOCUMENT)
     stamp = msgspec.json.decode(text, type=_Stamp)
     if stamp.format != FORMAT or stamp.version < 1:
         raise not_a_project(path)
     if stamp.version > VERSION:
         raise Refusal(
             "“{name}” was saved by a newer version of the app "
-            "(format {found}; this one reads up to {known}). Update the app to open it.",
+            "(format {found}; this one reads up to {known}), so update the app to open it.",
             name=path.name,
             found=stamp.version,
             known=VERSION,
@@ -154,13 +176,16 @@ def _described(record: Record) -> _Record:
 
 def _read_run(document: _Document, states: bytes, size: int) -> runs.Run:
     def remembered(state: _State) -> int:
+        if state.optimizer and state.optimizer not in OPTIMIZERS:
+            raise ValueError(f"there is no optimizer “{state.optimizer}”")
         return OPTIMIZERS[state.optimizer].remembered_arrays if state.optimizer else 0
 
     described = [document.run, *document.history, *filter(None, [document.best])]
     rows = iter(unpacked(states, sum(1 + remembered(state) for state in described), size))
 
     def arrays(state: _State) -> tuple[Array, Memory]:
-        return next(rows), Memory(
+        # Only the weights must be finite: Adam's squares can overflow, and training goes on.
+        return finite(next(rows)), Memory(
             state.optimizer, state.updates, tuple(next(rows) for _ in range(remembered(state)))
         )
 
@@ -178,13 +203,16 @@ def _read_run(document: _Document, states: bytes, size: int) -> runs.Run:
     return runs.Run(weights, memory, now.epoch, history, now.position, now.stopped, now.patience_renewed)
 
 
-def _read_sample(archive: ZipFile) -> Sample:
-    parts = np.frombuffer(archive.read("parts"), "u1").astype(np.intp)
-    if not len(parts) or parts.max() >= len(PARTS):
+def _read_sample(archive: ZipFile, data: Data) -> Sample:
+    parts = np.frombuffer(read_member(archive, "parts"), "u1").astype(np.intp)
+    shares_fit = min(data.validation, data.test) >= 0 and data.validation + data.test < 1
+    if not len(parts) or parts.max() >= len(PARTS) or not shares_fit:
         raise ValueError("the split of the examples is not valid")
-    if "inputs" not in archive.namelist():
+    if isinstance(data.source, Table):
         return Sample(parts)
-    return Sample(parts, *(unpacked(archive.read(name), len(parts), -1) for name in ("inputs", "targets")))
+    members = (read_member(archive, name) for name in ("inputs", "targets"))
+    rows = len(parts)
+    return Sample(parts, *(finite(unpacked(member, rows, len(member) // (8 * rows))) for member in members))
 
 
 def _with_table(experiment: Experiment, table: Table) -> Experiment:
@@ -197,19 +225,21 @@ def _move_cells_out(table: Table, members: dict[str, bytes]) -> Table:
         members[f"table/{number}.numbers"] = column.packed_numbers
         members[f"table/{number}.words"] = column.packed_word_codes
     columns = (structs.replace(column, packed_numbers=b"", packed_word_codes=b"") for column in table.columns)
-    return structs.replace(table, columns=tuple(columns), packed_lines=b"")
+    # The name of a file, unlike JSON, need not be valid Unicode.
+    name = table.name.encode(errors="replace").decode()
+    return structs.replace(table, name=name, columns=tuple(columns), packed_lines=b"")
 
 
 def _move_cells_in(table: Table, archive: ZipFile) -> Table:
     columns = tuple(
         structs.replace(
             column,
-            packed_numbers=archive.read(f"table/{number}.numbers"),
-            packed_word_codes=archive.read(f"table/{number}.words"),
+            packed_numbers=read_member(archive, f"table/{number}.numbers"),
+            packed_word_codes=read_member(archive, f"table/{number}.words"),
         )
         for number, column in enumerate(table.columns)
     )
-    table = structs.replace(table, columns=columns, packed_lines=archive.read("table/lines"))
+    table = structs.replace(table, columns=columns, packed_lines=read_member(archive, "table/lines"))
     rows = len(table.lines)
     for column in columns:
         codes = column.word_codes

@@ -1,12 +1,12 @@
 """CSV that a spreadsheet opens as the numbers and words that were written."""
 
 import csv
-import io
 import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
+from types import SimpleNamespace
 
 from playground.files.atomic import write_atomically
 
@@ -26,11 +26,12 @@ def _written(cell: Cell) -> str:
 
 
 def csv_text(columns: Columns) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    # Told to end its lines with LF alone, the writer would leave a CR within a cell unquoted.
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append))
     writer.writerow(_written(name) for name, _ in columns)
     writer.writerows(map(_written, row) for row in zip_longest(*(values for _, values in columns)))
-    return text.getvalue()
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
 def write_csv(path: Path, columns: Columns) -> None:
