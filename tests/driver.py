@@ -3,8 +3,8 @@
 Events go to the top-level window, not to a widget, so Qt decides what is hit and what has the focus.
 """
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
@@ -87,8 +87,15 @@ class Driver:
 
     def settle(self):
         """Until the window shows all that was asked for. Training that is playing goes on."""
-        self.wait(lambda: self.state.is_current if self.state.playing else self.window.is_settled)
-        QApplication.processEvents()
+
+        def is_settled():
+            return self.state.is_current if self.state.playing else self.window.is_settled
+
+        while True:
+            self.wait(is_settled)
+            QApplication.processEvents()  # A timer that was due may start more work.
+            if is_settled():
+                break
         return self
 
     def hover(self, widget, at=None):
@@ -180,6 +187,30 @@ class Driver:
             menu, action = QApplication.activePopupWidget(), self.menu_entries()[text]
             self.click(menu, menu.actionGeometry(action).center())
             self.wait(lambda menu=menu: QApplication.activePopupWidget() is not menu)
+
+    def answer(self, words):
+        """Click a button of the question that is open."""
+        (button,) = [each for each in self.dialog.buttons() if each.text() == words]
+        self.click(button)
+
+    def drop(self, path):
+        """Gives the drop event. The file manager proposes to move the file."""
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        actions, place = (
+            Qt.DropAction.MoveAction | Qt.DropAction.CopyAction,
+            QPointF(self.window.rect().center()),
+        )
+        for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
+            event = kind(place, actions, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
+            QApplication.sendEvent(self.window.windowHandle(), event)
+        self.settle()
+        return event
+
+    def export(self, *path):
+        self.click(self.bar.export, settle=False)
+        self.pick(*path)
+        self.settle()
 
     def unfold(self, section):
         self.click(section.header)

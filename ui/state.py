@@ -12,12 +12,14 @@ from typing import Any
 from msgspec import structs
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
+from playground.data.table import Table
 from playground.lessons import Lesson, Variant
 from playground.network.architecture import Architecture
 from playground.network.editing import Edit
 from playground.project import Project
 
 from .document import Change, Document
+from .files.work import Work, Works
 from .frame import Options, lesson_options
 from .text import explain, tr
 from .turn import Command, Turn, take_turn
@@ -35,12 +37,12 @@ class State(QObject):
     noticed = Signal(str)
     # Good news, which goes away by itself.
     informed = Signal(str)
-    lesson_opening = Signal()
 
     def __init__(self, document: Document, options: Options) -> None:
         super().__init__()
         self.frame = take_turn(None, document, [], 0, options).frame
         self.options = self.frame.options
+        self.works = Works(document)
         self.playing = False
         # How many commands have been given, refused ones included.
         self.edits = 0
@@ -75,7 +77,7 @@ class State(QObject):
     def command(self, command: Command, gesture: Hashable = None) -> None:
         if gesture is not None and self._commands and self._commands[-1][1] == gesture:
             self._commands.pop()
-        self._commands.append((command, gesture))
+        self._commands.append((lambda document: self.works.follow(document, command(document)), gesture))
         self.edits += 1
         self.noticed.emit("")
         self._wake()
@@ -100,8 +102,16 @@ class State(QObject):
 
         self.change(change)
 
-    def replace_problem(self, change: Change) -> None:
-        self.command(lambda document: document.replaced(Document(change(document.project))))
+    def replace_problem(self, change: Change, is_new_table: bool = False) -> None:
+        """A table may live on only in its project's file, so what replaces it does not inherit that file."""
+
+        def replace(document: Document) -> Document:
+            other = Document(change(document.project))
+            if is_new_table or (_has_own_table(document) and not _has_own_table(other)):
+                self.works.begin(other, Work())
+            return document.replaced(other)
+
+        self.command(replace)
         self.look(plane=None, output=0, example=0, stop=Options().stop)
 
     def open_lesson(self, lesson: Lesson) -> None:
@@ -109,14 +119,17 @@ class State(QObject):
         self.options = lesson_options(lesson, self.options)
 
     def open_variant(self, lesson: Lesson, variant: Variant | None) -> None:
-        self.set_playing(False)
-        self.command(lambda document: document.replaced(Document.of_lesson(lesson, variant)))
-        self.lesson_opening.emit()
+        def replace(document: Document) -> Document:
+            other = Document.of_lesson(lesson, variant)
+            return document.replaced(self.works.begin(other, Work(other.project)))
 
-    def open_document(self, document: Document, options: Options) -> None:
-        """With no way back: undoing into the last project would let Save put it into this one's file."""
         self.set_playing(False)
-        self.command(lambda _: document)
+        self.command(replace)
+
+    def open_document(self, document: Document, options: Options, work: Work) -> None:
+        """With no way back: the user has been asked about the work that was open."""
+        self.set_playing(False)
+        self.command(lambda _: self.works.begin(document, work))
         self.options = options
 
     def when_current(self, action: Callable[[], object]) -> None:
@@ -181,8 +194,7 @@ class State(QObject):
         for refusal in turn.refusals:
             self.noticed.emit(explain(refusal))
         self.published.emit(self.frame)
-        while self._waiting and self.is_current:
-            self._waiting.pop(0)()
+        self._act_if_current()
         # Draw now, while the worker rests. Plots ask for their repaint in the first round.
         QCoreApplication.sendPostedEvents()
         QCoreApplication.sendPostedEvents()
@@ -193,14 +205,23 @@ class State(QObject):
             due = max((1 - self._epochs_owed) / speed, _FRAME_SECONDS)
             self._wake(max(due - (time.perf_counter() - self._clock), 0.0))
 
+    def _act_if_current(self) -> None:
+        while self._waiting and self.is_current:
+            self._waiting.pop(0)()
+
     def _fail_turn(self, error: Exception) -> None:
         """A bug. The last frame still holds the work, so go back to it and let the error be reported."""
         self.set_playing(False)
         self.options, self._edits_done = self.frame.options, self._edits_in_work
         self.published.emit(self.frame)
+        self._act_if_current()
         if self._commands:
             self._wake()
         raise error
+
+
+def _has_own_table(document: Document) -> bool:
+    return isinstance(document.project.experiment.data.source, Table)
 
 
 def _why_stopped(project: Project) -> str:

@@ -18,6 +18,8 @@ _QUIET_MILLISECONDS = 400
 class _Task(QDialog):
     """Appears only if the job takes a while. It can be cancelled once the job has reported progress."""
 
+    ended = Signal()
+
     def __init__(
         self, words: str, done: Callable[[Any], object], refused: Callable[[str], None], parent: QWidget
     ) -> None:
@@ -50,6 +52,7 @@ class _Task(QDialog):
         self.worker.shut_down()
         self.hide()
         self.deleteLater()
+        self.ended.emit()
 
     def reject(self) -> None:
         if not self._cancel.isHidden():
@@ -67,11 +70,40 @@ class _Task(QDialog):
 
 
 class Tasks(QObject):
+    """One at a time, in order: of two saves to one file, the later must be the one that stays."""
+
     refused = Signal(str)
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
+        self._running = False
+        self._waiting: list[Callable[[], object]] = []
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._running or self._waiting)
 
     def run(self, words: str, job: Callable[[Progress], object], done: Callable[[Any], object]) -> None:
-        _Task(words, done, self.refused.emit, self._window).worker.start(job)
+        def start() -> None:
+            self._running = True
+            task = _Task(words, done, self.refused.emit, self._window)
+            # Queued, so that the task's result is dealt with before the next one starts.
+            task.ended.connect(self._go_on, Qt.ConnectionType.QueuedConnection)
+            task.worker.start(job)
+
+        self.when_idle(start)
+
+    def when_idle(self, action: Callable[[], object]) -> None:
+        if self._running:
+            self._waiting.append(action)
+        else:
+            action()
+
+    def drop_waiting(self) -> None:
+        self._waiting.clear()
+
+    def _go_on(self) -> None:
+        self._running = False
+        while self._waiting and not self._running:
+            self._waiting.pop(0)()

@@ -29,7 +29,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.state, self.settings = state, settings
         self.setAcceptDrops(True)
-        self._may_close = False
+        self._may_close = self._keeps_recovery_copy = False
         self.setWindowIcon(QIcon(str(asset("icon.svg"))))
         self.places, self.tasks = Places(self, settings), Tasks(self)
         self.tasks.refused.connect(state.noticed)
@@ -86,7 +86,8 @@ class MainWindow(QMainWindow):
     @property
     def is_settled(self) -> bool:
         """Nothing is left to compute or to draw."""
-        return self.state.is_idle and not any(worker.busy for worker in self.findChildren(Worker))
+        is_working = any(worker.busy for worker in self.findChildren(Worker))
+        return self.state.is_idle and self.tasks.is_idle and not is_working
 
     def restart(self, change: Change) -> None:
         self.state.set_playing(False)
@@ -126,16 +127,18 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def close_without_asking(self, keep_recovery_copy: bool = False) -> None:
-        self._may_close = True
-        self.files.recovery.end(keep_recovery_copy)
+        self._may_close, self._keeps_recovery_copy = True, keep_recovery_copy
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close:
+        # Ignoring the event also calls off a log-out, so it is done only with a reason.
+        if not (self._may_close or self.files.has_nothing_to_lose):
             event.ignore()
             self.files.after_asking_to_save(lambda: QTimer.singleShot(0, self, self.close_without_asking))
             return
         self.settings.setValue("geometry", self.saveGeometry())
         self.state.close()
+        self.tasks.drop_waiting()
+        self.files.recovery.end(self._keeps_recovery_copy)
         for worker in self.findChildren(Worker):
             worker.shut_down()

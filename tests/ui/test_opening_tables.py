@@ -1,6 +1,13 @@
+import threading
+
 import numpy as np
+import openpyxl
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from file_dialogs import naming
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from playground.data import reading
 
 
 @pytest.fixture
@@ -86,6 +93,110 @@ def test_a_file_that_cannot_be_read_or_is_cancelled_leaves_the_work(app, preview
         assert not dialog.use.isEnabled()
         app.press("Esc")
     assert preview(fruit).use.isEnabled()
+    app.press("Esc")
+    assert app.dialog is None
+    assert app.project is before
+
+
+def test_a_dropped_table_is_previewed_and_is_not_moved(app, fruit):
+    assert app.drop(fruit).dropAction() == Qt.DropAction.CopyAction
+    app.choose(app.dialog.target, "kind")
+    app.click(app.dialog.use)
+    assert set(app.project.dataset.examples.class_names) == {"plum", "apple", "fig"}
+    app.step_epochs(2)
+    trained = app.project
+    app.click(app.train.data.columns_button)
+    app.click(app.dialog.use)
+    assert app.project is trained
+
+
+def test_pasted_cells_are_a_table_and_an_empty_clipboard_is_explained(app):
+    QApplication.clipboard().clear()
+    app.press("Ctrl+V")
+    assert "no table to paste" in app.notice
+    QApplication.clipboard().setText("dose\tgain\n" + "".join(f"{n * n},5\t{n},25\n" for n in range(20)))
+    app.press("Ctrl+V")
+    app.click(app.dialog.use)
+    assert app.project.dataset.examples.inputs[:3, 0].tolist() == [0.5, 1.5, 4.5]
+
+
+@pytest.mark.parametrize("first_rows", [[("a", "b"), (1.5, 2.5), (4.5, 3.5)], [("notes",)]])
+def test_a_sheet_is_chosen_whether_or_not_the_first_is_a_table(app, tmp_path, first_rows):
+    book = openpyxl.Workbook()
+    for row in first_rows:
+        book.active.append(row)
+    if len(first_rows) == 1:
+        book.active.append(["far too wide"] * 1_001)
+    book.create_sheet("Empty")
+    sheet = book.create_sheet("Trial")
+    for row in [("dose", "gain"), *((n * n + 0.5, n / 8) for n in range(20))]:
+        sheet.append(row)
+    book.save(tmp_path / "book.xlsx")
+    app.drop(tmp_path / "book.xlsx")
+    dialog = app.dialog
+    assert dialog.problem.isVisible() == (len(first_rows) == 1)
+    assert not dialog.formats["separator"][1].isVisible()
+    app.choose(dialog.formats["sheet"][1], "Empty")
+    assert "is empty" in dialog.problem.text()
+    assert not dialog.use.isEnabled()
+    app.choose(dialog.formats["sheet"][1], "Trial")
+    app.click(dialog.use)
+    assert app.project.dataset.input_names == ("dose",)
+
+
+def test_separator_decimal_mark_and_header_are_corrected_after_a_refusal(app, tmp_path):
+    (tmp_path / "t.csv").write_text("x;y\n1;5\n2;1,234\n7;9\n4;3\n9;8\n")
+    app.drop(tmp_path / "t.csv")
+    dialog, choices = app.dialog, {name: choice for name, (_, choice) in app.dialog.formats.items()}
+    assert "decimals or thousands" in dialog.problem.text()
+    app.choose(choices["decimal_comma"], "comma")
+    assert dialog.use.isEnabled()
+    for name, wrong, right in (("separator", "Tab", "Semicolon"), ("header", "data", "names")):
+        app.choose(choices[name], wrong)
+        assert dialog.grid.model().headerData(0, Qt.Orientation.Horizontal) != "x"
+        app.choose(choices[name], right)
+    app.click(dialog.use)
+    assert app.project.dataset.examples.targets[:, 0].tolist() == [5, 1.234, 9, 3, 8]
+
+
+def test_a_number_column_is_made_a_category(app, tmp_path):
+    (tmp_path / "t.csv").write_text("gear,y\n" + "".join(f"{n % 3},{n / 7}\n" for n in range(30)))
+    app.drop(tmp_path / "t.csv")
+    grid = app.dialog.grid
+    app.click(grid.viewport(), grid.visualRect(grid.model().index(1, 0)).center())
+    app.pick("category")
+    app.click(app.dialog.use)
+    assert app.project.dataset.input_names == ("gear = 0", "gear = 1", "gear = 2")
+
+
+def test_a_test_file_is_matched_by_name_and_one_that_does_not_fit_leaves_the_table(app, fruit, tmp_path):
+    (tmp_path / "other.csv").write_text("a,b\n1,2\n3,4\n")
+    (tmp_path / "test.csv").write_text("mass,width,farm,kind\n61,4.1,north,plum\n149,7.2,south,apple\n")
+    app.drop(fruit)
+    dialog = app.dialog
+    app.choose(dialog.target, "kind")
+    for name, fits in (("other.csv", False), ("test.csv", True)):
+        with naming(app, tmp_path / name):
+            app.click(dialog.test_file)
+        assert dialog.problem.isVisible() != fits
+        assert dialog.use.isEnabled()
+    assert "2 test rows" in dialog.summary.text()
+    app.click(dialog.use)
+    dataset = app.project.dataset
+    assert dataset.examples.inputs[dataset.rows["test"]].tolist() == [[1, 0, 4.1, 61], [0, 1, 7.2, 149]]
+
+
+def test_loading_shows_progress_and_can_be_cancelled(app, fruit, monkeypatch):
+    def read_without_end(path, options, progress):
+        while True:
+            progress(0.4)
+            threading.Event().wait(0.005)
+
+    before = app.project
+    monkeypatch.setattr(reading, "read_table", read_without_end)
+    app.window.files.open(fruit)
+    app.wait(lambda: app.dialog.progress.value() == 40)
+    assert not app.dialog.use.isEnabled()
     app.press("Esc")
     assert app.dialog is None
     assert app.project is before

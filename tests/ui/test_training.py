@@ -220,7 +220,9 @@ def test_closing_mid_run_leaves_no_thread(app):
     app.click(app.bar.play)
     app.wait(lambda: app.project.epoch > 2)
     assert workers()
-    app.window.close()
+    app.press("Ctrl+Q")
+    app.answer("Don’t save")
+    app.wait(app.window.isHidden)
     last = app.project
     app.qtbot.wait(30)
     assert not workers()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import structs
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
 from playground.analysis.stops import Phase, Stop
@@ -23,7 +24,7 @@ from ..widgets.formula import math_font_family
 from ..worker import Progress
 from . import solution, solution_pdf
 from .figure_dialog import FigureDialog
-from .sheet import PAPER, Sheet
+from .sheet import FORMATS, PAPER, Sheet
 
 if TYPE_CHECKING:
     from ..window import MainWindow
@@ -43,21 +44,32 @@ class ExportCommands:
             figures.addAction(card.figure.title + "…", partial(self.figure, card.figure.paper_kind()))
         models = menu.addMenu(tr("Model"))
         for name, entry in MODEL_FORMATS.items():
-            models.addAction(tr(entry.label) + "…", partial(self.model, name))
+            models.addAction(tr(entry.label) + "…", partial(self._when_paused, partial(self.model, name)))
         solutions = menu.addMenu(tr("Worked solution"))
-        solutions.addAction(tr("PDF with the graph…"), partial(self.solution, ".pdf"))
-        solutions.addAction(tr("Markdown with LaTeX…"), partial(self.solution, ".md"))
-        menu.addAction(tr("Predictions for a table…"), self.predictions)
+        for text, suffix in ((tr("PDF with the graph…"), ".pdf"), (tr("Markdown with LaTeX…"), ".md")):
+            solutions.addAction(text, partial(self._when_paused, partial(self.solution, suffix)))
+        menu.addAction(tr("Predictions for a table…"), partial(self._when_paused, self.predictions))
 
-    def figure(self, kind: type[Figure]) -> None:
+    def _when_paused(self, action: Callable[[], object]) -> None:
+        """The turn under way still moves the weights, and an export must be what the window then shows."""
         window = self._window
         window.state.set_playing(False)
-        FigureDialog(window.theme, kind, window.state.frame, window.places.ask_where, window).open()
+        # The timer keeps a dialog out of the turn.
+        window.state.when_current(lambda: QTimer.singleShot(0, window, action))
+
+    def figure(self, kind: type[Figure]) -> None:
+        window, view = self._window, self._window.state.frame.options.view
+
+        def show() -> None:
+            if (frame := window.state.frame).options.view == view:
+                ask_where = partial(window.places.ask_where, others=FORMATS)
+                FigureDialog(window.theme, kind, frame, ask_where, window).open()
+
+        self._when_paused(show)
 
     def _write(self, stem: str, suffix: str, kind: str, job: Callable[[Path, Progress], str | None]) -> None:
         """The job may return words to add to the confirmation."""
         window = self._window
-        window.state.set_playing(False)
         if (path := window.places.ask_where(window, stem, suffix, kind)) is not None:
             window.tasks.run(
                 tr("Writing {name}…", name=path.name),
@@ -103,6 +115,10 @@ class ExportCommands:
             return
 
         def write(path: Path, progress: Progress) -> str:
+            if path.resolve() == table.resolve():
+                raise Refusal(
+                    "The predictions would replace “{name}” itself. Choose another name.", name=path.name
+                )
             predictions = predict_table(project, table, progress)
             write_csv(path, predictions.columns)
             if not predictions.empty_rows:

@@ -1,12 +1,13 @@
 """Opening and saving, and seeing to it that no unsaved work is lost on the way."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QObject, Qt
+from PySide6.QtCore import QMimeData, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from playground.data.sources import table_of
@@ -20,8 +21,10 @@ from ..frame import Options
 from ..tables.dialog import TableDialog
 from ..text import tr
 from ..views.train.data_panel import with_source
+from ..worker import Progress
 from .recovery import Recovery
 from .saved_view import open_document, save_document
+from .work import Work, stamp_of
 
 if TYPE_CHECKING:
     from ..window import MainWindow
@@ -33,83 +36,114 @@ class FileCommands(QObject):
     def __init__(self, window: "MainWindow", path: Path | None, recovery_folder: Path) -> None:
         super().__init__(window)
         self._window, self._state = window, window.state
-        self.path = path
-        # The project as it is in the file, or as it comes with the app.
-        self._saved: Project | None = self._state.project
-        self.recovery = Recovery(recovery_folder, self._state, lambda: self.is_unsaved, self)
-        self._state.lesson_opening.connect(self._leave_file_for_lesson)
+        self._works = self._state.works
+        if path is not None:
+            self._works.give_file(self._state.frame.document, path.absolute())
+        self._question: QMessageBox | None = None
+        self.recovery = Recovery(recovery_folder, self._state, self)
         self._state.published.connect(self.show_title)
 
     @property
+    def path(self) -> Path | None:
+        return self._works.of(self._state.frame.document).path
+
+    @property
     def is_unsaved(self) -> bool:
-        return self._state.project is not self._saved
+        return self._works.is_unsaved(self._state.frame.document)
+
+    @property
+    def has_nothing_to_lose(self) -> bool:
+        is_at_rest = self._state.is_idle and self._window.tasks.is_idle
+        return is_at_rest and not (self.is_unsaved or self._works.unsaved_behind(self._state.frame.document))
 
     def show_title(self) -> None:
-        name = tr("Neural Network Playground")
-        self._window.setWindowTitle(f"{self.path.name}[*] – {name}" if self.path else f"{name}[*]")
+        title = tr("Neural Network Playground")
+        # Qt puts the modified mark in place of [*], and shows a doubled one as it is.
+        name = self.path.name.replace("[*]", "[*][*]") if self.path else ""
+        self._window.setWindowTitle(f"{name}[*] – {title}" if name else f"{title}[*]")
         self._window.setWindowModified(self.is_unsaved)
 
-    def _mark_saved(self, project: Project | None, path: Path | None) -> None:
-        self._saved, self.path = project, path
-        if path is not None:
-            self._window.places.remember(path)
-        self.show_title()
-
-    def _leave_file_for_lesson(self) -> None:
-        """Save must not put the lesson into the project's file. Unsaved work behind it stays unsaved."""
-        self.path = None
-        if not self.is_unsaved:
-            self._state.when_current(lambda: self._mark_saved(self._state.project, None))
-
     def _ask(self, text: str, answers: dict[str, tuple[Role, Callable[[], object]]]) -> None:
-        box = QMessageBox(self._window, text=text, textFormat=Qt.TextFormat.PlainText)
+        if self._question is not None:
+            return
+        box = self._question = QMessageBox(self._window, text=text, textFormat=Qt.TextFormat.PlainText)
         box.setWindowTitle(tr("Neural Network Playground"))
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         actions = {box.addButton(words, role): action for words, (role, action) in answers.items()}
         box.setDefaultButton(next(iter(actions)))
-        box.finished.connect(
-            lambda: next((act for b, act in actions.items() if b is box.clickedButton()), tuple)()
-        )
+
+        def answer() -> None:
+            self._question = None
+            next((act for button, act in actions.items() if button is box.clickedButton()), tuple)()
+
+        box.finished.connect(answer)
         box.open()
 
+    def _when_at_rest(self, action: Callable[[], object]) -> None:
+        """Once the saves under way have ended, and the frame shows all that was asked for."""
+        self._window.tasks.when_idle(lambda: self._state.when_current(action))
+
     def after_asking_to_save(self, go_on: Callable[[], object]) -> None:
-        if not self.is_unsaved and self._state.is_current and not self._state.playing:
-            go_on()
-            return
         self._state.set_playing(False)
-        self._state.when_current(lambda: self._ask_to_save(go_on) if self.is_unsaved else go_on())
+        self._when_at_rest(lambda: self._ask_to_save(go_on))
 
     def _ask_to_save(self, go_on: Callable[[], object]) -> None:
+        if self.is_unsaved:
+            text = tr("Save this project first? Its changes are lost otherwise.")
+            # Asked again afterwards: the project can change while it is being written.
+            keep = tr("Save"), partial(self.save, then=lambda: self.after_asking_to_save(go_on))
+        elif behind := self._works.unsaved_behind(self._state.frame.document):
+            text = tr("The work that was open before this lesson or table has not been saved.")
+            keep = tr("Go back to it"), partial(self._undo, behind[0])
+        else:
+            go_on()
+            return
         self._ask(
-            tr("Save this project first? Its changes are lost otherwise."),
+            text,
             {
-                tr("Save"): (Role.AcceptRole, lambda: self.save(then=go_on)),
+                keep[0]: (Role.AcceptRole, keep[1]),
                 tr("Don’t save"): (Role.DestructiveRole, go_on),
                 tr("Cancel"): (Role.RejectRole, lambda: None),
             },
         )
 
+    def _undo(self, steps: int) -> None:
+        for _ in range(steps):
+            self._state.command(Document.undone)
+
     def save(self, as_new: bool = False, then: Callable[[], object] = lambda: None) -> None:
-        path = self.path
-        if as_new or path is None:
+        # The file is chosen for the very frame that is written. The timer keeps the dialog out of a turn.
+        self._when_at_rest(lambda: QTimer.singleShot(0, self, lambda: self._save(as_new, then)))
+
+    def _save(self, as_new: bool, then: Callable[[], object]) -> None:
+        work = self._works.of(self._state.frame.document)
+        if as_new or work.path is None:
             table = table_of(self._state.project.experiment.data.source)
-            stem = path.stem if path else Path(table.name).stem if table else "network"
-            path = self._window.places.ask_where(self._window, stem, SUFFIX, tr("Projects"))
-        if path is not None:
-            # Projects are told from tables by their suffix.
-            named = path if is_project(path) else path.with_name(path.name + SUFFIX)
-            if named != path and named.exists():
-                self._state.noticed.emit(
-                    tr("{name} exists already. Choose it by its full name.", name=named.name)
-                )
-                return
-            self._state.when_current(lambda: self._write(named, then))
+            stem = work.path.stem if work.path else Path(table.name).stem if table else "network"
+            if path := self._window.places.ask_where(self._window, stem, SUFFIX, tr("Projects")):
+                self._write(path, then)
+        elif not self._window.tasks.is_idle:
+            self.save(as_new, then)
+        elif stamp_of(work.path) in (work.stamp, None):
+            self._write(work.path, then)
+        else:
+            self._ask(
+                tr("{name} has been changed outside this window.", name=work.path.name),
+                {
+                    tr("Save as…"): (Role.AcceptRole, partial(self.save, True, then)),
+                    tr("Replace it"): (Role.DestructiveRole, partial(self._write, work.path, then)),
+                    tr("Cancel"): (Role.RejectRole, lambda: None),
+                },
+            )
 
     def _write(self, path: Path, then: Callable[[], object]) -> None:
         frame = self._state.frame
 
         def done(_: None) -> None:
-            self._mark_saved(frame.project, path)
+            self._works.give_file(frame.document, path)
+            self._window.places.remember(path)
+            self.show_title()
+            self.recovery.keep_up()
             self._state.informed.emit(tr("Saved {name}.", name=path.name))
             then()
 
@@ -118,11 +152,7 @@ class FileCommands(QObject):
 
     def new(self) -> None:
         fresh = Document(Project.start(Experiment()))
-        self.after_asking_to_save(lambda: self._show(fresh, Options(), fresh.project, None))
-
-    def _show(self, document: Document, options: Options, saved: Project | None, path: Path | None) -> None:
-        self._state.open_document(document, options)
-        self._state.when_current(lambda: self._mark_saved(saved, path))
+        self.after_asking_to_save(lambda: self._state.open_document(fresh, Options(), Work(fresh.project)))
 
     def ask_to_open(self, projects: bool = True) -> None:
         if path := self._window.places.ask_which(tr("Open") if projects else tr("Open a table"), projects):
@@ -132,14 +162,24 @@ class FileCommands(QObject):
         if not is_project(path):
             self._preview(path)
             return
+        path = path.absolute()
 
-        def ask_and_show(opened: tuple[Document, Options]) -> None:
-            self.after_asking_to_save(lambda: self._show(*opened, opened[0].project, path))
+        def read(_: Progress) -> tuple[Document, Options, Work]:
+            stamp = stamp_of(path)
+            document, options = open_document(path)
+            return document, options, Work(document.project, path, stamp)
+
+        def show(opened: tuple[Document, Options, Work]) -> None:
+            if stamp_of(path) != opened[2].stamp:
+                # The answer was to save, into this very file.
+                self._window.tasks.run(words, read, show)
+                return
+            self._window.places.remember(path)
+            self._state.open_document(*opened)
 
         # Read first: a file that cannot be opened is no reason to give up the work that is open.
-        self._window.tasks.run(
-            tr("Opening {name}…", name=path.name), lambda _: open_document(path), ask_and_show
-        )
+        words = tr("Opening {name}…", name=path.name)
+        self._window.tasks.run(words, read, lambda opened: self.after_asking_to_save(partial(show, opened)))
 
     def receive(self, data: QMimeData) -> None:
         """What was dropped or pasted: a file, or the cells of a table."""
@@ -162,9 +202,9 @@ class FileCommands(QObject):
         def use(table: Table) -> None:
             if isinstance(origin, Path):
                 self._window.places.remember(origin)
-            if not isinstance(origin, Table):
-                self.path = None
-            self._state.replace_problem(partial(with_source, table))
+            # The columns as they were are no reason to start the training over.
+            if table != origin:
+                self._state.replace_problem(partial(with_source, table), not isinstance(origin, Table))
 
         self._state.set_playing(False)
         dialog = TableDialog(self._window.theme, origin, self._window)
@@ -179,22 +219,26 @@ class FileCommands(QObject):
             menu.addAction(tr("None yet")).setEnabled(False)
 
     def offer_recovery(self) -> None:
-        if (copy := self.recovery.left_by_a_crash()) is None:
+        if (copy := self.recovery.left_by_a_crash()) is None or (stamp := stamp_of(copy)) is None:
             return
 
         def show(opened: tuple[Document, Options]) -> None:
-            self._show(*opened, None, None)
+            self._state.open_document(*opened, Work())
             self.recovery.adopt(copy)
 
-        when = datetime.fromtimestamp(copy.stat().st_mtime).strftime("%Y-%m-%d %H:%M")
+        def recover() -> None:
+            self._window.tasks.run(tr("Recovering…"), lambda _: open_document(copy), show)
+
+        def discard() -> None:
+            with suppress(OSError):
+                copy.unlink()
+
+        when = datetime.fromtimestamp(stamp / 1e9).strftime("%Y-%m-%d %H:%M")
         self._ask(
             tr("The app did not close properly. There is unsaved work from {time}.", time=when),
             {
-                tr("Recover it"): (
-                    Role.AcceptRole,
-                    lambda: self._window.tasks.run(tr("Recovering…"), lambda _: open_document(copy), show),
-                ),
-                tr("Discard it"): (Role.DestructiveRole, lambda: copy.unlink(missing_ok=True)),
+                tr("Recover it"): (Role.AcceptRole, lambda: self.after_asking_to_save(recover)),
+                tr("Discard it"): (Role.DestructiveRole, discard),
                 tr("Ask next time"): (Role.RejectRole, lambda: None),
             },
         )

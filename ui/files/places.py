@@ -1,5 +1,6 @@
 """Asking for file names, and remembering the last folder and the recent files."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
@@ -9,6 +10,7 @@ from playground.files.project_file import SUFFIX
 
 from ..tables.dialog import TABLE_PATTERNS, table_filter
 from ..text import tr
+from .work import stamp_of
 
 MOST_RECENT = 8
 
@@ -36,13 +38,27 @@ class Places:
         name, _ = QFileDialog.getOpenFileName(self._window, title, str(self._folder), both + table_filter())
         return Path(name) if name else None
 
-    def ask_where(self, parent: QWidget, stem: str, suffix: str, kind: str) -> Path | None:
-        dialog = QFileDialog(parent, tr("Save"), str(self._folder / (stem + suffix)), f"{kind} (*{suffix})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        # The dialog adds the suffix itself, so that its question about overwriting is about the real name.
-        dialog.setDefaultSuffix(suffix)
-        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-        dialog.deleteLater()
-        if path is not None:
+    def ask_where(
+        self, parent: QWidget, stem: str, suffix: str, kind: str, others: Collection[str] = ()
+    ) -> Path | None:
+        """The name ends in `suffix` or one of `others`. If the file exists, the user agreed to that."""
+        proposal = self._folder / (stem + suffix)
+        while (path := _ask_for_name(parent, proposal, suffix, kind)) is not None:
             self._settings.setValue("folder", str(path.parent))
-        return path
+            if path.suffix.lower() in (suffix, *others):
+                return path
+            # The dialog takes the ".1" of "rate 0.1" for a suffix, and so has not asked about the real name.
+            proposal = path.with_name(path.name + suffix)
+            if stamp_of(proposal) is None:
+                return proposal
+        return None
+
+
+def _ask_for_name(parent: QWidget, proposal: Path, suffix: str, kind: str) -> Path | None:
+    dialog = QFileDialog(parent, tr("Save"), str(proposal), f"{kind} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    # The dialog adds the suffix itself, so that its question about overwriting is about the real name.
+    dialog.setDefaultSuffix(suffix)
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path

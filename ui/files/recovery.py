@@ -1,7 +1,6 @@
 """A copy of unsaved work, kept up to date so that a crash loses little."""
 
 import uuid
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,10 +10,13 @@ from playground.files.project_file import SUFFIX
 from playground.messages import Refusal
 from playground.project import Project
 
+from ..document import Document
+from ..frame import Options
 from ..state import State
 from ..text import explain, tr
 from ..worker import Worker
 from .saved_view import save_document
+from .work import stamp_of
 
 INTERVAL_MILLISECONDS = 10_000
 
@@ -27,9 +29,9 @@ def _lock_of(copy: Path) -> QLockFile:
 
 
 class Recovery(QObject):
-    def __init__(self, folder: Path, state: State, is_unsaved: Callable[[], bool], parent: QObject) -> None:
+    def __init__(self, folder: Path, state: State, parent: QObject) -> None:
         super().__init__(parent)
-        self._folder, self._state, self._is_unsaved = folder, state, is_unsaved
+        self._folder, self._state = folder, state
         self.path = folder / f"{uuid.uuid4().hex}{SUFFIX}"
         self._lock = _lock_of(self.path)
         self._copied: Project | None = None
@@ -41,9 +43,7 @@ class Recovery(QObject):
 
     def left_by_a_crash(self) -> Path | None:
         """The newest copy whose window is gone."""
-        for copy in sorted(
-            self._folder.glob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime, reverse=True
-        ):
+        for copy in sorted(self._folder.glob(f"*{SUFFIX}"), key=lambda path: -(stamp_of(path) or 0)):
             if copy != self.path and (lock := _lock_of(copy)).tryLock(0):
                 lock.unlock()
                 return copy
@@ -51,24 +51,33 @@ class Recovery(QObject):
 
     def adopt(self, copy: Path) -> None:
         """The recovered work is unsaved still, so its copy stays, as this window's."""
-        self._lock.tryLock(0)
+        self._claim()
         with suppress(OSError):
             copy.replace(self.path)
 
+    def _unsaved(self) -> tuple[Document, Options] | None:
+        frame, works = self._state.frame, self._state.works
+        if works.is_unsaved(frame.document):
+            return frame.document, frame.options
+        behind = works.unsaved_behind(frame.document)
+        return (behind[1], Options()) if behind else None
+
+    def _claim(self) -> None:
+        with suppress(OSError):  # Saving says what is wrong with the folder.
+            self._folder.mkdir(parents=True, exist_ok=True)
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
+
     def keep_up(self) -> None:
-        frame = self._state.frame
         if self._worker.busy or not self._state.is_current:
             return
-        if not self._is_unsaved():
+        if (unsaved := self._unsaved()) is None:
             self._copied = None
             self._remove()
-        elif frame.project is not self._copied:
-            self._copied = frame.project
-            with suppress(OSError):  # Saving says what is wrong with the folder.
-                self._folder.mkdir(parents=True, exist_ok=True)
-            if not self._lock.isLocked():
-                self._lock.tryLock(0)
-            self._worker.start(lambda _: save_document(frame.document, frame.options, self.path))
+        elif unsaved[0].project is not self._copied and self.timer.isActive():
+            self._copied = unsaved[0].project
+            self._claim()
+            self._worker.start(lambda _: save_document(*unsaved, self.path))
 
     def _give_up(self, error: Exception) -> None:
         self.timer.stop()
@@ -85,6 +94,10 @@ class Recovery(QObject):
     def end(self, keep_copy: bool) -> None:
         self.timer.stop()
         self._worker.shut_down()
-        if not keep_copy:
+        if keep_copy and (unsaved := self._unsaved()):
+            self._claim()
+            with suppress(Refusal):
+                save_document(*unsaved, self.path)
+        else:
             self._remove()
         self._lock.unlock()

@@ -1,14 +1,17 @@
 """The preview of a table: what was understood, and the controls to correct it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
 
-from playground.data import reading
+from playground.data import reading, table_files
 from playground.data.encoding import table_examples
 from playground.data.examples import Examples
 from playground.data.reading import Reading, ReadOptions
@@ -50,6 +53,13 @@ def _checked(result: Reading) -> _Checked:
         return _Checked(result, refusal)
 
 
+def _sheet_names(path: Path, progress: Progress) -> tuple[str, ...]:
+    with suppress(Refusal):
+        if table_files.is_workbook(data := table_files.read_bytes(path)):
+            return table_files.load_sheet(data, path.name, None, progress)[1]
+    return ()
+
+
 def _with_column_changed(table: Table, number: int, field: str, value: str) -> Table:
     columns = list(table.columns)
     columns[number] = structs.replace(columns[number], **{field: value})
@@ -74,6 +84,7 @@ class TableDialog(QDialog):
     """`origin` is a file, pasted text, or a table that has been read already."""
 
     chosen = Signal(object)
+    _sheets_found = Signal(object)
 
     def __init__(self, theme: Theme, origin: Path | str | Table, parent: QWidget) -> None:
         super().__init__(parent)
@@ -106,9 +117,8 @@ class TableDialog(QDialog):
         }
         self._format_fields = {name: labeled(text, choice) for name, (text, choice) in self.formats.items()}
         for name, (_, choice) in self.formats.items():
-            choice.chosen.connect(
-                lambda value, name=name: self._read(replace(self._options, **{name: value}))
-            )
+            choice.chosen.connect(partial(self._choose_format, name))
+        self._sheets_found.connect(self._offer_sheets)
         self.grid = Grid(theme)
         self.grid.changed.connect(
             lambda *change: self._change(lambda table: _with_column_changed(table, *change))
@@ -169,15 +179,33 @@ class TableDialog(QDialog):
         for widget in (self.target, self.missing, self.test_file):
             widget.setEnabled(self._reading is not None)
 
+    def _choose_format(self, name: str, value: Any) -> None:
+        # What was corrected for one sheet says nothing about another.
+        self._read(replace(ReadOptions() if name == "sheet" else self._options, **{name: value}))
+
     def _read(self, options: ReadOptions) -> None:
         origin, name = self._origin, self._name
         self._options, self._reading = options, None
         self.grid.show_table(Table(name, (), b""), {})
+        self.words_as_missing.hide()
         self.summary.setText(tr("Reading…"))
         if isinstance(origin, Path):
-            self._start(lambda progress: reading.read_table(origin, options, progress))
+            self._start(partial(self._read_file, origin, options))
         elif isinstance(origin, str):
             self._start(lambda progress: reading.read_text(origin, name, options, progress))
+
+    def _read_file(self, path: Path, options: ReadOptions, progress: Progress) -> Reading:
+        try:
+            return reading.read_table(path, options, progress)
+        except Refusal:
+            # A first sheet that is no table must not bar the way to the others.
+            if options == ReadOptions():
+                self._sheets_found.emit(_sheet_names(path, progress))
+            raise
+
+    def _offer_sheets(self, names: tuple[str, ...]) -> None:
+        self.formats["sheet"][1].offer({name: name for name in names})
+        self._show_formats(None)
 
     def _change(self, change: Callable[[Table], Table]) -> None:
         if self._reading is not None:
