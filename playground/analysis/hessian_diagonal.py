@@ -1,0 +1,79 @@
+"""The diagonal approximation (PRML 5.4.1): second derivatives sent back like deltas, cross terms dropped."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from playground.analysis.pacing import Progress, finite, parts, pass_size, spans
+from playground.arrays import Array
+from playground.data.dataset import Batch
+from playground.network.dual import directional_derivative
+from playground.network.heads import Head
+from playground.network.operations import Activate, Tape
+from playground.training.gauss_newton import penalty_curvature
+from playground.training.objective import Objective
+
+
+def diagonal_approximation(objective: Objective, weights: Array, batch: Batch, progress: Progress) -> Array:
+    """`(W,)`. A tied weight gets the sum over its links."""
+    network = objective.network
+    with np.errstate(all="ignore"):
+        total = penalty_curvature(objective, weights)
+        for part, _ in parts(batch, pass_size(network, batch)[1], progress):
+            total = total + _summed(objective, weights, part) / batch.size
+    return finite(total)
+
+
+def _summed(objective: Objective, weights: Array, batch: Batch) -> Array:
+    network = objective.network
+    tape = objective.backpropagate(weights, batch)[1]
+    last = len(network.operations)
+    # Here the "adjoints" are ∂²E/∂node², and the "gradients" ∂²E/∂w². With weights and activities squared,
+    # a linear operation's own backward rule gives Σ w² ∂²E/∂a² and z² ∂²E/∂a² (PRML 5.79, 5.81).
+    squared = Tape(
+        [matrix * matrix for matrix in tape.matrices],
+        [node * node for node in tape.nodes],
+        {last: _output_curvature(objective.head, tape.nodes[last], batch.targets)},
+        tape.matrices.copy(),
+    )
+    # A maximum picks its piece by the activities themselves; its slopes, 0 and 1, are their own squares.
+    unsquared = replace(squared, nodes=tape.nodes)
+    nonlinear = {network.activity_node[number] for number in network.nonlinearity}
+    for node in range(last, 0, -1):
+        operation, curvature = network.operations[node - 1], squared.adjoints[node]
+        if isinstance(operation, Activate):
+            _through_activation(operation, tape, node, squared)
+        else:
+            operation.backward(unsquared if node in nonlinear else squared, tape.nodes[node], curvature)
+    return network.layout.gather(network.layout.join(squared.gradients))
+
+
+def _output_curvature(head: Head, net_input: Array, targets: Array) -> Array:
+    """∂²E/∂a² of each output, exactly."""
+    count = len(net_input)
+    curvature = np.empty(net_input.shape)
+    for span in spans(count, 8):
+        outputs = np.arange(count)[span]
+        each = 1.0 * (outputs[:, None, None] == np.arange(count)[:, None])
+        tangents = directional_derivative(lambda a: head.delta(a, targets), net_input, each)
+        curvature[span] = tangents[outputs - span.start, outputs]
+    return curvature
+
+
+def _through_activation(operation: Activate, tape: Tape, node: int, squared: Tape) -> None:
+    """h′² ∂²E/∂z² + h″ ∂E/∂z (PRML 5.81), and the same by a learned parameter."""
+    activation, parameter = operation.activation, operation.parameter(tape)
+    net_input, curvature, adjoint = tape.nodes[operation.source], squared.adjoints[node], tape.adjoints[node]
+    slope = operation.slope(tape, tape.nodes[node])
+    bend = directional_derivative(
+        lambda a: activation.slope(a, activation.value(a, parameter), parameter), net_input, np.ones((1, 1))
+    )
+    squared.send_back(operation.source, slope * slope * curvature + bend * adjoint)
+    by_parameter = activation.parameter_slope
+    if operation.learned is not None and by_parameter is not None:
+        slope = operation.parameter_slope(tape)
+        bend = directional_derivative(
+            lambda p: by_parameter(net_input, p), tape.matrices[operation.learned], np.ones((1, 1))
+        )
+        shares = slope * slope * curvature + bend * adjoint
+        squared.gradients[operation.learned] = shares.sum(axis=-1, keepdims=True)

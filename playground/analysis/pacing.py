@@ -1,0 +1,53 @@
+"""What long analyses share: pieces of bounded size, progress between them, and a check for overflow."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Batch
+from playground.messages import Refusal
+from playground.network.network import Network
+
+# Told the share done, from 0 to 1. It may raise, to cancel.
+Progress = Callable[[float], None]
+
+# Numbers in one node: few enough to stay in the processor's cache, enough to outweigh Python's overhead.
+_NUMBERS_PER_NODE = 32_768
+_SLOTS_PER_PASS = 1_000_000
+_MULTIPLICATIONS_PER_PASS = 40_000_000
+
+
+def unobserved(share: float) -> None:
+    """The progress of a caller that does not ask for any."""
+
+
+def portion(progress: Progress, start: float, stop: float) -> Progress:
+    """The progress of one stage of a longer job."""
+    return lambda share: progress(start + (stop - start) * share)
+
+
+def spans(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def parts(batch: Batch, size: int, progress: Progress) -> Iterator[tuple[Batch, float]]:
+    """The batch `size` examples at a time, each part with its share of the mean."""
+    for span in spans(batch.size, size):
+        yield Batch(batch.inputs[:, span], batch.targets[:, span]), (span.stop - span.start) / batch.size
+        progress(span.stop / batch.size)
+
+
+def pass_size(network: Network, batch: Batch) -> tuple[int, int]:
+    """How many weight vectors (or directions), and how many examples, to take in one pass."""
+    slots = len(network.layout.present)
+    widest = max(block.shape[0] for block in network.layout.blocks)
+    columns = max(min(_NUMBERS_PER_NODE // widest, _MULTIPLICATIONS_PER_PASS // slots), 1)
+    examples = min(columns, batch.size)
+    return max(min(columns // examples, _SLOTS_PER_PASS // slots), 1), examples
+
+
+def finite(numbers: Array) -> Array:
+    if not np.isfinite(numbers).all():
+        raise Refusal("With these weights and data the curvature is too large to compute.")
+    return numbers
