@@ -28,13 +28,17 @@ class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
     try_this: str
     experiment: Experiment
     variants: tuple[Variant, ...] = ()
-    view: Literal["train", "step"] = "train"
+    view: Literal["train", "step", "surface", "hessian"] = "train"
     # Epochs a second; 0 is flat out.
     speed: int = 100
     digits: int | None = None
     # Draw the hidden units (their lines or curves) over the prediction.
     show_units: bool = False
     log_error: bool = False
+    # Further options of the window, such as the Surface view's plane.
+    look: dict[str, Any] = {}
+    # It opens trained for this long.
+    epochs: int = 0
 
     @property
     def opening(self) -> Experiment:

@@ -48,6 +48,7 @@ class Project:
             experiment = _edited(experiment, editing.fit_ends(architecture, inputs, outputs, kept))
         objective = _objective(experiment, dataset, Network(experiment.architecture))
         weights = initial_weights(objective.network, experiment.initialization)
+        experiment.training.check_size(weights.size)
         return Project(experiment, dataset, objective, weights, runs.start(objective, dataset, weights))
 
     @property
@@ -70,7 +71,7 @@ class Project:
             yield Project(experiment, self.dataset, self.objective, self.initial_weights, run)
 
     def train(self, epochs: int) -> "Project":
-        """The project after that many more epochs; fewer if it diverges or runs out of patience."""
+        """The project after that many more epochs; fewer if the run stops by itself."""
         project = self
         if epochs > 0:
             for project in self.snapshots():
@@ -115,6 +116,10 @@ class Project:
         record = runs.measure(self.objective, self.dataset, self.epoch, weights, memory or self.run.memory)
         return replace(self, run=Run.at(record, self.run.history.with_record(runs.checked(record))))
 
+    def moved_to(self, weights: Array) -> "Project":
+        """A new run from other weights. Rewind still returns to the initial ones."""
+        return self._restarted(weights)
+
     def with_weight(self, link: Link, value: float) -> "Project":
         """One weight typed in. Before any training, that sets its initial value too."""
         architecture = self.experiment.architecture
@@ -137,6 +142,7 @@ class Project:
             self.experiment, training=experiment.training, regularization=experiment.regularization
         )
         experiment.check()
+        experiment.training.check_size(self.weights.size)
         return replace(
             self, experiment=experiment, objective=_objective(experiment, self.dataset, self.network)
         )

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 VIEWS: dict[ViewName, tuple[str, str]] = {
     "train": (mark("Train"), "chart-scatter-plot"),
     "step": (mark("Step"), "debug-step-over"),
+    "surface": (mark("Surface"), "terrain"),
+    "hessian": (mark("Hessian"), "grid"),
 }
 TEXT_SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _Key = QKeySequence.StandardKey

@@ -32,7 +32,7 @@ class Document:
     @staticmethod
     def of_lesson(lesson: Lesson, variant: Variant | None = None) -> "Document":
         variant = variant or next(iter(lesson.variants), None)
-        return Document(Project.start((variant or lesson).experiment), lesson, variant)
+        return Document(Project.start((variant or lesson).experiment).train(lesson.epochs), lesson, variant)
 
     def changed(self, change: Change, gesture: Hashable = None) -> "Document":
         project = change(self.project)

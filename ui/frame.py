@@ -1,9 +1,10 @@
 """What the user has chosen to look at, and the results that one redraw needs."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert, structs
 
 from playground.analysis.assessment import Assessment, assess
 from playground.analysis.scene import Scene, portray
@@ -14,9 +15,11 @@ from playground.lessons import Lesson
 from playground.project import Project
 
 from .document import Document
+from .studies import HessianOptions, Result, SurfaceOptions
 
-ViewName = Literal["train", "step"]
+ViewName = Literal["train", "step", "surface", "hessian"]
 Letters = Literal["prml", "nndl"]
+T = TypeVar("T")
 DIGITS = range(2, 11)
 
 
@@ -39,15 +42,18 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     unfolded: bool = False
     digits: Annotated[int, Meta(ge=DIGITS[0], le=DIGITS[-1])] = 3
     letters: Letters = "prml"
+    surface: SurfaceOptions = SurfaceOptions()
+    hessian: HessianOptions = HessianOptions()
 
 
 def lesson_options(lesson: Lesson, current: Options) -> Options:
-    return Options(
+    return structs.replace(
+        convert(lesson.look, Options),
         view=lesson.view,
         speed=lesson.speed,
         show_units=lesson.show_units,
         log_error=lesson.log_error,
-        digits=lesson.digits or current.digits,
+        digits=lesson.digits or Options().digits,
         letters=current.letters,
     )
 
@@ -61,6 +67,12 @@ class Frame:
     scene: Scene
     assessment: Assessment | None
     walk: Walk | None
+    # Of the slow analyses, by name. They may lag behind the weights, but never belong to another objective.
+    results: Mapping[str, Result] = field(default_factory=dict)
+
+    def found(self, name: str, kind: type[T]) -> T | None:
+        result = self.results.get(name)
+        return result.value if result and isinstance(result.value, kind) else None
 
     @property
     def project(self) -> Project:
@@ -77,6 +89,8 @@ def compose(document: Document, options: Options, previous: Frame | None = None)
             document, options, output, portray(project, options.plane, walk.trace.inputs, output), None, walk
         )
     scene = portray(project, options.plane, None, output, options.show_units)
+    if options.view != "train":
+        return Frame(document, options, output, scene, None, None)
     # Like the error curves, the scores are renewed once an epoch: on a long table they cost as much as one.
     is_same_epoch = previous is not None and previous.project.run.history is project.run.history
     if previous and previous.assessment and is_same_epoch and previous.project.epoch == project.epoch:

@@ -13,16 +13,19 @@ from msgspec import structs
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from playground.data.table import Table
+from playground.experiment import Experiment
 from playground.lessons import Lesson, Variant
 from playground.network.architecture import Architecture
 from playground.network.editing import Edit
 from playground.project import Project
 
+from .analyst import Analyst
 from .document import Change, Document
 from .files.work import Work, Works
 from .frame import Options, lesson_options
 from .text import explain, tr
 from .turn import Command, Turn, take_turn
+from .views.catalog import ANALYSES
 from .worker import Worker
 
 _FRAME_SECONDS = 1 / 60
@@ -58,6 +61,9 @@ class State(QObject):
         self._worker.failed.connect(self._fail_turn)
         self._next_turn = QTimer(self, singleShot=True)
         self._next_turn.timeout.connect(self._start_turn)
+        self.analyst = Analyst(ANALYSES, self)
+        self.analyst.updated.connect(self._take_results)
+        self.frame = self.analyst.attend(self.frame, self.playing)
 
     @property
     def project(self) -> Project:
@@ -71,7 +77,7 @@ class State(QObject):
     @property
     def is_idle(self) -> bool:
         return self.is_current and not (
-            self._worker.busy or self.playing or self._epochs_owed >= 1 or self._waiting
+            self._worker.busy or self.analyst.busy or self.playing or self._epochs_owed >= 1 or self._waiting
         )
 
     def command(self, command: Command, gesture: Hashable = None) -> None:
@@ -106,13 +112,16 @@ class State(QObject):
         """A table may live on only in its project's file, so what replaces it does not inherit that file."""
 
         def replace(document: Document) -> Document:
-            other = Document(change(document.project))
+            # A lesson's peculiar network is no start for the user's own table.
+            is_leaving_lesson = is_new_table and document.lesson is not None
+            other = Document(change(Project.start(Experiment()) if is_leaving_lesson else document.project))
             if is_new_table or (_has_own_table(document) and not _has_own_table(other)):
                 self.works.begin(other, Work())
             return document.replaced(other)
 
         self.command(replace)
-        self.look(plane=None, output=0, example=0, stop=Options().stop)
+        fresh = Options()
+        self.look(plane=None, output=0, example=0, stop=fresh.stop, surface=fresh.surface)
 
     def open_lesson(self, lesson: Lesson) -> None:
         self.open_variant(lesson, None)
@@ -150,6 +159,7 @@ class State(QObject):
         if playing != self.playing:
             self.playing = playing
             self.playing_changed.emit(playing)
+            self._wake()  # Analyses that were let finish for older weights now give way.
         if playing:
             self.noticed.emit("")
             self._wake()
@@ -165,6 +175,7 @@ class State(QObject):
         self._closed = True
         self._next_turn.stop()
         self._worker.shut_down()
+        self.analyst.shut_down()
 
     def _wake(self, seconds: float = 0.0) -> None:
         if not self._closed:
@@ -193,17 +204,30 @@ class State(QObject):
             self.noticed.emit(_why_stopped(self.project))
         for refusal in turn.refusals:
             self.noticed.emit(explain(refusal))
-        self.published.emit(self.frame)
-        self._act_if_current()
-        # Draw now, while the worker rests. Plots ask for their repaint in the first round.
-        QCoreApplication.sendPostedEvents()
-        QCoreApplication.sendPostedEvents()
+        self.frame = self.analyst.attend(self.frame, self.playing)
+        self._publish()
         speed = self.options.speed
         if not self.is_current or self._epochs_owed >= 1 or (self.playing and not speed):
             self._wake()
         elif self.playing:
             due = max((1 - self._epochs_owed) / speed, _FRAME_SECONDS)
             self._wake(max(due - (time.perf_counter() - self._clock), 0.0))
+
+    def _take_results(self) -> None:
+        self.frame = self.analyst.attend(self.frame, self.playing)
+        if not (self.playing and self._worker.busy):  # Else the turn is about to draw them.
+            self.published.emit(self.frame)
+
+    def _publish(self) -> None:
+        self.analyst.drawing_done.clear()
+        try:
+            self.published.emit(self.frame)
+            self._act_if_current()
+            # Draw now, while the workers rest. Plots ask for their repaint in the first round.
+            QCoreApplication.sendPostedEvents()
+            QCoreApplication.sendPostedEvents()
+        finally:
+            self.analyst.drawing_done.set()
 
     def _act_if_current(self) -> None:
         while self._waiting and self.is_current:
@@ -232,6 +256,18 @@ def _why_stopped(project: Project) -> str:
             "Restore returns to it.",
             epoch=best.epoch,
         )
+    if project.run.stopped == "converged":
+        return tr(
+            "Training has converged at epoch {epoch}: the gradient has vanished. "
+            "Other initial weights may end elsewhere.",
+            epoch=project.epoch,
+        )
+    if project.run.stopped == "stalled":
+        return tr(
+            "Training has stalled at epoch {epoch}: the gradient is not zero, but this optimizer finds no "
+            "lower point. Kinks (ReLU, the L1 penalty) and unscaled data do that; Adam may get further.",
+            epoch=project.epoch,
+        )
     decay = project.experiment.regularization.l2
     if training.optimizer != "adam" and training.rate * decay >= 2:
         advice = tr(
@@ -242,7 +278,7 @@ def _why_stopped(project: Project) -> str:
     else:
         advice = tr("Try a learning rate of {rate:g} and press Rewind.", rate=min(training.rate / 10, 0.1))
     return (
-        tr("Training diverged, and is paused at epoch {epoch}, the last good one.", epoch=project.epoch)
+        tr("Training diverged, and is paused at epoch {epoch}, the last finite one.", epoch=project.epoch)
         + " "
         + advice
     )

@@ -56,7 +56,6 @@ class TopBar(QFrame):
             lambda momentum: state.edit_settings("training", momentum=float(momentum))
         )
         self.batch = NumberChoice("", (1, 5, 10, 32, 64, 256, 0), {0: tr("all")}, whole=True)
-        self.batch.setToolTip(tr("Examples per update. 1 is online learning."))
         self.batch.chosen.connect(lambda batch: state.edit_settings("training", batch=batch))
         self.decay = NumberChoice("", PENALTY_STRENGTHS)
         self.decay.setToolTip(tr("λ of the L2 penalty ½λ‖w‖², added to the mean error."))
@@ -112,6 +111,22 @@ class TopBar(QFrame):
             self.rate.show_value(experiment.training.rate)
             self.momentum.show_value(experiment.training.momentum)
             self._momentum_field.setVisible(experiment.training.optimizer == "momentum")
-            self.batch.show_value(experiment.training.batch)
+            full_batch = OPTIMIZERS[experiment.training.optimizer].full_batch
+            self.batch.show_value(0 if full_batch else experiment.training.batch)
+            self._offer_rate_and_batch(not full_batch)
             self.decay.show_value(experiment.regularization.l2)
             self.speed.show_value(frame.options.speed)
+
+    def _offer_rate_and_batch(self, are_used: bool) -> None:
+        self.rate.setEnabled(are_used)
+        self.batch.setEnabled(are_used)
+        self.rate.setToolTip(
+            ""
+            if are_used
+            else tr("This optimizer finds the length of each step itself, so it needs no rate.")
+        )
+        self.batch.setToolTip(
+            tr("Examples per update. 1 is online learning.")
+            if are_used
+            else tr("This optimizer compares errors between steps, so it always uses all training examples.")
+        )

@@ -12,14 +12,18 @@ from .lesson_panels import LessonBanner
 from .text import tr
 from .theme import Theme
 from .top_bar import SIDE_BAR_WIDTH, TopBar
+from .views.hessian.view import HessianView
 from .views.step.view import StepView
+from .views.surface.view import SurfaceView
 from .views.train.view import TrainView
 from .widgets.controls import action_button, column, icon_button, label, panel, row
+from .widgets.figure import Card
 
 if TYPE_CHECKING:
     from .window import MainWindow
 
 
+View = TrainView | StepView | SurfaceView | HessianView
 _NEWS_MILLISECONDS = 5000
 
 
@@ -55,9 +59,12 @@ class Notice(QFrame):
     def place(self) -> None:
         parent, px = self.parentWidget(), self._theme.px
         if parent is not None and self.text.text():
-            width = min(self.text.fontMetrics().horizontalAdvance(self.text.text()) + px(64), px(560))
+            width = min(
+                self.text.fontMetrics().horizontalAdvance(self.text.text()) + px(64), parent.width() - px(240)
+            )
             self.resize(width, self.heightForWidth(width))
-            self.move((parent.width() - width) // 2 - px(40), parent.height() - self.height() - px(64))
+            # Over the cards' titles, where it hides no number.
+            self.move((parent.width() - width + px(SIDE_BAR_WIDTH)) // 2, px(58))
             self.raise_()
 
 
@@ -72,12 +79,18 @@ class Workspace(QWidget):
             theme, state, lambda: window.files.ask_to_open(projects=False), window.files.edit_table
         )
         self.step = StepView(theme, state)
-        self.views: dict[ViewName, TrainView | StepView] = {"train": self.train, "step": self.step}
+        self.surface, self.hessian = SurfaceView(theme, state), HessianView(theme, state)
+        self.views: dict[ViewName, View] = {
+            "train": self.train,
+            "step": self.step,
+            "surface": self.surface,
+            "hessian": self.hessian,
+        }
         self._stack = QStackedWidget()
         self.view_buttons: dict[ViewName, QToolButton] = {}
         for name, view in self.views.items():
             self._stack.addWidget(view)
-            for card in view.cards:
+            for card in view.findChildren(Card):
                 card.export_asked.connect(window.exports.figure)
             tab = self.view_buttons[name] = action_button(theme, self.commands.views[name], "view")
             tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
@@ -96,8 +109,8 @@ class Workspace(QWidget):
         state.published.connect(self.present)
 
     @property
-    def view(self) -> TrainView | StepView:
-        return self.step if self._stack.currentWidget() is self.step else self.train
+    def view(self) -> View:
+        return list(self.views.values())[self._stack.currentIndex()]
 
     def present(self, frame: Frame) -> None:
         view = self.views[frame.options.view]

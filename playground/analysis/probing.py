@@ -1,6 +1,6 @@
 """Nudging one number of a trace and running the network again: central differences, and a unit's curve."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -70,7 +70,10 @@ class OperatingPoint:
     tangent: Array
 
 
-def operating_point(trace: Trace, unit: Unit) -> OperatingPoint:
+def operating_point(trace: Trace, unit: Unit, after: bool = False) -> OperatingPoint:
+    if after:
+        updated = replace(trace.project, run=replace(trace.project.run, weights=trace.new_weights))
+        trace = Trace(updated, trace.inputs, trace.raw_targets)
     piece = trace.active_piece(unit)
     net_input, activity, slope = trace.net_input(unit, piece), trace.activity(unit), trace.slope(unit, piece)
     reach = max(3.0, 1.3 * abs(net_input))

@@ -7,6 +7,7 @@ import numpy as np
 from playground.analysis.probing import Check, OperatingPoint, check_delta, check_gradient, operating_point
 from playground.analysis.stops import Phase, Stop, Stride, all_stops, incoming_links, locate
 from playground.analysis.trace import Trace
+from playground.arrays import Array
 from playground.data.dataset import Point
 from playground.network.architecture import Link, Unit
 from playground.project import Project
@@ -36,18 +37,23 @@ class Walk:
         return self.stops[self.index]
 
 
-def trace_example(project: Project, example: int | Point) -> tuple[Trace, int | None]:
-    """An example that no longer fits the data gives way to one that does."""
+def example_of(project: Project, example: int | Point) -> tuple[Array, Array, int | None]:
+    """Its inputs, targets and row. One that no longer fits the data gives way to one that does."""
     examples = project.dataset.examples
     if isinstance(example, Point):
         if (len(example.inputs), len(example.targets)) == (
             examples.inputs.shape[1],
             examples.targets.shape[1],
         ):
-            return Trace(project, np.array(example.inputs), np.array(example.targets)), None
+            return np.array(example.inputs), np.array(example.targets), None
         example = 0
     row = min(max(example, 0), len(examples.inputs) - 1)
-    return Trace(project, examples.inputs[row], examples.targets[row]), row
+    return examples.inputs[row], examples.targets[row], row
+
+
+def trace_example(project: Project, example: int | Point) -> tuple[Trace, int | None]:
+    inputs, targets, row = example_of(project, example)
+    return Trace(project, inputs, targets), row
 
 
 def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk:
@@ -72,5 +78,5 @@ def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk
         checks = {(unit, piece): check_delta(trace, unit, piece) for unit in units for piece in pieces}
     elif stop.phase == Phase.GRADIENT:
         checks = {link: check for link in links if (check := check_gradient(trace, link))}
-    point = operating_point(trace, units[0] if stop.layer else (1, 0))
+    point = operating_point(trace, units[0] if stop.layer else (1, 0), stop.phase == Phase.AFTER)
     return Walk(trace, row, stops, index, units, links, left_out, checks, point)

@@ -29,6 +29,8 @@ def table_examples(table: Table) -> Examples:
     )
     first_test_row = len(usable) - table.test_rows
     if not usable[:first_test_row].any():
+        for column in targets + inputs:
+            _variable(column, np.ones_like(usable))  # Names the column, if one is empty.
         raise Refusal("Every row has a missing value. Ignore the columns with gaps, or have them filled.")
     for column in inputs + targets:
         require_moderate(column, table.lines)

@@ -47,6 +47,18 @@ class Feature(Struct, frozen=True, order=True, array_like=True):
             value = np.sin(np.pi * used[0]) if self.kind == "sine" else used.prod(axis=0)
         return value
 
+    def slopes(self, inputs: Array, bounds: Array) -> Array:
+        """The derivative by each listed input; one that is listed twice gets a share for each time."""
+        used = inputs[list(self.inputs)]
+        if self.kind == "bump":
+            center, width = self.bump(bounds)
+            slopes: Array = self.evaluate(inputs, bounds) * (center[:, None] - used) / width[:, None] ** 2
+        elif self.kind == "sine":
+            slopes = np.pi * np.cos(np.pi * used) * (np.arange(len(used)) == 0)[:, None]
+        else:
+            slopes = np.array([np.delete(used, place, axis=0).prod(axis=0) for place in range(len(used))])
+        return slopes
+
     def name(self, input_names: Sequence[str]) -> str:
         if self.kind == "bump":
             return "φ" + subscript(int(np.ravel_multi_index(self.node, (self.grid,) * len(self.node))) + 1)

@@ -102,6 +102,16 @@ class WeightLayout:
         sources: Indices = np.repeat([block.source for block in self.blocks], sizes)[self.first_slots]
         return sources
 
+    @cached_property
+    def weight_layers(self) -> Indices:
+        """For each weight, the layer that it leads into."""
+        sizes = [block.shape[0] * block.shape[1] for block in self.blocks]
+        return np.repeat([block.layer for block in self.blocks], sizes)[self.first_slots]
+
+    def first_link(self, weight: int) -> Link:
+        slot = int(self.first_slots[weight])
+        return next(block for block in self.blocks if slot < block.slots.stop).link(slot)
+
     def spread(self, weights: Array) -> Array:
         """`(..., W)` weights to the value of every slot."""
         if self._is_plain:

@@ -41,7 +41,9 @@ class ExportCommands:
         menu.clear()
         figures = menu.addMenu(tr("Figure"))
         for card in self._window.workspace.view.cards:
-            figures.addAction(card.figure.title + "…", partial(self.figure, card.figure.paper_kind()))
+            figures.addAction(
+                card.figure.title + "…", partial(self.figure, card.figure.paper_kind())
+            ).setEnabled(not card.figure.message)
         models = menu.addMenu(tr("Model"))
         for name, entry in MODEL_FORMATS.items():
             models.addAction(tr(entry.label) + "…", partial(self._when_paused, partial(self.model, name)))

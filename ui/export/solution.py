@@ -60,7 +60,7 @@ def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: 
     for number, stop in enumerate(stops):
         progress(number / len(stops))
         sections.append(explain_stop(walk_to(walk.trace, walk.row, stride, stop), unfolded, colors))
-    training = project.experiment.training
+    training = walk.trace.settings
     setting = tr(
         "Network {shape}. Functions: {functions}. Error: {error}. {optimizer}, learning rate {rate}. "
         "Numbers are rounded to {digits} decimals for display only.",

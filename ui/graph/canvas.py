@@ -20,6 +20,8 @@ from .links import draw_pill, pill_box
 
 _ZOOM_STEP = 1.5
 _MOST_UNITS_ON_PAPER = 24
+# Room under the last unit for what is written there.
+_FOOT = 8
 _LONGEST_NAME = 150
 
 
@@ -69,7 +71,7 @@ class GraphCanvas(Figure):
 
     def present(self, frame: Frame) -> None:
         if self.frame is not None and frame.project.network is not self.project.network:
-            self.pointed = None
+            self._point_at(None)
         self.frame = frame
         self.title = tr("Network")
         self._zoomed_height = min(self._zoomed_height, self._open_height())
@@ -90,7 +92,7 @@ class GraphCanvas(Figure):
 
     def _arrange(self) -> Geometry:
         network, scale = self.project.network, self.theme.scale
-        area = QRectF(self.rect()).adjusted(0, self.theme.px(self.header_height), 0, 0)
+        area = QRectF(self.rect()).adjusted(0, self.theme.px(self.header_height), 0, -self.theme.px(_FOOT))
         left, right = self.side_margins()
         depth = network.architecture.depth
         step = min((area.width() - left - right) / depth, self.theme.px(420))
@@ -113,8 +115,15 @@ class GraphCanvas(Figure):
         )
         return QSize(round(max(width, 560)), round(self.header_height + height))
 
+    def slots(self) -> Array:
+        """The number to draw for each link."""
+        return self.project.network.layout.spread(self.project.weights)
+
+    def number_on(self, link: Link) -> float:
+        return float(self.slots()[self.project.network.layout.slot(link)])
+
     def link_weights(self, geometry: Geometry) -> Array:
-        return geometry.network.layout.spread(self.project.weights)[geometry.slots]
+        return self.slots()[geometry.slots]
 
     def widest(self, texts: list[str] | tuple[str, ...]) -> float:
         return _widest(self.theme, tuple(texts[:64]))
@@ -135,10 +144,11 @@ class GraphCanvas(Figure):
         shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
 
-    def layer_title(self, layer: int) -> str:
-        return " · ".join(
-            filter(None, (names.layer_name(self.project, layer), names.function_name(self.project, layer)))
-        )
+    def layer_title(self, layer: int, room: float) -> str:
+        name, function = names.layer_name(self.project, layer), names.function_name(self.project, layer)
+        both = f"{name} · {function}"
+        fits = QFontMetricsF(self.theme.font(12)).horizontalAdvance(both) + self.theme.px(6) <= room
+        return name if not function else both if fits else function
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.frame is not None:
@@ -155,7 +165,7 @@ class GraphCanvas(Figure):
             self.write(
                 painter,
                 QRectF(column.x - reach, 0, 2 * reach, self.theme.px(22)),
-                self.layer_title(layer),
+                self.layer_title(layer, 2 * reach),
                 12,
             )
             if column.left_out:
@@ -163,7 +173,7 @@ class GraphCanvas(Figure):
                     painter, self.theme, *self._left_out_pill(column), ink="muted", fill="ground", size=10.5
                 )
         if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:
-            text = fixed(self.project.weight(self.pointed), self._digits())
+            text = fixed(self.number_on(self.pointed), self._digits())
             middle = geometry.path(geometry.number_of[self.pointed]).pointAtPercent(0.5)
             box = pill_box(self.theme, middle - QPointF(0, self.theme.px(16)), text, bold=True)
             draw_pill(painter, self.theme, box, text, "card", "ink", "ink", bold=True)
@@ -182,7 +192,9 @@ class GraphCanvas(Figure):
     def _open_height(self) -> int:
         """Tall enough to show every unit."""
         widest_layer = max(self.project.network.architecture.sizes)
-        return math.ceil(self.theme.scale * (self.header_height + 2 + widest_layer * self.spacing.least))
+        return math.ceil(
+            self.theme.scale * (self.header_height + _FOOT + 2 + widest_layer * self.spacing.least)
+        )
 
     def zoom(self, steps: float) -> None:
         """Make the drawing taller, so that more of a wide layer is shown; it then scrolls."""
@@ -200,10 +212,8 @@ class GraphCanvas(Figure):
             name, bias = names.unit_name(self.project, thing), Link(*thing, BIAS)
             if not self.project.network.architecture.has(bias):
                 return name
-            return tr(
-                "{unit}: bias {value}", unit=name, value=fixed(self.project.weight(bias), self._digits())
-            )
-        text = f"{names.link_name(self.project, thing)}: {fixed(self.project.weight(thing), self._digits())}"
+            return tr("{unit}: bias {value}", unit=name, value=fixed(self.number_on(bias), self._digits()))
+        text = f"{names.link_name(self.project, thing)}: {fixed(self.number_on(thing), self._digits())}"
         if self.project.network.layout.weight_number(thing) is None:
             text += " · " + tr("frozen")
         if (sharing := len(self.project.network.architecture.tied_with(thing))) > 1:

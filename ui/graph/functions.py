@@ -12,8 +12,7 @@ from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Un
 from .. import names
 from ..frame import Frame
 from ..text import fixed, tr
-from ..widgets.colors import UNIT_STRENGTH, signed_pixels, to_image
-from ..widgets.figure import Figure
+from ..widgets.colors import UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
 from ..widgets.legend import Key
 from .canvas import GraphCanvas
 from .geometry import Geometry
@@ -42,15 +41,11 @@ class FunctionGraph(GraphCanvas):
         if frame.project.network.architecture.tied:
             keys.append(Key(tr("same letter: one shared weight"), "text"))
 
-    @classmethod
-    def paper_kind(cls) -> type[Figure]:
-        return FunctionGraph
-
     def numbers(self) -> Columns:
         layout = self.project.network.layout
         return [
             ("link", [names.link_name(self.project, link) for link in layout.links]),
-            ("weight", layout.spread(self.project.weights)[layout.present]),
+            ("weight", self.slots()[layout.present]),
         ]
 
     def _has_labels(self, pitch: float) -> bool:
@@ -74,7 +69,7 @@ class FunctionGraph(GraphCanvas):
         return QSizeF(side, side)
 
     def column_width(self) -> float:
-        return self.theme.px(104)
+        return self.theme.px(88)
 
     def side_margins(self) -> tuple[float, float]:
         half_unit = 18 if self._has_long_input_names() else _LARGEST_UNIT / 2
@@ -89,9 +84,9 @@ class FunctionGraph(GraphCanvas):
         draw_links(painter, self.theme, geometry, weights, range(len(weights)), 0.2 if lit else 0.72)
         draw_links(painter, self.theme, geometry, weights, (geometry.number_of[link] for link in lit), 1.0)
         draw_tie_marks(painter, self.theme, geometry)
-        slots = geometry.network.layout.spread(self.project.weights)
+        slots = self.slots()
         for unit, box in geometry.boxes.items():
-            self._draw_function(painter, box, self.frame.scene.unit_maps[unit[0]][unit[1]], unit == pointed)
+            self._draw_function(painter, box, unit, unit == pointed)
             self._draw_labels(painter, unit, slots)
         if isinstance(pointed, tuple) and pointed in geometry.boxes:
             self.draw_enlarged(painter, pointed)
@@ -105,9 +100,18 @@ class FunctionGraph(GraphCanvas):
             ]
         return geometry.touching(pointed)
 
-    def _draw_function(self, painter: QPainter, box: QRectF, values: Array, is_lit: bool = False) -> None:
-        theme = self.theme
-        if values.ndim == 2:
+    def _draw_function(self, painter: QPainter, box: QRectF, unit: Unit, is_lit: bool = False) -> None:
+        assert self.frame is not None
+        theme, values = self.theme, self.frame.scene.unit_maps[unit[0]][unit[1]]
+        is_class = (
+            self.project.dataset.task == "multiclass" and unit[0] == self.project.network.architecture.depth
+        )
+        if values.ndim == 2 and is_class:
+            pixels = tinted_pixels(
+                theme.color("card"), theme.class_color(unit[1]), UNIT_STRENGTH * (values + 1) / 2
+            )
+            painter.drawImage(box.adjusted(0.5, 0.5, -0.5, -0.5), to_image(pixels))
+        elif values.ndim == 2:
             painter.drawImage(
                 box.adjusted(0.5, 0.5, -0.5, -0.5), to_image(signed_pixels(theme, values, UNIT_STRENGTH))
             )
@@ -187,7 +191,7 @@ class FunctionGraph(GraphCanvas):
         painter.setBrush(self.theme.color("card"))
         painter.drawRoundedRect(card, px(8), px(8))
         picture = QRectF(card.left() + px(8), card.top() + px(8), side, side)
-        self._draw_function(painter, picture, self.frame.scene.unit_maps[unit[0]][unit[1]])
+        self._draw_function(painter, picture, unit)
         axes = " × ".join(self.project.dataset.input_names[index] for index in self.frame.scene.inputs)
         self.write(
             painter, QRectF(picture.left(), picture.bottom(), side, px(24)), tr("over {axes}", axes=axes), 11

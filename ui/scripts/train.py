@@ -128,9 +128,11 @@ def train(argument_list: Sequence[str]) -> None:
             "--out needs a {suffix} file in a folder that exists, not {path}.", suffix=SUFFIX, path=out
         )
     project = _trained(_start(arguments), arguments.epochs)
+    can_converge = OPTIMIZERS[arguments.optimizer].full_batch
+    ending = {"converged": project.run.stopped == "converged"} if can_converge else {}
     if arguments.early_stopping:
         project = project.restored()
     if out is not None:
         save_project(project, out)
     best = {"best_epoch": project.epoch} if arguments.early_stopping else {}
-    print(json.dumps(report(project) | best, ensure_ascii=False))
+    print(json.dumps(report(project) | best | ending, ensure_ascii=False))

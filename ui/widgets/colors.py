@@ -45,6 +45,13 @@ def signed_pixels(
     return signed_scale(theme, strength).take(levels.clip(0, _LEVELS - 1).astype(np.intp), axis=0)
 
 
+def tinted_pixels(low: QColor, high: QColor, shares: Array) -> Pixels:
+    pixels: Pixels = (_channels(low) + (_channels(high) - _channels(low)) * shares[..., None]).astype(
+        np.uint8
+    )
+    return pixels
+
+
 def class_pixels(theme: Theme, probabilities: Array) -> Pixels:
     """The likeliest class's color, paler the closer its rival is."""
     colors = np.array([_channels(theme.class_color(number)) for number in range(len(probabilities))])

@@ -1,19 +1,20 @@
 """A figure draws a frame and knows nothing else of the app; a card frames it with a title and a caption."""
 
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QCursor, QPainter, QResizeEvent
-from PySide6.QtWidgets import QFrame, QToolTip, QWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QToolTip, QWidget
 
 from playground.files.spreadsheet import Columns
 
 from ..frame import Frame
-from ..text import plain_tooltip, tr
+from ..text import explain, plain_tooltip, tr
 from ..theme import Theme
 from .controls import Line, column, icon_button, label, row
-from .legend import Key
+from .legend import Key, Legend
 
+T = TypeVar("T")
 _LEAST_HEIGHT_WITH_CAPTION = 175
 
 
@@ -35,6 +36,19 @@ class Figure(QWidget):
         self.hint = ""
         # Keys of a legend that the figure does not draw itself.
         self.outer_keys: list[Key] = []
+        # Why there is nothing to show; empty if there is something.
+        self.message = ""
+
+    def take(self, frame: Frame, name: str, kind: type[T]) -> T | None:
+        """An analysis's result. Without one, `message` says why."""
+        value, result = frame.found(name, kind), frame.results.get(name)
+        if value is not None:
+            self.message = ""
+        elif result and result.refusal:
+            self.message = explain(result.refusal)
+        else:
+            self.message = tr("Cancelled.") if result and result.is_cancelled else tr("Computing…")
+        return value
 
     def present(self, frame: Frame) -> None:
         raise NotImplementedError
@@ -65,7 +79,11 @@ class Card(QFrame):
         super().__init__()
         px = figure.theme.px
         self.setProperty("look", "card")
-        self.figure = figure
+        self.figure, self._body = figure, body or figure
+        self.message = label(look="cover", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setParent(self._body)
+        self.message.hide()
         self._title, self.subtitle, self.caption = label(look="title"), Line(), Line("small")
         self.export_button = icon_button(
             figure.theme,
@@ -76,13 +94,15 @@ class Card(QFrame):
         )
         self.header = row(self._title, self.subtitle, self.export_button, spacing=px(8))
         self.header.setStretch(1, 1)
+        self.legend = Legend(figure.theme)
         self.tools = row(spacing=px(6))
         self.footer = row(self.caption, spacing=px(10))
         self.footer.setStretch(0, 1)
         self.rows = column(
             self.header,
             self.tools,
-            body or figure,
+            self._body,
+            self.legend,
             self.footer,
             spacing=px(4),
             margins=(px(14), px(8), px(10), px(8)),
@@ -91,6 +111,7 @@ class Card(QFrame):
         self.setLayout(self.rows)
         self._read_out = ""
         self.watch(figure)
+        self._body.installEventFilter(self)
 
     def watch(self, figure: Figure) -> None:
         """Show what is under the pointer in place of the caption."""
@@ -102,7 +123,23 @@ class Card(QFrame):
         self.figure.setAccessibleName(self.figure.title)
         self.figure.setAccessibleDescription(self.figure.caption)
         self.subtitle.show_text(self.figure.subtitle)
-        self._show_read_out(self._read_out)
+        self.legend.show_keys(self.figure.outer_keys)
+        self.legend.setVisible(bool(self.figure.outer_keys) and not self.figure.message)
+        self.export_button.setEnabled(not self.figure.message)
+        self.message.setText(self.figure.message)
+        self.message.setVisible(bool(self.figure.message))
+        self._cover_body()
+        self._show_read_out("" if self.figure.message else self._read_out)
+
+    def _cover_body(self) -> None:
+        if self.figure.message:
+            self.message.setGeometry(self._body.rect())
+            self.message.raise_()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._cover_body()
+        return False
 
     def _show_read_out(self, text: str) -> None:
         if text != self._read_out and self.caption.isHidden():
@@ -113,3 +150,18 @@ class Card(QFrame):
     def resizeEvent(self, event: QResizeEvent) -> None:
         # A card this low needs the caption's line for its plot.
         self.caption.setVisible(self.height() >= self.figure.theme.px(_LEAST_HEIGHT_WITH_CAPTION))
+
+
+class SwitchingCard(Card):
+    """Shows one of several figures."""
+
+    def __init__(self, *figures: Figure) -> None:
+        self._stack = QStackedWidget()
+        super().__init__(figures[0], self._stack)
+        for figure in figures:
+            self._stack.addWidget(figure)
+            self.watch(figure)
+
+    def switch_to(self, figure: Figure) -> None:
+        self.figure = figure
+        self._stack.setCurrentWidget(figure)

@@ -62,7 +62,8 @@ class Formula(QWidget):
         raise error
 
     def sizeHint(self) -> QSize:
-        return QSize(max(self._picture.defaultSize().width(), 0) + 2, self._theme.px(56))
+        size, px = self._picture.defaultSize(), self._theme.px
+        return QSize(max(size.width(), 0) + 2, min(max(size.height(), px(56)), px(70)))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self._theme.px(120), self.sizeHint().height())

@@ -27,12 +27,14 @@ _LONGEST_TEXT = 190
 @dataclass(frozen=True)
 class Key:
     text: str
-    kind: Literal["point", "hollow", "line", "dashed", "dotted", "band", "scale", "rising", "text"]
+    kind: Literal["point", "hollow", "line", "dashed", "dotted", "band", "scale", "rising", "ramp", "text"]
     color: str = ""
     symbol: str = "o"
     # A scale runs from `low_text` to `text`, over colors of this strength; a rising one is its blue half.
     low_text: str = ""
     strength: float = 1.0
+    # A ramp runs from this color to `color`.
+    low_color: str = ""
 
 
 LINE_STYLES = {"line": Qt.PenStyle.SolidLine, "dashed": Qt.PenStyle.DashLine, "dotted": Qt.PenStyle.DotLine}
@@ -77,7 +79,11 @@ class Legend(QWidget):
                 round(width) if key.kind == "text" else px(_LONGEST_TEXT),
             )
             lead = self._metrics.horizontalAdvance(key.low_text) + px(5) if key.low_text else 0
-            sample = px({"scale": 56, "rising": 56, "point": 10, "hollow": 10, "text": 0}.get(key.kind, 18))
+            sample = px(
+                {"scale": 56, "rising": 56, "ramp": 56, "point": 10, "hollow": 10, "text": 0}.get(
+                    key.kind, 18
+                )
+            )
             needed = lead + sample + px(5) + self._metrics.horizontalAdvance(text)
             if x and x + needed > width:
                 x, y = 0.0, y + self._line_height
@@ -114,6 +120,10 @@ class Legend(QWidget):
             painter.drawPath(QTransform(px(8), 0, 0, px(8), middle.x(), middle.y()).map(Symbols[key.symbol]))
         elif key.kind == "band":
             painter.fillRect(bar, color)
+        elif key.kind == "ramp":
+            gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+            gradient.setStops([(0.0, QColor(key.low_color)), (1.0, color)])
+            painter.fillRect(bar, QBrush(gradient))
         elif key.kind in ("scale", "rising"):
             gradient, scale = (
                 QLinearGradient(bar.topLeft(), bar.topRight()),

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QFrame
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QFrame, QGraphicsPathItem
 
 from playground.arrays import Array
 
 from ..text import MINUS, short
 from ..theme import Theme
+from .colors import Pixels
 from .controls import column
 from .figure import Figure
 from .legend import LINE_STYLES, Legend
@@ -50,6 +51,9 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         texts = [
             text for step, ticks in self.tickValues(*span, 400) for text in self.tickStrings(ticks, 1, step)
         ]
+        self.fit_texts(texts)
+
+    def fit_texts(self, texts: list[str]) -> None:
         widest = max(map(QFontMetrics(self.style["tickFont"]).horizontalAdvance, texts), default=0)
         if (width := max(widest + self._theme.px(26), self._theme.px(54))) != self.fixedWidth:
             self.setWidth(width)
@@ -148,6 +152,32 @@ class Plot(Figure):
             pg.PlotCurveItem(pen=self.pen(color, width, kind), antialias=True, connect="finite"), depth
         )
 
+    def add_text(self, text: str = "", anchor: tuple[float, float] = (0.5, 0.5), size: float = 11) -> Any:
+        item = self.add(pg.TextItem(text, self.theme.color("ink"), anchor=anchor), 6)
+        item.setFont(self.theme.font(size))
+        return item
+
+    def add_area(self, color: QColor) -> Any:
+        area = QGraphicsPathItem()
+        area.setPen(Qt.PenStyle.NoPen)
+        area.setBrush(color)
+        return self.add(area)
+
+    @staticmethod
+    def set_bars(area: Any, edges: Array, bottoms: Array, tops: Array) -> None:
+        path = QPainterPath()
+        for left, right, bottom, top in zip(edges, edges[1:], bottoms, tops, strict=False):
+            if top > bottom:
+                path.addRect(left, bottom, 0.88 * (right - left), top - bottom)
+        area.setPath(path)
+
+    @staticmethod
+    def set_map(image: Any, pixels: Pixels, x: Array, y: Array) -> None:
+        """Each pixel is centered on its grid point."""
+        dx, dy = x[1] - x[0], y[1] - y[0]
+        image.setImage(pixels, autoLevels=False, levels=None)
+        image.setRect(QRectF(x[0] - dx / 2, y[0] - dy / 2, x[-1] - x[0] + dx, y[-1] - y[0] + dy))
+
     @staticmethod
     def set_line(curve: Any, points: Array | None) -> None:
         """`points` is (2, n), with NaN between the pieces of the line."""
@@ -191,7 +221,7 @@ class Plot(Figure):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self.hovered.emit("")
-        if not isinstance(event, QMouseEvent) or self.frame is None:
+        if not isinstance(event, QMouseEvent) or self.frame is None or self.message:
             return False
         in_scene = self.canvas.mapToScene(event.position().toPoint())
         point, inside = self.box.mapSceneToView(in_scene), self.box.sceneBoundingRect().contains(in_scene)

@@ -10,6 +10,7 @@ import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QTransform
+from PySide6.QtWidgets import QGraphicsPathItem
 
 # Viewers disagree on whether to smooth a small image, so it is enlarged beforehand.
 _IMAGE_PIXELS_PER_UNIT = 2
@@ -54,7 +55,7 @@ def draw_item(painter: QPainter, item: Any, smooth: bool) -> None:
     to_canvas: QTransform = item.sceneTransform()
     if isinstance(item, pg.PlotCurveItem):
         painter.strokePath(to_canvas.map(item.getPath()), _plain(item.opts["pen"]))
-    elif isinstance(item, pg.FillBetweenItem):
+    elif isinstance(item, QGraphicsPathItem):
         painter.fillPath(to_canvas.map(item.path()), item.brush())
     elif isinstance(item, pg.ScatterPlotItem):
         for spot in item.points():

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
+from playground.analysis.scene import Scene
 from playground.arrays import Array, Indices
 from playground.data.dataset import PARTS, Dataset
 from playground.files.spreadsheet import Columns
@@ -42,6 +43,7 @@ class PredictionPlot(Plot):
         self._boundary = self.add_curve(theme.color("ink"), 1.5, depth=2)
         self._optimal = self.add_curve(theme.color("forward"), 1.8, "dotted")
         self._units = self.add_curve(theme.color("ink", 0.7), 1.3, "dashed")
+        self._unit_numbers: list[pg.TextItem] = []
         self._fits: list[pg.PlotCurveItem] = []
         self._scatters = {part: self.add(pg.ScatterPlotItem(), 0) for part in PARTS}
         self._points_key: tuple[object, ...] = ()
@@ -69,11 +71,24 @@ class PredictionPlot(Plot):
         gap = np.full((2, 1), np.nan)
         lines = [part for line in scene.unit_lines for part in (line, gap)]
         self.set_line(self._units, np.hstack(lines) if lines else None)
+        self._number_units(scene)
         if scene.optimal_boundary is not None:
             keys.append(Key(tr("best possible"), "dotted", self.theme.hex("forward")))
         if scene.unit_lines:
             keys.append(Key(tr("hidden units"), "dashed", self.theme.hex("muted")))
         self.legend.show_keys(keys + points.part_keys(self.theme, dataset, is_map))
+
+    def _number_units(self, scene: Scene) -> None:
+        """Each line carries its unit's number, at a place of its own so that they do not collide."""
+        while len(self._unit_numbers) < len(scene.unit_lines):
+            text = str(len(self._unit_numbers) + 1)
+            self._unit_numbers.append(self.add_text(text, anchor=(0.5, 1.0)))
+        for number, item in enumerate(self._unit_numbers):
+            line = scene.unit_lines[number] if number < len(scene.unit_lines) else np.empty((2, 0))
+            line = line[:, ~np.isnan(line[0])]
+            item.setVisible(bool(line.size))
+            if line.size:
+                item.setPos(*line[:, round((0.12 + 0.07 * number) * (line.shape[1] - 1))])
 
     def place_of(self, inputs: Array, targets: Array) -> Array:
         """Where examples go on this plot, `(n, 2)`."""
@@ -115,10 +130,7 @@ class PredictionPlot(Plot):
         else:
             strength = REGRESSION_STRENGTH if dataset.task == "regression" else MAP_STRENGTH
             pixels = signed_pixels(self.theme, scene.outputs[frame.output], strength, scene.color_range)
-        # Each pixel is centered on its grid point.
-        dx, dy = x[1] - x[0], y[1] - y[0]
-        self._map.setImage(pixels, autoLevels=False, levels=None)
-        self._map.setRect(QRectF(x[0] - dx / 2, y[0] - dy / 2, x[-1] - x[0] + dx, y[-1] - y[0] + dy))
+        self.set_map(self._map, pixels, x, y)
         self.set_ranges((x[0], x[-1]), (y[0], y[-1]))
         self.name_axes(*(dataset.input_names[index] for index in scene.inputs))
         if len(dataset.input_names) > 2:
@@ -127,8 +139,11 @@ class PredictionPlot(Plot):
             self.caption = tr("A good fit gives the ground the color of its points.")
         else:
             self.caption = tr("Deeper color is surer; the line is the decision boundary.")
-        if dataset.task != "regression":
+        if dataset.task == "multiclass":
             return points.class_keys(self.theme, dataset, frame.output)
+        if dataset.task != "regression":
+            scale = Key("1", "scale", low_text="p 0", strength=MAP_STRENGTH)
+            return [*points.class_keys(self.theme, dataset, frame.output), scale]
         low, high = map(short, scene.color_range)
         name = dataset.output_names[frame.output]
         return [Key(name, "text"), Key(high, "scale", low_text=low, strength=REGRESSION_STRENGTH)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from playground.files.atomic import write_atomically
@@ -35,8 +36,9 @@ MODEL_FORMATS: dict[str, ModelFormat] = {
 }
 
 
-def export_model(project: Project, path: Path, format: str | None = None) -> None:
+def export_model(project: Project, path: str | PathLike[str], format: str | None = None) -> None:
     """Write the project's current weights. Without a key of `MODEL_FORMATS`, the suffix decides."""
+    path = Path(path)
     if format is None:
         format = _format_of(path)
     if format not in MODEL_FORMATS:

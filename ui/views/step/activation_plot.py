@@ -36,7 +36,7 @@ class ActivationPlot(Plot):
         notation = Notation(frame.project, frame.options.letters, digits, {})
         self.title = names.function_name(frame.project, point.unit[0])
         self.subtitle = names.unit_name(frame.project, point.unit)
-        self.caption = tr("A flat slope lets little error back.")
+        self.caption = tr("The slope scales the error going back.")
         self.name_axes(
             tr("net input {letter}", letter=notation.letters["net"]), notation.short_name(point.unit)
         )

@@ -57,7 +57,7 @@ def _cross_entropy(writer: Writer, after: bool) -> Math:
         if not is_softmax and (not outputs[k] or 1 - outputs[k] < _NEAREST_TO_ONE):
             plus, minus = notation.number(net_inputs[k]), notation.number(-net_inputs[k])
             return formula("{t} × ln σ({plus}) + (1 − {t}) × ln σ({minus})", t=target, plus=plus, minus=minus)
-        output = notation.precise(outputs[k], "forward") if is_softmax else notation.probability(outputs[k])
+        output = notation.probability(outputs[k])
         return formula(_CROSS_ENTROPY[writer.head.function], t=target, y=output)
 
     return formula("−[{sum}]", sum=added(writer.folded(values[counted].tolist(), term)))
@@ -106,10 +106,7 @@ def explain_error(writer: Writer) -> Explanation:
         sentence = tr("How far the output is from this example’s target.")
         return writer.explanation(tr("The error"), sentence, symbols, rows)
     change = formula(
-        "{name}:\u2003{before} → {after}",
-        name=notation.objective,
-        before=notation.number(trace.objective),
-        after=notation.number(objective),
+        "{name}:\u2003{change}", name=notation.objective, change=notation.change(trace.objective, objective)
     )
     verdict = tr("it fell") if objective < trace.objective else tr("it rose")
     rows.append(Row(change, remark=tr("no change") if objective == trace.objective else verdict))

@@ -162,7 +162,7 @@ class StepGraph(GraphCanvas):
         if is_lit and phase == Phase.GRADIENT and (gradient := trace.gradient_sum(link)):
             return f"∂ {self._text(gradient.total)}", "backward"
         if is_lit and phase == Phase.UPDATE and (update := trace.update(link)):
-            return f"{weight} → {self._text(update.new)}", "positive"
+            return f"{weight} → {self._text(update.new)}", "ink"
         return weight, "ink" if is_lit else "muted"
 
     def _pill_places(self, geometry: Geometry, link: Link, is_lit: bool, box: QRectF) -> Iterator[QPointF]:
@@ -222,7 +222,14 @@ class StepGraph(GraphCanvas):
             if is_round:
                 self.write(painter, box.translated(0, -0.23 * box.height()), name, 11.5)
                 place.translate(0, 0.08 * box.height())
-            self.write(painter, place, value, 13.5 if "e" not in value else 11, "forward", bold=True)
+            self.write(
+                painter,
+                place,
+                value,
+                min(13.5, 13.5 * (self._notation.digits + 3.4) / len(value)),
+                "forward",
+                bold=True,
+            )
         else:
             self.write(painter, box, name, 13)
         self._draw_name(painter, box, unit, is_round)

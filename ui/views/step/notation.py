@@ -22,6 +22,7 @@ _LATEX = {
     "μ": r"\mu ", "σ": r"\sigma ", "ε": r"\varepsilon ", "≤": r"\le ", "\u0302": "", "\u0303": "",
     "\u2003": r"\quad ", "→": r"\to ", "\u2009": r"\,",
 }  # fmt: skip
+_SIGNIFICANT = 3
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde"}
 _LETTERS: dict[Letters, dict[str, str]] = {
     "prml": {
@@ -135,7 +136,24 @@ class Notation:
         )
 
     def number(self, value: float, tone: str = "") -> Math:
-        return self._written(number_text(value, self.digits), tone)
+        return self._written(self._text(value), tone)
+
+    def _text(self, value: float) -> str:
+        """With more decimals where the chosen ones would show little of a small number, or round to ±1."""
+        gap = abs(value) if abs(value) < 0.5 else max(1 - abs(value), 0.0)
+        zeros = _leading_zeros(gap)
+        if abs(value) < 0.5:
+            return number_text(
+                value, max(self.digits, zeros + min(self.digits, _SIGNIFICANT)) if zeros < 4 else self.digits
+            )
+        return number_text(value, max(self.digits, zeros + 2) if 2 <= zeros < 9 else self.digits)
+
+    def change(self, before: float, after: float) -> Math:
+        """With enough digits to tell the two apart."""
+        digits = next(
+            (n for n in range(max(self.digits, 3), 13) if short(before, n - 1) != short(after, n - 1)), 3
+        )
+        return joined(" → ", (self._written(short(value, digits), "") for value in (before, after)))
 
     def _written(self, text: str, tone: str) -> Math:
         mantissa, _, exponent = text.partition("e")
@@ -150,7 +168,7 @@ class Notation:
 
     def factor(self, value: float, tone: str = "") -> Math:
         """A number inside an expression: in brackets if its sign or exponent could be misread."""
-        return self._bracketed(number_text(value, self.digits), tone)
+        return self._bracketed(self._text(value), tone)
 
     def precise(self, value: float, tone: str = "", is_alone: bool = False) -> Math:
         """A factor that keeps its significant digits: a divisor, a root or a logarithm magnifies rounding."""

@@ -21,7 +21,7 @@ PHASES = {
     Phase.ERROR: (mark("Error"), "ink"),
     Phase.BACKWARD: (mark("Backward"), "backward"),
     Phase.GRADIENT: (mark("Gradients"), "backward"),
-    Phase.UPDATE: (mark("Update"), "positive"),
+    Phase.UPDATE: (mark("Update"), "ink"),
     Phase.AFTER: (mark("After"), "ink"),
 }
 

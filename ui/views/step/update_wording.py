@@ -2,7 +2,7 @@
 
 from playground.analysis.trace import Update
 from playground.network.architecture import Link
-from playground.training.optimizers import ADAM_DECAYS, ADAM_EPSILON
+from playground.training.optimizers import ADAM_DECAYS, ADAM_EPSILON, OPTIMIZERS
 
 from ...text import tr
 from .backward_wording import frozen_row, general_weight
@@ -11,7 +11,7 @@ from .notation import formula, symbol
 
 
 def _update_rows(writer: Writer, link: Link, update: Update) -> list[Row]:
-    notation, settings = writer.notation, writer.project.experiment.training
+    notation, settings = writer.notation, writer.trace.settings
     parts = {
         "w": notation.weight(link),
         "old": notation.number(update.old),
@@ -59,7 +59,7 @@ def _adam_means(writer: Writer, update: Update) -> list[Row]:
 
 
 def explain_update(writer: Writer) -> Explanation:
-    notation, optimizer = writer.notation, writer.project.experiment.training.optimizer
+    notation, optimizer = writer.notation, writer.trace.settings.optimizer
     weight = general_weight(writer)
     w, rate, gradient = weight.latex, notation.rate.latex, derivative(notation.objective, weight)
     symbols, sentence = {
@@ -80,6 +80,12 @@ def explain_update(writer: Writer) -> Explanation:
             tr("Running means of the gradient g (m) and of its square (v), n updates after they began at 0."),
         ),
     }[optimizer]
+    if (chosen := OPTIMIZERS[writer.project.experiment.training.optimizer]).full_batch:
+        sentence = tr(
+            "{optimizer} needs all examples at once, so this is a plain gradient-descent step "
+            "at the learning rate.",
+            optimizer=tr(chosen.label),
+        )
     rows = []
     for link in writer.walk.links:
         update = writer.trace.update(link)

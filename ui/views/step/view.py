@@ -141,6 +141,7 @@ class StepView(QWidget):
         self._state.set_playing(False)
         self._state.change(lambda project: trace_example(project, example)[0].applied())
         self._go_to(0)
+        self._state.informed.emit(tr("The update is applied. The walk starts over with the new weights."))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._set_autoplay(False)

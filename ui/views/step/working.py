@@ -105,10 +105,16 @@ class Working(QFrame):
         self.unfold.setChecked(frame.options.unfolded)
         self.symbols.show_latex(explanation.symbols)
         # Short rows stand beside their formula, which leaves them the whole height.
-        is_beside = len(explanation.rows) > 2 and walk.stop.phase in (
-            Phase.INPUT,
-            Phase.GRADIENT,
-            Phase.UPDATE,
+        is_one_formula = r"\qquad" not in explanation.symbols or walk.stop.phase == Phase.INPUT
+        is_beside = (
+            is_one_formula
+            and len(explanation.rows) > 2
+            and walk.stop.phase
+            in (
+                Phase.INPUT,
+                Phase.GRADIENT,
+                Phase.UPDATE,
+            )
         )
         self._formulas.setDirection(
             QBoxLayout.Direction.LeftToRight if is_beside else QBoxLayout.Direction.TopToBottom

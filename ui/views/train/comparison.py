@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 
 from playground.arrays import Array, Indices
 from playground.data.dataset import PARTS
@@ -12,7 +12,7 @@ from ...frame import Frame
 from ...text import short, tr
 from ...theme import Theme
 from ...widgets import points
-from ...widgets.colors import signed_pixels
+from ...widgets.heat_map import HeatMap
 from ...widgets.legend import Key
 from ...widgets.plot import Plot
 from ...widgets.prediction import score_text
@@ -21,14 +21,11 @@ _MOST_CLASSES_WITH_COUNTS = 10
 _STRENGTH = 0.6
 
 
-class ConfusionPlot(Plot):
+class ConfusionPlot(HeatMap):
     name = "comparison"
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        self.box.invertY(True)
-        self._cells = self.add(pg.ImageItem(axisOrder="row-major"))
-        self._counts: list[pg.TextItem] = []
         self._matrix: Indices = np.zeros((0, 0), np.intp)
         self._classes: tuple[str, ...] = ()
 
@@ -45,39 +42,13 @@ class ConfusionPlot(Plot):
         self.legend.show_keys(
             [Key(str(matrix.max()), "rising", low_text="0", strength=_STRENGTH), Key(tr("examples"), "text")]
         )
-        if (classes := points.class_names(dataset, frame.output)) != self._classes:
-            self._lay_out(classes)
-        self._cells.setImage(
-            signed_pixels(self.theme, matrix / matrix.max(), _STRENGTH), autoLevels=False, levels=None
-        )
-        self._cells.setRect(QRectF(-0.5, -0.5, len(matrix), len(matrix)))
-        for item, count in zip(self._counts, matrix.ravel(), strict=False):
-            item.setText(str(count))
-
-    def _lay_out(self, classes: tuple[str, ...]) -> None:
-        self._classes, count = classes, len(classes)
-        self.set_ranges((-0.5, count - 0.5), (-0.5, count - 0.5))
-        every = -(-count // _MOST_CLASSES_WITH_COUNTS)
-        for axis, length in ((self.x_axis, max(36 // min(count, 10), 3)), (self.y_axis, 11)):
-            ticks = [
-                (n, name if len(name) <= length else name[: length - 1] + "…")
-                for n, name in enumerate(classes)
-            ]
-            axis.setTicks([ticks[::every]])
-        self.y_axis.setWidth(self.theme.px(32 + 7 * min(max(map(len, classes)), 11)))
-        for item in self._counts:
-            self.box.removeItem(item)
-        self._counts = []
-        for cell in range(count**2 if every == 1 else 0):
-            item = self.add(pg.TextItem(color=self.theme.color("ink"), anchor=(0.5, 0.5)), 1)
-            item.setFont(self.theme.font(15 if count <= 5 else 11))
-            item.setPos(*reversed(divmod(cell, count)))
-            self._counts.append(item)
+        self._classes = points.class_names(dataset, frame.output)
+        counts = [str(count) for count in matrix.ravel()] if len(matrix) <= _MOST_CLASSES_WITH_COUNTS else []
+        self.show_cells(matrix / matrix.max(), _STRENGTH, counts, 15 if len(matrix) <= 5 else 11)
+        self.name_cells(self._classes, self._classes)
 
     def read_out(self, point: QPointF) -> str:
-        actual, predicted = (
-            min(max(round(value), 0), len(self._classes) - 1) for value in (point.y(), point.x())
-        )
+        actual, predicted = self.cell_at(point)
         return tr(
             "{actual} taken for {predicted}: {count}",
             actual=self._classes[actual],

@@ -103,7 +103,11 @@ class GraphEditor(FunctionGraph):
         self.arranged.connect(self._place_controls)
         self._controls_placed_for: Geometry | None = None
 
-    def layer_title(self, layer: int) -> str:
+    @classmethod
+    def paper_kind(cls) -> type[FunctionGraph]:
+        return FunctionGraph
+
+    def layer_title(self, layer: int, room: float) -> str:
         return names.layer_name(self.project, layer)
 
     def column_width(self) -> float:
@@ -228,6 +232,8 @@ class GraphEditor(FunctionGraph):
         field.resize(self.theme.px(104), field.sizeHint().height())
         left = min(max(place.x() - field.width() // 2, 0), self.width() - field.width())
         field.move(left, min(place.y() - field.height() // 2, self.height() - field.height()))
+        self.pointed = None
+        self.update()
         field.show()
         field.setFocus()
         field.selectAll()

@@ -60,6 +60,8 @@ class ErrorPlot(Plot):
         self.subtitle = tr(
             "{error} per example", error="½‖y − t‖²" if loss == "squared" else tr(LOSS_LABELS[loss])
         )
+        if project.dataset.task == "regression" and project.experiment.data.standardize:
+            self.subtitle = tr("{error}, t standardized", error="½‖y − t‖²")
         self.caption = (
             tr("Where the validation error turns upward, overfitting begins.")
             if best

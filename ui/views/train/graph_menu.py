@@ -13,6 +13,7 @@ from playground.network.editing import Edit
 from playground.project import Project
 
 from ... import names
+from ...graph.symmetry_menu import add_symmetry_entries
 from ...state import State
 from ...text import short, tr
 
@@ -54,6 +55,7 @@ def graph_menu(
         return menu
     if 0 < thing[0] < architecture.depth:
         _add_edit(menu, state, tr("Remove the unit"), lambda old: editing.remove_unit(old, thing))
+    add_symmetry_entries(menu, state, thing)
     menu.addSeparator()
     _add_layer_entries(menu, state, thing[0])
     return menu

@@ -3,7 +3,6 @@
 import numpy as np
 from msgspec import structs
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QStackedWidget
 
 from playground.data.dataset import Dataset, Point
 from playground.data.examples import class_targets
@@ -16,7 +15,7 @@ from ...text import percent, short, tr
 from ...theme import Theme
 from ...widgets.choices import Choice
 from ...widgets.controls import check_box, panel, row
-from ...widgets.figure import Card
+from ...widgets.figure import SwitchingCard
 from ...widgets.prediction import PredictionPlot
 from .comparison import AgainstActualPlot, ConfusionPlot
 
@@ -36,19 +35,15 @@ def _brushes(dataset: Dataset) -> dict[tuple[float, ...], str]:
     }
 
 
-class PredictionCard(Card):
+class PredictionCard(SwitchingCard):
     def __init__(self, theme: Theme, state: State) -> None:
         self.plot, self.confusion, self.against_actual = (
             PredictionPlot(theme),
             ConfusionPlot(theme),
             AgainstActualPlot(theme),
         )
-        self._stack = QStackedWidget()
-        super().__init__(self.plot, self._stack)
+        super().__init__(self.plot, self.confusion, self.against_actual)
         self._state = state
-        for figure in (self.plot, self.confusion, self.against_actual):
-            self._stack.addWidget(figure)
-            self.watch(figure)
         self.mode = Choice(tr("Kind of plot"), look="slim")
         self.mode.chosen.connect(lambda compare: state.look(compare=compare))
         self.output = Choice(tr("Output shown"), look="slim")
@@ -71,8 +66,7 @@ class PredictionCard(Card):
     def present(self, frame: Frame) -> None:
         dataset = frame.project.dataset
         comparison = self.against_actual if dataset.task == "regression" else self.confusion
-        self.figure = comparison if frame.options.compare else self.plot
-        self._stack.setCurrentWidget(self.figure)
+        self.switch_to(comparison if frame.options.compare else self.plot)
         super().present(frame)
         if frame.assessment is not None and (test := frame.assessment.scores.get("test")):
             value = short(test.rmse or 0.0) if test.accuracy is None else percent(test.accuracy)

@@ -14,7 +14,6 @@ from ...text import tr
 from ...theme import Theme
 from ...widgets.controls import button, check_box, row, splitter
 from ...widgets.figure import Card
-from ...widgets.legend import Legend
 from .data_panel import DataPanel
 from .editor import GraphEditor
 from .errors import ErrorPlot
@@ -30,8 +29,6 @@ class TrainView(QWidget):
         self.data = DataPanel(theme, state, open_table, edit_table)
         self.graph = GraphEditor(theme, state)
         self.network = GraphCard(self.graph)
-        self._legend = Legend(theme)
-        self.network.rows.insertWidget(3, self._legend)
         self.prediction = PredictionCard(theme, state)
         self.error_plot = ErrorPlot(theme)
         self.error_plot.scrubbed.connect(self._go_to_epoch)
@@ -57,7 +54,6 @@ class TrainView(QWidget):
         self.data.present(frame)
         for card in self.cards:
             card.present(frame)
-        self._legend.show_keys(self.graph.outer_keys)
         best = frame.project.run.history.best
         self.restore.setVisible(best is not None and len(frame.project.run.history.kept) > 1)
         if best is not None:

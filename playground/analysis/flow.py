@@ -1,0 +1,64 @@
+"""How much gradient reaches each layer, and which units let none through (NNDL 4.6.2)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Batch
+from playground.network.architecture import Unit
+from playground.network.operations import Activate
+from playground.project import Project
+from playground.training.objective import Objective
+
+MOST_EXAMPLES = 2_000
+# A unit is saturated if on this share of the examples its slope is below this share of its steepest.
+SATURATED_EXAMPLES, SATURATED_SLOPE = 0.9, 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    # Root mean squares, one per layer: of the single examples' deltas, and of the mean error's gradient.
+    deltas: Array
+    gradients: Array
+    # A dead unit has slope 0 on every example.
+    dead: frozenset[Unit]
+    saturated: frozenset[Unit]
+
+
+def flow_examples(project: Project) -> Batch:
+    batch = project.dataset.batches["training"]
+    every = -(-batch.size // MOST_EXAMPLES)
+    return Batch(batch.inputs[:, ::every], batch.targets[:, ::every])
+
+
+def _root_mean_square(values: Array) -> float:
+    return float(np.sqrt(np.mean(values**2))) if values.size else 0.0
+
+
+def measure_flow(project: Project, weights: Array) -> Flow:
+    network, batch = project.network, flow_examples(project)
+    _, tape = Objective(network, project.objective.head).backpropagate(weights, batch)
+    layout = network.layout
+    by_slot = layout.join(tape.gradients) / batch.size
+    deltas, gradients = [], []
+    for layer, node in network.net_input_node.items():
+        blocks = [block.slots for block in layout.blocks if block.layer == layer and block.source >= 0]
+        deltas.append(_root_mean_square(tape.adjoints[node]))
+        gradients.append(
+            _root_mean_square(np.concatenate([by_slot[part][layout.present[part]] for part in blocks]))
+        )
+    dead, saturated = set[Unit](), set[Unit]()
+    for layer, operation in network.nonlinearity.items():
+        if isinstance(operation, Activate):
+            slopes = np.abs(operation.slope(tape, tape.nodes[network.activity_node[layer]]))
+            probe, parameter = np.linspace(-3, 3, 61)[None], operation.parameter(tape)
+            function = operation.activation
+            steepest = np.abs(function.slope(probe, function.value(probe, parameter), parameter)).max(
+                axis=1, keepdims=True
+            )
+            is_flat = (slopes < SATURATED_SLOPE * steepest).mean(axis=1) >= SATURATED_EXAMPLES
+            is_dead = ~slopes.any(axis=1)
+            dead |= {(layer, int(unit)) for unit in np.flatnonzero(is_dead)}
+            saturated |= {(layer, int(unit)) for unit in np.flatnonzero(is_flat & ~is_dead)}
+    return Flow(np.array(deltas), np.array(gradients), frozenset(dead), frozenset(saturated))

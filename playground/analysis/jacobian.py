@@ -1,0 +1,70 @@
+"""How the outputs change with the inputs (PRML 5.3.4), in the user's units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.messages import Refusal
+from playground.project import Project
+
+_MAP_POINTS = 61
+_RELATIVE_STEP = 1e-6
+
+
+def jacobians(project: Project, rows: Array, outputs: list[int]) -> Array:
+    """`(examples, outputs, inputs)`, by one backprop per output."""
+    network, dataset, head = project.network, project.dataset, project.objective.head
+    tape = network.forward(project.weights, dataset.network_inputs(rows))
+    activities = head.output(tape.nodes[-1])
+    seeds = np.eye(len(activities))[outputs, :, None]
+    network.backward(
+        tape, np.broadcast_to(head.pull_back(activities, seeds), (len(outputs), *activities.shape))
+    )
+    # The last step, to the inputs themselves (PRML 5.73), is one that training has no use for.
+    shares = (
+        tape.matrices[number].T @ tape.adjoints[network.net_input_node[block.layer]]
+        for number, block in enumerate(network.layout.blocks)
+        if block.source == 0
+    )
+    by_feature = np.sum(list(shares), axis=0)
+    scaled = dataset.input_scaling.apply(rows).T
+    result = np.zeros((len(outputs), *scaled.shape))
+    for feature, adjoint in zip(dataset.features, np.moveaxis(by_feature, 1, 0), strict=True):
+        for index, slope in zip(feature.inputs, feature.slopes(scaled, dataset.feature_bounds), strict=True):
+            result[:, index] += adjoint * slope
+    scales = dataset.target_scaling.scale[outputs, None] / dataset.input_scaling.scale
+    return np.moveaxis(result, 2, 0) * scales
+
+
+@dataclass(frozen=True, eq=False)
+class Sensitivity:
+    inputs: Array
+    # [output, input] at the example, by backprop and by central differences.
+    matrix: Array
+    differences: Array
+    # The length of one output's gradient over the inputs that vary: `(x,)` or `(y, x)`.
+    varying: tuple[int, ...]
+    axes: tuple[Array, ...]
+    steepness: Array
+
+    @property
+    def largest_gap(self) -> float:
+        return float(np.abs(self.matrix - self.differences).max())
+
+
+def sensitivity(project: Project, inputs: Array, varying: tuple[int, ...], output: int) -> Sensitivity:
+    bounds = project.dataset.bounds
+    with np.errstate(all="ignore"):
+        matrix = jacobians(project, inputs[None], list(range(len(project.dataset.output_names))))[0]
+        steps = _RELATIVE_STEP * np.ptp(bounds, axis=1)
+        ahead, behind = inputs + np.diag(steps), inputs - np.diag(steps)
+        differences = (project.predict(ahead) - project.predict(behind)).T / np.diag(ahead - behind)
+        points = _MAP_POINTS if len(varying) == 2 else 4 * _MAP_POINTS
+        axes = tuple(np.linspace(low, high, points) for low, high in bounds[list(varying)])
+        rows = np.tile(inputs, (points ** len(varying), 1))
+        rows[:, list(varying)] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
+        steepness = np.linalg.norm(jacobians(project, rows, [output])[:, 0, list(varying)], axis=1)
+    if not all(np.isfinite(array).all() for array in (matrix, differences, steepness)):
+        raise Refusal("With this example the numbers grow too large to compute.")
+    return Sensitivity(inputs, matrix, differences, varying, axes, steepness.reshape([points] * len(varying)))

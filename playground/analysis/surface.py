@@ -1,0 +1,204 @@
+"""The objective over a plane, and what is drawn on top of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import contourpy
+import numpy as np
+
+from playground.analysis.hessian import full_gradient, hessian_times
+from playground.analysis.planes import Plane, Window
+from playground.analysis.sweep import values_at
+from playground.arrays import Array
+from playground.data.dataset import Batch, Part
+from playground.messages import Refusal
+from playground.project import Project
+from playground.training.history import Record
+from playground.training.objective import Objective
+
+Progress = Callable[[float], None]
+
+# Points along a side. All are odd, so that the middle of the window is one of them.
+RESOLUTIONS = (11, 25, 51, 101)
+MOST_PATH_POINTS = 120
+_CONTOURS = 14
+_CUT_POINTS, _CUT_MARGIN = 121, 0.25
+
+
+def objective_on(project: Project, part: Part) -> tuple[Objective, Batch]:
+    """Training minimizes the error plus the penalties; validation is judged by the error alone."""
+    if part not in project.dataset.batches:
+        raise Refusal("There are no validation examples. Raise their share in the Train view.")
+    objective = (
+        project.objective if part == "training" else Objective(project.network, project.objective.head)
+    )
+    return objective, project.dataset.batches[part]
+
+
+def values_of(objective: Objective, batch: Batch, weights: Array, progress: Progress) -> Array:
+    return values_at(objective, batch, lambda part: weights[part], len(weights), progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    plane: Plane
+    window: Window
+    x: Array
+    y: Array
+    # [y, x]; infinite where the objective overflows.
+    values: Array
+
+
+def survey(
+    objective: Objective, batch: Batch, plane: Plane, window: Window, points: int, progress: Progress
+) -> Surface:
+    x, y = np.linspace(*window[:2], points), np.linspace(*window[2:], points)
+    grid = np.column_stack([mesh.ravel() for mesh in np.meshgrid(x, y)])
+    values = values_at(objective, batch, lambda part: plane.weights(grid[part]), len(grid), progress)
+    if not np.isfinite(values).any():
+        raise Refusal("Out here the error is too large to compute. Zoom in, or recenter.")
+    return Surface(plane, window, x, y, values.reshape(points, points))
+
+
+def _lines(x: Array, y: Array, heights: Array, levels: Array) -> Array:
+    generator = contourpy.contour_generator(x, y, heights, line_type="ChunkCombinedNan")
+    found = (generator.lines(level)[0][0] for level in levels)
+    pieces = [
+        part for line in found if line is not None for part in (np.asarray(line), np.full((1, 2), np.nan))
+    ]
+    return np.vstack(pieces).T if pieces else np.empty((2, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Relief:
+    """A surface as heights from 0 to 1, which are linear or logarithmic in its values."""
+
+    low: float
+    high: float
+    is_log: bool
+    heights: Array
+    contours: Array
+
+    def height_of(self, values: Array) -> Array:
+        return _heights(values, self.low, self.high, self.is_log)
+
+
+def _heights(values: Array, low: float, high: float, is_log: bool) -> Array:
+    scale: Callable[[Array], Array] = np.log if is_log else np.asarray
+    ends = scale(np.array([low, high]))
+    heights: Array = (scale(values.clip(low, high)) - ends[0]) / (ends[1] - ends[0] or 1.0)
+    return heights
+
+
+def relief(surface: Surface, is_log: bool) -> Relief:
+    finite = surface.values[np.isfinite(surface.values)]
+    low, high = float(finite.min()), float(finite.max())
+    if is_log:
+        high = max(high, 1e-300)
+        low = max(low, 1e-12 * high)
+    heights = _heights(surface.values, low, high, is_log)
+    # Closer together low down, where the valleys are.
+    levels = ((np.arange(_CONTOURS) + 0.5) / _CONTOURS) ** (1.0 if is_log else 1.7)
+    return Relief(low, high, is_log, heights, _lines(surface.x, surface.y, heights, levels))
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """The run so far, seen from the plane. It ends at the present weights."""
+
+    epochs: Array
+    coordinates: Array
+    true_values: Array
+    plane_values: Array
+    variance_held: float | None
+
+
+def path_records(project: Project, most: int = MOST_PATH_POINTS) -> list[Record]:
+    """Up to the present epoch; more of the early ones, where training moves fastest."""
+    records = [record for record in project.run.history.records if record.epoch <= project.epoch]
+    if len(records) <= most:
+        return records
+    places = np.arange(most) + (len(records) - most) * np.linspace(0, 1, most) ** 2
+    return [records[place] for place in places.round().astype(int)]
+
+
+def trace_path(
+    project: Project, objective: Objective, batch: Batch, plane: Plane, progress: Progress
+) -> Path:
+    records = path_records(project)
+    weights = np.array([*(record.weights for record in records[:-1]), project.weights])
+    coordinates = plane.coordinates(weights)
+    true, flat = (
+        values_of(objective, batch, each, progress) for each in (weights, plane.weights(coordinates))
+    )
+    epochs = np.array([record.epoch for record in records], float)
+    return Path(epochs, coordinates, true, flat, plane.variance_held(weights))
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic:
+    """The surface to second order around one point (PRML 5.28), in the plane's coordinates."""
+
+    center: Array
+    gradient: Array
+    curvatures: Array
+    # Its contours nearby, and its two eigenvector axes; both (2, points) with NaN between pieces.
+    contours: Array
+    axes: Array
+
+
+def local_quadratic(objective: Objective, batch: Batch, surface: Surface, center: Array) -> Quadratic:
+    directions, weights = surface.plane.directions, surface.plane.weights(center)
+    gradient = directions @ full_gradient(objective, weights, batch)
+    hessian = directions @ hessian_times(objective, weights, directions, batch).T
+    curvatures, vectors = np.linalg.eigh(hessian)
+    reach = 0.2 * np.array([np.ptp(surface.x), np.ptp(surface.y)])
+    unit = np.linspace(-1, 1, 61)
+    disc = np.stack(np.meshgrid(unit, unit), axis=-1)
+    offsets = disc * reach
+    rise = offsets @ gradient + 0.5 * ((offsets @ hessian) * offsets).sum(axis=-1)
+    rise[(disc**2).sum(axis=-1) > 1] = np.nan
+    levels = np.nanquantile(rise, [0.06, 0.2, 0.4, 0.62, 0.84])
+    contours = _lines(center[0] + reach[0] * unit, center[1] + reach[1] * unit, rise, levels)
+    ends = vectors.T / np.linalg.norm(vectors.T / reach, axis=1, keepdims=True)
+    axes = np.vstack([part for end in ends for part in (center - end, center + end, np.full(2, np.nan))]).T
+    return Quadratic(center, gradient, curvatures[::-1], contours, axes)
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """The objective along a line: 0 is its start and 1 its end."""
+
+    shares: Array
+    values: Array
+    # How far the highest point between the ends rises above the higher end.
+    barrier: float
+
+
+def cut_between(objective: Objective, batch: Batch, start: Array, end: Array, progress: Progress) -> Cut:
+    shares = np.linspace(-_CUT_MARGIN, 1 + _CUT_MARGIN, _CUT_POINTS).round(12)
+    values = values_of(objective, batch, start + shares[:, None] * (end - start), progress)
+    between = values[(shares >= 0) & (shares <= 1)]
+    return Cut(shares, values, float(between.max() - max(between[0], between[-1])))
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The objective along one direction, beside its second-order expansion."""
+
+    steps: Array
+    values: Array
+    parabola: Array
+
+
+def profile_along(
+    objective: Objective, batch: Batch, weights: Array, direction: Array, progress: Progress
+) -> Profile:
+    slope = float(full_gradient(objective, weights, batch) @ direction)
+    curvature = float(hessian_times(objective, weights, direction, batch) @ direction)
+    value = float(objective.value(weights, batch))
+    # Far enough for the parabola to double the error, so that the two can be seen to part.
+    reach = float(np.clip(np.sqrt(2 * value / abs(curvature)) if curvature else 3.0, 1e-6, 3.0))
+    steps = np.linspace(-reach, reach, 81)
+    values = values_of(objective, batch, weights + steps[:, None] * direction, progress)
+    return Profile(steps, values, value + slope * steps + 0.5 * curvature * steps**2)

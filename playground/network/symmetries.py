@@ -1,0 +1,119 @@
+"""Other weights for the same function: swapped units and flipped signs (PRML 5.1.1)."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.messages import Refusal
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Unit
+from playground.network.network import Network
+
+# Activations with h(−a) = c − h(a), and their c. Where it is not 0, the next biases make up for it.
+_MIRRORED = {"tanh": 0.0, "hard_tanh": 0.0, "identity": 0.0, "logistic": 1.0, "hard_logistic": 1.0}
+
+
+def _matrices(network: Network, slots: Array) -> list[Array]:
+    """Views into `slots`, each `[piece, to, from]`."""
+    return [slots[block.slots].reshape(-1, block.units, block.shape[1]) for block in network.layout.blocks]
+
+
+def _swapped_slots(network: Network, slots: Array, layer: int, pair: list[int]) -> Array:
+    result = slots.copy()
+    for block, matrix in zip(network.layout.blocks, _matrices(network, result), strict=True):
+        if block.layer == layer:
+            matrix[:, pair] = matrix[:, pair[::-1]]
+        elif block.source == layer:
+            matrix[:, :, pair] = matrix[:, :, pair[::-1]]
+    return result
+
+
+def _flipped_slots(network: Network, slots: Array, unit: Unit) -> Array | None:
+    layer, number = unit
+    offset = _MIRRORED.get(network.architecture.layer(layer).activation)
+    if offset is None:
+        return None
+    result, layout = slots.copy(), network.layout
+    matrices = _matrices(network, result)
+    for block, matrix in zip(layout.blocks, matrices, strict=True):
+        if block.layer == layer and block.source != ACTIVATION_PARAMETER:
+            matrix[:, number] *= -1
+        elif block.source == layer:
+            if offset and matrix[:, :, number].any():
+                if (block.layer, BIAS) not in layout.block_number:
+                    return None
+                matrices[layout.block_number[block.layer, BIAS]][:, :, 0] += offset * matrix[:, :, number]
+            matrix[:, :, number] *= -1
+    return result
+
+
+def _as_weights(network: Network, slots: Array | None) -> Array | None:
+    """None if removed, tied or frozen links do not allow these values."""
+    if slots is None:
+        return None
+    weights = slots[network.layout.first_slots]
+    return weights if np.array_equal(network.layout.spread(weights), slots) else None
+
+
+def _generic_slots(network: Network) -> Array:
+    """Without the accidents of particular weights, such as zeros."""
+    return network.layout.spread(np.random.default_rng(0).normal(size=network.layout.size))
+
+
+def _is_hidden(network: Network, unit: Unit) -> bool:
+    return 0 < unit[0] < network.architecture.depth and network.architecture.has_unit(unit)
+
+
+def can_flip(network: Network, unit: Unit) -> bool:
+    return (
+        _is_hidden(network, unit)
+        and _as_weights(network, _flipped_slots(network, _generic_slots(network), unit)) is not None
+    )
+
+
+def flipped(network: Network, weights: Array, unit: Unit) -> Array:
+    result = (
+        _as_weights(network, _flipped_slots(network, network.layout.spread(weights), unit))
+        if can_flip(network, unit)
+        else None
+    )
+    if result is None:
+        raise Refusal("This unit’s activation or links do not allow its sign to be flipped.")
+    return result
+
+
+def swapped(network: Network, weights: Array, first: Unit, second: Unit) -> Array:
+    if not (first[0] == second[0] and _is_hidden(network, first) and _is_hidden(network, second)):
+        raise Refusal("Only two units of one hidden layer can be swapped.")
+    slots = _swapped_slots(network, network.layout.spread(weights), first[0], [first[1], second[1]])
+    if (result := _as_weights(network, slots)) is None:
+        raise Refusal(
+            "These two units differ in their removed, skip, tied or frozen links, so they cannot swap."
+        )
+    return result
+
+
+def equivalent_count(network: Network) -> int:
+    """M!·2^M for a layer of M tanh units, and the product over layers.
+
+    Units with links of their own count only as far as they can be swapped in pairs and flipped singly.
+    """
+    architecture, slots, count = network.architecture, _generic_slots(network), 1
+    special = [*architecture.skips, *architecture.removed, *(link for link, _ in architecture.frozen)]
+    special += [link for group in architecture.tied for link in group]
+    touched = {end for link in special for end in ((link.layer, link.unit), (link.source, link.source_unit))}
+    for layer in range(1, architecture.depth):
+        kinds: Counter[int] = Counter()
+        plain = next((n for n in range(architecture.sizes[layer]) if (layer, n) not in touched), 0)
+        for unit in range(architecture.sizes[layer]):
+            alike = (
+                k
+                for k in kinds
+                if _as_weights(network, _swapped_slots(network, slots, layer, [k, unit])) is not None
+            )
+            is_like_plain = (layer, unit) not in touched and plain in kinds
+            kinds[plain if is_like_plain else next(alike, unit)] += 1
+        for unit, units in kinds.items():
+            count *= math.factorial(units) * (2**units if can_flip(network, (layer, unit)) else 1)
+    return count

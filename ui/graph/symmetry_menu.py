@@ -1,0 +1,47 @@
+"""Menu entries that give the network other weights and the same function."""
+
+import math
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from playground.network import symmetries
+from playground.network.architecture import Unit
+from playground.project import Project
+
+from ..state import State
+from ..text import tr
+
+_MOST_PARTNERS = 24
+
+
+def count_text(project: Project) -> str:
+    count = symmetries.equivalent_count(project.network)
+    exponent = math.log10(count)
+    number = f"{count:,}" if count < 10**12 else f"{10 ** (exponent % 1):.1f}e{int(exponent)}"
+    return tr("Weight vectors with this same function: {count}", count=number)
+
+
+def _flip(unit: Unit, project: Project) -> Project:
+    return project.moved_to(symmetries.flipped(project.network, project.weights, unit))
+
+
+def _swap(unit: Unit, other: Unit, project: Project) -> Project:
+    return project.moved_to(symmetries.swapped(project.network, project.weights, unit, other))
+
+
+def add_symmetry_entries(menu: QMenu, state: State, unit: Unit) -> None:
+    network, (layer, number) = state.project.network, unit
+    if not 0 < layer < network.architecture.depth:
+        return
+    menu.addSeparator()
+    if symmetries.can_flip(network, unit):
+        menu.addAction(tr("Flip its sign"), partial(state.change, partial(_flip, unit)))
+    if others := [other for other in range(network.architecture.sizes[layer]) if other != number]:
+        partners = menu.addMenu(tr("Swap it with"))
+        for other in sorted(sorted(others, key=lambda other: abs(other - number))[:_MOST_PARTNERS]):
+            partners.addAction(
+                tr("unit {number}", number=other + 1),
+                partial(state.change, partial(_swap, unit, (layer, other))),
+            )
+    menu.addAction(count_text(state.project)).setEnabled(False)

@@ -1,0 +1,62 @@
+"""The options and results of the slow analyses, as plain values."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from playground.analysis.planes import Window
+from playground.messages import Refusal
+from playground.network.architecture import Link
+from playground.project import Project
+
+PlaneKind = Literal["weights", "eigenvectors", "path", "random", "cut"]
+HessianPage = Literal["spectrum", "matrix", "jacobian", "flow"]
+Vector = tuple[float, ...]
+Number = Annotated[int, Meta(ge=0)]
+
+
+class SurfaceOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    kind: PlaneKind = "weights"
+    # The weights picked for the two axes.
+    links: tuple[Link, ...] = ()
+    # Eigenvalues are counted from the largest, from 0.
+    eigenvectors: tuple[Number, Number] = (0, 1)
+    seed: Number = 0
+    # A plane that stays put while the weights move on: its origin and its two directions.
+    pinned: tuple[Vector, Vector, Vector] | None = None
+    window: Window | None = None
+    part: Literal["training", "validation"] = "training"
+    log: bool = False
+    solid: bool = False
+    # Of the solid view, in degrees.
+    turn: float = -35.0
+    tilt: float = 32.0
+    gradient: bool = True
+    quadratic: bool = False
+    solution_a: Vector | None = None
+    solution_b: Vector | None = None
+    racers: tuple[str, ...] = ("sgd", "momentum", "cg", "bfgs")
+    # The weights that the race starts from, once it has been started.
+    race_start: Vector | None = None
+
+
+class HessianOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    page: HessianPage = "spectrum"
+    eigenvalue: Number = 0
+    # The extreme eigenvalues through training, in place of the histogram.
+    trend: bool = False
+    method: str = "exact"
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What an analysis has found so far, and what it was asked."""
+
+    value: object
+    project: Project
+    request: Hashable
+    is_complete: bool = False
+    is_cancelled: bool = False
+    refusal: Refusal | None = None

@@ -1,0 +1,1 @@
+"""The Hessian view: curvature, sensitivity and gradient flow."""

@@ -1,0 +1,111 @@
+"""Gradient flow: how much reaches each layer through training, and which units let none through."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from playground.analysis.flow import Flow
+
+from ... import names
+from ...frame import Frame
+from ...graph.card import GraphCard
+from ...graph.functions import FunctionGraph
+from ...graph.geometry import Geometry
+from ...graph.links import draw_pill, pill_box
+from ...state import State
+from ...text import short, tr
+from ...theme import Theme
+from ...widgets.colors import tinted_pixels
+from ...widgets.controls import column, splitter
+from ...widgets.figure import Card
+from ...widgets.legend import Key
+from ...widgets.lines import LinesPlot, Series
+from .analyses import Trend
+from .page import Page
+
+_MOST_LAYER_KEYS = 4
+_DEAD, _SATURATED = "×", "≈"
+
+
+class _FlowPlot(LinesPlot):
+    def show_flow(self, frame: Frame, field: str, axis_name: str) -> None:
+        self.frame, self.subtitle = frame, ""
+        if (trend := self.take(frame, "flow", Trend)) is None:
+            return
+        self.x_axis.whole_numbers = True
+        sizes = np.array([getattr(flow, field) for flow in trend.values]).T
+        first, last = self.theme.color("backward"), self.theme.color("last_layer")
+        colors = tinted_pixels(first, last, np.linspace(0, 1, len(sizes))).tolist()
+        series = [
+            Series(
+                names.layer_name(frame.project, layer + 1), trend.epochs, values, QColor(*color), symbol="o"
+            )
+            for layer, (values, color) in enumerate(zip(sizes, colors, strict=True))
+        ]
+        ramp = Key(series[-1].name, "ramp", last.name(), low_text=series[0].name, low_color=first.name())
+        self.show_series(
+            series, (tr("epoch"), axis_name), "y", [ramp] if len(series) > _MOST_LAYER_KEYS else None
+        )
+        if len(sizes) > 1 and sizes[-1, -1] > 0:
+            self.subtitle = tr("first layer / last: {ratio}", ratio=short(sizes[0, -1] / sizes[-1, -1], 2))
+
+
+class DeltasPlot(_FlowPlot):
+    name = "deltas"
+
+    def present(self, frame: Frame) -> None:
+        self.title, self.caption = tr("Deltas"), tr("Each layer’s deltas, over its units and the examples.")
+        self.show_flow(frame, "deltas", tr("RMS delta"))
+
+
+class GradientsPlot(_FlowPlot):
+    name = "gradients"
+
+    def present(self, frame: Frame) -> None:
+        self.title, self.caption = tr("Gradients"), tr("A layer whose gradient is tiny hardly learns.")
+        self.show_flow(frame, "gradients", tr("RMS gradient"))
+
+
+class FlowGraph(FunctionGraph):
+    name = "units"
+
+    def present(self, frame: Frame) -> None:
+        super().present(frame)
+        trend = frame.found("flow", Trend)
+        self._flow: Flow | None = trend.values[-1] if trend else None
+        self.caption = tr("Little or no error gets back through a marked unit.")
+        if self._flow is not None:
+            hidden = sum(frame.project.network.architecture.sizes[1:-1])
+            counts = {"dead": len(self._flow.dead), "saturated": len(self._flow.saturated), "count": hidden}
+            self.subtitle = tr("of {count} hidden units, {dead} dead and {saturated} saturated", **counts)
+        self.outer_keys = [
+            Key(f"{_DEAD} " + tr("dead: slope 0 on every example"), "text"),
+            Key(f"{_SATURATED} " + tr("saturated: nearly flat on 9 in 10"), "text"),
+        ]
+
+    def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
+        super().draw_network(painter, geometry)
+        if self._flow is None:
+            return
+        for units, sign, fill in (
+            (self._flow.dead, _DEAD, "validation"),
+            (self._flow.saturated, _SATURATED, "ink"),
+        ):
+            for box in (geometry.boxes[unit] for unit in units if unit in geometry.boxes):
+                place = pill_box(self.theme, QPointF(box.right(), box.top() + 3), sign, 10)
+                draw_pill(painter, self.theme, place, sign, "card", fill, "card", size=12, bold=True)
+
+
+class FlowPage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self.graph = FlowGraph(theme)
+        network, deltas, gradients = self.cards = [
+            GraphCard(self.graph),
+            Card(DeltasPlot(theme)),
+            Card(GradientsPlot(theme)),
+        ]
+        plots = splitter(theme, "flow-plots", Qt.Orientation.Horizontal, {deltas: 50, gradients: 50})
+        self.setLayout(
+            column(splitter(theme, "flow-cards", Qt.Orientation.Vertical, {network: 53, plots: 47}))
+        )

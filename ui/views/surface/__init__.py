@@ -1,0 +1,1 @@
+"""The Surface view: the objective over a plane of weight space."""

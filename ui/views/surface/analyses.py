@@ -1,0 +1,177 @@
+"""What the Surface view asks of the engine. No Qt here: it runs in the analyst's thread."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.analysis import planes, surface
+from playground.analysis.planes import Plane, Window
+from playground.analysis.race import race
+from playground.analysis.spectrum import spectrum
+from playground.analysis.surface import Path, Quadratic, Relief, Surface
+from playground.arrays import Array
+from playground.messages import Refusal
+from playground.network.architecture import Link
+from playground.project import Project
+
+from ...analyst import Analysis
+from ...frame import Frame
+from ...studies import SurfaceOptions, Vector
+from ...worker import Progress
+
+RACE_BUDGET = 300
+# Multiplications that the first, coarse picture may cost.
+_AT_ONCE = 3e7
+_REACH = {"weights": 3.0, "eigenvectors": 1.0, "random": 1.0, "path": 1e-6}
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    options: SurfaceOptions
+    surface: Surface
+    relief: Relief
+    path: Path
+    quadratic: Quadratic
+
+
+def picked_links(project: Project, options: SurfaceOptions) -> list[Link]:
+    """The user's picks, as far as they are still two free weights; else the first weights of the network."""
+    layout, architecture = project.network.layout, project.network.architecture
+    chosen: dict[int | None, Link] = {}
+    for link in options.links:
+        if architecture.has(link):
+            chosen.setdefault(layout.weight_number(link), link)
+    chosen.pop(None, None)
+    for number in range(min(layout.size, 2)):
+        chosen.setdefault(number, layout.first_link(number))
+    return list(chosen.values())[:2]
+
+
+def fitting(project: Project, vector: Vector | None) -> Array | None:
+    """Weights kept from before an edit no longer fit."""
+    return np.array(vector) if vector is not None and len(vector) == project.weights.size else None
+
+
+def is_pinned(project: Project, options: SurfaceOptions) -> bool:
+    return options.pinned is not None and all(
+        len(vector) == project.weights.size for vector in options.pinned
+    )
+
+
+def _plane(project: Project, options: SurfaceOptions, progress: Progress) -> Plane:
+    weights = project.weights
+    if weights.size < 2:
+        raise Refusal("A surface needs at least two weights that are not frozen.")
+    if options.pinned is not None and is_pinned(project, options):
+        return Plane(np.array(options.pinned[0]), np.array(options.pinned[1:]))
+    if options.kind == "path":
+        return planes.along_path(
+            weights, np.array([record.weights for record in surface.path_records(project)])
+        )
+    if options.kind == "random":
+        return planes.random_per_unit(project.network, weights, options.seed)
+    if options.kind == "eigenvectors":
+        vectors = spectrum(
+            project.objective, weights, project.dataset.batches["training"], progress
+        ).eigenvectors
+        if options.eigenvectors[0] == options.eigenvectors[1] or max(options.eigenvectors) >= len(vectors):
+            raise Refusal("Choose two different eigenvectors, from 1 to {count}.", count=len(vectors))
+        return Plane(weights, vectors[list(options.eigenvectors)])
+    first, second = (
+        project.network.layout.weight_number(link) or 0 for link in picked_links(project, options)
+    )
+    return planes.through_two_weights(weights, (first, second))
+
+
+def _window(options: SurfaceOptions, path: Path, earlier: Landscape | None) -> Window:
+    if options.window is not None:
+        return options.window
+    if (
+        options.kind == "weights"
+        and earlier
+        and (earlier.options.kind, earlier.options.links, earlier.options.window)
+        == (options.kind, options.links, None)
+    ):
+        # The axes stand still for as long as the network is well inside them.
+        (left, right, bottom, top), (x, y) = earlier.surface.window, path.coordinates[-1]
+        if left + 0.5 < x < right - 0.5 and bottom + 0.5 < y < top - 0.5:
+            return earlier.surface.window
+    return planes.window_around(
+        path.coordinates if options.kind == "path" else path.coordinates[-1:], _REACH[options.kind]
+    )
+
+
+def _landscapes(frame: Frame, progress: Progress) -> Iterator[Landscape]:
+    project, options = frame.project, frame.options.surface
+    objective, batch = surface.objective_on(project, options.part)
+    earlier = frame.found("landscape", Landscape)
+    plane = _plane(project, options, progress)
+    path = surface.trace_path(project, objective, batch, plane, lambda _: progress(0))
+    window = _window(options, path, earlier)
+
+    def landscape(heights: Surface) -> Landscape:
+        quadratic = surface.local_quadratic(objective, batch, heights, path.coordinates[-1])
+        return Landscape(options, heights, surface.relief(heights, options.log), path, quadratic)
+
+    cost = batch.size * project.weights.size
+    done = (
+        max(
+            (points for points in surface.RESOLUTIONS if points**2 * cost <= _AT_ONCE),
+            default=surface.RESOLUTIONS[0],
+        )
+        - 1
+    )
+    if (
+        earlier
+        and earlier.options.part == options.part
+        and earlier.surface.window == window
+        and earlier.surface.plane.same_as(plane)
+    ):
+        done = len(earlier.surface.x)
+        yield landscape(earlier.surface)
+    for points in surface.RESOLUTIONS:
+        if points > done:
+            yield landscape(surface.survey(objective, batch, plane, window, points, progress))
+
+
+def _landscape_request(frame: Frame) -> Hashable:
+    options = frame.options.surface
+    plane = (options.kind, options.links, options.eigenvectors, options.seed, options.pinned)
+    return None if options.kind == "cut" else (*plane, options.window, options.part, options.log)
+
+
+def _cuts(frame: Frame, progress: Progress) -> Iterator[surface.Cut]:
+    project, options = frame.project, frame.options.surface
+    start, end = fitting(project, options.solution_a), fitting(project, options.solution_b)
+    if start is None or end is None:
+        raise Refusal("Keep one set of weights as A, find another, and keep that as B.")
+    yield surface.cut_between(*surface.objective_on(project, options.part), start, end, progress)
+
+
+def _cut_request(frame: Frame) -> Hashable:
+    options = frame.options.surface
+    return (options.solution_a, options.solution_b, options.part) if options.kind == "cut" else None
+
+
+def _races(frame: Frame, progress: Progress) -> Iterator[object]:
+    options = frame.options.surface
+    return race(frame.project, np.array(options.race_start), options.racers, RACE_BUDGET, progress)
+
+
+def race_request(frame: Frame) -> Hashable:
+    options, training = frame.options.surface, frame.project.experiment.training
+    if (
+        not options.racers
+        or options.race_start is None
+        or len(options.race_start) != frame.project.weights.size
+    ):
+        return None
+    return options.race_start, options.racers, training.rate, training.momentum
+
+
+ANALYSES = (
+    Analysis("landscape", _landscape_request, _landscapes, only_sharpens=True),
+    Analysis("cut", _cut_request, _cuts, follows_weights=False),
+    Analysis("race", race_request, _races, follows_weights=False),
+)

@@ -1,0 +1,89 @@
+"""The Surface view's curves: along the path, along a cut, and of a race."""
+
+import numpy as np
+
+from playground.analysis.surface import Cut
+from playground.messages import mark
+
+from ...frame import Frame
+from ...text import percent, short, tr
+from ...widgets.lines import LinesPlot, Series
+from . import describing
+from .analyses import Landscape
+
+_OUTCOMES = {
+    "converged": mark("{name}, converged"),
+    "stalled": mark("{name}, stalled"),
+    "diverged": mark("{name}, diverged"),
+    "too large": mark("{name}: too many weights"),
+}
+
+
+class PathPlot(LinesPlot):
+    name = "path"
+
+    def present(self, frame: Frame) -> None:
+        self.frame, self.title, self.subtitle = frame, tr("Path"), ""
+        self.caption = tr("Where the curves part, the path has left the plane.")
+        if (landscape := self.take(frame, "landscape", Landscape)) is None:
+            return
+        path = landscape.path
+        if path.variance_held is None:
+            self.message = tr("Press Play, or click the surface: the path appears as the network learns.")
+            return
+        self.subtitle = tr("the plane holds {share} of its variance", share=percent(path.variance_held))
+        self.x_axis.whole_numbers = True
+        series = [
+            Series(tr("true"), path.epochs, path.true_values, self.theme.color("ink"), symbol="o"),
+            Series(tr("in the plane"), path.epochs, path.plane_values, self.theme.color("peak"), "dashed"),
+        ]
+        self.show_series(series, (tr("epoch"), tr("error")), "y" if landscape.options.log else "")
+
+
+class RacePlot(LinesPlot):
+    name = "race"
+
+    def present(self, frame: Frame) -> None:
+        self.frame, self.title, self.subtitle = frame, tr("Race"), tr("full batch, from one start")
+        self.caption = tr("Lower and further left is better.")
+        self.take(frame, "race", tuple)
+        series = []
+        for runner in describing.runners(frame):
+            name, color, symbol = describing.runner_look(self.theme, runner.optimizer)
+            # One that diverges would flatten all the others.
+            values = np.where(runner.values <= 100 * runner.values[:1], runner.values, np.nan)
+            text = tr(_OUTCOMES[runner.outcome], name=name) if runner.outcome else name
+            series.append(Series(text, runner.evaluations, values, color, symbol=symbol))
+        self.show_series(series, (tr("gradient evaluations"), tr("error")), "y")
+
+
+class CutPlot(LinesPlot):
+    name = "cut"
+
+    def present(self, frame: Frame) -> None:
+        self.frame, self.title, self.subtitle = frame, tr("Cut"), ""
+        self.caption = tr("The error along the straight line between two sets of weights.")
+        if (cut := self.take(frame, "cut", Cut)) is None:
+            return
+        if np.isfinite(cut.barrier):
+            self.subtitle = (
+                tr("a barrier of {height}", height=short(cut.barrier))
+                if cut.barrier > 1e-12
+                else tr("no barrier")
+            )
+        options = frame.options.surface
+        name = describing.quantity(frame, options.part)
+        series = [Series(name, cut.shares, cut.values, self.theme.color("ink"))]
+        for number, (letter, symbol) in enumerate((("A", "o"), ("B", "s"))):
+            at = cut.shares == number
+            series.append(
+                Series(
+                    letter,
+                    cut.shares[at],
+                    cut.values[at],
+                    self.theme.class_color(2 + number),
+                    "point",
+                    symbol,
+                )
+            )
+        self.show_series(series, (tr("from A at 0 to B at 1"), name), "y" if options.log else "")

@@ -1,0 +1,62 @@
+"""The network, with the two weights of the plane marked. A click picks another."""
+
+from PySide6.QtCore import QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
+
+from playground.network.architecture import BIAS, Link
+
+from ...frame import Frame
+from ...graph.functions import FunctionGraph
+from ...graph.geometry import Geometry
+from ...graph.links import draw_pill, pill_box
+from ...text import tr
+from .analyses import picked_links
+
+
+class PickingGraph(FunctionGraph):
+    picked = Signal(object)
+    # A unit, and where on the screen to open its menu.
+    menu_asked = Signal(object, QPoint)
+
+    def present(self, frame: Frame) -> None:
+        super().present(frame)
+        self.hint = tr("Click two weights for the axes · right-click a unit to swap or flip it")
+
+    def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
+        super().draw_network(painter, geometry)
+        assert self.frame is not None
+        if self.frame.options.surface.kind != "weights":
+            return
+        for link, sign in zip(picked_links(self.project, self.frame.options.surface), "↔↕", strict=False):
+            if link in geometry.number_of:
+                center = geometry.path(geometry.number_of[link]).pointAtPercent(0.7)
+            elif not link.joins_units and (box := geometry.boxes.get((link.layer, link.unit))):
+                center = QPointF(box.bottomRight() if link.source == BIAS else box.topRight())
+            else:
+                continue
+            draw_pill(
+                painter,
+                self.theme,
+                pill_box(self.theme, center, sign, 13),
+                sign,
+                "card",
+                "ink",
+                "card",
+                size=13,
+            )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        thing = self.thing_at(event.position())
+        link = Link(*thing, BIAS) if isinstance(thing, tuple) else thing
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and link
+            and self.project.network.architecture.has(link)
+        ):
+            self.picked.emit(link)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        unit = self.places.unit_at(QPointF(event.pos()))
+        if unit is not None and 0 < unit[0] < self.project.network.architecture.depth:
+            self.menu_asked.emit(unit, event.globalPos())

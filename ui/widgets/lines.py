@@ -1,0 +1,127 @@
+"""A plot of a few named series. Subclasses only say what they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor
+
+from playground.arrays import Array
+from playground.files.spreadsheet import Columns
+
+from ..text import short
+from ..theme import Theme
+from .legend import Key
+from .plot import Plot
+
+# On a logarithmic axis, values this far below the largest are drawn at the bottom.
+_DECADES = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    x: Array
+    y: Array
+    color: QColor
+    kind: Literal["line", "dashed", "dotted", "point"] = "line"
+    # Marks the points, or on a line only its last.
+    symbol: str = ""
+    # A guide or a second of its kind needs no key, and does not stretch the axes.
+    is_guide: bool = False
+
+
+def _span(values: Array, margin: float) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+    padding = margin * (high - low) if high - low > 1e-9 * abs(high) else max(0.5 * abs(high), 0.5)
+    return low - padding, high + padding
+
+
+class LinesPlot(Plot):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.y_axis.setGrid(255)
+        self.series: Sequence[Series] = ()
+        self._items: list[tuple[Any, Any]] = []
+        self._places: list[Array] = []
+        self._axis_names = ("", "")
+
+    def vertical(self, values: Array) -> Array:
+        """Where values go on the vertical axis."""
+        if not self.y_axis.is_logarithmic:
+            return values
+        largest = (
+            max((each.y[np.isfinite(each.y)].max(initial=0.0) for each in self.series), default=0.0) or 1.0
+        )
+        return np.log10(np.maximum(values, largest * 10.0**-_DECADES))
+
+    def show_series(
+        self,
+        series: Sequence[Series],
+        names: tuple[str, str],
+        log: str = "",
+        keys: Sequence[Key] | None = None,
+    ) -> None:
+        """`log` holds "x", "y" or both."""
+        self.series, self._axis_names = series, names
+        self.x_axis.is_logarithmic, self.y_axis.is_logarithmic = "x" in log, "y" in log
+        self.name_axes(*names)
+        self._places = [
+            np.array([np.log10(each.x) if "x" in log else each.x, self.vertical(each.y)]) for each in series
+        ]
+        while len(self._items) < len(series):
+            dots = pg.ScatterPlotItem(pen=pg.mkPen(self.theme.color("card"), width=0.6), antialias=True)
+            self._items.append((self.add_curve(self.theme.color("ink")), self.add(dots, 2)))
+        for curve, dots in self._items:
+            curve.setVisible(False)
+            dots.setVisible(False)
+        for (curve, dots), each, places in zip(self._items, series, self._places, strict=False):
+            if each.kind != "point":
+                curve.setPen(self.pen(each.color, 1.2 if each.is_guide else 1.9, each.kind))
+                self.set_line(curve, np.where(np.isfinite(places), places, np.nan))
+            marked = places[:, np.isfinite(places).all(axis=0)][:, 0 if each.kind == "point" else -1 :]
+            if each.symbol and marked.size:
+                size = self.theme.px(8 if marked.shape[1] < 60 else 5)
+                dots.setData(
+                    x=marked[0], y=marked[1], symbol=each.symbol, size=size, brush=pg.mkBrush(each.color)
+                )
+                dots.setVisible(True)
+        spanning = np.hstack(
+            [
+                np.empty((2, 0)),
+                *(p for each, p in zip(series, self._places, strict=True) if not each.is_guide),
+            ]
+        )
+        self.set_ranges(_span(spanning[0], 0.03), _span(spanning[1], 0.08))
+        own_keys = [
+            Key(each.name, each.kind, each.color.name(), each.symbol or "o")
+            for each in series
+            if each.name and each.x.size
+        ]
+        self.legend.show_keys(own_keys if keys is None else keys)
+
+    def point_at(self, place: QPointF, within: float = 30) -> tuple[Series, int] | None:
+        owners = [(each, index) for each in self.series if not each.is_guide for index in range(len(each.x))]
+        places = [p.T for each, p in zip(self.series, self._places, strict=True) if not each.is_guide]
+        nearest = self.nearest(
+            np.nan_to_num(np.vstack([np.empty((0, 2)), *places]), nan=1e30, posinf=1e30), place, within
+        )
+        return None if nearest is None else owners[nearest]
+
+    def read_out(self, point: QPointF) -> str:
+        if (found := self.point_at(point)) is None:
+            return ""
+        series, index = found
+        return f"{series.name}: {short(series.x[index], 4)} → {short(series.y[index], 4)}".removeprefix(": ")
+
+    def numbers(self) -> Columns:
+        shown = [each for each in self.series if not each.is_guide]
+        return [
+            ("series", [each.name for each in shown for _ in each.x]),
+            (self._axis_names[0], [value for each in shown for value in each.x]),
+            (self._axis_names[1], [value for each in shown for value in each.y]),
+        ]
