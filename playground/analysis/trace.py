@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from playground.analysis.stops import incoming_links
 from playground.arrays import Array
@@ -11,7 +12,7 @@ from playground.messages import Refusal
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
 from playground.network.operations import Activate
 from playground.project import Project
-from playground.training.optimizers import adam_unbiased, memory_for, update
+from playground.training.optimizers import OPTIMIZERS, adam_unbiased, memory_for, update
 
 # Below this, the squares and cubes that the formulas take are still finite.
 _LARGEST_NUMBER = 1e100
@@ -60,6 +61,10 @@ class Trace:
         self.project, self.network = project, project.network
         self.inputs, self.raw_targets = inputs, targets
         objective, settings = project.objective, project.experiment.training
+        if OPTIMIZERS[settings.optimizer].full_batch:  # It has no step for a single example.
+            settings = structs.replace(settings, optimizer="sgd")
+        # Those of the update that is shown.
+        self.settings = settings
         self._memory = memory_for(settings, project.weights, project.run.memory)
         with np.errstate(all="ignore"):
             self.batch = project.dataset.batch(inputs[None], targets[None])

@@ -30,7 +30,7 @@ from playground.messages import Refusal
 from playground.project import Project
 from playground.training import run as runs
 from playground.training.history import MOST_RECORDS, History, Record
-from playground.training.optimizers import OPTIMIZERS, Memory
+from playground.training.optimizers import MOST_WEIGHTS_FOR_A_MATRIX, OPTIMIZERS, Memory
 
 SUFFIX = ".nnp"
 FORMAT = "nn-playground project"
@@ -45,12 +45,21 @@ class _Stamp(Struct):
     version: int = 0
 
 
-class _State(Struct, forbid_unknown_fields=True):
+class _Curvature(Struct, forbid_unknown_fields=True):
+    """The rest of a full-batch optimizer's memory."""
+
+    arrays: Annotated[int, Meta(ge=0, le=MOST_WEIGHTS_FOR_A_MATRIX)]
+    numbers: Annotated[tuple[float, ...], Meta(min_length=1)]
+    fingerprint: Count
+
+
+class _State(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
     """Its weights, and then its optimizer's arrays, are the next rows of the member `states`."""
 
     epoch: Count
     optimizer: str
     updates: Count
+    curvature: _Curvature | None = None
 
 
 class _Record(_State):
@@ -98,12 +107,10 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
         VERSION,
         experiment,
         _Run(
-            run.epoch,
-            run.memory.optimizer,
-            run.memory.updates,
             run.position,
             run.stopped,
             run.patience_renewed,
+            **_state_fields(run),
         ),
         [_described(record) for record in history.kept],
         None if history.best is None else _described(history.best),
@@ -167,17 +174,24 @@ def _read_document(archive: ZipFile, path: Path) -> _Document:
     return msgspec.json.decode(text, type=_Document)
 
 
+def _state_fields(state: runs.Run | Record) -> dict[str, Any]:
+    optimizer, updates, arrays, numbers, fingerprint = state.memory
+    curvature = None if fingerprint is None else _Curvature(len(arrays), numbers, fingerprint)
+    return {"epoch": state.epoch, "optimizer": optimizer, "updates": updates, "curvature": curvature}
+
+
 def _described(record: Record) -> _Record:
-    memory = record.memory
-    return _Record(
-        record.epoch, memory.optimizer, memory.updates, record.training_error, record.validation_error
-    )
+    return _Record(record.training_error, record.validation_error, **_state_fields(record))
 
 
 def _read_run(document: _Document, states: bytes, size: int) -> runs.Run:
     def remembered(state: _State) -> int:
         if state.optimizer and state.optimizer not in OPTIMIZERS:
             raise ValueError(f"there is no optimizer “{state.optimizer}”")
+        if state.curvature is not None:
+            if not (state.optimizer and OPTIMIZERS[state.optimizer].full_batch):
+                raise ValueError("the memory does not fit the optimizer")
+            return state.curvature.arrays
         return OPTIMIZERS[state.optimizer].remembered_arrays if state.optimizer else 0
 
     described = [document.run, *document.history, *filter(None, [document.best])]
@@ -185,9 +199,9 @@ def _read_run(document: _Document, states: bytes, size: int) -> runs.Run:
 
     def arrays(state: _State) -> tuple[Array, Memory]:
         # Only the weights must be finite: Adam's squares can overflow, and training goes on.
-        return finite(next(rows)), Memory(
-            state.optimizer, state.updates, tuple(next(rows) for _ in range(remembered(state)))
-        )
+        weights, own = finite(next(rows)), tuple(next(rows) for _ in range(remembered(state)))
+        rest = () if state.curvature is None else (state.curvature.numbers, state.curvature.fingerprint)
+        return weights, Memory(state.optimizer, state.updates, own, *rest)
 
     def record(state: _Record) -> Record:
         return Record(state.epoch, *arrays(state), state.training_error, state.validation_error)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playground.arrays import Array
 from playground.training.optimizers import Memory
@@ -33,6 +33,7 @@ class History:
 
     @staticmethod
     def starting_with(record: Record) -> "History":
+        record = _affordable(record)
         return History((record,), _better(None, record))
 
     @property
@@ -49,6 +50,7 @@ class History:
 
     def with_record(self, record: Record) -> "History":
         """The history up to and including this record. Whatever came at or after its epoch is dropped."""
+        record = _affordable(record)
         kept, best, stride = self.kept, self.best, _stride(record)
         if kept[-1].epoch >= record.epoch:
             kept = tuple(earlier for earlier in kept if earlier.epoch < record.epoch)
@@ -63,10 +65,21 @@ class History:
         return History((*kept, record), _better(best, record), stride)
 
 
+def _size(record: Record) -> int:
+    """In bytes. Room for two arrays of the optimizer is always counted, since it can change mid-run."""
+    return (1 + max(len(record.memory.arrays), 2)) * record.weights.nbytes
+
+
+def _affordable(record: Record) -> Record:
+    """Without the optimizer's memory, if even the fewest records of its kind would break the budget."""
+    if len(record.memory.arrays) > 2 and _size(record) * (FEWEST_RECORDS + 1) > MEMORY_BUDGET:
+        return replace(record, memory=Memory(record.memory.optimizer, record.memory.updates))
+    return record
+
+
 def _stride(last: Record) -> int:
     """It follows from the last epoch alone, so a run that goes on from an early one is kept closely again."""
-    # A record holds the weights and up to two arrays of the optimizer.
-    affordable = MEMORY_BUDGET // max(3 * last.weights.nbytes, 1)
+    affordable = MEMORY_BUDGET // max(_size(last), 1) - 1  # One is for the best epoch.
     capacity = min(max(affordable, FEWEST_RECORDS), MOST_RECORDS)
     return 1 << (max(last.epoch - 1, 0) // (capacity - 1)).bit_length()
 

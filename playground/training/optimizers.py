@@ -1,4 +1,4 @@
-"""Rules that turn a gradient into new weights."""
+"""The table of optimizers, and the rules of those that turn one gradient into new weights."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,9 +9,14 @@ from msgspec import Struct
 
 from playground.arrays import Array
 from playground.messages import Refusal, mark
+from playground.training import conjugate, quasi_newton
+from playground.training.landscape import Iteration
+from playground.training.levenberg_marquardt import levenberg_marquardt
 
 ADAM_DECAYS = (0.9, 0.999)
 ADAM_EPSILON = 1e-8
+# For the optimizers that hold a W × W matrix: 72 MB.
+MOST_WEIGHTS_FOR_A_MATRIX = 3_000
 
 
 class Training(Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,13 +44,27 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
         if self.patience is not None and self.patience < 1:
             raise Refusal("The patience must be at least one epoch.")
 
+    def check_size(self, weights: int) -> None:
+        if not OPTIMIZERS[self.optimizer].can_train(weights):
+            raise Refusal(
+                "{name} holds a matrix of all pairs of weights, so it takes at most {limit:,} weights, "
+                "not {count:,}. Choose L-BFGS for a network this large.",
+                name=OPTIMIZERS[self.optimizer].label,
+                limit=MOST_WEIGHTS_FOR_A_MATRIX,
+                count=weights,
+            )
+
 
 class Memory(NamedTuple):
     """What an optimizer carries from one update to the next."""
 
     optimizer: str = ""
     updates: int = 0
+    # Each as long as the weights.
     arrays: tuple[Array, ...] = ()
+    # Only the full-batch optimizers have these. They go on from a memory only where its fingerprint fits.
+    numbers: tuple[float, ...] = ()
+    fingerprint: int | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +74,17 @@ class Optimizer:
     remembered_arrays: int
     # (settings, gradient, memory) -> the change of the weights, and the arrays to remember.
     step: Callable[[Training, Array, Memory], tuple[Array, tuple[Array, ...]]]
+    # If given, it trains in place of `step`.
+    iterate: Iteration | None = None
+    holds_matrix: bool = False
+
+    @property
+    def full_batch(self) -> bool:
+        """It uses all examples and finds its own step lengths, whatever the batch and the rate say."""
+        return self.iterate is not None
+
+    def can_train(self, weights: int) -> bool:
+        return not self.holds_matrix or weights <= MOST_WEIGHTS_FOR_A_MATRIX
 
 
 def _gradient_descent(settings: Training, gradient: Array, _: Memory) -> tuple[Array, tuple[Array, ...]]:
@@ -78,10 +108,19 @@ def _adam(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, t
     return -settings.rate * unbiased_mean / (np.sqrt(unbiased_square) + ADAM_EPSILON), (mean, square)
 
 
+def _full_batch(label: str, iterate: Iteration, holds_matrix: bool = False) -> Optimizer:
+    return Optimizer(label, 0.1, 0, _gradient_descent, iterate, holds_matrix)
+
+
 OPTIMIZERS: dict[str, Optimizer] = {
     "sgd": Optimizer(mark("Gradient descent"), 0.1, 0, _gradient_descent),
     "momentum": Optimizer(mark("Momentum"), 0.03, 1, _momentum),
     "adam": Optimizer(mark("Adam"), 0.01, 2, _adam),
+    "cg": _full_batch(mark("Conjugate gradients"), conjugate.polak_ribiere),
+    "scg": _full_batch(mark("Scaled conjugate"), conjugate.scaled),
+    "bfgs": _full_batch(mark("BFGS"), quasi_newton.bfgs, holds_matrix=True),
+    "lbfgs": _full_batch(mark("L-BFGS"), quasi_newton.limited_bfgs),
+    "lm": _full_batch(mark("Levenberg-Marquardt"), levenberg_marquardt, holds_matrix=True),
 }
 
 

@@ -11,8 +11,10 @@ from playground.arrays import Array
 from playground.data.dataset import Batch, Dataset
 from playground.messages import Refusal
 from playground.training.history import History, Record
+from playground.training.landscape import Landscape
+from playground.training.minimizing import minimize
 from playground.training.objective import Objective
-from playground.training.optimizers import Memory, Training, update
+from playground.training.optimizers import OPTIMIZERS, Memory, Training, update
 
 # A run has diverged once its error, or the size of its weights, has grown this many times over.
 DIVERGENCE_FACTOR = 1e8
@@ -20,7 +22,7 @@ DIVERGENCE_FACTOR = 1e8
 _MULTIPLICATIONS_PER_SNAPSHOT = 20_000_000
 _MOST_UPDATES_PER_SNAPSHOT = 64
 
-Stop = Literal["diverged", "patience"]
+Stop = Literal["diverged", "patience", "converged", "stalled"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,8 @@ class Run:
     stopped: Stop | None = None
     # Playing on after the patience ran out grants it anew, counted from this epoch.
     patience_renewed: int = 0
+    # What the epoch that has just ended took, in gradients on the full batch.
+    cost: float = 1.0
 
     @staticmethod
     def at(record: Record, history: History) -> "Run":
@@ -65,6 +69,39 @@ def start(objective: Objective, dataset: Dataset, weights: Array) -> Run:
 
 def train(objective: Objective, dataset: Dataset, settings: Training, seed: int, run: Run) -> Iterator[Run]:
     """Yield after every epoch, and within long ones. Ends after yielding a run that has `stopped`."""
+    loop = _train_by_iterations if OPTIMIZERS[settings.optimizer].full_batch else _train_by_updates
+    for snapshot in loop(objective, dataset, settings, seed, run):
+        if not (snapshot.stopped or snapshot.position) and _is_out_of_patience(snapshot, settings):
+            yield replace(snapshot, stopped="patience", patience_renewed=snapshot.epoch)
+            return
+        yield snapshot
+
+
+def _is_out_of_patience(run: Run, settings: Training) -> bool:
+    best, patience = run.history.best, settings.patience
+    return bool(patience and best and run.epoch - max(best.epoch, run.patience_renewed) >= patience)
+
+
+def _train_by_iterations(
+    objective: Objective, dataset: Dataset, settings: Training, _: int, run: Run
+) -> Iterator[Run]:
+    landscape = Landscape(objective, dataset.batches["training"])
+    for weights, memory, ending, cost in minimize(landscape, settings.optimizer, run.weights, run.memory):
+        if weights is None:
+            yield replace(run, stopped=ending, cost=cost)
+            return
+        record = measure(objective, dataset, run.epoch + 1, weights, memory)
+        if not _is_finite(record):  # Only the validation error can overflow.
+            yield _diverged(run)
+            return
+        history = run.history.with_record(record)
+        run = Run(weights, memory, record.epoch, history, 0, ending, run.patience_renewed, cost)
+        yield run
+
+
+def _train_by_updates(
+    objective: Objective, dataset: Dataset, settings: Training, seed: int, run: Run
+) -> Iterator[Run]:
     examples = dataset.batches["training"]
     size = min(settings.batch or examples.size, examples.size)
     updates = _MULTIPLICATIONS_PER_SNAPSHOT // (size * max(run.weights.size, 1))
@@ -87,10 +124,6 @@ def train(objective: Objective, dataset: Dataset, settings: Training, seed: int,
             yield _diverged(run)
             return
         run = Run(weights, memory, record.epoch, run.history.with_record(record), patience_renewed=renewed)
-        best = run.history.best
-        if settings.patience and best and run.epoch - max(best.epoch, renewed) >= settings.patience:
-            yield replace(run, stopped="patience", patience_renewed=run.epoch)
-            return
         yield run
 
 

@@ -17,6 +17,8 @@ from playground.training import history, objective
 from playground.training.history import History, Record
 from playground.training.optimizers import OPTIMIZERS, Memory, Training
 
+FIRST_ORDER = [name for name, entry in OPTIMIZERS.items() if not entry.full_batch]
+
 
 def started(name="circle", **training):
     return Project.start(Experiment(Data(usual(name)), training=Training(**training)))
@@ -49,7 +51,7 @@ def test_the_curves_show_the_mean_error_without_the_penalty(monkeypatch):
     assert [training_error(project), validation_error(project)] == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", FIRST_ORDER)
 @pytest.mark.parametrize("batch", [1, 32, 0])
 def test_resuming_from_any_snapshot_equals_a_straight_run(optimizer, batch):
     snapshots = list(islice(started(optimizer=optimizer, rate=0.03, batch=batch).snapshots(), 9))
@@ -82,8 +84,8 @@ def test_adam_s_bounded_steps_keep_rate_10_finite(batch):
     assert np.abs(project.weights).max() < 1000
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
-def test_the_largest_rate_stops_every_optimizer(optimizer):
+@pytest.mark.parametrize("optimizer", FIRST_ORDER)
+def test_the_largest_rate_stops_every_optimizer_that_has_one(optimizer):
     project = started("saddle", optimizer=optimizer, rate=1e6).train(50)
     assert project.run.stopped == "diverged"
     assert np.isfinite(curves(project)).all()
@@ -101,7 +103,7 @@ def test_decay_10_at_rate_0_3_stops_however_often_it_is_played(problem, batch):
 
 
 @pytest.mark.parametrize("problem", ["circle", "blobs", "labels", "sine", "saddle"])
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", FIRST_ORDER)
 def test_a_healthy_run_never_stops(problem, optimizer):
     start = started(problem, optimizer=optimizer, rate=OPTIMIZERS[optimizer].usual_rate)
     project = start.train(30)

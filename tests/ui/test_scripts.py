@@ -158,7 +158,8 @@ def test_the_flags_of_the_network_and_the_optimizer(train, optimizer):
     )
     assert report["weights"] == 9 + 8 + 3
     assert [layer.activation for layer in project.experiment.architecture.hidden] == ["relu"] * 2
-    assert project.run.memory[:2] == (optimizer, 4 * 4)
+    assert project.run.memory[:2] == (optimizer, 4 if OPTIMIZERS[optimizer].full_batch else 4 * 4)
+    assert report.get("converged") is (False if OPTIMIZERS[optimizer].full_batch else None)
     assert project.experiment.training.rate == OPTIMIZERS[optimizer].usual_rate
 
 

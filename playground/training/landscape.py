@@ -1,0 +1,97 @@
+"""The objective on the full batch, as the curvature optimizers probe it, with a count of the work."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Batch
+from playground.training.gauss_newton import outer_product, outer_product_rows, penalty_curvature
+from playground.training.objective import EXAMPLES_PER_PASS, Objective
+
+# A change of the objective by less than this share of it is lost in rounding.
+ROUNDING = float(np.finfo(float).eps)
+# Costs, in gradients. A gradient multiplies by each weight once going forward and twice going back.
+VALUE_COST = 1 / 3
+BACKWARD_COST = 2 / 3
+# A product of dual numbers is three products.
+HESSIAN_PRODUCT_COST = 3.0
+
+
+class Point(NamedTuple):
+    weights: Array
+    value: float
+    gradient: Array
+
+    def is_below(self, other: "Point") -> bool:
+        return self.value < other.value and bool(np.isfinite(self.gradient).all())
+
+
+class Carried(NamedTuple):
+    """What one iteration hands to the next. The first gets nothing."""
+
+    numbers: tuple[float, ...] = ()
+    arrays: tuple[Array, ...] = ()
+
+
+class Landscape:
+    def __init__(self, objective: Objective, batch: Batch) -> None:
+        self.objective, self.batch = objective, batch
+        # The work so far, in gradients on the full batch.
+        self.cost = 0.0
+        parts = (slice(start, start + EXAMPLES_PER_PASS) for start in range(0, batch.size, EXAMPLES_PER_PASS))
+        self._parts = [Batch(batch.inputs[:, part], batch.targets[:, part]) for part in parts]
+
+    def charge(self, multiplications: float) -> None:
+        """Count an optimizer's own matrix algebra."""
+        self.cost += multiplications / (3 * self.batch.size * len(self.objective.network.layout.present))
+
+    def value(self, weights: Array) -> float:
+        self.cost += VALUE_COST
+        return float(self.objective.value(weights, self.batch))
+
+    def at(self, weights: Array) -> Point:
+        """Value and gradient from one pass. The sums run as in `Objective.value`, so the two agree."""
+        self.cost += 1
+        objective, error, gradient = self.objective, 0.0, np.zeros_like(weights)
+        for part in self._parts:
+            part_gradient, tape = objective.backpropagate(weights, part)
+            error = error + objective.head.error(tape.nodes[-1], part.targets).sum(axis=-1)
+            gradient += part_gradient * (part.size / self.batch.size)
+        value = sum((penalty.value(weights) for penalty in objective.penalties), error / self.batch.size)
+        return Point(weights, float(value), gradient)
+
+    def curvature_along(self, weights: Array, direction: Array) -> float:
+        """dᵀHd."""
+        self.cost += HESSIAN_PRODUCT_COST
+        return sum(
+            float(direction @ self.objective.hessian_times(weights, direction, part)) * part.size
+            for part in self._parts
+        ) / float(self.batch.size)
+
+    def outer_product(self, weights: Array) -> Array:
+        self._charge_jacobian(weights.size * (weights.size + 1) / 2)
+        return outer_product(self.objective, weights, self.batch)
+
+    def outer_product_diagonal(self, weights: Array) -> Array:
+        self._charge_jacobian(weights.size)
+        chunks = outer_product_rows(self.objective, weights, self.batch)
+        return sum(
+            ((rows * rows).sum(axis=0) for rows, _ in chunks), penalty_curvature(self.objective, weights)
+        )
+
+    def _charge_jacobian(self, products_per_row: float) -> None:
+        outputs = len(self.batch.targets)
+        self.cost += VALUE_COST + outputs * BACKWARD_COST
+        self.charge(self.batch.size * outputs * products_per_row)
+
+
+# One accepted iteration: a lower point and what to remember, or None if it finds none.
+Iteration = Callable[[Landscape, Point, Carried], tuple[Point, Carried] | None]
+
+
+def unit(vector: Array) -> Array:
+    """Of length 1, even where the squares of the entries overflow."""
+    scaled: Array = vector / np.abs(vector).max()
+    return scaled / float(np.linalg.norm(scaled))
