@@ -111,6 +111,7 @@ class Plot(Figure):
         for axis in (self.x_axis, self.y_axis):
             axis.setZValue(-1000)
         self.x_axis.setHeight(theme.px(31))
+        self.y_axis.fit_texts([])
         self.legend = Legend(theme)
         self.setLayout(column(self.canvas, self.legend, spacing=theme.px(2)))
         self._viewport = self.canvas.viewport()

@@ -142,7 +142,7 @@ class PredictionPlot(Plot):
         if dataset.task == "multiclass":
             return points.class_keys(self.theme, dataset, frame.output)
         if dataset.task != "regression":
-            scale = Key("1", "scale", low_text="p 0", strength=MAP_STRENGTH)
+            scale = Key("1", "scale", low_text=tr("probability 0"), strength=MAP_STRENGTH)
             return [*points.class_keys(self.theme, dataset, frame.output), scale]
         low, high = map(short, scene.color_range)
         name = dataset.output_names[frame.output]
