@@ -4,13 +4,18 @@ import math
 
 import numpy as np
 
+from playground.analysis.hessian_by_units import half_hessian_of_links, weights_outside_links
 from playground.analysis.pacing import Progress, finite, parts, pass_size, portion, spans, unobserved
 from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.messages import Refusal
+from playground.training.gauss_newton import penalty_curvature
 from playground.training.objective import Objective
 
 MAX_DENSE_WEIGHTS = 3000
+# Going by units pays for every slot, absent and frozen ones too. Beyond this, a product per weight wins.
+_MOST_SLOTS_PER_WEIGHT = 10
+_ROWS_PER_BAND = 64
 
 
 def full_gradient(
@@ -44,5 +49,31 @@ def exact_hessian(objective: Objective, weights: Array, batch: Batch, progress: 
     """`(W, W)`, symmetric to the bit (PRML 5.4.5)."""
     if weights.size > MAX_DENSE_WEIGHTS:
         raise Refusal("The whole Hessian is computed for at most {limit} weights.", limit=MAX_DENSE_WEIGHTS)
-    half = 0.5 * hessian_times(objective, weights, np.eye(weights.size), batch, progress)
-    return half + half.T
+    layout = objective.network.layout
+    is_sparse = len(layout.present) > _MOST_SLOTS_PER_WEIGHT * weights.size
+    by_product = np.arange(weights.size) if is_sparse else weights_outside_links(objective.network)
+    split = 1 - len(by_product) / max(weights.size, 1)
+    with np.errstate(all="ignore"):
+        if len(by_product) < weights.size:
+            matrix = half_hessian_of_links(objective, weights, batch, portion(progress, 0, split))
+            matrix[np.diag_indices(weights.size)] += penalty_curvature(objective, weights) / 2
+        else:
+            matrix = np.zeros((weights.size, weights.size))
+        for span in spans(len(by_product), _ROWS_PER_BAND):
+            numbers = by_product[span]
+            axes = 1.0 * (numbers[:, None] == np.arange(weights.size))
+            stage = portion(
+                portion(progress, split, 1), span.start / len(by_product), span.stop / len(by_product)
+            )
+            matrix[numbers] = hessian_times(objective, weights, axes, batch, stage) / 2
+            matrix[:, numbers] = matrix[numbers].T
+        _add_transpose(matrix)
+    return finite(matrix)
+
+
+def _add_transpose(matrix: Array) -> None:
+    """In place, a band at a time: a second matrix would double the memory."""
+    for span in spans(len(matrix), _ROWS_PER_BAND):
+        band = matrix[span, span.start :] + matrix[span.start :, span].T
+        matrix[span, span.start :] = band
+        matrix[span.start :, span] = band.T

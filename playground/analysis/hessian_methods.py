@@ -106,7 +106,7 @@ def compare_methods(
     result = _tried(_INVERSE, inverse, stages[3], batch.targets.size * weights.size**2)
     if result.matrix is not None:
         try:
-            result = _compared(result, np.linalg.inv(exact + ALPHA * np.eye(weights.size)))
+            result = _compared(result, np.linalg.inv(exact + ALPHA * np.eye(weights.size)).astype(float))
         except np.linalg.LinAlgError:
             result = replace(result, note=_SINGULAR)
     yield result
@@ -143,7 +143,7 @@ def _compared(result: MethodResult, reference: Array) -> MethodResult:
 
 
 def _timed(job: Callable[[Progress], _Result], progress: Progress) -> tuple[_Result, float]:
-    """Time spent reporting does not count. A short job is repeated, since its first run is mostly warming up."""
+    """Time spent reporting does not count. A short job is repeated: its first run only warms up."""
     reporting, furthest = 0.0, 0.0
 
     def report(share: float) -> None:

@@ -13,9 +13,13 @@ from playground.network.network import Network
 Progress = Callable[[float], None]
 
 # Numbers in one node: few enough to stay in the processor's cache, enough to outweigh Python's overhead.
-_NUMBERS_PER_NODE = 32_768
+_NUMBERS_PER_NODE = 120_000
 _SLOTS_PER_PASS = 1_000_000
 _MULTIPLICATIONS_PER_PASS = 40_000_000
+
+# glibc gives freed memory back to the system until it has once seen a larger block freed, and faulting the
+# pages in again at every pass takes twice as long as the arithmetic. This block is never touched.
+np.empty(3_000_000)
 
 
 def unobserved(share: float) -> None:

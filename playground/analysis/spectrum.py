@@ -99,7 +99,7 @@ def extreme_eigenvalues(
     if not weights.size:
         return 0.0, 0.0
     if weights.size <= _DENSE_IS_CHEAPER:
-        values = finite(np.linalg.eigvalsh(exact_hessian(objective, weights, batch, progress)))
+        values = finite(np.linalg.eigvalsh(exact_hessian(objective, weights, batch, progress)).astype(float))
     else:
         values = spectrum_ends(_product(objective, weights, batch), weights.size, 1, progress).eigenvalues
     progress(1.0)
@@ -176,7 +176,7 @@ def _subgradient(objective: Objective, weights: Array, gradient: Array, reach: f
 def _newton_step(
     axes: _Axes, slope: Array, flat_below: float, product: Product, progress: Progress, is_whole: bool
 ) -> float:
-    """The distance to the stationary point of the local quadratic, no axis being flatter than `flat_below`."""
+    """The distance to the stationary point of the local quadratic, no axis flatter than `flat_below`."""
     floor = max(flat_below, float(np.finfo(float).tiny))
     along = axes.eigenvectors @ slope
     with np.errstate(over="ignore"):

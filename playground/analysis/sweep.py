@@ -17,6 +17,8 @@ def values_at(
     vectors, examples = pass_size(objective.network, batch)
     values = np.zeros(count)
     with np.errstate(all="ignore"):
+        # NumPy would copy each bias into a buffer to lengthen its inner loop. `errstate` undoes this setting.
+        np.setbufsize(128)
         for span in spans(count, vectors):
             weights = points(span)
             stage = portion(progress, span.start / count, span.stop / count)

@@ -147,9 +147,20 @@ def primal(number: Any) -> Array:
     return cast(Array, number)
 
 
+def seeded(point: Array, direction: Array) -> Array:
+    """point + ε·direction, with an ε of its own."""
+    return cast(Array, Dual(point, direction, next(_levels)))
+
+
+def tangent_of(result: Any, seed: Array) -> Array | None:
+    """The derivative of something computed from `seed`; None if it does not depend on it."""
+    depends = isinstance(result, Dual) and result.level == cast(Dual, seed).level
+    return cast(Array, result.tangent) if depends else None
+
+
 def directional_derivative(function: Callable[[Array], Array], point: Array, direction: Array) -> Array:
     """d/dε function(point + ε·direction) at ε = 0. Extra leading axes of `direction` are more directions."""
-    seed = Dual(point, direction, next(_levels))
-    result: Any = function(cast(Array, seed))
-    is_constant = not (isinstance(result, Dual) and result.level == seed.level)
-    return np.broadcast_to(0.0 if is_constant else result.tangent, seed._directions() + result.shape)
+    seed = seeded(point, direction)
+    result = function(seed)
+    tangent = tangent_of(result, seed)
+    return np.broadcast_to(0.0 if tangent is None else tangent, cast(Dual, seed)._directions() + result.shape)

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from playground.arrays import Array
 from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture
 from playground.network.layout import WeightLayout
 from playground.network.operations import Activate, Dense, Maximum, Operation, Tape
+
+_RELEASED = np.empty((0, 0))
 
 
 class Network:
@@ -23,6 +27,11 @@ class Network:
         self.nonlinearity: dict[int, Activate | Maximum] = {}
         for number in range(1, architecture.depth + 1):
             self._add_layer(number)
+        last_reader = {node: n for n, operation in enumerate(self.operations) for node in operation.reads}
+        self._last_read = [
+            [node for node in operation.reads if last_reader[node] == n]
+            for n, operation in enumerate(self.operations)
+        ]
 
     def _append(self, operation: Operation) -> int:
         self.operations.append(operation)
@@ -60,11 +69,23 @@ class Network:
             nodes.append(result + nudges[len(nodes)] if nudges and len(nodes) in nudges else result)
         return tape
 
+    def net_outputs(self, weights: Array, inputs: Array) -> Array:
+        """The last node of `forward`. The others are let go once read, so the pass stays in the cache."""
+        nodes = [inputs]
+        tape = Tape(self.layout.matrices(weights), nodes, {}, [])
+        for operation, finished in zip(self.operations, self._last_read, strict=True):
+            nodes.append(operation.forward(tape))
+            for node in finished:
+                nodes[node] = _RELEASED
+        return nodes[-1]
+
     def backward(self, tape: Tape, output_delta: Array) -> Array:
         """Backpropagate (PRML 5.3.1). Returns the gradient summed over the examples, `(..., W)`."""
-        node = len(self.operations)
-        tape.adjoints = {node: output_delta}
-        for operation in reversed(self.operations):
-            operation.backward(tape, tape.nodes[node], tape.adjoints[node])
-            node -= 1
+        self.send_back(tape, output_delta)
         return self.layout.gather(self.layout.join(tape.gradients))
+
+    def send_back(self, tape: Tape, output_delta: Array, down_to: int = 0) -> None:
+        """Fill in the tape, until the adjoint of node `down_to` is complete."""
+        tape.adjoints = {len(self.operations): output_delta}
+        for node in range(len(self.operations), down_to, -1):
+            self.operations[node - 1].backward(tape, tape.nodes[node], tape.adjoints[node])

@@ -2,7 +2,7 @@
 
 A *node* is the result of one operation, `(..., units, examples)`; node 0 holds the inputs. Going back,
 an operation receives ∂E/∂(its node), adds its share to the nodes it read, and fills in the gradients of
-its matrices. Nothing is written in place, so dual numbers pass through unchanged.
+its matrices. Nothing on the tape is ever overwritten, so dual numbers pass through unchanged.
 """
 
 from dataclasses import dataclass
@@ -30,9 +30,31 @@ class Tape:
 
 
 class Operation(Protocol):
+    @property
+    def reads(self) -> tuple[int, ...]:
+        """The nodes that `forward` needs."""
+
     def forward(self, tape: Tape) -> Array: ...
 
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None: ...
+
+
+def _multiply_add(matrix: Any, columns: Any, term: Any) -> Any:
+    """matrix @ columns + term. Plain arrays are spared a temporary, or the whole addition."""
+    if term is None:
+        return matrix @ columns
+    if not (type(matrix) is type(columns) is type(term) is np.ndarray):
+        return matrix @ columns + term
+    if matrix.ndim > columns.ndim == 2 and term.shape == (*matrix.shape[:-1], 1):
+        # Many matrices share the columns: one product does for all, with the bias as the weight of a 1.
+        stacked = np.concatenate([matrix, term], axis=-1).reshape(-1, len(columns) + 1)
+        product = stacked @ np.concatenate([columns, np.ones((1, columns.shape[1]))])
+        return product.reshape(*matrix.shape[:-1], columns.shape[1])
+    product = matrix @ columns
+    if product.shape[:-1] != term.shape[:-1]:
+        return product + term
+    product += term
+    return product
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +64,14 @@ class Dense:
     sources: tuple[tuple[int, int], ...]  # (node, matrix)
     bias: int | None
 
+    @property
+    def reads(self) -> tuple[int, ...]:
+        return tuple(node for node, _ in self.sources)
+
     def forward(self, tape: Tape) -> Array:
         total: Any = None if self.bias is None else tape.matrices[self.bias]
         for node, matrix in self.sources:
-            product = tape.matrices[matrix] @ tape.nodes[node]
-            total = product if total is None else product + total
+            total = _multiply_add(tape.matrices[matrix], tape.nodes[node], total)
         return total  # type: ignore[no-any-return]
 
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:
@@ -66,6 +91,10 @@ class Activate:
     activation: Activation
     fixed_parameter: float
     learned: int | None
+
+    @property
+    def reads(self) -> tuple[int, ...]:
+        return (self.source,)
 
     def parameter(self, tape: Tape) -> Array | float:
         return self.fixed_parameter if self.learned is None else tape.matrices[self.learned]
@@ -92,6 +121,10 @@ class Maximum:
 
     source: int
     pieces: int
+
+    @property
+    def reads(self) -> tuple[int, ...]:
+        return (self.source,)
 
     def _by_piece(self, rows: Array) -> Array:
         *leading, count, examples = rows.shape

@@ -25,7 +25,7 @@ class Objective:
         total: Array | float = 0.0
         for start in range(0, batch.size, EXAMPLES_PER_PASS):
             part = slice(start, start + EXAMPLES_PER_PASS)
-            net_input = self.network.forward(weights, batch.inputs[:, part]).nodes[-1]
+            net_input = self.network.net_outputs(weights, batch.inputs[:, part])
             total = total + self.head.error(net_input, batch.targets[:, part]).sum(axis=-1)
         return total / batch.size  # type: ignore[return-value]
 

@@ -1,0 +1,119 @@
+"""A surface and the exact Hessian against PyTorch, in float64 on one thread each. Run it as a script."""
+
+import sys
+import time
+import tracemalloc
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from playground.analysis.hessian import exact_hessian
+from playground.analysis.pacing import unobserved
+from playground.analysis.sweep import values_at
+from playground.data.dataset import Batch
+from playground.network.architecture import Architecture, Layer
+from playground.network.heads import HEADS
+from playground.network.network import Network
+from playground.training.objective import Objective
+
+ROUNDS = 7
+SIDE = 101
+LEAST_SPEED_UP = 3
+MOST_MEGABYTES = 200
+
+
+def problem(units, rows):
+    """A 2-units-units-1 tanh regression: our objective, weights and batch, and the same loss in PyTorch."""
+    random = np.random.default_rng(0)
+    objective = Objective(Network(Architecture(2, (Layer(units), Layer(units)), 1)), HEADS["linear"])
+    weights = random.normal(size=objective.network.layout.size) / 2
+    batch = Batch(random.normal(size=(2, rows)), random.normal(size=(1, rows)))
+    inputs, targets = torch.tensor(batch.inputs), torch.tensor(batch.targets)
+    shapes = list(pairwise((2, units, units, 1)))
+    sizes = [size for before, after in shapes for size in (after * before, after)]
+
+    def loss(flat):
+        pieces, z = flat.split(sizes), inputs
+        for number, (before, after) in enumerate(shapes):
+            a = pieces[2 * number].reshape(after, before) @ z + pieces[2 * number + 1][:, None]
+            z = torch.tanh(a) if number < 2 else a
+        return 0.5 * ((z - targets) ** 2).mean()
+
+    return objective, weights, batch, loss
+
+
+def race(title, ours, rivals):
+    """The contestants take turns, and each one's best round counts. Returns our speed-up."""
+    expected = ours()
+    best = dict.fromkeys(["ours", *rivals], np.inf)
+    for _ in range(ROUNDS):
+        for name, job in {"ours": ours, **rivals}.items():
+            start = time.process_time()
+            result = job()
+            best[name] = min(best[name], time.process_time() - start)
+            np.testing.assert_allclose(np.asarray(result), expected, rtol=0, atol=1e-10)
+    print(title)
+    for name, seconds in best.items():
+        print(f"  {name:<40}{1000 * seconds:8.1f} ms")
+    speed_up = min(best[name] for name in rivals) / best["ours"]
+    print(f"  {speed_up:.1f} times as fast as PyTorch's best")
+    return speed_up
+
+
+def surface():
+    objective, weights, batch, loss = problem(8, 250)
+    plane = np.random.default_rng(1).normal(size=(2, weights.size)) / 2
+    ticks = np.linspace(-1, 1, SIDE)
+    points = weights + np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2) @ plane
+    rivals = {
+        f"vmap, chunks of {size}": partial(torch.func.vmap(loss, chunk_size=size), torch.tensor(points))
+        for size in (16, 32, 64, 128, 256, 1024)
+    }
+    ours = partial(values_at, objective, batch, points.__getitem__, len(points), unobserved)
+    with torch.no_grad():
+        return race(f"{SIDE} × {SIDE} surface, 2-8-8-1, 250 rows", ours, rivals)
+
+
+def hessian():
+    objective, weights, batch, loss = problem(20, 500)
+    point, axes = torch.tensor(weights), torch.eye(weights.size, dtype=torch.float64)
+    gradient = torch.func.grad(loss)
+
+    def forward_over_reverse(size):
+        return torch.func.vmap(lambda v: torch.func.jvp(gradient, (point,), (v,))[1], chunk_size=size)(axes)
+
+    rivals = {
+        "func.hessian": partial(torch.func.hessian(loss), point),
+        "autograd.functional.hessian": partial(torch.autograd.functional.hessian, loss, point),
+        "the same, vectorized": partial(torch.autograd.functional.hessian, loss, point, vectorize=True),
+    }
+    for size in (8, 32):
+        rivals[f"jacrev of grad, chunks of {size}"] = partial(
+            torch.func.jacrev(gradient, chunk_size=size), point
+        )
+        rivals[f"jvp of grad, chunks of {size}"] = partial(forward_over_reverse, size)
+    ours = partial(exact_hessian, objective, weights, batch, unobserved)
+    speed_up = race("Exact Hessian, 2-20-20-1, 500 rows", ours, rivals)
+
+    tracemalloc.start()
+    result = ours()
+    megabytes = (tracemalloc.get_traced_memory()[1] - result.nbytes) / 1e6
+    tracemalloc.stop()
+    print(f"  {megabytes:.1f} MB above the result")
+    return speed_up, megabytes
+
+
+def main():
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        surface_speed_up = surface()
+        hessian_speed_up, megabytes = hessian()
+    if min(surface_speed_up, hessian_speed_up) < LEAST_SPEED_UP or megabytes > MOST_MEGABYTES:
+        sys.exit("A target was missed.")
+
+
+if __name__ == "__main__":
+    main()
