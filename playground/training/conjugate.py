@@ -10,7 +10,8 @@ from playground.training.line_search import downhill, search, to_parabola_minimu
 
 # Directions stay conjugate only if each search ends close to its minimum.
 _FLATNESS = 0.1
-_FIRST_DAMPING = 1e-6
+# Damping spoils conjugacy, so there is next to none until a step asks for it.
+_FIRST_DAMPING = 1e-12
 _LEAST_DAMPING = 1e-100
 # One wild step must not raise the damping so far that the next is lost in rounding.
 _WORST_GAIN = -100.0
