@@ -7,6 +7,7 @@ would starve the window of Python's interpreter lock.
 import math
 import time
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 from msgspec import structs
@@ -28,6 +29,7 @@ from .turn import Command, Turn, take_turn
 from .views.catalog import ANALYSES
 from .worker import Worker
 
+_LONG_TURN_MILLISECONDS = 500
 _FRAME_SECONDS = 1 / 60
 # Training that cannot keep up with the chosen speed catches up by no more than this.
 _BACKLOG_SECONDS = 0.1
@@ -40,6 +42,8 @@ class State(QObject):
     noticed = Signal(str)
     # Good news, which goes away by itself.
     informed = Signal(str)
+    # A turn is taking long, as when a large table is prepared, or has ended at last.
+    busy_changed = Signal(bool)
 
     def __init__(self, document: Document, options: Options) -> None:
         super().__init__()
@@ -61,6 +65,8 @@ class State(QObject):
         self._worker.failed.connect(self._fail_turn)
         self._next_turn = QTimer(self, singleShot=True)
         self._next_turn.timeout.connect(self._start_turn)
+        self._long_turn = QTimer(self, singleShot=True, interval=_LONG_TURN_MILLISECONDS)
+        self._long_turn.timeout.connect(partial(self.busy_changed.emit, True))
         self.analyst = Analyst(ANALYSES, self)
         self.analyst.updated.connect(self._take_results)
         self.frame = self.analyst.attend(self.frame, self.playing)
@@ -174,6 +180,7 @@ class State(QObject):
     def close(self) -> None:
         self._closed = True
         self._next_turn.stop()
+        self._long_turn.stop()
         self._worker.shut_down()
         self.analyst.shut_down()
 
@@ -192,9 +199,16 @@ class State(QObject):
         epochs = math.inf if self.playing and not speed else self._epochs_owed
         frame, options, commands = self.frame, self.options, [command for command, _ in self._commands]
         self._commands, self._options_in_work, self._edits_in_work = [], options, self.edits
+        self._long_turn.start()
         self._worker.start(lambda _: take_turn(frame, frame.document, commands, epochs, options))
 
+    def _end_long_turn(self) -> None:
+        if not self._long_turn.isActive():
+            self.busy_changed.emit(False)
+        self._long_turn.stop()
+
     def _finish_turn(self, turn: Turn) -> None:
+        self._end_long_turn()
         self.frame, self._edits_done = turn.frame, self._edits_in_work
         if self.options is self._options_in_work:
             self.options = turn.frame.options
@@ -235,6 +249,7 @@ class State(QObject):
 
     def _fail_turn(self, error: Exception) -> None:
         """A bug. The last frame still holds the work, so go back to it and let the error be reported."""
+        self._end_long_turn()
         self.set_playing(False)
         self.options, self._edits_done = self.frame.options, self._edits_in_work
         self.published.emit(self.frame)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
 from .actions import Actions
 from .frame import Frame, ViewName
@@ -103,6 +103,10 @@ class Workspace(QWidget):
         content.setStretch(1, 1)
         self.setLayout(column(self.top_bar, row(side_bar, content, spacing=0), spacing=0))
         self.notice = Notice(theme, self)
+        self.busy_bar = QProgressBar(self, maximum=0, textVisible=False)
+        self.busy_bar.setAccessibleName(tr("Working"))
+        self.busy_bar.hide()
+        state.busy_changed.connect(self.busy_bar.setVisible)
         state.noticed.connect(self.notice.show_text)
         state.informed.connect(self.notice.show_news)
         self.notice.dismissed.connect(state.noticed)
@@ -123,3 +127,4 @@ class Workspace(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.notice.place()
+        self.busy_bar.setGeometry(0, self.top_bar.height() - 2, self.width(), 4)

@@ -27,9 +27,11 @@ class PickingGraph(FunctionGraph):
         assert self.frame is not None
         if self.frame.options.surface.kind != "weights":
             return
-        for link, sign in zip(picked_links(self.project, self.frame.options.surface), "↔↕", strict=False):
+        links = picked_links(self.project, self.frame.options.surface)
+        # At different places along their links, so that the marks of neighbors do not cover each other.
+        for link, sign, share in zip(links, "↔↕", (0.7, 0.25), strict=False):
             if link in geometry.number_of:
-                center = geometry.path(geometry.number_of[link]).pointAtPercent(0.7)
+                center = geometry.path(geometry.number_of[link]).pointAtPercent(share)
             elif not link.joins_units and (box := geometry.boxes.get((link.layer, link.unit))):
                 center = QPointF(box.bottomRight() if link.source == BIAS else box.topRight())
             else:
