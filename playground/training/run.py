@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
-from playground.arrays import Array
+from playground.arrays import Array, Indices
 from playground.data.dataset import Batch, Dataset
 from playground.messages import Refusal
 from playground.training.history import History, Record
@@ -109,10 +110,14 @@ def _train_by_updates(
     error_limit, weight_limit = _limits(run, examples)
     renewed = run.patience_renewed
     while True:
-        shuffled = examples if size == examples.size else _shuffled(examples, seed, run.epoch)
         for position in range(0 if size == examples.size else run.position, examples.size, stretch):
             end = min(position + stretch, examples.size)
-            weights, memory = _descend(objective, settings, run, shuffled, range(position, end, size))
+            part = (
+                examples
+                if size == examples.size
+                else _shuffled(examples, seed, run.epoch, slice(position, end))
+            )
+            weights, memory = _descend(objective, settings, run, part, range(0, part.size, size))
             if not np.abs(weights).max(initial=0.0) < weight_limit:
                 yield _diverged(run)
                 return
@@ -136,9 +141,15 @@ def _limits(run: Run, examples: Batch) -> tuple[float, float]:
     return max(error, 2 * present.training_error), max(weight, 2 * np.abs(present.weights).max(initial=0.0))
 
 
-def _shuffled(examples: Batch, seed: int, epoch: int) -> Batch:
-    """The order follows from the seed and the epoch, so there is no random state to carry."""
-    order = np.random.default_rng([seed, epoch]).permutation(examples.size)
+@lru_cache(maxsize=1)
+def _order(seed: int, epoch: int, count: int) -> Indices:
+    """It follows from the seed and the epoch, so there is no random state to carry."""
+    return np.random.default_rng([seed, epoch]).permutation(count)
+
+
+def _shuffled(examples: Batch, seed: int, epoch: int, stretch: slice) -> Batch:
+    """Only the stretch that is about to be used: a long epoch is resumed many times."""
+    order = _order(seed, epoch, examples.size)[stretch]
     return Batch(examples.inputs[:, order], examples.targets[:, order])
 
 
