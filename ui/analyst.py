@@ -128,10 +128,18 @@ class Analyst(QObject):
             is_settled = result and result.is_complete and analysis.is_answered_by(result, self._frame)
             is_held = result and result.is_cancelled and result.request == analysis.request(self._frame)
             if name not in self._jobs and not is_settled and not is_held:
-                self._jobs[name] = _Job(analysis, self._frame, self.drawing_done)
+                self._begin(analysis, self._frame)
         if self._jobs and not self._worker.busy and not self._next_step.isActive():
             self._next_step.start(_REST_MILLISECONDS if is_playing else 0)
+        self._frame = replace(frame, results=dict(self.results))
         return self._frame
+
+    def _begin(self, analysis: Analysis, frame: Frame) -> None:
+        """The last result stays up meanwhile, but not that another question was cancelled or refused."""
+        job = self._jobs[analysis.name] = _Job(analysis, frame, self.drawing_done)
+        earlier = self.results.get(analysis.name)
+        if earlier and earlier.request != job.result.request:
+            self.results[analysis.name] = replace(earlier, is_cancelled=False, refusal=None)
 
     def _in_view(self) -> list[tuple[Analysis, Result]]:
         if (frame := self._frame) is None:
@@ -156,9 +164,9 @@ class Analyst(QObject):
     def cancel(self) -> None:
         for name, job in list(self._jobs.items()):
             earlier = self.results.get(name, job.result)
-            self.results[name] = replace(
-                earlier, request=job.result.request, is_complete=False, is_cancelled=True
-            )
+            # The answer to another question must not stay up as the answer to this one.
+            kept = earlier if earlier.request == job.result.request else job.result
+            self.results[name] = replace(kept, is_complete=False, is_cancelled=True, refusal=None)
             self._drop(name)
         self.updated.emit()
 

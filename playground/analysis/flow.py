@@ -33,7 +33,9 @@ def flow_examples(project: Project) -> Batch:
 
 
 def _root_mean_square(values: Array) -> float:
-    return float(np.sqrt(np.mean(values**2))) if values.size else 0.0
+    """Scaled first: the squares of a vanishing or exploding gradient may not be representable."""
+    largest = float(np.abs(values).max(initial=0.0))
+    return largest * float(np.sqrt(np.mean((values / largest) ** 2))) if largest else 0.0
 
 
 def measure_flow(project: Project, weights: Array) -> Flow:

@@ -22,6 +22,8 @@ Progress = Callable[[float], None]
 RESOLUTIONS = (11, 25, 51, 101)
 MOST_PATH_POINTS = 120
 _CONTOURS = 14
+# A surface that varies by less than this share of its height is flat; the rest is rounding.
+_ROUNDING = 1e-14
 _CUT_POINTS, _CUT_MARGIN = 121, 0.25
 
 
@@ -85,8 +87,10 @@ class Relief:
 
 def _heights(values: Array, low: float, high: float, is_log: bool) -> Array:
     scale: Callable[[Array], Array] = np.log if is_log else np.asarray
+    if high - low <= _ROUNDING * high:
+        return np.zeros(values.shape)
     ends = scale(np.array([low, high]))
-    heights: Array = (scale(values.clip(low, high)) - ends[0]) / (ends[1] - ends[0] or 1.0)
+    heights: Array = (scale(values.clip(low, high)) - ends[0]) / (ends[1] - ends[0])
     return heights
 
 
@@ -94,7 +98,6 @@ def relief(surface: Surface, is_log: bool) -> Relief:
     finite = surface.values[np.isfinite(surface.values)]
     low, high = float(finite.min()), float(finite.max())
     if is_log:
-        high = max(high, 1e-300)
         low = max(low, 1e-12 * high)
     heights = _heights(surface.values, low, high, is_log)
     # Closer together low down, where the valleys are.

@@ -52,7 +52,7 @@ def _as_weights(network: Network, slots: Array | None) -> Array | None:
     """None if removed, tied or frozen links do not allow these values."""
     if slots is None:
         return None
-    weights = slots[network.layout.first_slots]
+    weights = slots[network.layout.first_slots] + 0.0  # A flipped 0 is no −0.
     return weights if np.array_equal(network.layout.spread(weights), slots) else None
 
 
@@ -94,6 +94,15 @@ def swapped(network: Network, weights: Array, first: Unit, second: Unit) -> Arra
     return result
 
 
+def _idle_swaps(network: Network, slots: Array, layer: int, units: list[int]) -> int:
+    """The orders of these units that give the very same weights, as when two are tied link by link."""
+    twins: Counter[int] = Counter()
+    for unit in units:
+        same = (k for k in twins if np.array_equal(_swapped_slots(network, slots, layer, [k, unit]), slots))
+        twins[next(same, unit)] += 1
+    return math.prod(map(math.factorial, twins.values()))
+
+
 def equivalent_count(network: Network) -> int:
     """M!·2^M for a layer of M tanh units, and the product over layers.
 
@@ -115,5 +124,12 @@ def equivalent_count(network: Network) -> int:
             is_like_plain = (layer, unit) not in touched and plain in kinds
             kinds[plain if is_like_plain else next(alike, unit)] += 1
         for unit, units in kinds.items():
-            count *= math.factorial(units) * (2**units if can_flip(network, (layer, unit)) else 1)
+            mirrored = _flipped_slots(network, slots, (layer, unit))
+            is_flip_new = (
+                mirrored is not None
+                and _as_weights(network, mirrored) is not None
+                and not np.array_equal(mirrored, slots)
+            )
+            count *= math.factorial(units) * (2**units if is_flip_new else 1)
+        count //= _idle_swaps(network, slots, layer, sorted(unit for at, unit in touched if at == layer))
     return count

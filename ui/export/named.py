@@ -11,7 +11,7 @@ from ..app import application
 from ..document import Document
 from ..frame import Options, ViewName, compose
 from ..graph.functions import FunctionGraph
-from ..studies import HessianPage
+from ..studies import HessianPage, SurfaceOptions
 from ..views.catalog import ANALYSES
 from ..views.hessian.flow_page import DeltasPlot, FlowGraph, GradientsPlot
 from ..views.hessian.jacobian_page import JacobianPlot, SensitivityPlot
@@ -21,7 +21,7 @@ from ..views.hessian.spectrum_plots import ExtremesPlot, HistogramPlot, ProfileP
 from ..views.step.activation_plot import ActivationPlot
 from ..views.step.example_card import ExamplePlot
 from ..views.step.graph import StepGraph
-from ..views.surface.analyses import fitting
+from ..views.surface.analyses import fitting, known_racers
 from ..views.surface.contours import ContourPlot
 from ..views.surface.curves import CutPlot, PathPlot, RacePlot
 from ..views.surface.solid import SolidPlot
@@ -51,7 +51,10 @@ def _asking_for(analysis: str, options: Options, document: Document) -> Options:
     """The saved options, changed no more than it takes for this analysis to run."""
     surface = options.surface
     if (analysis == "cut") != (surface.kind == "cut"):
-        surface = structs.replace(surface, kind="cut" if analysis == "cut" else "weights")
+        kind = "cut" if analysis == "cut" else "weights"
+        surface = structs.replace(surface, kind=kind, pinned=None, window=None)
+    if analysis == "race" and not known_racers(surface):
+        surface = structs.replace(surface, racers=SurfaceOptions().racers)
     if analysis == "race" and fitting(document.project, surface.race_start) is None:
         surface = structs.replace(surface, race_start=tuple(document.project.weights.tolist()))
     return structs.replace(options, surface=surface, hessian=structs.replace(options.hessian, trend=True))

@@ -1,6 +1,6 @@
 """Menu entries that give the network other weights and the same function."""
 
-import math
+from decimal import Decimal
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
@@ -17,8 +17,7 @@ _MOST_PARTNERS = 24
 
 def count_text(project: Project) -> str:
     count = symmetries.equivalent_count(project.network)
-    exponent = math.log10(count)
-    number = f"{count:,}" if count < 10**12 else f"{10 ** (exponent % 1):.1f}e{int(exponent)}"
+    number = f"{count:,}" if count < 10**12 else f"{Decimal(count):.1e}".replace("+", "")
     return tr("Weight vectors with this same function: {count}", count=number)
 
 

@@ -29,6 +29,7 @@ class AnalysisStatus(QWidget):
         self._since_result = QElapsedTimer()
         self._since_result.start()
         self._shown_results: list[object] = []
+        self._was_busy = False
         self._recheck = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS + 50)
         self._recheck.timeout.connect(lambda: self.present(state.frame))
         state.analyst.progressed.connect(self._show_progress)
@@ -39,11 +40,12 @@ class AnalysisStatus(QWidget):
     def present(self, frame: Frame) -> None:
         analyst = self._state.analyst
         results = analyst.results_in_view()
-        if not analyst.busy or (self._state.playing and results != self._shown_results):
+        if not self._was_busy or (self._state.playing and results != self._shown_results):
             self._since_result.restart()
-        elif not self._recheck.isActive():
+            self.bar.setValue(0)
+        if analyst.busy and not self._recheck.isActive():
             self._recheck.start()
-        self._shown_results = list(results)
+        self._shown_results, self._was_busy = list(results), analyst.busy
         is_slow = analyst.busy and self._since_result.elapsed() > _QUIET_MILLISECONDS
         is_cancelled = any(result.is_cancelled for result in results)
         epochs = analyst.epochs_behind()

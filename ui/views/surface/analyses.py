@@ -14,6 +14,7 @@ from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.architecture import Link
 from playground.project import Project
+from playground.training.optimizers import OPTIMIZERS
 
 from ...analyst import Analysis
 from ...frame import Frame
@@ -59,6 +60,35 @@ def is_pinned(project: Project, options: SurfaceOptions) -> bool:
     )
 
 
+def chosen_window(project: Project, options: SurfaceOptions) -> Window | None:
+    """A window onto a pinned plane goes with that plane, once an edit has made it unfit."""
+    if options.window is None or (options.pinned is not None and not is_pinned(project, options)):
+        return None
+    left, right, bottom, top = options.window
+    return options.window if left < right and bottom < top else None
+
+
+def plane_choice(options: SurfaceOptions) -> Hashable:
+    return options.kind, options.links, options.eigenvectors, options.seed
+
+
+def _eigenvector_plane(project: Project, numbers: tuple[int, int], progress: Progress) -> Plane:
+    weights, count = project.weights, project.weights.size
+    if numbers[0] == numbers[1] or max(numbers) >= count:
+        raise Refusal("Choose two different eigenvectors, from 1 to {count}.", count=count)
+    vectors = spectrum(project.objective, weights, project.dataset.batches["training"], progress).eigenvectors
+    # Lanczos finds only the two ends of the spectrum, so the lower half is counted from the end.
+    half = len(vectors) // 2
+    if any(half <= number < count - len(vectors) + half for number in numbers):
+        raise Refusal(
+            "With this many weights only eigenvectors 1 to {half} and {first} to {count} are known.",
+            half=half,
+            first=count - len(vectors) + half + 1,
+            count=count,
+        )
+    return Plane(weights, vectors[[number if number < half else number - count for number in numbers]])
+
+
 def _plane(project: Project, options: SurfaceOptions, progress: Progress) -> Plane:
     weights = project.weights
     if weights.size < 2:
@@ -72,12 +102,7 @@ def _plane(project: Project, options: SurfaceOptions, progress: Progress) -> Pla
     if options.kind == "random":
         return planes.random_per_unit(project.network, weights, options.seed)
     if options.kind == "eigenvectors":
-        vectors = spectrum(
-            project.objective, weights, project.dataset.batches["training"], progress
-        ).eigenvectors
-        if options.eigenvectors[0] == options.eigenvectors[1] or max(options.eigenvectors) >= len(vectors):
-            raise Refusal("Choose two different eigenvectors, from 1 to {count}.", count=len(vectors))
-        return Plane(weights, vectors[list(options.eigenvectors)])
+        return _eigenvector_plane(project, options.eigenvectors, progress)
     first, second = (
         project.network.layout.weight_number(link) or 0 for link in picked_links(project, options)
     )
@@ -85,13 +110,11 @@ def _plane(project: Project, options: SurfaceOptions, progress: Progress) -> Pla
 
 
 def _window(options: SurfaceOptions, path: Path, earlier: Landscape | None) -> Window:
-    if options.window is not None:
-        return options.window
     if (
         options.kind == "weights"
         and earlier
         and (earlier.options.kind, earlier.options.links, earlier.options.window)
-        == (options.kind, options.links, None)
+        == (options.kind, options.links, options.window)
     ):
         # The axes stand still for as long as the network is well inside them.
         (left, right, bottom, top), (x, y) = earlier.surface.window, path.coordinates[-1]
@@ -108,7 +131,7 @@ def _landscapes(frame: Frame, progress: Progress) -> Iterator[Landscape]:
     earlier = frame.found("landscape", Landscape)
     plane = _plane(project, options, progress)
     path = surface.trace_path(project, objective, batch, plane, lambda _: progress(0))
-    window = _window(options, path, earlier)
+    window = chosen_window(project, options) or _window(options, path, earlier)
 
     def landscape(heights: Surface) -> Landscape:
         quadratic = surface.local_quadratic(objective, batch, heights, path.coordinates[-1])
@@ -137,7 +160,7 @@ def _landscapes(frame: Frame, progress: Progress) -> Iterator[Landscape]:
 
 def _landscape_request(frame: Frame) -> Hashable:
     options = frame.options.surface
-    plane = (options.kind, options.links, options.eigenvectors, options.seed, options.pinned)
+    plane = (plane_choice(options), options.pinned)
     return None if options.kind == "cut" else (*plane, options.window, options.part, options.log)
 
 
@@ -154,15 +177,19 @@ def _cut_request(frame: Frame) -> Hashable:
     return (options.solution_a, options.solution_b, options.part) if options.kind == "cut" else None
 
 
+def known_racers(options: SurfaceOptions) -> tuple[str, ...]:
+    return tuple(name for name in options.racers if name in OPTIMIZERS)
+
+
 def _races(frame: Frame, progress: Progress) -> Iterator[object]:
     options = frame.options.surface
-    return race(frame.project, np.array(options.race_start), options.racers, RACE_BUDGET, progress)
+    return race(frame.project, np.array(options.race_start), known_racers(options), RACE_BUDGET, progress)
 
 
 def race_request(frame: Frame) -> Hashable:
     options, training = frame.options.surface, frame.project.experiment.training
     if (
-        not options.racers
+        not known_racers(options)
         or options.race_start is None
         or len(options.race_start) != frame.project.weights.size
     ):

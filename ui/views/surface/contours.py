@@ -16,7 +16,7 @@ from ...theme import Theme
 from ...widgets.legend import Key
 from ...widgets.plot import Plot
 from . import describing
-from .analyses import Landscape
+from .analyses import Landscape, chosen_window
 
 _ZOOM_PER_NOTCH = 0.8
 _CLICK_PIXELS = 4
@@ -60,7 +60,7 @@ class ContourPlot(Plot):
         )
         self.set_line(self._contours, landscape.relief.contours)
         if not self._is_panning and not self._zoom_ends.isActive():
-            window = options.window or surface.window
+            window = chosen_window(frame.project, options) or surface.window
             self.set_ranges(window[:2], window[2:])
         self.name_axes(*describing.axis_names(frame, landscape))
         self.set_line(self._quadratic, landscape.quadratic.contours if options.quadratic else None)

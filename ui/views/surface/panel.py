@@ -7,6 +7,7 @@ from msgspec import structs
 from PySide6.QtWidgets import QFrame
 
 from playground.messages import mark
+from playground.network.architecture import MAX_WEIGHTS
 from playground.training.optimizers import OPTIMIZERS
 
 from ...frame import Frame
@@ -17,7 +18,7 @@ from ...theme import Theme
 from ...widgets.choices import Choice, translated
 from ...widgets.controls import Section, button, check_box, column, label, panel, row, scrolling
 from ...widgets.number_field import NumberField
-from .analyses import Landscape, fitting, is_pinned, race_request
+from .analyses import Landscape, chosen_window, fitting, is_pinned, plane_choice, race_request
 
 _KINDS: dict[PlaneKind, str] = {
     "weights": mark("Two weights"),
@@ -46,12 +47,15 @@ def set_plane(state: State, **changes: Any) -> None:
 
 def pin(state: State, **changes: Any) -> None:
     """Keep the plane that is on the screen where it is."""
-    if (landscape := state.frame.found("landscape", Landscape)) is not None:
+    landscape, options = state.frame.found("landscape", Landscape), state.options.surface
+    if landscape is None or plane_choice(landscape.options) != plane_choice(options):
+        changes.pop("window", None)  # Another plane is on its way.
+    else:
         plane = landscape.surface.plane
         pinned = tuple(tuple(vector.tolist()) for vector in (plane.origin, *plane.directions))
         changes = {
             "pinned": pinned,
-            "window": state.options.surface.window or landscape.surface.window,
+            "window": chosen_window(state.project, options) or landscape.surface.window,
         } | changes
     set_surface(state, **changes)
 
@@ -65,7 +69,7 @@ class SurfacePanel(QFrame):
         self.kind.chosen.connect(lambda kind: set_plane(state, kind=kind))
         self._note = label(look="small", wrap=True)
         self.eigenvectors = [
-            NumberField(tr("Eigenvector {number}", number=axis + 1), 1, 9999) for axis in range(2)
+            NumberField(tr("Eigenvector {number}", number=axis + 1), 1, MAX_WEIGHTS) for axis in range(2)
         ]
         for field in self.eigenvectors:
             field.entered.connect(
