@@ -51,7 +51,7 @@ def _multiply_add(matrix: Any, columns: Any, term: Any) -> Any:
         product = stacked @ np.concatenate([columns, np.ones((1, columns.shape[1]))])
         return product.reshape(*matrix.shape[:-1], columns.shape[1])
     product = matrix @ columns
-    if product.shape[:-1] != term.shape[:-1]:
+    if product.shape[:-1] != term.shape[:-1] or term.shape[-1] > product.shape[-1]:
         return product + term
     product += term
     return product
