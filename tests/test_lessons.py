@@ -1,7 +1,9 @@
 """Each lesson is run as a student would run it, and held to what its text says.
 
-The tests of a lesson are those whose names start with its id.
+The tests of a lesson are those whose names start with its id, here or in `test_curvature_lessons.py`.
 """
+
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,7 +83,8 @@ def assert_quoted(values, found, text):
 
 @pytest.mark.parametrize("found", lessons(), ids=lambda found: found.id)
 def test_every_lesson_has_a_test_and_fits_its_banner(found):
-    assert any(name.startswith("test_" + found.id.replace("-", "_")) for name in globals())
+    sources = (path.read_text("utf-8") for path in Path(__file__).parent.glob("test_*lessons.py"))
+    assert any("\ndef test_" + found.id.replace("-", "_") in source for source in sources)
     assert len(found.title) <= 40
     assert max(len(found.notice), len(found.try_this)) <= 230
     assert all(len(variant.label) <= 20 for variant in found.variants)
