@@ -9,6 +9,7 @@ Ordinary backprop with a dual number added to a_l gives both derivatives, and ma
 examples. The entries for earlier layers follow by symmetry.
 """
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -61,37 +62,43 @@ def half_hessian_of_links(objective: Objective, weights: Array, batch: Batch, pr
     marks = np.cumsum([0, *work]) / sum(work)
     half = np.zeros((weights.size, weights.size))
     for number, fan in enumerate(fans):
-        count = len(fan.slots)
         stage = portion(progress, float(marks[number]), float(marks[number + 1]))
-        directions, examples = _pass_size(fans[number:], batch)
-        for units in spans(count, directions):
-            rows = np.zeros((fan.slots[units].size, len(layout.free)))
-            for part, _ in parts(batch, examples, portion(stage, units.start / count, units.stop / count)):
-                _add_rows(rows, objective, weights, part, fans[number:], units)
-            _add_by_weight(half, layout, fan.slots[units].ravel(), rows / batch.size)
+        units, sources, examples = _pass_size(fans[number:], len(layout.free), batch)
+        tiles = list(itertools.product(spans(len(fan.slots), units), spans(fan.slots.shape[1], sources)))
+        for done, tile in enumerate(tiles):
+            rows = np.zeros((fan.slots[tile].size, len(layout.free)))
+            for part, _ in parts(batch, examples, portion(stage, done / len(tiles), (done + 1) / len(tiles))):
+                _add_rows(rows, objective, weights, part, fans[number:], tile)
+            _add_by_weight(half, layout, fan.slots[tile].ravel(), rows / batch.size)
     return half
 
 
-def _pass_size(fans: list[_Fan], batch: Batch) -> tuple[int, int]:
-    """How many units, and how many examples, to take in one pass."""
-    sources = fans[0].slots.shape[1]
-    slots = sum(fan.slots.size for fan in fans)
-    numbers = sources * max(len(fan.slots) for fan in fans)
+def _pass_size(fans: list[_Fan], slots: int, batch: Batch) -> tuple[int, int, int]:
+    """How many units of the first fan, how many of its columns, and how many examples to take in one pass."""
+    rows = max(_NUMBERS_PER_PASS // slots, 1)
+    sources = min(fans[0].slots.shape[1], rows)
+    numbers = max(sources * max(len(fan.slots) for fan in fans), *(fan.slots.shape[1] for fan in fans))
     columns = max(min(_NUMBERS_PER_PASS // numbers, _MULTIPLICATIONS_PER_PASS // (sources * slots)), 1)
     examples = min(columns, batch.size)
-    return max(min(columns // examples, _NUMBERS_PER_PASS // (sources * slots)), 1), examples
+    return min(columns // examples, rows // sources), sources, examples
 
 
 def _add_rows(
-    rows: Array, objective: Objective, weights: Array, batch: Batch, fans: list[_Fan], units: slice
+    rows: Array,
+    objective: Objective,
+    weights: Array,
+    batch: Batch,
+    fans: list[_Fan],
+    tile: tuple[slice, slice],
 ) -> None:
-    """For each link into `units` of the first fan, the second derivatives by it and by every fan's slots."""
+    """For each link in a tile of the first fan, the second derivatives by it and by every fan's slots."""
     network, first = objective.network, fans[0]
+    units, sources = tile
     count = len(first.slots)
     seed = seeded(np.zeros((count, 1)), np.eye(units.stop - units.start, count, units.start)[:, :, None])
     tape = network.forward(weights, batch.inputs, {first.node: seed})
     network.send_back(tape, objective.head.delta(tape.nodes[-1], batch.targets), down_to=first.node)
-    z_k = _activities(tape, first)[:, None, :]
+    z_k = _activities(tape, first)[sources, None, :]
     for fan in fans:
         delta = tape.adjoints[fan.node]
         sums = np.zeros((units.stop - units.start, len(z_k), *fan.slots.shape))  # [l, k, j, i]

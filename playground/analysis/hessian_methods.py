@@ -172,15 +172,12 @@ def gradient_costs(progress: Progress) -> Iterator[tuple[int, float, float]]:
     for units in (2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 91, 128, 181, 256):
         objective = Objective(Network(Architecture(8, (Layer(units),), 1)), HEADS["linear"])
         weights = random.normal(size=objective.network.layout.size) / 3
-        start = spent / _COSTS_SECONDS
-        backprop = _timed(partial(full_gradient, objective, weights, batch), portion(progress, start, start))[
-            1
-        ]
-        # Each size takes about as long as all before it together.
-        stage = portion(progress, start, start)
+        stage = portion(progress, spent / _COSTS_SECONDS, spent / _COSTS_SECONDS)
+        backprop = _timed(partial(full_gradient, objective, weights, batch), stage)[1]
         differences = _timed(partial(_central_differences, objective, weights, batch), stage)[1]
         yield weights.size, backprop, differences
         spent += differences
+        # The next size, with √2 times the weights, would take twice as long.
         if spent + 2 * differences > _COSTS_SECONDS:
             break
     progress(1.0)

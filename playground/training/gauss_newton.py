@@ -23,7 +23,8 @@ def _curvature_roots(head: Head, outputs: Array) -> Array:
     if head.loss == "squared":
         return np.broadcast_to(head.pull_back(outputs, each), (count, *outputs.shape))
     if head.function == "logistic":
-        return each * np.sqrt(outputs * (1 - outputs))  # type: ignore[no-any-return]
+        roots: Array = each * np.sqrt(outputs * (1 - outputs))
+        return roots
     return np.sqrt((each * outputs).sum(axis=-2, keepdims=True)) * (each - outputs)  # type: ignore[no-any-return]
 
 

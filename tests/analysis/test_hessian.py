@@ -78,9 +78,10 @@ def test_a_mostly_frozen_network():
 
 
 @pytest.mark.parametrize("activation", ["tanh", "prelu", "maxout"])
-def test_small_passes_add_up_to_the_whole(activation, monkeypatch):
+@pytest.mark.parametrize("numbers", [40, 100])
+def test_small_passes_add_up_to_the_whole(activation, numbers, monkeypatch):
     monkeypatch.setattr(pacing, "_NUMBERS_PER_NODE", 13)
-    monkeypatch.setattr(hessian_by_units, "_NUMBERS_PER_PASS", 40)
+    monkeypatch.setattr(hessian_by_units, "_NUMBERS_PER_PASS", numbers)
     project = make_project(activation, "softmax", "everything", examples=7)
     objective, weights, batch = problem(project)
     vectors = np.random.default_rng(1).normal(size=(2, 3, weights.size))
