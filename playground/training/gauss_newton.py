@@ -29,7 +29,7 @@ def _curvature_roots(head: Head, outputs: Array) -> Array:
 
 
 def outer_product_rows(objective: Objective, weights: Array, batch: Batch) -> Iterator[tuple[Array, float]]:
-    """Vectors b, `(rows, W)` at a time, with Σ bbᵀ the approximation for the mean error; and the share done."""
+    """Vectors b, `(rows, W)` at a time, with Σ bbᵀ the mean error's approximation; and the share done."""
     network, head = objective.network, objective.head
     step = max(_NUMBERS_PER_CHUNK // (len(network.layout.present) * len(batch.targets)), 1)
     for start in range(0, batch.size, step):
