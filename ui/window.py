@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessageBox, QSplitter
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessageBox, QSplitter, QWidget
 
 from .document import Change
 from .export.commands import ExportCommands
@@ -50,13 +50,15 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(self, theme)
         self.setMenuBar(self.workspace.commands.menu_bar)
         self.setCentralWidget(self.workspace)
-        for splitter in self.workspace.findChildren(QSplitter):
-            if isinstance(saved := self.settings.value(f"layout/{splitter.objectName()}"), QByteArray):
-                splitter.restoreState(saved)
-                splitter.setHandleWidth(theme.px(10))
-            splitter.splitterMoved.connect(self._remember_splitter)
         self.workspace.present(self.state.frame)
         self.workspace.setFocus()
+
+    def keep_layout_of(self, view: QWidget) -> None:
+        for splitter in view.findChildren(QSplitter):
+            if isinstance(saved := self.settings.value(f"layout/{splitter.objectName()}"), QByteArray):
+                splitter.restoreState(saved)
+                splitter.setHandleWidth(self.theme.px(10))
+            splitter.splitterMoved.connect(self._remember_splitter)
 
     def _remember_splitter(self) -> None:
         if isinstance(splitter := self.sender(), QSplitter):

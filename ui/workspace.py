@@ -1,12 +1,13 @@
 """Everything inside the window. It holds no state, so a new theme simply builds a new one."""
 
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
-from .actions import Actions
+from .actions import VIEWS, Actions
 from .frame import Frame, ViewName
 from .lesson_panels import LessonBanner
 from .text import tr
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 
 View = TrainView | StepView | SurfaceView | HessianView
+V = TypeVar("V", bound=View)
 _NEWS_MILLISECONDS = 5000
 
 
@@ -75,23 +77,10 @@ class Workspace(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.commands = Actions(window, theme, self)
         self.top_bar = TopBar(theme, state, self.commands)
-        self.train = TrainView(
-            theme, state, lambda: window.files.ask_to_open(projects=False), window.files.edit_table
-        )
-        self.step = StepView(theme, state)
-        self.surface, self.hessian = SurfaceView(theme, state), HessianView(theme, state)
-        self.views: dict[ViewName, View] = {
-            "train": self.train,
-            "step": self.step,
-            "surface": self.surface,
-            "hessian": self.hessian,
-        }
+        self._window, self._theme = window, theme
         self._stack = QStackedWidget()
         self.view_buttons: dict[ViewName, QToolButton] = {}
-        for name, view in self.views.items():
-            self._stack.addWidget(view)
-            for card in view.findChildren(Card):
-                card.export_asked.connect(window.exports.figure)
+        for name in VIEWS:
             tab = self.view_buttons[name] = action_button(theme, self.commands.views[name], "view")
             tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(56))
@@ -112,12 +101,38 @@ class Workspace(QWidget):
         self.notice.dismissed.connect(state.noticed)
         state.published.connect(self.present)
 
+    def _adopt(self, view: V) -> V:
+        """A view is built when it is first needed, so that the app starts sooner."""
+        self._stack.addWidget(view)
+        for card in view.findChildren(Card):
+            card.export_asked.connect(self._window.exports.figure)
+        self._window.keep_layout_of(view)
+        return view
+
+    @cached_property
+    def train(self) -> TrainView:
+        files = self._window.files
+        open_table = partial(files.ask_to_open, projects=False)
+        return self._adopt(TrainView(self._theme, self._window.state, open_table, files.edit_table))
+
+    @cached_property
+    def step(self) -> StepView:
+        return self._adopt(StepView(self._theme, self._window.state))
+
+    @cached_property
+    def surface(self) -> SurfaceView:
+        return self._adopt(SurfaceView(self._theme, self._window.state))
+
+    @cached_property
+    def hessian(self) -> HessianView:
+        return self._adopt(HessianView(self._theme, self._window.state))
+
     @property
     def view(self) -> View:
-        return list(self.views.values())[self._stack.currentIndex()]
+        return cast(View, self._stack.currentWidget())
 
     def present(self, frame: Frame) -> None:
-        view = self.views[frame.options.view]
+        view: View = getattr(self, frame.options.view)
         if view is not self.view:
             # Else the focus would fall to some button, and Space would press that.
             self.setFocus()

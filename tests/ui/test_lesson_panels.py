@@ -8,7 +8,7 @@ def test_every_lesson_opens_from_the_browser_with_its_variants(app):
     for each in lessons():
         app.open_lesson(each)
         assert app.dialog is None
-        assert app.workspace.views[each.view].isVisible()
+        assert getattr(app.workspace, each.view).isVisible()
         assert app.state.options.speed == each.speed
         assert app.bar.speed.currentText() == (f"{each.speed} / s" if each.speed else "flat out")
         assert {each.title, each.section, f"Notice: {each.notice}", f"Try: {each.try_this}"} <= {
