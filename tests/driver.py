@@ -199,7 +199,7 @@ class Driver:
         data.setUrls([QUrl.fromLocalFile(str(path))])
         actions, place = (
             Qt.DropAction.MoveAction | Qt.DropAction.CopyAction,
-            QPointF(self.window.rect().center()),
+            self.window.rect().center(),
         )
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
             event = kind(place, actions, data, LEFT, Qt.KeyboardModifier.ShiftModifier)

@@ -234,7 +234,7 @@ def test_cost_of_gradients_is_two_passes_against_two_for_each_weight(monkeypatch
     calls = [counted(monkeypatch, Network, name) for name in ("forward", "net_outputs", "backward")]
     passes = []
 
-    def count_passes(job, progress):
+    def count_passes(job, progress, *_):
         for each in calls:
             each.clear()
         result = job(progress)

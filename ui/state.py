@@ -24,12 +24,14 @@ from .analyst import Analyst
 from .document import Change, Document
 from .files.work import Work, Works
 from .frame import Options, lesson_options
-from .text import explain, tr
+from .stop_reasons import why_stopped
+from .text import explain
 from .turn import Command, Turn, take_turn
 from .views.catalog import ANALYSES
 from .worker import Worker
 
 _LONG_TURN_MILLISECONDS = 500
+_RESULTS_MILLISECONDS = 30
 _FRAME_SECONDS = 1 / 60
 # Training that cannot keep up with the chosen speed catches up by no more than this.
 _BACKLOG_SECONDS = 0.1
@@ -67,6 +69,8 @@ class State(QObject):
         self._next_turn.timeout.connect(self._start_turn)
         self._long_turn = QTimer(self, singleShot=True, interval=_LONG_TURN_MILLISECONDS)
         self._long_turn.timeout.connect(partial(self.busy_changed.emit, True))
+        self._redraw = QTimer(self, singleShot=True, interval=_RESULTS_MILLISECONDS)
+        self._redraw.timeout.connect(self._publish)
         self.analyst = Analyst(ANALYSES, self)
         self.analyst.updated.connect(self._take_results)
         self.frame = self.analyst.attend(self.frame, self.playing)
@@ -83,7 +87,12 @@ class State(QObject):
     @property
     def is_idle(self) -> bool:
         return self.is_current and not (
-            self._worker.busy or self.analyst.busy or self.playing or self._epochs_owed >= 1 or self._waiting
+            self._worker.busy
+            or self.analyst.busy
+            or self._redraw.isActive()
+            or self.playing
+            or self._epochs_owed >= 1
+            or self._waiting
         )
 
     def command(self, command: Command, gesture: Hashable = None) -> None:
@@ -181,6 +190,7 @@ class State(QObject):
         self._closed = True
         self._next_turn.stop()
         self._long_turn.stop()
+        self._redraw.stop()
         self._worker.shut_down()
         self.analyst.shut_down()
 
@@ -215,7 +225,7 @@ class State(QObject):
         self._epochs_owed = max(self._epochs_owed - turn.epochs, 0.0)
         if turn.stopped:
             self.set_playing(False)
-            self.noticed.emit(_why_stopped(self.project))
+            self.noticed.emit(why_stopped(self.project))
         for refusal in turn.refusals:
             self.noticed.emit(explain(refusal))
         self.frame = self.analyst.attend(self.frame, self.playing)
@@ -229,10 +239,12 @@ class State(QObject):
 
     def _take_results(self) -> None:
         self.frame = self.analyst.attend(self.frame, self.playing)
-        if not (self.playing and self._worker.busy):  # Else the turn is about to draw them.
-            self.published.emit(self.frame)
+        # Results can come faster than they can be drawn.
+        if not self._redraw.isActive():
+            self._redraw.start()
 
     def _publish(self) -> None:
+        self._redraw.stop()
         self.analyst.drawing_done.clear()
         try:
             self.published.emit(self.frame)
@@ -261,39 +273,3 @@ class State(QObject):
 
 def _has_own_table(document: Document) -> bool:
     return isinstance(document.project.experiment.data.source, Table)
-
-
-def _why_stopped(project: Project) -> str:
-    training, best = project.experiment.training, project.run.history.best
-    if project.run.stopped == "patience" and best:
-        return tr(
-            "Stopped early: the validation error has not improved since epoch {epoch}. "
-            "Restore returns to it.",
-            epoch=best.epoch,
-        )
-    if project.run.stopped == "converged":
-        return tr(
-            "Training has converged at epoch {epoch}: the gradient has vanished. "
-            "Other initial weights may end elsewhere.",
-            epoch=project.epoch,
-        )
-    if project.run.stopped == "stalled":
-        return tr(
-            "Training has stalled at epoch {epoch}: the gradient is not zero, but this optimizer finds no "
-            "lower point. Kinks (ReLU, the L1 penalty) and unscaled data do that; Adam may get further.",
-            epoch=project.epoch,
-        )
-    decay = project.experiment.regularization.l2
-    if training.optimizer != "adam" and training.rate * decay >= 2:
-        advice = tr(
-            "Learning rate × weight decay is {product:g}; from 2 up, every update overshoots. "
-            "Lower one of them and press Rewind.",
-            product=training.rate * decay,
-        )
-    else:
-        advice = tr("Try a learning rate of {rate:g} and press Rewind.", rate=min(training.rate / 10, 0.1))
-    return (
-        tr("Training diverged, and is paused at epoch {epoch}, the last finite one.", epoch=project.epoch)
-        + " "
-        + advice
-    )

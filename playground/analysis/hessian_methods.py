@@ -142,8 +142,10 @@ def _compared(result: MethodResult, reference: Array) -> MethodResult:
     return replace(result, error=error if math.isfinite(error) else None)
 
 
-def _timed(job: Callable[[Progress], _Result], progress: Progress) -> tuple[_Result, float]:
-    """Time spent reporting does not count. A short job is repeated: its first run only warms up."""
+def _timed(
+    job: Callable[[Progress], _Result], progress: Progress, warm_up: float = 1.0
+) -> tuple[_Result, float]:
+    """Time spent reporting does not count. A first run under `warm_up` seconds only warms up."""
     reporting, furthest = 0.0, 0.0
 
     def report(share: float) -> None:
@@ -153,7 +155,7 @@ def _timed(job: Callable[[Progress], _Result], progress: Progress) -> tuple[_Res
         reporting += time.perf_counter() - start
 
     times: list[float] = []
-    while len(times) < 5 and sum(times) < 0.02:
+    while len(times) < 5 and sum(times) < (warm_up if len(times) == 1 else 0.02):
         start, reporting = time.perf_counter(), 0.0
         result = job(report)
         times.append(time.perf_counter() - start - reporting)
@@ -174,7 +176,7 @@ def gradient_costs(progress: Progress) -> Iterator[tuple[int, float, float]]:
         weights = random.normal(size=objective.network.layout.size) / 3
         stage = portion(progress, spent / _COSTS_SECONDS, spent / _COSTS_SECONDS)
         backprop = _timed(partial(full_gradient, objective, weights, batch), stage)[1]
-        differences = _timed(partial(_central_differences, objective, weights, batch), stage)[1]
+        differences = _timed(partial(_central_differences, objective, weights, batch), stage, 0.02)[1]
         yield weights.size, backprop, differences
         spent += differences
         # The next size, with √2 times the weights, would take twice as long.

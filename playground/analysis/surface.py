@@ -7,6 +7,7 @@ import contourpy
 import numpy as np
 
 from playground.analysis.hessian import full_gradient, hessian_times
+from playground.analysis.pacing import Progress
 from playground.analysis.planes import Plane, Window
 from playground.analysis.sweep import values_at
 from playground.arrays import Array
@@ -15,8 +16,6 @@ from playground.messages import Refusal
 from playground.project import Project
 from playground.training.history import Record
 from playground.training.objective import Objective
-
-Progress = Callable[[float], None]
 
 # Points along a side. All are odd, so that the middle of the window is one of them.
 RESOLUTIONS = (11, 25, 51, 101)

@@ -220,7 +220,12 @@ def test_predict_and_the_exports_agree(run, train):
     assert ["import torch" in Path(name).read_text("utf-8") for name in ("m.py", "t.py")] == [False, True]
 
 
-@pytest.mark.parametrize("name", PLOT_NAMES)
+def test_a_cut_needs_two_kept_solutions(run, qapp, capsys):
+    assert main(["plot", "saved.nnp", "cut", "out.svg"]) == 1
+    assert "Keep one set of weights as A" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", [name for name in PLOT_NAMES if name != "cut"])
 def test_every_plot_name(run, qapp, name):
     run(f"plot saved.nnp {name} out.svg")
     assert ElementTree.parse("out.svg").getroot().tag.endswith("svg")

@@ -26,6 +26,7 @@ _PITCH_FOR_LABELS = 42
 
 class FunctionGraph(GraphCanvas):
     name = "network"
+    label_prefix = ""
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
@@ -169,7 +170,9 @@ class FunctionGraph(GraphCanvas):
             values = ", ".join(fixed(round(slots[network.layout.slot(link)], 2), 2) for link in links)
             is_frozen = network.layout.weight_number(links[0]) is None
             ink = "ink" if self.pointed in links else "muted"
-            self.write(painter, place, f"{letter} {'≡' if is_frozen else '='} {values}", 11, ink)
+            self.write(
+                painter, place, f"{self.label_prefix}{letter} {'≡' if is_frozen else '='} {values}", 11, ink
+            )
         is_named_output = unit[0] == network.architecture.depth and network.architecture.outputs > 1
         if is_named_output and self._has_labels(self.places.columns[-1].pitch):
             place = QRectF(

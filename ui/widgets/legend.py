@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ..theme import Theme
 from .colors import signed_scale
 
-_LONGEST_TEXT = 190
+_LONGEST_TEXT = 230
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ from ..theme import Theme
 from .legend import Key
 from .plot import Plot
 
+LineKind = Literal["line", "dashed", "dotted", "point"]
+
 # On a logarithmic axis, values this far below the largest are drawn at the bottom.
 _DECADES = 24
 
@@ -27,10 +29,10 @@ class Series:
     x: Array
     y: Array
     color: QColor
-    kind: Literal["line", "dashed", "dotted", "point"] = "line"
+    kind: LineKind = "line"
     # Marks the points, or on a line only its last.
     symbol: str = ""
-    # A guide or a second of its kind needs no key, and does not stretch the axes.
+    # A guide is no data: it does not stretch the axes, and is not exported as numbers.
     is_guide: bool = False
 
 

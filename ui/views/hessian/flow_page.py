@@ -1,5 +1,7 @@
 """Gradient flow: how much reaches each layer through training, and which units let none through."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -43,11 +45,18 @@ class _FlowPlot(LinesPlot):
             for layer, (values, color) in enumerate(zip(sizes, colors, strict=True))
         ]
         ramp = Key(series[-1].name, "ramp", last.name(), low_text=series[0].name, low_color=first.name())
-        self.show_series(
-            series, (tr("epoch"), axis_name), "y", [ramp] if len(series) > _MOST_LAYER_KEYS else None
-        )
-        if len(sizes) > 1 and sizes[-1, -1] > 0:
-            self.subtitle = tr("first layer / last: {ratio}", ratio=short(sizes[0, -1] / sizes[-1, -1], 2))
+        across = tr("epoch")
+        if len(trend.records) == 1:
+            # Before training there is no course to show, so the layers go side by side.
+            across, series = (
+                tr("layer"),
+                [replace(each, x=np.array([n + 1.0])) for n, each in enumerate(series)],
+            )
+        self.show_series(series, (across, axis_name), "y", [ramp] if len(series) > _MOST_LAYER_KEYS else None)
+        if len(sizes) > 1:
+            self.subtitle = tr(
+                "first layer {first}, last {last}", first=short(sizes[0, -1], 2), last=short(sizes[-1, -1], 2)
+            )
 
 
 class DeltasPlot(_FlowPlot):

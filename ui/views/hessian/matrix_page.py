@@ -1,5 +1,7 @@
 """The matrix itself, the six ways to get it, and what a gradient costs."""
 
+from typing import cast
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
@@ -16,7 +18,7 @@ from ...widgets.controls import Line, column, label, panel, row, splitter
 from ...widgets.figure import Card
 from ...widgets.heat_map import HeatMap
 from ...widgets.legend import Key
-from ...widgets.lines import LinesPlot, Series
+from ...widgets.lines import LineKind, LinesPlot, Series
 from .analyses import Methods, cell_size
 from .page import Page, set_hessian
 
@@ -103,6 +105,15 @@ class CostPlot(LinesPlot):
             Series(tr("backprop"), sizes, by_backprop, self.theme.color("backward"), symbol="o"),
             Series(tr("central differences"), sizes, by_differences, self.theme.color("ink"), symbol="s"),
         ]
+        # Through the last points, where the fixed cost of a call matters least.
+        for name, power, kind, seconds in (
+            ("∝ W", 1, "dotted", by_backprop),
+            ("∝ W²", 2, "dashed", by_differences),
+        ):
+            guide = seconds[-1] * (sizes / sizes[-1]) ** power
+            series.append(
+                Series(name, sizes, guide, self.theme.color("muted"), cast(LineKind, kind), is_guide=True)
+            )
         self.show_series(series, (tr("weights W"), tr("seconds")), "xy")
 
 

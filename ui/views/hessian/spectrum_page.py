@@ -33,6 +33,7 @@ _WIDEST_AS_WEIGHT = 9.0
 
 class EigenvectorGraph(FunctionGraph):
     name = "eigenvector"
+    label_prefix = "Δ"
 
     def present(self, frame: Frame) -> None:
         layout, curvature = frame.project.network.layout, self.take(frame, "curvature", Curvature)
@@ -100,7 +101,11 @@ def _facts(frame: Frame) -> list[tuple[str, str]]:
     is_dense = spectrum.matrix is not None
     verdict = (
         tr(_VERDICTS[spectrum.verdict]),
-        tr("the gradient’s length is {length}", length=short(float(np.linalg.norm(spectrum.gradient)))),
+        tr(
+            "at {value}; the gradient’s length is {length}",
+            value=short(spectrum.value),
+            length=short(float(np.linalg.norm(spectrum.gradient))),
+        ),
     )
     kinds = (
         tr("positive · flat · negative directions")

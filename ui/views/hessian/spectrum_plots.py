@@ -171,7 +171,7 @@ class ExtremesPlot(LinesPlot):
             Series(tr("largest"), trend.epochs, largest, self.theme.color("positive"), symbol="t1"),
             Series(tr("smallest"), trend.epochs, smallest, self.theme.color("negative"), symbol="t"),
             Series(
-                f"2/η = {short(limit[0])}",
+                f"2/η = {short(limit[0])}" + (" " + tr("(far above)") if is_far else ""),
                 trend.epochs[[0, -1]],
                 limit,
                 self.theme.color("muted"),

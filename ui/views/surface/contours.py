@@ -52,6 +52,8 @@ class ContourPlot(Plot):
         self.frame = frame
         landscape = self._landscape = describing.describe(self, frame)
         self.hint = tr("Click to descend from there · drag to pan · scroll to zoom")
+        if describing.runners(frame):
+            self.hint = tr("Click to race from there · drag to pan · scroll to zoom")
         if landscape is None:
             return
         surface, options, theme = landscape.surface, frame.options.surface, self.theme

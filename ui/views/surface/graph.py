@@ -20,7 +20,9 @@ class PickingGraph(FunctionGraph):
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
-        self.hint = tr("Click two weights for the axes · right-click a unit to swap or flip it")
+        self.hint = tr("Click two weights · right-click a unit to swap or flip it")
+        if frame.options.surface.kind != "weights":
+            self.hint = tr("Right-click a hidden unit to swap or flip it.")
 
     def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
         super().draw_network(painter, geometry)
@@ -33,7 +35,7 @@ class PickingGraph(FunctionGraph):
             if link in geometry.number_of:
                 center = geometry.path(geometry.number_of[link]).pointAtPercent(share)
             elif not link.joins_units and (box := geometry.boxes.get((link.layer, link.unit))):
-                center = QPointF(box.bottomRight() if link.source == BIAS else box.topRight())
+                center = QPointF(box.topRight() if link.source == BIAS else box.topLeft())
             else:
                 continue
             draw_pill(

@@ -103,6 +103,7 @@ class SurfacePanel(QFrame):
             name: check_box(tr(entry.label), self._choose_racers) for name, entry in OPTIMIZERS.items()
         }
         self.race = button("", self._toggle_race)
+        self._race_section = Section(theme, tr("Race"), self.race, *self.racers.values(), folded=False)
         content = column(
             column(
                 label(tr("Plane"), "title"),
@@ -114,7 +115,7 @@ class SurfacePanel(QFrame):
                 margins=(0, 0, 0, px(10)),
             ),
             Section(theme, tr("Height"), self.part, *self.switches.values(), folded=False),
-            Section(theme, tr("Race"), self.race, *self.racers.values(), folded=False),
+            self._race_section,
             None,
             spacing=0,
             margins=(px(13), px(9), px(11), 0),
@@ -157,6 +158,7 @@ class SurfacePanel(QFrame):
                 tr("Replace {end} by these", end=end) if is_kept else tr("Keep these as {end}", end=end)
             )
         self.follow.setVisible(is_plane)
+        self._race_section.setVisible(is_plane or race_request(frame) is not None)
         self.follow.setChecked(not is_pinned(project, options))
         self.part.show_value(options.part)
         for name, box in self.switches.items():

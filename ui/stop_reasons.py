@@ -1,0 +1,41 @@
+"""Why a run stopped by itself, and what to do about it."""
+
+from playground.project import Project
+
+from .text import tr
+
+
+def why_stopped(project: Project) -> str:
+    training, best = project.experiment.training, project.run.history.best
+    if project.run.stopped == "patience" and best:
+        return tr(
+            "Stopped early: the validation error has not improved since epoch {epoch}. "
+            "Restore returns to it.",
+            epoch=best.epoch,
+        )
+    if project.run.stopped == "converged":
+        return tr(
+            "Training has converged at epoch {epoch}: the gradient has vanished. "
+            "Other initial weights may end elsewhere.",
+            epoch=project.epoch,
+        )
+    if project.run.stopped == "stalled":
+        return tr(
+            "Training has stalled at epoch {epoch}: the gradient is not zero, but this optimizer finds no "
+            "lower point. Kinks (ReLU, the L1 penalty) and unscaled data do that; Adam may get further.",
+            epoch=project.epoch,
+        )
+    decay = project.experiment.regularization.l2
+    if training.optimizer != "adam" and training.rate * decay >= 2:
+        advice = tr(
+            "Learning rate × weight decay is {product:g}; from 2 up, every update overshoots. "
+            "Lower one of them and press Rewind.",
+            product=training.rate * decay,
+        )
+    else:
+        advice = tr("Try a learning rate of {rate:g} and press Rewind.", rate=min(training.rate / 10, 0.1))
+    return (
+        tr("Training diverged, and is paused at epoch {epoch}, the last finite one.", epoch=project.epoch)
+        + " "
+        + advice
+    )
