@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import os
 import signal
 import sys
 import tempfile
@@ -25,6 +26,8 @@ NAME = "nn-playground"
 
 
 def application() -> QApplication:
+    # Qt would share out each stroke among threads, which makes drawing the links two to three times slower.
+    os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     app = QApplication.instance()
     if not isinstance(app, QApplication):
         # The offscreen platform remarks on every window that it "does not support" size hints.

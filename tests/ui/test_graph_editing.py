@@ -275,3 +275,9 @@ def test_an_edit_mid_run_trains_on(app):
     app.wait(lambda: app.project.weight(SKIP) != drawn)
     assert app.state.playing
     assert shape(app) == (2, 5, 3, 1)
+
+
+def test_a_layers_size_has_room_to_be_read(app):
+    field = app.train.graph.layer_controls[0].units.lineEdit()
+    assert field.text() == "4"
+    assert field.width() >= field.fontMetrics().horizontalAdvance("512")

@@ -15,7 +15,6 @@ class NumberField(QSpinBox):
         self.setAccessibleName(name)
         self.setProperty("look", look)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(self.entered)
         self.lineEdit().returnPressed.connect(self.clearFocus)
