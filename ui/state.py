@@ -225,7 +225,8 @@ class State(QObject):
         self._epochs_owed = max(self._epochs_owed - turn.epochs, 0.0)
         if turn.stopped:
             self.set_playing(False)
-            self.noticed.emit(why_stopped(self.project))
+            is_good_news = self.project.run.stopped == "converged"
+            (self.informed if is_good_news else self.noticed).emit(why_stopped(self.project))
         for refusal in turn.refusals:
             self.noticed.emit(explain(refusal))
         self.frame = self.analyst.attend(self.frame, self.playing)

@@ -26,7 +26,7 @@ _COLORS = {
     "backward": ("#b0308f", "#e673c6"),
     "backward_tint": ("#f8e3f2", "#41243c"),
     "validation": ("#c53a3a", "#ff7b72"),
-    "valley": ("#fffdf2", "#252b3b"),
+    "valley": ("#fffdf2", "#2f3750"),
     "peak": ("#7f77ad", "#8f86c9"),
     "last_layer": ("#c9a400", "#e8c547"),
     "warning_tint": ("#fff4dd", "#41351b"),

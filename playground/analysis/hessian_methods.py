@@ -55,7 +55,11 @@ _SINGULAR = mark("Not compared: the exact Hessian + αI has no inverse.")
 _NO_REFERENCE = mark("One product Hv. There is no exact matrix to compare it with.")
 
 _EXACT = MethodResult(
-    "exact", mark("Exact"), mark("O(W²)"), "5.4.5", note=mark("The others are compared with this one.")
+    "exact",
+    mark("Exact"),
+    mark("O(W²)"),
+    "5.4.5",
+    note=mark("Errors are against this matrix; the inverse’s, against its inverse."),
 )
 _DIAGONAL = MethodResult(
     "diagonal", mark("Diagonal approximation"), mark("O(W)"), "5.4.1", note=_AGAINST_EXACT
@@ -63,7 +67,7 @@ _DIAGONAL = MethodResult(
 _OUTER = MethodResult("outer_product", mark("Outer product"), mark("O(W²)"), "5.4.2", note=_AGAINST_EXACT)
 _INVERSE = MethodResult(
     "inverse",
-    mark("Sequential inverse"),
+    mark("Sequential inverse of H + αI"),
     mark("O(W²)"),
     "5.4.3",
     note=mark("Compared with the inverse of the exact Hessian + αI, with α = 0.01."),

@@ -43,4 +43,6 @@ def add_symmetry_entries(menu: QMenu, state: State, unit: Unit) -> None:
                 tr("unit {number}", number=other + 1),
                 partial(state.change, partial(_swap, unit, (layer, other))),
             )
-    menu.addAction(count_text(state.project)).setEnabled(False)
+    count = count_text(state.project)
+    reason = tr("The units of a layer can stand in any order, and some can flip their sign.")
+    menu.addAction(count, partial(state.informed.emit, f"{count}. {reason}"))

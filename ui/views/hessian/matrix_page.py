@@ -43,6 +43,8 @@ class MatrixPlot(HeatMap):
             methods.results[0],
         )
         self.subtitle = tr(method.label)
+        if method.name == "inverse":
+            self.title, self.caption = tr("Inverse"), tr("(H + αI)⁻¹, with H the outer product.")
         if method.matrix is None:
             self.message = tr("This method gives no matrix here.") + " " + tr(method.note)
             return

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 
 from playground.arrays import Array
 from playground.messages import mark
+from playground.training.optimizers import OPTIMIZERS
 
 from ...frame import Frame
 from ...graph.card import GraphCard
@@ -99,8 +100,10 @@ def _facts(frame: Frame) -> list[tuple[str, str]]:
         return [("–", "")] * 4
     spectrum, rate = curvature.spectrum, frame.project.experiment.training.rate
     is_dense = spectrum.matrix is not None
+    # As when separated classes let the weights grow without end: an optimizer stops, but at no minimum.
+    is_level = spectrum.verdict == "not stationary" and frame.project.run.stopped == "converged"
     verdict = (
-        tr(_VERDICTS[spectrum.verdict]),
+        tr("Level, with no minimum near") if is_level else tr(_VERDICTS[spectrum.verdict]),
         tr(
             "at {value}; the gradient’s length is {length}",
             value=short(spectrum.value),
@@ -125,5 +128,7 @@ def _facts(frame: Frame) -> list[tuple[str, str]]:
             if rate < spectrum.stable_rate
             else tr("the learning rate {rate} is above it: unstable")
         )
+        if OPTIMIZERS[frame.project.experiment.training.optimizer].full_batch:
+            words = tr("the largest stable rate of gradient descent")
         stable = (f"2/λmax = {short(spectrum.stable_rate)}", words.format(rate=short(rate, 4)))
     return [verdict, (" · ".join(map(str, spectrum.counts)), kinds), condition, stable]

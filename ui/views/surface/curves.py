@@ -31,7 +31,9 @@ class PathPlot(LinesPlot):
         if path.variance_held is None:
             self.message = tr("Press Play, or click the surface: the path appears as the network learns.")
             return
-        self.subtitle = tr("the plane holds {share} of its variance", share=percent(path.variance_held))
+        # All of it, only if the path never leaves the plane.
+        held = path.variance_held if path.variance_held > 1 - 1e-9 else min(path.variance_held, 0.999)
+        self.subtitle = tr("the plane holds {share} of its variance", share=percent(held))
         self.x_axis.whole_numbers = True
         series = [
             Series(tr("true"), path.epochs, path.true_values, self.theme.color("ink"), symbol="o"),
@@ -52,7 +54,8 @@ class RacePlot(LinesPlot):
             name, color, symbol = describing.runner_look(self.theme, runner.optimizer)
             # One that diverges would flatten all the others.
             values = np.where(runner.values <= 100 * runner.values[:1], runner.values, np.nan)
-            text = tr(_OUTCOMES[runner.outcome], name=name) if runner.outcome else name
+            outcome = runner.outcome or ("diverged" if np.isnan(values[-1:]).any() else "")
+            text = tr(_OUTCOMES[outcome], name=name) if outcome else name
             series.append(Series(text, runner.evaluations, values, color, symbol=symbol))
         self.show_series(series, (tr("gradient evaluations"), tr("error")), "y")
 

@@ -159,7 +159,7 @@ class SurfacePanel(QFrame):
             )
         self.follow.setVisible(is_plane)
         self._race_section.setVisible(is_plane or race_request(frame) is not None)
-        self.follow.setChecked(not is_pinned(project, options))
+        self.follow.setChecked(not is_pinned(project, options) and chosen_window(project, options) is None)
         self.part.show_value(options.part)
         for name, box in self.switches.items():
             box.setChecked(getattr(options, name))

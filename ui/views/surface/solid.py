@@ -144,7 +144,7 @@ class SolidPlot(Figure):
         near, window = floor[seen[:, 2].argmin()], np.reshape(landscape.surface.window, (2, 2))
         for axis, name in enumerate(describing.axis_names(self.frame, landscape)):
             along, outward = np.eye(3)[axis], near * np.eye(3)[1 - axis]
-            for share in (-0.8, 0.0, 0.8):
+            for share in (-0.5, 0.0, 0.5):
                 value = window[axis].mean() + share * np.ptp(window[axis]) / 2
                 self._write(
                     painter, self._project(share * along + 1.13 * outward)[:2], short(round(value, 10), 2), 11
