@@ -131,3 +131,13 @@ def test_a_plot_that_does_not_exist_is_refused_with_the_reason(qapp, tmp_path, c
     assert plot(tmp_path, line(0), name, "png") != 0
     assert reason in capsys.readouterr().err
     assert not (tmp_path / "out.png").exists()
+
+
+def test_exporting_a_surface_that_an_edit_has_just_outdated_gives_a_notice(open_app):
+    app = open_app(view="surface")
+    app.state.analyst.shut_down()  # So that no new surface can arrive in time.
+    app.state.edit_settings("regularization", l2=0.01)
+    app.workspace.surface.surface.export_button.click()
+    app.wait(lambda: app.notice)
+    assert app.notice.startswith("There is no such plot to export yet.")
+    assert app.dialog is None

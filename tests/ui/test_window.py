@@ -87,6 +87,7 @@ def test_text_does_not_grow_beyond_the_screen(app, monkeypatch):
 
 def test_the_window_fits_a_small_projector(open_app):
     app = open_app(size=(1280, 720))
+    app.press("Ctrl+3", "Ctrl+4")  # Once built, a view has a say in the window's least size.
     for each in (None, *lessons()):
         if each:
             app.open_lesson(each)

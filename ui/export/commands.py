@@ -63,9 +63,13 @@ class ExportCommands:
         window, view = self._window, self._window.state.frame.options.view
 
         def show() -> None:
-            if (frame := window.state.frame).options.view == view:
-                ask_where = partial(window.places.ask_where, others=FORMATS)
+            if (frame := window.state.frame).options.view != view:
+                return
+            ask_where = partial(window.places.ask_where, others=FORMATS)
+            try:
                 FigureDialog(window.theme, kind, frame, ask_where, window).open()
+            except Refusal as refusal:  # An edit that was still under way has outdated the analysis.
+                window.state.noticed.emit(explain(refusal))
 
         self._when_paused(show)
 

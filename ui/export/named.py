@@ -4,8 +4,6 @@ from pathlib import Path
 
 from msgspec import structs
 
-from playground.messages import Refusal
-
 from ..analyst import complete
 from ..app import application
 from ..document import Document
@@ -82,6 +80,4 @@ def save_named_plot(document: Document, options: Options, name: str, path: Path)
     )
     application()
     with Sheet(kind, frame) as sheet:
-        if sheet.figure.message:
-            raise Refusal("There is no such plot of this project. {reason}", reason=sheet.figure.message)
         sheet.save(path)

@@ -70,6 +70,9 @@ class Sheet:
     def __init__(self, kind: type[Figure], frame: Frame, pixels: QSize | None = None) -> None:
         self.figure, self._legend = kind(PAPER), Legend(PAPER)
         self.figure.present(frame)
+        if self.figure.message:
+            self.__exit__()
+            raise Refusal("There is no such plot to export yet. {reason}", reason=self.figure.message)
         self._legend.show_keys(self.figure.outer_keys)
         least = self.figure.paper_size()
         self.size = QSize(least.width() + 2 * _MARGIN, least.height() + self._around(least.width()))

@@ -101,7 +101,7 @@ class Plot(Figure):
         self.canvas.setFrameShape(QFrame.Shape.NoFrame)
         self.canvas.setAcceptDrops(False)  # A dropped file is for the window.
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.canvas.setMinimumSize(theme.px(120), theme.px(80))
+        self.canvas.setMinimumSize(theme.px(120), theme.px(60))
         self.axes = self.canvas.getPlotItem()
         self.axes.hideButtons()
         self.axes.layout.setContentsMargins(0, theme.px(7), theme.px(14), theme.px(3))
