@@ -31,6 +31,12 @@ def head_names(project: Project) -> dict[str, str]:
     }
 
 
+def output_labels(project: Project) -> list[str]:
+    """A regression's outputs are its targets; any other's are probabilities."""
+    dataset = project.dataset
+    return [name if dataset.task == "regression" else f"p({name})" for name in dataset.output_names]
+
+
 def unit_name(project: Project, unit: Unit) -> str:
     layer, number = unit
     if layer == 0:

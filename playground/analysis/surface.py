@@ -80,9 +80,6 @@ class Relief:
     heights: Array
     contours: Array
 
-    def height_of(self, values: Array) -> Array:
-        return _heights(values, self.low, self.high, self.is_log)
-
 
 def _heights(values: Array, low: float, high: float, is_log: bool) -> Array:
     scale: Callable[[Array], Array] = np.log if is_log else np.asarray

@@ -11,6 +11,7 @@ from playground.data.dataset import PARTS, Dataset
 from playground.files.spreadsheet import Columns
 
 from ..frame import Frame
+from ..names import output_labels
 from ..text import percent, short, tr
 from ..theme import Theme
 from . import points
@@ -187,22 +188,17 @@ class PredictionPlot(Plot):
         rows = np.concatenate(list(dataset.rows.values()))
         kinds = ["network"] * len(grid[0]) + [part for part, members in dataset.rows.items() for _ in members]
         inputs = zip(scene.inputs, grid, strict=True)
-        outputs = zip(dataset.output_names, scene.outputs, dataset.examples.targets[rows].T, strict=True)
+        outputs = zip(
+            output_labels(self.frame.project), scene.outputs, dataset.examples.targets[rows].T, strict=True
+        )
         return [
             ("series", kinds),
             *(
                 (dataset.input_names[n], np.r_[values, dataset.examples.inputs[rows, n]])
                 for n, values in inputs
             ),
-            *(
-                (self._output_label(name), np.r_[values.ravel(), targets])
-                for name, values, targets in outputs
-            ),
+            *((name, np.r_[values.ravel(), targets]) for name, values, targets in outputs),
         ]
-
-    def _output_label(self, name: str) -> str:
-        assert self.frame is not None
-        return name if self.frame.project.dataset.task == "regression" else f"p({name})"
 
     def row_at(self, point: QPointF, within: float = 7) -> int | None:
         nearest = self.nearest(self._places, point, within)
@@ -221,8 +217,8 @@ class PredictionPlot(Plot):
         place = ", ".join(short(axis[index]) for axis, index in zip(scene.axes, cell, strict=True))
         outputs = scene.outputs.T[tuple(cell)]
         shown = int(outputs.argmax()) if dataset.task == "multiclass" else self.frame.output
-        name = dataset.output_names[shown]
-        return f"({place}) → {self._output_label(name)} = {short(outputs[shown])}"
+        name = output_labels(self.frame.project)[shown]
+        return f"({place}) → {name} = {short(outputs[shown])}"
 
     def pressed(self, point: QPointF, event: QMouseEvent) -> None:
         self.clicked.emit(point, self.row_at(point), event.button() == Qt.MouseButton.RightButton)

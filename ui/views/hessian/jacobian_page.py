@@ -11,6 +11,7 @@ from playground.data.dataset import Point
 from playground.files.spreadsheet import Columns
 
 from ...frame import Frame
+from ...names import output_labels
 from ...state import State
 from ...text import short, tr
 from ...theme import Theme
@@ -25,11 +26,6 @@ from .page import Page
 
 _STRENGTH = 0.6
 _MOST_CELLS_WITH_NUMBERS = (16, 7)
-
-
-def _output_labels(frame: Frame) -> list[str]:
-    dataset = frame.project.dataset
-    return [name if dataset.task == "regression" else f"p({name})" for name in dataset.output_names]
 
 
 class JacobianPlot(HeatMap):
@@ -52,7 +48,7 @@ class JacobianPlot(HeatMap):
             [short(v, 4) for v in matrix.ravel()] if has_room else (),
             20 if matrix.size <= 4 else 12,
         )
-        self.name_cells(_output_labels(frame), frame.project.dataset.input_names)
+        self.name_cells(output_labels(frame.project), frame.project.dataset.input_names)
         self.name_axes(tr("output"), tr("input"))
         self.legend.show_keys([Key(short(largest), "scale", low_text=short(-largest), strength=_STRENGTH)])
 
@@ -69,7 +65,7 @@ class JacobianPlot(HeatMap):
         assert self.frame is not None
         return [
             ("input", self.frame.project.dataset.input_names),
-            *zip(_output_labels(self.frame), self._found.matrix, strict=True),
+            *zip(output_labels(self.frame.project), self._found.matrix, strict=True),
         ]
 
 
@@ -89,7 +85,11 @@ class SensitivityPlot(LinesPlot):
         self._boundary = self.add_curve(theme.color("ink"), 1.2)
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Sensitivity"), _output_labels(frame)[frame.output]
+        self.frame, self.title, self.subtitle = (
+            frame,
+            tr("Sensitivity"),
+            output_labels(frame.project)[frame.output],
+        )
         self.caption = tr("The length of the output’s gradient by the inputs that are plotted.")
         self.hint = tr("Where the output changes fastest. Click to choose the example.")
         if (found := self.take(frame, "sensitivity", Sensitivity)) is None:
