@@ -8,7 +8,7 @@ from playground.messages import Refusal
 from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
 from playground.training.optimizers import Training
-from playground.training.penalties import Regularization
+from playground.training.regularization import Regularization
 
 # The heads that suit each task, the natural one first.
 TASK_HEADS: dict[Task, tuple[str, ...]] = {
@@ -40,8 +40,7 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
 
     def check(self) -> None:
         self.training.check()
-        if not all(0 <= strength <= 1e6 for strength in (self.regularization.l1, self.regularization.l2)):
-            raise Refusal("A penalty's strength must be between 0 and 1,000,000.")
+        self.regularization.check()
         if not 0 <= self.initialization.width <= 1e6:
             raise Refusal("The width of the initial weights must be between 0 and 1,000,000.")
         if min(self.data.seed, self.initialization.seed) < 0:

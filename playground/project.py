@@ -13,15 +13,16 @@ from playground.data.dataset import Data, Dataset
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import Link
+from playground.network.architecture import MIXTURE, Architecture, Link
 from playground.network.editing import Edit
 from playground.network.heads import HEADS
 from playground.network.initialization import initial_weights
 from playground.network.network import Network
+from playground.network.weight_mixture import spanning_block
 from playground.training import run as runs
-from playground.training.objective import EXAMPLES_PER_PASS, Objective
+from playground.training.objective import Objective
 from playground.training.optimizers import Memory
-from playground.training.penalties import penalties
+from playground.training.regularization import penalties
 from playground.training.run import Run
 
 MAX_TYPED_WEIGHT = 1e12
@@ -43,9 +44,15 @@ class Project:
         dataset = dataset or Dataset(experiment.data)
         architecture = experiment.architecture
         inputs, outputs = len(dataset.features), len(dataset.output_names)
-        if (architecture.inputs, architecture.outputs) != (inputs, outputs):
+        if (architecture.inputs, architecture.outputs, architecture.image) != (
+            inputs,
+            outputs,
+            dataset.image,
+        ):
             kept = {unit: unit for unit in range(inputs)} if architecture.inputs == inputs else {}
-            experiment = _edited(experiment, editing.fit_ends(architecture, inputs, outputs, kept))
+            experiment = _edited(
+                experiment, editing.fit_ends(architecture, inputs, outputs, kept, dataset.image)
+            )
         objective = _objective(experiment, dataset, Network(experiment.architecture))
         weights = initial_weights(objective.network, experiment.initialization)
         experiment.training.check_size(weights.size)
@@ -86,7 +93,8 @@ class Project:
             raise Refusal(
                 "Give one row per example, each with {count} inputs.", count=len(self.dataset.input_names)
             )
-        parts = np.split(rows, range(EXAMPLES_PER_PASS, len(rows), EXAMPLES_PER_PASS))
+        step = self.network.examples_per_pass
+        parts = np.split(rows, range(step, len(rows), step))
         net_inputs = (
             self.network.forward(self.weights, self.dataset.network_inputs(p)).nodes[-1] for p in parts
         )
@@ -147,6 +155,23 @@ class Project:
             self, experiment=experiment, objective=_objective(experiment, self.dataset, self.network)
         )
 
+    def with_sharing(self, components: int, strength: float) -> "Project":
+        """Soft weight sharing, with a new mixture laid over the weights. No components switch it off."""
+        settings = structs.replace(self.experiment.regularization, sharing=strength if components else 0.0)
+        project = self.with_settings(structs.replace(self.experiment, regularization=settings))
+        project = project.edited(editing.set_components(self.experiment.architecture, components))
+        if not components:
+            return project
+        layout = project.network.layout
+
+        def spanned(weights: Array) -> Array:
+            slots, links = layout.spread(weights).copy(), weights[layout.weight_sources >= 0]
+            slots[layout.block(MIXTURE, MIXTURE).slots] = spanning_block(links, components).ravel()
+            return slots[layout.first_slots]
+
+        started = replace(project, initial_weights=spanned(project.initial_weights))
+        return started._restarted(spanned(project.weights))
+
     def with_initialization(self, **changes: Any) -> "Project":
         """Draw the weights anew, with these fields of `Initialization` changed."""
         initialization = structs.replace(self.experiment.initialization, **({"typed": ()} | changes))
@@ -169,20 +194,26 @@ class Project:
         place = {name: number for number, name in enumerate(dataset.feature_names)}
         kept = {old: place[name] for old, name in enumerate(self.dataset.feature_names) if name in place}
         edit = editing.fit_ends(
-            experiment.architecture, len(dataset.features), len(dataset.output_names), kept
+            experiment.architecture, len(dataset.features), len(dataset.output_names), kept, dataset.image
         )
         return self._carried(_edited(experiment, edit), dataset, edit)
 
     def with_problem(self, data: Data) -> "Project":
-        """Another problem for the same hidden layers, from fresh weights."""
-        old = self.experiment
+        """Another problem, from fresh weights. The hidden layers stay, unless images come or go."""
+        old, dataset = self.experiment, Dataset(data)
         architecture = structs.replace(old.architecture, frozen=(), tied=())
         initialization = structs.replace(old.initialization, typed=())
-        return Project.start(
-            structs.replace(
-                old, data=data, architecture=architecture, head=None, initialization=initialization
-            )
+        new = structs.replace(
+            old, data=data, architecture=architecture, head=None, initialization=initialization
         )
+        if dataset.image != architecture.image:
+            usual = editing.usual_layers(dataset.image)
+            new = structs.replace(
+                new,
+                architecture=Architecture(hidden=usual, components=architecture.components),
+                regularization=structs.replace(old.regularization, layers=()),
+            )
+        return Project.start(new, dataset)
 
     def _restarted(self, weights: Array) -> "Project":
         return replace(self, run=runs.start(self.objective, self.dataset, weights))
@@ -202,9 +233,19 @@ class Project:
 def _edited(experiment: Experiment, edit: Edit) -> Experiment:
     typed = edit.surviving_values(experiment.architecture, experiment.initialization.typed)
     initialization = structs.replace(experiment.initialization, typed=typed)
-    return structs.replace(experiment, architecture=edit.architecture, initialization=initialization)
+    priors = tuple(
+        structs.replace(prior, layer=layer)
+        for prior in experiment.regularization.layers
+        if (layer := edit.layers.get(prior.layer, prior.layer))
+    )
+    return structs.replace(
+        experiment,
+        architecture=edit.architecture,
+        initialization=initialization,
+        regularization=structs.replace(experiment.regularization, layers=priors),
+    )
 
 
 def _objective(experiment: Experiment, dataset: Dataset, network: Network) -> Objective:
     head = HEADS[experiment.head_for(dataset.task)]
-    return Objective(network, head, penalties(experiment.regularization, network.layout))
+    return Objective(network, head, penalties(experiment.regularization, network, head, dataset))

@@ -10,7 +10,7 @@ from playground.network.activations import ACTIVATION_LABELS
 from playground.network.architecture import BIAS, Architecture, Layer, Link
 from playground.network.initialization import Initialization
 from playground.project import Project
-from playground.training.penalties import Regularization
+from playground.training.regularization import Regularization
 
 ACTIVATION_NAMES = list(ACTIVATION_LABELS)
 

@@ -29,7 +29,7 @@ def test_the_default_experiment_solves_the_circle(seed):
     assert accuracy((project.with_initialization(seed=seed) if seed else project).train(200)) >= 0.97
 
 
-@pytest.mark.parametrize("name", GENERATORS)
+@pytest.mark.parametrize("name", [name for name, problem in GENERATORS.items() if not problem.image])
 def test_every_built_in_problem_can_be_learned(name):
     hidden = (Layer(12), Layer(12)) if name == "spirals" else (Layer(8),)
     experiment = Experiment(
@@ -42,6 +42,11 @@ def test_every_built_in_problem_can_be_learned(name):
         assert validation_error(project) < 1.5 * floor + 0.01
     else:
         assert accuracy(project) >= (0.75 if name == "mixture" else 0.95)
+
+
+def test_the_shifted_shapes_are_learned_by_the_network_that_comes_with_them():
+    project = Project.start(Experiment()).with_problem(Data(usual("shapes")))
+    assert accuracy(project.train(40)) >= 0.95
 
 
 @pytest.mark.parametrize("name", ["iris", "penguins"])

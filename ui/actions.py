@@ -26,6 +26,7 @@ VIEWS: dict[ViewName, tuple[str, str]] = {
     "step": (mark("Step"), "debug-step-over"),
     "surface": (mark("Surface"), "terrain"),
     "hessian": (mark("Hessian"), "grid"),
+    "regularize": (mark("Regularize"), "tune-variant"),
 }
 TEXT_SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _Key = QKeySequence.StandardKey

@@ -29,6 +29,9 @@ class Analysis:
     follows_weights: bool = True
     # Its later results only sharpen the first, so newer weights are worth more than going on.
     only_sharpens: bool = False
+    # Its request says all that it depends on, as when it trains networks of its own. So its result outlives
+    # a change of the objective, for as long as the request stays the same.
+    stands_alone: bool = False
 
     def is_answered_by(self, result: Result, frame: Frame) -> bool:
         has_moved = self.follows_weights and result.project.run is not frame.project.run
@@ -100,9 +103,7 @@ class Analyst(QObject):
     def attend(self, frame: Frame, is_playing: bool) -> Frame:
         """Start and stop what this frame calls for, and give it the results about its objective."""
         self.results = {
-            name: result
-            for name, result in self.results.items()
-            if _same_objective(result.project, frame.project)
+            name: result for name, result in self.results.items() if self._holds_for(name, result, frame)
         }
         self._frame, self._is_playing = replace(frame, results=dict(self.results)), is_playing
         wanted = {
@@ -112,7 +113,7 @@ class Analyst(QObject):
         }
         for name, job in list(self._jobs.items()):
             is_same_question = (
-                _same_objective(job.result.project, frame.project)
+                self._holds_for(name, job.result, frame)
                 and name in wanted
                 and job.result.request == job.analysis.request(self._frame)
             )
@@ -133,6 +134,14 @@ class Analyst(QObject):
             self._next_step.start(_REST_MILLISECONDS if is_playing else 0)
         self._frame = replace(frame, results=dict(self.results))
         return self._frame
+
+    def _holds_for(self, name: str, result: Result, frame: Frame) -> bool:
+        analysis = next(
+            (each for view in self._analyses.values() for each in view if each.name == name), None
+        )
+        if analysis and analysis.stands_alone:
+            return analysis.request(frame) in (None, result.request)
+        return _same_objective(result.project, frame.project)
 
     def _begin(self, analysis: Analysis, frame: Frame) -> None:
         """The last result stays up meanwhile, but not that another question was cancelled or refused."""

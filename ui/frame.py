@@ -16,8 +16,9 @@ from playground.project import Project
 
 from .document import Document
 from .studies import HessianOptions, Result, SurfaceOptions
+from .views.regularize.options import RegularizeOptions
 
-ViewName = Literal["train", "step", "surface", "hessian"]
+ViewName = Literal["train", "step", "surface", "hessian", "regularize"]
 Letters = Literal["prml", "nndl"]
 T = TypeVar("T")
 DIGITS = range(2, 11)
@@ -44,6 +45,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     letters: Letters = "prml"
     surface: SurfaceOptions = SurfaceOptions()
     hessian: HessianOptions = HessianOptions()
+    regularize: RegularizeOptions = RegularizeOptions()
 
 
 def lesson_options(lesson: Lesson, current: Options) -> Options:

@@ -2,11 +2,11 @@
 
 from playground.experiment import TASK_HEADS
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS
 from playground.project import Project
 
-from .text import tr
+from .text import short, tr
 
 
 def layer_name(project: Project, layer: int) -> str:
@@ -53,6 +53,9 @@ def parameter_letter(project: Project, layer: int) -> str:
 
 
 def link_name(project: Project, link: Link) -> str:
+    if link.source == MIXTURE:
+        parts = (tr("mean of component {n}"), tr("log width of component {n}"), tr("logit of component {n}"))
+        return parts[link.source_unit].format(n=link.unit + 1)
     target = unit_name(project, (link.layer, link.unit))
     if project.network.architecture.layer(link.layer).pieces > 1:
         target = tr("{unit}, piece {piece}", unit=target, piece=link.piece + 1)
@@ -61,6 +64,14 @@ def link_name(project: Project, link: Link) -> str:
     if link.source == ACTIVATION_PARAMETER:
         return tr("{parameter} of {unit}", parameter=parameter_letter(project, link.layer), unit=target)
     return f"{unit_name(project, (link.source, link.source_unit))} → {target}"
+
+
+def penalty_names(project: Project) -> list[str]:
+    """Each with its strength, if it has a single one."""
+    return [
+        tr(term.label) if term.name == "layers" else f"{tr(term.label)} {short(float(term.strengths.max()))}"
+        for term in project.objective.penalties
+    ]
 
 
 def shape_summary(project: Project) -> str:

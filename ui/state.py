@@ -166,7 +166,16 @@ class State(QObject):
 
     def look(self, **changes: Any) -> None:
         """Change fields of the `Options`."""
-        self.options = structs.replace(self.options, **changes)
+        self.look_within(**changes)
+
+    def look_within(self, *path: str, **changes: Any) -> None:
+        """Change fields of a part of the `Options`, such as ("regularize", "sweeps")."""
+
+        def changed(options: Any, names: tuple[str, ...]) -> Any:
+            fields = {names[0]: changed(getattr(options, names[0]), names[1:])} if names else changes
+            return structs.replace(options, **fields)
+
+        self.options = changed(self.options, path)
         self._wake()
 
     def set_playing(self, playing: bool) -> None:

@@ -14,17 +14,19 @@ from .text import tr
 from .theme import Theme
 from .top_bar import SIDE_BAR_WIDTH, TopBar
 from .views.hessian.view import HessianView
+from .views.regularize.view import RegularizeView
 from .views.step.view import StepView
 from .views.surface.view import SurfaceView
 from .views.train.view import TrainView
 from .widgets.controls import action_button, column, icon_button, label, panel, row
 from .widgets.figure import Card
+from .widgets.pages import PagedView
 
 if TYPE_CHECKING:
     from .window import MainWindow
 
 
-View = TrainView | StepView | SurfaceView | HessianView
+View = TrainView | StepView | SurfaceView | PagedView
 V = TypeVar("V", bound=View)
 _NEWS_MILLISECONDS = 5000
 
@@ -104,10 +106,15 @@ class Workspace(QWidget):
     def _adopt(self, view: V) -> V:
         """A view is built when it is first needed, so that the app starts sooner."""
         self._stack.addWidget(view)
-        for card in view.findChildren(Card):
-            card.export_asked.connect(self._window.exports.figure)
-        self._window.keep_layout_of(view)
+        self._connect(view)
+        if isinstance(view, PagedView):
+            view.page_built.connect(self._connect)
         return view
+
+    def _connect(self, part: QWidget) -> None:
+        for card in part.findChildren(Card):
+            card.export_asked.connect(self._window.exports.figure)
+        self._window.keep_layout_of(part)
 
     @cached_property
     def train(self) -> TrainView:
@@ -126,6 +133,10 @@ class Workspace(QWidget):
     @cached_property
     def hessian(self) -> HessianView:
         return self._adopt(HessianView(self._theme, self._window.state))
+
+    @cached_property
+    def regularize(self) -> RegularizeView:
+        return self._adopt(RegularizeView(self._theme, self._window.state))
 
     @property
     def view(self) -> View:

@@ -18,7 +18,9 @@ SATURATED_EXAMPLES, SATURATED_SLOPE = 0.9, 0.05
 
 @dataclass(frozen=True, eq=False)
 class Flow:
-    # Root mean squares, one per layer: of the single examples' deltas, and of the mean error's gradient.
+    # The layers that have weights.
+    layers: list[int]
+    # Root mean squares, one for each: of the single examples' deltas, and of the mean error's gradient.
     deltas: Array
     gradients: Array
     # A dead unit has slope 0 on every example.
@@ -28,8 +30,8 @@ class Flow:
 
 def flow_examples(project: Project) -> Batch:
     batch = project.dataset.batches["training"]
-    every = -(-batch.size // MOST_EXAMPLES)
-    return Batch(batch.inputs[:, ::every], batch.targets[:, ::every])
+    every = -(-batch.size // min(MOST_EXAMPLES, 4 * project.network.examples_per_pass))
+    return batch.take(slice(None, None, every))
 
 
 def _root_mean_square(values: Array) -> float:
@@ -42,11 +44,12 @@ def measure_flow(project: Project, weights: Array) -> Flow:
     network, batch = project.network, flow_examples(project)
     _, tape = Objective(network, project.objective.head).backpropagate(weights, batch)
     layout = network.layout
-    by_slot = layout.join(tape.gradients) / batch.size
+    by_slot = network.slot_gradients(tape) / batch.size
     deltas, gradients = [], []
-    for layer, node in network.net_input_node.items():
+    layers = [n for n in network.net_input_node if not network.architecture.layer(n).subsamples]
+    for layer in layers:
         blocks = [block.slots for block in layout.blocks if block.layer == layer and block.source >= 0]
-        deltas.append(_root_mean_square(tape.adjoints[node]))
+        deltas.append(_root_mean_square(tape.adjoints[network.net_input_node[layer]]))
         gradients.append(
             _root_mean_square(np.concatenate([by_slot[part][layout.present[part]] for part in blocks]))
         )
@@ -63,4 +66,4 @@ def measure_flow(project: Project, weights: Array) -> Flow:
             is_dead = ~slopes.any(axis=1)
             dead |= {(layer, int(unit)) for unit in np.flatnonzero(is_dead)}
             saturated |= {(layer, int(unit)) for unit in np.flatnonzero(is_flat & ~is_dead)}
-    return Flow(np.array(deltas), np.array(gradients), frozenset(dead), frozenset(saturated))
+    return Flow(layers, np.array(deltas), np.array(gradients), frozenset(dead), frozenset(saturated))

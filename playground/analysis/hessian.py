@@ -9,7 +9,7 @@ from playground.analysis.pacing import Progress, finite, parts, pass_size, porti
 from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.messages import Refusal
-from playground.training.gauss_newton import penalty_curvature
+from playground.training.gauss_newton import penalty_diagonal
 from playground.training.objective import Objective
 
 MAX_DENSE_WEIGHTS = 3000
@@ -51,12 +51,14 @@ def exact_hessian(objective: Objective, weights: Array, batch: Batch, progress: 
         raise Refusal("The whole Hessian is computed for at most {limit} weights.", limit=MAX_DENSE_WEIGHTS)
     layout = objective.network.layout
     is_sparse = len(layout.present) > _MOST_SLOTS_PER_WEIGHT * weights.size
-    by_product = np.arange(weights.size) if is_sparse else weights_outside_links(objective.network)
+    # A slope penalty is no sum over the links' own deltas and activities.
+    is_by_units = not (is_sparse or objective.slope_penalties)
+    by_product = weights_outside_links(objective.network) if is_by_units else np.arange(weights.size)
     split = 1 - len(by_product) / max(weights.size, 1)
     with np.errstate(all="ignore"):
         if len(by_product) < weights.size:
             matrix = half_hessian_of_links(objective, weights, batch, portion(progress, 0, split))
-            matrix[np.diag_indices(weights.size)] += penalty_curvature(objective, weights) / 2
+            matrix[np.diag_indices(weights.size)] += penalty_diagonal(objective, weights, batch) / 2
         else:
             matrix = np.zeros((weights.size, weights.size))
         for span in spans(len(by_product), _ROWS_PER_BAND):

@@ -8,7 +8,7 @@ from playground.analysis.hessian import full_gradient
 from playground.analysis.pacing import Progress, finite, pass_size, portion, spans
 from playground.arrays import Array
 from playground.data.dataset import Batch
-from playground.training.gauss_newton import outer_product_rows, penalty_curvature
+from playground.training.gauss_newton import outer_product_rows, penalty_matrix
 from playground.training.objective import Objective
 
 # Near the cube root of the rounding error, where that and the error of the formula balance.
@@ -28,11 +28,11 @@ def _rows(
 
 
 def outer_product_matrix(objective: Objective, weights: Array, batch: Batch, progress: Progress) -> Array:
-    """Σ bbᵀ (PRML 5.84), plus the penalties' exact curvature."""
+    """Σ bbᵀ (PRML 5.84), plus the exact curvature of the penalties on the weights alone."""
     if not weights.size:
         return np.zeros((0, 0))
     with np.errstate(all="ignore"):
-        matrix = np.diag(penalty_curvature(objective, weights))
+        matrix = penalty_matrix(objective, weights, batch)
         for rows in _rows(objective, weights, batch, max(10**9 // weights.size**2, 1), progress):
             matrix += rows.T @ rows
     return finite(matrix)
@@ -47,8 +47,10 @@ def sequential_inverse(
     if not weights.size:
         return np.zeros((0, 0))
     with np.errstate(all="ignore"):
+        start = penalty_matrix(objective, weights, batch) + alpha * np.eye(weights.size)
+        is_diagonal = not objective.network.architecture.components
         # In Fortran's order, BLAS updates it in place.
-        inverse = np.diag(1 / (alpha + penalty_curvature(objective, weights))).T
+        inverse = (np.diag(1 / start.diagonal()) if is_diagonal else np.linalg.inv(start).astype(float)).T
         for rows in _rows(objective, weights, batch, min(max(10**7 // weights.size**2, 1), 1000), progress):
             for row in rows:
                 image = inverse @ row

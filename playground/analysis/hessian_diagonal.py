@@ -9,24 +9,29 @@ from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.network.dual import directional_derivative
 from playground.network.heads import Head
+from playground.network.map_operations import Subsample
 from playground.network.operations import Activate, Tape
-from playground.training.gauss_newton import penalty_curvature
+from playground.training.gauss_newton import outer_product_rows, penalty_diagonal
 from playground.training.objective import Objective
 
 
 def diagonal_approximation(objective: Objective, weights: Array, batch: Batch, progress: Progress) -> Array:
-    """`(W,)`. A tied weight gets the sum over its links."""
+    """`(W,)`. A shared weight gets the sum over its links, and a slope penalty its outer product."""
     network = objective.network
     with np.errstate(all="ignore"):
-        total = penalty_curvature(objective, weights)
+        total = penalty_diagonal(objective, weights, batch)
         for part, _ in parts(batch, pass_size(network, batch)[1], progress):
             total = total + _summed(objective, weights, part) / batch.size
+        if objective.slope_penalties:
+            for rows, _ in outer_product_rows(objective, weights, batch, with_error=False):
+                total = total + (rows * rows).sum(axis=0)
+                progress(1.0)
     return finite(total)
 
 
 def _summed(objective: Objective, weights: Array, batch: Batch) -> Array:
     network = objective.network
-    tape = objective.backpropagate(weights, batch)[1]
+    tape = Objective(network, objective.head).backpropagate(weights, batch)[1]
     last = len(network.operations)
     # Here the "adjoints" are ∂²E/∂node², and the "gradients" ∂²E/∂w². With weights and activities squared,
     # a linear operation's own backward rule gives Σ w² ∂²E/∂a² and z² ∂²E/∂a² (PRML 5.79, 5.81).
@@ -43,9 +48,11 @@ def _summed(objective: Objective, weights: Array, batch: Batch) -> Array:
         operation, curvature = network.operations[node - 1], squared.adjoints[node]
         if isinstance(operation, Activate):
             _through_activation(operation, tape, node, squared)
+        elif isinstance(operation, Subsample):
+            operation.hand_back(squared, curvature, operation.shares(tape) ** 2)
         else:
             operation.backward(unsquared if node in nonlinear else squared, tape.nodes[node], curvature)
-    return network.layout.gather(network.layout.join(squared.gradients))
+    return network.layout.gather(network.slot_gradients(squared))
 
 
 def _output_curvature(head: Head, net_input: Array, targets: Array) -> Array:
@@ -73,7 +80,7 @@ def _through_activation(operation: Activate, tape: Tape, node: int, squared: Tap
     if operation.learned is not None and by_parameter is not None:
         slope = operation.parameter_slope(tape)
         bend = directional_derivative(
-            lambda p: by_parameter(net_input, p), tape.matrices[operation.learned], np.ones((1, 1))
+            lambda p: by_parameter(net_input, p), np.asarray(parameter), np.ones((1, 1))
         )
         shares = slope * slope * curvature + bend * adjoint
-        squared.gradients[operation.learned] = shares.sum(axis=-1, keepdims=True)
+        squared.gradients[operation.learned] = operation.by_parameter(shares)

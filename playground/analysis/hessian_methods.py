@@ -116,7 +116,7 @@ def compare_methods(
     yield result
 
     differences = partial(gradient_differences, objective, weights, batch)
-    work = 6 * weights.size * len(objective.network.layout.present) * batch.size
+    work = 6 * weights.size * objective.multiplications * batch.size
     yield _compared(_tried(_DIFFERENCES, differences, stages[4], work), exact)
     with np.errstate(all="ignore"):
         reference = exact @ vector

@@ -18,16 +18,8 @@ def jacobians(project: Project, rows: Array, outputs: list[int]) -> Array:
     tape = network.forward(project.weights, dataset.network_inputs(rows))
     activities = head.output(tape.nodes[-1])
     seeds = np.eye(len(activities))[outputs, :, None]
-    network.backward(
-        tape, np.broadcast_to(head.pull_back(activities, seeds), (len(outputs), *activities.shape))
-    )
-    # The last step, to the inputs themselves (PRML 5.73), is one that training has no use for.
-    shares = (
-        tape.matrices[number].T @ tape.adjoints[network.net_input_node[block.layer]]
-        for number, block in enumerate(network.layout.blocks)
-        if block.source == 0
-    )
-    by_feature = np.sum(list(shares), axis=0)
+    deltas = np.broadcast_to(head.pull_back(activities, seeds), (len(outputs), *activities.shape))
+    by_feature = network.input_adjoint(tape, deltas)
     scaled = dataset.input_scaling.apply(rows).T
     result = np.zeros((len(outputs), *scaled.shape))
     for feature, adjoint in zip(dataset.features, np.moveaxis(by_feature, 1, 0), strict=True):

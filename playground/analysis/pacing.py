@@ -38,15 +38,16 @@ def spans(count: int, size: int) -> Iterator[slice]:
 def parts(batch: Batch, size: int, progress: Progress) -> Iterator[tuple[Batch, float]]:
     """The batch `size` examples at a time, each part with its share of the mean."""
     for span in spans(batch.size, size):
-        yield Batch(batch.inputs[:, span], batch.targets[:, span]), (span.stop - span.start) / batch.size
+        yield batch.take(span), (span.stop - span.start) / batch.size
         progress(span.stop / batch.size)
 
 
 def pass_size(network: Network, batch: Batch) -> tuple[int, int]:
     """How many weight vectors (or directions), and how many examples, to take in one pass."""
     slots = len(network.layout.present)
-    widest = max(block.shape[0] for block in network.layout.blocks)
-    columns = max(min(_NUMBERS_PER_NODE // widest, _MULTIPLICATIONS_PER_PASS // slots), 1)
+    columns = max(
+        min(_NUMBERS_PER_NODE // network.widest, _MULTIPLICATIONS_PER_PASS // network.multiplications), 1
+    )
     examples = min(columns, batch.size)
     return max(min(columns // examples, _SLOTS_PER_PASS // slots), 1), examples
 

@@ -62,8 +62,10 @@ def along_path(weights: Array, path: Array) -> Plane:
 
 def random_per_unit(network: Network, weights: Array, seed: int) -> Plane:
     """Each unit's part of a direction is as long as that unit's own weights (Li et al., 2018)."""
-    layout, sizes = network.layout, network.architecture.sizes
-    units = [sum(sizes[: block.layer]) + np.arange(block.shape[0]) % block.units for block in layout.blocks]
+    layout = network.layout
+    sizes = {block.layer: block.units for block in layout.blocks}
+    firsts = dict(zip(sizes, np.cumsum([0, *sizes.values()]), strict=False))
+    units = [firsts[block.layer] + np.arange(block.shape[0]) % block.units for block in layout.blocks]
     unit_of_slot = np.concatenate(
         [np.repeat(rows, block.shape[1]) for rows, block in zip(units, layout.blocks, strict=True)]
     )

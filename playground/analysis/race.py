@@ -35,6 +35,7 @@ class Runner:
 class _Lane:
     def __init__(self, project: Project, start: runs.Run, optimizer: str, budget: int) -> None:
         self._objective, self._optimizer = project.objective, optimizer
+        self._batch = project.dataset.batches["training"]
         settings = structs.replace(project.experiment.training, optimizer=optimizer, batch=0, patience=None)
         self._runs = runs.train(project.objective, project.dataset, settings, 0, start)
         self.outcome = "" if OPTIMIZERS[optimizer].can_train(start.weights.size) else "too large"
@@ -75,7 +76,7 @@ class _Lane:
 
     def _value(self, run: runs.Run) -> float:
         with np.errstate(all="ignore"):
-            terms = (penalty.value(run.weights) for penalty in self._objective.penalties)
+            terms = (penalty.value(run.weights, self._batch) for penalty in self._objective.penalties)
             return float(sum(terms, run.history.kept[-1].training_error))
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from playground.network.architecture import Link, Unit
+from playground.network.architecture import MIXTURE, Link, Unit
 from playground.network.network import Network
 
 Stride = Literal["weight", "node", "layer"]
@@ -58,7 +58,8 @@ def incoming_links(network: Network) -> dict[Unit, list[Link]]:
     sizes = network.architecture.sizes
     links: dict[Unit, list[Link]] = {(n, unit): [] for n in range(1, len(sizes)) for unit in range(sizes[n])}
     for link in sorted(network.layout.links, key=link_order):
-        links[link.layer, link.unit].append(link)
+        if link.layer != MIXTURE:
+            links[link.layer, link.unit].append(link)
     return links
 
 

@@ -196,7 +196,9 @@ class Trace:
         number = self.network.layout.weight_number(link)
         return [
             PenaltyTerm(
-                term.name, float(term.strengths[number]), float(term.gradient(self.project.weights)[number])
+                term.name,
+                float(term.strengths[number]),
+                float(term.gradient(self.project.weights, self.batch)[number]),
             )
             for term in self.project.objective.penalties
             if number is not None and term.strengths[number]
@@ -205,7 +207,7 @@ class Trace:
     def penalty_values(self, after: bool) -> list[PenaltyTerm]:
         weights = self.new_weights if after else self.project.weights
         return [
-            PenaltyTerm(term.name, float(term.strengths.max()), float(term.value(weights)))
+            PenaltyTerm(term.name, float(term.strengths.max()), float(term.value(weights, self.batch)))
             for term in self.project.objective.penalties
         ]
 

@@ -1,6 +1,7 @@
 """Examples split into training, validation and test rows, and scaled for the network."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -9,12 +10,16 @@ from msgspec import Struct
 
 from playground.arrays import Array, Indices
 from playground.data.encoding import MAX_INPUT_CELLS
-from playground.data.examples import Examples
+from playground.data.examples import Examples, Task
 from playground.data.features import Feature, bare_inputs
 from playground.data.generators import Generated
+from playground.data.scaling import Scaling
 from playground.data.sources import Source, load_examples
 from playground.data.table import Table
+from playground.data.transformations import MAX_COPIES, Copies, InputSpace, background_of
 from playground.messages import Refusal, mark
+
+MAX_COPIED_CELLS = 20_000_000
 
 Part = Literal["training", "validation", "test"]
 PARTS: dict[Part, str] = {
@@ -40,6 +45,9 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True):
     # Points added by hand join the training rows. `removed` numbers the source's rows, then these.
     added: tuple[Point, ...] = ()
     removed: frozenset[int] = frozenset()
+    # Train on at most this many of the source's training rows; a smaller number takes a part of a larger.
+    training_rows: int | None = None
+    copies: Copies = Copies()
 
 
 class Batch(NamedTuple):
@@ -47,10 +55,25 @@ class Batch(NamedTuple):
 
     inputs: Array
     targets: Array
+    # The inputs in the user's units, before any features: tangents are taken from these.
+    originals: Array | None = None
 
     @property
     def size(self) -> int:
         return int(self.inputs.shape[1])
+
+    @property
+    def rows(self) -> Array:
+        """The originals, one row per example."""
+        assert self.originals is not None
+        return self.originals.T
+
+    def take(self, examples: slice | Indices) -> "Batch":
+        originals = None if self.originals is None else self.originals[:, examples]
+        return Batch(self.inputs[:, examples], self.targets[:, examples], originals)
+
+    def parts(self, size: int) -> Iterator["Batch"]:
+        return (self.take(slice(start, start + size)) for start in range(0, self.size, size))
 
 
 class Sample(NamedTuple):
@@ -61,27 +84,6 @@ class Sample(NamedTuple):
     # The examples themselves, unless the experiment holds them in a table.
     inputs: Array | None = None
     targets: Array | None = None
-
-
-@dataclass(frozen=True)
-class Scaling:
-    shift: Array
-    scale: Array
-
-    def apply(self, rows: Array) -> Array:
-        return (rows - self.shift) / self.scale
-
-    def undo(self, rows: Array) -> Array:
-        return rows * self.scale + self.shift
-
-    @staticmethod
-    def fit(rows: Array, columns: list[int]) -> "Scaling":
-        """Zero mean and unit variance for the listed columns. A constant one is only shifted."""
-        shift, scale = np.zeros(rows.shape[1]), np.ones(rows.shape[1])
-        chosen = rows[:, columns]
-        shift[columns] = chosen.mean(axis=0)
-        scale[columns] = np.where(np.ptp(chosen, axis=0) > 0, chosen.std(axis=0), 1.0)
-        return Scaling(shift, scale)
 
 
 class Dataset:
@@ -112,16 +114,36 @@ class Dataset:
 
         inputs, targets = self.examples.inputs[training], examples.targets[training]
         scaled_targets = data.standardize and self.task == "regression"
-        self.input_scaling = Scaling.fit(inputs, self.numeric_inputs if data.standardize else [])
+        background = background_of(inputs, examples.image) if examples.image else 0.0
+        if examples.image and data.standardize:
+            self.input_scaling = Scaling.of_pixels(inputs, background)
+        else:
+            self.input_scaling = Scaling.fit(inputs, self.numeric_inputs if data.standardize else [])
+        self.space = InputSpace(self.input_scaling, self.numeric_inputs, examples.image, background)
         self.target_scaling = Scaling.fit(targets, list(range(targets.shape[1])) if scaled_targets else [])
         domain = _bounds(inputs, margin=0) if examples.domain is None else examples.domain
         self.feature_bounds: Array = self.input_scaling.apply(domain.T).T
         self.features = bare_inputs(len(kinds)) if data.features is None else data.features
+        self.has_bare_inputs = self.features == bare_inputs(len(kinds))
+        # What the network sees is an image only while it is given the pixels themselves.
+        self.image = examples.image if self.has_bare_inputs else None
         self._check_features()
         self.batches: dict[Part, Batch] = {
             part: self.batch(self.examples.inputs[rows], examples.targets[rows])
             for part, rows in self.rows.items()
         }
+        if data.copies.count:
+            self.batches["training"] = self._with_copies(inputs, targets, data.copies, data.seed)
+
+    def _with_copies(self, inputs: Array, targets: Array, copies: Copies, seed: int) -> Batch:
+        """The examples themselves come first, then a copy of each, then another."""
+        if not 0 <= copies.count <= MAX_COPIES:
+            raise Refusal("An example can have at most {limit} copies.", limit=MAX_COPIES)
+        if (copies.count + 1) * len(inputs) * max(inputs.shape[1], len(self.features)) > MAX_COPIED_CELLS:
+            raise Refusal("This many copies make too many numbers for data of this size. Choose fewer.")
+        random = np.random.default_rng([seed, 2])
+        moved = [self.space.randomly(inputs, copies.amounts, random) for _ in range(copies.count)]
+        return self.batch(np.vstack([inputs, *moved]), np.tile(targets, (copies.count + 1, 1)))
 
     def _check_features(self) -> None:
         if not self.features:
@@ -158,10 +180,24 @@ class Dataset:
     def network_inputs(self, rows: Array) -> Array:
         """Rows in the user's units to `(features, examples)`."""
         scaled = self.input_scaling.apply(rows).T
+        if self.has_bare_inputs:
+            return np.ascontiguousarray(scaled)
         return np.array([feature.evaluate(scaled, self.feature_bounds) for feature in self.features])
 
+    def through_features(self, rows: Array, directions: Array) -> Array:
+        """Directions of the scaled inputs, `(..., inputs, examples)`, as directions of the features."""
+        if self.has_bare_inputs:
+            return directions
+        scaled = self.input_scaling.apply(rows).T
+        moves = [
+            (feature.slopes(scaled, self.feature_bounds) * directions[..., feature.inputs, :]).sum(axis=-2)
+            for feature in self.features
+        ]
+        return np.stack(moves, axis=-2)
+
     def batch(self, inputs: Array, targets: Array) -> Batch:
-        return Batch(self.network_inputs(inputs), np.ascontiguousarray(self.target_scaling.apply(targets).T))
+        scaled_targets = np.ascontiguousarray(self.target_scaling.apply(targets).T)
+        return Batch(self.network_inputs(inputs), scaled_targets, inputs.T)
 
 
 def _bounds(rows: Array, margin: float) -> Array:
@@ -170,23 +206,27 @@ def _bounds(rows: Array, margin: float) -> Array:
     return np.column_stack([low - padding, high + padding])
 
 
-def _split(data: Data, examples: Examples) -> Indices:
-    """Each row's place in `PARTS`. Classes are dealt out evenly, so a rare one reaches every part."""
-    if not (data.validation >= 0 and data.test >= 0 and data.validation + data.test < 1):
-        raise Refusal("The validation and test shares must leave some examples for training.")
-    count = len(examples.inputs) - examples.test_rows
-    random = np.random.default_rng([data.seed, 1])
-    rank = random.random(count)
-    if examples.task in ("binary", "multiclass"):
-        targets = examples.targets[:count]
-        labels = targets[:, 0] if examples.task == "binary" else targets.argmax(axis=1)
+def _dealt(task: Task, targets: Array, random: np.random.Generator) -> Indices:
+    """The rows in a random order. Classes are dealt out evenly, so a rare one reaches every stretch."""
+    rank = random.random(len(targets))
+    if task in ("binary", "multiclass"):
+        labels = targets[:, 0] if task == "binary" else targets.argmax(axis=1)
         for label in np.unique(labels):
             members = np.flatnonzero(labels == label)
             rank[members] = (random.permutation(len(members)) + random.random()) / len(members)
+    return np.argsort(rank)
+
+
+def _split(data: Data, examples: Examples) -> Indices:
+    """Each row's place in `PARTS`."""
+    if not (data.validation >= 0 and data.test >= 0 and data.validation + data.test < 1):
+        raise Refusal("The validation and test shares must leave some examples for training.")
+    count = len(examples.inputs) - examples.test_rows
+    order = _dealt(examples.task, examples.targets[:count], np.random.default_rng([data.seed, 1]))
     test = 0 if examples.test_rows else min(round(count * data.test), count - 1)
     validation = min(round(count * data.validation), count - 1 - test)
     parts = np.full(len(examples.inputs), 2)
-    parts[np.argsort(rank)] = np.repeat([0, 1, 2], [count - validation - test, validation, test])
+    parts[order] = np.repeat([0, 1, 2], [count - validation - test, validation, test])
     return parts
 
 
@@ -212,12 +252,18 @@ def _as_sampled(examples: Examples, sample: Sample) -> Examples:
 
 def _edited(data: Data, examples: Examples, parts: Indices) -> tuple[Examples, Indices, Indices]:
     """Split first and edit afterwards, so that a click moves no other point to another part."""
-    inputs, targets = examples.inputs, examples.targets
+    inputs, targets, unused = examples.inputs, examples.targets, list(data.removed)
+    if data.training_rows is not None:
+        if data.training_rows < 1:
+            raise Refusal("At least one example must be left for training.")
+        training = np.flatnonzero(parts == 0)
+        order = _dealt(examples.task, targets[training], np.random.default_rng([data.seed, 3]))
+        unused += training[order[data.training_rows :]].tolist()
     if data.added:
         if {(len(p.inputs), len(p.targets)) for p in data.added} != {(inputs.shape[1], targets.shape[1])}:
             raise Refusal("An added point does not fit the inputs and targets of these data.")
         inputs = np.vstack([inputs, [point.inputs for point in data.added]])
         targets = np.vstack([targets, [point.targets for point in data.added]])
         parts = np.concatenate([parts, np.zeros(len(data.added), np.intp)])
-    kept = np.flatnonzero(~np.isin(np.arange(len(parts)), list(data.removed)))
+    kept = np.flatnonzero(~np.isin(np.arange(len(parts)), unused))
     return replace(examples, inputs=inputs[kept], targets=targets[kept]), parts[kept], kept

@@ -43,6 +43,19 @@ def table_examples(table: Table) -> Examples:
             count=width,
             column=max(variables, key=lambda variable: len(variable.categories)).name,
         )
+    if table.image and not (
+        min(table.image) > 1
+        and table.image[0] * table.image[1] == len(inputs)
+        and all(column.kind == "number" for column in inputs)
+    ):
+        raise Refusal(
+            "An image of {height} × {width} needs {count:,} input columns, all numbers, "
+            "and at least 2 a side; the table has {found:,} inputs.",
+            height=table.image[0],
+            width=table.image[1],
+            count=table.image[0] * table.image[1],
+            found=len(inputs),
+        )
     task, target_values, class_names = _targets(targets, usable)
     return Examples(
         task,
@@ -54,6 +67,7 @@ def table_examples(table: Table) -> Examples:
         dropped_rows=int((~usable).sum()),
         test_rows=int(usable[first_test_row:].sum()),
         label_values=tuple(_variable(each, usable).categories for each in targets if task == "multilabel"),
+        image=table.image,
     )
 
 

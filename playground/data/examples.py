@@ -39,6 +39,8 @@ class Examples:
     domain: Array | None = None
     # A table's words for no and yes, for each independent label.
     label_values: tuple[tuple[str, ...], ...] = ()
+    # Rows and columns, if the inputs are the pixels of an image, row by row from the top left.
+    image: tuple[int, int] | None = None
 
     @property
     def incomplete_rows(self) -> int:

@@ -19,10 +19,11 @@ _MOST_INPUTS_FOR_FAMILIES = 16
 class Feature(Struct, frozen=True, order=True, array_like=True):
     """`product` multiplies the listed inputs, so (0, 0) is a square; `sine` is sin(πx).
 
+    `radius` is the distance from the origin, which no rotation changes.
     `bump` is a Gaussian on one node of a regular grid with `grid` nodes along each listed input.
     """
 
-    kind: Literal["product", "sine", "bump"]
+    kind: Literal["product", "sine", "bump", "radius"]
     inputs: tuple[int, ...]
     grid: int = 0
     node: tuple[int, ...] = ()
@@ -43,6 +44,8 @@ class Feature(Struct, frozen=True, order=True, array_like=True):
         if self.kind == "bump":
             center, width = self.bump(bounds)
             value: Array = np.exp(-0.5 * (((used - center[:, None]) / width[:, None]) ** 2).sum(axis=0))
+        elif self.kind == "radius":
+            value = np.sqrt((used * used).sum(axis=0))
         else:
             value = np.sin(np.pi * used[0]) if self.kind == "sine" else used.prod(axis=0)
         return value
@@ -53,6 +56,8 @@ class Feature(Struct, frozen=True, order=True, array_like=True):
         if self.kind == "bump":
             center, width = self.bump(bounds)
             slopes: Array = self.evaluate(inputs, bounds) * (center[:, None] - used) / width[:, None] ** 2
+        elif self.kind == "radius":
+            slopes = used / np.maximum(self.evaluate(inputs, bounds), np.finfo(float).tiny)
         elif self.kind == "sine":
             slopes = np.pi * np.cos(np.pi * used) * (np.arange(len(used)) == 0)[:, None]
         else:
@@ -62,6 +67,8 @@ class Feature(Struct, frozen=True, order=True, array_like=True):
     def name(self, input_names: Sequence[str]) -> str:
         if self.kind == "bump":
             return "φ" + subscript(int(np.ravel_multi_index(self.node, (self.grid,) * len(self.node))) + 1)
+        if self.kind == "radius":
+            return "r"
         names = [input_names[index] for index in self.inputs]
         if self.kind == "sine":
             return f"sin π{names[0]}" if len(names[0]) <= 2 else f"sin π({names[0]})"
@@ -98,6 +105,8 @@ def feature_choices(input_names: Sequence[str], numeric: Sequence[int]) -> list[
         choices = [FeatureChoice(feature.name(input_names), (feature,)) for feature in singles]
     else:
         choices = [FeatureChoice(label, family) for label, family in families.items() if family]
+    if len(numeric) == 2:
+        choices.append(FeatureChoice(mark("radius"), (Feature("radius", tuple(numeric)),)))
     if count == len(numeric) <= 2:
         grid = 9 if count == 1 else 3
         nodes = product(range(grid), repeat=count)

@@ -10,6 +10,7 @@ from numpy.random import Generator as Random
 
 from playground.arrays import Array
 from playground.data.examples import Examples, Task, Variable, class_targets, numbered
+from playground.data.shapes import SHAPE_NAMES, SHAPES_SIDE, draw_shapes
 from playground.messages import Refusal, mark
 
 MAX_POINTS = 5_000
@@ -33,6 +34,9 @@ class Generator:
     domain: tuple[tuple[float, float], ...] = ((-1.2, 1.2), (-1.2, 1.2))
     noise: float = 0.05
     points: int = 200
+    image: tuple[int, int] | None = None
+    # None has as many classes as the settings ask for.
+    class_names: tuple[str, ...] | None = None
 
 
 def _alternating(count: int, classes: int = 2) -> Array:
@@ -134,6 +138,15 @@ GENERATORS: dict[str, Generator] = {
     "wave": _curve(mark("Sine (PRML figure 5.3)"), lambda x: np.sin(np.pi * x)),
     "absolute": _curve(mark("Absolute value (PRML figure 5.3)"), np.abs),
     "heaviside": _curve(mark("Step (PRML figure 5.3)"), lambda x: 1.0 * (x > 0)),
+    "shapes": Generator(
+        mark("Shifted shapes"),
+        "multiclass",
+        lambda random, settings: draw_shapes(random, settings.points),
+        ((0.0, 1.0),) * SHAPES_SIDE**2,
+        points=400,
+        image=(SHAPES_SIDE, SHAPES_SIDE),
+        class_names=SHAPE_NAMES,
+    ),
 }
 
 
@@ -152,15 +165,21 @@ def generate(settings: Generated, seed: int) -> Examples:
         targets = targets + random.normal(0, settings.noise, targets.shape)
     else:
         inputs = inputs + random.normal(0, settings.noise, inputs.shape)
+    if generator.image:
+        inputs = inputs.clip(0, 1)  # A pixel is no whiter than the paper, nor blacker than the ink.
     target_names = numbered("t", targets.shape[1] if targets.ndim == 2 else 1)
-    if task in ("binary", "multiclass"):
+    if generator.class_names:
+        class_names = generator.class_names
+        targets = class_targets(targets, len(class_names))
+    elif task in ("binary", "multiclass"):
         classes = settings.classes if task == "multiclass" else 2
         task = "binary" if classes == 2 else "multiclass"
         targets = class_targets(targets, classes)
         class_names = ("0", "1") if classes == 2 else tuple("ABCDE"[:classes])
     variables = tuple(map(Variable, numbered("x", inputs.shape[1])))
+    domain = np.array(generator.domain)
     return Examples(
-        task, inputs, targets, variables, target_names, class_names, domain=np.array(generator.domain)
+        task, inputs, targets, variables, target_names, class_names, domain=domain, image=generator.image
     )
 
 

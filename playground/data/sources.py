@@ -4,7 +4,7 @@ from functools import cache
 from importlib import resources
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from playground.data.encoding import table_examples
 from playground.data.examples import Examples, Task, Variable, numbered
@@ -13,7 +13,7 @@ from playground.data.reading import read_text
 from playground.data.table import Table
 from playground.messages import Refusal, mark
 
-BUNDLED_LABELS = {"iris": mark("Iris"), "penguins": mark("Penguins")}
+BUNDLED_LABELS = {"iris": mark("Iris"), "penguins": mark("Penguins"), "digits": mark("Handwritten digits")}
 
 
 class Bundled(Struct, frozen=True, forbid_unknown_fields=True, tag="bundled"):
@@ -38,7 +38,14 @@ def bundled_table(name: str) -> Table:
     if name not in BUNDLED_LABELS:
         raise Refusal("There is no built-in table “{name}”.", name=name)
     text = (resources.files("playground.assets") / "data" / f"{name}.csv").read_text("utf-8")
-    return read_text(text, name).table
+    table = read_text(text, name).table
+    if name != "digits":
+        return table
+    # The corner pixels are blank in every digit, and would be ignored as constant columns.
+    *pixels, digit = table.columns
+    columns = [structs.replace(column, role="input", kind="number") for column in pixels]
+    columns.append(structs.replace(digit, role="target", kind="category"))
+    return structs.replace(table, columns=tuple(columns), image=(8, 8))
 
 
 def table_of(source: Source) -> Table | None:

@@ -52,6 +52,8 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True, tag="table"):
     fill_missing: bool = False
     # This many rows at the end came from a separate test file.
     test_rows: int = 0
+    # Rows and columns, if the input columns are the pixels of an image.
+    image: tuple[int, int] | None = None
 
     @property
     def lines(self) -> Indices:

@@ -34,7 +34,7 @@ from playground.training.optimizers import MOST_WEIGHTS_FOR_A_MATRIX, OPTIMIZERS
 
 SUFFIX = ".nnp"
 FORMAT = "nn-playground project"
-VERSION = 1
+VERSION = 2
 _DOCUMENT = "project.json"
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -141,7 +141,8 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
     dataset = Dataset(experiment.data, _read_sample(archive, experiment.data))
     # Before `start`, which would make it fit.
     architecture = experiment.architecture
-    if (architecture.inputs, architecture.outputs) != (len(dataset.feature_names), len(dataset.output_names)):
+    ends = (len(dataset.feature_names), len(dataset.output_names), dataset.image)
+    if (architecture.inputs, architecture.outputs, architecture.image) != ends:
         raise ValueError("the network does not fit the data")
     fresh = Project.start(experiment, dataset)
     size = fresh.weights.size
@@ -171,6 +172,7 @@ def _read_document(archive: ZipFile, path: Path) -> _Document:
             found=stamp.version,
             known=VERSION,
         )
+    # Format 2 only adds keys, and their defaults mean what format 1 meant.
     return msgspec.json.decode(text, type=_Document)
 
 

@@ -2,13 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from msgspec.structs import replace
 
 from playground.arrays import Array
 from playground.messages import Refusal
-from playground.network.architecture import ACTIVATION_PARAMETER, Architecture, Layer, Link, Unit
+from playground.network.architecture import (
+    ACTIVATION_PARAMETER,
+    MAX_KERNEL,
+    MIXTURE,
+    Architecture,
+    Layer,
+    LayerKind,
+    Link,
+    Unit,
+)
 from playground.network.network import Network
 
 
@@ -32,8 +42,17 @@ class Edit:
             return None
         return Link(layer, unit, source, source_unit, link.piece)
 
+    def in_place(self, old: Architecture, link: Link) -> Link | None:
+        """`moved`, unless the units at its ends have come to mean other places on a map."""
+        moved, new = self.moved(link), self.architecture
+        if moved is None or moved.layer > new.depth:
+            return None
+        if link.layer == MIXTURE:
+            return moved if old.components == new.components else None
+        return moved if _geometry(old, link) == _geometry(new, moved) else None
+
     def surviving(self, old: Architecture, link: Link) -> Link | None:
-        moved = self.moved(link)
+        moved = self.in_place(old, link)
         if moved is None or not self.architecture.has(moved):
             return None
         if link.source == ACTIVATION_PARAMETER:
@@ -59,6 +78,18 @@ class Edit:
         return slots[new.layout.first_slots]
 
 
+def _geometry(architecture: Architecture, link: Link) -> tuple[object, ...]:
+    shapes, windows = architecture.shapes, architecture.windows(link.layer)
+    ends = (link.layer, link.source) if link.joins_units else (link.layer,)
+    window = windows and (
+        architecture.layer(link.layer).kind,
+        windows.kernel,
+        windows.stride,
+        windows.padding,
+    )
+    return (window, *(shape[1:] if (shape := shapes[end]) else None for end in ends))
+
+
 def _renumbered(
     old: Architecture,
     layers: Mapping[int, int | None] | None = None,
@@ -67,12 +98,13 @@ def _renumbered(
 ) -> Edit:
     """Apply `changes`, and keep whatever skips, removals, ties and frozen weights still have their links."""
     plain = replace(old, **changes, skips=frozenset(), removed=frozenset(), tied=(), frozen=())
+    plain.check()
     edit = Edit(plain, layers or {}, units or {})
 
     def kept(links: Iterable[Link], *, adjacent: bool) -> frozenset[Link]:
         return frozenset(
             link
-            for link in map(edit.moved, links)
+            for link in (edit.in_place(old, each) for each in links)
             if link
             and (link.source == link.layer - 1) == adjacent
             and plain.has_unit((link.layer, link.unit))
@@ -111,14 +143,47 @@ def change_layer(old: Architecture, number: int, **changes: Any) -> Edit:
         changes.setdefault("parameter", None)
     hidden = list(old.hidden)
     hidden[number - 1] = replace(hidden[number - 1], **changes)
-    Architecture(1, (hidden[number - 1],)).check()
     return _renumbered(old, hidden=tuple(hidden))
 
 
-def grow_layer(old: Architecture, number: int, units: int) -> Edit:
-    """Add units at the end of a layer, or take them away. A layer goes with its last unit."""
+def usual_layer(kind: LayerKind) -> Layer:
+    if kind in ("average", "maximum"):
+        return Layer(1, kind=kind, kernel=2, stride=2)
+    return Layer(8, kind=kind)
+
+
+def usual_layers(image: tuple[int, int] | None) -> tuple[Layer, ...]:
+    """Hidden layers to start from: for images, 8 maps, subsampled to about 3 × 3."""
+    if image is None:
+        return Architecture().hidden
+    side = min(image) - 2
+    if side < 2:
+        return (Layer(8),)
+    window = min(max(side // 3, 2), MAX_KERNEL)
+    kind: LayerKind = "average" if window == 2 else "maximum"
+    return (usual_layer("convolution"), Layer(1, kind=kind, kernel=window, stride=window))
+
+
+def change_kind(old: Architecture, number: int, kind: LayerKind) -> Edit:
+    """The window is kept between the two kinds of subsampling, and the activation between the others."""
     _require_hidden(old, number)
-    size = old.sizes[number] + units
+    layer, new = old.hidden[number - 1], usual_layer(kind)
+    if layer.kind == kind or (layer.subsamples and new.subsamples):
+        return change_layer(old, number, kind=kind)
+    size = new.size if layer.subsamples else min(layer.size, new.size)
+    return change_layer(old, number, kind=kind, size=size, kernel=new.kernel, stride=new.stride, padding=0)
+
+
+def _require_own_size(old: Architecture, number: int) -> None:
+    _require_hidden(old, number)
+    if old.layer(number).subsamples:
+        raise Refusal("A subsampling layer has one map for each map of the layer before it.")
+
+
+def grow_layer(old: Architecture, number: int, units: int) -> Edit:
+    """Add units or maps at the end of a layer, or take them away. A layer goes with its last."""
+    _require_own_size(old, number)
+    size = old.layer(number).size + units
     return change_layer(old, number, size=size) if size > 0 else remove_layer(old, number)
 
 
@@ -140,19 +205,34 @@ def remove_layer(old: Architecture, number: int) -> Edit:
 
 
 def remove_unit(old: Architecture, unit: Unit) -> Edit:
-    number, index = unit
-    _require_hidden(old, number)
-    size = old.sizes[number]
-    if size == 1:
+    """A unit of a feature map goes with its whole map, and the subsampled maps made from that."""
+    number = unit[0]
+    _require_own_size(old, number)
+    if old.layer(number).size == 1:
         return remove_layer(old, number)
-    units = {unit: None, **{(number, later): later - 1 for later in range(index + 1, size)}}
+    index, units = unit[1] // old.positions(number), dict[Unit, int | None]()
+    followers = takewhile(lambda later: old.layer(later).subsamples, range(number + 1, old.depth))
+    for layer in (number, *followers):
+        count = old.positions(layer)
+        for later in range(index * count, old.sizes[layer]):
+            units[layer, later] = later - count if later // count > index else None
     return _renumbered(old, units=units, hidden=grow_layer(old, number, -1).architecture.hidden)
 
 
-def fit_ends(old: Architecture, inputs: int, outputs: int, kept_inputs: Mapping[int, int]) -> Edit:
+def fit_ends(
+    old: Architecture,
+    inputs: int,
+    outputs: int,
+    kept_inputs: Mapping[int, int],
+    image: tuple[int, int] | None = None,
+) -> Edit:
     """Resize the first and last layer for other data. `kept_inputs` maps old input numbers to new ones."""
     units = {(0, unit): kept_inputs.get(unit) for unit in range(old.inputs)}
-    return _renumbered(old, units=units, inputs=inputs, outputs=outputs)
+    return _renumbered(old, units=units, inputs=inputs, outputs=outputs, image=image)
+
+
+def set_components(old: Architecture, components: int) -> Edit:
+    return _renumbered(old, components=components)
 
 
 def add_links(old: Architecture, pairs: Iterable[tuple[Unit, Unit]]) -> Edit:
@@ -178,6 +258,7 @@ def remove_link(old: Architecture, link: Link) -> Edit:
         raise Refusal("A single bias cannot be removed. Freeze it at 0, or switch off the layer's biases.")
     if link.source == link.layer - 1:
         new = replace(old, removed=old.removed | {link.first_piece})
+        new.check()
     else:
         new = replace(old, skips=old.skips - {link.first_piece})
     return _with_surviving_marks(old, Edit(new))

@@ -41,13 +41,19 @@ class Head:
         return residual if self.cross_entropy is not None else self.pull_back(outputs, residual)
 
 
-def _log_softmax(a: Array) -> Any:
+def log_softmax(a: Array) -> Array:
     shifted = a - primal(a).max(axis=-2, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-2, keepdims=True))
+    return shifted - np.log(np.exp(shifted).sum(axis=-2, keepdims=True))  # type: ignore[no-any-return]
+
+
+def log_sum_exp(a: Array) -> Array:
+    """Over the rows, which it keeps as an axis of length 1."""
+    largest = primal(a).max(axis=-2, keepdims=True)
+    return largest + np.log(np.exp(a - largest).sum(axis=-2, keepdims=True))  # type: ignore[no-any-return]
 
 
 def _softmax(a: Array) -> Any:
-    return np.exp(_log_softmax(a))
+    return np.exp(log_softmax(a))
 
 
 def _through_logistic(y: Array, g: Array) -> Any:
@@ -67,9 +73,7 @@ HEADS: dict[str, Head] = {
         _through_logistic,
         lambda a, t: t * np.logaddexp(0.0, -a) + (1.0 - t) * np.logaddexp(0.0, a),
     ),
-    "softmax": Head(
-        "softmax", "cross_entropy", _softmax, _through_softmax, lambda a, t: -t * _log_softmax(a)
-    ),
+    "softmax": Head("softmax", "cross_entropy", _softmax, _through_softmax, lambda a, t: -t * log_softmax(a)),
     "logistic_squared": Head("logistic", "squared", expit, _through_logistic),
     "softmax_squared": Head("softmax", "squared", _softmax, _through_softmax),
 }

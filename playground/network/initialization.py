@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from playground.arrays import Array
 from playground.messages import Refusal, mark
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
 from playground.network.network import Network
+from playground.network.weight_mixture import spanning_block
 
 Scheme = Literal["glorot", "he", "gaussian", "zeros"]
 SCHEME_LABELS: dict[Scheme, str] = {
@@ -32,12 +33,16 @@ def initial_weights(network: Network, initialization: Initialization) -> Array:
     """Glorot: variance 2/(fan-in + fan-out). He: 2/fan-in. Only Gaussian draws the biases too."""
     architecture, layout = network.architecture, network.layout
     random = np.random.default_rng(initialization.seed)
-    matrices = []
+    matrices: list[Array] = []
     for block in layout.blocks:
-        fan_in = sum(architecture.sizes[source] for source in architecture.sources(block.layer))
+        if block.source == MIXTURE:
+            matrices.append(spanning_block(layout.join(matrices), block.units))
+            continue
+        fan_in = sum(architecture.fan_in(block.layer, source) for source in architecture.sources(block.layer))
+        fan_out = block.units * (block.windows.kernel**2 if block.windows else 1)
         is_weight = block.source != BIAS
         deviation = {
-            "glorot": is_weight * np.sqrt(2 / (fan_in + block.units)),
+            "glorot": is_weight * np.sqrt(2 / (fan_in + fan_out)),
             "he": is_weight * np.sqrt(2 / fan_in),
             "gaussian": initialization.width,
             "zeros": 0.0,

@@ -1,7 +1,8 @@
 """The map between the flat weight vector and the matrices that the operations multiply by.
 
 Every entry of every matrix is a *slot*. A slot holds a free weight, or a constant: zero for a link that is
-absent, its value for a frozen one. Tied links are slots that hold the same weight.
+absent, its value for a frozen one. Tied links are slots that hold the same weight. The links of a
+convolution share the slots of its kernels.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,27 +12,42 @@ from functools import cached_property
 import numpy as np
 
 from playground.arrays import Array, Indices, Mask
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture, Link
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Architecture, Link
+from playground.network.maps import OUTSIDE, Windows
+from playground.network.weight_mixture import LOGIT, WeightMixture
 
 
 @dataclass(frozen=True)
 class Block:
-    """One matrix, `[to, from]`. Row `piece * units + unit` belongs to that piece of a maxout unit."""
+    """One matrix, `[to, from]`. Row `piece * units + unit` belongs to that piece of a maxout unit.
+
+    In a convolution `units` counts the maps, and a row holds one map's kernels.
+    """
 
     layer: int
     source: int
     units: int
     shape: tuple[int, int]
     slots: slice
+    # The units that share a row, and the windows that say which column a link takes.
+    positions: int = 1
+    windows: Windows | None = None
 
     def slot(self, link: Link) -> int:
-        row = link.piece * self.units + link.unit
-        return int(self.slots.start) + row * self.shape[1] + link.source_unit
+        unit, position = divmod(link.unit, self.positions)
+        column = self.windows.entry(position, link.source_unit) if self.windows else link.source_unit
+        assert column is not None
+        return int(self.slots.start) + (link.piece * self.units + unit) * self.shape[1] + column
 
     def link(self, slot: int) -> Link:
+        """Of the links that share a slot, the first."""
         row, column = divmod(slot - self.slots.start, self.shape[1])
         piece, unit = divmod(row, self.units)
-        return Link(self.layer, unit, self.source, column, piece)
+        position = 0
+        if self.windows:
+            position = int((self.windows.patches[column] != OUTSIDE).argmax())
+            column = int(self.windows.patches[column, position])
+        return Link(self.layer, unit * self.positions + position, self.source, column, piece)
 
 
 class WeightLayout:
@@ -88,7 +104,7 @@ class WeightLayout:
 
     @cached_property
     def links(self) -> list[Link]:
-        """Every link that is present, in the order of the slots."""
+        """A link for every slot that is present, in their order."""
         return [
             block.link(int(slot) + block.slots.start)
             for block in self.blocks
@@ -97,7 +113,7 @@ class WeightLayout:
 
     @cached_property
     def weight_sources(self) -> Indices:
-        """For each weight, the layer it comes from, or `BIAS` or `ACTIVATION_PARAMETER`."""
+        """For each weight, the layer it comes from, or `BIAS`, `ACTIVATION_PARAMETER` or `MIXTURE`."""
         sizes = [block.shape[0] * block.shape[1] for block in self.blocks]
         sources: Indices = np.repeat([block.source for block in self.blocks], sizes)[self.first_slots]
         return sources
@@ -126,6 +142,12 @@ class WeightLayout:
         leading = slots.shape[:-1]
         return [slots[..., block.slots].reshape(leading + block.shape) for block in self.blocks]
 
+    def mixture(self, weights: Array) -> WeightMixture:
+        block = self.block(MIXTURE, MIXTURE)
+        return WeightMixture.of(
+            self.spread(weights)[..., block.slots].reshape(weights.shape[:-1] + block.shape)
+        )
+
     def join(self, matrices: Sequence[Array]) -> Array:
         """One matrix per block to one number per slot."""
         flat = (*matrices[0].shape[:-2], -1)
@@ -145,7 +167,9 @@ def _blocks(architecture: Architecture) -> Iterator[Block]:
     start = 0
     for number in range(1, architecture.depth + 1):
         layer = architecture.layer(number)
-        columns = {source: architecture.sizes[source] for source in architecture.sources(number)}
+        if layer.subsamples:
+            continue
+        columns = {source: architecture.fan_in(number, source) for source in architecture.sources(number)}
         if layer.bias:
             columns[BIAS] = 1
         if layer.learns_parameter:
@@ -153,5 +177,10 @@ def _blocks(architecture: Architecture) -> Iterator[Block]:
         for source, width in columns.items():
             shape = (layer.pieces * layer.size, width)
             stop = start + shape[0] * shape[1]
-            yield Block(number, source, layer.size, shape, slice(start, stop))
+            windows = architecture.windows(number) if source >= 0 else None
+            yield Block(
+                number, source, layer.size, shape, slice(start, stop), architecture.positions(number), windows
+            )
             start = stop
+    if count := architecture.components:
+        yield Block(MIXTURE, MIXTURE, count, (count, LOGIT + 1), slice(start, start + count * (LOGIT + 1)))

@@ -8,9 +8,14 @@ from playground.arrays import Array
 from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture
 from playground.network.layout import WeightLayout
+from playground.network.map_operations import Convolve, Subsample
 from playground.network.operations import Activate, Dense, Maximum, Operation, Tape
 
 _RELEASED = np.empty((0, 0))
+# A pass takes at most this many examples, and numbers in a node: that bounds the memory of a long table.
+_EXAMPLES_PER_PASS = 8192
+_NUMBERS_PER_PASS = 8192 * 512
+_MAP_NUMBERS_PER_PASS = 250_000
 
 
 class Network:
@@ -27,6 +32,13 @@ class Network:
         self.nonlinearity: dict[int, Activate | Maximum] = {}
         for number in range(1, architecture.depth + 1):
             self._add_layer(number)
+        blocks = self.layout.blocks
+        # For one example: the products of a forward pass, and the most numbers that an operation makes.
+        self.multiplications = sum(block.shape[0] * block.shape[1] * block.positions for block in blocks)
+        patches = [w.patches.size for n in range(architecture.depth) if (w := architecture.windows(n))]
+        self.widest = max(*(block.shape[0] * block.positions for block in blocks), *patches, 1)
+        numbers = _MAP_NUMBERS_PER_PASS if patches else _NUMBERS_PER_PASS
+        self.examples_per_pass = min(max(numbers // self.widest, 1), _EXAMPLES_PER_PASS)
         last_reader = {node: n for n, operation in enumerate(self.operations) for node in operation.reads}
         self._last_read = [
             [node for node in operation.reads if last_reader[node] == n]
@@ -37,13 +49,22 @@ class Network:
         self.operations.append(operation)
         return len(self.operations)
 
-    def _add_layer(self, number: int) -> None:
-        matrix = self.layout.block_number
+    def _summation(self, number: int) -> Operation:
+        """What gives a layer its net inputs."""
+        matrix, layer = self.layout.block_number, self.architecture.layer(number)
+        if windows := self.architecture.windows(number):
+            source = self.activity_node[number - 1]
+            if layer.subsamples:
+                return Subsample(source, windows, layer.kind == "maximum")
+            return Convolve(source, windows, matrix[number, number - 1], matrix.get((number, BIAS)))
         sources = tuple(
             (self.activity_node[source], matrix[number, source])
             for source in self.architecture.sources(number)
         )
-        node = self.net_input_node[number] = self._append(Dense(sources, matrix.get((number, BIAS))))
+        return Dense(sources, matrix.get((number, BIAS)))
+
+    def _add_layer(self, number: int) -> None:
+        node = self.net_input_node[number] = self._append(self._summation(number))
         if number == self.architecture.depth:
             return
         layer = self.architecture.layer(number)
@@ -54,7 +75,8 @@ class Network:
                 node,
                 ACTIVATIONS[layer.activation],
                 layer.parameter_value,
-                matrix.get((number, ACTIVATION_PARAMETER)),
+                self.layout.block_number.get((number, ACTIVATION_PARAMETER)),
+                self.architecture.positions(number),
             )
         )
         self.activity_node[number] = self._append(self.nonlinearity[number])
@@ -82,7 +104,20 @@ class Network:
     def backward(self, tape: Tape, output_delta: Array) -> Array:
         """Backpropagate (PRML 5.3.1). Returns the gradient summed over the examples, `(..., W)`."""
         self.send_back(tape, output_delta)
-        return self.layout.gather(self.layout.join(tape.gradients))
+        return self.layout.gather(self.slot_gradients(tape))
+
+    def slot_gradients(self, tape: Tape) -> Array:
+        gradients = tape.gradients
+        if self.architecture.components:  # No operation reads the mixture.
+            unread = np.zeros(gradients[0].shape[:-2] + self.layout.blocks[-1].shape)
+            gradients = [*gradients[:-1], unread]
+        return self.layout.join(gradients)
+
+    def input_adjoint(self, tape: Tape, output_delta: Array) -> Array:
+        """Backpropagate all the way to the inputs (PRML 5.3.4)."""
+        tape.reaches_inputs = True
+        self.send_back(tape, output_delta)
+        return tape.adjoints[0]
 
     def send_back(self, tape: Tape, output_delta: Array, down_to: int = 0) -> None:
         """Fill in the tape, until the adjoint of node `down_to` is complete."""

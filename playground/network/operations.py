@@ -23,6 +23,8 @@ class Tape:
     nodes: list[Array]
     adjoints: dict[int, Array]
     gradients: list[Array]
+    # Training has no use for the last step back, to the inputs themselves (PRML 5.73).
+    reaches_inputs: bool = False
 
     def send_back(self, node: int, share: Array) -> None:
         earlier = self.adjoints.get(node)
@@ -39,7 +41,7 @@ class Operation(Protocol):
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None: ...
 
 
-def _multiply_add(matrix: Any, columns: Any, term: Any) -> Any:
+def multiply_add(matrix: Any, columns: Any, term: Any) -> Any:
     """matrix @ columns + term. Plain arrays are spared a temporary, or the whole addition."""
     if term is None:
         return matrix @ columns
@@ -71,13 +73,13 @@ class Dense:
     def forward(self, tape: Tape) -> Array:
         total: Any = None if self.bias is None else tape.matrices[self.bias]
         for node, matrix in self.sources:
-            total = _multiply_add(tape.matrices[matrix], tape.nodes[node], total)
+            total = multiply_add(tape.matrices[matrix], tape.nodes[node], total)
         return total  # type: ignore[no-any-return]
 
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:
         for node, matrix in self.sources:
             tape.gradients[matrix] = adjoint @ tape.nodes[node].mT  # δ z (PRML 5.53)
-            if node:
+            if node or tape.reaches_inputs:
                 tape.send_back(node, tape.matrices[matrix].mT @ adjoint)  # Σ w δ (PRML 5.56)
         if self.bias is not None:
             tape.gradients[self.bias] = adjoint.sum(axis=-1, keepdims=True)
@@ -91,13 +93,25 @@ class Activate:
     activation: Activation
     fixed_parameter: float
     learned: int | None
+    # The units of a feature map share their parameter.
+    positions: int = 1
 
     @property
     def reads(self) -> tuple[int, ...]:
         return (self.source,)
 
     def parameter(self, tape: Tape) -> Array | float:
-        return self.fixed_parameter if self.learned is None else tape.matrices[self.learned]
+        if self.learned is None:
+            return self.fixed_parameter
+        learned = tape.matrices[self.learned]
+        if self.positions == 1:
+            return learned
+        return learned[..., np.repeat(np.arange(learned.shape[-2]), self.positions), :]
+
+    def by_parameter(self, shares: Array) -> Array:
+        """The sum of `(..., units, examples)` over all that share a learned parameter."""
+        grouped = shares.reshape((*shares.shape[:-2], shares.shape[-2] // self.positions, -1))
+        return grouped.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
 
     def forward(self, tape: Tape) -> Array:
         return self.activation.value(tape.nodes[self.source], self.parameter(tape))  # type: ignore[no-any-return]
@@ -112,7 +126,7 @@ class Activate:
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:
         tape.send_back(self.source, self.slope(tape, result) * adjoint)
         if self.learned is not None:
-            tape.gradients[self.learned] = (self.parameter_slope(tape) * adjoint).sum(axis=-1, keepdims=True)
+            tape.gradients[self.learned] = self.by_parameter(self.parameter_slope(tape) * adjoint)
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,11 @@ def _generic_slots(network: Network) -> Array:
 
 
 def _is_hidden(network: Network, unit: Unit) -> bool:
-    return 0 < unit[0] < network.architecture.depth and network.architecture.has_unit(unit)
+    """And free to change by itself, which a unit of a feature map is not."""
+    architecture = network.architecture
+    return (
+        0 < unit[0] < architecture.depth and architecture.has_unit(unit) and not architecture.shapes[unit[0]]
+    )
 
 
 def can_flip(network: Network, unit: Unit) -> bool:
@@ -85,7 +89,7 @@ def flipped(network: Network, weights: Array, unit: Unit) -> Array:
 
 def swapped(network: Network, weights: Array, first: Unit, second: Unit) -> Array:
     if not (first[0] == second[0] and _is_hidden(network, first) and _is_hidden(network, second)):
-        raise Refusal("Only two units of one hidden layer can be swapped.")
+        raise Refusal("Only two units of one dense hidden layer can be swapped.")
     slots = _swapped_slots(network, network.layout.spread(weights), first[0], [first[1], second[1]])
     if (result := _as_weights(network, slots)) is None:
         raise Refusal(
@@ -107,12 +111,13 @@ def equivalent_count(network: Network) -> int:
     """M!·2^M for a layer of M tanh units, and the product over layers.
 
     Units with links of their own count only as far as they can be swapped in pairs and flipped singly.
+    Feature maps are not counted.
     """
     architecture, slots, count = network.architecture, _generic_slots(network), 1
     special = [*architecture.skips, *architecture.removed, *(link for link, _ in architecture.frozen)]
     special += [link for group in architecture.tied for link in group]
     touched = {end for link in special for end in ((link.layer, link.unit), (link.source, link.source_unit))}
-    for layer in range(1, architecture.depth):
+    for layer in (n for n in range(1, architecture.depth) if not architecture.shapes[n]):
         kinds: Counter[int] = Counter()
         plain = next((n for n in range(architecture.sizes[layer]) if (layer, n) not in touched), 0)
         for unit in range(architecture.sizes[layer]):

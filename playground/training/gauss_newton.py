@@ -1,14 +1,18 @@
 """The outer-product approximation of the Hessian (PRML 5.4.2), from one backprop per example and output."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
-from playground.arrays import Array
+from playground.arrays import Array, Mask
 from playground.data.dataset import Batch
+from playground.network.architecture import MIXTURE
 from playground.network.dual import directional_derivative
 from playground.network.heads import Head
 from playground.training.objective import Objective
+from playground.training.slope_penalties import SlopePenalty
 
 _NUMBERS_PER_CHUNK = 2_000_000
 
@@ -28,31 +32,65 @@ def _curvature_roots(head: Head, outputs: Array) -> Array:
     return np.sqrt((each * outputs).sum(axis=-2, keepdims=True)) * (each - outputs)  # type: ignore[no-any-return]
 
 
-def outer_product_rows(objective: Objective, weights: Array, batch: Batch) -> Iterator[tuple[Array, float]]:
-    """Vectors b, `(rows, W)` at a time, with Σ bbᵀ the mean error's approximation; and the share done."""
-    network, head = objective.network, objective.head
-    step = max(_NUMBERS_PER_CHUNK // (len(network.layout.present) * len(batch.targets)), 1)
-    for start in range(0, batch.size, step):
-        # With the examples on a leading axis, backprop does not sum over them.
-        tape = network.forward(weights, batch.inputs.T[start : start + step, :, None])
-        rows = network.backward(tape, _curvature_roots(head, head.output(tape.nodes[-1])))
-        yield (
-            rows.reshape(rows.shape[0] * rows.shape[1], -1) / np.sqrt(batch.size),
-            min((start + step) / batch.size, 1),
-        )
+def _slope_rows(penalty: SlopePenalty, weights: Array, batch: Batch) -> Iterator[Array]:
+    """A slope penalty is a sum of squares too: its rows are the gradients of the entries of √λ Jτ."""
+    count = len(batch.targets)
+    seeds = np.broadcast_to(np.eye(count)[:, None, :, None], (count, batch.size, count, 1))
+    for direction in penalty.directions(batch):
+        rows = penalty.slope_gradient(weights, batch.inputs.T[..., None], direction.T[..., None], seeds)
+        yield np.sqrt(penalty.strength) * rows
 
 
-def penalty_curvature(objective: Objective, weights: Array) -> Array:
-    """The diagonal of the penalties' Hessian, which has no other entries."""
-    curvatures = (
-        directional_derivative(term.gradient, weights, np.ones_like(weights)) for term in objective.penalties
+def outer_product_rows(
+    objective: Objective, weights: Array, batch: Batch, with_error: bool = True
+) -> Iterator[tuple[Array, float]]:
+    """Vectors b, `(rows, W)` at a time, and the share done.
+
+    Σ bbᵀ approximates the Hessian of the mean error and of the slope penalties.
+    """
+    network, head, done = objective.network, objective.head, 0
+    numbers = max(len(network.layout.present), network.widest) * len(batch.targets)
+    for part in batch.parts(max(_NUMBERS_PER_CHUNK // numbers, 1)):
+        done += part.size
+        chunks = [_slope_rows(penalty, weights, part) for penalty in objective.slope_penalties]
+        if with_error:
+            # With the examples on a leading axis, backprop does not sum over them.
+            tape = network.forward(weights, part.inputs.T[..., None])
+            chunks.append(iter([network.backward(tape, _curvature_roots(head, head.output(tape.nodes[-1])))]))
+        for rows in chain.from_iterable(chunks):
+            yield rows.reshape(rows.shape[0] * rows.shape[1], -1) / np.sqrt(batch.size), done / batch.size
+
+
+def _penalty_arrow(objective: Objective, weights: Array, batch: Batch) -> tuple[Array, Mask, Array]:
+    """The Hessian of the penalties on the weights alone: a diagonal, and full rows for a learned mixture."""
+    is_mixture = objective.network.layout.weight_sources == MIXTURE
+    directions = 1.0 * np.vstack(
+        [~is_mixture, np.flatnonzero(is_mixture)[:, None] == np.arange(weights.size)]
     )
-    return sum(curvatures, np.zeros_like(weights))
+    products = np.zeros(directions.shape)
+    for term in objective.penalties:
+        if not isinstance(term, SlopePenalty):
+            products += directional_derivative(partial(term.gradient, batch=batch), weights, directions)
+    products[0, is_mixture] = products[1:, is_mixture].diagonal()
+    return products[0], is_mixture, products[1:]
+
+
+def penalty_diagonal(objective: Objective, weights: Array, batch: Batch) -> Array:
+    """Exact, without the slope penalties."""
+    return _penalty_arrow(objective, weights, batch)[0]
+
+
+def penalty_matrix(objective: Objective, weights: Array, batch: Batch) -> Array:
+    """Exact, without the slope penalties."""
+    diagonal, is_mixture, rows = _penalty_arrow(objective, weights, batch)
+    matrix = np.diag(diagonal)
+    matrix[is_mixture], matrix[:, is_mixture] = rows, rows.T
+    return matrix
 
 
 def outer_product(objective: Objective, weights: Array, batch: Batch) -> Array:
-    """Of the whole objective: the penalties' exact curvature is included."""
-    matrix = np.diag(penalty_curvature(objective, weights))
+    """Of the whole objective."""
+    matrix = penalty_matrix(objective, weights, batch)
     for rows, _ in outer_product_rows(objective, weights, batch):
         matrix += rows.T @ rows
     return matrix

@@ -7,8 +7,8 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.data.dataset import Batch
-from playground.training.gauss_newton import outer_product, outer_product_rows, penalty_curvature
-from playground.training.objective import EXAMPLES_PER_PASS, Objective
+from playground.training.gauss_newton import outer_product, outer_product_rows, penalty_diagonal
+from playground.training.objective import Objective
 
 # A change of the objective by less than this share of it is lost in rounding.
 ROUNDING = float(np.finfo(float).eps)
@@ -40,12 +40,11 @@ class Landscape:
         self.objective, self.batch = objective, batch
         # The work so far, in gradients on the full batch.
         self.cost = 0.0
-        parts = (slice(start, start + EXAMPLES_PER_PASS) for start in range(0, batch.size, EXAMPLES_PER_PASS))
-        self._parts = [Batch(batch.inputs[:, part], batch.targets[:, part]) for part in parts]
+        self._parts = list(batch.parts(objective.network.examples_per_pass))
 
     def charge(self, multiplications: float) -> None:
         """Count an optimizer's own matrix algebra."""
-        self.cost += multiplications / (3 * self.batch.size * len(self.objective.network.layout.present))
+        self.cost += multiplications / (3 * self.batch.size * self.objective.multiplications)
 
     def value(self, weights: Array) -> float:
         self.cost += VALUE_COST
@@ -59,7 +58,8 @@ class Landscape:
             part_gradient, tape = objective.backpropagate(weights, part)
             error = error + objective.head.error(tape.nodes[-1], part.targets).sum(axis=-1)
             gradient += part_gradient * (part.size / self.batch.size)
-        value = sum((penalty.value(weights) for penalty in objective.penalties), error / self.batch.size)
+        penalties = (penalty.value(weights, self.batch) for penalty in objective.penalties)
+        value = sum(penalties, error / self.batch.size)
         return Point(weights, float(value), gradient)
 
     def curvature_along(self, weights: Array, direction: Array) -> float:
@@ -77,9 +77,8 @@ class Landscape:
     def outer_product_diagonal(self, weights: Array) -> Array:
         self._charge_jacobian(weights.size)
         chunks = outer_product_rows(self.objective, weights, self.batch)
-        return sum(
-            ((rows * rows).sum(axis=0) for rows, _ in chunks), penalty_curvature(self.objective, weights)
-        )
+        diagonal = penalty_diagonal(self.objective, weights, self.batch)
+        return sum(((rows * rows).sum(axis=0) for rows, _ in chunks), diagonal)
 
     def _charge_jacobian(self, products_per_row: float) -> None:
         outputs = len(self.batch.targets)

@@ -9,9 +9,7 @@ from playground.network.heads import Head
 from playground.network.network import Network
 from playground.network.operations import Tape
 from playground.training.penalties import Penalty
-
-# Examples per forward pass where only errors or outputs are wanted; this bounds the memory of a long table.
-EXAMPLES_PER_PASS = 8192
+from playground.training.slope_penalties import SlopePenalty
 
 
 @dataclass(frozen=True)
@@ -20,28 +18,39 @@ class Objective:
     head: Head
     penalties: tuple[Penalty, ...] = ()
 
+    @property
+    def slope_penalties(self) -> list[SlopePenalty]:
+        return [penalty for penalty in self.penalties if isinstance(penalty, SlopePenalty)]
+
+    @property
+    def multiplications(self) -> int:
+        """Roughly, for one example's forward pass. A product of dual numbers is three products."""
+        return self.network.multiplications * (1 + 3 * sum(term.passes for term in self.slope_penalties))
+
     def error(self, weights: Array, batch: Batch) -> Array:
         """The mean error, without penalties."""
         total: Array | float = 0.0
-        for start in range(0, batch.size, EXAMPLES_PER_PASS):
-            part = slice(start, start + EXAMPLES_PER_PASS)
-            net_input = self.network.net_outputs(weights, batch.inputs[:, part])
-            total = total + self.head.error(net_input, batch.targets[:, part]).sum(axis=-1)
+        for part in batch.parts(self.network.examples_per_pass):
+            net_input = self.network.net_outputs(weights, part.inputs)
+            total = total + self.head.error(net_input, part.targets).sum(axis=-1)
         return total / batch.size  # type: ignore[return-value]
 
     def value(self, weights: Array, batch: Batch) -> Array:
-        return sum((penalty.value(weights) for penalty in self.penalties), self.error(weights, batch))
+        return sum((penalty.value(weights, batch) for penalty in self.penalties), self.error(weights, batch))
 
     def backpropagate(self, weights: Array, batch: Batch) -> tuple[Array, Tape]:
         """The objective's gradient, and the tape of activities and deltas that led to it."""
         tape = self.network.forward(weights, batch.inputs)
         gradient = self.network.backward(tape, self.head.delta(tape.nodes[-1], batch.targets)) / batch.size
         for penalty in self.penalties:
-            gradient = gradient + penalty.gradient(weights)
+            gradient = gradient + penalty.gradient(weights, batch)
         return gradient, tape
 
     def gradient(self, weights: Array, batch: Batch) -> Array:
-        return self.backpropagate(weights, batch)[0]
+        if batch.size <= self.network.examples_per_pass:
+            return self.backpropagate(weights, batch)[0]
+        parts = batch.parts(self.network.examples_per_pass)
+        return sum(self.backpropagate(weights, part)[0] * (part.size / batch.size) for part in parts)  # type: ignore[return-value]
 
     def hessian_times(self, weights: Array, vectors: Array, batch: Batch) -> Array:
         """Hv for each of `(..., W)` vectors: the R-operator of PRML 5.4.6."""

@@ -105,7 +105,7 @@ def _train_by_updates(
 ) -> Iterator[Run]:
     examples = dataset.batches["training"]
     size = min(settings.batch or examples.size, examples.size)
-    updates = _MULTIPLICATIONS_PER_SNAPSHOT // (size * max(run.weights.size, 1))
+    updates = _MULTIPLICATIONS_PER_SNAPSHOT // (size * objective.multiplications)
     stretch = size * min(max(updates, 1), _MOST_UPDATES_PER_SNAPSHOT)
     error_limit, weight_limit = _limits(run, examples)
     renewed = run.patience_renewed
@@ -149,8 +149,7 @@ def _order(seed: int, epoch: int, count: int) -> Indices:
 
 def _shuffled(examples: Batch, seed: int, epoch: int, stretch: slice) -> Batch:
     """Only the stretch that is about to be used: a long epoch is resumed many times."""
-    order = _order(seed, epoch, examples.size)[stretch]
-    return Batch(examples.inputs[:, order], examples.targets[:, order])
+    return examples.take(_order(seed, epoch, examples.size)[stretch])
 
 
 def _descend(
@@ -159,8 +158,7 @@ def _descend(
     weights, memory = run.weights, run.memory
     with np.errstate(all="ignore"):
         for first in starts:
-            rows = slice(first, first + starts.step)
-            gradient = objective.gradient(weights, Batch(examples.inputs[:, rows], examples.targets[:, rows]))
+            gradient = objective.gradient(weights, examples.take(slice(first, first + starts.step)))
             weights, memory = update(settings, weights, gradient, memory)
     return weights, memory
 

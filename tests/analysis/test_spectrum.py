@@ -14,14 +14,14 @@ from playground.network.architecture import Architecture, Layer, Link
 from playground.network.heads import HEADS
 from playground.network.network import Network
 from playground.training.objective import Objective
-from playground.training.penalties import Regularization, penalties
+from playground.training.regularization import Regularization, weight_penalties
 
 ONE_EXAMPLE = Batch(np.ones((1, 1)), np.ones((1, 1)))
 
 
 def built(architecture, head="linear", **strengths):
     network = Network(architecture)
-    return Objective(network, HEADS[head], penalties(Regularization(**strengths), network.layout))
+    return Objective(network, HEADS[head], weight_penalties(Regularization(**strengths), network.layout))
 
 
 def chain(activation, head="linear", **strengths):

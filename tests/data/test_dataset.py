@@ -75,7 +75,7 @@ def test_features_are_the_functions_that_their_names_say():
     dataset = Dataset(Data(features=tuple(feature for choice in choices for feature in choice.features)))
     x, y = dataset.examples.inputs[dataset.rows["training"]].T
     expected = {"x₁": x, "x₂": y, "x₁²": x**2, "x₂²": y**2, "x₁³": x**3, "x₂³": y**3, "x₁x₂": x * y}
-    expected |= {"sin πx₁": np.sin(np.pi * x), "sin πx₂": np.sin(np.pi * y)}
+    expected |= {"sin πx₁": np.sin(np.pi * x), "sin πx₂": np.sin(np.pi * y), "r": np.hypot(x, y)}
     centers = [(across, up) for across in (-1.2, 0, 1.2) for up in (-1.2, 0, 1.2)]
     for digit, (across, up) in zip("₁₂₃₄₅₆₇₈₉", centers, strict=True):
         expected["φ" + digit] = np.exp(-((x - across) ** 2 + (y - up) ** 2) / (2 * 0.8**2))
@@ -95,7 +95,8 @@ def test_standardizing_is_fitted_on_the_training_rows_alone():
     rows = np.column_stack([x, [0.1] * 40, t])
     scaler = StandardScaler().fit(rows[dataset.rows["training"]])
     for part, batch in dataset.batches.items():
-        assert_allclose(np.vstack(batch).T, scaler.transform(rows[dataset.rows[part]]), atol=1e-12)
+        scaled = np.vstack([batch.inputs, batch.targets]).T
+        assert_allclose(scaled, scaler.transform(rows[dataset.rows[part]]), atol=1e-12)
 
 
 def test_indicators_and_classes_are_not_standardized():

@@ -16,9 +16,9 @@ from playground.messages import Refusal
 from playground.network import editing
 from playground.network.architecture import Architecture, Layer, Link
 from playground.project import Project
-from playground.training import history, landscape
+from playground.training import history
 from playground.training.optimizers import OPTIMIZERS, Memory, Training
-from playground.training.penalties import Regularization
+from playground.training.regularization import Regularization
 
 CURVATURE = [name for name, entry in OPTIMIZERS.items() if entry.full_batch]
 each_optimizer = pytest.mark.parametrize("optimizer", CURVATURE)
@@ -175,7 +175,7 @@ def test_it_takes_over_in_the_middle_of_an_epoch_and_heeds_the_patience():
 
 def test_a_long_table_is_taken_in_parts(monkeypatch):
     whole = smooth("scg").train(3)
-    monkeypatch.setattr(landscape, "EXAMPLES_PER_PASS", 4)
+    monkeypatch.setattr("playground.network.network._EXAMPLES_PER_PASS", 4)
     assert_allclose(smooth("scg").train(3).weights, whole.weights, atol=1e-12)
 
 

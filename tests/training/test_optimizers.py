@@ -19,7 +19,7 @@ from playground.training.optimizers import Training
 
 
 def gradient(project, weights, rows=slice(None)):
-    inputs, targets = project.dataset.batches["training"]
+    inputs, targets, _ = project.dataset.batches["training"]
     batch = Batch(inputs[:, rows], targets[:, rows])
     return autograd.grad(lambda w: oracle.objective(project, w, batch))(weights)
 
@@ -36,7 +36,7 @@ def gradient(project, weights, rows=slice(None)):
 def test_thirty_epochs_match_scikit_learn(optimizer, options):
     project = Project.start(Experiment(Data(Generated("moons")), training=Training(optimizer, 0.05, batch=0)))
     project = with_penalties(project, l2=0.01)
-    inputs, targets = project.dataset.batches["training"]
+    inputs, targets, _ = project.dataset.batches["training"]
     count = inputs.shape[1]
     reference = MLPClassifier(
         (4, 3),
@@ -117,7 +117,7 @@ def test_another_rate_and_penalty_mid_run_keep_the_velocity():
 def test_a_penalized_linear_model_ends_at_the_known_minimum(strengths, reference):
     data = Data(Generated("wave", 50), validation=0)
     project = Project.start(Experiment(data, Architecture(hidden=()), training=Training(rate=0.5, batch=0)))
-    inputs, targets = project.dataset.batches["training"]
+    inputs, targets, _ = project.dataset.batches["training"]
     reference.fit(inputs.T, targets[0])
     weights = with_penalties(project, **strengths).train(200).weights
     assert_allclose(weights, [*reference.coef_, reference.intercept_], atol=1e-9)

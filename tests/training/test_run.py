@@ -13,7 +13,7 @@ from playground.lessons import lesson
 from playground.messages import Refusal
 from playground.network.architecture import Link
 from playground.project import Project
-from playground.training import history, objective
+from playground.training import history
 from playground.training.history import History, Record
 from playground.training.optimizers import OPTIMIZERS, Memory, Training
 
@@ -43,7 +43,7 @@ def test_the_same_seed_gives_the_same_run():
 
 
 def test_the_curves_show_the_mean_error_without_the_penalty(monkeypatch):
-    monkeypatch.setattr(objective, "EXAMPLES_PER_PASS", 25)
+    monkeypatch.setattr("playground.network.network._EXAMPLES_PER_PASS", 25)
     project = with_penalties(started(), l2=0.01).train(3)
     expected = [
         oracle.mean_error(project, project.weights, batch) for batch in project.dataset.batches.values()

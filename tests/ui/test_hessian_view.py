@@ -44,7 +44,7 @@ def eigenvalues(project):
 
 def test_the_facts_and_clicking_an_eigenvalue(show):
     app, view = show(make_project())
-    values, page = eigenvalues(app.project), view.spectrum
+    values, page = eigenvalues(app.project), view.page("spectrum")
     assert [value.full_text for value, _ in page.facts.values()] == [
         "Not stationary",
         f"{(values > 0).sum()} · 0 · {(values < 0).sum()}",
@@ -63,7 +63,7 @@ def test_the_facts_and_clicking_an_eigenvalue(show):
 
 def test_the_spectrum_and_its_extremes_follow_training(show):
     app, view = show()
-    app.click(view.spectrum.follow)
+    app.click(view.page("spectrum").follow)
     app.play_until(lambda: min(found(app, "extremes").epochs[-1], found(app, "curvature").project.epoch) > 45)
     trend, values = found(app, "extremes"), eigenvalues(app.project)
     np.testing.assert_allclose(found(app, "curvature").spectrum.eigenvalues, values, atol=1e-9)
@@ -78,7 +78,7 @@ def test_the_spectrum_and_its_extremes_follow_training(show):
 def test_the_heat_map_and_the_methods(show):
     app, view = show()
     app.click(view.tabs["matrix"])
-    page, matrix, project = view.matrix, exact(app.project), app.project
+    page, matrix, project = view.page("matrix"), exact(app.project), app.project
     first, second = (names.link_name(project, project.network.layout.first_link(n)) for n in (2, 7))
     assert read_out(app, page.matrix, 7, 2) == f"{short(matrix[2, 7], 4)}: {first} | {second}"
     assert page.table.rowCount() == 6
@@ -95,7 +95,7 @@ def test_the_heat_map_and_the_methods(show):
 
 def test_the_jacobian_at_a_clicked_example(show):
     app, view = show(make_project(head="softmax"), page="jacobian")
-    page = view.jacobian
+    page = view.page("jacobian")
     click_at(app, page.map, -0.5, 0.25)
     point = np.array(app.state.options.example.inputs)
     np.testing.assert_allclose(point, [-0.5, 0.25], atol=0.02)
@@ -130,7 +130,7 @@ def test_above_3000_weights_both_ends_are_numbered_among_all(show, monkeypatch):
     monkeypatch.setattr(surface, "RESOLUTIONS", (11,))
     app, view = show(Project.start(replace(small, architecture=wide)), eigenvalue=5)
     assert {"only the extreme ones, by Lanczos", "number 3187"} <= set(app.labels())
-    assert "no histogram" in view.spectrum.histogram.message
+    assert "no histogram" in view.page("spectrum").histogram.message
     check_screen(app)
     vectors, panel = found(app, "curvature").spectrum.eigenvectors, app.workspace.surface.panel
     app.state.look(view="surface", surface=SurfaceOptions(kind="eigenvectors", eigenvectors=(0, 3)))
@@ -159,7 +159,7 @@ def test_another_question_after_cancel_is_not_called_cancelled(show, monkeypatch
         app.click(app.bar.one_epoch, settle=False)
         app.wait(view.status.cancel.isVisible)
         app.click(view.status.cancel)
-        app.click(view.spectrum.plot.canvas.viewport(), settle=False)
+        app.click(view.page("spectrum").plot.canvas.viewport(), settle=False)
         app.wait(view.status.cancel.isVisible)
         assert view.status.words.full_text.startswith("Computing…")
 
@@ -182,7 +182,10 @@ def test_a_result_for_another_experiment_is_never_shown(show, monkeypatch, edit)
         edit(app.state)
         app.wait(lambda: app.state.is_current)
         app.state.published.connect(frames.append)
-        assert (view.spectrum.plot.message, view.spectrum.facts["rate"][0].full_text) == ("Computing…", "–")
+        assert (view.page("spectrum").plot.message, view.page("spectrum").facts["rate"][0].full_text) == (
+            "Computing…",
+            "–",
+        )
     app.settle()
     shown = [frame.results["curvature"].value for frame in frames if "curvature" in frame.results]
     assert shown
@@ -206,4 +209,4 @@ def test_the_options_survive_saving_and_reopening(show, tmp_path):
     with naming(app, path):
         app.press("Ctrl+O")
     assert app.state.options == options
-    assert view.flow.isVisible()
+    assert view.page("flow").isVisible()

@@ -9,13 +9,18 @@ from ..app import application
 from ..document import Document
 from ..frame import Options, ViewName, compose
 from ..graph.functions import FunctionGraph
-from ..studies import HessianPage, SurfaceOptions
+from ..studies import SurfaceOptions
 from ..views.catalog import ANALYSES
 from ..views.hessian.flow_page import DeltasPlot, FlowGraph, GradientsPlot
 from ..views.hessian.jacobian_page import JacobianPlot, SensitivityPlot
 from ..views.hessian.matrix_page import CostPlot, MatrixPlot
 from ..views.hessian.spectrum_page import EigenvectorGraph
 from ..views.hessian.spectrum_plots import ExtremesPlot, HistogramPlot, ProfilePlot, SpectrumPlot
+from ..views.regularize.invariance import page as invariance
+from ..views.regularize.priors import page as priors
+from ..views.regularize.sharing import page as sharing
+from ..views.regularize.stopping import page as stopping
+from ..views.regularize.sweeps import page as sweeps
 from ..views.step.activation_plot import ActivationPlot
 from ..views.step.example_card import ExamplePlot
 from ..views.step.graph import StepGraph
@@ -29,19 +34,31 @@ from ..widgets.figure import Figure
 from ..widgets.prediction import PredictionPlot
 from .sheet import Sheet, check_format
 
-# (view, page of the Hessian view, the analysis that they draw, figures)
-_FIGURES: tuple[tuple[ViewName, HessianPage, str, tuple[type[Figure], ...]], ...] = (
-    ("train", "spectrum", "", (FunctionGraph, PredictionPlot, ConfusionPlot, ErrorPlot)),
-    ("step", "spectrum", "", (StepGraph, ExamplePlot, ActivationPlot)),
-    ("surface", "spectrum", "landscape", (ContourPlot, SolidPlot, PathPlot)),
-    ("surface", "spectrum", "cut", (CutPlot,)),
-    ("surface", "spectrum", "race", (RacePlot,)),
-    ("hessian", "spectrum", "curvature", (SpectrumPlot, HistogramPlot, EigenvectorGraph, ProfilePlot)),
-    ("hessian", "spectrum", "extremes", (ExtremesPlot,)),
-    ("hessian", "matrix", "methods", (MatrixPlot,)),
-    ("hessian", "matrix", "costs", (CostPlot,)),
-    ("hessian", "jacobian", "sensitivity", (JacobianPlot, SensitivityPlot)),
-    ("hessian", "flow", "flow", (DeltasPlot, GradientsPlot, FlowGraph)),
+_REGULARIZE_PAGES = {
+    "sweeps": sweeps,
+    "stopping": stopping,
+    "priors": priors,
+    "sharing": sharing,
+    "invariance": invariance,
+}
+# (view, its page, the analyses that they draw, figures)
+_FIGURES: tuple[tuple[ViewName, str, tuple[str, ...], tuple[type[Figure], ...]], ...] = (
+    ("train", "", (), (FunctionGraph, PredictionPlot, ConfusionPlot, ErrorPlot)),
+    ("step", "", (), (StepGraph, ExamplePlot, ActivationPlot)),
+    ("surface", "", ("landscape", "race"), (ContourPlot, SolidPlot, PathPlot)),
+    ("surface", "", ("cut",), (CutPlot,)),
+    ("surface", "", ("race",), (RacePlot,)),
+    ("hessian", "spectrum", ("curvature",), (SpectrumPlot, HistogramPlot, EigenvectorGraph, ProfilePlot)),
+    ("hessian", "spectrum", ("extremes",), (ExtremesPlot,)),
+    ("hessian", "matrix", ("methods",), (MatrixPlot,)),
+    ("hessian", "matrix", ("costs",), (CostPlot,)),
+    ("hessian", "jacobian", ("sensitivity",), (JacobianPlot, SensitivityPlot)),
+    ("hessian", "flow", ("flow",), (DeltasPlot, GradientsPlot, FlowGraph)),
+    *(
+        ("regularize", page, analyses, (kind,))
+        for page, module in _REGULARIZE_PAGES.items()
+        for kind, analyses in module.FIGURES.items()
+    ),
 )
 
 
@@ -60,24 +77,18 @@ def _asking_for(analysis: str, options: Options, document: Document) -> Options:
 
 def save_named_plot(document: Document, options: Options, name: str, path: Path) -> None:
     check_format(path)
-    view, page, analysis, kind = next(
-        (view, page, analysis, kind)
-        for view, page, analysis, kinds in _FIGURES
+    view, page, analyses, kind = next(
+        (view, page, analyses, kind)
+        for view, page, analyses, kinds in _FIGURES
         for kind in kinds
         if kind.name == name
     )
     if kind is ConfusionPlot and document.project.dataset.task == "regression":
         kind = AgainstActualPlot
-    options = structs.replace(options, view=view, hessian=structs.replace(options.hessian, page=page))
-    frame = compose(document, _asking_for(analysis, options, document))
-    frame = complete(
-        frame,
-        [
-            each
-            for each in ANALYSES.get(view, ())
-            if each.name == analysis or (analysis, each.name) == ("landscape", "race")
-        ],
-    )
+    paged = {view: structs.replace(getattr(options, view), page=page)} if page else {}
+    options = _asking_for(next(iter(analyses), ""), structs.replace(options, view=view, **paged), document)
+    wanted = [each for each in ANALYSES.get(view, ()) if each.name in analyses]
+    frame = complete(compose(document, options), wanted)
     application()
     with Sheet(kind, frame) as sheet:
         sheet.save(path)

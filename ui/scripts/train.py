@@ -23,7 +23,7 @@ from playground.network.architecture import Architecture, Layer
 from playground.network.initialization import Initialization
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS, Training
-from playground.training.penalties import Regularization
+from playground.training.regularization import Regularization
 
 from .parser import Parser
 

@@ -4,6 +4,17 @@ from collections.abc import Sequence
 
 from ..analyst import Analysis
 from .hessian import analyses as hessian
+from .regularize.invariance import analyses as invariance
+from .regularize.priors import analyses as priors
+from .regularize.sharing import analyses as sharing
+from .regularize.stopping import analyses as stopping
+from .regularize.sweeps import analyses as sweeps
 from .surface import analyses as surface
 
-ANALYSES: dict[str, Sequence[Analysis]] = {"surface": surface.ANALYSES, "hessian": hessian.ANALYSES}
+ANALYSES: dict[str, Sequence[Analysis]] = {
+    "surface": surface.ANALYSES,
+    "hessian": hessian.ANALYSES,
+    "regularize": [
+        each for page in (sweeps, stopping, priors, sharing, invariance) for each in page.ANALYSES
+    ],
+}

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground.arrays import Array, Indices
-from playground.data.dataset import Dataset, Scaling
+from playground.data.dataset import Dataset
 from playground.data.examples import Task, Variable
 from playground.data.features import bare_inputs
+from playground.data.scaling import Scaling
 from playground.data.sources import table_of
 from playground.files.models.functions import FUNCTIONS
 from playground.messages import Refusal

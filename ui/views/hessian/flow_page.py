@@ -22,8 +22,8 @@ from ...widgets.controls import column, splitter
 from ...widgets.figure import Card
 from ...widgets.legend import Key
 from ...widgets.lines import LinesPlot, Series
+from ...widgets.pages import Page
 from .analyses import Trend
-from .page import Page
 
 _MOST_LAYER_KEYS = 4
 _DEAD, _SATURATED = "×", "≈"
@@ -36,13 +36,12 @@ class _FlowPlot(LinesPlot):
             return
         self.x_axis.whole_numbers = True
         sizes = np.array([getattr(flow, field) for flow in trend.values]).T
+        layers = trend.values[0].layers
         first, last = self.theme.color("backward"), self.theme.color("last_layer")
         colors = tinted_pixels(first, last, np.linspace(0, 1, len(sizes))).tolist()
         series = [
-            Series(
-                names.layer_name(frame.project, layer + 1), trend.epochs, values, QColor(*color), symbol="o"
-            )
-            for layer, (values, color) in enumerate(zip(sizes, colors, strict=True))
+            Series(names.layer_name(frame.project, layer), trend.epochs, values, QColor(*color), symbol="o")
+            for layer, values, color in zip(layers, sizes, colors, strict=True)
         ]
         ramp = Key(series[-1].name, "ramp", last.name(), low_text=series[0].name, low_color=first.name())
         across = tr("epoch")
@@ -50,7 +49,7 @@ class _FlowPlot(LinesPlot):
             # Before training there is no course to show, so the layers go side by side.
             across, series = (
                 tr("layer"),
-                [replace(each, x=np.array([n + 1.0])) for n, each in enumerate(series)],
+                [replace(each, x=np.array([1.0 * n])) for n, each in zip(layers, series, strict=True)],
             )
         self.show_series(series, (across, axis_name), "y", [ramp] if len(series) > _MOST_LAYER_KEYS else None)
         if len(sizes) > 1:

@@ -22,7 +22,7 @@ from ...widgets.figure import Card
 from ...widgets.heat_map import HeatMap
 from ...widgets.legend import Key
 from ...widgets.lines import LinesPlot, Series
-from .page import Page
+from ...widgets.pages import Page
 
 _STRENGTH = 0.6
 _MOST_CELLS_WITH_NUMBERS = (16, 7)

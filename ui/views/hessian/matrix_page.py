@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
+from playground.network.architecture import MIXTURE
 
 from ... import names
 from ...frame import Frame
@@ -19,8 +20,8 @@ from ...widgets.figure import Card
 from ...widgets.heat_map import HeatMap
 from ...widgets.legend import Key
 from ...widgets.lines import LineKind, LinesPlot, Series
+from ...widgets.pages import Page
 from .analyses import Methods, cell_size
-from .page import Page, set_hessian
 
 _STRENGTH = 1.0
 
@@ -57,12 +58,13 @@ class MatrixPlot(HeatMap):
         self.show_cells(
             shades, strength, [short(value) for value in self._matrix.ravel()] if is_small else ()
         )
-        layers, firsts = np.unique(layout.weight_layers, return_index=True)
+        firsts = np.sort(np.unique(layout.weight_layers, return_index=True)[1])
+        layers = ["μ σ π" if layer == MIXTURE else str(layer) for layer in layout.weight_layers[firsts]]
         edges = np.r_[firsts, layout.size] / size - 0.5
         ends = (edges[0], edges[-1], np.nan)
         across = np.array([(edge, end) for edge in edges for end in ends]).T
         self.set_line(self._borders, np.hstack([across, across[::-1]]))
-        ticks = [((edges[n] + edges[n + 1]) / 2, str(layer)) for n, layer in enumerate(layers)]
+        ticks = [((edges[n] + edges[n + 1]) / 2, layer) for n, layer in enumerate(layers)]
         for axis in (self.x_axis, self.y_axis):
             axis.setTicks([ticks])
         self.name_axes(tr("weights into layer"), tr("weights into layer"))
@@ -167,7 +169,7 @@ class MatrixPage(Page):
 
     def _choose(self, line: int) -> None:
         if self._shown is not None and 0 <= line < len(self._shown.results):
-            set_hessian(self._state, method=self._shown.results[line].name)
+            self._state.look_within("hessian", method=self._shown.results[line].name)
 
     def present(self, frame: Frame) -> None:
         super().present(frame)

@@ -16,8 +16,8 @@ from ...text import short, tr
 from ...theme import Theme
 from ...widgets.controls import Line, check_box, column, panel, row, splitter
 from ...widgets.figure import Card, SwitchingCard
+from ...widgets.pages import Page
 from .analyses import Curvature
-from .page import Page, set_hessian
 from .spectrum_plots import ExtremesPlot, HistogramPlot, ProfilePlot, SpectrumPlot, ranks
 
 _VERDICTS = {
@@ -60,10 +60,12 @@ class SpectrumPage(Page):
         super().__init__()
         self._state, px = state, theme.px
         self.plot = SpectrumPlot(theme)
-        self.plot.chosen.connect(lambda number: set_hessian(state, eigenvalue=number))
+        self.plot.chosen.connect(lambda number: state.look_within("hessian", eigenvalue=number))
         self.histogram, self.extremes = HistogramPlot(theme), ExtremesPlot(theme)
         self.spread = SwitchingCard(self.histogram, self.extremes)
-        self.follow = check_box(tr("Extremes through training"), lambda on: set_hessian(state, trend=on))
+        self.follow = check_box(
+            tr("Extremes through training"), lambda on: state.look_within("hessian", trend=on)
+        )
         self.spread.header.insertWidget(2, self.follow)
         self.graph = EigenvectorGraph(theme)
         self.cards = [Card(self.plot), self.spread, GraphCard(self.graph), Card(ProfilePlot(theme))]

@@ -2,8 +2,8 @@
 
 import re
 
-from playground.data.dataset import Scaling
 from playground.data.features import Feature
+from playground.data.scaling import Scaling
 
 from ...text import tr
 from .explanation import Explanation, Row, Writer, added, equation

@@ -6,20 +6,30 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
 
+from playground.arrays import Array
 from playground.data.dataset import Data, Dataset
 from playground.data.generators import Generated
 from playground.data.sources import Bundled
 
 from ...theme import Theme
+from ...widgets.colors import tinted_pixels, to_image
 from ...widgets.points import classes_of
 
 _PIXELS = 128
 _MOST_POINTS = 220
 
 
+def _picture(theme: Theme, pixels: Array) -> QIcon:
+    shares = (pixels[::-1] / pixels.max()).clip(0, 1)
+    image = to_image(tinted_pixels(theme.color("card"), theme.color("ink"), shares))
+    return QIcon(QPixmap.fromImage(image.scaled(_PIXELS, _PIXELS)))
+
+
 @cache
 def thumbnail(theme: Theme, source: Generated | Bundled) -> QIcon:
     dataset = Dataset(Data(source, validation=0))
+    if dataset.image:
+        return _picture(theme, dataset.examples.inputs[3].reshape(dataset.image))
     rows = np.arange(len(dataset.row_ids))
     rows = rows[np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS]]
     inputs, targets = dataset.examples.inputs[rows], dataset.examples.targets[rows]

@@ -1,0 +1,122 @@
+"""Layers whose units lie on feature maps, and the windows through which one such layer sees another."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.arrays import Indices
+from playground.messages import Refusal
+
+# In a table of units or positions: the padding, which is no unit.
+OUTSIDE = -1
+# Of one layer and one example: its net inputs, and the numbers in all its patches.
+MAX_MAP_NUMBERS = 200_000
+
+
+class Shape(NamedTuple):
+    """Units are numbered map by map, and row by row from the top left."""
+
+    maps: int
+    height: int
+    width: int
+
+    @property
+    def positions(self) -> int:
+        return self.height * self.width
+
+    @property
+    def size(self) -> int:
+        return self.maps * self.positions
+
+    def place(self, unit: int) -> tuple[int, int, int]:
+        """Its map, row and column."""
+        number, position = divmod(unit, self.positions)
+        return (number, *divmod(position, self.width))
+
+    def unit(self, number: int, row: int, column: int) -> int:
+        return (number * self.height + row) * self.width + column
+
+    def units_of(self, number: int) -> range:
+        return range(number * self.positions, (number + 1) * self.positions)
+
+
+@dataclass(frozen=True)
+class Windows:
+    """A square window at each position of the result. Rows and columns past the last one are left out."""
+
+    source: Shape
+    kernel: int
+    stride: int
+    padding: int
+
+    def result(self, maps: int) -> Shape:
+        reach = 2 * self.padding - self.kernel
+        return Shape(maps, *((side + reach) // self.stride + 1 for side in self.source[1:]))
+
+    @cached_property
+    def patches(self) -> Indices:
+        """The source's unit under each entry of the kernel, `[(map, row, column), position]`."""
+        source, (_, height, width) = self.source, self.result(1)
+        offsets = np.arange(self.kernel) - self.padding
+        rows = offsets[:, None, None, None] + self.stride * np.arange(height)[:, None]
+        columns = offsets[:, None, None] + self.stride * np.arange(width)
+        is_inside = (rows >= 0) & (rows < source.height) & (columns >= 0) & (columns < source.width)
+        starts = source.positions * np.arange(source.maps).reshape(-1, 1, 1, 1, 1)
+        return np.where(is_inside, starts + rows * source.width + columns, OUTSIDE).reshape(
+            -1, height * width
+        )
+
+    @cached_property
+    def readers(self) -> Indices:
+        """For each unit of the source, where it stands in the flattened `patches`: `[use, unit]`."""
+        units = self.patches.ravel()
+        places = np.flatnonzero(units != OUTSIDE)
+        places = places[np.argsort(units[places], kind="stable")]
+        uses = np.arange(len(places)) - np.searchsorted(units[places], units[places])
+        readers = np.full((uses.max() + 1, self.source.size), OUTSIDE)
+        readers[uses, units[places]] = places
+        return readers
+
+    def entry(self, position: int, source_unit: int) -> int | None:
+        """The entry of the kernel that lies on a unit of the source; None if the window misses it."""
+        number, row, column = self.source.place(source_unit)
+        top, left = (self.stride * at - self.padding for at in divmod(position, self.result(1).width))
+        if 0 <= row - top < self.kernel and 0 <= column - left < self.kernel:
+            return (number * self.kernel + row - top) * self.kernel + column - left
+        return None
+
+    def pool(self, unit: int) -> Indices:
+        """The units that a subsampling unit sums up: its window on its own map."""
+        number, position = divmod(unit, self.patches.shape[1])
+        return self.patches[number * self.kernel**2 : (number + 1) * self.kernel**2, position]
+
+    def check(self, layer: int, maps: int) -> None:
+        _, height, width = self.source
+        sizes = {"number": layer, "kernel": self.kernel, "height": height, "width": width}
+        if min(self.result(1)) < 1:
+            raise Refusal(
+                "The {kernel} × {kernel} window of layer {number} does not fit on the "
+                "{height} × {width} maps that reach it.",
+                **sizes,
+            )
+        count = max(maps, self.source.maps * self.kernel**2) * self.result(1).positions
+        if count > MAX_MAP_NUMBERS:
+            raise Refusal(
+                "Layer {number} would hold {count:,} numbers for each example; the limit is {limit:,}. "
+                "Use fewer maps, a smaller window or a larger stride.",
+                number=layer,
+                count=count,
+                limit=MAX_MAP_NUMBERS,
+            )
+        if (self.patches == OUTSIDE).all(axis=1).any():
+            raise Refusal(
+                "On {height} × {width} maps, part of the {kernel} × {kernel} kernel of layer {number} "
+                "would only ever lie on the padding. Use a smaller kernel or stride.",
+                **sizes,
+            )
+
+
+# So that equal windows share their tables.
+windows_on = lru_cache(maxsize=64)(Windows)

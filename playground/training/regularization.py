@@ -1,0 +1,79 @@
+"""The settings of all penalties, and the terms of the objective that they come to."""
+
+import numpy as np
+from msgspec import Struct
+
+from playground.data.dataset import Dataset
+from playground.data.transformations import TangentKind
+from playground.messages import Refusal
+from playground.network.architecture import BIAS, MIXTURE
+from playground.network.heads import Head
+from playground.network.layout import WeightLayout
+from playground.network.network import Network
+from playground.training.penalties import L1, L2, LayerDecay, Penalty
+from playground.training.slope_penalties import TangentPropagation, Tikhonov
+from playground.training.soft_sharing import SoftSharing
+
+MAX_STRENGTH = 1e6
+
+
+class LayerPrior(Struct, frozen=True, order=True, array_like=True):
+    """λ for the weights that lead into a layer, and for its biases."""
+
+    layer: int
+    weights: float = 0.0
+    biases: float = 0.0
+
+
+class Regularization(Struct, frozen=True, forbid_unknown_fields=True):
+    l2: float = 0.0
+    l1: float = 0.0
+    # Whether L2, L1 and soft sharing take in the biases. PRML does; NNDL does not.
+    biases: bool = False
+    # The consistent prior. A layer that is not listed has none.
+    layers: tuple[LayerPrior, ...] = ()
+    # Soft weight sharing. It needs a mixture, which is `Architecture.components`.
+    sharing: float = 0.0
+    tangent: float = 0.0
+    # Those that mean nothing for the data are passed over.
+    tangent_kinds: tuple[TangentKind, ...] = ("rotation",)
+    tikhonov: float = 0.0
+
+    def prior_of(self, layer: int) -> LayerPrior:
+        return next((prior for prior in self.layers if prior.layer == layer), LayerPrior(layer))
+
+    def check(self) -> None:
+        per_layer = [strength for prior in self.layers for strength in (prior.weights, prior.biases)]
+        strengths = (self.l1, self.l2, self.sharing, self.tangent, self.tikhonov, *per_layer)
+        if not all(0 <= strength <= MAX_STRENGTH for strength in strengths):
+            raise Refusal("A penalty's strength must be between 0 and 1,000,000.")
+
+
+def _in_force(terms: list[Penalty]) -> tuple[Penalty, ...]:
+    return tuple(term for term in terms if term.strengths.any())
+
+
+def weight_penalties(settings: Regularization, layout: WeightLayout) -> tuple[Penalty, ...]:
+    """A shared weight counts once; frozen weights and an activation's learned parameter do not count."""
+    sources = layout.weight_sources
+    penalized = 1.0 * (sources >= (BIAS if settings.biases else 0))
+    by_layer = np.zeros(layout.size)
+    for prior in settings.layers:
+        is_in_layer = layout.weight_layers == prior.layer
+        by_layer[is_in_layer & (sources >= 0)] = prior.weights
+        by_layer[is_in_layer & (sources == BIAS)] = prior.biases
+    terms: list[Penalty] = [L2(settings.l2 * penalized), L1(settings.l1 * penalized), LayerDecay(by_layer)]
+    if layout.blocks[-1].source == MIXTURE:
+        terms.append(SoftSharing(settings.sharing * penalized, layout))
+    return _in_force(terms)
+
+
+def penalties(
+    settings: Regularization, network: Network, head: Head, dataset: Dataset
+) -> tuple[Penalty, ...]:
+    everywhere, terms = np.ones(network.layout.size), list[Penalty]()
+    if kinds := tuple(kind for kind in settings.tangent_kinds if kind in dataset.space.kinds):
+        terms.append(TangentPropagation(settings.tangent * everywhere, network, head, dataset, kinds))
+    if dataset.numeric_inputs:
+        terms.append(Tikhonov(settings.tikhonov * everywhere, network, head, dataset))
+    return weight_penalties(settings, network.layout) + _in_force(terms)

@@ -1,0 +1,1 @@
+"""The invariance page of the Regularize view."""

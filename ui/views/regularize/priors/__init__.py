@@ -1,0 +1,1 @@
+"""The priors page of the Regularize view."""

@@ -1,0 +1,1 @@
+"""The sharing page of the Regularize view."""

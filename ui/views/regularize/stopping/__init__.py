@@ -1,0 +1,1 @@
+"""The stopping page of the Regularize view."""

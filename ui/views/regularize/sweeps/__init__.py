@@ -1,0 +1,1 @@
+"""The sweeps page of the Regularize view."""
