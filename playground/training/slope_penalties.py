@@ -82,6 +82,7 @@ class SlopePenalty:
         outputs = self.head.output(tape.nodes[-1])
         if seeds is None and (seeds := tangent_of(outputs, moving)) is None:
             seeds = np.zeros(outputs.shape)
+        seeds = np.broadcast_to(seeds, np.broadcast_shapes(seeds.shape, outputs.shape))
         gradient = self.network.backward(tape, self.head.pull_back(outputs, seeds))
         tangent = tangent_of(gradient, moving)
         return np.zeros(gradient.shape) if tangent is None else tangent

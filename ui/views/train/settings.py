@@ -33,6 +33,8 @@ class Settings(QWidget):
             tr("Penalize the biases too"), lambda on: state.edit_settings("regularization", biases=on)
         )
         self.biases.setToolTip(tr("PRML includes the biases in the penalties; NNDL leaves them out."))
+        self.more_penalties = button(tr("More penalties…"), lambda: state.look(view="regularize"))
+        self._penalties = label(look="small", wrap=True)
         self.scheme = Choice(tr("Drawn by"), translated(SCHEME_LABELS))
         self.scheme.chosen.connect(lambda scheme: draw_weights(scheme=scheme))
         self.width_ = NumberChoice(tr("Standard deviation"), (0.01, 0.1, 0.3, 0.5, 1, 3, 10))
@@ -55,6 +57,8 @@ class Settings(QWidget):
                 labeled(tr("Output function and error"), self.head),
                 labeled(tr("L1 penalty"), self.l1),
                 self.biases,
+                self._penalties,
+                self.more_penalties,
             ),
             Section(
                 theme,
@@ -79,6 +83,10 @@ class Settings(QWidget):
         self.head.show_value(experiment.head_for(dataset.task))
         self.l1.show_value(experiment.regularization.l1)
         self.biases.setChecked(experiment.regularization.biases)
+        terms = ", ".join(names.penalty_names(frame.project))
+        self._penalties.setText(
+            tr("Penalties: {terms}", terms=terms) if terms else tr("No penalty is switched on")
+        )
         self.scheme.show_value(experiment.initialization.scheme)
         self.width_.show_value(experiment.initialization.width)
         self._width_row.setVisible(experiment.initialization.scheme == "gaussian")
