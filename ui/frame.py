@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, convert, structs
 from playground.analysis.assessment import Assessment, assess
 from playground.analysis.scene import Scene, portray
 from playground.analysis.stops import Stop, Stride
-from playground.analysis.walk import Walk, trace_example, walk_to
+from playground.analysis.walk import Walk, example_of, trace_example, walk_to
 from playground.data.dataset import Point
 from playground.lessons import Lesson
 from playground.project import Project
@@ -90,7 +90,8 @@ def compose(document: Document, options: Options, previous: Frame | None = None)
         return Frame(
             document, options, output, portray(project, options.plane, walk.trace.inputs, output), None, walk
         )
-    scene = portray(project, options.plane, None, output, options.show_units)
+    image = example_of(project, options.example)[0] if project.dataset.image else None
+    scene = portray(project, options.plane, image, output, options.show_units)
     if options.view != "train":
         return Frame(document, options, output, scene, None, None)
     # Like the error curves, the scores are renewed once an epoch: on a long table they cost as much as one.

@@ -1,12 +1,16 @@
 """What layers, units and links are called on the screen."""
 
+from playground.data.dataset import PARTS, Dataset
 from playground.experiment import TASK_HEADS
+from playground.messages import mark
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS
 from playground.project import Project
 
 from .text import short, tr
+
+SUBSAMPLING_LABELS = {"average": mark("average"), "maximum": mark("maximum")}
 
 
 def layer_name(project: Project, layer: int) -> str:
@@ -15,10 +19,24 @@ def layer_name(project: Project, layer: int) -> str:
     return tr("Hidden {number}", number=layer) if layer else tr("Inputs")
 
 
+def layer_facts(project: Project, layer: int) -> tuple[str, str]:
+    """Its shape, and how many weights lead into it."""
+    architecture = project.network.architecture
+    size, shape = architecture.sizes[layer], architecture.shapes[layer]
+    if shape is None:
+        units = tr("1 unit") if size == 1 else tr("{count} units", count=size)
+    else:
+        units = " × ".join(map(str, shape if layer else shape[1:]))
+    count = int((project.network.layout.weight_layers == layer).sum())
+    return units, (_weights(count) if count else tr("no weights")) if layer else tr("pixels")
+
+
 def function_name(project: Project, layer: int) -> str:
     architecture = project.network.architecture
     if layer == architecture.depth:
         return tr(FUNCTION_LABELS[project.objective.head.function])
+    if layer and architecture.layer(layer).subsamples:
+        return tr(SUBSAMPLING_LABELS[architecture.layer(layer).kind])
     return tr(ACTIVATION_LABELS[architecture.layer(layer).activation]) if layer else ""
 
 
@@ -37,8 +55,22 @@ def output_labels(project: Project) -> list[str]:
     return [name if dataset.task == "regression" else f"p({name})" for name in dataset.output_names]
 
 
+def map_name(layer: int, number: int) -> str:
+    return tr("map {map} of hidden layer {layer}", map=number + 1, layer=layer) if layer else tr("the image")
+
+
+def example_name(dataset: Dataset, row: int) -> str:
+    part = next(part for part, rows in dataset.rows.items() if row in rows)
+    return tr("{part} example {number}", part=tr(PARTS[part]), number=row + 1)
+
+
 def unit_name(project: Project, unit: Unit) -> str:
     layer, number = unit
+    if shape := project.network.architecture.shapes[layer]:
+        on, row, column = (index + 1 for index in shape.place(number))
+        if layer == 0:
+            return tr("pixel ({row}, {column})", row=row, column=column)
+        return tr("unit ({row}, {column}) of {map}", row=row, column=column, map=map_name(layer, on - 1))
     if layer == 0:
         return project.dataset.feature_names[number]
     if layer < project.network.architecture.depth:
@@ -56,13 +88,24 @@ def link_name(project: Project, link: Link) -> str:
     if link.source == MIXTURE:
         parts = (tr("mean of component {n}"), tr("log width of component {n}"), tr("logit of component {n}"))
         return parts[link.source_unit].format(n=link.unit + 1)
-    target = unit_name(project, (link.layer, link.unit))
-    if project.network.architecture.layer(link.layer).pieces > 1:
+    architecture = project.network.architecture
+    windows, (on, position) = (
+        architecture.windows(link.layer),
+        divmod(link.unit, architecture.positions(link.layer)),
+    )
+    # All units of a map share their weights, so these are named after the map.
+    target = map_name(link.layer, on) if windows else unit_name(project, (link.layer, link.unit))
+    if architecture.layer(link.layer).pieces > 1:
         target = tr("{unit}, piece {piece}", unit=target, piece=link.piece + 1)
     if link.source == BIAS:
         return tr("bias of {unit}", unit=target)
     if link.source == ACTIVATION_PARAMETER:
         return tr("{parameter} of {unit}", parameter=parameter_letter(project, link.layer), unit=target)
+    if windows and (entry := windows.entry(position, link.source_unit)) is not None:
+        source, place = divmod(entry, windows.kernel**2)
+        row, column = (index + 1 for index in divmod(place, windows.kernel))
+        words = tr("kernel entry ({row}, {column}) of {map}", row=row, column=column, map=target)
+        return words if windows.source.maps == 1 else tr("{entry}, on map {map}", entry=words, map=source + 1)
     return f"{unit_name(project, (link.source, link.source_unit))} → {target}"
 
 
@@ -74,6 +117,18 @@ def penalty_names(project: Project) -> list[str]:
     ]
 
 
+def _weights(count: int) -> str:
+    return tr("1 weight") if count == 1 else tr("{count:,} weights", count=count)
+
+
 def shape_summary(project: Project) -> str:
-    sizes, count = "–".join(map(str, project.network.architecture.sizes)), project.weights.size
-    return sizes + " · " + (tr("1 weight") if count == 1 else tr("{count:,} weights", count=count))
+    architecture = project.network.architecture
+    layers = [
+        "×".join(map(str, shape if layer else shape[1:])) if shape else str(size)
+        for layer, (size, shape) in enumerate(zip(architecture.sizes, architecture.shapes, strict=True))
+    ]
+    mixture = int((project.network.layout.weight_sources == MIXTURE).sum())
+    text = (
+        (" – " if architecture.image else "–").join(layers) + " · " + _weights(project.weights.size - mixture)
+    )
+    return text + " + " + tr("{count} mixture parameters", count=mixture) if mixture else text

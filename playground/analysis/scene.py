@@ -1,4 +1,4 @@
-"""What the network and each of its units compute over one input, or over a plane of two."""
+"""What the network and each of its units compute over one input, over a plane of two, or for one image."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -6,9 +6,11 @@ from functools import lru_cache
 import contourpy
 import numpy as np
 
-from playground.arrays import Array
+from playground.arrays import Array, Mask
 from playground.data.dataset import Dataset
+from playground.data.drawing import pen_of
 from playground.data.generators import Generated, mixture_posterior
+from playground.network.architecture import Architecture, Unit
 from playground.project import Project
 
 _CURVE_POINTS = 241
@@ -19,6 +21,8 @@ _MOST_OVERLAID_UNITS = 12
 
 @dataclass(frozen=True)
 class Scene:
+    """Of an image no input varies: `outputs` and `unit_maps` have one number for each unit."""
+
     # The inputs that vary, and their values in the user's units. The others are held at `anchor`.
     inputs: tuple[int, ...]
     axes: tuple[Array, ...]
@@ -33,6 +37,9 @@ class Scene:
     optimal_boundary: Array | None = None
     # One input: the last hidden layer's activities. Two: where each first-layer net input is 0.
     unit_lines: tuple[Array, ...] = ()
+    # Of an image: its pixels in the user's units, and each layer's activities.
+    pixels: Array | None = None
+    activities: tuple[Array, ...] = ()
 
 
 def varying_inputs(dataset: Dataset, wanted: tuple[int, int] | None) -> tuple[int, ...]:
@@ -93,6 +100,33 @@ def _signed_unit_range(maps: Array) -> Array:
     return scaled
 
 
+def receptive_field(architecture: Architecture, unit: Unit) -> dict[int, Mask]:
+    """For a unit of a map and each layer before it, which units can change it, `[map, row, column]`."""
+    field, units = {}, {unit[1]}
+    for layer in range(unit[0], -1, -1):
+        shape = architecture.shapes[layer]
+        assert shape is not None
+        field[layer] = np.isin(np.arange(shape.size), list(units)).reshape(shape)
+        if layer:
+            units = architecture.fed_by(layer, units)
+    return field
+
+
+def _portray_image(project: Project, pixels: Array, output: int) -> Scene:
+    dataset, network = project.dataset, project.network
+    with np.errstate(all="ignore"):
+        nodes = network.forward(project.weights, dataset.network_inputs(pixels[None])).nodes
+        outputs = project.objective.head.output(nodes[-1])
+    layers = [*(nodes[node] for node in network.activity_node.values()), outputs]
+    activities = tuple(np.nan_to_num(values[:, 0]) for values in layers)
+    shades = [values / max(np.abs(values).max(), 1.0) for values in activities]
+    shades[0] = pen_of(dataset).shares(pixels).ravel()
+    in_user_units = dataset.target_scaling.undo(activities[-1])
+    return Scene(
+        (), (), in_user_units, shades, _color_range(project, output), None, None, (), pixels, activities
+    )
+
+
 def portray(
     project: Project,
     wanted_inputs: tuple[int, int] | None = None,
@@ -102,10 +136,12 @@ def portray(
 ) -> Scene:
     """Inputs that do not vary are held at `anchor`, or else at their training mean."""
     dataset, network = project.dataset, project.network
+    held = dataset.input_means if anchor is None else anchor
+    if dataset.image:
+        return _portray_image(project, held, output)
     inputs = varying_inputs(dataset, wanted_inputs)
     is_curve = len(inputs) == 1
     points = _CURVE_POINTS if is_curve else _COARSE_GRID if project.weights.size > _MANY_WEIGHTS else _GRID
-    held = dataset.input_means if anchor is None else anchor
     axes, rows, features = _grid(dataset, inputs, tuple(held), points)
     nodes = network.forward(project.weights, features).nodes
     outputs = project.objective.head.output(nodes[-1])

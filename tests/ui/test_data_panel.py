@@ -36,7 +36,8 @@ def test_every_thumbnail_opens_and_trains_in_both_kinds_of_plot(app):
         assert [other for other, widget in data.thumbnails.items() if widget.isChecked()] == [name]
         start = app.project
         is_regression = start.dataset.task == "regression"
-        figures = [card.plot, card.against_actual if is_regression else card.confusion]
+        picture = card.image if start.dataset.image else card.plot
+        figures = [picture, card.against_actual if is_regression else card.confusion]
         for _ in figures:
             app.step_epochs(1)
             assert card.figure is figures[card.mode.currentIndex()]

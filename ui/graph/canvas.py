@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
@@ -16,6 +17,7 @@ from ..text import fixed, tr
 from ..theme import Theme
 from ..widgets.figure import Figure
 from .geometry import Column, Geometry, Spacing, arrange_column
+from .kernels import Strip, arrange_strip, fitted
 from .links import draw_pill, pill_box
 
 _ZOOM_STEP = 1.5
@@ -23,6 +25,10 @@ _MOST_UNITS_ON_PAPER = 24
 # Room under the last unit for what is written there.
 _FOOT = 8
 _LONGEST_NAME = 150
+# And for each layer's shape and count of weights, in a network on images.
+_FACT_HEIGHT = 14
+# What a layer needs beyond `column_width` if several maps feed it, each through a kernel.
+_ROOM_FOR_KERNELS = 50
 
 
 @lru_cache(maxsize=16)
@@ -35,6 +41,9 @@ class GraphCanvas(Figure):
     """Subclasses say how large a unit is, and draw the units and links."""
 
     spacing = Spacing(26, 130)
+    map_spacing = Spacing(34, 110)
+    # The longer side of the input image, and at most that of a feature map.
+    image_side, map_side = 80, 72
     header_height = 26
     # The size has changed, and the units have moved with it.
     arranged = Signal()
@@ -53,6 +62,14 @@ class GraphCanvas(Figure):
 
     def unit_size(self, layer: int, pitch: float) -> QSizeF:
         raise NotImplementedError
+
+    def map_size(self, layer: int, pitch: float) -> QSizeF:
+        architecture, px = self.project.network.architecture, self.theme.px
+        shape = architecture.shapes[layer]
+        assert shape is not None
+        side = min(pitch - px(5), px(self.map_side if layer else self.image_side))
+        is_subsampled = layer > 0 and architecture.layer(layer).subsamples
+        return fitted(shape[1:], 0.8 * side if is_subsampled else side)
 
     def column_width(self) -> float:
         """The least distance between layers."""
@@ -75,10 +92,11 @@ class GraphCanvas(Figure):
         self.frame = frame
         self.title = tr("Network")
         self._zoomed_height = min(self._zoomed_height, self._open_height())
-        width = sum(self.side_margins()) + self.column_width() * self.project.network.architecture.depth
-        self.setMinimumSize(round(width), max(self._zoomed_height, self.theme.px(self.header_height + 110)))
+        width = sum(self.side_margins()) + sum(self._least_steps())
+        height = self.theme.px(self.header_height + self._foot() + 102)
+        self.setMinimumSize(round(width), max(self._zoomed_height, height))
         if self.pointed is not None:
-            self.hovered.emit(self._describe(self.pointed))
+            self.hovered.emit(self.describe(self.pointed))
         self.update()
 
     @property
@@ -90,30 +108,65 @@ class GraphCanvas(Figure):
             self._layout = (key, self._arrange())
         return self._layout[1]
 
+    def _foot(self) -> int:
+        return _FOOT + (2 * _FACT_HEIGHT if self.project.dataset.image else 0)
+
+    def _least_steps(self) -> list[float]:
+        architecture, width = self.project.network.architecture, self.column_width()
+        return [
+            width + self.theme.px(_ROOM_FOR_KERNELS)
+            if shape and shape.maps > 1 and not architecture.layer(layer).subsamples
+            else width
+            for layer, shape in enumerate(architecture.shapes[:-1], 1)
+        ]
+
+    def _contents(self) -> list[tuple[int, Spacing]]:
+        """For each layer, how many units or maps it has, and the height that each takes."""
+        architecture = self.project.network.architecture
+        return [
+            (shape.maps, self.map_spacing) if shape else (size, self.spacing)
+            for size, shape in zip(architecture.sizes, architecture.shapes, strict=True)
+        ]
+
     def _arrange(self) -> Geometry:
-        network, scale = self.project.network, self.theme.scale
-        area = QRectF(self.rect()).adjusted(0, self.theme.px(self.header_height), 0, -self.theme.px(_FOOT))
+        network, px, scale = self.project.network, self.theme.px, self.theme.scale
+        architecture, steps = network.architecture, self._least_steps()
+        area = QRectF(self.rect()).adjusted(0, px(self.header_height), 0, -px(self._foot()))
         left, right = self.side_margins()
-        depth = network.architecture.depth
-        step = min((area.width() - left - right) / depth, self.theme.px(420))
-        left += (area.width() - left - right - step * depth) / 2
-        spacing = Spacing(self.spacing.least * scale, self.spacing.most * scale)
-        columns, boxes = [], {}
-        for layer, size in enumerate(network.architecture.sizes):
-            column = arrange_column(left + step * layer, size, area, spacing, self.focus(layer))
+        stretch = min((area.width() - left - right) / sum(steps), px(420) / max(steps))
+        left += (area.width() - left - right - stretch * sum(steps)) / 2
+        columns: list[Column] = []
+        boxes: dict[Unit, QRectF] = {}
+        maps: dict[tuple[int, int], QRectF] = {}
+        strips: dict[tuple[int, int], Strip] = {}
+        places, last_edge = accumulate((stretch * step for step in steps), initial=left), 0.0
+        for layer, (x, (count, spacing)) in enumerate(zip(places, self._contents(), strict=True)):
+            focus = self.focus(layer) // architecture.positions(layer)
+            column = arrange_column(
+                x, count, area, Spacing(spacing.least * scale, spacing.most * scale), focus
+            )
             columns.append(column)
-            for unit, y in column.heights.items():
-                boxes[layer, unit] = box = QRectF(QPointF(), self.unit_size(layer, column.pitch))
-                box.moveCenter(QPointF(column.x, y))
-        return Geometry(network, columns, boxes)
+            has_maps = architecture.shapes[layer] is not None
+            size = (self.map_size if has_maps else self.unit_size)(layer, column.pitch)
+            for number, y in column.heights.items():
+                (maps if has_maps else boxes)[layer, number] = box = QRectF(QPointF(), size)
+                box.moveCenter(QPointF(x, y))
+                if has_maps:
+                    box.moveTopLeft(QPointF(box.topLeft().toPoint()))  # So that its cells are equal.
+                if layer and architecture.shapes[layer - 1] and not architecture.layer(layer).subsamples:
+                    room = QSizeF(0.68 * (box.left() - last_edge), min(column.pitch - px(6), px(64)))
+                    source = self.focus(layer - 1) // architecture.positions(layer - 1)
+                    strips[layer, number] = arrange_strip(network, layer, number, box, room, scale, source)
+            last_edge = x + size.width() / 2
+        return Geometry(network, columns, boxes, maps, strips)
 
     def paper_size(self) -> QSize:
-        sizes = self.project.network.architecture.sizes
-        width = sum(self.side_margins()) + 1.7 * self.column_width() * (len(sizes) - 1)
+        width = sum(self.side_margins()) + 1.7 * sum(self._least_steps())
         height = max(
-            96 * min(max(sizes), 5), self.spacing.least * (min(max(sizes), _MOST_UNITS_ON_PAPER) + 1), 240
+            max(96 * min(count, 5), spacing.least * (min(count, _MOST_UNITS_ON_PAPER) + 1), 240)
+            for count, spacing in self._contents()
         )
-        return QSize(round(max(width, 560)), round(self.header_height + height))
+        return QSize(round(max(width, 560)), round(self.header_height + height + self._foot() - _FOOT))
 
     def slots(self) -> Array:
         """The number to draw for each link."""
@@ -159,7 +212,7 @@ class GraphCanvas(Figure):
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         geometry = self.places
         self.draw_network(painter, geometry)
-        step = geometry.columns[1].x - geometry.columns[0].x
+        step = min(after.x - before.x for before, after in pairwise(geometry.columns))
         for layer, column in enumerate(geometry.columns):
             reach = min(step / 2, column.x, self.width() - column.x)
             self.write(
@@ -168,6 +221,13 @@ class GraphCanvas(Figure):
                 self.layer_title(layer, 2 * reach),
                 12,
             )
+            if self.project.dataset.image:
+                height = self.theme.px(_FACT_HEIGHT)
+                for line, text in enumerate(names.layer_facts(self.project, layer)):
+                    place = QRectF(
+                        column.x - reach, self.height() - (2 - line) * height - 2, 2 * reach, height
+                    )
+                    self.write(painter, place, text, 11, "muted" if line else "ink")
             if column.left_out:
                 draw_pill(
                     painter, self.theme, *self._left_out_pill(column), ink="muted", fill="ground", size=10.5
@@ -191,10 +251,8 @@ class GraphCanvas(Figure):
 
     def _open_height(self) -> int:
         """Tall enough to show every unit."""
-        widest_layer = max(self.project.network.architecture.sizes)
-        return math.ceil(
-            self.theme.scale * (self.header_height + _FOOT + 2 + widest_layer * self.spacing.least)
-        )
+        tallest = max(count * spacing.least for count, spacing in self._contents())
+        return math.ceil(self.theme.scale * (self.header_height + self._foot() + 2 + tallest))
 
     def zoom(self, steps: float) -> None:
         """Make the drawing taller, so that more of a wide layer is shown; it then scrolls."""
@@ -207,7 +265,7 @@ class GraphCanvas(Figure):
     def thing_at(self, point: QPointF) -> Unit | Link | None:
         return self.places.unit_at(point) or self.places.link_at(point, self.theme.px(5))
 
-    def _describe(self, thing: Unit | Link) -> str:
+    def describe(self, thing: Unit | Link) -> str:
         if not isinstance(thing, Link):
             name, bias = names.unit_name(self.project, thing), Link(*thing, BIAS)
             if not self.project.network.architecture.has(bias):
@@ -223,7 +281,7 @@ class GraphCanvas(Figure):
     def _point_at(self, thing: Unit | Link | None) -> None:
         if thing != self.pointed:
             self.pointed = thing
-            self.hovered.emit("" if thing is None else self._describe(thing))
+            self.hovered.emit("" if thing is None else self.describe(thing))
             self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -1,4 +1,4 @@
-"""The network with each unit drawn as the function that it computes."""
+"""The network with each unit drawn as the function that it computes, or on images as its activity."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -15,13 +15,16 @@ from ..text import fixed, tr
 from ..widgets.colors import UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
 from ..widgets.legend import Key
 from .canvas import GraphCanvas
+from .close_up import draw_card, draw_kernel_card
 from .geometry import Geometry
+from .image_network import describe_activity, draw_activity, draw_images
 from .links import draw_links, draw_tie_marks
 
 _LARGEST_UNIT = 62
 _LABEL_HEIGHT = 16
 # With less height than this for each unit, what is written under the units has no room.
 _PITCH_FOR_LABELS = 42
+_LARGEST_ACTIVITY = 36
 
 
 class FunctionGraph(GraphCanvas):
@@ -35,12 +38,21 @@ class FunctionGraph(GraphCanvas):
         keys = self.outer_keys = [
             Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)
         ]
-        if len(frame.project.dataset.input_names) > 2:
+        if self._is_on_images:
+            self.caption = tr(
+                "Maps show the activities for one image; the small squares before them are weights."
+            )
+        elif len(frame.project.dataset.input_names) > 2:
             keys.append(Key(tr("the squares show a slice through two inputs"), "text"))
         if frame.project.network.architecture.frozen:
-            keys.append(Key(tr("frozen (≡ for a bias)"), "dashed", self.theme.hex("muted")))
+            words = tr("frozen (≡ bias, slashed cell)") if self._is_on_images else tr("frozen (≡ for a bias)")
+            keys.append(Key(words, "dashed", self.theme.hex("muted")))
         if frame.project.network.architecture.tied:
             keys.append(Key(tr("same letter: one shared weight"), "text"))
+
+    @property
+    def _is_on_images(self) -> bool:
+        return self.project.dataset.image is not None
 
     def numbers(self) -> Columns:
         layout = self.project.network.layout
@@ -62,6 +74,12 @@ class FunctionGraph(GraphCanvas):
         return self.widest(self.project.dataset.feature_names) > self.theme.px(26)
 
     def unit_size(self, layer: int, pitch: float) -> QSizeF:
+        if self._is_on_images:
+            is_labeled = layer < self.project.network.architecture.depth and self._has_labels(pitch)
+            room = pitch - self.theme.px(4 + is_labeled * self._label_lines(layer) * _LABEL_HEIGHT)
+            return QSizeF(
+                self.theme.px(_LARGEST_ACTIVITY), min(round(room), self.theme.px(_LARGEST_ACTIVITY))
+            )
         below = self._label_lines(layer) * _LABEL_HEIGHT + 5 if layer and self._has_labels(pitch) else 5
         side = min(pitch - self.theme.px(below + 0.1 * pitch), self.theme.px(_LARGEST_UNIT))
         if layer == 0 and self._has_long_input_names():
@@ -70,9 +88,12 @@ class FunctionGraph(GraphCanvas):
         return QSizeF(side, side)
 
     def column_width(self) -> float:
-        return self.theme.px(88)
+        return self.theme.px(112 if self._is_on_images else 88)
 
     def side_margins(self) -> tuple[float, float]:
+        if self._is_on_images:
+            beside = max(self.widest(self.project.dataset.output_names), self.theme.px(66))
+            return self.theme.px(self.image_side / 2 + 4), self.theme.px(_LARGEST_ACTIVITY / 2 + 6) + beside
         half_unit = 18 if self._has_long_input_names() else _LARGEST_UNIT / 2
         return self.widest(self.project.dataset.feature_names) + self.theme.px(half_unit + 6), self.theme.px(
             56
@@ -86,11 +107,24 @@ class FunctionGraph(GraphCanvas):
         draw_links(painter, self.theme, geometry, weights, (geometry.number_of[link] for link in lit), 1.0)
         draw_tie_marks(painter, self.theme, geometry)
         slots = self.slots()
+        if self._is_on_images:
+            draw_images(painter, self, slots)
         for unit, box in geometry.boxes.items():
-            self._draw_function(painter, box, unit, unit == pointed)
+            if self._is_on_images:
+                draw_activity(painter, self, box, unit)
+            else:
+                self._draw_function(painter, box, unit, unit == pointed)
+        for unit in geometry.items:
             self._draw_labels(painter, unit, slots)
-        if isinstance(pointed, tuple) and pointed in geometry.boxes:
+        if isinstance(pointed, Link):
+            draw_kernel_card(painter, self, pointed, slots)
+        elif pointed in geometry.boxes and not self._is_on_images:
             self.draw_enlarged(painter, pointed)
+
+    def describe(self, thing: Unit | Link) -> str:
+        if isinstance(thing, Link) or not self._is_on_images:
+            return super().describe(thing)
+        return describe_activity(self, thing, self._digits())
 
     def _lit_links(self, geometry: Geometry, pointed: Unit | Link) -> list[Link]:
         if isinstance(pointed, Link):
@@ -134,9 +168,11 @@ class FunctionGraph(GraphCanvas):
     def labels(self, unit: Unit) -> list[tuple[QRectF, list[Link]]]:
         """The lines of numbers under a unit: where each is, and the weights that it gives."""
         places, (layer, number) = self.places, unit
-        if layer == 0 or not self._has_labels(places.columns[layer].pitch):
+        architecture, box, px = places.network.architecture, places.items[unit], self.theme.px
+        is_beside = self._is_on_images and (layer == architecture.depth or unit not in places.boxes)
+        if layer == 0 or not (is_beside or self._has_labels(places.columns[layer].pitch)):
             return []
-        settings, box = places.network.architecture.layer(layer), places.boxes[unit]
+        settings = architecture.layer(layer)
         lines = (
             [[Link(layer, number, BIAS, 0, piece) for piece in range(settings.pieces)]]
             if settings.bias
@@ -144,12 +180,19 @@ class FunctionGraph(GraphCanvas):
         )
         if settings.learns_parameter:
             lines.append([Link(layer, number, ACTIVATION_PARAMETER)])
-        width, height = self.theme.px(100 if settings.pieces > 1 else 72), self.theme.px(_LABEL_HEIGHT)
+        width, height = px(100 if settings.pieces > 1 else 72), px(_LABEL_HEIGHT)
         left, top = box.center().x() - width / 2, box.bottom() + 2
+        if is_beside and layer == architecture.depth:
+            left, top, height = box.right() + px(5), box.center().y(), px(13)
+        elif is_beside:
+            left, top = box.right() + px(3), box.center().y() - height
+            width = min(width, places.left_edge(layer + 1) - left)
+        elif self._is_on_images:
+            left = box.left() - px(4)  # Clear of its kernels.
         return [(QRectF(left, top + height * line, width, height), links) for line, links in enumerate(lines)]
 
     def thing_at(self, point: QPointF) -> Unit | Link | None:
-        for unit in self.places.boxes:
+        for unit in self.places.items:
             for place, links in self.labels(unit):
                 if place.contains(point):
                     return links[
@@ -158,8 +201,9 @@ class FunctionGraph(GraphCanvas):
         return super().thing_at(point)
 
     def _draw_labels(self, painter: QPainter, unit: Unit, slots: Array) -> None:
-        box, px, network = self.places.boxes[unit], self.theme.px, self.project.network
-        if unit[0] == 0:
+        box, px, network = self.places.items[unit], self.theme.px, self.project.network
+        align = Qt.AlignmentFlag.AlignLeft if self._is_on_images else Qt.AlignmentFlag.AlignHCenter
+        if unit[0] == 0 and not self._is_on_images:
             name, is_long = self.project.dataset.feature_names[unit[1]], self._has_long_input_names()
             place = QRectF(0, box.top(), box.left() - px(5), box.height())
             self.write(
@@ -170,32 +214,24 @@ class FunctionGraph(GraphCanvas):
             values = ", ".join(fixed(round(slots[network.layout.slot(link)], 2), 2) for link in links)
             is_frozen = network.layout.weight_number(links[0]) is None
             ink = "ink" if self.pointed in links else "muted"
-            self.write(
-                painter, place, f"{self.label_prefix}{letter} {'≡' if is_frozen else '='} {values}", 11, ink
-            )
+            text = f"{self.label_prefix}{letter} {'≡' if is_frozen else '='} {values}"
+            self.write(painter, place, text, 10 if self._is_on_images else 11, ink, align=align)
         is_named_output = unit[0] == network.architecture.depth and network.architecture.outputs > 1
-        if is_named_output and self._has_labels(self.places.columns[-1].pitch):
+        if unit[0] == network.architecture.depth and self._is_on_images:
+            place = QRectF(
+                box.right() + px(5), box.center().y() - px(13), self.width() - box.right() - px(5), px(14)
+            )
+            self.write(painter, place, self.project.dataset.output_names[unit[1]], 12, "ink", True, align)
+        elif is_named_output and self._has_labels(self.places.columns[-1].pitch):
             place = QRectF(
                 box.center().x() - px(54), box.top() - px(_LABEL_HEIGHT + 1), px(108), px(_LABEL_HEIGHT)
             )
             self.write(painter, place, self.project.dataset.output_names[unit[1]], 11.5, "ink")
 
     def draw_enlarged(self, painter: QPainter, unit: Unit) -> None:
-        """In the corner farthest from the unit, where it hides few of the unit's links."""
         assert self.frame is not None
-        px, visible = self.theme.px, QRectF(self.visibleRegion().boundingRect())
-        center, side = self.places.boxes[unit].center(), px(150)
-        card = QRectF(0, 0, side + px(16), side + px(34))
-        card.moveLeft(
-            visible.left() + 1 if center.x() > visible.center().x() else visible.right() - card.width() - 1
-        )
-        card.moveBottom(visible.bottom() - 1)
-        painter.setPen(self.theme.color("border"))
-        painter.setBrush(self.theme.color("card"))
-        painter.drawRoundedRect(card, px(8), px(8))
-        picture = QRectF(card.left() + px(8), card.top() + px(8), side, side)
-        self._draw_function(painter, picture, unit)
         axes = " × ".join(self.project.dataset.input_names[index] for index in self.frame.scene.inputs)
-        self.write(
-            painter, QRectF(picture.left(), picture.bottom(), side, px(24)), tr("over {axes}", axes=axes), 11
+        center, size = self.places.boxes[unit].center(), QSizeF(1, 1) * self.theme.px(150)
+        self._draw_function(
+            painter, draw_card(painter, self, center, size, tr("over {axes}", axes=axes)), unit
         )

@@ -53,13 +53,16 @@ class PredictionPlot(Plot):
         self.box.sigResized.connect(self._resize_points)
 
     def _resize_points(self) -> None:
-        if self.frame is not None:
+        if self.frame is not None and not self.message:
             self._show_points(self.frame)
 
     def present(self, frame: Frame) -> None:
         self.frame = frame
         scene, dataset = frame.scene, frame.project.dataset
         self.title, self.subtitle = tr("Prediction"), score_text(frame)
+        self.message = tr("An image has too many inputs for a curve or a map.") if dataset.image else ""
+        if self.message:
+            return
         is_map = len(scene.inputs) == 2
         self._map.setVisible(is_map)
         self._band.setVisible(False)

@@ -18,6 +18,8 @@ from ...widgets.controls import check_box, panel, row
 from ...widgets.figure import SwitchingCard
 from ...widgets.prediction import PredictionPlot
 from .comparison import AgainstActualPlot, ConfusionPlot
+from .image_prediction import ImagePrediction
+from .image_tools import ImageTools
 
 
 def _brushes(dataset: Dataset) -> dict[tuple[float, ...], str]:
@@ -42,7 +44,8 @@ class PredictionCard(SwitchingCard):
             ConfusionPlot(theme),
             AgainstActualPlot(theme),
         )
-        super().__init__(self.plot, self.confusion, self.against_actual)
+        self.image = ImagePrediction(theme)
+        super().__init__(self.plot, self.confusion, self.against_actual, self.image)
         self._state = state
         self.mode = Choice(tr("Kind of plot"), look="slim")
         self.mode.chosen.connect(lambda compare: state.look(compare=compare))
@@ -58,6 +61,12 @@ class PredictionCard(SwitchingCard):
         for widget in (self.mode, self.output, self.brush):
             self.tools.addWidget(widget, 1)
         self.tools.addWidget(self.units)
+        self.image_tools = ImageTools(theme, state)
+        self.tools.addWidget(self.image_tools)
+        self.image.drawn.connect(self.image_tools.show_pixels)
+        self.image.nudged.connect(self.image_tools.nudge)
+        self.image.cleared.connect(self.image_tools.clear)
+        self.image.class_chosen.connect(self.image_tools.show_class)
         self._slice_row = panel(row(*self.slice_axes, spacing=theme.px(6)))
         self.rows.insertWidget(2, self._slice_row)
         self.plot.clicked.connect(self._edit_points)
@@ -66,8 +75,9 @@ class PredictionCard(SwitchingCard):
     def present(self, frame: Frame) -> None:
         dataset = frame.project.dataset
         comparison = self.against_actual if dataset.task == "regression" else self.confusion
-        self.switch_to(comparison if frame.options.compare else self.plot)
+        self.switch_to(comparison if frame.options.compare else self.image if dataset.image else self.plot)
         super().present(frame)
+        self.image_tools.stepper.present(frame)
         if frame.assessment is not None and (test := frame.assessment.scores.get("test")):
             value = short(test.rmse or 0.0) if test.accuracy is None else percent(test.accuracy)
             self.subtitle.show_text(self.figure.subtitle + " · " + tr("test {value}", value=value))
@@ -80,17 +90,20 @@ class PredictionCard(SwitchingCard):
     def _show_controls(self, frame: Frame) -> None:
         dataset, compare = frame.project.dataset, frame.options.compare
         inputs, is_regression = len(dataset.input_names), dataset.task == "regression"
-        picture = {1: tr("Curve"), 2: tr("Map")}.get(inputs, tr("Slice"))
+        is_image = dataset.image is not None
+        picture = tr("Image") if is_image else {1: tr("Curve"), 2: tr("Map")}.get(inputs, tr("Slice"))
+        self.image_tools.setVisible(is_image and not compare)
         self.mode.offer({False: picture, True: tr("Against actual") if is_regression else tr("Confusion")})
         self.mode.show_value(compare)
-        self.output.setVisible(dataset.task != "multiclass" and len(dataset.output_names) > 1)
+        has_several = dataset.task != "multiclass" and len(dataset.output_names) > 1
+        self.output.setVisible(has_several and (compare or not is_image))
         self.output.offer(dict(enumerate(dataset.output_names)))
         self.output.show_value(frame.output)
         self.brush.setVisible(self._takes_clicks(frame.project) and inputs == 2 and not compare)
         self.brush.offer(_brushes(dataset) if self._takes_clicks(frame.project) else {})
-        self.units.setVisible(not compare and frame.project.network.architecture.depth > 1)
+        self.units.setVisible(not (compare or is_image) and frame.project.network.architecture.depth > 1)
         self.units.setChecked(frame.options.show_units)
-        self._slice_row.setVisible(inputs > 2 and not compare)
+        self._slice_row.setVisible(inputs > 2 and not (compare or is_image))
         for choice, index in zip(self.slice_axes, frame.scene.inputs, strict=False):
             choice.offer(dict(enumerate(dataset.input_names)))
             choice.show_value(index)

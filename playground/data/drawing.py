@@ -1,0 +1,84 @@
+"""Drawing on an image by hand, with a pen whose strokes come out like those of the data."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Dataset
+
+_MOST_MEASURED = 500
+# Along each side of a pixel. A pixel's value is the share of these that the pen has covered.
+_DOTS = 6
+# Strokes no wider than this lie on whole pixels, with no gray at their edges.
+_CRISP_WIDTH = 1.15
+
+
+@dataclass(frozen=True)
+class Pen:
+    image: tuple[int, int]
+    background: float
+    ink: float
+    # In pixels.
+    width: float
+    # Where the middle of the pen goes in most examples: left, top, right, bottom, in pixels.
+    extent: tuple[float, float, float, float]
+
+    @property
+    def blank(self) -> Array:
+        return np.full(self.image[0] * self.image[1], self.background)
+
+    def shares(self, pixels: Array) -> Array:
+        """0 for the background and 1 for full ink, `(..., rows, columns)`."""
+        shares = (pixels - self.background) / (self.ink - self.background)
+        return shares.clip(0, 1).reshape(*pixels.shape[:-1], *self.image)
+
+
+@lru_cache(maxsize=2)
+def pen_of(dataset: Dataset) -> Pen:
+    """Measured on the training images."""
+    assert dataset.image
+    background = dataset.space.background
+    marks = dataset.examples.inputs[dataset.rows["training"][:_MOST_MEASURED]] - background
+    strongest = np.take_along_axis(marks, np.abs(marks).argmax(axis=1)[:, None], axis=1)
+    strength = float(np.quantile(strongest, 0.5, method="lower")) or 1.0
+    inked = (marks / strength > 0.5).reshape(-1, *dataset.image)
+    # A stroke's area is its width times its length, and its outline is twice its length.
+    framed = np.pad(inked, ((0, 0), (1, 1), (1, 1)))
+    outline = sum(int(np.diff(framed, axis=axis).sum()) for axis in (1, 2))
+    width = max(2 * int(inked.sum()) / max(outline, 1), 1.0)
+    (left, right), (top, bottom) = (_span(inked.any(axis=axis), width) for axis in (1, 2))
+    return Pen(dataset.image, background, background + strength, width, (left, top, right, bottom))
+
+
+def _span(inked: Array, width: float) -> tuple[float, float]:
+    """`inked` is `(examples, pixels along one side)`."""
+    first, last = inked.argmax(axis=1), inked.shape[1] - inked[:, ::-1].argmax(axis=1)
+    return float(np.quantile(first, 0.25)) + width / 2, float(np.quantile(last, 0.75)) - width / 2
+
+
+class Stroke:
+    """One movement of the pen, or of an eraser. Places are (x, y) in pixels from the top left corner."""
+
+    def __init__(self, pen: Pen, under: Array, erases: bool = False) -> None:
+        self._pen, self._under, self._erases = pen, under, erases
+        self._dots = 1 if pen.width <= _CRISP_WIDTH else _DOTS
+        y, x = ((np.arange(side * self._dots) + 0.5) / self._dots for side in pen.image)
+        self._places = x + 1j * y[:, None]
+        self._covered = np.zeros(self._places.shape, bool)
+        self._last: complex | None = None
+
+    def reach(self, x: float, y: float) -> Array:
+        """Go on in a straight line, and give the image."""
+        pen, end = self._pen, complex(x, y)
+        start, self._last = end if self._last is None else self._last, end
+        along, offsets = end - start, self._places - start
+        share = ((offsets / along).real).clip(0, 1) if along else 0.0
+        self._covered |= np.abs(offsets - share * along) <= pen.width / 2
+        if self._dots == 1 and not along and 0 <= y < pen.image[0] and 0 <= x < pen.image[1]:
+            self._covered[int(y), int(x)] = True  # A click in a pixel's corner is far from every middle.
+        cover = self._covered.reshape(pen.image[0], self._dots, -1, self._dots).mean(axis=(1, 3)).ravel()
+        color = pen.background if self._erases else pen.ink
+        pixels: Array = self._under + cover * (color - self._under)
+        return pixels

@@ -1,0 +1,100 @@
+"""The controls that choose, clear and nudge the image that the network is shown."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from playground.analysis.walk import example_of
+from playground.arrays import Array, Indices
+from playground.data.dataset import Point
+from playground.data.drawing import pen_of
+
+from ...frame import Frame
+from ...state import State
+from ...text import tr
+from ...theme import Theme
+from ...widgets.controls import icon_button, row
+from ...widgets.number_field import NumberField
+from ...widgets.points import class_numbers
+
+
+class ExampleStepper(QWidget):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.number = NumberField(tr("Example"), 1, 1, look="size")
+        self.number.setFixedWidth(theme.px(48))
+        self.number.setToolTip(tr("The number of the example"))
+        self.number.entered.connect(lambda number: state.look(example=number - 1))
+        self.previous, self.next = (
+            icon_button(theme, icon, name, partial(self._step, step), size=22)
+            for icon, name, step in (
+                ("chevron-left", tr("Previous example"), -1),
+                ("chevron-right", tr("Next example"), 1),
+            )
+        )
+        self.setLayout(row(self.previous, self.number, self.next, spacing=0))
+
+    def _step(self, step: int) -> None:
+        example = self._state.options.example
+        current = self.number.value() - 1 if isinstance(example, Point) else example
+        self._state.look(example=(current + step) % self.number.maximum())
+
+    def present(self, frame: Frame) -> None:
+        if self._state.is_current:
+            self.number.blockSignals(True)
+            self.number.setMaximum(len(frame.project.dataset.row_ids))
+            self.number.blockSignals(False)
+            if (shown := example_of(frame.project, frame.options.example)[2]) is not None:
+                self.number.show_value(shown + 1)
+
+
+class ImageTools(QWidget):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        # The image before a run of nudges, their sum and their result: ink pushed over the edge comes back.
+        self._nudges: tuple[Array, Array, object] | None = None
+        self.stepper = ExampleStepper(theme, state)
+        self.clear_button = icon_button(
+            theme, "eraser", tr("Clear the image, to draw your own"), self.clear, size=24
+        )
+        self.nudge_buttons = {
+            side: icon_button(theme, f"arrow-{side}", name, partial(self.nudge, *step), size=22)
+            for side, name, step in (
+                ("left", tr("Nudge the image left"), (-1, 0)),
+                ("up", tr("Nudge the image up"), (0, 1)),
+                ("down", tr("Nudge the image down"), (0, -1)),
+                ("right", tr("Nudge the image right"), (1, 0)),
+            )
+        }
+        nudges = row(*self.nudge_buttons.values(), spacing=0)
+        self.setLayout(row(self.stepper, self.clear_button, nudges, spacing=theme.px(6)))
+
+    def show_pixels(self, pixels: Array) -> None:
+        _, targets, _ = example_of(self._state.project, self._state.options.example)
+        self._state.look(example=Point(tuple(pixels.tolist()), tuple(targets.tolist())))
+
+    def clear(self) -> None:
+        self.show_pixels(pen_of(self._state.project.dataset).blank)
+
+    def nudge(self, right: int, up: int) -> None:
+        project, example = self._state.project, self._state.options.example
+        if self._nudges is None or self._nudges[2] is not example:
+            self._nudges = (example_of(project, example)[0], np.zeros(2), None)
+        start, shift = self._nudges[0], self._nudges[1] + np.array([right, up])
+        self.show_pixels(project.dataset.space.moved(start[None], shift)[0])
+        self._nudges = (start, shift, self._state.options.example)
+
+    def show_one_of(self, rows: Indices) -> None:
+        """The next of these examples, so that repeated clicks go through them all."""
+        example = self._state.options.example
+        later = rows[rows > example] if isinstance(example, int) else rows
+        if len(rows):
+            self._state.look(example=int((later if len(later) else rows)[0]), compare=False)
+
+    def show_class(self, number: int) -> None:
+        dataset = self._state.project.dataset
+        rows = dataset.rows.get("validation", dataset.rows["training"])
+        self.show_one_of(rows[class_numbers(dataset, dataset.examples.targets[rows])[:, 0] == number])

@@ -1,0 +1,58 @@
+"""Painting a small matrix as an image with sharp cells. Row 0 is at the top."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QPaintEngine, QPainter, QPen
+
+from playground.arrays import Array, Mask
+
+from ..theme import Theme
+from .colors import UNIT_STRENGTH, Pixels, signed_pixels, tinted_pixels, to_image
+
+# A PDF or SVG viewer blurs a tiny image, so it is given one of about this side.
+_SIDE_ON_PAPER = 192
+
+
+def ink_pixels(theme: Theme, shares: Array) -> Pixels:
+    """For an input image: 0 is the background and 1 full ink."""
+    return tinted_pixels(theme.color("card"), theme.color("ink"), shares)
+
+
+def shade_pixels(theme: Theme, shades: Array) -> Pixels:
+    """For a map or a kernel, scaled into −1…1."""
+    return signed_pixels(theme, shades, UNIT_STRENGTH)
+
+
+def faded(theme: Theme, pixels: Pixels, kept: Mask) -> Pixels:
+    """Pale wherever it is not `kept`."""
+    ground = np.array(theme.color("ground").getRgb())
+    return np.where(kept[..., None], pixels, 0.25 * pixels + 0.75 * ground).astype(np.uint8)
+
+
+def draw_picture(painter: QPainter, theme: Theme, box: QRectF, pixels: Pixels, rim: str = "faint") -> None:
+    if painter.paintEngine().type() != QPaintEngine.Type.Raster:
+        factor = max(_SIDE_ON_PAPER // max(pixels.shape[:2]), 1)
+        pixels = pixels.repeat(factor, axis=0).repeat(factor, axis=1)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, box.width() < pixels.shape[1])
+    painter.drawImage(box, to_image(pixels[::-1]))
+    painter.restore()
+    draw_frame(painter, theme, box.adjusted(-0.5, -0.5, 0.5, 0.5), rim, 1 / theme.scale)
+
+
+def draw_frame(painter: QPainter, theme: Theme, box: QRectF, ink: str = "ink", width: float = 1.8) -> None:
+    painter.setPen(QPen(theme.color(ink), width * theme.scale, j=Qt.PenJoinStyle.MiterJoin))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(box)
+
+
+def draw_outline(painter: QPainter, theme: Theme, box: QRectF, cells: Mask, ink: str = "forward") -> None:
+    """Around these cells of an image."""
+    width, height, framed = box.width() / cells.shape[1], box.height() / cells.shape[0], np.pad(cells, 1)
+    lines = [
+        QLineF(x * width, y * height, (x + right) * width, (y + 1 - right) * height).translated(box.topLeft())
+        for right, edges in enumerate((np.diff(framed[1:-1], axis=1), np.diff(framed[:, 1:-1], axis=0)))
+        for y, x in np.argwhere(edges).tolist()
+    ]
+    painter.setPen(QPen(theme.color(ink), 2 * theme.scale))
+    painter.drawLines(lines)
