@@ -11,13 +11,14 @@ from msgspec.structs import replace
 
 from playground.data.dataset import Data
 from playground.data.features import Feature, bare_inputs
+from playground.data.generators import Generated
 from playground.data.sources import Bundled, bundled_table
 from playground.data.table import Column, Table
 from playground.experiment import Experiment
 from playground.files.models import MODEL_FORMATS, export_model
 from playground.files.models.functions import FUNCTIONS
-from playground.network import operations
-from playground.network.architecture import Architecture, Layer
+from playground.network import editing, map_operations, operations
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture, Layer, Link
 from playground.network.heads import HEADS
 from playground.network.initialization import Initialization
 from playground.project import Project
@@ -78,6 +79,7 @@ def table_projects():
         "year": started(dated, standardize=True),
         "features": started(dated, standardize=True, features=curves + products),
         "raw-features": started(dated, features=curves),
+        "radius": started(dated, standardize=True, features=(Feature("radius", (0, 1)), *products[2:4])),
         "reordered": started(dated, standardize=True, features=products[:2]),
         "filled": started(table(*mixed, price, fill=True), standardize=True),
         "raw-filled": started(table(numbers("n", gaps - 2005), color, price, fill=True)),
@@ -87,6 +89,60 @@ def table_projects():
         "no-hidden": started(dated, hidden=(), standardize=True),
         "own-parameters": started(dated, hidden=own, standardize=True),
     }
+
+
+def pixel_table(height=7, width=6, gap=False):
+    """Not square, so that rows and columns cannot be swapped unnoticed, and on a gray background."""
+    pixels = np.random.default_rng(6).integers(20, 200, (9, height * width)).astype(float)
+    pixels[0, 3] = np.nan if gap else 0
+    columns = [numbers(f"p{n}", values) for n, values in enumerate(pixels.T)]
+    label = words("class", "abc", np.arange(9) % 3, "target")
+    return replace(table(*columns, label, fill=gap), image=(height, width))
+
+
+def convolution(maps, activation="tanh", kernel=3, stride=1, padding=0, **more):
+    return Layer(maps, activation, kind="convolution", kernel=kernel, stride=stride, padding=padding, **more)
+
+
+def pool(kind, kernel=2, stride=2):
+    return Layer(1, kind=kind, kernel=kernel, stride=stride)
+
+
+def deep_image_project(activation):
+    """Every kind of layer, skips from the image and from maps, frozen kernel weights and soft sharing."""
+    hidden = (
+        convolution(2, activation, padding=1, maxout_pieces=3),
+        pool("maximum", stride=1),
+        convolution(3, activation, kernel=2, stride=2, padding=1),
+        pool("average", stride=1),
+        Layer(3, activation),
+    )
+    project = started(pixel_table(), hidden, standardize=True, validation=0)
+    skips = [((0, 8), (5, 1)), ((1, 50), (5, 0)), ((2, 41), (6, 2)), ((4, 7), (6, 0))]
+    architecture = editing.add_links(project.experiment.architecture, skips).architecture
+    frozen = {Link(1, 0, 0, 1): 0.7, Link(3, 12, BIAS): -0.3}
+    if hidden[0].learns_parameter:
+        frozen[Link(1, 42, ACTIVATION_PARAMETER)] = 0.6
+    architecture = replace(architecture, frozen=tuple(frozen.items()))
+    return Project.start(replace(project.experiment, architecture=architecture)).with_sharing(3, 0.1)
+
+
+def image_projects():
+    hidden = {
+        "dense": (Layer(3),),
+        "none": (),
+        "average-first": (pool("average", 3, 2), convolution(2, kernel=1)),
+        "maximum-only": (pool("maximum", 2, 3),),
+        "no-bias": (convolution(2, "prelu", 4, 3, 2, bias=False),),
+        "one-position": (convolution(4, kernel=6, stride=2), Layer(2)),
+        "two-pools": (convolution(1, "relu", 5, 1, 4), pool("average"), pool("maximum", 3, 1)),
+    }
+    found = {name: started(pixel_table(), layers, standardize=True) for name, layers in hidden.items()}
+    found |= {name: deep_image_project(name) for name in ACTIVATION_NAMES}
+    found["filled"] = started(pixel_table(gap=True), (convolution(2),), standardize=True)
+    found["features"] = started(pixel_table(), standardize=True, features=bare_inputs(5))
+    found["shapes"] = started(Generated("shapes", 8), editing.usual_layers((16, 16)))
+    return {f"image-{name}": project for name, project in found.items()}
 
 
 def exported(project, folder, format, name="model"):
@@ -119,5 +175,7 @@ def test_every_activation_and_head_has_its_row():
 
 
 def test_the_engine_has_no_operation_that_the_description_overlooks():
-    kinds = {name for name, kind in vars(operations).items() if hasattr(kind, "forward")}
-    assert kinds == {"Operation", "Dense", "Activate", "Maximum"}
+    kinds = {
+        name for name, kind in (vars(operations) | vars(map_operations)).items() if hasattr(kind, "forward")
+    }
+    assert kinds == {"Operation", "Dense", "Activate", "Maximum", "Convolve", "Subsample"}

@@ -8,7 +8,8 @@ import numpy as np
 import onnx
 import pytest
 from cases import ACTIVATION_NAMES, HEAD_CASES, LINK_CASES, make_project
-from files.test_model_cases import exported, gap, run_python, session_of, table_projects
+from files.test_model_cases import exported, gap, image_projects, run_python, session_of, table_projects
+from scipy.signal import correlate
 from scipy.special import expit, softmax
 
 from playground.network.activations import ACTIVATIONS
@@ -51,7 +52,8 @@ def cases():
     found = {"-".join(case): with_rows(shaken(make_project(*case)), rows) for case in grid}
     far = np.vstack([rows, 5 * rows, 1000 * rows])
     found |= {f"{a}-far": with_rows(make_project(a, "many-outputs"), far) for a in ACTIVATION_NAMES}
-    return found | {name: with_rows(p, p.dataset.examples.inputs) for name, p in table_projects().items()}
+    others = table_projects() | {name: shaken(project) for name, project in image_projects().items()}
+    return found | {name: with_rows(p, p.dataset.examples.inputs) for name, p in others.items()}
 
 
 @pytest.fixture(autouse=True)
@@ -65,6 +67,19 @@ def require_close(gaps, limit):
     assert {name: gap for name, gap in gaps.items() if not gap <= limit} == {}
 
 
+def on_maps(model, n, maps):
+    (side, stride, padding), kind = model[f"window{n}"], model["kinds"][n - 1]
+    maps = np.pad(maps, [(0, 0), (0, 0), (padding, padding), (padding, padding)])
+    if kind == "convolution":
+        each = [correlate(maps, kernel[None], "valid", "direct") for kernel in model[f"W{n}"]]
+        everywhere = np.concatenate(each, axis=1) + model[f"b{n}"][:, None, None]
+    else:
+        height, width = np.array(maps.shape[2:]) - side + 1
+        shifted = [maps[..., r : r + height, c : c + width] for r, c in product(range(side), repeat=2)]
+        everywhere = {"average": np.mean, "maximum": np.max}[kind](shifted, axis=0)
+    return everywhere[..., ::stride, ::stride]
+
+
 def read_npz(path, x):
     """Written from docs/models.md."""
     with np.load(path, allow_pickle=False) as file:
@@ -76,18 +91,24 @@ def read_npz(path, x):
         inputs, center, width = (model[f"feature_{key}"][n] for key in ("inputs", "centers", "widths"))
         used, center, width = x[:, inputs[inputs >= 0]], center[inputs >= 0], width[inputs >= 0]
         bump = np.exp(-0.5 * (((used - center) / width) ** 2).sum(1))
-        features.append({"product": used.prod(1), "sine": np.sin(np.pi * used[:, 0]), "bump": bump}[kind])
+        kinds = {"product": used.prod(1), "sine": np.sin(np.pi * used[:, 0]), "bump": bump}
+        features.append((kinds | {"radius": np.linalg.norm(used, axis=1)})[kind])
     z = [np.column_stack(features) if features else x]
     functions = {name: entry.value for name, entry in ACTIVATIONS.items()} | {
-        "maxout": lambda a, pieces: a.reshape(len(a), pieces, -1).max(1),
+        "maxout": lambda a, pieces: a.reshape(len(a), pieces, -1, *a.shape[2:]).max(1),
         "linear": lambda a, _: a,
         "logistic": lambda a, _: expit(a),
         "softmax": lambda a, _: softmax(a, axis=1),
     }
     for n, name in enumerate(model["functions"], 1):
-        a = z[-1] @ model[f"W{n}"].T + model[f"b{n}"]
-        a += sum(z[k] @ model[f"W{n}_from{k}"].T for k in range(n) if f"W{n}_from{k}" in model)
-        z.append(functions[name](a, model.get(f"parameter{n}")))
+        parameter, flat = model.get(f"parameter{n}"), [each.reshape(len(x), -1) for each in z]
+        if f"window{n}" in model:
+            a = on_maps(model, n, z[-1] if n > 1 else x.reshape(-1, 1, *model["image"]))
+            parameter = parameter[:, None, None] if np.ndim(parameter) else parameter
+        else:
+            a = flat[-1] @ model[f"W{n}"].T + model[f"b{n}"]
+            a += sum(flat[k] @ model[f"W{n}_from{k}"].T for k in range(n) if f"W{n}_from{k}" in model)
+        z.append(functions[name](a, parameter))
     return z[-1] * model.get("target_scale", 1) + model.get("target_shift", 0)
 
 

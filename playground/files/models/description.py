@@ -13,13 +13,14 @@ from playground.data.sources import table_of
 from playground.files.models.functions import FUNCTIONS
 from playground.messages import Refusal
 from playground.network.activations import MAXOUT
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, LayerKind
+from playground.network.maps import Shape, Windows
 from playground.project import Project
 
 
 @dataclass(frozen=True)
 class Weights:
-    """A matrix `[to, from]` or a vector, under the name that it has in every format."""
+    """A matrix `[to, from]`, kernels `[to, from, row, column]` or a vector, named as in every format."""
 
     name: str
     values: Array
@@ -29,9 +30,15 @@ class Weights:
 
 @dataclass(frozen=True)
 class Stage:
-    """One layer: `function(Σ W z + b, parameter)`, where the sum is over the layers that feed it."""
+    """One layer: `function(Σ W z + b, parameter)`, where the sum is over the layers that feed it.
+
+    A convolution has one source, and a bias and a parameter per map. Subsampling has no weights.
+    """
 
     number: int
+    kind: LayerKind
+    # None in a dense layer.
+    windows: Windows | None
     sources: dict[int, Weights]
     bias: Weights | None
     function: str
@@ -67,6 +74,19 @@ class Model:
     features: tuple[InputFeature, ...]
     stages: tuple[Stage, ...]
     target_scaling: Scaling | None
+    # Rows and columns, if the inputs are the pixels of an image.
+    image: tuple[int, int] | None
+    # By layer, its maps; None for a plain list of units.
+    shapes: tuple[Shape | None, ...]
+
+    @property
+    def first_maps(self) -> Shape | None:
+        """What the row of inputs is folded into, if the first layer takes maps."""
+        return self.shapes[0] if self.shapes[1] else None
+
+    def has_maps(self, layer: int) -> bool:
+        """Whether a dense layer must flatten this one: map by map, and row by row."""
+        return layer > 0 and self.shapes[layer] is not None
 
     @property
     def weights(self) -> list[Weights]:
@@ -100,6 +120,8 @@ def describe(project: Project) -> Model:
         _features(dataset),
         tuple(_stage(project, number) for number in range(1, project.network.architecture.depth + 1)),
         _if_needed(dataset.target_scaling),
+        dataset.examples.image,
+        project.network.architecture.shapes,
     )
 
 
@@ -124,7 +146,9 @@ def _stage(project: Project, number: int) -> Stage:
 
     def weights(name: str, source: int) -> Weights:
         block = layout.block(number, source)
-        shape = block.shape if source >= 0 else block.shape[:1]
+        shape: tuple[int, ...] = block.shape if source >= 0 else block.shape[:1]
+        if block.windows:
+            shape = (shape[0], block.windows.source.maps, block.windows.kernel, block.windows.kernel)
         # Adding zero turns the -0.0 of an absent link into 0.0.
         return Weights(name, values[block.slots].reshape(shape) + 0.0, numbers[block.slots].reshape(shape))
 
@@ -138,5 +162,7 @@ def _stage(project: Project, number: int) -> Stage:
     sources = {
         source: weights(f"W{number}" if source == number - 1 else f"W{number}_from{source}", source)
         for source in architecture.sources(number)
+        if not layer.subsamples
     }
-    return Stage(number, sources, weights(f"b{number}", BIAS) if layer.bias else None, function, parameter)
+    bias = weights(f"b{number}", BIAS) if layer.bias else None
+    return Stage(number, layer.kind, architecture.windows(number), sources, bias, function, parameter)

@@ -16,7 +16,8 @@ class Operator(Protocol):
 
 @dataclass(frozen=True)
 class Function:
-    # Bodies of a Python function of the net inputs `a`, one row per example. The last line is returned.
+    # Bodies of a Python function of the net inputs `a`, whose axis 1 holds the units or maps.
+    # The last line is returned.
     numpy: str
     torch: str
     # (operator, a, parameter) -> the result's name
@@ -42,7 +43,7 @@ def _onnx_logistic(op: Operator, a: str, _: Any) -> str:
 
 def _onnx_maxout(op: Operator, a: str, pieces: int) -> str:
     # Sliced, because onnxruntime cannot reshape an empty batch.
-    units = op("Div", op("Shape", a, start=1), np.array(pieces))
+    units = op("Div", op("Shape", a, start=1, end=2), np.array(pieces))
     edges = [op("Mul", units, np.array(piece)) for piece in range(pieces + 1)]
     return op("Max", *(op("Slice", a, start, end, np.array([1])) for start, end in pairwise(edges)))
 

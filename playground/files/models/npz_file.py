@@ -11,6 +11,8 @@ from playground.files.models.description import InputFeature, Model, Weights
 def npz_file(model: Model) -> bytes:
     arrays: dict[str, Any] = {}
     for stage in model.stages:
+        if not stage.sources:
+            continue
         arrays |= {matrix.name: matrix.values for matrix in stage.sources.values()}
         rows = len(stage.sources[stage.number - 1].values)
         arrays[f"b{stage.number}"] = np.zeros(rows) if stage.bias is None else stage.bias.values
@@ -22,6 +24,15 @@ def npz_file(model: Model) -> bytes:
     arrays["task"] = np.array(model.task, str)
     arrays |= {key: np.array(names, str) for key, names in model.names.items()}
     arrays |= model.column_constants
+    if model.image:
+        arrays["image"] = np.array(model.image)
+    if model.first_maps:
+        arrays["kinds"] = np.array([stage.kind for stage in model.stages], str)
+        arrays |= {
+            f"window{stage.number}": np.array([windows.kernel, windows.stride, windows.padding])
+            for stage in model.stages
+            if (windows := stage.windows)
+        }
     if model.features:
         arrays |= _feature_arrays(model.features)
     buffer = io.BytesIO()

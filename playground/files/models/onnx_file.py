@@ -1,6 +1,7 @@
 """The model as an ONNX graph in float32."""
 
 import json
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -15,6 +16,7 @@ from playground.messages import Refusal
 # The library's own defaults are too new for onnxruntime.
 OPSET = 20
 IR_VERSION = 9
+_MAP_OPERATORS = {"convolution": "Conv", "average": "AveragePool", "maximum": "MaxPool"}
 
 
 class _Graph:
@@ -41,7 +43,10 @@ def onnx_file(model: Model) -> bytes:
     op = _Graph()
     activities = [_network_inputs(op, model)]
     for stage in model.stages:
-        activities.append(_layer(op, stage, activities))
+        net_input = (
+            _on_maps(op, stage, activities[-1]) if stage.windows else _sum(op, model, stage, activities)
+        )
+        activities.append(_activated(op, stage, net_input))
     y = activities[-1]
     if model.target_scaling is not None:
         y = op("Add", op("Mul", y, model.target_scaling.scale), model.target_scaling.shift)
@@ -56,7 +61,7 @@ def onnx_file(model: Model) -> bytes:
         ir_version=IR_VERSION,
         producer_name="nn-playground",
     )
-    metadata = {"task": model.task, **model.names}
+    metadata = {"task": model.task, **model.names} | ({"image": model.image} if model.image else {})
     helper.set_model_props(proto, {key: json.dumps(value) for key, value in metadata.items()})
     return bytes(proto.SerializeToString())
 
@@ -99,11 +104,35 @@ def _family(op: _Graph, x: str, features: list[InputFeature]) -> str:
         centers, widths = np.array([f.center for f in features]), np.array([f.width for f in features])
         squares = op("ReduceSumSquare", _standardized(op, used, centers, widths), last_axis, keepdims=0)
         return op("Exp", op("Mul", squares, -0.5))
-    return op("ReduceProd", used, last_axis, keepdims=0)
+    return op("ReduceL2" if kind == "radius" else "ReduceProd", used, last_axis, keepdims=0)
 
 
-def _layer(op: _Graph, stage: Stage, activities: list[str]) -> str:
+def _on_maps(op: _Graph, stage: Stage, maps: str) -> str:
+    windows = stage.windows
+    assert windows is not None
+    if stage.number == 1:
+        maps = op("Reshape", maps, np.array([0, *windows.source]))  # 0 keeps the number of examples.
+    return op(
+        _MAP_OPERATORS[stage.kind],
+        maps,
+        *stage.sources.values(),
+        *filter(None, [stage.bias]),
+        kernel_shape=[windows.kernel] * 2,
+        strides=[windows.stride] * 2,
+        pads=[windows.padding] * 4,
+    )
+
+
+def _sum(op: _Graph, model: Model, stage: Stage, activities: list[str]) -> str:
     total: list[Any] = [] if stage.bias is None else [stage.bias]
     for source, matrix in stage.sources.items():
-        total = [op("Gemm", activities[source], matrix, *total, transB=1)]
-    return FUNCTIONS[stage.function].onnx(op, total[0], stage.parameter)
+        units = op("Flatten", activities[source]) if model.has_maps(source) else activities[source]
+        total = [op("Gemm", units, matrix, *total, transB=1)]
+    return str(total[0])
+
+
+def _activated(op: _Graph, stage: Stage, net_input: str) -> str:
+    parameter = stage.parameter
+    if stage.windows and isinstance(parameter, Weights):
+        parameter = replace(parameter, values=parameter.values[:, None, None])
+    return FUNCTIONS[stage.function].onnx(op, net_input, parameter)

@@ -51,7 +51,10 @@ def block(header: str, lines: Iterable[str]) -> str:
 
 def docstring(model: Model, summary: str) -> str:
     lines = [summary, "", "Inputs, one column each, in their own units:"]
-    lines += [f"    {n}: {name!r}" for n, name in enumerate(model.names["input_names"])]
+    if model.image:
+        lines.append("    the {} × {} pixels of an image, row by row from the top left".format(*model.image))
+    else:
+        lines += [f"    {n}: {name!r}" for n, name in enumerate(model.names["input_names"])]
     if has_categories(model):
         lines.append("A category is one column of 0 or 1 per value; encode(row) makes them from words.")
     if model.fill is not None:
@@ -76,16 +79,23 @@ def has_categories(model: Model) -> bool:
 
 
 def name_lists(model: Model) -> str:
-    lines = [_list(key.upper(), list(names)) for key, names in model.names.items()]
+    lines = [
+        _list(key.upper(), list(names), model.image[1] if model.image and key == "input_names" else 1)
+        for key, names in model.names.items()
+    ]
     if has_categories(model):
         lines.append("# The table's input columns, each with its categories if it has any.")
         lines.append(_list("COLUMNS", [(v.name, list(v.categories)) for v in model.variables]))
     return "\n".join(lines)
 
 
-def _list(name: str, items: list[Any]) -> str:
+def _list(name: str, items: list[Any], per_line: int = 1) -> str:
     line = f"{name} = {items!r}"
-    return line if len(line) <= _LINE_LENGTH else block(f"{name} = [", (f"{i!r}," for i in items)) + "\n]"
+    return line if len(line) <= _LINE_LENGTH else f"{name} = {_in_lines(items, per_line)}"
+
+
+def _in_lines(items: list[Any], step: int) -> str:
+    return block("[", (repr(items[n : n + step])[1:-1] + "," for n in range(0, len(items), step))) + "\n]"
 
 
 def encoder(model: Model) -> str:
@@ -105,13 +115,14 @@ def _nested(items: list[Any]) -> str:
         return block("[", (_nested(row) + "," for row in items)) + "\n]"
     if len(items) <= _NUMBERS_PER_LINE or len(repr(items)) <= _LINE_LENGTH - 20:
         return repr(items)
-    step = _NUMBERS_PER_LINE * (1 if isinstance(items[0], float) else 5)
-    return block("[", (repr(items[n : n + step])[1:-1] + "," for n in range(0, len(items), step))) + "\n]"
+    return _in_lines(items, _NUMBERS_PER_LINE * (1 if isinstance(items[0], float) else 5))
 
 
 def constants(model: Model) -> dict[str, Array]:
     """Everything that is not a weight."""
     arrays = model.column_constants
+    if model.image and model.input_scaling is not None:  # All pixels are scaled alike.
+        arrays |= {name: arrays[name][:1] for name in ("input_shift", "input_scale")}
     for number, feature in enumerate(model.features, 1):
         if feature.kind == "bump":
             arrays |= {f"center{number}": feature.center, f"width{number}": feature.width}
@@ -152,6 +163,8 @@ def preprocessing(model: Model, library: Library, owner: str = "") -> list[str]:
             for number, feature in enumerate(model.features, 1)
         )
         lines.append(block(f"x = {library}.column_stack([", columns) + "\n])")
+    if shape := model.first_maps:
+        lines.append(f"image = x.reshape{(-1, *shape)}  # [example, map, row, column]")
     return lines
 
 
@@ -160,6 +173,8 @@ def _feature(feature: InputFeature, number: int, library: Library, owner: str) -
         return f"bump(x[:, {list(feature.inputs)}], {owner}center{number}, {owner}width{number})"
     if feature.kind == "sine":
         return f"{library}.sin({library}.pi * x[:, {feature.inputs[0]}])"
+    if feature.kind == "radius":
+        return f"{library}.sqrt({' + '.join(f'x[:, {index}] ** 2' for index in feature.inputs)})"
     return " * ".join(f"x[:, {index}]" for index in feature.inputs)
 
 
@@ -167,10 +182,25 @@ def activity(layer: int) -> str:
     return f"z{layer}" if layer else "x"
 
 
+def maps_before(stage: Stage) -> str:
+    return "image" if stage.number == 1 else activity(stage.number - 1)
+
+
+def per_unit(stage: Stage, name: str) -> str:
+    """A bias or parameter, ready to be combined with the layer's net inputs."""
+    return f"{name}[:, None, None]" if stage.windows else name
+
+
+def hidden_layer(model: Model, stage: Stage, net_input: str, owner: str = "") -> str:
+    line = f"{activity(stage.number)} = {activated(stage, net_input, owner)}"
+    shape = model.shapes[stage.number]
+    return line + ("  # {} × {} × {}".format(*shape) if shape else "")
+
+
 def activated(stage: Stage, net_input: str, owner: str = "") -> str:
     parameter = stage.parameter
     if isinstance(parameter, Weights):
-        return f"{stage.function}({net_input}, {owner}{parameter.name})"
+        return f"{stage.function}({net_input}, {per_unit(stage, owner + parameter.name)})"
     if parameter is not None:
         return f"{stage.function}({net_input}, {FUNCTIONS[stage.function].parameter}={parameter!r})"
     return net_input if _is_identity(stage) else f"{stage.function}({net_input})"

@@ -21,6 +21,17 @@ def linear(weight, bias=None):
         layer.bias = nn.Parameter(bias.clone())
     return layer"""
 
+_CONVOLUTION = """\
+def convolution(weight, bias=None, stride=1, padding=0):
+    maps, incoming, side, _ = weight.shape  # W[to map, from map, row, column]
+    layer = nn.Conv2d(incoming, maps, side, stride, padding, bias=bias is not None, dtype=torch.float64)
+    layer.weight = nn.Parameter(weight.clone())
+    if bias is not None:
+        layer.bias = nn.Parameter(bias.clone())
+    return layer"""
+
+_POOLS = {"average": "nn.AvgPool2d", "maximum": "nn.MaxPool2d"}
+
 _HOLD = '''\
 class Hold(nn.Module):
     """Keeps the entries marked 0 in `free` as they are: absent links at zero, frozen ones at their value."""
@@ -73,6 +84,7 @@ def torch_file(model: Model) -> bytes:
         "\n\n".join(head),
         *source.definitions(model, "torch"),
         _LINEAR,
+        _CONVOLUTION if any(stage.kind == "convolution" for stage in model.stages) else "",
         _HOLD if any(name.endswith("_free") for name in tables) else "",
         _TIE if "shared" in tables else "",
         source.block("class Network(nn.Module):", methods),
@@ -123,24 +135,35 @@ def _constructor(model: Model, rules: list[str]) -> str:
     lines = ["super().__init__()"]
     lines += [f'self.register_buffer("{name}", {name}.clone())' for name in source.constants(model)]
     for stage in model.stages:
+        windows = stage.windows
+        if windows and stage.kind in _POOLS:
+            pool = f"{_POOLS[stage.kind]}({windows.kernel}, stride={windows.stride})"
+            lines.append(f"self.layer{stage.number} = {pool}")
+        maker = "convolution" if windows else "linear"
+        geometry = f", stride={windows.stride}, padding={windows.padding}" if windows else ""
         for layer, matrix in stage.sources.items():
             bias = f", {stage.bias.name}" if stage.bias is not None and layer == stage.number - 1 else ""
-            lines.append(f"{_attribute(matrix)} = linear({matrix.name}{bias})")
+            lines.append(f"{_attribute(matrix)} = {maker}({matrix.name}{bias}{geometry})")
         if isinstance(stage.parameter, Weights):
             lines.append(f"self.{stage.parameter.name} = nn.Parameter({stage.parameter.name}.clone())")
     return source.block("def __init__(self):", lines + rules)
 
 
-def _sum(stage: Stage) -> str:
-    return " + ".join(f"{_attribute(W)}({source.activity(layer)})" for layer, W in stage.sources.items())
+def _sum(model: Model, stage: Stage) -> str:
+    if stage.windows:
+        return f"self.layer{stage.number}({source.maps_before(stage)})"
+    return " + ".join(
+        f"{_attribute(matrix)}({source.activity(layer)}{'.flatten(1)' if model.has_maps(layer) else ''})"
+        for layer, matrix in stage.sources.items()
+    )
 
 
 def _net_input(model: Model) -> str:
-    lines = [source.CHECK_SHAPE, "x = x.to(self.layer1.weight.dtype)"]
+    lines = [source.CHECK_SHAPE, f"x = x.to({_attribute(model.weights[0])}.weight.dtype)"]
     lines += source.preprocessing(model, "torch", "self.")
     for stage in model.stages[:-1]:
-        lines.append(f"{source.activity(stage.number)} = {source.activated(stage, _sum(stage), 'self.')}")
-    return source.block("def net_input(self, x):", [*lines, f"return {_sum(model.stages[-1])}"])
+        lines.append(source.hidden_layer(model, stage, _sum(model, stage), "self."))
+    return source.block("def net_input(self, x):", [*lines, f"return {_sum(model, model.stages[-1])}"])
 
 
 def _forward(model: Model) -> str:
