@@ -55,7 +55,7 @@ def sensitivity(project: Project, inputs: Array, varying: tuple[int, ...], outpu
         points = _MAP_POINTS if len(varying) == 2 else 4 * _MAP_POINTS
         axes = tuple(np.linspace(low, high, points) for low, high in bounds[list(varying)])
         rows = np.tile(inputs, (points ** len(varying), 1))
-        rows[:, list(varying)] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
+        rows[:, list(varying)] = np.reshape(np.meshgrid(*axes), (len(axes), len(rows))).T
         steepness = np.linalg.norm(jacobians(project, rows, [output])[:, 0, list(varying)], axis=1)
     if not all(np.isfinite(array).all() for array in (matrix, differences, steepness)):
         raise Refusal("With this example the numbers grow too large to compute.")
