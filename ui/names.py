@@ -19,6 +19,16 @@ def layer_name(project: Project, layer: int) -> str:
     return tr("Hidden {number}", number=layer) if layer else tr("Inputs")
 
 
+def layer_heading(project: Project, layer: int) -> str:
+    """Its kind, where that tells more than its number."""
+    architecture = project.network.architecture
+    if not architecture.shapes[layer]:
+        return layer_name(project, layer)
+    if layer == 0:
+        return tr("Image")
+    return tr("Subsampling") if architecture.layer(layer).subsamples else tr("Convolution")
+
+
 def layer_facts(project: Project, layer: int) -> tuple[str, str]:
     """Its shape, and how many weights lead into it."""
     architecture = project.network.architecture

@@ -174,6 +174,15 @@ def change_kind(old: Architecture, number: int, kind: LayerKind) -> Edit:
     return change_layer(old, number, kind=kind, size=size, kernel=new.kernel, stride=new.stride, padding=0)
 
 
+def change_window(old: Architecture, number: int, **changes: int) -> Edit:
+    """Set `kernel`, `stride` or `padding`. Subsampling windows that lay side by side still do."""
+    _require_hidden(old, number)
+    layer = old.layer(number)
+    if layer.subsamples and layer.stride == layer.kernel and "kernel" in changes:
+        changes.setdefault("stride", changes["kernel"])
+    return change_layer(old, number, **changes)
+
+
 def _require_own_size(old: Architecture, number: int) -> None:
     _require_hidden(old, number)
     if old.layer(number).subsamples:

@@ -198,7 +198,7 @@ class GraphCanvas(Figure):
         painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
 
     def layer_title(self, layer: int, room: float) -> str:
-        name, function = names.layer_name(self.project, layer), names.function_name(self.project, layer)
+        name, function = names.layer_heading(self.project, layer), names.function_name(self.project, layer)
         both = f"{name} · {function}"
         fits = QFontMetricsF(self.theme.font(12)).horizontalAdvance(both) + self.theme.px(6) <= room
         return name if not function else both if fits else function
@@ -232,6 +232,10 @@ class GraphCanvas(Figure):
                 draw_pill(
                     painter, self.theme, *self._left_out_pill(column), ink="muted", fill="ground", size=10.5
                 )
+        self.draw_pointed(painter, geometry)
+
+    def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
+        """Over everything else."""
         if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:
             text = fixed(self.number_on(self.pointed), self._digits())
             middle = geometry.path(geometry.number_of[self.pointed]).pointAtPercent(0.5)

@@ -116,10 +116,13 @@ class FunctionGraph(GraphCanvas):
                 self._draw_function(painter, box, unit, unit == pointed)
         for unit in geometry.items:
             self._draw_labels(painter, unit, slots)
-        if isinstance(pointed, Link):
-            draw_kernel_card(painter, self, pointed, slots)
-        elif pointed in geometry.boxes and not self._is_on_images:
-            self.draw_enlarged(painter, pointed)
+
+    def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
+        super().draw_pointed(painter, geometry)
+        if isinstance(self.pointed, Link):
+            draw_kernel_card(painter, self, self.pointed, self.slots())
+        elif self.pointed in geometry.boxes and not self._is_on_images:
+            self.draw_enlarged(painter, self.pointed)
 
     def describe(self, thing: Unit | Link) -> str:
         if isinstance(thing, Link) or not self._is_on_images:

@@ -99,6 +99,12 @@ class Geometry:
         positions = self.network.architecture.positions
         return self.boxes | {(layer, on * positions(layer)): box for (layer, on), box in self.maps.items()}
 
+    def item_of(self, unit: Unit) -> QRectF | None:
+        """A dense unit, or the whole map that a unit is on; None if it is left out."""
+        if not self.network.architecture.has_unit(unit):
+            return None
+        return self.items.get((unit[0], unit[1] - unit[1] % self.network.architecture.positions(unit[0])))
+
     def left_edge(self, layer: int) -> float:
         """Of a layer with its kernels."""
         number = next(iter(self.columns[layer].heights))

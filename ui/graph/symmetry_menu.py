@@ -18,6 +18,8 @@ _MOST_PARTNERS = 24
 def count_text(project: Project) -> str:
     count = symmetries.equivalent_count(project.network)
     number = f"{count:,}" if count < 10**12 else f"{Decimal(count):.1e}".replace("+", "")
+    if any(project.network.architecture.shapes[1:]):
+        return tr("Weight vectors with this same function, from dense layers alone: {count}", count=number)
     return tr("Weight vectors with this same function: {count}", count=number)
 
 
@@ -34,6 +36,9 @@ def add_symmetry_entries(menu: QMenu, state: State, unit: Unit) -> None:
     if not 0 < layer < network.architecture.depth:
         return
     menu.addSeparator()
+    if network.architecture.shapes[layer]:
+        menu.addAction(tr("A unit of a map shares its weights, so it cannot swap or flip")).setEnabled(False)
+        return
     if symmetries.can_flip(network, unit):
         menu.addAction(tr("Flip its sign"), partial(state.change, partial(_flip, unit)))
     if others := [other for other in range(network.architecture.sizes[layer]) if other != number]:

@@ -46,13 +46,17 @@ def draw_frame(painter: QPainter, theme: Theme, box: QRectF, ink: str = "ink", w
     painter.drawRect(box)
 
 
+def outline_of(cells: Mask) -> Array:
+    """The edges around these cells of an image, `[edge, start or end, x or y]`, in cells from its corner."""
+    framed = np.pad(cells, 1)
+    upright, level = np.argwhere(np.diff(framed[1:-1], axis=1)), np.argwhere(np.diff(framed[:, 1:-1], axis=0))
+    starts = np.vstack([upright, level])[:, ::-1]
+    steps = np.repeat([(0.0, 1.0), (1.0, 0.0)], [len(upright), len(level)], axis=0)
+    return np.stack([starts, starts + steps], axis=1)
+
+
 def draw_outline(painter: QPainter, theme: Theme, box: QRectF, cells: Mask, ink: str = "forward") -> None:
-    """Around these cells of an image."""
-    width, height, framed = box.width() / cells.shape[1], box.height() / cells.shape[0], np.pad(cells, 1)
-    lines = [
-        QLineF(x * width, y * height, (x + right) * width, (y + 1 - right) * height).translated(box.topLeft())
-        for right, edges in enumerate((np.diff(framed[1:-1], axis=1), np.diff(framed[:, 1:-1], axis=0)))
-        for y, x in np.argwhere(edges).tolist()
-    ]
+    cell = np.array([box.width() / cells.shape[1], box.height() / cells.shape[0]])
+    edges = outline_of(cells) * cell + (box.left(), box.top())
     painter.setPen(QPen(theme.color(ink), 2 * theme.scale))
-    painter.drawLines(lines)
+    painter.drawLines([QLineF(*edge) for edge in edges.reshape(-1, 4).tolist()])

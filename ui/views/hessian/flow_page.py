@@ -83,7 +83,9 @@ class FlowGraph(FunctionGraph):
         self._flow: Flow | None = trend.values[-1] if trend else None
         self.caption = tr("Little or no error gets back through a marked unit.")
         if self._flow is not None:
-            hidden = sum(frame.project.network.architecture.sizes[1:-1])
+            architecture = frame.project.network.architecture
+            sizes = zip(architecture.sizes[1:], architecture.hidden, strict=False)
+            hidden = sum(size for size, layer in sizes if not layer.subsamples)
             counts = {"dead": len(self._flow.dead), "saturated": len(self._flow.saturated), "count": hidden}
             self.subtitle = tr("of {count} hidden units, {dead} dead and {saturated} saturated", **counts)
         self.outer_keys = [
@@ -102,6 +104,11 @@ class FlowGraph(FunctionGraph):
             for box in (geometry.boxes[unit] for unit in units if unit in geometry.boxes):
                 place = pill_box(self.theme, QPointF(box.right(), box.top() + 3), sign, 10)
                 draw_pill(painter, self.theme, place, sign, "card", fill, "card", size=12, bold=True)
+            painter.setPen(self.theme.color(fill))
+            # The cells of a map are too small for a pill.
+            for cell in filter(None, (geometry.rect(unit) for unit in units if unit not in geometry.boxes)):
+                painter.setFont(self.theme.font(max(1.3 * cell.height() / self.theme.scale, 5), bold=True))
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, sign)
 
 
 class FlowPage(Page):

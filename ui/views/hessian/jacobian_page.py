@@ -18,11 +18,13 @@ from ...theme import Theme
 from ...widgets.choices import Choice
 from ...widgets.colors import tinted_pixels
 from ...widgets.controls import row, splitter
-from ...widgets.figure import Card
+from ...widgets.example_stepper import ExampleStepper
+from ...widgets.figure import SwitchingCard
 from ...widgets.heat_map import HeatMap
 from ...widgets.legend import Key
 from ...widgets.lines import LinesPlot, Series
 from ...widgets.pages import Page
+from .jacobian_images import JacobianImages, SensitivityImage
 
 _STRENGTH = 0.6
 _MOST_CELLS_WITH_NUMBERS = (16, 7)
@@ -94,6 +96,9 @@ class SensitivityPlot(LinesPlot):
         self.hint = tr("Where the output changes fastest. Click to choose the example.")
         if (found := self.take(frame, "sensitivity", Sensitivity)) is None:
             return
+        if not found.varying:
+            self.message = tr("An image has too many inputs for a curve or a map.")
+            return
         self._found, theme = found, self.theme
         input_names = [frame.project.dataset.input_names[index] for index in found.varying]
         place = found.inputs[list(found.varying)]
@@ -146,10 +151,19 @@ class JacobianPage(Page):
         self._state = state
         self.map = SensitivityPlot(theme)
         self.map.chosen.connect(self._choose)
-        self.cards = [Card(JacobianPlot(theme)), Card(self.map)]
+        self.matrix, self.images, self.image = (
+            JacobianPlot(theme),
+            JacobianImages(theme),
+            SensitivityImage(theme),
+        )
+        self.images.output_chosen.connect(lambda output: state.look(output=output))
+        self._switching = (SwitchingCard(self.matrix, self.images), SwitchingCard(self.map, self.image))
+        self.cards = list(self._switching)
+        self.stepper = ExampleStepper(theme, state)
         self.output = Choice(tr("Output shown"), look="slim").fitted()
         self.output.chosen.connect(lambda output: state.look(output=output))
         self.cards[1].header.insertWidget(2, self.output)
+        self.cards[1].header.insertWidget(2, self.stepper)
         self.setLayout(
             row(
                 splitter(
@@ -166,6 +180,12 @@ class JacobianPage(Page):
         self._state.look(example=Point(inputs, tuple(targets.tolist())))
 
     def present(self, frame: Frame) -> None:
+        is_image = frame.project.dataset.image is not None
+        figures = (self.images, self.image) if is_image else (self.matrix, self.map)
+        for card, figure in zip(self._switching, figures, strict=True):
+            card.switch_to(figure)
+        self.stepper.setVisible(is_image)
+        self.stepper.present(frame)
         super().present(frame)
         self.output.offer(dict(enumerate(frame.project.dataset.output_names)))
         self.output.setVisible(self.output.count() > 1)

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 
 from playground.arrays import Array
 from playground.messages import mark
+from playground.network.architecture import MIXTURE
 from playground.training.optimizers import OPTIMIZERS
 
 from ...frame import Frame
@@ -12,10 +13,11 @@ from ...graph.card import GraphCard
 from ...graph.functions import FunctionGraph
 from ...graph.geometry import Geometry
 from ...state import State
-from ...text import short, tr
+from ...text import percent, short, tr
 from ...theme import Theme
 from ...widgets.controls import Line, check_box, column, panel, row, splitter
 from ...widgets.figure import Card, SwitchingCard
+from ...widgets.legend import Key
 from ...widgets.pages import Page
 from .analyses import Curvature
 from .spectrum_plots import ExtremesPlot, HistogramPlot, ProfilePlot, SpectrumPlot, ranks
@@ -46,6 +48,12 @@ class EigenvectorGraph(FunctionGraph):
             tr("number {number}", number=round(ranks(curvature)[curvature.chosen])) if curvature else ""
         )
         self.caption = tr("Links and biases show how far each weight moves in this direction.")
+        if frame.project.dataset.image:
+            self.caption = tr("Kernels, links and biases show how far each weight moves in this direction.")
+        if (in_mixture := layout.weight_sources == MIXTURE).any():
+            share = percent(float(np.sum(vector[in_mixture] ** 2)), 0)
+            words = tr("{share} of its squared length moves the mixture, which is not drawn", share=share)
+            self.outer_keys.append(Key(words, "text"))
 
     def slots(self) -> Array:
         return self._entries

@@ -43,6 +43,10 @@ def describe(figure: Figure, frame: Frame) -> Landscape | None:
     figure.caption = tr(
         "The error of every network in this plane of weights; the path is seen from above it."
     )
+    if frame.options.surface.part == "training" and (terms := names.penalty_names(frame.project)):
+        figure.caption = tr(
+            "The error + {terms} of every network in this plane of weights.", terms=" + ".join(terms)
+        )
     landscape = figure.take(frame, "landscape", Landscape)
     if landscape is not None:
         points = len(landscape.surface.x)

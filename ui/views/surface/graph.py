@@ -10,6 +10,7 @@ from ...graph.functions import FunctionGraph
 from ...graph.geometry import Geometry
 from ...graph.links import draw_pill, pill_box
 from ...text import tr
+from ...widgets.pictures import draw_frame
 from .analyses import picked_links
 
 
@@ -34,7 +35,14 @@ class PickingGraph(FunctionGraph):
         for link, sign, share in zip(links, "↔↕", (0.7, 0.25), strict=False):
             if link in geometry.number_of:
                 center = geometry.path(geometry.number_of[link]).pointAtPercent(share)
-            elif not link.joins_units and (box := geometry.boxes.get((link.layer, link.unit))):
+            elif cell := geometry.weight_rect(link):
+                draw_frame(painter, self.theme, cell)
+                # Beside the cell, which it would hide.
+                center = cell.center() + (
+                    QPointF(-1, -1) if sign == "↔" else QPointF(0.6, 1.2)
+                ) * self.theme.px(14)
+                painter.drawLine(cell.center(), center)
+            elif not link.joins_units and (box := geometry.item_of((link.layer, link.unit))):
                 center = QPointF(box.topRight() if link.source == BIAS else box.topLeft())
             else:
                 continue

@@ -138,7 +138,7 @@ class DataPanel(QFrame):
             spacing=px(7),
             margins=(0, 0, 0, px(10)),
         )
-        features = Section(theme, tr("Input features"), self._chip_area, folded=False)
+        self._features = features = Section(theme, tr("Input features"), self._chip_area, folded=False)
         content = column(
             data, features, self.sampling, self.settings, None, spacing=0, margins=(px(13), px(9), px(11), 0)
         )
@@ -197,6 +197,7 @@ class DataPanel(QFrame):
         self._summary.setText(_summary(data, dataset))
         if (choices := _choices(dataset)) != list(self.chips):
             self._offer_features(choices)
+        self._features.setVisible(dataset.image is None or len(choices) > 1)
         features = set(dataset.features)
         for choice, chip in self.chips.items():
             chip.setChecked(features.issuperset(choice.features))

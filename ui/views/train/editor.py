@@ -1,6 +1,5 @@
 """The graph as an editor: controls above the layers, dragging to link, and a menu on everything."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -9,13 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.activations import ACTIVATION_LABELS
 from playground.network.architecture import (
     BIAS,
     MAX_HIDDEN_LAYERS,
-    MAX_HIDDEN_UNITS,
-    Architecture,
-    Layer,
     Link,
     Unit,
 )
@@ -28,48 +23,10 @@ from ...graph.geometry import Geometry
 from ...state import State
 from ...text import explain, parse_number, short, tr
 from ...theme import Theme
-from ...widgets.choices import Choice, translated
-from ...widgets.controls import column, icon_button, row
-from ...widgets.number_field import NumberField
+from ...widgets.choices import Choice
+from ...widgets.controls import icon_button
 from .graph_menu import graph_menu
-
-
-class LayerControls(QWidget):
-    def __init__(self, theme: Theme, state: State, layer: int, parent: QWidget) -> None:
-        super().__init__(parent)
-
-        def grow(units: int) -> Callable[[], None]:
-            return lambda: state.edit_network(lambda old: editing.grow_layer(old, layer, units))
-
-        self.fewer = icon_button(
-            theme, "minus", tr("Remove a unit from layer {n}", n=layer), grow(-1), "round", 24
-        )
-        self.more = icon_button(theme, "plus", tr("Add a unit to layer {n}", n=layer), grow(1), "round", 24)
-        self.units = NumberField(tr("Units in layer {n}", n=layer), 1, MAX_HIDDEN_UNITS, look="size")
-        self.units.entered.connect(
-            lambda size: state.edit_network(lambda old: editing.change_layer(old, layer, size=size))
-        )
-        self.activation = Choice(
-            tr("Activation of layer {n}", n=layer), translated(ACTIVATION_LABELS), "slim"
-        )
-        self.activation.chosen.connect(
-            lambda name: state.edit_network(lambda old: editing.change_layer(old, layer, activation=name))
-        )
-        self.setLayout(
-            column(row(self.fewer, self.units, self.more, spacing=0), self.activation, spacing=theme.px(5))
-        )
-        self.setFixedSize(theme.px(86), self.sizeHint().height())
-
-    def show_layer(self, layer: Layer) -> None:
-        self.units.show_value(layer.size)
-        self.activation.show_value(layer.activation)
-        self.activation.setToolTip(self.activation.currentText())
-
-
-def _with_new_layer(number: int, old: Architecture) -> editing.Edit:
-    """Like its neighbor, so that the network stays of one kind."""
-    neighbor = old.hidden[max(number - 2, 0)] if old.hidden else Layer(4)
-    return editing.insert_layer(old, number, Layer(min(max(neighbor.size, 2), 8), neighbor.activation))
+from .layer_controls import LayerControls, insert_layer
 
 
 def _with_tie(link: Link, other: Link, project: Project) -> Project:
@@ -108,7 +65,9 @@ class GraphEditor(FunctionGraph):
         return FunctionGraph
 
     def layer_title(self, layer: int, room: float) -> str:
-        return names.layer_name(self.project, layer)
+        """A hidden layer's title is a button."""
+        is_hidden = 0 < layer < self.project.network.architecture.depth
+        return "" if is_hidden else names.layer_heading(self.project, layer)
 
     def column_width(self) -> float:
         return self.theme.px(112)
@@ -118,13 +77,13 @@ class GraphEditor(FunctionGraph):
         self.hint = tr(
             "Drag between units to link them · double-click a weight to edit it · right-click for more"
         )
+        if frame.project.dataset.image:
+            self.hint = tr("Point at a map to see what a unit sees · double-click a weight to edit it")
         self._place_controls()
         if self._state.is_current:
             project = frame.project
-            for controls, layer in zip(
-                self.layer_controls, project.network.architecture.hidden, strict=False
-            ):
-                controls.show_layer(layer)
+            for controls in self.layer_controls[: len(project.network.architecture.hidden)]:
+                controls.present(project)
             self.output_function.offer(names.head_names(project))
             self.output_function.closed_text = names.function_name(
                 project, project.network.architecture.depth
@@ -139,7 +98,7 @@ class GraphEditor(FunctionGraph):
         hidden = len(columns) - 2
         while len(self.insert_buttons) <= hidden:
             number = len(self.insert_buttons) + 1
-            insert = partial(self._state.edit_network, partial(_with_new_layer, number))
+            insert = partial(self._insert_layer, number)
             self.insert_buttons.append(
                 icon_button(self.theme, "plus", tr("Add a layer here"), insert, "insert", 20)
             )
@@ -149,19 +108,21 @@ class GraphEditor(FunctionGraph):
             zip(self.insert_buttons, self.layer_controls, strict=True)
         ):
             insert_button.setVisible(index <= hidden < MAX_HIDDEN_LAYERS)
-            controls.setVisible(index < hidden)
+            controls.place(columns[index + 1].x if index < hidden else None, px(24))
             if index <= hidden:
                 insert_button.move(
                     round((columns[index].x + columns[index + 1].x - insert_button.width()) / 2), px(26)
                 )
-                controls.move(round(columns[index + 1].x - controls.width() / 2), px(24))
         self.output_function.move(round(columns[-1].x - self.output_function.width() / 2), px(53))
+
+    def _insert_layer(self, number: int) -> None:
+        insert_layer(self._state, number, self.insert_buttons[number - 1])
 
     def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
         super().draw_network(painter, geometry)
-        if self._drag is not None and self._drag[0] in geometry.boxes:
+        if self._drag is not None and (start := geometry.rect(self._drag[0])):
             painter.setPen(QPen(self.theme.color("ink"), 2, Qt.PenStyle.DashLine))
-            painter.drawLine(geometry.boxes[self._drag[0]].center(), self._drag[1])
+            painter.drawLine(start.center(), self._drag[1])
 
     def draw_enlarged(self, painter: QPainter, unit: Unit) -> None:
         if self._drag is None:
@@ -188,9 +149,14 @@ class GraphEditor(FunctionGraph):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
         end = self.places.unit_at(event.position())
-        if drag is not None and end is not None and end != drag[0]:
+        if drag is not None and end is not None and not self._is_on_one_map(drag[0], end):
             self._state.edit_network(lambda old: editing.add_links(old, [(drag[0], end)]))
         self.update()
+
+    def _is_on_one_map(self, start: Unit, end: Unit) -> bool:
+        """A click slips to the next cell easily, and asks for no link. A dense unit is a map of one."""
+        positions = self.project.network.architecture.positions(end[0])
+        return start[0] == end[0] and start[1] // positions == end[1] // positions
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         thing = self.thing_at(event.position())

@@ -3,29 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.network import editing
 from playground.network.activations import ACTIVATIONS, MAXOUT
-from playground.network.architecture import BIAS, MAX_PIECES, Architecture, Link, Unit
-from playground.network.editing import Edit
-from playground.project import Project
+from playground.network.architecture import BIAS, MAX_PIECES, Link, Unit
 
 from ... import names
 from ...graph.symmetry_menu import add_symmetry_entries
 from ...state import State
 from ...text import short, tr
+from .layer_controls import add_edit, add_kind_entries, popup_menu
+from .weights_dialog import toggle_frozen
 
 _PARAMETER_CHOICES = {"γ": (0.01, 0.1, 0.25, 0.5, 1.0, 2.0), "β": (0.1, 0.5, 1.0, 2.0, 5.0, 10.0)}
-
-
-def toggle_frozen(link: Link, project: Project) -> Project:
-    value = project.weight(link)
-    is_frozen = project.network.layout.weight_number(link) is None
-    return project.edited(
-        editing.set_frozen(project.experiment.architecture, link, None if is_frozen else value)
-    )
 
 
 def graph_menu(
@@ -35,8 +26,7 @@ def graph_menu(
     edit: Callable[[Link], None],
     tie: Callable[[Link], None],
 ) -> QMenu:
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu = popup_menu(parent)
     architecture = state.project.network.architecture
     link = thing if isinstance(thing, Link) else Link(*thing, BIAS)
     if architecture.has(link):
@@ -46,56 +36,48 @@ def graph_menu(
         menu.addAction(
             tr("Unfreeze") if is_frozen else freeze, lambda: state.change(partial(toggle_frozen, link))
         )
+    if isinstance(thing, Link) and architecture.windows(thing.layer):
+        return menu  # All positions share a kernel's weight, so it has no single link to tie or remove.
     if isinstance(thing, Link):
         menu.addAction(tr("Tie to another link…"), lambda: tie(link))
         if len(architecture.tied_with(link)) > 1:
-            _add_edit(menu, state, tr("Untie"), lambda old: editing.untie(old, link))
+            add_edit(menu, state, tr("Untie"), lambda old: editing.untie(old, link))
         if link.joins_units:
-            _add_edit(menu, state, tr("Remove the link"), lambda old: editing.remove_link(old, link))
+            add_edit(menu, state, tr("Remove the link"), lambda old: editing.remove_link(old, link))
         return menu
-    if 0 < thing[0] < architecture.depth:
-        _add_edit(menu, state, tr("Remove the unit"), lambda old: editing.remove_unit(old, thing))
+    if 0 < thing[0] < architecture.depth and not architecture.layer(thing[0]).subsamples:
+        words = tr("Remove the map") if architecture.shapes[thing[0]] else tr("Remove the unit")
+        add_edit(menu, state, words, lambda old: editing.remove_unit(old, thing))
     add_symmetry_entries(menu, state, thing)
     menu.addSeparator()
     _add_layer_entries(menu, state, thing[0])
     return menu
 
 
-def _add_edit(
-    menu: QMenu, state: State, text: str, edit: Callable[[Architecture], Edit], checked: bool | None = None
-) -> None:
-    action = menu.addAction(text, lambda: state.edit_network(edit))
-    action.setCheckable(checked is not None)
-    action.setChecked(bool(checked))
-
-
 def _add_layer_entries(menu: QMenu, state: State, number: int) -> None:
     architecture = state.project.network.architecture
     if number < architecture.depth:
         targets = menu.addMenu(tr("Link the whole layer to"))
-        for later in range(number + 1, architecture.depth + 1):
+        for later in (n for n in range(number + 1, architecture.depth + 1) if not architecture.shapes[n]):
             name = names.layer_name(state.project, later)
-            _add_edit(targets, state, name, partial(editing.link_layers, source=number, layer=later))
+            add_edit(targets, state, name, partial(editing.link_layers, source=number, layer=later))
     if number == 0:
         return
     layer = architecture.layer(number)
-    _add_edit(
-        menu,
-        state,
-        tr("The layer has biases"),
-        lambda old: editing.set_bias(old, number, not layer.bias),
-        layer.bias,
-    )
+    if not layer.subsamples:
+        toggle = partial(editing.set_bias, number=number, bias=not layer.bias)
+        add_edit(menu, state, tr("The layer has biases"), toggle, layer.bias)
     if number == architecture.depth:
         return
+    add_kind_entries(menu.addMenu(tr("Kind of layer")), state, number)
     if layer.activation == MAXOUT:
         choices = menu.addMenu(tr("Pieces of each unit"))
         for pieces in range(2, MAX_PIECES + 1):
             change = partial(editing.change_layer, number=number, maxout_pieces=pieces)
-            _add_edit(choices, state, str(pieces), change, pieces == layer.pieces)
+            add_edit(choices, state, str(pieces), change, pieces == layer.pieces)
     elif letter := ACTIVATIONS[layer.activation].parameter_name:
         choices = menu.addMenu(tr("The activation’s {parameter}", parameter=letter))
         for value in _PARAMETER_CHOICES[letter]:
             change = partial(editing.change_layer, number=number, parameter=value)
-            _add_edit(choices, state, short(value), change, value == layer.parameter_value)
-    _add_edit(menu, state, tr("Remove the layer"), lambda old: editing.remove_layer(old, number))
+            add_edit(choices, state, short(value), change, value == layer.parameter_value)
+    add_edit(menu, state, tr("Remove the layer"), lambda old: editing.remove_layer(old, number))

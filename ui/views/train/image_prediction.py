@@ -138,7 +138,7 @@ class ImagePrediction(Figure):
             is_winner = self._has_classes and number == int(self.outputs.argmax())
             name = QRectF(box.left(), box.top(), lead, box.height())
             self._write(painter, name, self._names[number], _Align.AlignRight, is_winner)
-            track = QRectF(name.right() + px(7), 0, box.width() - lead - px(57), 0.62 * box.height())
+            track = QRectF(name.right() + px(7), 0, box.width() - lead - px(62), 0.62 * box.height())
             track.moveTop(box.center().y() - track.height() / 2)
 
             def x(value: float, track: QRectF = track) -> float:

@@ -7,17 +7,27 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from playground.messages import Refusal
+from playground.network import editing
+from playground.network.architecture import Link
+from playground.project import Project
 
 from ... import names
 from ...state import State
 from ...text import explain, parse_number, short, tr
 from ...theme import Theme
 from ...widgets.controls import button, column, label, row
-from .graph_menu import toggle_frozen
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _NAME, _VALUE, _FROZEN = range(3)
+
+
+def toggle_frozen(link: Link, project: Project) -> Project:
+    value = project.weight(link)
+    is_frozen = project.network.layout.weight_number(link) is None
+    return project.edited(
+        editing.set_frozen(project.experiment.architecture, link, None if is_frozen else value)
+    )
 
 
 class _Weights(QAbstractTableModel):

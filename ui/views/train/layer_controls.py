@@ -1,0 +1,178 @@
+"""The controls above a hidden layer, and the menu that changes its kind and its window."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+from playground.data.sources import Bundled
+from playground.network import editing
+from playground.network.activations import ACTIVATION_LABELS
+from playground.network.architecture import (
+    LAYER_KIND_LABELS,
+    MAX_HIDDEN_UNITS,
+    MAX_KERNEL,
+    Architecture,
+    Layer,
+    LayerKind,
+)
+from playground.network.editing import Edit
+from playground.project import Project
+
+from ... import names
+from ...state import State
+from ...text import tr
+from ...theme import Theme
+from ...widgets.choices import Choice, translated
+from ...widgets.controls import column, icon_button, panel, row
+from ...widgets.number_field import NumberField
+from .data_panel import with_source
+
+_SIDES = {side: f"{side} × {side}" for side in range(1, MAX_KERNEL + 1)}
+
+
+def popup_menu(parent: QWidget) -> QMenu:
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
+
+
+def add_edit(
+    menu: QMenu, state: State, text: str, edit: Callable[[Architecture], Edit], checked: bool | None = None
+) -> None:
+    action = menu.addAction(text, lambda: state.edit_network(edit))
+    action.setCheckable(checked is not None)
+    action.setChecked(bool(checked))
+
+
+def _with_new_layer(number: int, kind: LayerKind, old: Architecture) -> Edit:
+    """Like its neighbor, so that the network stays of one kind."""
+    with_units = [layer for layer in old.hidden[: max(number - 1, 1)] if not layer.subsamples]
+    neighbor = with_units[-1] if with_units else Layer(8 if old.image else 4)
+    new = Layer(min(max(neighbor.size, 2), 8), neighbor.activation, kind=kind)
+    return editing.insert_layer(old, number, editing.usual_layer(kind) if new.subsamples else new)
+
+
+def insert_layer(state: State, number: int, button: QWidget) -> None:
+    """After maps there is a choice of kinds."""
+    if not state.project.network.architecture.shapes[number - 1]:
+        state.edit_network(partial(_with_new_layer, number, "dense"))
+        return
+    menu = popup_menu(button)
+    for kind, text in translated(LAYER_KIND_LABELS).items():
+        add_edit(menu, state, tr("Add: {kind}", kind=text), partial(_with_new_layer, number, kind))
+    menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
+
+
+def add_kind_entries(menu: QMenu, state: State, number: int) -> None:
+    architecture = state.project.network.architecture
+    layer = architecture.layer(number)
+    for kind, text in translated(LAYER_KIND_LABELS).items():
+        add_edit(
+            menu, state, text, partial(editing.change_kind, number=number, kind=kind), kind == layer.kind
+        )
+    menu.addSeparator()
+    if architecture.image is None:
+        digits = partial(state.replace_problem, partial(with_source, Bundled("digits")))
+        menu.addAction(tr("Convolution needs images: open the digits"), digits)
+    if layer.kind == "dense":
+        return
+    window = tr("Window: {side} × {side}") if layer.subsamples else tr("Kernel: {side} × {side}")
+    settings = {
+        "kernel": (window.format(side=layer.kernel), _SIDES),
+        "stride": (tr("Stride: {stride}", stride=layer.stride), {step: str(step) for step in _SIDES}),
+        "padding": (
+            tr("Padding: {padding}", padding=layer.padding),
+            {n: str(n) for n in range(layer.kernel)},
+        ),
+    }
+    for field, (title, values) in settings.items():
+        if field != "padding" or not layer.subsamples:
+            choices = menu.addMenu(title)
+            for value, text in values.items():
+                edit = partial(editing.change_window, number=number, **{field: value})
+                add_edit(choices, state, text, edit, value == getattr(layer, field))
+
+
+class LayerControls(QWidget):
+    def __init__(self, theme: Theme, state: State, layer: int, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._state, self._layer, px = state, layer, theme.px
+
+        def edit(how: Callable[..., Edit], field: str) -> Callable[[Any], None]:
+            return lambda value: state.edit_network(lambda old: how(old, layer, **{field: value}))
+
+        grow = edit(editing.grow_layer, "units")
+        self.kind = QToolButton()
+        self.kind.setProperty("look", "view")
+        self.kind.setStyleSheet("padding: 0")
+        self.kind.setFixedSize(px(108), px(22))
+        self.kind.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.kind.setAccessibleName(tr("Kind of layer {n}", n=layer))
+        self.kind.setParent(parent)
+        self.kind.clicked.connect(self._offer_kinds)
+        self.fewer = icon_button(theme, "minus", "", partial(grow, -1), "round", 24)
+        self.more = icon_button(theme, "plus", "", partial(grow, 1), "round", 24)
+        self.units = NumberField("", 1, MAX_HIDDEN_UNITS, look="size")
+        self.units.entered.connect(edit(editing.change_layer, "size"))
+        self.activation = Choice(
+            tr("Activation of layer {n}", n=layer), translated(ACTIVATION_LABELS), "slim"
+        )
+        self.activation.chosen.connect(edit(editing.change_layer, "activation"))
+        self.side = Choice(tr("Window of layer {n}", n=layer), _SIDES, "slim")
+        self.side.chosen.connect(edit(editing.change_window, "kernel"))
+        self.summary = Choice(
+            tr("Subsampling of layer {n}", n=layer), translated(names.SUBSAMPLING_LABELS), "slim"
+        )
+        self.summary.chosen.connect(edit(editing.change_kind, "kind"))
+        sizes = row(self.fewer, self.units, self.more, spacing=0)
+        self._of_units = panel(column(sizes, self.activation, spacing=px(5)))
+        self._of_subsampling = panel(column(self.side, None, self.summary, spacing=0))
+        self.setLayout(row(self._of_units, self._of_subsampling, spacing=0))
+        self.setFixedSize(px(86), self._of_units.sizeHint().height())
+        self._of_subsampling.hide()
+        self._shown: tuple[Layer, bool] | None = None
+
+    def place(self, x: float | None, top: int) -> None:
+        """Under its title, which is wider than the rest. None hides it."""
+        for widget, y in ((self.kind, 0), (self, top)):
+            widget.setVisible(x is not None)
+            if x is not None:
+                widget.move(round(x - widget.width() / 2), y)
+
+    def _offer_kinds(self) -> None:
+        menu = popup_menu(self)
+        add_kind_entries(menu, self._state, self._layer)
+        add_edit(menu, self._state, tr("Remove the layer"), partial(editing.remove_layer, number=self._layer))
+        menu.popup(self.kind.mapToGlobal(self.kind.rect().bottomLeft()))
+
+    def present(self, project: Project) -> None:
+        layer = project.network.architecture.layer(self._layer)
+        self.units.show_value(layer.size)
+        self.activation.show_value(layer.activation)
+        self.side.show_value(layer.kernel)
+        self.summary.show_value(layer.kind)
+        if (shown := (layer, project.dataset.image is not None)) != self._shown:
+            self._shown = shown
+            self._describe(project, layer)
+
+    def _describe(self, project: Project, layer: Layer) -> None:
+        number = self._layer
+        self._of_units.setVisible(not layer.subsamples)
+        self._of_subsampling.setVisible(layer.subsamples)
+        self.activation.setToolTip(self.activation.currentText())
+        self.kind.setText(names.layer_heading(project, number) + " ▾")
+        self.kind.setToolTip(tr("Change the kind of layer {n}, or its kernel, stride and padding", n=number))
+        if layer.kind == "dense":
+            texts = (
+                tr("Remove a unit from layer {n}"),
+                tr("Add a unit to layer {n}"),
+                tr("Units in layer {n}"),
+            )
+        else:
+            texts = tr("Remove a map from layer {n}"), tr("Add a map to layer {n}"), tr("Maps in layer {n}")
+        for widget, text in zip((self.fewer, self.more, self.units), texts, strict=True):
+            widget.setAccessibleName(text.format(n=number))
+            widget.setToolTip(widget.accessibleName())
