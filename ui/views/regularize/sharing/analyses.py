@@ -1,5 +1,20 @@
 """What this page asks of the engine. No Qt here: it runs in the analyst's thread."""
 
-from ....analyst import Analysis
+from collections.abc import Hashable, Iterator
 
-ANALYSES: tuple[Analysis, ...] = ()
+from playground.analysis.weight_clusters import Clusters, clusters
+
+from ....analyst import Analysis
+from ....frame import Frame
+from ....worker import Progress
+
+
+def _request(frame: Frame) -> Hashable:
+    return () if frame.options.regularize.page == "sharing" else None
+
+
+def _clusters(frame: Frame, progress: Progress) -> Iterator[Clusters]:
+    yield clusters(frame.project)
+
+
+ANALYSES: tuple[Analysis, ...] = (Analysis("clusters", _request, _clusters),)

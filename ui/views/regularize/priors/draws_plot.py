@@ -1,0 +1,45 @@
+"""Functions drawn from the prior (PRML figure 5.11)."""
+
+from msgspec import structs
+
+from playground.analysis.prior_draws import Draws
+
+from ....frame import Frame
+from ....names import output_labels
+from ....text import short, tr
+from ....widgets.lines import LinesPlot, Series
+
+
+class DrawsPlot(LinesPlot):
+    name = "prior-draws"
+
+    def present(self, frame: Frame) -> None:
+        self.frame, self.title, self.subtitle = frame, tr("Drawn from the prior"), ""
+        self.caption = tr("Each curve is this network with random weights, before it has seen any data.")
+        if (draws := self.take(frame, "prior_draws", Draws)) is None:
+            return
+        dataset = frame.project.dataset
+        self.subtitle = "σ = " + ", ".join(map(short, structs.astuple(draws.prior)))
+        if draws.along is None:
+            across = tr("from one image (0) to another (1)")
+            self.caption = tr(
+                "Each curve is this network with random weights, as one image fades into another."
+            )
+        else:
+            across = dataset.input_names[draws.along]
+            if len(dataset.input_names) > 1:
+                self.caption = tr(
+                    "Each curve is this network with random weights; other inputs are at their means."
+                )
+        series = [
+            Series(
+                tr("draw {number}", number=number + 1),
+                draws.positions,
+                outputs[frame.output],
+                self.theme.class_color(number + 2),
+            )
+            for number, outputs in enumerate(draws.outputs)
+        ]
+        self.show_series(series, (across, output_labels(frame.project)[frame.output]))
+        if dataset.task != "regression":
+            self.set_ranges((draws.positions[0], draws.positions[-1]), (-0.05, 1.05))
