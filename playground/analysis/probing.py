@@ -8,7 +8,7 @@ import numpy as np
 from playground.analysis.trace import Trace
 from playground.arrays import Array
 from playground.network.architecture import Link, Unit
-from playground.network.operations import Tape
+from playground.network.operations import Activate, Tape
 
 EPSILON = 1e-6
 _OFFSETS = np.array([-EPSILON, 0.0, EPSILON])
@@ -36,8 +36,7 @@ def _check(trace: Trace, backprop: float, errors: Array) -> Check:
 
 def _nudged(trace: Trace, unit: Unit, piece: int, offsets: Array) -> Tape:
     """A forward pass with one column per offset, each added to the unit's net input."""
-    layer = trace.network.architecture.layer(unit[0])
-    nudge = np.zeros((layer.pieces * layer.size, len(offsets)))
+    nudge = np.zeros((trace.net_inputs(unit[0]).size, len(offsets)))
     nudge[trace.row(unit, piece)] = offsets
     node = trace.network.net_input_node[unit[0]]
     return trace.network.forward(trace.project.weights, trace.batch.inputs, {node: nudge})
@@ -70,6 +69,21 @@ class OperatingPoint:
     tangent: Array
 
 
+def _curve(trace: Trace, unit: Unit, piece: int, axis: Array) -> Array:
+    """The unit's activity as one net input runs along the axis. Only what that depends on is computed."""
+    net_inputs = trace.net_inputs(unit[0])
+    if unit[0] == trace.network.architecture.depth:
+        rows = np.repeat(net_inputs.T, len(axis), axis=1)
+        rows[unit[1]] = axis
+        return trace.project.objective.head.output(rows)[unit[1]]  # type: ignore[no-any-return]
+    rows = np.repeat(net_inputs[:, [unit[1]]], len(axis), axis=1)
+    rows[piece] = axis
+    operation = replace(trace.network.nonlinearity[unit[0]], source=0)
+    if isinstance(operation, Activate):
+        operation = replace(operation, learned=None, fixed_parameter=trace.activation_parameter(unit))
+    return operation.forward(Tape([], [rows], {}, []))[0]  # type: ignore[no-any-return]
+
+
 def operating_point(trace: Trace, unit: Unit, after: bool = False) -> OperatingPoint:
     if after:
         updated = replace(trace.project, run=replace(trace.project.run, weights=trace.new_weights))
@@ -78,11 +92,8 @@ def operating_point(trace: Trace, unit: Unit, after: bool = False) -> OperatingP
     net_input, activity, slope = trace.net_input(unit, piece), trace.activity(unit), trace.slope(unit, piece)
     reach = max(3.0, 1.3 * abs(net_input))
     axis = np.linspace(-reach, reach, 241)
-    tape = _nudged(trace, unit, piece, axis - net_input)
-    if unit[0] == trace.network.architecture.depth:
-        activities = trace.project.objective.head.output(tape.nodes[-1])
-    else:
-        activities = tape.nodes[trace.network.activity_node[unit[0]]]
     along = np.array([-0.25, 0.25]) * reach
     tangent = np.array([net_input + along, activity + slope * along])
-    return OperatingPoint(unit, net_input, activity, slope, np.array([axis, activities[unit[1]]]), tangent)
+    return OperatingPoint(
+        unit, net_input, activity, slope, np.array([axis, _curve(trace, unit, piece, axis)]), tangent
+    )

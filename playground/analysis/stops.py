@@ -1,17 +1,22 @@
 """The stops of a walk through one example: which part of the calculation each one shows, in order."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
-from typing import Literal
+from itertools import accumulate
+from typing import Literal, NamedTuple
 
+import numpy as np
 from msgspec import Struct
 
+from playground.arrays import Indices
 from playground.network.architecture import MIXTURE, Link, Unit
 from playground.network.network import Network
 
-Stride = Literal["weight", "node", "layer"]
+# On feature maps a node is a position. "map" takes a layer without maps whole.
+Stride = Literal["weight", "node", "map", "layer"]
 
 
 class Phase(IntEnum):
@@ -25,7 +30,10 @@ class Phase(IntEnum):
 
 
 class Stop(Struct, frozen=True, array_like=True):
-    """A whole layer, one unit of it, or one of that unit's weights."""
+    """A whole layer, one of its maps, one unit, or one weight.
+
+    Soft sharing's mixture is the layer `MIXTURE`, whose units are the components.
+    """
 
     phase: Phase = Phase.INPUT
     layer: int = 0
@@ -33,13 +41,21 @@ class Stop(Struct, frozen=True, array_like=True):
     link: Link | None = None
     # Softmax needs every net input of the output layer, so it comes after them, as a stop of its own.
     softmax: bool = False
+    map: int | None = None
+    # A kernel's weight belongs to a map and to no unit; this is its place in that map's kernels.
+    entry: int | None = None
 
     @property
     def order(self) -> tuple[int, ...]:
-        layer = self.layer if self.phase == Phase.FORWARD else -self.layer
-        unit = () if self.unit is None else (self.unit,)
-        link = () if self.link is None else link_order(self.link)
-        return (self.phase, layer, self.softmax, *unit, *link)
+        """Within a unit or map, as a sum is written: by piece, the nearest layer first, the bias last."""
+        order = [self.phase, self.layer if self.phase == Phase.FORWARD else -self.layer, self.softmax]
+        if self.map is not None or self.unit is not None:
+            order.append(self.map or 0)
+        if self.unit is not None:
+            order.append(self.unit)
+        if link := self.link:
+            order += [link.piece, -link.source, link.source_unit if self.entry is None else self.entry]
+        return tuple(order)
 
     def covers(self, other: "Stop") -> bool:
         return other.order[: len(self.order)] == self.order
@@ -48,52 +64,128 @@ class Stop(Struct, frozen=True, array_like=True):
         return self.covers(other) or other.order <= self.order
 
 
-def link_order(link: Link) -> tuple[int, ...]:
-    """As a sum is written: piece by piece, the nearest layer first, the bias last."""
-    return (link.piece, -link.source, link.source_unit)
+def owners(network: Network, layer: int) -> range:
+    """What has weights of its own in a layer: its units, its maps, or the mixture's components."""
+    return range(next((block.units for block in network.layout.blocks if block.layer == layer), 0))
 
 
-@lru_cache(maxsize=2)
-def incoming_links(network: Network) -> dict[Unit, list[Link]]:
-    sizes = network.architecture.sizes
-    links: dict[Unit, list[Link]] = {(n, unit): [] for n in range(1, len(sizes)) for unit in range(sizes[n])}
-    for link in sorted(network.layout.links, key=link_order):
-        if link.layer != MIXTURE:
-            links[link.layer, link.unit].append(link)
-    return links
-
-
-@lru_cache(maxsize=2)
-def all_stops(network: Network, has_softmax: bool, stride: Stride) -> tuple[Stop, ...]:
-    depth, incoming = network.architecture.depth, incoming_links(network)
-
-    def through(phase: Phase, layers: range) -> Iterator[Stop]:
-        for layer in layers:
-            units = range(network.architecture.sizes[layer])
-            if phase >= Phase.GRADIENT and stride == "weight":
-                yield from (
-                    Stop(phase, layer, unit, link) for unit in units for link in incoming[layer, unit]
-                )
-            elif weighted := [unit for unit in units if phase < Phase.GRADIENT or incoming[layer, unit]]:
-                yield from (
-                    [Stop(phase, layer)] if stride == "layer" else (Stop(phase, layer, u) for u in weighted)
-                )
-
-    backward = range(depth, 0, -1)
-    return (
-        Stop(Phase.INPUT),
-        *through(Phase.FORWARD, range(1, depth + 1)),
-        *([Stop(Phase.FORWARD, depth, softmax=True)] if has_softmax else []),
-        Stop(Phase.ERROR, depth),
-        *through(Phase.BACKWARD, backward),
-        *through(Phase.GRADIENT, backward),
-        *through(Phase.UPDATE, backward),
-        Stop(Phase.AFTER, depth),
+def weight_slots(network: Network, layer: int, owner: int) -> Indices:
+    """The slots of one of the `owners`, in the order of their stops."""
+    blocks = [block for block in network.layout.blocks if block.layer == layer]
+    slots = np.concatenate(
+        [
+            block.slots.start + (piece * block.units + owner) * block.shape[1] + np.arange(block.shape[1])
+            for piece in range(blocks[0].shape[0] // blocks[0].units)
+            for block in blocks
+        ]
     )
+    return slots[network.layout.present[slots]]
 
 
-def locate(stops: Sequence[Stop], wanted: Stop) -> int:
+def link_in(network: Network, slot: int) -> Link:
+    return next(block for block in network.layout.blocks if slot < block.slots.stop).link(int(slot))
+
+
+def weighted_layers(network: Network) -> list[int]:
+    """From the first to the last, and then the mixture."""
+    return list(dict.fromkeys(block.layer for block in network.layout.blocks))
+
+
+def unit_stop(network: Network, phase: Phase, unit: Unit) -> Stop:
+    """The weights of a unit on a map are those of the whole map."""
+    layer, number = unit
+    if not network.architecture.windows(layer):
+        return Stop(phase, layer, number)
+    map_number = number // network.architecture.positions(layer)
+    return Stop(phase, layer, number if phase < Phase.GRADIENT else None, map=map_number)
+
+
+def link_stop(network: Network, phase: Phase, link: Link) -> Stop:
+    if not network.architecture.windows(link.layer):
+        return Stop(phase, link.layer, link.unit, link)
+    block = network.layout.block(link.layer, link.source)
+    slot = block.slot(link)
+    entry = (slot - block.slots.start) % block.shape[1]
+    return Stop(phase, link.layer, None, block.link(slot), map=link.unit // block.positions, entry=entry)
+
+
+class _Run(NamedTuple):
+    phase: Phase
+    length: int
+    stop: Callable[[int], Stop]
+
+
+def _single(stop: Stop) -> _Run:
+    return _Run(stop.phase, 1, lambda _: stop)
+
+
+def _through_units(network: Network, phase: Phase, layer: int, stride: Stride) -> _Run:
+    shape = network.architecture.shapes[layer]
+    if stride in ("weight", "node"):
+        return _Run(phase, network.architecture.sizes[layer], lambda n: unit_stop(network, phase, (layer, n)))
+    if stride == "map" and shape:
+        return _Run(phase, shape.maps, lambda n: Stop(phase, layer, map=n))
+    return _single(Stop(phase, layer))
+
+
+def _through_slots(network: Network, phase: Phase, slots: Indices) -> _Run:
+    return _Run(phase, len(slots), lambda n: link_stop(network, phase, link_in(network, slots[n])))
+
+
+def _through_weights(network: Network, phase: Phase, layer: int, stride: Stride) -> Iterator[_Run]:
+    has_maps = network.architecture.windows(layer) is not None
+    # A kernel's gradient is a sum over the positions, which is shown for one weight at a time.
+    is_by_weight = stride == "weight" or (stride == "node" and has_maps and phase == Phase.GRADIENT)
+    for owner in owners(network, layer):
+        if not len(slots := weight_slots(network, layer, owner)):
+            continue
+        if stride == "layer" or (stride == "map" and not has_maps):
+            yield _single(Stop(phase, layer))
+            return
+        if is_by_weight:
+            yield _through_slots(network, phase, slots)
+        else:
+            yield _single(Stop(phase, layer, map=owner) if has_maps else Stop(phase, layer, owner))
+
+
+class Stops(Sequence[Stop]):
+    """Each is made when it is asked for: a large network has hundreds of thousands."""
+
+    def __init__(self, network: Network, runs: list[_Run]) -> None:
+        self.network, self._runs = network, runs
+        self._starts = [0, *accumulate(run.length for run in runs)]
+        self.counts: Counter[Phase] = Counter()
+        for run in runs:
+            self.counts[run.phase] += run.length
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __getitem__(self, index: int) -> Stop:  # type: ignore[override]
+        index = range(len(self))[index]
+        number = bisect_right(self._starts, index) - 1
+        return self._runs[number].stop(index - self._starts[number])
+
+
+@lru_cache(maxsize=2)
+def all_stops(network: Network, has_softmax: bool, stride: Stride) -> Stops:
+    depth = network.architecture.depth
+    runs = [_single(Stop(Phase.INPUT))]
+    runs += [_through_units(network, Phase.FORWARD, layer, stride) for layer in range(1, depth + 1)]
+    if has_softmax:
+        runs.append(_single(Stop(Phase.FORWARD, depth, softmax=True)))
+    runs.append(_single(Stop(Phase.ERROR, depth)))
+    runs += [_through_units(network, Phase.BACKWARD, layer, stride) for layer in range(depth, 0, -1)]
+    for phase in (Phase.GRADIENT, Phase.UPDATE):
+        for layer in (*range(depth, 0, -1), MIXTURE):
+            runs += _through_weights(network, phase, layer, stride)
+    return Stops(network, [*runs, _single(Stop(Phase.AFTER, depth))])
+
+
+def locate(stops: Stops, wanted: Stop) -> int:
     """The stop that comes closest to one from another stride or another network."""
+    if wanted.unit is not None and stops.network.architecture.windows(wanted.layer):
+        wanted = unit_stop(stops.network, wanted.phase, (wanted.layer, wanted.unit))
     index = max(bisect_right(stops, wanted.order, key=lambda stop: stop.order) - 1, 0)
     if index + 1 == len(stops) or stops[index].covers(wanted):
         return index

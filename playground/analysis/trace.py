@@ -1,39 +1,48 @@
 """One example's forward pass, backprop and update, read off the tape of the training code."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
 
-from playground.analysis.stops import incoming_links
 from playground.arrays import Array
 from playground.messages import Refusal
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.map_operations import Subsample
+from playground.network.maps import OUTSIDE
 from playground.network.operations import Activate
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS, adam_unbiased, memory_for, update
+from playground.training.soft_sharing import SoftSharing
 
 # Below this, the squares and cubes that the formulas take are still finite.
 _LARGEST_NUMBER = 1e100
 
 
-class Term(NamedTuple):
-    """One product in a sum, and the link that it belongs to."""
-
-    link: Link
-    left: float
-    right: float
-
-
 @dataclass(frozen=True)
 class Sum:
-    terms: list[Term]
+    """Of products, left × right."""
+
+    left: Array
+    right: Array
     total: float
+
+    @staticmethod
+    def of(parts: list[tuple[Array, Array]], total: float) -> "Sum":
+        """From pairs of factors, where NaN marks a link that is not there."""
+        left, right = (np.concatenate([[], *(part[side].ravel() for part in parts)]) for side in (0, 1))
+        is_there = ~np.isnan(left + right)
+        return Sum(left[is_there], right[is_there], total)
+
+    @property
+    def products(self) -> Array:
+        return self.left * self.right
 
     def rest(self, shown: int) -> float:
         """What the terms after the first `shown` add up to, for a sum that is folded."""
-        return sum(term.left * term.right for term in self.terms[shown:])
+        return float(self.products[shown:].sum())
 
 
 class PenaltyTerm(NamedTuple):
@@ -60,6 +69,8 @@ class Trace:
     def __init__(self, project: Project, inputs: Array, targets: Array) -> None:
         self.project, self.network = project, project.network
         self.inputs, self.raw_targets = inputs, targets
+        self._sizes = self.network.architecture.sizes
+        self._matrices: dict[tuple[int, int, bool], Array] = {}
         objective, settings = project.objective, project.experiment.training
         if OPTIMIZERS[settings.optimizer].full_batch:  # It has no step for a single example.
             settings = structs.replace(settings, optimizer="sgd")
@@ -96,7 +107,7 @@ class Trace:
 
     def row(self, unit: Unit, piece: int) -> int:
         """Where a piece of a unit is in its layer's net input."""
-        return piece * self.network.architecture.sizes[unit[0]] + unit[1]
+        return piece * self._sizes[unit[0]] + unit[1]
 
     def slots(self, after: bool = False) -> Array:
         return self._slots_after if after else self._slots
@@ -104,18 +115,36 @@ class Trace:
     def weight(self, link: Link, after: bool = False) -> float:
         return float(self.slots(after)[self.network.layout.slot(link)])
 
-    def net_input(self, unit: Unit, piece: int = 0, after: bool = False) -> float:
+    def net_inputs(self, layer: int, after: bool = False) -> Array:
+        """`(pieces, units)`, as are the deltas."""
         tape = self._tape_after if after else self._tape
-        return float(tape.nodes[self.network.net_input_node[unit[0]]][self.row(unit, piece), 0])
+        return tape.nodes[self.network.net_input_node[layer]].reshape(-1, self._sizes[layer])
+
+    def activities(self, layer: int, after: bool = False) -> Array:
+        if layer == self.network.architecture.depth:
+            return self.outputs_after if after else self.outputs
+        return (self._tape_after if after else self._tape).nodes[self.network.activity_node[layer]][:, 0]
+
+    def deltas(self, layer: int) -> Array:
+        return self._tape.adjoints[self.network.net_input_node[layer]].reshape(-1, self._sizes[layer])
+
+    def returned(self, layer: int) -> Array:
+        """What comes back to each activity of a hidden layer."""
+        return self._tape.adjoints[self.network.activity_node[layer]][:, 0]
+
+    def slopes(self, layer: int) -> Array:
+        """∂(activity)/∂(net input) in a hidden layer, `(pieces, units)`."""
+        activities = self._tape.nodes[self.network.activity_node[layer]]
+        return self.network.nonlinearity[layer].slope(self._tape, activities).reshape(-1, self._sizes[layer])
+
+    def net_input(self, unit: Unit, piece: int = 0, after: bool = False) -> float:
+        return float(self.net_inputs(unit[0], after)[piece, unit[1]])
 
     def activity(self, unit: Unit, after: bool = False) -> float:
-        if unit[0] == self.network.architecture.depth:
-            return float((self.outputs_after if after else self.outputs)[unit[1]])
-        tape = self._tape_after if after else self._tape
-        return float(tape.nodes[self.network.activity_node[unit[0]]][unit[1], 0])
+        return float(self.activities(unit[0], after)[unit[1]])
 
     def delta(self, unit: Unit, piece: int = 0) -> float:
-        return float(self._tape.adjoints[self.network.net_input_node[unit[0]]][self.row(unit, piece), 0])
+        return float(self.deltas(unit[0])[piece, unit[1]])
 
     def slope(self, unit: Unit, piece: int = 0) -> float:
         """∂(activity)/∂(net input). For softmax, with the other net inputs held."""
@@ -124,15 +153,11 @@ class Trace:
             return float(
                 self.project.objective.head.pull_back(self.outputs[:, None], seed[:, None])[unit[1], 0]
             )
-        activities = self._tape.nodes[self.network.activity_node[unit[0]]]
-        return float(
-            self.network.nonlinearity[unit[0]].slope(self._tape, activities)[self.row(unit, piece), 0]
-        )
+        return float(self.slopes(unit[0])[piece, unit[1]])
 
     def active_piece(self, unit: Unit) -> int:
         """The piece that a maxout unit passes on; 0 for any other unit."""
-        pieces = range(self.network.architecture.layer(unit[0]).pieces)
-        return max(pieces, key=lambda piece: self.net_input(unit, piece))
+        return int(self.net_inputs(unit[0])[:, unit[1]].argmax())
 
     def activation_parameter(self, unit: Unit) -> float:
         layer = self.network.architecture.layer(unit[0])
@@ -142,66 +167,134 @@ class Trace:
             else layer.parameter_value
         )
 
+    def _block(self, slots: Array, layer: int, source: int) -> Array:
+        """`(pieces, units or maps, columns)`, with NaN for a link that is not there."""
+        layout = self.network.layout
+        block = layout.block(layer, source)
+        values = np.where(layout.present[block.slots], slots[block.slots], np.nan)
+        return values.reshape(-1, block.units, block.shape[1])
+
+    def matrix(self, layer: int, source: int, after: bool = False) -> Array:
+        if (key := (layer, source, after)) not in self._matrices:
+            self._matrices[key] = self._block(self.slots(after), layer, source)
+        return self._matrices[key]
+
+    def error_gradients(self, layer: int, source: int) -> Array:
+        """Each slot's own, without the penalties."""
+        return self._block(self.network.slot_gradients(self._tape), layer, source)
+
+    def gradients(self, layer: int, source: int) -> Array:
+        """What the update goes by; NaN for a frozen weight too."""
+        layout = self.network.layout
+        numbers = np.where(layout.free, layout.weight_of_slot, layout.size)
+        return self._block(np.append(self._gradient, np.nan)[numbers], layer, source)
+
+    def patches(self, layer: int) -> Array:
+        """What the windows of a layer of maps see, `(entries, positions)`; the padding is 0."""
+        windows = self.network.architecture.windows(layer)
+        assert windows is not None
+        return np.append(self.activities(layer - 1), 0.0)[windows.patches]
+
+    def shares(self, layer: int) -> Array:
+        """Of each entry of each window in a subsampling layer's result, `(maps, entries, positions)`."""
+        operation = self.network.operations[self.network.net_input_node[layer] - 1]
+        assert isinstance(operation, Subsample)
+        windows = operation.windows
+        shape = (windows.source.maps, windows.kernel**2, windows.patches.shape[1])
+        return np.broadcast_to(operation.shares(self._tape)[..., 0], shape)
+
+    def incoming(self, unit: Unit, piece: int, source: int) -> tuple[Array, Array]:
+        """The weights or shares from one layer into a unit, and the activities that they multiply."""
+        architecture, layer = self.network.architecture, unit[0]
+        if (windows := architecture.windows(layer)) is None:
+            return self.matrix(layer, source)[piece, unit[1]], self.activities(source)
+        number, position = divmod(unit[1], architecture.positions(layer))
+        if architecture.layer(layer).subsamples:
+            return self.shares(layer)[number, :, position], self.activities(source)[windows.pool(unit[1])]
+        return self.matrix(layer, source)[piece, number], self.patches(layer)[:, position]
+
+    def outgoing(self, unit: Unit, later: int) -> tuple[Array, Array]:
+        """The weights or shares from a unit into a later layer, and the deltas at their ends.
+
+        Into maps they are `(pieces, maps, kernel entries)`, from the last entry to the first: that is the
+        order of the positions whose windows hold the unit. NaN marks an entry that never lies on it.
+        """
+        architecture, deltas = self.network.architecture, self.deltas(later)
+        if (windows := architecture.windows(later)) is None:
+            return self.matrix(later, unit[0])[:, :, unit[1]], deltas
+        number, entries = unit[1] // windows.source.positions, windows.kernel**2
+        own = np.arange(number * entries, (number + 1) * entries)[::-1]
+        lies_on = windows.patches[own] == unit[1]
+        positions = lies_on.argmax(axis=1)
+        deltas = deltas.reshape(len(deltas), -1, lies_on.shape[1])[:, :, positions]
+        deltas = np.where(lies_on.any(axis=1), deltas, np.nan)
+        if architecture.layer(later).subsamples:
+            shares = self.shares(later)[number, own % entries, positions]
+            return shares[None, None], deltas[:, [number]]
+        return self.matrix(later, unit[0])[:, :, own], deltas
+
+    def fed_layers(self, layer: int) -> list[int]:
+        architecture = self.network.architecture
+        return [n for n in range(layer + 1, architecture.depth + 1) if layer in architecture.sources(n)]
+
     def forward_sum(self, unit: Unit, piece: int = 0) -> Sum:
         """Weight × activity for each incoming link. The total includes the bias."""
-        terms = [
-            Term(link, self.weight(link), self.activity((link.source, link.source_unit)))
-            for link in incoming_links(self.network)[unit]
-            if link.joins_units and link.piece == piece
-        ]
-        return Sum(terms, self.net_input(unit, piece))
+        parts = [self.incoming(unit, piece, source) for source in self.network.architecture.sources(unit[0])]
+        return Sum.of(parts, self.net_input(unit, piece))
 
     def backward_sum(self, unit: Unit) -> Sum:
         """Weight × delta for each outgoing link of a hidden unit."""
-        architecture = self.network.architecture
-        outgoing = (
-            Link(block.layer, target, *unit, piece)
-            for block in self.network.layout.blocks
-            if block.source == unit[0]
-            for target in range(block.units)
-            for piece in range(block.shape[0] // block.units)
-        )
-        terms = [
-            Term(link, self.weight(link), self.delta((link.layer, link.unit), link.piece))
-            for link in outgoing
-            if architecture.has(link)
-        ]
-        return Sum(terms, float(self._tape.adjoints[self.network.activity_node[unit[0]]][unit[1], 0]))
+        parts = [self.outgoing(unit, later) for later in self.fed_layers(unit[0])]
+        by_unit = [(left.T, right.T) if left.ndim == 2 else (left, right) for left, right in parts]
+        return Sum.of(by_unit, float(self.returned(unit[0])[unit[1]]))
+
+    def gradient_factors(self, link: Link) -> tuple[Array, Array]:
+        """A link's delta and activity; in a convolution, at each position, with NaN on the padding."""
+        architecture, layer = self.network.architecture, link.layer
+        positions = architecture.positions(layer)
+        first = link.unit - link.unit % positions
+        own = slice(first, first + positions)
+        if link.source == ACTIVATION_PARAMETER:
+            operation = self.network.nonlinearity[layer]
+            assert isinstance(operation, Activate)
+            return self.returned(layer)[own], operation.parameter_slope(self._tape)[own, 0]
+        deltas = self.deltas(layer)[link.piece, own]
+        if link.source == BIAS:
+            return deltas, np.ones(positions)
+        if (windows := architecture.windows(layer)) is None:
+            return deltas, self.activities(link.source)[[link.source_unit]]
+        under = windows.patches[windows.entry(link.unit - first, link.source_unit)]
+        return deltas, np.where(under == OUTSIDE, np.nan, self.activities(link.source)[under])
 
     def gradient_sum(self, link: Link) -> Sum | None:
         """Delta × activity for each link that shares the weight; None if it is frozen.
 
         The total includes the penalties.
         """
-        number = self.network.layout.weight_number(link)
+        architecture, number = self.network.architecture, self.network.layout.weight_number(link)
         if number is None:
             return None
-        terms = [self._gradient_term(member) for member in self.network.architecture.tied_with(link)]
-        return Sum(terms, float(self._gradient[number]))
+        members = (link,) if architecture.windows(link.layer) else architecture.tied_with(link)
+        parts = [self.gradient_factors(member) for member in members if member.layer != MIXTURE]
+        return Sum.of(parts, float(self._gradient[number]))
 
-    def _gradient_term(self, link: Link) -> Term:
-        unit = (link.layer, link.unit)
-        if link.source == ACTIVATION_PARAMETER:
-            operation = self.network.nonlinearity[link.layer]
-            assert isinstance(operation, Activate)
-            return Term(
-                link,
-                self.backward_sum(unit).total,
-                float(operation.parameter_slope(self._tape)[link.unit, 0]),
-            )
-        activity = 1.0 if link.source == BIAS else self.activity((link.source, link.source_unit))
-        return Term(link, self.delta(unit, link.piece), activity)
+    @cached_property
+    def _penalty_gradients(self) -> list[Array]:
+        return [term.gradient(self.project.weights, self.batch) for term in self.project.objective.penalties]
 
     def penalty_gradients(self, link: Link) -> list[PenaltyTerm]:
+        """The share of each penalty that acts on this weight."""
         number = self.network.layout.weight_number(link)
+        if number is None:
+            return []
+        pairs = zip(self.project.objective.penalties, self._penalty_gradients, strict=True)
+        if link.layer == MIXTURE:
+            sharing = [(term, gradient) for term, gradient in pairs if isinstance(term, SoftSharing)]
+            return [PenaltyTerm(t.name, float(t.strengths.max()), float(g[number])) for t, g in sharing]
         return [
-            PenaltyTerm(
-                term.name,
-                float(term.strengths[number]),
-                float(term.gradient(self.project.weights, self.batch)[number]),
-            )
-            for term in self.project.objective.penalties
-            if number is not None and term.strengths[number]
+            PenaltyTerm(term.name, float(term.strengths[number]), float(gradient[number]))
+            for term, gradient in pairs
+            if term.strengths[number]
         ]
 
     def penalty_values(self, after: bool) -> list[PenaltyTerm]:

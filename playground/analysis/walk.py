@@ -4,16 +4,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from playground.analysis.penalty_trace import PenaltyTrace, trace_penalties
 from playground.analysis.probing import Check, OperatingPoint, check_delta, check_gradient, operating_point
-from playground.analysis.stops import Phase, Stop, Stride, all_stops, incoming_links, locate
+from playground.analysis.stops import (
+    Phase,
+    Stop,
+    Stops,
+    Stride,
+    all_stops,
+    link_in,
+    locate,
+    owners,
+    weight_slots,
+)
 from playground.analysis.trace import Trace
 from playground.arrays import Array
-from playground.data.dataset import Point
-from playground.network.architecture import Link, Unit
+from playground.data.dataset import Dataset, Point
+from playground.network.architecture import MIXTURE, Link, Unit
 from playground.project import Project
 
 # A stop that spans more units or weights works out this many; a finer stride reaches the others.
 MOST_ITEMS = 40
+# Each weight's check runs the whole objective, so a costly one has fewer weights worked out.
+_LEAST_ITEMS = 10
+_MULTIPLICATIONS_PER_STOP = 4_000_000
 # No stride divides these, so they leave nothing out.
 _UNDIVIDED_PHASES = (Phase.INPUT, Phase.ERROR, Phase.AFTER)
 
@@ -21,16 +35,18 @@ _UNDIVIDED_PHASES = (Phase.INPUT, Phase.ERROR, Phase.AFTER)
 @dataclass(frozen=True)
 class Walk:
     trace: Trace
-    # The example's row in the dataset; None if it was typed.
+    # The example's row in the dataset, whose transformed copies are numbered on; None if it was typed.
     row: int | None
-    stops: tuple[Stop, ...]
+    stops: Stops
     index: int
+    # Those that are worked out. Of a whole map, that is the position where the most happens.
     units: list[Unit]
     links: list[Link]
     left_out: int
     # By weight in the gradient phase, and by (unit, piece) going backward.
     checks: dict[Link | tuple[Unit, int], Check]
     operating_point: OperatingPoint
+    penalties: PenaltyTrace
 
     @property
     def stop(self) -> Stop:
@@ -51,32 +67,75 @@ def example_of(project: Project, example: int | Point) -> tuple[Array, Array, in
     return examples.inputs[row], examples.targets[row], row
 
 
+def copy_count(dataset: Dataset) -> int:
+    return dataset.batches["training"].size - len(dataset.rows["training"])
+
+
+def original_of(dataset: Dataset, row: int) -> tuple[int, int]:
+    """The row that an example was copied from, and which copy it is; 0 if it is the row itself."""
+    if row < len(dataset.row_ids):
+        return row, 0
+    copy, place = divmod(row - len(dataset.row_ids), len(dataset.rows["training"]))
+    return int(dataset.rows["training"][place]), copy + 1
+
+
 def trace_example(project: Project, example: int | Point) -> tuple[Trace, int | None]:
+    dataset = project.dataset
+    if isinstance(example, int) and 0 <= (copy := example - len(dataset.row_ids)) < copy_count(dataset):
+        inputs = dataset.batches["training"].rows[len(dataset.rows["training"]) + copy]
+        return Trace(project, inputs, dataset.examples.targets[original_of(dataset, example)[0]]), example
     inputs, targets, row = example_of(project, example)
     return Trace(project, inputs, targets), row
 
 
+def _units_at(trace: Trace, stop: Stop) -> tuple[list[Unit], int]:
+    """The units to work out, and how many the stop spans."""
+    architecture, layer = trace.network.architecture, stop.layer
+    if layer == MIXTURE:
+        return [], 0
+    if stop.unit is not None:
+        return [(layer, stop.unit)], 1
+    shape = architecture.shapes[layer]
+    if shape is None or not layer:
+        return [(layer, number) for number in range(architecture.sizes[layer])], architecture.sizes[layer]
+    values = trace.net_inputs(layer) if stop.phase == Phase.FORWARD else trace.deltas(layer)
+    by_map = values.reshape(-1, shape.maps, shape.positions)
+    if stop.phase == Phase.FORWARD:  # The blank background sees the bias alone.
+        by_map = by_map - np.median(by_map, axis=2, keepdims=True)
+    strongest = np.abs(by_map).max(axis=0).argmax(axis=1)
+    maps = range(shape.maps) if stop.map is None else [stop.map]
+    return [(layer, n * shape.positions + int(strongest[n])) for n in maps], len(maps) * shape.positions
+
+
+def _links_at(trace: Trace, stop: Stop, most: int) -> tuple[list[Link], int]:
+    """The weights to work out, and how many the stop spans."""
+    if stop.link is not None:
+        return [stop.link], 1
+    network, owner = trace.network, stop.unit if stop.map is None else stop.map
+    spanned = owners(network, stop.layer) if owner is None else [owner]
+    slots = np.concatenate([weight_slots(network, stop.layer, each) for each in spanned])
+    return [link_in(network, slot) for slot in slots[:most]], len(slots)
+
+
 def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk:
-    architecture = trace.network.architecture
-    stops = all_stops(trace.network, trace.project.objective.head.function == "softmax", stride)
+    objective = trace.project.objective
+    stops = all_stops(trace.network, objective.head.function == "softmax", stride)
     index = locate(stops, wanted)
     stop = stops[index]
-    numbers = range(architecture.sizes[stop.layer]) if stop.unit is None else [stop.unit]
-    units = [(stop.layer, number) for number in numbers]
-    links: list[Link] = []
+    (units, spanned), links, left_out = _units_at(trace, stop), list[Link](), 0
     if stop.phase in (Phase.GRADIENT, Phase.UPDATE):
-        incoming = incoming_links(trace.network)
-        links = [stop.link] if stop.link else [link for unit in units for link in incoming[unit]]
-    left_out = 0
+        affordable = max(_MULTIPLICATIONS_PER_STOP // objective.multiplications, _LEAST_ITEMS)
+        links, spanned = _links_at(trace, stop, min(affordable, MOST_ITEMS))
     if stop.phase not in _UNDIVIDED_PHASES and not stop.softmax:
-        left_out = max(len(links or units) - MOST_ITEMS, 0)
-        units, links = units[:MOST_ITEMS], links[:MOST_ITEMS]
+        units = units[:MOST_ITEMS]
+        left_out = spanned - len(links or units)
 
     checks: dict[Link | tuple[Unit, int], Check] = {}
     if stop.phase == Phase.BACKWARD:
-        pieces = range(architecture.layer(stop.layer).pieces)
+        pieces = range(trace.network.architecture.layer(stop.layer).pieces)
         checks = {(unit, piece): check_delta(trace, unit, piece) for unit in units for piece in pieces}
     elif stop.phase == Phase.GRADIENT:
         checks = {link: check for link in links if (check := check_gradient(trace, link))}
-    point = operating_point(trace, units[0] if stop.layer else (1, 0), stop.phase == Phase.AFTER)
-    return Walk(trace, row, stops, index, units, links, left_out, checks, point)
+    point = operating_point(trace, units[0] if stop.layer > 0 else (1, 0), stop.phase == Phase.AFTER)
+    penalties = trace_penalties(trace, stop, links)
+    return Walk(trace, row, stops, index, units, links, left_out, checks, point, penalties)

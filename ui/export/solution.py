@@ -4,22 +4,27 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from playground.analysis.stops import Stride, all_stops, incoming_links
+from playground.analysis.stops import Stride, all_stops, link_in, owners, weight_slots, weighted_layers
 from playground.analysis.walk import MOST_ITEMS, Walk, walk_to
 from playground.messages import Refusal
+from playground.network.architecture import Link
 from playground.network.heads import LOSS_LABELS
+from playground.network.network import Network
 from playground.training.optimizers import OPTIMIZERS
+from playground.training.penalties import L1, L2
 
 from .. import names
 from ..frame import Options
 from ..text import short, tr
 from ..views.step.explanation import Explanation, Row, equation
-from ..views.step.notation import Notation, joined
+from ..views.step.notation import Math, Notation, joined
 from ..views.step.wording import explain_stop
 from ..views.step.working import check_words
 from ..worker import Progress
 
 MOST_LINKS = 400
+# Counting a kernel's weight once for each position.
+MOST_SHARED_LINKS = 2_000
 _WEIGHTS_PER_ROW = 4
 
 
@@ -31,21 +36,55 @@ class Solution:
 
 
 def require_short(walk: Walk) -> None:
-    if (count := int(walk.trace.network.layout.present.sum())) > MOST_LINKS:
+    layout = walk.trace.network.layout
+    if (count := int(layout.present.sum())) > MOST_LINKS:
         raise Refusal(
             "A worked solution is for networks of up to {limit} weights; this one has {count:,}.",
             limit=MOST_LINKS,
             count=count,
         )
+    links = sum(int(layout.present[block.slots].sum()) * block.positions for block in layout.blocks)
+    if links > MOST_SHARED_LINKS:
+        raise Refusal(
+            "A worked solution writes out every position of every map, so it is for networks of up to "
+            "{limit:,} links; the kernels of this one make {count:,}. Use fewer maps or a larger stride.",
+            limit=MOST_SHARED_LINKS,
+            count=links,
+        )
+
+
+def _weights_by_owner(network: Network) -> list[list[Link]]:
+    return [
+        [link_in(network, slot) for slot in weight_slots(network, layer, owner)]
+        for layer in weighted_layers(network)
+        for owner in owners(network, layer)
+    ]
+
+
+def _given_pixels(walk: Walk, notation: Notation) -> list[Explanation]:
+    """On the screen these are in a grid."""
+    if walk.trace.network.architecture.image is None:
+        return []
+    pixels = enumerate(walk.trace.activities(0))
+    values = [equation(notation.activity(0, n), notation.number(value, "forward")) for n, value in pixels]
+    return [
+        Explanation(tr("The pixels"), tr("As the network gets them, by row and column."), "", _rows(values))
+    ]
+
+
+def _rows(values: list[Math]) -> list[Row]:
+    starts = range(0, len(values), _WEIGHTS_PER_ROW)
+    return [Row(joined(",\u2003", values[start : start + _WEIGHTS_PER_ROW])) for start in starts]
 
 
 def _given_weights(walk: Walk, notation: Notation) -> Explanation:
     rows = []
-    for links in incoming_links(walk.trace.network).values():
+    for links in _weights_by_owner(walk.trace.network):
         values = [equation(notation.weight(link), notation.number(walk.trace.weight(link))) for link in links]
-        starts = range(0, len(values), _WEIGHTS_PER_ROW)
-        rows += [Row(joined(",\u2003", values[start : start + _WEIGHTS_PER_ROW])) for start in starts]
+        rows += _rows(values)
     sentence = tr("The first index is the unit that a link leads to, the second the one it comes from.")
+    if walk.trace.network.architecture.windows(1):
+        sentence += " " + tr("A kernel’s weight has its map first, and its row and column last.")
     return Explanation(tr("The weights"), sentence, "", rows)
 
 
@@ -53,9 +92,13 @@ def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: 
     """Every step, with no sum folded."""
     require_short(walk)
     project, network = walk.trace.project, walk.trace.network
-    stride: Stride = "weight" if max(map(len, incoming_links(network).values())) > MOST_ITEMS else "node"
+    # Only the step of a single weight works out the share of these penalties.
+    has_long_shares = any(not isinstance(term, L1 | L2) for term in project.objective.penalties)
+    is_wide = max(map(len, _weights_by_owner(network))) > MOST_ITEMS
+    stride: Stride = "weight" if is_wide or has_long_shares else "node"
     unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
-    sections = [_given_weights(walk, Notation(project, options.letters, options.digits, colors))]
+    notation = Notation(project, options.letters, options.digits, colors)
+    sections = [_given_weights(walk, notation), *_given_pixels(walk, notation)]
     stops = all_stops(network, project.objective.head.function == "softmax", stride)
     for number, stop in enumerate(stops):
         progress(number / len(stops))

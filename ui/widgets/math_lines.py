@@ -83,7 +83,10 @@ class Run:
 class Typesetting:
     """Lines set into a width. `runs` is what to draw; `height` is what it takes."""
 
-    def __init__(self, theme: Theme, lines: Sequence[MathLine], width: float, size: float = 19) -> None:
+    def __init__(
+        self, theme: Theme, lines: Sequence[MathLine], width: float, size: float = 19, has_column: bool = True
+    ) -> None:
+        """Without a column of their own, the asides follow their lines."""
         self._theme, self._size = theme, theme.px(size)
         self._large, self._index = QFont(math_font_family()), QFont(math_font_family())
         self._large.setPixelSize(self._size)
@@ -96,15 +99,18 @@ class Typesetting:
         self.runs: list[Run] = []
         gap = 2 * self._size
         aside_width = max(
-            (self._width(f"{line.sign}  {line.aside}", self._small) + gap for line in lines if line.aside),
+            (
+                self._width(f"{line.sign}  {line.aside}", self._small) + gap
+                for line in lines
+                if line.aside and has_column
+            ),
             default=0,
         )
         self._right, self._reach, self._baseline = width - aside_width, 0.0, -0.42 * self._size
-        ends = [self._set_line(line) for line in lines]
+        ends = [self._set_line(line, has_column) for line in lines]
         for line, baseline in zip(lines, ends, strict=True):
-            if line.aside:
-                x = self._put(self._reach + gap, baseline, line.sign + "  ", self._small, line.sign_color)
-                self._put(x, baseline, line.aside, self._small, theme.hex("muted"))
+            if line.aside and has_column:
+                self._put_aside(self._reach + gap, baseline, line)
         self.height = self._baseline + 0.5 * self._size
 
     def _width(self, text: str, font: QFont) -> float:
@@ -114,6 +120,10 @@ class Typesetting:
         if text:
             self.runs.append(Run(QPointF(x, baseline), text, font, color))
         return x + self._width(text, font)
+
+    def _put_aside(self, x: float, baseline: float, line: MathLine) -> None:
+        x = self._put(x, baseline, line.sign + "  ", self._small, line.sign_color)
+        self._put(x, baseline, line.aside, self._small, self._theme.hex("muted"))
 
     def _put_accented(self, x: float, atom: _Atom) -> float:
         """The font sets a tilde at the height of a small letter, which is inside a capital."""
@@ -134,7 +144,7 @@ class Typesetting:
         self._baseline += _LINE_HEIGHT * self._size
         return self._size
 
-    def _set_line(self, line: MathLine) -> float:
+    def _set_line(self, line: MathLine, has_column: bool) -> float:
         self._baseline += _LINE_HEIGHT * self._size
         x = 0.0
         for word in _Words(line.html, self._theme.hex("ink")).words:
@@ -147,9 +157,11 @@ class Typesetting:
                 self._reach = max(self._reach, x)
         if line.remark:
             x = self._room_for(x + self._size * bool(line.html), self._width(line.remark, self._small))
-            self._reach = max(
-                self._reach, self._put(x, self._baseline, line.remark, self._small, self._theme.hex("muted"))
-            )
+            x = self._put(x, self._baseline, line.remark, self._small, self._theme.hex("muted"))
+            self._reach = max(self._reach, x)
+        if line.aside and not has_column:
+            x = self._room_for(x + self._size, self._width(f"{line.sign}  {line.aside}", self._small))
+            self._put_aside(x, self._baseline, line)
         return self._baseline
 
     def strips(self) -> Iterator[QRectF]:
@@ -170,10 +182,11 @@ class MathLines(QWidget):
         super().__init__()
         self._theme = theme
         self._lines: Sequence[MathLine] = ()
+        self._has_column = True
         self._set: Typesetting | None = None
 
-    def show_lines(self, lines: Sequence[MathLine]) -> None:
-        self._lines = lines
+    def show_lines(self, lines: Sequence[MathLine], has_column: bool = True) -> None:
+        self._lines, self._has_column = lines, has_column
         self._set_type()
         self.setAccessibleDescription(html.unescape(re.sub("<[^>]*>", " ", self.text())))
 
@@ -196,7 +209,7 @@ class MathLines(QWidget):
             size for size in _SIZES if len(self._lines) * self._theme.px(size) * _LINE_HEIGHT <= room + size
         ]
         for size in sizes or _SIZES[-1:]:
-            self._set = Typesetting(self._theme, self._lines, self.width() - 2, size)
+            self._set = Typesetting(self._theme, self._lines, self.width() - 2, size, self._has_column)
             if self._set.height <= room:
                 break
         assert self._set is not None

@@ -9,16 +9,12 @@ from ...text import tr
 from .explanation import MOST_TERMS, Explanation, Row, Writer, added, equation
 from .forward_wording import softmax_parts
 from .notation import Math, formula, juxtaposed
+from .penalty_wording import value_rows, value_symbols, value_term
 
 # By output function: one output's term of the cross-entropy.
 _CROSS_ENTROPY = {"logistic": "{t} × ln {y} + (1 − {t}) × ln(1 − {y})", "softmax": "{t} × ln {y}"}
 _NEAREST_TO_ONE = 1e-4
 _SQUARED = "({y} − {t})²"
-# name: (in symbols, in numbers, the number that λ is multiplied by beside the sum)
-_PENALTIES = {
-    "l2": (r"\frac{\lambda}{2}\sum w^2", "½ × {strength} × {sum}", 0.5),
-    "l1": (r"\lambda_1\sum |w|", "{strength} × {sum}", 1.0),
-}
 
 
 def _squared_error(writer: Writer, after: bool) -> Math:
@@ -74,21 +70,13 @@ def _error_symbols(writer: Writer) -> str:
     return "{-}" + (f"{total}{term}" if head.function == "softmax" else f"{total}[{term}]")
 
 
-def _objective_row(writer: Writer, after: bool, error: float, objective: float) -> Row:
-    notation, penalties = writer.notation, writer.trace.penalty_values(after)
-    products = [
-        formula(
-            _PENALTIES[name][1],
-            strength=notation.setting(strength),
-            sum=notation.factor(value / strength / _PENALTIES[name][2]),
-        )
-        for name, strength, value in penalties
-    ]
-    values = [notation.number(penalty.value) for penalty in penalties]
+def _objective_row(writer: Writer, error: float, objective: float) -> Row:
+    notation, penalties = writer.notation, writer.walk.penalties.values
+    products = [value_term(writer, penalty) for penalty in penalties]
+    values = [notation.factor(penalty.value) for penalty in penalties]
     sides = (added([notation.number(error), *terms]) for terms in (products, values))
-    return Row(
-        equation(notation.objective, *sides, notation.number(objective)), remark=tr("with the penalty")
-    )
+    remark = tr("with the penalty") if len(penalties) == 1 else tr("with the penalties")
+    return Row(equation(notation.objective, *sides, notation.number(objective)), remark=remark)
 
 
 def explain_error(writer: Writer) -> Explanation:
@@ -98,17 +86,20 @@ def explain_error(writer: Writer) -> Explanation:
     numbers = (_squared_error if writer.head.loss == "squared" else _cross_entropy)(writer, after)
     rows = [Row(equation(notation.error, numbers, notation.number(error)))]
     symbols = [f"{notation.error.latex} = {_error_symbols(writer)}"]
-    if penalties := writer.project.objective.penalties:
-        rows.append(_objective_row(writer, after, error, objective))
-        parts = [notation.error.latex, *(_PENALTIES[penalty.name][0] for penalty in penalties)]
-        symbols.append(f"{notation.objective.latex} = {' + '.join(parts)}")
+    if writer.walk.penalties.values:
+        rows.append(_objective_row(writer, error, objective))
+        terms, definitions = value_symbols(writer)
+        symbols += [
+            f"{notation.objective.latex} = {' + '.join([notation.error.latex, *terms])}",
+            *definitions,
+        ]
     if not after:
         sentence = tr("How far the output is from this example’s target.")
-        return writer.explanation(tr("The error"), sentence, symbols, rows)
+        return writer.explanation(tr("The error"), sentence, symbols, rows + value_rows(writer))
     change = formula(
         "{name}:\u2003{change}", name=notation.objective, change=notation.change(trace.objective, objective)
     )
     verdict = tr("it fell") if objective < trace.objective else tr("it rose")
     rows.append(Row(change, remark=tr("no change") if objective == trace.objective else verdict))
     sentence = tr("The same example through the new weights.")
-    return writer.explanation(tr("The error after the update"), sentence, symbols, rows)
+    return writer.explanation(tr("The error after the update"), sentence, symbols, rows + value_rows(writer))

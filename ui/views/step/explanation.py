@@ -3,9 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from playground.analysis.probing import Check
 from playground.analysis.trace import Sum
 from playground.analysis.walk import Walk
+from playground.arrays import Array
+from playground.network.architecture import MIXTURE
 
 from ... import names
 from ...text import tr
@@ -14,6 +18,8 @@ from .notation import Math, Notation, formula, joined
 # A longer sum is folded: its first terms, then the total of the others.
 MOST_TERMS = 5
 MOST_UNFOLDED_TERMS = 600
+# A 3 × 3 window is written out whole.
+_WINDOW_TERMS = 9
 
 GELU_ARGUMENT = "√(2/π) × ({a} + 0.044715 × {A}³)"
 # activation: (its value, its slope), in terms of the net input a, the activity z and the parameter p.
@@ -48,6 +54,22 @@ class Row:
     remark: str = ""
 
 
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A patch, a kernel or a map, with its numbers where they lie. None is a place without one."""
+
+    title: str
+    cells: tuple[tuple[float | None, ...], ...]
+    tone: str = "ink"
+    # What stands between it and the grid before it.
+    sign: str = ""
+    marked: frozenset[Cell] = frozenset()
+    padding: frozenset[Cell] = frozenset()
+
+
 @dataclass(frozen=True)
 class Explanation:
     title: str
@@ -56,6 +78,10 @@ class Explanation:
     rows: list[Row]
     # Some sum is long enough to be folded.
     has_long_sum: bool = False
+    # Said once, below the rows.
+    note: str = ""
+    # Line by line, the same working as pictures.
+    grids: Sequence[Sequence[Grid]] = ()
 
 
 class Writer:
@@ -65,46 +91,68 @@ class Writer:
         self.walk, self.trace, self.stop, self.notation = walk, walk.trace, walk.stop, notation
         self.project, self.architecture = walk.trace.project, notation.architecture
         self.head = self.project.objective.head
-        self.most_terms = (
-            max(MOST_UNFOLDED_TERMS // len(walk.links or walk.units), MOST_TERMS) if unfolded else MOST_TERMS
-        )
-        self._has_long_sum = False
-        # The unit in the symbolic formula: this stop's own, or any of the layer.
+        items = max(len(walk.links or walk.units), 1)
+        self.most_terms = max(MOST_UNFOLDED_TERMS // items, MOST_TERMS) if unfolded else MOST_TERMS
+        self._has_long_sum = self._has_sorted = False
+        self.windows = self.architecture.windows(self.stop.layer)
+        # The unit in the symbolic formula: this stop's own, or any of its map or layer.
         self.index: int | str = "j" if self.stop.unit is None else self.stop.unit
+        if self.windows and self.stop.unit is None:
+            self.index = f"{'m' if self.stop.map is None else self.stop.map + 1},r,c"
 
     @property
     def subject(self) -> str:
-        if self.stop.link is not None:
-            return names.link_name(self.project, self.stop.link)
-        if self.stop.unit is not None:
-            return names.unit_name(self.project, (self.stop.layer, self.stop.unit))
-        if self.stop.layer == self.architecture.depth:
+        stop = self.stop
+        if stop.link is not None:
+            return names.link_name(self.project, stop.link)
+        if stop.layer == MIXTURE:
+            return tr("the mixture") if stop.unit is None else tr("component {number}", number=stop.unit + 1)
+        if stop.unit is not None:
+            return names.unit_name(self.project, (stop.layer, stop.unit))
+        if stop.map is not None:
+            return names.map_name(stop.layer, stop.map)
+        if stop.layer == self.architecture.depth:
             return tr("the output layer")
-        return tr("hidden layer {number}", number=self.stop.layer)
+        return tr("hidden layer {number}", number=stop.layer)
 
     def shown(self, count: int) -> int:
         """How many terms of a sum to write out. Folding a single one would save nothing."""
-        self._has_long_sum |= count > MOST_TERMS + 1
+        if count <= (_WINDOW_TERMS if self.windows else MOST_TERMS + 1):
+            return count
+        self._has_long_sum = True
         return count if count <= self.most_terms + 1 else self.most_terms
 
-    def folded(self, values: Sequence[float], term: Callable[[int], Math]) -> list[Math]:
+    def folded(
+        self,
+        values: Sequence[float] | Array,
+        term: Callable[[int], Math],
+        largest_first: bool = False,
+        combine: Callable[[Array], float] = np.sum,
+    ) -> list[Math]:
         """The terms of a sum. The folded ones are given as their total, so it still adds up by hand."""
-        shown = self.shown(len(values))
-        parts = [term(place) for place in range(shown)]
-        if shown < len(values):
-            rest = formula("(⋯ = {rest})", rest=self.notation.number(sum(values[shown:])))
+        numbers, shown = np.asarray(values), self.shown(len(values))
+        order = np.arange(len(numbers))
+        if largest_first and shown < len(numbers):
+            order, self._has_sorted = np.argsort(-np.abs(numbers), kind="stable"), True
+        parts = [term(place) for place in order[:shown].tolist()]
+        if shown < len(numbers):
+            rest = formula("(⋯ = {rest})", rest=self.notation.number(combine(numbers[order[shown:]])))
             parts.append(self.notation.toned(rest, "muted"))
         return parts
 
-    def products(self, total: Sum, left_tone: str, right_tone: str) -> list[Math]:
+    def products(
+        self, total: Sum, left_tone: str, right_tone: str, largest_first: bool = False
+    ) -> list[Math]:
         def product(place: int) -> Math:
-            factor, (_, left, right) = self.notation.factor, total.terms[place]
+            factor, left, right = self.notation.factor, total.left[place], total.right[place]
             return formula("{left}×{right}", left=factor(left, left_tone), right=factor(right, right_tone))
 
-        return self.folded([term.left * term.right for term in total.terms], product)
+        # The first terms of a sum over an image come from its blank corner.
+        return self.folded(total.products, product, largest_first or self.architecture.image is not None)
 
     def explanation(self, title: str, sentence: str, symbols: list[str], rows: list[Row]) -> Explanation:
-        return Explanation(title, sentence, r",\qquad ".join(symbols), rows, self._has_long_sum)
+        note = tr("A folded sum shows its largest terms.") if self._has_sorted else ""
+        return Explanation(title, sentence, r",\qquad ".join(symbols), rows, self._has_long_sum, note)
 
 
 def equation(*sides: Math) -> Math:

@@ -8,6 +8,7 @@ from playground.network.architecture import BIAS, Link, Unit
 
 from ...text import short, tr
 from .explanation import ACTIVATION_FORMULAS, Explanation, Row, Writer, added, bracket_remark, equation
+from .map_symbols import convolution_sum, subsampling_of
 from .notation import Math, formula, joined, juxtaposed
 
 # Softmax writes its net inputs less the largest once that is this far from 0.
@@ -75,22 +76,66 @@ def _unit_rows(writer: Writer, unit: Unit) -> list[Row]:
     return [*rows, Row(equation(notation.activity(*unit), *sides), remark=remark)]
 
 
+def _subsampling_row(writer: Writer, unit: Unit, takes_maximum: bool) -> Row:
+    notation, window = writer.notation, writer.trace.forward_sum(unit).right
+    if takes_maximum:
+        entries = writer.folded(window, lambda n: notation.number(window[n], "forward"), combine=max)
+        working = formula("max({entries})", entries=joined(", ", entries))
+    else:
+        entries = writer.folded(window, lambda n: notation.factor(window[n], "forward"), largest_first=True)
+        working = formula(f"[{{sum}}] / {len(window)}", sum=added(entries))
+    result = notation.number(writer.trace.activity(unit), "forward")
+    return Row(equation(notation.activity(*unit), working, result))
+
+
+def _explain_subsampling(writer: Writer) -> Explanation:
+    takes_maximum = writer.architecture.layer(writer.stop.layer).kind == "maximum"
+    sentence = (
+        tr("Each unit passes on the largest activity in its window. There are no weights.")
+        if takes_maximum
+        else tr("Each unit passes on the mean of the activities in its window. There are no weights.")
+    )
+    activity = writer.notation.activity(writer.stop.layer, writer.index).latex
+    return writer.explanation(
+        tr("Forward through {subject}", subject=writer.subject),
+        sentence,
+        [f"{activity} = {subsampling_of(writer)}"],
+        [_subsampling_row(writer, unit, takes_maximum) for unit in writer.walk.units],
+    )
+
+
+def _sum_sentence(writer: Writer) -> str:
+    if (windows := writer.windows) is None:
+        return tr(
+            "The weighted sum of what comes in is the net input; the activation turns it into the activity."
+        )
+    if writer.stop.unit is not None:
+        return tr("Patch times kernel, entry by entry, added up with the map’s bias.")
+    return tr(
+        "The same kernel and bias serve every position (stride {stride}, padding {padding}).",
+        stride=windows.stride,
+        padding=windows.padding,
+    )
+
+
 def explain_forward(writer: Writer) -> Explanation:
     if writer.stop.softmax:
         return _explain_softmax(writer)
     notation, number, index = writer.notation, writer.stop.layer, writer.index
     layer = writer.architecture.layer(number)
+    if layer.subsamples:
+        return _explain_subsampling(writer)
     terms = [
-        rf"\sum_i {notation.weight_between(number, index, source, 'i', 'p').latex}"
+        convolution_sum(writer)
+        if writer.windows
+        else rf"\sum_i {notation.weight_between(number, index, source, 'i', 'p').latex}"
         rf"\,{notation.activity(source, 'i').latex}"
         for source in writer.architecture.sources(number)
     ] + ([notation.bias(number, index, "p").latex] if layer.bias else [])
     net_input, activity = notation.net_input(number, index, "p").latex, notation.activity(number, index).latex
     symbols = [f"{net_input} = {' + '.join(terms)}"]
     template = _function_template(writer, number)
-    sentence = tr(
-        "The weighted sum of what comes in is the net input; the activation turns it into the activity."
-    )
+    sentence = _sum_sentence(writer)
     if layer.activation == MAXOUT:
         symbols.append(rf"{activity} = \max_p {net_input}")
         sentence = tr("Each piece has a weighted sum of its own, and the unit passes on the largest.")

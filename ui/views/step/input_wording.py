@@ -40,6 +40,8 @@ def _feature_numbers(writer: Writer, feature: Feature) -> Math:
         return joined("×", used)
     if feature.kind == "sine":
         return formula("sin(π × {x})", x=used[0])
+    if feature.kind == "radius":
+        return formula("√({sum})", sum=added([formula("{x}²", x=x) for x in used]))
     squares = [
         formula(
             "(({x} − {center}) / {width})²", x=x, center=notation.factor(at), width=notation.precise(width)
@@ -80,8 +82,40 @@ def _symbols(writer: Writer) -> list[str]:
     return symbols
 
 
+def _target_rows(writer: Writer) -> list[Row]:
+    dataset, targets = writer.project.dataset, writer.trace.raw_targets
+    return [
+        _named(
+            _standardized(writer, writer.notation.target(n), targets[n], dataset.target_scaling, n, ""), name
+        )
+        for n, name in enumerate(dataset.output_names)
+    ]
+
+
+def _explain_image(writer: Writer) -> Explanation:
+    """The grid has all the pixels, so one row is enough to show how they are scaled."""
+    notation, trace, dataset = writer.notation, writer.trace, writer.project.dataset
+    strongest, targets = int(abs(trace.scaled_inputs).argmax()), _target_rows(writer)
+    name, raw = notation.activity(0, strongest), trace.inputs[strongest]
+    pixel = _standardized(writer, name, raw, dataset.input_scaling, strongest, "forward")
+    if dataset.task == "multiclass":
+        remark = dataset.output_names[int(trace.raw_targets.argmax())]
+        targets = [
+            Row(joined(",\u2003", (row.math for row in targets)), remark=tr("class {name}", name=remark))
+        ]
+    sentence = tr("Each pixel is an input, numbered by row and column from the top left.")
+    symbols = [f"{symbol(notation.letters['activity'], 'r,c', '(0)').latex} = x_{{r,c}}"]
+    if writer.project.experiment.data.standardize:
+        sentence = tr("Each pixel u is an input, scaled so that the background u₀ is 0 and full ink is 1.")
+        symbols[0] += r" = \frac{u_{r,c} - u_0}{s}"
+    rows = [Row(pixel, remark=tr("the strongest pixel")), *targets]
+    return writer.explanation(tr("The example"), sentence, symbols, rows)
+
+
 def explain_inputs(writer: Writer) -> Explanation:
     notation, trace, dataset = writer.notation, writer.trace, writer.project.dataset
+    if writer.architecture.image:
+        return _explain_image(writer)
     rows = []
     for n, name in enumerate(dataset.input_names[:_MOST_ROWS]):
         x = notation.toned(symbol("x", str(n + 1)), "forward")
@@ -94,13 +128,11 @@ def explain_inputs(writer: Writer) -> Explanation:
         counts.append(len(dataset.features))
     if unlisted := sum(max(count - _MOST_ROWS, 0) for count in counts):
         rows.append(Row(formula("⋯"), remark=tr("and {count:,} more inputs", count=unlisted)))
-    for n, name in enumerate(dataset.output_names):
-        target = _standardized(
-            writer, notation.target(n), trace.raw_targets[n], dataset.target_scaling, n, ""
-        )
-        rows.append(_named(target, name))
+    rows += _target_rows(writer)
     sentence = tr("These inputs go in, and the target says what should come out.")
-    if writer.project.experiment.data.standardize:
+    if writer.project.experiment.data.standardize and dataset.examples.image:
+        sentence = tr("Each pixel u is scaled alike, so that the background is 0 and full ink is 1.")
+    elif writer.project.experiment.data.standardize:
         sentence = tr("Each number u is standardized by the training rows’ mean and deviation.")
     elif notation.input_letter == "x" and not any(row.remark for row in rows):
         rows = [Row(joined(",\u2003", (row.math for row in rows)))]

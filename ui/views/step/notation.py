@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from playground.data.examples import subscript
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
+from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.maps import Shape
 from playground.project import Project
 
 from ... import names
@@ -20,9 +21,12 @@ _LATEX = {
     "½": r"\tfrac{1}{2}", "√": r"\surd ", "∂": r"\partial ", "π": r"\pi ", "Φ": r"\Phi ", "φ": r"\varphi ",
     "α": r"\alpha ", "β": r"\beta ", "γ": r"\gamma ", "δ": r"\delta ", "η": r"\eta ", "λ": r"\lambda ",
     "μ": r"\mu ", "σ": r"\sigma ", "ε": r"\varepsilon ", "≤": r"\le ", "\u0302": "", "\u0303": "",
-    "\u2003": r"\quad ", "→": r"\to ", "\u2009": r"\,",
+    "\u2003": r"\quad ", "→": r"\to ", "\u2009": r"\,", "Ω": r"\Omega ", "ρ": r"\rho ", "τ": r"\tau ",
+    "‖": r"\| ",
 }  # fmt: skip
 _SIGNIFICANT = 3
+# A component's mean, log width and logit. PRML's η for the logit is also its learning rate.
+_MIXTURE_LETTERS = "μsρ"
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde"}
 _LETTERS: dict[Letters, dict[str, str]] = {
     "prml": {
@@ -92,17 +96,19 @@ def joined(separator: str, parts: Iterable[Math]) -> Math:
 
 def symbol(letter: str, below: str = "", above: str = "") -> Math:
     base = _plain(letter)
-    latex = f"{_ACCENTS[letter[-1]]}{{{base.latex}}}" if letter[-1] in _ACCENTS else base.latex
+    latex = f"{_ACCENTS[letter[-1]]}{{{base.latex}}}" if letter[-1:] in _ACCENTS else base.latex
     html = (
         base.html
         + (f"<sub>{_plain(below).html}</sub>" if below else "")
         + (f"<sup>{above}</sup>" if above else "")
     )
-    return Math(html, latex + (f"_{{{below}}}" if below else "") + (f"^{{{above}}}" if above else ""))
+    index = f"_{{{below.replace(MINUS, '-')}}}" if below else ""
+    return Math(html, latex + index + (f"^{{{above}}}" if above else ""))
 
 
 def number_text(value: float, digits: int) -> str:
     """A number that is exact in fewer digits, as in a textbook exercise, is not padded with zeros."""
+    value = float(value)
     text = fixed(value, digits)
     is_exact = abs(round(value, digits) - value) <= 1e-15 * abs(value)
     return text.rstrip("0").rstrip(".") if is_exact and "e" not in text else text
@@ -113,12 +119,17 @@ def _leading_zeros(value: float) -> int:
     return max(-math.floor(math.log10(abs(value))) - 1, 0) if value else 0
 
 
+def _counted(indices: Iterable[int]) -> str:
+    return ",".join(str(index + 1) for index in indices)
+
+
 class Notation:
     """The symbols of one network, in one book's letters. An index may be a number from 0, or a letter."""
 
     def __init__(self, project: Project, letters: Letters, digits: int, colors: Mapping[str, str]) -> None:
         self.project, self.letters, self.digits, self._colors = project, _LETTERS[letters], digits, colors
         self.architecture = project.network.architecture
+        self._shapes = self.architecture.shapes
         self.rate, self.function, self.error = (
             symbol(self.letters[name]) for name in ("rate", "function", "error")
         )
@@ -190,14 +201,27 @@ class Notation:
         number = self._written(text, tone)
         return formula("({n})", n=number) if text.startswith(MINUS) or "e" in text else number
 
-    def _index(self, layer: int, unit: int | str, piece: int | str | None = None) -> str:
-        text = unit if isinstance(unit, str) else str(unit + 1)
+    def _place(self, layer: int, unit: int | str) -> str:
+        """A unit on a map has three numbers: map, row and column. A pixel has the last two."""
+        if isinstance(unit, str):
+            return unit
+        shape = self._shapes[layer]
+        return _counted(shape.place(unit)[0 if layer else 1 :] if shape else (unit,))
+
+    def _with_piece(self, layer: int, text: str, piece: int | str | None) -> str:
         if piece is None or layer < 1 or self.architecture.layer(layer).pieces == 1:
             return text
         return f"{text}[{piece if isinstance(piece, str) else piece + 1}]"
 
+    def _index(self, layer: int, unit: int | str, piece: int | str | None = None) -> str:
+        return self._with_piece(layer, self._place(layer, unit), piece)
+
+    def owner(self, layer: int, unit: int | str, piece: int | str | None = None) -> str:
+        """The index of a unit's weights: its own, or its map's."""
+        return self._with_piece(layer, self._place(layer, unit).partition(",")[0], piece)
+
     def _output_index(self, unit: int | str) -> str:
-        return "" if self.architecture.outputs == 1 else self._index(0, unit)
+        return "" if self.architecture.outputs == 1 else self._place(self.architecture.depth, unit)
 
     def net_input(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
         return symbol(self.letters["net"], self._index(layer, unit, piece), f"({layer})")
@@ -214,12 +238,11 @@ class Notation:
     @property
     def input_letter(self) -> str:
         """The network's inputs are the x themselves, or else basis functions of them."""
-        features = self.project.dataset.features
-        return (
-            "x"
-            if all(feature.is_bare and feature.inputs == (n,) for n, feature in enumerate(features))
-            else "φ"
+        dataset = self.project.dataset
+        is_bare = dataset.has_bare_inputs or all(
+            feature.is_bare and feature.inputs == (n,) for n, feature in enumerate(dataset.features)
         )
+        return "x" if is_bare else "φ"
 
     def target(self, unit: int | str) -> Math:
         return symbol(self.letters["target"], self._output_index(unit))
@@ -230,20 +253,29 @@ class Notation:
     def weight_between(
         self, layer: int, unit: int | str, source: int, source_unit: int | str, piece: int | str | None = None
     ) -> Math:
-        """A skip link carries both layers' numbers."""
-        to, origin = self._index(layer, unit, piece), self._index(source, source_unit)
+        """A skip link carries both layers' numbers. A kernel's weight has its entry for a second index."""
+        to, origin = self.owner(layer, unit, piece), self._place(source, source_unit)
+        windows = self.architecture.windows(layer)
+        if windows and isinstance(unit, int) and isinstance(source_unit, int):
+            entry = windows.entry(unit % self.architecture.positions(layer), source_unit)
+            assert entry is not None
+            origin = _counted(Shape(1, windows.kernel, windows.kernel).place(entry)[0 if source else 1 :])
+        elif "," in origin and not windows:
+            origin = f"({origin})"
         layers = f"({layer})" if source == layer - 1 else f"({layer},{source})"
         return symbol("w", f"{to}{origin}" if len(to + origin) == 2 else f"{to},{origin}", layers)
 
     def bias(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
-        return symbol("b", self._index(layer, unit, piece), f"({layer})")
+        return symbol("b", self.owner(layer, unit, piece), f"({layer})")
 
     def parameter(self, layer: int, unit: int | str) -> Math:
         letter = names.parameter_letter(self.project, layer) or "γ"
         is_learned = self.architecture.layer(layer).learns_parameter
-        return symbol(letter, self._index(layer, unit), f"({layer})") if is_learned else symbol(letter)
+        return symbol(letter, self.owner(layer, unit), f"({layer})") if is_learned else symbol(letter)
 
     def weight(self, link: Link) -> Math:
+        if link.layer == MIXTURE:
+            return symbol(_MIXTURE_LETTERS[link.source_unit], str(link.unit + 1))
         if link.source == BIAS:
             return self.bias(link.layer, link.unit, link.piece)
         if link.source == ACTIVATION_PARAMETER:
@@ -257,4 +289,5 @@ class Notation:
             return unicodedata.normalize("NFC", self.letters["output"]) + (
                 subscript(number + 1) if self.architecture.outputs > 1 else ""
             )
-        return (self.letters["activity"] if layer else self.input_letter) + subscript(number + 1)
+        letter = self.letters["activity"] if layer else self.input_letter
+        return letter if self._shapes[layer] else letter + subscript(number + 1)

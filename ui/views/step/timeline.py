@@ -1,14 +1,13 @@
 """The walk as a strip of segments, one per stop, that can be clicked and dragged."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from playground.analysis.stops import Phase, Stop
+from playground.analysis.stops import Phase, Stops
 from playground.messages import mark
 
 from ...text import tr
@@ -24,6 +23,8 @@ PHASES = {
     Phase.UPDATE: (mark("Update"), "ink"),
     Phase.AFTER: (mark("After"), "ink"),
 }
+# A phase with more stops gets no more room, so that thousands of weights leave some to the units.
+_LONGEST_PHASE = 400
 
 
 @dataclass(frozen=True)
@@ -41,25 +42,22 @@ class Timeline(QWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
-        self._stops: Sequence[Stop] = ()
-        self._counts: Counter[Phase] = Counter()
-        self.index = 0
+        self._counts: Mapping[Phase, int] = {}
+        self.index, self._phase = 0, Phase.INPUT
         self.setFixedHeight(theme.px(40))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName(tr("Timeline"))
 
-    def show_stop(self, stops: Sequence[Stop], index: int) -> None:
-        if stops is not self._stops:
-            self._stops, self._counts = stops, Counter(stop.phase for stop in stops)
-        self.index = index
+    def show_stop(self, stops: Stops, index: int) -> None:
+        self._counts, self.index, self._phase = stops.counts, index, stops[index].phase
         self.update()
 
     def _spans(self) -> list[_Span]:
         """A phase gets its name's width, and a share of the rest that grows slowly with its length."""
         metrics, gap = QFontMetricsF(self._theme.font(11, bold=True)), self._theme.px(10)
         least = {phase: metrics.horizontalAdvance(tr(PHASES[phase][0])) for phase in self._counts}
-        shares = {phase: (count - 1) ** 0.5 for phase, count in self._counts.items()}
+        shares = {phase: min(count - 1, _LONGEST_PHASE) ** 0.5 for phase, count in self._counts.items()}
         spare = self.width() - sum(least.values()) - gap * len(least)
         spans, left, first = [], gap / 2, 0
         for phase, count in self._counts.items():
@@ -73,21 +71,21 @@ class Timeline(QWidget):
         return QPointF(span.left + span.width * (index - span.first + 0.5) / span.count, self._theme.px(27))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._stops:
+        if not self._counts:
             return
         theme, px = self._theme, self._theme.px
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for span in self._spans():
                 self._draw_span(painter, span)
-            painter.setPen(QPen(theme.color(PHASES[self._stops[self.index].phase][1]), px(2.5)))
+            painter.setPen(QPen(theme.color(PHASES[self._phase][1]), px(2.5)))
             painter.setBrush(theme.color("card"))
             painter.drawEllipse(self.position_of(self.index), px(7.5), px(7.5))
 
     def _draw_span(self, painter: QPainter, span: _Span) -> None:
         theme, px, (name, color) = self._theme, self._theme.px, PHASES[span.phase]
         done = min(max(self.index - span.first + 1, 0), span.count)
-        painter.setFont(theme.font(11, bold=span.phase == self._stops[self.index].phase))
+        painter.setFont(theme.font(11, bold=span.phase == self._phase))
         painter.setPen(theme.color(color if done else "muted"))
         painter.drawText(QPointF(span.left, px(14)), tr(name))
         painter.setPen(Qt.PenStyle.NoPen)

@@ -1,12 +1,12 @@
 """The words and formulas of the update, for each optimizer."""
 
 from playground.analysis.trace import Update
-from playground.network.architecture import Link
+from playground.network.architecture import MIXTURE, Link
 from playground.training.optimizers import ADAM_DECAYS, ADAM_EPSILON, OPTIMIZERS
 
 from ...text import tr
-from .backward_wording import frozen_row, general_weight
 from .explanation import Explanation, Row, Writer, derivative
+from .gradient_wording import frozen_row, general_weight
 from .notation import formula, symbol
 
 
@@ -80,6 +80,8 @@ def explain_update(writer: Writer) -> Explanation:
             tr("Running means of the gradient g (m) and of its square (v), n updates after they began at 0."),
         ),
     }[optimizer]
+    if writer.stop.layer == MIXTURE:
+        sentence = tr("The mixture’s means μ, log widths s and logits ρ are updated like any weight w.")
     if (chosen := OPTIMIZERS[writer.project.experiment.training.optimizer]).full_batch:
         sentence = tr(
             "{optimizer} needs all examples at once, so this is a plain gradient-descent step "
@@ -91,4 +93,6 @@ def explain_update(writer: Writer) -> Explanation:
         update = writer.trace.update(link)
         rows += [frozen_row(writer, link)] if update is None else _update_rows(writer, link, update)
     title = tr("Update: {subject}") if writer.stop.link else tr("Update of the weights into {subject}")
+    if writer.stop.layer == MIXTURE and not writer.stop.link:
+        title = tr("Update of {subject}")
     return writer.explanation(title.format(subject=writer.subject), sentence, symbols, rows)

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from playground.analysis.stops import Stop, locate
 from playground.analysis.walk import trace_example
+from playground.messages import mark
 
 from ...frame import DIGITS, Frame
 from ...graph.card import GraphCard
 from ...state import State
 from ...text import tr
 from ...theme import Theme
-from ...widgets.choices import Choice
+from ...widgets.choices import Choice, translated
 from ...widgets.controls import action_button, button, column, label, panel, row, splitter
 from ...widgets.figure import Card
 from .activation_plot import ActivationPlot
@@ -24,6 +25,15 @@ from .timeline import Timeline
 from .working import Working
 
 AUTOPLAY_MILLISECONDS = 1400
+_STRIDES = {"weight": mark("by weight"), "node": mark("by node"), "layer": mark("by layer")}
+_STRIDES_ON_MAPS = {
+    "weight": mark("by weight"),
+    "node": mark("by position"),
+    "map": mark("by map"),
+    "layer": mark("by layer"),
+}
+# Of the lower card: for formulas alone, and with grids of numbers.
+_LEAST_HEIGHTS = (206, 250)
 
 
 class StepView(QWidget):
@@ -48,12 +58,10 @@ class StepView(QWidget):
                 ("back", "chevron-left", tr("Previous step"), "Left", lambda: self._move(-1)),
                 ("play", "play", tr("Play the steps"), "P", self._toggle_autoplay),
                 ("next", "chevron-right", tr("Next step"), "Right", lambda: self._move(1)),
-                ("last", "page-last", tr("Last step"), "End", lambda: self._go_to(len(self._stops) - 1)),
+                ("last", "page-last", tr("Last step"), "End", lambda: self._go_to(self._count - 1)),
             )
         }
-        self.stride = Choice(
-            tr("Stride"), {"weight": tr("by weight"), "node": tr("by node"), "layer": tr("by layer")}
-        ).fitted()
+        self.stride = Choice(tr("Step size"), translated(_STRIDES)).fitted()
         self.stride.chosen.connect(lambda stride: state.look(stride=stride))
         self.digits = Choice(
             tr("Digits"), {count: tr("{count} decimals", count=count) for count in DIGITS}, "slim"
@@ -80,8 +88,8 @@ class StepView(QWidget):
             spacing=px(5),
             margins=(px(14), px(5), px(14), px(5)),
         )
-        lower = panel(column(transport, panel(look="rule"), self.working, spacing=0), "card")
-        lower.setMinimumHeight(px(206))
+        lower = self._lower = panel(column(transport, panel(look="rule"), self.working, spacing=0), "card")
+        lower.setMinimumHeight(px(_LEAST_HEIGHTS[0]))
         side = splitter(theme, "step-plots", Qt.Orientation.Vertical, {self.example: 57, self.activation: 43})
         side.setMinimumWidth(px(290))
         upper = splitter(theme, "step-cards", Qt.Orientation.Horizontal, {self.network: 75, side: 25})
@@ -100,30 +108,37 @@ class StepView(QWidget):
         return [self.network, self.example, self.activation]
 
     @property
-    def _stops(self) -> tuple[Stop, ...]:
+    def _count(self) -> int:
         walk = self._state.frame.walk
-        return walk.stops if walk else (Stop(),)
+        return len(walk.stops) if walk else 1
 
     def present(self, frame: Frame) -> None:
         assert frame.walk is not None
+        architecture = frame.project.network.architecture
+        self._lower.setMinimumHeight(self._theme.px(_LEAST_HEIGHTS[architecture.image is not None]))
+        self.stride.offer(translated(_STRIDES_ON_MAPS if architecture.windows(1) else _STRIDES))
         for card in self.cards:
             card.present(frame)
         self.working.present(frame)
         index, count = frame.walk.index, len(frame.walk.stops)
         self.timeline.show_stop(frame.walk.stops, index)
-        self.counter.setText(f"{index + 1} / {count}")
+        self.counter.setText(f"{index + 1:,} / {count:,}")
         if index == count - 1:
             self._set_autoplay(False)
         if self._state.is_current:
-            for name in ("stride", "digits", "letters"):
-                getattr(self, name).show_value(getattr(frame.options, name))
+            options = frame.options
+            self.stride.show_value(options.stride if options.stride in self.stride.choices else "layer")
+            self.digits.show_value(options.digits)
+            self.letters.show_value(options.letters)
 
     def _go_to(self, index: int) -> None:
-        self._state.look(stop=self._stops[min(max(index, 0), len(self._stops) - 1)])
+        walk = self._state.frame.walk
+        self._state.look(stop=walk.stops[min(max(index, 0), self._count - 1)] if walk else Stop())
 
     def _move(self, steps: int) -> None:
         # From the stop last asked for, not the one on screen, so that no quick key press is lost.
-        self._go_to(locate(self._stops, self._state.options.stop) + steps)
+        if walk := self._state.frame.walk:
+            self._go_to(locate(walk.stops, self._state.options.stop) + steps)
 
     def _set_autoplay(self, on: bool) -> None:
         if on != self.autoplay.isActive():
@@ -133,7 +148,7 @@ class StepView(QWidget):
     def _toggle_autoplay(self) -> None:
         starts = not self.autoplay.isActive()
         if starts:
-            self._go_to((self.timeline.index + 1) % len(self._stops))
+            self._go_to((self.timeline.index + 1) % self._count)
         self._set_autoplay(starts)
 
     def _apply(self) -> None:

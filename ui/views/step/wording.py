@@ -1,16 +1,19 @@
 """From a stop of the walk to its explanation."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from playground.analysis.stops import Phase
 from playground.analysis.walk import Walk
 
 from ...frame import Options
-from .backward_wording import explain_deltas, explain_gradients
+from .backward_wording import explain_deltas
 from .error_wording import explain_error
 from .explanation import Explanation, Writer
 from .forward_wording import explain_forward
+from .gradient_wording import explain_gradients
 from .input_wording import explain_inputs
+from .map_grids import grids_of
 from .notation import Notation
 from .update_wording import explain_update
 
@@ -27,4 +30,5 @@ _EXPLAINERS: dict[Phase, Callable[[Writer], Explanation]] = {
 
 def explain_stop(walk: Walk, options: Options, colors: Mapping[str, str]) -> Explanation:
     notation = Notation(walk.trace.project, options.letters, options.digits, colors)
-    return _EXPLAINERS[walk.stop.phase](Writer(walk, notation, options.unfolded))
+    writer = Writer(walk, notation, options.unfolded)
+    return replace(_EXPLAINERS[walk.stop.phase](writer), grids=grids_of(walk))

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSizeF, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from playground.analysis.probing import Check
@@ -17,9 +18,12 @@ from ...widgets.controls import Line, check_box, column, label, panel, row, scro
 from ...widgets.formula import Formula
 from ...widgets.math_lines import MathLine, MathLines
 from .explanation import Explanation
+from .number_grids import NumberGrids
 from .wording import explain_stop
 
 _CHECK_DIGITS = 7
+# The grids leave this much of the width to the formulas.
+_LEAST_FORMULA_WIDTH = 470
 _HINTS = {
     Phase.INPUT: mark("Press → to go on."),
     Phase.AFTER: mark("Nothing has changed until you apply the update."),
@@ -53,8 +57,9 @@ def math_lines(theme: Theme, explanation: Explanation, left_out: int, with_check
                 line, aside=words, sign=sign, sign_color=theme.hex(VERDICTS[each.check.verdict][1])
             )
         lines.append(line)
-    if left_out:
-        lines.append(MathLine("", tr("… and {count} more, which a finer stride reaches.", count=left_out)))
+    more = tr("… and {count:,} more, which smaller steps reach.", count=left_out) if left_out else ""
+    if note := f"{more} {explanation.note}".strip():
+        lines.append(MathLine("", note))
     return lines
 
 
@@ -84,8 +89,13 @@ class Working(QFrame):
         self.check.setFixedWidth(px(250))
         heading = row(self.title, self.sentence, self.unfold, spacing=px(16))
         heading.setStretch(1, 1)
-        body = row(self._formulas, column(self.check, None), spacing=px(12))
-        body.setStretch(0, 1)
+        self.grids = NumberGrids(theme)
+        self._grid_scroller = scrolling(self.grids)
+        self._grid_scroller.setAccessibleName(self.grids.accessibleName())
+        self._grid_scroller.hide()
+        self._digits = 3
+        body = row(self._grid_scroller, self._formulas, column(self.check, None), spacing=px(12))
+        body.setStretch(1, 1)
         self.setLayout(column(heading, body, spacing=px(4), margins=(px(16), px(8), px(14), px(6))))
         self.explanation: Explanation | None = None
 
@@ -94,11 +104,12 @@ class Working(QFrame):
         theme, walk = self._theme, frame.walk
         colors = {tone: theme.hex(tone) for tone in ("forward", "backward", "muted")}
         explanation = explain_stop(walk, frame.options, colors)
-        if explanation == self.explanation:
+        if explanation == self.explanation and frame.options.digits == self._digits:
             return
         if self.explanation is None or explanation.title != self.explanation.title:
             self._scroller.verticalScrollBar().setValue(0)
-        self.explanation = explanation
+        self.explanation, self._digits = explanation, frame.options.digits
+        self._show_grids()
         self.title.setText(explanation.title)
         self.sentence.show_text(f"{explanation.sentence} {tr(_HINTS.get(walk.stop.phase, ''))}".strip())
         self.unfold.setVisible(explanation.has_long_sum)
@@ -108,6 +119,10 @@ class Working(QFrame):
         is_one_formula = r"\qquad" not in explanation.symbols or walk.stop.phase == Phase.INPUT
         is_beside = (
             is_one_formula
+            and not explanation.grids
+            and not any(
+                term.name not in ("l1", "l2") for terms in walk.penalties.gradients.values() for term in terms
+            )
             and len(explanation.rows) > 2
             and walk.stop.phase
             in (
@@ -122,10 +137,28 @@ class Working(QFrame):
         self._formulas.setSpacing(theme.px(36) if is_beside else 0)
         self._formulas.setAlignment(self.symbols, Qt.AlignmentFlag.AlignTop)
         checks = [each.check for each in explanation.rows if each.check]
-        self.check.setVisible(len(checks) == 1)
-        if len(checks) == 1:
+        # Beside grids there is no room for the box, or for a column of checks.
+        has_box = len(checks) == 1 and not explanation.grids
+        self.check.setVisible(has_box)
+        if has_box:
             self._show_check(checks[0])
-        self.numbers.show_lines(math_lines(theme, explanation, walk.left_out, with_checks=len(checks) > 1))
+        lines = math_lines(theme, explanation, walk.left_out, with_checks=not has_box)
+        self.numbers.show_lines(lines, has_column=not explanation.grids)
+
+    def _show_grids(self) -> None:
+        lines, px = self.explanation.grids if self.explanation else (), self._theme.px
+        self._grid_scroller.setVisible(bool(lines))
+        if lines:
+            height = (
+                self.height() - max(self.title.sizeHint().height(), self.unfold.sizeHint().height()) - px(22)
+            )
+            room = QSizeF(max(self.width() - px(_LEAST_FORMULA_WIDTH + 50), px(200)), max(height, px(80)))
+            self.grids.show_grids(lines, self._digits, room)
+            bar = self._grid_scroller.verticalScrollBar().sizeHint().width() if len(lines) > 1 else 0
+            self._grid_scroller.setFixedWidth(self.grids.width() + bar + px(8))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_grids()
 
     def _show_check(self, check: Check) -> None:
         sign, color, words = VERDICTS[check.verdict]

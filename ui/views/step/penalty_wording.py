@@ -1,0 +1,134 @@
+"""The words and formulas of each penalty: its term in the objective, and in a weight's gradient."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.analysis.penalty_trace import DecayGroup
+from playground.analysis.trace import PenaltyTerm
+from playground.network.architecture import Link
+
+from ...text import tr
+from . import sharing_wording
+from .explanation import Row, Writer, added, equation
+from .notation import Math, formula, symbol
+
+
+class _Wording(NamedTuple):
+    # In symbols: its term in the objective and in the gradient of {w}, and what its Ω stands for.
+    value: str
+    gradient: str
+    definition: str = ""
+
+
+_WORDINGS = {
+    "l2": _Wording(r"\frac{\lambda}{2}\sum w^2", r"\lambda {w}"),
+    "l1": _Wording(r"\lambda_1\sum |w|", r"\lambda_1\,\operatorname{{sign}}({w})"),
+    "layers": _Wording(r"\frac{1}{2}\sum_g \lambda_g \sum_{w \in g} w^2", r"\lambda_g {w}"),
+    "sharing": _Wording(
+        r"\lambda_s \Omega_s",
+        r"\lambda_s \sum_j \gamma_j \frac{{{w} - \mu_j}}{{\sigma_j^2}}",
+        sharing_wording.DEFINITION,
+    ),
+    "tangent": _Wording(
+        r"\lambda_t \Omega_t",
+        r"\lambda_t \frac{{\partial \Omega_t}}{{\partial {w}}}",
+        r"\Omega_t = \frac{1}{2}\sum_{\tau,k} (J\tau)_k^2",
+    ),
+    "tikhonov": _Wording(
+        r"\lambda_J \Omega_J",
+        r"\lambda_J \frac{{\partial \Omega_J}}{{\partial {w}}}",
+        r"\Omega_J = \frac{1}{2}\sum_{k,i} J_{ki}^2",
+    ),
+}
+_OMEGAS = {"tangent": symbol("Ω", "t"), "tikhonov": symbol("Ω", "J")}
+
+
+def value_symbols(writer: Writer) -> tuple[list[str], list[str]]:
+    """The penalties' terms, and the definitions that those need."""
+    wordings = [_WORDINGS[penalty.name] for penalty in writer.walk.penalties.values]
+    return [each.value for each in wordings], [each.definition for each in wordings if each.definition]
+
+
+def gradient_symbols(writer: Writer, weight: Math) -> list[str]:
+    used = {term.name for terms in writer.walk.penalties.gradients.values() for term in terms}
+    return [wording.gradient.format(w=weight.latex) for name, wording in _WORDINGS.items() if name in used]
+
+
+def value_term(writer: Writer, penalty: PenaltyTerm) -> Math:
+    notation = writer.notation
+    if penalty.name == "layers":
+        groups = [
+            formula("{strength}×{sum}", strength=notation.setting(g.strength), sum=notation.factor(g.squares))
+            for g in writer.walk.penalties.groups
+        ]
+        return formula("½ × [{groups}]", groups=added(groups))
+    template, half = ("½ × {strength} × {sum}", 0.5) if penalty.name == "l2" else ("{strength} × {sum}", 1.0)
+    total = notation.factor(penalty.value / penalty.strength / half)
+    return formula(template, strength=notation.setting(penalty.strength), sum=total)
+
+
+def _group_row(writer: Writer, group: DecayGroup) -> Row:
+    notation, weights = writer.notation, group.weights
+    terms = writer.folded(weights**2, lambda n: formula("{w}²", w=notation.factor(weights[n])))
+    name = formula("‖{w}‖²", w=symbol("b" if group.is_bias else "w", above=f"({group.layer})"))
+    words = tr("the biases of layer {number}") if group.is_bias else tr("the weights into layer {number}")
+    working = equation(name, added(terms), notation.number(group.squares))
+    return Row(working, remark=words.format(number=group.layer))
+
+
+def _slope_rows(writer: Writer, name: str) -> list[Row]:
+    """Ω from the outputs' slopes, and then the steepest of those from the Jacobian."""
+    notation, trace = writer.notation, writer.walk.penalties.slopes[name]
+    slopes = trace.slopes.ravel()
+    squares = writer.folded(slopes**2, lambda n: formula("{u}²", u=notation.factor(slopes[n])), True)
+    working = formula("½ × [{sum}]", sum=added(squares))
+    total = equation(_OMEGAS[name], working, notation.number(0.5 * slopes @ slopes))
+    if name == "tikhonov":
+        return [Row(total, remark=tr("Tikhonov: the slope of each output by each input"))]
+    direction, output = divmod(int(np.abs(slopes).argmax()), trace.slopes.shape[1])
+    steepest = equation(
+        formula("(J{tangent}){k}", tangent=symbol("τ", str(direction + 1)), k=symbol("", str(output + 1))),
+        added(writer.products(trace.slope_sum(direction, output), "", "forward")),
+        notation.number(trace.slopes[direction, output]),
+    )
+    return [
+        Row(total, remark=tr("tangent propagation: the slope of each output along each tangent τ")),
+        Row(steepest, remark=tr("the steepest: a row of the Jacobian J, times the tangent")),
+    ]
+
+
+def value_rows(writer: Writer) -> list[Row]:
+    """Where the sums in `value_term` come from."""
+    penalties = writer.walk.penalties
+    rows = [_group_row(writer, group) for group in penalties.groups]
+    rows += sharing_wording.value_rows(writer) if penalties.mixture else []
+    return rows + [row for name in penalties.slopes for row in _slope_rows(writer, name)]
+
+
+def share_term(writer: Writer, link: Link, penalty: PenaltyTerm) -> Math:
+    """What a penalty adds to a weight's gradient."""
+    notation, weight = writer.notation, writer.trace.weight(link)
+    if penalty.name in _OMEGAS:
+        factor = notation.factor(penalty.value / penalty.strength)
+    elif penalty.name == "sharing":
+        factor = formula("[{pulls}]", pulls=sharing_wording.pulls(writer, link))
+    elif penalty.name == "l1":
+        factor = formula("sign({w})", w=notation.number(weight))
+    else:
+        factor = notation.factor(weight)
+    return formula("{strength}×{factor}", strength=notation.setting(penalty.strength), factor=factor)
+
+
+def share_rows(writer: Writer, link: Link) -> list[Row]:
+    """Where the numbers in `share_term` come from, for a stop with a single weight."""
+    notation, penalties, rows = writer.notation, writer.walk.penalties, []
+    for penalty in penalties.gradients[link]:
+        if penalty.name == "sharing":
+            rows += sharing_wording.responsibility_rows(writer, link)
+        elif penalty.name in _OMEGAS:
+            name = formula("∂{omega}/∂{w}", omega=_OMEGAS[penalty.name], w=notation.weight(link))
+            terms = writer.products(penalties.slopes[penalty.name].gradient_sum(), "", "", largest_first=True)
+            working = equation(name, added(terms), notation.number(penalty.value / penalty.strength))
+            rows.append(Row(working, remark=tr("each slope, times how it changes with this weight")))
+    return rows
