@@ -9,6 +9,7 @@ from msgspec import structs
 
 from playground.analysis.pacing import Progress, unobserved
 from playground.project import Project
+from playground.training.optimizers import OPTIMIZERS, Training
 
 # Between two projects that `training` yields: often enough to watch, seldom enough to cost nothing.
 SECONDS_BETWEEN_YIELDS = 0.25
@@ -51,3 +52,14 @@ def with_training(project: Project, **changes: Any) -> Project:
     """The same run, with these fields of `Training` changed."""
     settings = structs.replace(project.experiment.training, **changes)
     return project.with_settings(structs.replace(project.experiment, training=settings))
+
+
+def updates_per_epoch(settings: Training, examples: int) -> int:
+    is_full_batch = OPTIMIZERS[settings.optimizer].full_batch or not settings.batch
+    return 1 if is_full_batch else -(-examples // settings.batch)
+
+
+def rough_seconds_per_epoch(settings: Training, depth: int, multiplications: int, examples: int) -> float:
+    """Good enough to tell a short job from a long one, and the same on every machine."""
+    gradient = updates_per_epoch(settings, examples) * depth * 4e-5 + examples * multiplications * 2e-9
+    return (3 if OPTIMIZERS[settings.optimizer].full_batch else 1) * gradient + depth * 4e-5

@@ -25,7 +25,8 @@ def test_no_epochs_give_the_project_itself(project):
 
 def test_a_run_that_stops_by_itself_ends_early(project):
     ended = trained(with_penalties(with_training(project, rate=1e3), l2=1.0), 50)
-    assert ended.run.stopped == "diverged" and ended.epoch < 50
+    assert ended.run.stopped == "diverged"
+    assert ended.epoch < 50
 
 
 def test_progress_can_cancel_within_an_epoch(project):

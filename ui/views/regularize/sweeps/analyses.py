@@ -1,5 +1,52 @@
 """What this page asks of the engine. No Qt here: it runs in the analyst's thread."""
 
-from ....analyst import Analysis
+from collections.abc import Hashable, Iterator
 
-ANALYSES: tuple[Analysis, ...] = ()
+from playground.analysis.sweep_plan import Plan, Quantity, plan_sweep
+from playground.analysis.sweep_trials import Measure, Sweep, has_common_error_scale, run_sweep
+from playground.messages import Refusal
+
+from ....analyst import Analysis
+from ....frame import Frame
+from ....worker import Progress
+from ..asking import Question
+
+NAME = "sweeps"
+
+
+def quantity_of(frame: Frame) -> Quantity:
+    options, variant = frame.options.regularize.sweeps, frame.document.variant
+    return dict(options.of_variants).get(variant.label if variant else "", options.quantity)
+
+
+def ask(frame: Frame) -> Question[Plan]:
+    options, quantity = frame.options.regularize.sweeps, quantity_of(frame)
+    counts = options.steps, options.starts, options.epochs
+    try:
+        plan = plan_sweep(frame.project, quantity, getattr(options, quantity), *counts, options.layer)
+    except Refusal as refusal:
+        return Question(refusal, None)
+    return Question(plan, options.started)
+
+
+def sweep_in(frame: Frame) -> Sweep | None:
+    """A sweep of other settings is kept for Undo, but never shown."""
+    return frame.found(NAME, Sweep) if ask(frame).is_answered_in(frame, NAME) else None
+
+
+def measure_of(frame: Frame, plan: Plan) -> Measure:
+    has_choice = has_common_error_scale(plan, frame.project.dataset)
+    return frame.options.regularize.sweeps.measure if has_choice else "score"
+
+
+def _request(frame: Frame) -> Hashable:
+    return ask(frame).request if frame.options.regularize.page == "sweeps" else None
+
+
+def _sweeps(frame: Frame, progress: Progress) -> Iterator[Sweep]:
+    plan = ask(frame).plan
+    assert plan is not None
+    return run_sweep(sweep_in(frame) or Sweep(plan), frame.project.dataset, progress, frame.output)
+
+
+ANALYSES = (Analysis(NAME, _request, _sweeps, follows_weights=False, stands_alone=True),)

@@ -1,0 +1,108 @@
+"""Cards that show a network which an analysis has trained, drawn as the Train view would draw it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from PySide6.QtWidgets import QSizePolicy
+
+from playground.analysis.fits import Fit, has_picture
+
+from ...document import Document
+from ...frame import Frame
+from ...text import tr
+from ...theme import Theme
+from ...widgets.figure import Figure, SwitchingCard
+from ...widgets.prediction import PredictionPlot, score_text
+from ..train.comparison import AgainstActualPlot, ConfusionPlot
+
+# Held-out points outnumber the training points that the fit is about.
+_HELD_OUT_OPACITY = 0.4
+
+
+@dataclass(frozen=True)
+class Shown:
+    title: str
+    fit: Fit | None = None
+    # Why there is no fit.
+    message: str = ""
+    # In place of the validation score.
+    subtitle: str = ""
+
+
+class FitFigure(Figure):
+    """Goes before one of the prediction's figures, and hands it the picked network in place of the user's."""
+
+    pick: ClassVar[Callable[[Frame], Shown]]
+    # Shown in place of the pick, while it is pointed at.
+    preview: Shown | None = None
+
+    def present(self, frame: Frame) -> None:
+        shown = self.preview or type(self).pick(frame)
+        fit, self.message = shown.fit, shown.message
+        if fit is not None and fit.scene is None and isinstance(self, PredictionPlot):
+            fit, self.message = None, tr("A fit is drawn for data with one or two inputs.")
+        if fit is None:
+            self.title, self.subtitle, self.caption = shown.title, "", ""
+            return
+        if self.frame is None or self.frame.project is not fit.project:
+            own = replace(
+                frame,
+                document=Document(fit.project),
+                output=fit.output,
+                scene=fit.scene or frame.scene,
+                assessment=replace(fit.assessment, noise=None),
+            )
+            super().present(own)  # type: ignore[safe-super]
+        assert self.frame is not None
+        self.title, self.subtitle = shown.title, shown.subtitle or score_text(self.frame)
+        self.caption = self._caption(fit)
+
+    def _caption(self, fit: Fit) -> str:
+        dataset = fit.project.dataset
+        if fit.scene is None:
+            if dataset.task == "regression":
+                return tr("A point on the dashed line is predicted exactly.")
+            return tr("Validation examples; the diagonal is right.")
+        if len(fit.scene.inputs) == 1:
+            return tr("The network has seen only the filled points.")
+        if dataset.task == "regression":
+            return tr("A good fit has the color of its points.")
+        return tr("The line is the decision boundary.")
+
+
+class _FitPlot(FitFigure, PredictionPlot):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        for part in ("validation", "test"):
+            self._scatters[part].setOpacity(_HELD_OUT_OPACITY)
+
+
+FitKinds = tuple[type[FitFigure], ...]
+
+
+def fit_kinds(name: str, pick: Callable[[Frame], Shown]) -> FitKinds:
+    """The curve or map, the confusion matrix and predicted against actual, each for the network of `pick`.
+
+    They are classes because a figure is exported by making another of its kind.
+    """
+    bases = ((_FitPlot,), (FitFigure, ConfusionPlot), (FitFigure, AgainstActualPlot))
+    return tuple(type(base[-1].__name__, base, {"name": name, "pick": staticmethod(pick)}) for base in bases)
+
+
+class FitCard(SwitchingCard):
+    def __init__(self, theme: Theme, kinds: FitKinds) -> None:
+        self._figures = [kind(theme) for kind in kinds]
+        super().__init__(*self._figures)
+        # Titles change with the pointer, and must not push the other cards about.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setMinimumWidth(theme.px(200))
+        self.preview: Shown | None = None
+
+    def present(self, frame: Frame) -> None:
+        picture, confusion, against_actual = self._figures
+        table = against_actual if frame.project.dataset.task == "regression" else confusion
+        figure = picture if has_picture(frame.project) else table
+        figure.preview = self.preview
+        self.switch_to(figure)
+        super().present(frame)
