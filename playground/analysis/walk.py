@@ -117,6 +117,17 @@ def _links_at(trace: Trace, stop: Stop, most: int) -> tuple[list[Link], int]:
     return [link_in(network, slot) for slot in slots[:most]], len(slots)
 
 
+def _with_function(trace: Trace, unit: Unit) -> Unit:
+    """A subsampling unit has no activation function, so the largest unit in its window stands in."""
+    architecture, (layer, number) = trace.network.architecture, unit
+    if not (architecture.layer(layer).subsamples and (windows := architecture.windows(layer))):
+        return unit
+    if layer == 1:
+        return architecture.depth, 0
+    window = windows.pool(number)
+    return _with_function(trace, (layer - 1, int(window[trace.activities(layer - 1)[window].argmax()])))
+
+
 def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk:
     objective = trace.project.objective
     stops = all_stops(trace.network, objective.head.function == "softmax", stride)
@@ -136,6 +147,7 @@ def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk
         checks = {(unit, piece): check_delta(trace, unit, piece) for unit in units for piece in pieces}
     elif stop.phase == Phase.GRADIENT:
         checks = {link: check for link in links if (check := check_gradient(trace, link))}
-    point = operating_point(trace, units[0] if stop.layer > 0 else (1, 0), stop.phase == Phase.AFTER)
+    plotted = _with_function(trace, units[0] if stop.layer > 0 else (1, 0))
+    point = operating_point(trace, plotted, stop.phase == Phase.AFTER)
     penalties = trace_penalties(trace, stop, links)
     return Walk(trace, row, stops, index, units, links, left_out, checks, point, penalties)

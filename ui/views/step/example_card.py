@@ -1,9 +1,23 @@
 """Choosing the example: in the plot, from a list, or by typing it."""
 
+from dataclasses import replace
+
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QPointF, Qt
+from msgspec import structs
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QPointF,
+    QRectF,
+    Qt,
+)
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QListView
 
+from playground.analysis.walk import copy_count, original_of
 from playground.data.dataset import PARTS, Dataset
 
 from ...frame import Frame
@@ -12,12 +26,19 @@ from ...text import short, tr
 from ...theme import Theme
 from ...widgets.choices import DropDown
 from ...widgets.controls import icon_button
-from ...widgets.figure import Card
-from ...widgets.points import describe_targets
+from ...widgets.figure import SwitchingCard
+from ...widgets.points import class_numbers, describe_targets
 from ...widgets.prediction import PredictionPlot
+from ..train.image_prediction import ImagePrediction
 from .example_dialog import ExampleDialog
+from .example_names import example_words
 
 Index = QModelIndex | QPersistentModelIndex
+_IMAGE_SHARE = 0.33
+
+
+def _part_name(dataset: Dataset, row: int) -> str:
+    return tr(PARTS[next(part for part, rows in dataset.rows.items() if row in rows)])
 
 
 class ExamplePlot(PredictionPlot):
@@ -34,10 +55,51 @@ class ExamplePlot(PredictionPlot):
         assert frame.walk is not None
         trace = frame.walk.trace
         self.title, self.subtitle = tr("Example"), ""
+        if self.message:
+            return
         self.hint = tr("Click a point to step through it.")
         if len(frame.project.dataset.input_names) > 2:
             self.caption = self.hint = tr("A slice through the ringed point.")
         self._ring.setData(pos=self.place_of(trace.inputs[None], trace.raw_targets[None]))
+
+
+class ExampleImage(ImagePrediction):
+    """It cannot be drawn on, and leaves the arrow keys to the walk."""
+
+    name = "example"
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def present(self, frame: Frame) -> None:
+        assert frame.walk is not None
+        row, dataset = frame.walk.row, frame.project.dataset
+        original, copy = original_of(dataset, row or 0)
+        # A copy has the targets of its original.
+        super().present(
+            replace(frame, options=structs.replace(frame.options, example=original)) if copy else frame
+        )
+        self.pixels = frame.walk.trace.inputs
+        if row is not None:
+            self._origin = tr("copy {copy}", copy=copy) if copy else _part_name(dataset, row)
+        self.title, self.subtitle = tr("Example"), ""
+        self.hint = tr("Click a class for an example of it.") if self._has_classes else ""
+
+    @property
+    def pad(self) -> QRectF:
+        """Smaller, since the graph has the image too and the bars need the room."""
+        pad = super().pad
+        center, share = pad.center().y(), min(_IMAGE_SHARE * self.width() / pad.width(), 1.0)
+        return QRectF(QPointF(pad.left(), round(center - share * pad.height() / 2)), pad.size() * share)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.frame is not None and not self.pad.contains(event.position()):
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self.unsetCursor()
 
 
 class _Examples(QAbstractListModel):
@@ -48,23 +110,27 @@ class _Examples(QAbstractListModel):
         self.dataset = dataset
 
     def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.dataset.row_ids)
+        return len(self.dataset.row_ids) + copy_count(self.dataset)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role != Qt.ItemDataRole.DisplayRole:
             return None
-        dataset, row = self.dataset, index.row()
+        dataset, (row, copy) = self.dataset, original_of(self.dataset, index.row())
+        targets = describe_targets(dataset, dataset.examples.targets[row])
+        if copy:
+            return f"{example_words(dataset, index.row())}: {targets}"
+        part = _part_name(dataset, row)
+        if dataset.examples.image:
+            return f"{row + 1}: {targets} · {part}"
         inputs = dataset.examples.inputs[row]
         values = ", ".join(map(short, inputs[:2])) + (", …" if len(inputs) > 2 else "")
-        part = next(part for part, rows in dataset.rows.items() if row in rows)
-        targets = describe_targets(dataset, dataset.examples.targets[row])
-        return f"{row + 1}: {targets} · ({values}) · {tr(PARTS[part])}"
+        return f"{row + 1}: {targets} · ({values}) · {part}"
 
 
-class ExampleCard(Card):
+class ExampleCard(SwitchingCard):
     def __init__(self, theme: Theme, state: State) -> None:
-        self.plot = ExamplePlot(theme)
-        super().__init__(self.plot)
+        self.plot, self.image = ExamplePlot(theme), ExampleImage(theme)
+        super().__init__(self.plot, self.image)
         self._state = state
         self._listed: Dataset | None = None
         self.list = DropDown(tr("Example"), "slim")
@@ -83,8 +149,10 @@ class ExampleCard(Card):
         self.header.insertWidget(1, self.list, 1)
         self.header.insertWidget(2, self.type_button)
         self.plot.clicked.connect(self._pick)
+        self.image.class_chosen.connect(self._pick_class)
 
     def present(self, frame: Frame) -> None:
+        self.switch_to(self.image if frame.project.dataset.image else self.plot)
         super().present(frame)
         assert frame.walk is not None
         if frame.project.dataset is not self._listed:
@@ -92,6 +160,14 @@ class ExampleCard(Card):
             self.list.setModel(_Examples(self._listed, self.list))
         if self._state.is_current and not self.list.view().isVisible():
             self.list.setCurrentIndex(-1 if frame.walk.row is None else frame.walk.row)
+
+    def _pick_class(self, number: int) -> None:
+        """The next example of it, so that repeated clicks go through them all."""
+        dataset = self._state.project.dataset
+        rows = np.flatnonzero(class_numbers(dataset, dataset.examples.targets)[:, 0] == number)
+        if len(rows):
+            following = np.searchsorted(rows, self.list.currentIndex(), "right") % len(rows)
+            self._state.look(example=int(rows[following]))
 
     def _pick(self, place: QPointF) -> None:
         if (row := self.plot.row_at(place, within=40)) is not None:

@@ -35,7 +35,7 @@ def _grid(
 
 def _products(left: Array, right: Array) -> Grid:
     products = left * right
-    return _grid(tr("sum {value}", value=short(float(np.nansum(products)), 4)), products, sign="=")
+    return _grid(tr("products, sum {value}", value=short(float(np.nansum(products)), 4)), products, sign="=")
 
 
 def _among(shape: Shape, units: object) -> Mask:
@@ -131,7 +131,7 @@ class _Pictures:
             return [[*inputs, result]]
         kernels = trace.matrix(layer, source)[self.piece, number].reshape(kernel)
         pairs = [
-            [grid, _grid(self._titled(tr("kernel")), kernels[n], sign="⋆")] for n, grid in enumerate(inputs)
+            [grid, _grid(self._titled(tr("kernel")), kernels[n], sign="∗")] for n, grid in enumerate(inputs)
         ]
         if len(pairs) == 1:
             return [[*pairs[0], result]]
@@ -200,7 +200,7 @@ class _Pictures:
         ]
 
     def _by_source_map(self) -> list[tuple[int, Shape, int, Mask]]:
-        """Those that the stop's weights come from: layer, shape of the weights, map, the stop's own weight."""
+        """Where the stop's weights come from: the layer, their shape, the map, and its own weight."""
         link, found = self.stop.link, []
         for source, shape in self._sources():
             own = _among(
@@ -241,7 +241,7 @@ class _Pictures:
                 _map_title(source, n),
                 self._activities(source)[n],
                 "forward",
-                "⋆" if self.windows else "×",
+                "∗" if self.windows else "×",
                 None if self.windows else own,
             )
             if self.windows and link:

@@ -12,7 +12,6 @@ from ...text import MINUS, plain_tooltip, short, tr
 from ...theme import Theme
 from ...widgets.formula import math_font_family
 from .explanation import Grid
-from .notation import number_text
 
 _FONT_SIZES = (14, 12.5, 11, 10)
 _TITLE_HEIGHT = 17
@@ -28,7 +27,7 @@ def _reach(grid: Grid) -> float:
 def _exponent(grid: Grid) -> int:
     """A power of ten that is taken out of all cells, where their decimals would show little or too much."""
     reach = _reach(grid)
-    return 0 if reach == 0 or 0.05 <= reach < 1e4 else max(math.floor(math.log10(reach)), -300)
+    return 0 if reach == 0 or 0.02 <= reach < 1e4 else max(math.floor(math.log10(reach)), -300)
 
 
 def cell_texts(grid: Grid, digits: int) -> list[list[str]]:
@@ -37,10 +36,11 @@ def cell_texts(grid: Grid, digits: int) -> list[list[str]]:
     def text(value: float | None) -> str:
         if value is None:
             return ""
-        rounded = round(value / unit, digits)
-        return number_text(value / unit, digits) if rounded else "0" if value == 0 else f"{0:.{digits}f}"
+        scaled = value / unit
+        written = f"{round(scaled, digits) + 0.0:.{digits}f}".replace("-", MINUS)
+        return written.rstrip("0").rstrip(".") if round(scaled, digits) == scaled else written
 
-    return [[text(value).replace("-", MINUS) for value in row] for row in grid.cells]
+    return [[text(value) for value in row] for row in grid.cells]
 
 
 @dataclass(frozen=True)
@@ -111,13 +111,16 @@ class NumberGrids(QWidget):
             texts = cell_texts(grid, digits) if rows * columns <= most_cells else []
             title = grid.title
             if texts:
-                longest = max((text for row in texts for text in row), key=len)
+                # So that several lines stand in columns.
+                usual = f"{MINUS}{0:.{digits}f}" if len(self.lines) > 1 else ""
+                longest = max((usual, *(text for row in texts for text in row)), key=len)
                 size = QSizeF(
-                    columns * max(numbers.horizontalAdvance(longest) + px(font_size / 2 - 1), px(16)),
+                    columns * max(numbers.horizontalAdvance(longest) + px(font_size - 6), px(16)),
                     min(height, rows * px(28)),
                 )
                 if exponent := _exponent(grid):
-                    title += "  × 10" + str(exponent).translate(_SUPERSCRIPTS)
+                    power = "10" + str(exponent).translate(_SUPERSCRIPTS)
+                    title = tr("{title} · cells × {power}", title=title, power=power)
             else:
                 side = min(
                     height / rows, px(28), (self._room.width() / len(line) - px(_SIGN_WIDTH)) / columns
