@@ -28,6 +28,7 @@ from playground.data.table_header import (
     find_outline,
     take_sample,
 )
+from playground.data.table_images import noticed_image, with_pixels_named_like
 from playground.data.table_roles import suggested_kind, with_default_roles, with_targets
 from playground.data.table_rows import add_rows, data_rows, require_plausible_length, require_width
 from playground.data.table_text import SEPARATORS, choose_separator, text_rows
@@ -78,9 +79,15 @@ class Reading:
 _AUTOMATIC = ReadOptions()
 
 
-def read_table(path: Path, options: ReadOptions = _AUTOMATIC, progress: Progress | None = None) -> Reading:
+def read_table(
+    path: Path,
+    options: ReadOptions = _AUTOMATIC,
+    progress: Progress | None = None,
+    *,
+    notice_image: bool = True,
+) -> Reading:
     reading = _read_file(path, options, Expected(), _part(progress, 0, 0.9))
-    return _with_roles(reading, _part(progress, 0.9, 1))
+    return _with_roles(reading, _part(progress, 0.9, 1), notice_image)
 
 
 def read_text(
@@ -101,7 +108,9 @@ def read_matching(
     """Another file in the columns of `model`, matched by name, or by position if either has no header."""
     reading = _read_file(path, options, expected_from(model), _part(progress, 0, 0.9))
     finishing = _part(progress, 0.9, 1)
-    table = arrange_like(model, reading.table, bool(reading.options.header), need_targets, finishing)
+    has_header = bool(reading.options.header)
+    table = with_pixels_named_like(model, reading.table) if model.image and has_header else reading.table
+    table = arrange_like(model, table, has_header, need_targets, finishing)
     finishing(1)
     return table
 
@@ -119,10 +128,11 @@ def _part(progress: Progress | None, start: float, stop: float) -> Progress:
     return report
 
 
-def _with_roles(reading: Reading, progress: Progress) -> Reading:
+def _with_roles(reading: Reading, progress: Progress, notice_image: bool = True) -> Reading:
     columns, reasons = with_default_roles(reading.table.columns, progress)
-    progress(1)
     table = Table(reading.table.name, tuple(columns), reading.table.packed_lines)
+    table = noticed_image(table) if notice_image else table
+    progress(1)
     return replace(reading, table=table, reasons=reasons)
 
 

@@ -4,7 +4,7 @@ from functools import cache
 from importlib import resources
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from playground.data.encoding import table_examples
 from playground.data.examples import Examples, Task, Variable, numbered
@@ -38,14 +38,7 @@ def bundled_table(name: str) -> Table:
     if name not in BUNDLED_LABELS:
         raise Refusal("There is no built-in table “{name}”.", name=name)
     text = (resources.files("playground.assets") / "data" / f"{name}.csv").read_text("utf-8")
-    table = read_text(text, name).table
-    if name != "digits":
-        return table
-    # The corner pixels are blank in every digit, and would be ignored as constant columns.
-    *pixels, digit = table.columns
-    columns = [structs.replace(column, role="input", kind="number") for column in pixels]
-    columns.append(structs.replace(digit, role="target", kind="category"))
-    return structs.replace(table, columns=tuple(columns), image=(8, 8))
+    return read_text(text, name).table
 
 
 def table_of(source: Source) -> Table | None:

@@ -14,6 +14,8 @@ _SAMPLE_CELLS = 10_000
 _MAX_COMMENT_ROWS = 5_000
 # Enough columns to tell a header from data, however wide the table is.
 _TELLING_COLUMNS = 40
+# No row of measurements counts 0, 1, 2, ... for this long.
+_LONG_COUNT = 16
 # Spreadsheet errors (#N/A, #DIV/0!), colors and ranks (#1) are data, though they start like a comment.
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?]$|[0-9A-Fa-f]{6}$|\d+$)|%|//|sep=|```)")
 _UNIT = re.compile(r"[(\[].*[)\]]|[-%]?|units?|°[cf]?|[kcmµμn]?[gmslv](/\w+|\^?[23])?|years?|min|h")
@@ -222,6 +224,8 @@ class _Body:
 
     def is_numbered_header(self, rows: Sequence[Row]) -> bool:
         """Evenly rising whole numbers above rows that are unlike them: 0, 1, 2 or years or wavelengths."""
+        if len(rows) > 1 and self.fits(rows[0][1]) and _counts_far(rows[0][1]):
+            return not _counts_far(rows[1][1])
         if len(rows) < 3 or not self.fits(rows[0][1]):
             return False
         headings = [cell.strip() for cell in rows[0][1] if is_number(cell)]
@@ -230,6 +234,13 @@ class _Body:
         steps = {int(right) - int(left) for left, right in pairwise(headings)}
         has_fractions = any(re.search(r"\d([.,]|e-)\d", cell) for cells in self.later for cell in cells)
         return len(steps) == 1 and min(steps) > 0 and has_fractions
+
+
+def _counts_far(cells: Sequence[str]) -> bool:
+    """As pandas numbers the columns of an array, such as the pixels of an image."""
+    numbers = [cell.strip() for cell in cells if is_number(cell)]
+    counts = ([str(start + n) for n in range(len(numbers))] for start in (0, 1))
+    return len(numbers) >= _LONG_COUNT and numbers in counts
 
 
 def _usual_width(rows: Sequence[Sequence[str]]) -> int:

@@ -6,6 +6,7 @@ import pytest
 from file_dialogs import naming
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
+from sklearn.datasets import load_digits
 
 from playground.data import reading
 
@@ -200,3 +201,42 @@ def test_loading_shows_progress_and_can_be_cancelled(app, fruit, monkeypatch):
     app.press("Esc")
     assert app.dialog is None
     assert app.project is before
+
+
+def test_digits_open_as_pictures_and_a_size_that_does_not_fit_is_refused(app, tmp_path):
+    digits = load_digits()
+    np.savetxt(tmp_path / "t.csv", np.column_stack([digits.target, digits.data])[:60], "%d", ",")
+    app.drop(tmp_path / "t.csv")
+    dialog, bar = app.dialog, app.dialog.image
+    assert dialog.summary.text() == "60 rows · images of 8 × 8 pixels · 10 classes"
+    picture, caption = bar.pictures.shown[7]
+    lightness = [[picture.pixelColor(x, y).lightness() for x in range(8)] for y in range(8)]
+    assert caption == "7"
+    assert np.corrcoef(np.ravel(lightness), digits.data[7])[0, 1] < -0.99
+    app.enter(bar.sides[0], "7")
+    assert "7 × 8 needs 56 input columns" in dialog.problem.text()
+    assert (dialog.use.isEnabled(), bar.pictures.shown) == (False, [])
+    app.enter(bar.sides[0], "4")
+    assert bar.sides[1].value() == 16
+    app.click(bar.box)
+    assert not bar.pictures.isVisible()
+    assert f"{(np.ptp(digits.data[:60], axis=0) > 0).sum()} inputs" in dialog.summary.text()
+    app.click(bar.box)
+    app.click(dialog.use)
+    assert app.project.experiment.architecture.hidden[0].kind == "convolution"
+    assert np.array_equal(app.project.dataset.examples.inputs, digits.data[:60])
+
+
+@pytest.mark.parametrize(("chosen", "target"), [(None, "column 1"), ("column 9", "column 9")])
+def test_declaring_an_image_finds_the_label_unless_the_user_chose_it(app, tmp_path, chosen, target):
+    digits = load_digits()
+    small = digits.images[:60, ::2, ::2].reshape(60, 16)
+    np.savetxt(tmp_path / "t.csv", np.column_stack([digits.target[:60], small]), "%d", ",")
+    app.drop(tmp_path / "t.csv")
+    dialog = app.settle().dialog
+    assert not dialog.image.box.isChecked()
+    if chosen:
+        app.choose(dialog.target, chosen)
+    app.click(dialog.image.box)
+    assert "images of 4 × 4 pixels" in dialog.summary.text()
+    assert dialog.target.currentText() == target

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 import time
 from collections.abc import Sequence
@@ -15,11 +16,13 @@ from playground.data import reading
 from playground.data.dataset import Data
 from playground.data.examples import Task
 from playground.data.table import Table
+from playground.data.table_images import as_image, with_labels_as_classes
 from playground.experiment import Experiment
 from playground.files.project_file import SUFFIX, save_project
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS
 from playground.network.architecture import Architecture, Layer
+from playground.network.editing import usual_layers
 from playground.network.initialization import Initialization
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS, Training
@@ -37,6 +40,12 @@ def _sizes(text: str) -> tuple[int, ...]:
         raise argparse.ArgumentTypeError(f"“{text}” is not a list of layer sizes such as 8,8") from None
 
 
+def _image_size(text: str) -> tuple[int, int]:
+    if not (sides := re.fullmatch(r"(\d{1,4}) ?[xX×] ?(\d{1,4})", text.strip())):
+        raise argparse.ArgumentTypeError(f"“{text}” is not a height and a width such as 28x28")
+    return int(sides[1]), int(sides[2])
+
+
 def _parser() -> Parser:
     parser = Parser(
         "train", "Train on a table, and print the results as JSON.", "COL is a name, or a number from 1."
@@ -47,7 +56,8 @@ def _parser() -> Parser:
     add("--ignore", metavar="COL,...", help="columns to leave out")
     add("--test", type=Path, metavar="DATA", help="a separate test table")
     add("--task", choices=get_args(Task), help="default: as the targets suggest")
-    add("--hidden", type=_sizes, default=(8, 8), metavar="8,8", help="sizes of the hidden layers; 0 for none")
+    add("--image", type=_image_size, metavar="HxW", help="the inputs are pixels; without --hidden, convolve")
+    add("--hidden", type=_sizes, metavar="8,8", help="sizes of the hidden layers; 0 for none")
     add("--activation", default="tanh", metavar="tanh", help=", ".join(ACTIVATION_LABELS))
     add("--optimizer", choices=list(OPTIMIZERS), default="adam", help="default: adam")
     add("--rate", type=float, metavar="R", help="the learning rate; default: the optimizer's usual one")
@@ -70,8 +80,12 @@ def _columns(table: Table, keys: str | None) -> list[int]:
 
 
 def _table(arguments: argparse.Namespace) -> Table:
-    table = reading.read_table(arguments.data).table
-    table = reading.with_targets(table, _columns(table, arguments.target), _columns(table, arguments.ignore))
+    table = reading.read_table(arguments.data, notice_image=False).table
+    targets, ignored = _columns(table, arguments.target), _columns(table, arguments.ignore)
+    table = reading.with_targets(table, targets, ignored)
+    if arguments.image is not None:
+        table = with_labels_as_classes(as_image(table, arguments.image))
+        table = reading.with_targets(table, targets, ignored)  # A constant column may be one to ignore.
     if arguments.task is not None:
         kind = "number" if arguments.task == "regression" else "category"
         columns = (
@@ -83,13 +97,21 @@ def _table(arguments: argparse.Namespace) -> Table:
     return table
 
 
+def _hidden(arguments: argparse.Namespace) -> tuple[Layer, ...]:
+    if arguments.hidden is None and arguments.image is not None:
+        layers = usual_layers(arguments.image)
+    else:
+        layers = tuple(map(Layer, (8, 8) if arguments.hidden is None else arguments.hidden))
+    return tuple(structs.replace(layer, activation=arguments.activation) for layer in layers)
+
+
 def _start(arguments: argparse.Namespace) -> Project:
     seed = {} if arguments.seed is None else {"seed": arguments.seed}
     rate = OPTIMIZERS[arguments.optimizer].usual_rate if arguments.rate is None else arguments.rate
     project = Project.start(
         Experiment(
             Data(_table(arguments), validation=arguments.validation, standardize=not arguments.raw, **seed),
-            Architecture(hidden=tuple(Layer(size, arguments.activation) for size in arguments.hidden)),
+            Architecture(hidden=_hidden(arguments)),
             initialization=Initialization(**seed),
             regularization=Regularization(l2=arguments.decay),
             training=Training(arguments.optimizer, rate, arguments.batch),

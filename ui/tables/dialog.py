@@ -11,27 +11,24 @@ from msgspec import structs
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
 
-from playground.data import reading, table_files
+from playground.data import reading, table_files, table_images
 from playground.data.encoding import table_examples
 from playground.data.examples import Examples
 from playground.data.reading import Reading, ReadOptions
 from playground.data.table import Table
-from playground.messages import Refusal, mark
+from playground.messages import Refusal
 
 from ..text import explain, tr
 from ..theme import Theme
 from ..widgets.choices import Choice, translated
 from ..widgets.controls import button, column, label, labeled, row
 from ..worker import Progress, Worker
+from .changes import target_names, with_column_changed, without_stray_words
 from .grid import Grid
+from .image_bar import ImageBar
+from .summary import summary
 
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.dat *.xlsx"
-_TASKS = {
-    "regression": mark("regression"),
-    "binary": mark("two classes"),
-    "multilabel": mark("independent labels"),
-    "multiclass": mark("{count} classes"),
-}
 
 
 def table_filter() -> str:
@@ -60,26 +57,6 @@ def _sheet_names(path: Path, progress: Progress) -> tuple[str, ...]:
     return ()
 
 
-def _with_column_changed(table: Table, number: int, field: str, value: str) -> Table:
-    columns = list(table.columns)
-    columns[number] = structs.replace(columns[number], **{field: value})
-    if value == "target":
-        columns[number] = structs.replace(columns[number], kind=reading.suggested_kind(columns[number]))
-    return structs.replace(table, columns=tuple(columns))
-
-
-def _with_only_target(table: Table, number: int) -> Table:
-    return reading.with_targets(table, [number])
-
-
-def _without_stray_words(table: Table) -> Table:
-    columns = (
-        reading.words_as_missing(c) if c.kind == "number" and c.role != "ignored" else c
-        for c in table.columns
-    )
-    return structs.replace(table, columns=tuple(columns))
-
-
 class TableDialog(QDialog):
     """`origin` is a file, pasted text, or a table that has been read already."""
 
@@ -91,6 +68,8 @@ class TableDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._origin, self._options, px = origin, ReadOptions(), theme.px
         self._reading: Reading | None = None
+        # The targets that the reader guessed, as long as the user has not chosen others.
+        self._guessed: list[str] | None = None
         self._name = tr("Pasted table") if isinstance(origin, str) else origin.name
         self.setWindowTitle(self._name.replace("[*]", "[ *]"))
         self.worker = Worker(self)
@@ -100,7 +79,7 @@ class TableDialog(QDialog):
         self.target = Choice("")
         self.target.setMinimumWidth(px(190))
         self.target.chosen.connect(
-            lambda number: self._change(lambda table: _with_only_target(table, number))
+            lambda number: self._change(lambda table: reading.with_targets(table, [number]))
         )
         self.missing = Choice("", {False: tr("leave the row out"), True: tr("fill in the mean")}).fitted()
         self.missing.chosen.connect(
@@ -121,13 +100,18 @@ class TableDialog(QDialog):
         self._sheets_found.connect(self._offer_sheets)
         self.grid = Grid(theme)
         self.grid.changed.connect(
-            lambda *change: self._change(lambda table: _with_column_changed(table, *change))
+            lambda *change: self._change(lambda table: with_column_changed(table, *change))
+        )
+        self.image = ImageBar(theme)
+        self.image.declared.connect(self._declare_image)
+        self.image.side_entered.connect(
+            lambda *side: self._change(lambda table: table_images.with_side(table, *side))
         )
         self.progress = QProgressBar(maximum=100, textVisible=False)
         self.worker.progressed.connect(self._show_progress)
         self.summary, self.problem = label(wrap=True), label(look="problem", wrap=True)
         self.words_as_missing = button(
-            tr("Treat such words as missing"), lambda: self._change(_without_stray_words)
+            tr("Treat such words as missing"), lambda: self._change(without_stray_words)
         )
         self.test_file = button(tr("Add a test file…"), self._ask_for_test_file)
         self.use = button(tr("Use this table"), self._use, "primary")
@@ -149,6 +133,7 @@ class TableDialog(QDialog):
         self.setLayout(
             column(
                 top,
+                self.image,
                 hint,
                 self.grid,
                 self.progress,
@@ -161,6 +146,7 @@ class TableDialog(QDialog):
         )
         self.resize(min(px(1000), parent.width() - 40), min(px(600), parent.height() - 40))
         self.words_as_missing.hide()
+        self.image.hide()
         self._show_formats(None)
         if isinstance(origin, Table):
             self._start(lambda _: Reading(origin, ReadOptions()))
@@ -185,9 +171,10 @@ class TableDialog(QDialog):
 
     def _read(self, options: ReadOptions) -> None:
         origin, name = self._origin, self._name
-        self._options, self._reading = options, None
+        self._options, self._reading, self._guessed = options, None, None
         self.grid.show_table(Table(name, (), b""), {})
         self.words_as_missing.hide()
+        self.image.hide()
         self.summary.setText(tr("Reading…"))
         if isinstance(origin, Path):
             self._start(partial(self._read_file, origin, options))
@@ -211,6 +198,13 @@ class TableDialog(QDialog):
         if self._reading is not None:
             changed = self._reading = replace(self._reading, table=change(self._reading.table))
             self._start(lambda _: changed)
+
+    def _declare_image(self, is_image: bool) -> None:
+        def declared(table: Table) -> Table:
+            is_guess = not isinstance(self._origin, Table) and target_names(table) == self._guessed
+            return table_images.as_image(table_images.with_likeliest_label(table) if is_guess else table)
+
+        self._change(declared if is_image else table_images.without_image)
 
     def _ask_for_test_file(self) -> None:
         folder = str(self._origin.parent) if isinstance(self._origin, Path) else ""
@@ -240,7 +234,9 @@ class TableDialog(QDialog):
         result, outcome = checked.reading, checked.outcome
         self._reading, table = result, result.table
         self.progress.hide()
+        self._guessed = self._guessed or target_names(table)
         self.grid.show_table(table, result.reasons)
+        self.image.show_table(table, None if isinstance(outcome, Refusal) else outcome)
         self._show_formats(result)
         targets = [number for number, each in enumerate(table.columns) if each.role == "target"]
         self.target.offer({number: each.name for number, each in enumerate(table.columns)})
@@ -250,7 +246,7 @@ class TableDialog(QDialog):
         self.words_as_missing.setVisible(
             any(c.words and c.kind == "number" and c.role != "ignored" for c in table.columns)
         )
-        self.summary.setText("" if isinstance(outcome, Refusal) else _summary(result, outcome))
+        self.summary.setText("" if isinstance(outcome, Refusal) else summary(result, outcome))
         self._show_problem(outcome if isinstance(outcome, Refusal) else None)
         self._set_ready(not isinstance(outcome, Refusal))
 
@@ -276,24 +272,3 @@ class TableDialog(QDialog):
     def done(self, result: int) -> None:
         self.worker.shut_down()
         super().done(result)
-
-
-def _summary(result: Reading, examples: Examples) -> str:
-    parts = [
-        tr("{count:,} rows", count=len(examples.inputs) - examples.test_rows),
-        tr("{count:,} inputs", count=examples.inputs.shape[1])
-        if examples.inputs.shape[1] > 1
-        else tr("1 input"),
-        tr(_TASKS[examples.task], count=len(examples.class_names)),
-    ]
-    if examples.test_rows:
-        parts.append(tr("{count:,} test rows", count=examples.test_rows))
-    if examples.dropped_rows:
-        parts.append(tr("{count:,} left out for missing values", count=examples.dropped_rows))
-    if examples.incomplete_rows:
-        parts.append(tr("{count:,} with values filled in", count=examples.incomplete_rows))
-    if result.skipped_lines:
-        parts.append(tr("lines above the table skipped: {count}", count=result.skipped_lines))
-    if result.totals_line:
-        parts.append(tr("the totals on line {line} left out", line=result.totals_line))
-    return " · ".join(parts)

@@ -126,7 +126,8 @@ class Grid(QTableView):
         self._cells.show_table(table, reasons)
         metrics, px = self.fontMetrics(), self._theme.px
         for number, column in enumerate(table.columns):
-            reason = tr(reasons[number]) + tr("ignored") + " () ▾" if number in reasons else ""
+            has_reason = number in reasons and (column.role == "ignored" or not table.image)
+            reason = tr(reasons[number]) + tr("ignored") + " () ▾" if has_reason else ""
             widest = max(map(metrics.horizontalAdvance, (column.name, reason, *column.words[:5])))
             self.setColumnWidth(number, min(max(widest + px(24), px(96)), px(230)))
 

@@ -1,0 +1,199 @@
+"""Tables whose input columns are the pixels of an image: noticing one, and declaring one."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.arrays import Array
+from playground.data.table import Column, Table
+from playground.data.table_roles import suggested_kind
+
+Size = tuple[int, int]
+
+LEAST_SIDE = 2
+# Fewer pixels than 8 × 8 are too easily something else, so only the user can call them an image.
+_LEAST_NOTICED_SIDE = 8
+_SAMPLE_ROWS = 300
+# In an image, a pixel is more like the one below it than like that one's next neighbor but one. In a
+# spectrum or a time series it is not. This is the least difference in correlation that counts, beyond chance.
+_LEAST_CONTRAST = 0.04
+# Digits, and letters in both cases.
+_MOST_LABELS = 62
+
+
+def noticed_image(table: Table) -> Table:
+    """The table as an image if its columns plainly are a square one and a label; otherwise as it is."""
+    numbers = sum(column.kind == "number" for column in table.columns)
+    if numbers < _LEAST_NOTICED_SIDE**2:
+        return table
+    image = as_image(with_likeliest_label(table))
+    pixels = image.with_role("input")
+    side = math.isqrt(len(pixels))
+    if side < _LEAST_NOTICED_SIDE or side**2 != len(pixels):
+        return table
+    deviations = _deviations(pixels)
+    chance = 4 / math.sqrt(deviations.size)
+    return image if _contrast(deviations, side) >= _LEAST_CONTRAST + chance else table
+
+
+def as_image(table: Table, size: Size | None = None) -> Table:
+    """Blank pixels, which start ignored as constant columns, become inputs; columns of words are ignored.
+
+    Without a size, the likeliest is taken. It need not fit: `table_examples` says so.
+    """
+    roomy = [n for n, column in enumerate(table.columns) if _could_be_pixel(table, column)]
+    chosen = [n for n in roomy if table.columns[n].role == "input"]
+    # A constant column may also be something else, such as the name of the series.
+    fits_without = len(chosen) == math.prod(size) if size else _is_square(chosen) and not _is_square(roomy)
+    pixels = set(chosen if fits_without else roomy)
+    columns = tuple(
+        replace(column, role="input", kind="number")
+        if number in pixels
+        else replace(column, role="target" if column.role == "target" else "ignored")
+        for number, column in enumerate(table.columns)
+    )
+    image = replace(table, columns=columns)
+    return replace(image, image=size or _likeliest_size(image.with_role("input")))
+
+
+def without_image(table: Table) -> Table:
+    """A plain table again, which has no use for constant columns."""
+    columns = (
+        replace(column, role="ignored") if column.role == "input" and _is_constant(table, column) else column
+        for column in table.columns
+    )
+    return replace(table, columns=tuple(columns), image=None)
+
+
+def with_side(table: Table, axis: int, side: int) -> Table:
+    """Set the height (axis 0) or the width. The other follows, if a whole number makes the pixels fit."""
+    assert table.image
+    other, rest = divmod(len(table.with_role("input")), side)
+    if rest or other < LEAST_SIDE:
+        other = table.image[1 - axis]
+    return replace(table, image=(other, side) if axis else (side, other))
+
+
+def with_likeliest_label(table: Table) -> Table:
+    """Of the target so far and the first and last of the numbers, the one that is least like a pixel."""
+    columns = table.columns
+    run = [n for n, each in enumerate(columns) if each.role == "target" or _could_be_pixel(table, each)]
+    targets = [n for n in run if columns[n].role == "target"]
+    if len(targets) != 1 or len(run) <= LEAST_SIDE**2 or not _holds_numbers(columns[targets[0]]):
+        return table
+    block = [columns[n] for n in run]
+    label = min((*targets, run[-1], run[0]), key=lambda n: _likeness_to_pixel(block, run.index(n)))
+    changed = list(columns)
+    changed[targets[0]] = replace(columns[targets[0]], role="input", kind="number")
+    changed[label] = replace(columns[label], role="target", kind=suggested_kind(columns[label]))
+    return with_labels_as_classes(replace(table, columns=tuple(changed)))
+
+
+def with_labels_as_classes(table: Table) -> Table:
+    """Beside pixels, a target of a few whole numbers is a class, even if some are skipped."""
+    targets = table.with_role("target")
+    values = np.unique(_sample(targets, rows=None)) if len(targets) == 1 else None
+    if values is None or len(values) > _MOST_LABELS or not _are_whole(values):
+        return table
+    columns = (replace(each, kind="category") if each.role == "target" else each for each in table.columns)
+    return replace(table, columns=tuple(columns))
+
+
+def with_pixels_named_like(model: Table, table: Table) -> Table:
+    """Every tool has its own names for pixels. A run of as many numbered names takes those of `model`."""
+    names = [column.name for column in model.with_role("input")]
+    stems = [_stem(column) for column in table.columns]
+    pixels = [n for n, stem in enumerate(stems) if stem == stems[len(stems) // 2]]
+    # The same names in another order are matched by name.
+    if len(pixels) != len(names) or {table.columns[n].name for n in pixels} == set(names):
+        return table
+    if not _counts_forward([table.columns[n] for n in pixels]):
+        return table
+    renamed = dict(zip(pixels, names, strict=True))
+    columns = (replace(column, name=renamed.get(n, column.name)) for n, column in enumerate(table.columns))
+    return replace(table, columns=tuple(columns))
+
+
+def _counts_forward(columns: Sequence[Column]) -> bool:
+    places = [[int(digits) for digits in re.findall(r"\d{1,9}", column.name)] for column in columns]
+    return places == sorted(places)
+
+
+def _stem(column: Column) -> str:
+    return re.sub(r"\d+", "0", column.name)
+
+
+def _is_square(columns: Sequence[object]) -> bool:
+    return len(columns) >= LEAST_SIDE**2 and math.isqrt(len(columns)) ** 2 == len(columns)
+
+
+def _are_whole(values: Array) -> bool:
+    return bool((values == values.round()).all())
+
+
+def _holds_numbers(column: Column) -> bool:
+    return column.kind == "number" or not column.words
+
+
+def _is_constant(table: Table, column: Column) -> bool:
+    """Without the rows of a test file, which may have ink where the others have none."""
+    numbers = column.numbers[: len(column.numbers) - table.test_rows]
+    return not column.words and bool(np.fmin.reduce(numbers) == np.fmax.reduce(numbers))
+
+
+def _could_be_pixel(table: Table, column: Column) -> bool:
+    if column.role == "ignored":
+        return _is_constant(table, column)
+    return column.role == "input" and _holds_numbers(column)
+
+
+def _sample(columns: Sequence[Column], rows: int | None = _SAMPLE_ROWS) -> Array:
+    """`(columns, rows)`, spread over the table since it may be sorted by class."""
+    step = len(columns[0].numbers) // rows + 1 if rows else 1
+    return np.nan_to_num([column.numbers[::step] for column in columns]).clip(-1e100, 1e100)
+
+
+def _deviations(columns: Sequence[Column]) -> Array:
+    """Scaled so that the product of two rows is their correlation. A constant one is zero."""
+    values = _sample(columns)
+    values = np.where(np.ptp(values, axis=1, keepdims=True) > 0, values - values.mean(axis=1)[:, None], 0)
+    return values / np.maximum(np.linalg.norm(values, axis=1, keepdims=True), np.finfo(float).tiny)  # type: ignore[no-any-return]
+
+
+def _contrast(deviations: Array, width: int) -> float:
+    def correlation(lag: int) -> float:
+        first, second = deviations[:-lag], deviations[lag:]
+        pairs = np.count_nonzero(first.any(axis=1) & second.any(axis=1))
+        return float((first * second).sum() / max(pairs, 1))
+
+    return correlation(width) - max(correlation(max(width - 2, 1)), correlation(width + 2))
+
+
+def _likeliest_size(pixels: Sequence[Column]) -> Size:
+    count = len(pixels)
+    side = max(math.isqrt(count), LEAST_SIDE)
+    widths = [width for width in range(LEAST_SIDE, count // LEAST_SIDE + 1) if count % width == 0]
+    if _is_square(pixels) or not widths:
+        return side, side
+    deviations = _deviations(pixels)
+    width = max(widths, key=lambda w: (max(_contrast(deviations, w), _LEAST_CONTRAST), -abs(w - side)))
+    return count // width, width
+
+
+def _likeness_to_pixel(block: Sequence[Column], place: int) -> tuple[bool, bool, bool, float]:
+    """A pixel is named and written like the others, and is mostly blank or else follows its neighbors."""
+    column, middle = block[place], [block[len(block) * share // 8] for share in range(2, 7)]
+    side = math.isqrt(len(block) - 1)
+    neighbors = [block[place + step] for step in (-side, -1, 1, side) if 0 <= place + step < len(block)]
+    own, *others = _deviations([column, *neighbors])
+    values = _sample([column])
+    counts = np.unique(values, return_counts=True)[1]
+    return (
+        sum(_stem(column) == _stem(other) for other in middle) > 1,
+        len(counts) == 1,
+        _are_whole(values) == _are_whole(_sample(middle)),
+        max(counts.max() / counts.sum(), *(abs(own @ other) for other in others)),
+    )

@@ -1,0 +1,40 @@
+"""One line on what training would make of a table."""
+
+from playground.data.examples import Examples
+from playground.data.reading import Reading
+from playground.messages import mark
+
+from ..text import tr
+
+_TASKS = {
+    "regression": mark("regression"),
+    "binary": mark("two classes"),
+    "multilabel": mark("independent labels"),
+    "multiclass": mark("{count} classes"),
+}
+
+
+def _inputs(examples: Examples) -> str:
+    if examples.image:
+        return tr("images of {height} × {width} pixels", height=examples.image[0], width=examples.image[1])
+    count = examples.inputs.shape[1]
+    return tr("{count:,} inputs", count=count) if count > 1 else tr("1 input")
+
+
+def summary(result: Reading, examples: Examples) -> str:
+    parts = [
+        tr("{count:,} rows", count=len(examples.inputs) - examples.test_rows),
+        _inputs(examples),
+        tr(_TASKS[examples.task], count=len(examples.class_names)),
+    ]
+    if examples.test_rows:
+        parts.append(tr("{count:,} test rows", count=examples.test_rows))
+    if examples.dropped_rows:
+        parts.append(tr("{count:,} left out for missing values", count=examples.dropped_rows))
+    if examples.incomplete_rows:
+        parts.append(tr("{count:,} with values filled in", count=examples.incomplete_rows))
+    if result.skipped_lines:
+        parts.append(tr("lines above the table skipped: {count}", count=result.skipped_lines))
+    if result.totals_line:
+        parts.append(tr("the totals on line {line} left out", line=result.totals_line))
+    return " · ".join(parts)
