@@ -26,6 +26,7 @@ from playground.files.archive import (
     unpacked,
     write_archive,
 )
+from playground.files.saved_settings import check_settings, without_idle_priors
 from playground.messages import Refusal
 from playground.project import Project
 from playground.training import run as runs
@@ -95,7 +96,7 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
         "initial_weights": packed(project.initial_weights),
         "parts": sample.parts.astype("u1").tobytes(),
     }
-    experiment = project.experiment
+    experiment = without_idle_priors(project.experiment)
     if isinstance(table := experiment.data.source, Table):
         experiment = _with_table(experiment, _move_cells_out(table, members))
     if sample.inputs is not None and sample.targets is not None:
@@ -136,6 +137,7 @@ def open_project_and_view(path: Path) -> tuple[Project, dict[str, Any]]:
 
 def _read_project(document: _Document, archive: ZipFile) -> Project:
     experiment = document.experiment
+    check_settings(experiment)
     if isinstance(table := experiment.data.source, Table):
         experiment = _with_table(experiment, _move_cells_in(table, archive))
     dataset = Dataset(experiment.data, _read_sample(archive, experiment.data))
