@@ -1,5 +1,6 @@
 """Drawing on an image by hand, with a pen whose strokes come out like those of the data."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,8 +12,6 @@ from playground.data.dataset import Dataset
 _MOST_MEASURED = 500
 # Along each side of a pixel. A pixel's value is the share of these that the pen has covered.
 _DOTS = 6
-# Strokes no wider than this lie on whole pixels, with no gray at their edges.
-_CRISP_WIDTH = 1.15
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,9 @@ class Pen:
     image: tuple[int, int]
     background: float
     ink: float
-    # In pixels.
+    # In pixels. At 1, the least, strokes lie on whole pixels and have no gray edges.
     width: float
-    # Where the middle of the pen goes in most examples: left, top, right, bottom, in pixels.
+    # Where the middle of the pen goes in a usual example: left, top, right, bottom, in pixels.
     extent: tuple[float, float, float, float]
 
     @property
@@ -45,9 +44,10 @@ def pen_of(dataset: Dataset) -> Pen:
     strength = float(np.quantile(strongest, 0.5, method="lower")) or 1.0
     inked = (marks / strength > 0.5).reshape(-1, *dataset.image)
     # A stroke's area is its width times its length, and its outline is twice its length.
+    # Along the pixels' edges, an outline of any slant is on average 4/π times as long as it really is.
     framed = np.pad(inked, ((0, 0), (1, 1), (1, 1)))
     outline = sum(int(np.diff(framed, axis=axis).sum()) for axis in (1, 2))
-    width = max(2 * int(inked.sum()) / max(outline, 1), 1.0)
+    width = max(2 * int(inked.sum()) / max(outline * math.pi / 4, 1), 1.0)
     (left, right), (top, bottom) = (_span(inked.any(axis=axis), width) for axis in (1, 2))
     return Pen(dataset.image, background, background + strength, width, (left, top, right, bottom))
 
@@ -55,7 +55,10 @@ def pen_of(dataset: Dataset) -> Pen:
 def _span(inked: Array, width: float) -> tuple[float, float]:
     """`inked` is `(examples, pixels along one side)`."""
     first, last = inked.argmax(axis=1), inked.shape[1] - inked[:, ::-1].argmax(axis=1)
-    return float(np.quantile(first, 0.25)) + width / 2, float(np.quantile(last, 0.75)) - width / 2
+    length = float(np.quantile(last - first, 0.75, method="higher"))
+    start = float(np.mean(first + last) - length) / 2
+    start = round(start) if width == 1 else start
+    return start + 0.5, start + length - 0.5
 
 
 class Stroke:
@@ -63,7 +66,7 @@ class Stroke:
 
     def __init__(self, pen: Pen, under: Array, erases: bool = False) -> None:
         self._pen, self._under, self._erases = pen, under, erases
-        self._dots = 1 if pen.width <= _CRISP_WIDTH else _DOTS
+        self._dots = 1 if pen.width == 1 else _DOTS
         y, x = ((np.arange(side * self._dots) + 0.5) / self._dots for side in pen.image)
         self._places = x + 1j * y[:, None]
         self._covered = np.zeros(self._places.shape, bool)

@@ -147,16 +147,20 @@ class GraphCanvas(Figure):
             )
             columns.append(column)
             has_maps = architecture.shapes[layer] is not None
-            size = (self.map_size if has_maps else self.unit_size)(layer, column.pitch)
+            # A feature map leaves half of the way to its neighbors for the kernels.
+            room = min(column.pitch, stretch * min(steps) / 2) if has_maps and layer else column.pitch
+            size = (self.map_size if has_maps else self.unit_size)(layer, room)
             for number, y in column.heights.items():
                 (maps if has_maps else boxes)[layer, number] = box = QRectF(QPointF(), size)
                 box.moveCenter(QPointF(x, y))
                 if has_maps:
                     box.moveTopLeft(QPointF(box.topLeft().toPoint()))  # So that its cells are equal.
                 if layer and architecture.shapes[layer - 1] and not architecture.layer(layer).subsamples:
-                    room = QSizeF(0.68 * (box.left() - last_edge), min(column.pitch - px(6), px(64)))
+                    space = QSizeF(0.68 * (box.left() - last_edge), min(column.pitch - px(6), px(64)))
+                    if has_maps and layer == 1:  # A lone kernel must not pass for the map.
+                        space.setHeight(min(space.height(), 0.75 * box.height()))
                     source = self.focus(layer - 1) // architecture.positions(layer - 1)
-                    strips[layer, number] = arrange_strip(network, layer, number, box, room, scale, source)
+                    strips[layer, number] = arrange_strip(network, layer, number, box, space, scale, source)
             last_edge = x + size.width() / 2
         return Geometry(network, columns, boxes, maps, strips)
 

@@ -25,6 +25,7 @@ _LABEL_HEIGHT = 16
 # With less height than this for each unit, what is written under the units has no room.
 _PITCH_FOR_LABELS = 42
 _LARGEST_ACTIVITY = 36
+_NARROWEST_LABEL = 54
 
 
 class FunctionGraph(GraphCanvas):
@@ -60,6 +61,12 @@ class FunctionGraph(GraphCanvas):
             ("link", [names.link_name(self.project, link) for link in layout.links]),
             ("weight", self.slots()[layout.present]),
         ]
+
+    def focus(self, layer: int) -> int:
+        """For an image, the largest output."""
+        assert self.frame is not None
+        is_output = self._is_on_images and layer == self.project.network.architecture.depth
+        return int(self.frame.scene.outputs.argmax()) if is_output else 0
 
     def _has_labels(self, pitch: float) -> bool:
         return pitch >= self.theme.px(_PITCH_FOR_LABELS)
@@ -190,6 +197,8 @@ class FunctionGraph(GraphCanvas):
         elif is_beside:
             left, top = box.right() + px(3), box.center().y() - height
             width = min(width, places.left_edge(layer + 1) - left)
+            if width < px(_NARROWEST_LABEL):
+                return []
         elif self._is_on_images:
             left = box.left() - px(4)  # Clear of its kernels.
         return [(QRectF(left, top + height * line, width, height), links) for line, links in enumerate(lines)]

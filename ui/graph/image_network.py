@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from playground.analysis.scene import receptive_field
 from playground.arrays import Array
-from playground.network.architecture import Link, Unit
+from playground.network.architecture import BIAS, Link, Unit
 
 from .. import names
 from ..text import fixed, short, tr
@@ -74,6 +74,8 @@ def describe_activity(graph: GraphCanvas, unit: Unit, digits: int) -> str:
         pixel = short(scene.pixels[number], 4)
         return tr("{unit}: {pixel}, which the network gets as {value}", unit=name, pixel=pixel, value=value)
     text = tr("{unit}: activity {value}", unit=name, value=value)
+    if project.network.architecture.has(bias := Link(layer, number, BIAS)):
+        text += ", " + tr("bias {value}", value=fixed(graph.number_on(bias), digits))
     if project.network.architecture.shapes[layer] is None:
         return text
     seen = receptive_field(project.network.architecture, unit)[0][0]

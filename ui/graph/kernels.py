@@ -53,7 +53,7 @@ def cell_at(box: QRectF, sides: Sequence[int], point: QPointF) -> tuple[int, int
 def fitted(sides: Sequence[int], longest: float) -> QSizeF:
     """The size of an image with square cells, of whole pixels unless that wastes much of the room."""
     cell = longest / max(sides)
-    cell = math.floor(cell) if math.floor(cell) >= 0.8 * cell else cell
+    cell = math.floor(cell) if math.floor(cell) >= 0.88 * cell else cell
     return QSizeF(sides[1] * cell, sides[0] * cell)
 
 

@@ -26,7 +26,7 @@ def shade_pixels(theme: Theme, shades: Array) -> Pixels:
 def faded(theme: Theme, pixels: Pixels, kept: Mask) -> Pixels:
     """Pale wherever it is not `kept`."""
     ground = np.array(theme.color("ground").getRgb())
-    return np.where(kept[..., None], pixels, 0.25 * pixels + 0.75 * ground).astype(np.uint8)
+    return np.where(kept[..., None], pixels, 0.35 * pixels + 0.65 * ground).astype(np.uint8)
 
 
 def draw_picture(painter: QPainter, theme: Theme, box: QRectF, pixels: Pixels, rim: str = "faint") -> None:

@@ -11,8 +11,10 @@ from playground.analysis.hessian_methods import MethodResult, compare_methods, g
 from playground.analysis.jacobian import Sensitivity, sensitivity
 from playground.analysis.spectrum import Spectrum, extreme_eigenvalues, spectrum
 from playground.analysis.surface import Profile, path_records, profile_along
+from playground.analysis.thinning import curvature_examples
 from playground.analysis.walk import example_of
 from playground.arrays import Array
+from playground.data.dataset import Batch
 from playground.messages import Refusal
 from playground.project import Project
 from playground.training.history import Record
@@ -58,10 +60,14 @@ def _require_weights(project: Project) -> None:
         raise Refusal("Every weight is frozen, so there is no curvature to show.")
 
 
+def examples_used(project: Project) -> Batch:
+    return curvature_examples(project.objective, project.dataset.batches["training"])
+
+
 def _curvatures(frame: Frame, progress: Progress) -> Iterator[Curvature]:
     project, earlier = frame.project, frame.found("curvature", Curvature)
     _require_weights(project)
-    objective, batch = project.objective, project.dataset.batches["training"]
+    objective, batch = project.objective, examples_used(project)
     is_known = earlier is not None and earlier.project.weights is project.weights
     found = (
         earlier.spectrum if earlier and is_known else spectrum(objective, project.weights, batch, progress)
@@ -103,7 +109,7 @@ def _extremes(frame: Frame, progress: Progress) -> Iterator[Trend[tuple[float, f
 
     def measure(weights: Array) -> tuple[float, float]:
         return extreme_eigenvalues(
-            project.objective, weights, project.dataset.batches["training"], lambda _: progress(share)
+            project.objective, weights, examples_used(project), lambda _: progress(share)
         )
 
     yield _trend(frame, "extremes", measure, note)
@@ -134,9 +140,7 @@ def _methods(frame: Frame, progress: Progress) -> Iterator[Methods]:
     project, earlier = frame.project, frame.found("methods", Methods)
     _require_weights(project)
     results: list[MethodResult] = []
-    for result in compare_methods(
-        project.objective, project.weights, project.dataset.batches["training"], progress
-    ):
+    for result in compare_methods(project.objective, project.weights, examples_used(project), progress):
         results.append(replace(result, matrix=_thinned(result.matrix)))
         # A table that is on screen is replaced whole, not row by row.
         if earlier is None:

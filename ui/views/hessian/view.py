@@ -9,6 +9,7 @@ from ...state import State
 from ...text import tr
 from ...theme import Theme
 from ...widgets.pages import PagedView
+from .analyses import examples_used
 from .flow_page import FlowPage
 from .jacobian_page import JacobianPage
 from .matrix_page import MatrixPage
@@ -32,5 +33,9 @@ class HessianView(PagedView):
         terms = [tr("mean {error}", error=tr(LOSS_LABELS[project.objective.head.loss]))]
         if page != "flow":
             terms += names.penalty_names(project)
-        rows = flow_examples(project) if page == "flow" else project.dataset.batches["training"]
+        rows = flow_examples(project) if page == "flow" else examples_used(project)
+        if page != "flow" and rows.size < (total := project.dataset.batches["training"].size):
+            # The count comes first: the line is cut short at its end.
+            words = tr("On only {count:,} of {total:,} training examples, for speed: the {terms}")
+            return words.format(count=rows.size, total=total, terms=" + ".join(terms))
         return tr("Of the {terms}, on {count:,} training examples", terms=" + ".join(terms), count=rows.size)

@@ -10,10 +10,13 @@ from playground.analysis.planes import Plane, Window
 from playground.analysis.race import race
 from playground.analysis.spectrum import spectrum
 from playground.analysis.surface import Path, Quadratic, Relief, Surface
+from playground.analysis.thinning import curvature_examples, surface_examples
 from playground.arrays import Array
+from playground.data.dataset import Batch
 from playground.messages import Refusal
 from playground.network.architecture import Link
 from playground.project import Project
+from playground.training.objective import Objective
 from playground.training.optimizers import OPTIMIZERS
 
 from ...analyst import Analysis
@@ -49,6 +52,11 @@ def picked_links(project: Project, options: SurfaceOptions) -> list[Link]:
     return list(chosen.values())[:2]
 
 
+def objective_shown(project: Project, options: SurfaceOptions) -> tuple[Objective, Batch]:
+    objective, batch = surface.objective_on(project, options.part)
+    return objective, surface_examples(objective, batch)
+
+
 def fitting(project: Project, vector: Vector | None) -> Array | None:
     """Weights kept from before an edit no longer fit."""
     return np.array(vector) if vector is not None and len(vector) == project.weights.size else None
@@ -76,7 +84,8 @@ def _eigenvector_plane(project: Project, numbers: tuple[int, int], progress: Pro
     weights, count = project.weights, project.weights.size
     if numbers[0] == numbers[1] or max(numbers) >= count:
         raise Refusal("Choose two different eigenvectors, from 1 to {count}.", count=count)
-    vectors = spectrum(project.objective, weights, project.dataset.batches["training"], progress).eigenvectors
+    batch = curvature_examples(project.objective, project.dataset.batches["training"])
+    vectors = spectrum(project.objective, weights, batch, progress).eigenvectors
     # Lanczos finds only the two ends of the spectrum, so the lower half is counted from the end.
     half = len(vectors) // 2
     if any(half <= number < count - len(vectors) + half for number in numbers):
@@ -127,7 +136,7 @@ def _window(options: SurfaceOptions, path: Path, earlier: Landscape | None) -> W
 
 def _landscapes(frame: Frame, progress: Progress) -> Iterator[Landscape]:
     project, options = frame.project, frame.options.surface
-    objective, batch = surface.objective_on(project, options.part)
+    objective, batch = objective_shown(project, options)
     earlier = frame.found("landscape", Landscape)
     plane = _plane(project, options, progress)
     path = surface.trace_path(project, objective, batch, plane, lambda _: progress(0))
@@ -137,7 +146,7 @@ def _landscapes(frame: Frame, progress: Progress) -> Iterator[Landscape]:
         quadratic = surface.local_quadratic(objective, batch, heights, path.coordinates[-1])
         return Landscape(options, heights, surface.relief(heights, options.log), path, quadratic)
 
-    cost = batch.size * project.weights.size
+    cost = batch.size * objective.multiplications
     done = (
         max(
             (points for points in surface.RESOLUTIONS if points**2 * cost <= _AT_ONCE),
@@ -169,7 +178,7 @@ def _cuts(frame: Frame, progress: Progress) -> Iterator[surface.Cut]:
     start, end = fitting(project, options.solution_a), fitting(project, options.solution_b)
     if start is None or end is None:
         raise Refusal("Keep one set of weights as A, find another, and keep that as B.")
-    yield surface.cut_between(*surface.objective_on(project, options.part), start, end, progress)
+    yield surface.cut_between(*objective_shown(project, options), start, end, progress)
 
 
 def _cut_request(frame: Frame) -> Hashable:

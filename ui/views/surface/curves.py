@@ -66,6 +66,7 @@ class CutPlot(LinesPlot):
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle = frame, tr("Cut"), ""
         self.caption = tr("The error along the straight line between two sets of weights.")
+        self.outer_keys = describing.term_keys(frame)
         if (cut := self.take(frame, "cut", Cut)) is None:
             return
         if np.isfinite(cut.barrier):

@@ -18,7 +18,7 @@ from ...theme import Theme
 from ...widgets.colors import Pixels, class_symbol, tinted_pixels
 from ...widgets.figure import Figure
 from ...widgets.legend import Key
-from .analyses import Landscape, picked_links, race_request
+from .analyses import Landscape, objective_shown, picked_links, race_request
 
 # Class colors, in an order that keeps the optimizers most often raced far apart.
 _RUNNER_COLORS = (0, 1, 5, 2, 4, 3, 7, 8)
@@ -38,15 +38,29 @@ def quantity(frame: Frame, part: str) -> str:
     return tr("training error + penalty") if frame.project.objective.penalties else tr("training error")
 
 
+def term_keys(frame: Frame) -> list[Key]:
+    """The penalties that are part of the height, and the examples, if those are not all."""
+    project, options = frame.project, frame.options.surface
+    if options.part not in project.dataset.batches:
+        return []
+    terms = names.penalty_names(project) if options.part == "training" else []
+    keys = [
+        Key(f"+ {term}" if n else tr("penalty: {term}", term=term), "text") for n, term in enumerate(terms)
+    ]
+    count, total = objective_shown(project, options)[1].size, project.dataset.batches[options.part].size
+    if count < total:
+        keys.append(
+            Key(tr("on only {count:,} of {total:,} examples, for speed", count=count, total=total), "text")
+        )
+    return keys
+
+
 def describe(figure: Figure, frame: Frame) -> Landscape | None:
     figure.title, figure.subtitle = tr("Surface"), ""
     figure.caption = tr(
         "The error of every network in this plane of weights; the path is seen from above it."
     )
-    if frame.options.surface.part == "training" and (terms := names.penalty_names(frame.project)):
-        figure.caption = tr(
-            "The error + {terms} of every network in this plane of weights.", terms=" + ".join(terms)
-        )
+    figure.outer_keys = term_keys(frame)
     landscape = figure.take(frame, "landscape", Landscape)
     if landscape is not None:
         points = len(landscape.surface.x)

@@ -15,15 +15,22 @@ from .analyses import picked_links
 
 
 class PickingGraph(FunctionGraph):
+    # Its card is narrow.
+    image_side = 50
     picked = Signal(object)
     # A unit, and where on the screen to open its menu.
     menu_asked = Signal(object, QPoint)
+
+    def column_width(self) -> float:
+        return self.theme.px(82) if self._is_on_images else super().column_width()
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
         self.hint = tr("Click two weights · right-click a unit to swap or flip it")
         if frame.options.surface.kind != "weights":
             self.hint = tr("Right-click a hidden unit to swap or flip it.")
+        elif self._is_on_images:
+            self.hint = tr("Click two weights, in the kernels or on the links.")
 
     def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
         super().draw_network(painter, geometry)

@@ -46,7 +46,7 @@ class SolidPlot(Figure):
         self.hint = tr("Drag to turn it.")
         self._angles = (frame.options.surface.turn, frame.options.surface.tilt)
         tracks = describing.race_tracks(self.theme, frame, landscape) if landscape else []
-        self.outer_keys = describing.keys(self.theme, landscape, tracks) if landscape else []
+        self.outer_keys[:0] = describing.keys(self.theme, landscape, tracks) if landscape else []
         if (
             shown := (landscape, self._angles, describing.runners(frame) and frame.results["race"])
         ) != self._drawn:

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Signal
+from PySide6.QtGui import QMouseEvent
 
 from playground.arrays import Array, Indices
 from playground.data.dataset import PARTS
@@ -23,6 +24,8 @@ _STRENGTH = 0.6
 
 class ConfusionPlot(HeatMap):
     name = "comparison"
+    # The rows of the images that a clicked cell counts.
+    examples_chosen = Signal(object)
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -38,6 +41,7 @@ class ConfusionPlot(HeatMap):
         self._matrix = matrix = confusion[frame.output if dataset.task == "multilabel" else 0]
         self.title, self.subtitle = tr("Prediction"), score_text(frame)
         self.caption = tr("Counts of {part} examples; the diagonal is right.", part=tr(PARTS[part]))
+        self.hint = tr("The diagonal is right. Click a count to see its images.") if dataset.image else ""
         self.name_axes(tr("predicted class"), tr("actual class"))
         self.legend.show_keys(
             [Key(str(matrix.max()), "rising", low_text="0", strength=_STRENGTH), Key(tr("examples"), "text")]
@@ -55,6 +59,22 @@ class ConfusionPlot(HeatMap):
             predicted=self._classes[predicted],
             count=self._matrix[actual, predicted],
         )
+
+    def pressed(self, point: QPointF, event: QMouseEvent) -> None:
+        assert self.frame is not None
+        assessment, dataset = self.frame.assessment, self.frame.project.dataset
+        if assessment is None or dataset.image is None:
+            return
+        rows, predictions = (
+            dataset.rows[assessment.telling_part],
+            assessment.scores[assessment.telling_part].predictions,
+        )
+        column = self.frame.output if dataset.task == "multilabel" else 0
+        classes = [
+            points.class_numbers(dataset, each)[:, column]
+            for each in (dataset.examples.targets[rows], predictions)
+        ]
+        self.examples_chosen.emit(rows[(np.column_stack(classes) == self.cell_at(point)).all(axis=1)])
 
     def numbers(self) -> Columns:
         counts = zip(self._classes, self._matrix.T.tolist(), strict=True)

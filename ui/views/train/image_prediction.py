@@ -1,7 +1,7 @@
 """One image, which can be drawn on, beside what the network makes of it."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from playground.analysis.walk import example_of
@@ -20,7 +20,9 @@ from ...widgets.prediction import score_text
 
 # (right, up), in pixels.
 NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
-_LEAST_ROW, _TALLEST_ROW = 11.5, 34
+_LEAST_ROW, _TALLEST_ROW = 11.5, 44
+# From this height of a row, a long name stands above its bar.
+_TWO_LINES = 30
 _FOOT = 18
 _Align = Qt.AlignmentFlag
 
@@ -129,34 +131,45 @@ class ImagePrediction(Figure):
         low, high = min(float(targets.min()), 0.0), max(float(targets.max()), 0.0)
         return low, high if high > low else 1.0
 
+    def _parts(self, row: QRectF, widest_name: float) -> tuple[QRectF, QRectF, QRectF]:
+        """The places of an output's name, bar and value."""
+        px = self.theme.px
+        if widest_name > 0.2 * row.width() and row.height() >= px(_TWO_LINES):
+            words = QRectF(row.left(), row.center().y() - px(15), row.width() - px(7), px(17))
+            return (
+                words.adjusted(0, 0, -px(42), 0),
+                QRectF(words.bottomLeft(), QSizeF(words.width(), px(10))),
+                words,
+            )
+        name = QRectF(row.topLeft(), QSizeF(min(widest_name + 2, 0.36 * row.width()), row.height()))
+        track = QRectF(
+            name.right() + px(7), 0, row.width() - name.width() - px(62), min(0.62 * row.height(), px(20))
+        )
+        track.moveTop(row.center().y() - track.height() / 2)
+        return name, track, row.adjusted(0, 0, -px(2), 0)
+
     def _draw_bars(self, painter: QPainter) -> None:
-        theme, px, rows, (low, high) = self.theme, self.theme.px, self.rows(), self._span()
+        theme, rows, span = self.theme, self.rows(), self._span()
         painter.setFont(theme.font(13, bold=True))
         widest = max(painter.fontMetrics().horizontalAdvance(self._names[number]) for number in rows)
-        for number, box in rows.items():
-            lead = min(widest + 2, 0.36 * box.width())
+        for number, row in rows.items():
+            (name, track, figure), value = self._parts(row, widest), float(self.outputs[number])
             is_winner = self._has_classes and number == int(self.outputs.argmax())
-            name = QRectF(box.left(), box.top(), lead, box.height())
-            self._write(painter, name, self._names[number], _Align.AlignRight, is_winner)
-            track = QRectF(name.right() + px(7), 0, box.width() - lead - px(62), 0.62 * box.height())
-            track.moveTop(box.center().y() - track.height() / 2)
-
-            def x(value: float, track: QRectF = track) -> float:
-                return float(np.interp(value, (low, high), (track.left(), track.right())))
-
-            value = float(self.outputs[number])
-            bar = QRectF(QPointF(x(0), track.top()), QPointF(x(value), track.bottom())).normalized()
+            self._write(painter, name, self._names[number], _Align.AlignLeft, is_winner)
+            text = short(value) if self._is_regression else percent(value, 0)
+            self._write(painter, figure, text, _Align.AlignRight, is_winner)
+            target = 0.0 if self._targets is None else self._targets[number]
+            zero, end, aim = np.interp([0, value, target], span, (track.left(), track.right())).tolist()
+            bar = QRectF(QPointF(zero, track.top()), QPointF(end, track.bottom())).normalized()
             painter.fillRect(track, theme.color("grid"))
             painter.fillRect(bar, theme.color("positive" if value >= 0 else "negative"))
-            text = short(value) if self._is_regression else percent(value, 0)
-            self._write(painter, box.adjusted(0, 0, -px(2), 0), text, _Align.AlignRight, is_winner)
-            if self._targets is not None and (self._targets[number] or not self._has_classes):
-                self._draw_diamond(painter, QPointF(x(self._targets[number]), box.center().y()))
-        foot = QRectF(track.left(), box.bottom() + 1, track.width(), px(_FOOT))
-        self._write(painter, foot, short(low), _Align.AlignLeft)
-        self._write(painter, foot, short(high), _Align.AlignRight)
+            if self._targets is not None and (target or not self._has_classes):
+                self._draw_diamond(painter, QPointF(aim, track.center().y()))
+        foot = QRectF(track.left(), row.bottom() + 1, track.width(), theme.px(_FOOT))
+        self._write(painter, foot, short(span[0]), _Align.AlignLeft)
+        self._write(painter, foot, short(span[1]), _Align.AlignRight)
         words = tr("output") if self._is_regression else tr("probability")
-        self._write(painter, foot.adjusted(px(8), 0, -px(8), 0), words, _Align.AlignHCenter)
+        self._write(painter, foot.adjusted(theme.px(8), 0, -theme.px(8), 0), words, _Align.AlignHCenter)
 
     def _draw_diamond(self, painter: QPainter, center: QPointF) -> None:
         size = self.theme.px(6)

@@ -162,6 +162,7 @@ class LayerControls(QWidget):
         number = self._layer
         self._of_units.setVisible(not layer.subsamples)
         self._of_subsampling.setVisible(layer.subsamples)
+        self.summary.closed_text = tr("max") if layer.kind == "maximum" else ""
         self.activation.setToolTip(self.activation.currentText())
         self.kind.setText(names.layer_heading(project, number) + " ▾")
         self.kind.setToolTip(tr("Change the kind of layer {n}, or its kernel, stride and padding", n=number))

@@ -65,6 +65,7 @@ class PredictionCard(SwitchingCard):
         self.tools.addWidget(self.image_tools)
         self.image.drawn.connect(self.image_tools.show_pixels)
         self.image.nudged.connect(self.image_tools.nudge)
+        self.confusion.examples_chosen.connect(self.image_tools.show_one_of)
         self.image.cleared.connect(self.image_tools.clear)
         self.image.class_chosen.connect(self.image_tools.show_class)
         self._slice_row = panel(row(*self.slice_axes, spacing=theme.px(6)))
