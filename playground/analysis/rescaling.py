@@ -27,8 +27,8 @@ LEAST_FACTOR, MOST_FACTOR = 0.01, 100.0
 MOST_ITERATIONS = 2_000
 # Of one forward pass over the training examples.
 MOST_MULTIPLICATIONS = 20_000_000
-# Levenberg-Marquardt is little troubled by bad scaling, but its work grows with the square of the weights.
-_MOST_WORK_FOR_A_MATRIX = 10_000_000
+# BFGS is less troubled by bad scaling than L-BFGS, but its work grows with the square of the weights.
+_MOST_WEIGHTS_FOR_BFGS = 200
 # The share by which the original's weights are disturbed, so that the second fit must find its own way.
 SHAKE = 0.1
 
@@ -36,9 +36,10 @@ SHAKE = 0.1
 class Rescaling(Struct, frozen=True, forbid_unknown_fields=True):
     """x → ax + b for every number that the network is given, and t → ct + d for every target."""
 
-    a: float = 5.0
-    b: float = 2.0
-    c: float = 0.2
+    # Not c = 1/a, for which the two effects on the weights of a two-layer network cancel.
+    a: float = 0.2
+    b: float = 1.0
+    c: float = 2.0
     d: float = 1.0
 
     def check(self) -> None:
@@ -160,11 +161,9 @@ def rescaled_layers(layers: tuple[LayerPrior, ...], rescaling: Rescaling) -> tup
 def _original(project: Project, kind: PenaltyKind, strength: float) -> Project:
     """The user's network at its initial weights, with this penalty alone."""
     project = project.with_sharing(0, 0.0) if project.network.architecture.components else project
-    size, batch = project.weights.size, project.dataset.batches["training"]
-    is_small = size * size * batch.targets.size <= _MOST_WORK_FOR_A_MATRIX and size <= 300
     settings = structs.replace(
         project.experiment,
-        training=Training("lm" if is_small else "lbfgs"),
+        training=Training("bfgs" if project.weights.size <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"),
         regularization=Regularization(l2=strength, biases=True)
         if kind == "plain"
         else Regularization(layers=consistent_layers(project, strength)),

@@ -7,6 +7,7 @@ import numpy as np
 from playground.arrays import Array, Indices, Mask
 from playground.messages import Refusal
 from playground.network.architecture import BIAS
+from playground.network.weight_mixture import LEAST_WIDTH
 from playground.project import Project
 
 USUAL_COMPONENTS = 4
@@ -50,6 +51,8 @@ class Clusters:
     # `(components, bins)`, each weight counted for its most responsible one. One row without a mixture.
     counts: Indices
     components: Components | None
+    # All weights lie within a few least widths of each other: the pull has won over the data.
+    is_one_heap: bool = False
 
 
 def clusters(project: Project) -> Clusters:
@@ -76,4 +79,5 @@ def clusters(project: Project) -> Clusters:
         edges,
         np.array([np.histogram(weights[owners == number], edges)[0] for number in range(len(means))]),
         Components(means, widths, np.exp(log_shares), responsibilities, owners, places, heights),
+        is_shared.sum() > 1 and bool(np.ptp(weights[is_shared]) < 4 * LEAST_WIDTH),
     )

@@ -1,13 +1,23 @@
 """Functions drawn from the prior (PRML figure 5.11)."""
 
+import numpy as np
 from msgspec import structs
 
 from playground.analysis.prior_draws import Draws
+from playground.arrays import Array
 
 from ....frame import Frame
 from ....names import output_labels
 from ....text import short, tr
 from ....widgets.lines import LinesPlot, Series
+
+
+def _steady_span(values: Array, middle: float) -> tuple[float, float]:
+    """It changes in a few large steps, so that a slider is seen to stretch the curves, not the axis."""
+    largest = float(np.abs(values - middle).max()) or 1.0
+    power = 10 ** np.floor(np.log10(largest))
+    reach = 1.03 * power * (3 if largest <= 3 * power else 10)
+    return middle - reach, middle + reach
 
 
 class DrawsPlot(LinesPlot):
@@ -41,5 +51,7 @@ class DrawsPlot(LinesPlot):
             for number, outputs in enumerate(draws.outputs)
         ]
         self.show_series(series, (across, output_labels(frame.project)[frame.output]))
-        if dataset.task != "regression":
-            self.set_ranges((draws.positions[0], draws.positions[-1]), (-0.05, 1.05))
+        span = (-0.05, 1.05)
+        if dataset.task == "regression":
+            span = _steady_span(draws.outputs[:, frame.output], dataset.target_scaling.shift[frame.output])
+        self.set_ranges((draws.positions[0], draws.positions[-1]), span)

@@ -66,10 +66,12 @@ class FitsPlot(LinesPlot):
                 self._show_map(frame, scale)
             else:
                 (self._show_curves if found.axes else self._show_examples)(frame)
+            if found.axes:  # Wide and pale, so that it shows under a fit that coincides with it.
+                self._items[0][0].setPen(self.pen(self.theme.color("faint"), 5))
 
     def _lines(self, places: list[Array]) -> list[Series]:
         return [
-            Series(tr("fit to the original data"), places[0][0], places[0][1], self.theme.color("ink"))
+            Series(tr("fit to the original data"), places[0][0], places[0][1], self.theme.color("faint"))
         ] + [
             Series(tr("fit to the rescaled data"), x, y, self.theme.color("backward"), "dashed")
             for x, y in places[1:]
@@ -82,7 +84,7 @@ class FitsPlot(LinesPlot):
         self.show_series(
             [
                 *self._lines([np.array([found.axes[0], each[frame.output]]) for each in found.outputs]),
-                Series(tr("training"), inputs, targets, self.theme.color("faint"), "point", "o"),
+                Series(tr("training"), inputs, targets, self.theme.color("ink"), "point", "o"),
             ],
             (dataset.input_names[0], output_labels(frame.project)[frame.output]),
         )
@@ -113,7 +115,7 @@ class FitsPlot(LinesPlot):
         rows = dataset.rows["training"][points.shown_rows(dataset)["training"]]
         self._examples.setData(
             pos=dataset.examples.inputs[rows],
-            **points.spots(theme, dataset, "training", rows, frame.output, None, 5),
+            **points.spots(theme, dataset, "training", rows, frame.output, None, 6),
         )
 
     def _show_examples(self, frame: Frame) -> None:

@@ -119,7 +119,7 @@ class DrawsControls(QWidget):
         self.noise.show_value(options.noise)
         self._conversion.setText(
             tr(
-                "λ = 1/(Nβσ²), with N = {count:,} and 1/√β = {noise}.",
+                "λ = 1/(Nβσ²), with\nN = {count:,} and 1/√β = {noise}.",
                 count=examples,
                 noise=short(options.noise or present_noise(project)),
             )

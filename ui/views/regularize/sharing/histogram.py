@@ -40,7 +40,7 @@ class MixturePlot(Plot):
         self._bars = [self.add_area(component_color(theme, number, _BAR_OPACITY)) for number in numbers]
         self._plain_bars = self.add_area(theme.color("faint"))
         self._curves = [self.add_curve(component_color(theme, number), 1.8, depth=2) for number in numbers]
-        self._numbers = [self.add_text(str(number + 1), anchor=(-0.1, 0.8)) for number in numbers]
+        self._numbers = [self.add_text(str(number + 1), anchor=(-0.2, 0.8)) for number in numbers]
         self._mixture = self.add_curve(theme.color("ink"), 1.2, "dashed", depth=3)
 
     def present(self, frame: Frame) -> None:
@@ -53,6 +53,8 @@ class MixturePlot(Plot):
         if (found := self.take(frame, "clusters", Clusters)) is None:
             return
         self._found, components, edges = found, found.components, found.edges
+        if found.is_one_heap:
+            self.caption = tr("All weights have one value. Rewind, and train a little before sharing them.")
         tops = found.counts.cumsum(axis=0).astype(float)
         self.subtitle = tr("{count:,} in all", count=int(found.counts.sum()))
         self.name_axes(tr("weight"), tr("weights per bin"))
@@ -75,7 +77,7 @@ class MixturePlot(Plot):
             self.set_line(self._curves[number], np.array([components.places, shown]))
             self._numbers[number].setVisible(bool(components.members[number]))
             self._numbers[number].setPos(
-                components.means[number], min(heights.max(), (0.94 - 0.07 * (number % 2)) * top)
+                components.means[number], min(heights.max(), (0.86 - 0.14 * (number % 2)) * top)
             )
         total = components.heights.sum(axis=0).clip(max=1.1 * top)
         self.set_line(self._mixture, np.array([components.places, total]))

@@ -88,10 +88,14 @@ class SharingPanel(QFrame):
         )
         fields = row(labeled(tr("Components"), self.components), labeled(tr("Strength λ"), self.strength))
         fields.setStretch(1, 1)
+        self.components.setFixedHeight(self.strength.sizeHint().height())
         self._settings = panel(column(fields, self.biases, spacing=px(7)))
         self.table, self._floor = ComponentTable(theme), label(look="small", wrap=True)
         self._mixture = Section(theme, tr("Components"), self.table, self._floor, self.spread, folded=False)
-        note = tr("Draws the weights toward a mixture of Gaussians, which is learned along with them.")
+        note = tr(
+            "Draws the weights toward a mixture of Gaussians, which is learned along with them. "
+            "It works best once the network has begun to learn."
+        )
         content = column(
             column(
                 label(tr("Soft weight sharing"), "title"),
