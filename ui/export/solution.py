@@ -11,13 +11,13 @@ from playground.network.architecture import Link
 from playground.network.heads import LOSS_LABELS
 from playground.network.network import Network
 from playground.training.optimizers import OPTIMIZERS
-from playground.training.penalties import L1, L2
 
 from .. import names
 from ..frame import Options
 from ..text import short, tr
 from ..views.step.explanation import Explanation, Row, equation
 from ..views.step.notation import Math, Notation, joined
+from ..views.step.penalty_wording import has_long_working
 from ..views.step.wording import explain_stop
 from ..views.step.working import check_words
 from ..worker import Progress
@@ -92,10 +92,9 @@ def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: 
     """Every step, with no sum folded."""
     require_short(walk)
     project, network = walk.trace.project, walk.trace.network
-    # Only the step of a single weight works out the share of these penalties.
-    has_long_shares = any(not isinstance(term, L1 | L2) for term in project.objective.penalties)
+    # Only the step of a single weight works out the share of a long penalty.
     is_wide = max(map(len, _weights_by_owner(network))) > MOST_ITEMS
-    stride: Stride = "weight" if is_wide or has_long_shares else "node"
+    stride: Stride = "weight" if is_wide or has_long_working(project) else "node"
     unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
     notation = Notation(project, options.letters, options.digits, colors)
     sections = [_given_weights(walk, notation), *_given_pixels(walk, notation)]

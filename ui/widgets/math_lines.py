@@ -66,7 +66,9 @@ class _Words(HTMLParser):
         if self._index:
             self.words[-1][-1].indices[self._index] += data
             return
-        for place, text in enumerate(re.split(r"(?= [+=] |\u2003)", re.sub(r" ?× ?", "\u2009×\u2009", data))):
+        for place, text in enumerate(
+            re.split(r"(?<!⋯)(?= [+=] |\u2003)", re.sub(r" ?× ?", "\u2009×\u2009", data))
+        ):
             if place:
                 self.words.append([])
             self.words[-1].append(_Atom(text, self._colors[-1]))

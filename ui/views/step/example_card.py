@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     QRectF,
     Qt,
 )
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView
 
 from playground.analysis.walk import copy_count, original_of
@@ -92,6 +92,12 @@ class ExampleImage(ImagePrediction):
         pad = super().pad
         center, share = pad.center().y(), min(_IMAGE_SHARE * self.width() / pad.width(), 1.0)
         return QRectF(QPointF(pad.left(), round(center - share * pad.height() / 2)), pad.size() * share)
+
+    def _write(
+        self, painter: QPainter, box: QRectF, text: str, align: Qt.AlignmentFlag, is_stressed: bool = False
+    ) -> None:
+        is_cut = text == tr("probability") and painter.fontMetrics().horizontalAdvance(text) > box.width()
+        super()._write(painter, box, "p" if is_cut else text, align, is_stressed)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.frame is not None and not self.pad.contains(event.position()):

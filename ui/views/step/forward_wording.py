@@ -109,6 +109,8 @@ def _sum_sentence(writer: Writer) -> str:
         return tr(
             "The weighted sum of what comes in is the net input; the activation turns it into the activity."
         )
+    if writer.stop.unit is not None and windows.padding:
+        return tr("Patch times kernel, added up with the map’s bias. Gray cells are the padding.")
     if writer.stop.unit is not None:
         return tr("Patch times kernel, entry by entry, added up with the map’s bias.")
     return tr(

@@ -30,6 +30,7 @@ _MOST_PILLS = 24
 _PILL_PLACES = (0.3, 0.22, 0.38, 0.7, 0.78, 0.62, 0.5)
 # So few weights that all can be written out, as in a textbook's figure.
 _FEW_LINKS = 12
+_MAP_COLUMN_WIDTH = 108
 # Beside maps the units stand closer, so that ten classes fit.
 _SPACING, _SPACING_ON_IMAGES = Spacing(27, 150), Spacing(21, 60)
 
@@ -93,6 +94,14 @@ class StepGraph(GraphCanvas):
 
     def column_width(self) -> float:
         return self._unit_width + self.theme.px(80)
+
+    def _least_steps(self) -> list[float]:
+        """Maps are narrower than units with their deltas."""
+        shapes = self.project.network.architecture.shapes
+        saved = self.column_width() - self.theme.px(_MAP_COLUMN_WIDTH)
+        return [
+            step - saved * bool(shape) for step, shape in zip(super()._least_steps(), shapes, strict=False)
+        ]
 
     def side_margins(self) -> tuple[float, float]:
         dataset, half = self.project.dataset, max(self._unit_width, self.theme.px(66)) / 2

@@ -190,6 +190,7 @@ class _Pictures:
         if self.architecture.layer(layer + 1).subsamples:
             later = trace.deltas(layer + 1).reshape(self._shape(layer + 1))[number]
             first = _grid(tr("deltas of layer {layer}", layer=layer + 1), later, "backward")
+            title = title if self.subsamples else tr("{title}, after the slopes", title=title)
             return [first, self._own(title, deltas, number, "backward", "→")]
         if self.subsamples:
             return [self._own(title, deltas, number, "backward")]

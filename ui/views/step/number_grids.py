@@ -17,7 +17,12 @@ _FONT_SIZES = (14, 12.5, 11, 10)
 _TITLE_HEIGHT = 17
 _SIGN_WIDTH = 24
 _LINE_GAP = 6
+_WIDEST_PATCH = 5
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _count(grid: Grid) -> int:
+    return len(grid.cells) * len(grid.cells[0])
 
 
 def _reach(grid: Grid) -> float:
@@ -72,7 +77,7 @@ class NumberGrids(QWidget):
         self.setAccessibleName(tr("The numbers in their places"))
 
     def show_grids(self, lines: Sequence[Sequence[Grid]], digits: int, room: QSizeF) -> None:
-        """The first line is fitted to `room`, and the others follow below it in the same style."""
+        """The first two lines are each fitted to `room`, and the others follow in the same style."""
         self.lines, self._digits, self._room, self._placed = lines, digits, room, {}
         # Of several lines, the next one peeps in.
         self._room.setHeight(room.height() - self._theme.px(_TITLE_HEIGHT + _LINE_GAP) * (len(lines) > 1))
@@ -89,30 +94,34 @@ class NumberGrids(QWidget):
 
     def _styles(self) -> Iterator[tuple[int, float, int]]:
         """From the best to the least: decimals, font size, and the most cells of a grid with numbers."""
-        for cells in sorted({len(grid.cells) * len(grid.cells[0]) for grid in self.lines[0]}, reverse=True):
+        for cells in sorted(set(map(_count, self._leading)), reverse=True):
             for digits in dict.fromkeys((self._digits, min(self._digits, 3), 2)):
                 yield from ((digits, size, cells) for size in _FONT_SIZES)
 
+    @property
+    def _leading(self) -> list[Grid]:
+        return [grid for line in self.lines[:2] for grid in line]
+
     def _fits(self, style: tuple[int, float, int]) -> bool:
-        line, height = self.lines[0], self._room.height() - self._theme.px(_TITLE_HEIGHT)
-        rows = max(len(g.cells) for g in line if len(g.cells) * len(g.cells[0]) <= style[2])
-        if rows * self._theme.px(style[1] + 2) > height:
+        rows = max(len(grid.cells) for grid in self._leading if _count(grid) <= style[2])
+        if rows * self._theme.px(style[1] + 2) > self._room.height() - self._theme.px(_TITLE_HEIGHT):
             return False
-        return self._arrange(line, style, 0.0)[-1].room.right() <= self._room.width()
+        widths = (self._arrange(line, style, 0.0)[-1].room.right() for line in self.lines[:2])
+        return max(widths) <= self._room.width()
 
     def _arrange(self, line: Sequence[Grid], style: tuple[int, float, int], top: float) -> list[Placed]:
         px, (digits, font_size, most_cells) = self._theme.px, style
-        tallest = max(len(grid.cells) for grid in (*line, *self.lines[0]))
+        tallest = max(len(grid.cells) for grid in self._leading)
         height = min(self._room.height() - px(_TITLE_HEIGHT), tallest * px(28))
         numbers, titles = (QFontMetricsF(self._theme.font(size)) for size in (font_size, 11.5))
         placed, left = [], 1.0
         for grid in line:
             rows, columns = len(grid.cells), len(grid.cells[0])
-            texts = cell_texts(grid, digits) if rows * columns <= most_cells else []
+            texts = cell_texts(grid, digits) if _count(grid) <= most_cells else []
             title = grid.title
             if texts:
-                # So that several lines stand in columns.
-                usual = f"{MINUS}{0:.{digits}f}" if len(self.lines) > 1 else ""
+                # So that lines stand in columns, and a patch keeps its width from step to step.
+                usual = f"{MINUS}{0:.{digits}f}" if len(self.lines) > 1 or columns <= _WIDEST_PATCH else ""
                 longest = max((usual, *(text for row in texts for text in row)), key=len)
                 size = QSizeF(
                     columns * max(numbers.horizontalAdvance(longest) + px(font_size - 6), px(16)),

@@ -7,6 +7,7 @@ import numpy as np
 from playground.analysis.penalty_trace import DecayGroup
 from playground.analysis.trace import PenaltyTerm
 from playground.network.architecture import Link
+from playground.project import Project
 
 from ...text import tr
 from . import sharing_wording
@@ -27,7 +28,7 @@ _WORDINGS = {
     "layers": _Wording(r"\frac{1}{2}\sum_g \lambda_g \sum_{w \in g} w^2", r"\lambda_g {w}"),
     "sharing": _Wording(
         r"\lambda_s \Omega_s",
-        r"\lambda_s \sum_j \gamma_j \frac{{{w} - \mu_j}}{{\sigma_j^2}}",
+        r"\lambda_s \sum_k \gamma_k \frac{{{w} - \mu_k}}{{\sigma_k^2}}",
         sharing_wording.DEFINITION,
     ),
     "tangent": _Wording(
@@ -42,6 +43,11 @@ _WORDINGS = {
     ),
 }
 _OMEGAS = {"tangent": symbol("Ω", "t"), "tikhonov": symbol("Ω", "J")}
+
+
+def has_long_working(project: Project) -> bool:
+    """Some penalty needs rows of its own."""
+    return any(penalty.name not in ("l1", "l2") for penalty in project.objective.penalties)
 
 
 def value_symbols(writer: Writer) -> tuple[list[str], list[str]]:

@@ -1,4 +1,4 @@
-"""The words and formulas of soft weight sharing (PRML 5.5.7), with q_j = ln π_j N(w | μ_j, σ_j²)."""
+"""The words and formulas of soft weight sharing (PRML 5.5.7), with q_k = ln π_k N(w | μ_k, σ_k²)."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .explanation import Row, Writer, added, derivative, equation
 from .notation import Math, formula, symbol
 
 PENALTY = symbol("Ω", "s")
-DEFINITION = r"\Omega_s = {-}\sum_i \ln\sum_j \pi_j\,N(w_i | \mu_j, \sigma_j^2)"
+DEFINITION = r"\Omega_s = {-}\sum_i \ln\sum_k \pi_k\,N(w_i | \mu_k, \sigma_k^2)"
 # Beyond this an exponential is written relative to the largest, so that no calculator overflows.
 _LARGEST_EXPONENT = 10
 
@@ -142,8 +142,8 @@ def mixture_gradient(writer: Writer, link: Link, penalty: PenaltyTerm) -> Math:
 
 def mixture_gradient_symbols(writer: Writer) -> list[str]:
     stop = writer.stop
-    j = "j" if stop.unit is None else str(stop.unit + 1)
-    mean, width, share = rf"\mu_{{{j}}}", rf"\sigma_{{{j}}}", rf"\gamma_{{{j}}}(w_i)"
+    k = "k" if stop.unit is None else str(stop.unit + 1)
+    mean, width, share = rf"\mu_{{{k}}}", rf"\sigma_{{{k}}}", rf"\gamma_{{{k}}}(w_i)"
     sides = {
         MEAN: ("μ", rf"\sum_i {share}\frac{{{mean} - w_i}}{{{width}^2}}"),
         LOG_WIDTH: (
@@ -151,10 +151,10 @@ def mixture_gradient_symbols(writer: Writer) -> list[str]:
             rf"\frac{{{width} - {LEAST_WIDTH}}}{{{width}}}\sum_i {share}"
             rf"\Big(1 - \frac{{(w_i - {mean})^2}}{{{width}^2}}\Big)",
         ),
-        LOGIT: ("ρ", rf"\sum_i (\pi_{{{j}}} - {share})"),
+        LOGIT: ("ρ", rf"\sum_i (\pi_{{{k}}} - {share})"),
     }
     return [
-        rf"{derivative(writer.notation.objective, symbol(letter, j))} = \lambda_s {total}"
+        rf"{derivative(writer.notation.objective, symbol(letter, k))} = \lambda_s {total}"
         for column, (letter, total) in sides.items()
         if stop.link is None or stop.link.source_unit == column
     ]

@@ -21,6 +21,7 @@ from ...widgets.figure import Card
 from .activation_plot import ActivationPlot
 from .example_card import ExampleCard
 from .graph import StepGraph
+from .penalty_wording import has_long_working
 from .timeline import Timeline
 from .working import Working
 
@@ -32,7 +33,7 @@ _STRIDES_ON_MAPS = {
     "map": mark("by map"),
     "layer": mark("by layer"),
 }
-# Of the lower card: for formulas alone, and with grids of numbers.
+# Of the lower card: for formulas alone, and with grids of numbers or long penalties.
 _LEAST_HEIGHTS = (206, 250)
 
 
@@ -115,7 +116,8 @@ class StepView(QWidget):
     def present(self, frame: Frame) -> None:
         assert frame.walk is not None
         architecture = frame.project.network.architecture
-        self._lower.setMinimumHeight(self._theme.px(_LEAST_HEIGHTS[architecture.image is not None]))
+        is_long = architecture.image is not None or has_long_working(frame.project)
+        self._lower.setMinimumHeight(self._theme.px(_LEAST_HEIGHTS[is_long]))
         self.stride.offer(translated(_STRIDES_ON_MAPS if architecture.windows(1) else _STRIDES))
         for card in self.cards:
             card.present(frame)

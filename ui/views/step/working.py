@@ -19,6 +19,7 @@ from ...widgets.formula import Formula
 from ...widgets.math_lines import MathLine, MathLines
 from .explanation import Explanation
 from .number_grids import NumberGrids
+from .penalty_wording import has_long_working
 from .wording import explain_stop
 
 _CHECK_DIGITS = 7
@@ -120,9 +121,7 @@ class Working(QFrame):
         is_beside = (
             is_one_formula
             and not explanation.grids
-            and not any(
-                term.name not in ("l1", "l2") for terms in walk.penalties.gradients.values() for term in terms
-            )
+            and not has_long_working(frame.project)
             and len(explanation.rows) > 2
             and walk.stop.phase
             in (
