@@ -35,7 +35,7 @@ _EPOCHS_KEPT = 120
 
 @dataclass(frozen=True)
 class Plan:
-    """All that the comparison depends on. Training on, or loading one of its networks, gives the same plan."""
+    """All that the comparison depends on. Training on, or loading one of its networks, keeps the plan."""
 
     # Without penalties or patience.
     experiment: Experiment
@@ -134,7 +134,7 @@ def _runs(plan: Plan, start: Project, progress: Progress, output: int) -> Iterat
     for project in training(start, plan.epochs, progress, every=0):
         if project.epoch in wanted:
             records[project.epoch] = _present_record(project)
-            if project.epoch - shown >= plan.epochs / 12:
+            if project.epoch - shown >= plan.epochs / 8:
                 shown = project.epoch
                 yield so_far(project)
     yield so_far(project)
@@ -144,7 +144,7 @@ def compare(plan: Plan, project: Project, progress: Progress, output: int = 0) -
     """The run from `project`'s initial weights fills in first, then the minima.
 
     Each minimum is sought from that of the next weaker decay, and the first from the end of the run. So both
-    paths keep to one of the many equivalent valleys. The biases decay too, since stopping holds them back too.
+    paths keep to one of the many equivalent valleys. The biases decay too, as stopping holds them back.
     """
     start = project.with_settings(plan.experiment).rewound()
     for comparison in _runs(plan, start, portion(progress, 0, 0.5), output):

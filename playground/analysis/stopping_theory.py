@@ -40,12 +40,12 @@ class Counts:
     eigenvalues: Array
     # For each minimum.
     by_decay: Array
-    # For each record of the run. None without gradient descent, or where its rate is unstable on this Hessian.
+    # For each record of the run. None without gradient descent, or if its rate is unstable on this Hessian.
     by_stopping: Array | None
 
 
 def effective_parameters(comparison: Comparison, progress: Progress) -> Counts:
-    """From the outer product at the best decay's minimum: no eigenvalue is negative, and for a line it is exact."""
+    """From the outer product at the best minimum: it has no negative eigenvalue, and is exact for a line."""
     assert comparison.decayed is not None
     bare, weights = comparison.stopped.project, comparison.decayed.project.weights
     if weights.size > MAX_DENSE_WEIGHTS:

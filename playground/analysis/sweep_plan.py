@@ -123,11 +123,11 @@ def plan_sweep(
 ) -> Plan:
     """Quick, since it trains nothing. A `layer` without a size of its own gives way to the first with one."""
     experiment, dataset = project.experiment, project.dataset
+    if "validation" not in dataset.rows:
+        raise Refusal("There are no validation examples to judge the networks by.")
     layers = sizable_layers(experiment.architecture) if quantity == "units" else [0]
     if not layers:
         raise Refusal("This network has no hidden layer whose size could change.")
-    if "validation" not in dataset.rows:
-        raise Refusal("There are no validation examples to judge the networks by.")
     layer = layer if layer in layers else layers[0]
     values = _values(project, quantity, ends, steps)
 

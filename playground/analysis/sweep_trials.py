@@ -15,7 +15,7 @@ from playground.arrays import Array
 from playground.data.dataset import Dataset, Part
 from playground.project import Project
 
-# The mean error that training minimizes, or a score: the RMSE in the targets' units, or the share of mistakes.
+# The mean error without penalties, or a score: the RMSE in the targets' units, or the share of mistakes.
 Measure = Literal["error", "score"]
 JUDGED_PARTS: tuple[Part, ...] = ("training", "validation")
 
@@ -36,7 +36,7 @@ class Trial:
             record = self.fit.project.run.history.kept[-1]
             return record.training_error if part == "training" else record.validation_error or 0.0
         score = self.fit.assessment.scores[part]
-        return score.rmse or 0.0 if score.accuracy is None else 1 - score.accuracy
+        return (score.rmse or 0.0) if score.accuracy is None else 1 - score.accuracy
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class Sweep:
         return list(self.by_value)[int(self.medians(measure, "validation").argmin())]
 
     def typical(self, measure: Measure) -> tuple[Trial, Trial, Trial]:
-        """The median start of the first value, of the best (the middle one, if that is an end) and of the last."""
+        """The median start of the first value, the best (if that is an end, the middle one) and the last."""
         values, best = list(self.by_value), self.best_value(measure)
         middle = best if best in values[1:-1] else values[len(values) // 2]
         low, between, high = (
@@ -92,7 +92,7 @@ def has_common_error_scale(plan: Plan, dataset: Dataset) -> bool:
 
 
 def run_sweep(sweep: Sweep, dataset: Dataset, progress: Progress, output: int = 0) -> Iterator[Sweep]:
-    """Go on with a sweep, and yield it after each network. Every value gets its first start before any its second.
+    """Go on with a sweep, and yield it after each network. All values get one start, then all another.
 
     `dataset` is that of the project which the plan was made from.
     """

@@ -1,4 +1,4 @@
-"""On a linear model both methods have closed forms (PRML exercise 5.25), worked out here from the data alone."""
+"""On a linear model both methods have closed forms (PRML exercise 5.25), worked out here from the data."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""When an analysis that trains many networks may begin: a short one by itself, a long one once it is asked to."""
+"""When an analysis that trains many networks may begin: a short one by itself, a long one when asked."""
 
 import zlib
 from typing import Generic, Protocol, TypeVar
@@ -10,9 +10,11 @@ from playground.data.dataset import Data
 from playground.experiment import Experiment
 from playground.messages import Refusal
 
-from ...frame import Frame
+from ...frame import Frame, Options
 
 LONGEST_UNASKED_SECONDS = 3.0
+# In place of a stamp, which is never negative.
+_ANY_PLAN = -1
 
 
 class Plan(Protocol):
@@ -42,13 +44,13 @@ class Question(Generic[P]):
         # A table is too long to read at every frame; its size is part of the seconds.
         data = structs.replace(experiment.data, source=Data().source)
         fields = vars(self.plan) | {"experiment": structs.replace(experiment, data=data)}
-        return zlib.crc32(msgspec.msgpack.encode(fields))
+        return zlib.crc32(msgspec.msgpack.encode(fields, order="deterministic"))
 
     @property
     def request(self) -> P | None:
         if self.plan is None or self.plan.rough_seconds <= LONGEST_UNASKED_SECONDS:
             return self.plan
-        return self.plan if self._started is not None and self._started == self.stamp else None
+        return self.plan if self._started is not None and self._started in (_ANY_PLAN, self.stamp) else None
 
     def is_answered_in(self, frame: Frame, name: str) -> bool:
         return name in frame.results and frame.results[name].request == self.plan
@@ -58,3 +60,12 @@ class Question(Generic[P]):
         if result is not None and result.is_complete:
             return False
         return self.plan is not None and (self.request is None or bool(result and result.is_cancelled))
+
+
+def without_waiting(options: Options) -> Options:
+    """For the command line, where naming a plot is asking for it."""
+    pages = options.regularize
+    started = {
+        name: structs.replace(getattr(pages, name), started=_ANY_PLAN) for name in ("sweeps", "stopping")
+    }
+    return structs.replace(options, regularize=structs.replace(pages, **started))

@@ -10,14 +10,14 @@ from playground.analysis.fits import Fit, has_picture
 
 from ...document import Document
 from ...frame import Frame
-from ...text import tr
+from ...text import percent, short, tr
 from ...theme import Theme
 from ...widgets.figure import Figure, SwitchingCard
-from ...widgets.prediction import PredictionPlot, score_text
+from ...widgets.prediction import PredictionPlot
 from ..train.comparison import AgainstActualPlot, ConfusionPlot
 
-# Held-out points outnumber the training points that the fit is about.
-_HELD_OUT_OPACITY = 0.4
+# Held-out points fade where they would drown the training points, which the fit is about.
+_DROWNING_RATIO, _FADED_OPACITY = 3, 0.5
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,15 @@ class Shown:
     fit: Fit | None = None
     # Why there is no fit.
     message: str = ""
-    # In place of the validation score.
-    subtitle: str = ""
+    # In place of the usual one.
+    caption: str = ""
+
+
+def _score(fit: Fit) -> str:
+    score = fit.assessment.scores["validation"]
+    if score.accuracy is not None:
+        return tr("val. accuracy {value}", value=percent(score.accuracy))
+    return tr("val. RMSE {value}", value=short(score.rmse or 0.0))
 
 
 class FitFigure(Figure):
@@ -53,10 +60,10 @@ class FitFigure(Figure):
                 scene=fit.scene or frame.scene,
                 assessment=replace(fit.assessment, noise=None),
             )
-            super().present(own)  # type: ignore[safe-super]
-        assert self.frame is not None
-        self.title, self.subtitle = shown.title, shown.subtitle or score_text(self.frame)
-        self.caption = self._caption(fit)
+            super().present(own)
+        self.title, self.subtitle = shown.title, _score(fit)
+        # What can be clicked in the Train view cannot be clicked here.
+        self.caption, self.hint = shown.caption or self._caption(fit), ""
 
     def _caption(self, fit: Fit) -> str:
         dataset = fit.project.dataset
@@ -72,10 +79,13 @@ class FitFigure(Figure):
 
 
 class _FitPlot(FitFigure, PredictionPlot):
-    def __init__(self, theme: Theme) -> None:
-        super().__init__(theme)
-        for part in ("validation", "test"):
-            self._scatters[part].setOpacity(_HELD_OUT_OPACITY)
+    def present(self, frame: Frame) -> None:
+        super().present(frame)
+        if self.frame is not None:
+            rows = self.frame.project.dataset.rows
+            for part, members in rows.items():
+                is_drowning = len(members) > _DROWNING_RATIO * len(rows["training"])
+                self._scatters[part].setOpacity(_FADED_OPACITY if is_drowning else 1.0)
 
 
 FitKinds = tuple[type[FitFigure], ...]

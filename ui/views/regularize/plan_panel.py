@@ -1,4 +1,4 @@
-"""What the pages that train many networks share: a column of controls with Start, and words for an empty card."""
+"""What the pages that train many networks share: controls with Start, and words for an empty card."""
 
 from collections.abc import Callable, Iterable
 from typing import Any

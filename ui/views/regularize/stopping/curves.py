@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF
 
 from playground.analysis.stopping import Comparison
 from playground.analysis.stopping_theory import Counts
-from playground.arrays import Array
+from playground.arrays import Array, Mask
 from playground.messages import Refusal
 from playground.training.history import Record
 
@@ -44,16 +44,23 @@ def _trained_records(comparison: Comparison) -> list[Record]:
 
 class _ErrorsPlot(LinesPlot):
     def show_errors(
-        self, comparison: Comparison, x: Array, records: Sequence[Record], across: str, look: tuple[str, str]
+        self,
+        comparison: Comparison,
+        x: Array,
+        records: Sequence[Record],
+        across: str,
+        look: tuple[str, str],
+        lowest: float,
     ) -> None:
         theme, (training, validation) = self.theme, _errors(records)
-        best = [int(validation.argmin())]
+        # If the initial weights are best, there is nothing to mark.
+        best = [int(validation.argmin())] if validation.min() <= lowest else []
         series = [
             Series(tr("training"), x, training, theme.color("ink")),
             Series(tr("validation"), x, validation, theme.color("validation")),
             Series(tr("lowest"), x[best], validation[best], theme.color(look[0]), "point", look[1], True),
         ]
-        self.message = ""
+        self.message, self.subtitle = "", tr("lowest {error}", error=short(lowest))
         self.show_series(series, (across, tr("mean error")), "x")
         # Both cards have one scale, so that their heights can be compared.
         both = _errors([*_trained_records(comparison), *(minimum.record for minimum in comparison.minima)])
@@ -74,9 +81,12 @@ class EpochsPlot(_ErrorsPlot):
             self.message = tr("Training cannot leave these initial weights: the gradient vanishes there.")
             return
         self.caption = tr("One run, with no penalty.")
-        self.subtitle = tr("lowest {error}", error=short(_errors(comparison.records)[1].min()))
+        if comparison.minima and comparison.stopped.project.epoch == comparison.plan.epochs:
+            self.caption = tr("With no penalty. Still falling: try more epochs.")
         epochs = np.array([record.epoch for record in records], float)
-        self.show_errors(comparison, epochs, records, tr("epoch"), STOPPING_LOOK)
+        self.show_errors(
+            comparison, epochs, records, tr("epoch"), STOPPING_LOOK, _errors(comparison.records)[1].min()
+        )
 
 
 class DecaysPlot(_ErrorsPlot):
@@ -92,10 +102,9 @@ class DecaysPlot(_ErrorsPlot):
         records = [minimum.record for minimum in minima]
         self.caption = tr("For each λ, the minimum of error + penalty.")
         if unfinished := sum(not minimum.is_converged for minimum in minima):
-            self.caption = tr("One minimum for each λ; {count} are approximate.", count=unfinished)
-        self.subtitle = tr("lowest {error}", error=short(_errors(records)[1].min()))
+            self.caption = tr("One minimum for each λ; {count} not converged.", count=unfinished)
         inverses = 1 / np.array([minimum.decay for minimum in minima])
-        self.show_errors(findings.comparison, inverses, records, "1/λ", DECAY_LOOK)
+        self.show_errors(findings.comparison, inverses, records, "1/λ", DECAY_LOOK, _errors(records)[1].min())
 
     def read_out(self, point: QPointF) -> str:
         if (found := self.point_at(point)) is None:
@@ -138,6 +147,6 @@ class CountsPlot(LinesPlot):
         across = "1/λ" if counts.by_stopping is None else tr("τη or 1/λ")
         self.show_series(series, (across, tr("number")), "x", keys)
 
-    def _course(self, name: str, x: Array, y: Array, is_best: Array, look: tuple[str, str]) -> list[Series]:
+    def _course(self, name: str, x: Array, y: Array, is_best: Mask, look: tuple[str, str]) -> list[Series]:
         color = self.theme.color(look[0])
         return [Series(name, x, y, color), Series("", x[is_best], y[is_best], color, "point", look[1], True)]

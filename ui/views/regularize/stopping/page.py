@@ -21,6 +21,8 @@ from .curves import CountsPlot, DecaysPlot, EpochsPlot, why_missing
 from .options import LEAST_EPOCHS, MOST_EPOCHS
 from .paths import PathsPlot
 
+_FORMULAS = "Σ [1 − (1 − ηλ<sub>j</sub>)<sup>τ</sup>]<br>Σ λ<sub>j</sub> / (λ<sub>j</sub> + λ)"
+
 
 def _stopped(frame: Frame) -> Shown:
     if (findings := findings_in(frame)) is None or findings.comparison.has_diverged:
@@ -57,9 +59,10 @@ class StoppingPanel(PlanPanel):
         self.note.setText(
             tr("From your initial weights, with your penalties off. Here the biases decay too.")
         )
-        formulas = tr(
-            "With τ updates at rate η, and the Hessian’s eigenvalues λⱼ, the effective parameters are\n"
-            "Σ 1 − (1 − ηλⱼ)^τ and Σ λⱼ/(λⱼ + λ)."
+        formulas = label(_FORMULAS)
+        formulas.setTextFormat(Qt.TextFormat.RichText)
+        words = tr(
+            "Parameters in use after τ updates at rate η, and under decay λ, by the Hessian’s eigenvalues:"
         )
         self.lay_out(
             label(tr("Stopping and decay"), "title"),
@@ -72,7 +75,8 @@ class StoppingPanel(PlanPanel):
             self.load_stopped,
             self.load_decayed,
             panel(look="rule"),
-            label(formulas, "small", wrap=True),
+            label(words, "small", wrap=True),
+            formulas,
         )
 
     def _set_end(self, end: int, value: float) -> None:

@@ -16,7 +16,7 @@ from ...surface.describing import point_words
 from .analyses import findings_in
 from .curves import DECAY_LOOK, STOPPING_LOOK, why_missing
 
-_MARGIN = 1.25
+_MARGIN = 1.4
 
 
 class PathsPlot(LinesPlot):

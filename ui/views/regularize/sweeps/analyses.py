@@ -1,5 +1,7 @@
 """What this page asks of the engine. No Qt here: it runs in the analyst's thread."""
 
+import math
+import time
 from collections.abc import Hashable, Iterator
 
 from playground.analysis.sweep_plan import Plan, Quantity, plan_sweep
@@ -12,6 +14,7 @@ from ....worker import Progress
 from ..asking import Question
 
 NAME = "sweeps"
+_SECONDS_BETWEEN_DRAWINGS = 0.3
 
 
 def quantity_of(frame: Frame) -> Quantity:
@@ -39,6 +42,11 @@ def measure_of(frame: Frame, plan: Plan) -> Measure:
     return frame.options.regularize.sweeps.measure if has_choice else "score"
 
 
+def can_be_logarithmic(frame: Frame) -> bool:
+    """A share of mistakes is often 0."""
+    return frame.options.regularize.sweeps.measure == "error" or frame.project.dataset.task == "regression"
+
+
 def _request(frame: Frame) -> Hashable:
     return ask(frame).request if frame.options.regularize.page == "sweeps" else None
 
@@ -46,7 +54,12 @@ def _request(frame: Frame) -> Hashable:
 def _sweeps(frame: Frame, progress: Progress) -> Iterator[Sweep]:
     plan = ask(frame).plan
     assert plan is not None
-    return run_sweep(sweep_in(frame) or Sweep(plan), frame.project.dataset, progress, frame.output)
+    yielded = -math.inf
+    for sweep in run_sweep(sweep_in(frame) or Sweep(plan), frame.project.dataset, progress, frame.output):
+        # Drawing the page costs more than training a small network.
+        if sweep.done == plan.count or time.monotonic() - yielded >= _SECONDS_BETWEEN_DRAWINGS:
+            yield sweep
+            yielded = time.monotonic()
 
 
 ANALYSES = (Analysis(NAME, _request, _sweeps, follows_weights=False, stands_alone=True),)

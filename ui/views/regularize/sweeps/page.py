@@ -34,7 +34,11 @@ def _typical(place: int, frame: Frame) -> Shown:
         title = (tr("Lowest value"), tr("In between"), tr("Highest value"))[place]
         return Shown(title, message=tr("A typical fit appears here."))
     trial = sweep.typical(measure_of(frame, sweep.plan))[place]
-    return Shown(wording.value_name(sweep.plan, trial.value), trial.fit)
+    return Shown(
+        wording.value_name(sweep.plan, trial.value),
+        trial.fit,
+        caption=tr("The start with the median validation error."),
+    )
 
 
 _FIT = fit_kinds("sweep-fit", _loaded_or_best)

@@ -17,7 +17,7 @@ from ....widgets.choices import Choice, translated
 from ....widgets.controls import check_box, label, labeled, panel, row
 from ..plan_panel import USUAL_DECAYS, PlanPanel
 from . import wording
-from .analyses import NAME, ask, measure_of, quantity_of
+from .analyses import NAME, ask, can_be_logarithmic, measure_of, quantity_of
 from .options import MOST_EPOCHS, MOST_STARTS, MOST_STEPS
 
 _QUANTITIES: dict[Quantity, str] = {
@@ -111,6 +111,7 @@ class SweepPanel(PlanPanel):
             "" if has_choice else tr("Each size standardizes the targets anew, so only the RMSE compares.")
         )
         self.log.setChecked(options.log)
+        self.log.setVisible(can_be_logarithmic(frame))
         self.note.setVisible(plan is not None)
         if plan is not None:
             self.note.setText(

@@ -18,7 +18,7 @@ from ....widgets.lines import LinesPlot, Series
 from ....widgets.points import part_color
 from ..plan_panel import why_empty
 from . import wording
-from .analyses import NAME, ask, measure_of, sweep_in
+from .analyses import NAME, ask, can_be_logarithmic, measure_of, sweep_in
 
 _REACH_PIXELS = 14
 _SYMBOLS = {"training": "o", "validation": "d"}
@@ -28,6 +28,20 @@ _ARROWS = {
     Qt.Key.Key_Down: (0, -1),
     Qt.Key.Key_Up: (0, 1),
 }
+
+
+def _why_no_points(frame: Frame, sweep: Sweep | None) -> str:
+    question = ask(frame)
+    if sweep and sweep.done == sweep.plan.count:
+        return tr("Every network diverged. Lower the learning rate.")
+    if question.plan and question.waits_for_start(frame, NAME):
+        return tr(
+            "Press Start to train {count:,} networks, from random weights, over this range of {quantity}. "
+            "Their errors appear here as they finish.",
+            count=question.plan.count,
+            quantity=wording.axis_name(question.plan),
+        )
+    return why_empty(frame, question, NAME)
 
 
 class SweepPlot(LinesPlot):
@@ -62,9 +76,7 @@ class SweepPlot(LinesPlot):
             self._point_at(None)
         if sweep is None or not sweep.trials:
             self.caption = self.hint = ""
-            self.message = why_empty(frame, ask(frame), NAME)
-            if sweep and sweep.done == sweep.plan.count:
-                self.message = tr("Every network diverged. Lower the learning rate.")
+            self.message = _why_no_points(frame, sweep)
             return
         self.message, self.measure = "", measure_of(frame, sweep.plan)
         self.caption = tr("A point is one trained network; the lines join the medians of the starts.")
@@ -73,10 +85,11 @@ class SweepPlot(LinesPlot):
         )
         self.subtitle = self._summary(sweep)
         self._loaded = sweep.trial_of(frame.project)
-        drawn = (sweep, self.measure, frame.options.regularize.sweeps.log, self._loaded)
+        is_log = frame.options.regularize.sweeps.log and can_be_logarithmic(frame)
+        drawn = (sweep, self.measure, is_log, self._loaded)
         if drawn != self._drawn:
             self._drawn = drawn
-            self._draw_sweep(frame, sweep)
+            self._draw_sweep(frame, sweep, is_log)
 
     def _summary(self, sweep: Sweep) -> str:
         if sweep.done < sweep.plan.count:
@@ -86,7 +99,7 @@ class SweepPlot(LinesPlot):
             words = tr("lowest validation median at {value}", value=best)
         return words + (" · " + tr("{count:,} diverged", count=sweep.diverged) if sweep.diverged else "")
 
-    def _draw_sweep(self, frame: Frame, sweep: Sweep) -> None:
+    def _draw_sweep(self, frame: Frame, sweep: Sweep, is_log: bool) -> None:
         plan, theme = sweep.plan, self.theme
         values, series, keys = np.array([trial.value for trial in sweep.trials]), [], []
         for part in JUDGED_PARTS:
@@ -105,7 +118,7 @@ class SweepPlot(LinesPlot):
         ends = np.array([plan.values[0], plan.values[-1]])
         series.append(Series("", ends, np.full(2, np.nan), theme.color("ink")))
         self.x_axis.whole_numbers = plan.quantity != "decay"
-        log = "x" * plan.is_logarithmic + "y" * frame.options.regularize.sweeps.log
+        log = "x" * plan.is_logarithmic + "y" * is_log
         axes = wording.axis_name(plan), wording.measure_names(frame.project)[self.measure]
         self.show_series(series, axes, log, keys)
         self._ring(self._loaded_rings, self._loaded)
