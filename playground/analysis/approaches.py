@@ -86,7 +86,7 @@ def noisy_copies(dataset: Dataset, deviation: float) -> Copies:
 
 def approaches_in(project: Project) -> set[Approach]:
     experiment, dataset = project.experiment, project.dataset
-    copies, terms = experiment.data.copies, {term.name for term in project.objective.slope_penalties}
+    copies, terms = experiment.data.copies, {term.name for term in project.objective.penalties}
     is_noise = bool(copies.amounts.noise) and copies == noisy_copies(dataset, copies.amounts.noise)
     states: dict[Approach, bool] = {
         "copies": bool(copies.count) and not is_noise,
@@ -211,7 +211,9 @@ def started(experiment: Experiment, like: Project) -> Project:
 def rivals(project: Project, wanted: Iterable[Approach], recipe: Recipe) -> dict[Approach, Experiment]:
     """For each wanted approach that applies, the project's experiment with that one alone switched on."""
     plain, dataset = project.experiment, project.dataset
-    for approach in sorted(approaches_in(project) | {"copies", "tangent", "tikhonov"}):
+    # These two may have settings left over while they are off.
+    leftovers: set[Approach] = {"copies", "tangent"}
+    for approach in sorted(approaches_in(project) | leftovers):
         plain = _changed(plain, dataset, approach, False, recipe)
     return {
         approach: _changed(plain, dataset, approach, True, recipe)

@@ -1,6 +1,5 @@
 """How networks score on held-out examples as those are transformed more and more."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,24 +10,22 @@ import numpy as np
 from playground.analysis.approaches import Approach, started
 from playground.analysis.assessment import class_numbers
 from playground.analysis.pacing import Progress, portion, unobserved
-from playground.analysis.retraining import training
+from playground.analysis.retraining import rough_seconds_per_epoch, training, updates_per_epoch
 from playground.arrays import Array, Indices
 from playground.data.dataset import Dataset, Part
 from playground.data.transformations import Amounts, Kind
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.project import Project
-from playground.training.optimizers import OPTIMIZERS
 
 STEPS = 8
 MOST_TEST_ROWS = 1_000
 _MOST_TEST_CELLS = 300_000
 # Few held-out examples are each transformed several times, so that chance decides less.
 _FEWEST_TEST_ROWS = 200
-# What an update costs beside its arithmetic, in multiplications.
-_OVERHEAD = 100_000
-# And what a usual convolution costs for each pixel.
-_CONVOLUTION = 200
+# A usual convolution costs as much as this many multiplications a pixel, and a penalty on slopes makes
+# each layer take this many times the calls.
+_CONVOLUTION, _SLOPE_OVERHEAD = 200, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,31 +97,28 @@ class Entry:
     refusal: Refusal | None = None
 
 
-def _updates_per_epoch(experiment: Experiment, rows: int) -> int:
-    settings, examples = experiment.training, rows * (1 + experiment.data.copies.count)
-    is_full_batch = OPTIMIZERS[settings.optimizer].full_batch or not settings.batch
-    return 1 if is_full_batch else math.ceil(examples / settings.batch)
-
-
 def matched_epochs(experiment: Experiment, dataset: Dataset, epochs: int) -> int:
     """Copies lengthen an epoch. This many make about as many updates as `epochs` without them."""
-    rows = len(dataset.rows["training"])
-    plain = Experiment(training=experiment.training)
-    return max(round(epochs * _updates_per_epoch(plain, rows) / _updates_per_epoch(experiment, rows)), 1)
+    rows, sets = len(dataset.rows["training"]), 1 + experiment.data.copies.count
+    plain, copied = (updates_per_epoch(experiment.training, count) for count in (rows, rows * sets))
+    return max(round(epochs * plain / copied), 1)
 
 
-def work(experiment: Experiment, like: Project, epochs: int) -> float:
-    """A rough count of the multiplications in training, had without building anything."""
-    rows, penalties = len(like.dataset.rows["training"]), experiment.regularization
-    passes = 1 + 3 * (len(penalties.tangent_kinds) * bool(penalties.tangent))
-    passes += 3 * experiment.architecture.outputs * bool(penalties.tikhonov)
-    architecture = experiment.architecture
+def rough_seconds(experiment: Experiment, dataset: Dataset, epochs: int) -> float:
+    """For training it in a comparison, guessed without building anything."""
+    architecture, penalties = experiment.architecture, experiment.regularization
     sizes = [architecture.inputs, *(layer.size for layer in architecture.hidden), architecture.outputs]
     forward = sum(before * after for before, after in pairwise(sizes))
     forward += _CONVOLUTION * architecture.inputs * any(each.kind != "dense" for each in architecture.hidden)
-    arithmetic = 3 * rows * (1 + experiment.data.copies.count) * forward * passes
-    overhead = _OVERHEAD * _updates_per_epoch(experiment, rows) * min(passes, 4)
-    return float(matched_epochs(experiment, like.dataset, epochs) * (arithmetic + overhead))
+    directions = len(penalties.tangent_kinds) * bool(penalties.tangent)
+    directions += architecture.outputs * bool(penalties.tikhonov)
+    per_epoch = rough_seconds_per_epoch(
+        experiment.training,
+        architecture.depth * (_SLOPE_OVERHEAD if directions else 1),
+        forward * (1 + 3 * directions),
+        len(dataset.rows["training"]) * (1 + experiment.data.copies.count),
+    )
+    return matched_epochs(experiment, dataset, epochs) * per_epoch
 
 
 def compare(

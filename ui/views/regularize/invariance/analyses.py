@@ -10,7 +10,15 @@ from playground.analysis import invariance_pictures as pictures
 from playground.analysis.approaches import Approach, Recipe, obstacle, recipe_for, rivals
 from playground.analysis.assessment import class_numbers
 from playground.analysis.jacobian import jacobians
-from playground.analysis.robustness import Entry, TransformedTest, compare, scores, transformed_test, work
+from playground.analysis.pacing import unobserved
+from playground.analysis.robustness import (
+    Entry,
+    TransformedTest,
+    compare,
+    rough_seconds,
+    scores,
+    transformed_test,
+)
 from playground.analysis.scene import Scene, portray
 from playground.analysis.tangent_distance import Distances, distances
 from playground.analysis.walk import example_of
@@ -59,8 +67,8 @@ class Question(NamedTuple):
     plane: tuple[int, int] | None
     output: int
 
-    def work(self, project: Project) -> float:
-        return sum(work(experiment, project, self.epochs) for _, experiment in self.experiments) / 1e9
+    def seconds(self, project: Project) -> float:
+        return sum(rough_seconds(each, project.dataset, self.epochs) for _, each in self.experiments)
 
 
 def question_of(frame: Frame) -> Question:
@@ -72,7 +80,7 @@ def question_of(frame: Frame) -> Question:
 def asked_question(frame: Frame) -> Question | None:
     """None while the comparison waits to be asked for."""
     question = question_of(frame)
-    is_allowed = question.work(frame.project) <= options_of(frame).allowance
+    is_allowed = question.seconds(frame.project) <= options_of(frame).allowance
     return question if question.experiments and is_allowed and frame.project.dataset.space.kinds else None
 
 
@@ -99,7 +107,9 @@ def _comparisons(frame: Frame, progress: Progress) -> Iterator[Comparison]:
     images, outputs = dataset.examples.inputs[rows], [frame.output] * len(rows)
     if dataset.task == "multiclass":
         outputs = class_numbers(dataset, dataset.examples.targets[rows])[:, 0].tolist()
-    experiments = dict(question.experiments)
+    # The two fits come first if they are on the screen.
+    awaited = ("tikhonov", "noise") if options_of(frame).topic == "tikhonov" else ()
+    experiments = dict(sorted(question.experiments, key=lambda rival: rival[0] not in awaited))
     for entries in compare(frame.project, experiments, question.epochs, test, progress, _FINISHED):
         scenes, slopes = dict[Approach, Scene](), dict[Approach, Array]()
         for approach, entry in entries.items():
@@ -119,8 +129,9 @@ class OwnScores:
 def _own_scores(frame: Frame, progress: Progress) -> Iterator[OwnScores]:
     recipe = recipe_of(frame)
     test = transformed_test(frame.project.dataset, recipe.kind, recipe.reach)
-    # The bar is the comparison's.
-    yield OwnScores(test, scores(frame.project, test))
+    comparison = frame.results.get("invariance_comparison")
+    has_bar = asked_question(frame) is None or (comparison and comparison.is_complete)
+    yield OwnScores(test, scores(frame.project, test, progress if has_bar else unobserved))
 
 
 def _copies(frame: Frame, progress: Progress) -> Iterator[Array]:

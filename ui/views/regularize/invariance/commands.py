@@ -1,6 +1,6 @@
 """What the page's controls do."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,6 +18,7 @@ from ....frame import Frame
 from ....state import State
 from ...train.data_panel import with_source
 from .analyses import comparison_of, options_of, question_of, recipe_field, recipe_of
+from .options import InvarianceOptions
 
 # A comparison that was asked for goes on through changes that make it up to this much longer.
 _LEEWAY = 3.0
@@ -62,7 +63,8 @@ def aim(state: State, kind: Kind) -> None:
 
 def ask_for_comparison(state: State, *also: Approach) -> None:
     look(state, rivals=tuple(dict.fromkeys([*options_of(_latest(state)).rivals, *also])))
-    look(state, allowance=_LEEWAY * question_of(_latest(state)).work(state.project))
+    seconds = question_of(_latest(state)).seconds(state.project)
+    look(state, allowance=max(_LEEWAY * seconds, InvarianceOptions().allowance))
     state.analyst.resume()
 
 
@@ -83,7 +85,7 @@ def _hold_out(state: State) -> None:
 
 
 # By the `offer` of a figure that has nothing to show.
-OFFERS = {
+OFFERS: dict[str, Callable[[State], object]] = {
     "digits": partial(_load, Bundled("digits")),
     "circle": partial(_load, usual("circle")),
     "hold_out": _hold_out,

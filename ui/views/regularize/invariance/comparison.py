@@ -56,7 +56,7 @@ class ComparisonPlot(Offering, LinesPlot):
     def present(self, frame: Frame) -> None:
         dataset, theme = frame.project.dataset, self.theme
         self.title = tr("Comparison")
-        self.caption = tr("A flat curve is an invariant network; the targets stay as they were.")
+        self.caption = tr("The flatter a curve, the more invariant its network.")
         if not self.applies(frame, "copies"):
             return
         own, comparison = self.take(frame, "invariance_own", OwnScores), comparison_of(frame)
@@ -66,9 +66,9 @@ class ComparisonPlot(Offering, LinesPlot):
         if (found := comparison or own) is None:
             return
         self.message, test = "", found.test
-        self.subtitle = tr("on transformed {part} examples", part=tr(PARTS[test.part]))
+        self.subtitle = tr("on {part} examples", part=tr(PARTS[test.part]))
         is_waiting = comparison is None and asked_question(frame) is None
-        self.hint = tr("Press Compare to train a network by each ticked approach.") if is_waiting else ""
+        self.hint = tr("Compare trains a network by each ticked approach.") if is_waiting else ""
         self._is_error = dataset.task == "regression"
         series, keys = list[Series](), list[Key]()
 
@@ -86,7 +86,7 @@ class ComparisonPlot(Offering, LinesPlot):
                 if entry.scores is not None:
                     series.append(Series(name, test.amounts, plotted(entry.scores), color, "line", symbol))
         if own and own.test.kind == test.kind and np.array_equal(own.test.amounts, test.amounts):
-            name = tr("your network")
+            name = tr("your network") if frame.project.epoch else tr("your network, at epoch 0")
             series.append(Series(name, test.amounts, plotted(own.scores), theme.color("ink"), "dashed"))
             keys.append(Key(name, "dashed", theme.hex("ink")))
         names = amount_name(test.kind, dataset), tr("RMS error") if self._is_error else tr("accuracy (%)")
@@ -119,7 +119,7 @@ class ComparisonCard(OfferCard):
         self.reach.setFixedWidth(theme.px(62))
         self.reach.chosen.connect(self._set_reach)
         self.reach.refused.connect(state.noticed)
-        self.start = button(tr("Compare"), partial(commands.ask_for_comparison, state), "slim")
+        self.start = button(tr("Compare"), partial(commands.ask_for_comparison, state), "primary")
         self._up_to = label(tr("up to"), "muted")
         for widget in (self.kind, self._up_to, self.reach):
             self.tools.addWidget(widget)
@@ -145,4 +145,7 @@ class ComparisonCard(OfferCard):
         for widget in (self.kind, self._up_to, self.reach):
             widget.setVisible(bool(kinds))
         can_start = not self.plot.offer and bool(options_of(frame).rivals and question_of(frame).experiments)
-        self.start.setVisible(can_start and asked_question(frame) is None)
+        is_waiting = can_start and asked_question(frame) is None
+        if self.start.hasFocus() and not is_waiting:
+            self.setFocus()  # Else it would fall to the next button, and Space would press that.
+        self.start.setVisible(is_waiting)

@@ -121,10 +121,15 @@ class ShiftedMaps(PictureGrid):
             return
         layers = list(found.layers)
         layers = layers if len(layers) <= _LAYERS else [*layers[: _LAYERS - 1], layers[-1]]
-        shape = project.network.architecture.shapes[1]
+        shapes = project.network.architecture.shapes
+        shape = shapes[1]
         number = min(options_of(frame).feature_map + 1, shape.maps) if shape else 0
         self.subtitle = tr("feature map {number}", number=number) if number else tr("no convolution")
-        headings = [tr("image x"), *(layer_name(project, layer) for layer in layers)]
+        headings = [tr("image x")]
+        for layer in layers:
+            is_one_map = (maps := shapes[layer]) is not None and maps.positions > 1
+            name = layer_name(project, layer)
+            headings.append(name if is_one_map else tr("{layer}, all", layer=name))
         rows = []
         for place, shift in enumerate(found.shifts):
             move = tr("shift {amount} px", amount=short(shift))

@@ -18,8 +18,8 @@ class InvarianceOptions(Struct, frozen=True, forbid_unknown_fields=True):
     images: Recipe = IMAGE_RECIPE
     rivals: tuple[Approach, ...] = tuple(APPROACH_LABELS)
     epochs: Annotated[int, Meta(ge=1, le=MOST_EPOCHS)] = 100
-    # The work that the user has agreed to, in 10⁹ multiplications. A longer comparison waits to be asked for.
-    allowance: Annotated[float, Meta(ge=0)] = 0.3
+    # The work that the user has agreed to, in rough seconds. A longer comparison waits to be asked for.
+    allowance: Annotated[float, Meta(ge=0)] = 1.5
     # The step ε along a tangent, as an angle.
     degrees: Annotated[float, Meta(gt=0, le=90)] = 15.0
     feature_map: Annotated[int, Meta(ge=0)] = 0

@@ -1,6 +1,7 @@
 """The page, put together."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from ....frame import Frame
 from ....state import State
@@ -58,7 +59,12 @@ class InvariancePage(Page):
         self.gallery, self.curves = OfferCard(state, gallery), OfferCard(state, DistanceCurves(theme))
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         self._distances = splitter(theme, "invariance-side", down, {self.gallery: 45, self.curves: 55})
-        shares = {self.picture: 50, self.noise_fit: 50, self.comparison: 54, self._distances: 50}
+        shares: dict[QWidget, int] = {
+            self.picture: 50,
+            self.noise_fit: 50,
+            self.comparison: 54,
+            self._distances: 50,
+        }
         self.setLayout(
             row(self.panel, splitter(theme, "invariance-cards", across, shares), spacing=theme.px(10))
         )

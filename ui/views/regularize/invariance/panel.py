@@ -40,8 +40,8 @@ _NOTES: dict[Topic, str] = {
     "tangent": mark("A penalty ½λ‖Jτ‖² on the outputs’ slope along each tangent τ."),
     "tikhonov": mark("With squared error, small input noise acts as the penalty ½σ²‖J‖²."),
     "radius": mark("The radius takes the place of two inputs. No rotation changes it."),
-    "convolution": mark("Shared kernels and subsampling take the place of the dense layers."),
-    "distance": mark("A distance that small shifts, scalings and rotations hardly change."),
+    "convolution": mark("Shared kernels and subsampling replace the dense layers."),
+    "distance": mark("A distance that discounts small shifts, scalings and rotations."),
 }
 
 
@@ -64,7 +64,7 @@ class InvariancePanel(QFrame):
         self.epochs = number_choice(
             theme,
             state,
-            tr("Epochs"),
+            tr("epochs"),
             (10, 30, 100, 300, 1000),
             self._set_epochs,
             (1, MOST_EPOCHS),

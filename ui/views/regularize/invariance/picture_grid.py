@@ -61,7 +61,9 @@ class PictureGrid(Offering):
             else shade_pixels(theme, each.values.reshape(self._shape(each)) / largest)
             for each in pictures
         }
-        ink = Key(short(pen.ink), "ramp", theme.hex("ink"), "o", short(pen.background), 1, theme.hex("card"))
+        # Noise leaves the background a trace away from its round value.
+        low = 0.0 if abs(pen.background) < 0.002 * abs(pen.ink) else pen.background
+        ink = Key(short(pen.ink), "ramp", theme.hex("ink"), low_text=short(low), low_color=theme.hex("card"))
         self.outer_keys = [Key(tr("pixel"), "text"), ink]
         if signed:
             scale = Key(short(largest), "scale", low_text=short(-largest), strength=UNIT_STRENGTH)
@@ -77,7 +79,7 @@ class PictureGrid(Offering):
         if not self.rows:
             return
         px, columns = self.theme.px, max(map(len, self.rows))
-        top = px(_LINE) * bool(self._headings)
+        top: float = px(_LINE) * bool(self._headings)
         below = px(_LINE) * any(each.text for each in self._pixels) + px(
             _GAP if len(self._pixels) < 30 else 5
         )

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtGui import QResizeEvent
 
 from playground.analysis.approaches import Approach
 from playground.analysis.invariance_pictures import Arrows, Orbits
@@ -47,6 +48,16 @@ class Overlay(Offering, PredictionPlot):
         PredictionPlot.present(self, frame)
         self.title, self.subtitle, self.caption = title, subtitle, caption
         self.outer_keys = list(keys)
+        self._keep_map_in_shape()
+
+    def _keep_map_in_shape(self) -> None:
+        """In a narrow card a circle would become a tall oval."""
+        is_map = self.frame is not None and len(self.frame.scene.inputs) == 2
+        spare = max(self.height() - self.legend.height() - self.width(), 0) if is_map else 0
+        self.setContentsMargins(0, spare // 2, 0, spare // 2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._keep_map_in_shape()
 
     def numbers(self) -> Columns:
         """The overlay's points follow the prediction's, by their places on the two axes."""
@@ -70,7 +81,7 @@ class DottedOverlay(Overlay):
         """`copies` is `(copies, training examples, inputs)`, and stays the same for one `source`."""
         assert self.frame is not None
         frame, dataset, theme = self.frame, self.frame.project.dataset, self.theme
-        self.outer_keys = [Key(tr("copies (small dots)"), "text")]
+        self.outer_keys = [Key(tr("small dots are copies"), "text")]
         key = (dataset, frame.scene.inputs, frame.output)
         if self._dotted and self._dotted[0] is source and self._dotted[1:] == key:
             return

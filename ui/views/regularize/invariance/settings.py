@@ -103,14 +103,16 @@ class Settings(QWidget):
         if self.example is not None:
             self._example_panel.setVisible(bool(project.dataset.image))
             number = example_of(project, frame.options.example)[2]
-            _show_number(self.example, number or 0, len(project.dataset.row_ids))
+            _show_number(self.example, number, len(project.dataset.row_ids))
 
 
-def _show_number(field: NumberField, index: int, count: int) -> None:
+def _show_number(field: NumberField, index: int | None, count: int) -> None:
+    """An example that the user has drawn has no number."""
     field.blockSignals(True)
-    field.setMaximum(count)
+    field.setRange(0 if index is None else 1, count)
+    field.setSpecialValueText(tr("drawn") if index is None else "")
     field.blockSignals(False)
-    field.show_value(min(index + 1, count))
+    field.show_value(0 if index is None else min(index + 1, count))
 
 
 class CopiesSettings(Settings):
