@@ -72,7 +72,7 @@ def owners(network: Network, layer: int) -> range:
 def weight_slots(network: Network, layer: int, owner: int) -> Indices:
     """The slots of one of the `owners`, in the order of their stops."""
     blocks = [block for block in network.layout.blocks if block.layer == layer]
-    slots = np.concatenate(
+    slots: Indices = np.concatenate(
         [
             block.slots.start + (piece * block.units + owner) * block.shape[1] + np.arange(block.shape[1])
             for piece in range(blocks[0].shape[0] // blocks[0].units)

@@ -1,6 +1,7 @@
 """Everything that the Step view shows at one stop."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,9 +26,8 @@ from playground.project import Project
 
 # A stop that spans more units or weights works out this many; a finer stride reaches the others.
 MOST_ITEMS = 40
-# Each weight's check runs the whole objective, so a costly one has fewer weights worked out.
-_LEAST_ITEMS = 10
-_MULTIPLICATIONS_PER_STOP = 4_000_000
+# On images the grids show all the numbers, so fewer rows will do. Ten classes still fit.
+MOST_ITEMS_ON_IMAGES = 10
 # No stride divides these, so they leave nothing out.
 _UNDIVIDED_PHASES = (Phase.INPUT, Phase.ERROR, Phase.AFTER)
 
@@ -48,7 +48,7 @@ class Walk:
     operating_point: OperatingPoint
     penalties: PenaltyTrace
 
-    @property
+    @cached_property
     def stop(self) -> Stop:
         return self.stops[self.index]
 
@@ -133,12 +133,12 @@ def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk
     stops = all_stops(trace.network, objective.head.function == "softmax", stride)
     index = locate(stops, wanted)
     stop = stops[index]
+    most = MOST_ITEMS_ON_IMAGES if trace.network.architecture.image else MOST_ITEMS
     (units, spanned), links, left_out = _units_at(trace, stop), list[Link](), 0
     if stop.phase in (Phase.GRADIENT, Phase.UPDATE):
-        affordable = max(_MULTIPLICATIONS_PER_STOP // objective.multiplications, _LEAST_ITEMS)
-        links, spanned = _links_at(trace, stop, min(affordable, MOST_ITEMS))
+        links, spanned = _links_at(trace, stop, most)
     if stop.phase not in _UNDIVIDED_PHASES and not stop.softmax:
-        units = units[:MOST_ITEMS]
+        units = units[:most]
         left_out = spanned - len(links or units)
 
     checks: dict[Link | tuple[Unit, int], Check] = {}

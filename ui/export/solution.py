@@ -93,7 +93,7 @@ def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: 
     require_short(walk)
     project, network = walk.trace.project, walk.trace.network
     # Only the step of a single weight works out the share of a long penalty.
-    is_wide = max(map(len, _weights_by_owner(network))) > MOST_ITEMS
+    is_wide = network.architecture.image or max(map(len, _weights_by_owner(network))) > MOST_ITEMS
     stride: Stride = "weight" if is_wide or has_long_working(project) else "node"
     unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
     notation = Notation(project, options.letters, options.digits, colors)

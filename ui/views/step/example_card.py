@@ -17,6 +17,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView
 
+from playground.analysis.assessment import class_numbers
 from playground.analysis.walk import copy_count, original_of
 from playground.data.dataset import PARTS, Dataset
 
@@ -27,7 +28,7 @@ from ...theme import Theme
 from ...widgets.choices import DropDown
 from ...widgets.controls import icon_button
 from ...widgets.figure import SwitchingCard
-from ...widgets.points import class_numbers, describe_targets
+from ...widgets.points import describe_targets
 from ...widgets.prediction import PredictionPlot
 from ..train.image_prediction import ImagePrediction
 from .example_dialog import ExampleDialog
@@ -35,6 +36,7 @@ from .example_names import example_words
 
 Index = QModelIndex | QPersistentModelIndex
 _IMAGE_SHARE = 0.33
+_HEIGHT_OF_TEN_BARS = 136
 
 
 def _part_name(dataset: Dataset, row: int) -> str:
@@ -159,6 +161,9 @@ class ExampleCard(SwitchingCard):
 
     def present(self, frame: Frame) -> None:
         self.switch_to(self.image if frame.project.dataset.image else self.plot)
+        self.image.setMinimumHeight(
+            self.image.theme.px(_HEIGHT_OF_TEN_BARS) if self.figure is self.image else 0
+        )
         super().present(frame)
         assert frame.walk is not None
         if frame.project.dataset is not self._listed:

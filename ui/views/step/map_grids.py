@@ -1,6 +1,7 @@
 """A stop's working as pictures: patches, kernels and maps with their numbers in place."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +18,7 @@ Lines = list[list[Grid]]
 
 
 def _cells(mask: Mask | None) -> frozenset[Cell]:
-    return frozenset() if mask is None else frozenset(map(tuple, np.argwhere(mask).tolist()))
+    return frozenset(() if mask is None else ((row, column) for row, column in np.argwhere(mask).tolist()))
 
 
 def _grid(
@@ -135,10 +136,11 @@ class _Pictures:
         ]
         if len(pairs) == 1:
             return [[*pairs[0], result]]
-        net_inputs = self._own(
-            self._titled(tr("net inputs")), trace.net_inputs(layer)[self.piece], number, "ink"
-        )
-        return [[net_inputs, result], *(pairs if self.stop.map is not None else [])]
+        if self.stop.map is not None:
+            title = tr("map {map}, from all {count}", map=number + 1, count=len(pairs))
+            return [[*pair, replace(result, title=title)] for pair in pairs]
+        net_inputs = trace.net_inputs(layer)[self.piece]
+        return [[self._own(self._titled(tr("net inputs")), net_inputs, number, "ink"), result]]
 
     def backward(self) -> Lines:
         if not self.windows:

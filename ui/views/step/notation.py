@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from playground.data.examples import subscript
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
@@ -64,6 +65,7 @@ def _italic(letter: str) -> str:
     return "ℎ" if letter == "h" else unicodedata.lookup(name)
 
 
+@lru_cache(maxsize=1024)
 def _plain(text: str) -> Math:
     """Words are function names, and stay upright."""
     html = re.sub(r"(?<![a-z])[A-Za-zα-ω](?![a-z])", lambda letter: _italic(letter[0]), text)

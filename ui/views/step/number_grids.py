@@ -114,7 +114,7 @@ class NumberGrids(QWidget):
         tallest = max(len(grid.cells) for grid in self._leading)
         height = min(self._room.height() - px(_TITLE_HEIGHT), tallest * px(28))
         numbers, titles = (QFontMetricsF(self._theme.font(size)) for size in (font_size, 11.5))
-        placed, left = [], 1.0
+        placed, left = list[Placed](), 1.0
         for grid in line:
             rows, columns = len(grid.cells), len(grid.cells[0])
             texts = cell_texts(grid, digits) if _count(grid) <= most_cells else []

@@ -89,7 +89,7 @@ def _slope_rows(writer: Writer, name: str) -> list[Row]:
     slopes = trace.slopes.ravel()
     squares = writer.folded(slopes**2, lambda n: formula("{u}²", u=notation.factor(slopes[n])), True)
     working = formula("½ × [{sum}]", sum=added(squares))
-    total = equation(_OMEGAS[name], working, notation.number(0.5 * slopes @ slopes))
+    total = equation(_OMEGAS[name], working, notation.number(0.5 * float(slopes @ slopes)))
     if name == "tikhonov":
         return [Row(total, remark=tr("Tikhonov: the slope of each output by each input"))]
     direction, output = divmod(int(np.abs(slopes).argmax()), trace.slopes.shape[1])
