@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from playground.arrays import Array
+from playground.arrays import Array, Mask
 from playground.data.dataset import Dataset
 
 _MOST_MEASURED = 500
@@ -48,11 +48,11 @@ def pen_of(dataset: Dataset) -> Pen:
     framed = np.pad(inked, ((0, 0), (1, 1), (1, 1)))
     outline = sum(int(np.diff(framed, axis=axis).sum()) for axis in (1, 2))
     width = max(2 * int(inked.sum()) / max(outline * math.pi / 4, 1), 1.0)
-    (left, right), (top, bottom) = (_span(inked.any(axis=axis), width) for axis in (1, 2))
+    (left, right), (top, bottom) = (_span(np.asarray(inked.any(axis=axis)), width) for axis in (1, 2))
     return Pen(dataset.image, background, background + strength, width, (left, top, right, bottom))
 
 
-def _span(inked: Array, width: float) -> tuple[float, float]:
+def _span(inked: Mask, width: float) -> tuple[float, float]:
     """`inked` is `(examples, pixels along one side)`."""
     first, last = inked.argmax(axis=1), inked.shape[1] - inked[:, ::-1].argmax(axis=1)
     length = float(np.quantile(last - first, 0.75, method="higher"))

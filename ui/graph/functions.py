@@ -190,7 +190,8 @@ class FunctionGraph(GraphCanvas):
         )
         if settings.learns_parameter:
             lines.append([Link(layer, number, ACTIVATION_PARAMETER)])
-        width, height = px(100 if settings.pieces > 1 else 72), px(_LABEL_HEIGHT)
+        width: float = px(100 if settings.pieces > 1 else 72)
+        height = px(_LABEL_HEIGHT)
         left, top = box.center().x() - width / 2, box.bottom() + 2
         if is_beside and layer == architecture.depth:
             left, top, height = box.right() + px(5), box.center().y(), px(13)

@@ -78,7 +78,8 @@ def kernel_entry(network: Network, link: Link) -> tuple[Kernel, int, int] | None
         return None
     block, sides = network.layout.block(link.layer, link.source), kernel_sides(network, link.layer)
     source_map, entry = divmod((block.slot(link) - block.slots.start) % block.shape[1], math.prod(sides))
-    return Kernel(link.layer, link.unit // block.positions, source_map, link.piece), *divmod(entry, sides[1])
+    row, column = divmod(entry, sides[1])
+    return Kernel(link.layer, link.unit // block.positions, source_map, link.piece), row, column
 
 
 def arrange_strip(

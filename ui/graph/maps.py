@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen, QPolygonF
 from playground.arrays import Array, Mask
 
 from ..theme import Theme
-from ..widgets.pictures import draw_outline, draw_picture, faded, ink_pixels, shade_pixels
+from ..widgets.pictures import draw_outline, draw_picture, draw_pictures, faded, ink_pixels, shade_pixels
 from .geometry import MOST_CURVED_LINKS, Geometry
 from .kernels import cell_of
 
@@ -62,18 +62,16 @@ def draw_maps(
 def draw_kernels(painter: QPainter, theme: Theme, geometry: Geometry, slots: Array) -> None:
     """`slots` has a number for each slot. Each layer's largest gets the full color."""
     layout = geometry.network.layout
-    largest = {
-        layer: float(np.abs(slots[layout.block(layer, layer - 1).slots]).max()) or 1.0
-        for layer in {layer for layer, _ in geometry.strips}
-    }
-    for kernel, box in geometry.kernels.items():
-        entries = geometry.kernel_slots[kernel]
-        draw_picture(painter, theme, box, shade_pixels(theme, slots[entries] / largest[kernel.layer]))
-        if not (free := layout.free[entries]).all():
-            painter.setPen(QPen(theme.color("ink"), 1.0))
-            for row, column in np.argwhere(~free).tolist():
-                cell = cell_of(box, entries.shape, row, column)
-                painter.drawLine(cell.bottomLeft(), cell.topRight())
+    for layer in {layer for layer, _ in geometry.strips}:
+        kernels = [kernel for kernel in geometry.kernels if kernel.layer == layer]
+        boxes = [geometry.kernels[kernel] for kernel in kernels]
+        entries = np.array([geometry.kernel_slots[kernel] for kernel in kernels])
+        largest = float(np.abs(slots[layout.block(layer, layer - 1).slots]).max()) or 1.0
+        draw_pictures(painter, theme, boxes, shade_pixels(theme, slots[entries] / largest))
+        painter.setPen(QPen(theme.color("ink"), 1.0))
+        for number, row, column in np.argwhere(~layout.free[entries]).tolist():
+            cell = cell_of(boxes[number], entries.shape[1:], row, column)
+            painter.drawLine(cell.bottomLeft(), cell.topRight())
     painter.setPen(theme.color("muted"))
     painter.setFont(theme.font(11))
     for strip in geometry.strips.values():

@@ -1,5 +1,7 @@
 """Painting a small matrix as an image with sharp cells. Row 0 is at the top."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPaintEngine, QPainter, QPen
@@ -30,14 +32,26 @@ def faded(theme: Theme, pixels: Pixels, kept: Mask) -> Pixels:
 
 
 def draw_picture(painter: QPainter, theme: Theme, box: QRectF, pixels: Pixels, rim: str = "faint") -> None:
+    draw_pictures(painter, theme, [box], pixels[None], rim)
+
+
+def draw_pictures(
+    painter: QPainter, theme: Theme, boxes: Sequence[QRectF], pixels: Pixels, rim: str = "faint"
+) -> None:
+    """Several of one size, `[picture, row, column, channel]`."""
     if painter.paintEngine().type() != QPaintEngine.Type.Raster:
-        factor = max(_SIDE_ON_PAPER // max(pixels.shape[:2]), 1)
-        pixels = pixels.repeat(factor, axis=0).repeat(factor, axis=1)
+        factor = max(_SIDE_ON_PAPER // max(pixels.shape[1:3]), 1)
+        pixels = pixels.repeat(factor, axis=1).repeat(factor, axis=2)
+    _, rows, columns, channels = pixels.shape
+    sheet = to_image(pixels.reshape(-1, columns, channels)[::-1])
     painter.save()
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, box.width() < pixels.shape[1])
-    painter.drawImage(box, to_image(pixels[::-1]))
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, boxes[0].width() < columns)
+    for number, box in enumerate(boxes):
+        painter.drawImage(box, sheet.copy(0, number * rows, columns, rows))
+    painter.setPen(QPen(theme.color(rim), 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRects([box.adjusted(-0.5, -0.5, 0.5, 0.5) for box in boxes])
     painter.restore()
-    draw_frame(painter, theme, box.adjusted(-0.5, -0.5, 0.5, 0.5), rim, 1 / theme.scale)
 
 
 def draw_frame(painter: QPainter, theme: Theme, box: QRectF, ink: str = "ink", width: float = 1.8) -> None:

@@ -35,7 +35,7 @@ class _PixelPlot(Plot):
         self._images: list[pg.ImageItem] = []
         self._frames = self.add_curve(theme.color("faint"), 1)
 
-    def find(self, frame: Frame) -> bool:
+    def take_sensitivity(self, frame: Frame) -> bool:
         self.frame, self.subtitle = frame, ""
         if (found := self.take(frame, "sensitivity", Sensitivity)) is None:
             return False
@@ -97,22 +97,27 @@ class JacobianImages(_PixelPlot):
         super().__init__(theme)
         for axis in ("left", "bottom"):
             self.axes.hideAxis(axis)
+            self.axes.getAxis(axis).setPen(theme.color("card"))  # An export draws a hidden axis's line.
         self._titles: list[pg.TextItem] = []
         self._corners: list[QPointF] = []
-        self.box.sigResized.connect(lambda: self.frame and self.present(self.frame))
+        self.box.sigResized.connect(self._rearrange)
+
+    def _rearrange(self) -> None:
+        if self.frame is not None:
+            self.present(self.frame)
 
     def present(self, frame: Frame) -> None:
         self.title = tr("Jacobian")
         self.caption = tr("∂output/∂pixel at this example, by backprop, in the data’s own units.")
         self.hint = tr("∂output/∂pixel, by backprop. Click one to enlarge it.")
-        if not self.find(frame):
+        if not self.take_sensitivity(frame):
             return
         self.subtitle = tr("central differences are within {gap}", gap=short(self.found.largest_gap, 2))
         labels = output_labels(frame.project)
         pictures = [self.picture(output) for output in range(min(len(labels), _MOST_OUTPUTS))]
         titles = [tr("the example")]
         titles += [
-            f"{name[:12]}\n±{short(size, 2)}" for name, (_, size) in zip(labels, pictures, strict=False)
+            f"{name[:12]} \n±{short(size, 2)}" for name, (_, size) in zip(labels, pictures, strict=False)
         ]
         self._arrange(len(titles))
         images = [ink_pixels(self.theme, self.shares), *(pixels for pixels, _ in pictures)]
@@ -175,7 +180,7 @@ class SensitivityImage(_PixelPlot):
     def present(self, frame: Frame) -> None:
         self.title = tr("Sensitivity")
         self.caption = tr("Raising a blue pixel raises the output; raising an orange one lowers it.")
-        if not self.find(frame):
+        if not self.take_sensitivity(frame):
             return
         (rows, columns), (pixels, largest) = self.sides, self.picture(frame.output)
         self.subtitle = output_labels(frame.project)[frame.output]

@@ -52,7 +52,7 @@ class EigenvectorGraph(FunctionGraph):
             self.caption = tr("Kernels, links and biases show how far each weight moves in this direction.")
         if (in_mixture := layout.weight_sources == MIXTURE).any():
             share = percent(float(np.sum(vector[in_mixture] ** 2)), 0)
-            words = tr("{share} of its squared length moves the mixture, which is not drawn", share=share)
+            words = tr("{share} of its squared length is in the mixture", share=share)
             self.outer_keys.append(Key(words, "text"))
 
     def slots(self) -> Array:

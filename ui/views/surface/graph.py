@@ -22,7 +22,7 @@ class PickingGraph(FunctionGraph):
     menu_asked = Signal(object, QPoint)
 
     def column_width(self) -> float:
-        return self.theme.px(82) if self._is_on_images else super().column_width()
+        return self.theme.px(78) if self._is_on_images else super().column_width()
 
     def present(self, frame: Frame) -> None:
         super().present(frame)

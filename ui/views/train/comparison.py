@@ -5,6 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QMouseEvent
 
+from playground.analysis.assessment import class_numbers
 from playground.arrays import Array, Indices
 from playground.data.dataset import PARTS
 from playground.files.spreadsheet import Columns
@@ -71,8 +72,7 @@ class ConfusionPlot(HeatMap):
         )
         column = self.frame.output if dataset.task == "multilabel" else 0
         classes = [
-            points.class_numbers(dataset, each)[:, column]
-            for each in (dataset.examples.targets[rows], predictions)
+            class_numbers(dataset, each)[:, column] for each in (dataset.examples.targets[rows], predictions)
         ]
         self.examples_chosen.emit(rows[(np.column_stack(classes) == self.cell_at(point)).all(axis=1)])
 

@@ -134,7 +134,7 @@ class ImagePrediction(Figure):
     def _parts(self, row: QRectF, widest_name: float) -> tuple[QRectF, QRectF, QRectF]:
         """The places of an output's name, bar and value."""
         px = self.theme.px
-        if widest_name > 0.2 * row.width() and row.height() >= px(_TWO_LINES):
+        if row.height() >= px(_TWO_LINES) and (self._is_regression or widest_name > 0.2 * row.width()):
             words = QRectF(row.left(), row.center().y() - px(15), row.width() - px(7), px(17))
             return (
                 words.adjusted(0, 0, -px(42), 0),
@@ -175,7 +175,7 @@ class ImagePrediction(Figure):
         size = self.theme.px(6)
         painter.setPen(QPen(self.theme.color("card"), 1))
         painter.setBrush(self.theme.color("ink"))
-        painter.drawPolygon([center + size * QPointF(*step) for step in ((1, 0), (0, 1), (-1, 0), (0, -1))])
+        painter.drawPolygon([center + QPointF(*step) * size for step in ((1, 0), (0, 1), (-1, 0), (0, -1))])
 
     def numbers(self) -> Columns:
         return [("output", self._names), ("value" if self._is_regression else "probability", self.outputs)]

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from playground.analysis.assessment import class_numbers
 from playground.analysis.walk import example_of
 from playground.arrays import Array, Indices
 from playground.data.dataset import Point
@@ -15,7 +16,6 @@ from ...text import tr
 from ...theme import Theme
 from ...widgets.controls import icon_button, row
 from ...widgets.example_stepper import ExampleStepper
-from ...widgets.points import class_numbers
 
 
 class ImageTools(QWidget):

@@ -55,6 +55,10 @@ def _with_new_layer(number: int, kind: LayerKind, old: Architecture) -> Edit:
     return editing.insert_layer(old, number, editing.usual_layer(kind) if new.subsamples else new)
 
 
+def _with_window(number: int, changes: dict[str, int], old: Architecture) -> Edit:
+    return editing.change_window(old, number, **changes)
+
+
 def insert_layer(state: State, number: int, button: QWidget) -> None:
     """After maps there is a choice of kinds."""
     if not state.project.network.architecture.shapes[number - 1]:
@@ -92,7 +96,7 @@ def add_kind_entries(menu: QMenu, state: State, number: int) -> None:
         if field != "padding" or not layer.subsamples:
             choices = menu.addMenu(title)
             for value, text in values.items():
-                edit = partial(editing.change_window, number=number, **{field: value})
+                edit = partial(_with_window, number, {field: value})
                 add_edit(choices, state, text, edit, value == getattr(layer, field))
 
 
