@@ -69,7 +69,8 @@ class Draws:
     # The input that varies; None for images, where the first example fades into another.
     along: int | None
     positions: Array
-    # `(draws, outputs, positions)`, in the user's units.
+    # `(draws, outputs, positions)`, in the user's units. Of a softmax they are the net inputs: one class's
+    # probability among many is nearly always 0.
     outputs: Array
 
 
@@ -86,7 +87,8 @@ def _line(dataset: Dataset, along: int, points: int) -> tuple[int | None, Array,
         )
     along = along if along < len(dataset.input_names) else 0
     rows = np.tile(dataset.input_means, (points, 1))
-    rows[:, along] = np.linspace(*dataset.bounds[along], points)
+    low, high = dataset.bounds[along]
+    rows[:, along] = np.linspace(low, high, points)
     return along, rows[:, along], rows
 
 
@@ -101,7 +103,9 @@ def draw_functions(
     inputs, curves = dataset.network_inputs(rows), []
     for number, weights in enumerate(draw_weights(project, prior, seed)):
         progress(number / DRAWS)
-        outputs = project.objective.head.output(network.net_outputs(weights, inputs))
+        outputs = network.net_outputs(weights, inputs)
+        if dataset.task != "multiclass":
+            outputs = project.objective.head.output(outputs)
         curves.append(dataset.target_scaling.undo(outputs.T).T)
     if not np.isfinite(curves).all():
         raise Refusal("With this prior the outputs are too large to compute.")

@@ -38,7 +38,7 @@ class Predictions:
 def predictions(fits: Fits) -> Predictions:
     dataset = fits.original.dataset
     rows, inputs = dataset.examples.inputs, len(dataset.input_names)
-    axes = tuple(np.linspace(*span, _POINTS[inputs]) for span in dataset.bounds) if inputs in _POINTS else ()
+    axes = tuple(np.linspace(low, high, _POINTS[inputs]) for low, high in dataset.bounds if inputs in _POINTS)
     if axes:
         rows = np.vstack([rows, np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])])
     outputs = np.array([fit.predict(rows).T for fit in (fits.original, fits.rescaled) if fit])

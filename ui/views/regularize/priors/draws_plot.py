@@ -5,11 +5,18 @@ from msgspec import structs
 
 from playground.analysis.prior_draws import Draws
 from playground.arrays import Array
+from playground.project import Project
 
 from ....frame import Frame
 from ....names import output_labels
 from ....text import short, tr
 from ....widgets.lines import LinesPlot, Series
+
+
+def drawn_outputs(project: Project) -> list[str]:
+    if project.dataset.task != "multiclass":
+        return output_labels(project)
+    return [tr("net input of class {name}", name=name) for name in project.dataset.output_names]
 
 
 def _steady_span(values: Array, middle: float) -> tuple[float, float]:
@@ -50,8 +57,8 @@ class DrawsPlot(LinesPlot):
             )
             for number, outputs in enumerate(draws.outputs)
         ]
-        self.show_series(series, (across, output_labels(frame.project)[frame.output]))
+        self.show_series(series, (across, drawn_outputs(frame.project)[frame.output]))
         span = (-0.05, 1.05)
-        if dataset.task == "regression":
+        if dataset.task in ("regression", "multiclass"):
             span = _steady_span(draws.outputs[:, frame.output], dataset.target_scaling.shift[frame.output])
         self.set_ranges((draws.positions[0], draws.positions[-1]), span)

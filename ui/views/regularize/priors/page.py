@@ -13,7 +13,7 @@ from ....widgets.figure import Card, Figure
 from ....widgets.pages import Page
 from ..effect import EffectCards
 from .analyses import FITS
-from .draws_plot import DrawsPlot
+from .draws_plot import DrawsPlot, drawn_outputs
 from .fits_plot import ConsistentFitsPlot, PlainFitsPlot
 from .panel import PriorsPanel, set_priors
 
@@ -70,7 +70,8 @@ class PriorsPage(Page):
         self.along.offer({number: tr("along {input}", input=name) for number, name in enumerate(inputs)})
         self.along.show_value(options.along if options.along < len(inputs) else 0)
         self.along.setVisible(len(inputs) > 1)
+        labels = (drawn_outputs if is_drawing else output_labels)(frame.project)
         for choice in self.outputs:
-            choice.offer(dict(enumerate(output_labels(frame.project))))
+            choice.offer(dict(enumerate(labels)))
             choice.show_value(frame.output)
             choice.setVisible(choice.count() > 1)
