@@ -2,131 +2,26 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen, QPolygonF, QTransform
 
-from playground.analysis.stops import Phase, Stop, link_stop, unit_stop
-from playground.analysis.walk import Walk
-from playground.files.spreadsheet import Columns
+from playground.analysis.stops import Phase, Stop
 from playground.network.architecture import BIAS, Link, Unit
 
-from ... import names
-from ...frame import Frame
-from ...graph.canvas import GraphCanvas
-from ...graph.geometry import Geometry, Spacing
+from ...graph.geometry import Geometry
 from ...graph.links import draw_links, draw_pill, draw_tie_marks, link_width, pill_box
-from ...text import tr
-from ...widgets.colors import UNIT_STRENGTH
-from ...widgets.legend import Key
-from ...widgets.points import describe_targets
-from .example_names import example_words
-from .graph_maps import delta_places, draw_step_maps, reached
-from .notation import Notation, number_text
+from .canvas import StepCanvas
+from .graph_maps import draw_step_maps
 from .timeline import PHASES
 
-# With less height than this for each unit, units are drawn as slim capsules.
-_PITCH_FOR_CIRCLES = 72
 _MOST_PILLS = 24
 _PILL_PLACES = (0.3, 0.22, 0.38, 0.7, 0.78, 0.62, 0.5)
 # So few weights that all can be written out, as in a textbook's figure.
 _FEW_LINKS = 12
-_MAP_COLUMN_WIDTH = 108
-# Beside maps the units stand closer, so that ten classes fit.
-_SPACING, _SPACING_ON_IMAGES = Spacing(27, 150), Spacing(21, 60)
 
 
-class StepGraph(GraphCanvas):
+class StepGraph(StepCanvas):
     name = "step"
-    map_spacing = Spacing(26, 110)
-    image_side, map_side = 96, 54
-    stop_chosen = Signal(object)
-
-    @property
-    def walk(self) -> Walk:
-        assert self.frame is not None
-        assert self.frame.walk is not None
-        return self.frame.walk
-
-    def present(self, frame: Frame) -> None:
-        self._notation = Notation(frame.project, frame.options.letters, frame.options.digits, {})
-        widest_number = "−0." + "0" * frame.options.digits
-        self._unit_width = QFontMetricsF(self.theme.font(13.5, bold=True)).horizontalAdvance(
-            widest_number
-        ) + self.theme.px(14)
-        self.spacing = _SPACING_ON_IMAGES if frame.project.dataset.image else _SPACING
-        super().present(frame)
-        walk, dataset = self.walk, frame.project.dataset
-        self.subtitle = (
-            f"{example_words(dataset, walk.row)} · {describe_targets(dataset, walk.trace.raw_targets)}"
-        )
-        self.caption = tr("Green activities flow forward, magenta deltas flow back.")
-        self.outer_keys = []
-        if dataset.image:
-            self.outer_keys = [Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)]
-            self.caption = tr("The small squares are weights. Green goes forward, magenta back.")
-        if frame.project.network.architecture.windows(1):
-            self.outer_keys += [
-                Key(tr("patch and position"), "line", self.theme.hex("forward")),
-                Key(tr("a map’s deltas, on its right"), "line", self.theme.hex("backward")),
-            ]
-        self.hint = self.caption + " " + tr("Click a unit to jump to its step.")
-
-    def numbers(self) -> Columns:
-        trace, sizes = self.walk.trace, self.project.network.architecture.sizes
-        units = [(layer, number) for layer, size in enumerate(sizes) for number in range(size)]
-        inner = [(unit, trace.active_piece(unit)) for unit in units[sizes[0] :]]
-        blank = [None] * sizes[0]
-        return [
-            ("unit", [names.unit_name(self.project, unit) for unit in units]),
-            ("net input", [*blank, *(trace.net_input(*place) for place in inner)]),
-            ("activity", [trace.activity(unit) for unit in units]),
-            ("delta", [*blank, *(trace.delta(*place) for place in inner)]),
-        ]
-
-    def _is_round(self, pitch: float) -> bool:
-        return pitch >= self.theme.px(_PITCH_FOR_CIRCLES)
-
-    def unit_size(self, layer: int, pitch: float) -> QSizeF:
-        if not self._is_round(pitch):
-            return QSizeF(self._unit_width + self.theme.px(4), min(self.theme.px(23), pitch - 2))
-        height = min(pitch - self.theme.px(28), self.theme.px(66))
-        return QSizeF(max(self._unit_width, height), height)
-
-    def column_width(self) -> float:
-        return self._unit_width + self.theme.px(80)
-
-    def _least_steps(self) -> list[float]:
-        """Maps are narrower than units with their deltas."""
-        shapes = self.project.network.architecture.shapes
-        saved = self.column_width() - self.theme.px(_MAP_COLUMN_WIDTH)
-        return [
-            step - saved * bool(shape) for step, shape in zip(super()._least_steps(), shapes, strict=False)
-        ]
-
-    def side_margins(self) -> tuple[float, float]:
-        dataset, half = self.project.dataset, max(self._unit_width, self.theme.px(66)) / 2
-        outputs = max(self.widest(dataset.output_names), self._unit_width)
-        if dataset.image:
-            return self.theme.px(self.image_side / 2 + 6), half + self._delta_room + self.widest(
-                dataset.output_names
-            )
-        return half + self.widest(dataset.feature_names) + self.theme.px(12), half + outputs + self.theme.px(
-            24
-        )
-
-    @property
-    def _delta_room(self) -> float:
-        """Beside a slim unit."""
-        return self._unit_width + self.theme.px(20)
-
-    def focus(self, layer: int) -> int:
-        """The stop's own unit or map, the one that its weight comes from, or its subsampled twin."""
-        stop, architecture = self.walk.stop, self.project.network.architecture
-        own, positions = (stop.unit or 0) if stop.map is None else stop.map, architecture.positions(layer)
-        if stop.link and stop.link.source == layer:
-            return stop.link.source_unit // positions * positions
-        is_twin = abs(layer - stop.layer) == 1 and architecture.layer(max(layer, stop.layer)).subsamples
-        return own * positions if layer == stop.layer or is_twin else 0
 
     def _lit_links(self, geometry: Geometry) -> list[Link]:
         stop = self.walk.stop
@@ -173,9 +68,6 @@ class StepGraph(GraphCanvas):
         )
         for link in (lit if len(lit) <= _MOST_PILLS else []) + others:
             self._draw_link_pill(painter, geometry, link, link in lit, taken)
-
-    def _text(self, value: float) -> str:
-        return number_text(value, self._notation.digits)
 
     def _draw_arrow(self, painter: QPainter, geometry: Geometry, number: int, weight: float) -> None:
         phase = self.walk.stop.phase
@@ -337,44 +229,3 @@ class StepGraph(GraphCanvas):
         ink, fill = ("card", "backward") if is_current else ("backward", "backward_tint")
         draw_pill(painter, theme, pill, text, ink, fill, fill, size=11, bold=True)
         return pill
-
-    def _delta_at(self, point: QPointF) -> Unit | None:
-        return delta_places(self.theme, self.places, self.walk).unit_at(point)
-
-    def thing_at(self, point: QPointF) -> Unit | Link | None:
-        return self._delta_at(point) or super().thing_at(point)
-
-    def number_on(self, link: Link) -> float:
-        return self.walk.trace.weight(link, after=self.walk.stop.phase == Phase.AFTER)
-
-    def describe(self, thing: Unit | Link) -> str:
-        """A unit on a map has no room for its numbers, so they are read out, once the walk has found them."""
-        if isinstance(thing, Link) or not self.project.network.architecture.shapes[thing[0]]:
-            return super().describe(thing)
-        walk, parts, (layer, number) = self.walk, [names.unit_name(self.project, thing)], thing
-        after = walk.stop.phase == Phase.AFTER
-        if not layer or number < reached(walk, Phase.FORWARD, layer):
-            parts.append(tr("activity {value}", value=self._text(walk.trace.activity(thing, after))))
-        if layer and not after and number < reached(walk, Phase.BACKWARD, layer):
-            delta = walk.trace.delta(thing, walk.trace.active_piece(thing))
-            parts.append(tr("delta {value}", value=self._text(delta)))
-        return " · ".join(parts)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        """A unit leads to its step in this phase, and from there to its step in the other direction."""
-        super().mousePressEvent(event)
-        thing, stop, network = self.thing_at(event.position()), self.walk.stop, self.project.network
-        if isinstance(thing, Link):
-            phase = Phase.UPDATE if stop.phase == Phase.UPDATE else Phase.GRADIENT
-            self.stop_chosen.emit(link_stop(network, phase, thing))
-        elif thing is not None and thing[0] == 0:
-            self.stop_chosen.emit(Stop())
-        elif thing is not None:
-            phase = stop.phase if Phase.BACKWARD <= stop.phase <= Phase.UPDATE else Phase.FORWARD
-            if network.architecture.shapes[thing[0]]:  # Its map leads forward, and its delta map back.
-                phase = Phase.FORWARD
-            if self._delta_at(event.position()):
-                phase = Phase.BACKWARD
-            elif stop.covers(unit_stop(network, phase, thing)):
-                phase = Phase.BACKWARD if phase == Phase.FORWARD else Phase.FORWARD
-            self.stop_chosen.emit(unit_stop(network, phase, thing))

@@ -34,7 +34,7 @@ _STRIDES_ON_MAPS = {
     "layer": mark("by layer"),
 }
 # Of the lower card: for formulas alone, and with grids of numbers or long penalties.
-_LEAST_HEIGHTS = (206, 250)
+_LEAST_HEIGHTS = (206, 244)
 
 
 class StepView(QWidget):
