@@ -95,13 +95,20 @@ class Entry:
     scores: Array | None = None
     is_finished: bool = False
     refusal: Refusal | None = None
+    # Its updates over those of a network without copies. A single epoch of many copies can be too long.
+    effort: float = 1.0
+
+
+def _lengthening(experiment: Experiment, dataset: Dataset) -> float:
+    """The updates in an epoch, over those without copies."""
+    rows, sets = len(dataset.rows["training"]), 1 + experiment.data.copies.count
+    plain, copied = (updates_per_epoch(experiment.training, count) for count in (rows, rows * sets))
+    return copied / plain
 
 
 def matched_epochs(experiment: Experiment, dataset: Dataset, epochs: int) -> int:
-    """Copies lengthen an epoch. This many make about as many updates as `epochs` without them."""
-    rows, sets = len(dataset.rows["training"]), 1 + experiment.data.copies.count
-    plain, copied = (updates_per_epoch(experiment.training, count) for count in (rows, rows * sets))
-    return max(round(epochs * plain / copied), 1)
+    """This many make about as many updates as `epochs` without copies."""
+    return max(round(epochs / _lengthening(experiment, dataset)), 1)
 
 
 def rough_seconds(experiment: Experiment, dataset: Dataset, epochs: int) -> float:
@@ -136,9 +143,15 @@ def compare(
     known = [] if known is None else known
     known[:] = [each for each in known if each[1] == epochs and each[0] in experiments.values()]
     entries: dict[Approach, Entry] = {}
+
+    def entry(project: Project, is_finished: bool) -> Entry:
+        effort = project.epoch * _lengthening(project.experiment, like.dataset) / epochs
+        return Entry(project, scores(project, test), is_finished, effort=effort)
+
     for approach, experiment in experiments.items():
         if project := next((project for other, _, project in known if other == experiment), None):
-            entries[approach] = Entry(project, scores(project, test, lambda _: progress(0.0)), True)
+            progress(0.0)
+            entries[approach] = entry(project, True)
     waiting = [approach for approach in experiments if approach not in entries]
     yield dict(entries)
     for number, approach in enumerate(waiting):
@@ -152,7 +165,7 @@ def compare(
             length = matched_epochs(experiment, like.dataset, epochs)
             for project in training(fresh, length, stage):
                 is_finished = bool(project.run.stopped) or project.epoch >= length
-                entries[approach] = Entry(project, scores(project, test), is_finished)
+                entries[approach] = entry(project, is_finished)
                 if is_finished:
                     known.append((experiment, epochs, project))
                 else:

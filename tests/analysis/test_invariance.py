@@ -87,6 +87,15 @@ def test_an_approach_is_switched_on_and_off_and_its_rivals_stay_the_same(approac
     assert switched(on, approach, False, recipe_for(on, recipe)).experiment == start.experiment
 
 
+def test_a_penalty_switched_on_after_training_does_not_wreck_the_fit(digits):
+    fitted = digits.train(60)
+    recipe = replace(IMAGE_RECIPE, tangent_kinds=TANGENT_KINDS)
+    penalized = switched(fitted, "tangent", True, recipe)
+    assert penalized.weights is fitted.weights
+    assert penalized.epoch == 60
+    assert assess(penalized.train(5)).scores["validation"].accuracy > 0.85
+
+
 def test_the_networks_own_settings_replace_the_kept_ones():
     project = with_penalties(points(), tangent=3.0, tangent_kinds=("scale",), tikhonov=0.04)
     recipe = recipe_for(project, Recipe())
@@ -152,6 +161,8 @@ def test_a_comparison_is_ordinary_training_with_equal_updates_and_is_not_repeate
         expected = Project.start(experiments[approach]).train(epochs)
         assert_array_equal(entries[approach].project.weights, expected.weights)
         assert_array_equal(entries[approach].scores, scores(expected, test))
+    *_, brief = compare(start, {"copies": experiments["copies"]}, 2, test)
+    assert (entries["copies"].effort, brief["copies"].effort) == (1, 3)
     changed = rivals(start, experiments, recipe_for(start, replace(recipe, tangent=5.0)))
     *_, later = compare(start, changed, 12, test, known=known)
     assert [later[each].project is entries[each].project for each in later] == [True, True, False]

@@ -134,9 +134,9 @@ def test_what_does_not_apply_offers_the_click_that_makes_it_apply(open_page):
     convolution = show(app, page, "convolution")
     app.click(page.picture.offer_button)
     assert app.project.dataset.image == (8, 8)
-    for expected in (set(), {"convolution"}):
-        app.click(convolution.switches["convolution"])
-        assert approaches_in(app.project) == expected
+    assert approaches_in(app.project) == {"convolution"}
+    app.click(convolution.switches["convolution"])
+    assert app.project.network.architecture.sizes == (64, 20, 10)
     check_screen(app)
 
 
@@ -162,7 +162,7 @@ def test_each_figure_is_plotted_by_name(kind, qtbot, tmp_path):
     is_of_images = any(word in kind.name for word in ("images", "maps", "distance"))
     document = Document(digits() if is_of_images else points())
     options = Options(regularize=looking(epochs=1, rivals=("plain", "tikhonov", "noise")))
-    for suffix in ("csv", "svg"):
+    for suffix in ("svg", "csv"):
         save_named_plot(document, options, kind.name, tmp_path / f"plot.{suffix}")
     _, *rows = csv.reader((tmp_path / "plot.csv").read_text("utf-8-sig").splitlines())
     assert len(rows) >= 36

@@ -34,6 +34,7 @@ _CLASS_COLORS: dict[Approach, int] = {
     "radius": 9,
     "convolution": 9,
 }
+_UNFAIR_EFFORT = 1.5
 _REACHES = {"rotation": (10, 20, 40, 90, 180), "other": (0.1, 0.2, 0.3, 0.5, 1, 2, 3)}
 
 
@@ -47,6 +48,8 @@ def _entry_name(approach: Approach, entry: Entry) -> str:
         return tr("{approach} (refused)", approach=name)
     if entry.project.run.stopped == "diverged":
         return tr("{approach} (diverged)", approach=name)
+    if entry.is_finished and entry.effort >= _UNFAIR_EFFORT:
+        return tr("{approach} ({factor} × the updates)", approach=name, factor=short(entry.effort, 2))
     return name if entry.is_finished else tr("{approach} (unfinished)", approach=name)
 
 

@@ -54,7 +54,9 @@ class TangentImages(PictureGrid):
         if (found := self.take(frame, "invariance_tangents", Steps)) is None:
             return
         self.subtitle = slope_summary(frame)
-        headings = [tr("image x"), tr("tangent τ"), "x + ετ", tr("true")]
+        # Several tangents differ in their units, and share a color scale only as steps.
+        is_single = len(found.steps) == 1
+        headings = [tr("image x"), tr("tangent τ") if is_single else tr("step ετ"), "x + ετ", tr("true")]
         rows = []
         for step in found.steps:
             move = tr(step.label, amount=short(step.amount))
@@ -62,18 +64,18 @@ class TangentImages(PictureGrid):
             rows.append(
                 [
                     Picture(names[0], found.image),
-                    Picture(names[1], step.tangent, "signed"),
+                    Picture(names[1], step.tangent * (1 if is_single else step.epsilon), "signed"),
                     Picture(names[2], step.linear, text=f"ε = {short(step.epsilon)}"),
                     Picture(names[3], step.true, text=move),
                 ]
             )
-        if len(rows) == 1:  # Two by two, as in the book, the images are twice as large.
+        if is_single:  # Two by two, as in the book, the images are twice as large.
             labeled = [
                 Picture(each.name, each.values, each.look, ", ".join(filter(None, (heading, each.text))))
                 for each, heading in zip(rows[0], headings, strict=True)
             ]
             rows, headings = [labeled[:2], labeled[2:]], []
-        self.show_pictures(rows, headings, "τ")
+        self.show_pictures(rows, headings, "τ" if is_single else "ετ")
 
 
 class SlopeImages(PictureGrid):

@@ -27,8 +27,10 @@ from .offers import Offering
 from .wording import awaiting_fits, copies_summary, matched_strength, slope_summary
 
 _MOST_DOTS = 1_500
-_TANGENT_COLORS = {"shift": "forward", "scale": "backward", "rotation": "ink"}
+_TANGENT_COLORS = {"shift": "peak", "scale": "backward", "rotation": "ink"}
 _BARB = 0.45
+# A map may be this much higher than it is wide.
+_TOLERATED_HEIGHT = 80
 
 
 def _joined(lines: Array) -> Array:
@@ -48,13 +50,16 @@ class Overlay(Offering, PredictionPlot):
         PredictionPlot.present(self, frame)
         self.title, self.subtitle, self.caption = title, subtitle, caption
         self.outer_keys = list(keys)
+        if len(frame.project.dataset.input_names) > 2:
+            self.outer_keys.append(Key(tr("a slice at the other inputs’ means"), "text"))
         self._keep_map_in_shape()
 
     def _keep_map_in_shape(self) -> None:
         """In a narrow card a circle would become a tall oval."""
         is_map = self.frame is not None and len(self.frame.scene.inputs) == 2
         spare = max(self.height() - self.legend.height() - self.width(), 0) if is_map else 0
-        self.setContentsMargins(0, spare // 2, 0, spare // 2)
+        margin = spare // 2 if spare > self.theme.px(_TOLERATED_HEIGHT) else 0
+        self.setContentsMargins(0, margin, 0, margin)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._keep_map_in_shape()
@@ -81,7 +86,6 @@ class DottedOverlay(Overlay):
         """`copies` is `(copies, training examples, inputs)`, and stays the same for one `source`."""
         assert self.frame is not None
         frame, dataset, theme = self.frame, self.frame.project.dataset, self.theme
-        self.outer_keys = [Key(tr("small dots are copies"), "text")]
         key = (dataset, frame.scene.inputs, frame.output)
         if self._dotted and self._dotted[0] is source and self._dotted[1:] == key:
             return
@@ -106,7 +110,7 @@ class CopiesPlot(DottedOverlay):
         if not self.applies(frame, "copies", to_images=False):
             return
         if (sets := self.take(frame, "invariance_copies", np.ndarray)) is not None:
-            caption = tr("Each copy is transformed at random and keeps its original’s target.")
+            caption = tr("The small dots are copies, each with its original’s target.")
             self.show_prediction(frame, self.title, copies_summary(frame, sets), caption)
             self.show_copies(sets[1:], sets)
 
@@ -214,7 +218,9 @@ class FitPlot(DottedOverlay):
             replace(frame, document=Document(project), scene=scene),
             self.title,
             f"σ = {short(recipe_of(frame).noise)}" if is_noise else matched_strength(frame),
-            tr("Trained on noisy copies.") if is_noise else tr("Trained with the penalty ½λ‖J‖²."),
+            tr("Trained on noisy copies, the small dots.")
+            if is_noise
+            else tr("Trained with the penalty ½λ‖J‖²."),
         )
         if is_noise:
             dataset = project.dataset
