@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from statistics import mode
 
 import numpy as np
 from msgspec.structs import replace
@@ -78,14 +79,16 @@ def with_side(table: Table, axis: int, side: int) -> Table:
 
 
 def with_likeliest_label(table: Table) -> Table:
-    """Of the target so far and the first and last of the numbers, the one that is least like a pixel."""
+    """A target that is named unlike the pixels stays. Else it is the first or last of the numbers."""
     columns = table.columns
     run = [n for n, each in enumerate(columns) if each.role == "target" or _could_be_pixel(table, each)]
     targets = [n for n in run if columns[n].role == "target"]
     if len(targets) != 1 or len(run) <= LEAST_SIDE**2 or not _holds_numbers(columns[targets[0]]):
         return table
     block = [columns[n] for n in run]
-    label = min((*targets, run[-1], run[0]), key=lambda n: _likeness_to_pixel(block, run.index(n)))
+    label = targets[0]
+    if _stem(columns[label]) == _usual_stem(block):
+        label = run[min((len(run) - 1, 0), key=lambda place: _likeness_to_pixel(block, place))]
     changed = list(columns)
     changed[targets[0]] = replace(columns[targets[0]], role="input", kind="number")
     changed[label] = replace(columns[label], role="target", kind=suggested_kind(columns[label]))
@@ -94,9 +97,10 @@ def with_likeliest_label(table: Table) -> Table:
 
 def with_labels_as_classes(table: Table) -> Table:
     """Beside pixels, a target of a few whole numbers is a class, even if some are skipped."""
-    targets = table.with_role("target")
-    values = np.unique(_sample(targets, rows=None)) if len(targets) == 1 else None
-    if values is None or len(values) > _MOST_LABELS or not _are_whole(values):
+    target, *others = table.with_role("target")
+    values = np.unique(target.numbers[~np.isnan(target.numbers)])
+    # A stray word must be reported, and not become a class.
+    if others or target.words or len(values) > _MOST_LABELS or not _are_whole(values):
         return table
     columns = (replace(each, kind="category") if each.role == "target" else each for each in table.columns)
     return replace(table, columns=tuple(columns))
@@ -105,8 +109,8 @@ def with_labels_as_classes(table: Table) -> Table:
 def with_pixels_named_like(model: Table, table: Table) -> Table:
     """Every tool has its own names for pixels. A run of as many numbered names takes those of `model`."""
     names = [column.name for column in model.with_role("input")]
-    stems = [_stem(column) for column in table.columns]
-    pixels = [n for n, stem in enumerate(stems) if stem == stems[len(stems) // 2]]
+    stem = _usual_stem(table.columns)
+    pixels = [n for n, column in enumerate(table.columns) if _stem(column) == stem]
     # The same names in another order are matched by name.
     if len(pixels) != len(names) or {table.columns[n].name for n in pixels} == set(names):
         return table
@@ -124,6 +128,10 @@ def _counts_forward(columns: Sequence[Column]) -> bool:
 
 def _stem(column: Column) -> str:
     return re.sub(r"\d+", "0", column.name)
+
+
+def _usual_stem(columns: Sequence[Column]) -> str:
+    return mode(map(_stem, columns))
 
 
 def _is_square(columns: Sequence[object]) -> bool:
@@ -150,9 +158,9 @@ def _could_be_pixel(table: Table, column: Column) -> bool:
     return column.role == "input" and _holds_numbers(column)
 
 
-def _sample(columns: Sequence[Column], rows: int | None = _SAMPLE_ROWS) -> Array:
+def _sample(columns: Sequence[Column]) -> Array:
     """`(columns, rows)`, spread over the table since it may be sorted by class."""
-    step = len(columns[0].numbers) // rows + 1 if rows else 1
+    step = len(columns[0].numbers) // _SAMPLE_ROWS + 1
     return np.nan_to_num([column.numbers[::step] for column in columns]).clip(-1e100, 1e100)
 
 
@@ -185,15 +193,14 @@ def _likeliest_size(pixels: Sequence[Column]) -> Size:
 
 def _likeness_to_pixel(block: Sequence[Column], place: int) -> tuple[bool, bool, bool, float]:
     """A pixel is named and written like the others, and is mostly blank or else follows its neighbors."""
-    column, middle = block[place], [block[len(block) * share // 8] for share in range(2, 7)]
-    side = math.isqrt(len(block) - 1)
+    column, side = block[place], math.isqrt(len(block) - 1)
     neighbors = [block[place + step] for step in (-side, -1, 1, side) if 0 <= place + step < len(block)]
     own, *others = _deviations([column, *neighbors])
     values = _sample([column])
     counts = np.unique(values, return_counts=True)[1]
     return (
-        sum(_stem(column) == _stem(other) for other in middle) > 1,
+        _stem(column) == _usual_stem(block),
         len(counts) == 1,
-        _are_whole(values) == _are_whole(_sample(middle)),
+        _are_whole(values) == _are_whole(_sample(block[1:-1])),
         max(counts.max() / counts.sum(), *(abs(own @ other) for other in others)),
     )

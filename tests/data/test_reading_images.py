@@ -77,6 +77,16 @@ def test_other_pixels_and_labels_without_a_header(pixels, labels, first):
     assert_holds(table_of(pixels, labels, first=first), pixels, labels)
 
 
+def test_a_first_label_is_found_among_fractions_with_blank_edges():
+    assert_holds(table_of(PIXELS[:40] / 16, LABELS[:40], first=True), PIXELS[:40] / 16, LABELS[:40])
+
+
+def test_a_stray_word_among_the_labels_is_reported():
+    table = table_of(labels=["#DIV/0!", *LABELS[1:]], header=HEADERS["sklearn"])
+    with pytest.raises(Refusal, match="Line 2, column “target”"):
+        table_examples(table)
+
+
 def test_a_pandas_frame_with_numbers_for_names_and_an_index():
     lines = text_of(header=([str(n) for n in range(1, 65)], "0"), first=True).splitlines()
     text = "".join(f"{n - 1 if n else ''},{line}\n" for n, line in enumerate(lines))

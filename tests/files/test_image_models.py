@@ -1,7 +1,6 @@
 """Exports of convolutional networks. test_model_outputs.py runs every kind of layer in every format."""
 
 import json
-import runpy
 
 import numpy as np
 import onnx
@@ -41,7 +40,7 @@ def test_a_trained_digits_network_gives_the_same_answers_outside(tmp_path, seed)
     (outputs,) = session_of(exported(project, tmp_path, "onnx")).run(None, {"x": rows.astype(np.float32)})
     assert gap(outputs, expected) <= 1e-5
     assert np.mean(outputs.argmax(axis=1) == targets.argmax(axis=1)) > 0.85
-    predict = runpy.run_path(exported(project, tmp_path, "numpy"))["predict"]
+    predict = loaded(project, tmp_path, "numpy").predict
     assert gap(predict(rows), expected) <= 1e-12
     assert gap(read_npz(exported(project, tmp_path, "npz"), rows), expected) <= 1e-12
 
@@ -92,9 +91,9 @@ def test_torch_trains_the_kernels_as_the_app_does(tmp_path, activation):
     project = deep_image_project(activation)
     module, batch = loaded(project, tmp_path, "torch"), project.dataset.batches["training"]
     network = module.Network()
-    optimizer = torch.optim.SGD(network.parameters(), lr=0.01, weight_decay=0.5)
     (0.5 * network.net_input(torch.tensor(batch.rows)) ** 2).mean().backward()
-    optimizer.step()
+    for parameter in network.parameters():
+        parameter.data -= 0.01 * (parameter.grad + 0.5 * parameter.data)
     tape = project.network.forward(project.weights, batch.inputs)
     gradient = project.network.backward(tape, tape.nodes[-1] / tape.nodes[-1].size)
     stepped = project.with_weights(project.weights - 0.01 * (gradient + 0.5 * project.weights))

@@ -225,6 +225,10 @@ def test_digits_open_as_pictures_and_a_size_that_does_not_fit_is_refused(app, tm
     app.click(dialog.use)
     assert app.project.experiment.architecture.hidden[0].kind == "convolution"
     assert np.array_equal(app.project.dataset.examples.inputs, digits.data[:60])
+    with naming(app, tmp_path / "t.csv", tmp_path / "out.csv"):
+        app.export("Predictions for a table…")
+    written = np.loadtxt(tmp_path / "out.csv", delimiter=",", skiprows=1, encoding="utf-8-sig")
+    np.testing.assert_allclose(written[:, 1:], app.project.predict(digits.data[:60]), atol=1e-12)
 
 
 @pytest.mark.parametrize(("chosen", "target"), [(None, "column 1"), ("column 9", "column 9")])
