@@ -33,7 +33,7 @@ def swept(label, places, starts):
     return sweep
 
 
-def test_sweeps_a_few_units_generalize_best_and_starts_differ():
+def test_sweeps_a_few_units_are_enough_and_starts_differ():
     sweep = swept("Hidden units", (0, 2, -1), 5)
     assert (sweep.plan.values, sweep.trials[0].fit.project.dataset.batches["training"].size) == (
         (1, 3, 10),

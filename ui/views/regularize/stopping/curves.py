@@ -64,7 +64,9 @@ class _ErrorsPlot(LinesPlot):
         self.show_series(series, (across, tr("mean error")), "x")
         # Both cards have one scale, so that their heights can be compared.
         both = _errors([*_trained_records(comparison), *(minimum.record for minimum in comparison.minima)])
-        self.set_ranges(self.box.viewRange()[0], (0.0, 1.06 * float(both.max()) or 1.0))
+        # An overfitted network's error may leave the top, or it would flatten the valley.
+        top = min(1.06 * both.max(), 2 * _errors(comparison.records[:1]).max())
+        self.set_ranges(self.box.viewRange()[0], (0.0, float(top) or 1.0))
 
 
 class EpochsPlot(_ErrorsPlot):
