@@ -67,7 +67,7 @@ class GraphCanvas(Figure):
         architecture, px = self.project.network.architecture, self.theme.px
         shape = architecture.shapes[layer]
         assert shape is not None
-        side = min(pitch - px(5), px(self.map_side if layer else self.image_side))
+        side = min(0.93 * pitch - px(3), px(self.map_side if layer else self.image_side))
         is_subsampled = layer > 0 and architecture.layer(layer).subsamples
         return fitted(shape[1:], 0.8 * side if is_subsampled else side)
 
