@@ -59,7 +59,7 @@ def draw_weights(project: Project, prior: Prior, seed: int, count: int = DRAWS) 
     for layer, (of_weights, of_biases) in prior.by_layer(project.network.architecture).items():
         is_in_layer = layout.weight_layers == layer
         deviations[is_in_layer] = np.where(sources[is_in_layer] == BIAS, of_biases, of_weights)
-    normal = np.random.default_rng(seed).standard_normal((count, layout.size))
+    normal = np.random.default_rng(seed).standard_normal((layout.size, count)).T
     return np.where(sources >= BIAS, deviations * normal, project.initial_weights)
 
 

@@ -24,6 +24,8 @@ from .analyses import FITS
 
 # The color scale never magnifies what is only the optimizer's tolerance.
 _LEAST_SCALE = 0.01
+# Of the outputs' range. Two fits that have converged to one minimum are far closer than this.
+_NEGLIGIBLE_SHARE = 1e-3
 
 
 class FitsPlot(LinesPlot):
@@ -53,7 +55,7 @@ class FitsPlot(LinesPlot):
             self.subtitle = tr("largest difference {value}", value=short(difference, 2))
             if not found.fits.have_converged:
                 self.caption = tr("A fit stopped short of its minimum, which adds to the difference.")
-            elif not is_plain and difference > _LEAST_SCALE * np.ptp(found.outputs):
+            elif not is_plain and difference > _NEGLIGIBLE_SHARE * np.ptp(found.outputs):
                 self.caption = tr("The objective is the same, but the fits ended in different local minima.")
         both = [frame.found(name, Predictions) for name in FITS.values()]
         scale = max(_LEAST_SCALE, *(each.largest_difference or 0.0 for each in both if each))

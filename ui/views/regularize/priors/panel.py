@@ -46,6 +46,8 @@ class DrawsControls(QWidget):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
+        # Moves of the sliders that wait for the last one to be drawn.
+        self._waiting: dict[str, float] = {}
         presets = {
             prior: tr("Fig. 5.11: {values}", values=", ".join(map(short, structs.astuple(prior))))
             for prior in BOOK_PRIORS
@@ -85,7 +87,14 @@ class DrawsControls(QWidget):
         self.setLayout(column(*items, spacing=theme.px(5)))
 
     def _slide(self, field: str, deviation: float, _: Hashable) -> None:
-        self._state.look_within("regularize", "priors", "prior", **{field: deviation})
+        self._waiting[field] = deviation
+        self._hand_over()
+
+    def _hand_over(self) -> None:
+        """A new value cancels the drawing of the last, so in a steady drag none would ever finish."""
+        if self._waiting and self._state.is_current and not self._state.analyst.busy:
+            self._state.look_within("regularize", "priors", "prior", **self._waiting)
+            self._waiting = {}
 
     def _set_noise(self, noise: float) -> None:
         if 0 <= noise <= 1e6:
@@ -101,9 +110,11 @@ class DrawsControls(QWidget):
     def present(self, frame: Frame) -> None:
         options, project = frame.options.regularize.priors, frame.project
         layers = len(weighted_layers(project.network.architecture))
-        self.preset.show_value(options.prior)
+        prior = structs.replace(options.prior, **self._waiting)
+        self._hand_over()
+        self.preset.show_value(prior)
         for field, slider in self.sliders.items():
-            slider.show_value(getattr(options.prior, field))
+            slider.show_value(getattr(prior, field))
             slider.setEnabled(layers > 1 or field.startswith("first"))
         words = [tr("σ is a standard deviation; the precision α is 1/σ².")]
         if layers != 2:
