@@ -17,6 +17,8 @@ class Variant(Struct, frozen=True, forbid_unknown_fields=True):
 
     label: str
     experiment: Experiment
+    # Options of the window that choosing it changes.
+    look: dict[str, Any] = {}
 
 
 class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
@@ -45,9 +47,9 @@ class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
         return self.variants[0].experiment if self.variants else self.experiment
 
 
-def _overlaid(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def overlaid(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return base | {
-        key: _overlaid(base.get(key, {}), value) if isinstance(value, dict) else value
+        key: overlaid(base.get(key, {}), value) if isinstance(value, dict) else value
         for key, value in changes.items()
     }
 
@@ -55,7 +57,7 @@ def _overlaid(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def _parse(name: str, text: str) -> Lesson:
     fields: dict[str, Any] = tomllib.loads(text) | {"id": name.removesuffix(".toml")}
     for variant in fields.get("variants", ()):
-        variant["experiment"] = _overlaid(fields["experiment"], variant.get("experiment", {}))
+        variant["experiment"] = overlaid(fields["experiment"], variant.get("experiment", {}))
     return msgspec.convert(fields, Lesson)
 
 

@@ -151,9 +151,12 @@ class Project:
         )
         experiment.check()
         experiment.training.check_size(self.weights.size)
-        return replace(
-            self, experiment=experiment, objective=_objective(experiment, self.dataset, self.network)
-        )
+        run, objective = self.run, _objective(experiment, self.dataset, self.network)
+        if run.memory.optimizer == "adam" and experiment.regularization != self.experiment.regularization:
+            # Adam divides by the gradients that it remembers. A good fit's are tiny, so the first steps under
+            # a new penalty would wreck the weights.
+            run = replace(run, memory=Memory())
+        return replace(self, experiment=experiment, objective=objective, run=run)
 
     def with_sharing(self, components: int, strength: float) -> "Project":
         """Soft weight sharing, with a new mixture laid over the weights. No components switch it off."""

@@ -4,7 +4,7 @@ import sys
 import msgspec
 import numpy as np
 import pytest
-from cases import accuracy, make_project, training_error, validation_error
+from cases import accuracy, make_project, training_error, validation_error, with_penalties, with_training
 from msgspec.structs import replace
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -172,3 +172,11 @@ print([name for name in sys.modules if name.startswith(("PySide", "PyQt", "pyqtg
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (result.stdout.strip(), result.returncode) == ("[]", 0), result.stderr
+
+
+def test_a_new_penalty_clears_adams_memory_and_a_new_rate_does_not():
+    project = with_training(make_project(), optimizer="adam").train(3)
+    assert with_training(project, rate=0.5).run is project.run
+    changed = with_penalties(project, l2=1.0)
+    assert (changed.run.memory.updates, changed.epoch) == (0, 3)
+    assert changed.weights is project.weights

@@ -36,7 +36,9 @@ class Document:
 
     def changed(self, change: Change, gesture: Hashable = None) -> "Document":
         project = change(self.project)
-        is_setting = project.run is self.project.run
+        is_setting = (
+            project.weights is self.project.weights and project.run.history is self.project.run.history
+        )
         if is_setting and project.experiment == self.project.experiment:
             return self
         past = self.past

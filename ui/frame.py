@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, TypeVar
 
-from msgspec import Meta, Struct, convert, structs
+from msgspec import Meta, Struct, convert, structs, to_builtins
 
 from playground.analysis.assessment import Assessment, assess
 from playground.analysis.scene import Scene, portray
 from playground.analysis.stops import Stop, Stride
 from playground.analysis.walk import Walk, example_of, trace_example, walk_to
 from playground.data.dataset import Point
-from playground.lessons import Lesson
+from playground.lessons import Lesson, Variant, overlaid
 from playground.project import Project
 
 from .document import Document
@@ -48,9 +48,17 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     regularize: RegularizeOptions = RegularizeOptions()
 
 
+def variant_options(variant: Variant | None, current: Options) -> Options:
+    return (
+        convert(overlaid(to_builtins(current), variant.look), Options)
+        if variant and variant.look
+        else current
+    )
+
+
 def lesson_options(lesson: Lesson, current: Options) -> Options:
     return structs.replace(
-        convert(lesson.look, Options),
+        variant_options(next(iter(lesson.variants), None), convert(lesson.look, Options)),
         view=lesson.view,
         speed=lesson.speed,
         show_units=lesson.show_units,

@@ -23,7 +23,7 @@ from playground.project import Project
 from .analyst import Analyst
 from .document import Change, Document
 from .files.work import Work, Works
-from .frame import Options, lesson_options
+from .frame import Options, lesson_options, variant_options
 from .stop_reasons import why_stopped
 from .text import explain
 from .turn import Command, Turn, take_turn
@@ -149,6 +149,7 @@ class State(QObject):
 
         self.set_playing(False)
         self.command(replace)
+        self.options = variant_options(variant, self.options)
 
     def open_document(self, document: Document, options: Options, work: Work) -> None:
         """With no way back: the user has been asked about the work that was open."""

@@ -17,7 +17,7 @@ from .views.train.settings import PENALTY_STRENGTHS
 from .widgets.choices import Choice, NumberChoice
 from .widgets.controls import action_button, button, column, label, labeled, row
 
-SIDE_BAR_WIDTH = 70
+SIDE_BAR_WIDTH = 78
 _SPEEDS = (1, 3, 10, 30, 100, 300, 1000)
 
 

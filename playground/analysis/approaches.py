@@ -16,7 +16,6 @@ from playground.messages import Refusal, mark
 from playground.network import editing
 from playground.network.architecture import Architecture, Layer
 from playground.project import Project
-from playground.training.optimizers import Memory
 
 Approach = Literal["plain", "copies", "tangent", "tikhonov", "noise", "radius", "convolution"]
 APPROACH_LABELS: dict[Approach, str] = {
@@ -199,11 +198,7 @@ def switched(project: Project, approach: Approach, on: bool, recipe: Recipe) -> 
         return started(experiment, project)
     if experiment.data != project.experiment.data:
         return project.with_data(experiment.data)
-    changed = project.with_settings(experiment)
-    if experiment == project.experiment or not project.run.memory.updates:
-        return changed
-    # Adam divides by the gradients it remembers. A fit's are tiny, so a new penalty would wreck the weights.
-    return changed.with_weights(changed.weights, Memory())
+    return project.with_settings(experiment)
 
 
 def started(experiment: Experiment, like: Project) -> Project:

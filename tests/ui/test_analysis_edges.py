@@ -19,7 +19,7 @@ from playground.ui.cli import main
 from playground.ui.document import Document
 from playground.ui.files.saved_view import save_document
 from playground.ui.frame import Options
-from playground.ui.scripts.results import PLOT_NAMES
+from playground.ui.scripts.plot_names import names_of
 from playground.ui.studies import HessianOptions, SurfaceOptions
 from playground.ui.views.surface import analyses
 
@@ -108,7 +108,7 @@ def plot(folder, project, name, suffix, **options):
     return main(["plot", str(folder / "saved.nnp"), name, str(folder / f"out.{suffix}")])
 
 
-@pytest.mark.parametrize("name", PLOT_NAMES)
+@pytest.mark.parametrize("name", names_of("train", "step", "surface", "hessian"))
 def test_every_named_plot_gives_its_numbers(qapp, tmp_path, name):
     project = small_project().train(5)
     ends = {"solution_a": (0.0,) * 9, "solution_b": tuple(project.weights.tolist())}

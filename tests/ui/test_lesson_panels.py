@@ -22,8 +22,10 @@ def test_every_lesson_opens_from_the_browser_with_its_variants(app):
             shown, wanted = app.project.experiment, variant.experiment
             assert (shown.data, shown.head, shown.training) == (wanted.data, wanted.head, wanted.training)
             assert shown.architecture.hidden == wanted.architecture.hidden
+        before = app.project.epoch
+        assert before <= each.epochs
         app.step_epochs(1)
-        assert (app.bar.epoch.text(), app.notice) == ("1", "")
+        assert (app.bar.epoch.text(), app.notice) == (f"{before + 1:,}", "")
 
 
 def test_the_browser_describes_a_lesson_and_works_from_the_keyboard(app):

@@ -121,8 +121,8 @@ def test_a_kernel_s_cell_names_its_component_and_images_have_draws(open_app):
         ("prior-draws", Generated(points=12), "series,x₁,p(1)"),
         ("rescaled-decay", Generated(points=12), "x₁,x₂,original,rescaled"),
         ("rescaled-prior", Bundled("iris"), "original,rescaled"),
-        ("mixture", Generated(points=12), "series,weight,weights per bin"),
-        ("components", Generated(points=12), "link,weight,component,responsibility"),
+        ("weight-mixture", Generated(points=12), "series,weight,weights per bin"),
+        ("weight-components", Generated(points=12), "link,weight,component,responsibility"),
     ],
 )
 def test_figures_are_plotted_by_name(qapp, tmp_path, name, source, heading):

@@ -19,7 +19,7 @@ from playground import open_project
 from playground.training.optimizers import OPTIMIZERS
 from playground.ui.cli import main
 from playground.ui.scripts import train as train_script
-from playground.ui.scripts.results import PLOT_NAMES
+from playground.ui.scripts.plot_names import names_of
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal([50, 0], [10, 1], (52, 2))
@@ -225,7 +225,7 @@ def test_a_cut_needs_two_kept_solutions(run, qapp, capsys):
     assert "Keep one set of weights as A" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", [name for name in PLOT_NAMES if name != "cut"])
+@pytest.mark.parametrize("name", sorted({*names_of("train", "step", "surface", "hessian")} - {"cut"}))
 def test_every_plot_name(run, qapp, name):
     run(f"plot saved.nnp {name} out.svg")
     assert ElementTree.parse("out.svg").getroot().tag.endswith("svg")

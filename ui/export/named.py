@@ -12,17 +12,19 @@ from ..graph.functions import FunctionGraph
 from ..studies import SurfaceOptions
 from ..views.catalog import ANALYSES
 from ..views.hessian.flow_page import DeltasPlot, FlowGraph, GradientsPlot
+from ..views.hessian.jacobian_images import JacobianImages, SensitivityImage
 from ..views.hessian.jacobian_page import JacobianPlot, SensitivityPlot
 from ..views.hessian.matrix_page import CostPlot, MatrixPlot
 from ..views.hessian.spectrum_page import EigenvectorGraph
 from ..views.hessian.spectrum_plots import ExtremesPlot, HistogramPlot, ProfilePlot, SpectrumPlot
+from ..views.regularize.asking import without_waiting
 from ..views.regularize.invariance import page as invariance
 from ..views.regularize.priors import page as priors
 from ..views.regularize.sharing import page as sharing
 from ..views.regularize.stopping import page as stopping
 from ..views.regularize.sweeps import page as sweeps
 from ..views.step.activation_plot import ActivationPlot
-from ..views.step.example_card import ExamplePlot
+from ..views.step.example_card import ExampleImage, ExamplePlot
 from ..views.step.graph import StepGraph
 from ..views.surface.analyses import fitting, known_racers
 from ..views.surface.contours import ContourPlot
@@ -30,6 +32,7 @@ from ..views.surface.curves import CutPlot, PathPlot, RacePlot
 from ..views.surface.solid import SolidPlot
 from ..views.train.comparison import AgainstActualPlot, ConfusionPlot
 from ..views.train.errors import ErrorPlot
+from ..views.train.image_prediction import ImagePrediction
 from ..widgets.figure import Figure
 from ..widgets.prediction import PredictionPlot
 from .sheet import Sheet, check_format
@@ -60,6 +63,12 @@ _FIGURES: tuple[tuple[ViewName, str, tuple[str, ...], tuple[type[Figure], ...]],
         for kind, analyses in module.FIGURES.items()
     ),
 )
+_FOR_IMAGES: dict[type[Figure], type[Figure]] = {
+    PredictionPlot: ImagePrediction,
+    ExamplePlot: ExampleImage,
+    JacobianPlot: JacobianImages,
+    SensitivityPlot: SensitivityImage,
+}
 
 
 def _asking_for(analysis: str, options: Options, document: Document) -> Options:
@@ -72,7 +81,14 @@ def _asking_for(analysis: str, options: Options, document: Document) -> Options:
         surface = structs.replace(surface, racers=SurfaceOptions().racers)
     if analysis == "race" and fitting(document.project, surface.race_start) is None:
         surface = structs.replace(surface, race_start=tuple(document.project.weights.tolist()))
-    return structs.replace(options, surface=surface, hessian=structs.replace(options.hessian, trend=True))
+    pages = without_waiting(options).regularize
+    priors = structs.replace(pages.priors, topic="draws" if analysis == "prior_draws" else "rescaling")
+    return structs.replace(
+        options,
+        surface=surface,
+        hessian=structs.replace(options.hessian, trend=True),
+        regularize=structs.replace(pages, priors=priors),
+    )
 
 
 def save_named_plot(document: Document, options: Options, name: str, path: Path) -> None:
@@ -85,6 +101,8 @@ def save_named_plot(document: Document, options: Options, name: str, path: Path)
     )
     if kind is ConfusionPlot and document.project.dataset.task == "regression":
         kind = AgainstActualPlot
+    if document.project.dataset.image:
+        kind = _FOR_IMAGES.get(kind, kind)
     paged = {view: structs.replace(getattr(options, view), page=page)} if page else {}
     options = _asking_for(next(iter(analyses), ""), structs.replace(options, view=view, **paged), document)
     wanted = [each for each in ANALYSES.get(view, ()) if each.name in analyses]

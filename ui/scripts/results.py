@@ -18,33 +18,8 @@ from ..document import Document
 from ..files.saved_view import open_document
 from ..frame import Options, lesson_options
 from .parser import Parser
+from .plot_names import PLOT_NAMES
 
-PLOT_NAMES = (
-    "network",
-    "prediction",
-    "comparison",
-    "error",
-    "step",
-    "example",
-    "activation",
-    "surface",
-    "solid",
-    "path",
-    "cut",
-    "race",
-    "eigenvalues",
-    "histogram",
-    "extremes",
-    "eigenvector",
-    "profile",
-    "hessian",
-    "cost",
-    "jacobian",
-    "sensitivity",
-    "deltas",
-    "gradients",
-    "units",
-)
 # A lesson is plotted as it stands after this long at its own speed.
 _SECONDS_OF_PLAY = 5
 

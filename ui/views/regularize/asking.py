@@ -1,5 +1,6 @@
 """When an analysis that trains many networks may begin: a short one by itself, a long one when asked."""
 
+import math
 import zlib
 from typing import Generic, Protocol, TypeVar
 
@@ -68,4 +69,5 @@ def without_waiting(options: Options) -> Options:
     started = {
         name: structs.replace(getattr(pages, name), started=_ANY_PLAN) for name in ("sweeps", "stopping")
     }
-    return structs.replace(options, regularize=structs.replace(pages, **started))
+    invariance = structs.replace(pages.invariance, allowance=math.inf)
+    return structs.replace(options, regularize=structs.replace(pages, invariance=invariance, **started))

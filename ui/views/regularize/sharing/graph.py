@@ -22,7 +22,7 @@ from .histogram import component_color, component_keys
 
 
 class ComponentGraph(FunctionGraph):
-    name = "components"
+    name = "weight-components"
     _components: Components | None = None
 
     def present(self, frame: Frame) -> None:

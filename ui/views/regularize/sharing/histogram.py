@@ -30,7 +30,7 @@ def component_keys(theme: Theme, count: int) -> list[Key]:
 
 
 class MixturePlot(Plot):
-    name = "mixture"
+    name = "weight-mixture"
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)

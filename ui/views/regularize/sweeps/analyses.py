@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Hashable, Iterator
 
-from playground.analysis.sweep_plan import Plan, Quantity, plan_sweep
+from playground.analysis.sweep_plan import Plan, plan_sweep
 from playground.analysis.sweep_trials import Measure, Sweep, has_common_error_scale, run_sweep
 from playground.messages import Refusal
 
@@ -17,14 +17,9 @@ NAME = "sweeps"
 _SECONDS_BETWEEN_DRAWINGS = 0.3
 
 
-def quantity_of(frame: Frame) -> Quantity:
-    options, variant = frame.options.regularize.sweeps, frame.document.variant
-    return dict(options.of_variants).get(variant.label if variant else "", options.quantity)
-
-
 def ask(frame: Frame) -> Question[Plan]:
-    options, quantity = frame.options.regularize.sweeps, quantity_of(frame)
-    counts = options.steps, options.starts, options.epochs
+    options = frame.options.regularize.sweeps
+    quantity, counts = options.quantity, (options.steps, options.starts, options.epochs)
     try:
         plan = plan_sweep(frame.project, quantity, getattr(options, quantity), *counts, options.layer)
     except Refusal as refusal:

@@ -14,8 +14,6 @@ _Count = Annotated[int, Meta(ge=-(2**31), le=2**31)]
 
 class SweepsOptions(Struct, frozen=True, forbid_unknown_fields=True):
     quantity: Quantity = "units"
-    # A lesson's variants can each sweep a quantity of their own: pairs of a label and that quantity.
-    of_variants: tuple[tuple[str, Quantity], ...] = ()
     layer: int = 1
     # The two ends of each quantity's range. Training rows end where the data do.
     units: tuple[_Count, _Count] = (1, 10)

@@ -17,7 +17,7 @@ from ....widgets.choices import Choice, translated
 from ....widgets.controls import check_box, label, labeled, panel, row
 from ..plan_panel import USUAL_DECAYS, PlanPanel
 from . import wording
-from .analyses import NAME, ask, can_be_logarithmic, measure_of, quantity_of
+from .analyses import NAME, ask, can_be_logarithmic, measure_of
 from .options import MOST_EPOCHS, MOST_STARTS, MOST_STEPS
 
 _QUANTITIES: dict[Quantity, str] = {
@@ -79,9 +79,7 @@ class SweepPanel(PlanPanel):
         )
 
     def _choose_quantity(self, quantity: Quantity) -> None:
-        variant, pairs = self._state.frame.document.variant, self._state.options.regularize.sweeps.of_variants
-        pairs = tuple((name, quantity if variant and name == variant.label else old) for name, old in pairs)
-        self.set(quantity=quantity, of_variants=pairs)
+        self.set(quantity=quantity)
 
     def _set_end(self, quantity: Quantity, end: int, value: float) -> None:
         ends = list(getattr(self._state.options.regularize.sweeps, quantity))
@@ -91,7 +89,8 @@ class SweepPanel(PlanPanel):
     def present(self, frame: Frame) -> None:
         if not self._state.is_current:
             return
-        options, project, quantity = frame.options.regularize.sweeps, frame.project, quantity_of(frame)
+        options, project = frame.options.regularize.sweeps, frame.project
+        quantity = options.quantity
         plan, layers = ask(frame).plan, sizable_layers(project.experiment.architecture)
         self.quantity.show_value(quantity)
         self.layer.offer({layer: names.layer_name(project, layer) for layer in layers})

@@ -1,0 +1,25 @@
+"""The figures that `playground plot` knows, by view. They are listed here so that `--help` needs no Qt."""
+
+NAMES_BY_VIEW = {
+    "train": "network prediction comparison error",
+    "step": "step example activation",
+    "surface": "surface solid path cut race",
+    "hessian": (
+        "eigenvalues histogram extremes eigenvector profile hessian cost jacobian sensitivity "
+        "deltas gradients units"
+    ),
+    "regularize": (
+        "sweep sweep-fit sweep-low sweep-middle sweep-high "
+        "stopping-errors decay-errors stopping-fit decay-fit stopping-paths effective-parameters "
+        "prior-draws rescaled-decay rescaled-prior weight-mixture weight-components "
+        "invariance copies copy-images tangents tangent-images tikhonov-fit noise-fit slope-images radius "
+        "shifted-maps tangent-distance distance-curves"
+    ),
+}
+
+
+def names_of(*views: str) -> list[str]:
+    return [name for view in views for name in NAMES_BY_VIEW[view].split()]
+
+
+PLOT_NAMES = names_of(*NAMES_BY_VIEW)
