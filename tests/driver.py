@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
     QStyleOptionSlider,
 )
 
+from playground.ui.text import tr
+
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 _PLAIN = Qt.KeyboardModifier.NoModifier
 _PATIENCE_MILLISECONDS = 30_000
@@ -249,7 +251,7 @@ class Driver:
     def open_lesson(self, lesson):
         self.click(self.bar.lessons)
         browser = self.dialog
-        (item,) = browser.list.findItems(lesson.title, Qt.MatchFlag.MatchContains)
+        (item,) = browser.list.findItems(tr(lesson.title), Qt.MatchFlag.MatchExactly)
         browser.list.scrollToItem(item)
         self.click(browser.list.viewport(), browser.list.visualItemRect(item).center())
         self.click(browser.open_button)

@@ -12,7 +12,7 @@ from playground.analysis.stopping_theory import effective_parameters, paths_in_p
 from playground.analysis.sweep_trials import Sweep, run_sweep
 from playground.lessons import lesson
 from playground.ui.document import Document
-from playground.ui.frame import Options, compose, lesson_options
+from playground.ui.frame import Options, compose, lesson_options, variant_options
 from playground.ui.views.regularize.stopping import analyses as stopping
 from playground.ui.views.regularize.sweeps import analyses as sweeps
 
@@ -21,7 +21,9 @@ def opened(lesson_id, label, page):
     """The project, and the plan that the page starts by itself."""
     found = lesson(lesson_id)
     (variant,) = [each for each in found.variants if each.label == label]
-    frame = compose(Document.of_lesson(found, variant), lesson_options(found, Options()))
+    frame = compose(
+        Document.of_lesson(found, variant), variant_options(variant, lesson_options(found, Options()))
+    )
     return frame.project, page.ask(frame).request
 
 
