@@ -2,17 +2,19 @@
 
 from msgspec import Struct
 
-from playground.data.dataset import Data
+from playground.data.dataset import Data, Dataset
 from playground.data.examples import Task
 from playground.messages import Refusal
 from playground.network.architecture import Architecture
+from playground.network.heads import HEADS, Head
 from playground.network.initialization import Initialization
+from playground.network.mixture_head import MAX_COMPONENTS, MixtureHead
 from playground.training.optimizers import Training
 from playground.training.regularization import Regularization
 
 # The heads that suit each task, the natural one first.
 TASK_HEADS: dict[Task, tuple[str, ...]] = {
-    "regression": ("linear", "logistic_squared"),
+    "regression": ("linear", "logistic_squared", "mixture"),
     "binary": ("logistic", "logistic_squared"),
     "multilabel": ("logistic", "logistic_squared"),
     "multiclass": ("softmax", "softmax_squared"),
@@ -28,6 +30,8 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
     initialization: Initialization = Initialization()
     regularization: Regularization = Regularization()
     training: Training = Training()
+    # Of the head "mixture".
+    head_components: int = 3
 
     def head_for(self, task: Task) -> str:
         if self.head is not None and self.head not in TASK_HEADS[task]:
@@ -38,7 +42,20 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
             )
         return self.head or TASK_HEADS[task][0]
 
+    def built_head(self, dataset: Dataset) -> Head:
+        name = self.head_for(dataset.task)
+        if name == "mixture":
+            return MixtureHead.for_targets(self.head_components, dataset.batches["training"].targets)
+        return HEADS[name]
+
+    def outputs_for(self, dataset: Dataset) -> int:
+        """The units of the output layer."""
+        head = self.built_head(dataset)
+        return len(head.units if isinstance(head, MixtureHead) else dataset.output_names)
+
     def check(self) -> None:
+        if not 1 <= self.head_components <= MAX_COMPONENTS:
+            raise Refusal("A mixture density has 1 to {limit} components.", limit=MAX_COMPONENTS)
         self.training.check()
         self.regularization.check()
         if not 0 <= self.initialization.width <= 1e6:

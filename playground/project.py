@@ -9,13 +9,13 @@ import numpy as np
 from msgspec import structs
 
 from playground.arrays import Array
+from playground.bayes.posterior import Posterior
 from playground.data.dataset import Data, Dataset
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network import editing
 from playground.network.architecture import MIXTURE, Architecture, Link
 from playground.network.editing import Edit
-from playground.network.heads import HEADS
 from playground.network.initialization import initial_weights
 from playground.network.network import Network
 from playground.network.weight_mixture import spanning_block
@@ -36,6 +36,8 @@ class Project:
     # Where Rewind goes. Edits carry them along, as they do the current weights.
     initial_weights: Array
     run: Run
+    # Read it through `posterior`.
+    kept_posterior: Posterior | None = None
 
     @staticmethod
     def start(experiment: Experiment, dataset: Dataset | None = None) -> "Project":
@@ -43,7 +45,7 @@ class Project:
         experiment.check()
         dataset = dataset or Dataset(experiment.data)
         architecture = experiment.architecture
-        inputs, outputs = len(dataset.features), len(dataset.output_names)
+        inputs, outputs = len(dataset.features), experiment.outputs_for(dataset)
         if (architecture.inputs, architecture.outputs, architecture.image) != (
             inputs,
             outputs,
@@ -70,6 +72,15 @@ class Project:
     def epoch(self) -> int:
         return self.run.epoch
 
+    @property
+    def posterior(self) -> Posterior | None:
+        """The one that was kept, for as long as the weights and the penalties stay as they were."""
+        kept = self.kept_posterior
+        is_current = (
+            kept and kept.weights is self.weights and kept.penalties == self.experiment.regularization
+        )
+        return kept if is_current else None
+
     def snapshots(self) -> Iterator["Project"]:
         """Train without end, or until the run stops by itself."""
         experiment = self.experiment
@@ -87,19 +98,25 @@ class Project:
         return project
 
     def predict(self, inputs: np.typing.ArrayLike) -> Array:
-        """Rows of inputs to rows of outputs, both in the user's units. Classes come as probabilities."""
+        """Rows of inputs to rows of outputs, both in the user's units.
+
+        Classes come as probabilities, and a mixture density as its mean.
+        """
         rows = np.asarray(inputs, float)
         if rows.ndim != 2 or rows.shape[1] != len(self.dataset.input_names):
             raise Refusal(
                 "Give one row per example, each with {count} inputs.", count=len(self.dataset.input_names)
             )
+        return self.dataset.target_scaling.undo(self.objective.head.prediction(self.outputs(rows)).T)
+
+    def outputs(self, rows: Array) -> Array:
+        """Rows of inputs to the activities of the output layer, `(outputs, examples)`."""
         step = self.network.examples_per_pass
         parts = np.split(rows, range(step, len(rows), step))
         net_inputs = (
             self.network.forward(self.weights, self.dataset.network_inputs(p)).nodes[-1] for p in parts
         )
-        outputs = np.hstack([self.objective.head.output(net_input) for net_input in net_inputs])
-        return self.dataset.target_scaling.undo(outputs.T)
+        return np.hstack([self.objective.head.output(net_input) for net_input in net_inputs])
 
     def weight(self, link: Link) -> float:
         editing.require_link(self.experiment.architecture, link)
@@ -180,10 +197,23 @@ class Project:
         initialization = structs.replace(self.experiment.initialization, **({"typed": ()} | changes))
         return Project.start(structs.replace(self.experiment, initialization=initialization), self.dataset)
 
-    def with_head(self, head: str) -> "Project":
-        experiment = structs.replace(self.experiment, head=head)
-        objective = _objective(experiment, self.dataset, self.network)
-        return replace(self, experiment=experiment, objective=objective)._restarted(self.weights)
+    def with_head(self, head: str, components: int | None = None) -> "Project":
+        """The outputs of a mixture mean other things, so one that comes, goes or changes gets new ones."""
+        old, count = self.experiment, self.experiment.head_components if components is None else components
+        new = structs.replace(old, head=head, head_components=count)
+        new.check()
+        if (outputs := new.outputs_for(self.dataset)) != old.architecture.outputs:
+            edit = editing.renew_outputs(old.architecture, outputs)
+            return self._carried(_edited(new, edit), self.dataset, edit)
+        objective = _objective(new, self.dataset, self.network)
+        return Project(new, self.dataset, objective, self.initial_weights, self.run)._restarted(self.weights)
+
+    def with_posterior(self, posterior: Posterior) -> "Project":
+        """Keep it for predictions and for the file. One for other weights or penalties is refused."""
+        project = replace(self, kept_posterior=posterior)
+        if project.posterior is None:
+            raise Refusal("The weights or the penalties have changed since this posterior was computed.")
+        return project
 
     def edited(self, edit: Edit) -> "Project":
         """Another architecture, with the weights that survive. The error curves start over."""
@@ -197,7 +227,11 @@ class Project:
         place = {name: number for number, name in enumerate(dataset.feature_names)}
         kept = {old: place[name] for old, name in enumerate(self.dataset.feature_names) if name in place}
         edit = editing.fit_ends(
-            experiment.architecture, len(dataset.features), len(dataset.output_names), kept, dataset.image
+            experiment.architecture,
+            len(dataset.features),
+            experiment.outputs_for(dataset),
+            kept,
+            dataset.image,
         )
         return self._carried(_edited(experiment, edit), dataset, edit)
 
@@ -206,15 +240,22 @@ class Project:
         old, dataset = self.experiment, Dataset(data)
         architecture = structs.replace(old.architecture, frozen=(), tied=())
         initialization = structs.replace(old.initialization, typed=())
+        head = old.head if old.head == "mixture" and dataset.task == "regression" else None
+        regularization = structs.replace(old.regularization, inputs=())
         new = structs.replace(
-            old, data=data, architecture=architecture, head=None, initialization=initialization
+            old,
+            data=data,
+            architecture=architecture,
+            head=head,
+            initialization=initialization,
+            regularization=regularization,
         )
         if dataset.image != architecture.image:
             usual = editing.usual_layers(dataset.image)
             new = structs.replace(
                 new,
                 architecture=Architecture(hidden=usual, components=architecture.components),
-                regularization=structs.replace(old.regularization, layers=()),
+                regularization=structs.replace(regularization, layers=()),
             )
         return Project.start(new, dataset)
 
@@ -241,14 +282,19 @@ def _edited(experiment: Experiment, edit: Edit) -> Experiment:
         for prior in experiment.regularization.layers
         if (layer := edit.layers.get(prior.layer, prior.layer))
     )
+    inputs = tuple(
+        structs.replace(prior, input=unit)
+        for prior in experiment.regularization.inputs
+        if (unit := edit.units.get((0, prior.input), prior.input)) is not None
+    )
     return structs.replace(
         experiment,
         architecture=edit.architecture,
         initialization=initialization,
-        regularization=structs.replace(experiment.regularization, layers=priors),
+        regularization=structs.replace(experiment.regularization, layers=priors, inputs=inputs),
     )
 
 
 def _objective(experiment: Experiment, dataset: Dataset, network: Network) -> Objective:
-    head = HEADS[experiment.head_for(dataset.task)]
+    head = experiment.built_head(dataset)
     return Objective(network, head, penalties(experiment.regularization, network, head, dataset))

@@ -17,8 +17,8 @@ def jacobians(project: Project, rows: Array, outputs: list[int]) -> Array:
     network, dataset, head = project.network, project.dataset, project.objective.head
     tape = network.forward(project.weights, dataset.network_inputs(rows))
     activities = head.output(tape.nodes[-1])
-    seeds = np.eye(len(activities))[outputs, :, None]
-    deltas = np.broadcast_to(head.pull_back(activities, seeds), (len(outputs), *activities.shape))
+    seeds = np.eye(len(dataset.output_names))[outputs, :, None]
+    deltas = np.broadcast_to(head.pull_back_prediction(activities, seeds), (len(outputs), *activities.shape))
     by_feature = network.input_adjoint(tape, deltas)
     scaled = dataset.input_scaling.apply(rows).T
     result = np.zeros((len(outputs), *scaled.shape))

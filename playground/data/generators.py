@@ -10,6 +10,7 @@ from numpy.random import Generator as Random
 
 from playground.arrays import Array
 from playground.data.examples import Examples, Task, Variable, class_targets, numbered
+from playground.data.robot_arm import draw_arm
 from playground.data.shapes import SHAPE_NAMES, SHAPES_SIDE, draw_shapes
 from playground.messages import Refusal, mark
 
@@ -37,6 +38,10 @@ class Generator:
     image: tuple[int, int] | None = None
     # None has as many classes as the settings ask for.
     class_names: tuple[str, ...] | None = None
+    # None numbers them.
+    target_names: tuple[str, ...] | None = None
+    # `draw` adds the noise, in a way of its own.
+    draws_noise: bool = False
 
 
 def _alternating(count: int, classes: int = 2) -> Array:
@@ -114,6 +119,31 @@ def _saddle(random: Random, settings: Generated) -> tuple[Array, Array]:
     return inputs, np.sin(0.75 * np.pi * inputs[:, :1]) * np.cos(0.75 * np.pi * inputs[:, 1:])
 
 
+def _inverse(random: Random, settings: Generated) -> tuple[Array, Array]:
+    """PRML figure 5.19: the noise is uniform, and ends up in the input when the axes are swapped."""
+    causes = random.random((settings.points, 1))
+    noise = random.uniform(-settings.noise, settings.noise, causes.shape)
+    return causes + 0.3 * np.sin(2 * np.pi * causes) + noise, causes
+
+
+def _varying_noise(random: Random, settings: Generated) -> tuple[Array, Array]:
+    """The noise grows from a tenth of its setting on the left to all of it on the right."""
+    inputs = random.random((settings.points, 1))
+    return inputs, np.sin(2 * np.pi * inputs) + random.normal(0, settings.noise * (0.1 + 0.9 * inputs**2))
+
+
+def _gap(random: Random, settings: Generated) -> tuple[Array, Array]:
+    """Two clusters of a sine, with no examples between them or beyond."""
+    inputs = (0.2 + 0.45 * _alternating(settings.points) + random.uniform(0, 0.15, settings.points))[:, None]
+    return inputs, np.sin(2 * np.pi * inputs)
+
+
+def _relevance(random: Random, settings: Generated) -> tuple[Array, Array]:
+    """The target depends on x₁ strongly, on x₂ a little, and not at all on x₃."""
+    inputs = random.uniform(-1, 1, (settings.points, 3))
+    return inputs, np.sin(np.pi * inputs[:, :1]) + 0.4 * inputs[:, 1:2]
+
+
 def _curve(label: str, function: Callable[[Array], Any], low: float = -1, noise: float = 0) -> Generator:
     def draw(random: Random, settings: Generated) -> tuple[Array, Array]:
         inputs = np.linspace(low, 1, settings.points)[:, None]
@@ -138,6 +168,25 @@ GENERATORS: dict[str, Generator] = {
     "wave": _curve(mark("Sine (PRML figure 5.3)"), lambda x: np.sin(np.pi * x)),
     "absolute": _curve(mark("Absolute value (PRML figure 5.3)"), np.abs),
     "heaviside": _curve(mark("Step (PRML figure 5.3)"), lambda x: 1.0 * (x > 0)),
+    "inverse": Generator(
+        mark("Inverse problem"), "regression", _inverse, ((-0.1, 1.1),), 0.1, 400, draws_noise=True
+    ),
+    "varying": Generator(
+        mark("Noise that varies"), "regression", _varying_noise, ((0.0, 1.0),), 0.5, 300, draws_noise=True
+    ),
+    "arm": Generator(
+        mark("Robot arm"),
+        "regression",
+        lambda random, settings: draw_arm(random, settings.points),
+        ((-1.1, 1.1), (0.0, 1.1)),
+        noise=0.02,
+        points=600,
+        target_names=("θ₁", "θ₂"),
+    ),
+    "gap": Generator(mark("Sine with a gap"), "regression", _gap, ((0.0, 1.0),), 0.1, 30),
+    "relevance": Generator(
+        mark("An irrelevant input"), "regression", _relevance, ((-1.0, 1.0),) * 3, 0.1, 100
+    ),
     "shapes": Generator(
         mark("Shifted shapes"),
         "multiclass",
@@ -161,13 +210,14 @@ def generate(settings: Generated, seed: int) -> Examples:
     random = np.random.default_rng(seed)
     inputs, targets = generator.draw(random, settings)
     task, class_names = generator.task, tuple[str, ...]()
+    noise = 0.0 if generator.draws_noise else settings.noise
     if task == "regression":
-        targets = targets + random.normal(0, settings.noise, targets.shape)
+        targets = targets + random.normal(0, noise, targets.shape)
     else:
-        inputs = inputs + random.normal(0, settings.noise, inputs.shape)
+        inputs = inputs + random.normal(0, noise, inputs.shape)
     if generator.image:
         inputs = inputs.clip(0, 1)  # A pixel is no whiter than the paper, nor blacker than the ink.
-    target_names = numbered("t", targets.shape[1] if targets.ndim == 2 else 1)
+    target_names = generator.target_names or numbered("t", targets.shape[1] if targets.ndim == 2 else 1)
     if generator.class_names:
         class_names = generator.class_names
         targets = class_targets(targets, len(class_names))

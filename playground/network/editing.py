@@ -240,6 +240,11 @@ def fit_ends(
     return _renumbered(old, units=units, inputs=inputs, outputs=outputs, image=image)
 
 
+def renew_outputs(old: Architecture, outputs: int) -> Edit:
+    """An output layer of which no unit is one of the old."""
+    return _renumbered(old, units={(old.depth, unit): None for unit in range(old.outputs)}, outputs=outputs)
+
+
 def set_components(old: Architecture, components: int) -> Edit:
     return _renumbered(old, components=components)
 

@@ -6,7 +6,7 @@ where an output has rounded to 0 or 1.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from scipy.special import expit
@@ -16,17 +16,48 @@ from playground.messages import mark
 from playground.network.dual import primal
 
 
-@dataclass(frozen=True)
-class Head:
-    function: Literal["linear", "logistic", "softmax"]
-    loss: Literal["squared", "cross_entropy"]
-    output: Callable[[Array], Any]
-    # (y, g) -> (∂y/∂a)ᵀ g
-    pull_back: Callable[[Array, Array], Any]
-    cross_entropy: Callable[[Array, Array], Any] | None = None
+class Head(Protocol):
+    @property
+    def function(self) -> Literal["linear", "logistic", "softmax", "mixture"]: ...
+
+    @property
+    def loss(self) -> Literal["squared", "cross_entropy", "likelihood"]: ...
+
+    def output(self, net_input: Array, /) -> Any: ...
+
+    def pull_back(self, outputs: Array, seeds: Array, /) -> Any:
+        """(∂y/∂a)ᵀ seeds."""
+
+    def prediction(self, outputs: Array) -> Array:
+        """The expected targets."""
+
+    def pull_back_prediction(self, outputs: Array, seeds: Array) -> Array:
+        """(∂ prediction/∂a)ᵀ seeds."""
 
     def error(self, net_input: Array, targets: Array) -> Array:
         """One error per example."""
+
+    def delta(self, net_input: Array, targets: Array) -> Array:
+        """∂E/∂a."""
+
+
+@dataclass(frozen=True)
+class PlainHead:
+    """Each output predicts one target."""
+
+    function: Literal["linear", "logistic", "softmax"]
+    loss: Literal["squared", "cross_entropy"]
+    output: Callable[[Array], Any]
+    pull_back: Callable[[Array, Array], Any]
+    cross_entropy: Callable[[Array, Array], Any] | None = None
+
+    def prediction(self, outputs: Array) -> Array:
+        return outputs
+
+    def pull_back_prediction(self, outputs: Array, seeds: Array) -> Array:
+        return self.pull_back(outputs, seeds)  # type: ignore[no-any-return]
+
+    def error(self, net_input: Array, targets: Array) -> Array:
         if self.cross_entropy is not None:
             terms: Array = self.cross_entropy(net_input, targets)
         else:
@@ -35,7 +66,7 @@ class Head:
         return terms.sum(axis=-2)  # type: ignore[no-any-return]
 
     def delta(self, net_input: Array, targets: Array) -> Array:
-        """∂E/∂a. Where the error matches the output function, the slope cancels (PRML 5.18)."""
+        """Where the error matches the output function, the slope cancels (PRML 5.18)."""
         outputs = self.output(net_input)
         residual: Array = outputs - targets
         return residual if self.cross_entropy is not None else self.pull_back(outputs, residual)
@@ -64,19 +95,30 @@ def _through_softmax(y: Array, g: Array) -> Any:
     return y * (g - (g * y).sum(axis=-2, keepdims=True))
 
 
-HEADS: dict[str, Head] = {
-    "linear": Head("linear", "squared", lambda a: a, lambda y, g: g),
-    "logistic": Head(
+HEADS: dict[str, PlainHead] = {
+    "linear": PlainHead("linear", "squared", lambda a: a, lambda y, g: g),
+    "logistic": PlainHead(
         "logistic",
         "cross_entropy",
         expit,
         _through_logistic,
         lambda a, t: t * np.logaddexp(0.0, -a) + (1.0 - t) * np.logaddexp(0.0, a),
     ),
-    "softmax": Head("softmax", "cross_entropy", _softmax, _through_softmax, lambda a, t: -t * log_softmax(a)),
-    "logistic_squared": Head("logistic", "squared", expit, _through_logistic),
-    "softmax_squared": Head("softmax", "squared", _softmax, _through_softmax),
+    "softmax": PlainHead(
+        "softmax", "cross_entropy", _softmax, _through_softmax, lambda a, t: -t * log_softmax(a)
+    ),
+    "logistic_squared": PlainHead("logistic", "squared", expit, _through_logistic),
+    "softmax_squared": PlainHead("softmax", "squared", _softmax, _through_softmax),
 }
 
-FUNCTION_LABELS = {"linear": mark("linear"), "logistic": mark("logistic"), "softmax": mark("softmax")}
-LOSS_LABELS = {"squared": mark("squared error"), "cross_entropy": mark("cross-entropy")}
+FUNCTION_LABELS = {
+    "linear": mark("linear"),
+    "logistic": mark("logistic"),
+    "softmax": mark("softmax"),
+    "mixture": mark("mixture density"),
+}
+LOSS_LABELS = {
+    "squared": mark("squared error"),
+    "cross_entropy": mark("cross-entropy"),
+    "likelihood": mark("negative log likelihood"),
+}

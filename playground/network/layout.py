@@ -124,6 +124,15 @@ class WeightLayout:
         sizes = [block.shape[0] * block.shape[1] for block in self.blocks]
         return np.repeat([block.layer for block in self.blocks], sizes)[self.first_slots]
 
+    @cached_property
+    def weight_inputs(self) -> Indices:
+        """For each weight, the input that it leaves; `OUTSIDE` for the others, and for a kernel's."""
+        inputs = np.full(len(self.present), OUTSIDE)
+        for block in self.blocks:
+            if block.source == 0 and not block.windows:
+                inputs[block.slots] = np.tile(np.arange(block.shape[1]), block.shape[0])
+        return inputs[self.first_slots]
+
     def first_link(self, weight: int) -> Link:
         slot = int(self.first_slots[weight])
         return next(block for block in self.blocks if slot < block.slots.stop).link(slot)

@@ -17,13 +17,26 @@ from playground.training.slope_penalties import SlopePenalty
 _NUMBERS_PER_CHUNK = 2_000_000
 
 
-def _curvature_roots(head: Head, outputs: Array) -> Array:
-    """Seeds s, `(outputs, ..., outputs, 1)`, with Σ ssᵀ the error's curvature by the net outputs.
+def _clipped_roots(head: Head, net_input: Array, targets: Array) -> Array:
+    """A mixture's curvature is indefinite, so its negative eigenvalues are taken as 0."""
+    each = np.eye(net_input.shape[-2])[:, None, :, None]
+    curvature = directional_derivative(lambda a: head.delta(a, targets), net_input, each)
+    matrices = np.moveaxis(curvature[..., 0], 0, 1)
+    if not np.isfinite(matrices).all():
+        return curvature
+    eigenvalues, vectors = np.linalg.eigh(matrices)
+    return np.moveaxis(vectors * np.sqrt(eigenvalues.clip(min=0))[:, None], -1, 0)[..., None]
+
+
+def _curvature_roots(head: Head, net_input: Array, targets: Array) -> Array:
+    """Seeds s, `(outputs, examples, outputs, 1)`, with Σ ssᵀ the error's curvature by the net outputs.
 
     With squared error that leaves out the residual's term, which can be negative.
     """
-    count = outputs.shape[-2]
-    each = np.eye(count).reshape(count, *(1,) * (outputs.ndim - 2), count, 1)
+    if head.function == "mixture":
+        return _clipped_roots(head, net_input, targets)
+    outputs, count = head.output(net_input), net_input.shape[-2]
+    each = np.eye(count)[:, None, :, None]
     if head.loss == "squared":
         return np.broadcast_to(head.pull_back(outputs, each), (count, *outputs.shape))
     if head.function == "logistic":
@@ -34,7 +47,7 @@ def _curvature_roots(head: Head, outputs: Array) -> Array:
 
 def _slope_rows(penalty: SlopePenalty, weights: Array, batch: Batch) -> Iterator[Array]:
     """A slope penalty is a sum of squares too: its rows are the gradients of the entries of √λ Jτ."""
-    count = len(batch.targets)
+    count = penalty.network.architecture.outputs
     seeds = np.broadcast_to(np.eye(count)[:, None, :, None], (count, batch.size, count, 1))
     for direction in penalty.directions(batch):
         rows = penalty.slope_gradient(weights, batch.inputs.T[..., None], direction.T[..., None], seeds)
@@ -49,14 +62,15 @@ def outer_product_rows(
     Σ bbᵀ approximates the Hessian of the mean error and of the slope penalties.
     """
     network, head, done = objective.network, objective.head, 0
-    numbers = max(len(network.layout.present), network.widest) * len(batch.targets)
+    numbers = max(len(network.layout.present), network.widest) * network.architecture.outputs
     for part in batch.parts(max(_NUMBERS_PER_CHUNK // numbers, 1)):
         done += part.size
         chunks = [_slope_rows(penalty, weights, part) for penalty in objective.slope_penalties]
         if with_error:
             # With the examples on a leading axis, backprop does not sum over them.
             tape = network.forward(weights, part.inputs.T[..., None])
-            chunks.append(iter([network.backward(tape, _curvature_roots(head, head.output(tape.nodes[-1])))]))
+            roots = _curvature_roots(head, tape.nodes[-1], part.targets.T[..., None])
+            chunks.append(iter([network.backward(tape, roots)]))
         for rows in chain.from_iterable(chunks):
             yield rows.reshape(rows.shape[0] * rows.shape[1], -1) / np.sqrt(batch.size), done / batch.size
 

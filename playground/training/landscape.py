@@ -81,7 +81,7 @@ class Landscape:
         return sum(((rows * rows).sum(axis=0) for rows, _ in chunks), diagonal)
 
     def _charge_jacobian(self, products_per_row: float) -> None:
-        outputs = len(self.batch.targets)
+        outputs = self.objective.network.architecture.outputs
         self.cost += VALUE_COST + outputs * BACKWARD_COST
         self.charge(self.batch.size * outputs * products_per_row)
 

@@ -49,6 +49,14 @@ class LayerDecay(L2):
 
 
 @dataclass(frozen=True)
+class InputDecay(L2):
+    """The same with a λ for the weights that leave each input (PRML 6.4.4)."""
+
+    name: ClassVar[str] = "inputs"
+    label: ClassVar[str] = mark("decay per input")
+
+
+@dataclass(frozen=True)
 class L1:
     """λ‖w‖₁, with slope 0 at 0."""
 

@@ -10,7 +10,7 @@ from playground.network.architecture import BIAS, MIXTURE
 from playground.network.heads import Head
 from playground.network.layout import WeightLayout
 from playground.network.network import Network
-from playground.training.penalties import L1, L2, LayerDecay, Penalty
+from playground.training.penalties import L1, L2, InputDecay, LayerDecay, Penalty
 from playground.training.slope_penalties import TangentPropagation, Tikhonov
 from playground.training.soft_sharing import SoftSharing
 
@@ -23,6 +23,13 @@ class LayerPrior(Struct, frozen=True, order=True, array_like=True):
     layer: int
     weights: float = 0.0
     biases: float = 0.0
+
+
+class InputPrior(Struct, frozen=True, order=True, array_like=True):
+    """λ for the weights that leave one of the network's inputs."""
+
+    input: int
+    weights: float = 0.0
 
 
 class Regularization(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,13 +45,15 @@ class Regularization(Struct, frozen=True, forbid_unknown_fields=True):
     # Those that mean nothing for the data are passed over.
     tangent_kinds: tuple[TangentKind, ...] = ("rotation",)
     tikhonov: float = 0.0
+    inputs: tuple[InputPrior, ...] = ()
 
     def prior_of(self, layer: int) -> LayerPrior:
         return next((prior for prior in self.layers if prior.layer == layer), LayerPrior(layer))
 
     def check(self) -> None:
         per_layer = [strength for prior in self.layers for strength in (prior.weights, prior.biases)]
-        strengths = (self.l1, self.l2, self.sharing, self.tangent, self.tikhonov, *per_layer)
+        per_input = [prior.weights for prior in self.inputs]
+        strengths = (self.l1, self.l2, self.sharing, self.tangent, self.tikhonov, *per_layer, *per_input)
         if not all(0 <= strength <= MAX_STRENGTH for strength in strengths):
             raise Refusal("A penalty's strength must be between 0 and 1,000,000.")
 
@@ -63,6 +72,11 @@ def weight_penalties(settings: Regularization, layout: WeightLayout) -> tuple[Pe
         by_layer[is_in_layer & (sources >= 0)] = prior.weights
         by_layer[is_in_layer & (sources == BIAS)] = prior.biases
     terms: list[Penalty] = [L2(settings.l2 * penalized), L1(settings.l1 * penalized), LayerDecay(by_layer)]
+    if settings.inputs:
+        by_input = {prior.input: prior.weights for prior in settings.inputs}
+        terms.append(
+            InputDecay(np.array([by_input.get(unit, 0.0) for unit in layout.weight_inputs.tolist()]))
+        )
     if layout.blocks[-1].source == MIXTURE:
         terms.append(SoftSharing(settings.sharing * penalized, layout))
     return _in_force(terms)

@@ -1,0 +1,1 @@
+"""The Bayesian view of a trained network (PRML 5.7)."""

@@ -1,0 +1,168 @@
+"""The evidence procedure (PRML 5.7.2): train to the mode, re-estimate α and β there, and go round again."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from playground.analysis.pacing import Progress, portion, unobserved
+from playground.analysis.retraining import trained, with_training
+from playground.arrays import Array
+from playground.bayes import obstacles
+from playground.bayes.groups import Group, decay_by_group, groups_of
+from playground.bayes.laplace import decays, laplace, noise_precision, residual_squares
+from playground.bayes.posterior import Curvature, Evidence, Grouping, Posterior, Round
+from playground.project import Project
+from playground.training.optimizers import OPTIMIZERS
+
+MOST_ROUNDS = 30
+ITERATIONS_PER_ROUND = 300
+# Converged once no α or β would change by more than this share.
+TOLERANCE = 0.01
+# For weights without a decay the first round takes Nλ = α/β from here. A weak prior lets the network find
+# the signal; under a strong one the procedure can settle on all weights 0.
+_FIRST_RATIO = {"regression": 0.005, "classes": 0.01}
+# The bounds of λ. A group that the data do not need would drive its own to infinity.
+_DECAYS = (1e-12, 1e4)
+# A group with less γ than this, and an α that still grows, has been switched off.
+_SWITCHED_OFF = 0.01
+# Rounds without a higher evidence.
+_PATIENCE = 6
+_MOST_WEIGHTS_FOR_BFGS = 300
+
+
+def at_mode(
+    project: Project, progress: Progress = unobserved, iterations: int = ITERATIONS_PER_ROUND
+) -> Project:
+    """Trained on by an optimizer that converges, which the project then keeps."""
+    optimizer = project.experiment.training.optimizer
+    if not OPTIMIZERS[optimizer].full_batch:
+        optimizer = "bfgs" if project.weights.size <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"
+    return trained(with_training(project, optimizer=optimizer, patience=None), iterations, progress)
+
+
+def reestimated(project: Project, last: Round) -> tuple[Array, float | None]:
+    """α = γ/wᵀw for each group (PRML 5.178), and β (5.180)."""
+    gammas, squares = np.array(last.gammas), np.array(last.weight_squares)
+    beta = (
+        None
+        if last.residual_squares is None
+        else noise_precision(project, last.residual_squares, gammas.sum())
+    )
+    low, high = (_scale(project, beta) * bound for bound in _DECAYS)
+    is_free = gammas < high * squares
+    return np.divide(gammas, squares, out=np.full(len(gammas), high), where=is_free).clip(min=low), beta
+
+
+def _scale(project: Project, beta: float | None) -> float:
+    """α/λ."""
+    return project.dataset.batches["training"].size * (beta or 1.0)
+
+
+def _first_decays(project: Project, groups: Sequence[Group]) -> Array:
+    usual = _FIRST_RATIO["regression" if project.dataset.task == "regression" else "classes"]
+    present = decays(project)
+    return np.array([present[group.members].mean() or usual / _scale(project, None) for group in groups])
+
+
+def _round_at(project: Project, posterior: Posterior, groups: Sequence[Group]) -> Round:
+    places = [np.searchsorted(posterior.numbers, group.members) for group in groups]
+    assert posterior.log_evidence is not None
+    return Round(
+        tuple(float(posterior.alphas[each[0]]) for each in places),
+        tuple(float(posterior.gammas[each].sum()) for each in places),
+        tuple(float(np.square(project.weights[group.members]).sum()) for group in groups),
+        posterior.beta,
+        None if posterior.beta is None else residual_squares(project),
+        posterior.log_evidence,
+        project.epoch,
+    )
+
+
+def _has_settled(project: Project, last: Round, tolerance: float) -> bool:
+    alphas, beta = reestimated(project, last)
+    growth = alphas / last.alphas
+    is_off = (np.array(last.gammas) < _SWITCHED_OFF) & (growth > 1)
+    return bool(
+        (is_off | (abs(growth - 1) <= tolerance)).all()
+        and abs((beta or 1) / (last.beta or 1) - 1) <= tolerance
+    )
+
+
+def next_round(
+    project: Project,
+    grouping: Grouping = "single",
+    curvature: Curvature = "outer_product",
+    progress: Progress = unobserved,
+    tolerance: float = TOLERANCE,
+) -> Project:
+    """It goes on from the rounds that the project keeps, if it has any with these settings."""
+    obstacles.check(project)
+    groups, kept = groups_of(project.network, grouping), project.posterior
+    earlier: tuple[Round, ...] = ()
+    if kept and kept.evidence and (kept.evidence.grouping, kept.curvature) == (grouping, curvature):
+        earlier = kept.evidence.rounds
+        alphas, beta = reestimated(project, earlier[-1])
+        strengths = alphas / _scale(project, beta)
+    else:
+        strengths, beta = _first_decays(project, groups), None
+    penalties = decay_by_group(groups, strengths.clip(*_DECAYS).tolist())
+    project = project.with_settings(structs.replace(project.experiment, regularization=penalties))
+    project = at_mode(project, portion(progress, 0, 0.8))
+    posterior = laplace(project, curvature, beta, portion(progress, 0.8, 1))
+    latest = _round_at(project, posterior, groups)
+    is_done = posterior.is_at_mode and _has_settled(project, latest, tolerance)
+    return _with_evidence(
+        project, posterior, Evidence(grouping, (*earlier, latest), "converged" if is_done else None)
+    )
+
+
+def _with_evidence(project: Project, posterior: Posterior, evidence: Evidence) -> Project:
+    return project.with_posterior(replace(posterior, evidence=evidence))
+
+
+def evidence_of(project: Project) -> Evidence | None:
+    return project.posterior.evidence if project.posterior else None
+
+
+def rounds(
+    project: Project,
+    grouping: Grouping = "single",
+    curvature: Curvature = "outer_product",
+    progress: Progress = unobserved,
+    tolerance: float = TOLERANCE,
+) -> Iterator[Project]:
+    """The project after each round, until they have an ending or `MOST_ROUNDS` more have run.
+
+    Re-estimation leaves out how H moves with α. With several groups it can therefore drift without end, one
+    layer shrinking as the next grows, while the evidence falls. Then it goes back to its best round.
+    """
+    best, highest, since_best = project, -math.inf, 0
+    for number in range(MOST_ROUNDS):
+        stage = portion(progress, number / MOST_ROUNDS, (number + 1) / MOST_ROUNDS)
+        project = next_round(project, grouping, curvature, stage, tolerance)
+        yield project
+        evidence = evidence_of(project)
+        assert evidence is not None
+        if evidence.ending:
+            return
+        since_best += 1
+        if evidence.rounds[-1].log_evidence > highest:
+            best, highest, since_best = project, evidence.rounds[-1].log_evidence, 0
+        if grouping != "single" and since_best >= _PATIENCE and best.posterior:
+            kept, abandoned = evidence.rounds[:-since_best], evidence.rounds[-since_best:]
+            yield _with_evidence(best, best.posterior, Evidence(grouping, kept, "peaked", abandoned))
+            return
+
+
+def finished(
+    project: Project,
+    grouping: Grouping = "single",
+    curvature: Curvature = "outer_product",
+    progress: Progress = unobserved,
+) -> Project:
+    """The last of `rounds`."""
+    return deque(rounds(project, grouping, curvature, progress), maxlen=1)[0]

@@ -1,0 +1,147 @@
+"""The head of a mixture density network (PRML 5.6): its outputs are the parameters of p(t | x).
+
+With K components and L targets the rows are K mixing weights, then L means for each component, then K widths.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.network.heads import log_softmax, log_sum_exp
+
+MAX_COMPONENTS = 10
+# The knee, as a share of the targets' standard deviation.
+KNEE_SHARE = 0.02
+# Nothing holds back the width of an unused component. As an output it stops here, where σ² still fits float32.
+LARGEST_LOG_WIDTH = 40.0
+
+Role = Literal["mixing", "mean", "width"]
+
+
+class Parts(NamedTuple):
+    """`(..., components, examples)`; the means are `(..., components, targets, examples)`."""
+
+    mixing: Array
+    means: Array
+    widths: Array
+
+
+class Output(NamedTuple):
+    """What one output unit stands for."""
+
+    role: Role
+    component: int
+    target: int = 0
+
+
+@dataclass(frozen=True)
+class MixtureHead:
+    """π = softmax(a), μ = a, and σ = exp(a) down to the knee.
+
+    Below it ln σ bends like an ELU, so σ stays above knee/e. Otherwise a component would collapse onto a
+    repeated target, for an infinite likelihood.
+    """
+
+    function: ClassVar[Literal["mixture"]] = "mixture"
+    loss: ClassVar[Literal["likelihood"]] = "likelihood"
+    components: int
+    targets: int
+    knee: float
+
+    @staticmethod
+    def for_targets(components: int, targets: Array) -> "MixtureHead":
+        """`targets` is `(targets, examples)`, as the network is trained on them."""
+        spreads = targets.std(axis=1)[np.ptp(targets, axis=1) > 0]
+        return MixtureHead(components, len(targets), KNEE_SHARE * float(min(spreads, default=1.0)))
+
+    @property
+    def units(self) -> list[Output]:
+        each = range(self.components)
+        return [
+            *(Output("mixing", k) for k in each),
+            *(Output("mean", k, target) for k in each for target in range(self.targets)),
+            *(Output("width", k) for k in each),
+        ]
+
+    def split(self, rows: Array) -> Parts:
+        """Net inputs, outputs or deltas, by what they stand for."""
+        count = self.components
+        means = rows[..., count:-count, :].reshape((*rows.shape[:-2], count, self.targets, rows.shape[-1]))
+        return Parts(rows[..., :count, :], means, rows[..., -count:, :])
+
+    def _joined(self, mixing: Array, means: Array, widths: Array) -> Array:
+        flat = means.reshape((*means.shape[:-3], -1, means.shape[-1]))
+        shapes = np.broadcast_shapes(
+            *((*part.shape[:-2], 1, part.shape[-1]) for part in (mixing, flat, widths))
+        )
+        parts = [
+            np.broadcast_to(part, (*shapes[:-2], part.shape[-2], shapes[-1]))
+            for part in (mixing, flat, widths)
+        ]
+        return np.concatenate(parts, axis=-2)
+
+    def log_widths(self, net_input: Array) -> Array:
+        bend = math.log(self.knee)
+        return np.maximum(net_input, bend) + np.expm1(np.minimum(net_input - bend, 0.0))  # type: ignore[no-any-return]
+
+    def width_slopes(self, log_widths: Array) -> Array:
+        """∂ ln σ/∂a: 1 down to the knee."""
+        return 1 + np.minimum(log_widths - math.log(self.knee), 0.0)  # type: ignore[no-any-return]
+
+    def output(self, net_input: Array, /) -> Array:
+        logits, means, widths = self.split(net_input)
+        log_widths = np.minimum(self.log_widths(widths), LARGEST_LOG_WIDTH)
+        return self._joined(np.exp(log_softmax(logits)), means, np.exp(log_widths))
+
+    def pull_back(self, outputs: Array, seeds: Array, /) -> Array:
+        (mixing, _, widths), by = self.split(outputs), self.split(seeds)
+        by_logit = mixing * (by.mixing - (by.mixing * mixing).sum(axis=-2, keepdims=True))
+        slopes = widths * self.width_slopes(np.log(widths)) * (widths < np.exp(LARGEST_LOG_WIDTH))
+        return self._joined(by_logit, by.means, by.widths * slopes)
+
+    def prediction(self, outputs: Array) -> Array:
+        """The conditional mean Σ πμ (PRML 5.158)."""
+        mixing, means, _ = self.split(outputs)
+        return (mixing[..., None, :] * means).sum(axis=-3)  # type: ignore[no-any-return]
+
+    def pull_back_prediction(self, outputs: Array, seeds: Array) -> Array:
+        (mixing, means, widths), each = self.split(outputs), seeds[..., None, :, :]
+        by_output = self._joined(
+            (each * means).sum(axis=-2), each * mixing[..., None, :], np.zeros(widths.shape)
+        )
+        return self.pull_back(outputs, by_output)
+
+    def _deviations(self, net_input: Array, targets: Array) -> tuple[Array, Array]:
+        """(μ − t)/σ, and ln σ."""
+        _, means, widths = self.split(net_input)
+        log_widths = self.log_widths(widths)
+        return (means - targets[..., None, :, :]) * np.exp(-log_widths)[..., None, :], log_widths
+
+    def log_terms(self, net_input: Array, targets: Array) -> Array:
+        """ln π N(t | μ, σ²) of each component."""
+        deviations, log_widths = self._deviations(net_input, targets)
+        height = log_softmax(self.split(net_input).mixing) - self.targets * (
+            log_widths + math.log(math.tau) / 2
+        )
+        return height - 0.5 * (deviations * deviations).sum(axis=-2)  # type: ignore[no-any-return]
+
+    def responsibilities(self, net_input: Array, targets: Array) -> Array:
+        """PRML 5.154."""
+        return np.exp(log_softmax(self.log_terms(net_input, targets)))
+
+    def error(self, net_input: Array, targets: Array) -> Array:
+        """−ln p(t | x) (PRML 5.153). It can be negative."""
+        return -log_sum_exp(self.log_terms(net_input, targets))[..., 0, :]
+
+    def delta(self, net_input: Array, targets: Array) -> Array:
+        """PRML 5.155 to 5.157; the last with the L that the first printing lacks."""
+        deviations, log_widths = self._deviations(net_input, targets)
+        shares = self.responsibilities(net_input, targets)
+        return self._joined(
+            np.exp(log_softmax(self.split(net_input).mixing)) - shares,
+            (shares * np.exp(-log_widths))[..., None, :] * deviations,
+            shares * (self.targets - (deviations * deviations).sum(axis=-2)) * self.width_slopes(log_widths),
+        )
