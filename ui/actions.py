@@ -27,6 +27,8 @@ VIEWS: dict[ViewName, tuple[str, str]] = {
     "surface": (mark("Surface"), "terrain"),
     "hessian": (mark("Hessian"), "grid"),
     "regularize": (mark("Regularize"), "tune-variant"),
+    "density": (mark("Density"), "chart-bell-curve"),
+    "bayes": (mark("Bayes"), "chart-areaspline"),
 }
 TEXT_SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _Key = QKeySequence.StandardKey

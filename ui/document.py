@@ -37,7 +37,9 @@ class Document:
     def changed(self, change: Change, gesture: Hashable = None) -> "Document":
         project = change(self.project)
         is_setting = (
-            project.weights is self.project.weights and project.run.history is self.project.run.history
+            project.weights is self.project.weights
+            and project.run.history is self.project.run.history
+            and project.kept_posterior is self.project.kept_posterior
         )
         if is_setting and project.experiment == self.project.experiment:
             return self

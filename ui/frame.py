@@ -16,9 +16,11 @@ from playground.project import Project
 
 from .document import Document
 from .studies import HessianOptions, Result, SurfaceOptions
+from .views.bayes.options import BayesOptions
+from .views.density.options import DensityOptions
 from .views.regularize.options import RegularizeOptions
 
-ViewName = Literal["train", "step", "surface", "hessian", "regularize"]
+ViewName = Literal["train", "step", "surface", "hessian", "regularize", "density", "bayes"]
 Letters = Literal["prml", "nndl"]
 T = TypeVar("T")
 DIGITS = range(2, 11)
@@ -46,6 +48,8 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     surface: SurfaceOptions = SurfaceOptions()
     hessian: HessianOptions = HessianOptions()
     regularize: RegularizeOptions = RegularizeOptions()
+    density: DensityOptions = DensityOptions()
+    bayes: BayesOptions = BayesOptions()
 
 
 def variant_options(variant: Variant | None, current: Options) -> Options:

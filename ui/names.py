@@ -52,10 +52,11 @@ def function_name(project: Project, layer: int) -> str:
 
 def head_names(project: Project) -> dict[str, str]:
     """The output functions and errors that suit the project's data."""
-    heads = {name: HEADS[name] for name in TASK_HEADS[project.dataset.task]}
     return {
         name: f"{tr(FUNCTION_LABELS[head.function])}, {tr(LOSS_LABELS[head.loss])}"
-        for name, head in heads.items()
+        if (head := HEADS.get(name))
+        else tr(FUNCTION_LABELS[name])
+        for name in TASK_HEADS[project.dataset.task]
     }
 
 
@@ -122,7 +123,9 @@ def link_name(project: Project, link: Link) -> str:
 def penalty_names(project: Project) -> list[str]:
     """Each with its strength, if it has a single one."""
     return [
-        tr(term.label) if term.name == "layers" else f"{tr(term.label)} {short(float(term.strengths.max()))}"
+        tr(term.label)
+        if term.name in ("layers", "inputs")
+        else f"{tr(term.label)} {short(float(term.strengths.max()))}"
         for term in project.objective.penalties
     ]
 

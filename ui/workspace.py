@@ -13,6 +13,8 @@ from .lesson_panels import LessonBanner
 from .text import tr
 from .theme import Theme
 from .top_bar import SIDE_BAR_WIDTH, TopBar
+from .views.bayes.view import BayesView
+from .views.density.view import DensityView
 from .views.hessian.view import HessianView
 from .views.regularize.view import RegularizeView
 from .views.step.view import StepView
@@ -137,6 +139,14 @@ class Workspace(QWidget):
     @cached_property
     def regularize(self) -> RegularizeView:
         return self._adopt(RegularizeView(self._theme, self._window.state))
+
+    @cached_property
+    def density(self) -> DensityView:
+        return self._adopt(DensityView(self._theme, self._window.state))
+
+    @cached_property
+    def bayes(self) -> BayesView:
+        return self._adopt(BayesView(self._theme, self._window.state))
 
     @property
     def view(self) -> View:

@@ -79,7 +79,7 @@ def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, out
 
 def _color_range(project: Project, output: int) -> tuple[float, float]:
     dataset = project.dataset
-    if project.objective.head.function != "linear":
+    if project.objective.head.function in ("logistic", "softmax"):
         # All that the head can give; a regression's targets may have been standardized.
         low = float(dataset.target_scaling.shift[output])
         return low, low + float(dataset.target_scaling.scale[output])
@@ -121,7 +121,9 @@ def _portray_image(project: Project, pixels: Array, output: int) -> Scene:
     activities = tuple(np.nan_to_num(values[:, 0]) for values in layers)
     shades = [values / max(np.abs(values).max(), 1.0) for values in activities]
     shades[0] = pen_of(dataset).shares(pixels).ravel()
-    in_user_units = dataset.target_scaling.undo(activities[-1])
+    in_user_units = dataset.target_scaling.undo(
+        np.nan_to_num(project.objective.head.prediction(outputs)[:, 0])
+    )
     return Scene(
         (), (), in_user_units, shades, _color_range(project, output), None, None, (), pixels, activities
     )
@@ -167,7 +169,7 @@ def portray(
     elif with_units and depth > 1:
         first = on_grid(nodes[network.net_input_node[1]][:_MOST_OVERLAID_UNITS])
         unit_lines = tuple(_zero_line(axes, values) for values in first)
-    in_user_units = on_grid(dataset.target_scaling.undo(outputs.T).T)
+    in_user_units = on_grid(dataset.target_scaling.undo(project.objective.head.prediction(outputs).T).T)
     return Scene(
         inputs, axes, in_user_units, unit_maps, _color_range(project, output), boundary, optimal, unit_lines
     )

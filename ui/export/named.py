@@ -10,7 +10,9 @@ from ..document import Document
 from ..frame import Options, ViewName, compose
 from ..graph.functions import FunctionGraph
 from ..studies import SurfaceOptions
+from ..views.bayes import view as bayes
 from ..views.catalog import ANALYSES
+from ..views.density import view as density
 from ..views.hessian.flow_page import DeltasPlot, FlowGraph, GradientsPlot
 from ..views.hessian.jacobian_images import JacobianImages, SensitivityImage
 from ..views.hessian.jacobian_page import JacobianPlot, SensitivityPlot
@@ -37,12 +39,16 @@ from ..widgets.figure import Figure
 from ..widgets.prediction import PredictionPlot
 from .sheet import Sheet, check_format
 
-_REGULARIZE_PAGES = {
-    "sweeps": sweeps,
-    "stopping": stopping,
-    "priors": priors,
-    "sharing": sharing,
-    "invariance": invariance,
+_PAGES: dict[ViewName, dict[str, dict[type[Figure], tuple[str, ...]]]] = {
+    "regularize": {
+        "sweeps": sweeps.FIGURES,
+        "stopping": stopping.FIGURES,
+        "priors": priors.FIGURES,
+        "sharing": sharing.FIGURES,
+        "invariance": invariance.FIGURES,
+    },
+    "density": density.FIGURES,
+    "bayes": bayes.FIGURES,
 }
 # (view, its page, the analyses that they draw, figures)
 _FIGURES: tuple[tuple[ViewName, str, tuple[str, ...], tuple[type[Figure], ...]], ...] = (
@@ -58,9 +64,10 @@ _FIGURES: tuple[tuple[ViewName, str, tuple[str, ...], tuple[type[Figure], ...]],
     ("hessian", "jacobian", ("sensitivity",), (JacobianPlot, SensitivityPlot)),
     ("hessian", "flow", ("flow",), (DeltasPlot, GradientsPlot, FlowGraph)),
     *(
-        ("regularize", page, analyses, (kind,))
-        for page, module in _REGULARIZE_PAGES.items()
-        for kind, analyses in module.FIGURES.items()
+        (view, page, analyses, (kind,))
+        for view, pages in _PAGES.items()
+        for page, figures in pages.items()
+        for kind, analyses in figures.items()
     ),
 )
 _FOR_IMAGES: dict[type[Figure], type[Figure]] = {

@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 
 from ..analyst import Analysis
+from .bayes.comparison import analyses as comparison
+from .bayes.evidence import analyses as evidence
+from .bayes.posterior import analyses as posterior
+from .density import analyses as density
 from .hessian import analyses as hessian
 from .regularize.invariance import analyses as invariance
 from .regularize.priors import analyses as priors
@@ -17,4 +21,6 @@ ANALYSES: dict[str, Sequence[Analysis]] = {
     "regularize": [
         each for page in (sweeps, stopping, priors, sharing, invariance) for each in page.ANALYSES
     ],
+    "density": density.ANALYSES,
+    "bayes": [each for page in (posterior, evidence, comparison) for each in page.ANALYSES],
 }

@@ -1,0 +1,1 @@
+"""The evidence page of the Bayes view."""

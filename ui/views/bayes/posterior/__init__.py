@@ -1,0 +1,1 @@
+"""The posterior page of the Bayes view."""

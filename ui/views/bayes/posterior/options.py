@@ -1,0 +1,7 @@
+"""What this page is set to."""
+
+from msgspec import Struct
+
+
+class PosteriorOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
