@@ -1,16 +1,24 @@
 """What layers, units and links are called on the screen."""
 
 from playground.data.dataset import PARTS, Dataset
+from playground.data.examples import subscript
 from playground.experiment import TASK_HEADS
 from playground.messages import mark
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS
+from playground.network.mixture_head import MixtureHead, Output
 from playground.project import Project
 
 from .text import short, tr
 
 SUBSAMPLING_LABELS = {"average": mark("average"), "maximum": mark("maximum")}
+_ROLE_LETTERS = {"mixing": "π", "mean": "μ", "width": "σ"}
+_ROLE_NAMES = {
+    "mixing": mark("mixing weight {symbol}"),
+    "mean": mark("mean {symbol}"),
+    "width": mark("width {symbol}"),
+}
 
 
 def layer_name(project: Project, layer: int) -> str:
@@ -60,6 +68,33 @@ def head_names(project: Project) -> dict[str, str]:
     }
 
 
+def mixture_head(project: Project) -> MixtureHead | None:
+    head = project.objective.head
+    return head if isinstance(head, MixtureHead) else None
+
+
+def _mixture_symbol(head: MixtureHead, output: Output) -> str:
+    """With several targets, a mean's second index is its target."""
+    symbol = _ROLE_LETTERS[output.role] + subscript(output.component + 1)
+    return (
+        f"{symbol},{subscript(output.target + 1)}" if output.role == "mean" and head.targets > 1 else symbol
+    )
+
+
+def output_unit_names(project: Project) -> tuple[str, ...]:
+    """One for each unit of the output layer."""
+    head = mixture_head(project)
+    return tuple(_mixture_symbol(head, unit) for unit in head.units) if head else project.dataset.output_names
+
+
+def _mixture_unit_name(project: Project, head: MixtureHead, number: int) -> str:
+    output = head.units[number]
+    symbol = _mixture_symbol(head, output)
+    if output.role == "mean" and head.targets > 1:
+        return tr("mean {symbol} of {name}", symbol=symbol, name=project.dataset.output_names[output.target])
+    return tr(_ROLE_NAMES[output.role], symbol=symbol)
+
+
 def output_labels(project: Project) -> list[str]:
     """A regression's outputs are its targets; any other's are probabilities."""
     dataset = project.dataset
@@ -86,6 +121,8 @@ def unit_name(project: Project, unit: Unit) -> str:
         return project.dataset.feature_names[number]
     if layer < project.network.architecture.depth:
         return tr("unit {unit} of hidden layer {layer}", unit=number + 1, layer=layer)
+    if head := mixture_head(project):
+        return _mixture_unit_name(project, head, number)
     return (
         tr("output {unit}", unit=number + 1) if project.network.architecture.outputs > 1 else tr("the output")
     )

@@ -55,6 +55,10 @@ class FunctionGraph(GraphCanvas):
     def _is_on_images(self) -> bool:
         return self.project.dataset.image is not None
 
+    @property
+    def _is_mixture(self) -> bool:
+        return names.mixture_head(self.project) is not None
+
     def numbers(self) -> Columns:
         layout = self.project.network.layout
         return [
@@ -66,7 +70,7 @@ class FunctionGraph(GraphCanvas):
         """For an image, the largest output."""
         assert self.frame is not None
         is_output = self._is_on_images and layer == self.project.network.architecture.depth
-        return int(self.frame.scene.outputs.argmax()) if is_output else 0
+        return int(self.frame.scene.outputs.argmax()) if is_output and not self._is_mixture else 0
 
     def _has_labels(self, pitch: float) -> bool:
         return pitch >= self.theme.px(_PITCH_FOR_LABELS)
@@ -74,7 +78,7 @@ class FunctionGraph(GraphCanvas):
     def _label_lines(self, layer: int) -> int:
         architecture = self.project.network.architecture
         if layer == architecture.depth:
-            return 1 + (architecture.outputs > 1)
+            return 1 + (architecture.outputs > 1 and not self._is_mixture)
         return 1 + (layer > 0 and architecture.layer(layer).learns_parameter)
 
     def _has_long_input_names(self) -> bool:
@@ -99,12 +103,11 @@ class FunctionGraph(GraphCanvas):
 
     def side_margins(self) -> tuple[float, float]:
         if self._is_on_images:
-            beside = max(self.widest(self.project.dataset.output_names), self.theme.px(66))
+            beside = max(self.widest(names.output_unit_names(self.project)), self.theme.px(66))
             return self.theme.px(self.image_side / 2 + 4), self.theme.px(_LARGEST_ACTIVITY / 2 + 6) + beside
         half_unit = 18 if self._has_long_input_names() else _LARGEST_UNIT / 2
-        return self.widest(self.project.dataset.feature_names) + self.theme.px(half_unit + 6), self.theme.px(
-            56
-        )
+        left = self.widest(self.project.dataset.feature_names) + self.theme.px(half_unit + 6)
+        return left, self.theme.px(70 if self._is_mixture else 56)
 
     def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
         assert self.frame is not None
@@ -229,17 +232,25 @@ class FunctionGraph(GraphCanvas):
             ink = "ink" if self.pointed in links else "muted"
             text = f"{self.label_prefix}{letter} {'≡' if is_frozen else '='} {values}"
             self.write(painter, place, text, 10 if self._is_on_images else 11, ink, align=align)
-        is_named_output = unit[0] == network.architecture.depth and network.architecture.outputs > 1
-        if unit[0] == network.architecture.depth and self._is_on_images:
-            place = QRectF(
-                box.right() + px(5), box.center().y() - px(13), self.width() - box.right() - px(5), px(14)
-            )
-            self.write(painter, place, self.project.dataset.output_names[unit[1]], 12, "ink", True, align)
-        elif is_named_output and self._has_labels(self.places.columns[-1].pitch):
+        if unit[0] == network.architecture.depth:
+            self._name_output(painter, box, names.output_unit_names(self.project)[unit[1]])
+
+    def _name_output(self, painter: QPainter, box: QRectF, name: str) -> None:
+        px, left = self.theme.px, Qt.AlignmentFlag.AlignLeft
+        beside = QRectF(
+            box.right() + px(5), box.center().y() - px(7), self.width() - box.right() - px(5), px(14)
+        )
+        if self._is_on_images:
+            self.write(painter, beside.translated(0, -px(6)), name, 12, "ink", True, left)
+        elif self._is_mixture:
+            self.write(painter, beside, name, 13, "ink", align=left)
+        elif self.project.network.architecture.outputs > 1 and self._has_labels(
+            self.places.columns[-1].pitch
+        ):
             place = QRectF(
                 box.center().x() - px(54), box.top() - px(_LABEL_HEIGHT + 1), px(108), px(_LABEL_HEIGHT)
             )
-            self.write(painter, place, self.project.dataset.output_names[unit[1]], 11.5, "ink")
+            self.write(painter, place, name, 11.5, "ink")
 
     def draw_enlarged(self, painter: QPainter, unit: Unit) -> None:
         assert self.frame is not None

@@ -19,6 +19,7 @@ from ...widgets.legend import Key
 from ...widgets.plot import Plot
 
 _SMALLEST_ON_LOG_AXIS = 1e-16
+_FORMULAS = {"squared": "½‖y − t‖²", "likelihood": "−ln p(t | x)"}
 
 
 def _round_up(value: float) -> float:
@@ -52,16 +53,15 @@ class ErrorPlot(Plot):
 
     def present(self, frame: Frame) -> None:
         self.frame = frame
-        project, is_log = frame.project, frame.options.log_error
-        history = project.run.history
+        project, history = frame.project, frame.project.run.history
+        is_log = frame.options.log_error and project.objective.head.loss != "likelihood"
         records, now, best = history.records, history.nearest(project.epoch), history.best
         self.title = tr("Error")
         loss = project.objective.head.loss
-        self.subtitle = tr(
-            "{error} per example", error="½‖y − t‖²" if loss == "squared" else tr(LOSS_LABELS[loss])
-        )
+        error = _FORMULAS.get(loss) or tr(LOSS_LABELS[loss])
+        self.subtitle = tr("{error} per example", error=error)
         if project.dataset.task == "regression" and project.experiment.data.standardize:
-            self.subtitle = tr("{error}, t standardized", error="½‖y − t‖²")
+            self.subtitle = tr("{error}, t standardized", error=error)
         self.caption = (
             tr("Where the validation error turns upward, overfitting begins.")
             if best
@@ -84,7 +84,10 @@ class ErrorPlot(Plot):
         span = (
             (np.floor(4 * low - 0.2) / 4, np.ceil(4 * high + 0.2) / 4)
             if is_log
-            else (0.0, _round_up(1.03 * high or 1.0))
+            else (
+                -_round_up(-1.03 * low) if low < 0 else 0.0,
+                _round_up(1.03 * high) if high > 0 else float(low >= 0),
+            )
         )
         span = (span[0] - 0.035 * (span[1] - span[0]), span[1])  # Room for the lowest tick and dot.
         last = _round_up(max(epochs[-1], 10))
