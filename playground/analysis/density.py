@@ -43,6 +43,13 @@ class Density:
         heights = self.mixing[..., None] / (np.sqrt(2 * np.pi) * widths)
         return heights * np.exp(-0.5 * ((values - means) / widths) ** 2)  # type: ignore[no-any-return]
 
+    def cell_masses(self, target: int, edges: Array) -> Array:
+        """The share of each component that lies between two edges, `(examples, components, cells)`."""
+        from scipy.special import ndtr
+
+        means, widths = self.means[..., target, None], self.widths[..., target, None]
+        return np.diff(ndtr((edges - means) / widths))
+
     def samples(self, random: Random) -> Array:
         """One draw for each example."""
         examples = np.arange(len(self.mixing))

@@ -1,0 +1,91 @@
+"""The conditional density of one target along one input, as a picture (PRML figure 5.21)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.analysis.density import Density, density_at
+from playground.arrays import Array
+from playground.data.dataset import Dataset
+from playground.project import Project
+
+_INPUT_POINTS, _TARGET_CELLS = 241, 180
+_MARGIN = 0.14
+# One very narrow stretch must not leave the rest of the map pale.
+_DEEPEST_QUANTILE = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class DensityMap:
+    """All in the user's units."""
+
+    along: int
+    target: int
+    # Where the other inputs are held.
+    held: Array
+    # The input's values, and the middles of the target's cells.
+    x: Array
+    t: Array
+    # One mixture for each of `x`.
+    density: Density
+    # `(t, x)`: the mean density over each cell, so that a component narrower than a cell does not vanish.
+    heights: Array
+
+    @property
+    def mean(self) -> Array:
+        return self.density.mean[:, self.target]
+
+    @property
+    def spread(self) -> Array:
+        return self.density.spread[:, self.target]
+
+    @property
+    def mode(self) -> Array:
+        return self.density.mode[:, self.target]
+
+    @property
+    def mode_line(self) -> Array:
+        """`(2, points)`, with NaN where the mode jumps to another component."""
+        jumps = np.flatnonzero(np.diff(self.density.mixing.argmax(axis=1))) + 1
+        return np.insert(np.array([self.x, self.mode]), jumps, np.nan, axis=1)
+
+    @property
+    def deepest(self) -> float:
+        """The density that gets the deepest color."""
+        return float(np.quantile(self.heights.max(axis=0), _DEEPEST_QUANTILE)) or 1.0
+
+    @property
+    def shades(self) -> Array:
+        """The heights, from 0 to 1."""
+        return np.minimum(self.heights / self.deepest, 1.0)
+
+    def nearest(self, x: float) -> int:
+        return int(np.abs(self.x - x).argmin())
+
+
+def target_span(dataset: Dataset, target: int) -> tuple[float, float]:
+    values = dataset.examples.targets[:, target]
+    low, high = float(values.min()), float(values.max())
+    margin = _MARGIN * (high - low) or max(1.0, _MARGIN * abs(low))
+    return low - margin, high + margin
+
+
+def rows_along(held: Array, along: int, values: Array) -> Array:
+    rows = np.tile(held, (len(values), 1))
+    rows[:, along] = values
+    return rows
+
+
+def density_map(project: Project, along: int = 0, target: int = 0, anchor: Array | None = None) -> DensityMap:
+    """The other inputs are held at `anchor`, or else at their training means."""
+    dataset = project.dataset
+    held = dataset.input_means if anchor is None else anchor
+    x = np.linspace(dataset.bounds[along, 0], dataset.bounds[along, 1], _INPUT_POINTS)
+    return mapped(density_at(project, rows_along(held, along, x)), dataset, along, target, held, x)
+
+
+def mapped(density: Density, dataset: Dataset, along: int, target: int, held: Array, x: Array) -> DensityMap:
+    edges = np.linspace(*target_span(dataset, target), _TARGET_CELLS + 1)
+    masses = (density.mixing[..., None] * density.cell_masses(target, edges)).sum(axis=1)
+    heights = np.nan_to_num(masses / np.diff(edges)).T
+    return DensityMap(along, target, held, x, (edges[:-1] + edges[1:]) / 2, density, heights)
