@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit, log_softmax, logsumexp
 
 from playground.analysis.pacing import Progress, spans, unobserved
 from playground.arrays import Array
@@ -73,14 +73,19 @@ def _normals(classes: int) -> Array:
     return np.hstack([whitened, -whitened])
 
 
-def _sampled_softmax(project: Project, logits: Array, factors: Array) -> Array:
+def _sampled_logits(logits: Array, factors: Array) -> Array:
+    """`(examples, classes, draws)`."""
     covariances = factors @ factors.mT
     is_finite = np.isfinite(covariances).all(axis=(1, 2), keepdims=True)
     variances, axes = np.linalg.eigh(np.where(is_finite, covariances, 0.0))
     # The symmetric root changes smoothly from one example to the next; the axes alone can flip.
     roots = np.where(is_finite, (axes * np.sqrt(variances.clip(min=0))[:, None]) @ axes.mT, np.nan)
-    draws = logits[..., None] + roots @ _normals(logits.shape[1])
-    return project.objective.head.output(draws).mean(axis=-1)  # type: ignore[no-any-return]
+    return logits[..., None] + roots @ _normals(logits.shape[1])
+
+
+def _shrunk(logits: Array, factors: Array) -> Array:
+    """κa, with a itself where the first printing of PRML 5.190 has bᵀw."""
+    return logits / np.sqrt(1 + np.pi * (factors * factors).sum(axis=-1) / 8)  # type: ignore[no-any-return]
 
 
 def moderated(project: Project, posterior: Posterior, rows: Array, progress: Progress = unobserved) -> Array:
@@ -88,11 +93,24 @@ def moderated(project: Project, posterior: Posterior, rows: Array, progress: Pro
 
     def probabilities(logits: Array, factors: Array) -> Array:
         if project.objective.head.function == "softmax":
-            return _sampled_softmax(project, logits, factors)
-        # σ(κa), with a itself where the first printing of PRML 5.190 has bᵀw.
-        return expit(logits / np.sqrt(1 + np.pi * (factors * factors).sum(axis=-1) / 8))  # type: ignore[no-any-return]
+            return project.objective.head.output(_sampled_logits(logits, factors)).mean(axis=-1)  # type: ignore[no-any-return]
+        return expit(_shrunk(logits, factors))  # type: ignore[no-any-return]
 
     return np.vstack([probabilities(*chunk) for chunk in _linearized(project, posterior, rows, progress)])
+
+
+def moderated_log_loss(
+    project: Project, posterior: Posterior, rows: Array, targets: Array, progress: Progress = unobserved
+) -> float:
+    """The mean cross-entropy of `moderated`. In logarithms throughout: a probability can round to 0 or 1."""
+    chunks = _linearized(project, posterior, rows, progress)
+    if project.objective.head.function == "softmax":
+        sums = [logsumexp(log_softmax(_sampled_logits(*chunk), axis=1), axis=-1) for chunk in chunks]
+        logs = targets * (np.vstack(sums) - np.log(LOGIT_DRAWS))
+    else:
+        logits = np.vstack([_shrunk(*chunk) for chunk in chunks])
+        logs = targets * log_expit(logits) + (1 - targets) * log_expit(-logits)
+    return float(-logs.sum() / len(rows))
 
 
 def drawn_functions(
