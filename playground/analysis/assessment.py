@@ -23,7 +23,8 @@ class Score:
 @dataclass(frozen=True)
 class Assessment:
     scores: dict[Part, Score]
-    # Regression: each target's noise deviation by maximum likelihood (PRML 5.15, 5.17), in its own units.
+    # None for classes and for a mixture density. Else each target's noise
+    # deviation by maximum likelihood (PRML 5.15, 5.17), in its own units.
     noise: Array | None
 
     @property
@@ -39,9 +40,7 @@ def class_numbers(dataset: Dataset, rows: Array) -> Indices:
     return (rows > 0.5).astype(np.intp)
 
 
-def _score(project: Project, rows: Indices) -> Score:
-    dataset = project.dataset
-    predictions, targets = project.predict(dataset.examples.inputs[rows]), dataset.examples.targets[rows]
+def score_of(dataset: Dataset, predictions: Array, targets: Array) -> Score:
     if dataset.task == "regression":
         return Score(predictions, rmse=float(np.sqrt(np.mean((predictions - targets) ** 2))))
     actual, predicted = class_numbers(dataset, targets), class_numbers(dataset, predictions)
@@ -52,8 +51,12 @@ def _score(project: Project, rows: Indices) -> Score:
 
 def assess(project: Project) -> Assessment:
     dataset = project.dataset
-    scores = {part: _score(project, rows) for part, rows in dataset.rows.items()}
-    if dataset.task != "regression":
+    inputs, targets = dataset.examples.inputs, dataset.examples.targets
+    scores = {
+        part: score_of(dataset, project.predict(inputs[rows]), targets[rows])
+        for part, rows in dataset.rows.items()
+    }
+    if dataset.task != "regression" or project.objective.head.function == "mixture":
         return Assessment(scores, None)
     # One precision serves all outputs, in the units that the network is trained in.
     scale = dataset.target_scaling.scale

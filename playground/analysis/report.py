@@ -3,51 +3,89 @@
 import math
 
 import numpy as np
+from scipy.special import xlogy
 
-from playground.analysis.assessment import Assessment, assess
+from playground.analysis.answers import answers
+from playground.analysis.assessment import assess, score_of
+from playground.arrays import Array
+from playground.bayes.evidence import evidence_of
 from playground.data.dataset import Part
 from playground.network.heads import HEADS
 from playground.project import Project
 from playground.training.objective import Objective
 
 
-def _part_report(project: Project, assessment: Assessment, part: Part) -> dict[str, float]:
-    dataset, score = project.dataset, assessment.scores[part]
+def _gaussian_nll(residuals: Array, deviations: Array) -> float:
+    terms = 0.5 * (residuals / deviations) ** 2 + np.log(np.sqrt(2 * np.pi) * deviations)
+    return float(terms.sum(axis=1).mean())
+
+
+def _class_nll(project: Project, part: Part, probabilities: Array) -> float:
+    batch, function = project.dataset.batches[part], project.objective.head.function
+    if project.posterior is None:  # From the net inputs, which stay finite where a probability rounds to 0.
+        return float(Objective(project.network, HEADS[function]).error(project.weights, batch))
+    targets = batch.targets.T
+    terms = xlogy(targets, probabilities)
+    if function == "logistic":
+        terms += xlogy(1 - targets, 1 - probabilities)
+    return -float(terms.sum(axis=1).mean())
+
+
+def _part_report(project: Project, noise: Array | None, part: Part) -> dict[str, float]:
+    dataset, rows = project.dataset, project.dataset.rows[part]
+    found, targets = answers(project, dataset.examples.inputs[rows]), dataset.examples.targets[rows]
+    score = score_of(dataset, found.expected, targets)
     report = {"error": float(project.objective.error(project.weights, dataset.batches[part]))}
     if score.confusion is not None:
-        likelihood = Objective(project.network, HEADS[project.objective.head.function])
-        nll = float(likelihood.error(project.weights, dataset.batches[part]))
-        answers, right = score.confusion.sum(), score.confusion.trace(axis1=1, axis2=2).sum()
-        return report | {"error_rate": float((answers - right) / answers), "nll": nll}
+        count, right = score.confusion.sum(), score.confusion.trace(axis1=1, axis2=2).sum()
+        return report | {
+            "error_rate": float((count - right) / count),
+            "nll": _class_nll(project, part, found.expected),
+        }
     assert score.rmse is not None
-    assert assessment.noise is not None
     report["rmse"] = score.rmse
+    if noise is None:  # A mixture's error is the likelihood already, but of the scaled targets.
+        report["nll"] = report["error"] + float(np.log(dataset.target_scaling.scale).sum())
     # A fit without any residual has no finite likelihood.
-    if assessment.noise.all():
-        residuals = (score.predictions - dataset.examples.targets[dataset.rows[part]]) / assessment.noise
-        terms = 0.5 * residuals**2 + np.log(np.sqrt(2 * np.pi) * assessment.noise)
-        report["nll"] = float(terms.sum(axis=1).mean())
+    elif (deviations := noise if found.spread is None else found.spread).all():
+        report["nll"] = _gaussian_nll(found.expected - targets, deviations)
     return report
+
+
+def _evidence_report(project: Project) -> dict[str, object]:
+    if (evidence := evidence_of(project)) is None:
+        return {}
+    last = evidence.rounds[-1]
+    figures = {
+        "alpha": last.alphas[0] if evidence.grouping == "single" else list(last.alphas),
+        **({} if last.beta is None else {"beta": last.beta}),
+        "gamma": sum(last.gammas),
+        "log_evidence": last.log_evidence,
+        "rounds": len(evidence.rounds),
+        "converged": evidence.ending == "converged",
+    }
+    return {"evidence": figures}
 
 
 def report(project: Project) -> dict[str, object]:
     """A number that overflows, as it can on test rows far from the others, is None: JSON has no infinity."""
     dataset = project.dataset
     with np.errstate(all="ignore"):
-        assessment = assess(project)
+        noise = assess(project).noise
         parts = {
             "train" if part == "training" else part: {
                 name: value if math.isfinite(value) else None
-                for name, value in _part_report(project, assessment, part).items()
+                for name, value in _part_report(project, noise, part).items()
             }
             for part in dataset.rows
         }
     return {
-        "task": dataset.task,
+        "task": "mixture" if project.objective.head.function == "mixture" else dataset.task,
         "rows": len(dataset.row_ids) - dataset.examples.test_rows,
         "dropped_rows": dataset.examples.dropped_rows,
         "inputs": dataset.feature_names,
         "weights": project.weights.size,
         "epochs": project.run.history.kept[-1].epoch,
         **parts,
+        **_evidence_report(project),
     }

@@ -36,7 +36,7 @@ def noise_precision(project: Project, squares: float, gamma: float) -> float:
     targets = project.dataset.batches["training"].targets
     least = _LEAST_NOISE**2 * (float(np.mean(targets**2)) or 1.0)
     # With no more values than γ the data say nothing of the noise; a trace keeps β above 0.
-    return 1 / max(squares / max(targets.size - gamma, 1e-6), least)
+    return float(1 / max(squares / max(targets.size - gamma, 1e-6), least))
 
 
 def _data_curvature(project: Project, curvature: Curvature, progress: Progress) -> Array:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from playground.analysis.answers import Answers, answers
 from playground.analysis.assessment import class_numbers
-from playground.arrays import Array, Mask
+from playground.arrays import Mask
 from playground.data.dataset import Dataset
 from playground.data.encoding import category_codes, encode_inputs, is_missing, require_moderate
 from playground.data.reading import read_matching, require_numbers
@@ -69,29 +70,33 @@ def predict_table(
         table.with_role("input"), dataset.examples.variables, np.ones(len(table.lines), bool)
     )
     with np.errstate(all="ignore"):
-        outputs = project.predict(np.where(np.isnan(inputs), dataset.input_means, inputs))
-    if len(overflowing := np.flatnonzero(usable & ~np.isfinite(outputs).all(axis=1))):
+        found = answers(project, np.where(np.isnan(inputs), dataset.input_means, inputs))
+    numbers = np.hstack([part for part in found if part is not None])
+    if len(overflowing := np.flatnonzero(usable & ~np.isfinite(numbers).all(axis=1))):
         raise Refusal(
             "Line {line}: these inputs are too large to compute with.", line=int(table.lines[overflowing[0]])
         )
-    return Predictions(_columns(project, outputs, usable), len(usable), int((~usable).sum()))
+    return Predictions(_columns(project, found, usable), len(usable), int((~usable).sum()))
 
 
-def _columns(project: Project, outputs: Array, usable: Mask) -> Columns:
-    dataset = project.dataset
+def _columns(project: Project, found: Answers, usable: Mask) -> Columns:
+    dataset, outputs = project.dataset, found.expected
     names, classes = dataset.examples.target_names, dataset.examples.class_names
     columns: list[tuple[str, Iterable[Cell]]]
     if dataset.task == "regression":
         columns = list(zip(names, outputs.T, strict=True))
+        for kind, values in (("mode", found.mode), ("spread", found.spread)):
+            if values is not None:
+                columns += [(f"{kind}({name})", cells) for name, cells in zip(names, values.T, strict=True)]
     elif dataset.task == "multilabel":
-        answers = dataset.examples.label_values or [("0", "1")] * len(names)
+        wordings = dataset.examples.label_values or [("0", "1")] * len(names)
         chosen = class_numbers(dataset, outputs).T
         columns = [
             (name, [words[n] for n in picks])
-            for name, words, picks in zip(names, answers, chosen, strict=True)
+            for name, words, picks in zip(names, wordings, chosen, strict=True)
         ]
         columns += [
-            (f"p({name} = {words[1]})", p) for name, words, p in zip(names, answers, outputs.T, strict=True)
+            (f"p({name} = {words[1]})", p) for name, words, p in zip(names, wordings, outputs.T, strict=True)
         ]
     else:
         probabilities = np.hstack([1 - outputs, outputs]) if dataset.task == "binary" else outputs

@@ -16,6 +16,7 @@ from playground.arrays import Array
 from playground.data.dataset import PARTS, Data, Dataset, Sample
 from playground.data.table import Table
 from playground.experiment import Experiment
+from playground.files import saved_posterior
 from playground.files.archive import (
     damaged,
     finite,
@@ -84,6 +85,7 @@ class _Document(Struct, forbid_unknown_fields=True):
     stride: Annotated[int, Meta(ge=1)]
     # The window's own; the engine only carries it.
     view: dict[str, Any]
+    posterior: saved_posterior.SavedPosterior | None = None
 
 
 def is_project(path: Path) -> bool:
@@ -103,6 +105,9 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
         members |= {"inputs": packed(sample.inputs), "targets": packed(sample.targets)}
     states: list[runs.Run | Record] = [run, *history.kept, *filter(None, [history.best])]
     members["states"] = b"".join(packed(state.weights, *state.memory.arrays) for state in states)
+    posterior = None
+    if project.posterior is not None:
+        posterior, members[saved_posterior.MEMBER] = saved_posterior.to_saved(project.posterior)
     document = _Document(
         FORMAT,
         VERSION,
@@ -117,6 +122,7 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
         None if history.best is None else _described(history.best),
         history.stride,
         dict(view or {}),
+        posterior,
     )
     write_archive(Path(path), {_DOCUMENT: msgspec.json.encode(document, order="deterministic"), **members})
 
@@ -143,7 +149,7 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
     dataset = Dataset(experiment.data, _read_sample(archive, experiment.data))
     # Before `start`, which would make it fit.
     architecture = experiment.architecture
-    ends = (len(dataset.feature_names), len(dataset.output_names), dataset.image)
+    ends = (len(dataset.feature_names), experiment.outputs_for(dataset), dataset.image)
     if (architecture.inputs, architecture.outputs, architecture.image) != ends:
         raise ValueError("the network does not fit the data")
     fresh = Project.start(experiment, dataset)
@@ -156,7 +162,12 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
         raise ValueError("the history does not fit the split of the examples")
     runs.checked(runs.measure(fresh.objective, dataset, run.epoch, run.weights, run.memory))
     initial_weights = finite(unpacked(read_member(archive, "initial_weights"), size))
-    return replace(fresh, initial_weights=initial_weights, run=run)
+    project = replace(fresh, initial_weights=initial_weights, run=run)
+    if document.posterior is None:
+        return project
+    return saved_posterior.with_saved(
+        project, document.posterior, read_member(archive, saved_posterior.MEMBER)
+    )
 
 
 def _read_document(archive: ZipFile, path: Path) -> _Document:

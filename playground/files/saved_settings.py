@@ -7,10 +7,11 @@ from playground.experiment import Experiment
 
 
 def without_idle_priors(experiment: Experiment) -> Experiment:
-    """A prior for a layer that is not there does nothing, and is not saved."""
+    """A prior for a layer or an input that is not there does nothing, and is not saved."""
     settings, depth = experiment.regularization, experiment.architecture.depth
     priors = tuple(prior for prior in settings.layers if 1 <= prior.layer <= depth)
-    return structs.replace(experiment, regularization=structs.replace(settings, layers=priors))
+    inputs = tuple(prior for prior in settings.inputs if 0 <= prior.input < experiment.architecture.inputs)
+    return structs.replace(experiment, regularization=structs.replace(settings, layers=priors, inputs=inputs))
 
 
 def check_settings(experiment: Experiment) -> None:
@@ -23,6 +24,11 @@ def check_settings(experiment: Experiment) -> None:
             raise ValueError(f"there is a prior for layer {layer}, but the network has layers 1 to {depth}")
     if len(set(layers)) < len(layers):
         raise ValueError("a layer has two priors")
+    inputs = [prior.input for prior in settings.inputs]
+    if len(set(inputs)) < len(inputs) or not all(
+        0 <= each < experiment.architecture.inputs for each in inputs
+    ):
+        raise ValueError("the priors of the inputs do not fit the inputs")
     if len(set(settings.tangent_kinds)) < len(settings.tangent_kinds):
         raise ValueError("a kind of tangent is listed twice")
     if not all(0 <= amount <= MAX_AMOUNT for amount in structs.astuple(experiment.data.copies.amounts)):

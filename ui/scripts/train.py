@@ -12,6 +12,9 @@ from typing import get_args
 from msgspec import structs
 
 from playground.analysis.report import report
+from playground.bayes import obstacles
+from playground.bayes.posterior import Round
+from playground.bayes.unattended import by_evidence
 from playground.data import reading
 from playground.data.dataset import Data
 from playground.data.examples import Task
@@ -55,7 +58,8 @@ def _parser() -> Parser:
     add("--target", required=True, metavar="COL[,COL]", help="what to predict")
     add("--ignore", metavar="COL,...", help="columns to leave out")
     add("--test", type=Path, metavar="DATA", help="a separate test table")
-    add("--task", choices=get_args(Task), help="default: as the targets suggest")
+    add("--task", choices=[*get_args(Task), "mixture"], help="default: as the targets suggest")
+    add("--components", type=int, metavar="K", help="of --task mixture; default: 3")
     add("--image", type=_image_size, metavar="HxW", help="the inputs are pixels; without --hidden, convolve")
     add("--hidden", type=_sizes, metavar="8,8", help="sizes of the hidden layers; 0 for none")
     add("--activation", default="tanh", metavar="tanh", help=", ".join(ACTIVATION_LABELS))
@@ -66,6 +70,7 @@ def _parser() -> Parser:
     add("--decay", type=float, default=0.0, metavar="L", help="weight decay; default: 0")
     add("--validation", type=float, default=Data().validation, metavar="SHARE", help="default: %(default)s")
     add("--early-stopping", action="store_true", help="keep the epoch with the lowest validation error")
+    add("--evidence", action="store_true", help="then set the decay by the evidence; keep the posterior")
     add("--raw", action="store_true", help="do not standardize")
     add("--seed", type=int, metavar="S", help="for the split, the weights and the order of examples")
     add("--out", type=Path, metavar="FILE.nnp", help="save the project")
@@ -87,7 +92,7 @@ def _table(arguments: argparse.Namespace) -> Table:
         table = with_labels_as_classes(as_image(table, arguments.image))
         table = reading.with_targets(table, targets, ignored)  # A constant column may be one to ignore.
     if arguments.task is not None:
-        kind = "number" if arguments.task == "regression" else "category"
+        kind = "number" if arguments.task in ("regression", "mixture") else "category"
         columns = (
             structs.replace(each, kind=kind) if each.role == "target" else each for each in table.columns
         )
@@ -108,23 +113,30 @@ def _hidden(arguments: argparse.Namespace) -> tuple[Layer, ...]:
 def _start(arguments: argparse.Namespace) -> Project:
     seed = {} if arguments.seed is None else {"seed": arguments.seed}
     rate = OPTIMIZERS[arguments.optimizer].usual_rate if arguments.rate is None else arguments.rate
+    is_mixture = arguments.task == "mixture"
     project = Project.start(
         Experiment(
             Data(_table(arguments), validation=arguments.validation, standardize=not arguments.raw, **seed),
             Architecture(hidden=_hidden(arguments)),
+            "mixture" if is_mixture else None,
             initialization=Initialization(**seed),
             regularization=Regularization(l2=arguments.decay),
             training=Training(arguments.optimizer, rate, arguments.batch),
+            head_components=Experiment().head_components
+            if arguments.components is None
+            else arguments.components,
         )
     )
     task = project.dataset.task
     # Two classes are the smallest case of many, and of labels.
-    if arguments.task not in (None, task) and task != "binary":
+    if arguments.task not in (None, task, "mixture") and task != "binary":
         raise Refusal(
             "These targets make a {found} task, not a {asked} one.", found=task, asked=arguments.task
         )
     if arguments.early_stopping and "validation" not in project.dataset.rows:
         raise Refusal("Early stopping needs validation rows: raise --validation.")
+    if arguments.evidence:
+        obstacles.check(project)
     return project
 
 
@@ -141,20 +153,37 @@ def _trained(project: Project, epochs: int) -> Project:
     return project
 
 
-def train(argument_list: Sequence[str]) -> None:
-    arguments = _parser().parse_args(argument_list)
+def _tell_round(found: Round) -> None:
+    print(
+        f"epoch {found.epoch}: gamma {sum(found.gammas):.4g}, log evidence {found.log_evidence:.6g}",
+        file=sys.stderr,
+    )
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    if arguments.components is not None and arguments.task != "mixture":
+        raise Refusal("--components goes with --task mixture.")
+    if arguments.evidence and arguments.early_stopping:
+        raise Refusal("--evidence trains to a minimum, so it cannot go with --early-stopping.")
     if arguments.epochs < 0:
         raise Refusal("The number of epochs cannot be negative.")
     if (out := arguments.out) is not None and not (out.suffix.lower() == SUFFIX and out.parent.is_dir()):
         raise Refusal(
             "--out needs a {suffix} file in a folder that exists, not {path}.", suffix=SUFFIX, path=out
         )
+
+
+def train(argument_list: Sequence[str]) -> None:
+    arguments = _parser().parse_args(argument_list)
+    _check(arguments)
     project = _trained(_start(arguments), arguments.epochs)
+    if arguments.evidence:
+        project = by_evidence(project, _tell_round)
     can_converge = OPTIMIZERS[arguments.optimizer].full_batch
     ending = {"converged": project.run.stopped == "converged"} if can_converge else {}
     if arguments.early_stopping:
         project = project.restored()
-    if out is not None:
-        save_project(project, out)
+    if arguments.out is not None:
+        save_project(project, arguments.out)
     best = {"best_epoch": project.epoch} if arguments.early_stopping else {}
     print(json.dumps(report(project) | best | ending, ensure_ascii=False))

@@ -15,6 +15,7 @@ from playground.messages import Refusal
 from playground.network.activations import MAXOUT
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, LayerKind
 from playground.network.maps import Shape, Windows
+from playground.network.mixture_head import MixtureHead
 from playground.project import Project
 
 
@@ -78,6 +79,8 @@ class Model:
     image: tuple[int, int] | None
     # By layer, its maps; None for a plain list of units.
     shapes: tuple[Shape | None, ...]
+    # It takes the last stage's net inputs, and does the scaling of the targets too.
+    mixture: MixtureHead | None
 
     @property
     def first_maps(self) -> Shape | None:
@@ -122,6 +125,7 @@ def describe(project: Project) -> Model:
         _if_needed(dataset.target_scaling),
         dataset.examples.image,
         project.network.architecture.shapes,
+        head if isinstance(head := project.objective.head, MixtureHead) else None,
     )
 
 

@@ -119,6 +119,8 @@ FUNCTIONS: dict[str, Function] = {
         "pieces",
     ),
     "linear": Function("a", "a", lambda op, a, p: a),
+    # It has several results, so mixture.py writes it.
+    "mixture": Function("a", "a", lambda op, a, p: a),
     "softmax": Function(
         "e = np.exp(a - a.max(axis=1, keepdims=True))  # the shift cancels, and prevents overflow\n"
         "e / e.sum(axis=1, keepdims=True)",

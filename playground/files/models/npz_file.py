@@ -24,6 +24,8 @@ def npz_file(model: Model) -> bytes:
     arrays["task"] = np.array(model.task, str)
     arrays |= {key: np.array(names, str) for key, names in model.names.items()}
     arrays |= model.column_constants
+    if model.mixture:
+        arrays |= {"components": np.array(model.mixture.components), "knee": np.array(model.mixture.knee)}
     if model.image:
         arrays["image"] = np.array(model.image)
     if model.first_maps:

@@ -55,16 +55,18 @@ def numpy_file(model: Model) -> bytes:
 
 
 def _predict(model: Model) -> str:
+    as_array, single = "x = np.asarray(x, dtype=float)", "if x.ndim == 1:\n    return predict([x])[0]"
     lines = [
-        "x = np.asarray(x, dtype=float)",
-        "if x.ndim == 1:\n    return predict([x])[0]",
         source.CHECK_SHAPE,
         *source.preprocessing(model, "np"),
         *(source.hidden_layer(model, stage, _net_input(model, stage)) for stage in model.stages[:-1]),
         f"y = {source.activated(model.stages[-1], _net_input(model, model.stages[-1]))}",
         f"return {source.in_target_units(model)}",
     ]
-    return source.block("def predict(x):", lines)
+    if not model.mixture:
+        return source.block("def predict(x):", [as_array, single, *lines])
+    mean = source.block("def predict(x):", [as_array, single, 'return density(x)["mean"]'])
+    return source.block("def density(x):", [as_array, *lines]) + "\n\n\n" + mean
 
 
 def _net_input(model: Model, stage: Stage) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from playground.arrays import Array
+from playground.files.models import mixture
 from playground.files.models.description import InputFeature, Model, Stage, Weights
 from playground.files.models.functions import FUNCTIONS
 from playground.messages import Refusal
@@ -47,14 +48,13 @@ def onnx_file(model: Model) -> bytes:
             _on_maps(op, stage, activities[-1]) if stage.windows else _sum(op, model, stage, activities)
         )
         activities.append(_activated(op, stage, net_input))
-    y = activities[-1]
-    if model.target_scaling is not None:
-        y = op("Add", op("Mul", y, model.target_scaling.scale), model.target_scaling.shift)
-    op.nodes.append(helper.make_node("Identity", [y], ["y"]))
-    inputs, outputs = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["N", len(model.names[columns])])]
-        for name, columns in (("x", "input_names"), ("y", "output_names"))
-    )
+    results = _results(op, model, activities[-1])
+    op.nodes += [helper.make_node("Identity", [result], [name]) for name, (result, _) in results.items()]
+    inputs = [helper.make_tensor_value_info("x", TensorProto.FLOAT, ["N", len(model.names["input_names"])])]
+    outputs = [
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["N", *shape])
+        for name, (_, shape) in results.items()
+    ]
     proto = helper.make_model(
         helper.make_graph(op.nodes, "network", inputs, outputs, op.constants),
         opset_imports=[helper.make_opsetid("", OPSET)],
@@ -64,6 +64,14 @@ def onnx_file(model: Model) -> bytes:
     metadata = {"task": model.task, **model.names} | ({"image": model.image} if model.image else {})
     helper.set_model_props(proto, {key: json.dumps(value) for key, value in metadata.items()})
     return bytes(proto.SerializeToString())
+
+
+def _results(op: _Graph, model: Model, y: str) -> dict[str, tuple[str, list[int]]]:
+    if model.mixture:
+        return mixture.onnx_outputs(op, y, model.mixture, model.target_scaling)
+    if model.target_scaling is not None:
+        y = op("Add", op("Mul", y, model.target_scaling.scale), model.target_scaling.shift)
+    return {"y": (y, [len(model.names["output_names"])])}
 
 
 def _single(values: Array) -> np.typing.NDArray[np.float32]:

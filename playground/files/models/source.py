@@ -10,6 +10,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from playground.arrays import Array
+from playground.files.models import mixture
 from playground.files.models.description import InputFeature, Model, Stage, Weights
 from playground.files.models.functions import FUNCTIONS
 
@@ -61,6 +62,8 @@ def docstring(model: Model, summary: str) -> str:
         lines.append("A missing input (NaN) is replaced by its mean over the training examples.")
     lines += ["", "Outputs, one column each:"]
     lines += [f"    {n}: {meaning}" for n, meaning in enumerate(_output_meanings(model))]
+    if model.mixture:
+        lines += ["", mixture.SUMMARY]
     return '"""' + "\n".join(lines).replace("\\", "\\\\").replace('"', '\\"') + '\n"""'
 
 
@@ -132,6 +135,7 @@ def constants(model: Model) -> dict[str, Array]:
 def definitions(model: Model, library: Library) -> list[str]:
     """The functions that this model uses, and no others."""
     used = [stage.function for stage in model.stages if not _is_identity(stage)]
+    used += ["softmax"] if model.mixture else []
     if library == "np":
         used = [needed for name in used for needed in (*FUNCTIONS[name].numpy_needs, name)]
     texts = []
@@ -143,7 +147,7 @@ def definitions(model: Model, library: Library) -> list[str]:
         *steps, result = (function.numpy if library == "np" else function.torch).splitlines()
         arguments = f"a, {function.parameter}" if function.parameter else "a"
         texts.append(block(f"def {name}({arguments}):", [*steps, f"return {result}"]))
-    return texts
+    return texts + ([mixture.definition(model.mixture, library)] if model.mixture else [])
 
 
 def _is_identity(stage: Stage) -> bool:
@@ -207,4 +211,10 @@ def activated(stage: Stage, net_input: str, owner: str = "") -> str:
 
 
 def in_target_units(model: Model, owner: str = "") -> str:
+    if model.mixture:
+        return (
+            "mixture(y)"
+            if model.target_scaling is None
+            else f"mixture(y, {owner}target_scale, {owner}target_shift)"
+        )
     return "y" if model.target_scaling is None else f"y * {owner}target_scale + {owner}target_shift"

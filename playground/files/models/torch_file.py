@@ -65,6 +65,14 @@ def predict(x, network=None):
         y = network(x[None])[0] if x.ndim == 1 else network(x)
     return y.cpu().numpy()'''
 
+_DENSITY = '''\
+def density(x, network=None):
+    """Network.density, from rows to NumPy arrays."""
+    network = Network() if network is None else network
+    with torch.no_grad():
+        x = torch.as_tensor(np.array(x, dtype=float)).to(next(network.parameters()))
+        return {name: values.cpu().numpy() for name, values in network.density(x).items()}'''
+
 
 def torch_file(model: Model) -> bytes:
     tables, rules = _constraints(model)
@@ -89,6 +97,7 @@ def torch_file(model: Model) -> bytes:
         _TIE if "shared" in tables else "",
         source.block("class Network(nn.Module):", methods),
         _PREDICT,
+        _DENSITY if model.mixture else "",
         source.encoder(model),
     )
 
@@ -169,4 +178,7 @@ def _net_input(model: Model) -> str:
 def _forward(model: Model) -> str:
     output = source.activated(model.stages[-1], "self.net_input(x)", "self.")
     lines = [f"y = {output}", f"return {source.in_target_units(model, 'self.')}"]
-    return source.block("def forward(self, x):", lines)
+    if not model.mixture:
+        return source.block("def forward(self, x):", lines)
+    mean = source.block("def forward(self, x):", ['return self.density(x)["mean"]'])
+    return source.block("def density(self, x):", lines) + "\n\n" + mean

@@ -1,0 +1,74 @@
+"""A project file's posterior: its numbers in the document, and its arrays in a member of their own."""
+
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from playground.bayes import obstacles
+from playground.bayes.groups import groups_of
+from playground.bayes.posterior import Curvature, Evidence, Posterior
+from playground.files.archive import finite, packed, unpacked
+from playground.project import Project
+
+MEMBER = "posterior"
+
+
+class SavedPosterior(Struct, forbid_unknown_fields=True):
+    curvature: Curvature
+    beta: Annotated[float, Meta(gt=0)] | None
+    gain: Annotated[float, Meta(ge=0)]
+    log_evidence: float | None
+    evidence: Evidence | None
+
+
+def to_saved(posterior: Posterior) -> tuple[SavedPosterior, bytes]:
+    saved = SavedPosterior(
+        posterior.curvature, posterior.beta, posterior.gain, posterior.log_evidence, posterior.evidence
+    )
+    return saved, packed(posterior.alphas, posterior.gammas, posterior.eigenvalues, posterior.root)
+
+
+def with_saved(project: Project, saved: SavedPosterior, arrays: bytes) -> Project:
+    """Raises `ValueError` with the cause."""
+    obstacles.check(project)
+    numbers = obstacles.uncertain_weights(project)
+    rows = finite(unpacked(arrays, len(numbers) + 3, len(numbers)))
+    (alphas, gammas, eigenvalues), root = rows[:3], rows[3:]
+    if (saved.beta is None) == (project.dataset.task == "regression"):
+        raise ValueError("the posterior's noise does not fit the task")
+    if (alphas < 0).any() or (root.diagonal() <= 0).any() or np.tril(root, -1).any():
+        raise ValueError("the posterior is no Gaussian")
+    if saved.evidence is not None:
+        _check_rounds(project, saved.evidence)
+    return project.with_posterior(
+        Posterior(
+            project.weights,
+            project.experiment.regularization,
+            saved.curvature,
+            numbers,
+            alphas,
+            gammas,
+            saved.beta,
+            root,
+            eigenvalues,
+            saved.gain,
+            saved.log_evidence,
+            saved.evidence,
+        )
+    )
+
+
+def _check_rounds(project: Project, evidence: Evidence) -> None:
+    count, is_regression = (
+        len(groups_of(project.network, evidence.grouping)),
+        project.dataset.task == "regression",
+    )
+    if not evidence.rounds or not all(
+        len(each.alphas) == len(each.gammas) == len(each.weight_squares) == count
+        and min(*each.alphas, 1.0 if each.beta is None else each.beta) > 0
+        and min(*each.gammas, *each.weight_squares, each.residual_squares or 0.0) >= 0
+        and (each.beta is not None) == (each.residual_squares is not None) == is_regression
+        for each in (*evidence.rounds, *evidence.abandoned)
+    ):
+        raise ValueError("the rounds of the evidence procedure do not fit the network")
