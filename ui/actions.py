@@ -29,6 +29,7 @@ VIEWS: dict[ViewName, tuple[str, str]] = {
     "regularize": (mark("Regularize"), "tune-variant"),
     "density": (mark("Density"), "chart-bell-curve"),
     "bayes": (mark("Bayes"), "chart-areaspline"),
+    "autodiff": (mark("Autodiff"), "function-variant"),
 }
 TEXT_SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _Key = QKeySequence.StandardKey

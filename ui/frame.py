@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeVar
 from msgspec import Meta, Struct, convert, structs, to_builtins
 
 from playground.analysis.assessment import Assessment, assess
+from playground.analysis.density_map import DensityMap, density_map
 from playground.analysis.scene import Scene, portray
 from playground.analysis.stops import Stop, Stride
 from playground.analysis.walk import Walk, example_of, trace_example, walk_to
@@ -16,11 +17,12 @@ from playground.project import Project
 
 from .document import Document
 from .studies import HessianOptions, Result, SurfaceOptions
+from .views.autodiff.options import AutodiffOptions
 from .views.bayes.options import BayesOptions
 from .views.density.options import DensityOptions
 from .views.regularize.options import RegularizeOptions
 
-ViewName = Literal["train", "step", "surface", "hessian", "regularize", "density", "bayes"]
+ViewName = Literal["train", "step", "surface", "hessian", "regularize", "density", "bayes", "autodiff"]
 Letters = Literal["prml", "nndl"]
 T = TypeVar("T")
 DIGITS = range(2, 11)
@@ -50,6 +52,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     regularize: RegularizeOptions = RegularizeOptions()
     density: DensityOptions = DensityOptions()
     bayes: BayesOptions = BayesOptions()
+    autodiff: AutodiffOptions = AutodiffOptions()
 
 
 def variant_options(variant: Variant | None, current: Options) -> Options:
@@ -83,6 +86,8 @@ class Frame:
     walk: Walk | None
     # Of the slow analyses, by name. They may lag behind the weights, but never belong to another objective.
     results: Mapping[str, Result] = field(default_factory=dict)
+    # Of a mixture density over one input, in the views that draw it under the data.
+    density: DensityMap | None = None
 
     def found(self, name: str, kind: type[T]) -> T | None:
         result = self.results.get(name)
@@ -93,15 +98,19 @@ class Frame:
         return self.document.project
 
 
+def _density(project: Project, output: int) -> DensityMap | None:
+    is_drawn = project.objective.head.function == "mixture" and len(project.dataset.input_names) == 1
+    return density_map(project, target=output) if is_drawn else None
+
+
 def compose(document: Document, options: Options, previous: Frame | None = None) -> Frame:
     """Compute what the current view draws, and no more."""
     project = document.project
     output = options.output if 0 <= options.output < len(project.dataset.output_names) else 0
     if options.view == "step":
-        walk = walk_to(*trace_example(project, options.example), options.stride, options.stop)
-        return Frame(
-            document, options, output, portray(project, options.plane, walk.trace.inputs, output), None, walk
-        )
+        walk = walk_to(*trace_example(project, options.example), options.stride, options.stop, output)
+        scene = portray(project, options.plane, walk.trace.inputs, output)
+        return Frame(document, options, output, scene, None, walk, density=_density(project, output))
     image = example_of(project, options.example)[0] if project.dataset.image else None
     scene = portray(project, options.plane, image, output, options.show_units)
     if options.view != "train":
@@ -109,5 +118,7 @@ def compose(document: Document, options: Options, previous: Frame | None = None)
     # Like the error curves, the scores are renewed once an epoch: on a long table they cost as much as one.
     is_same_epoch = previous is not None and previous.project.run.history is project.run.history
     if previous and previous.assessment and is_same_epoch and previous.project.epoch == project.epoch:
-        return Frame(document, options, output, scene, previous.assessment, None)
-    return Frame(document, options, output, scene, assess(project), None)
+        assessment = previous.assessment
+    else:
+        assessment = assess(project)
+    return Frame(document, options, output, scene, assessment, None, density=_density(project, output))

@@ -13,6 +13,7 @@ from .lesson_panels import LessonBanner
 from .text import tr
 from .theme import Theme
 from .top_bar import SIDE_BAR_WIDTH, TopBar
+from .views.autodiff.view import AutodiffView
 from .views.bayes.view import BayesView
 from .views.density.view import DensityView
 from .views.hessian.view import HessianView
@@ -147,6 +148,10 @@ class Workspace(QWidget):
     @cached_property
     def bayes(self) -> BayesView:
         return self._adopt(BayesView(self._theme, self._window.state))
+
+    @cached_property
+    def autodiff(self) -> AutodiffView:
+        return self._adopt(AutodiffView(self._theme, self._window.state))
 
     @property
     def view(self) -> View:

@@ -10,6 +10,7 @@ from ..document import Document
 from ..frame import Options, ViewName, compose
 from ..graph.functions import FunctionGraph
 from ..studies import SurfaceOptions
+from ..views.autodiff import view as autodiff
 from ..views.bayes import view as bayes
 from ..views.catalog import ANALYSES
 from ..views.density import view as density
@@ -49,6 +50,7 @@ _PAGES: dict[ViewName, dict[str, dict[type[Figure], tuple[str, ...]]]] = {
     },
     "density": density.FIGURES,
     "bayes": bayes.FIGURES,
+    "autodiff": autodiff.FIGURES,
 }
 # (view, its page, the analyses that they draw, figures)
 _FIGURES: tuple[tuple[ViewName, str, tuple[str, ...], tuple[type[Figure], ...]], ...] = (

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from ..analyst import Analysis
+from .autodiff import analyses as autodiff
 from .bayes.comparison import analyses as comparison
 from .bayes.evidence import analyses as evidence
 from .bayes.posterior import analyses as posterior
 from .density import analyses as density
 from .hessian import analyses as hessian
+from .regularize import scores
 from .regularize.invariance import analyses as invariance
 from .regularize.priors import analyses as priors
 from .regularize.sharing import analyses as sharing
@@ -19,8 +21,9 @@ ANALYSES: dict[str, Sequence[Analysis]] = {
     "surface": surface.ANALYSES,
     "hessian": hessian.ANALYSES,
     "regularize": [
-        each for page in (sweeps, stopping, priors, sharing, invariance) for each in page.ANALYSES
+        each for page in (sweeps, stopping, priors, sharing, invariance, scores) for each in page.ANALYSES
     ],
+    "autodiff": autodiff.ANALYSES,
     "density": density.ANALYSES,
     "bayes": [each for page in (posterior, evidence, comparison) for each in page.ANALYSES],
 }
