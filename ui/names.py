@@ -1,5 +1,7 @@
 """What layers, units and links are called on the screen."""
 
+from functools import lru_cache
+
 from playground.data.dataset import PARTS, Dataset
 from playground.data.examples import subscript
 from playground.experiment import TASK_HEADS
@@ -7,13 +9,14 @@ from playground.messages import mark
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS
-from playground.network.mixture_head import MixtureHead, Output
+from playground.network.mixture_head import MixtureHead
 from playground.project import Project
 
 from .text import short, tr
 
 SUBSAMPLING_LABELS = {"average": mark("average"), "maximum": mark("maximum")}
 _ROLE_LETTERS = {"mixing": "π", "mean": "μ", "width": "σ"}
+_ROLE_FUNCTIONS = {"mixing": mark("softmax"), "mean": mark("linear"), "width": mark("exponential")}
 _ROLE_NAMES = {
     "mixing": mark("mixing weight {symbol}"),
     "mean": mark("mean {symbol}"),
@@ -73,26 +76,37 @@ def mixture_head(project: Project) -> MixtureHead | None:
     return head if isinstance(head, MixtureHead) else None
 
 
-def _mixture_symbol(head: MixtureHead, output: Output) -> str:
-    """With several targets, a mean's second index is its target."""
-    symbol = _ROLE_LETTERS[output.role] + subscript(output.component + 1)
-    return (
-        f"{symbol},{subscript(output.target + 1)}" if output.role == "mean" and head.targets > 1 else symbol
-    )
+def mixture_letter(head: MixtureHead, unit: int) -> tuple[str, str]:
+    """And its index. With several targets, a mean's second index is its target."""
+    role, component, target = head.units[unit]
+    is_double = role == "mean" and head.targets > 1
+    return _ROLE_LETTERS[role], f"{component + 1},{target + 1}" if is_double else str(component + 1)
+
+
+@lru_cache(maxsize=4)
+def _mixture_symbols(head: MixtureHead) -> tuple[str, ...]:
+    letters = (mixture_letter(head, unit) for unit in range(len(head.units)))
+    return tuple(letter + ",".join(subscript(int(n)) for n in index.split(",")) for letter, index in letters)
 
 
 def output_unit_names(project: Project) -> tuple[str, ...]:
     """One for each unit of the output layer."""
     head = mixture_head(project)
-    return tuple(_mixture_symbol(head, unit) for unit in head.units) if head else project.dataset.output_names
+    return _mixture_symbols(head) if head else project.dataset.output_names
 
 
 def _mixture_unit_name(project: Project, head: MixtureHead, number: int) -> str:
-    output = head.units[number]
-    symbol = _mixture_symbol(head, output)
+    output, symbol = head.units[number], _mixture_symbols(head)[number]
     if output.role == "mean" and head.targets > 1:
         return tr("mean {symbol} of {name}", symbol=symbol, name=project.dataset.output_names[output.target])
     return tr(_ROLE_NAMES[output.role], symbol=symbol)
+
+
+def unit_function(project: Project, unit: Unit) -> str:
+    """The outputs of a mixture density each have their own."""
+    if unit[0] == project.network.architecture.depth and (head := mixture_head(project)):
+        return tr(_ROLE_FUNCTIONS[head.units[unit[1]].role])
+    return function_name(project, unit[0])
 
 
 def output_labels(project: Project) -> list[str]:

@@ -52,6 +52,7 @@ _TOO_LARGE = mark("Skipped: the network has too many weights for a whole matrix.
 _TOO_SLOW = mark("Skipped: with this many weights and examples it would take minutes.")
 _OVERFLOW = mark("Skipped: its numbers grow too large to compute.")
 _SINGULAR = mark("Not compared: the exact Hessian + αI has no inverse.")
+_CLIPPED = mark("A mixture’s output curvature can be negative; here it is clipped at 0 for each example.")
 _NO_REFERENCE = mark("One product Hv. There is no exact matrix to compare it with.")
 
 _EXACT = MethodResult(
@@ -104,10 +105,12 @@ def compare_methods(
         diagonal = replace(diagonal, matrix=np.diag(diagonal.matrix))
     yield _compared(diagonal, exact)
     outer = partial(outer_product_matrix, objective, weights, batch)
-    yield _compared(_tried(_OUTER, outer, stages[2]), exact)
+    is_clipped = objective.head.function == "mixture"
+    yield _compared(_tried(replace(_OUTER, note=_CLIPPED) if is_clipped else _OUTER, outer, stages[2]), exact)
 
     inverse = partial(sequential_inverse, objective, weights, batch, ALPHA)
-    result = _tried(_INVERSE, inverse, stages[3], batch.targets.size * weights.size**2)
+    updates = batch.size * objective.network.architecture.outputs
+    result = _tried(_INVERSE, inverse, stages[3], updates * weights.size**2)
     if result.matrix is not None:
         try:
             result = _compared(result, np.linalg.inv(exact + ALPHA * np.eye(weights.size)).astype(float))

@@ -10,18 +10,19 @@ from playground.analysis.trace import PenaltyTerm, Sum, Trace
 from playground.arrays import Array, Indices
 from playground.network.architecture import BIAS, MIXTURE, Link
 from playground.network.dual import directional_derivative
-from playground.training.penalties import LayerDecay
+from playground.training.penalties import InputDecay, LayerDecay
 from playground.training.slope_penalties import SlopePenalty
 from playground.training.soft_sharing import SoftSharing
 
 
 class DecayGroup(NamedTuple):
-    """The weights, or the biases, of one layer."""
+    """The weights, or the biases, of one layer; or the weights that leave one input."""
 
     layer: int
     is_bias: bool
     strength: float
     weights: Array
+    input: int | None = None
 
     @property
     def squares(self) -> float:
@@ -85,6 +86,14 @@ def _decay_groups(trace: Trace, penalty: LayerDecay, weights: Array) -> list[Dec
     return groups
 
 
+def _input_groups(trace: Trace, penalty: InputDecay, weights: Array) -> list[DecayGroup]:
+    inputs, groups = trace.network.layout.weight_inputs, []
+    for number in np.unique(inputs[penalty.strengths > 0]).tolist():
+        members = inputs == number
+        groups.append(DecayGroup(0, False, float(penalty.strengths[members][0]), weights[members], number))
+    return groups
+
+
 def _mixture(penalty: SoftSharing, weights: Array) -> MixtureTrace:
     layout, numbers = penalty.layout, np.flatnonzero(penalty.strengths)
     mixture, own = layout.mixture(weights), weights[numbers]
@@ -121,10 +130,12 @@ def trace_penalties(trace: Trace, stop: Stop, links: list[Link]) -> PenaltyTrace
     after, is_gradient = stop.phase == Phase.AFTER, stop.phase == Phase.GRADIENT
     weights = trace.new_weights if after else trace.project.weights
     number = trace.network.layout.weight_number(stop.link) if stop.link and stop.layer != MIXTURE else None
-    groups, mixture, slopes = [], None, {}
+    groups, mixture, slopes = list[DecayGroup](), None, {}
     for penalty in trace.project.objective.penalties:
         if isinstance(penalty, LayerDecay):
-            groups = _decay_groups(trace, penalty, weights)
+            groups += _decay_groups(trace, penalty, weights)
+        elif isinstance(penalty, InputDecay) and not is_gradient:
+            groups += _input_groups(trace, penalty, weights)
         elif isinstance(penalty, SoftSharing):
             mixture = _mixture(penalty, weights)
         elif isinstance(penalty, SlopePenalty) and (number is not None or not is_gradient):

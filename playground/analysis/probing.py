@@ -8,6 +8,7 @@ import numpy as np
 from playground.analysis.trace import Trace
 from playground.arrays import Array
 from playground.network.architecture import Link, Unit
+from playground.network.mixture_head import MixtureHead
 from playground.network.operations import Activate, Tape
 
 EPSILON = 1e-6
@@ -90,8 +91,11 @@ def operating_point(trace: Trace, unit: Unit, after: bool = False) -> OperatingP
         trace = Trace(updated, trace.inputs, trace.raw_targets)
     piece = trace.active_piece(unit)
     net_input, activity, slope = trace.net_input(unit, piece), trace.activity(unit), trace.slope(unit, piece)
-    reach = max(3.0, 1.3 * abs(net_input))
-    axis = np.linspace(-reach, reach, 241)
+    head, middle, reach = trace.project.objective.head, 0.0, max(3.0, 1.3 * abs(net_input))
+    is_output = unit[0] == trace.network.architecture.depth
+    if is_output and isinstance(head, MixtureHead) and head.units[unit[1]].role == "width":
+        middle, reach = net_input, 2.0  # Further out, the exponential would dwarf the point.
+    axis = middle + np.linspace(-reach, reach, 241)
     along = np.array([-0.25, 0.25]) * reach
     tangent = np.array([net_input + along, activity + slope * along])
     return OperatingPoint(

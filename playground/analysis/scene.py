@@ -11,6 +11,7 @@ from playground.data.dataset import Dataset
 from playground.data.drawing import pen_of
 from playground.data.generators import Generated, mixture_posterior
 from playground.network.architecture import Architecture, Unit
+from playground.network.mixture_head import MixtureHead
 from playground.project import Project
 
 _CURVE_POINTS = 241
@@ -154,6 +155,10 @@ def portray(
     coarser = (slice(None), *(slice(None, None, 2) for _ in axes))
     activities = [nodes[node] for node in network.activity_node.values()]
     activities.append(outputs if dataset.task == "regression" else 2 * outputs - 1)
+    if isinstance(head := project.objective.head, MixtureHead):
+        # Widths are mostly far below 1, where their shape would not show.
+        widths = head.split(outputs).widths
+        activities[-1] = np.vstack([outputs[: -len(widths)], widths / widths.max(axis=1, keepdims=True)])
     unit_maps = [_signed_unit_range(on_grid(values)[coarser]) for values in activities]
 
     boundary = optimal = None

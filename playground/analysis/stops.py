@@ -40,6 +40,7 @@ class Stop(Struct, frozen=True, array_like=True):
     unit: int | None = None
     link: Link | None = None
     # Softmax needs every net input of the output layer, so it comes after them, as a stop of its own.
+    # A mixture density has two more such stops, each first in its phase: densities and responsibilities.
     softmax: bool = False
     map: int | None = None
     # A kernel's weight belongs to a map and to no unit; this is its place in that map's kernels.
@@ -48,7 +49,8 @@ class Stop(Struct, frozen=True, array_like=True):
     @property
     def order(self) -> tuple[int, ...]:
         """Within a unit or map, as a sum is written: by piece, the nearest layer first, the bias last."""
-        order = [self.phase, self.layer if self.phase == Phase.FORWARD else -self.layer, self.softmax]
+        direction = 1 if self.phase == Phase.FORWARD else -1
+        order = [self.phase, direction * self.layer, direction * self.softmax]
         if self.map is not None or self.unit is not None:
             order.append(self.map or 0)
         if self.unit is not None:
@@ -168,13 +170,16 @@ class Stops(Sequence[Stop]):
 
 
 @lru_cache(maxsize=2)
-def all_stops(network: Network, has_softmax: bool, stride: Stride) -> Stops:
+def all_stops(network: Network, has_softmax: bool, stride: Stride, has_components: bool = False) -> Stops:
     depth = network.architecture.depth
     runs = [_single(Stop(Phase.INPUT))]
     runs += [_through_units(network, Phase.FORWARD, layer, stride) for layer in range(1, depth + 1)]
     if has_softmax:
         runs.append(_single(Stop(Phase.FORWARD, depth, softmax=True)))
-    runs.append(_single(Stop(Phase.ERROR, depth)))
+    error = [Stop(Phase.ERROR, depth)]
+    if has_components:
+        error = [Stop(Phase.ERROR, depth, softmax=True), *error, Stop(Phase.BACKWARD, depth, softmax=True)]
+    runs += map(_single, error)
     runs += [_through_units(network, Phase.BACKWARD, layer, stride) for layer in range(depth, 0, -1)]
     for phase in (Phase.GRADIENT, Phase.UPDATE):
         for layer in (*range(depth, 0, -1), MIXTURE):

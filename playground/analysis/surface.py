@@ -72,7 +72,10 @@ def _lines(x: Array, y: Array, heights: Array, levels: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Relief:
-    """A surface as heights from 0 to 1, which are linear or logarithmic in its values."""
+    """A surface as heights from 0 to 1, which are linear or logarithmic in its values.
+
+    Where those reach below 0, the logarithm is of 1 + the rise above the lowest.
+    """
 
     low: float
     high: float
@@ -83,8 +86,10 @@ class Relief:
 
 def _heights(values: Array, low: float, high: float, is_log: bool) -> Array:
     scale: Callable[[Array], Array] = np.log if is_log else np.asarray
-    if high - low <= _ROUNDING * high:
+    if high - low <= _ROUNDING * abs(high):
         return np.zeros(values.shape)
+    if is_log and low < 0:
+        return np.log1p(values.clip(low, high) - low) / np.log1p(high - low)  # type: ignore[no-any-return]
     ends = scale(np.array([low, high]))
     heights: Array = (scale(values.clip(low, high)) - ends[0]) / (ends[1] - ends[0])
     return heights
@@ -93,7 +98,7 @@ def _heights(values: Array, low: float, high: float, is_log: bool) -> Array:
 def relief(surface: Surface, is_log: bool) -> Relief:
     finite = surface.values[np.isfinite(surface.values)]
     low, high = float(finite.min()), float(finite.max())
-    if is_log:
+    if is_log and low >= 0:
         low = max(low, 1e-12 * high)
     heights = _heights(surface.values, low, high, is_log)
     # Closer together low down, where the valleys are.
@@ -197,7 +202,9 @@ def profile_along(
     curvature = float(hessian_times(objective, weights, direction, batch) @ direction)
     value = float(objective.value(weights, batch))
     # Far enough for the parabola to double the error, so that the two can be seen to part.
-    reach = float(np.clip(np.sqrt(2 * value / abs(curvature)) if curvature else 3.0, 1e-6, 3.0))
+    # A log likelihood has no natural zero, so it rises by 1.
+    rise = 1.0 if objective.head.loss == "likelihood" else abs(value)
+    reach = float(np.clip(np.sqrt(2 * rise / abs(curvature)) if curvature else 3.0, 1e-6, 3.0))
     steps = np.linspace(-reach, reach, 81)
     values = values_of(objective, batch, weights + steps[:, None] * direction, progress)
     return Profile(steps, values, value + slope * steps + 0.5 * curvature * steps**2)

@@ -98,7 +98,9 @@ class Trace:
         # What the objective moves by, at most, when each product in the network is off by the same share.
         self.sensitivity = float(np.abs(project.weights * self._gradient).sum())
         self.targets: Array = self.batch.targets[:, 0]
-        self.predictions = project.dataset.target_scaling.undo(self.outputs)
+        self.predictions = project.dataset.target_scaling.undo(
+            objective.head.prediction(self.outputs[:, None])[:, 0]
+        )
         self.scaled_inputs = project.dataset.input_scaling.apply(inputs)
         self._slots, self._slots_after = map(self.network.layout.spread, (project.weights, self.new_weights))
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from playground.analysis.component_trace import ComponentTrace, trace_components
 from playground.analysis.penalty_trace import PenaltyTrace, trace_penalties
 from playground.analysis.probing import Check, OperatingPoint, check_delta, check_gradient, operating_point
 from playground.analysis.stops import (
@@ -22,6 +23,7 @@ from playground.analysis.trace import Trace
 from playground.arrays import Array
 from playground.data.dataset import Dataset, Point
 from playground.network.architecture import MIXTURE, Link, Unit
+from playground.network.mixture_head import MixtureHead
 from playground.project import Project
 
 # A stop that spans more units or weights works out this many; a finer stride reaches the others.
@@ -47,6 +49,8 @@ class Walk:
     checks: dict[Link | tuple[Unit, int], Check]
     operating_point: OperatingPoint
     penalties: PenaltyTrace
+    # Of a mixture density head.
+    components: ComponentTrace | None
 
     @cached_property
     def stop(self) -> Stop:
@@ -95,6 +99,12 @@ def _units_at(trace: Trace, stop: Stop) -> tuple[list[Unit], int]:
         return [], 0
     if stop.unit is not None:
         return [(layer, stop.unit)], 1
+    if (
+        stop.softmax
+        and stop.phase == Phase.FORWARD
+        and isinstance(head := trace.project.objective.head, MixtureHead)
+    ):
+        return [(layer, number) for number in range(head.components)], head.components
     shape = architecture.shapes[layer]
     if shape is None or not layer:
         return [(layer, number) for number in range(architecture.sizes[layer])], architecture.sizes[layer]
@@ -128,9 +138,27 @@ def _with_function(trace: Trace, unit: Unit) -> Unit:
     return _with_function(trace, (layer - 1, int(window[trace.activities(layer - 1)[window].argmax()])))
 
 
-def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk:
-    objective = trace.project.objective
-    stops = all_stops(trace.network, objective.head.function == "softmax", stride)
+def stops_of(project: Project, stride: Stride) -> Stops:
+    function = project.objective.head.function
+    return all_stops(project.network, function in ("softmax", "mixture"), stride, function == "mixture")
+
+
+def _target_at(trace: Trace, stop: Stop, otherwise: int) -> int:
+    """The stop of a mixture's mean is about that mean's target."""
+    head = trace.project.objective.head
+    if (
+        isinstance(head, MixtureHead)
+        and stop.layer == trace.network.architecture.depth
+        and stop.unit is not None
+    ):
+        output = head.units[stop.unit]
+        return output.target if output.role == "mean" else otherwise
+    return otherwise
+
+
+def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop, target: int = 0) -> Walk:
+    """`target` is the one whose density is drawn, if the head is a mixture."""
+    stops = stops_of(trace.project, stride)
     index = locate(stops, wanted)
     stop = stops[index]
     most = MOST_ITEMS_ON_IMAGES if trace.network.architecture.image else MOST_ITEMS
@@ -142,7 +170,7 @@ def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk
         left_out = spanned - len(links or units)
 
     checks: dict[Link | tuple[Unit, int], Check] = {}
-    if stop.phase == Phase.BACKWARD:
+    if stop.phase == Phase.BACKWARD and not stop.softmax:
         pieces = range(trace.network.architecture.layer(stop.layer).pieces)
         checks = {(unit, piece): check_delta(trace, unit, piece) for unit in units for piece in pieces}
     elif stop.phase == Phase.GRADIENT:
@@ -150,4 +178,5 @@ def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop) -> Walk
     plotted = _with_function(trace, units[0] if stop.layer > 0 else (1, 0))
     point = operating_point(trace, plotted, stop.phase == Phase.AFTER)
     penalties = trace_penalties(trace, stop, links)
-    return Walk(trace, row, stops, index, units, links, left_out, checks, point, penalties)
+    components = trace_components(trace, stop.phase == Phase.AFTER, _target_at(trace, stop, target))
+    return Walk(trace, row, stops, index, units, links, left_out, checks, point, penalties, components)

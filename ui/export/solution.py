@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from playground.analysis.stops import Stride, all_stops, link_in, owners, weight_slots, weighted_layers
-from playground.analysis.walk import MOST_ITEMS, Walk, walk_to
+from playground.analysis.stops import Stride, link_in, owners, weight_slots, weighted_layers
+from playground.analysis.walk import MOST_ITEMS, Walk, stops_of, walk_to
 from playground.messages import Refusal
 from playground.network.architecture import Link
 from playground.network.heads import LOSS_LABELS
@@ -98,7 +98,7 @@ def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: 
     unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
     notation = Notation(project, options.letters, options.digits, colors)
     sections = [_given_weights(walk, notation), *_given_pixels(walk, notation)]
-    stops = all_stops(network, project.objective.head.function == "softmax", stride)
+    stops = stops_of(project, stride)
     for number, stop in enumerate(stops):
         progress(number / len(stops))
         sections.append(explain_stop(walk_to(walk.trace, walk.row, stride, stop), unfolded, colors))

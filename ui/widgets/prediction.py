@@ -11,13 +11,17 @@ from playground.data.dataset import PARTS, Dataset
 from playground.files.spreadsheet import Columns
 
 from ..frame import Frame
-from ..names import output_labels
+from ..names import mixture_head, output_labels
 from ..text import percent, short, tr
 from ..theme import Theme
 from . import points
 from .colors import MAP_STRENGTH, REGRESSION_STRENGTH, class_pixels, signed_pixels
+from .density_layer import DensityLayer
 from .legend import Key
 from .plot import Plot
+
+# The density lies just where the points are, and must show between them.
+_SIZE_ON_A_DENSITY = 0.65
 
 
 def score_text(frame: Frame) -> str:
@@ -39,6 +43,7 @@ class PredictionPlot(Plot):
         super().__init__(theme)
         self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._map = self.add(pg.ImageItem(axisOrder="row-major"), -10)
+        self.density = DensityLayer(self)
         self._band_edges = (pg.PlotCurveItem(), pg.PlotCurveItem())
         self._band = self.add(pg.FillBetweenItem(*self._band_edges, brush=theme.color("positive", 0.16)), -5)
         self._boundary = self.add_curve(theme.color("ink"), 1.5, depth=2)
@@ -69,6 +74,8 @@ class PredictionPlot(Plot):
         for curve in self._fits:
             curve.setVisible(False)
         self._show_points(frame)
+        if frame.density is None:
+            self.density.hide()
         keys = self._show_map(frame) if is_map else self._show_curves(frame)
         self.set_line(self._boundary, scene.boundary)
         self.set_line(self._optimal, scene.optimal_boundary)
@@ -109,6 +116,8 @@ class PredictionPlot(Plot):
     def _show_points(self, frame: Frame) -> None:
         dataset, scene = frame.project.dataset, frame.scene
         size = points.point_size(dataset, self.box.height() / self.theme.scale)
+        if frame.density is not None:
+            size *= _SIZE_ON_A_DENSITY
         if (dataset, scene.inputs, frame.output, size) == self._points_key:
             return
         self._points_key = (dataset, scene.inputs, frame.output, size)
@@ -137,7 +146,11 @@ class PredictionPlot(Plot):
         self.set_map(self._map, pixels, x, y)
         self.set_ranges((x[0], x[-1]), (y[0], y[-1]))
         self.name_axes(*(dataset.input_names[index] for index in scene.inputs))
-        if len(dataset.input_names) > 2:
+        if mixture_head(frame.project) and len(dataset.input_names) > 2:
+            self.caption = tr("A slice of the mixture’s mean.")
+        elif mixture_head(frame.project):
+            self.caption = tr("Color is the mixture’s mean.")
+        elif len(dataset.input_names) > 2:
             self.caption = tr("A slice: the other inputs are held at their means.")
         elif dataset.task == "regression":
             self.caption = tr("A good fit gives the ground the color of its points.")
@@ -171,7 +184,14 @@ class PredictionPlot(Plot):
             self.caption = tr("A curve gives the probability of the class of its color.")
             return points.class_keys(self.theme, dataset, frame.output)
         self.name_axes(dataset.input_names[0], dataset.output_names[frame.output])
+        if frame.density is not None:
+            self._fits[0].setVisible(False)
+            self.caption = tr("Deeper color is a likelier target.")
+            has_room = frame.walk is None  # The Step view's plot is too small for the lines and their keys.
+            return self.density.show(frame.density, has_room, has_room)
         self.caption = tr("The band is the noise that best explains the training errors.")
+        if mixture_head(frame.project):
+            self.caption = tr("The curve is the mixture’s mean.")
         keys = [Key(tr("network"), "line", self.theme.hex("positive"))]
         if frame.assessment is not None and frame.assessment.noise is not None:
             noise = frame.assessment.noise[frame.output]
@@ -194,6 +214,8 @@ class PredictionPlot(Plot):
         outputs = zip(
             output_labels(self.frame.project), scene.outputs, dataset.examples.targets[rows].T, strict=True
         )
+        found, blank = self.frame.density, [None] * len(rows)
+        lines = {"spread": found.spread, "mode": found.mode} if found else {}
         return [
             ("series", kinds),
             *(
@@ -201,6 +223,7 @@ class PredictionPlot(Plot):
                 for n, values in inputs
             ),
             *((name, np.r_[values.ravel(), targets]) for name, values, targets in outputs),
+            *((name, [*values.tolist(), *blank]) for name, values in lines.items()),
         ]
 
     def row_at(self, point: QPointF, within: float = 7) -> int | None:
@@ -213,6 +236,8 @@ class PredictionPlot(Plot):
         if (row := self.row_at(point)) is not None:
             targets = points.describe_targets(dataset, dataset.examples.targets[row])
             return tr("Example {number}: {targets}", number=row + 1, targets=targets)
+        if self.density.shown:
+            return self.density.read_out(point)
         cell = [
             int(np.abs(axis - value).argmin())
             for axis, value in zip(scene.axes, (point.x(), point.y()), strict=False)

@@ -46,6 +46,12 @@ class MatrixPlot(HeatMap):
         self.subtitle = tr(method.label)
         if method.name == "inverse":
             self.title, self.caption = tr("Inverse"), tr("(H + αI)⁻¹, with H the outer product.")
+        if method.name in ("outer_product", "inverse") and names.mixture_head(frame.project):
+            self.caption = (
+                tr("(H + αI)⁻¹, with H the outer product, which clips the mixture’s negative curvature.")
+                if method.name == "inverse"
+                else tr("The outer product clips the mixture’s negative curvature at 0, example by example.")
+            )
         if method.matrix is None:
             self.message = tr("This method gives no matrix here.") + " " + tr(method.note)
             return

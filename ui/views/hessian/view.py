@@ -29,7 +29,7 @@ class HessianView(PagedView):
     def summary(self, frame: Frame) -> str:
         project, page = frame.project, frame.options.hessian.page
         if page == "jacobian":
-            return ""
+            return tr("Of the mixture’s conditional mean") if names.mixture_head(project) else ""
         terms = [tr("mean {error}", error=tr(LOSS_LABELS[project.objective.head.loss]))]
         if page != "flow":
             terms += names.penalty_names(project)

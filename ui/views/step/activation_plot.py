@@ -1,4 +1,7 @@
-"""The current unit's activation function, with the point where it works and its slope there."""
+"""The current unit's activation function, with the point where it works and its slope there.
+
+Where the walk works with all outputs of a mixture, their density takes its place.
+"""
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,6 +15,7 @@ from ...text import short, tr
 from ...theme import Theme
 from ...widgets.legend import Key
 from ...widgets.plot import Plot
+from .density_section import DensitySection
 from .notation import Notation, number_text
 
 
@@ -28,13 +32,19 @@ class ActivationPlot(Plot):
             size=theme.px(9), brush=theme.color("ink"), pen=pg.mkPen(theme.color("card"))
         )
         self._dot = self.add(dot, 3)
+        self.density = DensitySection(self)
 
     def present(self, frame: Frame) -> None:
         self.frame = frame
         assert frame.walk is not None
+        self.density.show(frame.walk)
+        for item in (self._curve, self._tangent, self._dot):
+            item.setVisible(self.density.shown is None)
+        if self.density.shown:
+            return
         point, digits = frame.walk.operating_point, frame.options.digits
         notation = Notation(frame.project, frame.options.letters, digits, {})
-        self.title = names.function_name(frame.project, point.unit[0])
+        self.title = names.unit_function(frame.project, point.unit)
         self.subtitle = names.unit_name(frame.project, point.unit)
         self.caption = tr("The slope scales the error going back.")
         self.name_axes(
@@ -55,11 +65,15 @@ class ActivationPlot(Plot):
         )
 
     def numbers(self) -> Columns:
+        if self.density.shown:
+            return self.density.numbers()
         assert self.frame is not None
         assert self.frame.walk is not None
         return list(zip(("net input", "activity"), self.frame.walk.operating_point.curve, strict=True))
 
     def read_out(self, point: QPointF) -> str:
+        if self.density.shown:
+            return self.density.read_out(point)
         assert self.frame is not None
         assert self.frame.walk is not None
         net_inputs, activities = self.frame.walk.operating_point.curve

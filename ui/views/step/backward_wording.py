@@ -7,6 +7,7 @@ from playground.network.activations import MAXOUT
 from playground.network.architecture import Unit
 
 from ...text import tr
+from . import mixture_wording
 from .explanation import (
     ACTIVATION_FORMULAS,
     GELU_ARGUMENT,
@@ -34,8 +35,11 @@ _WAYS_BACK = {
 
 
 def explain_deltas(writer: Writer) -> Explanation:
+    if writer.stop.softmax:
+        return mixture_wording.explain_responsibilities(writer)
+    of_outputs = mixture_wording.output_deltas if writer.is_mixture_output else _output_deltas
     is_output = writer.stop.layer == writer.architecture.depth
-    sentence, symbols, rows = _output_deltas(writer) if is_output else _hidden_deltas(writer)
+    sentence, symbols, rows = of_outputs(writer) if is_output else _hidden_deltas(writer)
     title = tr("Deltas of {subject}") if writer.stop.unit is None else tr("Delta of {subject}")
     return writer.explanation(title.format(subject=writer.subject), sentence, symbols, rows)
 

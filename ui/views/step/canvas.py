@@ -77,9 +77,15 @@ class StepCanvas(GraphCanvas):
     def _is_round(self, pitch: float) -> bool:
         return pitch >= self.theme.px(_PITCH_FOR_CIRCLES)
 
+    def _name_room(self, layer: int) -> float:
+        """Inside a slim unit. Only a mixture's outputs cannot be told by their place."""
+        is_named = layer == self.project.network.architecture.depth and self.walk.components is not None
+        return self.widest(names.output_unit_names(self.project)) + self.theme.px(6) if is_named else 0
+
     def unit_size(self, layer: int, pitch: float) -> QSizeF:
         if not self._is_round(pitch):
-            return QSizeF(self._unit_width + self.theme.px(4), min(self.theme.px(23), pitch - 2))
+            width = self._unit_width + self.theme.px(4) + self._name_room(layer)
+            return QSizeF(width, min(self.theme.px(23), pitch - 2))
         height = min(pitch - self.theme.px(28), self.theme.px(66))
         return QSizeF(max(self._unit_width, height), height)
 
@@ -96,9 +102,10 @@ class StepCanvas(GraphCanvas):
 
     def side_margins(self) -> tuple[float, float]:
         dataset, half = self.project.dataset, max(self._unit_width, self.theme.px(66)) / 2
-        outputs = max(self.widest(dataset.output_names), self._unit_width)
+        named = self._name_room(self.project.network.architecture.depth) / 2
+        outputs = max(self.widest(dataset.output_names), self._unit_width) + named
         if dataset.image:
-            return self.theme.px(self.image_side / 2 + 6), half + self._delta_room + self.widest(
+            return self.theme.px(self.image_side / 2 + 6), half + named + self._delta_room + self.widest(
                 dataset.output_names
             )
         return half + self.widest(dataset.feature_names) + self.theme.px(12), half + outputs + self.theme.px(

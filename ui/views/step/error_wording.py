@@ -6,9 +6,10 @@ from scipy.special import log_softmax
 from playground.analysis.stops import Phase
 
 from ...text import tr
+from . import mixture_wording
 from .explanation import MOST_TERMS, Explanation, Row, Writer, added, equation
 from .forward_wording import softmax_parts
-from .notation import Math, formula, juxtaposed
+from .notation import Math, formula, joined, juxtaposed
 from .penalty_wording import value_rows, value_symbols, value_term
 
 # By output function: one output's term of the cross-entropy.
@@ -79,13 +80,24 @@ def _objective_row(writer: Writer, error: float, objective: float) -> Row:
     return Row(equation(notation.objective, *sides, notation.number(objective)), remark=remark)
 
 
+def _error_working(writer: Writer, after: bool, error: float) -> tuple[list[str], list[Row]]:
+    if writer.is_mixture_output:
+        symbols, rows = mixture_wording.error_working(writer)
+        # In one line, which keeps the change in the error in sight.
+        return symbols, [Row(joined(",\u2003", (row.math for row in rows)))] if after else rows
+    notation = writer.notation
+    numbers = (_squared_error if writer.head.loss == "squared" else _cross_entropy)(writer, after)
+    row = Row(equation(notation.error, numbers, notation.number(error)))
+    return [f"{notation.error.latex} = {_error_symbols(writer)}"], [row]
+
+
 def explain_error(writer: Writer) -> Explanation:
+    if writer.stop.softmax:
+        return mixture_wording.explain_densities(writer)
     notation, trace = writer.notation, writer.trace
     after = writer.stop.phase == Phase.AFTER
     error, objective = (trace.error_after, trace.objective_after) if after else (trace.error, trace.objective)
-    numbers = (_squared_error if writer.head.loss == "squared" else _cross_entropy)(writer, after)
-    rows = [Row(equation(notation.error, numbers, notation.number(error)))]
-    symbols = [f"{notation.error.latex} = {_error_symbols(writer)}"]
+    symbols, rows = _error_working(writer, after, error)
     if writer.walk.penalties.values:
         rows.append(_objective_row(writer, error, objective))
         terms, definitions = value_symbols(writer)
@@ -95,11 +107,15 @@ def explain_error(writer: Writer) -> Explanation:
         ]
     if not after:
         sentence = tr("How far the output is from this example’s target.")
+        if writer.is_mixture_output:
+            sentence = tr("The less likely the whole mixture finds the target, the larger the error.")
         return writer.explanation(tr("The error"), sentence, symbols, rows + value_rows(writer))
     change = formula(
         "{name}:\u2003{change}", name=notation.objective, change=notation.change(trace.objective, objective)
     )
     verdict = tr("it fell") if objective < trace.objective else tr("it rose")
     rows.append(Row(change, remark=tr("no change") if objective == trace.objective else verdict))
+    if writer.is_mixture_output:
+        rows += mixture_wording.density_rows(writer)
     sentence = tr("The same example through the new weights.")
     return writer.explanation(tr("The error after the update"), sentence, symbols, rows + value_rows(writer))

@@ -91,6 +91,7 @@ class Writer:
         self.walk, self.trace, self.stop, self.notation = walk, walk.trace, walk.stop, notation
         self.project, self.architecture = walk.trace.project, notation.architecture
         self.head = self.project.objective.head
+        self.is_mixture_output = walk.components is not None and walk.stop.layer == self.architecture.depth
         items = max(len(walk.links or walk.units), 1)
         self.most_terms = max(MOST_UNFOLDED_TERMS // items, MOST_TERMS) if unfolded else MOST_TERMS
         self._has_long_sum = self._has_sorted = False

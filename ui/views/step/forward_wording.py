@@ -7,6 +7,7 @@ from playground.network.activations import MAXOUT
 from playground.network.architecture import BIAS, Link, Unit
 
 from ...text import short, tr
+from . import mixture_wording
 from .explanation import ACTIVATION_FORMULAS, Explanation, Row, Writer, added, bracket_remark, equation
 from .map_symbols import convolution_sum, subsampling_of
 from .notation import Math, formula, joined, juxtaposed
@@ -57,6 +58,8 @@ def _unit_rows(writer: Writer, unit: Unit) -> list[Row]:
         rows.append(
             Row(equation(notation.net_input(*unit, piece), added(terms), notation.number(total.total)))
         )
+    if writer.is_mixture_output:
+        return rows + mixture_wording.output_rows(writer, unit)
     template = _function_template(writer, unit[0])
     if layer.activation == MAXOUT:
         pieces = joined(
@@ -143,6 +146,9 @@ def explain_forward(writer: Writer) -> Explanation:
         sentence = tr("Each piece has a weighted sum of its own, and the unit passes on the largest.")
     elif template:
         symbols.append(f"{activity} = {in_symbols(template, writer)}")
+    elif writer.is_mixture_output:
+        sentence, functions = mixture_wording.output_symbols(writer)
+        symbols += functions
     else:
         sentence = tr("First the net input of every output; softmax then needs them all.")
     rows = [row for unit in writer.walk.units for row in _unit_rows(writer, unit)]
@@ -156,9 +162,8 @@ def softmax_parts(writer: Writer, after: bool = False) -> tuple[list[Math], Math
 
     Far from 0, the largest net input is taken off them all: the ratios stay, and no calculator overflows.
     """
-    notation, architecture = writer.notation, writer.architecture
-    units = [(architecture.depth, number) for number in range(architecture.outputs)]
-    values = [writer.trace.net_input(unit, after=after) for unit in units]
+    notation = writer.notation
+    values = [writer.trace.net_input(unit, after=after) for unit in writer.walk.units]
     exponents, shift = [notation.number(value) for value in values], 0.0
     if abs(max(values)) > _LARGEST_EXPONENT:
         shift = max(values)
@@ -177,10 +182,13 @@ def _explain_softmax(writer: Writer) -> Explanation:
                 formula("exp({own}) / ({total})", own=exponents[unit[1]], total=total),
                 notation.number(trace.activity(unit), "forward"),
             ),
-            remark=writer.project.dataset.output_names[unit[1]],
+            remark="" if writer.is_mixture_output else writer.project.dataset.output_names[unit[1]],
         )
         for unit in writer.walk.units
     ]
+    if writer.is_mixture_output:
+        sentence = tr("The logits become mixing weights that add up to 1.")
+        return writer.explanation(tr("Softmax"), sentence, [mixture_wording.mixing_symbols(writer)], rows)
     own, other = (rf"\exp({notation.net_input(depth, index).latex})" for index in "kj")
     symbols = [rf"{notation.activity(depth, 'k').latex} = \frac{{{own}}}{{\sum_j {other}}}"]
     return writer.explanation(

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF, QTransform
 from playground.analysis.stops import Phase, Stop
 from playground.network.architecture import BIAS, Link, Unit
 
+from ... import names
 from ...graph.geometry import Geometry
 from ...graph.links import draw_links, draw_pill, draw_tie_marks, link_width, pill_box
 from .canvas import StepCanvas
@@ -128,6 +129,7 @@ class StepGraph(StepCanvas):
     ) -> list[QRectF]:
         theme, px, box, stop = self.theme, self.theme.px, geometry.boxes[unit], self.walk.stop
         is_current = unit[0] == stop.layer and stop.unit in (None, unit[1])
+        is_current &= not stop.softmax or unit in self.walk.units
         tone, radius = PHASES[stop.phase][1], box.height() / 2
         is_round = self._is_round(geometry.columns[unit[0]].pitch)
         if is_current:
@@ -141,10 +143,7 @@ class StepGraph(StepCanvas):
         painter.drawRoundedRect(box, radius, radius)
 
         name, after = self._notation.short_name(unit), stop.phase == Phase.AFTER
-        is_softmax = (
-            unit[0] == geometry.network.architecture.depth
-            and self.project.objective.head.function == "softmax"
-        )
+        is_softmax = self._needs_softmax(unit)
         computed_at = Stop(Phase.FORWARD, unit[0], softmax=True) if is_softmax else Stop(Phase.FORWARD, *unit)
         if unit[0] == 0 or stop.has_reached(computed_at):
             value, place = (
@@ -154,6 +153,9 @@ class StepGraph(StepCanvas):
             if is_round:
                 self.write(painter, box.translated(0, -0.23 * box.height()), name, 11.5)
                 place.translate(0, 0.08 * box.height())
+            elif room := self._name_room(unit[0]):
+                self.write(painter, QRectF(box.left() + px(5), box.top(), room, box.height()), name, 11.5)
+                place.translate(room / 2, 0)
             self.write(
                 painter,
                 place,
@@ -176,8 +178,24 @@ class StepGraph(StepCanvas):
             self._draw_delta(painter, box, unit, is_round, is_current and stop.phase == Phase.BACKWARD),
         ]
 
+    def _needs_softmax(self, unit: Unit) -> bool:
+        if unit[0] != self.project.network.architecture.depth:
+            return False
+        head = names.mixture_head(self.project)
+        return unit[1] < head.components if head else self.project.objective.head.function == "softmax"
+
+    def _target_of(self, unit: Unit) -> int | None:
+        """The one that an output predicts. Of a mixture's outputs, only the means do."""
+        if unit[0] != self.project.network.architecture.depth:
+            return None
+        if (head := names.mixture_head(self.project)) is None:
+            return unit[1]
+        output = head.units[unit[1]]
+        return output.target if output.role == "mean" else None
+
     def _draw_name(self, painter: QPainter, box: QRectF, unit: Unit, is_round: bool) -> None:
         dataset, px, align = self.project.dataset, self.theme.px, Qt.AlignmentFlag
+        number = self._target_of(unit)
         if unit[0] == 0 and (
             not is_round or dataset.feature_names[unit[1]] != self._notation.short_name(unit)
         ):
@@ -186,15 +204,15 @@ class StepGraph(StepCanvas):
             )
             place.setRight(box.left() - px(9))
             self.write(painter, place, dataset.feature_names[unit[1]], ink="ink", align=align.AlignRight)
-        elif unit[0] == self.project.network.architecture.depth and dataset.image:
+        elif number is not None and dataset.image:
             place = box.translated(box.width() + self._delta_room - px(4), 0)
             place.setWidth(self.widest(dataset.output_names) + px(8))
-            is_target = dataset.task != "regression" and bool(self.walk.trace.targets[unit[1]])
-            name, ink = dataset.output_names[unit[1]], "ink" if is_target else "muted"
+            is_target = dataset.task != "regression" and bool(self.walk.trace.targets[number])
+            name, ink = dataset.output_names[number], "ink" if is_target else "muted"
             self.write(painter, place, name, ink=ink, bold=is_target, align=align.AlignLeft)
-        elif unit[0] == self.project.network.architecture.depth and is_round:
-            name = dataset.output_names[unit[1]]
-            target = f"{self._notation.letters['target']} = {self._text(self.walk.trace.targets[unit[1]])}"
+        elif number is not None and is_round:
+            name = dataset.output_names[number]
+            target = f"{self._notation.letters['target']} = {self._text(self.walk.trace.targets[number])}"
             lines = [name, target] if len(name) > 2 else [target]
             place = QRectF(box.right() + px(10), box.center().y() - px(8) * len(lines), 0, px(16))
             place.setRight(self.width())

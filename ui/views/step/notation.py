@@ -25,6 +25,7 @@ _LATEX = {
     "\u2003": r"\quad ", "→": r"\to ", "\u2009": r"\,", "Ω": r"\Omega ", "ρ": r"\rho ", "τ": r"\tau ",
     "‖": r"\| ",
 }  # fmt: skip
+_IN_AN_INDEX = str.maketrans({MINUS: "-", "·": r"\cdot "})
 _SIGNIFICANT = 3
 # A component's mean, log width and logit. PRML's η for the logit is also its learning rate.
 _MIXTURE_LETTERS = "μsρ"
@@ -104,7 +105,7 @@ def symbol(letter: str, below: str = "", above: str = "") -> Math:
         + (f"<sub>{_plain(below).html}</sub>" if below else "")
         + (f"<sup>{above}</sup>" if above else "")
     )
-    index = f"_{{{below.replace(MINUS, '-')}}}" if below else ""
+    index = f"_{{{below.translate(_IN_AN_INDEX)}}}" if below else ""
     return Math(html, latex + index + (f"^{{{above}}}" if above else ""))
 
 
@@ -131,7 +132,7 @@ class Notation:
     def __init__(self, project: Project, letters: Letters, digits: int, colors: Mapping[str, str]) -> None:
         self.project, self.letters, self.digits, self._colors = project, _LETTERS[letters], digits, colors
         self.architecture = project.network.architecture
-        self._shapes = self.architecture.shapes
+        self._shapes, self._mixture = self.architecture.shapes, names.mixture_head(project)
         self.rate, self.function, self.error = (
             symbol(self.letters[name]) for name in ("rate", "function", "error")
         )
@@ -186,8 +187,13 @@ class Notation:
     def precise(self, value: float, tone: str = "", is_alone: bool = False) -> Math:
         """A factor that keeps its significant digits: a divisor, a root or a logarithm magnifies rounding."""
         zeros = _leading_zeros(value)
-        text = number_text(value, self.digits + zeros) if zeros < 4 else short(value, self.digits)
+        has_exponent = zeros >= 4 or abs(value) >= 1e7
+        text = short(value, self.digits) if has_exponent else number_text(value, self.digits + zeros)
         return (self._written if is_alone else self._bracketed)(text, tone)
+
+    def dividend(self, value: float, divisor: float, tone: str = "") -> Math:
+        """A term of a difference that is divided by something small, with the decimals that this takes."""
+        return self._bracketed(number_text(value, self.digits + min(_leading_zeros(divisor), 6)), tone)
 
     def probability(self, value: float) -> Math:
         """An output with the significant digits of both it and 1 minus it."""
@@ -223,13 +229,16 @@ class Notation:
         return self._with_piece(layer, self._place(layer, unit).partition(",")[0], piece)
 
     def _output_index(self, unit: int | str) -> str:
-        return "" if self.architecture.outputs == 1 else self._place(self.architecture.depth, unit)
+        is_single = len(self.project.dataset.output_names) == 1
+        return "" if is_single else self._place(self.architecture.depth, unit)
 
     def net_input(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
         return symbol(self.letters["net"], self._index(layer, unit, piece), f"({layer})")
 
     def activity(self, layer: int, unit: int | str) -> Math:
-        if layer == self.architecture.depth:
+        if layer == self.architecture.depth and self._mixture and isinstance(unit, int):
+            letter = symbol(*names.mixture_letter(self._mixture, unit))
+        elif layer == self.architecture.depth:
             letter = symbol(self.letters["output"], self._output_index(unit))
         elif layer:
             letter = symbol(self.letters["activity"], self._index(layer, unit), f"({layer})")
@@ -287,6 +296,8 @@ class Notation:
     def short_name(self, unit: Unit) -> str:
         """For the graph, where the column says which layer it is."""
         layer, number = unit
+        if layer == self.architecture.depth and self._mixture:
+            return names.output_unit_names(self.project)[number]
         if layer == self.architecture.depth:
             return unicodedata.normalize("NFC", self.letters["output"]) + (
                 subscript(number + 1) if self.architecture.outputs > 1 else ""

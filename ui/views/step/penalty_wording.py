@@ -9,6 +9,7 @@ from playground.analysis.trace import PenaltyTerm
 from playground.network.architecture import Link
 from playground.project import Project
 
+from ... import names
 from ...text import tr
 from . import sharing_wording
 from .explanation import Row, Writer, added, equation
@@ -26,6 +27,7 @@ _WORDINGS = {
     "l2": _Wording(r"\frac{\lambda}{2}\sum w^2", r"\lambda {w}"),
     "l1": _Wording(r"\lambda_1\sum |w|", r"\lambda_1\,\operatorname{{sign}}({w})"),
     "layers": _Wording(r"\frac{1}{2}\sum_g \lambda_g \sum_{w \in g} w^2", r"\lambda_g {w}"),
+    "inputs": _Wording(r"\frac{1}{2}\sum_i \lambda_i \|w_{\cdot i}\|^2", r"\lambda_i {w}"),
     "sharing": _Wording(
         r"\lambda_s \Omega_s",
         r"\lambda_s \sum_k \gamma_k \frac{{{w} - \mu_k}}{{\sigma_k^2}}",
@@ -61,14 +63,27 @@ def gradient_symbols(writer: Writer, weight: Math) -> list[str]:
     return [wording.gradient.format(w=weight.latex) for name, wording in _WORDINGS.items() if name in used]
 
 
+def _groups(writer: Writer, by_input: bool) -> list[DecayGroup]:
+    return [group for group in writer.walk.penalties.groups if (group.input is not None) == by_input]
+
+
+def _group_terms(writer: Writer, by_input: bool) -> list[Math]:
+    """Layers are few, but there may be hundreds of inputs."""
+    notation, groups = writer.notation, _groups(writer, by_input)
+
+    def term(place: int) -> Math:
+        strength, squares = notation.setting(groups[place].strength), notation.precise(groups[place].squares)
+        return formula("{strength}×{sum}", strength=strength, sum=squares)
+
+    if by_input:
+        return writer.folded([group.strength * group.squares for group in groups], term)
+    return [term(place) for place in range(len(groups))]
+
+
 def value_term(writer: Writer, penalty: PenaltyTerm) -> Math:
     notation = writer.notation
-    if penalty.name == "layers":
-        groups = [
-            formula("{strength}×{sum}", strength=notation.setting(g.strength), sum=notation.factor(g.squares))
-            for g in writer.walk.penalties.groups
-        ]
-        return formula("½ × [{groups}]", groups=added(groups))
+    if penalty.name in ("layers", "inputs"):
+        return formula("½ × [{groups}]", groups=added(_group_terms(writer, penalty.name == "inputs")))
     template, half = ("½ × {strength} × {sum}", 0.5) if penalty.name == "l2" else ("{strength} × {sum}", 1.0)
     total = notation.factor(penalty.value / penalty.strength / half)
     return formula(template, strength=notation.setting(penalty.strength), sum=total)
@@ -77,10 +92,15 @@ def value_term(writer: Writer, penalty: PenaltyTerm) -> Math:
 def _group_row(writer: Writer, group: DecayGroup) -> Row:
     notation, weights = writer.notation, group.weights
     terms = writer.folded(weights**2, lambda n: formula("{w}²", w=notation.factor(weights[n])))
-    name = formula("‖{w}‖²", w=symbol("b" if group.is_bias else "w", above=f"({group.layer})"))
-    words = tr("the biases of layer {number}") if group.is_bias else tr("the weights into layer {number}")
-    working = equation(name, added(terms), notation.number(group.squares))
-    return Row(working, remark=words.format(number=group.layer))
+    if group.input is None:
+        letter = symbol("b" if group.is_bias else "w", above=f"({group.layer})")
+        words = tr("the biases of layer {number}") if group.is_bias else tr("the weights into layer {number}")
+        remark = words.format(number=group.layer)
+    else:
+        letter = symbol("w", f"·{group.input + 1}")
+        remark = tr("the weights that leave {input}", input=names.unit_name(writer.project, (0, group.input)))
+    working = equation(formula("‖{w}‖²", w=letter), added(terms), notation.number(group.squares))
+    return Row(working, remark=remark)
 
 
 def _slope_rows(writer: Writer, name: str) -> list[Row]:
@@ -107,7 +127,9 @@ def _slope_rows(writer: Writer, name: str) -> list[Row]:
 def value_rows(writer: Writer) -> list[Row]:
     """Where the sums in `value_term` come from."""
     penalties = writer.walk.penalties
-    rows = [_group_row(writer, group) for group in penalties.groups]
+    by_input = _groups(writer, by_input=True)
+    groups = _groups(writer, by_input=False) + by_input[: writer.shown(len(by_input))]
+    rows = [_group_row(writer, group) for group in groups]
     rows += sharing_wording.value_rows(writer) if penalties.mixture else []
     return rows + [row for name in penalties.slopes for row in _slope_rows(writer, name)]
 

@@ -118,18 +118,11 @@ class Working(QFrame):
         self.symbols.show_latex(explanation.symbols)
         # Short rows stand beside their formula, which leaves them the whole height.
         is_one_formula = r"\qquad" not in explanation.symbols or walk.stop.phase == Phase.INPUT
-        is_beside = (
-            is_one_formula
-            and not explanation.grids
+        has_short_rows = (walk.stop.softmax and walk.components is not None) or (
+            walk.stop.phase in (Phase.INPUT, Phase.GRADIENT, Phase.UPDATE)
             and not has_long_working(frame.project)
-            and len(explanation.rows) > 2
-            and walk.stop.phase
-            in (
-                Phase.INPUT,
-                Phase.GRADIENT,
-                Phase.UPDATE,
-            )
         )
+        is_beside = is_one_formula and has_short_rows and not explanation.grids and len(explanation.rows) > 2
         self._formulas.setDirection(
             QBoxLayout.Direction.LeftToRight if is_beside else QBoxLayout.Direction.TopToBottom
         )

@@ -11,6 +11,7 @@ from ...widgets.lines import LinesPlot, Series
 from . import describing
 from .analyses import Landscape
 
+_MOST_NATS_LOST = 20
 _OUTCOMES = {
     "converged": mark("{name}, converged"),
     "stalled": mark("{name}, stalled"),
@@ -19,7 +20,15 @@ _OUTCOMES = {
 }
 
 
-class PathPlot(LinesPlot):
+class _ErrorCurves(LinesPlot):
+    def show_errors(self, series: list[Series], names: tuple[str, str], wants_log: bool) -> None:
+        is_negative = any((each.y < 0).any() for each in series)
+        if wants_log and is_negative:
+            self.caption += " " + tr("Negative errors need a linear axis.")
+        self.show_series(series, names, "y" if wants_log and not is_negative else "")
+
+
+class PathPlot(_ErrorCurves):
     name = "path"
 
     def present(self, frame: Frame) -> None:
@@ -39,28 +48,30 @@ class PathPlot(LinesPlot):
             Series(tr("true"), path.epochs, path.true_values, self.theme.color("ink"), symbol="o"),
             Series(tr("in the plane"), path.epochs, path.plane_values, self.theme.color("peak"), "dashed"),
         ]
-        self.show_series(series, (tr("epoch"), tr("error")), "y" if landscape.options.log else "")
+        self.show_errors(series, (tr("epoch"), tr("error")), landscape.options.log)
 
 
-class RacePlot(LinesPlot):
+class RacePlot(_ErrorCurves):
     name = "race"
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle = frame, tr("Race"), tr("full batch, from one start")
         self.caption = tr("Lower and further left is better.")
         self.take(frame, "race", tuple)
-        series = []
+        series, is_likelihood = [], frame.project.objective.head.loss == "likelihood"
         for runner in describing.runners(frame):
             name, color, symbol = describing.runner_look(self.theme, runner.optimizer)
             # One that diverges would flatten all the others.
-            values = np.where(runner.values <= 100 * runner.values[:1], runner.values, np.nan)
+            start = runner.values[:1]
+            limit = start + (_MOST_NATS_LOST if is_likelihood else 99 * np.abs(start))
+            values = np.where(runner.values <= limit, runner.values, np.nan)
             outcome = runner.outcome or ("diverged" if np.isnan(values[-1:]).any() else "")
             text = tr(_OUTCOMES[outcome], name=name) if outcome else name
             series.append(Series(text, runner.evaluations, values, color, symbol=symbol))
-        self.show_series(series, (tr("gradient evaluations"), tr("error")), "y")
+        self.show_errors(series, (tr("gradient evaluations"), tr("error")), not is_likelihood)
 
 
-class CutPlot(LinesPlot):
+class CutPlot(_ErrorCurves):
     name = "cut"
 
     def present(self, frame: Frame) -> None:
@@ -90,4 +101,4 @@ class CutPlot(LinesPlot):
                     symbol,
                 )
             )
-        self.show_series(series, (tr("from A at 0 to B at 1"), name), "y" if options.log else "")
+        self.show_errors(series, (tr("from A at 0 to B at 1"), name), options.log)

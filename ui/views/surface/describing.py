@@ -122,7 +122,8 @@ def race_tracks(theme: Theme, frame: Frame, landscape: Landscape) -> list[Track]
 
 def keys(theme: Theme, landscape: Landscape, tracks: list[Track]) -> list[Key]:
     relief = landscape.relief
-    high = short(relief.high) + (" " + tr("(log)") if relief.is_log else "")
+    scale = tr("(log of the rise)") if relief.low < 0 else tr("(log)")
+    high = f"{short(relief.high)} {scale}" if relief.is_log else short(relief.high)
     return [
         Key(high, "ramp", theme.hex("peak"), low_text=short(relief.low), low_color=theme.hex("valley")),
         Key(tr("the network"), "point", theme.hex("ink")),

@@ -46,7 +46,7 @@ _POINTS = (
     3000,
     5000,
 )
-_THUMBNAILS_PER_ROW = 5
+_THUMBNAILS_PER_ROW = 6
 
 
 def _with_source_changed(changes: dict[str, float], project: Project) -> Project:
@@ -149,7 +149,7 @@ class DataPanel(QFrame):
 
     def _thumbnail_grid(self, theme: Theme) -> QGridLayout:
         grid = QGridLayout()
-        grid.setSpacing(theme.px(3))
+        grid.setSpacing(theme.px(2))
         sources: list[tuple[Generated | Bundled, str]] = [
             (usual(name), entry.label) for name, entry in GENERATORS.items()
         ]
@@ -161,8 +161,8 @@ class DataPanel(QFrame):
             widget.setAccessibleName(tr(text))
             widget.setProperty("look", "thumbnail")
             widget.setIcon(thumbnail(theme, source))
-            widget.setFixedSize(theme.px(37), theme.px(37))
-            widget.setIconSize(QSize(1, 1) * theme.px(30))
+            widget.setFixedSize(theme.px(31), theme.px(31))
+            widget.setIconSize(QSize(1, 1) * theme.px(26))
             widget.clicked.connect(partial(self._choose, source))
             grid.addWidget(widget, *divmod(place, _THUMBNAILS_PER_ROW))
         return grid

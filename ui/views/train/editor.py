@@ -25,6 +25,7 @@ from ...text import explain, parse_number, short, tr
 from ...theme import Theme
 from ...widgets.choices import Choice
 from ...widgets.controls import icon_button
+from .components import ComponentCount
 from .graph_menu import graph_menu
 from .layer_controls import LayerControls, insert_layer
 
@@ -50,6 +51,9 @@ class GraphEditor(FunctionGraph):
         self.output_function.chosen.connect(
             lambda head: state.change(lambda project: project.with_head(head))
         )
+        self.components = ComponentCount(theme, state)
+        self.components.setParent(self)
+        self.components.hide()
         self.weight_field = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
         self.weight_field.hide()
         self.weight_field.editingFinished.connect(self._take_typed_weight)
@@ -66,8 +70,10 @@ class GraphEditor(FunctionGraph):
 
     def layer_title(self, layer: int, room: float) -> str:
         """A hidden layer's title is a button."""
-        is_hidden = 0 < layer < self.project.network.architecture.depth
-        return "" if is_hidden else names.layer_heading(self.project, layer)
+        depth = self.project.network.architecture.depth
+        if layer == depth and self._is_mixture:
+            return tr("Components")
+        return "" if 0 < layer < depth else names.layer_heading(self.project, layer)
 
     def column_width(self) -> float:
         return self.theme.px(112)
@@ -85,9 +91,9 @@ class GraphEditor(FunctionGraph):
             for controls in self.layer_controls[: len(project.network.architecture.hidden)]:
                 controls.present(project)
             self.output_function.offer(names.head_names(project))
-            self.output_function.closed_text = names.function_name(
-                project, project.network.architecture.depth
-            )
+            function = names.function_name(project, project.network.architecture.depth)
+            self.output_function.closed_text = tr("mixture") if self._is_mixture else function
+            self.components.present(project)
             self.output_function.show_value(project.experiment.head_for(project.dataset.task))
 
     def _place_controls(self) -> None:
@@ -114,6 +120,7 @@ class GraphEditor(FunctionGraph):
                     round((columns[index].x + columns[index + 1].x - insert_button.width()) / 2), px(26)
                 )
         self.output_function.move(round(columns[-1].x - self.output_function.width() / 2), px(53))
+        self.components.move(round(columns[-1].x - self.components.width() / 2), px(24))
 
     def _insert_layer(self, number: int) -> None:
         insert_layer(self._state, number, self.insert_buttons[number - 1])

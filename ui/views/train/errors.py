@@ -10,6 +10,7 @@ from PySide6.QtGui import QMouseEvent
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.network.heads import LOSS_LABELS
+from playground.project import Project
 from playground.training.history import Record
 
 from ...frame import Frame
@@ -34,6 +35,10 @@ def _round_up(value: float) -> float:
     )
 
 
+def has_log_scale(project: Project) -> bool:
+    return project.objective.head.loss != "likelihood"
+
+
 class ErrorPlot(Plot):
     name = "error"
     # The epoch under the pointer, and a token for the drag.
@@ -54,7 +59,7 @@ class ErrorPlot(Plot):
     def present(self, frame: Frame) -> None:
         self.frame = frame
         project, history = frame.project, frame.project.run.history
-        is_log = frame.options.log_error and project.objective.head.loss != "likelihood"
+        is_log = frame.options.log_error and has_log_scale(project)
         records, now, best = history.records, history.nearest(project.epoch), history.best
         self.title = tr("Error")
         loss = project.objective.head.loss

@@ -9,12 +9,13 @@ from playground.data.examples import class_targets
 from playground.data.generators import Generated
 from playground.project import Project
 
+from ... import names
 from ...frame import Frame
 from ...state import State
 from ...text import percent, short, tr
 from ...theme import Theme
 from ...widgets.choices import Choice
-from ...widgets.controls import check_box, panel, row
+from ...widgets.controls import button, check_box, panel, row
 from ...widgets.figure import SwitchingCard
 from ...widgets.prediction import PredictionPlot
 from .comparison import AgainstActualPlot, ConfusionPlot
@@ -70,6 +71,9 @@ class PredictionCard(SwitchingCard):
         self.image.class_chosen.connect(self.image_tools.show_class)
         self._slice_row = panel(row(*self.slice_axes, spacing=theme.px(6)))
         self.rows.insertWidget(2, self._slice_row)
+        self.to_density = button(tr("Density view…"), lambda: state.look(view="density"), "slim")
+        self.to_density.setToolTip(tr("See the components, samples and the least-squares fit."))
+        self.footer.addWidget(self.to_density)
         self.plot.clicked.connect(self._edit_points)
         self._controls_for: tuple[object, ...] = ()
 
@@ -78,6 +82,7 @@ class PredictionCard(SwitchingCard):
         comparison = self.against_actual if dataset.task == "regression" else self.confusion
         self.switch_to(comparison if frame.options.compare else self.image if dataset.image else self.plot)
         super().present(frame)
+        self.to_density.setVisible(names.mixture_head(frame.project) is not None)
         self.image_tools.stepper.present(frame)
         if frame.assessment is not None and (test := frame.assessment.scores.get("test")):
             value = short(test.rmse or 0.0) if test.accuracy is None else percent(test.accuracy)
@@ -118,8 +123,11 @@ class PredictionCard(SwitchingCard):
 
     @staticmethod
     def _takes_clicks(project: Project) -> bool:
-        """A stray click must not alter measured data."""
-        return isinstance(project.experiment.data.source, Generated)
+        """A stray click must not alter measured data, and a click gives two inputs and one number at most."""
+        dataset = project.dataset
+        has_one_target = dataset.task != "regression" or len(dataset.output_names) == 1
+        is_generated = isinstance(project.experiment.data.source, Generated)
+        return is_generated and has_one_target and len(dataset.input_names) <= 2
 
     def _edit_points(self, place: QPointF, row_number: int | None, is_right_button: bool) -> None:
         shown = self._state.project

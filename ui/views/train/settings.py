@@ -10,8 +10,9 @@ from ...state import State
 from ...text import tr
 from ...theme import Theme
 from ...widgets.choices import Choice, NumberChoice, translated
-from ...widgets.controls import Section, button, check_box, column, label, labeled
+from ...widgets.controls import Section, button, check_box, column, label, labeled, panel, row
 from ...widgets.number_field import NumberField
+from .components import ComponentCount
 from .weights_dialog import WeightsDialog
 
 PENALTY_STRENGTHS = (0, 0.00001, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 1, 10)
@@ -27,6 +28,8 @@ class Settings(QWidget):
 
         self.head = Choice(tr("Output function and error"))
         self.head.chosen.connect(lambda head: state.change(lambda project: project.with_head(head)))
+        self.components = ComponentCount(theme, state)
+        self._components_row = panel(row(label(tr("Components"), "muted"), None, self.components))
         self.l1 = NumberChoice(tr("L1 penalty"), PENALTY_STRENGTHS)
         self.l1.chosen.connect(lambda value: state.edit_settings("regularization", l1=float(value)))
         self.biases = check_box(
@@ -55,6 +58,7 @@ class Settings(QWidget):
                 theme,
                 tr("Output and error"),
                 labeled(tr("Output function and error"), self.head),
+                self._components_row,
                 labeled(tr("L1 penalty"), self.l1),
                 self.biases,
                 self._penalties,
@@ -81,6 +85,8 @@ class Settings(QWidget):
         experiment, dataset = frame.project.experiment, frame.project.dataset
         self.head.offer(names.head_names(frame.project))
         self.head.show_value(experiment.head_for(dataset.task))
+        self.components.present(frame.project)
+        self._components_row.setVisible(names.mixture_head(frame.project) is not None)
         self.l1.show_value(experiment.regularization.l1)
         self.biases.setChecked(experiment.regularization.biases)
         terms = ", ".join(names.penalty_names(frame.project))

@@ -40,7 +40,8 @@ def thumbnail(theme: Theme, source: Generated | Bundled) -> QIcon:
     )
     places = 8 + (places - places.min(axis=0)) / np.ptp(places, axis=0) * (_PIXELS - 16)
     if dataset.task == "regression":
-        colors = [theme.class_color(int(value > 0 or inputs.shape[1] == 1)) for value in targets[:, 0]]
+        is_high = targets[:, 0] > np.median(targets[:, 0])
+        colors = [theme.class_color(int(high or inputs.shape[1] == 1)) for high in is_high]
     elif dataset.task == "multilabel":
         kinds = (theme.color("faint"), *(theme.class_color(number) for number in range(3)))
         colors = [kinds[int(first + 2 * second)] for first, second in targets]

@@ -16,7 +16,7 @@ from ...widgets.controls import button, check_box, row, splitter
 from ...widgets.figure import Card
 from .data_panel import DataPanel
 from .editor import GraphEditor
-from .errors import ErrorPlot
+from .errors import ErrorPlot, has_log_scale
 from .prediction_card import PredictionCard
 
 
@@ -59,8 +59,13 @@ class TrainView(QWidget):
         if best is not None:
             self.restore.setText(tr("Restore epoch {epoch}", epoch=best.epoch))
             self.restore.setEnabled(self._state.playing or best.epoch != frame.project.epoch)
+        can_log = has_log_scale(frame.project)
+        self.log_scale.setEnabled(can_log)
+        self.log_scale.setToolTip(
+            "" if can_log else tr("This error is a logarithm already, and can be negative.")
+        )
         if self._state.is_current:
-            self.log_scale.setChecked(frame.options.log_error)
+            self.log_scale.setChecked(frame.options.log_error and can_log)
 
     def _restore(self) -> None:
         self._state.set_playing(False)
