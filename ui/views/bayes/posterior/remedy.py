@@ -79,7 +79,7 @@ class Remedy(QFrame):
             self._offer(tr("Training to the mode…"), tr("Stop"), self._stop_seeking)
         elif posterior is None or posterior.is_at_mode:
             self._offer("")
-        elif frame.project.run.stopped == "converged":
+        elif frame.project.run.stopped in ("converged", "stalled"):
             words = tr(
                 "The optimizer gets no further, yet a Newton step promises {gain} nats, as at the kink of "
                 "a ReLU. Take this posterior as a rough one.",
