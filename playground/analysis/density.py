@@ -43,6 +43,13 @@ class Density:
         heights = self.mixing[..., None] / (np.sqrt(2 * np.pi) * widths)
         return heights * np.exp(-0.5 * ((values - means) / widths) ** 2)  # type: ignore[no-any-return]
 
+    def log_density(self, targets: Array) -> Array:
+        """ln p(t | x) of each example's own row of targets."""
+        deviations = (targets[:, None] - self.means) / self.widths
+        normals = -(0.5 * deviations**2 + np.log(np.sqrt(2 * np.pi) * self.widths)).sum(axis=-1)
+        with np.errstate(divide="ignore"):
+            return np.logaddexp.reduce(np.log(self.mixing) + normals, axis=1)  # type: ignore[no-any-return]
+
     def cell_masses(self, target: int, edges: Array) -> Array:
         """The share of each component that lies between two edges, `(examples, components, cells)`."""
         from scipy.special import ndtr

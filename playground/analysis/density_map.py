@@ -1,6 +1,8 @@
 """The conditional density of one target along one input, as a picture (PRML figure 5.21)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,8 +13,8 @@ from playground.project import Project
 
 _INPUT_POINTS, _TARGET_CELLS = 241, 180
 _MARGIN = 0.14
-# One very narrow stretch must not leave the rest of the map pale.
-_DEEPEST_QUANTILE = 0.9
+# Of the peaks of the columns. Where the density is narrow it is high, and would leave all the rest pale.
+_DEEPEST_QUANTILE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,8 @@ class DensityMap:
     @property
     def deepest(self) -> float:
         """The density that gets the deepest color."""
-        return float(np.quantile(self.heights.max(axis=0), _DEEPEST_QUANTILE)) or 1.0
+        uniform = 1 / (self.t[-1] - self.t[0])
+        return float(max(np.quantile(self.heights.max(axis=0), _DEEPEST_QUANTILE), uniform))
 
     @property
     def shades(self) -> Array:
@@ -78,13 +81,16 @@ def rows_along(held: Array, along: int, values: Array) -> Array:
 
 def density_map(project: Project, along: int = 0, target: int = 0, anchor: Array | None = None) -> DensityMap:
     """The other inputs are held at `anchor`, or else at their training means."""
-    dataset = project.dataset
+    return map_of(partial(density_at, project), project.dataset, along, target, anchor)
+
+
+def map_of(
+    at: Callable[[Array], Density], dataset: Dataset, along: int, target: int, anchor: Array | None = None
+) -> DensityMap:
+    """Of any function from rows of inputs to their densities."""
     held = dataset.input_means if anchor is None else anchor
     x = np.linspace(dataset.bounds[along, 0], dataset.bounds[along, 1], _INPUT_POINTS)
-    return mapped(density_at(project, rows_along(held, along, x)), dataset, along, target, held, x)
-
-
-def mapped(density: Density, dataset: Dataset, along: int, target: int, held: Array, x: Array) -> DensityMap:
+    density = at(rows_along(held, along, x))
     edges = np.linspace(*target_span(dataset, target), _TARGET_CELLS + 1)
     masses = (density.mixing[..., None] * density.cell_masses(target, edges)).sum(axis=1)
     heights = np.nan_to_num(masses / np.diff(edges)).T

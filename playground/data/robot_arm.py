@@ -26,6 +26,19 @@ def angles_to(hands: Array, side: Array | float) -> Array:
     return np.stack([shoulder, elbow], axis=-1)
 
 
+def is_in_sector(hand: Array) -> bool:
+    """Whether there are examples around this place."""
+    radius, direction = np.hypot(*hand), np.arctan2(hand[1], hand[0])
+    return bool(REACH[0] <= radius <= REACH[1] and DIRECTIONS[0] <= direction <= DIRECTIONS[1])
+
+
+def sector_outline() -> Array:
+    """`(2, points)`, closed."""
+    arc = np.exp(1j * np.linspace(*DIRECTIONS, 60))
+    outline = np.r_[REACH[0] * arc, REACH[1] * arc[::-1], REACH[0] * arc[0]]
+    return np.array([outline.real, outline.imag])
+
+
 def draw_arm(random: Random, count: int) -> tuple[Array, Array]:
     """Hands spread evenly over the sector, each with one of its two solutions."""
     places = np.sqrt(random.uniform(*np.square(REACH), count)) * np.exp(

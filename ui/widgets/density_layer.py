@@ -12,7 +12,7 @@ from .colors import signed_pixels
 from .legend import Key
 from .plot import Plot
 
-_STRENGTH = 0.75
+_STRENGTH = 0.6
 
 
 class DensityLayer:
