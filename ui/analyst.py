@@ -92,13 +92,23 @@ class Analyst(QObject):
         self._worker = Worker(self)
         self._worker.finished.connect(self._finish_step)
         self._worker.failed.connect(self._fail_step)
-        self._worker.progressed.connect(self.progressed)
+        self._worker.progressed.connect(self._pass_on_progress)
         self._next_step = QTimer(self, singleShot=True)
         self._next_step.timeout.connect(self._start_step)
 
     @property
     def busy(self) -> bool:
         return bool(self._jobs)
+
+    @property
+    def has_standalone_job(self) -> bool:
+        return any(job.analysis.stands_alone for job in self._jobs.values())
+
+    def _pass_on_progress(self, share: float) -> None:
+        """A job that stands alone keeps the one bar from the short jobs that run between its steps."""
+        running = next(iter(self._jobs.values()), None)
+        if running and (running.analysis.stands_alone or not self.has_standalone_job):
+            self.progressed.emit(share)
 
     def attend(self, frame: Frame, is_playing: bool) -> Frame:
         """Start and stop what this frame calls for, and give it the results about its objective."""

@@ -27,7 +27,8 @@ from ..views.regularize.sharing import page as sharing
 from ..views.regularize.stopping import page as stopping
 from ..views.regularize.sweeps import page as sweeps
 from ..views.step.activation_plot import ActivationPlot
-from ..views.step.example_card import ExampleImage, ExamplePlot
+from ..views.step.example_card import ExamplePlot
+from ..views.step.example_image import ExampleImage
 from ..views.step.graph import StepGraph
 from ..views.surface.analyses import fitting, known_racers
 from ..views.surface.contours import ContourPlot

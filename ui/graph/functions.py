@@ -115,8 +115,12 @@ class FunctionGraph(GraphCanvas):
         lit = [] if pointed is None else self._lit_links(geometry, pointed)
         draw_links(painter, self.theme, geometry, weights, range(len(weights)), 0.2 if lit else 0.72)
         draw_links(painter, self.theme, geometry, weights, (geometry.number_of[link] for link in lit), 1.0)
+        self._draw_units(painter, geometry)
+
+    def _draw_units(self, painter: QPainter, geometry: Geometry) -> None:
+        """And all else that lies over the links."""
         draw_tie_marks(painter, self.theme, geometry)
-        slots = self.slots()
+        pointed, slots = self.pointed, self.slots()
         if self._is_on_images:
             draw_images(painter, self, slots)
         for unit, box in geometry.boxes.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
@@ -22,6 +23,8 @@ from ..theme import Theme
 from .colors import signed_scale
 
 _LONGEST_TEXT = 230
+_SAMPLE_WIDTHS = {"scale": 56, "rising": 56, "ramp": 56, "point": 10, "hollow": 10, "text": 0}
+_MARKS = ("point", "hollow")
 
 
 @dataclass(frozen=True)
@@ -70,25 +73,28 @@ class Legend(QWidget):
     def heightForWidth(self, width: int) -> int:
         return round(max((sample.bottom() for _, _, sample in self._places(width)), default=0))
 
+    def _measure(self, key: Key, width: float) -> tuple[str, int, int, int]:
+        """Its text as shown, and the widths of what leads its sample, of the sample, and of the whole key."""
+        px, advance = self._theme.px, self._metrics.horizontalAdvance
+        room = round(width) if key.kind == "text" else px(_LONGEST_TEXT)
+        text = self._metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, room)
+        lead = advance(key.low_text) + px(5) if key.low_text else 0
+        sample = px(_SAMPLE_WIDTHS.get(key.kind, 18))
+        return text, lead, sample, lead + sample + px(5) + advance(text)
+
     def _places(self, width: float) -> Iterator[tuple[Key, str, QRectF]]:
-        px, x, y = self._theme.px, 0.0, 0.0
-        for key in self.keys:
-            text = self._metrics.elidedText(
-                key.text,
-                Qt.TextElideMode.ElideRight,
-                round(width) if key.kind == "text" else px(_LONGEST_TEXT),
-            )
-            lead = self._metrics.horizontalAdvance(key.low_text) + px(5) if key.low_text else 0
-            sample = px(
-                {"scale": 56, "rising": 56, "ramp": 56, "point": 10, "hollow": 10, "text": 0}.get(
-                    key.kind, 18
-                )
-            )
-            needed = lead + sample + px(5) + self._metrics.horizontalAdvance(text)
-            if x and x + needed > width:
+        """Marks of one color, such as those of training and validation, wrap together."""
+        gap, x, y = self._theme.px(12), 0.0, 0.0
+        for _, keys in groupby(self.keys, lambda key: key.color if key.kind in _MARKS else object()):
+            group = [(key, *self._measure(key, width)) for key in keys]
+            together = sum(needed + gap for *_, needed in group) - gap
+            if together <= width < x + together:
                 x, y = 0.0, y + self._line_height
-            yield key, text, QRectF(x + lead, y, sample, self._line_height)
-            x += needed + px(12)
+            for key, text, lead, sample, needed in group:
+                if x and x + needed > width:
+                    x, y = 0.0, y + self._line_height
+                yield key, text, QRectF(x + lead, y, sample, self._line_height)
+                x += needed + gap
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -114,7 +120,7 @@ class Legend(QWidget):
                 QPen(color, 1.8 * self._theme.scale, LINE_STYLES[key.kind], Qt.PenCapStyle.FlatCap)
             )
             painter.drawLine(QPointF(place.left(), middle.y()), QPointF(place.right(), middle.y()))
-        elif key.kind in ("point", "hollow"):
+        elif key.kind in _MARKS:
             painter.setPen(QPen(color, 1.2))
             painter.setBrush(color if key.kind == "point" else self._theme.color("card"))
             painter.drawPath(QTransform(px(8), 0, 0, px(8), middle.x(), middle.y()).map(Symbols[key.symbol]))

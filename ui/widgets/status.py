@@ -40,7 +40,9 @@ class AnalysisStatus(QWidget):
     def present(self, frame: Frame) -> None:
         analyst = self._state.analyst
         results = analyst.results_in_view()
-        if not self._was_busy or (self._state.playing and results != self._shown_results):
+        # Results that keep up with training need no bar. Those of a job that stands alone are only its parts.
+        keeps_up = self._state.playing and results != self._shown_results and not analyst.has_standalone_job
+        if not self._was_busy or keeps_up:
             self._since_result.restart()
             self.bar.setValue(0)
         if analyst.busy and not self._recheck.isActive():

@@ -1,25 +1,50 @@
 """The fit and the error curves of the user's own run, to stand beside the controls of a penalty."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
+
+from playground.analysis.assessment import Assessment
 
 from ...frame import Frame
 from ...state import State
 from ...text import tr
 from ...theme import Theme
 from ...widgets.controls import splitter
-from ...widgets.figure import Card
+from ...widgets.figure import Card, Figure, SwitchingCard
 from ...widgets.prediction import PredictionPlot
+from ..train.comparison import AgainstActualPlot, ConfusionPlot
 from ..train.errors import ErrorPlot
+from . import scores
 
 
 class _FitPlot(PredictionPlot):
     def present(self, frame: Frame) -> None:
-        super().present(frame)
+        # The scores may lag behind the curve, so the band of noise is left to the Train view.
+        found = frame.found(scores.NAME, Assessment)
+        super().present(replace(frame, assessment=found and replace(found, noise=None)))
         if frame.project.dataset.task == "regression" and len(frame.scene.inputs) == 1:
-            # Only the Train view draws the band that the usual caption explains.
             self.caption = tr("Your network as it is now, under the penalties in force.")
+
+
+class _Table(Figure):
+    """Goes before a figure that is drawn from the scores alone, since a fit to images has no picture."""
+
+    def present(self, frame: Frame) -> None:
+        self.title, self.subtitle = tr("Prediction"), ""
+        if found := self.take(frame, scores.NAME, Assessment):
+            super().present(replace(frame, assessment=found))
+            # What can be clicked in the Train view cannot be clicked here.
+            self.hint = ""
+
+
+class _Confusion(_Table, ConfusionPlot):
+    pass
+
+
+class _AgainstActual(_Table, AgainstActualPlot):
+    pass
 
 
 class EffectCards:
@@ -27,7 +52,8 @@ class EffectCards:
         self._state = state
         errors = ErrorPlot(theme)
         errors.scrubbed.connect(self._travel)
-        self.prediction, self.errors = Card(_FitPlot(theme)), Card(errors)
+        self._fits = _FitPlot(theme), _Confusion(theme), _AgainstActual(theme)
+        self.prediction, self.errors = SwitchingCard(*self._fits), Card(errors)
         self.widget = splitter(theme, name, Qt.Orientation.Vertical, {self.prediction: 56, self.errors: 44})
 
     def _travel(self, epoch: float, drag: Hashable) -> None:
@@ -35,6 +61,7 @@ class EffectCards:
         self._state.change(lambda project: project.at_epoch(epoch), drag)
 
     def cards(self, frame: Frame) -> list[Card]:
-        """Those that apply; the other is hidden. There is no picture of a fit to images."""
-        self.prediction.setVisible(not frame.project.dataset.image)
-        return [card for card in (self.prediction, self.errors) if not card.isHidden()]
+        (picture, confusion, against_actual), dataset = self._fits, frame.project.dataset
+        table = against_actual if dataset.task == "regression" else confusion
+        self.prediction.switch_to(table if dataset.image else picture)
+        return [self.prediction, self.errors]

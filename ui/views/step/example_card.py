@@ -1,25 +1,20 @@
 """Choosing the example: in the plot, from a list, or by typing it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyqtgraph as pg
-from msgspec import structs
 from PySide6.QtCore import (
     QAbstractListModel,
     QModelIndex,
     QObject,
     QPersistentModelIndex,
     QPointF,
-    QRectF,
     Qt,
 )
-from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView
 
 from playground.analysis.assessment import class_numbers
 from playground.analysis.walk import copy_count, original_of
-from playground.data.dataset import PARTS, Dataset
+from playground.data.dataset import Dataset
 
 from ...frame import Frame
 from ...state import State
@@ -30,17 +25,11 @@ from ...widgets.controls import icon_button
 from ...widgets.figure import SwitchingCard
 from ...widgets.points import describe_targets
 from ...widgets.prediction import PredictionPlot
-from ..train.image_prediction import ImagePrediction
 from .example_dialog import ExampleDialog
-from .example_names import example_words
+from .example_image import ExampleImage
+from .example_names import example_words, part_name
 
 Index = QModelIndex | QPersistentModelIndex
-_IMAGE_SHARE = 0.33
-_HEIGHT_OF_TEN_BARS = 136
-
-
-def _part_name(dataset: Dataset, row: int) -> str:
-    return tr(PARTS[next(part for part, rows in dataset.rows.items() if row in rows)])
 
 
 class ExamplePlot(PredictionPlot):
@@ -65,51 +54,6 @@ class ExamplePlot(PredictionPlot):
         self._ring.setData(pos=self.place_of(trace.inputs[None], trace.raw_targets[None]))
 
 
-class ExampleImage(ImagePrediction):
-    """It cannot be drawn on, and leaves the arrow keys to the walk."""
-
-    name = "example"
-
-    def __init__(self, theme: Theme) -> None:
-        super().__init__(theme)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-
-    def present(self, frame: Frame) -> None:
-        assert frame.walk is not None
-        row, dataset = frame.walk.row, frame.project.dataset
-        original, copy = original_of(dataset, row or 0)
-        # A copy has the targets of its original.
-        super().present(
-            replace(frame, options=structs.replace(frame.options, example=original)) if copy else frame
-        )
-        self.pixels = frame.walk.trace.inputs
-        if row is not None:
-            self._origin = tr("copy {copy}", copy=copy) if copy else _part_name(dataset, row)
-        self.title, self.subtitle = tr("Example"), ""
-        self.hint = tr("Click a class for an example of it.") if self._has_classes else ""
-
-    @property
-    def pad(self) -> QRectF:
-        """Smaller, since the graph has the image too and the bars need the room."""
-        pad = super().pad
-        center, share = pad.center().y(), min(_IMAGE_SHARE * self.width() / pad.width(), 1.0)
-        return QRectF(QPointF(pad.left(), round(center - share * pad.height() / 2)), pad.size() * share)
-
-    def _write(
-        self, painter: QPainter, box: QRectF, text: str, align: Qt.AlignmentFlag, is_stressed: bool = False
-    ) -> None:
-        is_cut = text == tr("probability") and painter.fontMetrics().horizontalAdvance(text) > box.width()
-        super()._write(painter, box, "p" if is_cut else text, align, is_stressed)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.frame is not None and not self.pad.contains(event.position()):
-            super().mousePressEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        self.unsetCursor()
-
-
 class _Examples(QAbstractListModel):
     """Words a row only when it is shown, so a long table costs nothing."""
 
@@ -127,7 +71,7 @@ class _Examples(QAbstractListModel):
         targets = describe_targets(dataset, dataset.examples.targets[row])
         if copy:
             return f"{example_words(dataset, index.row())}: {targets}"
-        part = _part_name(dataset, row)
+        part = part_name(dataset, row)
         if dataset.examples.image:
             return f"{row + 1}: {targets} · {part}"
         inputs = dataset.examples.inputs[row]
@@ -161,9 +105,6 @@ class ExampleCard(SwitchingCard):
 
     def present(self, frame: Frame) -> None:
         self.switch_to(self.image if frame.project.dataset.image else self.plot)
-        self.image.setMinimumHeight(
-            self.image.theme.px(_HEIGHT_OF_TEN_BARS) if self.figure is self.image else 0
-        )
         super().present(frame)
         assert frame.walk is not None
         if frame.project.dataset is not self._listed:

@@ -1,7 +1,7 @@
 """What the example of a walk is called."""
 
 from playground.analysis.walk import original_of
-from playground.data.dataset import Dataset
+from playground.data.dataset import PARTS, Dataset
 
 from ...text import tr
 
@@ -13,3 +13,7 @@ def example_words(dataset: Dataset, row: int | None) -> str:
     if copy:
         return tr("copy {copy} of example {number}", copy=copy, number=original + 1)
     return tr("example {number} of {count:,}", number=row + 1, count=len(dataset.row_ids))
+
+
+def part_name(dataset: Dataset, row: int) -> str:
+    return tr(PARTS[next(part for part, rows in dataset.rows.items() if row in rows)])

@@ -11,6 +11,7 @@ from .notation import Math, formula, joined, symbol
 
 # Of the inputs, and of the features. Any of them can still be read in the sums that it enters.
 _MOST_ROWS = 256
+_TARGETS_PER_ROW = 5
 # A name that the app made up, and that the row's own symbol repeats.
 _MADE_UP_NAME = re.compile(r"[xtφ][₀-₉]*|\d")
 
@@ -100,9 +101,12 @@ def _explain_image(writer: Writer) -> Explanation:
     pixel = _standardized(writer, name, raw, dataset.input_scaling, strongest, "forward")
     if dataset.task == "multiclass":
         remark = dataset.output_names[int(trace.raw_targets.argmax())]
-        targets = [
-            Row(joined(",\u2003", (row.math for row in targets)), remark=tr("class {name}", name=remark))
-        ]
+        # A longer line would break between a target and its value.
+        *lines, last = (
+            joined(",\u2003", (row.math for row in targets[first : first + _TARGETS_PER_ROW]))
+            for first in range(0, len(targets), _TARGETS_PER_ROW)
+        )
+        targets = [*map(Row, lines), Row(last, remark=tr("class {name}", name=remark))]
     sentence = tr("Each pixel is an input, numbered by row and column from the top left.")
     symbols = [f"{symbol(notation.letters['activity'], 'r,c', '(0)').latex} = x_{{r,c}}"]
     if writer.project.experiment.data.standardize:

@@ -10,7 +10,6 @@ from playground.analysis import invariance_pictures as pictures
 from playground.analysis.approaches import Approach, Recipe, obstacle, recipe_for, rivals
 from playground.analysis.assessment import class_numbers
 from playground.analysis.jacobian import jacobians
-from playground.analysis.pacing import unobserved
 from playground.analysis.robustness import (
     Entry,
     TransformedTest,
@@ -129,9 +128,7 @@ class OwnScores:
 def _own_scores(frame: Frame, progress: Progress) -> Iterator[OwnScores]:
     recipe = recipe_of(frame)
     test = transformed_test(frame.project.dataset, recipe.kind, recipe.reach)
-    comparison = frame.results.get("invariance_comparison")
-    has_bar = asked_question(frame) is None or (comparison and comparison.is_complete)
-    yield OwnScores(test, scores(frame.project, test, progress if has_bar else unobserved))
+    yield OwnScores(test, scores(frame.project, test, progress))
 
 
 def _copies(frame: Frame, progress: Progress) -> Iterator[Array]:

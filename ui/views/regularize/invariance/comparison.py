@@ -91,6 +91,9 @@ class ComparisonPlot(Offering, LinesPlot):
         if own and own.test.kind == test.kind and np.array_equal(own.test.amounts, test.amounts):
             name = tr("your network") if frame.project.epoch else tr("your network, at epoch 0")
             series.append(Series(name, test.amounts, plotted(own.scores), theme.color("ink"), "dashed"))
+            # Its dashes would hide that curve.
+            if twin := next((each for each in series[:-1] if np.array_equal(each.y, series[-1].y)), None):
+                name = tr("your network, the same as {approach}", approach=twin.name)
             keys.append(Key(name, "dashed", theme.hex("ink")))
         names = amount_name(test.kind, dataset), tr("RMS error") if self._is_error else tr("accuracy (%)")
         self.show_series(series, names, keys=keys)

@@ -13,8 +13,7 @@ from playground.network.architecture import Link, Unit
 from ....frame import Frame
 from ....graph.functions import FunctionGraph
 from ....graph.geometry import Geometry
-from ....graph.image_network import draw_activity, draw_images
-from ....graph.links import MOST_DRAWN_LINKS, draw_tie_marks, link_width
+from ....graph.links import MOST_DRAWN_LINKS, link_width
 from ....text import fixed, tr
 from ....widgets.legend import Key
 from ....widgets.pictures import draw_frame, draw_picture
@@ -48,21 +47,13 @@ class ComponentGraph(FunctionGraph):
         if self._components is None:
             super().draw_network(painter, geometry)
             return
-        pointed, slots = self.pointed, self.slots()
+        pointed = self.pointed
         lit = [] if pointed is None else [geometry.number_of[k] for k in self._lit_links(geometry, pointed)]
         self._draw_links(painter, geometry, np.arange(len(geometry.links)), 0.2 if lit else 0.8)
         self._draw_links(painter, geometry, np.array(lit, np.intp), 1.0)
-        draw_tie_marks(painter, self.theme, geometry)
+        self._draw_units(painter, geometry)
         if self._is_on_images:
-            draw_images(painter, self, slots)
             self._color_kernels(painter, geometry)
-        for unit, box in geometry.boxes.items():
-            if self._is_on_images:
-                draw_activity(painter, self, box, unit)
-            else:
-                self._draw_function(painter, box, unit, unit == pointed)
-        for unit in geometry.items:
-            self._draw_labels(painter, unit, slots)
 
     def _draw_links(self, painter: QPainter, geometry: Geometry, numbers: Indices, opacity: float) -> None:
         weights, owners = self.link_weights(geometry), self._owners[geometry.slots]

@@ -56,7 +56,9 @@ class MixturePlot(Plot):
         if found.is_one_heap:
             self.caption = tr("All weights have one value. Rewind, and train a little before sharing them.")
         tops = found.counts.cumsum(axis=0).astype(float)
-        self.subtitle = tr("{count:,} in all", count=int(found.counts.sum()))
+        has_biases = frame.project.experiment.regularization.biases
+        words = tr("{count:,}, with the biases") if has_biases else tr("{count:,}, without the biases")
+        self.subtitle = words.format(count=int(found.counts.sum()))
         self.name_axes(tr("weight"), tr("weights per bin"))
         top = 1.25 * tops.max()
         self.set_ranges((edges[0], edges[-1]), (0.0, top))

@@ -123,7 +123,7 @@ class CountsPlot(LinesPlot):
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle, self.caption = frame, tr("Effective parameters"), "", ""
-        findings = findings_in(frame)
+        findings, self.hint = findings_in(frame), ""
         if findings is None or not isinstance(counts := findings.counts, Counts):
             self.message = why_missing(frame, findings and findings.counts)
             return
@@ -145,6 +145,12 @@ class CountsPlot(LinesPlot):
             series += self._course(
                 tr("stopping"), step * epochs, counts.by_stopping[1:], is_best, STOPPING_LOOK
             )
+            if is_best.any():
+                self.hint = tr(
+                    "The marks: τη = {time} and 1/λ = {inverse}.",
+                    time=short(step * comparison.stopped.project.epoch),
+                    inverse=short(1 / decays[decays == comparison.best_decay][0]),
+                )
             keys.insert(0, Key(tr("stopping, by τη"), "line", self.theme.hex(STOPPING_LOOK[0])))
         across = "1/λ" if counts.by_stopping is None else tr("τη or 1/λ")
         self.show_series(series, (across, tr("number")), "x", keys)

@@ -1,10 +1,11 @@
 """The path of training beside the path of the penalized minima (PRML figure 5.13)."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSize
+from PySide6.QtCore import QPointF, QRectF, QSize
 
 from playground.analysis.stopping import Comparison
 from playground.analysis.stopping_theory import Paths
+from playground.arrays import Array
 
 from .... import names
 from ....frame import Frame
@@ -17,6 +18,16 @@ from .analyses import findings_in
 from .curves import DECAY_LOOK, STOPPING_LOOK, why_missing
 
 _MARGIN = 1.4
+_ANCHORS = [(x, y) for x in (0.5, 0.25, 0.75, 0.0, 1.0) for y in (1.0, 0.0)] + [(0.0, 0.5), (1.0, 0.5)]
+# A line further off, for two paths that end in one place.
+_ANCHORS += [(x, y) for x in (0.5, 0.75, 0.25) for y in (-0.65, 1.65)]
+
+
+def _evenly_along(points: Array, count: int = 60) -> Array:
+    lengths = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
+    return np.column_stack(
+        [np.interp(np.linspace(0, lengths[-1], count), lengths, each) for each in points.T]
+    )
 
 
 class PathsPlot(LinesPlot):
@@ -26,6 +37,7 @@ class PathsPlot(LinesPlot):
         super().__init__(theme)
         self.y_axis.setGrid(False)
         self._contours = self.add_curve(theme.color("faint"), 1, depth=-5)
+        self.end_labels = [self.add_text("") for _ in range(4)]
         self._found: tuple[Comparison, Paths] | None = None
         self.box.sigResized.connect(self._keep_one_scale)
 
@@ -60,14 +72,47 @@ class PathsPlot(LinesPlot):
             color = theme.color(token)
             series.append(Series(name, points[:, 0], points[:, 1], color))
             series.append(Series("", points[[marked], 0], points[[marked], 1], color, "point", symbol, True))
+            series.append(Series("", points[:1, 0], points[:1, 1], theme.color("ink"), "point", "d", True))
             keys.append(Key(name, "line", color.name()))
-        series.append(Series("", paths.run[:1, 0], paths.run[:1, 1], theme.color("ink"), "point", "d", True))
         keys.append(Key(tr("start"), "point", theme.hex("ink"), "d"))
         if paths.contours is not None:
             keys.append(Key(tr("error"), "line", theme.hex("faint")))
         self.set_line(self._contours, paths.contours)
         self.show_series(series, (first, second), keys=keys)
+        self._label_ends(comparison, paths)
         self._keep_one_scale()
+
+    def _label_ends(self, comparison: Comparison, paths: Paths) -> None:
+        labels = iter(self.end_labels)
+        for end in (0, -1):
+            for text, points, (token, _) in (
+                (tr("epoch {epoch:,}", epoch=comparison.records[end].epoch), paths.run, STOPPING_LOOK),
+                (f"λ = {short(comparison.minima[-1 - end].decay)}", paths.minima, DECAY_LOOK),
+            ):
+                label = next(labels)
+                label.setText(text, self.theme.color(token))
+                label.setPos(*points[end])
+
+    def _turn_labels_aside(self, paths: Paths) -> None:
+        """Each takes the side of its point where it covers the least of the paths and the other labels."""
+        room = self.box.sceneBoundingRect()
+        lines = [
+            self.box.mapViewToScene(QPointF(*point))
+            for points in (paths.run, paths.minima)
+            for point in _evenly_along(points)
+        ]
+        taken: list[QRectF] = []
+        for label in self.end_labels:
+            place, size = self.box.mapViewToScene(label.pos()), label.textItem.boundingRect().size()
+            boxes = [QRectF(place - QPointF(x * size.width(), y * size.height()), size) for x, y in _ANCHORS]
+            inked = [box.adjusted(3, 3, -3, -3) for box in boxes]
+            costs = [
+                (not room.contains(box), any(map(box.intersects, taken)), sum(map(box.contains, lines)))
+                for box in inked
+            ]
+            best = costs.index(min(costs))
+            label.setAnchor(_ANCHORS[best])
+            taken.append(inked[best])
 
     def _keep_one_scale(self) -> None:
         """So that descent is seen to cross the contours at right angles."""
@@ -79,6 +124,7 @@ class PathsPlot(LinesPlot):
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         (left, bottom), (right, top) = (middle - reach).tolist(), (middle + reach).tolist()
         self.box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
+        self._turn_labels_aside(self._found[1])
 
     def read_out(self, point: QPointF) -> str:
         if self._found is None:
