@@ -24,6 +24,7 @@ from .analyst import Analyst
 from .document import Change, Document
 from .files.work import Work, Works
 from .frame import Options, lesson_options, variant_options
+from .procedure import Procedure
 from .stop_reasons import why_stopped
 from .text import explain
 from .turn import Command, Turn, take_turn
@@ -74,6 +75,7 @@ class State(QObject):
         self.analyst = Analyst(ANALYSES, self)
         self.analyst.updated.connect(self._take_results)
         self.frame = self.analyst.attend(self.frame, self.playing)
+        self.procedure = Procedure(self)
 
     @property
     def project(self) -> Project:
@@ -89,6 +91,7 @@ class State(QObject):
         return self.is_current and not (
             self._worker.busy
             or self.analyst.busy
+            or self.procedure.busy
             or self._redraw.isActive()
             or self.playing
             or self._epochs_owed >= 1
@@ -203,6 +206,7 @@ class State(QObject):
         self._redraw.stop()
         self._worker.shut_down()
         self.analyst.shut_down()
+        self.procedure.shut_down()
 
     def _wake(self, seconds: float = 0.0) -> None:
         if not self._closed:

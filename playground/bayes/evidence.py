@@ -34,13 +34,18 @@ _PATIENCE = 6
 _MOST_WEIGHTS_FOR_BFGS = 300
 
 
+def converging_optimizer(weights: int, present: str = "sgd") -> str:
+    """The present one, if it converges."""
+    if OPTIMIZERS[present].full_batch:
+        return present
+    return "bfgs" if weights <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"
+
+
 def at_mode(
     project: Project, progress: Progress = unobserved, iterations: int = ITERATIONS_PER_ROUND
 ) -> Project:
     """Trained on by an optimizer that converges, which the project then keeps."""
-    optimizer = project.experiment.training.optimizer
-    if not OPTIMIZERS[optimizer].full_batch:
-        optimizer = "bfgs" if project.weights.size <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"
+    optimizer = converging_optimizer(project.weights.size, project.experiment.training.optimizer)
     return trained(with_training(project, optimizer=optimizer, patience=None), iterations, progress)
 
 
@@ -92,6 +97,14 @@ def _has_settled(project: Project, last: Round, tolerance: float) -> bool:
     )
 
 
+def rounds_so_far(project: Project, grouping: Grouping, curvature: Curvature) -> tuple[Round, ...]:
+    """Those that the project keeps, if they had these settings."""
+    kept = project.posterior
+    if kept and kept.evidence and (kept.evidence.grouping, kept.curvature) == (grouping, curvature):
+        return kept.evidence.rounds
+    return ()
+
+
 def next_round(
     project: Project,
     grouping: Grouping = "single",
@@ -101,10 +114,8 @@ def next_round(
 ) -> Project:
     """It goes on from the rounds that the project keeps, if it has any with these settings."""
     obstacles.check(project)
-    groups, kept = groups_of(project.network, grouping), project.posterior
-    earlier: tuple[Round, ...] = ()
-    if kept and kept.evidence and (kept.evidence.grouping, kept.curvature) == (grouping, curvature):
-        earlier = kept.evidence.rounds
+    groups, earlier = groups_of(project.network, grouping), rounds_so_far(project, grouping, curvature)
+    if earlier:
         alphas, beta = reestimated(project, earlier[-1])
         strengths = alphas / _scale(project, beta)
     else:
@@ -140,7 +151,8 @@ def rounds(
     Re-estimation leaves out how H moves with α. With several groups it can therefore drift without end, one
     layer shrinking as the next grows, while the evidence falls. Then it goes back to its best round.
     """
-    best, highest, since_best = project, -math.inf, 0
+    earlier = rounds_so_far(project, grouping, curvature)
+    best, highest, since_best = project, earlier[-1].log_evidence if earlier else -math.inf, 0
     for number in range(MOST_ROUNDS):
         stage = portion(progress, number / MOST_ROUNDS, (number + 1) / MOST_ROUNDS)
         project = next_round(project, grouping, curvature, stage, tolerance)

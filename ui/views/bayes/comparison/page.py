@@ -1,14 +1,71 @@
 """The page, put together."""
 
-from ....state import State
-from ....theme import Theme
-from ....widgets.figure import Figure
-from ....widgets.pages import Page
+from PySide6.QtCore import Qt
 
-FIGURES: dict[type[Figure], tuple[str, ...]] = {}
+from playground.analysis.sweep_trials import Trial
+
+from ....frame import Frame
+from ....state import State
+from ....text import tr
+from ....theme import Theme
+from ....widgets.controls import column, row, splitter
+from ....widgets.figure import Card, Figure
+from ....widgets.pages import Page
+from ...regularize.fit_cards import FitCard, Shown
+from ...regularize.sweeps import wording
+from ..evidence.fits import fit_kinds
+from ..posterior.remedy import Remedy
+from .analyses import NAME, ask, comparison_in
+from .panel import ComparisonPanel
+from .plots import ErrorBySize, EvidenceBySize
+
+
+def _loaded_or_best(frame: Frame) -> Shown:
+    if not (comparison := comparison_in(frame)) or not comparison.trials:
+        return Shown(tr("Highest evidence"), message=tr("The network that you point at appears here."))
+    loaded = comparison.trial_of(frame.project)
+    trial = loaded or comparison.best()
+    title = tr("Loaded: {network}") if loaded else tr("Highest: {network}")
+    return Shown(title.format(network=wording.trial_name(comparison.plan, trial)), trial.fit)
+
+
+_FIT = fit_kinds("size-fit", _loaded_or_best)
+# Each figure that the command line can plot, with the names of the analyses that it draws.
+FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys((EvidenceBySize, ErrorBySize, _FIT[0]), (NAME,))
 
 
 class ComparisonPage(Page):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
-        self.cards = []
+        self._state = state
+        self.panel, self.remedy = ComparisonPanel(theme, state), Remedy(theme, state)
+        self.plots = (EvidenceBySize(theme), ErrorBySize(theme))
+        for plot, other in zip(self.plots, reversed(self.plots), strict=True):
+            plot.pointed.connect(other.follow)
+            plot.pointed.connect(self._preview)
+            plot.chosen.connect(self._load)
+        self.evidence, self.errors = map(Card, self.plots)
+        self.fit = FitCard(theme, _FIT)
+        self.cards = [self.evidence, self.errors, self.fit]
+        left = splitter(theme, "size-plots", Qt.Orientation.Vertical, {self.evidence: 54, self.errors: 46})
+        cards = splitter(theme, "size-cards", Qt.Orientation.Horizontal, {left: 56, self.fit: 44})
+        right = column(self.remedy, cards, spacing=theme.px(8))
+        right.setStretch(1, 1)
+        self.setLayout(row(self.panel, right, spacing=theme.px(10)))
+
+    def present(self, frame: Frame) -> None:
+        self.panel.present(frame)
+        self.remedy.show_refusal(ask(frame).refusal)
+        super().present(frame)
+
+    def _preview(self, trial: Trial | None) -> None:
+        frame, comparison = self.plots[0].frame, self.plots[0].sweep
+        self.fit.preview = (
+            Shown(wording.trial_name(comparison.plan, trial), trial.fit) if trial and comparison else None
+        )
+        if frame is not None:
+            self.fit.present(frame)
+
+    def _load(self, trial: Trial) -> None:
+        self._state.set_playing(False)
+        self._state.change(lambda _: trial.fit.project)
