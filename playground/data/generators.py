@@ -12,10 +12,12 @@ from playground.arrays import Array
 from playground.data.examples import Examples, Task, Variable, class_targets, numbered
 from playground.data.robot_arm import draw_arm
 from playground.data.shapes import SHAPE_NAMES, SHAPES_SIDE, draw_shapes
+from playground.data.structured import NODE_COUNT, draw_bit, draw_marks
 from playground.messages import Refusal, mark
 
 MAX_POINTS = 5_000
 BLOB_CLASSES = range(2, 6)
+SEQUENCE_STEPS = range(2, 13)
 
 
 class Generated(Struct, frozen=True, forbid_unknown_fields=True, tag="generated"):
@@ -24,6 +26,8 @@ class Generated(Struct, frozen=True, forbid_unknown_fields=True, tag="generated"
     # The standard deviation added to the inputs of classes, or to the targets of a regression.
     noise: float = 0.05
     classes: int = 3
+    # The length of a sequence.
+    steps: int = 4
 
 
 @dataclass(frozen=True)
@@ -139,9 +143,9 @@ def _gap(random: Random, settings: Generated) -> tuple[Array, Array]:
 
 
 def _relevance(random: Random, settings: Generated) -> tuple[Array, Array]:
-    """The target depends on x₁ strongly, on x₂ a little, and not at all on x₃."""
+    """The target depends on x₁ strongly, on x₂ less, and not at all on x₃."""
     inputs = random.uniform(-1, 1, (settings.points, 3))
-    return inputs, np.sin(np.pi * inputs[:, :1]) + 0.4 * inputs[:, 1:2]
+    return inputs, np.sin(np.pi * inputs[:, :1]) + 0.6 * inputs[:, 1:2] ** 2
 
 
 def _curve(label: str, function: Callable[[Array], Any], low: float = -1, noise: float = 0) -> Generator:
@@ -196,6 +200,19 @@ GENERATORS: dict[str, Generator] = {
         image=(SHAPES_SIDE, SHAPES_SIDE),
         class_names=SHAPE_NAMES,
     ),
+    "bit": Generator(
+        mark("Remember a bit"),
+        "binary",
+        lambda random, settings: draw_bit(random, settings.points, settings.steps),
+        ((-1.2, 1.2),),
+    ),
+    "marks": Generator(
+        mark("Nodes near a mark"),
+        "multilabel",
+        lambda random, settings: draw_marks(random, settings.points),
+        ((-0.2, 1.2),) * NODE_COUNT,
+        noise=0.03,
+    ),
 }
 
 
@@ -227,7 +244,7 @@ def generate(settings: Generated, seed: int) -> Examples:
         targets = class_targets(targets, classes)
         class_names = ("0", "1") if classes == 2 else tuple("ABCDE"[:classes])
     variables = tuple(map(Variable, numbered("x", inputs.shape[1])))
-    domain = np.array(generator.domain)
+    domain = np.resize(generator.domain, (inputs.shape[1], 2))  # One range serves a whole sequence.
     return Examples(
         task, inputs, targets, variables, target_names, class_names, domain=domain, image=generator.image
     )
@@ -242,3 +259,5 @@ def _check(settings: Generated) -> None:
         raise Refusal("The noise must be between 0 and 10.")
     if settings.classes not in BLOB_CLASSES:
         raise Refusal("Blobs come in 2 to 5 classes.")
+    if settings.steps not in SEQUENCE_STEPS:
+        raise Refusal("A sequence has 2 to {limit} steps.", limit=SEQUENCE_STEPS[-1])
