@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from playground.experiment import Experiment
 from playground.messages import Refusal
+from playground.network.families import Family, unrolled
 
 
 class Variant(Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,10 +55,19 @@ def overlaid(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _unroll(experiment: dict[str, Any]) -> None:
+    """An architecture may name its family in place of listing the links."""
+    if "family" in experiment.get("architecture", {}):
+        family = msgspec.convert(experiment["architecture"], Family)
+        experiment["architecture"] = msgspec.to_builtins(unrolled(family))
+
+
 def _parse(name: str, text: str) -> Lesson:
     fields: dict[str, Any] = tomllib.loads(text) | {"id": name.removesuffix(".toml")}
     for variant in fields.get("variants", ()):
         variant["experiment"] = overlaid(fields["experiment"], variant.get("experiment", {}))
+    for owner in (fields, *fields.get("variants", ())):
+        _unroll(owner.get("experiment", {}))
     return msgspec.convert(fields, Lesson)
 
 
