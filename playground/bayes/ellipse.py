@@ -17,7 +17,7 @@ from playground.project import Project
 # In standard deviations: where the ellipses are drawn, and how far the picture goes.
 RADII, _REACH = (1, 2), 3.2
 # Multiplications that a surface may cost: to come first, and to be computed at all.
-_AT_ONCE, _AT_MOST = 3e7, 3e9
+_AT_ONCE, _AT_MOST = 1e7, 1.5e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,11 +89,10 @@ def grounds(
         raise Refusal("The posterior is too narrow here to be drawn.")
     scale, cost = batch.size * (posterior.beta or 1.0), batch.size * objective.multiplications
     here = scale * float(objective.value(project.weights, batch))
-    first, last = (
-        max((points for points in RESOLUTIONS if points**2 * cost <= budget), default=RESOLUTIONS[0])
-        for budget in (_AT_ONCE, _AT_MOST)
-    )
-    for points in RESOLUTIONS[RESOLUTIONS.index(first) : RESOLUTIONS.index(last) + 1]:
+    first = max((points for points in RESOLUTIONS if points**2 * cost <= _AT_ONCE), default=RESOLUTIONS[0])
+    # The finest grid adds too little to be worth waiting for.
+    finer = [points for points in RESOLUTIONS[:-1] if points > first and points**2 * cost <= _AT_MOST]
+    for points in (first, *finer):
         means = survey(objective, batch, section.plane, (left, right, bottom, top), points, progress)
         surface = replace(means, values=scale * means.values)
         lines = [level_lines((surface.x, surface.y), surface.values, here + r**2 / 2) for r in RADII]

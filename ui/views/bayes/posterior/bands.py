@@ -112,7 +112,7 @@ class BandsPlot(_SlicePlot):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        self._colors = (theme.color("positive", 0.3), theme.color("peak", 0.28))
+        self._colors = (theme.color("positive", 0.22), theme.color("peak", 0.42))
         self._noise, self._weights = map(self.add_area, self._colors)
         self._edges = self.add_curve(theme.color("peak"), 1.2)
 
@@ -122,7 +122,7 @@ class BandsPlot(_SlicePlot):
         if not self.applies(frame) or (cut := self.take(frame, self.analysis, Slice)) is None:
             return
         noise_key, weights_key = map(
-            band_key, (tr("±2σ of noise"), tr("with the weights’ uncertainty")), self._colors
+            band_key, (tr("±2σ of noise"), tr("plus the weights’ share")), self._colors
         )
         self.show_slice(cut, [noise_key, weights_key])
         mean, noise, spread = (

@@ -12,7 +12,7 @@ from ....graph.card import GraphCard
 from ....state import State
 from ....text import tr
 from ....theme import Theme
-from ....widgets.controls import column, icon_button, row, splitter
+from ....widgets.controls import Line, column, icon_button, row, splitter
 from ....widgets.figure import Card, Figure, SwitchingCard
 from ....widgets.pages import Page
 from ...train.image_tools import ImageTools
@@ -78,6 +78,10 @@ class PosteriorPage(Page):
         tools = self.image_tools
         self.left.tools.addWidget(tools)
         self.left.tools.addStretch()
+        self._drawing_hint = Line("small")
+        self._drawing_hint.show_text(tr("Draw on either image · right button erases · ◆ marks the target"))
+        self._drawing_hint.setFixedHeight(tools.sizeHint().height())
+        self.right.tools.addWidget(self._drawing_hint)
         for image in self.images:
             image.drawn.connect(tools.show_pixels)
             image.nudged.connect(tools.nudge)
@@ -115,7 +119,8 @@ class PosteriorPage(Page):
         self.left.switch_to(left)
         self.right.switch_to(right)
         self.again.setVisible(right is self.functions)
-        self.image_tools.setVisible(left in self.images and shown != "weights")
+        for widget in (self.image_tools, self._drawing_hint):
+            widget.setVisible(left in self.images)
         self.image_tools.stepper.present(frame)
         cards: list[Card] = [self.left, self.right, self.ellipse, self.network]
         self.cards = [card for card in cards if card.isVisibleTo(self)]

@@ -103,7 +103,7 @@ class PosteriorPanel(QFrame):
         self._build_ellipse_controls(theme)
         top = column(
             label(tr("Laplace approximation"), "title"),
-            self.curvature,
+            labeled(tr("Curvature"), self.curvature),
             self.readings,
             self.keep,
             self.kept,

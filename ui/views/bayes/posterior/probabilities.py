@@ -124,7 +124,7 @@ class ModeratedImage(_ProbabilityFigure, ImagePrediction):
     def present(self, frame: Frame) -> None:
         super().present(frame)
         # The Train view's hint would hide what sets the two pictures apart.
-        self.hint = "" if self.is_moderated else self.hint
+        self.hint = ""
         if self.message:
             self.frame = None
 

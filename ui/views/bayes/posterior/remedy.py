@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from playground.bayes.obstacles import Obstacle
+from playground.bayes.obstacles import Obstacle, not_positive_definite
 from playground.bayes.posterior import CURVATURE_LABELS, Posterior
 from playground.messages import Refusal
 from playground.project import Project
@@ -79,6 +79,11 @@ class Remedy(QFrame):
             self._offer(tr("Training to the mode…"), tr("Stop"), self._stop_seeking)
         elif posterior is None or posterior.is_at_mode:
             self._offer("")
+        elif not posterior.alphas.any():
+            # Training first would not do: the weights of a classifier without a prior can grow for ever.
+            words = tr("The weights are not at a mode, and without a prior there may be none to find.")
+            prior = not_positive_definite()
+            self._offer(words, tr(prior.remedy), partial(self._state.change, prior.mend))
         elif frame.project.run.stopped in ("converged", "stalled"):
             words = tr(
                 "The optimizer gets no further, yet a Newton step promises {gain} nats, as at the kink of "
@@ -111,7 +116,7 @@ class Remedy(QFrame):
         if request is None or (result and result.is_cancelled):
             self._stop_seeking()
             return False
-        if result and result.is_complete and result.request == request:
+        if result and result.is_complete and result.project.run is frame.project.run:
             self._stop_seeking()
             if result.refusal:
                 state.noticed.emit(explain(result.refusal))

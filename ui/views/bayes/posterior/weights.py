@@ -8,6 +8,7 @@ from msgspec import structs
 from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QPainter
 
+from playground.analysis.surface import RESOLUTIONS
 from playground.arrays import Array
 from playground.bayes.posterior import Posterior
 from playground.files.spreadsheet import Columns
@@ -16,7 +17,7 @@ from playground.network.architecture import BIAS, Link, Unit
 from .... import names
 from ....frame import Frame
 from ....graph.geometry import Geometry
-from ....studies import SurfaceOptions
+from ....studies import PlaneKind, SurfaceOptions
 from ....text import fixed, short, tr
 from ....theme import Theme
 from ....widgets.legend import Key
@@ -27,6 +28,11 @@ from .analyses import ELLIPSE, POSTERIOR, EllipseView, axis_links
 
 # The link with the largest σ is drawn like a weight of this size.
 _WIDEST = 8.0
+
+
+def _has_true_outline(view: EllipseView) -> bool:
+    """The grid cannot resolve it in the marginal ellipse's window, nor at its coarsest."""
+    return view.kind != "marginal" and len(view.ground.surface.x) > RESOLUTIONS[0]
 
 
 class EllipsePlot(Plot):
@@ -59,7 +65,7 @@ class EllipsePlot(Plot):
         self.set_line(self._contours, relief.contours)
         self.set_line(self._conditional, section.outline(section.conditional))
         self.set_line(self._marginal, section.outline(section.marginal) if view.kind == "marginal" else None)
-        self.set_line(self._true, None if view.kind == "marginal" else view.ground.true_outline)
+        self.set_line(self._true, view.ground.true_outline if _has_true_outline(view) else None)
         self._dot.setData(pos=section.center[None], size=theme.px(7), antialias=True)
         self._describe(frame, view)
         low, high = tr("E(w) {value}", value=short(relief.low)), short(relief.high)
@@ -70,10 +76,11 @@ class EllipsePlot(Plot):
                 "line",
                 theme.hex("forward"),
             ),
-            Key(tr("marginal"), "dashed", theme.hex("backward"))
-            if view.kind == "marginal"
-            else Key(tr("E up by ½, 2"), "dotted", theme.hex("ink")),
         ]
+        if view.kind == "marginal":
+            keys.append(Key(tr("marginal"), "dashed", theme.hex("backward")))
+        if _has_true_outline(view):
+            keys.append(Key(tr("E up by ½, 2"), "dotted", theme.hex("ink")))
         self.legend.show_keys(keys)
 
     def _describe(self, frame: Frame, view: EllipseView) -> None:
@@ -83,7 +90,7 @@ class EllipsePlot(Plot):
         if view.kind == "axes":
             self.name_axes(tr("along the widest axis"), tr("along the narrowest"))
             self.subtitle = tr("σ = {x} and {y}, conditional and marginal alike", x=x, y=y)
-            self.caption = tr("The scales differ. A true Gaussian would put the dots on the ellipses.")
+            self.caption = tr("The two scales differ. For a Gaussian, E rises by ½ and 2 on the ellipses.")
             return
         self.name_axes(*(names.link_name(frame.project, link) for link in view.links))
         if view.kind == "marginal":
@@ -91,7 +98,7 @@ class EllipsePlot(Plot):
             self.caption = tr("Marginal is wider: the other weights can make up for these two.")
         else:
             self.subtitle = tr("conditional σ = {x} and {y}", x=x, y=y)
-            self.caption = tr("Other weights held fixed. A true Gaussian puts the dots on the ellipses.")
+            self.caption = tr("Other weights are fixed. For a Gaussian, E rises by ½ and 2 on the ellipses.")
 
     def read_out(self, point: QPointF) -> str:
         assert self._view is not None
@@ -131,8 +138,8 @@ class UncertaintyGraph(PickingGraph):
         deviations = posterior.deviations if posterior else np.zeros(layout.size)
         self._deviations = np.where(layout.free, layout.spread(deviations), 0.0)
         # The marks of the picked weights are the Surface view's.
-        kind = "eigenvectors" if options.ellipse == "axes" or not posterior else "weights"
-        picks = SurfaceOptions(kind, tuple(axis_links(frame.project, options)))  # type: ignore[arg-type]
+        kind: PlaneKind = "eigenvectors" if options.ellipse == "axes" or not posterior else "weights"
+        picks = SurfaceOptions(kind, tuple(axis_links(frame.project, options)))
         super().present(replace(frame, options=structs.replace(frame.options, surface=picks)))
         self.title, self.subtitle = tr("Uncertainty of the weights"), tr("marginal σ")
         self.caption = tr("A wider link has a larger σ; σb is that of a bias.")
