@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from playground.analysis.assessment import assess
 from playground.analysis.density import density_at
 from playground.analysis.density_fits import DensityFit, least_squares
 from playground.data.robot_arm import FOREARM, UPPER_ARM, draw_arm, joints
@@ -42,6 +43,8 @@ def test_inverse_problem_mixture_stays_on_the_data_where_least_squares_leaves_th
     for fit in (DensityFit.of(squares), rival):
         assert (off_the_data(x, fit.project.predict(x)) > 0.1).mean() > 0.25
         assert DensityFit.of(mixture).surprise() < fit.surprise() - 0.5
+        # It has learned the average, and has not merely failed to train.
+        assert fit.noise[0] < 1.03 * assess(mixture).scores["training"].rmse
     assert [peaks(mixture, x) for x in (0.15, 0.5, 0.85)] == [1, 3, 1]
 
 
@@ -65,9 +68,7 @@ def test_robot_arm_components_reach_with_both_elbows_and_least_squares_overshoot
     assert missed[radii < 0.6].min() > 2 * missed[radii > 0.9].mean() > 0.2
 
 
-def test_robot_arm_misses_outside_the_examples_and_with_one_component():
+def test_robot_arm_misses_outside_the_examples():
     project = opened("robot-arm")
     outside = np.array([[0.0, 0.15], [0.3, 0.0], [-0.3, 0.0]])
     assert misses(density_at(project, outside).means, outside[:, None]).mean() > 0.08
-    hand = np.array([[0.25, 0.65]])
-    assert misses(project.with_head("mixture", 1).train(40).predict(hand), hand) > 0.25

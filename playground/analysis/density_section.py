@@ -45,7 +45,7 @@ def rounded_within(value: float, low: float, high: float) -> float:
     """A number that can be typed again, to check it by hand."""
     digits = -round(np.log10(step := _round_step(low, high)))
     inside = min(max(value, np.ceil(low / step) * step), np.floor(high / step) * step)
-    return round(float(inside), digits) + 0.0
+    return round(float(inside), int(digits)) + 0.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,7 +69,11 @@ class AnglesPlot(Plot):
                 look = {"symbol": "s", "size": theme.px(11), "pen": None, "brush": pg.mkBrush(arm.color)}
                 keys.append(Key(arm.name, "point", arm.color.name(), "s"))
             elif arm.weight >= _LEAST_RINGED_WEIGHT:
-                look = {"size": theme.px(36), "pen": self.pen(arm.color, 1.6), "brush": pg.mkBrush(None)}
+                look = {
+                    "size": theme.px(36),
+                    "pen": self.pen(arm.color, 0.5 + 2.5 * arm.weight),
+                    "brush": pg.mkBrush(None),
+                }
             else:
                 continue
             spots.append({"pos": tuple(arm.pose.angles), **look})

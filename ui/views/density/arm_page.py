@@ -1,6 +1,7 @@
 """The Robot arm page, put together."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from playground.analysis.density_fits import has_mixture
 from playground.analysis.reaching import has_arm
@@ -47,7 +48,7 @@ class ArmPage(Page):
         self.plot.moved.connect(self._aim)
         self.plot.nudged.connect(self._nudge)
         self.arm, self.angles = Card(self.plot), Card(AnglesPlot(theme))
-        shares = {self.arm: 64, self.angles: 36, self.offer: 36}
+        shares: dict[QWidget, int] = {self.arm: 64, self.angles: 36, self.offer: 36}
         self.cards = []
         self.setLayout(
             row(

@@ -21,8 +21,18 @@ from .steering import SteeredPlot
 
 # What must stay in view: an elbow dips below the shoulder.
 _LEFT_TO_RIGHT, _BOTTOM_TO_TOP = (-1.18, 1.18), (-0.36, 1.2)
-_LEAST_LABELED_WEIGHT = 0.05
-_LABEL_OFFSET = 0.09
+_LEAST_LABELED_WEIGHT = 0.1
+_LABEL_OFFSET, _ROOM_FOR_A_LABEL = 0.05, 0.3
+
+
+def _labeled(arms: list[Arm]) -> list[Arm]:
+    """The components that matter, and of those whose elbows are close only the heaviest."""
+    chosen: list[Arm] = []
+    for arm in sorted(arms, key=lambda arm: -(arm.weight or 0.0)):
+        gaps = (np.hypot(*(arm.pose.points - other.pose.points)[:, 1]) for other in chosen)
+        if (arm.weight or 0.0) >= _LEAST_LABELED_WEIGHT and min(gaps, default=np.inf) > _ROOM_FOR_A_LABEL:
+            chosen.append(arm)
+    return chosen
 
 
 class _Limb:
@@ -34,7 +44,7 @@ class _Limb:
         self.joints = plot.add(pg.ScatterPlotItem(antialias=True), 3)
         self.words = plot.add_text(size=12)
 
-    def show(self, arm: Arm | None, target: Array) -> None:
+    def show(self, arm: Arm | None, target: Array, is_labeled: bool) -> None:
         for item in (self.bones, self.joints, self.words):
             item.setVisible(arm is not None)
         if arm is None:
@@ -58,9 +68,9 @@ class _Limb:
             away = np.array([0.0, 1.0 if away[1] >= 0 else -1.0])
         else:
             self.words.setText(f"π = {fixed(round(arm.weight, 2), 2)}")
-            self.words.setVisible(arm.weight >= _LEAST_LABELED_WEIGHT)
+            self.words.setVisible(is_labeled)
         self.words.setAnchor(0.5 - 0.5 * away * (1, -1))
-        place = place + 0.5 * _LABEL_OFFSET * away
+        place = place + _LABEL_OFFSET * away
         self.words.setPos(np.clip(place[0], -0.9, 0.9) if arm.weight is None else place[0], place[1])
 
 
@@ -118,10 +128,12 @@ class ArmPlot(SteeredPlot):
         self.hint = tr("Drag the target, or use the arrow keys. A thicker arm has more weight π.")
         self.name_axes(*frame.project.dataset.input_names)
         self._keep_proportions()
+        labeled = _labeled(self.arms)
         while len(self._limbs) < len(self.arms):
             self._limbs.append(_Limb(self))
         for number, limb in enumerate(self._limbs):
-            limb.show(self.arms[number] if number < len(self.arms) else None, target)
+            arm = self.arms[number] if number < len(self.arms) else None
+            limb.show(arm, target, arm in labeled)
         last = self.arms[-1]
         self.set_line(
             self._gap, np.column_stack([last.pose.points[:, 2], target]) if last.weight is None else None

@@ -54,14 +54,13 @@ class SectionPlot(LinesPlot):
             series.append(Series(name, section.t, heights, component_color(theme, number, 0.6)))
         series.reverse()  # The sum is drawn over its parts.
         self._fill(section.t, section.components if is_mixture else np.empty((0, 0)))
-        if is_mixture:
-            keys.append(Key(tr("components"), "band", component_color(theme, 0).name()))
+        later_keys = [Key(tr("components"), "band", component_color(theme, 0).name())] if is_mixture else []
         if rival:
             other = section_of(rival.fit, found, at)
             series.append(
                 Series(tr("least squares"), other.t, other.total, theme.color("negative"), "dashed")
             )
-            keys.append(Key(tr("least squares"), "dashed", theme.hex("negative")))
+            later_keys.append(Key(tr("least squares"), "dashed", theme.hex("negative")))
         marks = (
             (options.mean, tr("mean"), section.density.mean, "ink", "o"),
             (options.mode and is_mixture, tr("mode"), section.density.mode, "backward", "d"),
@@ -72,7 +71,9 @@ class SectionPlot(LinesPlot):
                 series.append(Series(name, place[0], place[1], theme.color(token), "point", symbol))
             if is_shown:
                 keys.append(Key(name, "point", theme.hex(token), symbol))
-        self.show_series(series, (frame.project.dataset.output_names[found.target], tr("density")), keys=keys)
+        self.show_series(
+            series, (frame.project.dataset.output_names[found.target], tr("density")), keys=keys + later_keys
+        )
 
     def _fill(self, t: Array, components: Array) -> None:
         while len(self._areas) < len(components):
