@@ -105,7 +105,7 @@ def draw_functions(
         progress(number / DRAWS)
         outputs = network.net_outputs(weights, inputs)
         if dataset.task != "multiclass":
-            outputs = project.objective.head.output(outputs)
+            outputs = project.objective.head.prediction(project.objective.head.output(outputs))
         curves.append(dataset.target_scaling.undo(outputs.T).T)
     if not np.isfinite(curves).all():
         raise Refusal("With this prior the outputs are too large to compute.")
@@ -126,7 +126,7 @@ def with_prior(project: Project, prior: Prior, noise: float | None = None) -> Pr
     """
     prior.check()
     share = 1 / project.dataset.batches["training"].size
-    if project.dataset.task == "regression":
+    if project.dataset.task == "regression" and project.objective.head.loss == "squared":
         share *= (present_noise(project) if noise is None else noise) ** 2
     layers = tuple(
         # Rounded, so that the number on the screen is the one in force.

@@ -124,7 +124,7 @@ class DrawsControls(QWidget):
         self._meaning.setText(" ".join(words))
         examples, is_regression = (
             project.dataset.batches["training"].size,
-            project.dataset.task == "regression",
+            project.dataset.task == "regression" and project.objective.head.loss == "squared",
         )
         self._noise_row.setVisible(is_regression)
         self.noise.show_value(options.noise)

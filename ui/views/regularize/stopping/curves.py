@@ -66,7 +66,7 @@ class _ErrorsPlot(LinesPlot):
         both = _errors([*_trained_records(comparison), *(minimum.record for minimum in comparison.minima)])
         # An overfitted network's error may leave the top, or it would flatten the valley.
         top = min(1.06 * both.max(), 2 * _errors(comparison.records[:1]).max())
-        self.set_ranges(self.box.viewRange()[0], (0.0, float(top) or 1.0))
+        self.set_ranges(self.box.viewRange()[0], (min(1.06 * float(both.min()), 0.0), float(top) or 1.0))
 
 
 class EpochsPlot(_ErrorsPlot):

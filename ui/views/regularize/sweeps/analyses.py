@@ -38,8 +38,10 @@ def measure_of(frame: Frame, plan: Plan) -> Measure:
 
 
 def can_be_logarithmic(frame: Frame) -> bool:
-    """A share of mistakes is often 0."""
-    return frame.options.regularize.sweeps.measure == "error" or frame.project.dataset.task == "regression"
+    """A share of mistakes is often 0, and a mixture density's error negative."""
+    if frame.options.regularize.sweeps.measure == "error":
+        return frame.project.objective.head.loss != "likelihood"
+    return frame.project.dataset.task == "regression"
 
 
 def _request(frame: Frame) -> Hashable:
