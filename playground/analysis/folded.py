@@ -1,14 +1,16 @@
 """What the folded form of a recurrent or graph network shows: its weights, states and read-outs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
+from playground.analysis.stops import Phase, Stop, link_stop
+from playground.analysis.walk import Walk, example_of
 from playground.arrays import Array, Indices
-from playground.data.dataset import Part
+from playground.data.dataset import Part, Point
 from playground.network.architecture import BIAS
-from playground.network.families import Family, MessagePassing, Shared, copies
+from playground.network.families import Family, MessagePassing, Shared, copies, originals
 from playground.project import Project
 
 # Lines in the plot of the read-outs.
@@ -29,10 +31,83 @@ class Courses:
     read_outs: Array
 
 
-def shared_weights(project: Project, family: Family) -> dict[Shared, float]:
-    layout = project.network.layout
-    slots = layout.spread(project.weights)
-    return {shared: float(slots[layout.slot(links[0])]) for shared, links in copies(family).items()}
+@dataclass(frozen=True)
+class Moment:
+    """The folded form for one example, at one layer of the unrolled network."""
+
+    weights: dict[Shared, float]
+    layer: int
+    is_output: bool
+    # Of the units or nodes that have been computed; and brought into −1…1, for drawing.
+    values: dict[int, float]
+    shades: dict[int, float]
+    # Of a graph with labels: the nodes whose input is on, and those that are labeled wrongly.
+    marked: set[int]
+    wrong: set[int]
+    # In the Step view: the summed gradients found so far, and the weights of the current stop.
+    gradients: dict[Shared, float] = field(default_factory=dict)
+    worked_on: set[Shared] = field(default_factory=set)
+
+
+def _moment(
+    project: Project, family: Family, slots: Array, example: tuple[Array, Array], layer: int, values: Array
+) -> Moment:
+    """`values` are NaN where they have not been computed yet."""
+    (inputs, targets), network = example, project.network
+    weights = {
+        shared: float(slots[network.layout.slot(links[0])]) for shared, links in copies(family).items()
+    }
+    known = {unit: float(value) for unit, value in enumerate(values) if np.isfinite(value)}
+    is_output = layer == network.architecture.depth
+    has_labels = isinstance(family, MessagePassing) and project.dataset.task == "multilabel"
+    is_probability = is_output and project.dataset.task != "regression"
+    shades = np.clip(2 * values - 1 if is_probability else values, -1, 1)
+    return Moment(
+        weights,
+        layer,
+        is_output,
+        known,
+        {unit: float(shades[unit]) for unit in known},
+        {unit for unit, value in enumerate(inputs) if has_labels and value > 0.5},
+        {n for n in known if has_labels and is_output and (known[n] > 0.5) != (targets[n] > 0.5)},
+    )
+
+
+def _last_shown_layer(family: Family) -> int:
+    """A graph's nodes have outputs of their own; a cell's units do not."""
+    return family.rounds + 1 if isinstance(family, MessagePassing) else family.steps
+
+
+def example_moment(project: Project, family: Family, example: int | Point) -> Moment:
+    inputs, targets, _ = example_of(project, example)
+    values = (read_outs if isinstance(family, MessagePassing) else states)(project, family, inputs[None])
+    slots = project.network.layout.spread(project.weights)
+    return _moment(project, family, slots, (inputs, targets), _last_shown_layer(family), values[-1, :, 0])
+
+
+def walk_moment(walk: Walk, family: Family) -> Moment:
+    """It shows no number before the walk has reached it."""
+    trace, stop, last = walk.trace, walk.stop, _last_shown_layer(family)
+    after, is_graph = stop.phase == Phase.AFTER, isinstance(family, MessagePassing)
+    is_in_layer = stop.phase not in (Phase.ERROR, Phase.AFTER) and stop.layer >= 0
+    layer = max(min(stop.layer, last), 0 if is_graph else 1) if is_in_layer else last
+    values = np.array(
+        [
+            trace.activity((layer, unit), after)
+            if not layer or stop.has_reached(Stop(Phase.FORWARD, layer, unit))
+            else np.nan
+            for unit in range(family.sizes[layer])
+        ]
+    )
+    moment = _moment(
+        trace.project, family, trace.slots(after), (trace.inputs, trace.raw_targets), layer, values
+    )
+    for shared, links in copies(family).items():
+        is_reached = any(stop.has_reached(link_stop(trace.network, Phase.GRADIENT, link)) for link in links)
+        if is_reached and not after and (gradient := trace.gradient_sum(links[0])):
+            moment.gradients[shared] = gradient.total
+    moment.worked_on.update(shared for link in walk.links if (shared := originals(family).get(link)))
+    return moment
 
 
 def states(project: Project, family: Family, rows: Array) -> Array:

@@ -44,7 +44,7 @@ def thumbnail(theme: Theme, source: Generated | Bundled) -> QIcon:
         colors = [theme.class_color(int(high or inputs.shape[1] == 1)) for high in is_high]
     elif dataset.task == "multilabel":
         kinds = (theme.color("faint"), *(theme.class_color(number) for number in range(3)))
-        colors = [kinds[int(first + 2 * second)] for first, second in targets]
+        colors = [kinds[int(first + 2 * second)] for first, second in targets[:, :2]]
     else:
         colors = [theme.class_color(number) for number in classes_of(dataset, rows, 0)]
     pixmap = QPixmap(_PIXELS, _PIXELS)
