@@ -36,6 +36,7 @@ class ComparisonPanel(PlanPanel):
         )
         self.grouping.chosen.connect(lambda grouping: self.set(grouping=grouping))
         self.symmetry = check_box(tr("Symmetry factor"), lambda on: self.set(symmetry=on))
+        smallest, largest, starts = (labeled(each.accessibleName(), each) for each in self.counts.values())
         caveat = tr(
             "M tanh units have M!·2ᴹ equivalent modes if all are in use. Where spare units lie idle "
             "the factor counts too many, and keeps climbing."
@@ -43,9 +44,8 @@ class ComparisonPanel(PlanPanel):
         self.lay_out(
             label(tr("Hidden units"), "title"),
             self.layer,
-            row(
-                *(labeled(each.accessibleName(), each) for each in self.counts.values()), spacing=theme.px(4)
-            ),
+            row(smallest, largest),
+            starts,
             labeled(tr("Prior"), self.grouping),
             labeled(tr("Curvature"), self.curvature),
             self.start,

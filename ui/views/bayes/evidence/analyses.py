@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from playground.analysis.fits import Fit, fit_of
 from playground.arrays import Array
 from playground.bayes import obstacles
 from playground.bayes.evidence import evidence_of, finished
 from playground.bayes.groups import Group, groups_of
-from playground.bayes.posterior import Evidence
+from playground.bayes.posterior import Evidence, Grouping
 from playground.bayes.relevance import has_comparable_inputs, input_widths, relative_eigenvalues
 from playground.messages import Refusal
 from playground.project import Project
@@ -20,6 +21,8 @@ from ....worker import Progress
 from ...regularize.asking import without_waiting
 
 NAME = "evidence"
+# On the command line the relevance is plotted whichever prior the project was saved with.
+BY_INPUT = "evidence_by_input"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +72,12 @@ def _request(frame: Frame) -> Hashable:
     return frame.project.dataset, frame.output, evidence_of(frame.project) is None
 
 
-def _findings(frame: Frame, progress: Progress) -> Iterator[Findings]:
+def _findings(frame: Frame, progress: Progress, grouping: Grouping | None = None) -> Iterator[Findings]:
     project, before, options = frame.project, before_rounds(frame.document), frame.options.bayes
-    if evidence_of(project) is None and is_unattended(frame.options):
-        before, project = project, finished(project, options.evidence.grouping, options.curvature, progress)
+    kept = evidence_of(project)
+    if is_unattended(frame.options) and not (kept and grouping in (None, kept.grouping)):
+        before = project
+        project = finished(project, grouping or options.evidence.grouping, options.curvature, progress)
     now, is_comparable = fit_of(project, frame.output), has_comparable_inputs(project.dataset)
     if (posterior := project.posterior) is None or posterior.evidence is None:
         yield Findings(now, is_comparable)
@@ -88,4 +93,9 @@ def _findings(frame: Frame, progress: Progress) -> Iterator[Findings]:
     )
 
 
-ANALYSES = (Analysis(NAME, _request, _findings, stands_alone=True),)
+ANALYSES = (
+    Analysis(NAME, _request, _findings, stands_alone=True),
+    Analysis(
+        BY_INPUT, lambda frame: is_unattended(frame.options) or None, partial(_findings, grouping="inputs")
+    ),
+)

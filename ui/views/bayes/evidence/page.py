@@ -16,10 +16,10 @@ from ....widgets.figure import Card, Figure
 from ....widgets.pages import Page
 from ...regularize.fit_cards import FitCard, Shown
 from ..posterior.remedy import Remedy
-from .analyses import NAME, Findings, obstacle_in
+from .analyses import BY_INPUT, NAME, Findings, obstacle_in
 from .fits import fit_kinds
 from .panel import EvidencePanel
-from .plots import MEANINGS, SYMBOLS, DirectionsPlot, RelevancePlot, RoundsPlot, quantity_of
+from .plots import SYMBOLS, DirectionsPlot, RelevancePlot, RoundsPlot, quantity_of
 from .table import RoundsTable, group_of
 from .wording import group_name
 
@@ -44,9 +44,10 @@ def _before(frame: Frame) -> Fit | None:
 
 _FIT = fit_kinds("evidence-fit", _shown, _before)
 # Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys(
-    (_FIT[0], DirectionsPlot, RelevancePlot, RoundsPlot, RoundsTable), (NAME,)
-)
+FIGURES: dict[type[Figure], tuple[str, ...]] = {
+    **dict.fromkeys((_FIT[0], DirectionsPlot, RoundsPlot, RoundsTable), (NAME,)),
+    RelevancePlot: (BY_INPUT,),
+}
 
 
 class EvidencePage(Page):
@@ -64,22 +65,18 @@ class EvidencePage(Page):
         self.before.setCheckable(True)
         self.before.setToolTip(tr("Show the network from before the first round"))
         self.fit.header.insertWidget(2, self.before)
-        self.quantities = {
-            name: button(symbol, partial(look, quantity=name), "chip") for name, symbol in SYMBOLS.items()
-        }
-        for name, chip in self.quantities.items():
-            chip.setCheckable(True)
-            chip.setAccessibleName(tr(MEANINGS[name]))
-            chip.setToolTip(tr(MEANINGS[name]))
-        self.rounds.header.insertLayout(2, row(*self.quantities.values(), spacing=px(3)))
+        self.quantity = Choice(tr("Quantity to plot"), look="slim").fitted()
+        self.quantity.chosen.connect(lambda quantity: look(quantity=quantity))
+        self.rounds.header.insertWidget(2, self.quantity)
         self.group = Choice(tr("Group of weights"), look="slim").fitted()
         self.group.chosen.connect(lambda group: look(group=group))
         self.table.header.insertWidget(2, self.group)
 
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        top = splitter(theme, "evidence-top", across, {self.fit: 42, self.directions: 34, self.relevance: 30})
-        bottom = splitter(theme, "evidence-bottom", across, {self.rounds: 44, self.table: 56})
-        cards = splitter(theme, "evidence-cards", down, {top: 53, bottom: 47})
+        left = splitter(theme, "evidence-fit", down, {self.fit: 55, self.relevance: 45})
+        plots = splitter(theme, "evidence-plots", across, {self.rounds: 53, self.directions: 47})
+        numbers = splitter(theme, "evidence-numbers", down, {plots: 55, self.table: 45})
+        cards = splitter(theme, "evidence-cards", across, {left: 37, numbers: 63})
         right = column(self.remedy, cards, spacing=px(8))
         right.setStretch(1, 1)
         self.setLayout(row(self.panel, right, spacing=px(10)))
@@ -92,13 +89,13 @@ class EvidencePage(Page):
         cards = (self.fit, self.directions, self.relevance, self.rounds, self.table)
         self.cards = [card for card in cards if not card.isHidden()]
         self.before.setVisible(bool(findings and findings.before))
-        self.quantities["beta"].setVisible(frame.project.dataset.task == "regression")
+        has_noise = frame.project.dataset.task == "regression"
+        self.quantity.offer({name: text for name, text in SYMBOLS.items() if has_noise or name != "beta"})
         groups = findings.groups if findings else ()
         self.group.setVisible(len(groups) > 1)
         if self._state.is_current:
             self.before.setChecked(options.before)
-            for name, chip in self.quantities.items():
-                chip.setChecked(name == quantity_of(frame))
+            self.quantity.show_value(quantity_of(frame))
             if findings is not None:
                 self.group.offer({n: group_name(findings.project, group) for n, group in enumerate(groups)})
                 self.group.show_value(group_of(frame, findings))

@@ -21,7 +21,7 @@ from .options import Quantity
 from .wording import group_name, with_rounds
 
 SYMBOLS: dict[Quantity, str] = {"alpha": "α", "beta": "β", "gamma": "γ", "evidence": "ln p(D)"}
-MEANINGS: dict[Quantity, str] = {
+_MEANINGS: dict[Quantity, str] = {
     "alpha": mark("prior precision"),
     "beta": mark("noise precision"),
     "gamma": mark("well-determined weights"),
@@ -34,7 +34,7 @@ _CAPTIONS: dict[Quantity, str] = {
     "evidence": mark("Higher is better. Only training rows enter it."),
 }
 _MOST_NAMED_GROUPS, _MOST_NAMED_BARS = 8, 12
-# Eigenvalues further below α than this are drawn there: they are 0 but for rounding.
+# Eigenvalues further below α than this, and negative ones, are drawn there: they add nothing to γ.
 _LEAST_RATIO = 1e-6
 
 
@@ -62,7 +62,7 @@ class RoundsPlot(LinesPlot):
         findings = with_rounds(self, frame, tr("The estimates appear here, round by round."))
         if findings is None:
             return
-        self.subtitle, self.caption = tr(MEANINGS[quantity]), tr(_CAPTIONS[quantity])
+        self.caption = tr(_CAPTIONS[quantity])
         if (findings, quantity) != self._drawn:
             self._drawn = (findings, quantity)
             self._draw_rounds(findings, quantity)
@@ -71,7 +71,7 @@ class RoundsPlot(LinesPlot):
         """Each line's own name, and its key; many inputs share one."""
         theme, groups = self.theme, findings.groups
         if count == 1:
-            return [(SYMBOLS[quantity], Key(tr(MEANINGS[quantity]), "line", theme.hex("positive")))]
+            return [(SYMBOLS[quantity], Key(tr(_MEANINGS[quantity]), "line", theme.hex("positive")))]
         names = [group_name(findings.project, group) for group in groups]
         if count <= _MOST_NAMED_GROUPS:
             return [(name, Key(name, "line", theme.class_color(n).name())) for n, name in enumerate(names)]
@@ -140,9 +140,9 @@ class DirectionsPlot(LinesPlot):
             "γ = {gamma} of {count:,}", gamma=short(posterior.gamma), count=len(posterior.numbers)
         )
         self.caption = (
-            tr("Above α the data set the weights; below it, the prior.")
+            tr("Above α the data decide; below, the prior.")
             if is_single
-            else tr("Above 1 the data decide; below it, the prior.")
+            else tr("Above 1 the data decide; below, the prior.")
         )
         if findings is self._findings:
             return
@@ -157,7 +157,7 @@ class DirectionsPlot(LinesPlot):
         kinds = (
             (tr("data"), values > level, "positive", "o"),
             (tr("prior"), (values <= level) & (values > floor), "muted", "d"),
-            (tr("lower still"), values <= floor, "faint", "t"),
+            (tr("lower"), values <= floor, "faint", "t"),
         )
         series = [
             Series(name, ranks[chosen], values[chosen].clip(min=floor), theme.color(color), "point", symbol)
@@ -215,7 +215,7 @@ class RelevancePlot(Plot):
         is_fair = findings.has_comparable_inputs
         self.subtitle = "" if is_fair else tr("scales differ")
         self.caption = (
-            tr("Longer matters more, if inputs have like scales.")
+            tr("Longer matters more, if the inputs’ scales are alike.")
             if is_fair
             else tr("These inputs differ in scale: standardize them first.")
         )

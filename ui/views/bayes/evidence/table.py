@@ -103,8 +103,9 @@ class RoundsTable(Figure):
         self.hint = tr("Click a row to see how it gives the next row’s estimates.")
         if (findings, group) != (self._findings, self._group):
             rounds = (*findings.evidence.rounds, *findings.evidence.abandoned)
+            is_same = self._findings is not None and self._findings.evidence == findings.evidence
             self._kept = len(findings.evidence.rounds)
-            chosen = self.grid.currentRow() if rounds == self._rounds else self._kept - 1
+            chosen = self.grid.currentRow() if is_same else self._kept - 1
             self._findings, self._group, self._rounds = findings, group, rounds
             self._fill(chosen)
 

@@ -7,9 +7,9 @@ from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS
 
 from ....frame import Frame
-from ....text import percent, tr
+from ....text import percent, short, tr
 from ....widgets.figure import Figure
-from .analyses import NAME, Findings, before_rounds, obstacle_in
+from .analyses import BY_INPUT, NAME, Findings, before_rounds, obstacle_in
 
 
 def group_name(project: Project, group: Group) -> str:
@@ -26,7 +26,7 @@ def group_name(project: Project, group: Group) -> str:
 def with_rounds(figure: Figure, frame: Frame, promise: str) -> Findings | None:
     """Without any rounds, the figure's message is the promise of what it will show."""
     figure.frame, figure.subtitle, figure.caption = frame, "", ""
-    findings = figure.take(frame, NAME, Findings)
+    findings = figure.take(frame, BY_INPUT if BY_INPUT in frame.results else NAME, Findings)
     if findings is not None and findings.evidence is not None:
         return findings
     if findings is not None:
@@ -66,7 +66,16 @@ def changed_settings(frame: Frame) -> str:
     present = ((before_rounds(frame.document) if has_run else None) or project).experiment.training
     used = converging_optimizer(project.weights.size, present.optimizer)
     names = {"old": tr(OPTIMIZERS[present.optimizer].label), "new": tr(OPTIMIZERS[used].label)}
-    sentences = [tr("It has set your weight decay.") if has_run else tr("It will set your weight decay.")]
+    penalties = project.experiment.regularization
+    if not has_run:
+        sentences = [tr("Each round replaces your weight decay.")]
+    elif penalties.layers:
+        sentences = [tr("Each group of weights now has a weight decay of its own.")]
+    else:
+        formula = "α/(Nβ)" if project.dataset.task == "regression" else "α/N"
+        examples = project.dataset.batches["training"].size
+        words = tr("Your weight decay is now {formula} = {decay}, with N = {count:,} examples.")
+        sentences = [words.format(formula=formula, decay=short(penalties.l2, 4), count=examples)]
     if used != present.optimizer and not has_run:
         sentences.append(tr("To reach a mode it switches from {old} to {new}.", **names))
     elif used != present.optimizer and project.experiment.training.optimizer == used:
