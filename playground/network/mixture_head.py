@@ -15,7 +15,7 @@ from playground.network.heads import log_softmax, log_sum_exp
 MAX_COMPONENTS = 10
 # The knee, as a share of the targets' standard deviation.
 KNEE_SHARE = 0.02
-# Nothing holds back the width of an unused component. As an output it stops here, where σ² still fits float32.
+# Nothing holds back the width of an unused component. As an output it stops here, where σ² fits float32.
 LARGEST_LOG_WIDTH = 40.0
 
 Role = Literal["mixing", "mean", "width"]

@@ -11,7 +11,7 @@ from ...widgets.lines import LinesPlot, Series
 from . import describing
 from .analyses import Landscape
 
-_MOST_NATS_LOST = 20
+_MOST_NATS_LOST = 3
 _OUTCOMES = {
     "converged": mark("{name}, converged"),
     "stalled": mark("{name}, stalled"),
@@ -23,8 +23,9 @@ _OUTCOMES = {
 class _ErrorCurves(LinesPlot):
     def show_errors(self, series: list[Series], names: tuple[str, str], wants_log: bool) -> None:
         is_negative = any((each.y < 0).any() for each in series)
-        if wants_log and is_negative:
-            self.caption += " " + tr("Negative errors need a linear axis.")
+        self.hint = (
+            tr("Some errors are negative, so this axis stays linear.") if wants_log and is_negative else ""
+        )
         self.show_series(series, names, "y" if wants_log and not is_negative else "")
 
 

@@ -1,9 +1,10 @@
-"""The control for the number of components of a mixture density."""
+"""Choosing a mixture density, and the number of its components."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from playground.analysis.density_fits import has_fixed_rate
 from playground.network.mixture_head import MAX_COMPONENTS
 from playground.project import Project
 
@@ -13,6 +14,14 @@ from ...text import tr
 from ...theme import Theme
 from ...widgets.controls import icon_button, row
 from ...widgets.number_field import NumberField
+
+
+def choose_head(state: State, head: str) -> None:
+    state.change(lambda project: project.with_head(head))
+    if head == "mixture" and has_fixed_rate(state.project):
+        state.informed.emit(
+            tr("A fixed learning rate overshoots once the widths get narrow: try Adam or BFGS.")
+        )
 
 
 def _with_more(count: int, project: Project) -> Project:

@@ -25,7 +25,7 @@ from ...text import explain, parse_number, short, tr
 from ...theme import Theme
 from ...widgets.choices import Choice
 from ...widgets.controls import icon_button
-from .components import ComponentCount
+from .components import ComponentCount, choose_head
 from .graph_menu import graph_menu
 from .layer_controls import LayerControls, insert_layer
 
@@ -48,9 +48,7 @@ class GraphEditor(FunctionGraph):
         self.output_function = Choice(tr("Output function"), look="slim")
         self.output_function.setParent(self)
         self.output_function.setFixedWidth(theme.px(86))
-        self.output_function.chosen.connect(
-            lambda head: state.change(lambda project: project.with_head(head))
-        )
+        self.output_function.chosen.connect(partial(choose_head, state))
         self.components = ComponentCount(theme, state)
         self.components.setParent(self)
         self.components.hide()

@@ -12,7 +12,7 @@ from ...theme import Theme
 from ...widgets.choices import Choice, NumberChoice, translated
 from ...widgets.controls import Section, button, check_box, column, label, labeled, panel, row
 from ...widgets.number_field import NumberField
-from .components import ComponentCount
+from .components import ComponentCount, choose_head
 from .weights_dialog import WeightsDialog
 
 PENALTY_STRENGTHS = (0, 0.00001, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 1, 10)
@@ -27,7 +27,7 @@ class Settings(QWidget):
             state.change(lambda project: project.with_initialization(**changes))
 
         self.head = Choice(tr("Output function and error"))
-        self.head.chosen.connect(lambda head: state.change(lambda project: project.with_head(head)))
+        self.head.chosen.connect(lambda head: choose_head(state, head))
         self.components = ComponentCount(theme, state)
         self._components_row = panel(row(label(tr("Components"), "muted"), None, self.components))
         self.l1 = NumberChoice(tr("L1 penalty"), PENALTY_STRENGTHS)
