@@ -1,5 +1,8 @@
 """One set of networks for every test that must hold for all of them."""
 
+import os
+from itertools import product
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -41,6 +44,14 @@ LINK_CASES = {
 LINK_CASES["everything"] = {
     key: value for kind in ("skip", "removed", "tied", "frozen") for key, value in LINK_CASES[kind].items()
 }
+
+# A Latin square: every pair of an activation, a head and a kind of link occurs.
+ALL_PAIRS = [
+    (activation, head, list(LINK_CASES)[(row + column) % len(LINK_CASES)])
+    for (row, activation), (column, head) in product(enumerate(ACTIVATION_NAMES), enumerate(HEAD_CASES))
+]
+ALL_TRIPLES = list(product(ACTIVATION_NAMES, HEAD_CASES, LINK_CASES))
+COMBINATIONS = ALL_TRIPLES if os.environ.get("PLAYGROUND_TEST_ALL_TRIPLES") else ALL_PAIRS
 
 
 def make_project(activation="tanh", head="two-classes", links="plain", examples=6):

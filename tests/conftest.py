@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -24,3 +25,13 @@ def pytest_collection_finish():
     threadpool_limits(1)
     # Everything imported so far stays; leaving it out makes the collections between tests quick.
     gc.freeze()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol():
+    before = len(sys.modules)
+    result = yield
+    if len(sys.modules) > before + 20:  # The same for a library that is imported late, such as PyTorch.
+        gc.collect()
+        gc.freeze()
+    return result

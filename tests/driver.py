@@ -22,6 +22,8 @@ from playground.ui.text import tr
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 _PLAIN = Qt.KeyboardModifier.NoModifier
 _PATIENCE_MILLISECONDS = 30_000
+# Drawing every partial result costs more than the analysis. `wait` keeps the app's own pace.
+_PARTIAL_RESULTS_MILLISECONDS = 400
 
 
 def weights_by_link(project):
@@ -90,15 +92,26 @@ class Driver:
     def settle(self):
         """Until the window shows all that was asked for. Training that is playing goes on."""
 
+        redraw = self.state._redraw
+        usual = redraw.interval()
+
         def is_settled():
+            if self.state.playing:
+                pause = usual
+            else:
+                pause = _PARTIAL_RESULTS_MILLISECONDS if self.state.analyst.busy else 0
+            if pause != redraw.interval():
+                redraw.setInterval(pause)
             return self.state.is_current if self.state.playing else self.window.is_settled
 
-        while True:
-            self.wait(is_settled)
-            QApplication.processEvents()  # A timer that was due may start more work.
-            if is_settled():
-                break
-        return self
+        try:
+            while True:
+                self.wait(is_settled)
+                QApplication.processEvents()  # A timer that was due may start more work.
+                if is_settled():
+                    return self
+        finally:
+            redraw.setInterval(usual)
 
     def hover(self, widget, at=None):
         _reach(widget, at)

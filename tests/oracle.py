@@ -1,9 +1,12 @@
-"""The same networks written unit by unit from the textbook formulas, for autograd to differentiate.
+"""The same networks written link by link from the textbook formulas, for autograd to differentiate.
 
 It shares nothing with the engine but the description of the network and the order of the weights.
 """
 
+from functools import cache
+
 import autograd.numpy as anp
+import numpy as np
 from autograd.scipy.special import erf
 
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link
@@ -33,34 +36,55 @@ FUNCTIONS = {
 }
 
 
-def net_outputs(project, weights, inputs, nudge=lambda layer, unit, piece: 0.0):
-    architecture = project.experiment.architecture
-    frozen = dict(architecture.frozen)
+@cache
+def _places(network):
+    """Where each link finds its number among the weights, the frozen values and a last 0, layer by layer."""
+    architecture = network.architecture
+    frozen = [link for link, _ in architecture.frozen]
 
-    def weight(link):
+    def place(link):
         if not architecture.has(link):
-            return 0.0
-        shared = architecture.tied_with(link)[0]
-        return frozen[link] if link in frozen else weights[project.network.layout.weight_number(shared)]
+            return -1
+        if link in frozen:
+            return network.layout.size + frozen.index(link)
+        return network.layout.weight_number(architecture.tied_with(link)[0])
 
-    activities = {(0, unit): row for unit, row in enumerate(inputs)}
+    layers, sources = [], [(BIAS, 0)]
     for number in range(1, architecture.depth + 1):
         layer = architecture.layer(number)
-        earlier = dict(activities)
-        for unit in range(layer.size):
+        sources += [(number - 1, unit) for unit in range(architecture.sizes[number - 1])]
+        units = range(layer.size)
+        pieces = [
+            np.array([[place(Link(number, unit, *source, piece)) for source in sources] for unit in units])
+            for piece in range(layer.pieces)
+        ]
+        parameters = np.array([[place(Link(number, unit, ACTIVATION_PARAMETER))] for unit in units])
+        layers.append((layer, pieces, parameters))
+    return layers
+
+
+def net_outputs(project, weights, inputs, nudge=None):
+    """Every unit sums over a constant 1 and all earlier units. `nudge` is added to its net input."""
+    frozen = [value for _, value in project.network.architecture.frozen]
+    numbers = anp.concatenate([weights, np.array([*frozen, 0.0])])
+    z = anp.stack(inputs) if isinstance(inputs, list) else inputs
+    if z.ndim == 1:
+        return net_outputs(project, weights, z[:, None], nudge)[:, 0]
+    earlier = np.ones((1, z.shape[1]))
+    for number, (layer, places, parameters) in enumerate(_places(project.network), 1):
+        earlier = anp.concatenate([earlier, z])
+        pieces = [anp.dot(numbers[each], earlier) for each in places]
+        if nudge:
             pieces = [
-                weight(Link(number, unit, BIAS, 0, piece))
-                + nudge(number, unit, piece)
-                + sum(weight(Link(number, unit, *source, piece)) * z for source, z in earlier.items())
-                for piece in range(layer.pieces)
+                anp.stack([a[unit] + nudge(number, unit, piece) for unit in range(layer.size)])
+                for piece, a in enumerate(pieces)
             ]
-            parameter = weight(Link(number, unit, ACTIVATION_PARAMETER))
-            activities[number, unit] = (
-                anp.max(anp.stack(pieces), axis=0)
-                if layer.activation == "maxout"
-                else FUNCTIONS[layer.activation](pieces[0], parameter)
-            )
-    return anp.stack([activities[architecture.depth, unit] for unit in range(architecture.outputs)])
+        z = (
+            anp.max(anp.stack(pieces), axis=0)
+            if layer.activation == "maxout"
+            else FUNCTIONS[layer.activation](pieces[0], numbers[parameters])
+        )
+    return z
 
 
 def mean_error(project, weights, batch, **options):

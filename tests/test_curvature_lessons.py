@@ -71,8 +71,7 @@ def is_inside(window, points):
 
 
 @pytest.mark.parametrize("found", [each for each in lessons() if each.look], ids=lambda found: found.id)
-def test_the_texts_are_short_and_the_window_is_square(found):
-    assert max(len(found.notice), len(found.try_this)) <= 200
+def test_the_window_is_square(found):
     if window := look(found.id).surface.window:
         assert window[1] - window[0] == window[3] - window[2]
         assert opened(found.id).weights.size == 2

@@ -86,7 +86,8 @@ def test_every_lesson_has_a_test_and_fits_its_banner(found):
     sources = (path.read_text("utf-8") for path in Path(__file__).parent.glob("test_*lessons.py"))
     assert any("\ndef test_" + found.id.replace("-", "_") in source for source in sources)
     assert len(found.title) <= 40
-    assert max(len(found.notice), len(found.try_this)) <= 230
+    # A lesson that sets up a view needs more of the window for its plots.
+    assert max(len(found.notice), len(found.try_this)) <= (200 if found.look else 230)
     assert all(len(variant.label) <= 20 for variant in found.variants)
     assert found.speed in (0, 1, 3, 10, 30, 100, 300, 1000)
     assert [other.order for other in lessons()].count(found.order) == 1

@@ -88,8 +88,8 @@ class MainWindow(QMainWindow):
     @property
     def is_settled(self) -> bool:
         """Nothing is left to compute or to draw."""
-        is_working = any(worker.busy for worker in self.findChildren(Worker))
-        return self.state.is_idle and self.tasks.is_idle and not is_working
+        is_idle = self.state.is_idle and self.tasks.is_idle
+        return is_idle and not any(worker.busy for worker in self.findChildren(Worker))
 
     def restart(self, change: Change) -> None:
         self.state.set_playing(False)

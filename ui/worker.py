@@ -1,5 +1,7 @@
 """A thread that runs one job at a time and hands each result to the GUI thread."""
 
+import math
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -12,6 +14,9 @@ class Cancelled(Exception):
 
 
 Progress = Callable[[float], None]
+# Each report wakes the GUI thread, so a small step that follows closely on another is not passed on.
+_PROGRESS_SHARE = 0.02
+_PROGRESS_SECONDS = 0.05
 
 
 class Worker(QObject):
@@ -35,11 +40,16 @@ class Worker(QObject):
     def start(self, job: Callable[[Progress], object]) -> None:
         """The job is given a function to report its progress to, which is also where it gets cancelled."""
         ticket = self._wanted = object()
+        last_share = last_time = -math.inf
 
         def progress(share: float) -> None:
+            nonlocal last_share, last_time
             if self._wanted is not ticket:
                 raise Cancelled
-            self.progressed.emit(share)
+            now = time.monotonic()
+            if abs(share - last_share) >= _PROGRESS_SHARE or now - last_time >= _PROGRESS_SECONDS:
+                last_share, last_time = share, now
+                self.progressed.emit(share)
 
         self._thread.submit(job, progress).add_done_callback(lambda future: self._done.emit((ticket, future)))
 

@@ -1,11 +1,10 @@
-import itertools
 import tracemalloc
 
 import autograd
 import numpy as np
 import oracle
 import pytest
-from cases import ACTIVATION_NAMES, HEAD_CASES, LINK_CASES, make_project
+from cases import ALL_PAIRS, COMBINATIONS, make_project
 from msgspec.structs import replace
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -22,14 +21,6 @@ from playground.project import Project
 from playground.training.objective import Objective
 
 pytestmark = pytest.mark.filterwarnings("ignore:Output seems independent of input")
-
-# A Latin square: every pair of an activation, a head and a kind of link occurs.
-ALL_PAIRS = [
-    (activation, head, list(LINK_CASES)[(row + column) % len(LINK_CASES)])
-    for (row, activation), (column, head) in itertools.product(
-        enumerate(ACTIVATION_NAMES), enumerate(HEAD_CASES)
-    )
-]
 
 
 def problem(project):
@@ -56,7 +47,7 @@ def assert_matches_autograd(project):
     assert_array_equal(matrix, matrix.T)
 
 
-@pytest.mark.parametrize(("activation", "head", "links"), ALL_PAIRS)
+@pytest.mark.parametrize(("activation", "head", "links"), COMBINATIONS)
 def test_the_exact_hessian_matches_autograd(activation, head, links):
     assert_matches_autograd(make_project(activation, head, links))
 

@@ -3,7 +3,7 @@ import numpy as np
 import oracle
 import pytest
 from autograd import elementwise_grad, jacobian
-from cases import ACTIVATION_NAMES, HEAD_CASES, LINK_CASES, make_project
+from cases import COMBINATIONS, make_project
 
 from playground.analysis.jacobian import jacobians, sensitivity
 from playground.data.dataset import Data
@@ -39,15 +39,11 @@ def expected_jacobians(project, rows):
     return np.array([elementwise_grad(output)(rows.T, number) for number in range(count)]).transpose(2, 0, 1)
 
 
-@pytest.mark.parametrize("activation", ACTIVATION_NAMES)
-def test_backprop_agrees_with_autograd(activation):
-    for head, (_, _, outputs) in HEAD_CASES.items():
-        for links in LINK_CASES:
-            project = make_project(activation, head, links)
-            found = jacobians(project, ROWS, list(range(outputs)))
-            np.testing.assert_allclose(
-                found, expected_jacobians(project, ROWS), rtol=0, atol=1e-9, err_msg=f"{head}, {links}"
-            )
+@pytest.mark.parametrize(("activation", "head", "links"), COMBINATIONS)
+def test_backprop_agrees_with_autograd(activation, head, links):
+    project = make_project(activation, head, links)
+    found = jacobians(project, ROWS, list(range(project.network.architecture.outputs)))
+    np.testing.assert_allclose(found, expected_jacobians(project, ROWS), rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("standardize", [False, True])

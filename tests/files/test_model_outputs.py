@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import onnx
 import pytest
-from cases import ACTIVATION_NAMES, HEAD_CASES, LINK_CASES, make_project
+from cases import ACTIVATION_NAMES, COMBINATIONS, make_project
 from files.test_model_cases import exported, gap, image_projects, run_python, session_of, table_projects
 from scipy.signal import correlate
 from scipy.special import expit, softmax
@@ -48,8 +48,7 @@ def shaken(project):
 @pytest.fixture(scope="module")
 def cases():
     rows = np.random.default_rng(0).normal(0, 1.5, (12, 2))
-    grid = product(ACTIVATION_NAMES, HEAD_CASES, LINK_CASES)
-    found = {"-".join(case): with_rows(shaken(make_project(*case)), rows) for case in grid}
+    found = {"-".join(case): with_rows(shaken(make_project(*case)), rows) for case in COMBINATIONS}
     far = np.vstack([rows, 5 * rows, 1000 * rows])
     found |= {f"{a}-far": with_rows(make_project(a, "many-outputs"), far) for a in ACTIVATION_NAMES}
     others = table_projects() | {name: shaken(project) for name, project in image_projects().items()}

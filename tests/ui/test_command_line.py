@@ -7,6 +7,7 @@ from PySide6.QtGui import QImage
 
 from playground.lessons import lessons
 from playground.messages import Refusal
+from playground.ui.cli import main
 from playground.ui.display import require_display
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
@@ -68,11 +69,15 @@ def test_screenshots_show_the_lesson_view_or_table_that_was_asked_for(playground
         (["--view", "side"], "invalid choice"),
         (["absent.csv"], "absent.csv"),
         (["t.csv", "--lesson", "bottleneck"], "not allowed with"),
-        (["--screenshot", "absent/out.png"], "could not be written"),
     ],
 )
-def test_a_failure_is_one_line(playground, arguments, words):
-    assert_one_line(playground(*arguments), words)
+def test_a_failure_is_one_line(tmp_path, monkeypatch, capfd, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    assert_one_line(subprocess.CompletedProcess(arguments, main(arguments), *capfd.readouterr()), words)
+
+
+def test_a_failure_after_qt_has_started_is_one_line(playground):
+    assert_one_line(playground("--screenshot", "absent/out.png"), "could not be written")
 
 
 @linux_only

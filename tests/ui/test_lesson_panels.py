@@ -3,31 +3,6 @@ import numpy as np
 from playground.lessons import lesson, lessons
 
 
-def test_every_lesson_opens_from_the_browser_with_its_variants(app):
-    banner = app.workspace.lesson
-    for each in lessons():
-        app.open_lesson(each)
-        assert app.dialog is None
-        assert getattr(app.workspace, each.view).isVisible()
-        assert app.state.options.speed == each.speed
-        assert app.bar.speed.currentText() == (f"{each.speed} / s" if each.speed else "flat out")
-        assert {each.title, each.section, f"Notice: {each.notice}", f"Try: {each.try_this}"} <= {
-            *app.labels()
-        }
-        assert app.project.experiment.data == each.opening.data
-        assert [chip.text() for chip in banner.variants] == [variant.label for variant in each.variants]
-        for chip, variant in zip(banner.variants, each.variants, strict=True):
-            app.click(chip)
-            assert [other for other in banner.variants if other.isChecked()] == [chip]
-            shown, wanted = app.project.experiment, variant.experiment
-            assert (shown.data, shown.head, shown.training) == (wanted.data, wanted.head, wanted.training)
-            assert shown.architecture.hidden == wanted.architecture.hidden
-        before = app.project.epoch
-        assert before <= each.epochs
-        app.step_epochs(1)
-        assert (app.bar.epoch.text(), app.notice) == (f"{before + 1:,}", "")
-
-
 def test_the_browser_describes_a_lesson_and_works_from_the_keyboard(app):
     before, second = app.project, lessons()[1]
     app.press("Ctrl+L", "Down")

@@ -8,6 +8,7 @@ import pytest
 from cases import ACTIVATION_NAMES, HEAD_CASES, make_project, with_penalties, with_training
 from msgspec.structs import replace
 from step_rows import (
+    STRIDES,
     assert_adds_up,
     assert_typesets,
     equations,
@@ -62,8 +63,10 @@ def test_every_row_adds_up(activation, head):
     project = with_training(project, optimizer=OPTIMIZERS[turn % 3], rate=0.015)
     if turn % 4 == 0:
         project = with_penalties(project)
+    # Seven turns in a row meet every stride, so each activation and each head does.
+    strides, letters = [STRIDES[turn // 3 % 3]], ("prml", "nndl")[turn % 2]
     # After some training the optimizer remembers something.
-    assert_adds_up(explanations(project.train(turn % 7), turn % 6, letters=("prml", "nndl")[turn % 2]))
+    assert_adds_up(explanations(project.train(turn % 7), turn % 6, strides, letters=letters))
 
 
 @pytest.mark.parametrize("unfolded", [False, True])

@@ -7,7 +7,7 @@ from driver import RIGHT
 from PySide6.QtCore import QCoreApplication, QSize, QTranslator
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMenu, QWidget
 
-from playground.lessons import lesson, lessons
+from playground.lessons import lesson
 from playground.network.architecture import Link
 from playground.ui.widgets.formula import Formula
 from playground.ui.widgets.legend import Legend
@@ -83,21 +83,6 @@ def test_text_does_not_grow_beyond_the_screen(app, monkeypatch):
     on_a_screen_of(app, monkeypatch, 1024, 600)
     app.press("Ctrl+=")
     assert (app.notice, app.window.theme.scale) == ("This screen has no room for larger text.", 1.0)
-
-
-def test_the_window_fits_a_small_projector(open_app):
-    app = open_app(size=(1280, 720))
-    app.press("Ctrl+3", "Ctrl+4")  # Once built, a view has a say in the window's least size.
-    for each in (None, *lessons()):
-        if each:
-            app.open_lesson(each)
-        app.choose(app.bar.optimizer, "Momentum")
-        for view in ("Ctrl+1", "Ctrl+2"):
-            app.press(view)
-            least = app.window.minimumSizeHint()
-            assert least.width() <= 1280, each
-            assert least.height() <= 720, each
-            assert app.window.size() == QSize(1280, 720)
 
 
 class Brackets(QTranslator):

@@ -7,12 +7,13 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPainterPath, QPen
-from PySide6.QtWidgets import QFrame, QGraphicsPathItem
+from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QSizePolicy
 
 from playground.arrays import Array
 
 from ..text import MINUS, short
 from ..theme import Theme
+from .axes import Axes
 from .colors import Pixels
 from .controls import column
 from .figure import Figure
@@ -93,23 +94,18 @@ class Plot(Figure):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.x_axis, self.y_axis = _Axis("bottom", theme), _Axis("left", theme)
-        self.canvas = pg.PlotWidget(
-            background=theme.color("card"),
-            axisItems={"bottom": self.x_axis, "left": self.y_axis},
-            enableMenu=False,
-        )
+        self.canvas = pg.GraphicsView(background=theme.color("card"))
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.canvas.setFrameShape(QFrame.Shape.NoFrame)
         self.canvas.setAcceptDrops(False)  # A dropped file is for the window.
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setMinimumSize(theme.px(120), theme.px(60))
-        self.axes = self.canvas.getPlotItem()
-        self.axes.hideButtons()
+        self.axes = Axes(self.x_axis, self.y_axis)
+        self.canvas.setCentralItem(self.axes)
         self.axes.layout.setContentsMargins(0, theme.px(7), theme.px(14), theme.px(3))
-        self.box = self.axes.getViewBox()
+        self.box = self.axes.box
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
-        for axis in (self.x_axis, self.y_axis):
-            axis.setZValue(-1000)
         self.x_axis.setHeight(theme.px(31))
         self.y_axis.fit_texts([])
         self.legend = Legend(theme)
