@@ -15,6 +15,12 @@ NAMES_BY_VIEW = {
         "invariance copies copy-images tangents tangent-images tikhonov-fit noise-fit slope-images radius "
         "shifted-maps tangent-distance distance-curves"
     ),
+    "density": "density density-section mixing means widths arm arm-angles",
+    "bayes": (
+        "bands posterior-draws spread unmoderated moderated posterior-ellipse weight-uncertainty "
+        "evidence-fit evidence-rounds evidence-table evidence-eigenvalues evidence-relevance "
+        "size-evidence size-error size-fit"
+    ),
 }
 
 
