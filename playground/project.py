@@ -16,6 +16,7 @@ from playground.messages import Refusal
 from playground.network import editing
 from playground.network.architecture import MIXTURE, Architecture, Link
 from playground.network.editing import Edit
+from playground.network.families import family_of
 from playground.network.initialization import initial_weights
 from playground.network.network import Network
 from playground.network.weight_mixture import spanning_block
@@ -236,7 +237,7 @@ class Project:
         return self._carried(_edited(experiment, edit), dataset, edit)
 
     def with_problem(self, data: Data) -> "Project":
-        """Another problem, from fresh weights. The hidden layers stay, unless images come or go."""
+        """Another problem, from fresh weights. The hidden layers stay, unless they suit only the old one."""
         old, dataset = self.experiment, Dataset(data)
         architecture = structs.replace(old.architecture, frozen=(), tied=())
         initialization = structs.replace(old.initialization, typed=())
@@ -250,7 +251,7 @@ class Project:
             initialization=initialization,
             regularization=regularization,
         )
-        if dataset.image != architecture.image:
+        if dataset.image != architecture.image or family_of(old.architecture):
             usual = editing.usual_layers(dataset.image)
             new = structs.replace(
                 new,

@@ -11,6 +11,14 @@ def symbol(shared: Shared) -> str:
     return shared.letter + "".join(subscript(number + 1) for number in shared.index)
 
 
+def outline(family: Family) -> str:
+    if isinstance(family, Recurrent):
+        return tr("unrolled over {count} steps", count=family.steps)
+    if family.rounds == 1:
+        return tr("unrolled over 1 round")
+    return tr("unrolled over {count} rounds", count=family.rounds)
+
+
 def layer_name(family: Family, layer: int) -> str:
     """Of a hidden layer."""
     if isinstance(family, Recurrent):

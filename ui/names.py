@@ -8,10 +8,12 @@ from playground.experiment import TASK_HEADS
 from playground.messages import mark
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.families import family_of, originals
 from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS
 from playground.network.mixture_head import MixtureHead
 from playground.project import Project
 
+from . import family_names
 from .text import short, tr
 
 SUBSAMPLING_LABELS = {"average": mark("average"), "maximum": mark("maximum")}
@@ -27,6 +29,8 @@ _ROLE_NAMES = {
 def layer_name(project: Project, layer: int) -> str:
     if layer == project.network.architecture.depth:
         return tr("Output")
+    if layer and (family := family_of(project.network.architecture)):
+        return family_names.layer_name(family, layer)
     return tr("Hidden {number}", number=layer) if layer else tr("Inputs")
 
 
@@ -133,6 +137,8 @@ def unit_name(project: Project, unit: Unit) -> str:
         return tr("unit ({row}, {column}) of {map}", row=row, column=column, map=map_name(layer, on - 1))
     if layer == 0:
         return project.dataset.feature_names[number]
+    if family := family_of(project.network.architecture):
+        return family_names.unit_name(family, unit)
     if layer < project.network.architecture.depth:
         return tr("unit {unit} of hidden layer {layer}", unit=number + 1, layer=layer)
     if head := mixture_head(project):
@@ -147,6 +153,13 @@ def parameter_letter(project: Project, layer: int) -> str:
 
 
 def link_name(project: Project, link: Link) -> str:
+    """In a family, with the weight of the folded form that it is a copy of."""
+    family, name = family_of(project.network.architecture), _place_of_link(project, link)
+    shared = originals(family).get(link) if family else None
+    return f"{name} ({family_names.symbol(shared)})" if shared else name
+
+
+def _place_of_link(project: Project, link: Link) -> str:
     if link.source == MIXTURE:
         parts = (tr("mean of component {n}"), tr("log width of component {n}"), tr("logit of component {n}"))
         return parts[link.source_unit].format(n=link.unit + 1)
@@ -187,12 +200,12 @@ def _weights(count: int) -> str:
 
 def shape_summary(project: Project) -> str:
     architecture = project.network.architecture
+    family = family_of(architecture)
     layers = [
         "×".join(map(str, shape if layer else shape[1:])) if shape else str(size)
         for layer, (size, shape) in enumerate(zip(architecture.sizes, architecture.shapes, strict=True))
     ]
     mixture = int((project.network.layout.weight_sources == MIXTURE).sum())
-    text = (
-        (" – " if architecture.image else "–").join(layers) + " · " + _weights(project.weights.size - mixture)
-    )
+    outline = family_names.outline(family) if family else (" – " if architecture.image else "–").join(layers)
+    text = outline + " · " + _weights(project.weights.size - mixture)
     return text + " + " + tr("{count} mixture parameters", count=mixture) if mixture else text

@@ -8,7 +8,10 @@ from ..analyst import complete
 from ..app import application
 from ..document import Document
 from ..frame import Options, ViewName, compose
+from ..graph.folded import FoldedFigure
 from ..graph.functions import FunctionGraph
+from ..language import spoken
+from ..language_choice import choose_language
 from ..studies import SurfaceOptions
 from ..views.autodiff import view as autodiff
 from ..views.bayes import view as bayes
@@ -37,6 +40,7 @@ from ..views.surface.solid import SolidPlot
 from ..views.train.comparison import AgainstActualPlot, ConfusionPlot
 from ..views.train.errors import ErrorPlot
 from ..views.train.image_prediction import ImagePrediction
+from ..views.train.read_out_plot import ReadOutPlot
 from ..widgets.figure import Figure
 from ..widgets.prediction import PredictionPlot
 from .sheet import Sheet, check_format
@@ -56,6 +60,7 @@ _PAGES: dict[ViewName, dict[str, dict[type[Figure], tuple[str, ...]]]] = {
 # (view, its page, the analyses that they draw, figures)
 _FIGURES: tuple[tuple[ViewName, str, tuple[str, ...], tuple[type[Figure], ...]], ...] = (
     ("train", "", (), (FunctionGraph, PredictionPlot, ConfusionPlot, ErrorPlot)),
+    ("train", "", (), (FoldedFigure, ReadOutPlot)),
     ("step", "", (), (StepGraph, ExamplePlot, ActivationPlot)),
     ("surface", "", ("landscape", "race"), (ContourPlot, SolidPlot, PathPlot)),
     ("surface", "", ("cut",), (CutPlot,)),
@@ -118,5 +123,6 @@ def save_named_plot(document: Document, options: Options, name: str, path: Path)
     wanted = [each for each in ANALYSES.get(view, ()) if each.name in analyses]
     frame = complete(compose(document, options), wanted)
     application()
+    choose_language(spoken())
     with Sheet(kind, frame) as sheet:
         sheet.save(path)

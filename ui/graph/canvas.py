@@ -9,9 +9,10 @@ from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QRe
 
 from playground.arrays import Array
 from playground.network.architecture import BIAS, Link, Unit
+from playground.network.families import Family, Recurrent, family_of, originals
 from playground.project import Project
 
-from .. import names
+from .. import family_names, names
 from ..frame import Frame
 from ..text import fixed, tr
 from ..theme import Theme
@@ -19,6 +20,7 @@ from ..widgets.figure import Figure
 from .geometry import Column, Geometry, Spacing, arrange_column
 from .kernels import Strip, arrange_strip, fitted
 from .links import draw_pill, pill_box
+from .unrolled import INPUT_LEAD, arrange_in_time, draw_copies
 
 _ZOOM_STEP = 1.5
 _MOST_UNITS_ON_PAPER = 24
@@ -60,6 +62,15 @@ class GraphCanvas(Figure):
         assert self.frame is not None
         return self.frame.project
 
+    @property
+    def family(self) -> Family | None:
+        return family_of(self.project.network.architecture)
+
+    @property
+    def is_in_time(self) -> bool:
+        """A recurrent network has its inputs in a row, each under its own step."""
+        return isinstance(self.family, Recurrent)
+
     def unit_size(self, layer: int, pitch: float) -> QSizeF:
         raise NotImplementedError
 
@@ -88,7 +99,7 @@ class GraphCanvas(Figure):
 
     def present(self, frame: Frame) -> None:
         if self.frame is not None and frame.project.network is not self.project.network:
-            self._point_at(None)
+            self.point_at(None)
         self.frame = frame
         self.title = tr("Network")
         self._zoomed_height = min(self._zoomed_height, self._open_height())
@@ -113,6 +124,8 @@ class GraphCanvas(Figure):
 
     def _least_steps(self) -> list[float]:
         architecture, width = self.project.network.architecture, self.column_width()
+        if self.is_in_time:
+            return [INPUT_LEAD * width, *[width] * (architecture.depth - 1)]
         return [
             width + self.theme.px(_ROOM_FOR_KERNELS)
             if shape and shape.maps > 1 and not architecture.layer(layer).subsamples
@@ -140,6 +153,8 @@ class GraphCanvas(Figure):
         maps: dict[tuple[int, int], QRectF] = {}
         strips: dict[tuple[int, int], Strip] = {}
         places, last_edge = accumulate((stretch * step for step in steps), initial=left), 0.0
+        if self.is_in_time:
+            return arrange_in_time(network, list(places), area, self.spacing.most * scale, self.unit_size)
         for layer, (x, (count, spacing)) in enumerate(zip(places, self._contents(), strict=True)):
             focus = self.focus(layer) // architecture.positions(layer)
             column = arrange_column(
@@ -205,6 +220,10 @@ class GraphCanvas(Figure):
         name, function = names.layer_heading(self.project, layer), names.function_name(self.project, layer)
         both = f"{name} · {function}"
         fits = QFontMetricsF(self.theme.font(12)).horizontalAdvance(both) + self.theme.px(6) <= room
+        if self.family and layer and not fits:  # All its layers have one function, so that tells nothing.
+            if QFontMetricsF(self.theme.font(12)).horizontalAdvance(tr("Output")) + self.theme.px(6) <= room:
+                return name
+            return str(layer) if layer < self.project.network.architecture.depth else "y"
         return name if not function else both if fits else function
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -216,8 +235,9 @@ class GraphCanvas(Figure):
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         geometry = self.places
         self.draw_network(painter, geometry)
-        step = min(after.x - before.x for before, after in pairwise(geometry.columns))
-        for layer, column in enumerate(geometry.columns):
+        first = int(self.is_in_time)
+        step = min(after.x - before.x for before, after in pairwise(geometry.columns[first:]))
+        for layer, column in enumerate(geometry.columns[first:], first):
             reach = min(step / 2, column.x, self.width() - column.x)
             self.write(
                 painter,
@@ -240,8 +260,13 @@ class GraphCanvas(Figure):
 
     def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
         """Over everything else."""
+        family = self.family
+        if family and isinstance(self.pointed, Link):
+            draw_copies(painter, self.theme, geometry, self.pointed, self.link_weights(geometry))
         if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:
             text = fixed(self.number_on(self.pointed), self._digits())
+            if family:
+                text = f"{family_names.symbol(originals(family)[self.pointed])} = {text}"
             middle = geometry.path(geometry.number_of[self.pointed]).pointAtPercent(0.5)
             box = pill_box(self.theme, middle - QPointF(0, self.theme.px(16)), text, bold=True)
             draw_pill(painter, self.theme, box, text, "card", "ink", "ink", bold=True)
@@ -286,7 +311,7 @@ class GraphCanvas(Figure):
             text += " · " + tr("shared by {count} links", count=sharing)
         return text
 
-    def _point_at(self, thing: Unit | Link | None) -> None:
+    def point_at(self, thing: Unit | Link | None) -> None:
         if thing != self.pointed:
             self.pointed = thing
             self.hovered.emit("" if thing is None else self.describe(thing))
@@ -295,7 +320,7 @@ class GraphCanvas(Figure):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.frame is not None:
             is_on_pill = self._is_on_left_out(event.position())
-            self._point_at(None if is_on_pill else self.thing_at(event.position()))
+            self.point_at(None if is_on_pill else self.thing_at(event.position()))
             self.setCursor(
                 Qt.CursorShape.PointingHandCursor
                 if self.pointed or is_on_pill
@@ -311,7 +336,7 @@ class GraphCanvas(Figure):
             self.arranged.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._point_at(None)
+        self.point_at(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:

@@ -50,7 +50,8 @@ def _arrange(family: Family, width: int, height: int, row_height: int, scale: fl
     area = QRectF(1, 1, width - 2, height - 2)
     table = QRectF(QPointF(), table_size(family, row_height, scale))
     is_wide = width > 1.9 * height and width > 420 * scale
-    table.setSize(table.size().boundedTo(QSizeF(area.width() * (0.52 if is_wide else 1), area.height())))
+    share = 0.52 if isinstance(family, Recurrent) else 0.4
+    table.setSize(table.size().boundedTo(QSizeF(area.width() * (share if is_wide else 1), area.height())))
     table.moveCenter(area.center())
     if is_wide:
         table.moveRight(area.right())
@@ -120,9 +121,9 @@ class FoldedFigure(Figure):
         assert self.frame is not None
         moment, shown = self.moment, family_names.state_name(self.family, self.moment.layer)
         if moment.is_output and self.frame.project.dataset.task != "regression":
-            keys = [Key("1", "scale", low_text=f"{shown} 0", strength=MAP_STRENGTH)]
+            keys = [Key("1", "scale", low_text=f"{shown}:  0", strength=MAP_STRENGTH)]
         else:
-            keys = [Key("1", "scale", low_text=f"{shown} −1", strength=MAP_STRENGTH)]
+            keys = [Key("1", "scale", low_text=f"{shown}:  −1", strength=MAP_STRENGTH)]
         if moment.marked:
             keys.append(Key(tr("marked"), "hollow", self.theme.hex("ink")))
         if moment.wrong:
@@ -220,9 +221,10 @@ class FoldedFigure(Figure):
         self._draw_circle(painter, center, name, self._signed(shade, MAP_STRENGTH * abs(shade)), rim)
         if unit in moment.values and not is_cell:
             is_wrong = unit in moment.wrong
-            below = QRectF(center.x() - px(24), center.y() + self.places.diagram.radius + 1, px(48), px(14))
+            place = QRectF(0, 0, px(48), px(14))
+            place.moveCenter(self.places.diagram.values[unit])
             text = "×" * is_wrong + _brief(moment.values[unit])
-            self._write(painter, below, text, 10.5, "validation" if is_wrong else "ink", is_wrong)
+            self._write(painter, place, text, 10.5, "validation" if is_wrong else "ink", is_wrong)
 
     def _draw_cell(self, painter: QPainter, shared: Shared, box: QRectF, is_lit: bool) -> None:
         weight, gradient = self.moment.weights[shared], self.moment.gradients.get(shared)

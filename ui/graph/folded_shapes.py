@@ -12,6 +12,7 @@ from playground.network.families import Family, MessagePassing, Recurrent, Share
 _CELL_WIDTH, _HEADING_HEIGHT, _GROUP_GAP = 50, 16, 5
 # A loop reaches this many radii from the middle of its unit.
 _LOOP_REACH = 2.15
+_CLEAR_DEGREES = 55
 
 
 @dataclass
@@ -21,6 +22,8 @@ class Diagram:
     units: list[QPointF]
     wires: list[tuple[Shared, QPainterPath]] = field(default_factory=list)
     letters: dict[str, QPointF] = field(default_factory=dict)
+    # Of a graph: where each node's number is written.
+    values: list[QPointF] = field(default_factory=list)
     # Of a recurrent network: its input and output, and the box around its units.
     ends: tuple[QPointF, ...] = ()
     cell: QRectF | None = None
@@ -76,6 +79,15 @@ def _cell(family: Recurrent, area: QRectF, scale: float) -> Diagram:
     return diagram
 
 
+def _free_direction(choices: tuple[int, ...], taken: list[float]) -> int:
+    """The first that is well clear of the edges, or else the clearest."""
+
+    def clearance(choice: int) -> float:
+        return min([_CLEAR_DEGREES, *(abs((angle - choice + 180) % 360 - 180) for angle in taken)])
+
+    return max(choices, key=clearance)
+
+
 def _graph(family: MessagePassing, area: QRectF, scale: float) -> Diagram:
     radius = min(area.width() / (3.1 * family.nodes), area.height() / 7.5, 20 * scale)
     side = max(1.3 * radius, 20 * scale)
@@ -86,7 +98,12 @@ def _graph(family: MessagePassing, area: QRectF, scale: float) -> Diagram:
         QPointF(inner.left() + x * inner.width(), inner.bottom() - y * inner.height())
         for x, y in node_places(family)
     ]
-    wires = [(Shared("S"), _loop(place, radius, 90)) for place in units]
+    wires, values = [], []
+    for node, place in enumerate(units):
+        taken = [QLineF(place, units[sum(edge) - node]).angle() for edge in family.edges if node in edge]
+        wires.append((Shared("S"), _loop(place, radius, _free_direction((90, 125, 55), taken))))
+        direction = _free_direction((270, 0, 180), taken)
+        values.append(_toward(place, direction, radius + (8 if direction == 270 else 19) * scale))
     for one, other in family.edges:
         wires += [
             (Shared("M"), _wire(units[a], units[b], radius, 16)) for a, b in ((one, other), (other, one))
@@ -94,7 +111,7 @@ def _graph(family: MessagePassing, area: QRectF, scale: float) -> Diagram:
     letters = {"S": units[0] - QPointF(0, _LOOP_REACH * radius + 8 * scale)}
     if family.edges:
         letters["M"] = QLineF(*(units[end] for end in family.edges[-1])).center() - QPointF(0, 1.1 * radius)
-    return Diagram(radius, units, wires, letters)
+    return Diagram(radius, units, wires, letters, values)
 
 
 def arrange_diagram(family: Family, area: QRectF, scale: float) -> Diagram:

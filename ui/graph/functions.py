@@ -26,6 +26,8 @@ _LABEL_HEIGHT = 16
 _PITCH_FOR_LABELS = 42
 _LARGEST_ACTIVITY = 36
 _NARROWEST_LABEL = 54
+# Narrow enough to show twelve steps at once.
+_FAMILY_COLUMN_WIDTH = 34
 
 
 class FunctionGraph(GraphCanvas):
@@ -48,7 +50,7 @@ class FunctionGraph(GraphCanvas):
         if frame.project.network.architecture.frozen:
             words = tr("frozen (≡ bias, slashed cell)") if self._is_on_images else tr("frozen (≡ for a bias)")
             keys.append(Key(words, "dashed", self.theme.hex("muted")))
-        if frame.project.network.architecture.tied:
+        if frame.project.network.architecture.tied and not self.family:
             keys.append(Key(tr("same letter: one shared weight"), "text"))
 
     @property
@@ -99,12 +101,16 @@ class FunctionGraph(GraphCanvas):
         return QSizeF(side, side)
 
     def column_width(self) -> float:
+        if self.family:
+            return self.theme.px(_FAMILY_COLUMN_WIDTH)
         return self.theme.px(112 if self._is_on_images else 88)
 
     def side_margins(self) -> tuple[float, float]:
         if self._is_on_images:
             beside = max(self.widest(names.output_unit_names(self.project)), self.theme.px(66))
             return self.theme.px(self.image_side / 2 + 4), self.theme.px(_LARGEST_ACTIVITY / 2 + 6) + beside
+        if self.is_in_time:
+            return self.theme.px(_LARGEST_UNIT / 2), self.theme.px(_LARGEST_UNIT / 2 + 4)
         half_unit = 18 if self._has_long_input_names() else _LARGEST_UNIT / 2
         left = self.widest(self.project.dataset.feature_names) + self.theme.px(half_unit + 6)
         return left, self.theme.px(70 if self._is_mixture else 56)
@@ -223,7 +229,10 @@ class FunctionGraph(GraphCanvas):
     def _draw_labels(self, painter: QPainter, unit: Unit, slots: Array) -> None:
         box, px, network = self.places.items[unit], self.theme.px, self.project.network
         align = Qt.AlignmentFlag.AlignLeft if self._is_on_images else Qt.AlignmentFlag.AlignHCenter
-        if unit[0] == 0 and not self._is_on_images:
+        if unit[0] == 0 and self.is_in_time:
+            below = QRectF(box.center().x() - px(36), box.bottom() + 2, px(72), px(_LABEL_HEIGHT))
+            self.write(painter, below, self.project.dataset.feature_names[unit[1]], 13, "ink")
+        elif unit[0] == 0 and not self._is_on_images:
             name, is_long = self.project.dataset.feature_names[unit[1]], self._has_long_input_names()
             place = QRectF(0, box.top(), box.left() - px(5), box.height())
             self.write(

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from playground.arrays import Array
+from playground.network.families import family_of
 
 from ..theme import Theme
 from .geometry import Geometry
@@ -89,8 +90,8 @@ def draw_pill(
 
 
 def draw_tie_marks(painter: QPainter, theme: Theme, geometry: Geometry) -> None:
-    """Links that share a weight carry the same letter."""
-    if not geometry.is_curved:
+    """Links that share a weight carry the same letter. In a family, where all do, the folded form tells."""
+    if not geometry.is_curved or family_of(geometry.network.architecture):
         return
     for group_number, group in enumerate(geometry.network.architecture.tied):
         letter = ascii_uppercase[group_number % len(ascii_uppercase)]

@@ -1,7 +1,7 @@
 """The figures that `playground plot` knows, by view. They are listed here so that `--help` needs no Qt."""
 
 NAMES_BY_VIEW = {
-    "train": "network prediction comparison error",
+    "train": "network prediction comparison error folded read-outs",
     "step": "step example activation",
     "surface": "surface solid path cut race",
     "hessian": (

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QHideEvent, QKeySequence
+from PySide6.QtGui import QAction, QHideEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.stops import Stop, locate
@@ -19,7 +19,7 @@ from ...widgets.choices import Choice, translated
 from ...widgets.controls import action_button, button, column, label, panel, row, splitter
 from ...widgets.figure import Card
 from .activation_plot import ActivationPlot
-from .example_card import ExampleCard
+from .folded_card import FoldedExampleCard
 from .graph import StepGraph
 from .penalty_wording import has_long_working
 from .timeline import Timeline
@@ -35,6 +35,7 @@ _STRIDES_ON_MAPS = {
 }
 # Of the lower card: for formulas alone, and with grids of numbers or long penalties.
 _LEAST_HEIGHTS = (206, 244)
+_HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION = 780
 
 
 class StepView(QWidget):
@@ -44,7 +45,7 @@ class StepView(QWidget):
         self.graph = StepGraph(theme)
         self.graph.stop_chosen.connect(lambda stop: state.look(stop=stop))
         self.network = GraphCard(self.graph)
-        self.example = ExampleCard(theme, state)
+        self.example = FoldedExampleCard(theme, state, self.graph)
         self.activation = Card(ActivationPlot(theme))
         self.timeline = Timeline(theme)
         self.timeline.moved.connect(self._go_to)
@@ -121,6 +122,7 @@ class StepView(QWidget):
         self.stride.offer(translated(_STRIDES_ON_MAPS if architecture.windows(1) else _STRIDES))
         for card in self.cards:
             card.present(frame)
+        self._make_room_for_folded_form()
         self.working.present(frame)
         index, count = frame.walk.index, len(frame.walk.stops)
         self.timeline.show_stop(frame.walk.stops, index)
@@ -132,6 +134,13 @@ class StepView(QWidget):
             self.stride.show_value(options.stride if options.stride in self.stride.choices else "layer")
             self.digits.show_value(options.digits)
             self.letters.show_value(options.letters)
+
+    def _make_room_for_folded_form(self) -> None:
+        is_low = self.height() < self._theme.px(_HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION)
+        self.activation.setHidden(self.example.is_folded and is_low)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room_for_folded_form()
 
     def _go_to(self, index: int) -> None:
         walk = self._state.frame.walk

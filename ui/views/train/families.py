@@ -21,6 +21,7 @@ from playground.project import Project
 from ...frame import Frame
 from ...graph.folded import FoldedFigure
 from ...graph.functions import FunctionGraph
+from ...graph.geometry import Spacing
 from ...state import State
 from ...text import tr
 from ...theme import Theme
@@ -31,6 +32,9 @@ from ...widgets.figure import Card, Figure
 from .editor import GraphEditor
 from .prediction_card import PredictionCard
 from .read_out_plot import ReadOutPlot, has_read_outs
+
+# The folded form takes part of the height, and all nodes should still be seen.
+_FAMILY_SPACING = Spacing(20, 130)
 
 
 def _with_changed_family(field: str, value: object, project: Project) -> Project:
@@ -89,6 +93,7 @@ class FamilyEditor(GraphEditor):
     def present(self, frame: Frame) -> None:
         is_family = family_of(frame.project.network.architecture) is not None
         self.header_height = (FunctionGraph if is_family else GraphEditor).header_height
+        self.spacing = _FAMILY_SPACING if is_family else GraphEditor.spacing
         super().present(frame)
         self.output_function.setVisible(not is_family)
         if is_family:

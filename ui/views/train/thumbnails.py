@@ -4,12 +4,13 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
 from playground.arrays import Array
 from playground.data.dataset import Data, Dataset
 from playground.data.generators import Generated
 from playground.data.sources import Bundled
+from playground.data.structured import EDGES
 
 from ...theme import Theme
 from ...widgets.colors import tinted_pixels, to_image
@@ -25,11 +26,52 @@ def _picture(theme: Theme, pixels: Array) -> QIcon:
     return QIcon(QPixmap.fromImage(image.scaled(_PIXELS, _PIXELS)))
 
 
+def _sequences(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
+    """Two of each class, as lines in time."""
+    rows = np.arange(4)
+    for values, number in zip(dataset.examples.inputs[rows], classes_of(dataset, rows, 0), strict=True):
+        across = np.linspace(10, _PIXELS - 10, len(values))
+        points = [QPointF(x, _PIXELS / 2 - 46 * y) for x, y in zip(across, values, strict=True)]
+        painter.setPen(_round_pen(theme.class_color(number), 7))
+        painter.drawPolyline(points)
+        painter.setPen(_round_pen(theme.class_color(number), 22))
+        painter.drawPoint(points[0])
+
+
+def _graph(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
+    """With the labels of the example whose nodes are split most evenly."""
+    targets = dataset.examples.targets
+    labels = targets[np.abs(targets.mean(axis=1) - 0.5).argmin()]
+    angles = 2 * np.pi * np.arange(len(labels)) / len(labels)
+    points = [
+        QPointF(_PIXELS / 2 - 48 * np.sin(a + 0.45), _PIXELS / 2 + 48 * np.cos(a + 0.45)) for a in angles
+    ]
+    painter.setPen(_round_pen(theme.color("muted"), 6))
+    for one, other in EDGES:
+        painter.drawLine(points[one], points[other])
+    for point, label in zip(points, labels, strict=True):
+        painter.setPen(_round_pen(theme.class_color(int(label)), 27))
+        painter.drawPoint(point)
+
+
+def _round_pen(color: QColor, width: float) -> QPen:
+    return QPen(color, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
 @cache
 def thumbnail(theme: Theme, source: Generated | Bundled) -> QIcon:
     dataset = Dataset(Data(source, validation=0))
     if dataset.image:
         return _picture(theme, dataset.examples.inputs[3].reshape(dataset.image))
+    pixmap = QPixmap(_PIXELS, _PIXELS)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        {"bit": _sequences, "marks": _graph}.get(source.name, _scatter)(theme, painter, dataset)
+    return QIcon(pixmap)
+
+
+def _scatter(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
     rows = np.arange(len(dataset.row_ids))
     rows = rows[np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS]]
     inputs, targets = dataset.examples.inputs[rows], dataset.examples.targets[rows]
@@ -47,11 +89,6 @@ def thumbnail(theme: Theme, source: Generated | Bundled) -> QIcon:
         colors = [kinds[int(first + 2 * second)] for first, second in targets[:, :2]]
     else:
         colors = [theme.class_color(number) for number in classes_of(dataset, rows, 0)]
-    pixmap = QPixmap(_PIXELS, _PIXELS)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for (x, y), color in zip(places, colors, strict=True):
-            painter.setPen(QPen(color, 9, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-            painter.drawPoint(QPointF(x, _PIXELS - y))
-    return QIcon(pixmap)
+    for (x, y), color in zip(places, colors, strict=True):
+        painter.setPen(_round_pen(color, 9))
+        painter.drawPoint(QPointF(x, _PIXELS - y))

@@ -15,9 +15,8 @@ from ...theme import Theme
 from ...widgets.controls import button, check_box, row, splitter
 from ...widgets.figure import Card
 from .data_panel import DataPanel
-from .editor import GraphEditor
 from .errors import ErrorPlot, has_log_scale
-from .prediction_card import PredictionCard
+from .families import FamilyControls, FamilyEditor, FamilyPredictionCard, FoldedCard
 
 
 class TrainView(QWidget):
@@ -27,9 +26,12 @@ class TrainView(QWidget):
         super().__init__()
         self._state = state
         self.data = DataPanel(theme, state, open_table, edit_table)
-        self.graph = GraphEditor(theme, state)
+        self.graph = FamilyEditor(theme, state)
         self.network = GraphCard(self.graph)
-        self.prediction = PredictionCard(theme, state)
+        self.family = FamilyControls(theme, state)
+        self.network.tools.addWidget(self.family)
+        self.folded = FoldedCard(theme, state, self.graph)
+        self.prediction = FamilyPredictionCard(theme, state)
         self.error_plot = ErrorPlot(theme)
         self.error_plot.scrubbed.connect(self._go_to_epoch)
         self.errors = Card(self.error_plot)
@@ -43,16 +45,18 @@ class TrainView(QWidget):
             theme, "train-plots", Qt.Orientation.Vertical, {self.prediction: 60, self.errors: 40}
         )
         plots.setMinimumWidth(theme.px(340))
-        cards = splitter(theme, "train-cards", Qt.Orientation.Horizontal, {self.network: 60, plots: 40})
+        forms = splitter(theme, "train-forms", Qt.Orientation.Vertical, {self.network: 62, self.folded: 38})
+        cards = splitter(theme, "train-cards", Qt.Orientation.Horizontal, {forms: 60, plots: 40})
         self.setLayout(row(self.data, cards, spacing=theme.px(10)))
 
     @property
     def cards(self) -> list[Card]:
-        return [self.network, self.prediction, self.errors]
+        return [self.network, self.prediction, self.errors, *[self.folded] * self.folded.isVisibleTo(self)]
 
     def present(self, frame: Frame) -> None:
         self.data.present(frame)
-        for card in self.cards:
+        self.family.present(frame)
+        for card in (self.network, self.prediction, self.errors, self.folded):
             card.present(frame)
         best = frame.project.run.history.best
         self.restore.setVisible(best is not None and len(frame.project.run.history.kept) > 1)
