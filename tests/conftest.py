@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from playground.messages import Refusal
 from playground.ui.display import require_display
+from playground.ui.language import ENGLISH, speak
 
 # The tests never need a display, and must not open windows on one.
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -35,3 +36,9 @@ def pytest_runtest_protocol():
         gc.collect()
         gc.freeze()
     return result
+
+
+@pytest.fixture(autouse=True)
+def _back_to_english():
+    yield
+    speak(ENGLISH)

@@ -13,6 +13,7 @@ from playground.project import Project
 
 from .document import Document
 from .frame import Frame, ViewName
+from .language import LANGUAGES, spoken
 from .text import tr
 from .theme import Theme
 from .views.train.weights_dialog import WeightsDialog
@@ -110,6 +111,14 @@ class Actions(QObject):
             action.setShortcuts([QKeySequence(key) for key in keys])
             action.setEnabled(bool(scales))
         self._add(view, tr("&Full screen"), window.toggle_full_screen, "F11")
+        languages, group = view.addMenu(tr("Lan&guage (语言)")), QActionGroup(self)
+        self.languages = {
+            code: group.addAction(self._add(languages, name, partial(window.set_language, code)))
+            for code, name in LANGUAGES.items()
+        }
+        for code, action in self.languages.items():
+            action.setCheckable(True)
+            action.setChecked(code == spoken())
         self._add(help_, tr("&About"), window.show_about)
 
     def _add(

@@ -17,7 +17,10 @@ from playground.files.project_file import is_project
 from playground.messages import Refusal
 
 from .document import Document
+from .fonts import font_of, main_family
 from .frame import Options
+from .language import ENGLISH, speak, spoken
+from .language_choice import choose_language, usual_language
 from .state import State
 from .text import tr
 from .window import MainWindow
@@ -37,12 +40,20 @@ def application() -> QApplication:
         app = QApplication([NAME])
         app.setApplicationName(NAME)
         app.setOrganizationName(NAME)
+    font = app.font()
+    font.setFamilies(font_of(main_family()).families())
+    app.setFont(font)
     app.setStyle("Fusion")
     return app
 
 
-def run(document: Document, options: Options, file: Path | None) -> None:
-    app = application()
+def run(document: Document, options: Options, file: Path | None, language: str | None) -> None:
+    app, settings, complaint = application(), QSettings(), ""
+    try:
+        choose_language(language or usual_language(settings))
+    except Refusal as refusal:
+        speak(ENGLISH)
+        complaint = str(refusal)
     # Collecting garbage in a worker thread would destroy Qt objects there, and crash.
     collector = GarbageCollector(interval=1.0)
     project_file = file if file is not None and is_project(file) else None
@@ -50,7 +61,8 @@ def run(document: Document, options: Options, file: Path | None) -> None:
         Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
         / "recovery"
     )
-    window = MainWindow(State(document, options), QSettings(), recovery_folder, project_file)
+    window = MainWindow(State(document, options), settings, recovery_folder, project_file)
+    window.state.noticed.emit(complaint)
     sys.excepthook = lambda kind, error, trace: _report(window, error, trace)
     signal.signal(signal.SIGINT, lambda *_: window.close_without_asking(keep_recovery_copy=True))
     window.show()
@@ -68,6 +80,7 @@ def run(document: Document, options: Options, file: Path | None) -> None:
 def save_screenshot(document: Document, options: Options, path: Path) -> None:
     """With the first-run look, whatever this user's settings are, so that a slide can be made again."""
     app = application()
+    choose_language(spoken())
     collector = GarbageCollector(interval=1.0)
     with tempfile.TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder) / "settings.ini"), QSettings.Format.IniFormat)

@@ -24,6 +24,7 @@ from .files.saved_view import open_document
 from .frame import Options, ViewName, lesson_options
 from .scripts import results, train
 from .scripts.parser import Parser
+from .text import explain, tr
 
 _COMMANDS: dict[str, Callable[[Sequence[str]], None]] = {
     "train": train.train,
@@ -48,7 +49,7 @@ def _window_parser() -> Parser:
 
 
 def _open_window(argument_list: Sequence[str]) -> None:
-    arguments = _window_parser().parse_args(argument_list)
+    arguments = _window_parser().read(argument_list)
     document, options, file = Document(Project.start(Experiment())), Options(), arguments.file
     if arguments.lesson is not None:
         chosen = lesson(arguments.lesson)
@@ -62,7 +63,7 @@ def _open_window(argument_list: Sequence[str]) -> None:
     from . import app
 
     if arguments.screenshot is None:
-        app.run(document, options, file)
+        app.run(document, options, file, arguments.lang)
     else:
         app.save_screenshot(document, options, arguments.screenshot)
 
@@ -94,11 +95,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             else:
                 _open_window(arguments)
     except Refusal as refusal:
-        return _fail(str(refusal))
+        return _fail(explain(refusal))
     except KeyboardInterrupt:
-        return _fail("Interrupted.")
+        return _fail(tr("Interrupted."))
     except MemoryError:
-        return _fail("There is not enough memory.")
+        return _fail(tr("There is not enough memory."))
     except OSError as error:
         _abandon_output()
         # A reader that has seen enough, such as `head`, needs no message.

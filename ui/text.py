@@ -4,17 +4,15 @@ import html
 import math
 import unicodedata
 
-from PySide6.QtCore import QCoreApplication
-
 from playground.messages import Refusal
 
-CONTEXT = "playground"
+from .language import translated
+
 MINUS = "−"
 
 
 def tr(text: str, /, **values: object) -> str:
-    translated = QCoreApplication.translate(CONTEXT, text)
-    return translated.format(**values) if values else translated
+    return translated(text).format(**values) if values else translated(text)
 
 
 def explain(refusal: Refusal) -> str:

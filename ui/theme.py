@@ -1,14 +1,14 @@
 """One table of colors and sizes for the light and the dark look."""
 
 from dataclasses import dataclass
-from functools import cache
 from importlib import resources
 from pathlib import Path
 from string import Template
 
 import qtawesome
-from PySide6.QtGui import QColor, QFont, QFontInfo, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+
+from .fonts import font_of, main_family
 
 # token: (light, dark)
 _COLORS = {
@@ -34,12 +34,6 @@ _COLORS = {
 # After Okabe and Ito, and Paul Tol: told apart with any common color blindness.
 _MORE_CLASSES = ("#009e73", "#cc79a7", "#b8a200", "#56b4e9", "#882255", "#999933", "#7f7f7f", "#6f5bd0")
 _BASE_FONT_PIXELS = 13
-
-
-@cache
-def _family() -> str:
-    """The real font behind an alias such as "Sans Serif", which other programs would not know."""
-    return QFontInfo(QApplication.font()).family()
 
 
 def asset(name: str) -> Path:
@@ -68,7 +62,7 @@ class Theme:
         return round(pixels * self.scale)
 
     def font(self, pixels: float = _BASE_FONT_PIXELS, bold: bool = False) -> QFont:
-        font = QFont(_family())
+        font = font_of(main_family())
         font.setPixelSize(self.px(pixels))
         font.setBold(bold)
         return font

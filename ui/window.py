@@ -7,14 +7,18 @@ from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessageBox, QSplitter, QWidget
 
+from playground.messages import Refusal
+
 from .document import Change
 from .export.commands import ExportCommands
 from .files.commands import FileCommands
 from .files.places import Places
+from .language import spoken
+from .language_choice import choose_language
 from .lesson_panels import LessonBrowser
 from .state import State
 from .tasks import Tasks
-from .text import tr
+from .text import explain, tr
 from .theme import Theme, asset
 from .worker import Worker
 from .workspace import Workspace
@@ -78,6 +82,17 @@ class MainWindow(QMainWindow):
         self.settings.setValue("scale", theme.scale)
         # Not at once: the menu that asked for it is about to be replaced.
         QTimer.singleShot(0, self, lambda: self._rebuild(theme))
+
+    def set_language(self, language: str) -> None:
+        try:
+            choose_language(language)
+        except Refusal as refusal:
+            self.workspace.commands.languages[spoken()].setChecked(True)
+            self.state.noticed.emit(explain(refusal))
+            return
+        self.settings.setValue("language", language)
+        self.files.show_title()
+        self.set_theme(self.theme)
 
     def _rebuild(self, theme: Theme) -> None:
         self.state.published.disconnect(self.workspace.present)

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from driver import RIGHT
-from PySide6.QtCore import QCoreApplication, QSize, QTranslator
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMenu, QWidget
 
 from playground.lessons import lesson
@@ -85,20 +85,9 @@ def test_text_does_not_grow_beyond_the_screen(app, monkeypatch):
     assert (app.notice, app.window.theme.scale) == ("This screen has no room for larger text.", 1.0)
 
 
-class Brackets(QTranslator):
-    def isEmpty(self):
-        return False
-
-    def translate(self, context, text, disambiguation=None, n=-1):
-        return f"⟦{text}⟧" if context == "playground" else text
-
-
 @pytest.fixture
-def brackets(qapp):
-    translator = Brackets()
-    QCoreApplication.installTranslator(translator)
-    yield
-    QCoreApplication.removeTranslator(translator)
+def brackets(monkeypatch):
+    monkeypatch.setattr("playground.ui.text.translated", "⟦{}⟧".format)
 
 
 def texts_of(widget):
@@ -153,4 +142,4 @@ def test_all_text_goes_through_translation(open_app, tmp_path):
     for key in ("Ctrl+.", "Ctrl+2", "Right", "End"):
         app.press(key)
         found |= untranslated(app)
-    assert found <= {"t.csv"}
+    assert found <= {"t.csv", "English"}

@@ -22,6 +22,7 @@ from playground.files.atomic import write_atomically
 from playground.files.spreadsheet import write_csv
 from playground.messages import Refusal, mark
 
+from ..fonts import with_chinese_fonts
 from ..frame import Frame
 from ..theme import Theme
 from ..widgets.figure import Figure
@@ -148,7 +149,7 @@ class Sheet:
         generator.setDescription(self.figure.caption)
         with QPainter(generator) as painter:
             self._draw(painter)
-        return bytes(buffer.data().data())
+        return with_chinese_fonts(bytes(buffer.data().data()))
 
     def _pdf(self) -> bytes:
         buffer = open_buffer()

@@ -17,6 +17,7 @@ from ..display import require_display
 from ..document import Document
 from ..files.saved_view import open_document
 from ..frame import Options, lesson_options
+from ..text import tr
 from .parser import Parser
 from .plot_names import PLOT_NAMES
 
@@ -30,12 +31,16 @@ def predict(argument_list: Sequence[str]) -> None:
     )
     parser.add_argument("project", type=Path, metavar="FILE.nnp")
     parser.add_argument("data", type=Path, metavar="DATA", help="its columns are matched by name")
-    arguments = parser.parse_args(argument_list)
+    arguments = parser.read(argument_list)
     predictions = predict_table(open_project(arguments.project), arguments.data)
     sys.stdout.write(csv_text(predictions.columns))
     if predictions.empty_rows:
         print(
-            f"{predictions.empty_rows} of {predictions.rows} rows lack an input, and are left empty.",
+            tr(
+                "{empty} of {rows} rows lack an input, and are left empty.",
+                empty=predictions.empty_rows,
+                rows=predictions.rows,
+            ),
             file=sys.stderr,
         )
 
@@ -45,7 +50,7 @@ def export(argument_list: Sequence[str]) -> None:
     parser.add_argument("project", type=Path, metavar="FILE.nnp")
     parser.add_argument("out", type=Path, metavar="OUT", help=".onnx, .py (NumPy only) or .npz")
     parser.add_argument("--torch", action="store_true", help="write the .py as a PyTorch module")
-    arguments = parser.parse_args(argument_list)
+    arguments = parser.read(argument_list)
     if arguments.torch and arguments.out.suffix.lower() != ".py":
         raise Refusal("--torch writes a .py file.")
     export_model(open_project(arguments.project), arguments.out, "torch" if arguments.torch else None)
@@ -65,7 +70,7 @@ def plot(argument_list: Sequence[str]) -> None:
     parser.add_argument(
         "out", type=Path, metavar="OUT", help=".png, .svg, .pdf, or .csv for the plotted numbers"
     )
-    arguments = parser.parse_args(argument_list)
+    arguments = parser.read(argument_list)
     is_file = arguments.source.lower().endswith(SUFFIX) or Path(arguments.source).is_file()
     document, options = open_document(Path(arguments.source)) if is_file else _played_lesson(arguments.source)
     if sys.platform == "linux":  # Elsewhere there is always a display, and "offscreen" has no fonts.
@@ -77,7 +82,7 @@ def plot(argument_list: Sequence[str]) -> None:
 
 
 def list_lessons(argument_list: Sequence[str]) -> None:
-    Parser("lessons", "List the lessons, one a line, the ID first.").parse_args(argument_list)
+    Parser("lessons", "List the lessons, one a line, the ID first.").read(argument_list)
     width = max(len(each.id) for each in lessons())
     for each in lessons():
-        print(f"{each.id:{width}}  {each.title} ({each.section})")
+        print(f"{each.id:{width}}  {tr(each.title)} ({tr(each.section)})")

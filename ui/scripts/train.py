@@ -174,7 +174,7 @@ def _check(arguments: argparse.Namespace) -> None:
 
 
 def train(argument_list: Sequence[str]) -> None:
-    arguments = _parser().parse_args(argument_list)
+    arguments = _parser().read(argument_list)
     _check(arguments)
     project = _trained(_start(arguments), arguments.epochs)
     if arguments.evidence:

@@ -14,6 +14,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from ..fonts import font_of
 from ..theme import Theme
 from .formula import math_font_family
 
@@ -90,7 +91,7 @@ class Typesetting:
     ) -> None:
         """Without a column of their own, the asides follow their lines."""
         self._theme, self._size = theme, theme.px(size)
-        self._large, self._index = QFont(math_font_family()), QFont(math_font_family())
+        self._large, self._index = font_of(math_font_family()), font_of(math_font_family())
         self._large.setPixelSize(self._size)
         self._index.setPixelSize(round(self._size * _INDEX_SIZE))
         self._small = theme.font(max(size * 0.64, 11.5) if size > 14 else size * 0.7)

@@ -1,0 +1,80 @@
+import re
+import tomllib
+from collections import Counter
+from string import Formatter
+
+import pytest
+from translatable import ROOT, translatable
+
+from playground.ui.language import CHINESE, catalog, preferred
+
+WORDS = catalog(CHINESE)
+
+
+def test_every_text_has_chinese():
+    assert [text for text in translatable() if not WORDS.get(text)] == []
+
+
+def test_no_translation_is_left_over_or_given_twice():
+    files = (ROOT / "assets" / "translations" / CHINESE).glob("*.toml")
+    counts = Counter(text for file in files for text in tomllib.loads(file.read_text("utf-8")))
+    assert [text for text, count in counts.items() if count > 1 or text not in translatable()] == []
+
+
+def fields(text):
+    return {(name, form) for _, name, form, _ in Formatter().parse(text) if name is not None}
+
+
+def tags(text):
+    return sorted(re.findall(r"</?[a-z]+\b[^<>]*>", text))
+
+
+def shortcut(text):
+    return [letter.upper() for letter in re.findall(r"&([A-Za-z])(?![a-z]*;)", text)]
+
+
+def numbers(text):
+    """Those with several digits: a small count may be written as a character."""
+    return set(re.findall(r"\d+\.\d+|\d\d+", re.sub(r"\{[^}]*\}|(?<=\d),(?=\d{3})", "", text)))
+
+
+@pytest.mark.parametrize("part", [fields, tags, shortcut, numbers])
+def test_a_translation_keeps_what_is_not_words(part):
+    assert [text for text, chinese in WORDS.items() if part(text) != part(chinese)] == []
+
+
+def test_a_sentence_is_not_just_copied():
+    def has_words(text):
+        return len(re.findall(r"\b[a-z]{3,}\b", re.sub(r"\{[^}]*\}|<[^>]*>", "", text))) > 1
+
+    assert [
+        text for text, chinese in WORDS.items() if has_words(text) and not re.search("[一-鿿]", chinese)
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese"),
+    [
+        ("net input", "净输入"),
+        ("hidden unit", "隐藏单元"),
+        ("saddle point", "鞍点"),
+        ("early stopping", "早停止"),
+        ("tangent propagation", "切线传播"),
+        ("receptive field", "局部接收场"),
+        ("subsampling", "下采样"),
+        ("soft weight sharing", "软权值共享"),
+        ("mixture density", "混合密度"),
+        ("computation graph", "计算图"),
+        ("skip link", "跨层连接"),
+    ],
+)
+def test_the_terms_are_those_of_the_books(english, chinese):
+    assert [text for text, words in WORDS.items() if english in text.lower() and chinese not in words] == []
+
+
+@pytest.mark.parametrize(
+    ("tags", "language"),
+    [(["zh-Hans-CN", "en"], "zh_CN"), (["en-GB", "zh"], "en"), (["de", "zh-TW"], "zh_CN"), (["C"], "en")],
+)
+def test_the_first_known_language_of_the_system_is_taken(tags, language):
+    assert preferred(tags) == language

@@ -1,0 +1,39 @@
+"""The language of the app. A translation is a folder of TOML tables from each English text to its own."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib import resources
+
+ENGLISH, CHINESE = "en", "zh_CN"
+# Each in its own words, so that it can be found from any other.
+LANGUAGES = {ENGLISH: "English", CHINESE: "简体中文"}
+_spoken = ENGLISH
+
+
+def speak(language: str) -> None:
+    global _spoken
+    _spoken = language
+
+
+def spoken() -> str:
+    return _spoken
+
+
+@cache
+def catalog(language: str) -> Mapping[str, str]:
+    if language == ENGLISH:
+        return {}
+    files = (resources.files("playground.assets") / "translations" / language).iterdir()
+    tables = (tomllib.loads(file.read_text("utf-8")) for file in files if file.name.endswith(".toml"))
+    return {english: words for table in tables for english, words in table.items()}
+
+
+def translated(text: str) -> str:
+    return catalog(_spoken).get(text, text)
+
+
+def preferred(tags: Iterable[str]) -> str:
+    """The first of the system's languages, such as "zh-Hans-CN", that the app has."""
+    by_prefix = {language[:2]: language for language in LANGUAGES}
+    return next((by_prefix[tag[:2]] for tag in tags if tag[:2] in by_prefix), ENGLISH)
