@@ -77,7 +77,7 @@ class FoldedFigure(Figure):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.setMouseTracking(True)
-        self.setMinimumHeight(theme.px(110))
+        self.setMinimumHeight(theme.px(60))
         # Here, or in the unrolled graph.
         self.pointed: Shared | None = None
         self._unrolled: GraphCanvas | None = None

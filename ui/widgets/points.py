@@ -84,6 +84,8 @@ def describe_targets(dataset: Dataset, targets: Array) -> str:
     names = dataset.examples.target_names
     if dataset.task in ("binary", "multiclass"):
         return f"{names[0]} = {dataset.examples.class_names[class_numbers(dataset, targets[None])[0, 0]]}"
+    if dataset.task == "multilabel" and len(names) > 3:
+        return f"{names[0]}…{names[-1]} = ({', '.join(map(short, targets[:12]))}{', …' * (len(names) > 12)})"
     return ", ".join(f"{name} = {short(value, 4)}" for name, value in zip(names[:3], targets, strict=False))
 
 

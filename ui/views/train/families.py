@@ -117,6 +117,7 @@ class FamilyEditor(GraphEditor):
 class FoldedCard(Card):
     def __init__(self, theme: Theme, state: State, unrolled: FunctionGraph) -> None:
         self.folded = FoldedFigure(theme)
+        self.folded.setMinimumHeight(theme.px(110))
         super().__init__(self.folded)
         self.folded.follow(unrolled)
         self.stepper = ExampleStepper(theme, state)

@@ -42,10 +42,8 @@ def _graph(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
     """With the labels of the example whose nodes are split most evenly."""
     targets = dataset.examples.targets
     labels = targets[np.abs(targets.mean(axis=1) - 0.5).argmin()]
-    angles = 2 * np.pi * np.arange(len(labels)) / len(labels)
-    points = [
-        QPointF(_PIXELS / 2 - 48 * np.sin(a + 0.45), _PIXELS / 2 + 48 * np.cos(a + 0.45)) for a in angles
-    ]
+    angles = 2 * np.pi * (np.arange(len(labels)) + 0.5) / len(labels)
+    points = [QPointF(_PIXELS / 2 - 48 * np.sin(a), _PIXELS / 2 + 48 * np.cos(a)) for a in angles]
     painter.setPen(_round_pen(theme.color("muted"), 6))
     for one, other in EDGES:
         painter.drawLine(points[one], points[other])
