@@ -29,7 +29,14 @@ def test_the_default_experiment_solves_the_circle(seed):
     assert accuracy((project.with_initialization(seed=seed) if seed else project).train(200)) >= 0.97
 
 
-@pytest.mark.parametrize("name", [name for name, problem in GENERATORS.items() if not problem.image])
+# Least squares must fail on these: `test_density_lessons.py` shows that, and that a mixture learns them.
+SEVERAL_ANSWERS = ("inverse", "arm")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [name for name, problem in GENERATORS.items() if not problem.image and name not in SEVERAL_ANSWERS],
+)
 def test_every_built_in_problem_can_be_learned(name):
     hidden = (Layer(12), Layer(12)) if name == "spirals" else (Layer(8),)
     experiment = Experiment(

@@ -111,9 +111,9 @@ class Actions(QObject):
             action.setShortcuts([QKeySequence(key) for key in keys])
             action.setEnabled(bool(scales))
         self._add(view, tr("&Full screen"), window.toggle_full_screen, "F11")
-        languages, group = view.addMenu(tr("Lan&guage (语言)")), QActionGroup(self)
+        self.language_menu, group = view.addMenu(tr("Lan&guage (语言)")), QActionGroup(self)
         self.languages = {
-            code: group.addAction(self._add(languages, name, partial(window.set_language, code)))
+            code: group.addAction(self._add(self.language_menu, name, partial(window.set_language, code)))
             for code, name in LANGUAGES.items()
         }
         for code, action in self.languages.items():

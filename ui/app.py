@@ -19,7 +19,7 @@ from playground.messages import Refusal
 from .document import Document
 from .fonts import font_of, main_family
 from .frame import Options
-from .language import ENGLISH, speak, spoken
+from .language import spoken
 from .language_choice import choose_language, usual_language
 from .state import State
 from .text import tr
@@ -52,7 +52,6 @@ def run(document: Document, options: Options, file: Path | None, language: str |
     try:
         choose_language(language or usual_language(settings))
     except Refusal as refusal:
-        speak(ENGLISH)
         complaint = str(refusal)
     # Collecting garbage in a worker thread would destroy Qt objects there, and crash.
     collector = GarbageCollector(interval=1.0)

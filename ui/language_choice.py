@@ -7,7 +7,7 @@ from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, Q
 from playground.messages import Refusal
 
 from . import fonts
-from .language import CHINESE, LANGUAGES, preferred, speak
+from .language import CHINESE, ENGLISH, LANGUAGES, preferred, speak
 
 
 def usual_language(settings: QSettings) -> str:
@@ -22,6 +22,7 @@ def _qt_words() -> QTranslator:
 
 def choose_language(language: str) -> None:
     if language == CHINESE and fonts.chinese_family() is None:
+        speak(ENGLISH)  # Else not even this could be read.
         raise Refusal(
             "No font on this computer has Chinese characters. Install Noto Sans CJK SC "
             "(on Debian or Ubuntu: sudo apt install fonts-noto-cjk), then start the app again."

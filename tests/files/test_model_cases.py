@@ -19,7 +19,7 @@ from playground.files.models import MODEL_FORMATS, export_model
 from playground.files.models.functions import FUNCTIONS
 from playground.network import editing, map_operations, operations
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture, Layer, Link
-from playground.network.heads import HEADS
+from playground.network.heads import FUNCTION_LABELS, HEADS
 from playground.network.initialization import Initialization
 from playground.project import Project
 
@@ -170,7 +170,7 @@ def run_python(code, *arguments, given=""):
 
 
 def test_every_activation_and_head_has_its_row():
-    assert set(FUNCTIONS) == {*ACTIVATION_NAMES, *(head.function for head in HEADS.values())}
+    assert set(FUNCTIONS) == {*ACTIVATION_NAMES, *FUNCTION_LABELS}
     assert {head for head, _, _ in HEAD_CASES.values()} == set(HEADS)
 
 

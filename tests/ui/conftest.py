@@ -7,9 +7,12 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
 from playground.experiment import Experiment
 from playground.project import Project
+from playground.ui import fonts
 from playground.ui.app import application
 from playground.ui.document import Document
 from playground.ui.frame import Options
+from playground.ui.language import ENGLISH
+from playground.ui.language_choice import choose_language
 from playground.ui.state import State
 from playground.ui.window import MainWindow
 
@@ -40,6 +43,15 @@ def open_app(qtbot, tmp_path):
     gc.collect()
     gc.enable()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("playground")]
+
+
+@pytest.fixture
+def chinese_font(qapp, monkeypatch):
+    """The words can be tested on a machine that could only show them as boxes."""
+    if fonts.chinese_family() is None:
+        monkeypatch.setattr(fonts, "chinese_family", fonts.main_family)
+    yield
+    choose_language(ENGLISH)
 
 
 @pytest.fixture

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSize
+from shown_words import english_in_chinese
 
 from playground.lessons import lessons
+from playground.ui.language import CHINESE, catalog
 
 PROJECTOR = (1280, 720)
 # So that the test workers can share the lessons out.
@@ -24,7 +26,7 @@ def assert_opens_with_its_variants(app, lesson):
     assert app.project.experiment.data == lesson.opening.data
     assert [chip.text() for chip in banner.variants] == [variant.label for variant in lesson.variants]
     assert_fits(app, lesson)
-    opened = app.state.frame.document
+    opened = app.state.frame
     for chip, variant in zip(banner.variants, lesson.variants, strict=True):
         app.click(chip)
         assert [other for other in banner.variants if other.isChecked()] == [chip]
@@ -34,7 +36,10 @@ def assert_opens_with_its_variants(app, lesson):
     before = app.project.epoch
     assert before <= lesson.epochs
     app.step_epochs(1)
-    assert (app.bar.epoch.text(), app.notice) == (f"{before + 1:,}", ""), lesson.id
+    if lesson.epochs and app.project.run.stopped == "converged":  # It opened at its minimum.
+        assert app.notice.startswith(f"Training has converged at epoch {app.project.epoch}:"), lesson.id
+    else:
+        assert (app.bar.epoch.text(), app.notice) == (f"{before + 1:,}", ""), lesson.id
     return opened
 
 
@@ -55,18 +60,39 @@ def assert_fits_with_the_widest_bar(app, document):
     assert_fits(app, document.lesson)
 
 
+def lay_out():
+    for _ in ("the card", "the page", "the view", "the workspace", "the window"):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+
+def assert_is_chinese(app, frame):
+    lesson = frame.document.lesson
+    app.workspace.present(frame)
+    lay_out()
+    assert catalog(CHINESE)[lesson.title] in app.labels()
+    assert english_in_chinese(app.window, frame.project.dataset) == set(), lesson.id
+    assert_fits(app, lesson)
+
+
+@pytest.mark.usefixtures("chinese_font")
 @pytest.mark.parametrize("part", range(PARTS))
-def test_every_lesson_opens_from_the_browser_with_its_variants_and_fits_a_small_projector(open_app, part):
+def test_every_lesson_opens_with_its_variants_and_fits_a_small_projector_in_both_languages(open_app, part):
     app = open_app(size=PROJECTOR)
     app.press("Ctrl+3", "Ctrl+4")  # Once built, a view has a say in the window's least size.
     assert_fits_with_the_widest_bar(app, app.state.frame.document)
+    opened = []
     for lesson in lessons()[part::PARTS]:
-        assert_fits_with_the_widest_bar(app, assert_opens_with_its_variants(app, lesson))
+        opened.append(assert_opens_with_its_variants(app, lesson))
+        assert_fits_with_the_widest_bar(app, opened[-1].document)
 
     # The pages that these lessons have built must leave room for the other parts' banners too.
     frame = app.state.frame
     for lesson in lessons():
         app.workspace.lesson.present(replace(frame, document=replace(frame.document, lesson=lesson)))
-        for _ in ("the banner", "the workspace", "the window"):
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        lay_out()
         assert_fits(app, lesson)
+
+    app.window.set_language(CHINESE)
+    app.settle()
+    for frame in opened:
+        assert_is_chinese(app, frame)

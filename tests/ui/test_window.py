@@ -1,16 +1,11 @@
-import re
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from driver import RIGHT
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMenu, QWidget
 
 from playground.lessons import lesson
 from playground.network.architecture import Link
-from playground.ui.widgets.formula import Formula
-from playground.ui.widgets.legend import Legend
 
 
 def on_a_screen_of(app, monkeypatch, width, height):
@@ -83,63 +78,3 @@ def test_text_does_not_grow_beyond_the_screen(app, monkeypatch):
     on_a_screen_of(app, monkeypatch, 1024, 600)
     app.press("Ctrl+=")
     assert (app.notice, app.window.theme.scale) == ("This screen has no room for larger text.", 1.0)
-
-
-@pytest.fixture
-def brackets(monkeypatch):
-    monkeypatch.setattr("playground.ui.text.translated", "⟦{}⟧".format)
-
-
-def texts_of(widget):
-    if isinstance(widget, Formula):
-        return
-    yield from (widget.toolTip(), widget.accessibleName(), widget.windowTitle())
-    if isinstance(widget, QLabel | QAbstractButton):
-        yield getattr(widget, "full_text", widget.text())
-    elif isinstance(widget, QComboBox):
-        yield from map(widget.itemText, range(widget.count()))
-    elif isinstance(widget, QMenu):
-        yield from (action.text() for action in widget.actions())
-    elif isinstance(widget, Legend):
-        yield from (key.text for key in widget.keys)
-
-
-def untranslated(app):
-    """Words outside all brackets. Key names, markup and the names of functions are no prose."""
-    found = set()
-    for widget in (app.window, *app.window.findChildren(QWidget)):
-        for text in texts_of(widget):
-            rest, count = re.sub(r"<[^>]*>|\((Home|End|Left|Right)\)|\bsin\(", "", text), 1
-            while count:
-                rest, count = re.subn("⟦[^⟦⟧]*⟧", "", rest)
-            if re.search("[A-Za-z]{3}", rest):
-                found.add(text)
-    return found
-
-
-@pytest.mark.usefixtures("brackets")
-def test_all_text_goes_through_translation(open_app, tmp_path):
-    app = open_app()
-    assert app.bar.lessons.text() == "⟦Lessons⟧"
-    app.enter(app.bar.rate, "-1")
-    assert app.notice.startswith("⟦")
-    found = untranslated(app)
-    for thing in ((1, 0), Link(1, 0, 0, 0)):
-        app.click(app.train.graph, app.place_of(thing), RIGHT)
-        found |= untranslated(app)
-        app.press("Esc")
-    (tmp_path / "t.csv").write_text("a,b\n1,2\n3,NA\n4,5\n6,8\n")
-    for open_dialog in (
-        lambda: app.press("Ctrl+L"),
-        lambda: app.press("Ctrl+Shift+W"),
-        lambda: app.window.files.open(tmp_path / "t.csv"),
-    ):
-        open_dialog()
-        assert app.settle().dialog is not None
-        found |= untranslated(app)
-        app.press("Esc")
-    app.open_lesson(lesson("early-stopping"))
-    for key in ("Ctrl+.", "Ctrl+2", "Right", "End"):
-        app.press(key)
-        found |= untranslated(app)
-    assert found <= {"t.csv", "English"}
