@@ -264,7 +264,8 @@ class Driver:
     def open_lesson(self, lesson):
         self.click(self.bar.lessons)
         browser = self.dialog
-        (item,) = browser.list.findItems(tr(lesson.title), Qt.MatchFlag.MatchExactly)
+        # A lesson that cites both books is listed under each.
+        item = browser.list.findItems(tr(lesson.title), Qt.MatchFlag.MatchExactly)[0]
         browser.list.scrollToItem(item)
         self.click(browser.list.viewport(), browser.list.visualItemRect(item).center())
         self.click(browser.open_button)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from playground.messages import mark
 from playground.project import Project
 
+from .course.note_dialog import NoteDialog
 from .document import Document
 from .frame import Frame, ViewName
 from .language import LANGUAGES, spoken
@@ -59,6 +60,7 @@ class Actions(QObject):
         file.addSeparator()
         self._add(file, tr("&Save"), files.save, _Key.Save)
         self._add(file, tr("Save &as…"), lambda: files.save(as_new=True), "Ctrl+Shift+S")
+        self._add(file, tr("Save as a lesson…"), lambda: NoteDialog(window).open(), "Ctrl+Shift+L")
         self.export = file.addMenu(tr("&Export"))
         self.export.aboutToShow.connect(lambda: window.exports.fill(self.export))
         file.addSeparator()

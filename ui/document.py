@@ -3,7 +3,9 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
+from playground.course import Book
 from playground.lessons import Lesson, Variant
+from playground.notes import Note
 from playground.project import Project
 
 MOST_UNDO_STEPS = 100
@@ -28,11 +30,16 @@ class Document:
     variant: Variant | None = None
     past: tuple[UndoStep, ...] = ()
     future: tuple[UndoStep, ...] = ()
+    # The book that is being read, which says what lesson comes next.
+    book: Book | None = None
+    # It makes the project a lesson of the user's own.
+    note: Note | None = None
 
     @staticmethod
-    def of_lesson(lesson: Lesson, variant: Variant | None = None) -> "Document":
+    def of_lesson(lesson: Lesson, variant: Variant | None = None, book: Book | None = None) -> "Document":
         variant = variant or next(iter(lesson.variants), None)
-        return Document(Project.start((variant or lesson).experiment).train(lesson.epochs), lesson, variant)
+        project = Project.start((variant or lesson).experiment).train(lesson.epochs)
+        return Document(project, lesson, variant, book=book)
 
     def changed(self, change: Change, gesture: Hashable = None) -> "Document":
         project = change(self.project)
@@ -51,6 +58,12 @@ class Document:
     def replaced(self, other: "Document") -> "Document":
         """Another problem or lesson takes the place of this one, and can be undone like any edit."""
         return replace(other, past=(*self.past, self._as_step(False))[-MOST_UNDO_STEPS:])
+
+    def with_note(self, note: Note | None) -> "Document":
+        """It takes the place of a built-in lesson's words."""
+        if note == self.note:
+            return self
+        return self.replaced(Document(self.project, note=note))
 
     def without_lesson(self) -> "Document":
         """The notes stay closed, whichever edit is undone afterwards."""

@@ -13,6 +13,7 @@ from typing import Any
 from msgspec import structs
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
+from playground.course import Book
 from playground.data.table import Table
 from playground.experiment import Experiment
 from playground.lessons import Lesson, Variant
@@ -134,20 +135,20 @@ class State(QObject):
             is_leaving_lesson = is_new_table and document.lesson is not None
             other = Document(change(Project.start(Experiment()) if is_leaving_lesson else document.project))
             if is_new_table or (_has_own_table(document) and not _has_own_table(other)):
-                self.works.begin(other, Work())
-            return document.replaced(other)
+                return document.replaced(self.works.begin(other, Work()))
+            return document.replaced(Document(other.project, note=document.note))
 
         self.command(replace)
         fresh = Options()
         self.look(plane=None, output=0, example=0, stop=fresh.stop, surface=fresh.surface)
 
-    def open_lesson(self, lesson: Lesson) -> None:
-        self.open_variant(lesson, None)
+    def open_lesson(self, lesson: Lesson, book: Book | None = None) -> None:
+        self.open_variant(lesson, None, book)
         self.options = lesson_options(lesson, self.options)
 
-    def open_variant(self, lesson: Lesson, variant: Variant | None) -> None:
+    def open_variant(self, lesson: Lesson, variant: Variant | None, book: Book | None = None) -> None:
         def replace(document: Document) -> Document:
-            other = Document.of_lesson(lesson, variant)
+            other = Document.of_lesson(lesson, variant, book or document.book)
             return document.replaced(self.works.begin(other, Work(other.project)))
 
         self.set_playing(False)

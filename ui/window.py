@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessa
 
 from playground.messages import Refusal
 
+from .course.browser import LessonBrowser
 from .document import Change
 from .export.commands import ExportCommands
 from .files.commands import FileCommands
 from .files.places import Places
 from .language import spoken
 from .language_choice import choose_language
-from .lesson_panels import LessonBrowser
 from .state import State
 from .tasks import Tasks
 from .text import explain, tr

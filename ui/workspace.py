@@ -8,8 +8,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
 from .actions import VIEWS, Actions
+from .course.banner import LessonBanner
 from .frame import Frame, ViewName
-from .lesson_panels import LessonBanner
 from .text import tr
 from .theme import Theme
 from .top_bar import SIDE_BAR_WIDTH, TopBar

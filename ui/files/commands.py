@@ -14,6 +14,7 @@ from playground.data.sources import table_of
 from playground.data.table import Table
 from playground.experiment import Experiment
 from playground.files.project_file import SUFFIX, is_project
+from playground.notes import Note
 from playground.project import Project
 
 from ..document import Document
@@ -136,6 +137,11 @@ class FileCommands(QObject):
                 },
             )
 
+    def save_lesson(self, note: Note, path: Path) -> None:
+        """The note joins the project first, so a save that fails loses none of it."""
+        self._state.command(lambda document: document.with_note(note))
+        self._when_at_rest(lambda: self._write(path, lambda: None))
+
     def _write(self, path: Path, then: Callable[[], object]) -> None:
         frame = self._state.frame
 
@@ -167,7 +173,7 @@ class FileCommands(QObject):
         def read(_: Progress) -> tuple[Document, Options, Work]:
             stamp = stamp_of(path)
             document, options = open_document(path)
-            return document, options, Work(document.project, path, stamp)
+            return document, options, Work(document.project, path, stamp, document.note)
 
         def show(opened: tuple[Document, Options, Work]) -> None:
             if stamp_of(path) != opened[2].stamp:

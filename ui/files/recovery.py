@@ -8,6 +8,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from playground.files.project_file import SUFFIX
 from playground.messages import Refusal
+from playground.notes import Note
 from playground.project import Project
 
 from ..document import Document
@@ -34,7 +35,7 @@ class Recovery(QObject):
         self._folder, self._state = folder, state
         self.path = folder / f"{uuid.uuid4().hex}{SUFFIX}"
         self._lock = _lock_of(self.path)
-        self._copied: Project | None = None
+        self._copied: tuple[Project, Note | None] | None = None
         self._worker = Worker(self)
         self._worker.failed.connect(self._give_up)
         self.timer = QTimer(self, interval=INTERVAL_MILLISECONDS)
@@ -74,8 +75,8 @@ class Recovery(QObject):
         if (unsaved := self._unsaved()) is None:
             self._copied = None
             self._remove()
-        elif unsaved[0].project is not self._copied and self.timer.isActive():
-            self._copied = unsaved[0].project
+        elif (unsaved[0].project, unsaved[0].note) != self._copied and self.timer.isActive():
+            self._copied = unsaved[0].project, unsaved[0].note
             self._claim()
             self._worker.start(lambda _: save_document(*unsaved, self.path))
 

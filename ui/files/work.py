@@ -5,6 +5,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from playground.data.dataset import Dataset
+from playground.notes import Note
 from playground.project import Project
 
 from ..document import Document
@@ -19,6 +20,7 @@ class Work:
     path: Path | None = None
     # When the file was last changed, as far as this window knows.
     stamp: int | None = None
+    saved_note: Note | None = None
 
 
 def stamp_of(path: Path) -> int | None:
@@ -33,7 +35,7 @@ class Works:
 
     def __init__(self, first: Document) -> None:
         self._by_dataset = WeakKeyDictionary[Dataset, Work]()
-        self.begin(first, Work(first.project))
+        self.begin(first, Work(first.project, saved_note=first.note))
 
     def of(self, document: Document) -> Work:
         return self._by_dataset[document.project.dataset]
@@ -47,7 +49,8 @@ class Works:
         return after
 
     def is_unsaved(self, document: Document) -> bool:
-        return document.project is not self.of(document).saved
+        work = self.of(document)
+        return document.project is not work.saved or document.note != work.saved_note
 
     def unsaved_behind(self, document: Document) -> tuple[int, Document] | None:
         """The latest other work that was left unsaved, and how many undo steps lead back to it."""
@@ -65,3 +68,4 @@ class Works:
                 other.path = None
         work = self.of(document)
         work.saved, work.path, work.stamp = document.project, path, stamp_of(path)
+        work.saved_note = document.note
