@@ -13,6 +13,7 @@ from playground.analysis.stops import Stop, Stride
 from playground.analysis.walk import Walk, example_of, trace_example, walk_to
 from playground.data.dataset import Point
 from playground.lessons import Lesson, Variant, overlaid
+from playground.practice.quiz import Practice, Quiz
 from playground.project import Project
 
 from .document import Document
@@ -47,6 +48,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     unfolded: bool = False
     digits: Annotated[int, Meta(ge=DIGITS[0], le=DIGITS[-1])] = 3
     letters: Letters = "prml"
+    practice: Practice = Practice()
     surface: SurfaceOptions = SurfaceOptions()
     hessian: HessianOptions = HessianOptions()
     regularize: RegularizeOptions = RegularizeOptions()
@@ -88,6 +90,8 @@ class Frame:
     results: Mapping[str, Result] = field(default_factory=dict)
     # Of a mixture density over one input, in the views that draw it under the data.
     density: DensityMap | None = None
+    # In the Step view, while practice is on.
+    quiz: Quiz | None = None
 
     def found(self, name: str, kind: type[T]) -> T | None:
         result = self.results.get(name)
@@ -108,9 +112,13 @@ def compose(document: Document, options: Options, previous: Frame | None = None)
     project = document.project
     output = options.output if 0 <= options.output < len(project.dataset.output_names) else 0
     if options.view == "step":
-        walk = walk_to(*trace_example(project, options.example), options.stride, options.stop, output)
+        stride = "weight" if options.practice.on and not project.dataset.image else options.stride
+        walk = walk_to(*trace_example(project, options.example), stride, options.stop, output)
+        quiz = Quiz.at(walk, options.practice, options.digits) if options.practice.on else None
         scene = portray(project, options.plane, walk.trace.inputs, output)
-        return Frame(document, options, output, scene, None, walk, density=_density(project, output))
+        return Frame(
+            document, options, output, scene, None, walk, density=_density(project, output), quiz=quiz
+        )
     image = example_of(project, options.example)[0] if project.dataset.image else None
     scene = portray(project, options.plane, image, output, options.show_units)
     if options.view != "train":

@@ -1,6 +1,6 @@
 """The entries of the Export menu."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,16 +13,20 @@ from playground.analysis.stops import Phase, Stop
 from playground.files.atomic import write_atomically
 from playground.files.models import MODEL_FORMATS, export_model
 from playground.files.predictions import predict_table
+from playground.files.project_file import SUFFIX
 from playground.files.spreadsheet import write_csv
 from playground.messages import Refusal
+from playground.practice.quiz import Practice, Quiz
 
-from ..frame import compose
+from ..document import Document
+from ..files.saved_view import save_document
+from ..frame import Options, compose
 from ..text import explain, tr
 from ..views.step.graph import StepGraph
 from ..widgets.figure import Figure
 from ..widgets.formula import math_font_family
 from ..worker import Progress
-from . import solution, solution_pdf
+from . import exercise, solution, solution_pdf
 from .figure_dialog import FigureDialog
 from .sheet import FORMATS, PAPER, Sheet
 
@@ -50,6 +54,15 @@ class ExportCommands:
         solutions = menu.addMenu(tr("Worked solution"))
         for text, suffix in ((tr("PDF with the graph…"), ".pdf"), (tr("Markdown with LaTeX…"), ".md")):
             solutions.addAction(text, partial(self._when_paused, partial(self.solution, suffix)))
+        exercises = menu.addMenu(tr("Exercise"))
+        for text, suffix, kind in (
+            (tr("Question sheet as PDF…"), ".pdf", "questions"),
+            (tr("Question sheet as Markdown…"), ".md", "questions"),
+            (tr("Solution sheet as PDF…"), ".pdf", "answers"),
+            (tr("Solution sheet as Markdown…"), ".md", "answers"),
+        ):
+            exercises.addAction(text, partial(self._when_paused, partial(self.solution, suffix, kind)))
+        exercises.addAction(tr("Project that opens in practice…"), partial(self._when_paused, self.handout))
         menu.addAction(tr("Predictions for a table…"), partial(self._when_paused, self.predictions))
 
     def _when_paused(self, action: Callable[[], object]) -> None:
@@ -89,14 +102,16 @@ class ExportCommands:
         project, entry = self._window.state.project, MODEL_FORMATS[name]
         self._write("model", entry.suffix, tr(entry.label), lambda path, _: export_model(project, path, name))
 
-    def solution(self, suffix: str) -> None:
+    def solution(self, suffix: str, kind: str = "solution") -> None:
+        """The worked "solution", or an exercise's sheet of "questions" or of "answers"."""
         state = self._window.state
-        # With the first layer's deltas, every activity and delta is in the graph.
-        options = structs.replace(state.options, view="step", stride="layer", stop=Stop(Phase.BACKWARD, 1))
+        # At the first stop the graph has no activity or delta; with the first layer's deltas it has all.
+        stop = Stop() if kind == "questions" else Stop(Phase.BACKWARD, 1)
+        options = structs.replace(state.options, view="step", stride="layer", stop=stop, practice=Practice())
         try:
             frame = compose(state.frame.document, options)
             assert frame.walk is not None
-            solution.require_short(walk := frame.walk)
+            (solution.require_short if kind == "solution" else exercise.all_questions)(walk := frame.walk)
         except Refusal as refusal:
             state.noticed.emit(explain(refusal))
             return
@@ -104,16 +119,42 @@ class ExportCommands:
             graph = sheet.svg()
         math_font_family()  # Fonts are loaded on the GUI thread.
 
+        generated = Quiz.at(walk, state.options.practice, options.digits).exercise
+
+        def work_out(colors: Mapping[str, str], progress: Progress) -> solution.Solution:
+            if kind == "questions":
+                return exercise.question_sheet(walk, options, colors, generated)
+            if kind == "answers":
+                return exercise.solution_sheet(walk, options, colors, generated, progress)
+            return solution.work_out(walk, options, colors, progress)
+
         def write(path: Path, progress: Progress) -> None:
             if suffix == ".md":
-                data = solution.markdown(solution.work_out(walk, options, {}, progress))
+                data = solution.markdown(work_out({}, progress))
             else:
                 colors = {tone: PAPER.hex(tone) for tone in ("forward", "backward", "muted")}
-                worked = solution.work_out(walk, options, colors, lambda share: progress(0.1 * share))
+                worked = work_out(colors, lambda share: progress(0.1 * share))
                 data = solution_pdf.pdf(worked, graph, lambda share: progress(0.1 + 0.9 * share))
             write_atomically(path, data)
 
-        self._write("solution", suffix, "PDF" if suffix == ".pdf" else "Markdown", write)
+        self._write(kind, suffix, "PDF" if suffix == ".pdf" else "Markdown", write)
+
+    def handout(self) -> None:
+        """Without the lecturer's own answers, or a lesson's notes, which may quote them."""
+        project, shown = self._window.state.project, self._window.state.options
+        options = Options(
+            view="step",
+            example=shown.example,
+            digits=shown.digits,
+            letters=shown.letters,
+            practice=shown.practice.afresh(),
+        )
+        self._write(
+            "exercise",
+            SUFFIX,
+            tr("Projects"),
+            lambda path, _: save_document(Document(project), options, path),
+        )
 
     def predictions(self) -> None:
         window, project = self._window, self._window.state.project

@@ -77,7 +77,7 @@ def _rows(values: list[Math]) -> list[Row]:
     return [Row(joined(",\u2003", values[start : start + _WEIGHTS_PER_ROW])) for start in starts]
 
 
-def _given_weights(walk: Walk, notation: Notation) -> Explanation:
+def given_weights(walk: Walk, notation: Notation) -> Explanation:
     rows = []
     for links in _weights_by_owner(walk.trace.network):
         values = [equation(notation.weight(link), notation.number(walk.trace.weight(link))) for link in links]
@@ -97,25 +97,26 @@ def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: 
     stride: Stride = "weight" if is_wide or has_long_working(project) else "node"
     unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
     notation = Notation(project, options.letters, options.digits, colors)
-    sections = [_given_weights(walk, notation), *_given_pixels(walk, notation)]
+    sections = [given_weights(walk, notation), *_given_pixels(walk, notation)]
     stops = stops_of(project, stride)
     for number, stop in enumerate(stops):
         progress(number / len(stops))
         sections.append(explain_stop(walk_to(walk.trace, walk.row, stride, stop), unfolded, colors))
-    training = walk.trace.settings
-    setting = tr(
-        "Network {shape}. Functions: {functions}. Error: {error}. {optimizer}, learning rate {rate}. "
-        "Numbers are rounded to {digits} decimals for display only.",
+    rounding = tr("Numbers are rounded to {digits} decimals for display only.", digits=options.digits)
+    return Solution(tr("Backpropagation, worked through"), f"{setting_of(walk)} {rounding}", sections)
+
+
+def setting_of(walk: Walk) -> str:
+    project, training = walk.trace.project, walk.trace.settings
+    layers = range(1, project.network.architecture.depth + 1)
+    return tr(
+        "Network {shape}. Functions: {functions}. Error: {error}. {optimizer}, learning rate {rate}.",
         shape=names.shape_summary(project),
-        functions=", ".join(
-            names.function_name(project, n) for n in range(1, network.architecture.depth + 1)
-        ),
+        functions=", ".join(names.function_name(project, n) for n in layers),
         error=tr(LOSS_LABELS[project.objective.head.loss]),
         optimizer=tr(OPTIMIZERS[training.optimizer].label),
         rate=short(training.rate, 6),
-        digits=options.digits,
     )
-    return Solution(tr("Backpropagation, worked through"), setting, sections)
 
 
 def _as_text(text: str) -> str:
@@ -128,7 +129,8 @@ def _markdown_blocks(solution: Solution) -> Iterator[str]:
     yield _as_text(solution.setting)
     for section in solution.sections:
         yield f"## {_as_text(section.title)}"
-        yield _as_text(section.sentence)
+        if section.sentence:
+            yield _as_text(section.sentence)
         if section.symbols:
             yield f"$$\n{section.symbols}\n$$"
         for row in section.rows:

@@ -60,7 +60,8 @@ class _Pages:
         self._y += 12
         self._make_room(_ROOM_FOR_A_START)
         self.write(section.title, 12.5)
-        self.write(section.sentence, 10.5, "muted")
+        if section.sentence:
+            self.write(section.sentence, 10.5, "muted")
         if section.symbols:
             self._y += 3
             self.picture(typeset(section.symbols, PAPER.hex("ink"), _MATH_SIZE + 1))

@@ -7,7 +7,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
+from playground.analysis.stops import Phase
 from playground.files.spreadsheet import Columns
+from playground.practice.questions import can_ask, function_of
+from playground.practice.quiz import OPERANDS_HINT, Quiz
 
 from ... import names
 from ...frame import Frame
@@ -17,6 +20,17 @@ from ...widgets.legend import Key
 from ...widgets.plot import Plot
 from .density_section import DensitySection
 from .notation import Notation, number_text
+from .practice_wording import HIDDEN
+
+
+def hides_point(quiz: Quiz | None) -> bool:
+    """In practice the point would give away a net input or an activity that is still to be asked."""
+    if quiz is None or not can_ask(quiz.walk.trace):
+        return False
+    stop, trace = quiz.walk.stop, quiz.walk.trace
+    if stop.phase != Phase.FORWARD:
+        return stop.phase == Phase.INPUT
+    return bool(quiz.asked) or (function_of(trace, stop.layer) == "softmax" and not stop.softmax)
 
 
 class ActivationPlot(Plot):
@@ -33,13 +47,15 @@ class ActivationPlot(Plot):
         )
         self._dot = self.add(dot, 3)
         self.density = DensitySection(self)
+        self._hides_point = False
 
     def present(self, frame: Frame) -> None:
         self.frame = frame
         assert frame.walk is not None
+        self._hides_point = hides_point(frame.quiz)
         self.density.show(frame.walk)
         for item in (self._curve, self._tangent, self._dot):
-            item.setVisible(self.density.shown is None)
+            item.setVisible(self.density.shown is None and (item is self._curve or not self._hides_point))
         if self.density.shown:
             return
         point, digits = frame.walk.operating_point, frame.options.digits
@@ -57,6 +73,17 @@ class ActivationPlot(Plot):
         margin = 0.15 * (high - low) or 1.0
         self.set_ranges((point.curve[0, 0], point.curve[0, -1]), (low - margin, high + margin))
         net_input, slope = (number_text(value, min(digits, 6)) for value in (point.net_input, point.slope))
+        if (
+            (quiz := frame.quiz)
+            and quiz.asked
+            and quiz.asked.kind == "delta"
+            and quiz.attempt.hints < OPERANDS_HINT
+        ):
+            slope = HIDDEN
+        if self._hides_point:
+            self.caption = tr("The point is hidden until it has been worked out.")
+            self.legend.show_keys([Key(self.title, "line", self.theme.hex("forward"))])
+            return
         self.legend.show_keys(
             [
                 Key(f"{notation.letters['net']} = {net_input}", "point", self.theme.hex("ink")),
@@ -76,6 +103,8 @@ class ActivationPlot(Plot):
             return self.density.read_out(point)
         assert self.frame is not None
         assert self.frame.walk is not None
+        if self._hides_point:
+            return ""
         net_inputs, activities = self.frame.walk.operating_point.curve
         nearest = np.abs(net_inputs - point.x()).argmin()
         return f"{short(net_inputs[nearest])} → {short(activities[nearest])}"

@@ -7,6 +7,7 @@ from playground.analysis.stops import Phase, Stop, link_stop, unit_stop
 from playground.analysis.walk import Walk
 from playground.files.spreadsheet import Columns
 from playground.network.architecture import Link, Unit
+from playground.practice.questions import can_ask
 
 from ... import names
 from ...frame import Frame
@@ -63,16 +64,40 @@ class StepCanvas(GraphCanvas):
         self.hint = self.caption + " " + tr("Click a unit to jump to its step.")
 
     def numbers(self) -> Columns:
+        """In practice, without those of the units that the walk has not finished."""
         trace, sizes = self.walk.trace, self.project.network.architecture.sizes
         units = [(layer, number) for layer, size in enumerate(sizes) for number in range(size)]
         inner = [(unit, trace.active_piece(unit)) for unit in units[sizes[0] :]]
-        blank = [None] * sizes[0]
+        blank, is_practice = [None] * sizes[0], bool(self.frame and self.frame.quiz and can_ask(trace))
+
+        def found(value: float, phase: Phase, unit: Unit) -> float | None:
+            is_forward, stop = phase == Phase.FORWARD, self.walk.stop
+            is_reached = self._has_activity(unit) if is_forward else stop.has_reached(Stop(phase, *unit))
+            return None if is_practice and (self._is_hidden(phase, unit) or not is_reached) else value
+
         return [
             ("unit", [names.unit_name(self.project, unit) for unit in units]),
-            ("net input", [*blank, *(trace.net_input(*place) for place in inner)]),
-            ("activity", [trace.activity(unit) for unit in units]),
-            ("delta", [*blank, *(trace.delta(*place) for place in inner)]),
+            ("net input", [*blank, *(found(trace.net_input(*at), Phase.FORWARD, at[0]) for at in inner)]),
+            ("activity", [found(trace.activity(unit), Phase.FORWARD, unit) for unit in units]),
+            ("delta", [*blank, *(found(trace.delta(*at), Phase.BACKWARD, at[0]) for at in inner)]),
         ]
+
+    def _is_hidden(self, phase: Phase, unit: Unit | None = None) -> bool:
+        """A number of this phase, and of this unit, is for the student to find."""
+        hidden = self.frame.quiz.hidden if self.frame and self.frame.quiz else []
+        return self.walk.stop.phase == phase and any(unit in (None, each.unit) for each in hidden)
+
+    def _has_activity(self, unit: Unit) -> bool:
+        """The walk has come to it."""
+        is_softmax = self._needs_softmax(unit)
+        computed_at = Stop(Phase.FORWARD, unit[0], softmax=True) if is_softmax else Stop(Phase.FORWARD, *unit)
+        return unit[0] == 0 or self.walk.stop.has_reached(computed_at)
+
+    def _needs_softmax(self, unit: Unit) -> bool:
+        if unit[0] != self.project.network.architecture.depth:
+            return False
+        head = names.mixture_head(self.project)
+        return unit[1] < head.components if head else self.project.objective.head.function == "softmax"
 
     def _is_round(self, pitch: float) -> bool:
         return pitch >= self.theme.px(_PITCH_FOR_CIRCLES)

@@ -13,6 +13,7 @@ from ...graph.geometry import Geometry
 from ...graph.links import draw_links, draw_pill, draw_tie_marks, link_width, pill_box
 from .canvas import StepCanvas
 from .graph_maps import draw_step_maps
+from .practice_wording import HIDDEN
 from .timeline import PHASES
 
 _MOST_PILLS = 24
@@ -88,14 +89,17 @@ class StepGraph(StepCanvas):
             turn.map(QPolygonF([QPointF(1.3 * size, 0), QPointF(-size, -size), QPointF(-size, size)]))
         )
 
+    def _found(self, value: float, phase: Phase, unit: Unit | None = None) -> str:
+        return HIDDEN if self._is_hidden(phase, unit) else self._text(value)
+
     def _link_text(self, link: Link, is_lit: bool) -> tuple[str, str]:
         """What is written on a link or for a bias, and in which color."""
         trace, phase = self.walk.trace, self.walk.stop.phase
         weight = self._text(trace.weight(link, after=phase == Phase.AFTER))
         if is_lit and phase == Phase.GRADIENT and (gradient := trace.gradient_sum(link)):
-            return f"∂ {self._text(gradient.total)}", "backward"
+            return f"∂ {self._found(gradient.total, phase)}", "backward"
         if is_lit and phase == Phase.UPDATE and (update := trace.update(link)):
-            return f"{weight} → {self._text(update.new)}", "ink"
+            return f"{weight} → {self._found(update.new, phase)}", "ink"
         return weight, "ink" if is_lit else "muted"
 
     def _pill_places(self, geometry: Geometry, link: Link, is_lit: bool, box: QRectF) -> Iterator[QPointF]:
@@ -143,11 +147,9 @@ class StepGraph(StepCanvas):
         painter.drawRoundedRect(box, radius, radius)
 
         name, after = self._notation.short_name(unit), stop.phase == Phase.AFTER
-        is_softmax = self._needs_softmax(unit)
-        computed_at = Stop(Phase.FORWARD, unit[0], softmax=True) if is_softmax else Stop(Phase.FORWARD, *unit)
-        if unit[0] == 0 or stop.has_reached(computed_at):
+        if self._has_activity(unit):
             value, place = (
-                self._text(self.walk.trace.activity(unit, after)),
+                self._found(self.walk.trace.activity(unit, after), Phase.FORWARD, unit),
                 box.adjusted(-px(20), 0, px(20), 0),
             )
             if is_round:
@@ -177,12 +179,6 @@ class StepGraph(StepCanvas):
             box,
             self._draw_delta(painter, box, unit, is_round, is_current and stop.phase == Phase.BACKWARD),
         ]
-
-    def _needs_softmax(self, unit: Unit) -> bool:
-        if unit[0] != self.project.network.architecture.depth:
-            return False
-        head = names.mixture_head(self.project)
-        return unit[1] < head.components if head else self.project.objective.head.function == "softmax"
 
     def _target_of(self, unit: Unit) -> int | None:
         """The one that an output predicts. Of a mixture's outputs, only the means do."""
@@ -240,7 +236,7 @@ class StepGraph(StepCanvas):
         self, painter: QPainter, box: QRectF, unit: Unit, is_round: bool, is_current: bool
     ) -> QRectF:
         trace, theme = self.walk.trace, self.theme
-        text = f"δ {self._text(trace.delta(unit, trace.active_piece(unit)))}"
+        text = f"δ {self._found(trace.delta(unit, trace.active_piece(unit)), Phase.BACKWARD, unit)}"
         pill = pill_box(theme, QPointF(box.center().x(), box.bottom() + theme.px(1)), text, 11, bold=True)
         if not is_round:
             pill.moveCenter(QPointF(box.right() + pill.width() / 2 + theme.px(3), box.center().y()))

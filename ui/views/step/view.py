@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QHideEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QHideEvent, QKeySequence, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.stops import Stop, locate
 from playground.analysis.walk import trace_example
 from playground.messages import mark
+from playground.practice.questions import can_ask
 
 from ...frame import DIGITS, Frame
 from ...graph.card import GraphCard
@@ -22,6 +23,7 @@ from .activation_plot import ActivationPlot
 from .folded_card import FoldedExampleCard
 from .graph import StepGraph
 from .penalty_wording import has_long_working
+from .practice_card import PracticeCard
 from .timeline import Timeline
 from .working import Working
 
@@ -73,6 +75,8 @@ class StepView(QWidget):
             tr("Letters"), {"prml": tr("PRML letters"), "nndl": tr("NNDL letters")}, "slim"
         ).fitted()
         self.letters.chosen.connect(lambda letters: state.look(letters=letters))
+        for choice in (self.digits, self.letters):
+            choice.chosen.connect(lambda: self.setFocus() if state.frame.quiz else None)
         self.network.header.insertWidget(2, self.digits)
         self.network.header.insertWidget(3, self.letters)
         self.counter = label(look="muted")
@@ -81,18 +85,26 @@ class StepView(QWidget):
         self.apply = button(tr("Apply update"), self._apply)
         self.apply.setToolTip(tr("Give the network the weights that this example’s update leads to."))
 
+        self.practice = button(tr("Practice"), self._toggle_practice, "chip")
+        self.practice.setCheckable(True)
+        self.practice.setToolTip(tr("Hide each next number, and work it out yourself."))
+        self.practice_card = PracticeCard(theme, state)
+        self.practice_card.hide()
+
         transport = row(
             *self.buttons.values(),
             self.stride,
             self.timeline,
             self.counter,
+            self.practice,
             self.apply,
             spacing=px(5),
             margins=(px(14), px(5), px(14), px(5)),
         )
         lower = self._lower = panel(column(transport, panel(look="rule"), self.working, spacing=0), "card")
         lower.setMinimumHeight(px(_LEAST_HEIGHTS[0]))
-        side = splitter(theme, "step-plots", Qt.Orientation.Vertical, {self.example: 57, self.activation: 43})
+        plots = panel(column(self.example, self.practice_card))
+        side = splitter(theme, "step-plots", Qt.Orientation.Vertical, {plots: 57, self.activation: 43})
         side.setMinimumWidth(px(290))
         upper = splitter(theme, "step-cards", Qt.Orientation.Horizontal, {self.network: 75, side: 25})
         self.setLayout(column(splitter(theme, "step-rows", Qt.Orientation.Vertical, {upper: 71, lower: 29})))
@@ -107,7 +119,9 @@ class StepView(QWidget):
 
     @property
     def cards(self) -> list[Card]:
-        return [self.network, self.example, self.activation]
+        """The prediction at the example is one of the answers, so in practice its card gives way."""
+        example = [] if self._state.frame.quiz else [self.example]
+        return [self.network, *example, self.activation]
 
     @property
     def _count(self) -> int:
@@ -120,10 +134,12 @@ class StepView(QWidget):
         is_long = architecture.image is not None or has_long_working(frame.project)
         self._lower.setMinimumHeight(self._theme.px(_LEAST_HEIGHTS[is_long]))
         self.stride.offer(translated(_STRIDES_ON_MAPS if architecture.windows(1) else _STRIDES))
+        self._show_practice(frame)
         for card in self.cards:
             card.present(frame)
         self._make_room_for_folded_form()
         self.working.present(frame)
+        self._offer_focus()
         index, count = frame.walk.index, len(frame.walk.stops)
         self.timeline.show_stop(frame.walk.stops, index)
         self.counter.setText(f"{index + 1:,} / {count:,}")
@@ -132,12 +148,49 @@ class StepView(QWidget):
         if self._state.is_current:
             options = frame.options
             self.stride.show_value(options.stride if options.stride in self.stride.choices else "layer")
+            self.practice.setChecked(options.practice.on)
             self.digits.show_value(options.digits)
             self.letters.show_value(options.letters)
 
+    def _show_practice(self, frame: Frame) -> None:
+        quiz = frame.quiz
+        self.example.setHidden(quiz is not None)
+        self.practice_card.setHidden(quiz is None)
+        # Questions come one number at a time, at the student's pace.
+        is_asking = quiz is not None and can_ask(quiz.walk.trace)
+        for control in (self.stride, self.buttons["play"]):
+            control.setHidden(is_asking)
+        self.buttons["play"].defaultAction().setEnabled(not is_asking)
+        if is_asking:
+            self._set_autoplay(False)
+        if not quiz:  # Else the focus would fall to some button, and Space would press that.
+            self.working.answer.field.clearFocus()
+        # A click on the graph or the timeline leaves the keyboard with the answer.
+        self.setFocusProxy(self.working.answer.field if quiz else None)  # type: ignore[arg-type]
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus if quiz else Qt.FocusPolicy.NoFocus)
+        if quiz:
+            self.practice_card.present(quiz)
+
+    def _offer_focus(self) -> None:
+        """To the answer, unless the user is at some other control."""
+        focused = self.window().focusWidget()
+        is_free = focused is None or focused.isAncestorOf(self)
+        if self._state.frame.quiz and is_free:
+            self.working.answer.field.setFocus()
+
+    def _toggle_practice(self) -> None:
+        is_on = self.practice.isChecked()
+        self._state.look_within("practice", on=is_on)
+        if is_on:
+            self._state.set_playing(False)
+            self._state.when_current(self.working.answer.field.setFocus)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self._offer_focus)
+
     def _make_room_for_folded_form(self) -> None:
         is_low = self.height() < self._theme.px(_HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION)
-        self.activation.setHidden(self.example.is_folded and is_low)
+        self.activation.setHidden(self.example.is_folded and is_low and not self._state.frame.quiz)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room_for_folded_form()

@@ -17,9 +17,11 @@ from ...theme import Theme
 from ...widgets.controls import Line, check_box, column, label, panel, row, scrolling
 from ...widgets.formula import Formula
 from ...widgets.math_lines import MathLine, MathLines
+from .answer_box import AnswerBox
 from .explanation import Explanation
 from .number_grids import NumberGrids
 from .penalty_wording import has_long_working
+from .practice_wording import explain_question
 from .wording import explain_stop
 
 _CHECK_DIGITS = 7
@@ -95,7 +97,10 @@ class Working(QFrame):
         self._grid_scroller.setAccessibleName(self.grids.accessibleName())
         self._grid_scroller.hide()
         self._digits = 3
-        body = row(self._grid_scroller, self._formulas, column(self.check, None), spacing=px(12))
+        self.answer = AnswerBox(theme, state)
+        self.answer.hide()
+        aside = column(self.check, self.answer, None, spacing=0)
+        body = row(self._grid_scroller, self._formulas, aside, spacing=px(12))
         body.setStretch(1, 1)
         self.setLayout(column(heading, body, spacing=px(4), margins=(px(16), px(8), px(14), px(6))))
         self.explanation: Explanation | None = None
@@ -104,18 +109,29 @@ class Working(QFrame):
         assert frame.walk is not None
         theme, walk = self._theme, frame.walk
         colors = {tone: theme.hex(tone) for tone in ("forward", "backward", "muted")}
-        explanation = explain_stop(walk, frame.options, colors)
-        if explanation == self.explanation and frame.options.digits == self._digits:
+        quiz = frame.quiz
+        if quiz and quiz.asked:
+            explanation = explain_question(quiz, frame.options, colors)
+        else:
+            explanation = explain_stop(walk, frame.options, colors)
+        is_same_mode = self.answer.isHidden() == (quiz is None)
+        self.answer.setVisible(quiz is not None)
+        if quiz:
+            self.answer.present(quiz)
+        if explanation == self.explanation and frame.options.digits == self._digits and is_same_mode:
             return
         if self.explanation is None or explanation.title != self.explanation.title:
             self._scroller.verticalScrollBar().setValue(0)
         self.explanation, self._digits = explanation, frame.options.digits
         self._show_grids()
         self.title.setText(explanation.title)
-        self.sentence.show_text(f"{explanation.sentence} {tr(_HINTS.get(walk.stop.phase, ''))}".strip())
+        hint = "" if quiz else tr(_HINTS.get(walk.stop.phase, ""))
+        self.sentence.show_text(f"{explanation.sentence} {hint}".strip())
         self.unfold.setVisible(explanation.has_long_sum)
         self.unfold.setChecked(frame.options.unfolded)
-        self.symbols.show_latex(explanation.symbols)
+        # A question without a hint has no formula. The blank keeps an old one from showing with the hint.
+        self.symbols.show_latex(explanation.symbols or r"\quad")
+        self.symbols.setVisible(bool(explanation.symbols))
         # Short rows stand beside their formula, which leaves them the whole height.
         is_one_formula = r"\qquad" not in explanation.symbols or walk.stop.phase == Phase.INPUT
         has_short_rows = (walk.stop.softmax and walk.components is not None) or (
@@ -129,13 +145,13 @@ class Working(QFrame):
         self._formulas.setSpacing(theme.px(36) if is_beside else 0)
         self._formulas.setAlignment(self.symbols, Qt.AlignmentFlag.AlignTop)
         checks = [each.check for each in explanation.rows if each.check]
-        # Beside grids there is no room for the box, or for a column of checks.
-        has_box = len(checks) == 1 and not explanation.grids
+        # Beside grids or the answer there is no room for the box, or for a column of checks.
+        has_box = len(checks) == 1 and not explanation.grids and not quiz
         self.check.setVisible(has_box)
         if has_box:
             self._show_check(checks[0])
         lines = math_lines(theme, explanation, walk.left_out, with_checks=not has_box)
-        self.numbers.show_lines(lines, has_column=not explanation.grids)
+        self.numbers.show_lines(lines, has_column=not (explanation.grids or quiz))
 
     def _show_grids(self) -> None:
         lines, px = self.explanation.grids if self.explanation else (), self._theme.px
@@ -144,7 +160,10 @@ class Working(QFrame):
             height = (
                 self.height() - max(self.title.sizeHint().height(), self.unfold.sizeHint().height()) - px(22)
             )
-            room = QSizeF(max(self.width() - px(_LEAST_FORMULA_WIDTH + 50), px(200)), max(height, px(80)))
+            taken = 0 if self.answer.isHidden() else self.answer.width()
+            room = QSizeF(
+                max(self.width() - px(_LEAST_FORMULA_WIDTH + 50) - taken, px(200)), max(height, px(80))
+            )
             self.grids.show_grids(lines, self._digits, room)
             bar = self._grid_scroller.verticalScrollBar().sizeHint().width() if len(lines) > 1 else 0
             self._grid_scroller.setFixedWidth(self.grids.width() + bar + px(8))

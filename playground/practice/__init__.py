@@ -1,0 +1,1 @@
+"""Practice: the questions of a walk, the marking of answers, and generated exercises."""
