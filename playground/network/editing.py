@@ -272,10 +272,11 @@ def remove_link(old: Architecture, link: Link) -> Edit:
         raise Refusal("A single bias cannot be removed. Freeze it at 0, or switch off the layer's biases.")
     if link.source == link.layer - 1:
         new = replace(old, removed=old.removed | {link.first_piece})
-        new.check()
     else:
         new = replace(old, skips=old.skips - {link.first_piece})
-    return _with_surviving_marks(old, Edit(new))
+    edit = _with_surviving_marks(old, Edit(new))
+    edit.architecture.check()  # Only now: a removed link may have been tied or frozen.
+    return edit
 
 
 def set_frozen(old: Architecture, link: Link, value: float | None) -> Edit:
