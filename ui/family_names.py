@@ -26,6 +26,13 @@ def layer_name(family: Family, layer: int) -> str:
     return tr("Round {number}", number=layer)
 
 
+def layer_words(family: Family, layer: int) -> str:
+    """The same inside a sentence."""
+    if isinstance(family, Recurrent):
+        return tr("step {number}", number=layer)
+    return tr("round {number}", number=layer)
+
+
 def unit_name(family: Family, unit: Unit) -> str:
     """Of a hidden unit or an output."""
     layer, number = unit[0], unit[1] + 1

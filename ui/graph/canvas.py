@@ -234,6 +234,8 @@ class GraphCanvas(Figure):
     def draw(self, painter: QPainter) -> None:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         geometry = self.places
+        if self.family and isinstance(self.pointed, Link):
+            draw_copies(painter, self.theme, geometry, self.pointed, self.link_weights(geometry))
         self.draw_network(painter, geometry)
         first = int(self.is_in_time)
         step = min(after.x - before.x for before, after in pairwise(geometry.columns[first:]))
@@ -260,12 +262,9 @@ class GraphCanvas(Figure):
 
     def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
         """Over everything else."""
-        family = self.family
-        if family and isinstance(self.pointed, Link):
-            draw_copies(painter, self.theme, geometry, self.pointed, self.link_weights(geometry))
         if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:
             text = fixed(self.number_on(self.pointed), self._digits())
-            if family:
+            if family := self.family:
                 text = f"{family_names.symbol(originals(family)[self.pointed])} = {text}"
             middle = geometry.path(geometry.number_of[self.pointed]).pointAtPercent(0.5)
             box = pill_box(self.theme, middle - QPointF(0, self.theme.px(16)), text, bold=True)

@@ -1,5 +1,7 @@
 """A card around a network drawing, which scrolls and zooms when the network is too large for it."""
 
+from playground.analysis.stops import Stop
+
 from ..frame import Frame
 from ..text import tr
 from ..widgets.controls import icon_button, scrolling
@@ -12,6 +14,7 @@ class GraphCard(Card):
         self.scroller = scrolling(graph, sideways=True)
         super().__init__(graph, self.scroller)
         self._graph = graph
+        self._stop_shown: Stop | None = None
         self.zoom_buttons = [
             icon_button(
                 graph.theme, "magnify-minus-outline", tr("Zoom out"), lambda: graph.zoom(-2), size=24
@@ -25,6 +28,15 @@ class GraphCard(Card):
     def present(self, frame: Frame) -> None:
         super().present(frame)
         self._offer_zoom()
+        if frame.walk and frame.walk.stop != self._stop_shown:
+            self._stop_shown = frame.walk.stop
+            self._scroll_to(max(frame.walk.stop.layer, 0))
+
+    def _scroll_to(self, layer: int) -> None:
+        """Sideways, in a network too deep for the card."""
+        bar, width = self.scroller.horizontalScrollBar(), self.scroller.viewport().width()
+        x, margin = self._graph.places.columns[layer].x, min(1.5 * self._graph.column_width(), width / 2)
+        bar.setValue(round(min(max(bar.value(), x + margin - width), x - margin)))
 
     def _offer_zoom(self) -> None:
         for button in self.zoom_buttons:

@@ -124,6 +124,8 @@ class FoldedFigure(Figure):
             keys = [Key("1", "scale", low_text=f"{shown}:  0", strength=MAP_STRENGTH)]
         else:
             keys = [Key("1", "scale", low_text=f"{shown}:  −1", strength=MAP_STRENGTH)]
+        if moment.gradients:
+            keys.append(Key(tr("gradient"), "point", self.theme.hex("backward"), "s"))
         if moment.marked:
             keys.append(Key(tr("marked"), "hollow", self.theme.hex("ink")))
         if moment.wrong:
@@ -236,7 +238,7 @@ class FoldedFigure(Figure):
             return
         half = box.height() / 2 - 1
         self._write(painter, box.adjusted(0, 0, 0, -half), _brief(weight), 11)
-        self._write(painter, box.adjusted(0, half, 0, 0), f"∂ {short(gradient, 2)}", 10, "backward")
+        self._write(painter, box.adjusted(0, half, 0, 0), short(gradient, 2), 10.5, "backward")
 
     def _unit_at(self, point: QPointF) -> int | None:
         diagram = self.places.diagram

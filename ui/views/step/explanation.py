@@ -10,8 +10,9 @@ from playground.analysis.trace import Sum
 from playground.analysis.walk import Walk
 from playground.arrays import Array
 from playground.network.architecture import MIXTURE
+from playground.network.families import family_of
 
-from ... import names
+from ... import family_names, names
 from ...text import tr
 from .notation import Math, Notation, formula, joined
 
@@ -114,6 +115,8 @@ class Writer:
             return names.map_name(stop.layer, stop.map)
         if stop.layer == self.architecture.depth:
             return tr("the output layer")
+        if family := family_of(self.architecture):
+            return family_names.layer_words(family, stop.layer)
         return tr("hidden layer {number}", number=stop.layer)
 
     def shown(self, count: int) -> int:

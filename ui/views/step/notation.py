@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from playground.data.examples import subscript
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.families import family_of, originals
 from playground.network.maps import Shape
 from playground.project import Project
 
@@ -287,6 +288,9 @@ class Notation:
     def weight(self, link: Link) -> Math:
         if link.layer == MIXTURE:
             return symbol(_MIXTURE_LETTERS[link.source_unit], str(link.unit + 1))
+        if family := family_of(self.architecture):
+            shared = originals(family)[link]
+            return symbol(shared.letter, "".join(str(number + 1) for number in shared.index))
         if link.source == BIAS:
             return self.bias(link.layer, link.unit, link.piece)
         if link.source == ACTIVATION_PARAMETER:
