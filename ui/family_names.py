@@ -49,6 +49,4 @@ def state_name(family: Family, layer: int) -> str:
         return tr("input")
     if layer == len(family.sizes) - 1:
         return tr("output")
-    if isinstance(family, Recurrent):
-        return tr("state at step {number}", number=layer)
-    return tr("state in round {number}", number=layer)
+    return layer_words(family, layer)

@@ -262,6 +262,8 @@ class GraphCanvas(Figure):
 
     def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
         """Over everything else."""
+        if self.family and not self.underMouse():  # The pointer is on the folded form, which has the number.
+            return
         if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:
             text = fixed(self.number_on(self.pointed), self._digits())
             if family := self.family:

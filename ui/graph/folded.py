@@ -124,7 +124,7 @@ class FoldedFigure(Figure):
             keys = [Key("1", "scale", low_text=f"{shown}:  0", strength=MAP_STRENGTH)]
         else:
             keys = [Key("1", "scale", low_text=f"{shown}:  −1", strength=MAP_STRENGTH)]
-        if moment.gradients:
+        if self.frame.walk:  # From its start, so that the table does not move under the pointer.
             keys.append(Key(tr("gradient"), "point", self.theme.hex("backward"), "s"))
         if moment.marked:
             keys.append(Key(tr("marked"), "hollow", self.theme.hex("ink")))

@@ -11,7 +11,6 @@ from playground.network.architecture import BIAS, Link, Unit
 from ... import names
 from ...graph.geometry import Geometry
 from ...graph.links import draw_links, draw_pill, draw_tie_marks, link_width, pill_box
-from ...text import tr
 from .canvas import StepCanvas
 from .graph_maps import draw_step_maps
 from .practice_wording import HIDDEN
@@ -98,9 +97,12 @@ class StepGraph(StepCanvas):
         trace, phase = self.walk.trace, self.walk.stop.phase
         weight = self._text(trace.weight(link, after=phase == Phase.AFTER))
         if is_lit and phase == Phase.GRADIENT and (gradient := trace.gradient_sum(link)):
+            # Each copy of the weight says what it adds to the sum.
             if self.family and self.walk.stop.link and link.joins_units and len(gradient.left) > 1:
                 term = gradient.products[self.project.network.architecture.tied_with(link).index(link)]
-                return tr("adds {value}", value=self._found(term, phase)), "backward"
+                return "+" * bool(term >= 0 and not self._is_hidden(phase)) + self._found(
+                    term, phase
+                ), "backward"
             return f"∂ {self._found(gradient.total, phase)}", "backward"
         if is_lit and phase == Phase.UPDATE and (update := trace.update(link)):
             return f"{weight} → {self._found(update.new, phase)}", "ink"

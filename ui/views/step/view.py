@@ -190,7 +190,9 @@ class StepView(QWidget):
 
     def _make_room_for_folded_form(self) -> None:
         is_low = self.height() < self._theme.px(_HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION)
-        self.activation.setHidden(self.example.is_folded and is_low and not self._state.frame.quiz)
+        self.activation.setHidden(
+            self.example.is_folded and not self.example.isHidden() and is_low and not self._state.frame.quiz
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room_for_folded_form()
