@@ -47,7 +47,7 @@ class JacobianPlot(HeatMap):
         self.show_cells(
             matrix / (largest or 1.0),
             _STRENGTH,
-            [short(v, 4) for v in matrix.ravel()] if has_room else (),
+            [short(v, 4 if matrix.shape[1] <= 5 else 2) for v in matrix.ravel()] if has_room else (),
             20 if matrix.size <= 4 else 12,
         )
         self.name_cells(output_labels(frame.project), frame.project.dataset.input_names)

@@ -151,8 +151,9 @@ class Writer:
             factor, left, right = self.notation.factor, total.left[place], total.right[place]
             return formula("{left}×{right}", left=factor(left, left_tone), right=factor(right, right_tone))
 
-        # The first terms of a sum over an image come from its blank corner.
-        return self.folded(total.products, product, largest_first or self.architecture.image is not None)
+        # The first terms come from an image's blank corner, or from a family's faded steps and idle nodes.
+        starts_small = self.architecture.image is not None or family_of(self.architecture) is not None
+        return self.folded(total.products, product, largest_first or starts_small)
 
     def explanation(self, title: str, sentence: str, symbols: list[str], rows: list[Row]) -> Explanation:
         note = tr("A folded sum shows its largest terms.") if self._has_sorted else ""

@@ -97,8 +97,8 @@ class StepGraph(StepCanvas):
         trace, phase = self.walk.trace, self.walk.stop.phase
         weight = self._text(trace.weight(link, after=phase == Phase.AFTER))
         if is_lit and phase == Phase.GRADIENT and (gradient := trace.gradient_sum(link)):
-            # Each copy of the weight says what it adds to the sum.
-            if self.family and self.walk.stop.link and link.joins_units and len(gradient.left) > 1:
+            # Each step’s copy of the weight says what it adds to the sum.
+            if self.is_in_time and self.walk.stop.link and link.joins_units and len(gradient.left) > 1:
                 term = gradient.products[self.project.network.architecture.tied_with(link).index(link)]
                 return "+" * bool(term >= 0 and not self._is_hidden(phase)) + self._found(
                     term, phase

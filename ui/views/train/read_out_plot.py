@@ -18,8 +18,6 @@ from ...widgets.legend import Key
 from ...widgets.plot import Plot
 from ...widgets.prediction import score_text
 
-_LINE_KINDS = ("dashed", "line")
-
 
 def has_read_outs(project: Project) -> bool:
     is_family = family_of(project.network.architecture) is not None
@@ -36,15 +34,17 @@ class ReadOutPlot(Plot):
         self.x_axis.whole_numbers = True
         self._half = self.add_curve(theme.color("muted"), 1, "dotted")
         # Hairlines: Qt strokes wide lines too slowly to follow training.
+        # Nodes that the network cannot tell apart share a line, so the dashes and the smaller mark go on top.
         self._lines = [
-            self.add_curve(theme.color(token, 0.6), 1 / theme.scale, kind)
-            for token, kind in zip(("negative", "positive"), _LINE_KINDS, strict=True)
+            self.add_curve(theme.color(token, 0.6), 1 / theme.scale, kind, depth)
+            for token, kind, depth in (("negative", "dashed", 2), ("positive", "line", 1))
         ]
         self._ends = [
             self.add(
-                pg.ScatterPlotItem(size=theme.px(7), pen=None, brush=theme.class_color(n), symbol=mark), 2
+                pg.ScatterPlotItem(size=theme.px(size), pen=None, brush=theme.class_color(n), symbol=mark),
+                4 - n,
             )
-            for n, mark in enumerate("os")
+            for n, (mark, size) in enumerate((("o", 6), ("s", 10)))
         ]
 
     def present(self, frame: Frame) -> None:
