@@ -51,6 +51,10 @@ class LessonBanner(QFrame):
     def present(self, frame: Frame) -> None:
         document = frame.document
         lesson = document.lesson
+        # The notes on a worked example quote its answers.
+        if lesson and frame.quiz and lesson.view == "step" and "practice" not in lesson.look:
+            self.hide()
+            return
         self._built_in.setVisible(lesson is not None)
         self.own.show_note(None if lesson else document.note)
         self.setVisible(lesson is not None or document.note is not None)

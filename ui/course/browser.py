@@ -43,7 +43,8 @@ class LessonBrowser(QDialog):
         )
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        self.resize(min(px(1300), parent.width() - 80), min(px(820), parent.height() - 70))
+        room = parent.size().boundedTo(parent.screen().availableSize())
+        self.resize(min(px(1300), room.width() - 40), min(px(820), room.height() - 70))
         self.search.textChanged.connect(self._filter)
         self.list.currentRowChanged.connect(self._describe)
         self.list.itemDoubleClicked.connect(self._open)
@@ -104,7 +105,7 @@ class LessonBrowser(QDialog):
 
     def _filter(self, query: str) -> None:
         self._found = search(query)
-        self.list.fill(self._found)
+        self.list.show_only(self._found)
         self._count.setText(tr("Lessons: {count}", count=len({place.lesson.id for place in self._found})))
         for book, chip in self.books.items():
             chip.setEnabled(any(place.book == book for place in self._found))
@@ -117,7 +118,7 @@ class LessonBrowser(QDialog):
         self._describe()
 
     def _beside(self, step: int) -> Place | None:
-        if (place := self.list.chosen) is None:
+        if (place := self.list.chosen) is None or place not in self._found:
             return None
         number = self._found.index(place) + step
         return self._found[number] if 0 <= number < len(self._found) else None

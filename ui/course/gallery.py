@@ -1,26 +1,29 @@
 """The lessons as cards, under a heading for each book and section."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from playground.course import BOOKS, SECTIONS, Place, main_section
+from playground.course import BOOKS, SECTIONS, Book, Place, course, main_section
 
 from ..text import tr
 from ..theme import Theme
 from .thumbnails import ASPECT, Thumbnails
 
 Index = QModelIndex | QPersistentModelIndex
-_LEAST_CARD_WIDTH = 168
+_LEAST_CARD_WIDTH = 164
 _PADDING = 6
 _WORDS_HEIGHT = 54
 
 
 class Heading(NamedTuple):
-    is_book: bool
+    book: Book
+    # Empty for the heading of the book itself.
+    section: str = ""
 
 
 class Gallery(QListWidget):
@@ -39,19 +42,20 @@ class Gallery(QListWidget):
         thumbnails.arrived.connect(self.viewport().update)
         # What each item stands for.
         self.contents: list[Place | Heading] = []
+        for book, title in BOOKS.items():
+            self._add(tr(title), Heading(book))
+            for number, places in groupby(course(book), lambda place: main_section(place.sections[0])):
+                self._add(f"{number}  {tr(SECTIONS[book][number])}", Heading(book, number))
+                for place in places:
+                    self._add(tr(place.lesson.title), place)
 
-    def fill(self, places: Sequence[Place]) -> None:
-        self.contents = []
-        self.clear()
-        book = section = ""
+    def show_only(self, places: Sequence[Place]) -> None:
+        shown: list[Place | Heading] = [*places]
         for place in places:
-            if place.book != book:
-                book = place.book
-                self._add(tr(BOOKS[place.book]), Heading(is_book=True))
-            if (number := main_section(place.sections[0])) != section:
-                section = number
-                self._add(f"{number}  {tr(SECTIONS[place.book][number])}", Heading(is_book=False))
-            self._add(tr(place.lesson.title), place)
+            shown += [Heading(place.book), Heading(place.book, main_section(place.sections[0]))]
+        for number, content in enumerate(self.contents):
+            self.setRowHidden(number, content not in shown)
+        self.setCurrentRow(-1)
 
     def _add(self, text: str, content: Place | Heading) -> None:
         item = QListWidgetItem(text)
@@ -63,14 +67,17 @@ class Gallery(QListWidget):
     @property
     def chosen(self) -> Place | None:
         number = self.currentRow()
-        content = self.contents[number] if 0 <= number < len(self.contents) else None
+        content = None if number < 0 or self.isRowHidden(number) else self.contents[number]
         return content if isinstance(content, Place) else None
 
     def choose(self, place: Place, to_top: bool = False) -> None:
         """Scrolls so that the headings just above it show too."""
         first = number = self.contents.index(place)
-        while first and isinstance(self.contents[first - 1], Heading):
-            first -= 1
+        for earlier in reversed(range(number)):
+            if not self.isRowHidden(earlier):
+                if isinstance(self.contents[earlier], Place):
+                    break
+                first = earlier
         self.setCurrentRow(number)
         hint = QListWidget.ScrollHint
         self.scrollToItem(self.item(first), hint.PositionAtTop if to_top else hint.EnsureVisible)
@@ -85,7 +92,7 @@ class _Cards(QStyledItemDelegate):
         px, content = self._theme.px, self._gallery.contents[index.row()]
         room = max(self._gallery.viewport().width() - px(4), px(_LEAST_CARD_WIDTH))
         if isinstance(content, Heading):
-            return QSize(room, px(40 if content.is_book else 30))
+            return QSize(room, px(30 if content.section else 40))
         width = room // (room // px(_LEAST_CARD_WIDTH))
         return QSize(width, round((width - 2 * px(_PADDING)) / ASPECT) + px(2 * _PADDING + _WORDS_HEIGHT))
 
@@ -99,7 +106,7 @@ class _Cards(QStyledItemDelegate):
             self._paint_card(painter, inside, content, index.data())
         else:
             painter.setPen(theme.color("ink"))
-            painter.setFont(theme.font(19 if content.is_book else 14, bold=True))
+            painter.setFont(theme.font(14 if content.section else 19, bold=True))
             flags = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextDontClip
             painter.drawText(inside.translated(0, theme.px(3)), flags, index.data())
         painter.restore()

@@ -1,4 +1,4 @@
-"""A user's own title and note in the banner. They are shown as typed: not translated, formatted or marked up."""
+"""A user's own title and note in the banner. They are never translated, formatted or marked up."""
 
 import math
 

@@ -19,8 +19,11 @@ from playground.analysis.scene import portray
 from playground.arrays import Array
 from playground.autodiff.layout import lay_out
 from playground.autodiff.parser import parse
+from playground.bayes.laplace import laplace
+from playground.bayes.predictive import bands
 from playground.data.transformations import Copies
 from playground.lessons import Lesson
+from playground.network import editing
 from playground.network.architecture import Link
 from playground.project import Project
 from playground.training.optimizers import Training
@@ -34,16 +37,20 @@ _FITTING_STEPS = 25
 _SURFACE_POINTS = 31
 _PATH_EPOCHS = 30
 _CONTOURS = 7
+_DRAWS = 6
+_BINS = 13
 
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
     """Units and links. Places are in the unit square, with y up; colors are tokens of the theme."""
 
-    # (x, y, is a feature map)
+    # (x, y, is square)
     units: list[tuple[float, float, bool]]
     # (from, to, color, width from 0 to 1)
     links: list[tuple[int, int, str, float]]
+    # Of each unit, from −1 to 1.
+    activities: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,10 +111,16 @@ def _network(project: Project, is_stepped: bool = False) -> Diagram:
             elif source[0] < layer and architecture.has(link := Link(layer, unit, *source)):
                 weight = float(slots[layout.slot(link)])
                 color = "positive" if weight > 0 else "negative" if weight else "faint"
-                if is_stepped:
-                    color = "backward" if source == (layer - 1, 0) else "forward"
                 links.append((start, end, color, min(abs(weight) / 3, 1.0)))
-    return Diagram(units, links)
+    if not is_stepped:
+        return Diagram(units, links)
+    network = project.network
+    nodes = network.forward(project.weights, project.dataset.batches["training"].inputs[:, :1]).nodes
+    layers = [
+        *(nodes[node] for node in network.activity_node.values()),
+        project.objective.head.output(nodes[-1]),
+    ]
+    return Diagram(units, links, np.array([layers[layer][unit, 0] for layer, unit in shown]).clip(-1, 1))
 
 
 def _expression(text: str, is_differentiated_here: bool) -> Diagram:
@@ -127,6 +140,30 @@ def _expression(text: str, is_differentiated_here: bool) -> Diagram:
     return Diagram(units, links)
 
 
+def _curve(project: Project) -> Array:
+    scene = portray(project)
+    return np.array([scene.axes[0], scene.outputs[0]])
+
+
+def _other_curves(project: Project, options: Options) -> list[tuple[Array, str]]:
+    """What the lesson's page sets beside the fit."""
+    page = getattr(getattr(options, options.view, None), "page", "")
+    if page == "priors":
+        drawn = (project.with_initialization(scheme="gaussian", width=1.0, seed=n) for n in range(_DRAWS))
+        return [(_curve(each), "peak") for each in drawn]
+    if page == "stopping":
+        return [(_curve(project.at_epoch(epoch)), "validation") for epoch in range(0, _FITTING_STEPS, 4)]
+    if page in ("sweeps", "comparison"):
+        architecture = project.experiment.architecture
+        smallest = editing.grow_layer(architecture, 1, 1 - architecture.sizes[1])
+        return [(_curve(_fitted(project.edited(smallest))), "negative")]
+    if page == "posterior":
+        x = _curve(project)[0]
+        found = bands(project, laplace(project), x[:, None])
+        return [(np.array([x, (found.mean + side * found.spread)[:, 0]]), "peak") for side in (-2, -1, 1, 2)]
+    return []
+
+
 def _fit(project: Project, options: Options) -> Picture:
     dataset, scene = project.dataset, portray(project, with_units=options.show_units)
     rows = dataset.rows["training"]
@@ -134,13 +171,13 @@ def _fit(project: Project, options: Options) -> Picture:
     box = dataset.bounds[list(scene.inputs)]
     if len(scene.inputs) == 1:
         low, high = targets[:, 0].min(), targets[:, 0].max()
-        box = np.vstack([box, [1.2 * low - 0.2 * high, 1.2 * high - 0.2 * low]])
+        box = np.vstack([box, [1.3 * low - 0.3 * high, 1.3 * high - 0.3 * low]])
         points = [(x, y, 1) for x, y in _placed(np.vstack([inputs, targets[:, 0]]), box).T]
         if project.objective.head.function == "mixture":
             return Picture(points=points)
         lines = [(_placed(line, box), "faint", 1.0) for line in scene.unit_lines]
-        curve = np.array([scene.axes[0], scene.outputs[0]])
-        return Picture(points=points, lines=[*lines, (_placed(curve, box), "ink", 1.6)])
+        lines += [(_placed(curve, box), color, 1.0) for curve, color in _other_curves(project, options)]
+        return Picture(points=points, lines=[*lines, (_placed(_curve(project), box), "ink", 1.6)])
     low, high = scene.color_range
     classes = targets.argmax(axis=1) if dataset.task == "multiclass" else targets[:, 0] > (low + high) / 2
     lines = [(_placed(line, box), "muted", 0.8) for line in scene.unit_lines]
@@ -193,7 +230,10 @@ def _curvature(project: Project, options: Options) -> Picture:
         matrix = (outer_product_matrix if method == "outer_product" else exact_hessian)(*at, _unwatched)
     if page == "spectrum":
         return Picture(bars=_scaled(np.linalg.eigvalsh(matrix)[::-1]))
-    matrix = _scaled(np.diag(np.diag(matrix)) if method == "diagonal" else matrix)
+    matrix = np.diag(np.diag(matrix)) if method == "diagonal" else matrix
+    # A few large entries would leave all the others blank.
+    deepest = np.quantile(np.abs(matrix), 0.95)
+    matrix = _scaled(matrix.clip(-deepest, deepest))
     return Picture((np.sign(matrix) * np.sqrt(np.abs(matrix)))[::-1], has_cells=True)
 
 
@@ -218,5 +258,8 @@ def sketch(lesson: Lesson) -> Sketch:
     is_fit_shown = options.view not in ("surface", "hessian")
     if is_fit_shown or lesson.epochs:
         project = _fitted(project)
+    if options.view == "regularize" and options.regularize.page == "sharing":
+        counts = np.histogram(project.weights[project.network.layout.weight_sources >= 0], _BINS)[0]
+        return Sketch(_network(project), Picture(bars=_scaled(1.0 * counts), tint="peak"))
     look = _fit if is_fit_shown else _surface if options.view == "surface" else _curvature
     return Sketch(_network(project), look(project, options))

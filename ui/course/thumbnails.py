@@ -105,8 +105,10 @@ def _paint_diagram(painter: QPainter, theme: Theme, diagram: Diagram, box: QRect
         path.cubicTo(QPointF(middle, places[start].y()), QPointF(middle, places[end].y()), places[end])
         painter.strokePath(path, _pen(theme.color(color, 0.8), radius * (0.2 + 0.35 * width)))
     painter.setPen(_pen(theme.color("ink"), 0.8))
-    painter.setBrush(theme.color("card"))
-    for place, (_, _, is_square) in zip(places, diagram.units, strict=True):
+    activities = np.zeros(len(places)) if diagram.activities is None else diagram.activities
+    fills = signed_pixels(theme, activities, UNIT_STRENGTH).tolist()
+    for place, (_, _, is_square), fill in zip(places, diagram.units, fills, strict=True):
+        painter.setBrush(QColor(*fill))
         corner = 1 if is_square else radius
         painter.drawRoundedRect(
             QRectF(place.x() - radius, place.y() - radius, 2 * radius, 2 * radius), corner, corner
