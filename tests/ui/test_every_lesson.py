@@ -6,12 +6,19 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSize
 from shown_words import english_in_chinese
 
+from playground.analysis import hessian_methods
 from playground.lessons import lessons
 from playground.ui.language import CHINESE, catalog
 
 PROJECTOR = (1280, 720)
 # So that the test workers can share the lessons out.
 PARTS = 4
+
+
+@pytest.fixture(autouse=True)
+def _time_only_small_gradients(monkeypatch):
+    """Every lesson on the Hessian's methods would time gradients for three seconds, once for each variant."""
+    monkeypatch.setattr(hessian_methods, "_COSTS_SECONDS", 0.02)
 
 
 def assert_opens_with_its_variants(app, lesson):
