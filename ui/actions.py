@@ -32,6 +32,7 @@ VIEWS: dict[ViewName, tuple[str, str]] = {
     "density": (mark("Density"), "chart-bell-curve"),
     "bayes": (mark("Bayes"), "chart-areaspline"),
     "autodiff": (mark("Autodiff"), "function-variant"),
+    "activations": (mark("Activations"), "chart-bell-curve-cumulative"),
 }
 TEXT_SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _Key = QKeySequence.StandardKey
@@ -60,7 +61,7 @@ class Actions(QObject):
         file.addSeparator()
         self._add(file, tr("&Save"), files.save, _Key.Save)
         self._add(file, tr("Save &as…"), lambda: files.save(as_new=True), "Ctrl+Shift+S")
-        self._add(file, tr("Save as a lesson…"), lambda: NoteDialog(window).open(), "Ctrl+Shift+L")
+        self._add(file, tr("Sa&ve as a lesson…"), lambda: NoteDialog(window).open(), "Ctrl+Shift+L")
         self.export = file.addMenu(tr("&Export"))
         self.export.aboutToShow.connect(lambda: window.exports.fill(self.export))
         file.addSeparator()

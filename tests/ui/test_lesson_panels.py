@@ -11,7 +11,7 @@ from playground.lessons import lesson, lessons
 from playground.ui.app import application
 from playground.ui.course import thumbnails
 from playground.ui.course.search import search
-from playground.ui.course.sketches import sketch
+from playground.ui.course.sketches.lesson import sketch
 from playground.ui.theme import Theme
 
 

@@ -12,7 +12,9 @@ from ..actions import VIEWS
 from ..theme import Theme
 from ..widgets.colors import MAP_STRENGTH, UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
 from ..worker import Worker
-from .sketches import Diagram, Picture, Sketch, sketch
+from .sketches.diagrams import Diagram
+from .sketches.lesson import Sketch, sketch
+from .sketches.pictures import Picture
 
 # All is drawn in these units, and scaled.
 _WIDTH, _HEIGHT = 168, 88

@@ -1,56 +1,42 @@
-"""What a lesson's thumbnail shows, as plain numbers. No Qt here: it runs in a worker thread.
+"""The square beside the diagram: a fit, a surface, a matrix or a few curves."""
 
-Each takes a few milliseconds, on a few examples. A sketch gives the look of a lesson and is no result.
-"""
-
-import zlib
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 
 import contourpy
 import numpy as np
 from msgspec import structs
 
+from playground.analysis.activation_curves import ORIGINALS, Candidate, maxout_of_lines, values_and_slopes
 from playground.analysis.flow import measure_flow
 from playground.analysis.hessian import exact_hessian
 from playground.analysis.hessian_approximations import outer_product_matrix, sequential_inverse
 from playground.analysis.hessian_methods import ALPHA
 from playground.analysis.jacobian import sensitivity
+from playground.analysis.pacing import unobserved
 from playground.analysis.scene import portray
 from playground.arrays import Array
-from playground.autodiff.layout import lay_out
-from playground.autodiff.parser import parse
+from playground.autodiff.numerical import errors
+from playground.autodiff.study import Study
+from playground.autodiff.symbolic import growth
 from playground.bayes.laplace import laplace
 from playground.bayes.predictive import bands
-from playground.data.transformations import Copies
-from playground.lessons import Lesson
 from playground.network import editing
-from playground.network.architecture import Link
+from playground.network.activations import ACTIVATIONS
 from playground.project import Project
 from playground.training.optimizers import Training
 
-from ..frame import Options, lesson_options
+from ...frame import Options
 
-_MOST_EXAMPLES = 80
 _IMAGES_A_SIDE = 3
-_MOST_UNITS = 6
 _FITTING_STEPS = 25
 _SURFACE_POINTS = 31
 _PATH_EPOCHS = 30
 _CONTOURS = 7
 _DRAWS = 6
 _BINS = 13
-
-
-@dataclass(frozen=True, eq=False)
-class Diagram:
-    """Units and links. Places are in the unit square, with y up; colors are tokens of the theme."""
-
-    # (x, y, is square)
-    units: list[tuple[float, float, bool]]
-    # (from, to, color, width from 0 to 1)
-    links: list[tuple[int, int, str, float]]
-    # Of each unit, from −1 to 1.
-    activities: Array | None = None
+_LEVELS = 5
+_CURVE_COLORS = ("positive", "negative", "forward", "backward")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,18 +53,6 @@ class Picture:
     bars: Array | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Sketch:
-    """Without a picture, the diagram takes all the room."""
-
-    diagram: Diagram
-    picture: Picture | None = None
-
-
-def _unwatched(_: float) -> None:
-    pass
-
-
 def _scaled(values: Array) -> Array:
     return values / (float(np.abs(values).max(initial=0)) or 1.0)
 
@@ -89,55 +63,9 @@ def _placed(points: Array, box: Array) -> Array:
     return placed
 
 
-def _network(project: Project, is_stepped: bool = False) -> Diagram:
-    architecture = project.network.architecture
-    shapes = architecture.shapes
-    counts = [
-        min(shape[0] if shape else size, _MOST_UNITS)
-        for shape, size in zip(shapes, architecture.sizes, strict=True)
-    ]
-    shown = [(layer, unit) for layer, count in enumerate(counts) for unit in range(count)]
-    gap = 1 / max(max(counts) - 1, 2)
-    units = [
-        (layer / architecture.depth, 0.5 + gap * ((counts[layer] - 1) / 2 - unit), shapes[layer] is not None)
-        for layer, unit in shown
-    ]
-    layout, links = project.network.layout, []
-    slots = layout.spread(project.weights)
-    for end, (layer, unit) in enumerate(shown):
-        for start, source in enumerate(shown[:end]):
-            if source[0] == layer - 1 and shapes[source[0]] is not None:
-                links.append((start, end, "faint", 0.0))
-            elif source[0] < layer and architecture.has(link := Link(layer, unit, *source)):
-                weight = float(slots[layout.slot(link)])
-                color = "positive" if weight > 0 else "negative" if weight else "faint"
-                links.append((start, end, color, min(abs(weight) / 3, 1.0)))
-    if not is_stepped:
-        return Diagram(units, links)
-    network = project.network
-    nodes = network.forward(project.weights, project.dataset.batches["training"].inputs[:, :1]).nodes
-    layers = [
-        *(nodes[node] for node in network.activity_node.values()),
-        project.objective.head.output(nodes[-1]),
-    ]
-    return Diagram(units, links, np.array([layers[layer][unit, 0] for layer, unit in shown]).clip(-1, 1))
-
-
-def _expression(text: str, is_differentiated_here: bool) -> Diagram:
-    graph = parse(text)
-    layout = lay_out(graph)
-    drawn, last = list(layout.columns), max(layout.columns.values()) or 1
-    units = [
-        (column / last, 1 - layout.heights[node, column] / layout.rows, not graph.nodes[node].operands)
-        for node, column in layout.columns.items()
-    ]
-    links = [
-        (drawn.index(operand), end, "backward" if is_differentiated_here and not place else "forward", 0.4)
-        for end, node in enumerate(drawn)
-        for place, operand in enumerate(graph.nodes[node].operands)
-        if operand in drawn
-    ]
-    return Diagram(units, links)
+def fitted(project: Project) -> Project:
+    settings = structs.replace(project.experiment, training=Training("lbfgs"))
+    return project.with_settings(settings).train(_FITTING_STEPS)
 
 
 def _curve(project: Project) -> Array:
@@ -156,7 +84,7 @@ def _other_curves(project: Project, options: Options) -> list[tuple[Array, str]]
     if page in ("sweeps", "comparison"):
         architecture = project.experiment.architecture
         smallest = editing.grow_layer(architecture, 1, 1 - architecture.sizes[1])
-        return [(_curve(_fitted(project.edited(smallest))), "negative")]
+        return [(_curve(fitted(project.edited(smallest))), "negative")]
     if page == "posterior":
         x = _curve(project)[0]
         found = bands(project, laplace(project), x[:, None])
@@ -164,7 +92,7 @@ def _other_curves(project: Project, options: Options) -> list[tuple[Array, str]]
     return []
 
 
-def _fit(project: Project, options: Options) -> Picture:
+def fit_picture(project: Project, options: Options) -> Picture:
     dataset, scene = project.dataset, portray(project, with_units=options.show_units)
     rows = dataset.rows["training"]
     inputs, targets = dataset.examples.inputs[rows][:, scene.inputs].T, dataset.examples.targets[rows]
@@ -187,7 +115,7 @@ def _fit(project: Project, options: Options) -> Picture:
     return Picture(2 * (output - low) / (high - low) - 1, lines=lines, points=points)
 
 
-def _images(project: Project, seed: int) -> Picture:
+def images_picture(project: Project, seed: int) -> Picture:
     dataset = project.dataset
     assert dataset.image is not None
     chosen = np.random.default_rng(seed).permutation(dataset.examples.inputs)[: _IMAGES_A_SIDE**2]
@@ -195,7 +123,7 @@ def _images(project: Project, seed: int) -> Picture:
     return Picture(_scaled(np.block([list(line) for line in tiles]))[::-1], "ink", has_cells=True)
 
 
-def _surface(project: Project, options: Options) -> Picture:
+def surface_picture(project: Project, options: Options) -> Picture:
     """Over the first two weights, with the lesson's own descent if it has no others."""
     weights = project.weights
     window = options.surface.window
@@ -214,7 +142,7 @@ def _surface(project: Project, options: Options) -> Picture:
     return Picture(heights, "peak", lines=lines)
 
 
-def _curvature(project: Project, options: Options) -> Picture:
+def curvature_picture(project: Project, options: Options) -> Picture:
     page, method = options.hessian.page, options.hessian.method
     if page == "flow":
         sizes = np.log(measure_flow(project, project.weights).deltas + 1e-12)
@@ -225,9 +153,9 @@ def _curvature(project: Project, options: Options) -> Picture:
         return Picture(np.atleast_2d(np.sqrt(_scaled(steepness))), "peak")
     at = (project.objective, project.weights, project.dataset.batches["training"])
     if method == "inverse":
-        matrix = sequential_inverse(*at, ALPHA, _unwatched)
+        matrix = sequential_inverse(*at, ALPHA, unobserved)
     else:
-        matrix = (outer_product_matrix if method == "outer_product" else exact_hessian)(*at, _unwatched)
+        matrix = (outer_product_matrix if method == "outer_product" else exact_hessian)(*at, unobserved)
     if page == "spectrum":
         return Picture(bars=_scaled(np.linalg.eigvalsh(matrix)[::-1]))
     matrix = np.diag(np.diag(matrix)) if method == "diagonal" else matrix
@@ -237,29 +165,38 @@ def _curvature(project: Project, options: Options) -> Picture:
     return Picture((np.sign(matrix) * np.sqrt(np.abs(matrix)))[::-1], has_cells=True)
 
 
-def _fitted(project: Project) -> Project:
-    settings = structs.replace(project.experiment, training=Training("lbfgs"))
-    return project.with_settings(settings).train(_FITTING_STEPS)
+def weights_picture(project: Project) -> Picture:
+    counts = np.histogram(project.weights[project.network.layout.weight_sources >= 0], _BINS)[0]
+    return Picture(bars=_scaled(1.0 * counts), tint="peak")
 
 
-def sketch(lesson: Lesson) -> Sketch:
-    options, experiment = lesson_options(lesson, Options()), lesson.opening
-    if options.view == "autodiff" and not options.autodiff.network:
-        return Sketch(_expression(options.autodiff.text, options.autodiff.page == "graph"))
-    rows = min(experiment.data.training_rows or _MOST_EXAMPLES, _MOST_EXAMPLES)
-    data = structs.replace(experiment.data, training_rows=rows, copies=Copies(), validation=0, test=0)
-    project = Project.start(structs.replace(experiment, data=data))
-    if options.view in ("step", "autodiff"):
-        return Sketch(_network(project, is_stepped=True))
-    if project.dataset.image:
-        return Sketch(_network(project), _images(project, zlib.crc32(lesson.id.encode())))
-    if project.experiment.architecture.tied:
-        return Sketch(_network(project))
-    is_fit_shown = options.view not in ("surface", "hessian")
-    if is_fit_shown or lesson.epochs:
-        project = _fitted(project)
-    if options.view == "regularize" and options.regularize.page == "sharing":
-        counts = np.histogram(project.weights[project.network.layout.weight_sources >= 0], _BINS)[0]
-        return Sketch(_network(project), Picture(bars=_scaled(1.0 * counts), tint="peak"))
-    look = _fit if is_fit_shown else _surface if options.view == "surface" else _curvature
-    return Sketch(_network(project), look(project, options))
+def _overlaid(curves: list[Array]) -> Picture:
+    """Each is a value for each of some evenly spaced places."""
+    low, high = np.nanmin(curves), np.nanmax(curves)
+    box = np.array([[0, 1], [1.15 * low - 0.15 * high, 1.15 * high - 0.15 * low]])
+    placed = [_placed(np.array([np.linspace(0, 1, len(curve)), curve]), box) for curve in curves]
+    return Picture(lines=[(line, color, 1.6) for line, color in zip(placed, cycle(_CURVE_COLORS))])
+
+
+def activations_picture(options: Options) -> Picture:
+    chosen, net_inputs = options.activations, np.linspace(-3, 3, 61)
+    if chosen.page == "maxout":
+        envelope = maxout_of_lines(chosen.pieces, net_inputs)[0]
+        return _overlaid([*envelope.pieces, envelope.values])
+    pair = (chosen.approximation, ORIGINALS[chosen.approximation])
+    names = [
+        name for name in (pair if chosen.page == "approximations" else chosen.chosen) if name in ACTIVATIONS
+    ]
+    found = [values_and_slopes(Candidate(name, getattr(chosen, name, None)), net_inputs) for name in names]
+    # A single function comes with its slope.
+    return _overlaid(list(found[0]) if len(found) == 1 else [values for values, _ in found])
+
+
+def derivative_picture(study: Study, options: Options) -> Picture | None:
+    if options.autodiff.page == "numerical":
+        found = errors(study.worked.walk.tape, study.variable)
+        return _overlaid([np.log(each + 1e-16) for each in (found.forward, found.central)])
+    if options.autodiff.page == "symbolic":
+        levels = islice(growth(study.worked.static.graph, study.variable, study.point), _LEVELS)
+        return Picture(bars=_scaled(np.array([len(level.raw.nodes) for level in levels], float)), tint="peak")
+    return None
