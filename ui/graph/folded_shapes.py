@@ -44,8 +44,8 @@ def _wire(start: QPointF, end: QPointF, radius: float, bend: float = 0) -> QPain
 
 def _loop(center: QPointF, radius: float, degrees: float) -> QPainterPath:
     path = QPainterPath(_toward(center, degrees + 32, radius))
-    controls = (_toward(center, degrees + side, 2.9 * radius) for side in (32, -32))
-    path.cubicTo(*controls, _toward(center, degrees - 32, radius))
+    out, back = (_toward(center, degrees + side, 2.9 * radius) for side in (32, -32))
+    path.cubicTo(out, back, _toward(center, degrees - 32, radius))
     return path
 
 
@@ -142,7 +142,8 @@ def arrange_table(
     groups, gap, top = _groups(family), _GROUP_GAP * scale, area.top() + _HEADING_HEIGHT * scale
     width = (area.width() - (len(groups) - 1) * gap) / sum(map(len, groups.values()))
     height, left = (area.bottom() - top) / len(groups["b"][0]), area.left()
-    headings, cells = {}, {}
+    headings: dict[str, QRectF] = {}
+    cells: dict[Shared, QRectF] = {}
     for letter, columns in groups.items():
         headings[letter] = QRectF(left, area.top(), width * len(columns), top - area.top())
         for column in columns:
