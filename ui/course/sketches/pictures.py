@@ -129,7 +129,7 @@ def surface_picture(project: Project, options: Options) -> Picture:
     window = options.surface.window
     box = np.reshape(window, (2, 2)) if window else weights[:2, None] + np.array([-5.0, 5.0])
     grid = np.tile(weights, (_SURFACE_POINTS, _SURFACE_POINTS, 1))
-    grid[..., 0], grid[..., 1] = np.meshgrid(*(np.linspace(*span, _SURFACE_POINTS) for span in box))
+    grid[..., 0], grid[..., 1] = np.meshgrid(*(np.linspace(low, high, _SURFACE_POINTS) for low, high in box))
     values = project.objective.value(grid, project.dataset.batches["training"])
     heights = np.sqrt(_scaled(values - values.min()))
     steps = np.linspace(0, 1, _SURFACE_POINTS)
@@ -157,7 +157,7 @@ def curvature_picture(project: Project, options: Options) -> Picture:
     else:
         matrix = (outer_product_matrix if method == "outer_product" else exact_hessian)(*at, unobserved)
     if page == "spectrum":
-        return Picture(bars=_scaled(np.linalg.eigvalsh(matrix)[::-1]))
+        return Picture(bars=_scaled(np.linalg.eigvalsh(matrix)[::-1].astype(float)))
     matrix = np.diag(np.diag(matrix)) if method == "diagonal" else matrix
     # A few large entries would leave all the others blank.
     deepest = np.quantile(np.abs(matrix), 0.95)
@@ -198,5 +198,7 @@ def derivative_picture(study: Study, options: Options) -> Picture | None:
         return _overlaid([np.log(each + 1e-16) for each in (found.forward, found.central)])
     if options.autodiff.page == "symbolic":
         levels = islice(growth(study.worked.static.graph, study.variable, study.point), _LEVELS)
-        return Picture(bars=_scaled(np.array([len(level.raw.nodes) for level in levels], float)), tint="peak")
+        return Picture(
+            bars=_scaled(np.array([level.raw.written_size for level in levels], float)), tint="peak"
+        )
     return None
