@@ -13,7 +13,8 @@ def suited_family(project: Project) -> Family | None:
     source = project.experiment.data.source
     if not isinstance(source, Generated):
         return None
-    return {"bit": Recurrent(source.steps), "marks": MessagePassing(EDGES)}.get(source.name)
+    suited: dict[str, Family] = {"bit": Recurrent(source.steps), "marks": MessagePassing(EDGES)}
+    return suited.get(source.name)
 
 
 def with_family(project: Project, family: Family) -> Project:

@@ -8,7 +8,7 @@ from .text import tr
 
 
 def symbol(shared: Shared) -> str:
-    return shared.letter + "".join(subscript(number + 1) for number in shared.index)
+    return shared.letter + "".join(subscript(number + 1) for number in shared.place)
 
 
 def outline(family: Family) -> str:

@@ -106,7 +106,7 @@ def walk_moment(walk: Walk, family: Family) -> Moment:
         is_reached = any(stop.has_reached(link_stop(trace.network, Phase.GRADIENT, link)) for link in links)
         if is_reached and not after and (gradient := trace.gradient_sum(links[0])):
             moment.gradients[shared] = gradient.total
-    moment.worked_on.update(shared for link in walk.links if (shared := originals(family).get(link)))
+    moment.worked_on.update(originals(family)[link] for link in walk.links if link in originals(family))
     return moment
 
 

@@ -23,7 +23,7 @@ def draw_bit(random: Random, count: int, steps: int) -> tuple[Array, Array]:
 
 def draw_marks(random: Random, count: int) -> tuple[Array, Array]:
     """An input is 1 on a marked node. A node's label says whether a mark is at most `REACH` edges away."""
-    marks = 1.0 * (random.random((count, NODE_COUNT)) < _MARKED_SHARE)
+    marks = (random.random((count, NODE_COUNT)) < _MARKED_SHARE).astype(float)
     one_hop = np.eye(NODE_COUNT)
     for one, other in EDGES:
         one_hop[one, other] = one_hop[other, one] = 1

@@ -27,7 +27,7 @@ class Shared(NamedTuple):
     """One weight of the folded form: a letter, and its place in that vector or matrix."""
 
     letter: str
-    index: tuple[int, ...] = ()
+    place: tuple[int, ...] = ()
 
 
 class Recurrent(Struct, frozen=True, forbid_unknown_fields=True, tag_field="family", tag="recurrent"):

@@ -84,7 +84,7 @@ def built(family):
     p = {letter: np.array(random.normal(0, 0.7, shape)) for letter, shape in shapes.items()}
     assert project.weights.size == sum(each.size for each in p.values())
     for shared, links in copies(family).items():
-        project = project.with_weight(links[-1], p[shared.letter][shared.index])
+        project = project.with_weight(links[-1], p[shared.letter][shared.place])
     return project, p
 
 
@@ -104,13 +104,13 @@ def test_outputs_summed_gradients_and_training_match_the_folded_oracle(family):
     for shared, links in copies(family).items():
         terms = trace.gradient_sum(links[0]).products
         assert len(terms) == len(links)
-        assert_allclose([terms.sum(), shown[shared]], slopes[shared.letter][shared.index], atol=1e-12)
+        assert_allclose([terms.sum(), shown[shared]], slopes[shared.letter][shared.place], atol=1e-12)
 
     training = replace(project.experiment.training, optimizer="sgd", rate=0.1, batch=0)
     trained = project.with_settings(replace(project.experiment, training=training)).train(1)
     slopes = grad(cross_entropy)(p, x, t, family)
     for shared, links in copies(family).items():
-        new = (p[shared.letter] - 0.1 * slopes[shared.letter])[shared.index]
+        new = (p[shared.letter] - 0.1 * slopes[shared.letter])[shared.place]
         assert_allclose([trained.weight(link) for link in links], new, atol=1e-12)
 
 

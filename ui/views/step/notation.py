@@ -290,7 +290,7 @@ class Notation:
             return symbol(_MIXTURE_LETTERS[link.source_unit], str(link.unit + 1))
         if family := family_of(self.architecture):
             shared = originals(family)[link]
-            return symbol(shared.letter, "".join(str(number + 1) for number in shared.index))
+            return symbol(shared.letter, "".join(str(number + 1) for number in shared.place))
         if link.source == BIAS:
             return self.bias(link.layer, link.unit, link.piece)
         if link.source == ACTIVATION_PARAMETER:
