@@ -148,7 +148,7 @@ def courses(project: Project, family: Family) -> Courses:
 
 @lru_cache(maxsize=4)
 def node_places(family: MessagePassing) -> Array:
-    """`(nodes, 2)` in the unit square, about as far apart as they are along the edges (stress majorization)."""
+    """`(nodes, 2)` in the unit square, about as far apart as along the edges (stress majorization)."""
     count = family.nodes
     hops = np.where(np.eye(count), 0.0, count)
     for one, other in family.edges:
