@@ -32,6 +32,7 @@ _RULES: dict[np.ufunc, tuple[Callable[..., Any], ...]] = {
     np.exp: (lambda t, y, a: t * y,),
     np.expm1: (lambda t, y, a: t * (y + 1),),
     np.log: (lambda t, y, a: t / a,),
+    np.log1p: (lambda t, y, a: t / (1 + a),),
     np.tanh: (lambda t, y, a: t * (1 - y * y),),
     expit: (lambda t, y, a: t * (y * (1 - y)),),
     ndtr: (lambda t, y, a: t * (np.exp(-0.5 * a * a) / np.sqrt(2 * np.pi)),),

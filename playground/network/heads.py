@@ -87,6 +87,12 @@ def _softmax(a: Array) -> Any:
     return np.exp(log_softmax(a))
 
 
+def _logistic_cross_entropy(a: Array, t: Array) -> Any:
+    """ln(1 + eᵃ) − ta, with the exponent turned to the side where it cannot overflow."""
+    side = 1.0 * (a > 0)
+    return np.log1p(np.exp(a * (1.0 - 2.0 * side))) + a * (side - t)
+
+
 def _through_logistic(y: Array, g: Array) -> Any:
     return g * y * (1.0 - y)
 
@@ -97,13 +103,7 @@ def _through_softmax(y: Array, g: Array) -> Any:
 
 HEADS: dict[str, PlainHead] = {
     "linear": PlainHead("linear", "squared", lambda a: a, lambda y, g: g),
-    "logistic": PlainHead(
-        "logistic",
-        "cross_entropy",
-        expit,
-        _through_logistic,
-        lambda a, t: t * np.logaddexp(0.0, -a) + (1.0 - t) * np.logaddexp(0.0, a),
-    ),
+    "logistic": PlainHead("logistic", "cross_entropy", expit, _through_logistic, _logistic_cross_entropy),
     "softmax": PlainHead(
         "softmax", "cross_entropy", _softmax, _through_softmax, lambda a, t: -t * log_softmax(a)
     ),

@@ -148,6 +148,8 @@ class WeightLayout:
 
     def matrices(self, weights: Array) -> list[Array]:
         slots = self.spread(weights)
+        if type(slots) is np.ndarray and slots.ndim == 1:  # As in training, where every call counts.
+            return [slots[block.slots].reshape(block.shape) for block in self.blocks]
         leading = slots.shape[:-1]
         return [slots[..., block.slots].reshape(leading + block.shape) for block in self.blocks]
 

@@ -50,7 +50,7 @@ class Convolve:
 
     def forward(self, tape: Tape) -> Array:
         bias = None if self.bias is None else tape.matrices[self.bias]
-        maps: Array = multiply_add(tape.matrices[self.kernels], self._columns(tape), bias)
+        maps: Array = multiply_add(tape.matrices[self.kernels], self._columns(tape), bias, tape.is_plain)
         return maps.reshape((*maps.shape[:-2], -1, tape.nodes[self.source].shape[-1]))
 
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:

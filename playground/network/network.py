@@ -18,6 +18,10 @@ _NUMBERS_PER_PASS = 8192 * 512
 _MAP_NUMBERS_PER_PASS = 250_000
 
 
+def _is_matrix(value: Array) -> bool:
+    return type(value) is np.ndarray and value.ndim == 2
+
+
 class Network:
     """Weights are `(..., W)` and inputs `(inputs, examples)`: many weight vectors run in one call."""
 
@@ -85,7 +89,8 @@ class Network:
         """The last node is the output layer's net input. `nudges` are added to nodes, to probe them."""
         matrices = self.layout.matrices(weights)
         nodes = [inputs]
-        tape = Tape(matrices, nodes, {}, matrices.copy())
+        is_plain = not nudges and _is_matrix(matrices[0]) and _is_matrix(inputs)
+        tape = Tape(matrices, nodes, {}, matrices.copy(), False, is_plain)
         for operation in self.operations:
             result = operation.forward(tape)
             nodes.append(result + nudges[len(nodes)] if nudges and len(nodes) in nudges else result)
@@ -93,8 +98,8 @@ class Network:
 
     def net_outputs(self, weights: Array, inputs: Array) -> Array:
         """The last node of `forward`. The others are let go once read, so the pass stays in the cache."""
-        nodes = [inputs]
-        tape = Tape(self.layout.matrices(weights), nodes, {}, [])
+        matrices, nodes = self.layout.matrices(weights), [inputs]
+        tape = Tape(matrices, nodes, {}, [], False, _is_matrix(matrices[0]) and _is_matrix(inputs))
         for operation, finished in zip(self.operations, self._last_read, strict=True):
             nodes.append(operation.forward(tape))
             for node in finished:
@@ -111,7 +116,7 @@ class Network:
         if self.architecture.components:  # No operation reads the mixture.
             unread = np.zeros(gradients[0].shape[:-2] + self.layout.blocks[-1].shape)
             gradients = [*gradients[:-1], unread]
-        return self.layout.join(gradients)
+        return np.concatenate(gradients, axis=None) if tape.is_plain else self.layout.join(gradients)
 
     def input_adjoint(self, tape: Tape, output_delta: Array) -> Array:
         """Backpropagate all the way to the inputs (PRML 5.3.4)."""
@@ -121,6 +126,8 @@ class Network:
 
     def send_back(self, tape: Tape, output_delta: Array, down_to: int = 0) -> None:
         """Fill in the tape, until the adjoint of node `down_to` is complete."""
-        tape.adjoints = {len(self.operations): output_delta}
-        for node in range(len(self.operations), down_to, -1):
-            self.operations[node - 1].backward(tape, tape.nodes[node], tape.adjoints[node])
+        operations, nodes = self.operations, tape.nodes
+        adjoints = tape.adjoints = {len(operations): output_delta}
+        tape.is_plain = tape.is_plain and _is_matrix(output_delta)
+        for node in range(len(operations), down_to, -1):
+            operations[node - 1].backward(tape, nodes[node], adjoints[node])

@@ -5,7 +5,9 @@ an operation receives ∂E/∂(its node), adds its share to the nodes it read, a
 its matrices. Nothing on the tape is ever overwritten, so dual numbers pass through unchanged.
 """
 
+import operator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -25,6 +27,8 @@ class Tape:
     gradients: list[Array]
     # Training has no use for the last step back, to the inputs themselves (PRML 5.73).
     reaches_inputs: bool = False
+    # All values are plain matrices: no dual numbers, and no leading axes. Those have a quicker product.
+    is_plain: bool = False
 
     def send_back(self, node: int, share: Array) -> None:
         earlier = self.adjoints.get(node)
@@ -41,10 +45,20 @@ class Operation(Protocol):
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None: ...
 
 
-def multiply_add(matrix: Any, columns: Any, term: Any) -> Any:
+@lru_cache(maxsize=16)
+def _ones(examples: int) -> Array:
+    """The input of a bias."""
+    return np.ones((examples, 1))
+
+
+def multiply_add(matrix: Any, columns: Any, term: Any, is_plain: bool) -> Any:
     """matrix @ columns + term. Plain arrays are spared a temporary, or the whole addition."""
     if term is None:
         return matrix @ columns
+    if is_plain:
+        product = matrix.dot(columns)
+        product += term
+        return product
     if not (type(matrix) is type(columns) is type(term) is np.ndarray):
         return matrix @ columns + term
     if matrix.ndim > columns.ndim == 2 and term.shape == (*matrix.shape[:-1], 1):
@@ -73,16 +87,17 @@ class Dense:
     def forward(self, tape: Tape) -> Array:
         total: Any = None if self.bias is None else tape.matrices[self.bias]
         for node, matrix in self.sources:
-            total = multiply_add(tape.matrices[matrix], tape.nodes[node], total)
+            total = multiply_add(tape.matrices[matrix], tape.nodes[node], total, tape.is_plain)
         return total  # type: ignore[no-any-return]
 
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:
+        times: Any = np.ndarray.dot if tape.is_plain else operator.matmul
         for node, matrix in self.sources:
-            tape.gradients[matrix] = adjoint @ tape.nodes[node].mT  # δ z (PRML 5.53)
+            tape.gradients[matrix] = times(adjoint, tape.nodes[node].mT)  # δ z (PRML 5.53)
             if node or tape.reaches_inputs:
-                tape.send_back(node, tape.matrices[matrix].mT @ adjoint)  # Σ w δ (PRML 5.56)
+                tape.send_back(node, times(tape.matrices[matrix].mT, adjoint))  # Σ w δ (PRML 5.56)
         if self.bias is not None:
-            tape.gradients[self.bias] = adjoint.sum(axis=-1, keepdims=True)
+            tape.gradients[self.bias] = times(adjoint, _ones(adjoint.shape[-1]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,9 +38,12 @@ class Objective:
     def value(self, weights: Array, batch: Batch) -> Array:
         return sum((penalty.value(weights, batch) for penalty in self.penalties), self.error(weights, batch))
 
-    def backpropagate(self, weights: Array, batch: Batch) -> tuple[Array, Tape]:
-        """The objective's gradient, and the tape of activities and deltas that led to it."""
-        tape = self.network.forward(weights, batch.inputs)
+    def backpropagate(self, weights: Array, batch: Batch, tape: Tape | None = None) -> tuple[Array, Tape]:
+        """The objective's gradient, and the tape of activities and deltas that led to it.
+
+        A `tape` that is given holds the forward pass of these weights and this batch.
+        """
+        tape = tape or self.network.forward(weights, batch.inputs)
         gradient = self.network.backward(tape, self.head.delta(tape.nodes[-1], batch.targets)) / batch.size
         for penalty in self.penalties:
             gradient = gradient + penalty.gradient(weights, batch)

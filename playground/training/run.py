@@ -11,6 +11,7 @@ import numpy as np
 from playground.arrays import Array, Indices
 from playground.data.dataset import Batch, Dataset
 from playground.messages import Refusal
+from playground.network.operations import Tape
 from playground.training.history import History, Record
 from playground.training.landscape import Landscape
 from playground.training.minimizing import minimize
@@ -45,12 +46,23 @@ class Run:
         return Run(record.weights, record.memory, record.epoch, history)
 
 
-def measure(objective: Objective, dataset: Dataset, epoch: int, weights: Array, memory: Memory) -> Record:
-    with np.errstate(all="ignore"):
-        training = float(objective.error(weights, dataset.batches["training"]))
-        held_out = dataset.batches.get("validation")
-        validation = None if held_out is None else float(objective.error(weights, held_out))
-    return Record(epoch, weights, memory, training, validation)
+@np.errstate(all="ignore")
+def measure(
+    objective: Objective,
+    dataset: Dataset,
+    epoch: int,
+    weights: Array,
+    memory: Memory,
+    tape: Tape | None = None,
+) -> Record:
+    """A `tape` that is given holds the forward pass of these weights on all training examples."""
+    examples, held_out = dataset.batches["training"], dataset.batches.get("validation")
+    if tape is None:
+        training = objective.error(weights, examples)
+    else:
+        training = objective.head.error(tape.nodes[-1], examples.targets).sum() / examples.size
+    validation = None if held_out is None else float(objective.error(weights, held_out))
+    return Record(epoch, weights, memory, float(training), validation)
 
 
 def _is_finite(record: Record) -> bool:
@@ -104,11 +116,14 @@ def _train_by_updates(
     objective: Objective, dataset: Dataset, settings: Training, seed: int, run: Run
 ) -> Iterator[Run]:
     examples = dataset.batches["training"]
+    if not objective.slope_penalties:  # Nothing else reads the originals, so they need no shuffling.
+        examples = Batch(examples.inputs, examples.targets)
     size = min(settings.batch or examples.size, examples.size)
     updates = _MULTIPLICATIONS_PER_SNAPSHOT // (size * objective.multiplications)
     stretch = size * min(max(updates, 1), _MOST_UPDATES_PER_SNAPSHOT)
     error_limit, weight_limit = _limits(run, examples)
-    renewed = run.patience_renewed
+    renewed, tape = run.patience_renewed, None
+    is_one_pass = size == examples.size <= objective.network.examples_per_pass
     while True:
         for position in range(0 if size == examples.size else run.position, examples.size, stretch):
             end = min(position + stretch, examples.size)
@@ -117,14 +132,17 @@ def _train_by_updates(
                 if size == examples.size
                 else _shuffled(examples, seed, run.epoch, slice(position, end))
             )
-            weights, memory = _descend(objective, settings, run, part, range(0, part.size, size))
+            if is_one_pass:
+                weights, memory, tape = _descend_once(objective, settings, run, examples, tape)
+            else:
+                weights, memory = _descend(objective, settings, run, part, range(0, part.size, size))
             if not np.abs(weights).max(initial=0.0) < weight_limit:
                 yield _diverged(run)
                 return
             if end < examples.size:
                 run = Run(weights, memory, run.epoch, run.history, end, patience_renewed=renewed)
                 yield run
-        record = measure(objective, dataset, run.epoch + 1, weights, memory)
+        record = measure(objective, dataset, run.epoch + 1, weights, memory, tape)
         if not (_is_finite(record) and record.training_error < error_limit):
             yield _diverged(run)
             return
@@ -142,14 +160,14 @@ def _limits(run: Run, examples: Batch) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=1)
-def _order(seed: int, epoch: int, count: int) -> Indices:
+def example_order(seed: int, epoch: int, count: int) -> Indices:
     """It follows from the seed and the epoch, so there is no random state to carry."""
     return np.random.default_rng([seed, epoch]).permutation(count)
 
 
 def _shuffled(examples: Batch, seed: int, epoch: int, stretch: slice) -> Batch:
     """Only the stretch that is about to be used: a long epoch is resumed many times."""
-    return examples.take(_order(seed, epoch, examples.size)[stretch])
+    return examples.take(example_order(seed, epoch, examples.size)[stretch])
 
 
 def _descend(
@@ -161,6 +179,16 @@ def _descend(
             gradient = objective.gradient(weights, examples.take(slice(first, first + starts.step)))
             weights, memory = update(settings, weights, gradient, memory)
     return weights, memory
+
+
+@np.errstate(all="ignore")
+def _descend_once(
+    objective: Objective, settings: Training, run: Run, examples: Batch, tape: Tape | None
+) -> tuple[Array, Memory, Tape]:
+    """On the full batch, the pass that measures an epoch's error also serves the next update."""
+    gradient, _ = objective.backpropagate(run.weights, examples, tape)
+    weights, memory = update(settings, run.weights, gradient, run.memory)
+    return weights, memory, objective.network.forward(weights, examples.inputs)
 
 
 def _diverged(run: Run) -> Run:

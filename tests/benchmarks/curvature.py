@@ -1,14 +1,12 @@
-"""A surface and the exact Hessian against PyTorch, in float64 on one thread each. Run it as a script."""
+"""A surface and the exact Hessian against PyTorch, in float64 on one thread each."""
 
-import sys
-import time
-import tracemalloc
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
+from results import Result, best_times, speed_up
+from scaling import peak_bytes
 
 from playground.analysis.hessian import exact_hessian
 from playground.analysis.pacing import unobserved
@@ -19,7 +17,6 @@ from playground.network.heads import HEADS
 from playground.network.network import Network
 from playground.training.objective import Objective
 
-ROUNDS = 7
 SIDE = 101
 LEAST_SPEED_UP = 3
 MOST_MEGABYTES = 200
@@ -45,22 +42,12 @@ def problem(units, rows):
     return objective, weights, batch, loss
 
 
-def race(title, ours, rivals):
-    """The contestants take turns, and each one's best round counts. Returns our speed-up."""
+def race(work, ours, rivals):
     expected = ours()
-    best = dict.fromkeys(["ours", *rivals], np.inf)
-    for _ in range(ROUNDS):
-        for name, job in {"ours": ours, **rivals}.items():
-            start = time.process_time()
-            result = job()
-            best[name] = min(best[name], time.process_time() - start)
-            np.testing.assert_allclose(np.asarray(result), expected, rtol=0, atol=1e-10)
-    print(title)
-    for name, seconds in best.items():
-        print(f"  {name:<40}{1000 * seconds:8.1f} ms")
-    speed_up = min(best[name] for name in rivals) / best["ours"]
-    print(f"  {speed_up:.1f} times as fast as PyTorch's best")
-    return speed_up
+    for job in rivals.values():
+        np.testing.assert_allclose(np.asarray(job()), expected, rtol=0, atol=1e-10)
+    times = best_times({"ours": ours, **rivals}, rounds=7)
+    return speed_up(work, "PyTorch at its best", times.pop("ours"), min(times.values()), LEAST_SPEED_UP)
 
 
 def surface():
@@ -96,24 +83,13 @@ def hessian():
         )
         rivals[f"jvp of grad, chunks of {size}"] = partial(forward_over_reverse, size)
     ours = partial(exact_hessian, objective, weights, batch, unobserved)
-    speed_up = race("Exact Hessian, 2-20-20-1, 500 rows", ours, rivals)
-
-    tracemalloc.start()
-    result = ours()
-    megabytes = (tracemalloc.get_traced_memory()[1] - result.nbytes) / 1e6
-    tracemalloc.stop()
-    print(f"  {megabytes:.1f} MB above the result")
-    return speed_up, megabytes
+    yield race("Exact Hessian, 2-20-20-1, 500 rows", ours, rivals)
+    yield Result(
+        "The same, above its result", (peak_bytes(ours) - ours().nbytes) / 1e6, "MB", most=MOST_MEGABYTES
+    )
 
 
-def main():
+def measure():
     torch.set_num_threads(1)
-    with threadpool_limits(1):
-        surface_speed_up = surface()
-        hessian_speed_up, megabytes = hessian()
-    if min(surface_speed_up, hessian_speed_up) < LEAST_SPEED_UP or megabytes > MOST_MEGABYTES:
-        sys.exit("A target was missed.")
-
-
-if __name__ == "__main__":
-    main()
+    yield surface()
+    yield from hessian()

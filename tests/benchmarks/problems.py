@@ -1,0 +1,31 @@
+"""The projects that the benchmarks train."""
+
+import numpy as np
+
+from playground.data.dataset import Data
+from playground.data.generators import Generated
+from playground.data.table import Column, Table
+from playground.experiment import Experiment
+from playground.network.architecture import Architecture, Layer
+from playground.project import Project
+from playground.training.optimizers import Training
+
+
+def _sgd(source, hidden, batch):
+    architecture = Architecture(hidden=tuple(Layer(size) for size in hidden))
+    return Project.start(
+        Experiment(Data(source, validation=0), architecture, training=Training("sgd", 0.1, batch))
+    )
+
+
+def small(batch=10):
+    """2-8-8-1 on 250 points of the circle."""
+    return _sgd(Generated(points=250), (8, 8), batch)
+
+
+def wide(inputs, hidden, rows, batch=64):
+    """Two classes of random points, on either side of a plane."""
+    points = np.random.default_rng(0).normal(size=(inputs, rows))
+    columns = [Column(f"x{number}", "input", "number", row.tobytes()) for number, row in enumerate(points)]
+    target = Column("t", "target", "category", (1.0 * (points.sum(axis=0) > 0)).tobytes())
+    return _sgd(Table("random", (*columns, target), np.arange(rows, dtype="<i4").tobytes()), hidden, batch)
