@@ -140,8 +140,8 @@ class ExportCommands:
         self._write(kind, suffix, "PDF" if suffix == ".pdf" else "Markdown", write)
 
     def handout(self) -> None:
-        """Without the lecturer's own answers, or a lesson's notes, which may quote them."""
-        project, shown = self._window.state.project, self._window.state.options
+        """Without the lecturer's own answers, or a built-in lesson's notes, which may quote them."""
+        document, shown = self._window.state.frame.document, self._window.state.options
         options = Options(
             view="step",
             example=shown.example,
@@ -153,7 +153,7 @@ class ExportCommands:
             "exercise",
             SUFFIX,
             tr("Projects"),
-            lambda path, _: save_document(Document(project), options, path),
+            lambda path, _: save_document(Document(document.project, note=document.note), options, path),
         )
 
     def predictions(self) -> None:

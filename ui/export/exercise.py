@@ -57,7 +57,8 @@ def _tasks(walk: Walk, notation: Notation, with_answers: bool) -> list[Explanati
     sections = []
     for phase, group in groupby(all_questions(walk), key=lambda pair: pair[0]):
         questions, rows = [question for _, question in group], []
-        for _, of_unit in groupby(questions, key=lambda question: question.unit):
+        # A row for each unit; a unit has just one delta, so those of a layer share theirs.
+        for _, of_unit in groupby(questions, key=lambda q: q.unit[0] if q.kind == "delta" else q.unit):
             parts = [
                 posed(walk.trace, each, notation, notation.number(each.answer) if with_answers else _BLANK)
                 for each in of_unit

@@ -55,7 +55,7 @@ class ActivationPlot(Plot):
         self._hides_point = hides_point(frame.quiz)
         self.density.show(frame.walk)
         for item in (self._curve, self._tangent, self._dot):
-            item.setVisible(self.density.shown is None and (item is self._curve or not self._hides_point))
+            item.setVisible(self.density.shown is None)
         if self.density.shown:
             return
         point, digits = frame.walk.operating_point, frame.options.digits
@@ -67,7 +67,8 @@ class ActivationPlot(Plot):
             tr("net input {letter}", letter=notation.letters["net"]), notation.short_name(point.unit)
         )
         self.set_line(self._curve, point.curve)
-        self.set_line(self._tangent, point.tangent)
+        self.set_line(self._tangent, None if self._hides_point else point.tangent)
+        self._dot.setVisible(not self._hides_point)
         self._dot.setData(x=[point.net_input], y=[point.activity])
         low, high = point.curve[1].min(), point.curve[1].max()
         margin = 0.15 * (high - low) or 1.0

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from playground.analysis.stops import Phase
 from playground.messages import Refusal
-from playground.practice.questions import can_ask
+from playground.practice.questions import Question, can_ask
 from playground.practice.quiz import OPERANDS_HINT, Quiz
 
 from ...state import State
@@ -72,6 +72,7 @@ class AnswerBox(QFrame):
         rows = row(self.field, self.go), self.reply, row(self.hint, self.give_up, None)
         self.setLayout(column(*rows, spacing=px(4), margins=(px(10), px(8), px(10), px(8))))
         self._shown: object = None
+        self._asked: Question | None = None
 
     def present(self, quiz: Quiz) -> None:
         asked, reply = quiz.asked, quiz.reply
@@ -82,6 +83,9 @@ class AnswerBox(QFrame):
         self.hint.setText(tr("Hint: operands (H)") if hints else tr("Hint: formula (H)"))
         self.hint.setEnabled(bool(asked) and hints < OPERANDS_HINT)
         self.give_up.setEnabled(bool(asked))
+        if asked != self._asked and not self.field.isModified():  # A wrong answer to another question.
+            self.field.setText("")
+        self._asked = asked
         if (shown := (reply, asked, quiz.walk.stop, _advice(quiz))) == self._shown:
             return
         self._shown = shown

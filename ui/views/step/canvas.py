@@ -5,6 +5,7 @@ from PySide6.QtGui import QFontMetricsF, QMouseEvent
 
 from playground.analysis.stops import Phase, Stop, link_stop, unit_stop
 from playground.analysis.walk import Walk
+from playground.data.sources import Listed
 from playground.files.spreadsheet import Columns
 from playground.network.architecture import Link, Unit
 from playground.practice.questions import can_ask
@@ -48,9 +49,11 @@ class StepCanvas(GraphCanvas):
         self.spacing = _SPACING_ON_IMAGES if frame.project.dataset.image else _SPACING
         super().present(frame)
         walk, dataset = self.walk, frame.project.dataset
-        self.subtitle = (
-            f"{example_words(dataset, walk.row)} · {describe_targets(dataset, walk.trace.raw_targets)}"
-        )
+        targets = describe_targets(dataset, walk.trace.raw_targets)
+        if dataset.task == "multiclass" and isinstance(frame.project.experiment.data.source, Listed):
+            # "t = 2" would contradict the targets beside the outputs.
+            targets = tr("class {name}", name=dataset.output_names[int(walk.trace.raw_targets.argmax())])
+        self.subtitle = f"{example_words(dataset, walk.row)} · {targets}"
         self.caption = tr("Green activities flow forward, magenta deltas flow back.")
         self.outer_keys = []
         if dataset.image:
