@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -47,19 +48,24 @@ class Quotients:
     def central(self) -> float:
         return (self.after - self.before) / (2 * self.step)
 
+    def errors(self, exact: float) -> tuple[float, float]:
+        """Of the forward and of the central difference."""
+        return abs(self.forward - exact), abs(self.central - exact)
+
 
 def quotients(tape: Tape, variable: str, step: float) -> Quotients:
     return Quotients(step, moved(tape, variable, -step), tape.value, moved(tape, variable, step))
 
 
 def check(tape: Tape, variable: str, exact: float) -> Check | None:
-    """None at the edge of the domain."""
+    """None at the edge of the domain, or where rounding leaves too little of the difference."""
     found = quotients(tape, variable, EPSILON)
     if not math.isfinite(found.central):
         return None
     gap = abs(found.central - exact)
     if gap <= 1e-6 * abs(exact) + 16 * (_rounding(tape) + _ROUNDOFF) / EPSILON:
-        return Check(exact, found.central, "agree")
+        is_telling = gap <= 1e-4 * abs(exact) + 1e-7
+        return Check(exact, found.central, "agree") if is_telling else None
     is_bent = 2 * abs(found.forward - found.central) >= gap
     return Check(exact, found.central, "corner" if is_bent else "disagree")
 
@@ -77,16 +83,17 @@ class Errors:
     rounding: Array
 
 
+@lru_cache(maxsize=2)
 def errors(tape: Tape, variable: str) -> Errors:
     steps = np.logspace(LEAST_POWER, 0, -LEAST_POWER * _PER_DECADE + 1)
     exact = reverse_mode(tape)[tape.graph.variables[variable]]
-    found = [quotients(tape, variable, step) for step in steps.tolist()]
+    forward, central = np.array([quotients(tape, variable, step).errors(exact) for step in steps.tolist()]).T
     second = derivative(derivative(tape.graph, variable), variable)
     bend, twist = (abs(value_at(each, tape.point) or 0.0) for each in (second, derivative(second, variable)))
     return Errors(
         steps,
-        np.array([abs(each.forward - exact) for each in found]),
-        np.array([abs(each.central - exact) for each in found]),
+        forward,
+        central,
         bend / 2 * steps if bend > 1e-12 * twist else twist / 6 * steps**2,
         twist / 6 * steps**2,
         _rounding(tape) / steps,
@@ -102,6 +109,9 @@ class Section:
     tangent: Array
     forward: Array
     central: Array
+    # The three points that the differences use.
+    samples: Array
+    exact: float
 
 
 def section(tape: Tape, variable: str, step: float) -> Section:
@@ -115,4 +125,6 @@ def section(tape: Tape, variable: str, step: float) -> Section:
         np.array([at + ends, found.here + exact * ends]),
         np.array([at + ends, found.here + found.forward * ends]),
         np.array([at + ends, found.before + found.central * (ends + step)]),
+        np.array([[at - step, at, at + step], [found.before, found.here, found.after]]),
+        exact,
     )

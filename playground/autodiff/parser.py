@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from playground.autodiff.graph import CONSTANT, VARIABLE, Builder, Fault, Graph, Node, Span
-from playground.autodiff.tokens import FUNCTIONS, Token, tokenize
+from playground.autodiff.tokens import FUNCTIONS, OTHER_FUNCTIONS, Token, tokenize
 
 MAX_DEPTH = 40
 MAX_OPERATIONS = 200
@@ -227,7 +227,8 @@ class _Parser:
 
     def _name(self, token: Token) -> int:
         name = token.text
-        is_word = len(name.rstrip("0123456789")) > 2 and name not in self._defined
+        is_long = len(name.rstrip("0123456789")) > 2
+        is_word = (is_long or name in OTHER_FUNCTIONS) and name not in self._defined
         is_applied = self._is_at("(") or self._next.kind in ("name", "number")
         if (is_word and is_applied) or (name in self._written_as_functions and self._is_at("(")):
             raise Fault(

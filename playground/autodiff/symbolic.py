@@ -3,7 +3,7 @@
 The formulas are held as graphs, so even one of a billion operations is built and counted at once.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,6 +13,8 @@ from playground.autodiff.parser import parse
 from playground.autodiff.rules import OPERAND_LETTERS, RULES
 
 MAX_NESTING = 8
+# Nesting stops after a formula of more operations than this.
+_LARGEST_SIZE = 10**18
 # The general rule for a power takes the logarithm of its base, which may be negative.
 _FIXED_EXPONENT = "v × u^(v − 1) × du"
 _FIXED_BASE = "y × ln(u) × dv"
@@ -129,3 +131,10 @@ def level(graph: Graph, variable: str, point: Mapping[str, float], levels: int) 
         None if reverse_value is None else value_at(simplified, point),
         reverse_value,
     )
+
+
+def growth(graph: Graph, variable: str, point: Mapping[str, float]) -> Iterator[Level]:
+    for levels in range(1, MAX_NESTING + 1):
+        yield (found := level(graph, variable, point, levels))
+        if found.raw.written_size > _LARGEST_SIZE:
+            return

@@ -17,23 +17,26 @@ FUNCTIONS = {
     name: name
     for name in ("exp", "ln", "sin", "cos", "tanh", "sqrt", "σ", "max", "min", "abs", "softplus", "Φ")
 } | {"log": "ln", "√": "sqrt", "logistic": "σ", "sigmoid": "σ", "sigma": "σ", "relu": "relu"}
+# Short names of functions that are not offered. They must not pass for products.
+OTHER_FUNCTIONS = ("lg", "tg")
 KEYWORDS = ("if", "then", "else")
 _SAME_AS = {
     sign: plain
     for plain, signs in {
-        "-": "−–—⁻", "*": "×·⋅∙∗", "/": "÷∕", "(": "[{【", ")": "]}】", ".": "。", ",": "、", "≥": "⩾", "≤": "⩽",
-        "\n": "\r\u2028\u2029", " ": "\u200b\ufeff",
+        "-": "−–—", "*": "×·⋅∙∗✕", "/": "÷∕", "(": "[{【", ")": "]}】", ".": "。", ",": "、",
+        "<": "《〈", ">": "》〉", "≥": "⩾≧", "≤": "⩽≦", "\n": "\r\u2028\u2029", " ": "\u200b\ufeff",
     }.items()
     for sign in signs
 }  # fmt: skip
-_DOUBLE_SIGNS = {"**": "^", ">=": "≥", "<=": "≤"}
+# A Chinese keyboard gives …… for ^.
+_DOUBLE_SIGNS = {"**": "^", "……": "^", ">=": "≥", "<=": "≤"}
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LETTER = rf"[^\W\d_{_RAISED}½]"
 _TOKEN = re.compile(
     rf"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|½)"
     rf"|(?P<word>{_LETTER}+(?:_{_LETTER}+)*(?:_?[0-9]+)*|√)"
     rf"|(?P<raised>⁻?[{_RAISED}]+)"
-    r"|(?P<sign>\*\*|>=|<=|[-+*/^(),;=<>≥≤\n])"
+    r"|(?P<sign>\*\*|……|>=|<=|[-+*/^(),;=<>≥≤\n])"
     r"|(?P<space>\s)"
 )
 
@@ -47,8 +50,10 @@ class Token:
 
 def _plain(character: str) -> str:
     """One character for one, so that places in the text stay right. x² must not become x2."""
-    if character in _RAISED + "⁻":
+    if character in _RAISED + "⁻½":
         return character
+    if unicodedata.decomposition(character).startswith(("<super>", "<fraction>")):
+        return "?"  # It is refused. Else eˣ would be e × x, and ¼ a variable.
     normal = unicodedata.normalize("NFKC", character)
     normal = normal if len(normal) == 1 else character
     return _SAME_AS.get(normal, normal)
@@ -99,7 +104,8 @@ def tokenize(text: str, names: tuple[str, ...] = ()) -> list[Token]:
             limit=MAX_CHARACTERS,
         )
     plain = "".join(map(_plain, text))
-    whole = {"pi", "mu", *names, *(plain_name(name) for name in re.findall(r"\b(\w+) *=", plain))}
+    defined = map(plain_name, re.findall(r"\b(\w+) *=", plain))
+    whole = {"pi", "mu", *OTHER_FUNCTIONS, *names, *defined}
     tokens: list[Token] = []
     place = brackets = 0
     while place < len(plain):

@@ -1,20 +1,50 @@
-"""The Autodiff view: its pages under a row of tabs."""
+"""The Autodiff view: the expression, and beside it one page for each way to differentiate it."""
+
+from PySide6.QtWidgets import QBoxLayout
 
 from ...frame import Frame
 from ...state import State
 from ...text import tr
 from ...theme import Theme
+from ...widgets.controls import row
 from ...widgets.figure import Figure
-from ...widgets.pages import PagedView
-from .page import GraphPage
+from ...widgets.pages import PagedView, PageMaker
+from .analyses import names_of
+from .graph_pages import BranchesPage, WalkPage
+from .graphs import DynamicGraph, StaticGraph, WalkGraph
+from .numerical_page import DifferenceErrorPlot, NumericalPage, SecantPlot
+from .panel import ExpressionPanel
+from .symbolic_page import GrowthPlot, SymbolicPage
 
 # By page: each figure that the command line can plot, with the analyses that it draws.
-FIGURES: dict[str, dict[type[Figure], tuple[str, ...]]] = {}
+FIGURES: dict[str, dict[type[Figure], tuple[str, ...]]] = {
+    "graph": {WalkGraph: names_of("study")},
+    "symbolic": {GrowthPlot: names_of("symbolic")},
+    "numerical": {DifferenceErrorPlot: names_of("numerical"), SecantPlot: names_of("numerical")},
+    "branches": {StaticGraph: names_of("study"), DynamicGraph: names_of("study")},
+}
 
 
 class AutodiffView(PagedView):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__(theme, state, "autodiff", {"graph": (tr("Graph"), GraphPage)})
+        pages: dict[str, tuple[str, PageMaker]] = {
+            "graph": (tr("Automatic"), WalkPage),
+            "symbolic": (tr("Symbolic"), SymbolicPage),
+            "numerical": (tr("Numerical"), NumericalPage),
+            "branches": (tr("Static and dynamic"), BranchesPage),
+        }
+        super().__init__(theme, state, "autodiff", pages)
+        self.panel = ExpressionPanel(theme, state)
+        layout = self.layout()
+        assert isinstance(layout, QBoxLayout)
+        layout.removeWidget(self._stack)
+        layout.addLayout(row(self.panel, self._stack, spacing=theme.px(10)), 1)
 
     def summary(self, frame: Frame) -> str:
-        return ""
+        if frame.options.autodiff.network:
+            return tr("The variables are the network’s weights, and follow training.")
+        return tr("This expression is apart from the network.")
+
+    def present(self, frame: Frame) -> None:
+        self.panel.present(frame)
+        super().present(frame)

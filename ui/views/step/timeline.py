@@ -1,7 +1,8 @@
 """The walk as a strip of segments, one per stop, that can be clicked and dragged."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -29,7 +30,7 @@ _LONGEST_PHASE = 400
 
 @dataclass(frozen=True)
 class _Span:
-    phase: Phase
+    phase: Hashable
     first: int
     count: int
     left: float
@@ -39,24 +40,27 @@ class _Span:
 class Timeline(QWidget):
     moved = Signal(int)
 
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, theme: Theme, phases: Mapping[Any, tuple[str, str]] = PHASES) -> None:
         super().__init__()
-        self._theme = theme
-        self._counts: Mapping[Phase, int] = {}
-        self.index, self._phase = 0, Phase.INPUT
+        self._theme, self._phases = theme, phases
+        self._counts: Mapping[Any, int] = {}
+        self.index, self._phase = 0, next(iter(phases))
         self.setFixedHeight(theme.px(40))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName(tr("Timeline"))
 
     def show_stop(self, stops: Stops, index: int) -> None:
-        self._counts, self.index, self._phase = stops.counts, index, stops[index].phase
+        self.show_place(stops.counts, index, stops[index].phase)
+
+    def show_place(self, counts: Mapping[Any, int], index: int, phase: Hashable) -> None:
+        self._counts, self.index, self._phase = counts, index, phase
         self.update()
 
     def _spans(self) -> list[_Span]:
         """A phase gets its name's width, and a share of the rest that grows slowly with its length."""
         metrics, gap = QFontMetricsF(self._theme.font(11, bold=True)), self._theme.px(10)
-        least = {phase: metrics.horizontalAdvance(tr(PHASES[phase][0])) for phase in self._counts}
+        least = {phase: metrics.horizontalAdvance(tr(self._phases[phase][0])) for phase in self._counts}
         shares = {phase: min(count - 1, _LONGEST_PHASE) ** 0.5 for phase, count in self._counts.items()}
         spare = self.width() - sum(least.values()) - gap * len(least)
         spans, left, first = [], gap / 2, 0
@@ -78,12 +82,12 @@ class Timeline(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for span in self._spans():
                 self._draw_span(painter, span)
-            painter.setPen(QPen(theme.color(PHASES[self._phase][1]), px(2.5)))
+            painter.setPen(QPen(theme.color(self._phases[self._phase][1]), px(2.5)))
             painter.setBrush(theme.color("card"))
             painter.drawEllipse(self.position_of(self.index), px(7.5), px(7.5))
 
     def _draw_span(self, painter: QPainter, span: _Span) -> None:
-        theme, px, (name, color) = self._theme, self._theme.px, PHASES[span.phase]
+        theme, px, (name, color) = self._theme, self._theme.px, self._phases[span.phase]
         done = min(max(self.index - span.first + 1, 0), span.count)
         painter.setFont(theme.font(11, bold=span.phase == self._phase))
         painter.setPen(theme.color(color if done else "muted"))
