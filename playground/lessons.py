@@ -31,9 +31,9 @@ class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
     try_this: str
     experiment: Experiment
     variants: tuple[Variant, ...] = ()
-    view: Literal["train", "step", "surface", "hessian", "regularize", "density", "bayes", "autodiff"] = (
-        "train"
-    )
+    view: Literal[
+        "train", "step", "surface", "hessian", "regularize", "density", "bayes", "autodiff", "activations"
+    ] = "train"
     # Epochs a second; 0 is flat out.
     speed: int = 100
     digits: int | None = None

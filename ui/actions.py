@@ -32,7 +32,7 @@ VIEWS: dict[ViewName, tuple[str, str]] = {
     "density": (mark("Density"), "chart-bell-curve"),
     "bayes": (mark("Bayes"), "chart-areaspline"),
     "autodiff": (mark("Autodiff"), "function-variant"),
-    "activations": (mark("Activations"), "chart-bell-curve-cumulative"),
+    "activations": (mark("Activation"), "chart-bell-curve-cumulative"),
 }
 TEXT_SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _Key = QKeySequence.StandardKey

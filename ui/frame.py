@@ -18,12 +18,15 @@ from playground.project import Project
 
 from .document import Document
 from .studies import HessianOptions, Result, SurfaceOptions
+from .views.activations.options import ActivationsOptions
 from .views.autodiff.options import AutodiffOptions
 from .views.bayes.options import BayesOptions
 from .views.density.options import DensityOptions
 from .views.regularize.options import RegularizeOptions
 
-ViewName = Literal["train", "step", "surface", "hessian", "regularize", "density", "bayes", "autodiff"]
+ViewName = Literal[
+    "train", "step", "surface", "hessian", "regularize", "density", "bayes", "autodiff", "activations"
+]
 Letters = Literal["prml", "nndl"]
 T = TypeVar("T")
 DIGITS = range(2, 11)
@@ -55,6 +58,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     density: DensityOptions = DensityOptions()
     bayes: BayesOptions = BayesOptions()
     autodiff: AutodiffOptions = AutodiffOptions()
+    activations: ActivationsOptions = ActivationsOptions()
 
 
 def variant_options(variant: Variant | None, current: Options) -> Options:

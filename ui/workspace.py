@@ -13,6 +13,7 @@ from .frame import Frame, ViewName
 from .text import tr
 from .theme import Theme
 from .top_bar import SIDE_BAR_WIDTH, TopBar
+from .views.activations.view import ActivationsView
 from .views.autodiff.view import AutodiffView
 from .views.bayes.view import BayesView
 from .views.density.view import DensityView
@@ -152,6 +153,10 @@ class Workspace(QWidget):
     @cached_property
     def autodiff(self) -> AutodiffView:
         return self._adopt(AutodiffView(self._theme, self._window.state))
+
+    @cached_property
+    def activations(self) -> ActivationsView:
+        return self._adopt(ActivationsView(self._theme, self._window.state))
 
     @property
     def view(self) -> View:

@@ -13,6 +13,7 @@ from ..graph.functions import FunctionGraph
 from ..language import spoken
 from ..language_choice import choose_language
 from ..studies import SurfaceOptions
+from ..views.activations import view as activations
 from ..views.autodiff import view as autodiff
 from ..views.bayes import view as bayes
 from ..views.catalog import ANALYSES
@@ -54,6 +55,7 @@ _PAGES: dict[ViewName, dict[str, dict[type[Figure], tuple[str, ...]]]] = {
         "invariance": invariance.FIGURES,
     },
     "density": density.FIGURES,
+    "activations": activations.FIGURES,
     "bayes": bayes.FIGURES,
     "autodiff": autodiff.FIGURES,
 }
@@ -103,6 +105,7 @@ def _asking_for(analysis: str, options: Options, document: Document) -> Options:
         surface=surface,
         hessian=structs.replace(options.hessian, trend=True),
         regularize=structs.replace(pages, priors=priors),
+        activations=without_waiting(options).activations,
     )
 
 
@@ -118,6 +121,7 @@ def save_named_plot(document: Document, options: Options, name: str, path: Path)
         kind = AgainstActualPlot
     if document.project.dataset.image:
         kind = _FOR_IMAGES.get(kind, kind)
+    kind = bayes.suited_to(document.project, kind)
     paged = {view: structs.replace(getattr(options, view), page=page)} if page else {}
     options = _asking_for(next(iter(analyses), ""), structs.replace(options, view=view, **paged), document)
     wanted = [each for each in ANALYSES.get(view, ()) if each.name in analyses]

@@ -21,6 +21,11 @@ NAMES_BY_VIEW = {
         "evidence-fit evidence-rounds evidence-table evidence-eigenvalues evidence-relevance "
         "size-evidence size-error size-fit"
     ),
+    "activations": (
+        "activation-functions activation-slopes net-inputs net-input-histogram net-inputs-by-unit "
+        "approximation approximation-slopes approximation-error maxout maxout-slope maxout-unit "
+        "activation-race activation-race-validation"
+    ),
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..analyst import Analysis
+from .activations import analyses as activations
 from .autodiff import analyses as autodiff
 from .bayes.comparison import analyses as comparison
 from .bayes.evidence import analyses as evidence
@@ -23,6 +24,7 @@ ANALYSES: dict[str, Sequence[Analysis]] = {
     "regularize": [
         each for page in (sweeps, stopping, priors, sharing, invariance, scores) for each in page.ANALYSES
     ],
+    "activations": activations.ANALYSES,
     "autodiff": autodiff.ANALYSES,
     "density": density.ANALYSES,
     "bayes": [each for page in (posterior, evidence, comparison) for each in page.ANALYSES],

@@ -70,4 +70,8 @@ def without_waiting(options: Options) -> Options:
         name: structs.replace(getattr(pages, name), started=_ANY_PLAN) for name in ("sweeps", "stopping")
     }
     invariance = structs.replace(pages.invariance, allowance=math.inf)
-    return structs.replace(options, regularize=structs.replace(pages, invariance=invariance, **started))
+    return structs.replace(
+        options,
+        regularize=structs.replace(pages, invariance=invariance, **started),
+        activations=structs.replace(options.activations, started=_ANY_PLAN),
+    )

@@ -29,6 +29,7 @@ from ...widgets.choices import Choice
 from ...widgets.controls import button, row
 from ...widgets.example_stepper import ExampleStepper
 from ...widgets.figure import Card, Figure
+from ..activations.menu import ActivationChoice
 from .editor import GraphEditor
 from .prediction_card import PredictionCard
 from .read_out_plot import ReadOutPlot, has_read_outs
@@ -62,13 +63,12 @@ class FamilyControls(QWidget):
             "steps": Choice(tr("Time steps"), {n: tr("{count} steps", count=n) for n in STEPS}, "slim"),
             "units": Choice(tr("Units in the cell"), units, "slim"),
             "rounds": Choice(tr("Rounds of messages"), rounds, "slim"),
-            "activation": Choice(tr("Shared activation"), functions, "slim"),
+            "activation": ActivationChoice(tr("Shared activation"), functions, state, 1),
         }
         for field, choice in self.choices.items():
             choice.fitted().setToolTip(choice.accessibleName())
-            choice.chosen.connect(
-                lambda value, f=field: state.change(partial(_with_changed_family, f, value))
-            )
+            chosen = choice.picked if isinstance(choice, ActivationChoice) else choice.chosen
+            chosen.connect(lambda value, f=field: state.change(partial(_with_changed_family, f, value)))
         self.build = button("", lambda: state.change(_with_suited_family), "slim")
         self.setLayout(row(*self.choices.values(), self.build, None, spacing=theme.px(6)))
 

@@ -13,6 +13,7 @@ from ... import names
 from ...graph.symmetry_menu import add_symmetry_entries
 from ...state import State
 from ...text import short, tr
+from ..activations.menu import explore
 from .layer_controls import add_edit, add_kind_entries, popup_menu
 from .weights_dialog import toggle_frozen
 
@@ -80,4 +81,6 @@ def _add_layer_entries(menu: QMenu, state: State, number: int) -> None:
         for value in _PARAMETER_CHOICES[letter]:
             change = partial(editing.change_layer, number=number, parameter=value)
             add_edit(choices, state, short(value), change, value == layer.parameter_value)
+    if not layer.subsamples:
+        menu.addAction(tr("Explore the activation…"), lambda: explore(state, number))
     add_edit(menu, state, tr("Remove the layer"), lambda old: editing.remove_layer(old, number))

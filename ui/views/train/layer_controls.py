@@ -28,6 +28,7 @@ from ...theme import Theme
 from ...widgets.choices import Choice, translated
 from ...widgets.controls import column, icon_button, panel, row
 from ...widgets.number_field import NumberField
+from ..activations.menu import ActivationChoice
 from .data_panel import with_source
 
 _SIDES = {side: f"{side} × {side}" for side in range(1, MAX_KERNEL + 1)}
@@ -121,10 +122,10 @@ class LayerControls(QWidget):
         self.more = icon_button(theme, "plus", "", partial(grow, 1), "round", 24)
         self.units = NumberField("", 1, MAX_HIDDEN_UNITS, look="size")
         self.units.entered.connect(edit(editing.change_layer, "size"))
-        self.activation = Choice(
-            tr("Activation of layer {n}", n=layer), translated(ACTIVATION_LABELS), "slim"
+        self.activation = ActivationChoice(
+            tr("Activation of layer {n}", n=layer), translated(ACTIVATION_LABELS), state, layer
         )
-        self.activation.chosen.connect(edit(editing.change_layer, "activation"))
+        self.activation.picked.connect(edit(editing.change_layer, "activation"))
         self.side = Choice(tr("Window of layer {n}", n=layer), _SIDES, "slim")
         self.side.chosen.connect(edit(editing.change_window, "kernel"))
         self.summary = Choice(

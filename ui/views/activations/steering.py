@@ -1,0 +1,56 @@
+"""What the controls of all pages do."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
+
+from playground.analysis.activation_curves import Candidate, tangents_of_parabola
+from playground.analysis.activation_race import is_in_use, with_candidate
+
+from ...frame import Frame
+from ...state import State
+from ...text import tr
+from .analyses import changed_layers
+from .options import Piece
+from .wording import NO_LAYER, full_name, target_name
+
+# The maxout unit that is set by hand is drawn from minus this to plus this.
+MAXOUT_REACH = 3.0
+
+
+def look(state: State, **changes: Any) -> None:
+    state.look_within("activations", **changes)
+
+
+def with_piece_count(pieces: tuple[Piece, ...], count: int) -> tuple[Piece, ...]:
+    """Another number of pieces is laid along a parabola, where each of them shows."""
+    return pieces if count == len(pieces) else tangents_of_parabola(count, MAXOUT_REACH)
+
+
+class UseButton(QPushButton):
+    """Puts an activation into the layer."""
+
+    def __init__(self, state: State, style: str) -> None:
+        super().__init__(autoDefault=False)
+        self.setProperty("look", style)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._state, self._candidate = state, Candidate("tanh")
+        self.clicked.connect(self._use)
+
+    def _use(self) -> None:
+        state, candidate = self._state, self._candidate
+        layers = changed_layers(replace(state.frame, options=state.options))
+        if self.hasFocus():
+            # It is about to be disabled; the focus would fall to the next button, and Space would press that.
+            self.clearFocus()
+        state.change(lambda project: with_candidate(project, layers, candidate))
+
+    def offer(self, frame: Frame, candidate: Candidate) -> None:
+        self._candidate, layers, target = candidate, changed_layers(frame), target_name(frame)
+        is_used = is_in_use(frame.project.network.architecture, layers, candidate)
+        self.setText(tr("In use") if is_used else tr("Use in {layer}", layer=target))
+        self.setEnabled(bool(layers) and not is_used)
+        self.setAccessibleName(tr("Use {name} in {layer}", name=full_name(candidate), layer=target))
+        self.setToolTip(self.accessibleName() if layers else tr(NO_LAYER))
