@@ -48,6 +48,8 @@ def _swish_beta_slope(a: Array, beta: Any) -> Any:
     return a * a * gate * (1 - gate)
 
 
+# NumPy takes longer to convert a Python number than to subtract a small layer from it.
+_ONE = np.array(1.0)
 _GELU_SCALE = math.sqrt(2 / math.pi)
 _GELU_CUBIC = 0.044715
 _GELU_BETA = 1.702
@@ -63,8 +65,8 @@ def _gelu_tanh_slope(a: Array, *_: Any) -> Any:
 
 
 ACTIVATIONS: dict[str, Activation] = {
-    "tanh": Activation(mark("tanh"), lambda a, p: np.tanh(a), lambda a, z, p: 1.0 - z * z),
-    "logistic": Activation(mark("logistic"), lambda a, p: expit(a), lambda a, z, p: z * (1.0 - z)),
+    "tanh": Activation(mark("tanh"), lambda a, p: np.tanh(a), lambda a, z, p: _ONE - z * z),
+    "logistic": Activation(mark("logistic"), lambda a, p: expit(a), lambda a, z, p: z * (_ONE - z)),
     "relu": Activation(mark("ReLU"), lambda a, p: np.maximum(a, 0.0), lambda a, z, p: (a > 0) * 1.0),
     "leaky_relu": Activation(mark("leaky ReLU"), _leaky, _leaky_slope, "γ", 0.01),
     "prelu": Activation(mark("PReLU"), _leaky, _leaky_slope, "γ", 0.25, lambda a, p: np.minimum(a, 0.0)),

@@ -74,7 +74,8 @@ class WeightLayout:
         self.weight_of_slot: Indices = np.zeros(slot_count, np.intp)
         self.weight_of_slot[free] = numbers
         self.size = len(self.first_slots)
-        self._is_plain = self.size == slot_count
+        # Every slot has a weight of its own, so the matrices are views of the weight vector.
+        self.is_plain = self.size == slot_count
         order = np.argsort(numbers, kind="stable")
         self._slots_by_weight = np.flatnonzero(free)[order]
         self._group_starts = np.searchsorted(numbers[order], np.arange(self.size))
@@ -139,7 +140,7 @@ class WeightLayout:
 
     def spread(self, weights: Array) -> Array:
         """`(..., W)` weights to the value of every slot."""
-        if self._is_plain:
+        if self.is_plain:
             return weights
         if not self.size:
             zeros: Array = weights.sum(axis=-1, keepdims=True)  # keeps the leading axes
@@ -166,7 +167,7 @@ class WeightLayout:
 
     def gather(self, slot_gradients: Array) -> Array:
         """The transpose of `spread`: a shared weight's gradient is the sum over its links."""
-        if self._is_plain:
+        if self.is_plain:
             return slot_gradients
         grouped = slot_gradients[..., self._slots_by_weight]
         if grouped.shape[-1] == self.size:

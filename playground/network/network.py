@@ -18,8 +18,8 @@ _NUMBERS_PER_PASS = 8192 * 512
 _MAP_NUMBERS_PER_PASS = 250_000
 
 
-def _is_matrix(value: Array) -> bool:
-    return type(value) is np.ndarray and value.ndim == 2
+def _are_plain(matrix: Array, columns: Array) -> bool:
+    return type(matrix) is type(columns) is np.ndarray and matrix.ndim == columns.ndim == 2
 
 
 class Network:
@@ -87,10 +87,15 @@ class Network:
 
     def forward(self, weights: Array, inputs: Array, nudges: Mapping[int, Array] | None = None) -> Tape:
         """The last node is the output layer's net input. `nudges` are added to nodes, to probe them."""
-        matrices = self.layout.matrices(weights)
+        return self.forward_through(self.layout.matrices(weights), inputs, nudges)
+
+    def forward_through(
+        self, matrices: list[Array], inputs: Array, nudges: Mapping[int, Array] | None = None
+    ) -> Tape:
         nodes = [inputs]
-        is_plain = not nudges and _is_matrix(matrices[0]) and _is_matrix(inputs)
-        tape = Tape(matrices, nodes, {}, matrices.copy(), False, is_plain)
+        tape = Tape(
+            matrices, nodes, {}, matrices.copy(), False, not nudges and _are_plain(matrices[0], inputs)
+        )
         for operation in self.operations:
             result = operation.forward(tape)
             nodes.append(result + nudges[len(nodes)] if nudges and len(nodes) in nudges else result)
@@ -99,7 +104,7 @@ class Network:
     def net_outputs(self, weights: Array, inputs: Array) -> Array:
         """The last node of `forward`. The others are let go once read, so the pass stays in the cache."""
         matrices, nodes = self.layout.matrices(weights), [inputs]
-        tape = Tape(matrices, nodes, {}, [], False, _is_matrix(matrices[0]) and _is_matrix(inputs))
+        tape = Tape(matrices, nodes, {}, [], False, _are_plain(matrices[0], inputs))
         for operation, finished in zip(self.operations, self._last_read, strict=True):
             nodes.append(operation.forward(tape))
             for node in finished:
@@ -116,7 +121,9 @@ class Network:
         if self.architecture.components:  # No operation reads the mixture.
             unread = np.zeros(gradients[0].shape[:-2] + self.layout.blocks[-1].shape)
             gradients = [*gradients[:-1], unread]
-        return np.concatenate(gradients, axis=None) if tape.is_plain else self.layout.join(gradients)
+        if tape.is_plain:  # For small matrices this takes a fifth of the time of `concatenate`.
+            return np.frombuffer(bytearray().join(gradients))  # type: ignore[arg-type]
+        return self.layout.join(gradients)
 
     def input_adjoint(self, tape: Tape, output_delta: Array) -> Array:
         """Backpropagate all the way to the inputs (PRML 5.3.4)."""
@@ -128,6 +135,6 @@ class Network:
         """Fill in the tape, until the adjoint of node `down_to` is complete."""
         operations, nodes = self.operations, tape.nodes
         adjoints = tape.adjoints = {len(operations): output_delta}
-        tape.is_plain = tape.is_plain and _is_matrix(output_delta)
+        tape.is_plain = tape.is_plain and type(output_delta) is np.ndarray and output_delta.ndim == 2
         for node in range(len(operations), down_to, -1):
             operations[node - 1].backward(tape, nodes[node], adjoints[node])

@@ -44,7 +44,8 @@ class Objective:
         A `tape` that is given holds the forward pass of these weights and this batch.
         """
         tape = tape or self.network.forward(weights, batch.inputs)
-        gradient = self.network.backward(tape, self.head.delta(tape.nodes[-1], batch.targets)) / batch.size
+        summed = self.network.backward(tape, self.head.delta(tape.nodes[-1], batch.targets))
+        gradient = summed / float(batch.size)
         for penalty in self.penalties:
             gradient = gradient + penalty.gradient(weights, batch)
         return gradient, tape

@@ -133,7 +133,12 @@ def memory_for(settings: Training, weights: Array, memory: Memory) -> Memory:
     )
 
 
-def update(settings: Training, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
-    memory = memory_for(settings, weights, memory)
+def step(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
+    """The change of the weights. The memory must be this optimizer's."""
     change, arrays = OPTIMIZERS[settings.optimizer].step(settings, gradient, memory)
-    return weights + change, Memory(settings.optimizer, memory.updates + 1, arrays)
+    return change, Memory(settings.optimizer, memory.updates + 1, arrays)
+
+
+def update(settings: Training, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
+    change, memory = step(settings, gradient, memory_for(settings, weights, memory))
+    return weights + change, memory

@@ -16,7 +16,7 @@ from playground.training.history import History, Record
 from playground.training.landscape import Landscape
 from playground.training.minimizing import minimize
 from playground.training.objective import Objective
-from playground.training.optimizers import OPTIMIZERS, Memory, Training, update
+from playground.training.optimizers import OPTIMIZERS, Memory, Training, memory_for, step, update
 
 # A run has diverged once its error, or the size of its weights, has grown this many times over.
 DIVERGENCE_FACTOR = 1e8
@@ -170,14 +170,25 @@ def _shuffled(examples: Batch, seed: int, epoch: int, stretch: slice) -> Batch:
     return examples.take(example_order(seed, epoch, examples.size)[stretch])
 
 
+@np.errstate(all="ignore")
 def _descend(
     objective: Objective, settings: Training, run: Run, examples: Batch, starts: range
 ) -> tuple[Array, Memory]:
-    weights, memory = run.weights, run.memory
-    with np.errstate(all="ignore"):
-        for first in starts:
-            gradient = objective.gradient(weights, examples.take(slice(first, first + starts.step)))
-            weights, memory = update(settings, weights, gradient, memory)
+    network, weights = objective.network, run.weights.copy()
+    memory = memory_for(settings, weights, run.memory)
+    # Views follow the weights as they change in place, and making them anew costs as much as a small layer.
+    keeps_views = network.layout.is_plain and starts.step <= network.examples_per_pass
+    views = network.layout.matrices(weights) if keeps_views else None
+    for first in starts:
+        batch = examples.take(slice(first, first + starts.step))
+        if views:
+            gradient, _ = objective.backpropagate(
+                weights, batch, network.forward_through(views, batch.inputs)
+            )
+        else:
+            gradient = objective.gradient(weights, batch)
+        change, memory = step(settings, gradient, memory)
+        weights += change
     return weights, memory
 
 
