@@ -26,6 +26,7 @@ NAMES_BY_VIEW = {
         "approximation approximation-slopes approximation-error maxout maxout-slope maxout-unit "
         "activation-race activation-race-validation"
     ),
+    "autodiff": "expression symbolic-growth difference-error secants static-graph dynamic-graph",
 }
 
 

@@ -86,7 +86,7 @@ class ExpressionCanvas(Figure):
 
     @property
     def can_zoom(self) -> bool:
-        return self._whole_scale < 1 or self._zoomed is not None
+        return not self.message and (self._whole_scale < 1 or self._zoomed is not None)
 
     def zoom(self, steps: int) -> None:
         self._zoomed = min(max(self.scale * _ZOOM_STEP**steps, self._whole_scale), _LARGEST_SCALE)

@@ -39,7 +39,11 @@ class ExpressionField(QPlainTextEdit):
         if self.is_edited:
             return
         if text != self.toPlainText():
-            self.setPlainText(text)
+            # As an edit, so that Undo in the field brings back what a preset has replaced.
+            self.selectAll()
+            self.insertPlainText(text)
+            self.moveCursor(QTextCursor.MoveOperation.Start)
+            self.document().setModified(False)
         if fault is None or fault[0] == fault[1]:
             self.setExtraSelections([])
         elif not self.extraSelections():

@@ -137,12 +137,16 @@ class ExpressionCard(Card):
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
+        self._offer_zoom()
         if self.graph.marks.current != self._followed:
             self._follow()
 
-    def _follow(self) -> None:
+    def _offer_zoom(self) -> None:
         for button in self.zoom_buttons:
             button.setVisible(self.graph.can_zoom)
+
+    def _follow(self) -> None:
+        self._offer_zoom()
         self._followed = self.graph.marks.current
         if self._followed is not None:
             center, room = self.graph.box_of(self._followed).center().toPoint(), self.scroller.size()

@@ -51,10 +51,10 @@ class DifferenceErrorPlot(LinesPlot):
         chosen = np.full(2, found.section.quotients.step)
         self.show_series(
             [
-                Series(tr("forward difference"), steps, measured[0], color("negative"), "line", "t"),
-                Series(tr("central difference"), steps, measured[1], color("positive"), "line", "o"),
                 self._guide(tr("truncation"), np.concatenate([steps, gap, steps]), truncation, "dashed"),
                 self._guide(tr("rounding"), steps, errors.rounding, "dotted"),
+                Series(tr("forward difference"), steps, measured[0], color("negative"), "line", "t"),
+                Series(tr("central difference"), steps, measured[1], color("positive"), "line", "o"),
                 Series("", chosen, ends, color("faint"), is_guide=True),
             ],
             (tr("step size ε"), tr("absolute error")),

@@ -125,7 +125,6 @@ class ExpressionPanel(QFrame):
 
     def _choose(self, name: str) -> None:
         self.field.finish()
-        self.source.clearFocus()  # Else Home and End would change the list, not the step.
         if name == _NETWORK:
             self._state.look_within("autodiff", network=True, stage="evaluate", place=0)
         else:

@@ -12,7 +12,7 @@ from playground.autodiff.walk import Stop
 from playground.autodiff.writing import shown_name, written_number
 
 from ...text import short, tr
-from ..step.explanation import Explanation, Row, added, bracket_remark, derivative, equation
+from ..step.explanation import Explanation, Row, added, bracket_remark, derivative
 from ..step.notation import Math, Notation, formula, joined, symbol
 
 # A longer sum is given as the general rule, and so is one with a name that the typesetter has no letters for.
@@ -25,7 +25,7 @@ _REVERSE_RULE = (
     r"\frac{\partial f}{\partial u} = \sum_{h} \frac{\partial f}{\partial h}\,\frac{\partial h}{\partial u}"
 )
 _EXPONENT = re.compile(r"\^(?:\((.*)\)|(\{v\}))")
-_GAP = "\u2003"
+_GAP, _THIN = "\u2003", "\u2009"
 _UNKNOWN = "?"
 _PLAIN_LETTERS = {letter: symbol(letter) for letter in f"{OPERAND_LETTERS}y"}
 
@@ -49,6 +49,12 @@ def _filled(template: str, parts: dict[str, Math]) -> Math:
         parts = parts | {"raised": Math(raised, f"^{{{exponent.latex}}}")}
         template = _EXPONENT.sub("{raised}", template)
     return formula(re.sub(r" (if|else) ", rf"{_GAP}\1{_GAP}", template), **parts)
+
+
+def equation(*sides: Math) -> Math:
+    """A side that only repeats the one before it, in whatever color, gives way to it."""
+    plain = [re.sub(r"</?span[^>]*>", "", side.html) for side in sides]
+    return joined(" = ", [side for n, side in enumerate(sides) if not n or plain[n] != plain[n - 1]])
 
 
 def partial(of: Math, by: Math) -> Math:
@@ -123,12 +129,10 @@ class Wording:
         return [Row(joined(f",{_GAP}", worked), remark=remark)] if links else []
 
     def _explanation(
-        self, title: str, sentence: str, symbols: Sequence[Math], rule: str, rows: list[Row], note: str = ""
+        self, title: str, sentence: str, symbols: Sequence[Math], rule: str, rows: list[Row]
     ) -> Explanation:
         latex = r",\qquad ".join(each.latex for each in symbols)
-        return Explanation(
-            title, sentence, latex if latex and _UNKNOWN not in latex else rule, rows, note=note
-        )
+        return Explanation(title, sentence, latex if latex and _UNKNOWN not in latex else rule, rows)
 
     def _function(self) -> Math:
         names = [name_math(name) for name in self._graph.variables]
@@ -179,12 +183,12 @@ class Wording:
         """The chain rule in symbols, and then the local derivatives that it needs."""
         if len(terms) > _MOST_TERMS:
             return []
-        chain = Math("", f"{left.latex} = {added([joined(chr(0x2009), term) for term in terms]).latex}")
+        chain = Math("", f"{left.latex} = {added([joined(_THIN, term) for term in terms]).latex}")
         local = [
             equation(self._local(link), self._applied(self._slope_rule(link), link.target)[0])
             for link in links
         ]
-        return [chain, *local[: 2 * (len(local) <= 2)]]
+        return [chain, *local] if len(local) <= 2 else [chain]
 
     def _forward(self, number: int, links: list[Link]) -> Explanation:
         precise, tangents = self._notation.precise, self._walk.tangents

@@ -1,10 +1,7 @@
 """The Step view, put together, with the controls that move along the walk."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QHideEvent, QKeySequence, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from playground.analysis.stops import Stop, locate
 from playground.analysis.walk import trace_example
@@ -17,17 +14,17 @@ from ...state import State
 from ...text import tr
 from ...theme import Theme
 from ...widgets.choices import Choice, translated
-from ...widgets.controls import action_button, button, column, label, panel, row, splitter
+from ...widgets.controls import button, column, panel, row, splitter
 from ...widgets.figure import Card
 from .activation_plot import ActivationPlot
 from .folded_card import FoldedExampleCard
 from .graph import StepGraph
 from .penalty_wording import has_long_working
 from .practice_card import PracticeCard
+from .stepper import Stepper
 from .timeline import Timeline
 from .working import Working
 
-AUTOPLAY_MILLISECONDS = 1400
 _STRIDES = {"weight": mark("by weight"), "node": mark("by node"), "layer": mark("by layer")}
 _STRIDES_ON_MAPS = {
     "weight": mark("by weight"),
@@ -40,31 +37,16 @@ _LEAST_HEIGHTS = (206, 244)
 _HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION = 780
 
 
-class StepView(QWidget):
+class StepView(Stepper):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__()
-        self._theme, self._state, px = theme, state, theme.px
+        super().__init__(theme, Timeline(theme))
+        self._state, px = state, theme.px
         self.graph = StepGraph(theme)
         self.graph.stop_chosen.connect(lambda stop: state.look(stop=stop))
         self.network = GraphCard(self.graph)
         self.example = FoldedExampleCard(theme, state, self.graph)
         self.activation = Card(ActivationPlot(theme))
-        self.timeline = Timeline(theme)
-        self.timeline.moved.connect(self._go_to)
         self.working = Working(theme, state)
-        self.autoplay = QTimer(self, interval=AUTOPLAY_MILLISECONDS)
-        self.autoplay.timeout.connect(lambda: self._move(1))
-
-        self.buttons = {
-            name: action_button(theme, self._action(icon, text, key, slot), "", 30)
-            for name, icon, text, key, slot in (
-                ("first", "page-first", tr("First step"), "Home", lambda: self._go_to(0)),
-                ("back", "chevron-left", tr("Previous step"), "Left", lambda: self._move(-1)),
-                ("play", "play", tr("Play the steps"), "P", self._toggle_autoplay),
-                ("next", "chevron-right", tr("Next step"), "Right", lambda: self._move(1)),
-                ("last", "page-last", tr("Last step"), "End", lambda: self._go_to(self._count - 1)),
-            )
-        }
         self.stride = Choice(tr("Step size"), translated(_STRIDES)).fitted()
         self.stride.chosen.connect(lambda stride: state.look(stride=stride))
         self.digits = Choice(
@@ -79,9 +61,6 @@ class StepView(QWidget):
             choice.chosen.connect(lambda: self.setFocus() if state.frame.quiz else None)
         self.network.header.insertWidget(2, self.digits)
         self.network.header.insertWidget(3, self.letters)
-        self.counter = label(look="muted")
-        self.counter.setMinimumWidth(px(54))
-        self.counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.apply = button(tr("Apply update"), self._apply)
         self.apply.setToolTip(tr("Give the network the weights that this example’s update leads to."))
 
@@ -109,14 +88,6 @@ class StepView(QWidget):
         upper = splitter(theme, "step-cards", Qt.Orientation.Horizontal, {self.network: 75, side: 25})
         self.setLayout(column(splitter(theme, "step-rows", Qt.Orientation.Vertical, {upper: 71, lower: 29})))
 
-    def _action(self, icon: str, text: str, key: str, slot: Callable[[], None]) -> QAction:
-        action = QAction(self._theme.icon(icon), text, self)
-        action.setShortcut(QKeySequence(key))
-        action.setToolTip(f"{text} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
-        action.triggered.connect(lambda: slot())
-        self.addAction(action)
-        return action
-
     @property
     def cards(self) -> list[Card]:
         """The prediction at the example is one of the answers, so in practice its card gives way."""
@@ -142,9 +113,7 @@ class StepView(QWidget):
         self._offer_focus()
         index, count = frame.walk.index, len(frame.walk.stops)
         self.timeline.show_stop(frame.walk.stops, index)
-        self.counter.setText(f"{index + 1:,} / {count:,}")
-        if index == count - 1:
-            self._set_autoplay(False)
+        self._show_counter(index, count)
         if self._state.is_current:
             options = frame.options
             self.stride.show_value(options.stride if options.stride in self.stride.choices else "layer")
@@ -206,23 +175,9 @@ class StepView(QWidget):
         if walk := self._state.frame.walk:
             self._go_to(locate(walk.stops, self._state.options.stop) + steps)
 
-    def _set_autoplay(self, on: bool) -> None:
-        if on != self.autoplay.isActive():
-            self.autoplay.start() if on else self.autoplay.stop()
-            self.buttons["play"].defaultAction().setIcon(self._theme.icon("pause" if on else "play"))
-
-    def _toggle_autoplay(self) -> None:
-        starts = not self.autoplay.isActive()
-        if starts:
-            self._go_to((self.timeline.index + 1) % self._count)
-        self._set_autoplay(starts)
-
     def _apply(self) -> None:
         example = self._state.options.example
         self._state.set_playing(False)
         self._state.change(lambda project: trace_example(project, example)[0].applied())
         self._go_to(0)
         self._state.informed.emit(tr("The update is applied. The walk starts over with the new weights."))
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._set_autoplay(False)
