@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
 
 from playground.messages import Refusal
 
-from ..text import explain, parse_number, short, tr
+from ..text import MINUS, explain, parse_number, short, tr
 
 
 def translated(labels: Mapping[Any, str]) -> dict[Any, str]:
@@ -102,11 +102,24 @@ class NumberChoice(Choice):
         self.activated.connect(self.clearFocus)  # Space must play again, not type a space.
 
     def show_value(self, value: float) -> None:
-        text = self.choices.get(value, short(value, 6))
+        text = self.choices.get(value) or self._fitting_text(value)
         self._shown = value
         if self.currentText() != text and not self._editor.isModified() and not self.view().isVisible():
             super().show_value(value)
             self.setEditText(text)
+
+    def _fitting_text(self, value: float) -> str:
+        """Rounded to the room there is: cut off, 0.000240532 would read as 240532."""
+        texts = [short(value, digits) for digits in ((6,) if self._whole else (6, 5, 4, 3, 2))]
+        if 0 < value < 0.001:
+            texts.append(f"{value:.1e}".replace("e-0", "e-").replace("-", MINUS))
+        width = self._editor.fontMetrics().horizontalAdvance
+        return next((text for text in texts if width(text) <= self._editor.width() - 4), texts[-1])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._shown is not None and self._shown not in self.choices:
+            self.show_value(self._shown)
 
     def _take_typed(self) -> None:
         if not self._editor.isModified():
