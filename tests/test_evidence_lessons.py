@@ -46,6 +46,6 @@ def test_size_by_evidence_levels_off_with_the_test_error():
     assert errors[0] > 1.4 * errors[2]
     assert np.ptp(errors[2:]) < 0.05 * errors[2]
     assert (np.diff(found.median_evidence(True)) > 0).all()
-    largest = found.trials[-1].fit.project
-    outgoing = largest.weights[largest.network.layout.weight_sources == 1]
-    assert (abs(outgoing) < 1e-3).sum() >= 2
+    plateau = [trial.fit.project for trial in found.trials[2:]]
+    assert [project.weights.size for project in plateau] == [10, 13, 16, 19]
+    assert all(7 < project.posterior.gamma < 8.5 for project in plateau)

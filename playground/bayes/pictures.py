@@ -108,6 +108,18 @@ def level_lines(axes: tuple[Array, ...], values: Array, level: float) -> Array:
     return np.empty((2, 0)) if points is None else np.asarray(points, float).T
 
 
+def likeliest_lines(axes: tuple[Array, ...], probabilities: Array, level: float) -> Array:
+    """Where the likeliest class has this probability.
+
+    From 0.5 up these are each class's own lines. The maximum has a crease along every boundary, which a grid
+    breaks into a string of beads.
+    """
+    if level < 0.5:
+        return level_lines(axes, probabilities.max(axis=0), level)
+    lines = (level_lines(axes, values, level) for values in probabilities)
+    return np.hstack([part for line in lines for part in (line, np.full((2, 1), np.nan))])
+
+
 def sliceable(dataset: Dataset) -> list[int]:
     """What a slice can go along; the first is the usual choice."""
     return [*([] if dataset.examples.image else dataset.numeric_inputs), EXAMPLES]
@@ -161,8 +173,10 @@ def _probabilities(project: Project, scene: Scene, output: int) -> Probabilities
     _computable(scene.outputs)
     if len(scene.axes) < 2:
         return Probabilities(scene, {})
-    values = scene.outputs.max(axis=0) if project.dataset.task == "multiclass" else scene.outputs[output]
-    lines = {level: level_lines(scene.axes, values, level) for level in LEVELS}
+    if project.dataset.task == "multiclass":
+        lines = {level: likeliest_lines(scene.axes, scene.outputs, level) for level in LEVELS}
+    else:
+        lines = {level: level_lines(scene.axes, scene.outputs[output], level) for level in LEVELS}
     return Probabilities(replace(scene, boundary=None), lines)
 
 

@@ -173,7 +173,7 @@ def test_each_obstacle_is_named_and_its_remedy_works(source, spoil, reason):
 
 
 def test_too_many_weights_are_refused():
-    with pytest.raises(Refusal, match="2,000 weights"):
+    with pytest.raises(Refusal, match="2,000 free weights; this network has 2,049"):
         laplace(decayed("moons", hidden=Layer(512)))
 
 

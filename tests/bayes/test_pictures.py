@@ -114,3 +114,16 @@ def test_a_sure_and_wrong_answer_has_a_finite_log_loss():
     wrong = 1 - sure.predict(rows)
     expected = sure.objective.error(sure.weights, sure.dataset.batch(rows, wrong))
     assert 1000 < moderated_log_loss(sure, narrow, rows, wrong) == pytest.approx(expected)
+
+
+def test_the_contours_of_many_classes_are_smooth_along_a_boundary():
+    axis = np.linspace(-1, 1, 21)
+    x, y = np.meshgrid(axis, axis)
+    first = 1 / (1 + np.exp(3 * (0.37 * x - y)))
+    line = pictures.likeliest_lines((axis, axis), 0.98 * np.array([first, 1 - first, 0 * x + 1 / 49]), 0.5)
+    across, up = line[:, ~np.isnan(line[0])]
+    # 0.98 σ(a) = 0.5 at a = ±ln(25/24): a straight line on either side of the boundary, from edge to edge.
+    for side in (1, -1):
+        is_on_it = np.isclose(up - 0.37 * across, side * np.log(25 / 24) / 3, atol=2e-3)
+        assert is_on_it.sum() == len(up) / 2
+        assert np.ptp(across[is_on_it]) == 2

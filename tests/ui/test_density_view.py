@@ -38,7 +38,10 @@ def test_the_section_follows_mouse_keys_and_training(open_app):
     plot, panel = page.map.figure, page.panel
     assert page.cards == [page.map, page.section]
     assert "least squares" in page.offer.reason.text()
+    assert panel.heading.text() == "Least squares"
     app.click(page.offer.button)
+    assert (panel.heading.text(), app.bar.optimizer.currentText()) == ("Mixture density", "Adam")
+    app.choose(app.bar.optimizer, "Gradient descent")
     app.enter(panel.components, "2")
     assert app.project.objective.head.components == 2
     app.drag(plot.canvas.viewport(), plot.pixel_of(0.5, 0.5), plot.pixel_of(0.3, 0.5))

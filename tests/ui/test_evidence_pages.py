@@ -61,6 +61,9 @@ def test_rounds_are_stepped_run_and_undone(open_app):
     app.click(page.panel.run)
     assert evidence_of(app.project) == evidence_of(finished(start))
     assert page.panel.ending.text().startswith("Converged")
+    decay = app.bar.decay.lineEdit()
+    assert parse_number(decay.text()) == pytest.approx(app.project.experiment.regularization.l2, rel=0.05)
+    assert decay.fontMetrics().horizontalAdvance(decay.text()) <= decay.width()
     assert "Direction 1: λ" in read_out(app, page.directions, 1, 2)
     check_screen(app)
     app.press("Ctrl+Z")
@@ -92,7 +95,7 @@ def test_a_round_is_dropped_by_cancel_or_by_a_change(open_app, monkeypatch):
     app.click(page.panel.step)
     figure = page.fit.figure
     assert figure.rival_line[1] == pytest.approx(trained.predict(figure.rival_line[:1].T)[:, 0])
-    app.click(page.before)
+    app.click(page.panel.before)
     assert page.fit.figure.frame.project is trained
 
 

@@ -7,6 +7,7 @@ import pytest
 from analysis_views import check_screen, found, held, read_out
 from PySide6.QtCore import QPointF
 
+from playground.bayes.evidence import next_round
 from playground.bayes.laplace import laplace
 from playground.bayes.predictive import bands, moderated
 from playground.data.dataset import Data
@@ -184,3 +185,13 @@ def test_named_plots_draw_whatever_is_shown(qapp, tmp_path, data, name, column):
     save_named_plot(Document(project_of(data, 10)), options, name, tmp_path / "plot.csv")
     rows = list(csv.DictReader((tmp_path / "plot.csv").read_text("utf-8-sig").splitlines()))
     assert len({row[column] for row in rows}) > 2
+
+
+@pytest.mark.parametrize(("name", "words"), [("moderated", "Moderated"), ("evidence-fit", "predicted class")])
+def test_named_plots_of_images_are_those_of_the_page(qapp, tmp_path, name, words):
+    hidden = (Layer(1, kind="convolution", kernel=8, stride=8),)
+    project = project_of("shapes", 5, hidden, points=12)
+    if name == "evidence-fit":
+        project = next_round(project)
+    save_named_plot(Document(project), Options(), name, tmp_path / "plot.svg")
+    assert words in (tmp_path / "plot.svg").read_text("utf-8")

@@ -1,9 +1,13 @@
 """The Bayes view: three pages under a row of tabs."""
 
+from playground.analysis.fits import has_picture
+from playground.project import Project
+
 from ...frame import Frame
 from ...state import State
 from ...text import tr
 from ...theme import Theme
+from ...widgets.figure import Figure
 from ...widgets.pages import PagedView
 from .comparison import page as comparison
 from .evidence import page as evidence
@@ -11,6 +15,14 @@ from .posterior import page as posterior
 
 # By page: each figure that the command line can plot, with the analyses that it draws.
 FIGURES = {"posterior": posterior.FIGURES, "evidence": evidence.FIGURES, "comparison": comparison.FIGURES}
+
+
+def suited_to(project: Project, kind: type[Figure]) -> type[Figure]:
+    """The figure that the pages show in place of this one, for images and for many inputs."""
+    for picture, confusion, against_actual in (evidence.FIT, comparison.FIT):
+        if kind is picture and not has_picture(project):
+            return against_actual if project.dataset.task == "regression" else confusion
+    return posterior.FOR_IMAGES.get(kind, kind) if project.dataset.image else kind
 
 
 class BayesView(PagedView):

@@ -80,7 +80,9 @@ class DensityPanel(MixturePanel):
     def present(self, frame: Frame) -> None:
         super().present(frame)
         dataset = frame.project.dataset
-        self.switches["mode"].setVisible(has_mixture(frame.project))
+        is_mixture = has_mixture(frame.project)
+        self.heading.setText(tr("Mixture density") if is_mixture else tr("Least squares"))
+        self.switches["mode"].setVisible(is_mixture)
         for widget in (self._along, self.held):
             widget.setVisible(len(dataset.input_names) > 1)
         self._target.setVisible(len(dataset.output_names) > 1)

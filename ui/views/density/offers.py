@@ -21,17 +21,21 @@ from ..train.data_panel import with_source
 Offer = Literal["mixture", "inverse", "arm"]
 
 
+def _with_mixture(project: Project) -> Project:
+    return with_steady_steps(project.with_head("mixture"))
+
+
 def _load(state: State, name: str, standardize: bool) -> None:
     def change(project: Project) -> Project:
         loaded = with_source(usual(name), project)
         loaded = loaded.with_problem(structs.replace(loaded.experiment.data, standardize=standardize))
-        return with_steady_steps(loaded.with_head("mixture"))
+        return _with_mixture(loaded)
 
     state.replace_problem(change)
 
 
 _OFFERS: dict[Offer, tuple[str, Callable[[State], None]]] = {
-    "mixture": (mark("Use a mixture head"), lambda state: state.change(lambda p: p.with_head("mixture"))),
+    "mixture": (mark("Use a mixture head"), lambda state: state.change(_with_mixture)),
     "inverse": (mark("Load the inverse problem"), lambda state: _load(state, "inverse", standardize=True)),
     "arm": (mark("Load the robot arm"), lambda state: _load(state, "arm", standardize=False)),
 }
@@ -56,9 +60,12 @@ class OfferCard(QFrame):
         self._offer = offer
         self.reason.setText(tr(reason))
         self.button.setText(tr(_OFFERS[offer][0]))
-        if offer == "mixture":
+        switches_optimizer = has_fixed_rate(self._state.project)
+        if offer == "mixture" and switches_optimizer:
+            self.effect.setText(tr("The hidden layers keep their weights; Adam takes over. Then press Play."))
+        elif offer == "mixture":
             self.effect.setText(tr("The hidden layers keep their weights. Then press Play."))
-        elif has_fixed_rate(self._state.project):
+        elif switches_optimizer:
             self.effect.setText(tr("It comes with a mixture head and the Adam optimizer. Then press Play."))
         else:
             self.effect.setText(tr("It comes with a mixture head. Then press Play."))

@@ -78,7 +78,8 @@ class MixturePanel(QFrame):
 
     def lay_out(self, title: str, controls: Sequence[Item], *sections: QWidget) -> None:
         px = self._theme.px
-        items = (label(title, "title"), self._count, self._advice, *controls, self.rival, self.rival_note)
+        self.heading = label(title, "title")
+        items = (self.heading, self._count, self._advice, *controls, self.rival, self.rival_note)
         top = column(*items, spacing=px(6), margins=(0, 0, 0, px(10)))
         content = column(top, *sections, None, spacing=0, margins=(px(13), px(9), px(11), 0))
         self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))

@@ -29,9 +29,9 @@ def _loaded_or_best(frame: Frame) -> Shown:
     return Shown(title.format(network=wording.trial_name(comparison.plan, trial)), trial.fit)
 
 
-_FIT = fit_kinds("size-fit", _loaded_or_best)
+FIT = fit_kinds("size-fit", _loaded_or_best)
 # Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys((EvidenceBySize, ErrorBySize, _FIT[0]), (NAME,))
+FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys((EvidenceBySize, ErrorBySize, FIT[0]), (NAME,))
 
 
 class ComparisonPage(Page):
@@ -45,7 +45,7 @@ class ComparisonPage(Page):
             plot.pointed.connect(self._preview)
             plot.chosen.connect(self._load)
         self.evidence, self.errors = map(Card, self.plots)
-        self.fit = FitCard(theme, _FIT)
+        self.fit = FitCard(theme, FIT)
         self.cards = [self.evidence, self.errors, self.fit]
         left = splitter(theme, "size-plots", Qt.Orientation.Vertical, {self.evidence: 54, self.errors: 46})
         cards = splitter(theme, "size-cards", Qt.Orientation.Horizontal, {left: 56, self.fit: 44})

@@ -38,8 +38,8 @@ class ComparisonPanel(PlanPanel):
         self.symmetry = check_box(tr("Symmetry factor"), lambda on: self.set(symmetry=on))
         smallest, largest, starts = (labeled(each.accessibleName(), each) for each in self.counts.values())
         caveat = tr(
-            "M tanh units have M!·2ᴹ equivalent modes if all are in use. Where spare units lie idle "
-            "the factor counts too many, and keeps climbing."
+            "M tanh units have M!·2ᴹ equivalent modes if all differ. Where spare units lie idle or "
+            "copy each other, the factor counts too many, and keeps climbing."
         )
         self.lay_out(
             label(tr("Hidden units"), "title"),

@@ -11,7 +11,7 @@ from ....state import State
 from ....text import explain, tr
 from ....theme import Theme
 from ....widgets.choices import Choice
-from ....widgets.controls import button, column, row, splitter
+from ....widgets.controls import column, row, splitter
 from ....widgets.figure import Card, Figure
 from ....widgets.pages import Page
 from ...regularize.fit_cards import FitCard, Shown
@@ -42,10 +42,10 @@ def _before(frame: Frame) -> Fit | None:
     return None if findings is None or frame.options.bayes.evidence.before else findings.before
 
 
-_FIT = fit_kinds("evidence-fit", _shown, _before)
+FIT = fit_kinds("evidence-fit", _shown, _before)
 # Each figure that the command line can plot, with the names of the analyses that it draws.
 FIGURES: dict[type[Figure], tuple[str, ...]] = {
-    **dict.fromkeys((_FIT[0], DirectionsPlot, RoundsPlot, RoundsTable), (NAME,)),
+    **dict.fromkeys((FIT[0], DirectionsPlot, RoundsPlot, RoundsTable), (NAME,)),
     RelevancePlot: (BY_INPUT,),
 }
 
@@ -56,15 +56,11 @@ class EvidencePage(Page):
         self._state, px = state, theme.px
         look = partial(state.look_within, "bayes", "evidence")
         self.panel, self.remedy = EvidencePanel(theme, state), Remedy(theme, state)
-        self.fit, self.directions = FitCard(theme, _FIT), Card(DirectionsPlot(theme))
+        self.fit, self.directions = FitCard(theme, FIT), Card(DirectionsPlot(theme))
         self.relevance, self.rounds = Card(RelevancePlot(theme)), Card(RoundsPlot(theme))
         self.table = Card(RoundsTable(theme))
         self.cards = [self.fit, self.directions, self.rounds, self.table]
 
-        self.before = button(tr("Before"), lambda: look(before=self.before.isChecked()), "chip")
-        self.before.setCheckable(True)
-        self.before.setToolTip(tr("Show the network from before the first round"))
-        self.fit.header.insertWidget(2, self.before)
         self.quantity = Choice(tr("Quantity to plot"), look="slim").fitted()
         self.quantity.chosen.connect(lambda quantity: look(quantity=quantity))
         self.rounds.header.insertWidget(2, self.quantity)
@@ -88,13 +84,11 @@ class EvidencePage(Page):
         self.relevance.setVisible(options.grouping == "inputs" or bool(findings and findings.input_widths))
         cards = (self.fit, self.directions, self.relevance, self.rounds, self.table)
         self.cards = [card for card in cards if not card.isHidden()]
-        self.before.setVisible(bool(findings and findings.before))
         has_noise = frame.project.dataset.task == "regression"
         self.quantity.offer({name: text for name, text in SYMBOLS.items() if has_noise or name != "beta"})
         groups = findings.groups if findings else ()
         self.group.setVisible(len(groups) > 1)
         if self._state.is_current:
-            self.before.setChecked(options.before)
             self.quantity.show_value(quantity_of(frame))
             if findings is not None:
                 self.group.offer({n: group_name(findings.project, group) for n, group in enumerate(groups)})

@@ -14,7 +14,7 @@ from ....state import State
 from ....text import tr
 from ....theme import Theme
 from ....widgets.choices import Choice, translated
-from ....widgets.controls import button, column, label, labeled, panel, row, scrolling
+from ....widgets.controls import button, check_box, column, label, labeled, panel, row, scrolling
 from ....worker import Progress
 from ..posterior.remedy import CurvatureChoice
 from . import wording
@@ -42,6 +42,10 @@ class EvidencePanel(QFrame):
         self._working = panel(row(self.bar, self.cancel))
         self.ending, self.note = label(look="prose", wrap=True), label(look="small", wrap=True)
         self.standardize = button(tr("Standardize the data"), lambda: state.edit_data(standardize=True))
+        self.before = check_box(
+            tr("Show the fit before"), lambda on: state.look_within("bayes", "evidence", before=on)
+        )
+        self.before.setToolTip(tr("Show the network from before the first round"))
         content = column(
             label(tr("Evidence procedure"), "title"),
             labeled(tr("Prior"), self.grouping),
@@ -51,6 +55,7 @@ class EvidencePanel(QFrame):
             self.ending,
             self.note,
             self.standardize,
+            self.before,
             None,
             spacing=px(7),
             margins=(px(13), px(9), px(11), px(6)),
@@ -85,6 +90,7 @@ class EvidencePanel(QFrame):
         self.curvature.present(frame)
         if self._state.is_current:
             self.grouping.show_value(options.evidence.grouping)
+            self.before.setChecked(options.evidence.before)
         evidence, is_possible = evidence_of(project), obstacle_in(frame) is None
         done = len(rounds_so_far(project, options.evidence.grouping, options.curvature))
         has_ended = bool(done and evidence and evidence.ending)
@@ -111,5 +117,6 @@ class EvidencePanel(QFrame):
             self.ending.setText(wording.ending(evidence, project.posterior.is_at_mode))
         self.note.setText(wording.changed_settings(frame) if is_possible else "")
         findings = frame.found(NAME, Findings)
+        self.before.setVisible(bool(findings and findings.before))
         is_unfair = options.evidence.grouping == "inputs" and findings and not findings.has_comparable_inputs
         self.standardize.setVisible(bool(is_unfair) and not project.experiment.data.standardize)

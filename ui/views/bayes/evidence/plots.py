@@ -99,7 +99,8 @@ class RoundsPlot(LinesPlot):
             keys.append(Key(tr("taken back"), "dotted", self.theme.hex("muted")))
         # A first round alone would stand in the middle, over no whole number but its own.
         series.append(Series("", np.array([1.0, 3.0]), np.full(2, np.nan), self.theme.color("ink")))
-        log = "y" if quantity == "alpha" and values.max() > 10 * values.min() else ""
+        # Around a single small α, a linear axis would reach below 0.
+        log = "y" if quantity == "alpha" and (values.size == 1 or values.max() > 10 * values.min()) else ""
         self.show_series(series, (tr("round"), SYMBOLS[quantity]), log, keys)
 
     def read_out(self, point: QPointF) -> str:

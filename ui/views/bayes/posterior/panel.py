@@ -15,7 +15,7 @@ from playground.network.network import Network
 from .... import names
 from ....frame import Frame
 from ....state import State
-from ....text import fixed, short, tr
+from ....text import fixed, plain_tooltip, short, tr
 from ....theme import Theme
 from ....widgets.choices import Choice
 from ....widgets.controls import Section, button, check_box, column, label, labeled, panel, scrolling
@@ -235,6 +235,7 @@ class PosteriorPanel(QFrame):
                 choice.offer(listed)
         for choice, link in zip(self.links, links, strict=False):
             choice.show_value(layout.first_link(layout.weight_number(link) or 0))
+            choice.setToolTip(plain_tooltip(choice.currentText()))  # Few names fit the closed list.
 
 
 def _with_pick(pair: list[T], axis: int, pick: T) -> tuple[T, ...]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from msgspec import structs
-from PySide6.QtCore import QPointF, QSize
+from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QPainter
 
 from playground.analysis.surface import RESOLUTIONS
@@ -28,6 +28,8 @@ from .analyses import ELLIPSE, POSTERIOR, EllipseView, axis_links
 
 # The link with the largest σ is drawn like a weight of this size.
 _WIDEST = 8.0
+# Between outputs, for a name above each and a σb below. Closer than this, the names have the room.
+_PITCH_FOR_TWO_LINES = 52
 
 
 def _has_true_outline(view: EllipseView) -> bool:
@@ -154,6 +156,12 @@ class UncertaintyGraph(PickingGraph):
     def link_weights(self, geometry: Geometry) -> Array:
         # Squared, since a link's width levels off for large weights.
         return _WIDEST * (super().link_weights(geometry) / (self._largest or 1.0)) ** 2
+
+    def labels(self, unit: Unit) -> list[tuple[QRectF, list[Link]]]:
+        architecture = self.places.network.architecture
+        is_named = unit[0] == architecture.depth and architecture.outputs > 1 and not architecture.image
+        is_crowded = is_named and self.places.columns[unit[0]].pitch < self.theme.px(_PITCH_FOR_TWO_LINES)
+        return [] if is_crowded else super().labels(unit)
 
     def _weights(self) -> Array:
         weights = self._posterior.weights if self._posterior else self.project.weights
