@@ -35,7 +35,7 @@ class Section:
         variances, axes = np.linalg.eigh(covariance)
         angles = np.r_[np.linspace(0, 2 * np.pi, 121), np.nan]
         ellipse = (axes * np.sqrt(variances.clip(min=0))) @ np.array([np.cos(angles), np.sin(angles)])
-        return self.center[:, None] + np.hstack([radius * ellipse for radius in RADII])
+        return np.hstack([self.center[:, None] + radius * ellipse for radius in RADII])
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Ground:
 
 def _section(posterior: Posterior, plane: Plane) -> Section:
     factors = plane.directions[:, posterior.numbers] @ posterior.root
-    conditional = np.linalg.inv(posterior.precision_along(plane.directions))
+    conditional = np.linalg.inv(posterior.precision_along(plane.directions)).astype(float)
     return Section(plane, plane.coordinates(posterior.weights), conditional, factors @ factors.T)
 
 

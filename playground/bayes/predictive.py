@@ -94,7 +94,7 @@ def moderated(project: Project, posterior: Posterior, rows: Array, progress: Pro
     def probabilities(logits: Array, factors: Array) -> Array:
         if project.objective.head.function == "softmax":
             return project.objective.head.output(_sampled_logits(logits, factors)).mean(axis=-1)  # type: ignore[no-any-return]
-        return expit(_shrunk(logits, factors))  # type: ignore[no-any-return]
+        return expit(_shrunk(logits, factors))
 
     return np.vstack([probabilities(*chunk) for chunk in _linearized(project, posterior, rows, progress)])
 

@@ -23,8 +23,8 @@ def by_evidence(project: Project, tell: Callable[[Round], None]) -> Project:
         for latest in rounds(start):
             evidence = evidence_of(latest)
             assert evidence is not None
-            tell(evidence.rounds[-1])
-        return latest, evidence.rounds[-1].log_evidence
+            tell(last := evidence.rounds[-1])
+        return latest, last.log_evidence
 
     strong = _STRONG_RATIO / project.dataset.batches["training"].size
     first, first_evidence = finished(project)

@@ -85,7 +85,7 @@ def _findings(frame: Frame, progress: Progress, grouping: Grouping | None = None
     yield Findings(
         now,
         is_comparable,
-        before and fit_of(before, frame.output),
+        fit_of(before, frame.output) if before else None,
         posterior.evidence,
         tuple(groups_of(project.network, posterior.evidence.grouping)),
         relative_eigenvalues(posterior),

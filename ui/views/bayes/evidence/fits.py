@@ -77,7 +77,7 @@ def _line_of(fit: Fit) -> Array | None:
     """The boundary on a map, or the curve over one input."""
     scene = fit.scene
     if scene is None or len(scene.inputs) == 2:
-        return scene and scene.boundary
+        return scene.boundary if scene else None
     is_one_curve = fit.project.dataset.task != "multiclass"
     return np.array([scene.axes[0], scene.outputs[fit.output]]) if is_one_curve else None
 

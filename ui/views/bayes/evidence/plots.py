@@ -116,7 +116,7 @@ class RoundsPlot(LinesPlot):
         )
 
     def numbers(self) -> Columns:
-        columns = super().numbers()
+        columns = [(heading, list(values)) for heading, values in super().numbers()]
         named = [place for place, name in enumerate(columns[0][1]) if name]
         return [(heading, [values[place] for place in named]) for heading, values in columns]
 
@@ -172,7 +172,7 @@ class DirectionsPlot(LinesPlot):
         self.show_series(series, (tr("direction"), height), "y")
 
     def _shares(self) -> Array:
-        values = self._eigenvalues.clip(min=0)
+        values: Array = self._eigenvalues.clip(min=0)
         return values / (self._level + values)
 
     def read_out(self, point: QPointF) -> str:

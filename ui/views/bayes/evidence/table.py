@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTab
 
 from playground.bayes.evidence import reestimated
 from playground.bayes.posterior import Round
-from playground.files.spreadsheet import Columns
+from playground.files.spreadsheet import Cell, Columns
 
 from ....frame import Frame
 from ....text import fixed, short, tr
@@ -62,7 +62,10 @@ class RoundsTable(Figure):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        self.grid = QTableWidget(showGrid=False, tabKeyNavigation=False, wordWrap=False)
+        self.grid = QTableWidget()
+        self.grid.setShowGrid(False)
+        self.grid.setTabKeyNavigation(False)
+        self.grid.setWordWrap(False)
         self.grid.setAccessibleName(tr("Rounds"))
         self.grid.setStyleSheet(
             f"* {{ font-size: {theme.px(12)}px; }} QHeaderView::section {{ padding: 1px {theme.px(3)}px; }}"
@@ -168,9 +171,13 @@ class RoundsTable(Figure):
         """Of all groups."""
         assert self._findings is not None
         project, groups = self._findings.project, self._findings.groups
-        rows = [
-            {"round": number, "kept": int(number <= self._kept), "group": group_name(project, group)}
-            | _cells(one, place)
+        rows: list[dict[str, Cell]] = [
+            {
+                "round": number,
+                "kept": int(number <= self._kept),
+                "group": group_name(project, group),
+                **_cells(one, place),
+            }
             for number, one in enumerate(self._rounds, 1)
             for place, group in enumerate(groups)
         ]

@@ -47,7 +47,7 @@ class SpreadPlot(Plot):
         self.name_axes(*(dataset.input_names[index] for index in found.inputs))
         self.subtitle = tr("σ of {target}", target=dataset.output_names[frame.output])
         rows = dataset.rows["training"][points.shown_rows(dataset)["training"]]
-        self._dots.setData(pos=dataset.examples.inputs[np.ix_(rows, found.inputs)], size=theme.px(4))
+        self._dots.setData(pos=dataset.examples.inputs[rows][:, list(found.inputs)], size=theme.px(4))
         low, high = tr("noise {value}", value=short(noise)), short(most) + " " + tr("(log)")
         keys = [
             Key(high, "ramp", theme.hex("peak"), low_text=low, low_color=theme.hex("valley")),
