@@ -79,7 +79,7 @@ class DifferencePlot(CurvesPlot):
         self.title, self.caption = tr("Error"), tr("The approximation minus its original.")
         if self.is_new(near, frame.options.letters):
             (place, size), grid, color = largest_error(near), round_steps(_REACH), self.theme.color
-            self.subtitle = tr("at most {size}, at ±{place}", size=_size_text(size), place=short(place))
+            self.subtitle = tr("largest {size}, at ±{place}", size=_size_text(size), place=short(place))
             worst, words = np.array([-place, place]), f"{_name(near)} − {_name(ORIGINALS[near])}"
             series = [
                 Series(words, grid, approximation_errors(near, grid), color("ink")),
