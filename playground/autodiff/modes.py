@@ -95,6 +95,11 @@ class Tape:
         """The operations that ran, in that order."""
         return [number for number in self.values if self.graph.nodes[number].operands]
 
+    def places_read(self, number: int) -> list[int]:
+        """The operands that an operation used for its value."""
+        node = self.graph.nodes[number]
+        return [0, _taken(node, self.values)] if node.operation == "if" else [*range(len(node.operands))]
+
 
 def carrying_places(graph: Graph, node: Node) -> list[int]:
     """The operands through which a derivative can pass."""

@@ -66,6 +66,9 @@ class _Parser:
     def _is_at(self, *signs: str) -> bool:
         return self._next.kind == "sign" and self._next.text in signs
 
+    def _is_at_end(self) -> bool:
+        return self._next.kind == "end"
+
     def _take(self) -> Token:
         self._place += 1
         return self._tokens[self._place - 1]
@@ -81,7 +84,7 @@ class _Parser:
 
     def _unexpected(self) -> Fault:
         span = self._next.span
-        if self._next.kind == "end" or self._is_at("\n"):
+        if self._is_at_end() or self._is_at("\n"):
             last = self._tokens[self._place - 1].span
             return Fault("Something must follow “{text}”.", last, text=self._text[slice(*last)])
         return Fault("“{text}” cannot stand here.", span, text=self._text[slice(*span)])
@@ -97,14 +100,14 @@ class _Parser:
 
     def program(self) -> Graph:
         output, unnamed = None, None
-        while self._next.kind != "end":
+        while not self._is_at_end():
             if self._accept(*_SEPARATORS):
                 continue
             if unnamed:
                 raise Fault("Only the last line may go without a name. Write it like b = a + 1.", unnamed)
             first, name = self._next, self._heading()
             output = self._expression()
-            if not (self._next.kind == "end" or self._is_at(*_SEPARATORS)):
+            if not (self._is_at_end() or self._is_at(*_SEPARATORS)):
                 raise self._unexpected()
             if name:
                 output = self._define(name, output)
@@ -219,7 +222,7 @@ class _Parser:
             values = [self._expression()]
             while is_list and self._accept(","):
                 values.append(self._expression())
-        if self._next.kind == "end" or self._is_at(";"):
+        if self._is_at_end() or self._is_at(";"):
             raise Fault("This bracket is never closed.", opening.span)
         if not self._accept(")"):
             raise self._unexpected()

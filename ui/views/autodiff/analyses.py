@@ -13,7 +13,8 @@ from ...analyst import Analysis
 from ...frame import Frame
 from ...worker import Progress
 
-_MOST_CHARACTERS = 1500
+# The expression is cut off sooner than its derivatives, so that it never pushes them out of sight.
+_MOST_CHARACTERS = (200, 1500, 1500)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,8 @@ def _symbolic_job(frame: Frame, progress: Progress) -> Iterator[Symbolic]:
     for level in growth(study.worked.static.graph, study.variable, study.point):
         levels.append(level)
         graphs = (level.expression, level.raw, level.simplified)
-        texts.append([written_out(graph, _MOST_CHARACTERS) for graph in graphs])
+        # In a long formula, × is hard to tell from x.
+        texts.append([text.replace("×", "·") for text in map(written_out, graphs, _MOST_CHARACTERS)])
         progress(len(levels) / MAX_NESTING)
     yield Symbolic(study, levels, texts)
 

@@ -35,11 +35,12 @@ class WalkGraph(_StudyCanvas):
     def present(self, frame: Frame) -> None:
         self.title = tr("Computation graph")
         self.caption = tr("Each box is one operation. A subexpression that occurs twice is one box.")
+        self.hint = ""
+        if (study := self._take_study(frame)) is None:
+            return
         self.hint = tr(
             "Each box is one operation, shared by all that use it. Click a box to jump to its step."
         )
-        if (study := self._take_study(frame)) is None:
-            return
         walk = self._walk = study.worked.walk
         index = walk.index_of(frame.options.autodiff.stage, frame.options.autodiff.place)
         stop = self._stop = walk.stops[index]
@@ -50,8 +51,7 @@ class WalkGraph(_StudyCanvas):
         slopes = {(link.target, link.place): link.slope for link in walk.links_at(stop)}
         self.outer_keys = [Key(tr("value"), "point", theme.hex("forward"), "s")]
         if stop.stage == "evaluate":
-            operands = () if stop.node is None else static.graph.nodes[stop.node].operands
-            used = [place for place, each in enumerate(operands) if each in values]
+            used = [] if stop.node is None else walk.tape.places_read(stop.node)
             marks = Marks(values, {}, "forward", stop.node, {(stop.node or 0, place): None for place in used})
         elif stop.stage == "forward":
             marks = Marks(values, walk.known("forward", index), "ink", stop.node, slopes)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
 from playground.autodiff.numerical import LEAST_POWER
@@ -127,8 +128,8 @@ class NumericalPage(Page):
         area.setFixedHeight(px(56))
         margins = (px(14), px(8), px(14), px(6))
         lower = panel(column(row(self.step, None, self.exact), area, spacing=px(4), margins=margins), "card")
-        halves = dict(zip(self.cards, (58, 42), strict=True))
-        plots = splitter(theme, "autodiff-numerical", Qt.Orientation.Horizontal, {**halves})
+        halves: dict[QWidget, int] = dict(zip(self.cards, (58, 42), strict=True))
+        plots = splitter(theme, "autodiff-numerical", Qt.Orientation.Horizontal, halves)
         layout = column(plots, lower, spacing=px(10))
         layout.setStretch(0, 1)
         self.setLayout(layout)

@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QWidget
 
 from playground.autodiff.symbolic import MAX_NESTING
 from playground.autodiff.writing import shown_name
@@ -102,7 +103,7 @@ class SymbolicPage(Page):
             ),
             "card",
         )
-        halves = {self._text: 52, self.cards[0]: 48}
+        halves: dict[QWidget, int] = {self._text: 52, self.cards[0]: 48}
         self.setLayout(column(splitter(theme, "autodiff-symbolic", Qt.Orientation.Horizontal, halves)))
 
     def present(self, frame: Frame) -> None:

@@ -43,7 +43,7 @@ class AutodiffView(PagedView):
     def summary(self, frame: Frame) -> str:
         if frame.options.autodiff.network:
             return tr("The variables are the network’s weights, and follow training.")
-        return tr("Type any expression and press Enter. The network is not changed.")
+        return tr("Type any expression, and press Enter.")
 
     def present(self, frame: Frame) -> None:
         self.panel.present(frame)

@@ -9,12 +9,13 @@ from playground.messages import mark
 
 from ...frame import Frame
 from ...state import State
+from ...text import tr
 from ...theme import Theme
 from ...widgets.controls import column, panel, row
 from ..step.notation import Notation
 from ..step.stepper import Stepper
 from ..step.timeline import Timeline
-from ..step.working import Working, math_lines
+from ..step.working import VERDICTS, Working, math_lines
 from .analyses import study_in
 from .wording import Wording
 
@@ -58,6 +59,8 @@ class ExpressionWorking(Working):
         self.check.setVisible(check is not None)
         if check is not None:
             self._show_check(check)
+            if check.verdict == "corner":  # The usual sentence needs a higher card.
+                self.verdict.setText("{} {}".format(VERDICTS["corner"][0], tr("at a corner")))
         self.numbers.show_lines(math_lines(self._theme, explanation, 0, with_checks=is_list))
 
 

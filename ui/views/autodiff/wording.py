@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from playground.autodiff.graph import VARIABLE
 from playground.autodiff.modes import Link
-from playground.autodiff.rules import OPERAND_LETTERS, RULES
+from playground.autodiff.rules import COMPARISON, OPERAND_LETTERS, RULES
 from playground.autodiff.study import Study
 from playground.autodiff.walk import Stop
 from playground.autodiff.writing import shown_name, written_number
@@ -113,8 +113,16 @@ class Wording:
     def _slope_rule(self, link: Link) -> str:
         return RULES[self._graph.nodes[link.target].operation].written_slopes[link.place]
 
+    def _uses(self, link: Link) -> list[Link]:
+        return [each for each in self._tape.links if each.source == link.source]
+
     def _local(self, link: Link) -> Math:
-        return partial(self._symbol(link.target), self._symbol(link.source))
+        """The uses of a value are numbered. Else c = b + b would have ∂c/∂b = 1, and also 2."""
+        source, uses = self._symbol(link.source), self._uses(link)
+        if len(uses) > 1:
+            use = f"({uses.index(link) + 1})"
+            source = Math(f"{source.html}<sup>{use}</sup>", f"{source.latex}^{{{use}}}")
+        return partial(self._symbol(link.target), source)
 
     def _slopes(self, links: Sequence[Link]) -> list[Row]:
         """One row of the local derivatives, worked out."""
@@ -124,8 +132,8 @@ class Wording:
             for link, rule in zip(links, rules, strict=True)
         ]
         remark = bracket_remark("".join(rules).replace("≥", ">").replace("≤", "<"))
-        if len({(link.source, link.target) for link in links}) < len(links):
-            remark = tr("It is used twice in one operation, and each use counts.")
+        if not remark and any(len(self._uses(link)) > 1 for link in links):
+            remark = tr("(1), (2), … number the uses of a value")
         return [Row(joined(f",{_GAP}", worked), remark=remark)] if links else []
 
     def _explanation(
@@ -152,6 +160,8 @@ class Wording:
         operation, name = self._graph.nodes[number].operation, self._symbol(number)
         rule = RULES[operation]
         symbols, numbers = self._applied(rule.written, number)
+        if rule.binding <= COMPARISON:  # Else the result would seem to belong to the last operand.
+            numbers = formula("({numbers})", numbers=numbers)
         if operation == "if":
             sentence = tr("The condition picks one branch. The other is never computed.")
         elif not rule.slopes:
