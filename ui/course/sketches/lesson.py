@@ -25,6 +25,7 @@ from .pictures import (
 )
 
 _MOST_EXAMPLES = 80
+_MOST_EPOCHS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,8 @@ def sketch(lesson: Lesson) -> Sketch:
         return Sketch(network_diagram(project), images_picture(project, zlib.crc32(lesson.id.encode())))
     if project.experiment.architecture.tied:
         return Sketch(network_diagram(project))
-    if lesson.epochs or options.view not in ("surface", "hessian", "activations"):
+    if options.view in ("surface", "hessian"):
+        project = project.train(min(lesson.epochs, _MOST_EPOCHS))
+    elif options.view != "activations":
         project = fitted(project)
     return Sketch(network_diagram(project), _picture(project, options))
