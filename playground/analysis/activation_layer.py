@@ -124,6 +124,7 @@ def maxout_unit(project: Project, layer: int, unit: int, along: int) -> Envelope
     """Along one of the data's inputs, with the others held at their training means."""
     dataset, pieces = project.dataset, project.network.architecture.layer(layer).pieces
     rows = np.tile(dataset.input_means, (_CURVE_POINTS // 2 + 1, 1))
-    rows[:, along] = np.linspace(*dataset.bounds[along], len(rows))
+    low, high = dataset.bounds[along]
+    rows[:, along] = np.linspace(low, high, len(rows))
     _, net_inputs, _ = _forward(project, dataset.network_inputs(rows), layer)
     return Envelope.of(rows[:, along], net_inputs.reshape(pieces, -1, len(rows))[:, unit])

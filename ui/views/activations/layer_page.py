@@ -73,6 +73,8 @@ class OnCurvePlot(LinesPlot):
             )
         keys = [Key(each.name, each.kind, each.color.name(), each.symbol or "o") for each in series]
         self.show_series(series, wording.axis_names(frame)[:2], keys=keys)
+        for _, dots in self._items:
+            dots.setSize(self.theme.px(6))  # However few there are of one kind.
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         """Across, it keeps in line with the histogram below."""
@@ -146,9 +148,9 @@ class UnitsPlot(Plot):
         self.set_line(self._whiskers, np.array([np.c_[least, most, gaps].ravel(), units.repeat(3)]))
         # Most pieces of a maxout unit lose whatever its weights, so that is no warning.
         is_flat = (found.flat_by_unit > 0.5) & bool(len(found.curves))
-        paths = QPainterPath(), QPainterPath()
+        paths, thickness = (QPainterPath(), QPainterPath()), min(0.06 * len(units), 0.5)
         for unit, left, right, flat in zip(units, low, high, is_flat.tolist(), strict=True):
-            paths[flat].addRect(left, unit - 0.22, right - left, 0.44)
+            paths[flat].addRect(left, unit - thickness / 2, right - left, thickness)
         for box, path in zip(self._boxes, paths, strict=True):
             box.setPath(path)
         self._medians.setData(x=median, y=units, size=self.theme.px(7 if len(units) <= 40 else 2))

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Signal
-
 from playground.analysis.activation_curves import ORIGINALS
 from playground.analysis.activation_layer import candidate_of
 from playground.network.activations import ACTIVATIONS, MAXOUT
@@ -33,9 +31,16 @@ def explore(state: State, layer: int) -> None:
 class ActivationChoice(Choice):
     """A list of activations whose last entry opens the explorer."""
 
-    # Unlike `chosen`, never for the last entry.
-    picked = Signal(object)
-
     def __init__(self, name: str, activations: Mapping[str, str], state: State, layer: int) -> None:
-        super().__init__(name, {**activations, None: tr("Explore…")}, "slim")
-        self.chosen.connect(lambda key: explore(state, layer) if key is None else self.picked.emit(key))
+        super().__init__(name, activations, "slim")
+        self._state, self._layer = state, layer
+        self.insertSeparator(self.count())
+        self.addItem(tr("Explore…"))
+        self.activated.disconnect()  # That entry is no choice.
+        self.activated.connect(self._take)
+
+    def _take(self, index: int) -> None:
+        if index < len(self.choices):
+            self.chosen.emit(list(self.choices)[index])
+        else:
+            explore(self._state, self._layer)

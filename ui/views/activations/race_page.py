@@ -150,6 +150,9 @@ class RacePage(Page):
     def present(self, frame: Frame) -> None:
         options, standings = frame.options.activations, {each.candidate: each for each in runners(frame)}
         self.chooser.present(frame)
+        has_validation = "validation" in frame.project.dataset.batches
+        self.validation.setVisible(has_validation)
+        self.cards = [self.training, self.validation] if has_validation else [self.training]
         if self._state.is_current:
             self.epochs.show_value(options.epochs)
         self.start.setVisible(race_question(frame).waits_for_start(frame, RACE))

@@ -67,8 +67,9 @@ class FamilyControls(QWidget):
         }
         for field, choice in self.choices.items():
             choice.fitted().setToolTip(choice.accessibleName())
-            chosen = choice.picked if isinstance(choice, ActivationChoice) else choice.chosen
-            chosen.connect(lambda value, f=field: state.change(partial(_with_changed_family, f, value)))
+            choice.chosen.connect(
+                lambda value, f=field: state.change(partial(_with_changed_family, f, value))
+            )
         self.build = button("", lambda: state.change(_with_suited_family), "slim")
         self.setLayout(row(*self.choices.values(), self.build, None, spacing=theme.px(6)))
 

@@ -125,7 +125,7 @@ class LayerControls(QWidget):
         self.activation = ActivationChoice(
             tr("Activation of layer {n}", n=layer), translated(ACTIVATION_LABELS), state, layer
         )
-        self.activation.picked.connect(edit(editing.change_layer, "activation"))
+        self.activation.chosen.connect(edit(editing.change_layer, "activation"))
         self.side = Choice(tr("Window of layer {n}", n=layer), _SIDES, "slim")
         self.side.chosen.connect(edit(editing.change_window, "kernel"))
         self.summary = Choice(
