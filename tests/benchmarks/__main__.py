@@ -10,12 +10,14 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-PARTS = ("training", "curvature", "scaling", "window")
+PARTS = ("training", "curvature", "scaling", "window", "answers", "startup")
+# It takes ten minutes, so it runs only when named.
+SLOW_PARTS = ("memory",)
 
 
 def main():
     parser = argparse.ArgumentParser("python tests/benchmarks", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--only", nargs="+", choices=PARTS + SLOW_PARTS, default=PARTS)
     parser.add_argument("--json", type=Path, metavar="OUT.json")
     arguments = parser.parse_args()
     results = []

@@ -4,6 +4,7 @@ import numpy as np
 
 from playground.data.dataset import Data
 from playground.data.generators import Generated
+from playground.data.sources import Bundled
 from playground.data.table import Column, Table
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture, Layer
@@ -29,3 +30,15 @@ def wide(inputs, hidden, rows, batch=64):
     columns = [Column(f"x{number}", "input", "number", row.tobytes()) for number, row in enumerate(points)]
     target = Column("t", "target", "category", (1.0 * (points.sum(axis=0) > 0)).tobytes())
     return _sgd(Table("random", (*columns, target), np.arange(rows, dtype="<i4").tobytes()), hidden, batch)
+
+
+def shown(hidden=(8, 8)):
+    """As the app trains it: on 250 points of the circle in batches of 10, with validation points beside."""
+    architecture = Architecture(hidden=tuple(Layer(size) for size in hidden))
+    return Project.start(Experiment(Data(Generated(points=357)), architecture))
+
+
+def ten_classes():
+    """64-128-128-10 on the digits."""
+    architecture = Architecture(hidden=(Layer(128), Layer(128)))
+    return Project.start(Experiment(Data(Bundled("digits")), architecture))

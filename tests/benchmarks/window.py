@@ -1,56 +1,92 @@
-"""Frames and epochs a second in each view, training flat out. Run it as a script, on a display."""
+"""Frames and epochs a second in each view and page, training flat out."""
 
-import gc
-import tempfile
 import time
-from pathlib import Path
-from typing import get_args
+from dataclasses import dataclass
 
-from PySide6.QtCore import QSettings, QTimer
-from threadpoolctl import threadpool_limits
+from problems import shown, ten_classes
+from results import Result
+from stage import FRAMES_A_SECOND, opened, pages, show, wait, wait_until
 
-from playground.data.dataset import Data
-from playground.data.generators import Generated
-from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
-from playground.project import Project
-from playground.ui.app import application
-from playground.ui.document import Document
-from playground.ui.frame import Options, ViewName
-from playground.ui.state import State
-from playground.ui.window import MainWindow
-
-SECONDS = 5
-# 250 training rows, in batches of 10.
-EXPERIMENT = Experiment(Data(Generated(points=357)), Architecture(hidden=(Layer(8), Layer(8))))
+ROUNDS, SECONDS = 3, 1.5
+LEAST_SHARE, MOST_SLOWING = 0.5, 3
 
 
-def measure(app, view, folder):
-    state = State(Document(Project.start(EXPERIMENT)), Options(view=view, speed=0))
-    window = MainWindow(state, QSettings(f"{folder}/{view}.ini", QSettings.Format.IniFormat), Path(folder))
-    window.show()
-    app.processEvents()
-    frames = []
-    state.published.connect(lambda _: frames.append(time.perf_counter()))
-    state.set_playing(True)
-    QTimer.singleShot(1000 * SECONDS, app.exit)
-    app.exec()
-    window.close_without_asking()
-    return len(frames) / SECONDS, state.project.epoch / SECONDS
+@dataclass(frozen=True)
+class Rates:
+    """Each a second. `results` counts the frames in which an analysis showed newer weights too."""
+
+    frames: float
+    results: float
+    epochs: float
 
 
-def main():
-    app = application()
-    gc.disable()
-    threadpool_limits(1)
+def windowless_rate(project, seconds=SECONDS / 3):
     start = time.perf_counter()
-    epochs = Project.start(EXPERIMENT).train(2000).epoch
-    print(f"no window  {epochs / (time.perf_counter() - start):6.0f} epochs/s")
-    with tempfile.TemporaryDirectory() as folder:
-        for view in get_args(ViewName):
-            frames, epochs = measure(app, view, folder)
-            print(f"{view:10} {epochs:6.0f} epochs/s {frames:5.1f} frames/s")
+    for reached in project.snapshots():
+        if (elapsed := time.perf_counter() - start) > seconds:
+            return (reached.epoch - project.epoch) / elapsed
+    raise AssertionError("training stopped")
 
 
-if __name__ == "__main__":
-    main()
+def play(window, seconds=SECONDS):
+    """A frame counts if it was painted, with other weights than the one before."""
+    state, presented, painted = window.state, [window.state.frame], [window.state.frame]
+
+    def note_frame(frame):
+        presented[0] = frame
+
+    def note_paint():
+        if presented[0].project.weights is not painted[-1].project.weights:
+            painted.append(presented[0])
+
+    state.published.connect(note_frame)
+    window.painted.connect(note_paint)
+    start = time.perf_counter()
+    state.set_playing(True)
+    wait(seconds)
+    elapsed, (first, *frames) = time.perf_counter() - start, painted
+    assert state.playing
+    state.set_playing(False)
+    state.published.disconnect(note_frame)
+    window.painted.disconnect(note_paint)
+    analysed = {tuple(each.project.epoch for each in frame.results.values()) for frame in [first, *frames]}
+    epochs = frames[-1].project.epoch - first.project.epoch
+    return Rates(len(frames) / elapsed, (len(analysed) - 1) / elapsed, epochs / elapsed)
+
+
+def rounds(project, view="train", page=None):
+    """The rates in the window, each with the windowless rate measured just before it."""
+    with opened(project) as window:
+        show(window, view, page)
+        for _ in range(ROUNDS):
+            wait_until(lambda: window.is_settled)
+            alone = windowless_rate(window.state.project)
+            yield play(window), alone
+
+
+def middle(values, key):
+    return sorted(values, key=key)[len(values) // 2]
+
+
+def in_view(view, page):
+    rates, alone = middle(list(rounds(shown(), view, page)), lambda each: each[0].epochs / each[1])
+    work = f"Window, {view}" + (f": {page}" if page else "")
+    detail = f"{rates.results:.0f} with a new analysis" if rates.results else ""
+    yield Result(work, rates.frames, "frames a second", least=FRAMES_A_SECOND, detail=detail)
+    detail = f"{rates.epochs:.0f} epochs a second against {alone:.0f}"
+    yield Result(work, rates.epochs / alone, "× windowless", least=LEAST_SHARE, detail=detail)
+
+
+def large_network():
+    small, large = (
+        1000 / middle([rates.frames for rates, _ in rounds(project)], float)
+        for project in (shown(), ten_classes())
+    )
+    work, detail = "Window, train, 64-128-128-10", f"{large:.0f} ms against {small:.0f} ms"
+    return Result(work, large / small, "× the frame time", most=MOST_SLOWING, detail=detail)
+
+
+def measure():
+    for view, page in pages():
+        yield from in_view(view, page)
+    yield large_network()
