@@ -76,19 +76,23 @@ def run(document: Document, options: Options, file: Path | None, language: str |
     collector.timer.stop()
 
 
+def settle(window: MainWindow) -> None:
+    QApplication.processEvents()
+    while not window.is_settled:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    QApplication.processEvents()
+
+
 def save_screenshot(document: Document, options: Options, path: Path) -> None:
     """With the first-run look, whatever this user's settings are, so that a slide can be made again."""
-    app = application()
+    application()
     choose_language(spoken())
     collector = GarbageCollector(interval=1.0)
     with tempfile.TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder) / "settings.ini"), QSettings.Format.IniFormat)
         window = MainWindow(State(document, options), settings, Path(folder))
         window.show()
-        app.processEvents()
-        while not window.is_settled:
-            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-        app.processEvents()
+        settle(window)
         is_saved = window.grab().save(str(path))
         window.close_without_asking()
         settings.sync()
