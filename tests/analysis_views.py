@@ -14,6 +14,8 @@ from playground.network.architecture import Architecture, Layer
 from playground.project import Project
 from playground.ui.widgets.plot import Plot
 
+PLOTS_OF_FAMILIES = {"folded", "read-outs"}
+
 
 def small_project(*hidden):
     """Nine weights unless told otherwise, with training and validation rows."""

@@ -141,7 +141,7 @@ def test_backprop_classroom_comes_out_to_the_printed_digits():
     assert [(link.source, link.source_unit) for link in unchanged] == [(0, 1), (0, 1)]
 
 
-@pytest.mark.parametrize("label", ["Square", "Sine", "Absolute value", "Step"])
+@pytest.mark.parametrize("label", ["Square", "Sine", "Absolute value", "Step function"])
 def test_universal_approximation_fits_with_three_units(label):
     project = played("universal-approximation", opened("universal-approximation", label))
     examples = project.dataset.examples

@@ -1,5 +1,6 @@
 """The fonts of the window and of what it exports."""
 
+import re
 from functools import cache
 
 from PySide6.QtGui import QFont, QFontDatabase, QFontInfo
@@ -35,9 +36,8 @@ def font_of(family: str) -> QFont:
 
 
 def with_chinese_fonts(svg: bytes) -> bytes:
-    """Qt names one font in an SVG, and the computer that shows it may have other ones than this."""
+    """Qt names only this computer's fonts in an SVG, and the one that shows it may have others."""
     families = dict.fromkeys(filter(None, (main_family(), chinese_family(), *_USUAL_CHINESE)))
     listed = ", ".join(f"'{family}'" for family in families)
-    return svg.replace(
-        f'font-family="{main_family()}"'.encode(), f'font-family="{listed}, sans-serif"'.encode()
-    )
+    own = f'font-family="{re.escape(main_family())}(,[^"]*)?"'
+    return re.sub(own.encode(), f'font-family="{listed}, sans-serif"'.encode(), svg)

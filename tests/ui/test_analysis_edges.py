@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import oracle
 import pytest
-from analysis_views import check_screen, found, small_project
+from analysis_views import PLOTS_OF_FAMILIES, check_screen, found, small_project
 from autograd import hessian
 from cases import make_project, with_penalties, with_training
 
@@ -13,6 +13,7 @@ from playground.analysis import hessian_methods, race, surface
 from playground.data.dataset import Data
 from playground.data.sources import Listed
 from playground.experiment import Experiment
+from playground.lessons import lesson
 from playground.network.architecture import BIAS, Architecture, Layer, Link
 from playground.project import Project
 from playground.ui.cli import main
@@ -110,8 +111,11 @@ def plot(folder, project, name, suffix, **options):
 
 @pytest.mark.parametrize("name", names_of("train", "step", "surface", "hessian"))
 def test_every_named_plot_gives_its_numbers(qapp, tmp_path, name):
-    project = small_project().train(5)
-    ends = {"solution_a": (0.0,) * 9, "solution_b": tuple(project.weights.tolist())}
+    project = (
+        Project.start(lesson("recurrent-memory").experiment) if name in PLOTS_OF_FAMILIES else small_project()
+    )
+    project = project.train(5)
+    ends = {"solution_a": (0.0,) * len(project.weights), "solution_b": tuple(project.weights.tolist())}
     assert plot(tmp_path, project, name, "csv", racers=(), **ends) == 0
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))

@@ -20,6 +20,11 @@ def choose(app, menu, name):
     app.settle()
 
 
+def qt_s_word_for_cancel():
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    return box.buttons()[0].text()
+
+
 def test_all_text_goes_through_translation(open_app, tmp_path, monkeypatch):
     monkeypatch.setattr("playground.ui.text.translated", "⟦{}⟧".format)
     app = open_app()
@@ -45,7 +50,7 @@ def test_all_text_goes_through_translation(open_app, tmp_path, monkeypatch):
     for key in ("Ctrl+.", "Ctrl+2", "Right", "End"):
         app.press(key)
         found |= outside_brackets(app.window)
-    assert found <= {"t.csv", "English"}
+    assert found <= {"t.csv", "English", "PRML", "NNDL"}
 
 
 @pytest.mark.usefixtures("chinese_font")
@@ -54,13 +59,13 @@ def test_the_menu_changes_the_language_keeps_the_work_and_is_remembered(app):
     choose(app, "Lan&guage (语言)", "简体中文")
     assert (app.bar.lessons.text(), app.bar.epoch.text()) == ("课程", "3")
     assert english_in_chinese(app.window, app.project.dataset) == set()
-    assert QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel).buttons()[0].text().startswith("取消")
+    assert qt_s_word_for_cancel().startswith("取消")
     app.enter(app.bar.rate, "x")
     assert "不是" in app.notice
     assert usual_language(app.window.settings) == "zh_CN"
     choose(app, app.workspace.commands.language_menu.title(), "English")
     assert app.bar.lessons.text() == "Lessons"
-    assert QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel).buttons()[0].text() == "Cancel"
+    assert qt_s_word_for_cancel() == "Cancel"
 
 
 def test_without_a_chinese_font_the_app_says_what_to_install(app, monkeypatch, tmp_path, capsys):

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import numpy as np
 import onnxruntime
 import pytest
+from analysis_views import PLOTS_OF_FAMILIES
 from scipy.stats import norm
 from sklearn.metrics import log_loss
 
@@ -227,7 +228,7 @@ def test_a_cut_needs_two_kept_solutions(run, qapp, capsys):
 
 @pytest.mark.parametrize("name", sorted({*names_of("train", "step", "surface", "hessian")} - {"cut"}))
 def test_every_plot_name(run, qapp, name):
-    run(f"plot saved.nnp {name} out.svg")
+    run(f"plot {'recurrent-memory' if name in PLOTS_OF_FAMILIES else 'saved.nnp'} {name} out.svg")
     assert ElementTree.parse("out.svg").getroot().tag.endswith("svg")
 
 

@@ -85,7 +85,7 @@ class ExpressionPanel(QFrame):
         self.setProperty("look", "card")
         self.setFixedWidth(px(270))
         sources = {name: tr(preset.label) for name, preset in PRESETS.items()}
-        self.source = Choice(tr("Examples"), sources | {_NETWORK: tr("From the network")}, "slim")
+        self.source = Choice(tr("Presets"), sources | {_NETWORK: tr("From the network")}, "slim")
         self.source.setPlaceholderText(tr("Examples…"))
         self.source.chosen.connect(self._choose)
         self.field = ExpressionField(theme)

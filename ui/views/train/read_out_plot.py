@@ -61,7 +61,8 @@ class ReadOutPlot(Plot):
             if self._is_in_time
             else tr("One line per node: its output, if read in that round.")
         )
-        self.name_axes(tr("time step") if self._is_in_time else tr("round"), tr("probability of 1"))
+        across = tr("time step") if self._is_in_time else tr("round of messages")
+        self.name_axes(across, tr("probability of 1"))
         values = self.courses.read_outs
         last = values.shape[1] - 1
         self.set_ranges((-0.02 * last, 1.04 * last), (-0.04, 1.04))

@@ -153,7 +153,7 @@ class CountsPlot(LinesPlot):
                 )
             keys.insert(0, Key(tr("stopping, by τη"), "line", self.theme.hex(STOPPING_LOOK[0])))
         across = "1/λ" if counts.by_stopping is None else tr("τη or 1/λ")
-        self.show_series(series, (across, tr("number")), "x", keys)
+        self.show_series(series, (across, tr("how many")), "x", keys)
 
     def _course(self, name: str, x: Array, y: Array, is_best: Mask, look: tuple[str, str]) -> list[Series]:
         color = self.theme.color(look[0])
