@@ -1,0 +1,99 @@
+"""Makes every picture in docs/images anew. It needs the extra `docs`, and no display."""
+
+import gc
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image
+from PySide6.QtCore import QSettings
+from threadpoolctl import threadpool_limits
+
+from playground.analysis.stops import Phase, Stop
+from playground.experiment import Experiment
+from playground.lessons import lesson
+from playground.project import Project
+from playground.ui.app import application, settle
+from playground.ui.document import Document
+from playground.ui.export.sheet import open_buffer
+from playground.ui.frame import Options, lesson_options
+from playground.ui.language import CHINESE, ENGLISH
+from playground.ui.language_choice import choose_language
+from playground.ui.state import State
+from playground.ui.window import MainWindow
+
+FOLDER = Path(__file__).parent / "images"
+SIZE, ANIMATION_SIZE = (1440, 900), (1280, 720)
+MILLISECONDS_A_STEP = 1300
+# picture: (lesson, or None for the first experiment; further epochs; changed options)
+PICTURES: dict[str, tuple[str | None, int, dict[str, object]]] = {
+    "train": (None, 200, {}),
+    "step": ("backprop-classroom", 0, {"stop": Stop(Phase.BACKWARD, 1, 0)}),
+    "surface": ("valley-and-race", 0, {}),
+    "hessian": (None, 200, {"view": "hessian"}),
+    "regularize": ("stopping-or-decay", 0, {}),
+    "convolution": ("convolution-digits", 10, {}),
+    "density": ("inverse-problem", 0, {}),
+    "bayes": ("error-bars", 0, {}),
+    "autodiff": ("static-and-dynamic-graphs", 0, {}),
+    "activations": ("relu-family", 0, {}),
+}
+CHINESE_PICTURES = {"step.zh_CN": PICTURES["step"]}
+
+
+@contextmanager
+def window_of(lesson_id: str | None, epochs: int, size: tuple[int, int]) -> Iterator[MainWindow]:
+    document, options = Document(Project.start(Experiment())), Options()
+    if lesson_id:
+        document, options = Document.of_lesson(lesson(lesson_id)), lesson_options(lesson(lesson_id), options)
+    document = replace(document, project=document.project.train(epochs))
+    with tempfile.TemporaryDirectory() as folder:
+        settings = QSettings(str(Path(folder) / "settings.ini"), QSettings.Format.IniFormat)
+        window = MainWindow(State(document, options), settings, Path(folder))
+        window.resize(*size)
+        window.show()
+        yield window
+        window.close_without_asking()
+        settings.sync()
+
+
+def picture(window: MainWindow) -> Image.Image:
+    settle(window)
+    buffer = open_buffer()
+    window.grab().save(buffer, "PNG")
+    return Image.open(BytesIO(buffer.data().data())).convert("RGB")
+
+
+def animate_steps() -> None:
+    with window_of("backprop-classroom", 0, ANIMATION_SIZE) as window:
+        window.state.close_lesson()
+        frames = [picture(window)]
+        for index in range(1, len(stops := window.state.frame.walk.stops)):
+            window.state.look(stop=stops[index])
+            frames.append(picture(window))
+    # One palette for all, so that a frame need hold only what has changed.
+    palette = frames[len(frames) // 2].quantize(method=Image.Quantize.MEDIANCUT)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(FOLDER / "step.gif", save_all=True, append_images=rest, duration=MILLISECONDS_A_STEP, loop=0)
+
+
+def main() -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application()
+    gc.disable()  # A collection in a worker thread would crash Qt.
+    threadpool_limits(1)
+    for language, pictures in ((CHINESE, CHINESE_PICTURES), (ENGLISH, PICTURES)):
+        choose_language(language)
+        for name, (lesson_id, epochs, changes) in pictures.items():
+            with window_of(lesson_id, epochs, SIZE) as window:
+                window.state.look(**changes)
+                picture(window).save(FOLDER / f"{name}.png", optimize=True)
+    animate_steps()
+
+
+if __name__ == "__main__":
+    main()
