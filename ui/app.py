@@ -26,6 +26,8 @@ from .text import tr
 from .window import MainWindow
 
 NAME = "nn-playground"
+# A change of size climbs the nested layouts one round of events at a time.
+_LAYOUT_ROUNDS = 8
 
 
 def application() -> QApplication:
@@ -80,7 +82,8 @@ def settle(window: MainWindow) -> None:
     QApplication.processEvents()
     while not window.is_settled:
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-    QApplication.processEvents()
+    for _ in range(_LAYOUT_ROUNDS):
+        QApplication.processEvents()
 
 
 def save_screenshot(document: Document, options: Options, path: Path) -> None:

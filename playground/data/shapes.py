@@ -4,14 +4,14 @@ import numpy as np
 from numpy.random import Generator as Random
 
 from playground.arrays import Array
-from playground.messages import mark
 
 SHAPES_SIDE = 16
+# Signs name the classes, since the names in data are not translated.
 _STAMPS = {
-    mark("square"): ("#####", "#...#", "#...#", "#...#", "#####"),
-    mark("plus"): ("..#..", "..#..", "#####", "..#..", "..#.."),
-    mark("cross"): ("#...#", ".#.#.", "..#..", ".#.#.", "#...#"),
-    mark("diamond"): ("..#..", ".#.#.", "#...#", ".#.#.", "..#.."),
+    "□": ("#####", "#...#", "#...#", "#...#", "#####"),
+    "✚": ("..#..", "..#..", "#####", "..#..", "..#.."),
+    "✕": ("#...#", ".#.#.", "..#..", ".#.#.", "#...#"),
+    "◇": ("..#..", ".#.#.", "#...#", ".#.#.", "..#.."),
 }
 SHAPE_NAMES = tuple(_STAMPS)
 # Blank pixels on every side, so that a small shift cuts nothing off.

@@ -189,7 +189,7 @@ def test_every_hessian_page_works_with_every_penalty(open_app, penalized, tmp_pa
                 assert len({len(values) for _, values in sheet.figure.numbers()}) == 1
 
     page = view.page("jacobian")
-    app.choose(page.output, "cross")
+    app.choose(page.output, "✕")
     app.hover(page.image.canvas.viewport(), page.image.pixel_of(7, 5))
     step = np.zeros(256)
     step[4 * 16 + 6] = 1e-6

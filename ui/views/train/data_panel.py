@@ -221,7 +221,9 @@ def _summary(data: Data, dataset: Dataset) -> str:
         )
     else:
         name = source.name if isinstance(source, Table) else tr("Listed examples")
-    counts = [f"{len(rows):,} {tr(PARTS[part])}" for part, rows in dataset.rows.items()]
+    counts = [
+        tr("{count:,} {part}", count=len(rows), part=tr(PARTS[part])) for part, rows in dataset.rows.items()
+    ]
     if dataset.examples.dropped_rows:
         counts.append(tr("{count:,} left out for missing values", count=dataset.examples.dropped_rows))
     if dataset.filled_rows:
