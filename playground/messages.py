@@ -1,9 +1,30 @@
 """Words that the engine hands to the user, kept translatable without importing Qt."""
 
+import re
+from collections.abc import Mapping
+from numbers import Integral
+
+# A text is written once, in the plural. A new noun that may be counted as 1 needs its place here.
+_NOUNS = "cell column draw example input link map network output row round step unit value weight"
+_SINGULARS = {f"{noun}s": noun for noun in _NOUNS.split()} | {"classes": "class"}
+_COUNTED = re.compile(
+    r"(\{(count|total|more|rows|width)(?::,)?\} (?:\{part\} |training |test |hidden |more )?)"
+    rf"({'|'.join(_SINGULARS)})\b"
+)
+
 
 def mark(text: str) -> str:
     """Mark text that the window translates when it shows it."""
     return text
+
+
+def filled(template: str, values: Mapping[str, object]) -> str:
+    """With its values put in, and "1 example" in place of "1 examples"."""
+    if any(isinstance(value, Integral) and value == 1 for value in values.values()):
+        template = _COUNTED.sub(
+            lambda found: found[1] + _SINGULARS[found[3]] if values[found[2]] == 1 else found[0], template
+        )
+    return template.format(**values)
 
 
 class Refusal(ValueError):
@@ -13,6 +34,6 @@ class Refusal(ValueError):
     """
 
     def __init__(self, template: str, /, **values: object) -> None:
-        super().__init__(template.format(**values))
+        super().__init__(filled(template, values))
         self.template = template
         self.values = values

@@ -6,7 +6,9 @@ from string import Formatter
 import pytest
 from translatable import ROOT, translatable
 
+from playground.messages import Refusal
 from playground.ui.language import CHINESE, catalog, preferred
+from playground.ui.text import explain
 
 WORDS = catalog(CHINESE)
 
@@ -78,3 +80,19 @@ def test_the_terms_are_those_of_the_books(english, chinese):
 )
 def test_the_first_known_language_of_the_system_is_taken(tags, language):
     assert preferred(tags) == language
+
+
+@pytest.mark.parametrize(
+    ("template", "values", "words"),
+    [
+        ("on {count:,} training examples", {"count": 1}, "on 1 training example"),
+        ("on {count:,} {part} examples", {"count": 1, "part": "test"}, "on 1 test example"),
+        ("on {count:,} examples", {"count": 1001}, "on 1,001 examples"),
+        ("{done} of {count:,} networks", {"done": 1, "count": 2}, "1 of 2 networks"),
+        ("hidden {number} weights", {"number": 1}, "hidden 1 weights"),
+        ("“{name}”, {count} classes", {"name": "1 units", "count": 1}, "“1 units”, 1 class"),
+    ],
+)
+def test_a_count_of_one_takes_the_singular(template, values, words):
+    refusal = Refusal(template, **values)
+    assert str(refusal) == explain(refusal) == words

@@ -49,11 +49,13 @@ def layer_facts(project: Project, layer: int) -> tuple[str, str]:
     architecture = project.network.architecture
     size, shape = architecture.sizes[layer], architecture.shapes[layer]
     if shape is None:
-        units = tr("1 unit") if size == 1 else tr("{count} units", count=size)
+        units = tr("{count} units", count=size)
     else:
         units = " × ".join(map(str, shape if layer else shape[1:]))
     count = int((project.network.layout.weight_layers == layer).sum())
-    return units, (_weights(count) if count else tr("no weights")) if layer else tr("pixels")
+    return units, (tr("{count:,} weights", count=count) if count else tr("no weights")) if layer else tr(
+        "pixels"
+    )
 
 
 def function_name(project: Project, layer: int) -> str:
@@ -194,10 +196,6 @@ def penalty_names(project: Project) -> list[str]:
     ]
 
 
-def _weights(count: int) -> str:
-    return tr("1 weight") if count == 1 else tr("{count:,} weights", count=count)
-
-
 def shape_summary(project: Project) -> str:
     architecture = project.network.architecture
     family = family_of(architecture)
@@ -207,5 +205,5 @@ def shape_summary(project: Project) -> str:
     ]
     mixture = int((project.network.layout.weight_sources == MIXTURE).sum())
     outline = family_names.outline(family) if family else (" – " if architecture.image else "–").join(layers)
-    text = outline + " · " + _weights(project.weights.size - mixture)
+    text = outline + " · " + tr("{count:,} weights", count=project.weights.size - mixture)
     return text + " + " + tr("{count} mixture parameters", count=mixture) if mixture else text

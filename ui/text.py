@@ -4,7 +4,7 @@ import html
 import math
 import unicodedata
 
-from playground.messages import Refusal
+from playground.messages import Refusal, filled
 
 from .language import translated
 
@@ -12,7 +12,7 @@ MINUS = "−"
 
 
 def tr(text: str, /, **values: object) -> str:
-    return translated(text).format(**values) if values else translated(text)
+    return filled(translated(text), values) if values else translated(text)
 
 
 def explain(refusal: Refusal) -> str:

@@ -35,14 +35,8 @@ def predict(argument_list: Sequence[str]) -> None:
     predictions = predict_table(open_project(arguments.project), arguments.data)
     sys.stdout.write(csv_text(predictions.columns))
     if predictions.empty_rows:
-        print(
-            tr(
-                "{empty} of {rows} rows lack an input, and are left empty.",
-                empty=predictions.empty_rows,
-                rows=predictions.rows,
-            ),
-            file=sys.stderr,
-        )
+        counts = {"empty": predictions.empty_rows, "rows": predictions.rows}
+        print(tr("{empty} of {rows} rows left empty for a missing input.", **counts), file=sys.stderr)
 
 
 def export(argument_list: Sequence[str]) -> None:

@@ -17,8 +17,7 @@ _TASKS = {
 def _inputs(examples: Examples) -> str:
     if examples.image:
         return tr("images of {height} × {width} pixels", height=examples.image[0], width=examples.image[1])
-    count = examples.inputs.shape[1]
-    return tr("{count:,} inputs", count=count) if count > 1 else tr("1 input")
+    return tr("{count:,} inputs", count=examples.inputs.shape[1])
 
 
 def summary(result: Reading, examples: Examples) -> str:

@@ -56,8 +56,8 @@ class FamilyControls(QWidget):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
-        units = {n: tr("{count} units", count=n) if n > 1 else tr("1 unit") for n in CELL_UNITS}
-        rounds = {n: tr("{count} rounds", count=n) if n > 1 else tr("1 round") for n in ROUNDS}
+        units = {n: tr("{count} units", count=n) for n in CELL_UNITS}
+        rounds = {n: tr("{count} rounds", count=n) for n in ROUNDS}
         functions = {name: tr(ACTIVATION_LABELS[name]) for name in CELL_ACTIVATIONS}
         self.choices = {
             "steps": Choice(tr("Time steps"), {n: tr("{count} steps", count=n) for n in STEPS}, "slim"),

@@ -24,12 +24,8 @@ def value_name(plan: Plan, value: float) -> str:
     if plan.quantity == "decay":
         return f"λ = {short(value)}"
     if plan.quantity == "rows":
-        one, many = tr("1 example"), tr("{count:,} examples")
-    elif _sweeps_maps(plan):
-        one, many = tr("1 map"), tr("{count:,} maps")
-    else:
-        one, many = tr("1 unit"), tr("{count:,} units")
-    return one if value == 1 else many.format(count=round(value))
+        return tr("{count:,} examples", count=round(value))
+    return tr("{count:,} maps" if _sweeps_maps(plan) else "{count:,} units", count=round(value))
 
 
 def trial_name(plan: Plan, trial: Trial) -> str:
