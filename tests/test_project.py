@@ -76,7 +76,7 @@ def test_predictions_are_in_the_user_s_units():
     project = Project.start(Experiment(Data(source, standardize=True), Architecture(hidden=()))).train(200)
     many = np.linspace(1980, 2030, 20_000)[:, None]
     assert_allclose(project.predict(many), 5000 + 300 * (many - 1990), rtol=1e-6)
-    with pytest.raises(Refusal, match="each with 1 inputs"):
+    with pytest.raises(Refusal, match="each with 1 input\\."):
         project.predict([[1, 2]])
 
 
