@@ -1,0 +1,30 @@
+"""Drives the real window with random input, and exits with 1 if it finds a fault.
+
+    python -m tests.random_actions --seed 1 --actions 20000
+
+The seed fixes the choices, but not how far the background work has come when each is made.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+from .session import Session
+
+parser = argparse.ArgumentParser(prog="python -m tests.random_actions", description=__doc__.splitlines()[0])
+parser.add_argument("--seed", type=int, default=1)
+parser.add_argument("--actions", type=int, default=1000)
+parser.add_argument("--verbose", action="store_true", help="print every action, to trace a crash")
+arguments = parser.parse_args()
+
+print(f"Seed {arguments.seed}, {arguments.actions:,} actions", flush=True)
+with tempfile.TemporaryDirectory() as folder, chdir(folder), threadpool_limits(1):
+    faults = Session(Path(folder), arguments.seed, arguments.verbose).run(arguments.actions)
+sys.exit(1 if faults else 0)

@@ -1,0 +1,126 @@
+"""Is the window showing this experiment? It must match a new workspace, given results computed from nothing."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+from PySide6.QtWidgets import QCheckBox, QLabel
+
+from playground.messages import Refusal
+from playground.ui.frame import compose
+from playground.ui.studies import Result
+from playground.ui.views.catalog import ANALYSES
+from playground.ui.widgets.choices import Choice
+from playground.ui.widgets.status import AnalysisStatus
+from playground.ui.worker import Worker
+from playground.ui.workspace import Workspace
+
+# These report how long they took, which is never the same twice.
+_TIMED = ("costs",)
+
+
+class TooSlow(Exception):
+    pass
+
+
+def _as_asked(frame, name, shown):
+    """A surface's axes stand still while the weights move inside them, so they are taken from the screen."""
+    if name != "landscape" or shown.value is None:
+        return frame
+    surface = structs.replace(frame.options.surface, window=shown.value.surface.window)
+    return replace(frame, options=structs.replace(frame.options, surface=surface))
+
+
+def afresh(shown, seconds):
+    """The frame for the same document and options, owing nothing to earlier frames."""
+    deadline = time.monotonic() + seconds
+
+    def progress(_):
+        if time.monotonic() > deadline:
+            raise TooSlow
+
+    frame = compose(shown.document, shown.options)
+    for analysis in ANALYSES.get(shown.options.view, ()):
+        if (request := analysis.request(frame)) is None:
+            continue
+        name = analysis.name
+        result = Result(None, frame.project, request, is_complete=True)
+        try:
+            with np.errstate(all="ignore"):
+                if name in _TIMED:
+                    result = shown.results[name]
+                else:
+                    for value in analysis.job(
+                        _as_asked(frame, name, shown.results.get(name, result)), progress
+                    ):
+                        result = replace(result, value=value)
+        except Refusal as refusal:
+            result = replace(result, value=None, refusal=refusal)
+        frame = replace(frame, results={**frame.results, name: result})
+    return frame
+
+
+def _contents(workspace):
+    """What it shows, by name. Left out: what is under the pointer, and how the work is getting on."""
+    view, found = workspace.view, {}
+    for number, card in enumerate(view.cards):
+        figure = card.figure
+        name = f"{type(figure).__name__} {number}"
+        found[f"{name}: message"] = figure.message
+        if not figure.message:
+            found[f"{name}: titles"] = figure.title, figure.subtitle
+            found |= {f"{name}: {column}": list(values) for column, values in figure.numbers()}
+    passing = {card.caption for card in view.cards} | {
+        status.words for status in view.findChildren(AnalysisStatus)
+    }
+    for part in (view, workspace.top_bar):
+        name = type(part).__name__
+        found[f"{name}: labels"] = {
+            getattr(label, "full_text", label.text())
+            for label in part.findChildren(QLabel)
+            if label.isVisibleTo(workspace) and label not in passing
+        }
+        found[f"{name}: controls"] = {
+            (box.text(), box.isChecked())
+            for box in part.findChildren(QCheckBox)
+            if box.isVisibleTo(workspace)
+        } | {
+            (choice.accessibleName(), choice.currentText())
+            for choice in part.findChildren(Choice)
+            if choice.isVisibleTo(workspace) and not choice.isEditable()
+        }
+    return found
+
+
+def _agree(shown, expected):
+    if isinstance(expected, set):
+        return expected <= (shown or set())  # The user may have unfolded more.
+    if shown is None or expected is None or isinstance(expected, str):
+        return shown is not None and expected is not None and shown == expected
+    shown, expected = np.asarray(shown), np.asarray(expected)
+    if shown.shape != expected.shape or shown.dtype.kind != "f":
+        return np.array_equal(shown, expected)
+    scale = np.abs(expected[np.isfinite(expected)]).max(initial=0)
+    return np.allclose(shown, expected, rtol=1e-6, atol=1e-9 * scale, equal_nan=True)
+
+
+def differences(window, seconds):
+    """(what, shown, expected) for a window that has settled."""
+    frame = afresh(window.state.frame, seconds)
+    fresh = Workspace(window, window.theme)
+    try:
+        fresh.resize(window.workspace.size())
+        fresh.present(frame)
+        shown, expected = _contents(window.workspace), _contents(fresh)
+    finally:
+        window.state.published.disconnect(fresh.present)
+        for worker in fresh.findChildren(Worker):
+            worker.shut_down()
+        fresh.commands.menu_bar.deleteLater()
+        fresh.deleteLater()
+    return [
+        (name, one - other, other - one) if isinstance(one, set) else (name, one, other)
+        for name in shown | expected
+        if not _agree(one := shown.get(name), other := expected.get(name))
+    ]
