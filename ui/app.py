@@ -66,7 +66,7 @@ def run(document: Document, options: Options, file: Path | None, language: str |
     window.state.noticed.emit(complaint)
     sys.excepthook = lambda kind, error, trace: _report(window, error, trace)
     signal.signal(signal.SIGINT, lambda *_: window.close_without_asking(keep_recovery_copy=True))
-    window.show()
+    window.show_on_screen()
     if project_file is not None:
         window.places.remember(project_file)
     else:

@@ -3,12 +3,13 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessageBox, QSplitter, QWidget
 
 from playground.messages import Refusal
 
+from .actions import TEXT_SCALES
 from .course.browser import LessonBrowser
 from .document import Change
 from .export.commands import ExportCommands
@@ -24,6 +25,8 @@ from .worker import Worker
 from .workspace import Workspace
 
 _FIRST_SIZE = (1440, 900)
+# At the usual text size, every view and lesson fits into this.
+_ROOM_FOR_EVERY_VIEW = QSize(1240, 690)
 
 
 class MainWindow(QMainWindow):
@@ -47,6 +50,26 @@ class MainWindow(QMainWindow):
             self.resize(*_FIRST_SIZE)
         QShortcut(QKeySequence(Qt.Key.Key_Space), self).activated.connect(self._press_space)
 
+    def show_on_screen(self) -> None:
+        """The first size, or one remembered from a desk's monitor, may be too much for a projector."""
+        room = self.screen().availableSize()
+        if self.size().boundedTo(room) != self.size():
+            self.resize(self.size().boundedTo(room))
+            self.setWindowState(self.windowState() | Qt.WindowState.WindowMaximized)
+        self._fit_text_to_screen()
+        self.show()
+        self.windowHandle().screenChanged.connect(self._fit_text_to_screen)
+
+    def _has_room_for(self, scale: float) -> bool:
+        needed = _ROOM_FOR_EVERY_VIEW * scale
+        return needed.boundedTo(self.screen().availableSize()) == needed
+
+    def _fit_text_to_screen(self) -> None:
+        """The remembered size of text stays, for the larger screen."""
+        largest = max(filter(self._has_room_for, TEXT_SCALES), default=TEXT_SCALES[0])
+        if largest < self.theme.scale:
+            self._rebuild(Theme(self.theme.dark, largest))
+
     def _build(self, theme: Theme) -> None:
         self.theme = theme
         QApplication.setPalette(theme.palette())
@@ -69,19 +92,23 @@ class MainWindow(QMainWindow):
             self.settings.setValue(f"layout/{splitter.objectName()}", splitter.saveState())
 
     def set_theme(self, theme: Theme) -> None:
-        room, needed = (
-            self.screen().availableSize(),
-            self.minimumSizeHint() * (theme.scale / self.theme.scale),
-        )
-        if theme.scale > self.theme.scale and (
-            needed.width() > room.width() or needed.height() > room.height()
-        ):
-            self.state.noticed.emit(tr("This screen has no room for larger text."))
-            return
+        if theme.scale > self.theme.scale:
+            if not self._has_room_for(theme.scale):
+                self.state.noticed.emit(tr("This screen has no room for larger text."))
+                return
+            if not (self.isMaximized() or self.isFullScreen()):
+                self._grow_to(_ROOM_FOR_EVERY_VIEW * theme.scale)
         self.settings.setValue("dark", theme.dark)
         self.settings.setValue("scale", theme.scale)
         # Not at once: the menu that asked for it is about to be replaced.
         QTimer.singleShot(0, self, lambda: self._rebuild(theme))
+
+    def _grow_to(self, size: QSize) -> None:
+        self.resize(self.size().expandedTo(size))
+        frame, room = self.frameGeometry(), self.screen().availableGeometry()
+        if not room.contains(frame):
+            frame.moveCenter(room.center())
+            self.move(frame.topLeft())
 
     def set_language(self, language: str) -> None:
         try:

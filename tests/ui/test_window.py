@@ -2,14 +2,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QRect, QSize
 
 from playground.lessons import lesson
 from playground.network.architecture import Link
 
 
 def on_a_screen_of(app, monkeypatch, width, height):
-    screen = SimpleNamespace(availableSize=lambda: QSize(width, height))
+    screen = SimpleNamespace(
+        availableSize=lambda: QSize(width, height), availableGeometry=lambda: QRect(0, 0, width, height)
+    )
     monkeypatch.setattr(app.window, "screen", lambda: screen)
 
 
@@ -78,3 +80,14 @@ def test_text_does_not_grow_beyond_the_screen(app, monkeypatch):
     on_a_screen_of(app, monkeypatch, 1024, 600)
     app.press("Ctrl+=")
     assert (app.notice, app.window.theme.scale) == ("This screen has no room for larger text.", 1.0)
+
+
+def test_the_window_grows_with_its_text_and_both_shrink_on_a_smaller_screen(open_app, monkeypatch):
+    app = open_app(size=(1280, 720))
+    on_a_screen_of(app, monkeypatch, 1920, 1080)
+    app.press("Ctrl+=")
+    assert (app.window.theme.scale, app.window.size()) == (1.15, QSize(1426, 793))
+    on_a_screen_of(app, monkeypatch, 1280, 720)
+    app.window.show_on_screen()
+    assert app.window.isMaximized()
+    assert (app.window.theme.scale, float(app.window.settings.value("scale"))) == (1.0, 1.15)
