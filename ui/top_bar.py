@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS
+from playground.training.regularization import Regularization
 
 from .actions import Actions
 from .frame import Frame
 from .state import State
-from .text import tr
+from .text import short, tr
 from .theme import Theme, asset
 from .views.train.settings import PENALTY_STRENGTHS
 from .widgets.choices import Choice, NumberChoice
@@ -58,8 +59,7 @@ class TopBar(QFrame):
         self.batch = NumberChoice("", (1, 5, 10, 32, 64, 256, 0), {0: tr("all")}, whole=True)
         self.batch.chosen.connect(lambda batch: state.edit_settings("training", batch=batch))
         self.decay = NumberChoice("", PENALTY_STRENGTHS)
-        self.decay.setToolTip(tr("λ of the L2 penalty ½λ‖w‖², added to the mean error."))
-        self.decay.chosen.connect(lambda decay: state.edit_settings("regularization", l2=float(decay)))
+        self.decay.chosen.connect(self._set_decay)
         self.speed = Choice(
             "", {speed: tr("{count} / s", count=speed) for speed in _SPEEDS} | {0: tr("flat out")}
         )
@@ -114,8 +114,24 @@ class TopBar(QFrame):
             full_batch = OPTIMIZERS[experiment.training.optimizer].full_batch
             self.batch.show_value(0 if full_batch else experiment.training.batch)
             self._offer_rate_and_batch(not full_batch)
-            self.decay.show_value(experiment.regularization.l2)
+            self._show_decay(experiment.regularization)
             self.speed.show_value(frame.options.speed)
+
+    def _set_decay(self, decay: float) -> None:
+        if decay:
+            self._state.edit_settings("regularization", l2=float(decay))
+        else:
+            self._state.edit_settings("regularization", l2=0.0, layers=(), inputs=())
+
+    def _show_decay(self, settings: Regularization) -> None:
+        words, tip = "", tr("λ of the L2 penalty ½λ‖w‖², added to the mean error.")
+        by_input = any(prior.weights for prior in settings.inputs)
+        if by_input or any(prior.weights or prior.biases for prior in settings.layers):
+            words = tr("by input") if by_input else tr("by layer")
+            words = f"{short(settings.l2, 2)} +" if settings.l2 else words
+            tip += " " + tr("Layers or inputs also have a λ of their own. Choose 0 to switch all decay off.")
+        self.decay.show_value(settings.l2, words)
+        self.decay.setToolTip(tip)
 
     def _offer_rate_and_batch(self, are_used: bool) -> None:
         self.rate.setEnabled(are_used)

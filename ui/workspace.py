@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
@@ -40,8 +40,10 @@ class Notice(QFrame):
 
     dismissed = Signal(str)
 
-    def __init__(self, theme: Theme, parent: QWidget) -> None:
+    def __init__(self, theme: Theme, parent: QWidget, views: QWidget) -> None:
         super().__init__(parent)
+        self._views = views
+        views.installEventFilter(self)
         self.hide()
         self.setProperty("look", "notice")
         self._theme, px = theme, theme.px
@@ -71,9 +73,14 @@ class Notice(QFrame):
                 self.text.fontMetrics().horizontalAdvance(self.text.text()) + px(64), parent.width() - px(240)
             )
             self.resize(width, self.heightForWidth(width))
-            # Over the cards' titles, where it hides no number.
-            self.move((parent.width() - width + px(SIDE_BAR_WIDTH)) // 2, px(58))
+            # Over the cards' titles, where it hides no number and none of a lesson's words.
+            self.move((parent.width() - width + px(SIDE_BAR_WIDTH)) // 2, self._views.y() - px(7))
             self.raise_()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Move, QEvent.Type.Resize):
+            self.place()
+        return False
 
 
 class Workspace(QWidget):
@@ -97,7 +104,7 @@ class Workspace(QWidget):
         content = column(self.lesson, self._stack, spacing=px(8), margins=(px(10),) * 4)
         content.setStretch(1, 1)
         self.setLayout(column(self.top_bar, row(side_bar, content, spacing=0), spacing=0))
-        self.notice = Notice(theme, self)
+        self.notice = Notice(theme, self, self._stack)
         self.busy_bar = QProgressBar(self, maximum=0, textVisible=False)
         self.busy_bar.setAccessibleName(tr("Working"))
         self.busy_bar.hide()
@@ -172,5 +179,4 @@ class Workspace(QWidget):
             part.present(frame)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.notice.place()
         self.busy_bar.setGeometry(0, self.top_bar.height() - 2, self.width(), 4)

@@ -44,7 +44,7 @@ class LessonBanner(QFrame):
         for place, text in enumerate((self._notice, self._try)):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
             texts.setStretch(place, 1)
-        self._built_in, self.own = panel(column(heading, texts, spacing=px(2))), NotePanel(theme)
+        self._built_in, self.own = panel(column(heading, texts, spacing=px(3))), NotePanel(theme)
         self.setLayout(column(self._built_in, self.own, spacing=0, margins=(px(14), px(5), px(8), px(7))))
         self.hide()
 

@@ -91,6 +91,7 @@ class NumberChoice(Choice):
         super().__init__(name, {value: (words or {}).get(value, short(value, 6)) for value in values})
         self._whole = whole
         self._shown: float | None = None
+        self._words = ""
         self.setEditable(True)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setCompleter(None)  # type: ignore[arg-type]
@@ -101,9 +102,10 @@ class NumberChoice(Choice):
         editor.returnPressed.connect(self.clearFocus)
         self.activated.connect(self.clearFocus)  # Space must play again, not type a space.
 
-    def show_value(self, value: float) -> None:
-        text = self.choices.get(value) or self._fitting_text(value)
-        self._shown = value
+    def show_value(self, value: float, words: str = "") -> None:
+        """`words` stand in the number's place where it alone would mislead."""
+        text = words or self.choices.get(value) or self._fitting_text(value)
+        self._shown, self._words = value, words
         if self.currentText() != text and not self._editor.isModified() and not self.view().isVisible():
             super().show_value(value)
             self.setEditText(text)
@@ -119,7 +121,7 @@ class NumberChoice(Choice):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._shown is not None and self._shown not in self.choices:
-            self.show_value(self._shown)
+            self.show_value(self._shown, self._words)
 
     def _take_typed(self) -> None:
         if not self._editor.isModified():
@@ -135,4 +137,4 @@ class NumberChoice(Choice):
         except Refusal as refusal:
             self.refused.emit(explain(refusal))
             if self._shown is not None:
-                self.show_value(self._shown)
+                self.show_value(self._shown, self._words)

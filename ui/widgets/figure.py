@@ -15,7 +15,6 @@ from .controls import Line, column, icon_button, label, row
 from .legend import Key, Legend
 
 T = TypeVar("T")
-_LEAST_HEIGHT_WITH_CAPTION = 175
 
 
 class Figure(QWidget):
@@ -74,6 +73,7 @@ class Figure(QWidget):
 class Card(QFrame):
     # The kind of figure to export.
     export_asked = Signal(object)
+    least_height_with_caption = 175
 
     def __init__(self, figure: Figure, body: QWidget | None = None) -> None:
         super().__init__()
@@ -149,7 +149,7 @@ class Card(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # A card this low needs the caption's line for its plot.
-        self.caption.setVisible(self.height() >= self.figure.theme.px(_LEAST_HEIGHT_WITH_CAPTION))
+        self.caption.setVisible(self.height() >= self.figure.theme.px(self.least_height_with_caption))
 
 
 class SwitchingCard(Card):

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QFontMetricsF
 
 from playground.arrays import Array
 
 from ..theme import Theme
 from .colors import signed_pixels
 from .plot import Plot
+
+_TEXT_SIZES = (11, 32)
 
 
 def shortened(name: str, length: int) -> str:
@@ -24,10 +27,10 @@ class HeatMap(Plot):
         self._cells = self.add(pg.ImageItem(axisOrder="row-major"))
         self._texts: list[pg.TextItem] = []
         self._shape = (1, 1)
+        self._written: Sequence[str] = ()
+        self.box.sigResized.connect(self._fit_texts)
 
-    def show_cells(
-        self, shades: Array, strength: float, texts: Sequence[str] = (), text_size: float = 12
-    ) -> None:
+    def show_cells(self, shades: Array, strength: float, texts: Sequence[str] = ()) -> None:
         """`shades` run from −1 to 1; `texts` go row by row."""
         self._shape = rows, columns = shades.shape
         self._cells.setImage(signed_pixels(self.theme, shades, strength), autoLevels=False, levels=None)
@@ -38,9 +41,23 @@ class HeatMap(Plot):
         for cell, item in enumerate(self._texts):
             item.setVisible(cell < len(texts))
             if cell < len(texts):
-                item.setFont(self.theme.font(text_size))
                 item.setText(texts[cell])
                 item.setPos(*reversed(divmod(cell, columns)))
+        self._written = texts
+        self._fit_texts()
+
+    def _fit_texts(self) -> None:
+        """As large as the cells allow, so that a few numbers can be read from the back of a hall."""
+        if not self._written:
+            return
+        (rows, columns), (least, most) = self._shape, _TEXT_SIZES
+        # By their count and not their digits, so that the size holds still while the network trains.
+        widest = QFontMetricsF(self.theme.font(most)).horizontalAdvance("0" * max(map(len, self._written)))
+        by_width = most * 0.8 * self.box.width() / columns / widest
+        by_height = 0.45 * self.box.height() / rows / self.theme.scale
+        font = self.theme.font(max(least, min(by_width, by_height, most)))
+        for item in self._texts[: len(self._written)]:
+            item.setFont(font)
 
     def name_cells(self, columns: Sequence[str], rows: Sequence[str]) -> None:
         for axis, names, most, length in (

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ..theme import Theme
 from .colors import signed_scale
 
-_LONGEST_TEXT = 230
+_LONGEST_TEXT = 320
 _SAMPLE_WIDTHS = {"scale": 56, "rising": 56, "ramp": 56, "point": 10, "hollow": 10, "text": 0}
 _MARKS = ("point", "hollow")
 
@@ -50,6 +50,7 @@ class Legend(QWidget):
         self._metrics = QFontMetrics(theme.font(11.5))
         self._line_height = theme.px(17)
         self.keys: Sequence[Key] = ()
+        self._is_brief = False
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -60,6 +61,11 @@ class Legend(QWidget):
             self.setAccessibleName(", ".join(key.text for key in keys))
             self._fit_height()
             self.update()
+
+    def set_brief(self, is_brief: bool) -> None:
+        """Only its first line, where more would leave the plot no height."""
+        self._is_brief = is_brief
+        self._fit_height()
 
     def _fit_height(self) -> None:
         self.setFixedHeight(self.heightForWidth(self.width()))
@@ -76,10 +82,12 @@ class Legend(QWidget):
     def _measure(self, key: Key, width: float) -> tuple[str, int, int, int]:
         """Its text as shown, and the widths of what leads its sample, of the sample, and of the whole key."""
         px, advance = self._theme.px, self._metrics.horizontalAdvance
-        room = round(width) if key.kind == "text" else px(_LONGEST_TEXT)
-        text = self._metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, room)
         lead = advance(key.low_text) + px(5) if key.low_text else 0
         sample = px(_SAMPLE_WIDTHS.get(key.kind, 18))
+        room = round(width) - lead - sample - px(5)
+        if key.kind != "text":
+            room = min(room, px(_LONGEST_TEXT))
+        text = self._metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, room)
         return text, lead, sample, lead + sample + px(5) + advance(text)
 
     def _places(self, width: float) -> Iterator[tuple[Key, str, QRectF]]:
@@ -93,6 +101,8 @@ class Legend(QWidget):
             for key, text, lead, sample, needed in group:
                 if x and x + needed > width:
                     x, y = 0.0, y + self._line_height
+                if y and self._is_brief:
+                    return
                 yield key, text, QRectF(x + lead, y, sample, self._line_height)
                 x += needed + gap
 

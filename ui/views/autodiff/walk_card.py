@@ -34,6 +34,8 @@ def notation_for(frame: Frame, theme: Theme) -> Notation:
 
 
 class ExpressionWorking(Working):
+    method = mark("reverse mode")
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, state)
         self.unfold.hide()

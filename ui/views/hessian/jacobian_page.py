@@ -48,7 +48,6 @@ class JacobianPlot(HeatMap):
             matrix / (largest or 1.0),
             _STRENGTH,
             [short(v, 4 if matrix.shape[1] <= 5 else 2) for v in matrix.ravel()] if has_room else (),
-            20 if matrix.size <= 4 else 12,
         )
         self.name_cells(output_labels(frame.project), frame.project.dataset.input_names)
         self.name_axes(tr("output"), tr("input"))

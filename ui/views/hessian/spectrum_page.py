@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from playground.arrays import Array
 from playground.messages import mark
 from playground.network.architecture import MIXTURE
-from playground.training.optimizers import OPTIMIZERS
 
 from ...frame import Frame
 from ...graph.card import GraphCard
@@ -138,7 +137,8 @@ def _facts(frame: Frame) -> list[tuple[str, str]]:
             if rate < spectrum.stable_rate
             else tr("the learning rate {rate} is above it: unstable")
         )
-        if OPTIMIZERS[frame.project.experiment.training.optimizer].full_batch:
+        # Momentum raises the limit, Adam rescales the steps, and the others have no rate.
+        if frame.project.experiment.training.optimizer != "sgd":
             words = tr("the largest stable rate of gradient descent")
         stable = (f"2/λmax = {short(spectrum.stable_rate)}", words.format(rate=short(rate, 4)))
     return [verdict, (" · ".join(map(str, spectrum.counts)), kinds), condition, stable]

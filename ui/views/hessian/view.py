@@ -38,4 +38,6 @@ class HessianView(PagedView):
             # The count comes first: the line is cut short at its end.
             words = tr("On only {count:,} of {total:,} training examples, for speed: the {terms}")
             return words.format(count=rows.size, total=total, terms=" + ".join(terms))
+        if rows.size == 1:
+            return tr("Of the {terms}, on the one training example", terms=" + ".join(terms))
         return tr("Of the {terms}, on {count:,} training examples", terms=" + ".join(terms), count=rows.size)

@@ -10,6 +10,7 @@ from PySide6.QtCore import (
     QPointF,
     Qt,
 )
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QListView
 
 from playground.analysis.assessment import class_numbers
@@ -80,6 +81,8 @@ class _Examples(QAbstractListModel):
 
 
 class ExampleCard(SwitchingCard):
+    least_height_with_caption = 215
+
     def __init__(self, theme: Theme, state: State) -> None:
         self.plot, self.image = ExamplePlot(theme), ExampleImage(theme)
         super().__init__(self.plot, self.image)
@@ -112,6 +115,10 @@ class ExampleCard(SwitchingCard):
             self.list.setModel(_Examples(self._listed, self.list))
         if self._state.is_current and not self.list.view().isVisible():
             self.list.setCurrentIndex(-1 if frame.walk.row is None else frame.walk.row)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.plot.legend.set_brief(self.caption.isHidden())
 
     def _pick_class(self, number: int) -> None:
         """The next example of it, so that repeated clicks go through them all."""

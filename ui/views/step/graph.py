@@ -113,13 +113,14 @@ class StepGraph(StepCanvas):
         number, stop = geometry.number_of[link], self.walk.stop
         is_at_end = is_lit and stop.phase == Phase.BACKWARD
         column = geometry.columns[link.layer if is_at_end else link.source]
-        if self._is_round(column.pitch):
-            path = geometry.path(number)
-            yield from (path.pointAtPercent(1 - share if is_at_end else share) for share in _PILL_PLACES)
-        elif stop.unit is not None:
+        is_round = self._is_round(column.pitch)
+        if not is_round and stop.unit is not None and is_lit:
             inset = (box.width() / 2 + self.theme.px(4)) * (-1 if is_at_end else 1)
             x, y = geometry.ends[number, int(is_at_end)]
             yield QPointF(x + inset, y)
+        if is_round or len(geometry.links) <= _FEW_LINKS:
+            path = geometry.path(number)
+            yield from (path.pointAtPercent(1 - share if is_at_end else share) for share in _PILL_PLACES)
 
     def _draw_link_pill(
         self, painter: QPainter, geometry: Geometry, link: Link, is_lit: bool, taken: list[QRectF]

@@ -67,6 +67,9 @@ def math_lines(theme: Theme, explanation: Explanation, left_out: int, with_check
 
 
 class Working(QFrame):
+    # What gave the derivative that is checked.
+    method = mark("backprop")
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._theme, px = theme, theme.px
@@ -82,7 +85,7 @@ class Working(QFrame):
         self.check = panel(
             column(
                 label(tr("Check by central difference"), "muted"),
-                row(label(tr("backprop"), "muted"), None, self.backprop),
+                row(label(tr(self.method), "muted"), None, self.backprop),
                 row(label("ε = 10⁻⁶", "muted"), None, self.difference),
                 self.verdict,
                 margins=(px(14), px(10), px(14), px(10)),

@@ -49,7 +49,7 @@ class ConfusionPlot(HeatMap):
         )
         self._classes = points.class_names(dataset, frame.output)
         counts = [str(count) for count in matrix.ravel()] if len(matrix) <= _MOST_CLASSES_WITH_COUNTS else []
-        self.show_cells(matrix / matrix.max(), _STRENGTH, counts, 15 if len(matrix) <= 5 else 11)
+        self.show_cells(matrix / matrix.max(), _STRENGTH, counts)
         self.name_cells(self._classes, self._classes)
 
     def read_out(self, point: QPointF) -> str:
