@@ -2,7 +2,10 @@
 
 from playground.project import Project
 
-from .text import tr
+from .text import short, tr
+
+# From here on the data are a likelier cause of divergence than the learning rate.
+_LARGE_DATA = 1000
 
 
 def why_stopped(project: Project) -> str:
@@ -31,6 +34,11 @@ def why_stopped(project: Project) -> str:
             "Learning rate × weight decay is {product:g}; from 2 up, every update overshoots. "
             "Lower one of them and press Rewind.",
             product=training.rate * decay,
+        )
+    elif not project.experiment.data.standardize and project.dataset.largest_number >= _LARGE_DATA:
+        advice = tr(
+            "The data reach {size}. Switch on Standardize, under Split and seed, and press Rewind.",
+            size=short(project.dataset.largest_number),
         )
     else:
         advice = tr("Try a learning rate of {rate:g} and press Rewind.", rate=min(training.rate / 10, 0.1))

@@ -49,7 +49,8 @@ def sensitivity(project: Project, inputs: Array, varying: tuple[int, ...], outpu
     bounds = project.dataset.bounds
     with np.errstate(all="ignore"):
         matrix = jacobians(project, inputs[None], list(range(len(project.dataset.output_names))))[0]
-        steps = _RELATIVE_STEP * np.ptp(bounds, axis=1)
+        # Far from 0, a smaller step than the gap between floats would be no step at all.
+        steps = np.maximum(_RELATIVE_STEP * np.ptp(bounds, axis=1), np.spacing(np.abs(inputs)))
         ahead, behind = inputs + np.diag(steps), inputs - np.diag(steps)
         differences = (project.predict(ahead) - project.predict(behind)).T / np.diag(ahead - behind)
         points = _MAP_POINTS if len(varying) == 2 else 4 * _MAP_POINTS

@@ -22,7 +22,8 @@ class Check:
     backprop: float
     difference: float
     # "corner": the slopes to the left and right differ, so no difference can find the derivative.
-    verdict: Literal["agree", "corner", "disagree"]
+    # "rounding": the numbers are so large that a step of ε is lost in them.
+    verdict: Literal["agree", "corner", "rounding", "disagree"]
 
 
 def _check(trace: Trace, backprop: float, errors: Array) -> Check:
@@ -31,7 +32,8 @@ def _check(trace: Trace, backprop: float, errors: Array) -> Check:
     rounding = 8 * np.finfo(float).eps * max(np.abs(errors).max(), trace.sensitivity, 1.0) / EPSILON
     gap = abs(difference - backprop)
     if gap <= 1e-6 * abs(backprop) + rounding:
-        return Check(backprop, difference, "agree")
+        is_plain_to_see = gap > max(1e-3 * abs(backprop), EPSILON)
+        return Check(backprop, difference, "rounding" if is_plain_to_see else "agree")
     return Check(backprop, difference, "corner" if abs(left - right) >= gap else "disagree")
 
 

@@ -52,7 +52,7 @@ def _minimizer(project: Project) -> str:
 
 def plan_comparison(project: Project, epochs: int, ends: tuple[float, float]) -> Plan:
     if "validation" not in project.dataset.rows:
-        raise Refusal("There are no validation examples to judge the networks by.")
+        raise Refusal("There are no validation examples. Raise their share in the Train view.")
     if not project.weights.size:
         raise Refusal("Every weight is frozen, so there is nothing to train.")
     check_decays(*ends)

@@ -124,7 +124,7 @@ def plan_sweep(
     """Quick, since it trains nothing. A `layer` without a size of its own gives way to the first with one."""
     experiment, dataset = project.experiment, project.dataset
     if "validation" not in dataset.rows:
-        raise Refusal("There are no validation examples to judge the networks by.")
+        raise Refusal("There are no validation examples. Raise their share in the Train view.")
     layers = sizable_layers(experiment.architecture) if quantity == "units" else [0]
     if not layers:
         raise Refusal("This network has no hidden layer whose size could change.")

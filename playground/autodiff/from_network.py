@@ -56,6 +56,8 @@ def why_not(project: Project) -> Refusal | None:
         return Refusal("The error of a mixture density is too long to draw one operation at a time.")
     if architecture.image:
         return Refusal("A network that reads images is too large to draw one operation at a time.")
+    if not layout.size:
+        return Refusal("Every weight is frozen, so there is nothing to differentiate by.")
     if (links := int(layout.present.sum())) > MAX_LINKS:
         return Refusal(
             "This network has {count:,} weights. One operation at a time, at most {limit} can be drawn.",

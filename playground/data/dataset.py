@@ -177,6 +177,12 @@ class Dataset:
         reach = _bounds(self.examples.inputs, margin=0)
         return np.column_stack([np.minimum(domain[:, 0], reach[:, 0]), np.maximum(domain[:, 1], reach[:, 1])])
 
+    @cached_property
+    def largest_number(self) -> float:
+        """By magnitude, of the inputs and targets that the network trains on."""
+        batch = self.batches["training"]
+        return float(max(np.abs(batch.inputs).max(), np.abs(batch.targets).max()))
+
     def network_inputs(self, rows: Array) -> Array:
         """Rows in the user's units to `(features, examples)`."""
         scaled = self.input_scaling.apply(rows).T

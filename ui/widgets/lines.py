@@ -36,10 +36,11 @@ class Series:
     is_guide: bool = False
 
 
-def _span(values: Array, margin: float) -> tuple[float, float]:
+def _span(values: Array, margin: float, noise: float) -> tuple[float, float]:
+    """Values that differ by no more than the share `noise` are drawn as one."""
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
-    padding = margin * (high - low) if high - low > 1e-9 * abs(high) else max(0.5 * abs(high), 0.5)
+    padding = margin * (high - low) if high - low > noise * abs(high) else max(0.5 * abs(high), 0.5)
     return low - padding, high + padding
 
 
@@ -98,7 +99,8 @@ class LinesPlot(Plot):
                 *(p for each, p in zip(series, self._places, strict=True) if not each.is_guide),
             ]
         )
-        self.set_ranges(_span(spanning[0], 0.03), _span(spanning[1], 0.08))
+        # What runs across is given, and what runs upward is computed and carries rounding errors.
+        self.set_ranges(_span(spanning[0], 0.03, 1e-14), _span(spanning[1], 0.08, 1e-9))
         own_keys = [
             Key(each.name, each.kind, each.color.name(), each.symbol or "o")
             for each in series

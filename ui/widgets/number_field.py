@@ -22,7 +22,7 @@ class NumberField(QSpinBox):
     def show_value(self, value: int) -> None:
         if value != self.value():
             self.blockSignals(True)
-            self.setValue(value)
+            self.setValue(min(max(value, self.minimum()), self.maximum()))  # Qt takes only 32 bits.
             self.blockSignals(False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

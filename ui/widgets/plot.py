@@ -20,11 +20,28 @@ from .figure import Figure
 from .legend import LINE_STYLES, Legend
 from .plot_printing import draw_axis, draw_item
 
+# A range this many times narrower than its distance from 0 would have ticks too long to read.
+_NARROW = 1e5
+
+
+def _origin_of(low: float, high: float) -> float:
+    """The round number that ticks are counted from: 0 unless the range is narrow and far away."""
+    if not 0 < (span := abs(high - low)) * _NARROW < abs(low) < np.inf:
+        return 0.0
+    return round(float(low + high) / 2, -int(np.ceil(np.log10(span))) - 1)
+
+
+def _counted_from(name: str, origin: float) -> str:
+    if not origin:
+        return name
+    digits = next(count for count in range(1, 18) if float(f"{origin:.{count}g}") == origin)
+    return f"{name} {MINUS if origin > 0 else '+'} {short(abs(origin), digits)}"
+
 
 def _tick_text(value: float, spacing: float) -> str:
     """Just enough digits to tell this tick from the next."""
     needed = int(np.floor(np.log10(max(abs(value), spacing))) - np.floor(np.log10(spacing))) + 2
-    return short(0.0 if abs(value) < 1e-9 * spacing else value, max(needed, 3))
+    return short(value, max(needed, 3))
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
@@ -37,6 +54,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         self._theme = theme
         self.is_logarithmic = False
         self.whole_numbers = False
+        self.origin = 0.0
         self._room = theme.px(70 if side == "bottom" else 48)
         self.setStyle(tickFont=theme.font(11), tickAlpha=255, hideOverlappingLabels=False)
         self.setTickPen(pg.mkPen(theme.color("grid")))
@@ -87,7 +105,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
                 else f"1e{value:.0f}".replace("-", MINUS)
                 for value in values
             ]
-        return [_tick_text(value, spacing) for value in values]
+        return [_tick_text(round((value - self.origin) / spacing) * spacing, spacing) for value in values]
 
 
 class Plot(Figure):
@@ -125,13 +143,21 @@ class Plot(Figure):
         metrics = QFontMetrics(self.theme.font(12))
         lengths = (self.box.width() + self.theme.px(20), self.box.height() + self.theme.px(8))
         for axis, name, length in zip((self.x_axis, self.y_axis), self._names, lengths, strict=True):
-            shown = metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(length))
+            # Without the origin the ticks would be misread, so only the name is cut.
+            room = length - metrics.horizontalAdvance(_counted_from("", axis.origin))
+            shown = _counted_from(
+                metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(room)), axis.origin
+            )
             axis.setLabel(html.escape(shown), color=self.theme.hex("muted"))
             axis.resizeEvent()  # Centers the new name.
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if (*x, *y) != self._ranges:
             self._ranges = (*x, *y)
+            for axis, span in ((self.x_axis, x), (self.y_axis, y)):
+                if (origin := 0.0 if axis.is_logarithmic else _origin_of(*span)) != axis.origin:
+                    axis.origin = origin
+                    self._fit_axis_names()
             self.box.setRange(xRange=x, yRange=y, padding=0)
             self.y_axis.fit_width(y)
 

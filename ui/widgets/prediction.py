@@ -44,8 +44,8 @@ class PredictionPlot(Plot):
         self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._map = self.add(pg.ImageItem(axisOrder="row-major"), -10)
         self.density = DensityLayer(self)
-        self._band_edges = (pg.PlotCurveItem(), pg.PlotCurveItem())
-        self._band = self.add(pg.FillBetweenItem(*self._band_edges, brush=theme.color("positive", 0.16)), -5)
+        self._band = self.add_area(theme.color("positive", 0.16))
+        self._band.setZValue(-5)
         self._boundary = self.add_curve(theme.color("ink"), 1.5, depth=2)
         self._optimal = self.add_curve(theme.color("forward"), 1.8, "dotted")
         self._units = self.add_curve(theme.color("ink", 0.7), 1.3, "dashed")
@@ -195,8 +195,8 @@ class PredictionPlot(Plot):
         keys = [Key(tr("network"), "line", self.theme.hex("positive"))]
         if frame.assessment is not None and frame.assessment.noise is not None:
             noise = frame.assessment.noise[frame.output]
-            for edge, offset in zip(self._band_edges, (-noise, noise), strict=True):
-                edge.setData(x, curves[0] + offset)
+            around = np.r_[x, x[::-1]], np.r_[curves[0] - noise, curves[0][::-1] + noise]
+            self._band.setPath(pg.arrayToQPath(*around))
             self._band.setVisible(True)
             tint = self.theme.color("positive", 0.16)
             keys.append(Key(tr("noise ±σ"), "band", tint.name(tint.NameFormat.HexArgb)))

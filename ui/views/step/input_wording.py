@@ -25,12 +25,8 @@ def _standardized(writer: Writer, name: Math, raw: float, scaling: Scaling, colu
     result = notation.number((raw - mean) / deviation, tone)
     if (mean, deviation) == (0, 1):
         return equation(name, result)
-    numbers = formula(
-        "({raw} − {mean}) / {deviation}",
-        raw=notation.precise(raw, is_alone=True),
-        mean=notation.precise(mean),
-        deviation=notation.precise(deviation),
-    )
+    first, second = notation.close_pair(raw, mean, deviation)
+    numbers = formula("({raw} − {mean}) / {by}", raw=first, mean=second, by=notation.precise(deviation))
     return equation(name, numbers, result)
 
 

@@ -192,6 +192,13 @@ class Notation:
         text = short(value, self.digits) if has_exponent else number_text(value, self.digits + zeros)
         return (self._written if is_alone else self._bracketed)(text, tone)
 
+    def close_pair(self, one: float, other: float, scale: float) -> tuple[Math, Math]:
+        """To be subtracted and divided by `scale`. An exponent would round their difference away."""
+        if (size := max(abs(one), abs(other))) < 1e6:
+            return self.precise(one, is_alone=True), self.precise(other)
+        digits = min(self.digits + max(math.ceil(math.log10(size / scale)), 0) + 1, 17)
+        return self._written(short(one, digits), ""), self._bracketed(short(other, digits), "")
+
     def dividend(self, value: float, divisor: float, tone: str = "") -> Math:
         """A term of a difference that is divided by something small, with the decimals that this takes."""
         return self._bracketed(number_text(value, self.digits + min(_leading_zeros(divisor), 6)), tone)

@@ -39,15 +39,15 @@ VERDICTS = {
         "negative",
         mark("A corner or sharp bend lies within ε, so a difference cannot find the slope"),
     ),
+    "rounding": ("≈", "negative", mark("Numbers this large lose a step of ε to rounding")),
     "disagree": ("✗", "validation", mark("They differ")),
 }
 
 
 def check_words(check: Check) -> tuple[str, str]:
     words = tr("central difference {value}", value=short(check.difference, _CHECK_DIGITS))
-    return VERDICTS[check.verdict][0], words + (
-        " · " + tr("at a corner") if check.verdict == "corner" else ""
-    )
+    remark = {"corner": tr("at a corner"), "rounding": tr("spoiled by rounding")}.get(check.verdict)
+    return VERDICTS[check.verdict][0], f"{words} · {remark}" if remark else words
 
 
 def math_lines(theme: Theme, explanation: Explanation, left_out: int, with_checks: bool) -> list[MathLine]:

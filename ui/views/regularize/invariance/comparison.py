@@ -24,7 +24,7 @@ from ....widgets.lines import LinesPlot, Series
 from . import commands
 from .analyses import OwnScores, asked_question, comparison_of, options_of, question_of, recipe_of
 from .offers import OfferCard, Offering
-from .wording import amount_name
+from .wording import amount_name, lacking_held_out
 
 _CLASS_COLORS: dict[Approach, int] = {
     "copies": 0,
@@ -63,8 +63,8 @@ class ComparisonPlot(Offering, LinesPlot):
         if not self.applies(frame, "copies"):
             return
         own, comparison = self.take(frame, "invariance_own", OwnScores), comparison_of(frame)
-        if list(dataset.rows) == ["training"]:
-            self.decline(tr("There are no held-out examples to transform."), "hold_out")
+        if reason := lacking_held_out(frame):
+            self.decline(*reason)
             return
         if (found := comparison or own) is None:
             return

@@ -38,11 +38,20 @@ def matched_strength(frame: Frame) -> str:
     return f"λ = σ² = {short(recipe_of(frame).noise ** 2)}"
 
 
+def lacking_held_out(frame: Frame) -> tuple[str, Offer] | None:
+    dataset = frame.project.dataset
+    if list(dataset.rows) != ["training"]:
+        return None
+    if len(dataset.sample.parts) < 2:
+        return tr("A single example cannot be both trained on and held out."), ""
+    return tr("There are no held-out examples to transform."), "hold_out"
+
+
 def awaiting_fits(frame: Frame, approach: Approach) -> tuple[str, Offer]:
     """Why this approach has no trained network yet."""
     comparison, result = comparison_of(frame), frame.results.get("invariance_comparison")
-    if list(frame.project.dataset.rows) == ["training"]:
-        return tr("There are no held-out examples to transform."), "hold_out"
+    if reason := lacking_held_out(frame):
+        return reason
     if approach not in options_of(frame).rivals or asked_question(frame) is None:
         return tr("Your network is trained twice: with Tikhonov’s penalty, and on noisy copies."), "fits"
     entry = comparison.entries.get(approach) if comparison else None

@@ -1,0 +1,124 @@
+"""Awkward data and networks on every page. PLAYGROUND_TEST_ALL_TRIPLES=1 tries every case on every page."""
+
+import os
+import re
+from itertools import cycle, product
+from typing import get_args, get_type_hints
+
+import numpy as np
+import pytest
+from analysis_views import check_screen
+from awkward_cases import AWKWARD, LINE, awkward
+from msgspec import convert, to_builtins
+from PySide6.QtCore import QPointF
+
+from playground.analysis import hessian_methods, surface
+from playground.analysis.jacobian import sensitivity
+from playground.analysis.probing import check_delta
+from playground.analysis.walk import trace_example
+from playground.autodiff.from_network import why_not
+from playground.files.spreadsheet import csv_text
+from playground.lessons import overlaid
+from playground.ui.document import Document
+from playground.ui.export.sheet import Sheet
+from playground.ui.files.work import Work
+from playground.ui.frame import Options, ViewName, compose
+from playground.ui.stop_reasons import why_stopped
+from playground.ui.views.regularize.invariance.wording import lacking_held_out
+from playground.ui.views.step.notation import Notation
+from playground.ui.widgets.lines import LinesPlot, Series
+from playground.ui.widgets.prediction import PredictionPlot
+
+EVERYTHING = bool(os.environ.get("PLAYGROUND_TEST_ALL_TRIPLES"))
+LESS_WORK = {
+    "autodiff": {"network": True},
+    "regularize": {
+        "sweeps": {"steps": 2, "starts": 1, "epochs": 2},
+        "stopping": {"epochs": 2},
+        "invariance": {"epochs": 1, "rivals": ["plain", "copies"]},
+    },
+    "bayes": {"comparison": {"largest": 1, "starts": 1}},
+    "activations": {"epochs": 2},
+}
+
+
+def every_page():
+    for view in get_args(ViewName):
+        own = get_type_hints(Options).get(view)
+        pages = get_args(get_type_hints(own).get("page")) if own else ()
+        yield from [{"view": view, view: {"page": page}} for page in pages] or [{"view": view}]
+
+
+def test_every_page_gives_numbers_or_says_why_not(open_app, monkeypatch):
+    monkeypatch.setattr(hessian_methods, "_COSTS_SECONDS", 1e-6)
+    monkeypatch.setattr(surface, "RESOLUTIONS", (11,))
+    app, usual = open_app(size=(1024, 700)), overlaid(to_builtins(Options()), LESS_WORK)
+    for page, case in (product if EVERYTHING else zip)(
+        every_page(), AWKWARD if EVERYTHING else cycle(AWKWARD)
+    ):
+        print(case, page)
+        project = awkward(case)
+        app.state.open_document(Document(project), convert(overlaid(usual, page), Options), Work(project))
+        check_screen(app.settle())
+        assert not app.notice
+        for figure in (card.figure for card in app.workspace.view.cards if not card.figure.message):
+            assert not re.search(r"\b(nan|inf)\b", csv_text(figure.numbers()))
+            if EVERYTHING:
+                with Sheet(figure.paper_kind(), app.state.frame) as sheet:
+                    assert not re.search(rb"\b(nan|inf)\b", sheet.svg())
+
+
+def frame_of(case):
+    return compose(Document(awkward(case)), Options())
+
+
+def ticks(axis):
+    ((spacing, values),) = axis.tickValues(*axis.range, 300)
+    return dict(zip(axis.tickStrings(values, 1, spacing), values, strict=True))
+
+
+def test_an_axis_far_from_zero_counts_from_a_round_number_and_the_band_stays_upright(qapp):
+    with Sheet(PredictionPlot, frame := frame_of("far away")) as sheet:
+        plot = sheet.figure
+        assert plot.x_axis.labelText == "x − 1e12"
+        assert ticks(plot.x_axis)["−1"] == 1e12 - 1
+        x, (curve, *_), (noise,) = frame.scene.axes[0], frame.scene.outputs, frame.assessment.noise
+        corners = [QPointF(x[end], curve[end] + side * noise) for end in (0, -1) for side in (-1, 1)]
+        path = plot._band.path()
+        drawn = {(path.elementAt(n).x, path.elementAt(n).y) for n in range(path.elementCount())}
+        assert {corner.toTuple() for corner in corners} <= drawn
+
+        lines = LinesPlot(plot.theme)
+        lines.resize(400, 300)
+        across = -1e12 + np.array([-2.0, 2.0])
+        lines.show_series(
+            [Series("", across, np.array([2000.0, 2020.0]), plot.theme.color("ink"))], ("x", "year")
+        )
+        assert ticks(lines.x_axis)["2"] == -1e12 + 2
+        assert ticks(lines.y_axis)["2010"] == 2010
+        assert lines.x_axis.labelText.endswith(" + 1e12")
+
+
+def test_the_jacobian_is_found_far_from_zero():
+    project = awkward("far away, standardized")
+    found = sensitivity(project, project.dataset.examples.inputs[0], (0, 1), 0)
+    np.testing.assert_allclose(found.differences, found.matrix, rtol=1e-6)
+
+
+def test_standardizing_far_from_zero_can_be_checked_by_hand():
+    raw, mean = 1e12 + LINE[0, 0], 1e12 - 0.25
+    pair = Notation(awkward("far away"), "prml", 3, {}).close_pair(raw, mean, 0.9)
+    assert float(pair[0].html) - float(pair[1].html) == pytest.approx(raw - mean, abs=1e-3)
+
+
+def test_a_difference_that_is_lost_to_rounding_is_not_said_to_agree():
+    check = check_delta(trace_example(awkward("far apart"), 0)[0], (1, 0))
+    assert (check.difference, check.verdict) == (0, "rounding")
+    assert abs(check.backprop) > 0.1
+
+
+def test_the_advice_fits_the_cause():
+    assert "Switch on Standardize" in why_stopped(awkward("far apart"))
+    assert "Every weight is frozen" in str(why_not(awkward("all frozen")))
+    assert lacking_held_out(frame_of("no validation rows"))[1] == "hold_out"
+    assert lacking_held_out(frame_of("one example"))[1] == ""
