@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from playground.messages import mark
 from playground.project import Project
 
 from .course.note_dialog import NoteDialog
@@ -17,23 +16,12 @@ from .frame import Frame, ViewName
 from .language import LANGUAGES, spoken
 from .text import tr
 from .theme import Theme
+from .views.catalog import VIEWS
 from .views.train.weights_dialog import WeightsDialog
 
 if TYPE_CHECKING:
     from .window import MainWindow
 
-# view: (name, icon)
-VIEWS: dict[ViewName, tuple[str, str]] = {
-    "train": (mark("Train"), "chart-scatter-plot"),
-    "step": (mark("Step"), "debug-step-over"),
-    "surface": (mark("Surface"), "terrain"),
-    "hessian": (mark("Hessian"), "grid"),
-    "regularize": (mark("Regularize"), "tune-variant"),
-    "density": (mark("Density"), "chart-bell-curve"),
-    "bayes": (mark("Bayes"), "chart-areaspline"),
-    "autodiff": (mark("Autodiff"), "function-variant"),
-    "activations": (mark("Activation"), "chart-bell-curve-cumulative"),
-}
 TEXT_SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _Key = QKeySequence.StandardKey
 
@@ -93,7 +81,7 @@ class Actions(QObject):
         state.playing_changed.connect(self.show_playing)
 
         group, self.views = QActionGroup(self), dict[ViewName, QAction]()
-        for number, (name, (text, icon)) in enumerate(VIEWS.items(), start=1):
+        for number, (name, (text, icon, _)) in enumerate(VIEWS.items(), start=1):
             self.views[name] = self._add(
                 view, tr(text), partial(state.look, view=name), f"Ctrl+{number}", icon
             )

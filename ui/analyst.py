@@ -1,7 +1,7 @@
 """Runs the current view's slow analyses in a thread of their own, one step at a time and in turn."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from playground.messages import Refusal
 from playground.project import Project
 
-from .frame import Frame
+from .frame import Frame, ViewName
 from .studies import Result
 from .worker import Progress, Worker
 
@@ -79,9 +79,10 @@ class Analyst(QObject):
     updated = Signal()
     progressed = Signal(float)
 
-    def __init__(self, analyses: Mapping[str, Sequence[Analysis]], parent: QObject) -> None:
+    def __init__(self, analyses_of: Callable[[ViewName], Sequence[Analysis]], parent: QObject) -> None:
         super().__init__(parent)
-        self._analyses = analyses
+        self._analyses_of = analyses_of
+        self._begun: dict[str, Analysis] = {}
         self._frame: Frame | None = None
         self._is_playing = False
         self.results: dict[str, Result] = {}
@@ -118,7 +119,7 @@ class Analyst(QObject):
         self._frame, self._is_playing = replace(frame, results=dict(self.results)), is_playing
         wanted = {
             each.name: each
-            for each in self._analyses.get(frame.options.view, ())
+            for each in self._analyses_of(frame.options.view)
             if each.request(self._frame) is not None
         }
         for name, job in list(self._jobs.items()):
@@ -142,20 +143,18 @@ class Analyst(QObject):
                 self._begin(analysis, self._frame)
         if self._jobs and not self._worker.busy and not self._next_step.isActive():
             self._next_step.start(_REST_MILLISECONDS if is_playing else 0)
-        self._frame = replace(frame, results=dict(self.results))
+        self._frame = replace(frame, results=dict(self.results), is_training=is_playing)
         return self._frame
 
     def _holds_for(self, name: str, result: Result, frame: Frame) -> bool:
-        analysis = next(
-            (each for view in self._analyses.values() for each in view if each.name == name), None
-        )
-        if analysis and analysis.stands_alone:
+        if (analysis := self._begun[name]).stands_alone:
             return analysis.request(frame) in (None, result.request)
         return _same_objective(result.project, frame.project)
 
     def _begin(self, analysis: Analysis, frame: Frame) -> None:
         """The last result stays up meanwhile, but not that another question was cancelled or refused."""
         job = self._jobs[analysis.name] = _Job(analysis, frame, self.drawing_done)
+        self._begun[analysis.name] = analysis
         earlier = self.results.get(analysis.name)
         if earlier and earlier.request != job.result.request:
             self.results[analysis.name] = replace(earlier, is_cancelled=False, refusal=None)
@@ -163,9 +162,7 @@ class Analyst(QObject):
     def _in_view(self) -> list[tuple[Analysis, Result]]:
         if (frame := self._frame) is None:
             return []
-        wanted = (
-            each for each in self._analyses.get(frame.options.view, ()) if each.request(frame) is not None
-        )
+        wanted = (each for each in self._analyses_of(frame.options.view) if each.request(frame) is not None)
         return [(each, self.results[each.name]) for each in wanted if each.name in self.results]
 
     def results_in_view(self) -> list[Result]:
@@ -194,7 +191,7 @@ class Analyst(QObject):
         self.updated.emit()
 
     def shut_down(self) -> None:
-        self._analyses = {}
+        self._analyses_of = lambda _: ()
         self._jobs.clear()
         self._next_step.stop()
         self.drawing_done.set()

@@ -1,5 +1,6 @@
 """The `playground` command. Qt is imported only once it is known that it can start."""
 
+import gc
 import io
 import os
 import sys
@@ -60,6 +61,7 @@ def _open_window(argument_list: Sequence[str]) -> None:
         document = Document(Project.start(Experiment(Data(read_table(file).table, standardize=True))))
     options = structs.replace(options, view=arguments.view or options.view)
     require_display()
+    gc.disable()  # Collections would only search the modules, again and again. The window does its own.
     from . import app
 
     if arguments.screenshot is None:

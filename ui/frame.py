@@ -96,6 +96,18 @@ class Frame:
     density: DensityMap | None = None
     # In the Step view, while practice is on.
     quiz: Quiz | None = None
+    # Another frame follows at once, and the last of a run of training never has this set.
+    is_training: bool = False
+
+    def only_trains_on(self, earlier: "Frame | None") -> bool:
+        """Nothing but the weights has changed, and they are about to change again."""
+        return (
+            self.is_training
+            and earlier is not None
+            and self.project.experiment is earlier.project.experiment
+            and self.options == earlier.options
+            and [*map(id, self.results.values())] == [*map(id, earlier.results.values())]
+        )
 
     def found(self, name: str, kind: type[T]) -> T | None:
         result = self.results.get(name)

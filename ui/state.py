@@ -29,7 +29,7 @@ from .procedure import Procedure
 from .stop_reasons import why_stopped
 from .text import explain
 from .turn import Command, Turn, take_turn
-from .views.catalog import ANALYSES
+from .views.catalog import analyses_of
 from .worker import Worker
 
 _LONG_TURN_MILLISECONDS = 500
@@ -73,7 +73,7 @@ class State(QObject):
         self._long_turn.timeout.connect(partial(self.busy_changed.emit, True))
         self._redraw = QTimer(self, singleShot=True, interval=_RESULTS_MILLISECONDS)
         self._redraw.timeout.connect(self._publish)
-        self.analyst = Analyst(ANALYSES, self)
+        self.analyst = Analyst(analyses_of, self)
         self.analyst.updated.connect(self._take_results)
         self.frame = self.analyst.attend(self.frame, self.playing)
         self.procedure = Procedure(self)
@@ -255,8 +255,8 @@ class State(QObject):
 
     def _take_results(self) -> None:
         self.frame = self.analyst.attend(self.frame, self.playing)
-        # Results can come faster than they can be drawn.
-        if not self._redraw.isActive():
+        # Results can come faster than they can be drawn. Flat out, the next turn draws them anyway.
+        if not (self._redraw.isActive() or (self.playing and not self.options.speed)):
             self._redraw.start()
 
     def _publish(self) -> None:

@@ -7,31 +7,32 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
-from .actions import VIEWS, Actions
+from .actions import Actions
 from .course.banner import LessonBanner
 from .frame import Frame, ViewName
 from .text import tr
 from .theme import Theme
 from .top_bar import SIDE_BAR_WIDTH, TopBar
-from .views.activations.view import ActivationsView
-from .views.autodiff.view import AutodiffView
-from .views.bayes.view import BayesView
-from .views.density.view import DensityView
-from .views.hessian.view import HessianView
-from .views.regularize.view import RegularizeView
-from .views.step.view import StepView
-from .views.surface.view import SurfaceView
+from .views.catalog import VIEWS
 from .views.train.view import TrainView
 from .widgets.controls import action_button, column, icon_button, label, panel, row
 from .widgets.figure import Card
 from .widgets.pages import PagedView
 
 if TYPE_CHECKING:
+    from .views.activations.view import ActivationsView
+    from .views.autodiff.view import AutodiffView
+    from .views.bayes.view import BayesView
+    from .views.density.view import DensityView
+    from .views.hessian.view import HessianView
+    from .views.regularize.view import RegularizeView
+    from .views.step.view import StepView
+    from .views.surface.view import SurfaceView
     from .window import MainWindow
 
+    View = TrainView | StepView | SurfaceView | PagedView
 
-View = TrainView | StepView | SurfaceView | PagedView
-V = TypeVar("V", bound=View)
+V = TypeVar("V", bound="View")
 _NEWS_MILLISECONDS = 5000
 
 
@@ -115,7 +116,7 @@ class Workspace(QWidget):
         state.published.connect(self.present)
 
     def _adopt(self, view: V) -> V:
-        """A view is built when it is first needed, so that the app starts sooner."""
+        """A view is imported and built when it is first needed, so that the app starts sooner."""
         self._stack.addWidget(view)
         self._connect(view)
         if isinstance(view, PagedView):
@@ -134,40 +135,56 @@ class Workspace(QWidget):
         return self._adopt(TrainView(self._theme, self._window.state, open_table, files.edit_table))
 
     @cached_property
-    def step(self) -> StepView:
+    def step(self) -> "StepView":
+        from .views.step.view import StepView
+
         return self._adopt(StepView(self._theme, self._window.state))
 
     @cached_property
-    def surface(self) -> SurfaceView:
+    def surface(self) -> "SurfaceView":
+        from .views.surface.view import SurfaceView
+
         return self._adopt(SurfaceView(self._theme, self._window.state))
 
     @cached_property
-    def hessian(self) -> HessianView:
+    def hessian(self) -> "HessianView":
+        from .views.hessian.view import HessianView
+
         return self._adopt(HessianView(self._theme, self._window.state))
 
     @cached_property
-    def regularize(self) -> RegularizeView:
+    def regularize(self) -> "RegularizeView":
+        from .views.regularize.view import RegularizeView
+
         return self._adopt(RegularizeView(self._theme, self._window.state))
 
     @cached_property
-    def density(self) -> DensityView:
+    def density(self) -> "DensityView":
+        from .views.density.view import DensityView
+
         return self._adopt(DensityView(self._theme, self._window.state))
 
     @cached_property
-    def bayes(self) -> BayesView:
+    def bayes(self) -> "BayesView":
+        from .views.bayes.view import BayesView
+
         return self._adopt(BayesView(self._theme, self._window.state))
 
     @cached_property
-    def autodiff(self) -> AutodiffView:
+    def autodiff(self) -> "AutodiffView":
+        from .views.autodiff.view import AutodiffView
+
         return self._adopt(AutodiffView(self._theme, self._window.state))
 
     @cached_property
-    def activations(self) -> ActivationsView:
+    def activations(self) -> "ActivationsView":
+        from .views.activations.view import ActivationsView
+
         return self._adopt(ActivationsView(self._theme, self._window.state))
 
     @property
-    def view(self) -> View:
-        return cast(View, self._stack.currentWidget())
+    def view(self) -> "View":
+        return cast("View", self._stack.currentWidget())
 
     def present(self, frame: Frame) -> None:
         view: View = getattr(self, frame.options.view)

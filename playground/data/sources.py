@@ -34,11 +34,12 @@ Source = Generated | Bundled | Listed | Table
 
 
 @cache
-def bundled_table(name: str) -> Table:
+def bundled_table(name: str, rows: int | None = None) -> Table:
+    """All of it, or its first rows."""
     if name not in BUNDLED_LABELS:
         raise Refusal("There is no built-in table “{name}”.", name=name)
     text = (resources.files("playground.assets") / "data" / f"{name}.csv").read_text("utf-8")
-    return read_text(text, name).table
+    return read_text(text if rows is None else "\n".join(text.splitlines()[: 1 + rows]), name).table
 
 
 def table_of(source: Source) -> Table | None:

@@ -31,7 +31,8 @@ PROGRAMS = {
 
 
 def seconds_to_start(program, home):
-    settings = {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+    # With compiled modules, as the libraries have, and as any start but the first has.
+    settings = {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
     start = time.perf_counter()
     subprocess.run([sys.executable, "-c", UNTIL_PAINTED + program], env=os.environ | settings, check=True)
     return time.perf_counter() - start

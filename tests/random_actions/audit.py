@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel
 from playground.messages import Refusal
 from playground.ui.frame import compose
 from playground.ui.studies import Result
-from playground.ui.views.catalog import ANALYSES
+from playground.ui.views.catalog import analyses_of
 from playground.ui.widgets.choices import Choice
 from playground.ui.widgets.status import AnalysisStatus
 from playground.ui.worker import Worker
@@ -41,7 +41,7 @@ def afresh(shown, seconds):
             raise TooSlow
 
     frame = compose(shown.document, shown.options)
-    for analysis in ANALYSES.get(shown.options.view, ()):
+    for analysis in analyses_of(shown.options.view):
         if (request := analysis.request(frame)) is None:
             continue
         name = analysis.name

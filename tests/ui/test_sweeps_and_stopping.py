@@ -18,7 +18,7 @@ from playground.ui.analyst import complete
 from playground.ui.document import Document
 from playground.ui.export.sheet import Sheet
 from playground.ui.frame import Options, compose
-from playground.ui.views.catalog import ANALYSES
+from playground.ui.views.catalog import analyses_of
 from playground.ui.views.regularize import asking
 from playground.ui.views.regularize.options import RegularizeOptions
 from playground.ui.views.regularize.stopping import page as stopping_page
@@ -133,7 +133,7 @@ def test_many_inputs_get_confusion_matrices_and_adam_gets_no_tau(open_app):
 def test_every_figure_is_exported_however_long_it_takes(qapp, tmp_path, monkeypatch, name, module):
     monkeypatch.setattr(asking, "LONGEST_UNASKED_SECONDS", 0.0)
     options = asking.without_waiting(replace(Options(view="regularize"), regularize=options_for(name)))
-    frame = complete(compose(Document(small_project()), options), ANALYSES["regularize"])
+    frame = complete(compose(Document(small_project()), options), analyses_of("regularize"))
     for kind in module.FIGURES:
         with Sheet(kind, frame) as sheet:
             sheet.save(tmp_path / f"{kind.name}.svg")

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap
 from playground.arrays import Array
 from playground.lessons import Lesson
 
-from ..actions import VIEWS
 from ..theme import Theme
+from ..views.catalog import VIEWS
 from ..widgets.colors import MAP_STRENGTH, UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
 from ..worker import Worker
 from .sketches.diagrams import Diagram
@@ -79,7 +79,7 @@ def painted(theme: Theme, lesson: Lesson, found: Sketch | None, width: int, rati
         painter.setPen(QPen(theme.color("border"), 0.7))
         painter.setBrush(theme.color("ground"))
         painter.drawRoundedRect(QRectF(0.5, 0.5, _WIDTH - 1, _HEIGHT - 1), 6, 6)
-        icon = theme.icon(VIEWS[lesson.view][1], "muted").pixmap(pixmap.width() // 6)
+        icon = theme.icon(VIEWS[lesson.view].icon, "muted").pixmap(pixmap.width() // 6)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawPixmap(_ICON, icon)
         if found is not None:

@@ -16,7 +16,7 @@ from ..studies import SurfaceOptions
 from ..views.activations import view as activations
 from ..views.autodiff import view as autodiff
 from ..views.bayes import view as bayes
-from ..views.catalog import ANALYSES
+from ..views.catalog import analyses_of
 from ..views.density import view as density
 from ..views.hessian.flow_page import DeltasPlot, FlowGraph, GradientsPlot
 from ..views.hessian.jacobian_images import JacobianImages, SensitivityImage
@@ -124,7 +124,7 @@ def save_named_plot(document: Document, options: Options, name: str, path: Path)
     kind = bayes.suited_to(document.project, kind)
     paged = {view: structs.replace(getattr(options, view), page=page)} if page else {}
     options = _asking_for(next(iter(analyses), ""), structs.replace(options, view=view, **paged), document)
-    wanted = [each for each in ANALYSES.get(view, ()) if each.name in analyses]
+    wanted = [each for each in analyses_of(view) if each.name in analyses]
     frame = complete(compose(document, options), wanted)
     application()
     choose_language(spoken())

@@ -1,31 +1,44 @@
-"""The slow analyses of each view."""
+"""The views, and the slow analyses of each."""
 
-from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
+
+from playground.messages import mark
 
 from ..analyst import Analysis
-from .activations import analyses as activations
-from .autodiff import analyses as autodiff
-from .bayes.comparison import analyses as comparison
-from .bayes.evidence import analyses as evidence
-from .bayes.posterior import analyses as posterior
-from .density import analyses as density
-from .hessian import analyses as hessian
-from .regularize import scores
-from .regularize.invariance import analyses as invariance
-from .regularize.priors import analyses as priors
-from .regularize.sharing import analyses as sharing
-from .regularize.stopping import analyses as stopping
-from .regularize.sweeps import analyses as sweeps
-from .surface import analyses as surface
+from ..frame import ViewName
 
-ANALYSES: dict[str, Sequence[Analysis]] = {
-    "surface": surface.ANALYSES,
-    "hessian": hessian.ANALYSES,
-    "regularize": [
-        each for page in (sweeps, stopping, priors, sharing, invariance, scores) for each in page.ANALYSES
-    ],
-    "activations": activations.ANALYSES,
-    "autodiff": autodiff.ANALYSES,
-    "density": density.ANALYSES,
-    "bayes": [each for page in (posterior, evidence, comparison) for each in page.ANALYSES],
+
+class ViewEntry(NamedTuple):
+    label: str
+    icon: str
+    # The modules of the view's package that have `ANALYSES`. Named only, so that the app starts sooner.
+    modules: tuple[str, ...] = ("analyses",)
+
+
+def _of_pages(*pages: str) -> tuple[str, ...]:
+    return tuple(f"{page}.analyses" for page in pages)
+
+
+VIEWS: dict[ViewName, ViewEntry] = {
+    "train": ViewEntry(mark("Train"), "chart-scatter-plot", ()),
+    "step": ViewEntry(mark("Step"), "debug-step-over", ()),
+    "surface": ViewEntry(mark("Surface"), "terrain"),
+    "hessian": ViewEntry(mark("Hessian"), "grid"),
+    "regularize": ViewEntry(
+        mark("Regularize"),
+        "tune-variant",
+        (*_of_pages("sweeps", "stopping", "priors", "sharing", "invariance"), "scores"),
+    ),
+    "density": ViewEntry(mark("Density"), "chart-bell-curve"),
+    "bayes": ViewEntry(mark("Bayes"), "chart-areaspline", _of_pages("posterior", "evidence", "comparison")),
+    "autodiff": ViewEntry(mark("Autodiff"), "function-variant"),
+    "activations": ViewEntry(mark("Activation"), "chart-bell-curve-cumulative"),
 }
+
+
+@cache
+def analyses_of(view: ViewName) -> tuple[Analysis, ...]:
+    modules = (import_module(f".{view}.{name}", __package__) for name in VIEWS[view].modules)
+    return tuple(each for module in modules for each in module.ANALYSES)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from playground.arrays import Array
 from playground.data.dataset import Data, Dataset
 from playground.data.generators import Generated
-from playground.data.sources import Bundled
+from playground.data.sources import Bundled, bundled_table
 from playground.data.structured import EDGES
 
 from ...theme import Theme
@@ -58,7 +58,9 @@ def _round_pen(color: QColor, width: float) -> QPen:
 
 @cache
 def thumbnail(theme: Theme, source: Generated | Bundled) -> QIcon:
-    dataset = Dataset(Data(source, validation=0))
+    # Reading all the digits for one picture would take a fifth of the app's start.
+    shown = bundled_table(source.name, rows=4) if source == Bundled("digits") else source
+    dataset = Dataset(Data(shown, validation=0))
     if dataset.image:
         return _picture(theme, dataset.examples.inputs[3].reshape(dataset.image))
     pixmap = QPixmap(_PIXELS, _PIXELS)
