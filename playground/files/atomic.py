@@ -10,13 +10,23 @@ from pathlib import Path
 from playground.messages import Refusal
 
 
+def _unwritable(path: Path, cause: object) -> Refusal:
+    return Refusal("{path} could not be written: {cause}.", path=path, cause=cause)
+
+
+def require_writable(path: Path) -> None:
+    """For asking before a long computation. It cannot foresee a full disk."""
+    target = Path(os.path.realpath(path))
+    # Renaming asks only the folder's permission, and would replace a file that was made read-only.
+    if any(os.path.exists(each) and not os.access(each, os.W_OK) for each in (target, target.parent)):
+        raise _unwritable(path, os.strerror(errno.EACCES))
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     target = Path(os.path.realpath(path))  # Through a symbolic link, not over it.
     draft = target.parent / f".{secrets.token_hex(8)}.part"
+    require_writable(path)
     try:
-        # Renaming asks only the folder's permission, and would replace a file that was made read-only.
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         with draft.open("xb") as file:
             file.write(data)
             file.flush()
@@ -25,9 +35,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
-        raise Refusal(
-            "{path} could not be written: {cause}.", path=path, cause=error.strerror or error
-        ) from error
+        raise _unwritable(path, error.strerror or error) from error
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -37,7 +37,9 @@ class Recovery(QObject):
         self._lock = _lock_of(self.path)
         self._copied: tuple[Project, Note | None] | None = None
         self._worker = Worker(self)
-        self._worker.failed.connect(self._give_up)
+        self._has_warned = False
+        self._worker.finished.connect(self._succeed)
+        self._worker.failed.connect(self._fail)
         self.timer = QTimer(self, interval=INTERVAL_MILLISECONDS)
         self.timer.timeout.connect(self.keep_up)
         self.timer.start()
@@ -80,13 +82,19 @@ class Recovery(QObject):
             self._claim()
             self._worker.start(lambda _: save_document(*unsaved, self.path))
 
-    def _give_up(self, error: Exception) -> None:
-        self.timer.stop()
+    def _succeed(self) -> None:
+        self._has_warned = False
+
+    def _fail(self, error: Exception) -> None:
+        """A full disk may be cleared, so it goes on trying, but says so only once."""
         if not isinstance(error, Refusal):
+            self.timer.stop()
             raise error
-        self._state.noticed.emit(
-            tr("No recovery copy is being kept, so save often. {cause}", cause=explain(error))
-        )
+        if not self._has_warned:
+            self._state.noticed.emit(
+                tr("No recovery copy is being kept, so save often. {cause}", cause=explain(error))
+            )
+        self._copied, self._has_warned = None, True
 
     def _remove(self) -> None:
         with suppress(OSError):

@@ -21,6 +21,7 @@ from playground.data.examples import Task
 from playground.data.table import Table
 from playground.data.table_images import as_image, with_labels_as_classes
 from playground.experiment import Experiment
+from playground.files.atomic import require_writable
 from playground.files.project_file import SUFFIX, save_project
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS
@@ -171,6 +172,8 @@ def _check(arguments: argparse.Namespace) -> None:
         raise Refusal(
             "--out needs a {suffix} file in a folder that exists, not {path}.", suffix=SUFFIX, path=out
         )
+    if out is not None:
+        require_writable(out)
 
 
 def train(argument_list: Sequence[str]) -> None:
