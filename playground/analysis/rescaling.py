@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from playground.analysis.pacing import Progress, portion, unobserved
 from playground.analysis.prior_draws import weighted_layers
@@ -32,15 +32,18 @@ _MOST_WEIGHTS_FOR_BFGS = 200
 # The share by which the original's weights are disturbed, so that the second fit must find its own way.
 SHAKE = 0.1
 
+_Factor = Annotated[float, Meta(ge=LEAST_FACTOR, le=MOST_FACTOR)]
+_Shift = Annotated[float, Meta(ge=-MOST_FACTOR, le=MOST_FACTOR)]
+
 
 class Rescaling(Struct, frozen=True, forbid_unknown_fields=True):
     """x → ax + b for every number that the network is given, and t → ct + d for every target."""
 
     # Not c = 1/a, for which the two effects on the weights of a two-layer network cancel.
-    a: float = 0.2
-    b: float = 1.0
-    c: float = 2.0
-    d: float = 1.0
+    a: _Factor = 0.2
+    b: _Shift = 1.0
+    c: _Factor = 2.0
+    d: _Shift = 1.0
 
     def check(self) -> None:
         are_factors_usable = all(LEAST_FACTOR <= factor <= MOST_FACTOR for factor in (self.a, self.c))

@@ -9,13 +9,14 @@ import numpy as np
 from msgspec import Struct
 
 from playground.arrays import Array, Indices
-from playground.data.encoding import MAX_INPUT_CELLS
-from playground.data.examples import Examples, Task
+from playground.data.encoding import MAX_INPUT_CELLS, MAX_INPUTS
+from playground.data.examples import MAX_CLASSES, Examples, Task
 from playground.data.features import Feature, bare_inputs
 from playground.data.generators import Generated
 from playground.data.scaling import Scaling
 from playground.data.sources import Source, load_examples
 from playground.data.table import Table
+from playground.data.table_files import MAX_ROWS
 from playground.data.transformations import MAX_COPIES, Copies, InputSpace, background_of
 from playground.messages import Refusal, mark
 
@@ -94,7 +95,8 @@ class Dataset:
             raise Refusal("A seed is a whole number from 0 up.")
         examples = load_examples(data.source, data.seed)
         self.sample = sample or _sampled(data, examples)
-        examples, parts, self.row_ids = _edited(data, _as_sampled(examples, self.sample), self.sample.parts)
+        _check_size(examples := _as_sampled(examples, self.sample))
+        examples, parts, self.row_ids = _edited(data, examples, self.sample.parts)
         self.rows: dict[Part, Indices] = {
             part: rows for number, part in enumerate(PARTS) if len(rows := np.flatnonzero(parts == number))
         }
@@ -204,6 +206,17 @@ class Dataset:
     def batch(self, inputs: Array, targets: Array) -> Batch:
         scaled_targets = np.ascontiguousarray(self.target_scaling.apply(targets).T)
         return Batch(self.network_inputs(inputs), scaled_targets, inputs.T)
+
+
+def _check_size(examples: Examples) -> None:
+    """The table reader says more, but a script or a project file can bring examples past it."""
+    rows, inputs = examples.inputs.shape
+    if max(rows - examples.test_rows, examples.test_rows) > MAX_ROWS:
+        raise Refusal("Data can have at most {limit:,} rows.", limit=MAX_ROWS)
+    if inputs > MAX_INPUTS:
+        raise Refusal("Data can have at most {limit:,} inputs.", limit=MAX_INPUTS)
+    if len(examples.class_names) > MAX_CLASSES:
+        raise Refusal("Data can have at most {limit:,} classes.", limit=MAX_CLASSES)
 
 
 def _bounds(rows: Array, margin: float) -> Array:

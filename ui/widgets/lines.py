@@ -21,6 +21,8 @@ LineKind = Literal["line", "dashed", "dotted", "point"]
 
 # On a logarithmic axis, values this far below the largest are drawn at the bottom.
 _DECADES = 24
+# An axis ends here at the latest, so that its length is still a float.
+_LARGEST = 1e300
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ class Series:
 
 def _span(values: Array, margin: float, noise: float) -> tuple[float, float]:
     """Values that differ by no more than the share `noise` are drawn as one."""
-    finite = values[np.isfinite(values)]
+    finite = values[np.isfinite(values)].clip(-_LARGEST, _LARGEST)
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
     padding = margin * (high - low) if high - low > noise * abs(high) else max(0.5 * abs(high), 0.5)
     return low - padding, high + padding

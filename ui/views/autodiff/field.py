@@ -10,6 +10,9 @@ from playground.autodiff.tokens import MAX_CHARACTERS
 from ...text import tr
 from ...theme import Theme
 
+# Only an edited file has a longer text. Qt would take minutes to wrap it, and the parser refuses it.
+_MOST_SHOWN = 5 * MAX_CHARACTERS
+
 
 class ExpressionField(QPlainTextEdit):
     # The text, once the user has pressed Enter or left the field.
@@ -38,6 +41,7 @@ class ExpressionField(QPlainTextEdit):
         """What the user is still typing is left alone."""
         if self.is_edited:
             return
+        text = text[:_MOST_SHOWN]
         if text != self.toPlainText():
             # As an edit, so that Undo in the field brings back what a preset has replaced.
             self.selectAll()

@@ -48,7 +48,7 @@ class DifferenceErrorPlot(LinesPlot):
             return
         gap = np.array([np.nan])
         truncation = np.concatenate([errors.forward_truncation, gap, errors.central_truncation])
-        ends = np.array([np.nanmin(measured) / 100, np.nanmax(measured) * 100])
+        ends = np.array([np.nanmin(measured) / 100, min(np.nanmax(measured), 1e300) * 100])
         chosen = np.full(2, found.section.quotients.step)
         self.show_series(
             [

@@ -27,6 +27,8 @@ from ...worker import Progress
 RACE_BUDGET = 300
 # Multiplications that the first, coarse picture may cost.
 _AT_ONCE = 3e7
+# Only an edited file has a window this far out.
+_FARTHEST = 1e100
 _REACH = {"weights": 3.0, "eigenvectors": 1.0, "random": 1.0, "path": 1e-6}
 
 
@@ -73,7 +75,8 @@ def chosen_window(project: Project, options: SurfaceOptions) -> Window | None:
     if options.window is None or (options.pinned is not None and not is_pinned(project, options)):
         return None
     left, right, bottom, top = options.window
-    return options.window if left < right and bottom < top else None
+    is_sound = left < right and bottom < top and max(map(abs, options.window)) < _FARTHEST
+    return options.window if is_sound else None
 
 
 def plane_choice(options: SurfaceOptions) -> Hashable:
