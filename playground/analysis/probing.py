@@ -32,7 +32,7 @@ def _check(trace: Trace, backprop: float, errors: Array) -> Check:
     rounding = 8 * np.finfo(float).eps * max(np.abs(errors).max(), trace.sensitivity, 1.0) / EPSILON
     gap = abs(difference - backprop)
     if gap <= 1e-6 * abs(backprop) + rounding:
-        is_plain_to_see = gap > max(1e-3 * abs(backprop), EPSILON)
+        is_plain_to_see = gap > max(1e-2 * abs(backprop), EPSILON)
         return Check(backprop, difference, "rounding" if is_plain_to_see else "agree")
     return Check(backprop, difference, "corner" if abs(left - right) >= gap else "disagree")
 
