@@ -13,7 +13,7 @@ from ..text import tr
 from ..theme import Theme
 from ..widgets.controls import button, column, icon_button, label, panel, row, scrolling
 from .gallery import Gallery
-from .search import search
+from .search import best_of, search
 from .thumbnails import Thumbnails
 
 _DETAILS_WIDTH = 340
@@ -110,7 +110,8 @@ class LessonBrowser(QDialog):
         for book, chip in self.books.items():
             chip.setEnabled(any(place.book == book for place in self._found))
         if self._found:
-            self.list.choose(self._found[0], to_top=True)
+            best = best_of(self._found, query)
+            self.list.choose(best, to_top=best is self._found[0])
         self._describe()
 
     def _go_to_book(self, book: Book) -> None:

@@ -36,6 +36,17 @@ def _cites(place: Place, query: str) -> bool:
     return any(re.search(whole, _folded(each)) for each in (citation, tr(citation)))
 
 
+def best_of(places: list[Place], query: str) -> Place:
+    """The first whose title matches, since a lesson's text may mention any other's subject."""
+    terms = _TERMS.findall(_folded(query))
+
+    def is_in_title(place: Place) -> bool:
+        title = _folded(f"{place.lesson.title} {tr(place.lesson.title)}")
+        return all(term in title for term in terms)
+
+    return next(filter(is_in_title, places), places[0])
+
+
 def search(query: str) -> list[Place]:
     """The places that match every term, in the order of the course."""
     query = " ".join(_folded(query).split())

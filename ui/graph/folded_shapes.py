@@ -103,7 +103,9 @@ def _graph(family: MessagePassing, area: QRectF, scale: float) -> Diagram:
         taken = [QLineF(place, units[sum(edge) - node]).angle() for edge in family.edges if node in edge]
         wires.append((Shared("S"), _loop(place, radius, _free_direction((90, 125, 55), taken))))
         direction = _free_direction((270, 0, 180), taken)
-        values.append(_toward(place, direction, radius + (8 if direction == 270 else 19) * scale))
+        # A number at the side stands a little high, clear of the loop of a node below.
+        gap, lift = (8, 0.0) if direction == 270 else (19, 0.6 * radius)
+        values.append(_toward(place, direction, radius + gap * scale) - QPointF(0, lift))
     for one, other in family.edges:
         wires += [
             (Shared("M"), _wire(units[a], units[b], radius, 16)) for a, b in ((one, other), (other, one))

@@ -129,6 +129,8 @@ class Wording:
         rules = [self._slope_rule(link) for link in links]
         worked = [
             equation(self._local(link), self._applied(rule, link.target)[1], self._result(link.slope))
+            if "{" in rule
+            else equation(self._local(link), self._result(link.slope))
             for link, rule in zip(links, rules, strict=True)
         ]
         remark = bracket_remark("".join(rules).replace("≥", ">").replace("≤", "<"))
