@@ -4,7 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessageBox, QSplitter, QWidget
 
 from playground.messages import Refusal
@@ -18,6 +18,7 @@ from .files.places import Places
 from .language import spoken
 from .language_choice import choose_language
 from .state import State
+from .tab_order import move_focus
 from .tasks import Tasks
 from .text import explain, tr
 from .theme import Theme, asset
@@ -162,6 +163,16 @@ class MainWindow(QMainWindow):
             focused.click()
         else:
             self.state.set_playing(not self.state.playing)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        move_focus(self.workspace, forward)
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:  # Out of any control, so that Space plays again.
+            self.workspace.setFocus()
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasText():

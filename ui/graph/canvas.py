@@ -17,6 +17,7 @@ from ..frame import Frame
 from ..text import fixed, tr
 from ..theme import Theme
 from ..widgets.figure import Figure
+from ..widgets.key_pointer import KeyPointer
 from .geometry import Column, Geometry, Spacing, arrange_column
 from .kernels import Strip, arrange_strip, fitted
 from .links import draw_pill, pill_box
@@ -295,6 +296,9 @@ class GraphCanvas(Figure):
             height = round(min(self.height() * _ZOOM_STEP**steps, self._open_height()))
             self._zoomed_height = height if height > parent.height() else 0
             self.present(self.frame)
+
+    def add_key_pointer(self) -> None:
+        self.key_pointer = KeyPointer(self.theme, self, lambda: self.places.places_to_point_at())
 
     def thing_at(self, point: QPointF) -> Unit | Link | None:
         return self.places.unit_at(point) or self.places.link_at(point, self.theme.px(5))

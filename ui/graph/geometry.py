@@ -6,7 +6,7 @@ next layer are images too, the kernels, and have no lines of their own.
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -16,6 +16,7 @@ from playground.arrays import Array, Indices
 from playground.network.architecture import Link, Unit
 from playground.network.network import Network
 
+from ..widgets.key_pointer import grid_over
 from .kernels import Kernel, Strip, cell_at, cell_of, kernel_entry, kernel_slots
 
 # With more links than this they are drawn straight, many to a call.
@@ -194,6 +195,19 @@ class Geometry:
         return next(
             (unit for unit, box in self.boxes.items() if box.adjusted(-2, -2, 2, 2).contains(point)), None
         )
+
+    def places_to_point_at(self) -> list[list[QPointF]]:
+        """By turns a layer's links and its units, from top to bottom."""
+        columns: list[list[QPointF]] = [[] for _ in range(2 * len(self.columns))]
+        for number, link in enumerate(self.links):
+            # Off the middle, where links cross.
+            columns[2 * link.layer].append(self.path(number).pointAtPercent(0.37))
+        for kernel, box in self.kernels.items():
+            rows, across = self.kernel_slots[kernel].shape
+            columns[2 * kernel.layer] += chain.from_iterable(grid_over(box, across, rows))
+        for (layer, _), box in self.items.items():
+            columns[2 * layer + 1].append(box.center())
+        return [sorted(column, key=QPointF.y) for column in columns]
 
     def touching(self, unit: Unit) -> list[Link]:
         return [

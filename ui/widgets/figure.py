@@ -2,8 +2,8 @@
 
 from typing import ClassVar, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QCursor, QPainter, QResizeEvent
+from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QCursor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QToolTip, QWidget
 
 from playground.files.spreadsheet import Columns
@@ -116,6 +116,7 @@ class Card(QFrame):
     def watch(self, figure: Figure) -> None:
         """Show what is under the pointer in place of the caption."""
         figure.hovered.connect(self._show_read_out, Qt.ConnectionType.UniqueConnection)
+        figure.installEventFilter(self)
 
     def present(self, frame: Frame) -> None:
         self.figure.present(frame)
@@ -139,7 +140,19 @@ class Card(QFrame):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._cover_body()
+        elif event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self.update()
         return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A figure that takes the arrow keys is framed while it has them."""
+        super().paintEvent(event)
+        if self.figure.hasFocus() and self.figure.focusPolicy() != Qt.FocusPolicy.ClickFocus:
+            theme = self.figure.theme
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(theme.color("positive"), 2))
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), theme.px(8), theme.px(8))
 
     def _show_read_out(self, text: str) -> None:
         if text != self._read_out and self.caption.isHidden():

@@ -17,6 +17,7 @@ from .axes import Axes
 from .colors import Pixels
 from .controls import column
 from .figure import Figure
+from .key_pointer import KeyPointer, Places, grid_over
 from .legend import LINE_STYLES, Legend
 from .plot_printing import draw_axis, draw_item
 
@@ -133,6 +134,13 @@ class Plot(Figure):
         self._names = ("", "")
         self.box.sigResized.connect(self._fit_axis_names)
         self._ranges: tuple[float, ...] = ()
+
+    def add_key_pointer(self) -> None:
+        """For a plot whose clicks do something that no other control does."""
+        self.key_pointer = KeyPointer(self.theme, self._viewport, self.key_places)
+
+    def key_places(self) -> Places:
+        return grid_over(self.box.sceneBoundingRect(), 41, 41)
 
     def name_axes(self, x: str, y: str) -> None:
         if (x, y) != self._names:

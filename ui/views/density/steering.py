@@ -4,15 +4,8 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
 from ...theme import Theme
+from ...widgets.key_pointer import arrow_steps
 from ...widgets.lines import LinesPlot
-
-_ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Down: (0, -1),
-    Qt.Key.Key_Up: (0, 1),
-}
-_STEPS_WITH_SHIFT = 5
 
 
 class SteeredPlot(LinesPlot):
@@ -43,8 +36,7 @@ class SteeredPlot(LinesPlot):
         self.moved.emit(point.x(), point.y())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in _ARROWS or self.frame is None or self.message:
+        if (steps := arrow_steps(event)) is None or self.frame is None or self.message:
             super().keyPressEvent(event)
             return
-        steps = _STEPS_WITH_SHIFT if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
-        self.nudged.emit(*(steps * each for each in _ARROWS[event.key()]))
+        self.nudged.emit(*steps)

@@ -78,6 +78,7 @@ class SensitivityPlot(LinesPlot):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.add_key_pointer()
         self.y_axis.setGrid(False)
         self._map = self.add(pg.ImageItem(axisOrder="row-major"), -10)
         self._ring = self.add(

@@ -12,6 +12,7 @@ from playground.files.spreadsheet import Columns
 from ...frame import Frame
 from ...text import short, tr
 from ...theme import Theme
+from ...widgets.key_pointer import Places
 from ...widgets.legend import Key
 from ...widgets.lines import LinesPlot, Series
 from ...widgets.signed_log import SignedLog
@@ -49,6 +50,11 @@ class SpectrumPlot(LinesPlot):
         )
         self._scale = SignedLog(1.0)
         self._curvature: Curvature | None = None
+        self.add_key_pointer()
+
+    def key_places(self) -> Places:
+        heights = self.vertical(self._curvature.spectrum.eigenvalues) if self._curvature else ()
+        return [[self.box.mapViewToScene(QPointF(*point))] for point in enumerate(heights, 1)]
 
     def vertical(self, values: Array) -> Array:
         return self._scale.place(values)

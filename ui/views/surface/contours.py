@@ -31,6 +31,7 @@ class ContourPlot(Plot):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
+        self.add_key_pointer()
         self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._map = self.add(pg.ImageItem(axisOrder="row-major"), -10)
         self._contours = self.add_curve(theme.color("ink", 0.3), 1, depth=-5)

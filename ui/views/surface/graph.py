@@ -10,6 +10,7 @@ from ...graph.functions import FunctionGraph
 from ...graph.geometry import Geometry
 from ...graph.links import draw_pill, pill_box
 from ...text import tr
+from ...theme import Theme
 from ...widgets.pictures import draw_frame
 from .analyses import picked_links
 
@@ -20,6 +21,10 @@ class PickingGraph(FunctionGraph):
     picked = Signal(object)
     # A unit, and where on the screen to open its menu.
     menu_asked = Signal(object, QPoint)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.add_key_pointer()
 
     def column_width(self) -> float:
         return self.theme.px(78) if self._is_on_images else super().column_width()

@@ -43,6 +43,8 @@ class GraphEditor(FunctionGraph):
         super().__init__(theme)
         self._state = state
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.add_key_pointer()
+        self._focus_after_typing: QWidget = self
         self.layer_controls: list[LayerControls] = []
         self.insert_buttons: list[QWidget] = []
         self.output_function = Choice(tr("Output function"), look="slim")
@@ -187,8 +189,11 @@ class GraphEditor(FunctionGraph):
         else:
             event.ignore()
 
+    def _keyboard_holder(self) -> QWidget:
+        return self.key_pointer if self.window().focusWidget() is self.key_pointer else self
+
     def _begin_tying(self, link: Link) -> None:
-        self.setFocus()
+        self._keyboard_holder().setFocus()
         self._state.noticed.emit(tr("Click the link that should share this weight, or press Esc."))
         self._tying = link
 
@@ -198,6 +203,7 @@ class GraphEditor(FunctionGraph):
 
     def edit_weight(self, link: Link, place: QPoint) -> None:
         self._edited, field = link, self.weight_field
+        self._focus_after_typing = self._keyboard_holder()
         field.setAccessibleName(names.link_name(self.project, link))
         field.setText(short(self.project.weight(link), 6))
         field.resize(self.theme.px(104), field.sizeHint().height())
@@ -211,7 +217,7 @@ class GraphEditor(FunctionGraph):
 
     def _take_typed_weight(self) -> None:
         link, self._edited = self._edited, None
-        self.setFocus()
+        self._focus_after_typing.setFocus()
         self.weight_field.hide()
         if link is not None and self.weight_field.isModified():
             try:

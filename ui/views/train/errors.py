@@ -46,6 +46,7 @@ class ErrorPlot(Plot):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
+        self.add_key_pointer()
         self.y_axis.setGrid(255)
         self.x_axis.whole_numbers = True
         self._training = self.add_curve(theme.color("ink"))

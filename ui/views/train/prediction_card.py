@@ -45,6 +45,7 @@ class PredictionCard(SwitchingCard):
             ConfusionPlot(theme),
             AgainstActualPlot(theme),
         )
+        self.plot.add_key_pointer()
         self.image = ImagePrediction(theme)
         super().__init__(self.plot, self.confusion, self.against_actual, self.image)
         self._state = state

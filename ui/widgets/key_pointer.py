@@ -1,0 +1,122 @@
+"""A pointer that the arrow keys move, so that a figure made for the mouse can be worked without one."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QApplication, QScrollArea, QToolTip, QWidget
+
+from ..text import tr
+from ..theme import Theme
+
+# Where the pointer can stand: columns from left to right, each from top to bottom.
+Places = Sequence[Sequence[QPointF]]
+
+_ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Down: (0, -1),
+    Qt.Key.Key_Up: (0, 1),
+}
+_STEPS_WITH_SHIFT = 5
+_Type = QEvent.Type
+_CLICK = (_Type.MouseButtonPress, _Type.MouseButtonRelease)
+
+
+def arrow_steps(event: QKeyEvent) -> tuple[int, int] | None:
+    """To the right and up, if it is an arrow key."""
+    if event.key() not in _ARROWS:
+        return None
+    right, up = _ARROWS[event.key()]
+    steps = _STEPS_WITH_SHIFT if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+    return steps * right, steps * up
+
+
+def grid_over(area: QRectF, columns: int, rows: int) -> Places:
+    return [
+        [
+            area.topLeft() + QPointF((x + 0.5) / columns * area.width(), (y + 0.5) / rows * area.height())
+            for y in range(rows)
+        ]
+        for x in range(columns)
+    ]
+
+
+class KeyPointer(QWidget):
+    """It sends mouse events to `surface`, which so needs no second way to do each thing."""
+
+    def __init__(self, theme: Theme, surface: QWidget, places: Callable[[], Places]) -> None:
+        super().__init__(surface)
+        self._theme, self._surface, self._places = theme, surface, places
+        self._place: QPointF | None = None
+        self.setFixedSize(theme.px(26), theme.px(26))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setAccessibleName(tr("Pointer"))
+        self.setAccessibleDescription(tr("The arrow keys move this pointer, and Enter clicks."))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._step(0, 0)
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomRight()), self.accessibleDescription(), self)
+        self.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            QApplication.sendEvent(self._surface, QEvent(_Type.Leave))
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, has_shift = event.key(), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        if steps := arrow_steps(event):
+            self._step(*steps)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._send(*_CLICK)
+        elif key == Qt.Key.Key_F2:
+            self._send(_Type.MouseButtonDblClick)
+        elif key == Qt.Key.Key_F10 and has_shift and self._place is not None:
+            at, reason = self._place.toPoint(), QContextMenuEvent.Reason.Keyboard
+            QApplication.sendEvent(
+                self._surface, QContextMenuEvent(reason, at, self._surface.mapToGlobal(at))
+            )
+        else:
+            event.ignore()
+
+    def _step(self, right: int, up: int) -> None:
+        """From the place nearest to the last, since the figure may have changed."""
+        if not (columns := [column for column in self._places() if column]):
+            return
+        last = QRectF(self._surface.rect()).center() if self._place is None else self._place
+        _, x, y = min(
+            ((place - last).manhattanLength(), x, y)
+            for x, column in enumerate(columns)
+            for y, place in enumerate(column)
+        )
+        column = columns[min(max(x + right, 0), len(columns) - 1)]
+        if right:
+            y = min(range(len(column)), key=lambda row: abs(column[row].y() - last.y()))
+        self._place = column[min(max(y - up, 0), len(column) - 1)]
+        at = self._place.toPoint()
+        self.move(at - self.rect().center())
+        if (viewport := self._surface.parent()) and isinstance(area := viewport.parent(), QScrollArea):
+            area.ensureVisible(at.x(), at.y())
+        self._send(_Type.MouseMove)
+
+    def _send(self, *kinds: QEvent.Type) -> None:
+        if (place := self._place) is None:
+            return
+        left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+        for kind in kinds:
+            button = none if kind == _Type.MouseMove else left
+            held = none if kind == _Type.MouseButtonRelease else button
+            on_screen, plain = self._surface.mapToGlobal(place), Qt.KeyboardModifier.NoModifier
+            QApplication.sendEvent(self._surface, QMouseEvent(kind, place, on_screen, button, held, plain))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasFocus():
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                margin = self._theme.px(4)
+                for token, width in (("card", 5), ("ink", 2)):
+                    painter.setPen(QPen(self._theme.color(token), self._theme.px(width)))
+                    painter.drawEllipse(self.rect().adjusted(margin, margin, -margin, -margin))
