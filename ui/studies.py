@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from playground.analysis.planes import Window
 from playground.messages import Refusal
@@ -15,6 +15,7 @@ PlaneKind = Literal["weights", "eigenvectors", "path", "random", "cut"]
 HessianPage = Literal["spectrum", "matrix", "jacobian", "flow"]
 Vector = tuple[float, ...]
 Number = Annotated[int, Meta(ge=0)]
+_VECTORS = ("pinned", "solution_a", "solution_b", "race_start")
 
 
 class SurfaceOptions(Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,6 +41,28 @@ class SurfaceOptions(Struct, frozen=True, forbid_unknown_fields=True):
     racers: tuple[str, ...] = ("sgd", "momentum", "cg", "bfgs")
     # The weights that the race starts from, once it has been started.
     race_start: Vector | None = None
+    # The fingerprint of the weight layout that the vectors above are for. A lesson or an older file has none.
+    layout: int | None = None
+
+    def fits(self, project: Project, vector: Vector | None) -> bool:
+        """Weights kept from before an edit no longer do, even if there are as many again."""
+        is_same_layout = self.layout in (None, project.network.layout.fingerprint)
+        return vector is not None and is_same_layout and len(vector) == project.weights.size
+
+    def claimed_by(self, project: Project) -> "SurfaceOptions":
+        """Vectors that do not say whose they are, are those of the project that they come with."""
+        if self.layout is not None or not any(getattr(self, name) for name in _VECTORS):
+            return self
+        return structs.replace(self, layout=project.network.layout.fingerprint)
+
+    def changed(self, project: Project, **changes: Any) -> "SurfaceOptions":
+        """Keeping weights of this project drops those that were kept of another network."""
+        if any(changes.get(name) for name in _VECTORS):
+            layout = project.network.layout.fingerprint
+            if self.layout not in (None, layout):
+                changes = dict.fromkeys((*_VECTORS, "window") if self.pinned else _VECTORS) | changes
+            changes["layout"] = layout
+        return structs.replace(self, **changes)
 
 
 class HessianOptions(Struct, frozen=True, forbid_unknown_fields=True):

@@ -36,6 +36,8 @@ def take_turn(
         except Refusal as refusal:
             refusals.append(refusal)
     before = document.project
+    if (surface := options.surface.claimed_by(before)) is not options.surface:
+        options = structs.replace(options, surface=surface)
     after = _train(before, epochs) if epochs >= 1 else before
     document = replace(document, project=after)
     try:

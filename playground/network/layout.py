@@ -5,6 +5,7 @@ absent, its value for a frozen one. Tied links are slots that hold the same weig
 convolution share the slots of its kernels.
 """
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -111,6 +112,13 @@ class WeightLayout:
             for block in self.blocks
             for slot in np.flatnonzero(self.present[block.slots])
         ]
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Equal where each place in the weight vector stands for the same links."""
+        blocks = [(block.layer, block.source, block.units, *block.shape) for block in self.blocks]
+        numbers = np.append(blocks, np.where(self.free, self.weight_of_slot, -1))
+        return zlib.crc32(numbers.astype("<i8").tobytes())
 
     @cached_property
     def weight_sources(self) -> Indices:

@@ -8,6 +8,7 @@ import pytest
 from analysis_views import PLOTS_OF_FAMILIES, check_screen, found, small_project
 from autograd import hessian
 from cases import make_project, with_penalties, with_training
+from msgspec import structs
 
 from playground.analysis import hessian_methods, race, surface
 from playground.data.dataset import Data
@@ -102,6 +103,23 @@ def test_options_kept_from_a_network_of_another_size_give_way(open_app):
         np.testing.assert_allclose(np.mean(view.contours.box.viewRange(), axis=1), app.project.weights[:2])
         assert found(app, "landscape").surface.x[5] == pytest.approx(app.project.weights[0])
         app.click(view.panel.follow)
+
+
+def test_kept_weights_are_not_taken_for_those_of_as_many_other_links(open_app):
+    project = line(1)
+    kept = SurfaceOptions(kind="cut", solution_a=(1.0,), solution_b=(2.0,), race_start=(1.0,))
+    app = open_app(project, view="surface", surface=kept)
+    view = app.workspace.surface
+    other = Architecture(1, (), 1, frozen=((Link(1, 0, 0, 0), 0.5),))
+    app.state.change(lambda _: Project.start(structs.replace(project.experiment, architecture=other)))
+    assert app.settle().project.weights.size == project.weights.size
+    assert view.cut.message.startswith("Keep one set of weights as A")
+    assert not view.race.isVisible()
+    app.press("Ctrl+Z")
+    assert (view.cut.message, view.race.isVisible()) == ("", True)
+    app.press("Ctrl+Y")
+    app.click(view.panel.keep["A"])
+    assert [each.text() for each in view.panel.keep.values()] == ["Replace A by these", "Keep these as B"]
 
 
 def plot(folder, project, name, suffix, **options):

@@ -34,7 +34,7 @@ from ..views.step.activation_plot import ActivationPlot
 from ..views.step.example_card import ExamplePlot
 from ..views.step.example_image import ExampleImage
 from ..views.step.graph import StepGraph
-from ..views.surface.analyses import fitting, known_racers
+from ..views.surface.analyses import known_racers
 from ..views.surface.contours import ContourPlot
 from ..views.surface.curves import CutPlot, PathPlot, RacePlot
 from ..views.surface.solid import SolidPlot
@@ -96,8 +96,8 @@ def _asking_for(analysis: str, options: Options, document: Document) -> Options:
         surface = structs.replace(surface, kind=kind, pinned=None, window=None)
     if analysis == "race" and not known_racers(surface):
         surface = structs.replace(surface, racers=SurfaceOptions().racers)
-    if analysis == "race" and fitting(document.project, surface.race_start) is None:
-        surface = structs.replace(surface, race_start=tuple(document.project.weights.tolist()))
+    if analysis == "race" and not surface.fits(document.project, surface.race_start):
+        surface = surface.changed(document.project, race_start=tuple(document.project.weights.tolist()))
     pages = without_waiting(options).regularize
     priors = structs.replace(pages.priors, topic="draws" if analysis == "prior_draws" else "rescaling")
     return structs.replace(

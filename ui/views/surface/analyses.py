@@ -11,7 +11,6 @@ from playground.analysis.race import race
 from playground.analysis.spectrum import spectrum
 from playground.analysis.surface import Path, Quadratic, Relief, Surface
 from playground.analysis.thinning import curvature_examples, surface_examples
-from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.messages import Refusal
 from playground.network.architecture import Link
@@ -21,7 +20,7 @@ from playground.training.optimizers import OPTIMIZERS
 
 from ...analyst import Analysis
 from ...frame import Frame
-from ...studies import SurfaceOptions, Vector
+from ...studies import SurfaceOptions
 from ...worker import Progress
 
 RACE_BUDGET = 300
@@ -59,15 +58,8 @@ def objective_shown(project: Project, options: SurfaceOptions) -> tuple[Objectiv
     return objective, surface_examples(objective, batch)
 
 
-def fitting(project: Project, vector: Vector | None) -> Array | None:
-    """Weights kept from before an edit no longer fit."""
-    return np.array(vector) if vector is not None and len(vector) == project.weights.size else None
-
-
 def is_pinned(project: Project, options: SurfaceOptions) -> bool:
-    return options.pinned is not None and all(
-        len(vector) == project.weights.size for vector in options.pinned
-    )
+    return options.pinned is not None and all(options.fits(project, vector) for vector in options.pinned)
 
 
 def chosen_window(project: Project, options: SurfaceOptions) -> Window | None:
@@ -178,9 +170,9 @@ def _landscape_request(frame: Frame) -> Hashable:
 
 def _cuts(frame: Frame, progress: Progress) -> Iterator[surface.Cut]:
     project, options = frame.project, frame.options.surface
-    start, end = fitting(project, options.solution_a), fitting(project, options.solution_b)
-    if start is None or end is None:
+    if not (options.fits(project, options.solution_a) and options.fits(project, options.solution_b)):
         raise Refusal("Keep one set of weights as A, find another, and keep that as B.")
+    start, end = np.array(options.solution_a), np.array(options.solution_b)
     yield surface.cut_between(*objective_shown(project, options), start, end, progress)
 
 
@@ -200,11 +192,7 @@ def _races(frame: Frame, progress: Progress) -> Iterator[object]:
 
 def race_request(frame: Frame) -> Hashable:
     options, training = frame.options.surface, frame.project.experiment.training
-    if (
-        not known_racers(options)
-        or options.race_start is None
-        or len(options.race_start) != frame.project.weights.size
-    ):
+    if not (known_racers(options) and options.fits(frame.project, options.race_start)):
         return None
     return options.race_start, options.racers, training.rate, training.momentum
 

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from msgspec import structs
 from PySide6.QtWidgets import QFrame
 
 from playground.messages import mark
@@ -18,7 +17,7 @@ from ...theme import Theme
 from ...widgets.choices import Choice, translated
 from ...widgets.controls import Section, button, check_box, column, label, panel, row, scrolling
 from ...widgets.number_field import NumberField
-from .analyses import Landscape, chosen_window, fitting, is_pinned, plane_choice, race_request
+from .analyses import Landscape, chosen_window, is_pinned, plane_choice, race_request
 
 _KINDS: dict[PlaneKind, str] = {
     "weights": mark("Two weights"),
@@ -37,7 +36,7 @@ _NOTES = {
 
 
 def set_surface(state: State, **changes: Any) -> None:
-    state.look(surface=structs.replace(state.options.surface, **changes))
+    state.look(surface=state.options.surface.changed(state.project, **changes))
 
 
 def set_plane(state: State, **changes: Any) -> None:
@@ -153,7 +152,7 @@ class SurfacePanel(QFrame):
         for (end, keep), kept in zip(
             self.keep.items(), (options.solution_a, options.solution_b), strict=True
         ):
-            is_kept = fitting(project, kept) is not None
+            is_kept = options.fits(project, kept)
             keep.setText(
                 tr("Replace {end} by these", end=end) if is_kept else tr("Keep these as {end}", end=end)
             )

@@ -79,7 +79,9 @@ class SurfaceView(QWidget):
             return
         weights = landscape.surface.plane.weights(np.array([point.x(), point.y()]))
         is_racing = race_request(state.frame) is not None
-        state.change(lambda project: project.moved_to(weights))
+        network = state.project.network
+        # An edit may be waiting for its turn, ahead of this click.
+        state.change(lambda project: project.moved_to(weights) if project.network is network else project)
         pin(state, race_start=tuple(weights.tolist()) if is_racing else None)
         state.set_playing(not is_racing)
 
