@@ -194,6 +194,8 @@ class MainWindow(QMainWindow):
             self.files.after_asking_to_save(lambda: QTimer.singleShot(0, self, self.close_without_asking))
             return
         self.settings.setValue("geometry", self.saveGeometry())
+        # One factorization of a large matrix takes seconds and cannot be cancelled. It ends out of sight.
+        self.hide()
         self.state.close()
         self.tasks.drop_waiting()
         self.files.recovery.end(self._keeps_recovery_copy)
