@@ -53,7 +53,9 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(data: bytes, name: str) -> str:
     # The default threshold suits prose: it rejects tables of digits with a few Chinese or accented labels.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=0.7).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=0.7)
+    # Accented UTF-8 is often valid GBK too, whereas GBK is hardly ever valid UTF-8.
+    match = next((each for each in matches if "utf_8" in each.could_be_from_charset), matches.best())
     if match is None:
         raise not_a_table(name)
     return str(match)

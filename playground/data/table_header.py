@@ -155,6 +155,8 @@ class _Body:
         words = sum(is_word(cells[n]) for n in self.numeric)
         if numbers or words > 1:
             return numbers >= words
+        if not words and sum(bool(cells[n].strip()) for n in self.numeric) > 1:
+            return True  # No header calls several columns "NA".
         labels = [(folded(cells[n]), counts) for n, counts in self.word_counts.items() if is_word(cells[n])]
         familiar = sum(counts[label] > 1 or label in self.expected.words for label, counts in labels)
         return 2 * familiar >= len(labels) > 0 or not any(map(is_word, cells))

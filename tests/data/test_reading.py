@@ -3,13 +3,16 @@
 import csv
 import io
 import math
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from playground.data.encoding import table_examples
 from playground.data.reading import ReadOptions, read_table, read_text
+from playground.messages import Refusal
 
 CLEAN = "length,mass,kind\n1.5,1200,red fox\n-2.25,35,Wolf\n3,4.5,red fox\n0.125,7,Wolf\n"
 BODY = CLEAN.partition("\n")[2]
@@ -215,3 +218,42 @@ def test_round_trip(rows, separator, mark, quoting):
     for *numbers, label in rows:
         writer.writerow([*("" if x is None else repr(x).replace(".", mark) for x in numbers), label])
     assert values(read(text.getvalue()).table) == [list(column) for column in zip(*rows, strict=True)]
+
+
+PIECES = [
+    *',;\t|"\n\r #',
+    "\n",
+    "a",
+    "b",
+    "1",
+    "2.5",
+    "1,5",
+    "-",
+    "NA",
+    "1e999",
+    "inf",
+    "%",
+    "温",
+    "\0",
+    "\ufeff",
+]
+
+
+@settings(derandomize=True, database=None, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_any_text_is_refused_or_gives_finite_examples(text):
+    with suppress(Refusal):
+        examples = table_examples(read("a,b\n1,2\n" * (len(text) % 2) + text).table)
+        assert len(examples.inputs) == len(examples.targets) > 0
+        assert np.isfinite(np.hstack([examples.inputs, examples.targets])).all()
+
+
+def test_a_first_row_of_missing_numbers_and_a_rare_label_is_no_header():
+    table = read(CLEAN.replace("\n", "\nNA,NA,lynx\n", 1)).table
+    assert names(table) == ["length", "mass", "kind"]
+    assert [column[0] for column in values(table)] == [None, None, "lynx"]
+
+
+def test_accented_utf_8_is_not_taken_for_chinese(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b\n" + "1.5,Laë Sîbä-Viçfübä\n2.5,Gentoo\n" * 9, "utf-8")
+    assert read_table(path).table.columns[1].words == ("Gentoo", "Laë Sîbä-Viçfübä")
