@@ -18,7 +18,7 @@ def require_writable(path: Path) -> None:
     """For asking before a long computation. It cannot foresee a full disk."""
     target = Path(os.path.realpath(path))
     # Renaming asks only the folder's permission, and would replace a file that was made read-only.
-    if any(os.path.exists(each) and not os.access(each, os.W_OK) for each in (target, target.parent)):
+    if any(os.access(each, os.F_OK) and not os.access(each, os.W_OK) for each in (target, target.parent)):
         raise _unwritable(path, os.strerror(errno.EACCES))
 
 
