@@ -1,28 +1,30 @@
 """Starting the window."""
 
+import gc
 import os
 import signal
 import sys
 import tempfile
-import traceback
 from functools import partial
 from pathlib import Path
-from types import TracebackType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, Qt, QTimer, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtCore import QBuffer, QEventLoop, QSettings, QStandardPaths, QTimer, qInstallMessageHandler
+from PySide6.QtGui import QImageWriter
+from PySide6.QtWidgets import QApplication
 
+from playground.files.atomic import write_atomically
 from playground.files.project_file import is_project
 from playground.messages import Refusal
 
 from .document import Document
+from .faults import Faults
 from .fonts import font_of, main_family
 from .frame import Options
 from .language import spoken
 from .language_choice import choose_language, usual_language
+from .overrides import guard_overrides
 from .state import State
-from .text import tr
 from .window import MainWindow
 
 NAME = "nn-playground"
@@ -33,6 +35,7 @@ _LAYOUT_ROUNDS = 8
 def application() -> QApplication:
     # Qt would share out each stroke among threads, which makes drawing the links two to three times slower.
     os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
+    guard_overrides()
     app = QApplication.instance()
     if not isinstance(app, QApplication):
         # The offscreen platform remarks on every window that it "does not support" size hints.
@@ -62,18 +65,19 @@ def run(document: Document, options: Options, file: Path | None, language: str |
         Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
         / "recovery"
     )
+    gc.freeze()  # The modules stay for good, and searching them would hold up frames.
     window = MainWindow(State(document, options), settings, recovery_folder, project_file)
     window.state.noticed.emit(complaint)
-    sys.excepthook = lambda kind, error, trace: _report(window, error, trace)
+    sys.excepthook = Faults(window).report
     signal.signal(signal.SIGINT, lambda *_: window.close_without_asking(keep_recovery_copy=True))
     window.show_on_screen()
     if project_file is not None:
         window.places.remember(project_file)
-    else:
-        # Once the window manager has placed the window, so that a dialog is centered on it.
-        QTimer.singleShot(
-            200, window, partial(window.files.open, file) if file else window.files.offer_recovery
-        )
+    table = file if project_file is None else None
+    # Once the window manager has placed the window, so that a dialog is centered on it.
+    QTimer.singleShot(
+        200, window, partial(window.files.open, table) if table else window.files.offer_recovery
+    )
     app.exec()
     collector.timer.stop()
 
@@ -96,27 +100,11 @@ def save_screenshot(document: Document, options: Options, path: Path) -> None:
         window = MainWindow(State(document, options), settings, Path(folder))
         window.show()
         settle(window)
-        is_saved = window.grab().save(str(path))
+        picture = QBuffer()
+        is_encoded = QImageWriter(picture, path.suffix[1:].encode()).write(window.grab().toImage())
         window.close_without_asking()
         settings.sync()
     collector.timer.stop()
-    if not is_saved:
-        raise Refusal(
-            "The picture could not be written to {path}. Give a .png in a folder that exists.", path=path
-        )
-
-
-def _report(window: MainWindow, error: BaseException, trace: TracebackType | None) -> None:
-    """A bug must neither pass in silence nor end a lecture."""
-    details = "".join(traceback.format_exception(type(error), error, trace))
-    print(details, file=sys.stderr)
-    window.state.set_playing(False)
-    if window.findChild(QMessageBox, "bug") is None:
-        box = QMessageBox(window, detailedText=details, textFormat=Qt.TextFormat.PlainText)
-        box.setObjectName("bug")
-        box.setWindowTitle(tr("Something went wrong"))
-        box.setText(
-            tr("The app ran into a fault of its own. Your work is still open.\n\n{error}", error=error)
-        )
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+    if not is_encoded:
+        raise Refusal("The picture could not be written to {path}. Give a .png.", path=path)
+    write_atomically(path, bytes(picture.data().data()))

@@ -12,6 +12,7 @@ from playground.ui.frame import compose
 from playground.ui.studies import Result
 from playground.ui.views.catalog import analyses_of
 from playground.ui.widgets.choices import Choice
+from playground.ui.widgets.controls import Section
 from playground.ui.widgets.status import AnalysisStatus
 from playground.ui.worker import Worker
 from playground.ui.workspace import Workspace
@@ -95,7 +96,7 @@ def _contents(workspace):
 
 def _agree(shown, expected):
     if isinstance(expected, set):
-        return expected <= (shown or set())  # The user may have unfolded more.
+        return shown == expected
     if shown is None or expected is None or isinstance(expected, str):
         return shown is not None and expected is not None and shown == expected
     shown, expected = np.asarray(shown), np.asarray(expected)
@@ -105,6 +106,14 @@ def _agree(shown, expected):
     return np.allclose(shown, expected, rtol=1e-6, atol=1e-9 * scale, equal_nan=True)
 
 
+def _fold_alike(workspace, fresh):
+    """Which sections are unfolded is the one thing that only the widgets know."""
+    headers = (each.header for each in workspace.view.findChildren(Section) if each.isVisible())
+    is_open = {header.text(): header.isChecked() for header in headers}
+    for section in fresh.view.findChildren(Section):
+        section.header.setChecked(is_open.get(section.header.text(), False))
+
+
 def differences(window, seconds):
     """(what, shown, expected) for a window that has settled."""
     frame = afresh(window.state.frame, seconds)
@@ -112,6 +121,7 @@ def differences(window, seconds):
     try:
         fresh.resize(window.workspace.size())
         fresh.present(frame)
+        _fold_alike(window.workspace, fresh)
         shown, expected = _contents(window.workspace), _contents(fresh)
     finally:
         window.state.published.disconnect(fresh.present)

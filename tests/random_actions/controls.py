@@ -1,6 +1,7 @@
 """Finds the controls that are on the screen, whatever the view or dialog, and uses one at random."""
 
 from collections import Counter
+from types import FunctionType
 
 from pyqtgraph import GraphicsView
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -66,9 +67,8 @@ def shown(parent):
 
 
 def _is_canvas(widget):
-    handles_the_mouse = type(widget).mousePressEvent is not QWidget.mousePressEvent
-    is_ours = type(widget).__module__.startswith("playground")
-    return isinstance(widget, Figure) or (is_ours and handles_the_mouse and not isinstance(widget, _STANDARD))
+    handles_the_mouse = isinstance(type(widget).mousePressEvent, FunctionType)
+    return isinstance(widget, Figure) or (handles_the_mouse and not isinstance(widget, GraphicsView))
 
 
 def name_of(widget):
@@ -93,7 +93,7 @@ class Controls:
 
     def use_any(self, window, within):
         named = [
-            (name_of(each), each, 12 if is_canvas else 1)
+            (name_of(each), each, 6 if is_canvas else 1)
             for each in shown(within)
             if each.isEnabled() and ((is_canvas := _is_canvas(each)) or isinstance(each, _STANDARD))
         ]

@@ -56,7 +56,6 @@ def drag(widget, start, *stops, button=LEFT, modifier=PLAIN, meanwhile=()):
         return
     top, place = reach(widget, start)
     places = [widget.mapTo(top, stop) for stop in stops]
-    yield from _mouse(top, QTest.mouseMove, place)
     yield from _mouse(top, QTest.mousePress, button, modifier, place)
     for number, place in enumerate(places):
         yield from _mouse(top, QTest.mouseMove, place)

@@ -24,10 +24,10 @@ from .watch import Watch
 
 _HANG_SECONDS = 90
 # An analysis that takes longer is not waited for; sweeps and comparisons can take minutes.
-_AUDIT_SECONDS = 1.5
-_ACTIONS_PER_AUDIT = 60
+_AUDIT_SECONDS = 1.0
+_ACTIONS_PER_AUDIT = 80
 # After an action, in milliseconds: mostly the next comes while the work is under way.
-_PAUSES = (0, 0, 0, 0, 0, 0, 5, 5, 20, 80)
+_PAUSES = (0, 0, 0, 0, 0, 0, 0, 5, 5, 20, 60)
 
 
 class Session:
@@ -114,6 +114,7 @@ class Session:
         settings = QSettings(str(self._folder / "settings.ini"), QSettings.Format.IniFormat)
         state = State(Document(Project.start(Experiment())), Options())
         window = MainWindow(state, settings, self._folder / "recovery")
+        window.resize(1280, 720)
         window.show()
         window.activateWindow()
         return window
