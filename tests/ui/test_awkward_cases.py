@@ -7,7 +7,7 @@ from typing import get_args, get_type_hints
 
 import numpy as np
 import pytest
-from analysis_views import check_screen
+from analysis_views import check_screen, found
 from awkward_cases import AWKWARD, LINE, awkward
 from msgspec import convert, to_builtins
 from PySide6.QtCore import QPointF
@@ -24,6 +24,8 @@ from playground.ui.export.sheet import Sheet
 from playground.ui.files.work import Work
 from playground.ui.frame import Options, ViewName, compose
 from playground.ui.stop_reasons import why_stopped
+from playground.ui.studies import SurfaceOptions
+from playground.ui.views.autodiff.options import AutodiffOptions
 from playground.ui.views.regularize.invariance.wording import lacking_held_out
 from playground.ui.views.step.notation import Notation
 from playground.ui.widgets.lines import LinesPlot, Series
@@ -101,8 +103,8 @@ def test_an_axis_far_from_zero_counts_from_a_round_number_and_the_band_stays_upr
 
 def test_the_jacobian_is_found_far_from_zero():
     project = awkward("far away, standardized")
-    found = sensitivity(project, project.dataset.examples.inputs[0], (0, 1), 0)
-    np.testing.assert_allclose(found.differences, found.matrix, rtol=1e-6)
+    result = sensitivity(project, project.dataset.examples.inputs[0], (0, 1), 0)
+    np.testing.assert_allclose(result.differences, result.matrix, rtol=1e-6)
 
 
 def test_standardizing_far_from_zero_can_be_checked_by_hand():
@@ -122,3 +124,14 @@ def test_the_advice_fits_the_cause():
     assert "Every weight is frozen" in str(why_not(awkward("all frozen")))
     assert lacking_held_out(frame_of("no validation rows"))[1] == "hold_out"
     assert lacking_held_out(frame_of("one example"))[1] == ""
+
+
+def test_absurd_options_from_an_edited_file_give_way(open_app, monkeypatch):
+    monkeypatch.setattr(surface, "RESOLUTIONS", (11,))
+    far = SurfaceOptions(eigenvectors=(2**70, 0), window=(-1e308, 1e308, -1.0, 1.0), solid=True)
+    app = open_app(awkward("a lone unit"), (1024, 700), view="surface", surface=far)
+    assert np.abs(found(app, "landscape").surface.window).max() < 10
+    app.state.look(view="autodiff", autodiff=AutodiffOptions("numerical", "x", (("x", 1.7e308),)))
+    check_screen(app.settle())
+    app.state.look_within("autodiff", text="x+" * 10**6)
+    assert [text for text in app.settle().labels() if "the limit is 2,000" in text]

@@ -209,11 +209,14 @@ class Plot(Figure):
         image.setImage(pixels, autoLevels=False, levels=None)
         image.setRect(QRectF(x[0] - dx / 2, y[0] - dy / 2, x[-1] - x[0] + dx, y[-1] - y[0] + dy))
 
-    @staticmethod
-    def set_line(curve: Any, points: Array | None) -> None:
+    def set_line(self, curve: Any, points: Array | None) -> None:
         """`points` is (2, n), with NaN between the pieces of the line."""
         curve.setVisible(points is not None and points.shape[1] > 1)
         if points is not None:
+            # Separate segments are drawn eight times as fast, with slightly rougher edges.
+            pen, is_passing = curve.opts["pen"], self.frame is not None and self.frame.is_training
+            is_plain = pen.style() == Qt.PenStyle.SolidLine and pen.color().alpha() == 255
+            curve.setSegmentedLineMode("on" if is_passing and is_plain else "off")
             curve.setData(points[0], points[1], connect="finite")
 
     def pixel_of(self, x: float, y: float) -> QPointF:
@@ -222,7 +225,8 @@ class Plot(Figure):
 
     def nearest(self, points: Array, to: QPointF, within: float) -> int | None:
         """Which of `(n, 2)` points is closest on the screen, if it is within that many pixels."""
-        distances = np.hypot(*((points - (to.x(), to.y())) / self.box.viewPixelSize()).T)
+        with np.errstate(over="ignore"):  # Infinitely far is far enough.
+            distances = np.hypot(*((points - (to.x(), to.y())) / self.box.viewPixelSize()).T)
         return int(distances.argmin()) if len(points) and distances.min() <= self.theme.px(within) else None
 
     def draw(self, painter: QPainter) -> None:

@@ -1,0 +1,204 @@
+"""docs/limits.md gives the code's numbers, and every way in refuses what lies beyond them."""
+
+import json
+import re
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pytest
+from files.test_project_file import members_of, write_members
+
+from playground import Project, Refusal, notes, project, save_project
+from playground.analysis import hessian, rescaling, scene, surface, sweep_plan
+from playground.autodiff import from_network, parser, tokens
+from playground.bayes import obstacles
+from playground.data import dataset, encoding, examples, generators, table_files, transformations
+from playground.data.sources import Listed
+from playground.experiment import Experiment
+from playground.files import archive
+from playground.lessons import overlaid
+from playground.network import architecture, families, maps, mixture_head, weight_mixture
+from playground.training import history, optimizers, regularization
+from playground.ui import document
+from playground.ui.cli import main
+from playground.ui.export import sheet, solution
+from playground.ui.views.activations import options as activations
+from playground.ui.views.bayes.comparison import analyses as sizes
+from playground.ui.views.bayes.comparison import options as comparison
+from playground.ui.views.regularize.invariance import options as invariance
+from playground.ui.views.regularize.stopping import options as stopping
+from playground.ui.views.regularize.sweeps import options as sweeps
+
+PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text("utf-8")
+LIMITS = {
+    "Hidden layers": [architecture.MAX_HIDDEN_LAYERS],
+    "Units in a hidden layer": [architecture.MAX_HIDDEN_UNITS],
+    "Weights": [architecture.MAX_WEIGHTS],
+    "Pieces of a maxout unit": [architecture.MAX_PIECES],
+    "Maps of a convolution": [architecture.MAX_MAPS],
+    "Side and stride of a window": [architecture.MAX_KERNEL],
+    "Numbers in a layer of maps": [maps.MAX_MAP_NUMBERS],
+    "Recurrent network": [families.STEPS[-1], families.CELL_UNITS[-1]],
+    "Graph network": [families.NODES[-1], families.ROUNDS[-1]],
+    "Components of a mixture density": [mixture_head.MAX_COMPONENTS],
+    "Components of soft weight sharing": [weight_mixture.MAX_COMPONENTS],
+    "Weights for BFGS and Levenberg-Marquardt": [optimizers.MOST_WEIGHTS_FOR_A_MATRIX],
+    "Strength of a penalty": [regularization.MAX_STRENGTH],
+    "Size of a typed weight": [project.MAX_TYPED_WEIGHT],
+    "Rows": [table_files.MAX_ROWS],
+    "Columns": [table_files.MAX_COLUMNS],
+    "Size of a table": [table_files.MAX_BYTES],
+    "Workbook": [table_files.MAX_UNPACKED_BYTES, table_files.MAX_SHEET_CELLS],
+    "Inputs": [encoding.MAX_INPUTS],
+    "Rows × inputs": [encoding.MAX_INPUT_CELLS],
+    "Classes": [examples.MAX_CLASSES],
+    "Size of a number in a table": [encoding.MAX_MAGNITUDE],
+    "Points of a built-in problem": [generators.MAX_POINTS],
+    "Transformed copies": [transformations.MAX_COPIES, dataset.MAX_COPIED_CELLS],
+    "Amount of a transformation": [transformations.MAX_AMOUNT],
+    "Weights for the whole Hessian": [hessian.MAX_DENSE_WEIGHTS],
+    "Weights for a posterior or the evidence": [obstacles.MAX_WEIGHTS],
+    "Sweep": [sweeps.MOST_STEPS, sweeps.MOST_STARTS, sweeps.MOST_EPOCHS],
+    "Weights and predictions of a sweep": [sweep_plan.MOST_NUMBERS],
+    "Epochs of early stopping against decay": [stopping.MOST_EPOCHS],
+    "Epochs of the invariance comparison": [invariance.MOST_EPOCHS],
+    "Epochs of the race of activations": [activations.MOST_EPOCHS],
+    "Starts of a comparison by evidence": [comparison.MOST_STARTS],
+    "Rescaled fits": [rescaling.MOST_MULTIPLICATIONS],
+    "Expression": [tokens.MAX_CHARACTERS, parser.MAX_OPERATIONS, parser.MAX_VARIABLES, parser.MAX_DEPTH],
+    "Name in an expression": [tokens.MAX_NAME],
+    "Network as an expression": [from_network.MAX_LINKS, from_network.MAX_UNITS],
+    "Project file": [archive.MAX_UNPACKED_BYTES, archive.MAX_MEMBERS],
+    "Your own lesson": [notes.LONGEST_TITLE, notes.LONGEST_TEXT],
+    "Side of an exported picture": [sheet.SIDES[0], sheet.SIDES[-1]],
+    "Worked solution": [solution.MOST_LINKS, solution.MOST_SHARED_LINKS],
+    "Grid of a prediction map": [scene._GRID],
+    "Grid of an error surface": [surface.RESOLUTIONS[-1]],
+    "Sizes in a comparison by evidence": [sizes.MOST_SIZES],
+    "Epochs in the history": [history.MOST_RECORDS],
+    "Undo steps": [document.MOST_UNDO_STEPS],
+}
+
+
+def numbers_in(text):
+    units, plain = {"": 1, " MB": 2**20, " GB": 2**30, " million": 10**6}, str.maketrans("⁰¹²", "012", ",")
+    found = re.findall("([0-9][0-9,]*)([⁰¹²]*)( MB| GB| million|)", text)
+    return [
+        float(f"1e{power.translate(plain)}" if power else digits.translate(plain)) * units[unit]
+        for digits, power, unit in found
+    ]
+
+
+def test_the_page_gives_the_numbers_of_the_code():
+    rows = re.findall(r"^\| (?!What )(.*?) \| (.*?) \|", PAGE, re.M)
+    assert {name: numbers_in(limit) for name, limit in rows} == LIMITS
+
+
+def hidden(*layers):
+    return {"architecture": {"hidden": [{"size": 1} | layer for layer in layers]}}
+
+
+def wide(*counts):
+    return hidden(*({"size": count} for count in counts))
+
+
+# A change to an experiment, and the limit that its refusal names.
+EXPERIMENTS = [
+    (wide(*[1] * 13), "12 hidden layers"),
+    (wide(513), "512 units"),
+    (wide(512, 512, 100), "limit is 300,000"),
+    (hidden({"activation": "maxout", "maxout_pieces": 9}), "8 pieces"),
+    (hidden({"kind": "convolution", "size": 65}), "64 feature maps"),
+    (hidden({"kind": "convolution", "stride": 12}), "1 to 11"),
+    ({"head_components": 11}, "10 components"),
+    ({"architecture": {"components": 11}}, "10 components"),
+    (wide(60, 60) | {"training": {"optimizer": "bfgs"}}, "3,000 weights"),
+    ({"regularization": {"l1": 1_000_001}}, "1,000,000"),
+    ({"training": {"rate": 1_000_001}}, "1,000,000"),
+    ({"initialization": {"width": 1_000_001}}, "1,000,000"),
+    ({"data": {"source": {"points": 5_001}}}, "5,000 points"),
+    ({"data": {"copies": {"count": 101}}}, "100 copies"),
+    ({"data": {"copies": {"count": 1, "amounts": {"shift": 1_001}}}}, "1,000"),
+]
+OPTIONS = [
+    ({"regularize": {"sweeps": {"steps": 31}}}, "<= 30 - at `$.options.regularize.sweeps.steps`"),
+    ({"regularize": {"sweeps": {"starts": 51}}}, "<= 50"),
+    ({"regularize": {"sweeps": {"epochs": 100_001}}}, "<= 100000"),
+    ({"regularize": {"stopping": {"epochs": 1_000_001}}}, "<= 1000000"),
+    ({"regularize": {"invariance": {"epochs": 100_001}}}, "<= 100000"),
+    ({"regularize": {"priors": {"rescaling": {"c": 0}}}}, ">= 0.01"),
+    ({"activations": {"epochs": 100_001}}, "<= 100000"),
+    ({"bayes": {"comparison": {"starts": 31}}}, "<= 30"),
+    ({"surface": {"grid": 10**6}}, "unknown field `grid`"),
+]
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    save_project(Project.start(Experiment()), path := tmp_path_factory.mktemp("limits") / "p.nnp")
+    return members_of(path)
+
+
+@pytest.fixture
+def refusal(capsys, tmp_path, monkeypatch):
+    """What a command says as it fails."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        assert main(line.split()) == 1
+        return capsys.readouterr().err
+
+    return run
+
+
+def write_edited(members, changes):
+    fields = overlaid(json.loads(members["project.json"]), changes)
+    write_members(Path("p.nnp"), members | {"project.json": json.dumps(fields).encode()})
+
+
+@pytest.mark.parametrize(("change", "words"), EXPERIMENTS)
+def test_an_experiment_beyond_a_limit_is_refused_in_python_and_in_a_file(saved, refusal, change, words):
+    with pytest.raises(Refusal, match=words):
+        Project.start(msgspec.convert(overlaid(msgspec.to_builtins(Experiment()), change), Experiment))
+    write_edited(saved, {"experiment": change})
+    assert words in refusal("p.nnp")
+
+
+@pytest.mark.parametrize(("change", "words"), OPTIONS)
+def test_saved_options_beyond_a_limit_are_refused(saved, refusal, change, words):
+    write_edited(saved, {"view": {"options": change}})
+    assert words in refusal("p.nnp")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "targets", "words"),
+    [
+        (((1.0,),) * 200_001, ((1.0,),) * 200_001, "200,000 rows"),
+        (((1.0,) * 2_001,), ((1.0,),), "2,000 inputs"),
+        (((1.0,),), (tuple(np.eye(101)[0]),), "100 classes"),
+    ],
+    ids=["rows", "inputs", "classes"],
+)
+def test_listed_examples_have_the_limits_of_a_table(inputs, targets, words):
+    with pytest.raises(Refusal, match=words):
+        dataset.Dataset(
+            dataset.Data(Listed(inputs, targets, "multiclass" if "class" in words else "regression"))
+        )
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--hidden " + ",".join("1" * 13), "12 hidden layers"),
+        ("--hidden 513", "512 units"),
+        ("--hidden 512,512,100", "300,000"),
+        ("--hidden 60,60 --optimizer bfgs", "3,000 weights"),
+        ("--hidden 50,50 --evidence", "2,000 free weights"),
+        ("--task mixture --components 11", "10 components"),
+        ("--decay 1000001", "1,000,000"),
+    ],
+)
+def test_the_command_line_refuses_before_it_trains(refusal, flags, words):
+    Path("t.csv").write_text("x,t\n1,2\n2,1\n3,5\n")
+    assert words in refusal(f"train t.csv --target t --epochs 1000000000 {flags}")
