@@ -58,7 +58,8 @@ def _guard(kind: type) -> None:
 
 
 def _descendants(kind: type) -> set[type]:
-    return {each for child in kind.__subclasses__() for each in (child, *_descendants(child))}
+    children: list[type] = kind.__subclasses__()
+    return {each for child in children for each in (child, *_descendants(child))}
 
 
 @cache
