@@ -4,7 +4,7 @@ Arrays are `(..., outputs, examples)`. Errors are computed from the net inputs, 
 where an output has rounded to 0 or 1.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -16,7 +16,7 @@ from playground.messages import mark
 from playground.network.dual import primal
 
 
-class Head(Protocol):
+class Head(Hashable, Protocol):
     @property
     def function(self) -> Literal["linear", "logistic", "softmax", "mixture"]: ...
 

@@ -85,11 +85,11 @@ class MixtureHead:
 
     def log_widths(self, net_input: Array) -> Array:
         bend = math.log(self.knee)
-        return np.maximum(net_input, bend) + np.expm1(np.minimum(net_input - bend, 0.0))  # type: ignore[no-any-return]
+        return np.maximum(net_input, bend) + np.expm1(np.minimum(net_input - bend, 0.0))
 
     def width_slopes(self, log_widths: Array) -> Array:
         """∂ ln σ/∂a: 1 down to the knee."""
-        return 1 + np.minimum(log_widths - math.log(self.knee), 0.0)  # type: ignore[no-any-return]
+        return 1 + np.minimum(log_widths - math.log(self.knee), 0.0)
 
     def output(self, net_input: Array, /) -> Array:
         logits, means, widths = self.split(net_input)

@@ -25,7 +25,8 @@ def _clipped_roots(head: Head, net_input: Array, targets: Array) -> Array:
     if not np.isfinite(matrices).all():
         return curvature
     eigenvalues, vectors = np.linalg.eigh(matrices)
-    return np.moveaxis(vectors * np.sqrt(eigenvalues.clip(min=0))[:, None], -1, 0)[..., None]
+    roots: Array = vectors * np.sqrt(eigenvalues.clip(min=0))[:, None]
+    return np.moveaxis(roots, -1, 0)[..., None]
 
 
 def _curvature_roots(head: Head, net_input: Array, targets: Array) -> Array:
