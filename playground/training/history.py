@@ -46,7 +46,9 @@ class History:
         return (*self.kept[:place], self.best, *self.kept[place:])
 
     def nearest(self, epoch: float) -> Record:
-        return min(self.records, key=lambda record: abs(record.epoch - epoch))
+        records = self.records
+        after = bisect_left(records, epoch, key=lambda record: record.epoch)
+        return min(records[max(after - 1, 0) : after + 1], key=lambda record: abs(record.epoch - epoch))
 
     def with_record(self, record: Record) -> "History":
         """The history up to and including this record. Whatever came at or after its epoch is dropped."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 
 from playground.arrays import Array
 from playground.network.architecture import BIAS, Link, Unit
@@ -20,7 +20,8 @@ from ..widgets.figure import Figure
 from ..widgets.key_pointer import KeyPointer
 from .geometry import Column, Geometry, Spacing, arrange_column
 from .kernels import Strip, arrange_strip, fitted
-from .links import draw_pill, pill_box
+from .kept_links import KeptLinks
+from .links import draw_links, draw_pill, pill_box
 from .unrolled import INPUT_LEAD, arrange_in_time, draw_copies
 
 _ZOOM_STEP = 1.5
@@ -40,6 +41,12 @@ def _widest(theme: Theme, texts: tuple[str, ...]) -> float:
     return min(max(map(metrics.horizontalAdvance, texts)) + 2, theme.px(_LONGEST_NAME))
 
 
+@lru_cache(maxsize=64)
+def _font_and_metrics(theme: Theme, size: float, bold: bool) -> tuple[QFont, QFontMetricsF]:
+    font = theme.font(size, bold)
+    return font, QFontMetricsF(font)
+
+
 class GraphCanvas(Figure):
     """Subclasses say how large a unit is, and draw the units and links."""
 
@@ -57,6 +64,8 @@ class GraphCanvas(Figure):
         self.pointed: Unit | Link | None = None
         self._zoomed_height = 0
         self._layout: tuple[tuple[object, ...], Geometry] | None = None
+        self._being_drawn: Geometry | None = None
+        self._kept_links = KeptLinks()
 
     @property
     def project(self) -> Project:
@@ -101,7 +110,7 @@ class GraphCanvas(Figure):
     def present(self, frame: Frame) -> None:
         if self.frame is not None and frame.project.network is not self.project.network:
             self.point_at(None)
-        self.frame = frame
+        earlier, self.frame = self.frame, frame
         self.title = tr("Network")
         self._zoomed_height = min(self._zoomed_height, self._open_height())
         width = sum(self.side_margins()) + sum(self._least_steps())
@@ -109,10 +118,14 @@ class GraphCanvas(Figure):
         self.setMinimumSize(round(width), max(self._zoomed_height, height))
         if self.pointed is not None:
             self.hovered.emit(self.describe(self.pointed))
-        self.update()
+        # The controls over the layers are slow to draw, and training changes nothing there.
+        has_still_header = self.pointed is None and frame.only_trains_on(earlier)
+        self.update(self.rect().adjusted(0, self.theme.px(self.header_height) * has_still_header, 0, 0))
 
     @property
     def places(self) -> Geometry:
+        if self._being_drawn is not None:
+            return self._being_drawn
         network = self.project.network
         layers = range(network.architecture.depth + 1)
         key = (network, self.size(), self.side_margins(), self.column_width(), *map(self.focus, layers))
@@ -211,10 +224,10 @@ class GraphCanvas(Figure):
         bold: bool = False,
         align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
     ) -> None:
-        font = self.theme.font(size, bold)
+        font, metrics = _font_and_metrics(self.theme, size, bold)
         painter.setFont(font)
         painter.setPen(self.theme.color(ink))
-        shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
+        shown = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
 
     def layer_title(self, layer: int, room: float) -> str:
@@ -234,7 +247,20 @@ class GraphCanvas(Figure):
 
     def draw(self, painter: QPainter) -> None:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        geometry = self.places
+        self._being_drawn = self.places  # Every label asks for it.
+        try:
+            self._draw_all(painter, self._being_drawn)
+        finally:
+            self._being_drawn = None
+
+    def draw_all_links(self, painter: QPainter, geometry: Geometry, weights: Array, opacity: float) -> None:
+        is_passing = self.frame is not None and self.frame.is_training and painter.device() is self
+        if is_passing and not self._zoomed_height:  # Zoomed, the picture could take 100 MB.
+            self._kept_links.draw(painter, self.theme, geometry, weights, opacity)
+        else:
+            draw_links(painter, self.theme, geometry, weights, range(len(weights)), opacity)
+
+    def _draw_all(self, painter: QPainter, geometry: Geometry) -> None:
         if self.family and isinstance(self.pointed, Link):
             draw_copies(painter, self.theme, geometry, self.pointed, self.link_weights(geometry))
         self.draw_network(painter, geometry)

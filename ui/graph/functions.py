@@ -119,7 +119,7 @@ class FunctionGraph(GraphCanvas):
         assert self.frame is not None
         weights, pointed = self.link_weights(geometry), self.pointed
         lit = [] if pointed is None else self._lit_links(geometry, pointed)
-        draw_links(painter, self.theme, geometry, weights, range(len(weights)), 0.2 if lit else 0.72)
+        self.draw_all_links(painter, geometry, weights, 0.2 if lit else 0.72)
         draw_links(painter, self.theme, geometry, weights, (geometry.number_of[link] for link in lit), 1.0)
         self._draw_units(painter, geometry)
 
@@ -240,7 +240,7 @@ class FunctionGraph(GraphCanvas):
             )
         for place, links in self.labels(unit):
             letter = "b" if links[0].source == BIAS else names.parameter_letter(self.project, unit[0])
-            values = ", ".join(fixed(round(slots[network.layout.slot(link)], 2), 2) for link in links)
+            values = ", ".join(fixed(round(float(slots[network.layout.slot(link)]), 2), 2) for link in links)
             is_frozen = network.layout.weight_number(links[0]) is None
             ink = "ink" if self.pointed in links else "muted"
             text = f"{self.label_prefix}{letter} {'≡' if is_frozen else '='} {values}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from string import ascii_uppercase
+from typing import TypeVar
 
 import numpy as np
 import pyqtgraph as pg
@@ -17,9 +18,10 @@ from .geometry import Geometry
 # Of a very dense graph, only this many of the strongest links are drawn.
 MOST_DRAWN_LINKS = 2_500
 _SHADES = 4
+Sizes = TypeVar("Sizes", float, Array)
 
 
-def link_width(theme: Theme, weight: float) -> float:
+def link_width(theme: Theme, weight: Sizes) -> Sizes:
     return theme.scale * (0.7 + 7.0 * abs(weight) / (abs(weight) + 3.0))
 
 

@@ -22,6 +22,8 @@ class Figure(QWidget):
     hovered = Signal(str)
     # On the command line, and as the name of an exported file.
     name: ClassVar[str]
+    # Then training alone gives no reason to draw it again.
+    draws_only_results: ClassVar[bool] = False
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -110,6 +112,7 @@ class Card(QFrame):
         self.rows.setStretch(2, 1)
         self.setLayout(self.rows)
         self._read_out = ""
+        self._frame: Frame | None = None
         self.watch(figure)
         self._body.installEventFilter(self)
 
@@ -119,6 +122,9 @@ class Card(QFrame):
         figure.installEventFilter(self)
 
     def present(self, frame: Frame) -> None:
+        earlier, self._frame = self._frame, frame
+        if self.figure.draws_only_results and frame is not earlier and frame.only_trains_on(earlier):
+            return
         self.figure.present(frame)
         self._title.setText(self.figure.title)
         self.figure.setAccessibleName(self.figure.title)

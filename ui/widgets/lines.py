@@ -37,6 +37,9 @@ class Series:
     # A guide is no data: it does not stretch the axes, and is not exported as numbers.
     is_guide: bool = False
 
+    def looks_like(self, other: "Series") -> bool:
+        return all(np.array_equal(value, vars(other)[name]) for name, value in vars(self).items())
+
 
 def _span(values: Array, margin: float, noise: float) -> tuple[float, float]:
     """Values that differ by no more than the share `noise` are drawn as one."""
@@ -54,6 +57,7 @@ class LinesPlot(Plot):
         self._items: list[tuple[Any, Any]] = []
         self._places: list[Array] = []
         self._axis_names = ("", "")
+        self._settings: tuple[object, ...] = ()
 
     def vertical(self, values: Array) -> Array:
         """Where values go on the vertical axis."""
@@ -72,7 +76,11 @@ class LinesPlot(Plot):
         keys: Sequence[Key] | None = None,
     ) -> None:
         """`log` holds "x", "y" or both."""
-        self.series, self._axis_names = series, names
+        is_training = self.frame is not None and self.frame.is_training
+        settings, earlier = (names, log, keys, len(series), is_training), self._settings
+        if is_training and settings == earlier and all(map(Series.looks_like, series, self.series)):
+            return
+        self.series, self._axis_names, self._settings = series, names, settings
         self.x_axis.is_logarithmic, self.y_axis.is_logarithmic = "x" in log, "y" in log
         self.name_axes(*names)
         self._places = [

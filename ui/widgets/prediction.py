@@ -52,6 +52,8 @@ class PredictionPlot(Plot):
         self._unit_numbers: list[pg.TextItem] = []
         self._fits: list[pg.PlotCurveItem] = []
         self._scatters = {part: self.add(pg.ScatterPlotItem(), 0) for part in PARTS}
+        for scatter in self._scatters.values():  # They stand still while the network trains.
+            scatter.setCacheMode(scatter.CacheMode.DeviceCoordinateCache)
         self._points_key: tuple[object, ...] = ()
         self._rows: Indices = np.empty(0, np.intp)
         self._places: Array = np.empty((0, 2))
@@ -115,7 +117,7 @@ class PredictionPlot(Plot):
 
     def _show_points(self, frame: Frame) -> None:
         dataset, scene = frame.project.dataset, frame.scene
-        size = points.point_size(dataset, self.box.height() / self.theme.scale)
+        size: float = points.point_size(dataset, self.box.height() / self.theme.scale)
         if frame.density is not None:
             size *= _SIZE_ON_A_DENSITY
         if (dataset, scene.inputs, frame.output, size) == self._points_key:

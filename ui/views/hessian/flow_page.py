@@ -30,6 +30,8 @@ _DEAD, _SATURATED = "×", "≈"
 
 
 class _FlowPlot(LinesPlot):
+    draws_only_results = True
+
     def show_flow(self, frame: Frame, field: str, axis_name: str) -> None:
         self.frame, self.subtitle = frame, ""
         if (trend := self.take(frame, "flow", Trend)) is None:

@@ -32,6 +32,7 @@ _MOST_CELLS_WITH_NUMBERS = (16, 7)
 
 class JacobianPlot(HeatMap):
     name = "jacobian"
+    draws_only_results = True
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle = frame, tr("Jacobian"), ""
@@ -72,6 +73,7 @@ class JacobianPlot(HeatMap):
 
 class SensitivityPlot(LinesPlot):
     name = "sensitivity"
+    draws_only_results = True
     # The inputs of the point that was clicked.
     chosen = Signal(object)
 

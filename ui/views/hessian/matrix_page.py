@@ -28,6 +28,7 @@ _STRENGTH = 1.0
 
 class MatrixPlot(HeatMap):
     name = "hessian"
+    draws_only_results = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -104,6 +105,7 @@ class MatrixPlot(HeatMap):
 
 class CostPlot(LinesPlot):
     name = "cost"
+    draws_only_results = True
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle = frame, tr("Cost of one gradient"), tr("measured just now")

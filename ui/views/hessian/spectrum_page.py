@@ -35,6 +35,7 @@ _WIDEST_AS_WEIGHT = 9.0
 
 class EigenvectorGraph(FunctionGraph):
     name = "eigenvector"
+    draws_only_results = True
     label_prefix = "Δ"
 
     def present(self, frame: Frame) -> None:

@@ -40,6 +40,7 @@ def _kinds(spectrum: Spectrum) -> list[tuple[str, str, str, Indices]]:
 
 class SpectrumPlot(LinesPlot):
     name = "eigenvalues"
+    draws_only_results = True
     chosen = Signal(int)
 
     def __init__(self, theme: Theme) -> None:
@@ -112,6 +113,7 @@ class SpectrumPlot(LinesPlot):
 
 class HistogramPlot(LinesPlot):
     name = "histogram"
+    draws_only_results = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -162,6 +164,7 @@ class HistogramPlot(LinesPlot):
 
 class ExtremesPlot(LinesPlot):
     name = "extremes"
+    draws_only_results = True
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle = frame, tr("Extremes"), ""
@@ -190,6 +193,7 @@ class ExtremesPlot(LinesPlot):
 
 class ProfilePlot(LinesPlot):
     name = "profile"
+    draws_only_results = True
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle = frame, tr("Along it"), ""

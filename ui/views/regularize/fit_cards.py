@@ -40,6 +40,7 @@ def _score(fit: Fit) -> str:
 class FitFigure(Figure):
     """Goes before one of the prediction's figures, and hands it the picked network in place of the user's."""
 
+    draws_only_results = True
     pick: ClassVar[Callable[[Frame], Shown]]
     # Shown in place of the pick, while it is pointed at.
     preview: Shown | None = None

@@ -49,7 +49,7 @@ class StepGraph(StepCanvas):
         walk, theme = self.walk, self.theme
         weights = walk.trace.slots(walk.stop.phase == Phase.AFTER)[geometry.slots]
         lit = self._lit_links(geometry)
-        draw_links(painter, theme, geometry, weights, range(len(weights)), 0.2 if lit else 0.45)
+        self.draw_all_links(painter, geometry, weights, 0.2 if lit else 0.45)
         draw_links(painter, theme, geometry, weights, (geometry.number_of[link] for link in lit), 0.95)
         draw_tie_marks(painter, theme, geometry)
         if self.frame and self.project.dataset.image:

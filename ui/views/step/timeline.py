@@ -54,8 +54,9 @@ class Timeline(QWidget):
         self.show_place(stops.counts, index, stops[index].phase)
 
     def show_place(self, counts: Mapping[Any, int], index: int, phase: Hashable) -> None:
-        self._counts, self.index, self._phase = counts, index, phase
-        self.update()
+        if (counts, index, phase) != (self._counts, self.index, self._phase):
+            self._counts, self.index, self._phase = counts, index, phase
+            self.update()
 
     def _spans(self) -> list[_Span]:
         """A phase gets its name's width, and a share of the rest that grows slowly with its length."""

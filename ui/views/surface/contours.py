@@ -25,6 +25,7 @@ _ARROW_PIXELS = 46
 
 class ContourPlot(Plot):
     name = "surface"
+    draws_only_results = True
     clicked = Signal(QPointF)
     # The new window, after a pan or a zoom.
     moved = Signal(object)

@@ -21,6 +21,8 @@ _OUTCOMES = {
 
 
 class _ErrorCurves(LinesPlot):
+    draws_only_results = True
+
     def show_errors(self, series: list[Series], names: tuple[str, str], wants_log: bool) -> None:
         is_negative = any((each.y < 0).any() for each in series)
         self.hint = (

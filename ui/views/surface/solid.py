@@ -27,6 +27,7 @@ def _polygon(points: Array) -> QPolygonF:
 
 class SolidPlot(Figure):
     name = "solid"
+    draws_only_results = True
     # The new turn and tilt.
     turned = Signal(float, float)
 

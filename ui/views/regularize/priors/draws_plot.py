@@ -29,6 +29,7 @@ def _steady_span(values: Array, middle: float) -> tuple[float, float]:
 
 class DrawsPlot(LinesPlot):
     name = "prior-draws"
+    draws_only_results = True
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle = frame, tr("Drawn from the prior"), ""

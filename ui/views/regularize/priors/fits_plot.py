@@ -29,6 +29,7 @@ _NEGLIGIBLE_SHARE = 1e-3
 
 
 class FitsPlot(LinesPlot):
+    draws_only_results = True
     kind: ClassVar[PenaltyKind]
 
     def __init__(self, theme: Theme) -> None:

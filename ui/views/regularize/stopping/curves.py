@@ -43,6 +43,8 @@ def _trained_records(comparison: Comparison) -> list[Record]:
 
 
 class _ErrorsPlot(LinesPlot):
+    draws_only_results = True
+
     def show_errors(
         self,
         comparison: Comparison,
@@ -120,6 +122,7 @@ class DecaysPlot(_ErrorsPlot):
 
 class CountsPlot(LinesPlot):
     name = "effective-parameters"
+    draws_only_results = True
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle, self.caption = frame, tr("Effective parameters"), "", ""

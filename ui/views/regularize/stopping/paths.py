@@ -32,6 +32,7 @@ def _evenly_along(points: Array, count: int = 60) -> Array:
 
 class PathsPlot(LinesPlot):
     name = "stopping-paths"
+    draws_only_results = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)

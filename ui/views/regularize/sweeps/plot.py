@@ -46,6 +46,7 @@ def _why_no_points(frame: Frame, sweep: Sweep | None) -> str:
 
 class SweepPlot(LinesPlot):
     name = "sweep"
+    draws_only_results = True
     # Each gives a `Trial`; `pointed` gives None once there is none.
     pointed = Signal(object)
     chosen = Signal(object)
