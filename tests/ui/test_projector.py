@@ -58,3 +58,19 @@ def test_the_top_bar_does_not_call_a_decay_per_layer_or_input_zero(open_app):
     assert app.bar.decay.currentText() == "0.01 +"
     app.choose(app.bar.decay, "0")
     assert (app.bar.decay.currentText(), app.project.objective.penalties) == ("0", ())
+
+
+def test_the_step_view_never_pushes_the_window_off_the_screen(open_app):
+    app = open_app(size=MAXIMIZED)
+    for name in ("early-stopping", "inverse-problem"):
+        app.state.open_lesson(lesson(name))
+        app.settle().press("Ctrl+2")
+        assert app.window.size().toTuple() == MAXIMIZED
+
+
+def test_the_maxout_lesson_shows_the_error_that_it_speaks_of(app):
+    app.state.open_lesson(lesson("maxout-pieces"))
+    app.settle().step_epochs(1)
+    examples = app.project.dataset.examples
+    error = 0.5 * np.mean((app.project.predict(examples.inputs) - examples.targets) ** 2)
+    assert f"Training error {error:.3g}" in app.labels()

@@ -11,7 +11,7 @@ from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Un
 
 from .. import names
 from ..frame import Frame
-from ..text import fixed, tr
+from ..text import fixed, short, tr
 from ..widgets.colors import UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
 from ..widgets.legend import Key
 from .canvas import GraphCanvas
@@ -28,6 +28,11 @@ _LARGEST_ACTIVITY = 36
 _NARROWEST_LABEL = 54
 # Narrow enough to show twelve steps at once.
 _FAMILY_COLUMN_WIDTH = 34
+
+
+def _label_number(value: float) -> str:
+    """A large one goes without decimals: cut in the middle, 117.04 would read as 7.04."""
+    return fixed(round(value, 2), 2) if abs(value) < 100 else short(value)
 
 
 class FunctionGraph(GraphCanvas):
@@ -240,7 +245,7 @@ class FunctionGraph(GraphCanvas):
             )
         for place, links in self.labels(unit):
             letter = "b" if links[0].source == BIAS else names.parameter_letter(self.project, unit[0])
-            values = ", ".join(fixed(round(float(slots[network.layout.slot(link)]), 2), 2) for link in links)
+            values = ", ".join(_label_number(float(slots[network.layout.slot(link)])) for link in links)
             is_frozen = network.layout.weight_number(links[0]) is None
             ink = "ink" if self.pointed in links else "muted"
             text = f"{self.label_prefix}{letter} {'≡' if is_frozen else '='} {values}"

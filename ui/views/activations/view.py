@@ -8,7 +8,7 @@ from playground.network.families import family_of
 from ... import names
 from ...frame import Frame
 from ...state import State
-from ...text import tr
+from ...text import short, tr
 from ...theme import Theme
 from ...widgets.choices import Choice
 from ...widgets.controls import button, check_box, row
@@ -52,10 +52,13 @@ class ActivationsView(PagedView):
             tr("Add a hidden layer"), lambda: state.edit_network(_with_hidden_layer), "slim"
         )
         self.top.insertLayout(1, row(self.layer, self.every_layer, self.add_layer, spacing=theme.px(10)))
-        self.used.hide()
 
     def summary(self, frame: Frame) -> str:
-        return ""
+        """Where the network learns before one's eyes, how well."""
+        if frame.options.activations.page not in ("layer", "maxout"):
+            return ""
+        record = frame.project.run.history.nearest(frame.project.epoch)
+        return tr("Training error {value}", value=short(record.training_error))
 
     def present(self, frame: Frame) -> None:
         project, options = frame.project, frame.options.activations

@@ -22,6 +22,10 @@ _PILL_PLACES = (0.3, 0.22, 0.38, 0.7, 0.78, 0.62, 0.5)
 _FEW_LINKS = 12
 
 
+def _is_small(geometry: Geometry) -> bool:
+    return len(geometry.links) <= _FEW_LINKS and not any(column.left_out for column in geometry.columns)
+
+
 class StepGraph(StepCanvas):
     name = "step"
 
@@ -65,9 +69,7 @@ class StepGraph(StepCanvas):
             for unit in geometry.boxes
             for part in self._draw_unit(painter, geometry, unit, unit in involved)
         ]
-        others = (
-            [link for link in geometry.links if link not in lit] if len(geometry.links) <= _FEW_LINKS else []
-        )
+        others = [link for link in geometry.links if link not in lit] if _is_small(geometry) else []
         for link in (lit if len(lit) <= _MOST_PILLS else []) + others:
             self._draw_link_pill(painter, geometry, link, link in lit, taken)
 
@@ -118,7 +120,7 @@ class StepGraph(StepCanvas):
             inset = (box.width() / 2 + self.theme.px(4)) * (-1 if is_at_end else 1)
             x, y = geometry.ends[number, int(is_at_end)]
             yield QPointF(x + inset, y)
-        if is_round or len(geometry.links) <= _FEW_LINKS:
+        if is_round or _is_small(geometry):
             path = geometry.path(number)
             yield from (path.pointAtPercent(1 - share if is_at_end else share) for share in _PILL_PLACES)
 

@@ -35,6 +35,8 @@ _STRIDES_ON_MAPS = {
 # Of the lower card: for formulas alone, and with grids of numbers or long penalties.
 _LEAST_HEIGHTS = (206, 244)
 _HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION = 780
+# Of the cards at the side.
+_HEIGHT_FOR_ONE_PLOT, _HEIGHT_FOR_TWO_PLOTS = 220, 286
 
 
 class StepView(Stepper):
@@ -84,7 +86,8 @@ class StepView(Stepper):
         lower.setMinimumHeight(px(_LEAST_HEIGHTS[0]))
         plots = panel(column(self.example, self.practice_card))
         side = splitter(theme, "step-plots", Qt.Orientation.Vertical, {plots: 57, self.activation: 43})
-        side.setMinimumWidth(px(290))
+        # Not what its cards ask for, which would push the window off a small screen.
+        side.setMinimumSize(px(290), px(_HEIGHT_FOR_ONE_PLOT))
         upper = splitter(theme, "step-cards", Qt.Orientation.Horizontal, {self.network: 75, side: 25})
         self.setLayout(column(splitter(theme, "step-rows", Qt.Orientation.Vertical, {upper: 71, lower: 29})))
 
@@ -108,7 +111,7 @@ class StepView(Stepper):
         self._show_practice(frame)
         for card in self.cards:
             card.present(frame)
-        self._make_room_for_folded_form()
+        self._make_room_for_example()
         self.working.present(frame)
         self._offer_focus()
         index, count = frame.walk.index, len(frame.walk.stops)
@@ -157,14 +160,15 @@ class StepView(Stepper):
     def showEvent(self, event: QShowEvent) -> None:
         QTimer.singleShot(0, self, self._offer_focus)
 
-    def _make_room_for_folded_form(self) -> None:
-        is_low = self.height() < self._theme.px(_HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION)
-        self.activation.setHidden(
-            self.example.is_folded and not self.example.isHidden() and is_low and not self._state.frame.quiz
-        )
+    def _make_room_for_example(self) -> None:
+        px = self._theme.px
+        needed = self._lower.minimumHeight() + px(_HEIGHT_FOR_TWO_PLOTS)
+        if self.example.is_folded and not self.example.isHidden() and not self._state.frame.quiz:
+            needed = px(_HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION)
+        self.activation.setHidden(self.height() < needed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._make_room_for_folded_form()
+        self._make_room_for_example()
 
     def _go_to(self, index: int) -> None:
         walk = self._state.frame.walk
