@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
@@ -18,8 +18,10 @@ from playground.project import Project
 from playground.ui.cli import main
 from playground.ui.files.saved_view import open_document, save_document
 from playground.ui.scripts.plot_names import names_of
+from playground.ui.theme import Theme
 from playground.ui.views.autodiff.wording import Wording
 from playground.ui.views.step.notation import Notation
+from playground.ui.views.step.timeline import Timeline
 from playground.ui.widgets.formula import typeset
 
 
@@ -34,6 +36,12 @@ def said(page):
 
 def marked(field):
     return [each.cursor.selectedText() for each in field.extraSelections()]
+
+
+def test_a_click_on_the_timeline_before_its_walk_has_come_does_nothing(qtbot):
+    qtbot.addWidget(timeline := Timeline(Theme(False, 1.0)))
+    with qtbot.assertNotEmitted(timeline.moved):
+        qtbot.mouseClick(timeline, Qt.MouseButton.LeftButton)
 
 
 def test_typing_stepping_and_mending_an_expression(open_app, tmp_path):

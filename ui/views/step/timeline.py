@@ -107,6 +107,8 @@ class Timeline(QWidget):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._counts:  # Its walk is still being computed.
+            return
         x = event.position().x()
         span = min(self._spans(), key=lambda span: max(span.left - x, x - span.left - span.width))
         self.moved.emit(
