@@ -9,9 +9,9 @@ from test_lessons import opened
 from playground.analysis.activation_curves import Candidate, largest_error, traits, values_and_slopes
 from playground.analysis.activation_layer import maxout_unit, net_inputs_of
 from playground.analysis.activation_race import plan_race, race, with_candidate
-from playground.analysis.pacing import unobserved
 from playground.lessons import lesson
 from playground.network.architecture import BIAS, Link
+from playground.progress import unobserved
 
 GRID = np.linspace(-4, 4, 801)
 CHANCE = np.log(2)

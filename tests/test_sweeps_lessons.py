@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from playground.analysis.pacing import unobserved
 from playground.analysis.retraining import with_training
 from playground.analysis.stopping import compare
 from playground.analysis.stopping_theory import effective_parameters, paths_in_plane
 from playground.analysis.sweep_trials import Sweep, run_sweep
 from playground.lessons import lesson
+from playground.progress import unobserved
 from playground.ui.document import Document
 from playground.ui.frame import Options, compose, lesson_options, variant_options
 from playground.ui.views.regularize.stopping import analyses as stopping

@@ -8,11 +8,12 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from playground.messages import Refusal
+from playground.progress import Progress
 from playground.project import Project
 
 from .frame import Frame, ViewName
 from .studies import Result
-from .worker import Progress, Worker
+from .worker import Worker
 
 # While the network trains, results are renewed no more often than this.
 _REST_MILLISECONDS = 60
@@ -84,7 +85,6 @@ class Analyst(QObject):
         self._analyses_of = analyses_of
         self._begun: dict[str, Analysis] = {}
         self._frame: Frame | None = None
-        self._is_playing = False
         self.results: dict[str, Result] = {}
         # In the order in which they get their next step; the first may be running.
         self._jobs: dict[str, _Job] = {}
@@ -116,7 +116,7 @@ class Analyst(QObject):
         self.results = {
             name: result for name, result in self.results.items() if self._holds_for(name, result, frame)
         }
-        self._frame, self._is_playing = replace(frame, results=dict(self.results)), is_playing
+        self._frame = replace(frame, results=dict(self.results))
         wanted = {
             each.name: each
             for each in self._analyses_of(frame.options.view)

@@ -8,10 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from playground.messages import Refusal
+from playground.progress import Progress
 from playground.project import Project
 
 from .text import explain, tr
-from .worker import Progress, Worker
+from .worker import Worker
 
 if TYPE_CHECKING:
     from .state import State

@@ -7,10 +7,11 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from playground.messages import Refusal
+from playground.progress import Progress
 
 from .text import explain, tr
 from .widgets.controls import button, column, label, row
-from .worker import Progress, Worker
+from .worker import Worker
 
 _QUIET_MILLISECONDS = 400
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from playground.progress import Progress
+
 
 class Cancelled(Exception):
     """Raised inside a job that is no longer wanted."""
 
 
-Progress = Callable[[float], None]
 # Each report wakes the GUI thread, so a small step that follows closely on another is not passed on.
 _PROGRESS_SHARE = 0.02
 _PROGRESS_SECONDS = 0.05

@@ -9,7 +9,6 @@ from msgspec import structs
 
 from playground.analysis.activation_curves import Candidate
 from playground.analysis.activation_layer import activated_layers
-from playground.analysis.pacing import Progress, portion
 from playground.analysis.retraining import rough_seconds_per_epoch, trained
 from playground.arrays import Array
 from playground.experiment import Experiment
@@ -18,6 +17,7 @@ from playground.network import editing
 from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import ACTIVATION_PARAMETER, Architecture, Layer
 from playground.network.families import family_of
+from playground.progress import Progress, portion
 from playground.project import Project
 
 LAPS = 10

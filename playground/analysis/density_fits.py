@@ -7,7 +7,6 @@ import numpy as np
 
 from playground.analysis.assessment import assess
 from playground.analysis.density import Density, density_at
-from playground.analysis.pacing import Progress, unobserved
 from playground.analysis.retraining import rough_seconds_per_epoch, training, with_training
 from playground.arrays import Array
 from playground.data.dataset import Dataset, Part
@@ -15,6 +14,7 @@ from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.training.optimizers import Training
 

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from playground.analysis.hessian_by_units import half_hessian_of_links, weights_outside_links
-from playground.analysis.pacing import Progress, finite, parts, pass_size, portion, spans, unobserved
+from playground.analysis.pacing import finite, parts, pass_size, spans
 from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.messages import Refusal
+from playground.progress import Progress, portion, unobserved
 from playground.training.gauss_newton import penalty_diagonal
 from playground.training.objective import Objective
 

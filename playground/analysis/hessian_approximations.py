@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from playground.analysis.hessian import full_gradient
-from playground.analysis.pacing import Progress, finite, pass_size, portion, spans
+from playground.analysis.pacing import finite, pass_size, spans
 from playground.arrays import Array
 from playground.data.dataset import Batch
+from playground.progress import Progress, portion
 from playground.training.gauss_newton import outer_product_rows, penalty_matrix
 from playground.training.objective import Objective
 

@@ -15,13 +15,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.analysis.pacing import Progress, parts, portion, spans
+from playground.analysis.pacing import parts, spans
 from playground.arrays import Array, Indices
 from playground.data.dataset import Batch
 from playground.network.dual import primal, seeded, tangent_of
 from playground.network.layout import WeightLayout
 from playground.network.network import Network
 from playground.network.operations import Dense, Tape
+from playground.progress import Progress, portion
 from playground.training.objective import Objective
 
 _NUMBERS_PER_PASS = 400_000

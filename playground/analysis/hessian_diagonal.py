@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground.analysis.pacing import Progress, finite, parts, pass_size, spans
+from playground.analysis.pacing import finite, parts, pass_size, spans
 from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.network.dual import directional_derivative
 from playground.network.heads import Head
 from playground.network.map_operations import Subsample
 from playground.network.operations import Activate, Tape
+from playground.progress import Progress
 from playground.training.gauss_newton import outer_product_rows, penalty_diagonal
 from playground.training.objective import Objective
 

@@ -16,13 +16,13 @@ from playground.analysis.hessian_approximations import (
     sequential_inverse,
 )
 from playground.analysis.hessian_diagonal import diagonal_approximation
-from playground.analysis.pacing import Progress, portion
 from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.messages import Refusal, mark
 from playground.network.architecture import Architecture, Layer
 from playground.network.heads import HEADS
 from playground.network.network import Network
+from playground.progress import Progress, portion
 from playground.training.objective import Objective
 
 # The sequential inverse starts from αI. Its note gives the number.

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playground.analysis.pacing import Progress, finite, portion
+from playground.analysis.pacing import finite
 from playground.arrays import Array
 from playground.messages import Refusal
+from playground.progress import Progress, portion
 
 # The product with one vector, which reports its own progress.
 Product = Callable[[Array, Progress], Array]

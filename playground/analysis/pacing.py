@@ -1,6 +1,6 @@
 """What long analyses share: pieces of bounded size, progress between them, and a check for overflow."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -8,9 +8,7 @@ from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.messages import Refusal
 from playground.network.network import Network
-
-# Told the share done, from 0 to 1. It may raise, to cancel.
-Progress = Callable[[float], None]
+from playground.progress import Progress
 
 # Numbers in one node: few enough to stay in the processor's cache, enough to outweigh Python's overhead.
 _NUMBERS_PER_NODE = 120_000
@@ -20,15 +18,6 @@ _MULTIPLICATIONS_PER_PASS = 40_000_000
 # glibc gives freed memory back to the system until it has once seen a larger block freed, and faulting the
 # pages in again at every pass takes twice as long as the arithmetic. This block is never touched.
 np.empty(3_000_000)
-
-
-def unobserved(share: float) -> None:
-    """The progress of a caller that does not ask for any."""
-
-
-def portion(progress: Progress, start: float, stop: float) -> Progress:
-    """The progress of one stage of a longer job."""
-    return lambda share: progress(start + (stop - start) * share)
 
 
 def spans(count: int, size: int) -> Iterator[slice]:

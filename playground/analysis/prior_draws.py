@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import Struct, structs
 
-from playground.analysis.pacing import Progress, unobserved
 from playground.analysis.retraining import with_penalties
 from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.messages import Refusal
 from playground.network.architecture import BIAS, Architecture
+from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.training.regularization import LayerPrior
 

@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta, Struct, structs
 
-from playground.analysis.pacing import Progress, portion, unobserved
 from playground.analysis.prior_draws import weighted_layers
 from playground.analysis.retraining import training
 from playground.arrays import Array
@@ -16,6 +15,7 @@ from playground.data.scaling import Scaling
 from playground.messages import Refusal
 from playground.network.architecture import BIAS, Architecture
 from playground.network.network import Network
+from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.training.optimizers import Training
 from playground.training.penalties import LayerDecay

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
-from playground.analysis.pacing import Progress, unobserved
+from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS, Training
 

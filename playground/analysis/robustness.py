@@ -9,13 +9,13 @@ import numpy as np
 
 from playground.analysis.approaches import Approach, started
 from playground.analysis.assessment import class_numbers
-from playground.analysis.pacing import Progress, portion, unobserved
 from playground.analysis.retraining import rough_seconds_per_epoch, training, updates_per_epoch
 from playground.arrays import Array, Indices
 from playground.data.dataset import Dataset, Part
 from playground.data.transformations import Amounts, Kind
 from playground.experiment import Experiment
 from playground.messages import Refusal
+from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 
 STEPS = 8

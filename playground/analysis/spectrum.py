@@ -7,10 +7,11 @@ import numpy as np
 
 from playground.analysis.hessian import MAX_DENSE_WEIGHTS, exact_hessian, full_gradient, hessian_times
 from playground.analysis.lanczos import Product, spectrum_ends
-from playground.analysis.pacing import Progress, finite, portion
+from playground.analysis.pacing import finite
 from playground.analysis.sweep import values_at
 from playground.arrays import Array, Mask
 from playground.data.dataset import Batch
+from playground.progress import Progress, portion
 from playground.training.objective import Objective
 from playground.training.penalties import L1
 

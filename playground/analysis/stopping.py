@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import structs
 
 from playground.analysis.fits import Fit, fit_of
-from playground.analysis.pacing import Progress, portion
 from playground.analysis.retraining import (
     rough_seconds_per_epoch,
     trained,
@@ -20,6 +19,7 @@ from playground.analysis.sweep_plan import check_decays, stepped
 from playground.arrays import Array
 from playground.experiment import Experiment
 from playground.messages import Refusal
+from playground.progress import Progress, portion
 from playground.project import Project
 from playground.training.history import Record
 from playground.training.optimizers import Memory, Training

@@ -7,12 +7,12 @@ import numpy as np
 from playground.analysis import planes, surface
 from playground.analysis.hessian import MAX_DENSE_WEIGHTS
 from playground.analysis.hessian_approximations import outer_product_matrix
-from playground.analysis.pacing import Progress
 from playground.analysis.stopping import Comparison
 from playground.analysis.surface import Surface
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.architecture import BIAS
+from playground.progress import Progress
 
 # Below this share of the paths' variance, the error on the plane says little about the error on the paths.
 LEAST_VARIANCE_FOR_CONTOURS = 0.95

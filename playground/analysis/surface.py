@@ -7,12 +7,12 @@ import contourpy
 import numpy as np
 
 from playground.analysis.hessian import full_gradient, hessian_times
-from playground.analysis.pacing import Progress
 from playground.analysis.planes import Plane, Window
 from playground.analysis.sweep import values_at
 from playground.arrays import Array
 from playground.data.dataset import Batch, Part
 from playground.messages import Refusal
+from playground.progress import Progress
 from playground.project import Project
 from playground.training.history import Record
 from playground.training.objective import Objective

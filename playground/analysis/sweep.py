@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from playground.analysis.pacing import Progress, parts, pass_size, portion, spans
+from playground.analysis.pacing import parts, pass_size, spans
 from playground.arrays import Array
 from playground.data.dataset import Batch
+from playground.progress import Progress, portion
 from playground.training.objective import Objective
 
 

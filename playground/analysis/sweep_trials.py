@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from playground.analysis.fits import Fit, fit_of, lightened
-from playground.analysis.pacing import Progress, portion
 from playground.analysis.retraining import trained
 from playground.analysis.sweep_plan import Plan
 from playground.arrays import Array
 from playground.data.dataset import Dataset, Part
+from playground.progress import Progress, portion
 from playground.project import Project
 
 # The mean error without penalties, or a score: the RMSE in the targets' units, or the share of mistakes.

@@ -10,7 +10,7 @@ from playground.autodiff.writing import written_number
 from playground.data.dataset import Point
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.network.activations import MAXOUT
+from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture, Layer, Link
 from playground.network.heads import Head
 from playground.project import Project
@@ -18,26 +18,6 @@ from playground.project import Project
 MAX_LINKS = 24
 MAX_UNITS = 16
 _SMALL = (Layer(2),)
-
-# `a` is the net input, and `p` the function's parameter. Ties go as in the network's own slopes.
-ACTIVATION_TEXTS = {
-    "tanh": "tanh({a})",
-    "logistic": "σ({a})",
-    "relu": "max(0, {a})",
-    "leaky_relu": "max(0, {a}) + {p} × min({a}, 0)",
-    "prelu": "max(0, {a}) + {p} × min({a}, 0)",
-    "elu": "max(0, {a}) + {p} × (exp(min({a}, 0)) − 1)",
-    "softplus": "softplus({a})",
-    "swish": "{a} × σ({p} × {a})",
-    "swish_learned": "{a} × σ({p} × {a})",
-    "gelu": "{a} × Φ({a})",
-    "gelu_tanh": "0.5 × {a} × (1 + tanh(sqrt(2 / π) × ({a} + 0.044715 × {a}^3)))",
-    "gelu_logistic": "{a} × σ(1.702 × {a})",
-    "hard_logistic": "min(max(0, 0.25 × {a} + 0.5), 1)",
-    "hard_tanh": "min(max(−1, {a}), 1)",
-    "identity": "{a}",
-    "step": "{a} > 0",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +110,8 @@ class _Writer:
             parameter = self._weight(Link(number, unit, ACTIVATION_PARAMETER))
         else:
             parameter = written_number(layer.parameter_value)
-        return self.define("z", ACTIVATION_TEXTS[layer.activation].format(a=net_inputs[0], p=parameter))
+        typed = ACTIVATIONS[layer.activation].formulas.typed
+        return self.define("z", typed.format(a=net_inputs[0], p=parameter))
 
     def error(self, head: Head, net_inputs: list[str], targets: list[str]) -> str:
         """Cross-entropy comes from the net inputs, as in the network, so a sure output does no harm."""

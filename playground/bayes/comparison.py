@@ -9,7 +9,6 @@ import numpy as np
 from msgspec import structs
 
 from playground.analysis.fits import fit_of, lightened
-from playground.analysis.pacing import Progress, portion, unobserved
 from playground.analysis.retraining import rough_seconds_per_epoch
 from playground.analysis.sweep_plan import MOST_NUMBERS, Plan, sizable_layers, stepped
 from playground.analysis.sweep_trials import Measure, Sweep, Trial
@@ -24,6 +23,7 @@ from playground.network import editing
 from playground.network.architecture import Architecture
 from playground.network.network import Network
 from playground.network.symmetries import equivalent_count
+from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.training.regularization import Regularization
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from playground.analysis.pacing import Progress, unobserved
 from playground.analysis.planes import Plane, through_two_weights
 from playground.analysis.surface import RESOLUTIONS, Relief, Surface, relief, survey
 from playground.arrays import Array
 from playground.bayes.pictures import level_lines
 from playground.bayes.posterior import Posterior
 from playground.messages import Refusal
+from playground.progress import Progress, unobserved
 from playground.project import Project
 
 # In standard deviations: where the ellipses are drawn, and how far the picture goes.

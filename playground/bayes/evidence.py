@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from playground.analysis.pacing import Progress, portion, unobserved
 from playground.analysis.retraining import trained, with_training
 from playground.arrays import Array
 from playground.bayes import obstacles
 from playground.bayes.groups import Group, decay_by_group, groups_of
 from playground.bayes.laplace import decays, laplace, noise_precision, residual_squares
 from playground.bayes.posterior import Curvature, Evidence, Grouping, Posterior, Round
+from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS
 

@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from playground.analysis.hessian import exact_hessian, full_gradient
-from playground.analysis.pacing import Progress, finite, portion, unobserved
+from playground.analysis.pacing import finite
 from playground.arrays import Array
 from playground.bayes import obstacles
 from playground.bayes.posterior import Curvature, Posterior
 from playground.messages import Refusal
+from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.training.gauss_newton import outer_product_rows
 from playground.training.objective import Objective

@@ -1,10 +1,10 @@
 """Training until the Laplace approximation holds."""
 
-from playground.analysis.pacing import Progress, portion, unobserved
 from playground.bayes.evidence import at_mode
 from playground.bayes.laplace import laplace
 from playground.bayes.obstacles import Obstacle
 from playground.bayes.posterior import Curvature
+from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 
 _MOST_STRETCHES = 8

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import contourpy
 import numpy as np
 
-from playground.analysis.pacing import Progress, unobserved
 from playground.analysis.scene import Scene, portray, varying_inputs
 from playground.arrays import Array, Indices
 from playground.bayes.posterior import Posterior
 from playground.bayes.predictive import Bands, bands, drawn_functions, moderated, moderated_log_loss
 from playground.data.dataset import Dataset, Part
 from playground.messages import Refusal
+from playground.progress import Progress, unobserved
 from playground.project import Project
 
 # In place of an input's number: the examples themselves, in the order of their predictions.

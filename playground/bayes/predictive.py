@@ -7,10 +7,11 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax, logsumexp
 
-from playground.analysis.pacing import Progress, spans, unobserved
+from playground.analysis.pacing import spans
 from playground.arrays import Array
 from playground.bayes.posterior import Posterior
 from playground.network.dual import directional_derivative
+from playground.progress import Progress, unobserved
 from playground.project import Project
 
 # Of the logits, for each example. All examples use the same, so a row's answer does not depend on the others.

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from playground.arrays import Array
 from playground.data.table import Column
 from playground.messages import Refusal
+from playground.progress import Progress
 
 # A line number, and the cells on that line.
 Row = tuple[int, list[str]]
-Progress = Callable[[float], None]
 _Item = TypeVar("_Item")
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "-nan", "?", "null"})

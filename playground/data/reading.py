@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from playground.data import table_files
-from playground.data.cells import ColumnBuilder, Progress, Row
+from playground.data.cells import ColumnBuilder, Row
 from playground.data.table import Column, Table
 from playground.data.table_columns import (
     arrange_like,
@@ -32,6 +32,7 @@ from playground.data.table_images import noticed_image, with_pixels_named_like
 from playground.data.table_roles import suggested_kind, with_default_roles, with_targets
 from playground.data.table_rows import add_rows, data_rows, require_plausible_length, require_width
 from playground.data.table_text import SEPARATORS, choose_separator, text_rows
+from playground.progress import Progress
 
 __all__ = [
     "MAX_BYTES",

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.cells import Progress, folded, is_word, paced, pack_column
+from playground.data.cells import folded, is_word, paced, pack_column
 from playground.data.table import Column, Table
 from playground.data.table_header import Expected
 from playground.messages import Refusal
+from playground.progress import Progress
 
 _NAMES_LISTED = 30
 _LONGEST_QUOTE = 60

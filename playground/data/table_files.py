@@ -10,8 +10,9 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from playground.data.cells import Progress, Row
+from playground.data.cells import Row
 from playground.messages import Refusal
+from playground.progress import Progress
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 1_000

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 
-from playground.data.cells import Progress, Row, folded, is_number, is_word, tidy
+from playground.data.cells import Row, folded, is_number, is_word, tidy
 from playground.messages import Refusal
+from playground.progress import Progress
 
 _SAMPLE_ROWS = 100
 _SAMPLE_CELLS = 10_000

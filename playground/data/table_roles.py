@@ -7,9 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.arrays import Array
-from playground.data.cells import Progress, folded
+from playground.data.cells import folded
 from playground.data.table import Column, Kind, Table
 from playground.messages import Refusal, mark
+from playground.progress import Progress
 
 ROW_NUMBERS = mark("row numbers")
 CONSTANT = mark("constant")

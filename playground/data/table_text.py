@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import suppress
 
-from playground.data.cells import Progress, Row, folded, is_number
+from playground.data.cells import Row, folded, is_number
 from playground.data.table_header import is_comment, take_sample
 from playground.messages import Refusal, mark
+from playground.progress import Progress
 
 SEPARATORS = {
     ",": mark("Comma"),

@@ -7,11 +7,12 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.messages import Refusal
+from playground.network.activations import ACTIVATIONS
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Unit
 from playground.network.network import Network
 
 # Activations with h(−a) = c − h(a), and their c. Where it is not 0, the next biases make up for it.
-_MIRRORED = {"tanh": 0.0, "hard_tanh": 0.0, "identity": 0.0, "logistic": 1.0, "hard_logistic": 1.0}
+_MIRRORED = {name: entry.mirror for name, entry in ACTIVATIONS.items() if entry.mirror is not None}
 
 
 def _matrices(network: Network, slots: Array) -> list[Array]:

@@ -9,11 +9,11 @@ import numpy as np
 
 from playground.analysis.trace import Sum, Trace
 from playground.arrays import Array
+from playground.network.activations import ACTIVATIONS
 from playground.network.architecture import BIAS, Link, Unit
 from playground.practice.questions import Question, function_of
 
-# The slope of these is one of a few constants, which rounding does not touch.
-_STRAIGHT = ("relu", "hard_tanh", "identity", "step")
+_STRAIGHT = tuple(name for name, entry in ACTIVATIONS.items() if entry.has_round_slopes)
 
 
 def rounding(values: Array | float, digits: int) -> Array:

@@ -25,13 +25,13 @@ from playground.analysis.activation_curves import (
 )
 from playground.analysis.activation_layer import activated_layers, maxout_unit, net_inputs_of
 from playground.analysis.activation_race import is_in_use, layers_to_change, plan_race, race, with_candidate
-from playground.analysis.pacing import unobserved
 from playground.analysis.retraining import with_training
 from playground.lessons import lesson
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATIONS
 from playground.network.architecture import BIAS, Layer
 from playground.network.families import family_of
+from playground.progress import unobserved
 from playground.project import Project
 from playground.ui.views.activations.wording import range_text, saturation_text
 

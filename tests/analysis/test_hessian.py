@@ -10,13 +10,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from playground.analysis import hessian_by_units, pacing
 from playground.analysis.hessian import exact_hessian, full_gradient, hessian_times
-from playground.analysis.pacing import unobserved
 from playground.analysis.sweep import values_at
 from playground.data.dataset import Batch
 from playground.messages import Refusal
 from playground.network.architecture import ACTIVATION_PARAMETER, Architecture, Layer, Link
 from playground.network.heads import HEADS
 from playground.network.network import Network
+from playground.progress import unobserved
 from playground.project import Project
 from playground.training.objective import Objective
 

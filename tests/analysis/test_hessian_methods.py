@@ -11,9 +11,9 @@ from numpy.testing import assert_allclose
 from playground.analysis import hessian_methods
 from playground.analysis.hessian_diagonal import diagonal_approximation
 from playground.analysis.hessian_methods import ALPHA, compare_methods, gradient_costs
-from playground.analysis.pacing import unobserved
 from playground.data.dataset import Batch
 from playground.network.architecture import BIAS, Layer
+from playground.progress import unobserved
 from playground.project import Project
 
 pytestmark = pytest.mark.filterwarnings("ignore:Output seems independent of input")

@@ -6,13 +6,13 @@ from scipy.optimize import minimize
 
 from playground.analysis import spectrum as spectra
 from playground.analysis.hessian import exact_hessian
-from playground.analysis.pacing import unobserved
 from playground.analysis.spectrum import extreme_eigenvalues, spectrum
 from playground.data.dataset import Batch
 from playground.messages import Refusal
 from playground.network.architecture import Architecture, Layer, Link
 from playground.network.heads import HEADS
 from playground.network.network import Network
+from playground.progress import unobserved
 from playground.training.objective import Objective
 from playground.training.regularization import Regularization, weight_penalties
 

@@ -7,7 +7,6 @@ import pytest
 from msgspec.structs import replace
 from numpy.testing import assert_allclose, assert_array_equal
 
-from playground.analysis.pacing import unobserved
 from playground.analysis.retraining import with_penalties, with_training
 from playground.analysis.stopping import compare, plan_comparison
 from playground.analysis.stopping_theory import effective_parameters, paths_in_plane
@@ -18,6 +17,7 @@ from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.architecture import Architecture, Layer
 from playground.network.initialization import Initialization
+from playground.progress import unobserved
 from playground.project import Project
 from playground.training.optimizers import Training
 

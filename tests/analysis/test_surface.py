@@ -9,11 +9,11 @@ from cases import LINK_CASES, make_project, with_penalties
 from sklearn.decomposition import PCA
 
 from playground.analysis import planes, surface
-from playground.analysis.pacing import unobserved
 from playground.analysis.spectrum import spectrum
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.symmetries import flipped
+from playground.progress import unobserved
 from playground.project import Project
 
 KINDS = ("weights", "eigenvectors", "path", "random")

@@ -3,7 +3,6 @@ import pytest
 from msgspec.structs import replace
 from numpy.testing import assert_allclose, assert_array_equal
 
-from playground.analysis.pacing import unobserved
 from playground.analysis.retraining import with_training
 from playground.analysis.sweep_plan import plan_sweep, stepped
 from playground.analysis.sweep_trials import Sweep, run_sweep
@@ -14,6 +13,7 @@ from playground.files.project_file import open_project, save_project
 from playground.messages import Refusal
 from playground.network import editing
 from playground.network.architecture import Architecture, Layer, Link
+from playground.progress import unobserved
 from playground.project import Project
 
 ENDS = {"units": (1, 3), "decay": (0.001, 0.1), "rows": (4, 12)}

@@ -9,12 +9,12 @@ from results import Result, best_times, speed_up
 from scaling import peak_bytes
 
 from playground.analysis.hessian import exact_hessian
-from playground.analysis.pacing import unobserved
 from playground.analysis.sweep import values_at
 from playground.data.dataset import Batch
 from playground.network.architecture import Architecture, Layer
 from playground.network.heads import HEADS
 from playground.network.network import Network
+from playground.progress import unobserved
 from playground.training.objective import Objective
 
 SIDE = 101

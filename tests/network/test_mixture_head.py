@@ -13,7 +13,6 @@ from scipy.stats import multivariate_normal
 from playground.analysis.density import density_at
 from playground.analysis.hessian import exact_hessian
 from playground.analysis.jacobian import sensitivity
-from playground.analysis.pacing import unobserved
 from playground.data import robot_arm
 from playground.data.dataset import Data
 from playground.data.generators import Generated, usual
@@ -23,6 +22,7 @@ from playground.messages import Refusal
 from playground.network.architecture import Architecture, Layer, Link
 from playground.network.initialization import Initialization
 from playground.network.mixture_head import MixtureHead
+from playground.progress import unobserved
 from playground.project import Project
 from playground.training.gauss_newton import outer_product
 from playground.training.optimizers import OPTIMIZERS, Training

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from numpy.testing import assert_allclose
 
 from playground.analysis.hessian import exact_hessian
-from playground.analysis.pacing import unobserved
 from playground.data.dataset import Data
 from playground.data.features import Feature
 from playground.data.generators import Generated
@@ -17,6 +16,7 @@ from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.architecture import BIAS, Architecture, Layer, Link
 from playground.network.initialization import Initialization
+from playground.progress import unobserved
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS, Training
 from playground.training.regularization import LayerPrior, Regularization

@@ -17,6 +17,7 @@ from playground.files.project_file import SUFFIX
 from playground.files.spreadsheet import write_csv
 from playground.messages import Refusal
 from playground.practice.quiz import Practice, Quiz
+from playground.progress import Progress
 
 from ..document import Document
 from ..files.saved_view import save_document
@@ -25,7 +26,6 @@ from ..text import explain, tr
 from ..views.step.graph import StepGraph
 from ..widgets.figure import Figure
 from ..widgets.formula import math_font_family
-from ..worker import Progress
 from . import exercise, solution, solution_pdf
 from .figure_dialog import FigureDialog
 from .sheet import FORMATS, PAPER, Sheet

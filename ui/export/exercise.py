@@ -11,6 +11,7 @@ from playground.analysis.walk import Walk, stops_of, walk_to
 from playground.messages import Refusal, mark
 from playground.practice.exercises import Exercise
 from playground.practice.questions import Question, can_ask, is_frozen, questions_at
+from playground.progress import Progress
 
 from .. import names
 from ..frame import Options
@@ -19,7 +20,6 @@ from ..views.step.explanation import Explanation, Row, equation
 from ..views.step.notation import Math, Notation, joined
 from ..views.step.practice_wording import posed
 from ..views.step.wording import explain_stop
-from ..worker import Progress
 from .solution import Solution, given_weights, require_short, setting_of, work_out
 
 _BLANK = Math("_" * 12, r"\underline{\hspace{5em}}")

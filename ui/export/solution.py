@@ -10,6 +10,7 @@ from playground.messages import Refusal
 from playground.network.architecture import Link
 from playground.network.heads import LOSS_LABELS
 from playground.network.network import Network
+from playground.progress import Progress
 from playground.training.optimizers import OPTIMIZERS
 
 from .. import names
@@ -20,7 +21,6 @@ from ..views.step.notation import Math, Notation, joined
 from ..views.step.penalty_wording import has_long_working
 from ..views.step.wording import explain_stop
 from ..views.step.working import check_words
-from ..worker import Progress
 
 MOST_LINKS = 400
 # Counting a kernel's weight once for each position.

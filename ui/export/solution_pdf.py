@@ -4,11 +4,12 @@ from PySide6.QtCore import QByteArray, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgRenderer
 
+from playground.progress import Progress
+
 from ..views.step.explanation import Explanation
 from ..views.step.working import math_lines
 from ..widgets.formula import typeset
 from ..widgets.math_lines import Typesetting
-from ..worker import Progress
 from .sheet import PAPER, open_buffer, pdf_writer
 from .solution import Solution
 

@@ -15,6 +15,7 @@ from playground.data.table import Table
 from playground.experiment import Experiment
 from playground.files.project_file import SUFFIX, is_project
 from playground.notes import Note
+from playground.progress import Progress
 from playground.project import Project
 
 from ..document import Document
@@ -22,7 +23,6 @@ from ..frame import Options
 from ..tables.dialog import TableDialog
 from ..text import tr
 from ..views.train.data_panel import with_source
-from ..worker import Progress
 from .recovery import Recovery
 from .saved_view import open_document, save_document
 from .work import Work, stamp_of

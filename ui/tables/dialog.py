@@ -17,12 +17,13 @@ from playground.data.examples import Examples
 from playground.data.reading import Reading, ReadOptions
 from playground.data.table import Table
 from playground.messages import Refusal
+from playground.progress import Progress
 
 from ..text import explain, tr
 from ..theme import Theme
 from ..widgets.choices import Choice, translated
 from ..widgets.controls import button, column, label, labeled, row
-from ..worker import Progress, Worker
+from ..worker import Worker
 from .changes import target_names, with_column_changed, without_stray_words
 from .grid import Grid
 from .image_bar import ImageBar

@@ -13,7 +13,6 @@ from playground.analysis.hessian import exact_hessian
 from playground.analysis.hessian_approximations import outer_product_matrix, sequential_inverse
 from playground.analysis.hessian_methods import ALPHA
 from playground.analysis.jacobian import sensitivity
-from playground.analysis.pacing import unobserved
 from playground.analysis.scene import portray
 from playground.arrays import Array
 from playground.autodiff.numerical import errors
@@ -23,6 +22,7 @@ from playground.bayes.laplace import laplace
 from playground.bayes.predictive import bands
 from playground.network import editing
 from playground.network.activations import ACTIVATIONS
+from playground.progress import unobserved
 from playground.project import Project
 from playground.training.optimizers import Training
 

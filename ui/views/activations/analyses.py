@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterator
 from playground.analysis.activation_curves import Candidate, Envelope
 from playground.analysis.activation_layer import NetInputs, activated_layers, maxout_unit, net_inputs_of
 from playground.analysis.activation_race import RacePlan, Runner, layers_to_change, plan_race, race
-from playground.analysis.pacing import Progress
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS, MAXOUT
+from playground.progress import Progress
 
 from ...analyst import Analysis
 from ...frame import Frame
@@ -30,7 +30,7 @@ def changed_layers(frame: Frame) -> tuple[int, ...]:
 def candidate(options: ActivationsOptions, name: str) -> Candidate:
     if name == MAXOUT:
         return Candidate(name, pieces=len(options.pieces))
-    return Candidate(name, getattr(options, name) if ACTIVATIONS[name].parameter_name else None)
+    return Candidate(name, options.parameter_of(name) if ACTIVATIONS[name].parameter_name else None)
 
 
 def candidates(options: ActivationsOptions, with_maxout: bool = False) -> tuple[Candidate, ...]:

@@ -14,7 +14,7 @@ from playground.analysis.activation_curves import (
     round_steps,
     values_and_slopes,
 )
-from playground.network.activations import ACTIVATION_LABELS
+from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
 
 from ...frame import Frame
 from ...state import State
@@ -24,7 +24,6 @@ from ...widgets.controls import button, column, label, row, splitter
 from ...widgets.figure import Card, Figure
 from ...widgets.lines import Series
 from ...widgets.pages import Page
-from ..step.explanation import ACTIVATION_FORMULAS
 from ..step.notation import Notation
 from . import wording
 from .chooser import SidePanel
@@ -136,6 +135,6 @@ class ApproximationsPage(Page):
             (ORIGINALS[near], near), self._formula_names, self.formulas, strict=True
         ):
             heading.setText(_name(name))
-            formula.setText(ACTIVATION_FORMULAS[name][0].format(a=letter, A=letter))
+            formula.setText(ACTIVATIONS[name].formulas.value.format(a=letter, A=letter))
         self.use.offer(frame, Candidate(near))
         super().present(frame)

@@ -16,12 +16,12 @@ from ...widgets.controls import Item, Slider, check_box, column, label, panel, s
 from .steering import look, with_piece_count
 
 # In two columns, with the long names at the right.
-GROUPS = {
+GROUPS: dict[str, tuple[str, ...]] = {
     mark("Sigmoid type"): ("logistic", "hard_logistic", "tanh", "hard_tanh"),
     mark("ReLU family"): ("relu", "leaky_relu", "prelu", "elu", "softplus"),
     mark("Self-gated"): ("swish", "swish_learned", "gelu", "gelu_tanh", "", "gelu_logistic"),
-    mark("Others"): ("identity", "step", MAXOUT),
 }
+GROUPS[mark("Others")] = tuple(name for name in ACTIVATION_LABELS if name not in sum(GROUPS.values(), ()))
 _SLIDER_VALUES = {
     "γ": (0.0, 0.01, 0.02, *(n / 20 for n in range(1, 21)), *(n / 10 for n in range(11, 21))),
     "β": (0.0, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.2, 1.5, 1.702, 2.0, 3.0, 5.0, 7.0, 10.0, 20.0, 50.0, 100.0),
@@ -71,8 +71,11 @@ class Chooser(SidePanel):
             elif letter := ACTIVATIONS[name].parameter_name:
                 words = tr("{letter} of {name}", letter=letter, name=tr(ACTIVATION_LABELS[name]))
                 self.sliders[name] = Slider(words, _SLIDER_VALUES[letter], partial(short, significant=4))
-                self.sliders[name].moved.connect(lambda value, _, n=name: look(state, **{n: value}))
+                self.sliders[name].moved.connect(partial(self._set_parameter, name))
         self.lay_out(theme, title, above, grid, *self.sliders.values())
+
+    def _set_parameter(self, name: str, value: float, _: object) -> None:
+        look(self._state, parameters=self._state.options.activations.parameters_with(name, value))
 
     def _tick(self, name: str, is_ticked: bool) -> None:
         others = tuple(each for each in self._state.options.activations.chosen if each != name)
@@ -86,4 +89,4 @@ class Chooser(SidePanel):
             for name, box in self.boxes.items():
                 box.setChecked(name in options.chosen)
             for name, slider in self.sliders.items():
-                slider.show_value(len(options.pieces) if name == MAXOUT else getattr(options, name))
+                slider.show_value(len(options.pieces) if name == MAXOUT else options.parameter_of(name))

@@ -24,7 +24,7 @@ def explore(state: State, layer: int) -> None:
         look(state, page="functions", approximation=name if name in ORIGINALS else options.approximation)
         most = {"γ": MOST_GAMMA, "β": MOST_BETA}.get(ACTIVATIONS[name].parameter_name)
         if most and 0 <= (value := architecture.layer(layer).parameter_value) <= most:
-            look(state, **{name: value})
+            look(state, parameters=state.options.activations.parameters_with(name, value))
     state.look(view="activations")
 
 

@@ -12,8 +12,7 @@ from ...studies import Number
 MOST_GAMMA, MOST_BETA, MOST_EPOCHS = 2, 100, 100_000
 # Of a piece of the maxout unit that is set by hand.
 MOST_WEIGHT, MOST_BIAS = 3, 4
-Gamma = Annotated[float, Meta(ge=0, le=MOST_GAMMA)]
-Beta = Annotated[float, Meta(ge=0, le=MOST_BETA)]
+Parameter = Annotated[float, Meta(ge=0, le=MOST_BETA)]
 Piece = tuple[
     Annotated[float, Meta(ge=-MOST_WEIGHT, le=MOST_WEIGHT)],
     Annotated[float, Meta(ge=-MOST_BIAS, le=MOST_BIAS)],
@@ -28,12 +27,8 @@ class ActivationsOptions(Struct, frozen=True, forbid_unknown_fields=True):
     # Use and the race change every hidden layer.
     every_layer: bool = False
     chosen: tuple[str, ...] = ("logistic", "tanh", "relu", "elu")
-    # The parameters, each under the name of its activation.
-    leaky_relu: Gamma = ACTIVATIONS["leaky_relu"].parameter
-    prelu: Gamma = ACTIVATIONS["prelu"].parameter
-    elu: Gamma = ACTIVATIONS["elu"].parameter
-    swish: Beta = ACTIVATIONS["swish"].parameter
-    swish_learned: Beta = ACTIVATIONS["swish_learned"].parameter
+    # Of the activations whose γ or β is not the usual one.
+    parameters: tuple[tuple[str, Parameter], ...] = ()
     # The curves are drawn from −reach to reach.
     reach: Annotated[float, Meta(ge=1, le=10)] = 4.0
     approximation: Literal["hard_logistic", "hard_tanh", "gelu_tanh", "gelu_logistic"] = "hard_logistic"
@@ -50,3 +45,9 @@ class ActivationsOptions(Struct, frozen=True, forbid_unknown_fields=True):
     epochs: Annotated[int, Meta(ge=1, le=MOST_EPOCHS)] = 100
     # The stamp of the long race that was asked for.
     started: int | None = None
+
+    def parameter_of(self, name: str) -> float:
+        return dict(self.parameters).get(name, ACTIVATIONS[name].parameter)
+
+    def parameters_with(self, name: str, value: float) -> tuple[tuple[str, float], ...]:
+        return tuple((dict(self.parameters) | {name: value}).items())

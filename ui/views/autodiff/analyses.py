@@ -8,10 +8,10 @@ from playground.autodiff.numerical import Errors, Section, errors, section
 from playground.autodiff.study import Study, study_network, study_text
 from playground.autodiff.symbolic import MAX_NESTING, Level, growth
 from playground.autodiff.writing import written_out
+from playground.progress import Progress
 
 from ...analyst import Analysis
 from ...frame import Frame
-from ...worker import Progress
 
 # The expression is cut off sooner than its derivatives, so that it never pushes them out of sight.
 _MOST_CHARACTERS = (200, 1500, 1500)

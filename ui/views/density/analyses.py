@@ -8,10 +8,10 @@ import numpy as np
 from playground.analysis.density_fits import DensityFit, has_mixture, least_squares, rival_experiment
 from playground.analysis.density_map import DensityMap, map_of
 from playground.analysis.density_section import rounded_within, samples_of
-from playground.analysis.pacing import Progress
 from playground.analysis.reaching import has_arm
 from playground.arrays import Array
 from playground.messages import Refusal, mark
+from playground.progress import Progress
 from playground.project import Project
 
 from ...analyst import Analysis

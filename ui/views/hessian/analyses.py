@@ -16,13 +16,13 @@ from playground.analysis.walk import example_of
 from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.messages import Refusal
+from playground.progress import Progress
 from playground.project import Project
 from playground.training.history import Record
 
 from ...analyst import Analysis
 from ...frame import Frame
 from ...studies import HessianPage
-from ...worker import Progress
 
 _TREND_POINTS = 30
 MOST_CELLS_A_SIDE = 300

@@ -44,6 +44,7 @@ class FitFigure(Figure):
     pick: ClassVar[Callable[[Frame], Shown]]
     # Shown in place of the pick, while it is pointed at.
     preview: Shown | None = None
+    shown_fit: Fit | None = None
 
     def present(self, frame: Frame) -> None:
         shown = self.preview or type(self).pick(frame)
@@ -51,20 +52,25 @@ class FitFigure(Figure):
         if fit is not None and fit.scene is None and isinstance(self, PredictionPlot):
             fit, self.message = None, tr("A fit is drawn for data with one or two inputs.")
         if fit is None:
-            self.title, self.subtitle, self.caption = shown.title, "", ""
+            self.title, self.subtitle, self.caption, self.shown_fit = shown.title, "", "", None
             return
-        if self.frame is None or self.frame.project is not fit.project:
+        if fit is not self.shown_fit:
+            self.shown_fit = fit
             own = replace(
                 frame,
                 document=Document(fit.project),
                 output=fit.output,
                 scene=fit.scene or frame.scene,
                 assessment=replace(fit.assessment, noise=None),
+                is_training=False,
             )
             super().present(own)
-        self.title, self.subtitle = shown.title, _score(fit)
+        self.title, self.subtitle = shown.title, self._subtitle(frame, fit)
         # What can be clicked in the Train view cannot be clicked here.
         self.caption, self.hint = shown.caption or self._caption(fit), ""
+
+    def _subtitle(self, frame: Frame, fit: Fit) -> str:
+        return _score(fit)
 
     def _caption(self, fit: Fit) -> str:
         dataset = fit.project.dataset

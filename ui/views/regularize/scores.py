@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterator
 
 from playground.analysis.assessment import Assessment, assess
+from playground.progress import Progress
 
 from ...analyst import Analysis
 from ...frame import Frame
-from ...worker import Progress
 
 NAME = "effect_scores"
 

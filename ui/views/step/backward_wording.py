@@ -3,14 +3,12 @@
 import math
 
 from playground.messages import mark
-from playground.network.activations import MAXOUT
+from playground.network.activations import ACTIVATIONS, GELU_ARGUMENT, MAXOUT
 from playground.network.architecture import Unit
 
 from ...text import tr
 from . import mixture_wording
 from .explanation import (
-    ACTIVATION_FORMULAS,
-    GELU_ARGUMENT,
     Explanation,
     Row,
     Writer,
@@ -32,6 +30,10 @@ _WAYS_BACK = {
     "average": mark("A mean shares its delta out equally: it gets a share from each window k that holds it."),
     "maximum": mark("A window k hands its whole delta to its largest unit; of equals, to the first."),
 }
+
+
+def _slope_template(activation: str) -> str:
+    return ACTIVATIONS[activation].formulas.slope if activation in ACTIVATIONS else ""
 
 
 def explain_deltas(writer: Writer) -> Explanation:
@@ -97,7 +99,7 @@ def _hidden_rows(writer: Writer, unit: Unit) -> list[Row]:
         result = notation.number(trace.delta(unit), "backward")
         return [Row(equation(notation.delta(*unit), returned, result), writer.walk.checks[unit, 0], remark)]
     rows = []
-    template = ACTIVATION_FORMULAS.get(layer.activation, ("", ""))[1]
+    template = _slope_template(layer.activation)
     if template and writer.stop.unit is not None:
         name = formula("{h}′({a})", h=notation.function, a=notation.net_input(*unit))
         parts = unit_numbers(writer, unit)
@@ -148,7 +150,7 @@ def _hidden_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
             "A step is flat on both sides: its slope is 0, no error gets through, and its weights stay."
         )
     symbols = [rf"{notation.delta(number, index, 'p').latex} = {slope}\,{returned}"]
-    if template := ACTIVATION_FORMULAS.get(activation, ("", ""))[1]:
+    if template := _slope_template(activation):
         symbols.append(f"{slope} = {in_symbols(template, writer)}")
     if "{u}" in template:
         symbols.append(f"u = {in_symbols(GELU_ARGUMENT, writer)}")

@@ -22,31 +22,6 @@ MOST_UNFOLDED_TERMS = 600
 # A 3 × 3 window is written out whole.
 _WINDOW_TERMS = 9
 
-GELU_ARGUMENT = "√(2/π) × ({a} + 0.044715 × {A}³)"
-# activation: (its value, its slope), in terms of the net input a, the activity z and the parameter p.
-# A is the net input as a factor, and u is `GELU_ARGUMENT`.
-ACTIVATION_FORMULAS = {
-    "tanh": ("tanh({a})", "1 − {z}²"),
-    "logistic": ("1 / (1 + exp(−{A}))", "{z} × (1 − {z})"),
-    "relu": ("max(0, {a})", "[{a} > 0]"),
-    "leaky_relu": ("max(0, {a}) + {p} × min(0, {a})", "[{a} > 0] + {p} × [{a} ≤ 0]"),
-    "prelu": ("max(0, {a}) + {p} × min(0, {a})", "[{a} > 0] + {p} × [{a} ≤ 0]"),
-    "elu": ("max(0, {a}) + {p} × (exp(min(0, {a})) − 1)", "[{a} > 0] + {p} × exp({a}) × [{a} ≤ 0]"),
-    "softplus": ("ln(1 + exp({a}))", "1 / (1 + exp(−{A}))"),
-    "swish": ("{A} × σ({p} × {A})", "{p} × {z} + σ({p} × {A}) × (1 − {p} × {z})"),
-    "swish_learned": ("{A} × σ({p} × {A})", "{p} × {z} + σ({p} × {A}) × (1 − {p} × {z})"),
-    "gelu": ("{A} × Φ({a})", "Φ({a}) + {A} × exp(−{A}² / 2) / √(2π)"),
-    "gelu_tanh": (
-        "½ × {A} × (1 + tanh(" + GELU_ARGUMENT + "))",
-        "½ × (1 + tanh({u})) × (1 + {A} × (1 − tanh({u})) × √(2/π) × (1 + 0.134145 × {A}²))",
-    ),
-    "gelu_logistic": ("{A} × σ(1.702 × {A})", "1.702 × {z} + σ(1.702 × {A}) × (1 − 1.702 × {z})"),
-    "hard_logistic": ("min(max(0.25 × {A} + 0.5, 0), 1)", "0.25 × [−2 < {a} ≤ 2]"),
-    "hard_tanh": ("min(max({a}, −1), 1)", "[−1 < {a} ≤ 1]"),
-    "identity": ("{a}", "1"),
-    "step": ("[{a} > 0]", "0"),
-}
-
 
 @dataclass(frozen=True)
 class Row:

@@ -3,12 +3,12 @@
 import math
 import re
 
-from playground.network.activations import MAXOUT
+from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import BIAS, Link, Unit
 
 from ...text import short, tr
 from . import mixture_wording
-from .explanation import ACTIVATION_FORMULAS, Explanation, Row, Writer, added, bracket_remark, equation
+from .explanation import Explanation, Row, Writer, added, bracket_remark, equation
 from .map_symbols import convolution_sum, subsampling_of
 from .notation import Math, formula, joined, juxtaposed
 
@@ -21,11 +21,11 @@ def _function_template(writer: Writer, layer: int) -> str:
     name = writer.architecture.layer(layer).activation
     if layer == writer.architecture.depth:
         name = {"linear": "identity", "logistic": "logistic"}.get(writer.head.function, "")
-    return ACTIVATION_FORMULAS.get(name, ("", ""))[0]
+    return ACTIVATIONS[name].formulas.value if name in ACTIVATIONS else ""
 
 
 def unit_numbers(writer: Writer, unit: Unit) -> dict[str, Math]:
-    """The parts of an `ACTIVATION_FORMULAS` template."""
+    """The parts of a template of an activation's `Formulas`."""
     notation, trace = writer.notation, writer.trace
     is_learned = writer.architecture.layer(unit[0]).learns_parameter
     return {

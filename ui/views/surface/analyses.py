@@ -14,6 +14,7 @@ from playground.analysis.thinning import curvature_examples, surface_examples
 from playground.data.dataset import Batch
 from playground.messages import Refusal
 from playground.network.architecture import Link
+from playground.progress import Progress
 from playground.project import Project
 from playground.training.objective import Objective
 from playground.training.optimizers import OPTIMIZERS
@@ -21,7 +22,6 @@ from playground.training.optimizers import OPTIMIZERS
 from ...analyst import Analysis
 from ...frame import Frame
 from ...studies import SurfaceOptions
-from ...worker import Progress
 
 RACE_BUDGET = 300
 # Multiplications that the first, coarse picture may cost.

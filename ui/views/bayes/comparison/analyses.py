@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from playground.bayes.comparison import Comparison, SizePlan, plan_comparison, run_comparison
 from playground.messages import Refusal
+from playground.progress import Progress
 
 from ....analyst import Analysis
 from ....frame import Frame
-from ....worker import Progress
 from ...regularize.asking import Question
 from ..evidence.analyses import is_unattended
 

@@ -12,12 +12,12 @@ from playground.bayes.groups import Group, groups_of
 from playground.bayes.posterior import Evidence, Grouping
 from playground.bayes.relevance import has_comparable_inputs, input_widths, relative_eigenvalues
 from playground.messages import Refusal
+from playground.progress import Progress
 from playground.project import Project
 
 from ....analyst import Analysis
 from ....document import Document
 from ....frame import Frame, Options
-from ....worker import Progress
 from ...regularize.asking import without_waiting
 
 NAME = "evidence"

@@ -1,7 +1,6 @@
 """A network of this view, drawn as the Train view would draw it. It needs no validation rows."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -12,7 +11,6 @@ from playground.bayes.comparison import held_out_part
 from playground.data.dataset import PARTS, Part
 from playground.files.spreadsheet import Columns
 
-from ....document import Document
 from ....frame import Frame
 from ....text import percent, short, tr
 from ....theme import Theme
@@ -46,31 +44,13 @@ def _no_rival(frame: Frame) -> Fit | None:
 class _PickedFigure(FitFigure):
     # An earlier network, to compare the pick with.
     rival: ClassVar[Callable[[Frame], Fit | None]]
-    shown_fit: Fit | None = None
 
-    def present(self, frame: Frame) -> None:
-        shown = self.preview or type(self).pick(frame)
-        fit, self.message = shown.fit, shown.message
-        if fit is not None and fit.scene is None and isinstance(self, PredictionPlot):
-            fit, self.message = None, tr("A fit is drawn for data with one or two inputs.")
-        if fit is None:
-            self.title, self.subtitle, self.caption, self.shown_fit = shown.title, "", "", None
-            return
-        if fit is not self.shown_fit:
-            self.shown_fit = fit
-            own = replace(
-                frame,
-                document=Document(fit.project),
-                output=fit.output,
-                scene=fit.scene or frame.scene,
-                assessment=replace(fit.assessment, noise=None),
-            )
-            super(FitFigure, self).present(own)
-            if fit.scene is not None and len(fit.scene.inputs) == 1:
-                self.caption = self._caption(fit)
+    def _subtitle(self, frame: Frame, fit: Fit) -> str:
         rival = type(self).rival(frame)
-        self.title, self.subtitle = shown.title, score_words(rival, fit) if rival else score_words(fit)
-        self.hint = ""  # What can be clicked in the Train view cannot be clicked here.
+        return score_words(rival, fit) if rival else score_words(fit)
+
+    def _caption(self, fit: Fit) -> str:
+        return super()._caption(fit) if fit.scene and len(fit.scene.inputs) == 1 else self.caption
 
 
 def _line_of(fit: Fit) -> Array | None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from playground.bayes.evidence import evidence_of, next_round, rounds, rounds_so_far
 from playground.bayes.posterior import GROUPING_LABELS
+from playground.progress import Progress
 from playground.project import Project
 
 from ....frame import Frame
@@ -15,7 +16,6 @@ from ....text import tr
 from ....theme import Theme
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import button, check_box, column, label, labeled, panel, row, scrolling
-from ....worker import Progress
 from ..posterior.remedy import CurvatureChoice
 from . import wording
 from .analyses import NAME, Findings, obstacle_in

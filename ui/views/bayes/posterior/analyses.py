@@ -13,11 +13,11 @@ from playground.bayes.obstacles import uncertain_weights
 from playground.bayes.posterior import Curvature, Posterior
 from playground.messages import Refusal
 from playground.network.architecture import Link
+from playground.progress import Progress
 from playground.project import Project
 
 from ....analyst import Analysis
 from ....frame import Frame
-from ....worker import Progress
 from .options import Ellipse, PosteriorOptions
 
 POSTERIOR, PICTURE, FUNCTIONS, SPREAD = "posterior", "predictive", "posterior_draws", "spread_map"

@@ -25,11 +25,11 @@ from playground.arrays import Array
 from playground.data.transformations import TANGENT_KINDS, Kind, TangentKind
 from playground.experiment import Experiment
 from playground.messages import Refusal
+from playground.progress import Progress
 from playground.project import Project
 
 from ....analyst import Analysis
 from ....frame import Frame
-from ....worker import Progress
 from .options import InvarianceOptions
 
 SLOPE_EXAMPLES = 3

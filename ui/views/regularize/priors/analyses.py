@@ -7,10 +7,10 @@ from functools import partial
 from playground.analysis.prior_draws import Draws, draw_functions
 from playground.analysis.rescaled_predictions import Predictions, predictions
 from playground.analysis.rescaling import PenaltyKind, consistent_layers, fit_both
+from playground.progress import Progress
 
 from ....analyst import Analysis
 from ....frame import Frame
-from ....worker import Progress
 from .options import Topic
 
 FITS: dict[PenaltyKind, str] = {"plain": "plain_fits", "consistent": "consistent_fits"}

@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterator
 
 from playground.analysis.weight_clusters import Clusters, clusters
+from playground.progress import Progress
 
 from ....analyst import Analysis
 from ....frame import Frame
-from ....worker import Progress
 
 
 def _request(frame: Frame) -> Hashable:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from playground.analysis.pacing import portion
 from playground.analysis.stopping import Comparison, Plan, compare, plan_comparison
 from playground.analysis.stopping_theory import Counts, Paths, effective_parameters, paths_in_plane
 from playground.messages import Refusal
+from playground.progress import Progress, portion
 
 from ....analyst import Analysis
 from ....frame import Frame
-from ....worker import Progress
 from ..asking import Question
 
 NAME = "stopping"

@@ -7,10 +7,10 @@ from collections.abc import Hashable, Iterator
 from playground.analysis.sweep_plan import Plan, plan_sweep
 from playground.analysis.sweep_trials import Measure, Sweep, has_common_error_scale, run_sweep
 from playground.messages import Refusal
+from playground.progress import Progress
 
 from ....analyst import Analysis
 from ....frame import Frame
-from ....worker import Progress
 from ..asking import Question
 
 NAME = "sweeps"
