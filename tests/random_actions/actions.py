@@ -19,7 +19,7 @@ _PASTED = (
 )
 # Of the window: how often each is pressed.
 _SHORTCUTS = {
-    "Space": 6,
+    "Space": 4,
     "Ctrl+.": 2,
     "Ctrl+Z": 4,
     "Ctrl+Y": 2,
@@ -56,6 +56,8 @@ class User:
                 return self._press(window, random.choice(("Escape", "Return")))
             return self.controls.use_any(window, front)
         ways = {
+            # While it trains, every event waits for a frame.
+            lambda: self.controls.use(window, window.workspace.top_bar.play): 25 * window.state.playing,
             lambda: self.controls.use_any(window, window.workspace.view): 55,
             lambda: self.controls.use_any(window, window.workspace): 8,
             lambda: self.controls.press_any(window): 2,

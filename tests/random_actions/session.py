@@ -107,6 +107,7 @@ class Session:
         view = state.frame.options.view
         page = getattr(getattr(state.frame.options, view, None), "page", None)
         self._pages[f"{view}/{page}" if page else view] += 1
+        self._counts["while training"] += state.playing
         self._counts["while busy"] += not state.is_idle
 
     def _open(self):
