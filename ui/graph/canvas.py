@@ -19,8 +19,8 @@ from ..theme import Theme
 from ..widgets.figure import Figure
 from ..widgets.key_pointer import KeyPointer
 from .geometry import Column, Geometry, Spacing, arrange_column
-from .kernels import Strip, arrange_strip, fitted
 from .kept_links import KeptLinks
+from .kernels import Strip, arrange_strip, fitted
 from .links import draw_links, draw_pill, pill_box
 from .unrolled import INPUT_LEAD, arrange_in_time, draw_copies
 
