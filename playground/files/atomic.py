@@ -18,8 +18,9 @@ def require_writable(path: Path) -> None:
     """For asking before a long computation. It cannot foresee a full disk."""
     target = Path(os.path.realpath(path))
     # Renaming asks only the folder's permission, and would replace a file that was made read-only.
-    if any(os.access(each, os.F_OK) and not os.access(each, os.W_OK) for each in (target, target.parent)):
-        raise _unwritable(path, os.strerror(errno.EACCES))
+    with suppress(OSError):  # Writing says what else is wrong.
+        if any(each.exists() and not os.access(each, os.W_OK) for each in (target.parent, target)):
+            raise _unwritable(path, os.strerror(errno.EACCES))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -20,7 +20,7 @@ from playground.autodiff.from_network import why_not
 from playground.files.spreadsheet import csv_text
 from playground.lessons import overlaid
 from playground.ui.document import Document
-from playground.ui.export.sheet import Sheet
+from playground.ui.export.sheet import PAPER, Sheet
 from playground.ui.files.work import Work
 from playground.ui.frame import Options, ViewName, compose
 from playground.ui.stop_reasons import why_stopped
@@ -28,6 +28,7 @@ from playground.ui.studies import SurfaceOptions
 from playground.ui.views.autodiff.options import AutodiffOptions
 from playground.ui.views.regularize.invariance.wording import lacking_held_out
 from playground.ui.views.step.notation import Notation
+from playground.ui.widgets.heat_map import HeatMap
 from playground.ui.widgets.lines import LinesPlot, Series
 from playground.ui.widgets.prediction import PredictionPlot
 
@@ -55,9 +56,9 @@ def test_every_page_gives_numbers_or_says_why_not(open_app, monkeypatch):
     monkeypatch.setattr(hessian_methods, "_COSTS_SECONDS", 1e-6)
     monkeypatch.setattr(surface, "RESOLUTIONS", (11,))
     app, usual = open_app(size=(1024, 700)), overlaid(to_builtins(Options()), LESS_WORK)
-    for page, case in (product if EVERYTHING else zip)(
-        every_page(), AWKWARD if EVERYTHING else cycle(AWKWARD)
-    ):
+    # test_analysis_edges.py has such cases for the two views that are left out.
+    few = zip((page for page in every_page() if page["view"] not in ("surface", "hessian")), cycle(AWKWARD))
+    for page, case in product(every_page(), AWKWARD) if EVERYTHING else few:
         print(case, page)
         project = awkward(case)
         app.state.open_document(Document(project), convert(overlaid(usual, page), Options), Work(project))
@@ -135,3 +136,16 @@ def test_absurd_options_from_an_edited_file_give_way(open_app, monkeypatch):
     check_screen(app.settle())
     app.state.look_within("autodiff", text="x+" * 10**6)
     assert [text for text in app.settle().labels() if "the limit is 2,000" in text]
+
+
+def test_fifty_columns_are_named_readably(qapp):
+    cells = HeatMap(PAPER)
+    cells.name_cells([f"p({number})" for number in range(1, 51)], ["x"])
+    assert [text for _, text in cells.x_axis._tickLevels[0]] == [f"p({n})" for n in range(1, 51, 10)]
+
+
+def test_a_narrow_logarithmic_axis_has_ticks(qapp):
+    lines = LinesPlot(PAPER)
+    series = Series("", np.arange(2.0), np.array([0.50102, 0.50108]), PAPER.color("ink"))
+    lines.show_series([series], ("epoch", "error"), "y")
+    assert ticks(lines.y_axis)["0.50105"] == pytest.approx(np.log10(0.50105), rel=1e-12)

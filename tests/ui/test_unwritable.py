@@ -33,7 +33,9 @@ class Folder:
             fsync(descriptor)
 
         def read_only(name, mode, **others):
-            return not (self.is_faulty and Path(name) == path) and access(name, mode, **others)
+            return not (self.is_faulty and (Path(name), mode) == (path, os.W_OK)) and access(
+                name, mode, **others
+            )
 
         monkeypatch.setattr(os, *(("fsync", full) if fault == errno.ENOSPC else ("access", read_only)))
 

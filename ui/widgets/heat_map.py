@@ -60,8 +60,10 @@ class HeatMap(Plot):
             item.setFont(font)
 
     def name_cells(self, columns: Sequence[str], rows: Sequence[str]) -> None:
+        # Of many columns it is better to name a few readably than to cut every name to "p(…".
+        across = 10 if len(columns) <= 10 or max(map(len, columns)) <= 3 else 5
         for axis, names, most, length in (
-            (self.x_axis, columns, 10, max(36 // min(len(columns), 10), 3)),
+            (self.x_axis, columns, across, max(36 // min(len(columns), across), 3)),
             (self.y_axis, rows, 16, 20),
         ):
             ticks = [(place, shortened(name, length)) for place, name in enumerate(names)]

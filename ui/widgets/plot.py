@@ -39,6 +39,15 @@ def _counted_from(name: str, origin: float) -> str:
     return f"{name} {MINUS if origin > 0 else '+'} {short(abs(origin), digits)}"
 
 
+def _round_step(rough: float) -> float:
+    power = float(10.0 ** np.floor(np.log10(rough)))
+    return min((power * factor for factor in (1, 2, 5, 10)), key=lambda step: abs(np.log(step / rough)))
+
+
+def _multiples(step: float, low: float, high: float) -> list[float]:
+    return [step * count for count in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)]
+
+
 def _tick_text(value: float, spacing: float) -> str:
     """Just enough digits to tell this tick from the next."""
     needed = int(np.floor(np.log10(max(abs(value), spacing))) - np.floor(np.log10(spacing))) + 2
@@ -87,21 +96,20 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
             factors = (1, 2, 5) if high - low > 0.8 else (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8)
             decades = range(int(np.floor(low)), int(np.ceil(high)) + 1)
             ticks = [decade + float(np.log10(factor)) for decade in decades for factor in factors]
-            return [(rough, [tick for tick in ticks if low <= tick <= high])]
-        power = 10.0 ** np.floor(np.log10(rough))
-        spacing = min(
-            (power * factor for factor in (1, 2, 5, 10)), key=lambda step: abs(np.log(step / rough))
-        )
+            ticks = [tick for tick in ticks if low <= tick <= high]
+            if len(ticks) < 2 and abs(high) < 300:  # So narrow a range is all but linear.
+                step = _round_step(rough * np.log(10) * 10**low)
+                ticks = np.log10(_multiples(step, 10**low, 10**high)).tolist()
+            return [(rough, ticks)]
+        spacing = _round_step(rough)
         if self.is_logarithmic or self.whole_numbers:
             spacing = max(spacing, 1.0)
-        return [
-            (spacing, (np.arange(np.ceil(low / spacing), np.floor(high / spacing) + 1) * spacing).tolist())
-        ]
+        return [(spacing, _multiples(spacing, low, high))]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_logarithmic:
             return [
-                short(10.0**value)
+                short(10.0**value, max(3, int(np.ceil(-np.log10(spacing))) + 1))
                 if -3.5 < value < 4.5 or value % 1
                 else f"1e{value:.0f}".replace("-", MINUS)
                 for value in values
