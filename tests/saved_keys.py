@@ -1,0 +1,28 @@
+"""Every key that a project file may hold, and every word that such a key may take. Run it to list them."""
+
+from msgspec import inspect
+
+from playground.files.project_file import _Document
+from playground.ui.files.saved_view import _View
+
+
+def _keys(kind, path):
+    yield path
+    if isinstance(kind, inspect.StructType):
+        tagged = f"{path}<{kind.tag}>" if kind.tag else path
+        for field in kind.fields:
+            yield from _keys(field.type, f"{tagged}.{field.encode_name}")
+    elif isinstance(kind, inspect.LiteralType):
+        yield from (f"{path} = {value}" for value in kind.values)
+    else:
+        inner = [getattr(kind, name) for name in ("item_type", "type") if hasattr(kind, name)]
+        for part in (*inner, *getattr(kind, "types", ()), *getattr(kind, "item_types", ())):
+            yield from _keys(part, path)
+
+
+def saved_keys():
+    return {*_keys(inspect.type_info(_Document), "project"), *_keys(inspect.type_info(_View), "view")}
+
+
+if __name__ == "__main__":
+    print(*sorted(saved_keys()), sep="\n")
