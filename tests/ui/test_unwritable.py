@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from awkward_cases import awkward
+from PySide6.QtWidgets import QApplication
 
 from playground import open_project, save_project
 from playground.files.models import MODEL_FORMATS
@@ -13,6 +14,7 @@ from playground.notes import Note
 from playground.ui.cli import main
 from playground.ui.scripts import train
 from playground.ui.views.train.errors import ErrorPlot
+from playground.ui.window import MainWindow
 
 OLD = b"what was there"
 
@@ -68,6 +70,9 @@ def test_on_the_command_line(folder, open_app, capsys, monkeypatch):
         assert main([*words, str(path := folder.old_file(name))]) == 1
         assert capsys.readouterr().err == f"playground: {path} could not be written: {folder.cause}.\n"
     assert folder.is_as_it_was()
+    for widget in QApplication.topLevelWidgets():  # The command leaves its window to the end of the process.
+        if isinstance(widget, MainWindow):
+            widget.deleteLater()
 
 
 def test_in_the_window(folder, open_app, monkeypatch):
