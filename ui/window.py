@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessa
 from playground.messages import Refusal
 
 from .actions import TEXT_SCALES
-from .course.browser import LessonBrowser
 from .document import Change
 from .export.commands import ExportCommands
 from .files.commands import FileCommands
@@ -139,6 +138,8 @@ class MainWindow(QMainWindow):
         self.state.change(change)
 
     def browse_lessons(self) -> None:
+        from .course.browser import LessonBrowser  # Not needed to open the window.
+
         LessonBrowser(self.theme, self.state, self).open()
 
     def toggle_full_screen(self) -> None:

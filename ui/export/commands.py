@@ -23,10 +23,8 @@ from ..document import Document
 from ..files.saved_view import save_document
 from ..frame import Options, compose
 from ..text import explain, tr
-from ..views.step.graph import StepGraph
 from ..widgets.figure import Figure
 from ..widgets.formula import math_font_family
-from . import exercise, solution, solution_pdf
 from .figure_dialog import FigureDialog
 from .sheet import FORMATS, PAPER, Sheet
 
@@ -104,6 +102,10 @@ class ExportCommands:
 
     def solution(self, suffix: str, kind: str = "solution") -> None:
         """The worked "solution", or an exercise's sheet of "questions" or of "answers"."""
+        # Not needed to open the window.
+        from ..views.step.graph import StepGraph
+        from . import exercise, solution, solution_pdf
+
         state = self._window.state
         # At the first stop the graph has no activity or delta; with the first layer's deltas it has all.
         stop = Stop() if kind == "questions" else Stop(Phase.BACKWARD, 1)
