@@ -38,6 +38,7 @@ def test_the_arrows_point_into_figures_and_keys_click_there(open_app):
     app = open_app(Project.start(lesson("exact-hessian").opening))
     graph, first = app.train.graph, Link(1, 0, 0, 0)
     tab_to(app, graph.key_pointer)
+    assert "The arrow keys move this pointer, and Enter clicks." in app.labels()
     app.press("Shift+Left", "Right")
     assert graph.pointed == first
     app.press("F2")

@@ -1,13 +1,16 @@
 """What a hall must be able to read on a small projector."""
 
 import numpy as np
+import pyqtgraph as pg
 from msgspec import structs
+from PySide6.QtGui import QImage, QPainter
 
 from playground.experiment import Experiment
 from playground.lessons import lesson
 from playground.project import Project
 from playground.training.regularization import InputPrior, LayerPrior, Regularization
 from playground.ui.views.step import graph
+from playground.ui.widgets.curve import Curve
 from playground.ui.widgets.legend import Key
 
 # 1280 × 720, less a title bar.
@@ -74,3 +77,14 @@ def test_the_maxout_lesson_shows_the_error_that_it_speaks_of(app):
     examples = app.project.dataset.examples
     error = 0.5 * np.mean((app.project.predict(examples.inputs) - examples.targets) ** 2)
     assert f"Training error {error:.3g}" in app.labels()
+
+
+def test_a_curve_keeps_its_thickness_at_double_pixel_density(qapp):
+    curve = Curve(np.array([0, 10]), np.array([5, 5]), pen=pg.mkPen("black", width=2))
+    for ratio in (1, 2):
+        image = QImage(10 * ratio, 10 * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill("white")
+        with QPainter(image) as painter:
+            curve.paint(painter, None, None)
+        assert sum(image.pixelColor(5, y).black() > 128 for y in range(image.height())) == 2 * ratio

@@ -325,6 +325,9 @@ class GraphCanvas(Figure):
 
     def add_key_pointer(self) -> None:
         self.key_pointer = KeyPointer(self.theme, self, lambda: self.places.places_to_point_at())
+        self.key_pointer.explained.connect(self.hovered)
+        # A lit link shows where it is, and the ring would cover its number.
+        self.hovered.connect(lambda: self.key_pointer.show_ring(not isinstance(self.pointed, Link)))
 
     def thing_at(self, point: QPointF) -> Unit | Link | None:
         return self.places.unit_at(point) or self.places.link_at(point, self.theme.px(5))

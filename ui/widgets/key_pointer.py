@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QApplication, QScrollArea, QToolTip, QWidget
+from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 from ..text import tr
 from ..theme import Theme
@@ -45,31 +45,41 @@ def grid_over(area: QRectF, columns: int, rows: int) -> Places:
 class KeyPointer(QWidget):
     """It sends mouse events to `surface`, which so needs no second way to do each thing."""
 
+    # How to use it, until it is moved.
+    explained = Signal(str)
+
     def __init__(self, theme: Theme, surface: QWidget, places: Callable[[], Places]) -> None:
         super().__init__(surface)
         self._theme, self._surface, self._places = theme, surface, places
         self._place: QPointF | None = None
+        self._has_ring = True
         self.setFixedSize(theme.px(26), theme.px(26))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setAccessibleName(tr("Pointer"))
         self.setAccessibleDescription(tr("The arrow keys move this pointer, and Enter clicks."))
 
+    def show_ring(self, is_shown: bool) -> None:
+        self._has_ring = is_shown
+        self.update()
+
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             self._step(0, 0)
-            QToolTip.showText(self.mapToGlobal(self.rect().bottomRight()), self.accessibleDescription(), self)
+            self.explained.emit(self.accessibleDescription())
         self.update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             QApplication.sendEvent(self._surface, QEvent(_Type.Leave))
+            self.explained.emit("")
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, has_shift = event.key(), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if steps := arrow_steps(event):
             self._step(*steps)
+            self._send(_Type.MouseMove)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._send(*_CLICK)
         elif key == Qt.Key.Key_F2:
@@ -100,7 +110,6 @@ class KeyPointer(QWidget):
         self.move(at - self.rect().center())
         if (viewport := self._surface.parent()) and isinstance(area := viewport.parent(), QScrollArea):
             area.ensureVisible(at.x(), at.y())
-        self._send(_Type.MouseMove)
 
     def _send(self, *kinds: QEvent.Type) -> None:
         if (place := self._place) is None:
@@ -113,7 +122,7 @@ class KeyPointer(QWidget):
             QApplication.sendEvent(self._surface, QMouseEvent(kind, place, on_screen, button, held, plain))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.hasFocus():
+        if self.hasFocus() and self._has_ring:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 margin = self._theme.px(4)

@@ -16,6 +16,7 @@ from ..theme import Theme
 from .axes import Axes
 from .colors import Pixels
 from .controls import column
+from .curve import Curve
 from .figure import Figure
 from .key_pointer import KeyPointer, Places, grid_over
 from .legend import LINE_STYLES, Legend
@@ -146,6 +147,7 @@ class Plot(Figure):
     def add_key_pointer(self) -> None:
         """For a plot whose clicks do something that no other control does."""
         self.key_pointer = KeyPointer(self.theme, self._viewport, self.key_places)
+        self.key_pointer.explained.connect(self.hovered)
 
     def key_places(self) -> Places:
         return grid_over(self.box.sceneBoundingRect(), 41, 41)
@@ -187,9 +189,7 @@ class Plot(Figure):
         return item
 
     def add_curve(self, color: QColor, width: float = 1.8, kind: str = "line", depth: int = 1) -> Any:
-        return self.add(
-            pg.PlotCurveItem(pen=self.pen(color, width, kind), antialias=True, connect="finite"), depth
-        )
+        return self.add(Curve(pen=self.pen(color, width, kind), antialias=True, connect="finite"), depth)
 
     def add_text(self, text: str = "", anchor: tuple[float, float] = (0.5, 0.5), size: float = 11) -> Any:
         item = self.add(pg.TextItem(text, self.theme.color("ink"), anchor=anchor), 6)
