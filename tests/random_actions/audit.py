@@ -1,4 +1,4 @@
-"""Is the window showing this experiment? It must match a new workspace, given results computed from nothing."""
+"""Is the window showing this experiment? It must match a new workspace with new results."""
 
 import time
 from dataclasses import replace
@@ -119,8 +119,10 @@ def differences(window, seconds):
     frame = afresh(window.state.frame, seconds)
     fresh = Workspace(window, window.theme)
     try:
-        fresh.resize(window.workspace.size())
         fresh.present(frame)
+        # A view that is short of room hides cards, and one that is never shown is not laid out.
+        fresh.view.resize(window.workspace.view.size())
+        fresh.view.present(frame)
         _fold_alike(window.workspace, fresh)
         shown, expected = _contents(window.workspace), _contents(fresh)
     finally:

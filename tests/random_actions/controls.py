@@ -84,7 +84,7 @@ class Controls:
         self.uses = Counter()
 
     def _seldom_used(self, named):
-        """One of (name, thing, weight). What has been used least is likeliest, so rare pages get their turn."""
+        """One of (name, thing, weight). The least used is likeliest, so that rare ones get their turn."""
         alike = Counter(name for name, _, _ in named)
         weights = [weight / alike[name] / (1 + self.uses[name]) ** 0.5 for name, _, weight in named]
         name, thing, _ = self._random.choices(named, weights)[0]

@@ -1,4 +1,4 @@
-"""Mouse and keyboard. A gesture yields its events one by one, since any of them may open a dialog that blocks.
+"""Mouse and keyboard. A gesture yields its events one by one, since any may open a dialog that blocks.
 
 Events go to the top-level window, so Qt decides what is hit, and drops what a modal dialog shuts out.
 """

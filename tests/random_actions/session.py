@@ -56,7 +56,7 @@ class Session:
         return self._watch.faults
 
     def _tick(self):
-        """The script yields events to send and milliseconds to wait. It goes on inside a dialog that blocks."""
+        """The script yields events to send and milliseconds to wait. It goes on in a blocking dialog."""
         depth = QThread.currentThread().loopLevel()
         if self._delivering and self._delivering[-1] >= depth:
             QTimer.singleShot(1, self._tick)
