@@ -140,7 +140,7 @@ class Plot(Figure):
         self.setLayout(column(self.canvas, self.legend, spacing=theme.px(2)))
         self._viewport = self.canvas.viewport()
         self._viewport.installEventFilter(self)
-        self._names = ("", "")
+        self._names, self._brief_y = ("", ""), ""
         self.box.sigResized.connect(self._fit_axis_names)
         self._ranges: tuple[float, ...] = ()
 
@@ -152,9 +152,10 @@ class Plot(Figure):
     def key_places(self) -> Places:
         return grid_over(self.box.sceneBoundingRect(), 41, 41)
 
-    def name_axes(self, x: str, y: str) -> None:
+    def name_axes(self, x: str, y: str, brief_y: str = "") -> None:
+        """`brief_y` stands in where a low plot has no room for `y`."""
         if (x, y) != self._names:
-            self._names = (x, y)
+            self._names, self._brief_y = (x, y), brief_y
             self._fit_axis_names()
 
     def _fit_axis_names(self) -> None:
@@ -163,6 +164,8 @@ class Plot(Figure):
         for axis, name, length in zip((self.x_axis, self.y_axis), self._names, lengths, strict=True):
             # Without the origin the ticks would be misread, so only the name is cut.
             room = length - metrics.horizontalAdvance(_counted_from("", axis.origin))
+            if axis is self.y_axis and metrics.horizontalAdvance(name) > room:
+                name = self._brief_y or name
             shown = _counted_from(
                 metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(room)), axis.origin
             )

@@ -94,7 +94,8 @@ class EllipsePlot(Plot):
             self.subtitle = tr("σ = {x} and {y}, conditional and marginal alike", x=x, y=y)
             self.caption = tr("The two scales differ. For a Gaussian, E rises by ½ and 2 on the ellipses.")
             return
-        self.name_axes(*(names.link_name(frame.project, link) for link in view.links))
+        across, upward = (names.link_name(frame.project, link) for link in view.links)
+        self.name_axes(across, upward, tr("Weight upward"))
         if view.kind == "marginal":
             self.subtitle = tr("marginal σ = {x} and {y}", x=x, y=y)
             self.caption = tr("Marginal is wider: the other weights can make up for these two.")
