@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, ndtr
 
-from playground.arrays import Array
+from playground.arrays import Array, scalar
 from playground.messages import mark
 
 
@@ -62,8 +62,7 @@ def _swish_beta_slope(a: Array, beta: Any) -> Any:
     return a * a * gate * (1 - gate)
 
 
-# NumPy takes longer to convert a Python number than to subtract a small layer from it.
-_ONE = np.array(1.0)
+_ONE = scalar(1)
 _GELU_SCALE = math.sqrt(2 / math.pi)
 _GELU_CUBIC = 0.044715
 _GELU_BETA = 1.702

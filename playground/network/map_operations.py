@@ -87,13 +87,21 @@ class Subsample:
         entries = self.windows.kernel**2
         if not self.takes_maximum:
             return np.full((entries, 1, 1), 1 / entries)
-        winner = self._by_window(primal(tape.nodes[self.source])).argmax(axis=-3, keepdims=True)
-        return (winner == np.arange(entries)[:, None, None]) * 1.0  # type: ignore[no-any-return]
+        # `argmax` along an outer axis takes several times as long.
+        windows = self._by_window(primal(tape.nodes[self.source]))
+        wins = windows == windows.max(axis=-3, keepdims=True)
+        is_open = ~wins[..., 0, :, :]
+        for entry in range(1, entries):
+            wins[..., entry, :, :] &= is_open
+            is_open ^= wins[..., entry, :, :]
+        return wins * 1.0  # type: ignore[no-any-return]
 
     def forward(self, tape: Tape) -> Array:
         windows = self._by_window(tape.nodes[self.source])
-        if self.takes_maximum:
-            maps: Array = (windows * self.shares(tape)).sum(axis=-3)
+        if self.takes_maximum and tape.is_plain:
+            maps: Array = windows.max(axis=-3)
+        elif self.takes_maximum:
+            maps = (windows * self.shares(tape)).sum(axis=-3)
         else:
             maps = windows.sum(axis=-3) / self.windows.kernel**2
         return maps.reshape((*maps.shape[:-3], -1, maps.shape[-1]))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from playground.arrays import Array
+from playground.arrays import Array, scalar
 from playground.data.dataset import Batch
 from playground.network.dual import directional_derivative
 from playground.network.heads import Head
@@ -45,7 +45,7 @@ class Objective:
         """
         tape = tape or self.network.forward(weights, batch.inputs)
         summed = self.network.backward(tape, self.head.delta(tape.nodes[-1], batch.targets))
-        gradient = summed / float(batch.size)
+        gradient = summed / scalar(batch.size)
         for penalty in self.penalties:
             gradient = gradient + penalty.gradient(weights, batch)
         return gradient, tape

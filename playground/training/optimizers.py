@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from playground.arrays import Array
+from playground.arrays import Array, scalar
 from playground.messages import Refusal, mark
 from playground.training import conjugate, quasi_newton
 from playground.training.landscape import Iteration
@@ -88,7 +88,7 @@ class Optimizer:
 
 
 def _gradient_descent(settings: Training, gradient: Array, _: Memory) -> tuple[Array, tuple[Array, ...]]:
-    return -settings.rate * gradient, ()  # PRML 5.41
+    return scalar(-settings.rate) * gradient, ()  # PRML 5.41
 
 
 def _momentum(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
