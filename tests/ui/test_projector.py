@@ -88,3 +88,10 @@ def test_a_curve_keeps_its_thickness_at_double_pixel_density(qapp):
         with QPainter(image) as painter:
             curve.paint(painter, None, None)
         assert sum(image.pixelColor(5, y).black() > 128 for y in range(image.height())) == 2 * ratio
+
+
+def test_the_check_of_an_expression_names_reverse_mode(open_app):
+    app = open_app(view="autodiff")
+    app.press("End", "Left")
+    assert "Check by central difference" in app.labels()
+    assert "backprop" not in app.labels()
