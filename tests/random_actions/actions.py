@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 from playground.files.project_file import SUFFIX
 from playground.ui.course.browser import LessonBrowser
 from playground.ui.theme import asset
+from playground.ui.views.catalog import VIEWS
 
 from . import hands
 from .controls import Controls
@@ -37,6 +38,8 @@ class User:
     def __init__(self, random, folder, note):
         self._random, self._folder, self._note = random, folder, note
         self.controls = Controls(random, note)
+        # Even a short run comes to every view.
+        self._unseen = random.sample([*VIEWS], len(VIEWS))
         for name in ("iris.csv", "penguins.csv"):
             shutil.copy(asset("data") / name, folder)
         (folder / f"damaged{SUFFIX}").write_bytes(b"PK\x03\x04 and no more")
@@ -55,6 +58,8 @@ class User:
             if random.random() < 0.15:
                 return self._press(window, random.choice(("Escape", "Return")))
             return self.controls.use_any(window, front)
+        if self._unseen:
+            return self._first_look(window, self._unseen.pop())
         ways = {
             # While it trains, every event waits for a frame.
             lambda: self.controls.use(window, window.workspace.top_bar.play): 25 * window.state.playing,
@@ -85,6 +90,10 @@ class User:
         yield from hands.click(window.workspace.view_buttons[view])
         while window.state.frame.options.view != window.state.options.view:
             yield 1
+
+    def _first_look(self, window, view):
+        yield from self._go_to(window, view)
+        yield from self.controls.use_any(window, window.workspace.view)
 
     def _turn_the_page(self, window):
         if tabs := getattr(window.workspace.view, "tabs", None):

@@ -155,6 +155,21 @@ def test_an_image_is_chosen_drawn_and_nudged_and_the_outputs_follow(open_app):
     assert (examples.targets[app.state.options.example].argmax(), pad.outputs.argmax()) == (actual, predicted)
 
 
+def test_the_image_tools_go_with_the_images_though_another_command_is_waiting(open_app):
+    app, shown = open_app(shapes()), []
+    tools = app.train.prediction.image_tools
+
+    def look():
+        shown.append(tools.isVisible())
+
+    app.state.published.connect(look)
+    app.state.replace_problem(lambda _: Project.start(Experiment()))
+    app.state._start_turn()
+    app.state.look(log_error=True)
+    app.settle()
+    assert shown[:2] == [False, False]
+
+
 def test_many_maps_are_summarized_and_zoom_opens_them(open_app):
     app = open_app(shapes((Layer(40, kind="convolution", kernel=4, stride=4), Layer(5))))
     graph = app.train.graph

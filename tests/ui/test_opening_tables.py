@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from sklearn.datasets import load_digits
 
 from playground.data import reading
+from playground.data.table import Table
 
 
 @pytest.fixture
@@ -32,6 +33,13 @@ def preview(app, monkeypatch):
         return app.dialog
 
     return open_file
+
+
+def test_an_empty_preview_reports_no_changed_cells(app, preview, fruit, qtbot):
+    grid, empty = preview(fruit).grid, Table("", (), b"")
+    grid.show_table(empty, {})
+    with qtbot.assertNotEmitted(grid.model().dataChanged):
+        grid.show_table(empty, {})
 
 
 def test_a_file_with_words_and_gaps_is_previewed_and_learned(app, preview, fruit):

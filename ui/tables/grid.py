@@ -50,10 +50,10 @@ class _Cells(QAbstractTableModel):
             self.beginResetModel()
         self.table, self._reasons, self._cells = table, reasons, {}
         self._lines = table.lines[:PREVIEW_ROWS].tolist()
-        if same_shape:
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
-        else:
+        if not same_shape:
             self.endResetModel()
+        elif table.columns:
+            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(SETTINGS) + len(self._lines) if self.table.columns else 0

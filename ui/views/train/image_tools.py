@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from playground.analysis.assessment import class_numbers
 from playground.analysis.walk import example_of
 from playground.arrays import Array, Indices
-from playground.data.dataset import Point
+from playground.data.dataset import Dataset, Point
 from playground.data.drawing import pen_of
 
 from ...state import State
@@ -24,6 +24,7 @@ class ImageTools(QWidget):
         self._state = state
         # The image before a run of nudges, their sum and their result: ink pushed over the edge comes back.
         self._nudges: tuple[Array, Array, object] | None = None
+        self._nudged_in: Dataset | None = None
         self.stepper = ExampleStepper(theme, state)
         self.clear_button = icon_button(
             theme, "eraser", tr("Clear the image, to draw your own"), self.clear, size=24
@@ -49,7 +50,8 @@ class ImageTools(QWidget):
 
     def nudge(self, right: int, up: int) -> None:
         project, example = self._state.project, self._state.options.example
-        if self._nudges is None or self._nudges[2] is not example:
+        if self._nudges is None or self._nudges[2] is not example or self._nudged_in is not project.dataset:
+            self._nudged_in = project.dataset
             self._nudges = (example_of(project, example)[0], np.zeros(2), None)
         start, shift = self._nudges[0], self._nudges[1] + np.array([right, up])
         self.show_pixels(project.dataset.space.moved(start[None], shift)[0])

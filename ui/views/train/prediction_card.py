@@ -88,9 +88,9 @@ class PredictionCard(SwitchingCard):
         if frame.assessment is not None and (test := frame.assessment.scores.get("test")):
             value = short(test.rmse or 0.0) if test.accuracy is None else percent(test.accuracy)
             self.subtitle.show_text(self.figure.subtitle + " · " + tr("test {value}", value=value))
-        if (
-            key := (dataset, frame.options, frame.project.network)
-        ) != self._controls_for and self._state.is_current:
+        key = (dataset, frame.options, frame.project.network)
+        # The tools act on the frame's data, so those of other data go at once.
+        if key != self._controls_for and (self._state.is_current or self._controls_for[:1] != (dataset,)):
             self._controls_for = key
             self._show_controls(frame)
 
