@@ -2,7 +2,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRect, QSize
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtTest import QTest
 
 from playground.lessons import lesson
 from playground.network.architecture import Link
@@ -64,6 +65,18 @@ def test_the_dark_theme_and_larger_text_keep_the_work_and_are_remembered(open_ap
     app.press("Ctrl+Z")
     assert app.bar.rate.currentText() == "0.3"
     assert open_app().window.theme == app.window.theme
+
+
+def test_a_button_that_goes_between_press_and_release_does_nothing(open_app):
+    app = open_app(view="step")
+    button = app.workspace.step.example.type_button
+    click = app.window.windowHandle(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    place = button.mapTo(app.window, button.rect().center())
+    QTest.mousePress(*click, place)
+    assert button.isDown()
+    app.press("Ctrl+1")
+    QTest.mouseRelease(*click, place)
+    assert app.settle().dialog is None
 
 
 def test_the_theme_changes_mid_run(app):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QCheckBox,
     QFrame,
@@ -97,19 +98,24 @@ def labeled(text: str, control: QWidget) -> QFrame:
     return panel(column(label(text, "small"), control, spacing=2))
 
 
+def on_click(widget: QAbstractButton, act: Callable[[], object]) -> None:
+    """A frame may hide a button between press and release. What it would act on has then gone too."""
+    widget.clicked.connect(lambda: act() if widget.isVisible() else None)
+
+
 def button(text: str, clicked: Callable[[], object] | None, look: str = "") -> QPushButton:
     widget = QPushButton(text.replace("&", "&&"), autoDefault=False)
     widget.setProperty("look", look)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if clicked is not None:
-        widget.clicked.connect(lambda: clicked())
+        on_click(widget, clicked)
     return widget
 
 
 def check_box(text: str, toggled: Callable[[bool], object]) -> QCheckBox:
     box = QCheckBox(text)
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.clicked.connect(lambda: toggled(box.isChecked()))
+    on_click(box, lambda: toggled(box.isChecked()))
     return box
 
 
@@ -129,7 +135,7 @@ def icon_button(
 ) -> QToolButton:
     widget = _tool_button(theme, name, look, size)
     widget.setIcon(theme.icon(icon, "muted" if look in ("flat", "insert") else "ink"))
-    widget.clicked.connect(lambda: clicked())
+    on_click(widget, clicked)
     return widget
 
 

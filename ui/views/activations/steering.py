@@ -12,6 +12,7 @@ from playground.analysis.activation_race import is_in_use, with_candidate
 from ...frame import Frame
 from ...state import State
 from ...text import tr
+from ...widgets.controls import on_click
 from .analyses import changed_layers
 from .options import Piece
 from .wording import NO_LAYER, full_name, target_name
@@ -37,7 +38,7 @@ class UseButton(QPushButton):
         self.setProperty("look", style)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._state, self._candidate = state, Candidate("tanh")
-        self.clicked.connect(self._use)
+        on_click(self, self._use)
 
     def _use(self) -> None:
         state, candidate = self._state, self._candidate

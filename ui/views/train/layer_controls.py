@@ -26,7 +26,7 @@ from ...state import State
 from ...text import tr
 from ...theme import Theme
 from ...widgets.choices import Choice, translated
-from ...widgets.controls import column, icon_button, panel, row
+from ...widgets.controls import column, icon_button, on_click, panel, row
 from ...widgets.number_field import NumberField
 from ..activations.menu import ActivationChoice
 from .data_panel import with_source
@@ -117,7 +117,7 @@ class LayerControls(QWidget):
         self.kind.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.kind.setAccessibleName(tr("Kind of layer {n}", n=layer))
         self.kind.setParent(parent)
-        self.kind.clicked.connect(self._offer_kinds)
+        on_click(self.kind, self._offer_kinds)
         self.fewer = icon_button(theme, "minus", "", partial(grow, -1), "round", 24)
         self.more = icon_button(theme, "plus", "", partial(grow, 1), "round", 24)
         self.units = NumberField("", 1, MAX_HIDDEN_UNITS, look="size")
