@@ -16,7 +16,7 @@ from .studies import Result
 from .worker import Worker
 
 # While the network trains, results are renewed no more often than this.
-_REST_MILLISECONDS = 60
+_REST_MILLISECONDS = 120
 _DONE = object()
 
 

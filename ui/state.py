@@ -225,7 +225,14 @@ class State(QObject):
         frame, options, commands = self.frame, self.options, [command for command, _ in self._commands]
         self._commands, self._options_in_work, self._edits_in_work = [], options, self.edits
         self._long_turn.start()
-        self._worker.start(lambda _: take_turn(frame, frame.document, commands, epochs, options))
+        edits, playing = self.edits, self.playing
+
+        def is_user_waiting() -> bool:
+            return (self.edits, self.playing) != (edits, playing) or self.options is not options
+
+        self._worker.start(
+            lambda _: take_turn(frame, frame.document, commands, epochs, options, is_user_waiting)
+        )
 
     def _end_long_turn(self) -> None:
         if not self._long_turn.isActive():

@@ -12,7 +12,7 @@ from playground.project import Project
 from .document import Document
 from .frame import Frame, Options, compose
 
-TRAINING_SECONDS = 0.016
+TRAINING_SECONDS = 0.017
 
 Command = Callable[[Document], Document]
 
@@ -27,7 +27,12 @@ class Turn:
 
 
 def take_turn(
-    previous: Frame | None, document: Document, commands: Sequence[Command], epochs: float, options: Options
+    previous: Frame | None,
+    document: Document,
+    commands: Sequence[Command],
+    epochs: float,
+    options: Options,
+    is_user_waiting: Callable[[], bool] = lambda: False,
 ) -> Turn:
     refusals = []
     for command in commands:
@@ -38,7 +43,7 @@ def take_turn(
     before = document.project
     if (surface := options.surface.claimed_by(before)) is not options.surface:
         options = structs.replace(options, surface=surface)
-    after = _train(before, epochs) if epochs >= 1 else before
+    after = _train(before, epochs, is_user_waiting) if epochs >= 1 else before
     document = replace(document, project=after)
     try:
         frame = compose(document, options, previous)
@@ -59,10 +64,10 @@ def take_turn(
     )
 
 
-def _train(start: Project, epochs: float) -> Project:
+def _train(start: Project, epochs: float, is_user_waiting: Callable[[], bool]) -> Project:
     deadline = time.perf_counter() + TRAINING_SECONDS
     project = start
     for project in start.snapshots():
-        if project.epoch - start.epoch + 1 > epochs or time.perf_counter() > deadline:
+        if project.epoch - start.epoch + 1 > epochs or time.perf_counter() > deadline or is_user_waiting():
             break
     return project

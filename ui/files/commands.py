@@ -62,7 +62,8 @@ class FileCommands(QObject):
         # Qt puts the modified mark in place of [*], and shows a doubled one as it is.
         name = self.path.name.replace("[*]", "[*][*]") if self.path else ""
         self._window.setWindowTitle(f"{name}[*] – {title}" if name else f"{title}[*]")
-        self._window.setWindowModified(self.is_unsaved)
+        if self._window.isWindowModified() != self.is_unsaved:  # Each call goes to the window manager.
+            self._window.setWindowModified(self.is_unsaved)
 
     def _ask(self, text: str, answers: dict[str, tuple[Role, Callable[[], object]]]) -> None:
         if self._question is not None:

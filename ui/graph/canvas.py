@@ -61,6 +61,7 @@ class GraphCanvas(Figure):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # Spares the styled card behind it.
         self.pointed: Unit | Link | None = None
         self._zoomed_height = 0
         self._layout: tuple[tuple[object, ...], Geometry] | None = None
@@ -241,8 +242,9 @@ class GraphCanvas(Figure):
         return name if not function else both if fits else function
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.frame is not None:
-            with QPainter(self) as painter:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), self.theme.color("card"))
+            if self.frame is not None:
                 self.draw(painter)
 
     def draw(self, painter: QPainter) -> None:

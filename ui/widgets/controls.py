@@ -158,7 +158,8 @@ class Line(QLabel):
         self.full_text = text
         shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width())
         self.setText(shown)
-        self.setToolTip("" if shown == text else plain_tooltip(text))
+        if (tip := "" if shown == text else plain_tooltip(text)) != self.toolTip():
+            self.setToolTip(tip)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_text(self.full_text)

@@ -1,5 +1,6 @@
 """A figure draws a frame and knows nothing else of the app; a card frames it with a title and a caption."""
 
+import time
 from typing import ClassVar, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
@@ -24,6 +25,8 @@ class Figure(QWidget):
     name: ClassVar[str]
     # Then training alone gives no reason to draw it again.
     draws_only_results: ClassVar[bool] = False
+    # For one that training changes too slowly to need every frame.
+    seconds_between_drawings: ClassVar[float] = 0.0
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -113,6 +116,7 @@ class Card(QFrame):
         self.setLayout(self.rows)
         self._read_out = ""
         self._frame: Frame | None = None
+        self._next_drawing = 0.0
         self.watch(figure)
         self._body.installEventFilter(self)
 
@@ -123,8 +127,10 @@ class Card(QFrame):
 
     def present(self, frame: Frame) -> None:
         earlier, self._frame = self._frame, frame
-        if self.figure.draws_only_results and frame is not earlier and frame.only_trains_on(earlier):
+        can_wait = self.figure.draws_only_results or time.monotonic() < self._next_drawing
+        if can_wait and frame is not earlier and frame.only_trains_on(earlier):
             return
+        self._next_drawing = time.monotonic() + self.figure.seconds_between_drawings
         self.figure.present(frame)
         self._title.setText(self.figure.title)
         self.figure.setAccessibleName(self.figure.title)

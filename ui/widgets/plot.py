@@ -140,6 +140,7 @@ class Plot(Figure):
         self.setLayout(column(self.canvas, self.legend, spacing=theme.px(2)))
         self._viewport = self.canvas.viewport()
         self._viewport.installEventFilter(self)
+        self._viewport.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._names, self._brief_y = ("", ""), ""
         self.box.sigResized.connect(self._fit_axis_names)
         self._ranges: tuple[float, ...] = ()

@@ -41,6 +41,7 @@ def has_log_scale(project: Project) -> bool:
 
 class ErrorPlot(Plot):
     name = "error"
+    seconds_between_drawings = 0.08
     # The epoch under the pointer, and a token for the drag.
     scrubbed = Signal(float, object)
 
