@@ -120,7 +120,8 @@ class GraphCanvas(Figure):
         if self.pointed is not None:
             self.hovered.emit(self.describe(self.pointed))
         # The controls over the layers are slow to draw, and training changes nothing there.
-        has_still_header = self.pointed is None and frame.only_trains_on(earlier)
+        has_controls = self.header_height > GraphCanvas.header_height
+        has_still_header = has_controls and self.pointed is None and frame.only_trains_on(earlier)
         self.update(self.rect().adjusted(0, self.theme.px(self.header_height) * has_still_header, 0, 0))
 
     @property
