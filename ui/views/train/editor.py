@@ -79,6 +79,8 @@ class GraphEditor(FunctionGraph):
         return self.theme.px(112)
 
     def present(self, frame: Frame) -> None:
+        if self._drag is not None and frame.project.network is not self.project.network:
+            self._drag = None  # Its unit may be another one now, or gone.
         super().present(frame)
         self.hint = tr(
             "Drag between units to link them · double-click a weight to edit it · right-click for more"
