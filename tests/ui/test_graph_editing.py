@@ -3,6 +3,7 @@ from contextlib import contextmanager
 import pytest
 from driver import RIGHT, weights_by_link
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from playground.network.architecture import BIAS, Link
 
@@ -281,3 +282,14 @@ def test_a_layers_size_has_room_to_be_read(app):
     field = app.train.graph.layer_controls[0].units.lineEdit()
     assert field.text() == "4"
     assert field.width() >= field.fontMetrics().horizontalAdvance("512")
+
+
+def test_a_drag_ends_when_undo_takes_its_unit_away(app):
+    graph, before = app.train.graph, app.project
+    app.click(graph.insert_buttons[0])
+    mouse = graph, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    QTest.mousePress(*mouse, app.place_of((4, 0)).toPoint())
+    app.press("Ctrl+Z")
+    graph.grab()
+    QTest.mouseRelease(*mouse, app.place_of((1, 0)).toPoint())
+    assert (app.settle().project, app.notice) == (before, "")
