@@ -16,6 +16,7 @@ from playground.lessons import lesson
 from playground.project import Project
 from playground.ui.export import solution
 from playground.ui.export.sheet import FORMATS, PAPER
+from playground.ui.views.train.comparison import ConfusionPlot
 
 SVG = "{http://www.w3.org/2000/svg}"
 ODD_NAMES = ["<b>x", "=1+1", 'a"""b', "x_1^{", "温度"]
@@ -210,3 +211,10 @@ def test_a_table_is_dropped_trained_saved_reopened_and_exported(open_app, tmp_pa
         app.export("Predictions for a table…")
     assert "Choose another name" in app.notice
     assert table.read_bytes() == before
+
+
+def test_a_figure_that_other_data_have_just_replaced_is_not_exported(open_app):
+    app = open_app(compare=True)
+    app.click(app.train.data.thumbnails["square"], settle=False)
+    app.window.exports.figure(ConfusionPlot)
+    assert app.settle().dialog is None

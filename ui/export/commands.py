@@ -74,7 +74,12 @@ class ExportCommands:
         window, view = self._window, self._window.state.frame.options.view
 
         def show() -> None:
-            if (frame := window.state.frame).options.view != view:
+            frame, shown = (
+                window.state.frame,
+                [card.figure.paper_kind() for card in window.workspace.view.cards],
+            )
+            # A command that was still under way may have put another view, page or figure in its place.
+            if frame.options.view != view or kind not in shown:
                 return
             ask_where = partial(window.places.ask_where, others=FORMATS)
             try:
