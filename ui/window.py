@@ -5,7 +5,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessageBox, QSplitter, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QMainWindow,
+    QMessageBox,
+    QSplitter,
+    QWidget,
+)
 
 from playground.messages import Refusal
 
@@ -196,7 +204,8 @@ class MainWindow(QMainWindow):
             return
         self.settings.setValue("geometry", self.saveGeometry())
         # One factorization of a large matrix takes seconds and cannot be cancelled. It ends out of sight.
-        self.hide()
+        for window in (*self.findChildren(QDialog), self):
+            window.hide()
         self.state.close()
         self.tasks.drop_waiting()
         self.files.recovery.end(self._keeps_recovery_copy)

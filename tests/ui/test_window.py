@@ -104,3 +104,13 @@ def test_the_window_grows_with_its_text_and_both_shrink_on_a_smaller_screen(open
     app.window.show_on_screen()
     assert app.window.isMaximized()
     assert (app.window.theme.scale, float(app.window.settings.value("scale"))) == (1.0, 1.15)
+
+
+def test_the_window_and_its_dialogs_go_before_its_threads_are_waited_for(app, monkeypatch):
+    app.press("Ctrl+Shift+W")
+    dialog, close, visible = app.dialog, app.state.close, []
+    monkeypatch.setattr(
+        app.state, "close", lambda: (visible.extend((app.window.isVisible(), dialog.isVisible())), close())
+    )
+    app.window.close_without_asking()
+    assert visible == [False, False]
