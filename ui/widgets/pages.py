@@ -43,7 +43,9 @@ class PagedView(QWidget):
         for tab in self.tabs.values():
             tab.setCheckable(True)
         self.used, self.status = Line(), AnalysisStatus(theme, state)
-        top = self.top = row(row(*self.tabs.values(), spacing=theme.px(4)), self.used, self.status, spacing=theme.px(12))
+        top = self.top = row(
+            row(*self.tabs.values(), spacing=theme.px(4)), self.used, self.status, spacing=theme.px(12)
+        )
         top.setStretch(1, 1)
         top.setStretch(2, 1)
         self.setLayout(column(top, self._stack, spacing=theme.px(7)))
