@@ -37,3 +37,8 @@ class Refusal(ValueError):
         super().__init__(filled(template, values))
         self.template = template
         self.values = values
+
+    def to_keep(self) -> "Refusal":
+        """A traceback holds all that the job held. So each kept refusal would hold the one before it."""
+        self.__context__ = self.__cause__ = None
+        return self.with_traceback(None)

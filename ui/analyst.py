@@ -221,7 +221,9 @@ class Analyst(QObject):
 
     def _fail_step(self, error: Exception) -> None:
         name, job = self._take_first()
-        refusal = error if isinstance(error, Refusal) else Refusal("This analysis ran into a fault.")
+        refusal = (
+            error.to_keep() if isinstance(error, Refusal) else Refusal("This analysis ran into a fault.")
+        )
         self.results[name] = replace(job.result, value=None, is_complete=True, refusal=refusal)
         self.updated.emit()
         if refusal is not error:

@@ -131,7 +131,7 @@ def _lane(project: Project, plan: RacePlan, candidate: Candidate) -> Project | R
     try:
         return with_candidate(project.rewound(), plan.layers, candidate)
     except Refusal as refusal:
-        return refusal
+        return refusal.to_keep()
 
 
 def race(project: Project, plan: RacePlan, progress: Progress) -> Iterator[tuple[Runner, ...]]:

@@ -160,7 +160,7 @@ def compare(
         try:
             fresh = started(experiment, like)
         except Refusal as refusal:
-            entries[approach] = Entry(refusal=refusal)
+            entries[approach] = Entry(refusal=refusal.to_keep())
         else:
             length = matched_epochs(experiment, like.dataset, epochs)
             for project in training(fresh, length, stage):

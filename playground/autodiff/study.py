@@ -88,6 +88,6 @@ def study_network(project: Project, example: int | Point, variable: str = "") ->
     try:
         written = write_network(project, example)
     except Refusal as refusal:
-        return Study("", refusal)
+        return Study("", refusal.to_keep())
     study = study_text(written.text, tuple(written.point.items()), variable)
     return replace(study, backprop=written.backprop, row=written.row)

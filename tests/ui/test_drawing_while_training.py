@@ -1,13 +1,17 @@
 """While the network trains, the window takes shortcuts. They must not show."""
 
+import gc
+import weakref
 from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
 import pytest
 from analysis_views import small_project
+from cases import with_penalties
 from PySide6.QtGui import QImage
 
+from playground.network.architecture import Layer
 from playground.ui.widgets.figure import Card
 
 
@@ -46,3 +50,20 @@ def test_a_figure_of_results_shows_each_new_one_and_the_last_frame(open_app, vie
     for frame, shown in seen:
         assert all(shown.results[name] is result for name, result in frame.results.items())
     assert all(figure.frame is app.state.frame for figure in figures)
+
+
+@pytest.mark.parametrize(("view", "options"), [("autodiff", {"network": True}), ("bayes", {})])
+def test_a_refusal_that_is_renewed_does_not_keep_the_ones_before_it(open_app, view, options):
+    project = small_project(Layer(8), Layer(8))
+    app = open_app(with_penalties(project, l1=0.01), view=view, speed=0)
+    app.state.look_within(view, **options)
+    seen = {}
+
+    def note(frame):
+        for result in frame.results.values():
+            seen.setdefault(result.project.epoch, weakref.ref(result))
+
+    app.settle().state.published.connect(note)
+    app.play_until(lambda: len(seen) > 3)
+    gc.collect()
+    assert seen[sorted(seen)[1]]() is None

@@ -75,7 +75,7 @@ def race_question(frame: Frame) -> Question[RacePlan]:
     try:
         plan = plan_race(frame.project, changed_layers(frame), candidates(options, True), options.epochs)
     except Refusal as refusal:
-        return Question(refusal, options.started)
+        return Question(refusal.to_keep(), options.started)
     return Question(plan, options.started)
 
 

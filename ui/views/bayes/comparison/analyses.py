@@ -26,7 +26,7 @@ def ask(frame: Frame) -> Question[SizePlan]:
             frame.project, ends, MOST_SIZES, options.starts, options.grouping, curvature, options.layer
         )
     except Refusal as refusal:
-        return Question(refusal, None)
+        return Question(refusal.to_keep(), None)
     return Question(plan, Question(plan, None).stamp if is_unattended(frame.options) else options.started)
 
 

@@ -52,7 +52,7 @@ def obstacle_in(frame: Frame) -> Refusal | None:
         obstacles.check(frame.project)
         groups_of(frame.project.network, frame.options.bayes.evidence.grouping)
     except Refusal as refusal:
-        return refusal
+        return refusal.to_keep()
     return None
 
 

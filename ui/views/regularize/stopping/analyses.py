@@ -30,7 +30,7 @@ def ask(frame: Frame) -> Question[Plan]:
     try:
         return Question(plan_comparison(frame.project, options.epochs, options.decay), options.started)
     except Refusal as refusal:
-        return Question(refusal, None)
+        return Question(refusal.to_keep(), None)
 
 
 def findings_in(frame: Frame) -> Findings | None:
@@ -46,7 +46,7 @@ def _or_refusal(find: Callable[[Comparison, Progress], T], of: Comparison, progr
     try:
         return find(of, progress)
     except Refusal as refusal:
-        return refusal
+        return refusal.to_keep()
 
 
 def _findings(frame: Frame, progress: Progress) -> Iterator[Findings]:

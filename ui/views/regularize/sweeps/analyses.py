@@ -23,7 +23,7 @@ def ask(frame: Frame) -> Question[Plan]:
     try:
         plan = plan_sweep(frame.project, quantity, getattr(options, quantity), *counts, options.layer)
     except Refusal as refusal:
-        return Question(refusal, None)
+        return Question(refusal.to_keep(), None)
     return Question(plan, options.started)
 
 
