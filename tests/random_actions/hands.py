@@ -4,7 +4,7 @@ Events go to the top-level window, so Qt decides what is hit, and drops what a m
 """
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QWindow
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea
 from shiboken6 import isValid
@@ -40,9 +40,12 @@ def _mouse(top, send, *arguments):
 
 def _release(top, button, modifier, place):
     # The button must come up even if the press has closed its window.
-    if not is_there(top):
-        top, place = next(each for each in QApplication.topLevelWidgets() if each.isVisible()), QPoint(-9, -9)
-    yield from _mouse(top, QTest.mouseRelease, button, modifier, place)
+    if is_there(top):
+        yield from _mouse(top, QTest.mouseRelease, button, modifier, place)
+    else:
+        elsewhere = QWindow()
+        elsewhere.resize(20, 20)
+        yield lambda: QTest.mouseRelease(elsewhere, button, modifier, QPoint(9, 9))
 
 
 def hover(widget, at):
