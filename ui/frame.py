@@ -45,6 +45,8 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     compare: bool = False
     show_units: bool = False
     log_error: bool = False
+    # Which of the offered targets a click on the prediction adds.
+    brush: Annotated[int, Meta(ge=0, le=1_000)] = 0
     example: int | Point = 0
     stop: Stop = Stop()
     stride: Stride = "node"

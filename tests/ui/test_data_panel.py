@@ -118,6 +118,8 @@ def test_clicks_add_and_remove_points_on_a_map(app):
     click_plot(app, *spot, button=RIGHT)
     assert app.project.dataset.examples is start
     app.choose(app.train.prediction.brush, "add class 1")
+    app.press("Ctrl+D")  # Builds the window anew.
+    assert app.train.prediction.brush.currentText() == "add class 1"
     click_plot(app, *spot)
     (added,) = app.project.experiment.data.added
     assert added.inputs == pytest.approx(spot, abs=0.02)

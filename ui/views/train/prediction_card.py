@@ -55,6 +55,7 @@ class PredictionCard(SwitchingCard):
         self.output.chosen.connect(lambda output: state.look(output=output))
         self.brush = Choice(tr("What a click adds"), look="slim")
         self.brush.setToolTip(tr("Click the plot to add a point; click a point to remove it."))
+        self.brush.chosen.connect(lambda _: state.look(brush=self.brush.currentIndex()))
         self.units = check_box(tr("Hidden units"), lambda on: state.look(show_units=on))
         self.slice_axes = (Choice(tr("Input across"), look="slim"), Choice(tr("Input upward"), look="slim"))
         for axis, choice in enumerate(self.slice_axes):
@@ -108,6 +109,8 @@ class PredictionCard(SwitchingCard):
         self.output.show_value(frame.output)
         self.brush.setVisible(self._takes_clicks(frame.project) and inputs == 2 and not compare)
         self.brush.offer(_brushes(dataset) if self._takes_clicks(frame.project) else {})
+        if self._state.is_current:
+            self.brush.setCurrentIndex(min(frame.options.brush, self.brush.count() - 1))
         self.units.setVisible(not (compare or is_image) and frame.project.network.architecture.depth > 1)
         self.units.setChecked(frame.options.show_units)
         self._slice_row.setVisible(inputs > 2 and not (compare or is_image))
