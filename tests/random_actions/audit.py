@@ -11,6 +11,7 @@ from playground.messages import Refusal
 from playground.ui.frame import compose
 from playground.ui.studies import Result
 from playground.ui.views.catalog import analyses_of
+from playground.ui.views.step.answer_box import AnswerBox
 from playground.ui.widgets.choices import Choice
 from playground.ui.widgets.controls import Section
 from playground.ui.widgets.status import AnalysisStatus
@@ -63,7 +64,7 @@ def afresh(shown, seconds):
 
 
 def _contents(workspace):
-    """What it shows, by name. Left out: what is under the pointer, and how the work is getting on."""
+    """What it shows, by name. Left out: what is under the pointer, the reply to typing, and progress."""
     view, found = workspace.view, {}
     for number, card in enumerate(view.cards):
         figure = card.figure
@@ -75,6 +76,7 @@ def _contents(workspace):
     passing = {card.caption for card in view.cards} | {
         status.words for status in view.findChildren(AnalysisStatus)
     }
+    passing |= {box.reply for box in view.findChildren(AnswerBox)}
     for part in (view, workspace.top_bar):
         name = type(part).__name__
         found[f"{name}: labels"] = {
