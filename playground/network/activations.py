@@ -5,7 +5,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,6 +78,26 @@ def _gelu_tanh_slope(a: Array, *_: Any) -> Any:
     return 0.5 * (1 + gate) + 0.5 * a * (1 - gate * gate) * _GELU_SCALE * (1 + 3 * _GELU_CUBIC * a * a)
 
 
+_LEAKY = Activation(
+    mark("leaky ReLU"),
+    _leaky,
+    _leaky_slope,
+    Formulas(
+        "max(0, {a}) + {p} × min(0, {a})",
+        "[{a} > 0] + {p} × [{a} ≤ 0]",
+        "max(0, {a}) + {p} × min({a}, 0)",
+    ),
+    "γ",
+    0.01,
+)
+_SWISH = Activation(
+    mark("swish"),
+    _swish,
+    _swish_slope,
+    Formulas("{A} × σ({p} × {A})", "{p} × {z} + σ({p} × {A}) × (1 − {p} × {z})", "{a} × σ({p} × {a})"),
+    "β",
+    1.0,
+)
 ACTIVATIONS: dict[str, Activation] = {
     "tanh": Activation(
         mark("tanh"),
@@ -100,30 +120,9 @@ ACTIVATIONS: dict[str, Activation] = {
         Formulas("max(0, {a})", "[{a} > 0]", "max(0, {a})"),
         has_round_slopes=True,
     ),
-    "leaky_relu": Activation(
-        mark("leaky ReLU"),
-        _leaky,
-        _leaky_slope,
-        Formulas(
-            "max(0, {a}) + {p} × min(0, {a})",
-            "[{a} > 0] + {p} × [{a} ≤ 0]",
-            "max(0, {a}) + {p} × min({a}, 0)",
-        ),
-        "γ",
-        0.01,
-    ),
-    "prelu": Activation(
-        mark("PReLU"),
-        _leaky,
-        _leaky_slope,
-        Formulas(
-            "max(0, {a}) + {p} × min(0, {a})",
-            "[{a} > 0] + {p} × [{a} ≤ 0]",
-            "max(0, {a}) + {p} × min({a}, 0)",
-        ),
-        "γ",
-        0.25,
-        lambda a, p: np.minimum(a, 0.0),
+    "leaky_relu": _LEAKY,
+    "prelu": replace(
+        _LEAKY, label=mark("PReLU"), parameter=0.25, parameter_slope=lambda a, p: np.minimum(a, 0.0)
     ),
     "elu": Activation(
         mark("ELU"),
@@ -143,23 +142,8 @@ ACTIVATIONS: dict[str, Activation] = {
         lambda a, z, p: expit(a),
         Formulas("ln(1 + exp({a}))", "1 / (1 + exp(−{A}))", "softplus({a})"),
     ),
-    "swish": Activation(
-        mark("swish"),
-        _swish,
-        _swish_slope,
-        Formulas("{A} × σ({p} × {A})", "{p} × {z} + σ({p} × {A}) × (1 − {p} × {z})", "{a} × σ({p} × {a})"),
-        "β",
-        1.0,
-    ),
-    "swish_learned": Activation(
-        mark("swish, learned β"),
-        _swish,
-        _swish_slope,
-        Formulas("{A} × σ({p} × {A})", "{p} × {z} + σ({p} × {A}) × (1 − {p} × {z})", "{a} × σ({p} × {a})"),
-        "β",
-        1.0,
-        _swish_beta_slope,
-    ),
+    "swish": _SWISH,
+    "swish_learned": replace(_SWISH, label=mark("swish, learned β"), parameter_slope=_swish_beta_slope),
     "gelu": Activation(
         mark("GELU"),
         lambda a, p: a * ndtr(a),
