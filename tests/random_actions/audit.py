@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel
 from playground.messages import Refusal
 from playground.ui.frame import compose
 from playground.ui.studies import Result
+from playground.ui.text import tr
 from playground.ui.views.catalog import analyses_of
 from playground.ui.views.step.answer_box import AnswerBox
 from playground.ui.widgets.choices import Choice
@@ -63,8 +64,15 @@ def afresh(shown, seconds):
     return frame
 
 
-def _contents(workspace):
-    """What it shows, by name. Left out: what is under the pointer, the reply to typing, and progress."""
+def _remarks_on_typing(workspace):
+    """Practice has answered an empty field, or one without a number. A new window has not seen that key."""
+    not_a_number = tr("“{text}” is not a number. Write it like 0.25 or 1e-3.").rpartition("{text}")[2]
+    endings = (tr("Type the number first. → skips it."), not_a_number)
+    return any(box.reply.text().endswith(endings) for box in workspace.view.findChildren(AnswerBox))
+
+
+def _contents(workspace, with_reply):
+    """What it shows, by name. Left out: what is under the pointer, and how the work is getting on."""
     view, found = workspace.view, {}
     for number, card in enumerate(view.cards):
         figure = card.figure
@@ -76,7 +84,8 @@ def _contents(workspace):
     passing = {card.caption for card in view.cards} | {
         status.words for status in view.findChildren(AnalysisStatus)
     }
-    passing |= {box.reply for box in view.findChildren(AnswerBox)}
+    if not with_reply:
+        passing |= {box.reply for box in view.findChildren(AnswerBox)}
     for part in (view, workspace.top_bar):
         name = type(part).__name__
         found[f"{name}: labels"] = {
@@ -126,7 +135,8 @@ def differences(window, seconds):
         fresh.view.resize(window.workspace.view.size())
         fresh.view.present(frame)
         _fold_alike(window.workspace, fresh)
-        shown, expected = _contents(window.workspace), _contents(fresh)
+        with_reply = not _remarks_on_typing(window.workspace)
+        shown, expected = _contents(window.workspace, with_reply), _contents(fresh, with_reply)
     finally:
         window.state.published.disconnect(fresh.present)
         for worker in fresh.findChildren(Worker):
