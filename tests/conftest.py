@@ -3,9 +3,9 @@ import os
 import sys
 
 import pytest
-from threadpoolctl import threadpool_limits
 
 from playground.messages import Refusal
+from playground.ui import blas
 from playground.ui.display import require_display
 from playground.ui.language import ENGLISH, speak
 
@@ -23,7 +23,7 @@ def pytest_configure():
 
 
 def pytest_collection_finish():
-    threadpool_limits(1)
+    blas.use_one_thread()
     # Everything imported so far stays; leaving it out makes the collections between tests quick.
     gc.freeze()
 

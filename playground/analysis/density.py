@@ -8,6 +8,7 @@ from numpy.random import Generator as Random
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.mixture_head import MixtureHead
+from playground.network.special import normal_cdf
 from playground.project import Project
 
 
@@ -52,10 +53,8 @@ class Density:
 
     def cell_masses(self, target: int, edges: Array) -> Array:
         """The share of each component that lies between two edges, `(examples, components, cells)`."""
-        from scipy.special import ndtr
-
         means, widths = self.means[..., target, None], self.widths[..., target, None]
-        return np.diff(ndtr((edges - means) / widths))
+        return np.diff(normal_cdf((edges - means) / widths))  # type: ignore[no-any-return]
 
     def samples(self, random: Random) -> Array:
         """One draw for each example."""

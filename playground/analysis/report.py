@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import xlogy
 
 from playground.analysis.answers import answers
 from playground.analysis.assessment import assess, score_of
@@ -24,6 +23,8 @@ def _class_nll(project: Project, part: Part, probabilities: Array) -> float:
     batch, function = project.dataset.batches[part], project.objective.head.function
     if project.posterior is None:  # From the net inputs, which stay finite where a probability rounds to 0.
         return float(Objective(project.network, HEADS[function]).error(project.weights, batch))
+    from scipy.special import xlogy  # Not needed to open the window.
+
     targets = batch.targets.T
     terms = xlogy(targets, probabilities)
     if function == "logistic":

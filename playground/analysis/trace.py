@@ -10,6 +10,7 @@ from msgspec import structs
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.heads import PlainHead
 from playground.network.map_operations import Subsample
 from playground.network.maps import OUTSIDE
 from playground.network.operations import Activate
@@ -126,6 +127,12 @@ class Trace:
         if layer == self.network.architecture.depth:
             return self.outputs_after if after else self.outputs
         return (self._tape_after if after else self._tape).nodes[self.network.activity_node[layer]][:, 0]
+
+    def error_terms(self, after: bool) -> Array:
+        """Each output's share of the error. A mixture's error is no such sum."""
+        head, tape = self.project.objective.head, self._tape_after if after else self._tape
+        assert isinstance(head, PlainHead)
+        return head.error_terms(tape.nodes[-1], self.batch.targets)[:, 0]  # type: ignore[no-any-return]
 
     def deltas(self, layer: int) -> Array:
         return self._tape.adjoints[self.network.net_input_node[layer]].reshape(-1, self._sizes[layer])

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import expit, log_expit, log_softmax, logsumexp
 
 from playground.analysis.pacing import spans
 from playground.arrays import Array
 from playground.bayes.posterior import Posterior
 from playground.network.dual import directional_derivative
+from playground.network.heads import log_softmax
+from playground.network.special import logistic
 from playground.progress import Progress, unobserved
 from playground.project import Project
 
@@ -95,7 +96,7 @@ def moderated(project: Project, posterior: Posterior, rows: Array, progress: Pro
     def probabilities(logits: Array, factors: Array) -> Array:
         if project.objective.head.function == "softmax":
             return project.objective.head.output(_sampled_logits(logits, factors)).mean(axis=-1)  # type: ignore[no-any-return]
-        return expit(_shrunk(logits, factors))
+        return logistic(_shrunk(logits, factors))  # type: ignore[no-any-return]
 
     return np.vstack([probabilities(*chunk) for chunk in _linearized(project, posterior, rows, progress)])
 
@@ -106,11 +107,11 @@ def moderated_log_loss(
     """The mean cross-entropy of `moderated`. In logarithms throughout: a probability can round to 0 or 1."""
     chunks = _linearized(project, posterior, rows, progress)
     if project.objective.head.function == "softmax":
-        sums = [logsumexp(log_softmax(_sampled_logits(*chunk), axis=1), axis=-1) for chunk in chunks]
+        sums = [np.logaddexp.reduce(log_softmax(_sampled_logits(*chunk)), axis=-1) for chunk in chunks]
         logs = targets * (np.vstack(sums) - np.log(LOGIT_DRAWS))
     else:
         logits = np.vstack([_shrunk(*chunk) for chunk in chunks])
-        logs = targets * log_expit(logits) + (1 - targets) * log_expit(-logits)
+        logs = -targets * np.logaddexp(0, -logits) - (1 - targets) * np.logaddexp(0, logits)
     return float(-logs.sum() / len(rows))
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit, ndtr
 
 from playground.arrays import Array, scalar
 from playground.messages import mark
+from playground.network.special import logistic, normal_cdf, normal_density
 
 
 class Formulas(NamedTuple):
@@ -49,16 +49,16 @@ def _leaky_slope(a: Array, _: Array, gamma: Any) -> Any:
 
 
 def _swish(a: Array, beta: Any) -> Any:
-    return a * expit(beta * a)
+    return a * logistic(beta * a)
 
 
 def _swish_slope(a: Array, z: Array, beta: Any) -> Any:
-    gate = expit(beta * a)
+    gate = logistic(beta * a)
     return gate + beta * z * (1 - gate)
 
 
 def _swish_beta_slope(a: Array, beta: Any) -> Any:
-    gate = expit(beta * a)
+    gate = logistic(beta * a)
     return a * a * gate * (1 - gate)
 
 
@@ -108,7 +108,7 @@ ACTIVATIONS: dict[str, Activation] = {
     ),
     "logistic": Activation(
         mark("logistic"),
-        lambda a, p: expit(a),
+        lambda a, p: logistic(a),
         lambda a, z, p: z * (_ONE - z),
         Formulas("1 / (1 + exp(−{A}))", "{z} × (1 − {z})", "σ({a})"),
         mirror=1.0,
@@ -139,15 +139,15 @@ ACTIVATIONS: dict[str, Activation] = {
     "softplus": Activation(
         mark("softplus"),
         lambda a, p: np.logaddexp(0.0, a),
-        lambda a, z, p: expit(a),
+        lambda a, z, p: logistic(a),
         Formulas("ln(1 + exp({a}))", "1 / (1 + exp(−{A}))", "softplus({a})"),
     ),
     "swish": _SWISH,
     "swish_learned": replace(_SWISH, label=mark("swish, learned β"), parameter_slope=_swish_beta_slope),
     "gelu": Activation(
         mark("GELU"),
-        lambda a, p: a * ndtr(a),
-        lambda a, z, p: ndtr(a) + a * np.exp(-0.5 * a * a) / math.sqrt(2 * math.pi),
+        lambda a, p: a * normal_cdf(a),
+        lambda a, z, p: normal_cdf(a) + a * normal_density(a),
         Formulas("{A} × Φ({a})", "Φ({a}) + {A} × exp(−{A}² / 2) / √(2π)", "{a} × Φ({a})"),
     ),
     "gelu_tanh": Activation(

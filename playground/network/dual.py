@@ -6,13 +6,15 @@ that carries duals counts axes from the end and starts every index with `...`.
 
 import itertools
 from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any, NoReturn, cast
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
-from scipy.special import expit, ndtr
 
 from playground.arrays import Array
+
+Elementwise = Callable[[Any], Any]
 
 # Each differentiation has its own ε, so that nested ones cannot be confused.
 _levels = itertools.count()
@@ -26,7 +28,7 @@ _RULES: dict[np.ufunc, tuple[Callable[..., Any], ...]] = {
     np.matmul: (lambda t, y, a, b: t @ b, lambda t, y, a, b: a @ t),
     np.maximum: (lambda t, y, a, b: t * (a > b), lambda t, y, a, b: t * (a <= b)),
     np.minimum: (lambda t, y, a, b: t * (a <= b), lambda t, y, a, b: t * (a > b)),
-    np.logaddexp: (lambda t, y, a, b: t * expit(a - b), lambda t, y, a, b: t * expit(b - a)),
+    np.logaddexp: (lambda t, y, a, b: t * np.exp(a - y), lambda t, y, a, b: t * np.exp(b - y)),
     np.negative: (lambda t, y, a: -t,),
     np.absolute: (lambda t, y, a: t * np.sign(a),),
     np.exp: (lambda t, y, a: t * y,),
@@ -34,8 +36,6 @@ _RULES: dict[np.ufunc, tuple[Callable[..., Any], ...]] = {
     np.log: (lambda t, y, a: t / a,),
     np.log1p: (lambda t, y, a: t / (1 + a),),
     np.tanh: (lambda t, y, a: t * (1 - y * y),),
-    expit: (lambda t, y, a: t * (y * (1 - y)),),
-    ndtr: (lambda t, y, a: t * (np.exp(-0.5 * a * a) / np.sqrt(2 * np.pi)),),
 }
 _PIECEWISE_CONSTANT = {np.greater, np.greater_equal, np.less, np.less_equal, np.sign}
 
@@ -139,6 +139,22 @@ def _concatenate(parts: Sequence[Any], axis: int) -> Dual:
         for value, tangent in zip(values, tangents, strict=True)
     ]
     return Dual(np.concatenate(values, axis=axis), np.concatenate(filled, axis=axis), level)
+
+
+def with_slope(slope: Callable[[Any, Any], Any]) -> Callable[[Elementwise], Elementwise]:
+    """Lets dual numbers through an elementwise function y = f(a), whose derivative is `slope(a, y)`."""
+
+    def decorate(function: Elementwise) -> Elementwise:
+        @wraps(function)
+        def applied(a: Any) -> Any:
+            if not isinstance(a, Dual):
+                return function(a)
+            y = applied(a.value)
+            return Dual(y, a.tangent * slope(a.value, y), a.level)
+
+        return applied
+
+    return decorate
 
 
 def primal(number: Any) -> Array:

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 import numpy as np
-from scipy.special import expit
 
 from playground.arrays import Array
 from playground.messages import mark
 from playground.network.dual import primal
+from playground.network.special import logistic
 
 
 class Head(Hashable, Protocol):
@@ -57,13 +57,15 @@ class PlainHead:
     def pull_back_prediction(self, outputs: Array, seeds: Array) -> Array:
         return self.pull_back(outputs, seeds)  # type: ignore[no-any-return]
 
-    def error(self, net_input: Array, targets: Array) -> Array:
+    def error_terms(self, net_input: Array, targets: Array) -> Any:
+        """One for each output of each example."""
         if self.cross_entropy is not None:
-            terms: Array = self.cross_entropy(net_input, targets)
-        else:
-            residual = self.output(net_input) - targets
-            terms = 0.5 * residual * residual
-        return terms.sum(axis=-2)  # type: ignore[no-any-return]
+            return self.cross_entropy(net_input, targets)
+        residual = self.output(net_input) - targets
+        return 0.5 * residual * residual
+
+    def error(self, net_input: Array, targets: Array) -> Array:
+        return self.error_terms(net_input, targets).sum(axis=-2)  # type: ignore[no-any-return]
 
     def delta(self, net_input: Array, targets: Array) -> Array:
         """Where the error matches the output function, the slope cancels (PRML 5.18)."""
@@ -103,11 +105,11 @@ def _through_softmax(y: Array, g: Array) -> Any:
 
 HEADS: dict[str, PlainHead] = {
     "linear": PlainHead("linear", "squared", lambda a: a, lambda y, g: g),
-    "logistic": PlainHead("logistic", "cross_entropy", expit, _through_logistic, _logistic_cross_entropy),
+    "logistic": PlainHead("logistic", "cross_entropy", logistic, _through_logistic, _logistic_cross_entropy),
     "softmax": PlainHead(
         "softmax", "cross_entropy", _softmax, _through_softmax, lambda a, t: -t * log_softmax(a)
     ),
-    "logistic_squared": PlainHead("logistic", "squared", expit, _through_logistic),
+    "logistic_squared": PlainHead("logistic", "squared", logistic, _through_logistic),
     "softmax_squared": PlainHead("softmax", "squared", _softmax, _through_softmax),
 }
 

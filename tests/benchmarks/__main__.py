@@ -8,7 +8,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+from playground.ui import blas
 
 PARTS = ("training", "curvature", "scaling", "window", "answers", "startup")
 # It takes ten minutes, so it runs only when named.
@@ -23,12 +23,12 @@ def main():
     results = []
     for part in arguments.only:
         measure = importlib.import_module(part).measure
-        with threadpool_limits(1):
-            for each in measure():
-                results.append(each)
-                verdict = ("met" if each.is_met else "MISSED") if each.target else ""
-                figure = f"{each.measured:8.3g} {each.unit:22} {each.target:7} {verdict:7}"
-                print(f"{each.work:56}{figure} {each.detail}", flush=True)
+        blas.use_one_thread()  # After the import, which may have loaded a peer's own.
+        for each in measure():
+            results.append(each)
+            verdict = ("met" if each.is_met else "MISSED") if each.target else ""
+            figure = f"{each.measured:8.3g} {each.unit:22} {each.target:7} {verdict:7}"
+            print(f"{each.work:56}{figure} {each.detail}", flush=True)
     if arguments.json:
         rows = [asdict(each) | {"met": each.is_met} for each in results]
         report = {"platform": platform.platform(), "python": platform.python_version(), "results": rows}

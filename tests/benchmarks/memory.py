@@ -10,7 +10,8 @@ from pathlib import Path
 from problems import shown
 from results import Result
 from stage import opened, pages, show, wait
-from threadpoolctl import threadpool_limits
+
+from playground.ui import blas
 
 MINUTES, SECONDS_ON_A_PAGE = 10, 1
 MOST_GROWTH, MOST_MEGABYTES = 1.1, 500
@@ -22,7 +23,8 @@ def resident_megabytes():
 
 def peaks_by_minute():
     peaks = [0.0] * MINUTES
-    with threadpool_limits(1), opened(shown()) as window:
+    blas.use_one_thread()
+    with opened(shown()) as window:
         window.state.set_playing(True)
         start = time.perf_counter()
         for view, page in cycle(pages()):

@@ -33,8 +33,10 @@ PROGRAMS = {
 def seconds_to_start(program, home):
     # With compiled modules, as the libraries have, and as any start but the first has.
     settings = {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
+    # As from a user's shell: this process has set the number of threads.
+    usual = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", UNTIL_PAINTED + program], env=os.environ | settings, check=True)
+    subprocess.run([sys.executable, "-c", UNTIL_PAINTED + program], env=usual | settings, check=True)
     return time.perf_counter() - start
 
 

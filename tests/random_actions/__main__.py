@@ -12,7 +12,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+from playground.ui import blas
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -24,7 +24,8 @@ parser.add_argument("--actions", type=int, default=1000)
 parser.add_argument("--verbose", action="store_true", help="print every action, to trace a crash")
 arguments = parser.parse_args()
 
+blas.use_one_thread()
 print(f"Seed {arguments.seed}, {arguments.actions:,} actions", flush=True)
-with tempfile.TemporaryDirectory() as folder, chdir(folder), threadpool_limits(1):
+with tempfile.TemporaryDirectory() as folder, chdir(folder):
     faults = Session(Path(folder), arguments.seed, arguments.verbose).run(arguments.actions)
 sys.exit(1 if faults else 0)

@@ -323,6 +323,19 @@ def test_no_command_needs_a_display_and_the_output_is_utf_8():
     assert Path("out.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_window_opens_without_scipy_and_its_blas_still_gets_one_thread():
+    result = python(
+        "import os, threadpoolctl\n"
+        "del os.environ['OPENBLAS_NUM_THREADS']\n"
+        "os.environ['QT_QPA_PLATFORM'] = 'offscreen'\n"
+        "assert main(['--screenshot', 'out.png']) == 0\n"
+        "assert 'scipy' not in sys.modules\n"
+        "import scipy.linalg\n"
+        "assert {each['num_threads'] for each in threadpoolctl.threadpool_info()} == {1}"
+    )
+    assert result.returncode == 0, result.stderr
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
 def test_a_reader_that_has_left_gets_no_traceback():
     reading, writing = os.pipe()

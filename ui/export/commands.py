@@ -24,9 +24,6 @@ from ..files.saved_view import save_document
 from ..frame import Options, compose
 from ..text import explain, tr
 from ..widgets.figure import Figure
-from ..widgets.formula import math_font_family
-from .figure_dialog import FigureDialog
-from .sheet import FORMATS, PAPER, Sheet
 
 if TYPE_CHECKING:
     from ..window import MainWindow
@@ -71,6 +68,9 @@ class ExportCommands:
         window.state.when_current(lambda: QTimer.singleShot(0, window, action))
 
     def figure(self, kind: type[Figure]) -> None:
+        from .figure_dialog import FigureDialog  # Not needed to open the window.
+        from .sheet import FORMATS
+
         window, view = self._window, self._window.state.frame.options.view
 
         def show() -> None:
@@ -109,7 +109,9 @@ class ExportCommands:
         """The worked "solution", or an exercise's sheet of "questions" or of "answers"."""
         # Not needed to open the window.
         from ..views.step.graph import StepGraph
+        from ..widgets.formula import math_font_family
         from . import exercise, solution, solution_pdf
+        from .sheet import PAPER, Sheet
 
         state = self._window.state
         # At the first stop the graph has no activity or delta; with the first layer's deltas it has all.

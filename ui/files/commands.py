@@ -20,7 +20,6 @@ from playground.project import Project
 
 from ..document import Document
 from ..frame import Options
-from ..tables.dialog import TableDialog
 from ..text import tr
 from ..views.train.data_panel import with_source
 from .recovery import Recovery
@@ -212,6 +211,8 @@ class FileCommands(QObject):
             # The columns as they were are no reason to start the training over.
             if table != origin:
                 self._state.replace_problem(partial(with_source, table), not isinstance(origin, Table))
+
+        from ..tables.dialog import TableDialog  # Not needed to open the window.
 
         self._state.set_playing(False)
         dialog = TableDialog(self._window.theme, origin, self._window)

@@ -2,30 +2,9 @@
 
 from collections.abc import Mapping
 
-from playground.analysis.activation_curves import ORIGINALS
-from playground.analysis.activation_layer import candidate_of
-from playground.network.activations import ACTIVATIONS, MAXOUT
-
 from ...state import State
 from ...text import tr
 from ...widgets.choices import Choice
-from .options import MOST_BETA, MOST_GAMMA
-from .steering import look, with_piece_count
-
-
-def explore(state: State, layer: int) -> None:
-    """Open the view on this layer, with its activation among those shown."""
-    architecture, options = state.project.network.architecture, state.options.activations
-    name, _, pieces = candidate_of(architecture, layer)
-    look(state, layer=layer, every_layer=False, chosen=tuple(dict.fromkeys((*options.chosen, name))))
-    if name == MAXOUT:
-        look(state, page="maxout", pieces=with_piece_count(options.pieces, pieces))
-    else:
-        look(state, page="functions", approximation=name if name in ORIGINALS else options.approximation)
-        most = {"γ": MOST_GAMMA, "β": MOST_BETA}.get(ACTIVATIONS[name].parameter_name)
-        if most and 0 <= (value := architecture.layer(layer).parameter_value) <= most:
-            look(state, parameters=state.options.activations.parameters_with(name, value))
-    state.look(view="activations")
 
 
 class ActivationChoice(Choice):
@@ -43,4 +22,6 @@ class ActivationChoice(Choice):
         if index < len(self.choices):
             self.chosen.emit(list(self.choices)[index])
         else:
+            from .steering import explore  # Not needed to open the window.
+
             explore(self._state, self._layer)

@@ -6,15 +6,17 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
-from playground.analysis.activation_curves import Candidate, tangents_of_parabola
+from playground.analysis.activation_curves import ORIGINALS, Candidate, tangents_of_parabola
+from playground.analysis.activation_layer import candidate_of
 from playground.analysis.activation_race import is_in_use, with_candidate
+from playground.network.activations import ACTIVATIONS, MAXOUT
 
 from ...frame import Frame
 from ...state import State
 from ...text import tr
 from ...widgets.controls import on_click
 from .analyses import changed_layers
-from .options import Piece
+from .options import MOST_BETA, MOST_GAMMA, Piece
 from .wording import NO_LAYER, full_name, target_name
 
 # The maxout unit that is set by hand is drawn from minus this to plus this.
@@ -28,6 +30,21 @@ def look(state: State, **changes: Any) -> None:
 def with_piece_count(pieces: tuple[Piece, ...], count: int) -> tuple[Piece, ...]:
     """Another number of pieces is laid along a parabola, where each of them shows."""
     return pieces if count == len(pieces) else tangents_of_parabola(count, MAXOUT_REACH)
+
+
+def explore(state: State, layer: int) -> None:
+    """Open the view on this layer, with its activation among those shown."""
+    architecture, options = state.project.network.architecture, state.options.activations
+    name, _, pieces = candidate_of(architecture, layer)
+    look(state, layer=layer, every_layer=False, chosen=tuple(dict.fromkeys((*options.chosen, name))))
+    if name == MAXOUT:
+        look(state, page="maxout", pieces=with_piece_count(options.pieces, pieces))
+    else:
+        look(state, page="functions", approximation=name if name in ORIGINALS else options.approximation)
+        most = {"γ": MOST_GAMMA, "β": MOST_BETA}.get(ACTIVATIONS[name].parameter_name)
+        if most and 0 <= (value := architecture.layer(layer).parameter_value) <= most:
+            look(state, parameters=state.options.activations.parameters_with(name, value))
+    state.look(view="activations")
 
 
 class UseButton(QPushButton):

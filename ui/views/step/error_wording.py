@@ -1,8 +1,5 @@
 """The words and formulas of the error, before the update and after it."""
 
-import numpy as np
-from scipy.special import log_softmax
-
 from playground.analysis.stops import Phase
 
 from ...text import tr
@@ -27,7 +24,7 @@ def _squared_error(writer: Writer, after: bool) -> Math:
             _SQUARED, y=notation.number(outputs[k], "forward"), t=notation.factor(trace.targets[k])
         )
 
-    terms = writer.folded(((outputs - trace.targets) ** 2).tolist(), term)
+    terms = writer.folded((2 * trace.error_terms(after)).tolist(), term)
     return formula("½ × [{sum}]" if len(terms) > 1 else "½ × {sum}", sum=added(terms))
 
 
@@ -35,12 +32,8 @@ def _cross_entropy(writer: Writer, after: bool) -> Math:
     """The logarithm of an output that is too near 0 or 1 to show is written with the net input."""
     notation, trace, depth = writer.notation, writer.trace, writer.architecture.depth
     outputs, targets = trace.outputs_after if after else trace.outputs, trace.targets
-    net_inputs = np.array([trace.net_input((depth, k), after=after) for k in range(len(outputs))])
+    net_inputs = trace.net_inputs(depth, after)[0]
     is_softmax = writer.head.function == "softmax"
-    if is_softmax:
-        values = targets * log_softmax(net_inputs)
-    else:
-        values = -targets * np.logaddexp(0, -net_inputs) - (1 - targets) * np.logaddexp(0, net_inputs)
     # Of many classes, only the true one has a term that is not 0.
     is_sparse = is_softmax and (len(targets) > MOST_TERMS or not outputs.all())
     counted = [k for k, target in enumerate(targets) if target or not is_sparse]
@@ -57,7 +50,7 @@ def _cross_entropy(writer: Writer, after: bool) -> Math:
         output = notation.probability(outputs[k])
         return formula(_CROSS_ENTROPY[writer.head.function], t=target, y=output)
 
-    return formula("−[{sum}]", sum=added(writer.folded(values[counted].tolist(), term)))
+    return formula("−[{sum}]", sum=added(writer.folded((-trace.error_terms(after)[counted]).tolist(), term)))
 
 
 def _error_symbols(writer: Writer) -> str:

@@ -26,7 +26,6 @@ from ...theme import Theme
 from ...widgets.choices import Choice
 from ...widgets.controls import icon_button
 from .components import ComponentCount, choose_head
-from .graph_menu import graph_menu
 from .layer_controls import LayerControls, insert_layer
 
 
@@ -176,6 +175,8 @@ class GraphEditor(FunctionGraph):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (thing := self.thing_at(QPointF(event.pos()))) is not None:
             edit = partial(self.edit_weight, place=event.pos())
+            from .graph_menu import graph_menu  # Not needed to open the window.
+
             graph_menu(self, self._state, thing, edit, self._begin_tying).popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

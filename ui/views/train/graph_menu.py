@@ -13,7 +13,7 @@ from ... import names
 from ...graph.symmetry_menu import add_symmetry_entries
 from ...state import State
 from ...text import short, tr
-from ..activations.menu import explore
+from ..activations.steering import explore
 from .layer_controls import add_edit, add_kind_entries, popup_menu
 from .weights_dialog import toggle_frozen
 

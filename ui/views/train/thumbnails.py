@@ -82,13 +82,13 @@ def _scatter(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
     )
     places = 8 + (places - places.min(axis=0)) / np.ptp(places, axis=0) * (_PIXELS - 16)
     if dataset.task == "regression":
-        is_high = targets[:, 0] > np.median(targets[:, 0])
-        colors = [theme.class_color(int(high or inputs.shape[1] == 1)) for high in is_high]
+        kinds = (targets[:, 0] > np.median(targets[:, 0])) | (inputs.shape[1] == 1)
     elif dataset.task == "multilabel":
-        kinds = (theme.color("faint"), *(theme.class_color(number) for number in range(3)))
-        colors = [kinds[int(first + 2 * second)] for first, second in targets[:, :2]]
+        kinds = targets[:, 0] + 2 * targets[:, 1] - 1
     else:
-        colors = [theme.class_color(number) for number in classes_of(dataset, rows, 0)]
-    for (x, y), color in zip(places, colors, strict=True):
-        painter.setPen(_round_pen(color, 9))
+        kinds = classes_of(dataset, rows, 0)
+    numbers = kinds.astype(int).tolist()
+    pens = {n: _round_pen(theme.class_color(n) if n >= 0 else theme.color("faint"), 9) for n in set(numbers)}
+    for (x, y), number in zip(places.tolist(), numbers, strict=True):
+        painter.setPen(pens[number])
         painter.drawPoint(QPointF(x, _PIXELS - y))

@@ -1,0 +1,32 @@
+"""The logistic function and the normal distribution function, for arrays and dual numbers alike."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from playground.arrays import Array, scalar
+from playground.network.dual import with_slope
+
+_ONE = scalar(1)
+# From here on σ rounds to 1, and stopping here keeps the exponential from overflowing.
+_SATURATED = scalar(40)
+
+
+@with_slope(lambda a, y: y * (1 - y))
+def logistic(a: Array) -> Any:
+    """σ(a) = eᵃ / (1 + eᵃ). SciPy has it too, but takes a third as long to import as the window to open."""
+    odds = np.exp(np.minimum(a, _SATURATED))
+    return odds / (odds + _ONE)
+
+
+def normal_density(a: Array) -> Any:
+    return np.exp(-0.5 * a * a) / math.sqrt(2 * math.pi)
+
+
+@with_slope(lambda a, y: normal_density(a))
+def normal_cdf(a: Array) -> Any:
+    """Φ(a)."""
+    from scipy.special import ndtr  # Not needed to open the window.
+
+    return ndtr(a)

@@ -1,0 +1,11 @@
+"""For matrices this small, BLAS threads only get in each other's way, and in the window's."""
+
+import os
+
+from threadpoolctl import threadpool_limits
+
+
+def use_one_thread() -> None:
+    threadpool_limits(1)
+    # SciPy brings an OpenBLAS of its own, which is loaded when it is first needed and reads this.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
