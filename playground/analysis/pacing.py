@@ -15,10 +15,6 @@ _NUMBERS_PER_NODE = 120_000
 _SLOTS_PER_PASS = 1_000_000
 _MULTIPLICATIONS_PER_PASS = 40_000_000
 
-# glibc gives freed memory back to the system until it has once seen a larger block freed, and faulting the
-# pages in again at every pass takes twice as long as the arithmetic. This block is never touched.
-np.empty(3_000_000)
-
 
 def spans(count: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))

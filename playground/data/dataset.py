@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -75,6 +76,19 @@ class Batch(NamedTuple):
 
     def parts(self, size: int) -> Iterator["Batch"]:
         return (self.take(slice(start, start + size)) for start in range(0, self.size, size))
+
+    def dealt(self, order: Indices, size: int) -> Iterator["Batch"]:
+        """These examples, `size` at a time. Each batch is one piece of memory, as BLAS wants it."""
+        whole = len(order) - len(order) % size
+        places = order[:whole].reshape(-1, size)
+        inputs, targets = (
+            np.ascontiguousarray(part.take(places, axis=1).swapaxes(0, 1))
+            for part in (self.inputs, self.targets)
+        )
+        originals = repeat(None) if self.originals is None else self.originals[:, places].swapaxes(0, 1)
+        yield from map(Batch._make, zip(inputs, targets, originals, strict=False))
+        if whole < len(order):
+            yield self.take(order[whole:])
 
 
 class Sample(NamedTuple):

@@ -12,10 +12,14 @@ from playground.network.map_operations import Convolve, Subsample
 from playground.network.operations import Activate, Dense, Maximum, Operation, Tape
 
 _RELEASED = np.empty((0, 0))
-# A pass takes at most this many examples, and numbers in a node: that bounds the memory of a long table.
-_EXAMPLES_PER_PASS = 8192
-_NUMBERS_PER_PASS = 8192 * 512
+# A pass takes at most this many examples, and numbers in a node: a long table then stays in the cache.
+_EXAMPLES_PER_PASS = 2048
+_NUMBERS_PER_PASS = 2048 * 512
 _MAP_NUMBERS_PER_PASS = 250_000
+
+# glibc gives freed memory back to the system until it has once seen a larger block freed, and faulting the
+# pages in again at every pass takes twice as long as the arithmetic. This block is never touched.
+np.empty(3_000_000)
 
 
 def _are_plain(matrix: Array, columns: Array) -> bool:

@@ -57,7 +57,7 @@ def multiply_add(matrix: Any, columns: Any, term: Any, is_plain: bool) -> Any:
         return matrix @ columns
     if is_plain:
         product = matrix.dot(columns)
-        product += term
+        product += term.squeeze() if term.size == 1 else term  # Adding a number takes half the time.
         return product
     if not (type(matrix) is type(columns) is type(term) is np.ndarray):
         return matrix @ columns + term
@@ -129,7 +129,8 @@ class Activate:
         return grouped.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
 
     def forward(self, tape: Tape) -> Array:
-        return self.activation.value(tape.nodes[self.source], self.parameter(tape))  # type: ignore[no-any-return]
+        parameter = self.fixed_parameter if self.learned is None else self.parameter(tape)  # Saves a call.
+        return self.activation.value(tape.nodes[self.source], parameter)  # type: ignore[no-any-return]
 
     def slope(self, tape: Tape, result: Array) -> Array:
         return self.activation.slope(tape.nodes[self.source], result, self.parameter(tape))  # type: ignore[no-any-return]
@@ -139,7 +140,9 @@ class Activate:
         return self.activation.parameter_slope(tape.nodes[self.source], self.parameter(tape))  # type: ignore[no-any-return]
 
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:
-        tape.send_back(self.source, self.slope(tape, result) * adjoint)
+        parameter = self.fixed_parameter if self.learned is None else self.parameter(tape)
+        slope = self.activation.slope(tape.nodes[self.source], result, parameter)
+        tape.send_back(self.source, slope * adjoint)
         if self.learned is not None:
             tape.gradients[self.learned] = self.by_parameter(self.parameter_slope(tape) * adjoint)
 

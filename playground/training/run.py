@@ -1,7 +1,7 @@
 """Training, as a generator of immutable snapshots from any of which it resumes to the bit."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
@@ -127,15 +127,13 @@ def _train_by_updates(
     while True:
         for position in range(0 if size == examples.size else run.position, examples.size, stretch):
             end = min(position + stretch, examples.size)
-            part = (
-                examples
-                if size == examples.size
-                else _shuffled(examples, seed, run.epoch, slice(position, end))
-            )
             if is_one_pass:
                 weights, memory, tape = _descend_once(objective, settings, run, examples, tape)
+            elif size == examples.size:
+                weights, memory = _descend(objective, settings, run, [examples], size)
             else:
-                weights, memory = _descend(objective, settings, run, part, range(0, part.size, size))
+                order = example_order(seed, run.epoch, examples.size)[position:end]
+                weights, memory = _descend(objective, settings, run, examples.dealt(order, size), size)
             if not np.abs(weights).max(initial=0.0) < weight_limit:
                 yield _diverged(run)
                 return
@@ -165,22 +163,16 @@ def example_order(seed: int, epoch: int, count: int) -> Indices:
     return np.random.default_rng([seed, epoch]).permutation(count)
 
 
-def _shuffled(examples: Batch, seed: int, epoch: int, stretch: slice) -> Batch:
-    """Only the stretch that is about to be used: a long epoch is resumed many times."""
-    return examples.take(example_order(seed, epoch, examples.size)[stretch])
-
-
 @np.errstate(all="ignore")
 def _descend(
-    objective: Objective, settings: Training, run: Run, examples: Batch, starts: range
+    objective: Objective, settings: Training, run: Run, batches: Iterable[Batch], size: int
 ) -> tuple[Array, Memory]:
     network, weights = objective.network, run.weights.copy()
     memory = memory_for(settings, weights, run.memory)
     # Views follow the weights as they change in place, and making them anew costs as much as a small layer.
-    keeps_views = network.layout.is_plain and starts.step <= network.examples_per_pass
+    keeps_views = network.layout.is_plain and size <= network.examples_per_pass
     views = network.layout.matrices(weights) if keeps_views else None
-    for first in starts:
-        batch = examples.take(slice(first, first + starts.step))
+    for batch in batches:
         if views:
             gradient, _ = objective.backpropagate(
                 weights, batch, network.forward_through(views, batch.inputs)
