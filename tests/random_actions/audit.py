@@ -12,6 +12,7 @@ from playground.ui.frame import compose
 from playground.ui.studies import Result
 from playground.ui.text import tr
 from playground.ui.views.catalog import analyses_of
+from playground.ui.views.regularize.asking import without_waiting
 from playground.ui.views.step.answer_box import AnswerBox
 from playground.ui.widgets.choices import Choice
 from playground.ui.widgets.controls import Section
@@ -35,6 +36,13 @@ def _as_asked(frame, name, shown):
     return replace(frame, options=structs.replace(frame.options, surface=surface))
 
 
+def _was_started_earlier(analysis, result, frame):
+    """What a long job had found stays up while its plan waits for Start again. It must be this very plan."""
+    if result is None or not analysis.stands_alone:
+        return False
+    return result.request == analysis.request(replace(frame, options=without_waiting(frame.options)))
+
+
 def afresh(shown, seconds):
     """The frame for the same document and options, owing nothing to earlier frames."""
     deadline = time.monotonic() + seconds
@@ -45,9 +53,11 @@ def afresh(shown, seconds):
 
     frame = compose(shown.document, shown.options)
     for analysis in analyses_of(shown.options.view):
-        if (request := analysis.request(frame)) is None:
-            continue
         name = analysis.name
+        if (request := analysis.request(frame)) is None:
+            if _was_started_earlier(analysis, shown.results.get(name), frame):
+                frame = replace(frame, results={**frame.results, name: shown.results[name]})
+            continue
         result = Result(None, frame.project, request, is_complete=True)
         try:
             with np.errstate(all="ignore"):
