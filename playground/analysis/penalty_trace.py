@@ -10,7 +10,7 @@ from playground.analysis.trace import PenaltyTerm, Sum, Trace
 from playground.arrays import Array, Indices
 from playground.network.architecture import BIAS, MIXTURE, Link
 from playground.network.dual import directional_derivative
-from playground.training.penalties import InputDecay, LayerDecay
+from playground.training.regularization import InputDecay, LayerDecay
 from playground.training.slope_penalties import SlopePenalty
 from playground.training.soft_sharing import SoftSharing
 

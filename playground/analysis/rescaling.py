@@ -18,8 +18,7 @@ from playground.network.network import Network
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.training.optimizers import Training
-from playground.training.penalties import LayerDecay
-from playground.training.regularization import LayerPrior, Regularization
+from playground.training.regularization import LayerDecay, LayerPrior, Regularization
 
 PenaltyKind = Literal["plain", "consistent"]
 

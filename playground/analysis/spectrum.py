@@ -13,7 +13,7 @@ from playground.arrays import Array, Mask
 from playground.data.dataset import Batch
 from playground.progress import Progress, portion
 from playground.training.objective import Objective
-from playground.training.penalties import L1
+from playground.training.regularization import L1
 
 Verdict = Literal["minimum", "flat minimum", "saddle", "maximum", "flat", "not stationary"]
 

@@ -12,7 +12,7 @@ from playground.experiment import TASK_HEADS
 from playground.messages import Refusal, mark
 from playground.network.architecture import BIAS
 from playground.project import Project
-from playground.training.penalties import L2
+from playground.training.regularization import L2, WEIGHT_SUMS
 
 MAX_WEIGHTS = 2_000
 USUAL_DECAY = 0.001
@@ -36,7 +36,8 @@ def _with_natural_head(project: Project) -> Project:
 
 
 def _with_gaussian_prior_alone(project: Project) -> Project:
-    plain = with_penalties(project, l1=0.0, tangent=0.0, tikhonov=0.0)
+    sums = {name: 0.0 for name, kind in WEIGHT_SUMS.items() if kind is not L2}
+    plain = with_penalties(project, **sums, tangent=0.0, tikhonov=0.0)
     return plain.with_sharing(0, 0.0) if plain.network.architecture.components else plain
 
 

@@ -1,13 +1,18 @@
-"""What a penalty is, and those that are a plain sum over the weights."""
+"""What a penalty is."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
-
-import numpy as np
+from typing import ClassVar, NamedTuple, Protocol
 
 from playground.arrays import Array
 from playground.data.dataset import Batch
-from playground.messages import mark
+
+
+class Symbols(NamedTuple):
+    """In LaTeX: a penalty's term in the objective and in the gradient of {w}, and what its Ω stands for."""
+
+    value: str
+    gradient: str
+    definition: str = ""
 
 
 class Penalty(Protocol):
@@ -15,6 +20,7 @@ class Penalty(Protocol):
 
     name: ClassVar[str]
     label: ClassVar[str]
+    symbols: ClassVar[Symbols]
 
     @property
     def strengths(self) -> Array:
@@ -26,46 +32,26 @@ class Penalty(Protocol):
 
 
 @dataclass(frozen=True)
-class L2:
-    """½λ‖w‖² (PRML 5.112)."""
+class WeightSum:
+    """Σ λ f(w), where each weight counts by itself. Its control and its working follow from this."""
 
-    name: ClassVar[str] = "l2"
-    label: ClassVar[str] = mark("L2")
+    name: ClassVar[str]
+    label: ClassVar[str]
+    symbols: ClassVar[Symbols]
+    # f′ for numbers to be put in. W is the weight as a factor, in brackets if it is negative.
+    worked_slope: ClassVar[str]
+    # f has a ½, which is written before the sum.
+    is_halved: ClassVar[bool] = False
     strengths: Array
 
-    def value(self, weights: Array, batch: Batch) -> Array:
-        return 0.5 * (self.strengths * weights * weights).sum(axis=-1)  # type: ignore[no-any-return]
+    def cost(self, weights: Array) -> Array:
+        raise NotImplementedError
 
-    def gradient(self, weights: Array, batch: Batch) -> Array:
-        return self.strengths * weights
-
-
-@dataclass(frozen=True)
-class LayerDecay(L2):
-    """The same with a λ for each layer's weights and another for its biases (PRML 5.121, 5.123)."""
-
-    name: ClassVar[str] = "layers"
-    label: ClassVar[str] = mark("decay per layer")
-
-
-@dataclass(frozen=True)
-class InputDecay(L2):
-    """The same with a λ for the weights that leave each input (PRML 6.4.4)."""
-
-    name: ClassVar[str] = "inputs"
-    label: ClassVar[str] = mark("decay per input")
-
-
-@dataclass(frozen=True)
-class L1:
-    """λ‖w‖₁, with slope 0 at 0."""
-
-    name: ClassVar[str] = "l1"
-    label: ClassVar[str] = mark("L1")
-    strengths: Array
+    def slope(self, weights: Array) -> Array:
+        raise NotImplementedError
 
     def value(self, weights: Array, batch: Batch) -> Array:
-        return (self.strengths * np.abs(weights)).sum(axis=-1)  # type: ignore[no-any-return]
+        return (self.strengths * self.cost(weights)).sum(axis=-1)  # type: ignore[no-any-return]
 
     def gradient(self, weights: Array, batch: Batch) -> Array:
-        return self.strengths * np.sign(weights)
+        return self.strengths * self.slope(weights)

@@ -3,18 +3,65 @@
 import numpy as np
 from msgspec import Struct
 
+from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.data.transformations import TangentKind
-from playground.messages import Refusal
+from playground.messages import Refusal, mark
 from playground.network.architecture import BIAS, MIXTURE
 from playground.network.heads import Head
 from playground.network.layout import WeightLayout
 from playground.network.network import Network
-from playground.training.penalties import L1, L2, InputDecay, LayerDecay, Penalty
+from playground.training.penalties import Penalty, Symbols, WeightSum
 from playground.training.slope_penalties import TangentPropagation, Tikhonov
 from playground.training.soft_sharing import SoftSharing
 
 MAX_STRENGTH = 1e6
+
+
+class L2(WeightSum):
+    """½λ‖w‖² (PRML 5.112)."""
+
+    name, label = "l2", mark("L2")
+    symbols = Symbols(r"\frac{\lambda}{2}\sum w^2", r"\lambda {w}")
+    worked_slope, is_halved = "{W}", True
+
+    def cost(self, weights: Array) -> Array:
+        return 0.5 * weights * weights
+
+    def slope(self, weights: Array) -> Array:
+        return weights
+
+
+class L1(WeightSum):
+    """λ‖w‖₁, with slope 0 at 0."""
+
+    name, label = "l1", mark("L1")
+    symbols = Symbols(r"\lambda_1\sum |w|", r"\lambda_1\,\operatorname{{sign}}({w})")
+    worked_slope = "sign({w})"
+
+    def cost(self, weights: Array) -> Array:
+        return np.abs(weights)
+
+    def slope(self, weights: Array) -> Array:
+        return np.sign(weights)
+
+
+# Those with one λ for all weights, which is the field of `Regularization` that has their name.
+WEIGHT_SUMS: dict[str, type[WeightSum]] = {kind.name: kind for kind in (L2, L1)}
+
+
+class LayerDecay(L2):
+    """With a λ for each layer's weights and another for its biases (PRML 5.121, 5.123)."""
+
+    name, label = "layers", mark("decay per layer")
+    symbols = Symbols(r"\frac{1}{2}\sum_g \lambda_g \sum_{w \in g} w^2", r"\lambda_g {w}")
+
+
+class InputDecay(L2):
+    """With a λ for the weights that leave each input (PRML 6.4.4)."""
+
+    name, label = "inputs", mark("decay per input")
+    symbols = Symbols(r"\frac{1}{2}\sum_i \lambda_i \|w_{\cdot i}\|^2", r"\lambda_i {w}")
 
 
 class LayerPrior(Struct, frozen=True, order=True, array_like=True):
@@ -35,7 +82,7 @@ class InputPrior(Struct, frozen=True, order=True, array_like=True):
 class Regularization(Struct, frozen=True, forbid_unknown_fields=True):
     l2: float = 0.0
     l1: float = 0.0
-    # Whether L2, L1 and soft sharing take in the biases. PRML does; NNDL does not.
+    # Whether the weight sums and soft sharing take in the biases. PRML does; NNDL does not.
     biases: bool = False
     # The consistent prior. A layer that is not listed has none.
     layers: tuple[LayerPrior, ...] = ()
@@ -47,13 +94,17 @@ class Regularization(Struct, frozen=True, forbid_unknown_fields=True):
     tikhonov: float = 0.0
     inputs: tuple[InputPrior, ...] = ()
 
+    def strength_of(self, name: str) -> float:
+        return float(getattr(self, name))
+
     def prior_of(self, layer: int) -> LayerPrior:
         return next((prior for prior in self.layers if prior.layer == layer), LayerPrior(layer))
 
     def check(self) -> None:
         per_layer = [strength for prior in self.layers for strength in (prior.weights, prior.biases)]
         per_input = [prior.weights for prior in self.inputs]
-        strengths = (self.l1, self.l2, self.sharing, self.tangent, self.tikhonov, *per_layer, *per_input)
+        sums = map(self.strength_of, WEIGHT_SUMS)
+        strengths = (*sums, self.sharing, self.tangent, self.tikhonov, *per_layer, *per_input)
         if not all(0 <= strength <= MAX_STRENGTH for strength in strengths):
             raise Refusal("A penalty's strength must be between 0 and 1,000,000.")
 
@@ -71,7 +122,10 @@ def weight_penalties(settings: Regularization, layout: WeightLayout) -> tuple[Pe
         is_in_layer = layout.weight_layers == prior.layer
         by_layer[is_in_layer & (sources >= 0)] = prior.weights
         by_layer[is_in_layer & (sources == BIAS)] = prior.biases
-    terms: list[Penalty] = [L2(settings.l2 * penalized), L1(settings.l1 * penalized), LayerDecay(by_layer)]
+    terms: list[Penalty] = [
+        kind(settings.strength_of(name) * penalized) for name, kind in WEIGHT_SUMS.items()
+    ]
+    terms.append(LayerDecay(by_layer))
     if settings.inputs:
         by_input = {prior.input: prior.weights for prior in settings.inputs}
         terms.append(

@@ -18,6 +18,7 @@ from playground.messages import mark
 from playground.network.dual import directional_derivative, seeded, tangent_of
 from playground.network.heads import Head
 from playground.network.network import Network
+from playground.training.penalties import Symbols
 
 
 def _side_by_side(arrays: Array) -> Array:
@@ -94,6 +95,11 @@ class TangentPropagation(SlopePenalty):
 
     name: ClassVar[str] = "tangent"
     label: ClassVar[str] = mark("tangent propagation")
+    symbols: ClassVar[Symbols] = Symbols(
+        r"\lambda_t \Omega_t",
+        r"\lambda_t \frac{{\partial \Omega_t}}{{\partial {w}}}",
+        r"\Omega_t = \frac{1}{2}\sum_{\tau,k} (J\tau)_k^2",
+    )
     kinds: tuple[TangentKind, ...]
 
     @property
@@ -122,6 +128,11 @@ class Tikhonov(SlopePenalty):
 
     name: ClassVar[str] = "tikhonov"
     label: ClassVar[str] = mark("Tikhonov")
+    symbols: ClassVar[Symbols] = Symbols(
+        r"\lambda_J \Omega_J",
+        r"\lambda_J \frac{{\partial \Omega_J}}{{\partial {w}}}",
+        r"\Omega_J = \frac{1}{2}\sum_{k,i} J_{ki}^2",
+    )
 
     @property
     def passes(self) -> int:

@@ -10,6 +10,7 @@ from playground.data.dataset import Batch
 from playground.messages import mark
 from playground.network.layout import WeightLayout
 from playground.network.weight_mixture import LEAST_WIDTH
+from playground.training.penalties import Symbols
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class SoftSharing:
 
     name: ClassVar[str] = "sharing"
     label: ClassVar[str] = mark("soft sharing")
+    symbols: ClassVar[Symbols] = Symbols(
+        r"\lambda_s \Omega_s",
+        r"\lambda_s \sum_k \gamma_k \frac{{{w} - \mu_k}}{{\sigma_k^2}}",
+        r"\Omega_s = {-}\sum_i \ln\sum_k \pi_k\,N(w_i | \mu_k, \sigma_k^2)",
+    )
     strengths: Array
     layout: WeightLayout
 

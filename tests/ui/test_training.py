@@ -195,7 +195,7 @@ def test_output_function_penalties_and_initial_weights(app):
     app.choose(settings.head, "logistic, squared error")
     assert app.project.experiment.head == "logistic_squared"
     assert app.train.errors.subtitle.full_text == "½‖y − t‖² per example"
-    app.enter(settings.l1, "0.02")
+    app.enter(settings.strengths["l1"], "0.02")
     app.click(settings.biases)
     penalty = app.project.experiment.regularization
     assert (penalty.l1, penalty.biases) == (0.02, True)

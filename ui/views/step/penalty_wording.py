@@ -1,13 +1,13 @@
 """The words and formulas of each penalty: its term in the objective, and in a weight's gradient."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from playground.analysis.penalty_trace import DecayGroup
 from playground.analysis.trace import PenaltyTerm
 from playground.network.architecture import Link
 from playground.project import Project
+from playground.training.penalties import Symbols
+from playground.training.regularization import L2, WEIGHT_SUMS
 
 from ... import names
 from ...text import tr
@@ -15,52 +15,28 @@ from . import sharing_wording
 from .explanation import Row, Writer, added, equation
 from .notation import Math, formula, symbol
 
-
-class _Wording(NamedTuple):
-    # In symbols: its term in the objective and in the gradient of {w}, and what its Ω stands for.
-    value: str
-    gradient: str
-    definition: str = ""
-
-
-_WORDINGS = {
-    "l2": _Wording(r"\frac{\lambda}{2}\sum w^2", r"\lambda {w}"),
-    "l1": _Wording(r"\lambda_1\sum |w|", r"\lambda_1\,\operatorname{{sign}}({w})"),
-    "layers": _Wording(r"\frac{1}{2}\sum_g \lambda_g \sum_{w \in g} w^2", r"\lambda_g {w}"),
-    "inputs": _Wording(r"\frac{1}{2}\sum_i \lambda_i \|w_{\cdot i}\|^2", r"\lambda_i {w}"),
-    "sharing": _Wording(
-        r"\lambda_s \Omega_s",
-        r"\lambda_s \sum_k \gamma_k \frac{{{w} - \mu_k}}{{\sigma_k^2}}",
-        sharing_wording.DEFINITION,
-    ),
-    "tangent": _Wording(
-        r"\lambda_t \Omega_t",
-        r"\lambda_t \frac{{\partial \Omega_t}}{{\partial {w}}}",
-        r"\Omega_t = \frac{1}{2}\sum_{\tau,k} (J\tau)_k^2",
-    ),
-    "tikhonov": _Wording(
-        r"\lambda_J \Omega_J",
-        r"\lambda_J \frac{{\partial \Omega_J}}{{\partial {w}}}",
-        r"\Omega_J = \frac{1}{2}\sum_{k,i} J_{ki}^2",
-    ),
-}
 _OMEGAS = {"tangent": symbol("Ω", "t"), "tikhonov": symbol("Ω", "J")}
 
 
 def has_long_working(project: Project) -> bool:
     """Some penalty needs rows of its own."""
-    return any(penalty.name not in ("l1", "l2") for penalty in project.objective.penalties)
+    return any(penalty.name not in WEIGHT_SUMS for penalty in project.objective.penalties)
+
+
+def _symbols(writer: Writer, terms: list[PenaltyTerm]) -> list[Symbols]:
+    used = {term.name for term in terms}
+    return [penalty.symbols for penalty in writer.project.objective.penalties if penalty.name in used]
 
 
 def value_symbols(writer: Writer) -> tuple[list[str], list[str]]:
     """The penalties' terms, and the definitions that those need."""
-    wordings = [_WORDINGS[penalty.name] for penalty in writer.walk.penalties.values]
-    return [each.value for each in wordings], [each.definition for each in wordings if each.definition]
+    symbols = _symbols(writer, writer.walk.penalties.values)
+    return [each.value for each in symbols], [each.definition for each in symbols if each.definition]
 
 
 def gradient_symbols(writer: Writer, weight: Math) -> list[str]:
-    used = {term.name for terms in writer.walk.penalties.gradients.values() for term in terms}
-    return [wording.gradient.format(w=weight.latex) for name, wording in _WORDINGS.items() if name in used]
+    terms = [term for terms in writer.walk.penalties.gradients.values() for term in terms]
+    return [each.gradient.format(w=weight.latex) for each in _symbols(writer, terms)]
 
 
 def _groups(writer: Writer, by_input: bool) -> list[DecayGroup]:
@@ -84,7 +60,8 @@ def value_term(writer: Writer, penalty: PenaltyTerm) -> Math:
     notation = writer.notation
     if penalty.name in ("layers", "inputs"):
         return formula("½ × [{groups}]", groups=added(_group_terms(writer, penalty.name == "inputs")))
-    template, half = ("½ × {strength} × {sum}", 0.5) if penalty.name == "l2" else ("{strength} × {sum}", 1.0)
+    is_halved = penalty.name in WEIGHT_SUMS and WEIGHT_SUMS[penalty.name].is_halved
+    template, half = ("½ × {strength} × {sum}", 0.5) if is_halved else ("{strength} × {sum}", 1.0)
     total = notation.factor(penalty.value / penalty.strength / half)
     return formula(template, strength=notation.setting(penalty.strength), sum=total)
 
@@ -141,10 +118,9 @@ def share_term(writer: Writer, link: Link, penalty: PenaltyTerm) -> Math:
         factor = notation.factor(penalty.value / penalty.strength)
     elif penalty.name == "sharing":
         factor = formula("[{pulls}]", pulls=sharing_wording.pulls(writer, link))
-    elif penalty.name == "l1":
-        factor = formula("sign({w})", w=notation.number(weight))
     else:
-        factor = notation.factor(weight)
+        template = WEIGHT_SUMS.get(penalty.name, L2).worked_slope
+        factor = formula(template, w=notation.number(weight), W=notation.factor(weight))
     return formula("{strength}×{factor}", strength=notation.setting(penalty.strength), factor=factor)
 
 

@@ -13,7 +13,6 @@ from .explanation import Row, Writer, added, derivative, equation
 from .notation import Math, formula, symbol
 
 PENALTY = symbol("Ω", "s")
-DEFINITION = r"\Omega_s = {-}\sum_i \ln\sum_k \pi_k\,N(w_i | \mu_k, \sigma_k^2)"
 # Beyond this an exponential is written relative to the largest, so that no calculator overflows.
 _LARGEST_EXPONENT = 10
 

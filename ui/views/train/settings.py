@@ -3,6 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from playground.network.initialization import SCHEME_LABELS
+from playground.training.penalties import WeightSum
+from playground.training.regularization import L2, WEIGHT_SUMS
 
 from ... import names
 from ...frame import Frame
@@ -19,6 +21,12 @@ PENALTY_STRENGTHS = (0, 0.00001, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 1, 10)
 MAX_SEED = 999_999
 
 
+def _strength(state: State, kind: type[WeightSum]) -> NumberChoice:
+    choice = NumberChoice(tr("{name} penalty", name=tr(kind.label)), PENALTY_STRENGTHS)
+    choice.chosen.connect(lambda value: state.edit_settings("regularization", **{kind.name: float(value)}))
+    return choice
+
+
 class Settings(QWidget):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
@@ -30,8 +38,10 @@ class Settings(QWidget):
         self.head.chosen.connect(lambda head: choose_head(state, head))
         self.components = ComponentCount(theme, state)
         self._components_row = panel(row(label(tr("Components"), "muted"), None, self.components))
-        self.l1 = NumberChoice(tr("L1 penalty"), PENALTY_STRENGTHS)
-        self.l1.chosen.connect(lambda value: state.edit_settings("regularization", l1=float(value)))
+        # Weight decay has its place in the top bar.
+        self.strengths = {
+            name: _strength(state, kind) for name, kind in WEIGHT_SUMS.items() if kind is not L2
+        }
         self.biases = check_box(
             tr("Penalize the biases too"), lambda on: state.edit_settings("regularization", biases=on)
         )
@@ -51,7 +61,7 @@ class Settings(QWidget):
         )
         self.patience.chosen.connect(lambda epochs: state.edit_settings("training", patience=epochs or None))
         self._patience_note = label(look="small", wrap=True)
-        for choice in (self.l1, self.width_, self.patience):
+        for choice in (*self.strengths.values(), self.width_, self.patience):
             choice.refused.connect(state.noticed)
         self.sections = (
             Section(
@@ -59,7 +69,7 @@ class Settings(QWidget):
                 tr("Output and error"),
                 labeled(tr("Output function and error"), self.head),
                 self._components_row,
-                labeled(tr("L1 penalty"), self.l1),
+                *(labeled(choice.accessibleName(), choice) for choice in self.strengths.values()),
                 self.biases,
                 self._penalties,
                 self.more_penalties,
@@ -87,7 +97,8 @@ class Settings(QWidget):
         self.head.show_value(experiment.head_for(dataset.task))
         self.components.present(frame.project)
         self._components_row.setVisible(names.mixture_head(frame.project) is not None)
-        self.l1.show_value(experiment.regularization.l1)
+        for name, choice in self.strengths.items():
+            choice.show_value(experiment.regularization.strength_of(name))
         self.biases.setChecked(experiment.regularization.biases)
         terms = ", ".join(names.penalty_names(frame.project))
         self._penalties.setText(
