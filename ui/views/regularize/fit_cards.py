@@ -17,7 +17,7 @@ from ...widgets.prediction import PredictionPlot
 from ..train.comparison import AgainstActualPlot, ConfusionPlot
 
 # Held-out points fade where they would drown the training points, which the fit is about.
-_DROWNING_RATIO, _FADED_OPACITY = 3, 0.5
+_DROWNING_RATIO, _FADED_OPACITY = 2, 0.4
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class FitFigure(Figure):
         return tr("The line is the decision boundary.")
 
 
-class _FitPlot(FitFigure, PredictionPlot):
+class FitPlot(FitFigure, PredictionPlot):
     def present(self, frame: Frame) -> None:
         super().present(frame)
         if self.frame is not None:
@@ -103,7 +103,7 @@ def fit_kinds(name: str, pick: Callable[[Frame], Shown]) -> FitKinds:
 
     They are classes because a figure is exported by making another of its kind.
     """
-    bases = ((_FitPlot,), (FitFigure, ConfusionPlot), (FitFigure, AgainstActualPlot))
+    bases = ((FitPlot,), (FitFigure, ConfusionPlot), (FitFigure, AgainstActualPlot))
     return tuple(type(base[-1].__name__, base, {"name": name, "pick": staticmethod(pick)}) for base in bases)
 
 

@@ -16,12 +16,8 @@ from ....text import percent, short, tr
 from ....theme import Theme
 from ....widgets.figure import Figure
 from ....widgets.legend import Key
-from ....widgets.prediction import PredictionPlot
-from ...regularize.fit_cards import FitFigure, FitKinds, Shown
+from ...regularize.fit_cards import FitFigure, FitKinds, FitPlot, Shown
 from ...train.comparison import AgainstActualPlot, ConfusionPlot
-
-# Held-out points fade where they would drown the training points, which the fit is about.
-_DROWNING_RATIO, _FADED_OPACITY = 2, 0.3
 
 
 def error_text(fit: Fit, part: Part) -> str:
@@ -62,7 +58,7 @@ def _line_of(fit: Fit) -> Array | None:
     return np.array([scene.axes[0], scene.outputs[fit.output]]) if is_one_curve else None
 
 
-class _PickedPlot(_PickedFigure, PredictionPlot):
+class _PickedPlot(_PickedFigure, FitPlot):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self._rival_curve = self.add_curve(theme.color("backward"), 1.7, "dashed")
@@ -72,10 +68,7 @@ class _PickedPlot(_PickedFigure, PredictionPlot):
         super().present(frame)
         if self.message or self.frame is None:
             return
-        rows, rival = self.frame.project.dataset.rows, type(self).rival(frame)
-        for part, members in rows.items():
-            is_drowning = len(members) > _DROWNING_RATIO * len(rows["training"])
-            self._scatters[part].setOpacity(_FADED_OPACITY if is_drowning else 1.0)
+        rival = type(self).rival(frame)
         self.rival_line = _line_of(rival) if rival else None
         self.set_line(self._rival_curve, self.rival_line)
         key = Key(tr("before"), "dashed", self.theme.hex("backward"))
