@@ -96,9 +96,9 @@ def _color_range(project: Project, output: int) -> tuple[float, float]:
 
 
 def _signed_unit_range(maps: Array) -> Array:
-    largest = np.abs(maps).max(axis=tuple(range(1, maps.ndim)), keepdims=True)
-    scaled: Array = maps / np.maximum(largest, 1.0)
-    return scaled
+    rows = maps.reshape(len(maps), -1)  # A copy in one piece, which is quicker to search.
+    scaled: Array = rows / np.abs(rows).max(axis=1, keepdims=True, initial=1.0)
+    return scaled.reshape(maps.shape)
 
 
 def receptive_field(architecture: Architecture, unit: Unit) -> dict[int, Mask]:

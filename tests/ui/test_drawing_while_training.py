@@ -12,6 +12,7 @@ from cases import with_penalties
 from PySide6.QtGui import QImage
 
 from playground.network.architecture import Layer
+from playground.ui.views.regularize.sharing.graph import ComponentGraph
 from playground.ui.widgets.figure import Card
 
 
@@ -20,9 +21,16 @@ def pixels(widget):
     return pg.functions.ndarray_from_qimage(image).astype(int)
 
 
-def test_the_kept_links_follow_the_weights(open_app):
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_the_kept_links_follow_the_weights(open_app, is_shared):
     app = open_app(small_project(), speed=0)
-    graph, start, pictures = app.train.graph, pixels(app.train.graph), []
+    graph = app.train.graph
+    if is_shared:
+        app.state.change(lambda project: project.with_sharing(3, 0.001))
+        app.state.look(view="regularize")
+        app.state.look_within("regularize", page="sharing")
+        graph = app.settle().workspace.view.findChild(ComponentGraph)
+    start, pictures = pixels(graph), []
 
     def keep_picture(frame):
         if frame.is_training and frame.project.epoch > 100:

@@ -1,8 +1,10 @@
 """The part of a network drawing that all views share: zoom, hover and the layers' titles."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 
@@ -17,8 +19,8 @@ from ..theme import Theme
 from ..widgets.key_pointer import KeyPointer
 from .arranged import FACT_HEIGHT, ArrangedGraph
 from .geometry import Column, Geometry
-from .kept_links import KeptLinks
-from .links import draw_links, draw_pill, pill_box
+from .kept_links import KeptLinks, Stroke
+from .links import draw_links, draw_pill, link_width, pill_box
 from .unrolled import draw_copies
 
 _ZOOM_STEP = 1.5
@@ -124,11 +126,18 @@ class GraphCanvas(ArrangedGraph):
             self._being_drawn = None
 
     def draw_all_links(self, painter: QPainter, geometry: Geometry, weights: Array, opacity: float) -> None:
+        def stroke(target: QPainter) -> None:
+            draw_links(target, self.theme, geometry, weights, range(len(weights)), opacity)
+
+        self.draw_or_keep(painter, (geometry, opacity), weights, stroke)
+
+    def draw_or_keep(self, painter: QPainter, look: Hashable, weights: Array, stroke: Stroke) -> None:
+        """`look` is all that the links depend on, but for their weights."""
         is_passing = self.frame is not None and self.frame.is_training and painter.device() is self
         if is_passing and not self._zoomed_height:  # Zoomed, the picture could take 100 MB.
-            self._kept_links.draw(painter, self.theme, geometry, weights, opacity)
+            self._kept_links.draw(painter, look, np.sign(weights) * link_width(self.theme, weights), stroke)
         else:
-            draw_links(painter, self.theme, geometry, weights, range(len(weights)), opacity)
+            stroke(painter)
 
     def _draw_all(self, painter: QPainter, geometry: Geometry) -> None:
         if self.family and isinstance(self.pointed, Link):

@@ -49,7 +49,13 @@ class ComponentGraph(FunctionGraph):
             return
         pointed = self.pointed
         lit = [] if pointed is None else [geometry.number_of[k] for k in self._lit_links(geometry, pointed)]
-        self._draw_links(painter, geometry, np.arange(len(geometry.links)), 0.2 if lit else 0.8)
+        every, opacity = np.arange(len(geometry.links)), 0.2 if lit else 0.8
+        self.draw_or_keep(
+            painter,
+            (geometry, opacity, self._owners.tobytes()),
+            self.link_weights(geometry),
+            lambda target: self._draw_links(target, geometry, every, opacity),
+        )
         self._draw_links(painter, geometry, np.array(lit, np.intp), 1.0)
         self._draw_units(painter, geometry)
         if self._is_on_images:

@@ -31,6 +31,7 @@ def component_keys(theme: Theme, count: int) -> list[Key]:
 
 class MixturePlot(Plot):
     name = "weight-mixture"
+    draws_only_results = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
