@@ -101,7 +101,7 @@ def _contents(workspace, with_reply):
         found[f"{name}: labels"] = {
             getattr(label, "full_text", label.text())
             for label in part.findChildren(QLabel)
-            if label.isVisibleTo(workspace) and label not in passing
+            if label.isVisibleTo(workspace) and label not in passing and not label.isWindow()
         }
         found[f"{name}: controls"] = {
             (box.text(), box.isChecked())

@@ -81,7 +81,6 @@ class FoldedFigure(Figure):
         # Here, or in the unrolled graph.
         self.pointed: Shared | None = None
         self._unrolled: GraphCanvas | None = None
-        self._pointer: QPointF | None = None
 
     def follow(self, unrolled: GraphCanvas) -> None:
         """Pointing at a weight in either drawing lights it in both."""
@@ -114,8 +113,6 @@ class FoldedFigure(Figure):
         self.hint = tr("Click a weight for its summed gradient.") if walk else ""
         self.outer_keys = self._keys()
         self._take_pointed()
-        if self._pointer is not None:
-            self.hovered.emit(self._read_out(self._pointer))
 
     def _keys(self) -> list[Key]:
         assert self.frame is not None
@@ -258,7 +255,7 @@ class FoldedFigure(Figure):
         )
         return shared if distance <= self.theme.px(6) and self._unit_at(point) is None else None
 
-    def _read_out(self, point: QPointF) -> str:
+    def words_at(self, point: QPointF) -> str:
         assert self.frame is not None
         moment, digits = self.moment, self.frame.options.digits
         if (unit := self._unit_at(point)) is not None and unit in moment.values:
@@ -275,11 +272,12 @@ class FoldedFigure(Figure):
 
     def _point_at(self, point: QPointF | None) -> None:
         if self.frame is None:
+            self.pointer = None
             return
-        self._pointer, shared = point, None if point is None else self.weight_at(point)
+        shared = None if point is None else self.weight_at(point)
         if self._unrolled is not None:
             self._unrolled.point_at(copies(self.family)[shared][-1] if shared else None)
-        self.hovered.emit("" if point is None else self._read_out(point))
+        self.move_pointer(point)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(event.position())

@@ -3,7 +3,7 @@
 import time
 from typing import ClassVar, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QCursor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QToolTip, QWidget
 
@@ -42,6 +42,8 @@ class Figure(QWidget):
         self.outer_keys: list[Key] = []
         # Why there is nothing to show; empty if there is something.
         self.message = ""
+        # Where the mouse rests on it.
+        self.pointer: QPointF | None = None
 
     def take(self, frame: Frame, name: str, kind: type[T]) -> T | None:
         """An analysis's result. Without one, `message` says why."""
@@ -56,6 +58,18 @@ class Figure(QWidget):
 
     def present(self, frame: Frame) -> None:
         raise NotImplementedError
+
+    def words_at(self, place: QPointF) -> str:
+        """What is at this pixel."""
+        return ""
+
+    def move_pointer(self, place: QPointF | None) -> None:
+        self.pointer = place
+        self.hovered.emit("" if place is None or self.message else self.words_at(place))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self.pointer is not None:
+            self.move_pointer(None)
 
     def draw(self, painter: QPainter) -> None:
         """Paint it with plain pens, which every format can hold."""
@@ -142,6 +156,8 @@ class Card(QFrame):
         self.message.setText(self.figure.message)
         self.message.setVisible(bool(self.figure.message))
         self._cover_body()
+        if self.figure.pointer is not None:  # The numbers under it may have changed.
+            self.figure.move_pointer(self.figure.pointer)
         self._show_read_out("" if self.figure.message else self._read_out)
 
     def _cover_body(self) -> None:

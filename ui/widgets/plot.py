@@ -259,6 +259,11 @@ class Plot(Figure):
         """Words for what is at this point of the data."""
         raise NotImplementedError
 
+    def words_at(self, place: QPointF) -> str:
+        in_scene = self.canvas.mapToScene(place.toPoint())
+        is_inside = self.box.sceneBoundingRect().contains(in_scene)
+        return self.read_out(self.box.mapSceneToView(in_scene)) if is_inside else ""
+
     def pressed(self, point: QPointF, event: QMouseEvent) -> None:
         """A mouse button went down inside the axes."""
 
@@ -267,13 +272,13 @@ class Plot(Figure):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
-            self.hovered.emit("")
+            self.move_pointer(None)
         if not isinstance(event, QMouseEvent) or self.frame is None or self.message:
             return False
         in_scene = self.canvas.mapToScene(event.position().toPoint())
         point, inside = self.box.mapSceneToView(in_scene), self.box.sceneBoundingRect().contains(in_scene)
         if event.type() == QEvent.Type.MouseMove:
-            self.hovered.emit(self.read_out(point) if inside else "")
+            self.move_pointer(event.position())
             if event.buttons() & Qt.MouseButton.LeftButton:
                 self.dragged(point)
         elif event.type() == QEvent.Type.MouseButtonPress and inside:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
 
 from playground.autodiff.graph import VARIABLE
@@ -220,16 +220,15 @@ class ExpressionCanvas(Figure):
             words += f" · {self.derivative_name(number)} = {short(marks.derivatives[number], 10)}"
         return words
 
+    def words_at(self, place: QPointF) -> str:
+        return "" if (number := self._node_at(place)) is None else self.read_out(number)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        number = self._node_at(event.position())
-        self.hovered.emit("" if number is None else self.read_out(number))
+        self.move_pointer(event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (number := self._node_at(event.position())) is not None:
             self.node_clicked.emit(number)
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.hovered.emit("")
 
     def numbers(self) -> Columns:
         assert self.drawing is not None

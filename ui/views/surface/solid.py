@@ -1,7 +1,7 @@
 """The surface in three dimensions, as quads painted from back to front: no GPU is needed."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 
 from playground.arrays import Array
@@ -181,13 +181,15 @@ class SolidPlot(Figure):
         if self._grip is not None and event.buttons():
             moved, (turn, tilt) = (event.position() - self._grip[0]) * _DEGREES_PER_PIXEL, self._grip[1]
             self.turned.emit((turn - moved.x()) % 360, min(max(tilt + moved.y(), 5.0), 89.0))
-        elif self._landscape is not None:
-            mesh, picks = self._mesh(self._landscape)
-            distances = np.linalg.norm(self._project(mesh)[..., :2] - event.position().toTuple(), axis=-1)
-            row, column = picks[list(np.unravel_index(distances.argmin(), distances.shape))]
-            surface = self._landscape.surface
-            is_near = distances.min() < self.theme.px(14)
-            self.hovered.emit(describing.point_words(surface, row, column) if is_near else "")
+            self.move_pointer(None)
+        else:
+            self.move_pointer(event.position())
 
-    def leaveEvent(self, event: QEvent) -> None:
-        self.hovered.emit("")
+    def words_at(self, place: QPointF) -> str:
+        if self._landscape is None:
+            return ""
+        mesh, picks = self._mesh(self._landscape)
+        distances = np.linalg.norm(self._project(mesh)[..., :2] - place.toTuple(), axis=-1)
+        row, column = picks[list(np.unravel_index(distances.argmin(), distances.shape))]
+        is_near = distances.min() < self.theme.px(14)
+        return describing.point_words(self._landscape.surface, row, column) if is_near else ""

@@ -1,7 +1,7 @@
 """One image, which can be drawn on, beside what the network makes of it."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from playground.analysis.walk import example_of
@@ -41,7 +41,6 @@ class ImagePrediction(Figure):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(theme.px(80))
         self._stroke: Stroke | None = None
-        self._pointer: QPointF | None = None
 
     @property
     def pen(self) -> Pen:
@@ -64,8 +63,6 @@ class ImagePrediction(Figure):
         if self._has_classes:
             self.caption = tr("Each class’s probability for this image; ◆ marks the true class.")
         self.hint = tr("Draw on the image · right button erases · arrow keys nudge")
-        if self._pointer is not None:
-            self.hovered.emit(self._read_out(self._pointer))
         self.update()
 
     @property
@@ -186,7 +183,7 @@ class ImagePrediction(Figure):
     def _row_at(self, point: QPointF) -> int | None:
         return next((number for number, box in self.rows().items() if box.contains(point)), None)
 
-    def _read_out(self, point: QPointF) -> str:
+    def words_at(self, point: QPointF) -> str:
         if self.pad.contains(point):
             row, column = cell_at(self.pad, self.pen.image, point)
             value = short(self.pixels.reshape(self.pen.image)[row, column], 4)
@@ -215,19 +212,15 @@ class ImagePrediction(Figure):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.frame is None:
             return
-        self._pointer = point = event.position()
+        point = event.position()
         if self._stroke is not None:
             self._reach(point)
-        self.hovered.emit(self._read_out(point))
+        self.move_pointer(point)
         self.setCursor(Qt.CursorShape.CrossCursor if self.pad.contains(point) else Qt.CursorShape.ArrowCursor)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._stroke = None
         self.update()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._pointer = None
-        self.hovered.emit("")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (key := Qt.Key(event.key())) in NUDGES:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 
 from playground.arrays import Array
@@ -138,17 +138,16 @@ class PictureGrid(Offering):
                 return picture, min(row, height - 1), min(column, width - 1)
         return None
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        text = ""
-        if found := self.picture_at(event.position()):
-            picture, row, column = found
-            value = short(picture.values.reshape(self._shape(picture))[row, column], 4)
-            words = tr("{name}, row {row}, column {column}: {value}")
-            text = words.format(name=picture.name, row=row + 1, column=column + 1, value=value)
-        self.hovered.emit(text)
+    def words_at(self, place: QPointF) -> str:
+        if (found := self.picture_at(place)) is None:
+            return ""
+        picture, row, column = found
+        value = short(picture.values.reshape(self._shape(picture))[row, column], 4)
+        words = tr("{name}, row {row}, column {column}: {value}")
+        return words.format(name=picture.name, row=row + 1, column=column + 1, value=value)
 
-    def leaveEvent(self, event: QEvent) -> None:
-        self.hovered.emit("")
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.move_pointer(event.position())
 
     def numbers(self) -> Columns:
         cells = [

@@ -170,6 +170,7 @@ class SweepPlot(LinesPlot):
             Qt.FocusReason.TabFocusReason,
             Qt.FocusReason.BacktabFocusReason,
         ):
+            self.pointer = None
             self.hovered.emit(self._point_at(self._loaded or self.sweep.best(self.measure)))
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -178,6 +179,7 @@ class SweepPlot(LinesPlot):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         sweep, key = self.sweep, Qt.Key(event.key())
         if sweep and key in _ARROWS:
+            self.pointer = None  # Or the next frame would go back to the trial under the mouse.
             self.hovered.emit(self._point_at(self._neighbor(sweep, *_ARROWS[key])))
         elif self.pointed_trial and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.chosen.emit(self.pointed_trial)
