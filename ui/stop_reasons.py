@@ -17,11 +17,9 @@ def why_stopped(project: Project) -> str:
             epoch=best.epoch,
         )
     if project.run.stopped == "converged":
-        return tr(
-            "Training has converged at epoch {epoch}: the gradient has vanished. "
-            "Other initial weights may end elsewhere.",
-            epoch=project.epoch,
-        )
+        words = tr("Training has converged at epoch {epoch}: the gradient has vanished.", epoch=project.epoch)
+        has_other_minima = bool(project.network.architecture.hidden)
+        return words + " " + tr("Other initial weights may end elsewhere.") if has_other_minima else words
     if project.run.stopped == "stalled":
         return tr(
             "Training has stalled at epoch {epoch}: the gradient is not zero, but this optimizer finds no "

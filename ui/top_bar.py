@@ -113,7 +113,8 @@ class TopBar(QFrame):
             self._momentum_field.setVisible(experiment.training.optimizer == "momentum")
             full_batch = OPTIMIZERS[experiment.training.optimizer].full_batch
             self.batch.show_value(0 if full_batch else experiment.training.batch)
-            self._offer_rate_and_batch(not full_batch)
+            # The Step view's update takes a plain step in place of such an optimizer's.
+            self._offer_rate_and_batch(not full_batch or frame.options.view == "step", not full_batch)
             self._show_decay(experiment.regularization)
             self.speed.show_value(frame.options.speed)
 
@@ -133,16 +134,16 @@ class TopBar(QFrame):
         self.decay.show_value(settings.l2, words)
         self.decay.setToolTip(tip)
 
-    def _offer_rate_and_batch(self, are_used: bool) -> None:
-        self.rate.setEnabled(are_used)
-        self.batch.setEnabled(are_used)
+    def _offer_rate_and_batch(self, uses_rate: bool, uses_batch: bool) -> None:
+        self.rate.setEnabled(uses_rate)
+        self.batch.setEnabled(uses_batch)
         self.rate.setToolTip(
             ""
-            if are_used
+            if uses_rate
             else tr("This optimizer finds the length of each step itself, so it needs no rate.")
         )
         self.batch.setToolTip(
             tr("Examples per update. 1 is online learning.")
-            if are_used
+            if uses_batch
             else tr("This optimizer compares errors between steps, so it always uses all training examples.")
         )

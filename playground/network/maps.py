@@ -55,6 +55,12 @@ class Windows:
         reach = 2 * self.padding - self.kernel
         return Shape(maps, *((side + reach) // self.stride + 1 for side in self.source[1:]))
 
+    @property
+    def stops_short(self) -> bool:
+        """Whether the last row or column of the source lies beyond the last window."""
+        reach = 2 * self.padding - self.kernel
+        return any((side + reach) % self.stride > self.padding for side in self.source[1:])
+
     @cached_property
     def patches(self) -> Indices:
         """The source's unit under each entry of the kernel, `[(map, row, column), position]`."""

@@ -106,6 +106,7 @@ def test_the_other_pages_and_the_network(open_app):
     app.click(view.tabs["symbolic"])
     page = view.page("symbolic")
     assert page.formulas[2].text() == "4 · (1 − x) − 4 · x"
+    assert not panel.costs.isVisible()
     app.slide(page.levels.slider, 1)
     assert page.agreement.text() == "Here the formula gives −2.688, and reverse mode −2.688."
 
@@ -122,6 +123,7 @@ def test_the_other_pages_and_the_network(open_app):
     app.enter(panel.values["x"], "-1")
     assert list(page.dynamic.places.titles.values()) == ["x", "h₄ = sin(x)"]
     assert page.static.places.titles == static
+    assert page.static.subtitle == "operations: 5, of which 3 ran"
 
     app.click(view.tabs["graph"])
     page = view.page("graph")

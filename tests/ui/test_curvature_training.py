@@ -23,7 +23,7 @@ def test_the_window_says_that_training_has_converged(open_app):
     app.choose(app.bar.optimizer, "Levenberg-Marquardt")
     for _ in range(2):
         app.play_to_the_end()
-        assert app.notice.startswith("Training has converged at epoch 1:")
+        assert app.notice == "Training has converged at epoch 1: the gradient has vanished."
 
 
 def test_the_window_says_that_training_has_stalled(open_app):
@@ -58,6 +58,9 @@ def test_the_step_view_shows_a_gradient_descent_step_and_says_so(open_app):
             break
         app.press("Right")
     assert any("plain gradient-descent step" in text for text in app.labels())
+    app.enter(app.bar.rate, "0.25")
+    assert app.state.frame.walk.trace.settings.rate == 0.25
+    project = with_training(project, rate=0.25)
     trace = app.state.frame.walk.trace
     plain = Trace(with_training(project, optimizer="sgd"), trace.inputs, trace.raw_targets)
     assert_array_equal(trace.new_weights, plain.new_weights)

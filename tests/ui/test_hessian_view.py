@@ -93,6 +93,20 @@ def test_the_heat_map_and_the_methods(show):
     check_screen(app)
 
 
+def test_a_small_matrix_names_its_weights_and_is_read_anew_under_a_resting_pointer(show):
+    app, view = show(small_project(Layer(1)), page="matrix")
+    card = view.page("matrix").matrix
+    assert [key.text for key in card.figure.legend.keys[-2:]] == [
+        "4: unit 1 of hidden layer 1 → the output",
+        "5: bias of the output",
+    ]
+    before = read_out(app, card, 0, 0)
+    app.press("Ctrl+.")
+    assert app.project.epoch == 1
+    assert card.caption.full_text != before
+    assert card.caption.full_text.startswith(f"{short(exact(app.project)[0, 0], 4)}: ")
+
+
 def test_the_jacobian_at_a_clicked_example(show):
     app, view = show(make_project(head="softmax"), page="jacobian")
     page = view.page("jacobian")

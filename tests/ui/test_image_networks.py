@@ -14,7 +14,10 @@ from playground.network.architecture import BIAS, Architecture, Layer, Link
 from playground.project import Project
 from playground.training.regularization import LayerPrior, Regularization
 from playground.ui import names
-from playground.ui.export.sheet import Sheet
+from playground.ui.document import Document
+from playground.ui.export.sheet import PAPER, Sheet
+from playground.ui.frame import Options, compose
+from playground.ui.graph.functions import FunctionGraph
 from playground.ui.graph.kernels import Kernel, cell_of
 from playground.ui.studies import HessianOptions, SurfaceOptions
 from playground.ui.text import fixed, short
@@ -35,6 +38,21 @@ def pixel(app, row, column):
 
 def shown_image(app):
     return app.state.frame.scene.pixels.reshape(16, 16)
+
+
+@pytest.mark.parametrize(
+    ("side", "padding", "stops_short"),
+    [(2, 0, False), (4, 0, True), (3, 1, False), (6, 1, True), (7, 1, True)],
+)
+def test_the_legend_says_where_windows_leave_out_the_edge(qapp, side, padding, stops_short):
+    project = shapes((CONVOLUTION, Layer(1, kind="convolution", kernel=side, stride=side, padding=padding)))
+    windows = project.network.architecture.windows(2)
+    assert (windows.source.size - 1 not in windows.patches) == stops_short
+    graph = FunctionGraph(PAPER)
+    graph.present(compose(Document(project), Options()))
+    assert (
+        "layer 2’s windows stop short of the edge" in [key.text for key in graph.outer_keys]
+    ) == stops_short
 
 
 def test_maps_and_kernels_are_drawn_read_and_edited_where_they_are(open_app):

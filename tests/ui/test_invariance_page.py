@@ -89,7 +89,7 @@ def test_each_approach_is_switched_on_for_the_users_network(open_page):
     assert [card.figure.subtitle for card in page.cards[:2]] == ["λ = σ² = 0.25", "σ = 0.5"]
 
     app.click(show(app, page, "radius").switches["radius"])
-    assert page.picture.figure.subtitle == "p(1) varies by 0"
+    assert page.picture.figure.subtitle == "p(1) varies by 0 along a circle"
     assert approaches_in(app.project) == {"copies", "tangent", "tikhonov", "radius"}
 
 

@@ -50,6 +50,7 @@ class FunctionGraph(GraphCanvas):
             self.caption = tr(
                 "Maps show the activities for one image; the small squares before them are weights."
             )
+            keys += self._edge_keys()
         elif len(frame.project.dataset.input_names) > 2:
             keys.append(Key(tr("the squares show a slice through two inputs"), "text"))
         if frame.project.network.architecture.frozen:
@@ -57,6 +58,14 @@ class FunctionGraph(GraphCanvas):
             keys.append(Key(words, "dashed", self.theme.hex("muted")))
         if frame.project.network.architecture.tied and not self.family:
             keys.append(Key(tr("same letter: one shared weight"), "text"))
+
+    def _edge_keys(self) -> list[Key]:
+        architecture = self.project.network.architecture
+        return [
+            Key(tr("layer {number}’s windows stop short of the edge", number=layer), "text")
+            for layer in range(1, architecture.depth)
+            if (windows := architecture.windows(layer)) and windows.stops_short
+        ]
 
     @property
     def _is_on_images(self) -> bool:

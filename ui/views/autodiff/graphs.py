@@ -95,7 +95,12 @@ class StaticGraph(_StudyCanvas):
         self.caption = tr("Built before any value is known, it holds every branch and serves every input.")
         if study := self._take_study(frame):
             drawing = study.worked.static
-            self.subtitle = tr("operations: {count}", count=len(drawing.graph.operations))
+            count, run = len(drawing.graph.operations), len(study.worked.walk.tape.steps)
+            self.subtitle = (
+                tr("operations: {count}, of which {run} ran", count=count, run=run)
+                if run < count
+                else tr("operations: {count}", count=count)
+            )
             self.outer_keys = [
                 Key(tr("value"), "point", self.theme.hex("forward"), "s"),
                 Key(tr("not run for these values"), "dashed", self.theme.hex("faint")),

@@ -70,11 +70,9 @@ class CostTable(QFrame):
                 grid.addWidget(cell, line, place, right)
 
     def show_study(self, study: Study) -> None:
-        self.setVisible(study.refusal is None)
-        if study.refusal is None:
-            for method, cost in costs(study.worked.walk.tape).items():
-                for cell, count in zip(self.cells[method], (cost.passes, cost.operations), strict=True):
-                    cell.setText(f"{count:,}")
+        for method, cost in costs(study.worked.walk.tape).items():
+            for cell, count in zip(self.cells[method], (cost.passes, cost.operations), strict=True):
+                cell.setText(f"{count:,}")
 
 
 class ExpressionPanel(QFrame):
@@ -179,4 +177,7 @@ class ExpressionPanel(QFrame):
         self._variable_row.setVisible(bool(study.point))
         self.variable.offer({name: shown_name(name) for name in study.point})
         self.variable.show_value(study.variable)
-        self.costs.show_study(study)
+        # The symbolic page counts the operations of a nested expression, not of this one.
+        self.costs.setVisible(refusal is None and options.page != "symbolic")
+        if refusal is None:
+            self.costs.show_study(study)

@@ -7,6 +7,7 @@ import numpy as np
 
 from playground.analysis.density_map import DensityMap
 from playground.arrays import Array
+from playground.data.examples import subscript
 from playground.files.spreadsheet import Columns
 from playground.messages import mark
 
@@ -70,10 +71,6 @@ class _ComponentPlot(AlongInput):
         found = self.picture.map
         columns = [(f"{self.symbol}{number}", row) for number, row in enumerate(self.values(found), 1)]
         return [(self.frame.project.dataset.input_names[found.along], found.x), *columns]
-
-
-def subscript(number: int) -> str:
-    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
 
 
 class MixingPlot(_ComponentPlot):

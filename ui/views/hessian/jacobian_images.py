@@ -131,12 +131,12 @@ class JacobianImages(_PixelPlot):
                 item.setPos(self._corners[number])
         keys = [
             Key("+", "scale", low_text="−", strength=UNIT_STRENGTH),
-            Key(tr("each to the size above it"), "text"),
+            Key(tr("each picture on its own scale"), "text"),
         ]
         if len(labels) > _MOST_OUTPUTS:
             keys.append(Key(tr("the first {count} outputs", count=_MOST_OUTPUTS), "text"))
         if any(layer.kind == "maximum" for layer in frame.project.network.architecture.hidden):
-            keys.append(Key(tr("at a tied maximum, differences disagree"), "text"))
+            keys.append(Key(tr("differences can disagree at a tied maximum"), "text"))
         self.legend.show_keys(keys)
 
     def _arrange(self, count: int) -> None:

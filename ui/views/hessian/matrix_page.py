@@ -72,16 +72,24 @@ class MatrixPlot(HeatMap):
         across = np.array([(edge, end) for edge in edges for end in ends]).T
         self.set_line(self._borders, np.hstack([across, across[::-1]]))
         ticks = [((edges[n] + edges[n + 1]) / 2, layer) for n, layer in enumerate(layers)]
+        axis_name, weights = tr("weights into layer"), []
+        if is_small:  # Then it may be checked by hand, entry by entry.
+            ticks, axis_name = [(cell, str(cell + 1)) for cell in range(layout.size)], tr("weight")
+            weights = [Key(f"{number}: {self._weight_name(cell)}", "text") for cell, number in ticks]
         for axis in (self.x_axis, self.y_axis):
             axis.setTicks([ticks])
-        self.name_axes(tr("weights into layer"), tr("weights into layer"))
+        self.name_axes(axis_name, axis_name)
         note = (
             tr("square-root scale")
             if size == 1
             else tr("square-root scale; the largest of {size} × {size} in each cell", size=size)
         )
         self.legend.show_keys(
-            [Key(short(largest), "scale", low_text=short(-largest), strength=strength), Key(note, "text")]
+            [
+                Key(short(largest), "scale", low_text=short(-largest), strength=strength),
+                Key(note, "text"),
+                *weights,
+            ]
         )
 
     def _weight_name(self, cell: int) -> str:

@@ -51,13 +51,18 @@ def frozen_row(writer: Writer, link: Link) -> Row:
     return Row(equation(writer.notation.weight(link), value), remark=tr("frozen, so it stays as it is"))
 
 
+def _has_shared_weights(writer: Writer) -> bool:
+    return any(len(writer.architecture.tied_with(each)) > 1 for each in writer.walk.links)
+
+
 def _gradient_symbols(writer: Writer, link: Link | None) -> str:
     """The gradient of the error alone: of this link's weight, or of any at this stop."""
     notation, layer = writer.notation, writer.stop.layer
     if writer.windows:
         return kernel_gradient(writer, link)
     if link is None:
-        return rf"{notation.delta(layer, writer.index, 'p').latex}\,{notation.activity(layer - 1, 'i').latex}"
+        delta, activity = notation.delta(layer, writer.index, "p"), notation.activity(layer - 1, "i")
+        return rf"{delta.latex}\,{activity.latex}" + (r" + \cdots" if _has_shared_weights(writer) else "")
 
     def share(member: Link) -> str:
         if member.source == ACTIVATION_PARAMETER:
@@ -96,7 +101,7 @@ def _sentence(writer: Writer) -> str:
         return tr("All positions of a map share its bias, so its gradient is the sum of their deltas.")
     if writer.windows:
         return tr("A shared weight adds up, over all positions, the delta times the activity under it.")
-    if any(len(writer.architecture.tied_with(each)) > 1 for each in writer.walk.links):
+    if _has_shared_weights(writer):
         return tr(
             "Delta at the end times activity at the start; a shared weight adds this up over its links."
         )

@@ -164,11 +164,12 @@ class Notation:
         return number_text(value, max(self.digits, zeros + 2) if 2 <= zeros < 9 else self.digits)
 
     def change(self, before: float, after: float) -> Math:
-        """With enough digits to tell the two apart."""
+        """With enough digits to tell the two apart, and no fewer than either has elsewhere."""
         digits = next(
             (n for n in range(max(self.digits, 3), 13) if short(before, n - 1) != short(after, n - 1)), 3
         )
-        return joined(" → ", (self._written(short(value, digits), "") for value in (before, after)))
+        texts = (max(self._text(value), short(value, digits), key=len) for value in (before, after))
+        return joined(" → ", (self._written(text, "") for text in texts))
 
     def _written(self, text: str, tone: str) -> Math:
         mantissa, _, exponent = text.partition("e")

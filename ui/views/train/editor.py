@@ -75,7 +75,7 @@ class GraphEditor(FunctionGraph):
         return "" if 0 < layer < depth else names.layer_heading(self.project, layer)
 
     def column_width(self) -> float:
-        return self.theme.px(112)
+        return self.theme.px(110)
 
     def present(self, frame: Frame) -> None:
         if self._drag is not None and frame.project.network is not self.project.network:

@@ -184,7 +184,9 @@ class RadiusPlot(Overlay):
             return
         change = short(round(found.largest_change, 12), 2) if np.isfinite(found.outputs).all() else ""
         subtitle = tr(
-            "{output} varies by {change}", output=output_labels(frame.project)[frame.output], change=change
+            "{output} varies by {change} along a circle",
+            output=output_labels(frame.project)[frame.output],
+            change=change,
         )
         caption = tr("An output that ignores rotation is constant along each circle.")
         key = Key(tr("equal radius"), "dashed", self.theme.hex("forward"))
