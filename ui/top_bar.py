@@ -106,6 +106,7 @@ class TopBar(QFrame):
     def present(self, frame: Frame) -> None:
         experiment = frame.project.experiment
         self.epoch.setText(f"{frame.project.epoch:,}")
+        self.epoch.setFixedHeight(self.epoch.sizeHint().height())  # Or each epoch lays out the window anew.
         if self._state.is_current:
             self.optimizer.show_value(experiment.training.optimizer)
             self.rate.show_value(experiment.training.rate)

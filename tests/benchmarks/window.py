@@ -20,7 +20,7 @@ class Rates:
     epochs: float
 
 
-def windowless_rate(project, seconds=SECONDS / 3):
+def windowless_rate(project, seconds=SECONDS / 6):
     start = time.perf_counter()
     for reached in project.snapshots():
         if (elapsed := time.perf_counter() - start) > seconds:
@@ -30,38 +30,48 @@ def windowless_rate(project, seconds=SECONDS / 3):
 
 def play(window, seconds=SECONDS):
     """A frame counts if it was painted, with other weights than the one before."""
-    state, presented, painted = window.state, [window.state.frame], [window.state.frame]
+    state, painted = window.state, []
+    presented = last_painted = state.frame
+
+    def epochs_of(frame):
+        """Keeping the frame itself would have the next one fault in fresh memory, which the app is spared."""
+        return frame.project.epoch, tuple(each.project.epoch for each in frame.results.values())
 
     def note_frame(frame):
-        presented[0] = frame
+        nonlocal presented
+        presented = frame
 
     def note_paint():
-        if presented[0].project.weights is not painted[-1].project.weights:
-            painted.append(presented[0])
+        nonlocal last_painted
+        if presented.project.weights is not last_painted.project.weights:
+            last_painted = presented
+            painted.append(epochs_of(presented))
+
+    first, first_results = epochs_of(presented)
 
     state.published.connect(note_frame)
     window.painted.connect(note_paint)
     start = time.perf_counter()
     state.set_playing(True)
     wait(seconds)
-    elapsed, (first, *frames) = time.perf_counter() - start, painted
+    elapsed = time.perf_counter() - start
     assert state.playing
     state.set_playing(False)
     state.published.disconnect(note_frame)
     window.painted.disconnect(note_paint)
-    analysed = {tuple(each.project.epoch for each in frame.results.values()) for frame in [first, *frames]}
-    epochs = frames[-1].project.epoch - first.project.epoch
-    return Rates(len(frames) / elapsed, (len(analysed) - 1) / elapsed, epochs / elapsed)
+    analysed = {results for _, results in painted} - {first_results}
+    return Rates(len(painted) / elapsed, len(analysed) / elapsed, (painted[-1][0] - first) / elapsed)
 
 
 def rounds(project, view="train", page=None):
-    """The rates in the window, each with the windowless rate measured just before it."""
+    """The rates in the window, each with the mean of the windowless rates just before and after it."""
     with opened(project) as window:
         show(window, view, page)
         for _ in range(ROUNDS):
             wait_until(lambda: window.is_settled)
-            alone = windowless_rate(window.state.project)
-            yield play(window), alone
+            before, rates = windowless_rate(window.state.project), play(window)
+            wait_until(lambda: window.is_settled)
+            yield rates, (before + windowless_rate(window.state.project)) / 2
 
 
 def middle(values, key):

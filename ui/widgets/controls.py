@@ -155,14 +155,17 @@ class Line(QLabel):
         self.full_text = ""
 
     def show_text(self, text: str) -> None:
-        self.full_text = text
-        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width())
+        if text != self.full_text:
+            self.full_text = text
+            self._fit()
+
+    def _fit(self) -> None:
+        shown = self.fontMetrics().elidedText(self.full_text, Qt.TextElideMode.ElideRight, self.width())
         self.setText(shown)
-        if (tip := "" if shown == text else plain_tooltip(text)) != self.toolTip():
-            self.setToolTip(tip)
+        self.setToolTip("" if shown == self.full_text else plain_tooltip(self.full_text))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.show_text(self.full_text)
+        self._fit()
 
 
 class Slider(QWidget):

@@ -49,6 +49,7 @@ def _joined(grid: Array, curves: Array) -> tuple[Array, Array]:
 
 class OnCurvePlot(LinesPlot):
     name = "net-inputs"
+    draws_only_results = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -84,6 +85,7 @@ class OnCurvePlot(LinesPlot):
 
 class HistogramPlot(Plot):
     name = "net-input-histogram"
+    draws_only_results = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -123,6 +125,7 @@ class HistogramPlot(Plot):
 
 class UnitsPlot(Plot):
     name = "net-inputs-by-unit"
+    draws_only_results = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)

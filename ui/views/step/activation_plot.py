@@ -35,6 +35,7 @@ def hides_point(quiz: Quiz | None) -> bool:
 
 class ActivationPlot(Plot):
     name = "activation"
+    seconds_between_drawings = 0.08
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)

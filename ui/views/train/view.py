@@ -62,6 +62,7 @@ class TrainView(QWidget):
         self.restore.setVisible(best is not None and len(frame.project.run.history.kept) > 1)
         if best is not None:
             self.restore.setText(tr("Restore epoch {epoch}", epoch=best.epoch))
+            self.restore.setFixedSize(self.restore.sizeHint())  # Or each new text lays out the view anew.
             self.restore.setEnabled(self._state.playing or best.epoch != frame.project.epoch)
         can_log = has_log_scale(frame.project)
         self.log_scale.setEnabled(can_log)
