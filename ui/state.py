@@ -225,6 +225,8 @@ class State(QObject):
         frame, options, commands = self.frame, self.options, [command for command, _ in self._commands]
         self._commands, self._options_in_work, self._edits_in_work = [], options, self.edits
         self._long_turn.start()
+        if not self.is_current:  # The user is waiting for this turn, so analyses rest until it is drawn.
+            self.analyst.drawing_done.clear()
         edits, playing = self.edits, self.playing
 
         def is_user_waiting() -> bool:
@@ -287,8 +289,7 @@ class State(QObject):
         self._end_long_turn()
         self.set_playing(False)
         self.options, self._edits_done = self.frame.options, self._edits_in_work
-        self.published.emit(self.frame)
-        self._act_if_current()
+        self._publish()
         if self._commands:
             self._wake()
         raise error

@@ -1,5 +1,6 @@
 """The real window at 1440 × 900, which says when it has been painted."""
 
+import gc
 import tempfile
 import time
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ from playground.ui.window import MainWindow
 
 SIZE = (1440, 900)
 FRAMES_A_SECOND = 30
+
+gc.freeze()  # As the app does once its modules are loaded.
 
 
 class WatchedWindow(MainWindow):
