@@ -83,6 +83,19 @@ class Relief:
     heights: Array
     contours: Array
 
+    def heights_at(self, shares: Array) -> Array:
+        """Interpolated at `(n, 2)` places, each from 0 to 1 across the grid."""
+        last = len(self.heights) - 1
+        places = np.nan_to_num(shares).clip(0, 1) * last
+        cells = np.minimum(places.astype(int), last - 1)
+        (columns, rows), (across, up) = cells.T, (places - cells).T
+        below, above = (
+            (1 - across) * self.heights[row, columns] + across * self.heights[row, columns + 1]
+            for row in (rows, rows + 1)
+        )
+        heights: Array = (1 - up) * below + up * above
+        return heights
+
 
 def _heights(values: Array, low: float, high: float, is_log: bool) -> Array:
     scale: Callable[[Array], Array] = np.log if is_log else np.asarray

@@ -6,6 +6,7 @@ import oracle
 import pytest
 from autograd import grad, hessian
 from cases import LINK_CASES, make_project, with_penalties
+from scipy.ndimage import map_coordinates
 from sklearn.decomposition import PCA
 
 from playground.analysis import planes, surface
@@ -179,6 +180,13 @@ def test_heights_run_from_0_to_1_and_rounding_is_no_relief(trained, is_log):
     for values in (0 * heights, 0.7 + 3e-16 * heights):
         flat = surface.relief(replace(found, values=values), is_log)
         assert (flat.heights.any(), flat.contours.size, flat.high) == (False, 0, values.max())
+
+
+def test_heights_between_the_grid_points_are_scipys(trained):
+    relief = surface.relief(surveyed(trained, "random"), False)
+    shares = np.vstack([np.random.default_rng(0).random((50, 2)), [[0, 0], [1, 1], [1, 0]]])
+    expected = map_coordinates(relief.heights, shares.T[::-1] * (len(relief.heights) - 1), order=1)
+    np.testing.assert_allclose(relief.heights_at(shares), expected, atol=1e-14)
 
 
 def test_a_window_where_everything_overflows_is_refused():

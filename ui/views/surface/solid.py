@@ -108,8 +108,6 @@ class SolidPlot(Figure):
 
     def _draw_track(self, painter: QPainter, landscape: Landscape, coordinates: Array, color: QColor) -> None:
         """Laid onto the surface, and drawn through whatever hides it."""
-        from scipy.ndimage import map_coordinates  # Not needed at start-up.
-
         left, right, bottom, top = landscape.surface.window
         steps = np.linspace(0, len(coordinates) - 1, 8 * len(coordinates) - 7)
         dense = np.column_stack(
@@ -117,9 +115,7 @@ class SolidPlot(Figure):
         )
         shares = (dense - (left, bottom)) / (right - left, top - bottom)
         inside = ((shares >= 0) & (shares <= 1)).all(axis=1)
-        heights = map_coordinates(
-            landscape.relief.heights, (shares.clip(0, 1) * (len(landscape.surface.x) - 1)).T[::-1], order=1
-        )
+        heights = landscape.relief.heights_at(shares)
         points = self._project(np.column_stack([2 * shares - 1, _HEIGHT * heights]))[:, :2]
         painter.setPen(QPen(color, 2 * self.theme.scale))
         for piece in np.split(np.arange(len(points)), np.flatnonzero(np.diff(inside)) + 1):
