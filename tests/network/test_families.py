@@ -133,6 +133,21 @@ def test_a_saved_or_exported_family_computes_the_same(family, tmp_path):
     assert_allclose(read_npz(exported(project, tmp_path, "npz"), x), project.predict(x), atol=1e-12)
 
 
+@pytest.mark.parametrize("family", [Recurrent(4, 2), MessagePassing(EDGES, 2)])
+def test_a_family_exported_to_pytorch_keeps_its_weights_shared(family, tmp_path):
+    torch = pytest.importorskip("torch")
+    project = built(family)[0].train(2)
+    x, batch = project.dataset.examples.inputs, project.dataset.batches["training"]
+    module = runpy.run_path(str(exported(project, tmp_path, "torch")))
+    assert_allclose(module["predict"](x), project.predict(x), atol=1e-12)
+    network = module["Network"]()
+    (0.5 * network.net_input(torch.tensor(batch.rows)) ** 2).sum().backward()
+    torch.optim.SGD(network.parameters(), lr=0.01).step()
+    tape = project.network.forward(project.weights, batch.inputs)
+    stepped = project.with_weights(project.weights - 0.01 * project.network.backward(tape, tape.nodes[-1]))
+    assert_allclose(module["predict"](x, network), stepped.predict(x), atol=1e-12)
+
+
 def test_an_edit_that_breaks_the_pattern_ends_the_family_and_another_problem_leaves_no_trace_of_it():
     project = built(Recurrent())[0]
     architecture, link = project.network.architecture, Link(2, 0, 1, 0)
