@@ -26,6 +26,7 @@ from playground.data.sources import Bundled, Listed
 from playground.experiment import Experiment
 from playground.network.architecture import BIAS, Architecture, Layer, Link
 from playground.project import Project
+from playground.ui.views.step.notation import Notation
 
 OPTIMIZERS = ("sgd", "momentum", "adam")
 
@@ -155,3 +156,17 @@ def symbolic_formulas():
 def test_every_kind_of_symbolic_formula_typesets():
     for latex in symbolic_formulas():
         assert_typesets(latex)
+
+
+def test_the_formula_of_a_layer_with_shared_weights_has_more_terms():
+    for project, is_shared in ((wide_project("many-outputs"), True), (make_project(), False)):
+        symbols = explanation_at(project, Stop(Phase.GRADIENT, 1, 0)).symbols
+        assert (r"+ \cdots" in symbols) == is_shared
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "shown"),
+    [(1.18123, 0.91234, "1.181 → 0.912"), (0.2983711, 0.2983702, "0.2983711 → 0.2983702")],
+)
+def test_a_change_has_the_usual_decimals_or_as_many_as_show_it(before, after, shown):
+    assert Notation(make_project(), "prml", 3, {}).change(before, after).html == shown
