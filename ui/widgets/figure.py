@@ -25,7 +25,7 @@ class Figure(QWidget):
     name: ClassVar[str]
     # Then training alone gives no reason to draw it again.
     draws_only_results: ClassVar[bool] = False
-    # For one that training changes too slowly to need every frame.
+    # For one that can do without some frames when training runs flat out.
     seconds_between_drawings: ClassVar[float] = 0.0
 
     def __init__(self, theme: Theme) -> None:
@@ -141,7 +141,8 @@ class Card(QFrame):
 
     def present(self, frame: Frame) -> None:
         earlier, self._frame = self._frame, frame
-        can_wait = self.figure.draws_only_results or time.monotonic() < self._next_drawing
+        is_early = not frame.options.speed and time.monotonic() < self._next_drawing
+        can_wait = self.figure.draws_only_results or is_early
         if can_wait and frame is not earlier and frame.only_trains_on(earlier):
             return
         self._next_drawing = time.monotonic() + self.figure.seconds_between_drawings
