@@ -62,6 +62,14 @@ def test_the_arrows_point_into_figures_and_keys_click_there(open_app):
     assert app.project.weights != pytest.approx(before)
 
 
+def test_a_resting_mouse_gives_way_to_the_keyboards_pointer(app):
+    card = app.train.prediction
+    app.hover(card.plot.canvas.viewport())
+    tab_to(app, card.plot.key_pointer)
+    app.press("Ctrl+.")
+    assert card.caption.full_text == "The arrow keys move this pointer, and Enter clicks."
+
+
 def test_typing_a_title_chooses_its_lesson():
     for each in lessons():
         assert best_of(search(each.title), each.title).lesson is each

@@ -166,7 +166,12 @@ def test_the_formula_of_a_layer_with_shared_weights_has_more_terms():
 
 @pytest.mark.parametrize(
     ("before", "after", "shown"),
-    [(1.18123, 0.91234, "1.181 → 0.912"), (0.2983711, 0.2983702, "0.2983711 → 0.2983702")],
+    [
+        (1.18123, 0.91234, "1.181 → 0.9123"),
+        (0.2983711, 0.2983702, "0.2983711 → 0.2983702"),
+        (0.15469, 0.15506, "0.15469 → 0.15506"),
+        (426.4998, 426.5002, "426.4998 → 426.5002"),
+    ],
 )
 def test_a_change_has_the_usual_decimals_or_as_many_as_show_it(before, after, shown):
     assert Notation(make_project(), "prml", 3, {}).change(before, after).html == shown

@@ -185,7 +185,9 @@ class Card(QFrame):
 
     def _show_read_out(self, text: str) -> None:
         if text != self._read_out and self.caption.isHidden():
-            QToolTip.showText(QCursor.pos(), text and plain_tooltip(text), self)
+            pointer = self.figure.pointer  # The keyboard's may be far from the mouse.
+            place = QCursor.pos() if pointer is None else self.figure.mapToGlobal(pointer.toPoint())
+            QToolTip.showText(place, text and plain_tooltip(text), self)
         self._read_out = text
         self.caption.show_text(text or self.figure.hint or self.figure.caption)
 

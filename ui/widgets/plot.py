@@ -148,7 +148,11 @@ class Plot(Figure):
     def add_key_pointer(self) -> None:
         """For a plot whose clicks do something that no other control does."""
         self.key_pointer = KeyPointer(self.theme, self._viewport, self.key_places)
-        self.key_pointer.explained.connect(self.hovered)
+        self.key_pointer.explained.connect(self._explain_keys)
+
+    def _explain_keys(self, words: str) -> None:
+        self.pointer = None  # Or the next frame would read out what is under the mouse.
+        self.hovered.emit(words)
 
     def key_places(self) -> Places:
         return grid_over(self.box.sceneBoundingRect(), 41, 41)

@@ -164,12 +164,15 @@ class Notation:
         return number_text(value, max(self.digits, zeros + 2) if 2 <= zeros < 9 else self.digits)
 
     def change(self, before: float, after: float) -> Math:
-        """With enough digits to tell the two apart, and no fewer than either has elsewhere."""
-        digits = next(
-            (n for n in range(max(self.digits, 3), 13) if short(before, n - 1) != short(after, n - 1)), 3
-        )
-        texts = (max(self._text(value), short(value, digits), key=len) for value in (before, after))
-        return joined(" → ", (self._written(text, "") for text in texts))
+        """With the usual decimals, or more if it takes more to tell the two apart."""
+
+        def differ(digits: int) -> bool:
+            return short(before, digits) != short(after, digits)
+
+        size = max(abs(before), abs(after))
+        usual = max(self.digits + (len(f"{size:.0f}") if 1 <= size < 1e4 else 0), 3)
+        digits = next((n for n in range(usual, 13) if differ(n - 1) and differ(n)), usual)
+        return joined(" → ", (self._written(short(value, digits), "") for value in (before, after)))
 
     def _written(self, text: str, tone: str) -> Math:
         mantissa, _, exponent = text.partition("e")
