@@ -1,7 +1,9 @@
 """Is the window showing this experiment? It must match a new workspace with new results."""
 
 import time
+from contextlib import nullcontext
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 from msgspec import structs
@@ -12,6 +14,7 @@ from playground.ui.frame import compose
 from playground.ui.studies import Result
 from playground.ui.text import tr
 from playground.ui.views.catalog import analyses_of
+from playground.ui.views.hessian import analyses as hessian
 from playground.ui.views.regularize.asking import without_waiting
 from playground.ui.views.step.answer_box import AnswerBox
 from playground.ui.widgets.choices import Choice
@@ -34,6 +37,19 @@ def _as_asked(frame, name, shown):
         return frame
     surface = structs.replace(frame.options.surface, window=shown.value.surface.window)
     return replace(frame, options=structs.replace(frame.options, surface=surface))
+
+
+def _at_shown_epochs(project, shown):
+    """A trend keeps the epochs that it measured while training went on. They must be this very run's."""
+    if not isinstance(shown.value, hessian.Trend):
+        return nullcontext()
+    records, of_run = shown.value.records, {each.epoch: each for each in project.run.history.records}
+    is_whole = (records[0].epoch, records[-1].epoch) == (min(of_run), project.epoch)
+    if is_whole and all(
+        np.array_equal(each.weights, of_run.get(each.epoch, each).weights) for each in records
+    ):
+        return mock.patch.object(hessian, "path_records", return_value=records)
+    return nullcontext()
 
 
 def _was_started_earlier(analysis, result, frame):
@@ -59,14 +75,13 @@ def afresh(shown, seconds):
                 frame = replace(frame, results={**frame.results, name: shown.results[name]})
             continue
         result = Result(None, frame.project, request, is_complete=True)
+        on_screen = shown.results.get(name, result)
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), _at_shown_epochs(frame.project, on_screen):
                 if name in _TIMED:
                     result = shown.results[name]
                 else:
-                    for value in analysis.job(
-                        _as_asked(frame, name, shown.results.get(name, result)), progress
-                    ):
+                    for value in analysis.job(_as_asked(frame, name, on_screen), progress):
                         result = replace(result, value=value)
         except Refusal as refusal:
             result = replace(result, value=None, refusal=refusal)

@@ -57,8 +57,10 @@ def test_rounds_are_stepped_run_and_undone(open_app):
     app.press("Ctrl+Z", "Ctrl+Z")
     assert app.project is start
     assert page.table.figure.message
+    assert not page.table.figure.working.isVisible()
 
     app.click(page.panel.run)
+    assert page.table.figure.working.isVisible()
     assert evidence_of(app.project) == evidence_of(finished(start))
     assert page.panel.ending.text().startswith("Converged")
     decay = app.bar.decay.lineEdit()

@@ -95,11 +95,12 @@ class RoundsTable(Figure):
     def present(self, frame: Frame) -> None:
         self.title = tr("Rounds")
         promise = tr("Press One round or Run. Each round trains to a mode, and estimates α anew there.")
-        if (findings := with_rounds(self, frame, promise)) is None:
-            self.grid.hide()
+        findings = with_rounds(self, frame, promise)
+        for part in (self.grid, self.working):
+            part.setVisible(findings is not None)
+        if findings is None:
             return
         assert findings.evidence is not None
-        self.grid.show()
         group = group_of(frame, findings)
         self.subtitle = group_name(findings.project, findings.groups[group])
         self.caption = tr("A row’s numbers give the estimates that the next row trains with.")
