@@ -4,7 +4,9 @@ import pytest
 from driver import RIGHT, weights_by_link
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
+from playground.network import editing
 from playground.network.architecture import BIAS, Link
 
 LINK, OTHER, SKIP = Link(1, 0, 0, 0), Link(2, 2, 1, 3), Link(3, 0, 0, 1)
@@ -293,3 +295,36 @@ def test_a_drag_ends_when_undo_takes_its_unit_away(app):
     graph.grab()
     QTest.mouseRelease(*mouse, app.place_of((1, 0)).toPoint())
     assert (app.settle().project, app.notice) == (before, "")
+
+
+def remove_first_unit(app):
+    """As an edit does that was still under way at the click."""
+    app.state.edit_network(lambda old: editing.remove_unit(old, (1, 0)))
+    return app.settle().project
+
+
+@pytest.mark.parametrize("submenus", [(), ("Swap it with",)])
+def test_a_units_menu_closes_when_an_edit_arrives(app, submenus):
+    app.use_menu((1, 3), *submenus)
+    assert QApplication.activePopupWidget() is not None
+    remove_first_unit(app)
+    assert QApplication.activePopupWidget() is None
+
+
+def test_typing_and_tying_end_when_an_edit_arrives(app):
+    graph = app.train.graph
+    app.double_click(graph, app.place_of(LINK))
+    app.type("7", then="End")
+    edited = remove_first_unit(app)
+    assert not graph.weight_field.isVisible()
+    assert 7 not in weights_by_link(edited).values()
+    app.use_menu(LINK, "Tie to another link…")
+    edited = remove_first_unit(app)
+    app.click(graph, app.place_of(Link(2, 0, 1, 1)))
+    assert (app.project, app.notice) == (edited, "")
+
+
+def test_the_weights_dialog_follows_an_edit_that_arrives(app):
+    app.press("Ctrl+Shift+W")
+    edited = remove_first_unit(app)
+    assert app.dialog.table.model().rowCount() == len(weights_by_link(edited))

@@ -2,12 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.network.architecture import Link, Unit
 
 from ...frame import Frame
 from ...graph.card import GraphCard
+from ...graph.menu import NetworkMenu
 from ...graph.symmetry_menu import add_symmetry_entries
 from ...state import State
 from ...text import tr
@@ -86,7 +87,6 @@ class SurfaceView(QWidget):
         state.set_playing(not is_racing)
 
     def _offer_symmetries(self, unit: Unit, place: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = NetworkMenu(self, self._state)
         add_symmetry_entries(menu, self._state, unit)
         menu.popup(place)

@@ -78,8 +78,8 @@ class GraphEditor(FunctionGraph):
         return self.theme.px(110)
 
     def present(self, frame: Frame) -> None:
-        if self._drag is not None and frame.project.network is not self.project.network:
-            self._drag = None  # Its unit may be another one now, or gone.
+        if self._holds_a_part and frame.project.network is not self.project.network:
+            self._let_go()  # The unit or link may be another one now, or gone.
         super().present(frame)
         self.hint = tr(
             "Drag between units to link them · double-click a weight to edit it · right-click for more"
@@ -182,8 +182,7 @@ class GraphEditor(FunctionGraph):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         thing = self.pointed
         if event.key() == Qt.Key.Key_Escape:
-            self._edited = self._tying = self._drag = None
-            self.weight_field.hide()
+            self._let_go()
             self._state.noticed.emit("")
         elif event.key() == Qt.Key.Key_Delete and isinstance(thing, Link):
             self._state.edit_network(lambda old: editing.remove_link(old, thing))
@@ -191,6 +190,16 @@ class GraphEditor(FunctionGraph):
             self._state.edit_network(lambda old: editing.remove_unit(old, thing))
         else:
             event.ignore()
+
+    @property
+    def _holds_a_part(self) -> bool:
+        return any(each is not None for each in (self._drag, self._edited, self._tying))
+
+    def _let_go(self) -> None:
+        if self._tying is not None:
+            self._state.noticed.emit("")
+        self._edited = self._tying = self._drag = None
+        self.weight_field.hide()
 
     def _keyboard_holder(self) -> QWidget:
         return self.key_pointer if self.window().focusWidget() is self.key_pointer else self

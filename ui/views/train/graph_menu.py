@@ -10,11 +10,12 @@ from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import BIAS, MAX_PIECES, Link, Unit
 
 from ... import names
+from ...graph.menu import NetworkMenu
 from ...graph.symmetry_menu import add_symmetry_entries
 from ...state import State
 from ...text import short, tr
 from ..activations.steering import explore
-from .layer_controls import add_edit, add_kind_entries, popup_menu
+from .layer_controls import add_edit, add_kind_entries
 from .weights_dialog import toggle_frozen
 
 _PARAMETER_CHOICES = {"γ": (0.01, 0.1, 0.25, 0.5, 1.0, 2.0), "β": (0.1, 0.5, 1.0, 2.0, 5.0, 10.0)}
@@ -27,7 +28,7 @@ def graph_menu(
     edit: Callable[[Link], None],
     tie: Callable[[Link], None],
 ) -> QMenu:
-    menu = popup_menu(parent)
+    menu = NetworkMenu(parent, state)
     architecture = state.project.network.architecture
     link = thing if isinstance(thing, Link) else Link(*thing, BIAS)
     if architecture.has(link):

@@ -22,6 +22,7 @@ from playground.network.editing import Edit
 from playground.project import Project
 
 from ... import names
+from ...graph.menu import NetworkMenu
 from ...state import State
 from ...text import tr
 from ...theme import Theme
@@ -32,12 +33,6 @@ from ..activations.menu import ActivationChoice
 from .data_panel import with_source
 
 _SIDES = {side: f"{side} × {side}" for side in range(1, MAX_KERNEL + 1)}
-
-
-def popup_menu(parent: QWidget) -> QMenu:
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return menu
 
 
 def add_edit(
@@ -65,7 +60,7 @@ def insert_layer(state: State, number: int, button: QWidget) -> None:
     if not state.project.network.architecture.shapes[number - 1]:
         state.edit_network(partial(_with_new_layer, number, "dense"))
         return
-    menu = popup_menu(button)
+    menu = NetworkMenu(button, state)
     for kind, text in translated(LAYER_KIND_LABELS).items():
         add_edit(menu, state, tr("Add: {kind}", kind=text), partial(_with_new_layer, number, kind))
     menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
@@ -148,7 +143,7 @@ class LayerControls(QWidget):
                 widget.move(round(x - widget.width() / 2), y)
 
     def _offer_kinds(self) -> None:
-        menu = popup_menu(self)
+        menu = NetworkMenu(self, self._state)
         add_kind_entries(menu, self._state, self._layer)
         add_edit(menu, self._state, tr("Remove the layer"), partial(editing.remove_layer, number=self._layer))
         menu.popup(self.kind.mapToGlobal(self.kind.rect().bottomLeft()))

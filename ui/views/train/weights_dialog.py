@@ -34,7 +34,18 @@ class _Weights(QAbstractTableModel):
     def __init__(self, state: State, parent: QObject) -> None:
         super().__init__(parent)
         self._state = state
-        self._links = state.project.network.layout.links
+        self._network = state.project.network
+        self._links = self._network.layout.links
+
+    def follow_network(self) -> None:
+        """An edit that was still under way when the dialog opened may add or remove links."""
+        network = self._state.project.network
+        if network is not self._network:
+            self._network = network
+            if network.layout.links != self._links:
+                self.beginResetModel()
+                self._links = network.layout.links
+                self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self._links)
@@ -85,7 +96,8 @@ class WeightsDialog(QDialog):
         self.setWindowTitle(tr("Weights"))
         self.table = QTableView()
         self.table.setAccessibleName(tr("Weights"))
-        self.table.setModel(_Weights(state, self))
+        self._weights = _Weights(state, self)
+        self.table.setModel(self._weights)
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
         self.table.setColumnWidth(_VALUE, theme.px(140))
@@ -102,4 +114,5 @@ class WeightsDialog(QDialog):
         state.noticed.connect(self._problem.setText)
 
     def _refresh(self) -> None:
+        self._weights.follow_network()
         self.table.viewport().update()
