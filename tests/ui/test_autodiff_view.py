@@ -160,6 +160,15 @@ EVERY_OPERATION = (
 )
 
 
+def test_the_nesting_is_read_out_without_a_derivative(open_app):
+    app = open_app(view="autodiff")
+    view = app.workspace.autodiff
+    app.enter(view.panel.field, "(x")
+    app.click(view.tabs["symbolic"])
+    assert view.page("symbolic").plot.message
+    assert "1" in app.labels()
+
+
 def test_every_line_of_numbers_comes_out_by_hand():
     study = study_text(EVERY_OPERATION, (("x", 0.7), ("y", 1.3)))
     wording = Wording(study, Notation(Project.start(Experiment()), "prml", 6, {}))

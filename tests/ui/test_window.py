@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtTest import QTest
 
 from playground.lessons import lesson
@@ -77,6 +77,21 @@ def test_a_button_that_goes_between_press_and_release_does_nothing(open_app):
     app.press("Ctrl+1")
     QTest.mouseRelease(*click, place)
     assert app.settle().dialog is None
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "text"), [("rate", 0.0123, "0.0123"), ("optimizer", "bfgs", "BFGS")]
+)
+def test_an_open_list_catches_up_when_it_is_left(app, name, value, text):
+    choice = getattr(app.bar, name)
+    before = choice.currentText()
+    app.click(choice, QPoint(choice.width() - 8, choice.height() // 2))
+    app.wait(choice.view().isVisible)
+    app.state.edit_settings("training", **{name: value})  # As if it had still been under way.
+    app.settle()
+    assert choice.currentText() == before != text
+    app.press("Esc")
+    app.wait(lambda: choice.currentText() == text)
 
 
 def test_the_theme_changes_mid_run(app):

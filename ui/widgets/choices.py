@@ -1,9 +1,10 @@
 """Drop-down lists. They report only what the user does, so showing a value never causes a change."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
 
@@ -28,6 +29,32 @@ class DropDown(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(3)
+        self._is_open = False
+        self._missed: Callable[[], None] | None = None
+        self.textActivated.connect(self._forget_missed)
+
+    def once_closed(self, show: Callable[[], None]) -> None:
+        """An open list must not change under the pointer. It catches up if it is left without a choice."""
+        self._missed = show
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._missed is not None and not self._is_open:
+            show, self._missed = self._missed, None
+            show()
+
+    def _forget_missed(self) -> None:
+        self._missed = None
+
+    def showPopup(self) -> None:
+        self.view().installEventFilter(self)
+        super().showPopup()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
+            self._is_open = event.type() == QEvent.Type.Show
+            QTimer.singleShot(0, self, self._catch_up)  # A choice is reported after the list has closed.
+        return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option, control = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
@@ -67,8 +94,11 @@ class Choice(DropDown):
             self.addItems(list(choices.values()))
 
     def show_value(self, value: Any) -> None:
+        self.once_closed(partial(self._select, value))
+
+    def _select(self, value: Any) -> None:
         index = list(self.choices).index(value) if value in self.choices else -1
-        if index != self.currentIndex() and not self.view().isVisible():
+        if index != self.currentIndex():
             self.setCurrentIndex(index)
 
     def showPopup(self) -> None:
@@ -106,8 +136,11 @@ class NumberChoice(Choice):
         """`words` stand in the number's place where it alone would mislead."""
         text = words or self.choices.get(value) or self._fitting_text(value)
         self._shown, self._words = value, words
-        if self.currentText() != text and not self._editor.isModified() and not self.view().isVisible():
-            super().show_value(value)
+        self.once_closed(partial(self._write, value, text))
+
+    def _write(self, value: float, text: str) -> None:
+        if self.currentText() != text and not self._editor.isModified():
+            self._select(value)
             self.setEditText(text)
 
     def _fitting_text(self, value: float) -> str:

@@ -110,6 +110,7 @@ class SymbolicPage(Page):
         super().present(frame)
         found = frame.found(name_in(frame, "symbolic"), Symbolic)
         if found is None:
+            self.levels.show_value(frame.options.autodiff.levels)
             for each in (*self.headings, *self.formulas, self.nesting, self.agreement):
                 each.setText("")
             return

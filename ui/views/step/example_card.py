@@ -113,8 +113,9 @@ class ExampleCard(SwitchingCard):
         if frame.project.dataset is not self._listed:
             self._listed = frame.project.dataset
             self.list.setModel(_Examples(self._listed, self.list))
-        if self._state.is_current and not self.list.view().isVisible():
-            self.list.setCurrentIndex(-1 if frame.walk.row is None else frame.walk.row)
+        if self._state.is_current:
+            number = -1 if frame.walk.row is None else frame.walk.row
+            self.list.once_closed(lambda: self.list.setCurrentIndex(number))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
