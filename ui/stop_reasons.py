@@ -8,6 +8,20 @@ from .text import short, tr
 _LARGE_DATA = 1000
 
 
+def _has_large_data(project: Project) -> bool:
+    return not project.experiment.data.standardize and project.dataset.largest_number >= _LARGE_DATA
+
+
+def remedy_for_divergence(project: Project) -> str:
+    """For the networks that an analysis trains by itself."""
+    if _has_large_data(project):
+        return tr(
+            "The data reach {size}. Switch on Standardize in the Train view, under Split and seed.",
+            size=short(project.dataset.largest_number),
+        )
+    return tr("Lower the learning rate.")
+
+
 def why_stopped(project: Project) -> str:
     training, best = project.experiment.training, project.run.history.best
     if project.run.stopped == "patience" and best:
@@ -33,7 +47,7 @@ def why_stopped(project: Project) -> str:
             "Lower one of them and press Rewind.",
             product=training.rate * decay,
         )
-    elif not project.experiment.data.standardize and project.dataset.largest_number >= _LARGE_DATA:
+    elif _has_large_data(project):
         advice = tr(
             "The data reach {size}. Switch on Standardize, under Split and seed, and press Rewind.",
             size=short(project.dataset.largest_number),

@@ -120,6 +120,16 @@ def test_a_difference_that_is_lost_to_rounding_is_not_said_to_agree():
     assert abs(check.backprop) > 0.1
 
 
+@pytest.mark.parametrize("page", ["sweeps", "stopping"])
+def test_networks_that_diverge_on_large_data_are_not_blamed_on_the_rate(open_app, page):
+    app, project = open_app(), awkward("far apart")
+    options = overlaid(
+        overlaid(to_builtins(Options()), LESS_WORK), {"view": "regularize", "regularize": {"page": page}}
+    )
+    app.state.open_document(Document(project), convert(options, Options), Work(project))
+    assert any("diverged" in text and "Switch on Standardize" in text for text in app.settle().labels())
+
+
 def test_the_advice_fits_the_cause():
     assert "Switch on Standardize" in why_stopped(awkward("far apart"))
     assert "Every weight is frozen" in str(why_not(awkward("all frozen")))

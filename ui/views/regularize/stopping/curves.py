@@ -12,6 +12,7 @@ from playground.messages import Refusal
 from playground.training.history import Record
 
 from ....frame import Frame
+from ....stop_reasons import remedy_for_divergence
 from ....text import explain, short, tr
 from ....widgets.legend import Key
 from ....widgets.lines import LinesPlot, Series
@@ -27,8 +28,9 @@ def why_missing(frame: Frame, refusal: object = None) -> str:
         return explain(refusal)
     if (findings := findings_in(frame)) and findings.comparison.has_diverged:
         return tr(
-            "Training diverged after epoch {epoch:,}. Lower the learning rate.",
+            "Training diverged after epoch {epoch:,}. {remedy}",
             epoch=findings.comparison.records[-1].epoch,
+            remedy=remedy_for_divergence(frame.project),
         )
     return why_empty(frame, ask(frame), NAME)
 

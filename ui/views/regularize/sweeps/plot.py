@@ -11,6 +11,7 @@ from playground.data.dataset import PARTS
 from playground.files.spreadsheet import Columns
 
 from ....frame import Frame
+from ....stop_reasons import remedy_for_divergence
 from ....text import tr
 from ....theme import Theme
 from ....widgets.legend import Key
@@ -33,7 +34,7 @@ _ARROWS = {
 def _why_no_points(frame: Frame, sweep: Sweep | None) -> str:
     question = ask(frame)
     if sweep and sweep.done == sweep.plan.count:
-        return tr("Every network diverged. Lower the learning rate.")
+        return tr("Every network diverged. {remedy}", remedy=remedy_for_divergence(frame.project))
     if question.plan and question.waits_for_start(frame, NAME):
         return tr(
             "Press Start to train {count:,} networks, from random weights, over this range of {quantity}. "
