@@ -100,6 +100,8 @@ class Frame:
     quiz: Quiz | None = None
     # Another frame follows at once, and the last of a run of training never has this set.
     is_training: bool = False
+    # The assessment is of earlier weights of this epoch.
+    scores_lag: bool = False
 
     def only_trains_on(self, earlier: "Frame | None") -> bool:
         """Nothing but the weights has changed, and they are about to change again."""
@@ -125,7 +127,9 @@ def _density(project: Project, output: int) -> DensityMap | None:
     return density_map(project, target=output) if is_drawn else None
 
 
-def compose(document: Document, options: Options, previous: Frame | None = None) -> Frame:
+def compose(
+    document: Document, options: Options, previous: Frame | None = None, is_passing: bool = False
+) -> Frame:
     """Compute what the current view draws, and no more."""
     project = document.project
     output = options.output if 0 <= options.output < len(project.dataset.output_names) else 0
@@ -141,10 +145,13 @@ def compose(document: Document, options: Options, previous: Frame | None = None)
     scene = portray(project, options.plane, image, output, options.show_units)
     if options.view != "train":
         return Frame(document, options, output, scene, None, None)
-    # Like the error curves, the scores are renewed once an epoch: on a long table they cost as much as one.
+    # In passing frames the scores are renewed once an epoch: on a long table they cost as much as one.
+    assessment, lags = None, False
     is_same_epoch = previous is not None and previous.project.run.history is project.run.history
-    if previous and previous.assessment and is_same_epoch and previous.project.epoch == project.epoch:
+    if previous and is_same_epoch and previous.project.epoch == project.epoch:
         assessment = previous.assessment
-    else:
-        assessment = assess(project)
-    return Frame(document, options, output, scene, assessment, None, density=_density(project, output))
+        lags = previous.scores_lag or previous.project.weights is not project.weights
+    if assessment is None or (lags and not is_passing):
+        assessment, lags = assess(project), False
+    density = _density(project, output)
+    return Frame(document, options, output, scene, assessment, None, density=density, scores_lag=lags)

@@ -85,7 +85,8 @@ class State(QObject):
     @property
     def is_current(self) -> bool:
         """The frame shows all that was asked for. Until it does, controls keep what the user set."""
-        return self._edits_done == self.edits and self.frame.options == self.options
+        owes_scores = self.frame.scores_lag and not (self.playing or self._epochs_owed >= 1)
+        return self._edits_done == self.edits and self.frame.options == self.options and not owes_scores
 
     @property
     def is_idle(self) -> bool:

@@ -46,7 +46,7 @@ def take_turn(
     after = _train(before, epochs, is_user_waiting) if epochs >= 1 else before
     document = replace(document, project=after)
     try:
-        frame = compose(document, options, previous)
+        frame = compose(document, options, previous, is_passing=epochs >= 1)
     except Refusal as refusal:
         # Only the Step view can refuse, when its example overflows; the Train view always has a picture.
         refusals.append(refusal)

@@ -4,8 +4,12 @@ import threading
 import numpy as np
 import pytest
 
+from playground.data.dataset import Data
+from playground.data.generators import Generated
 from playground.experiment import Experiment
 from playground.project import Project
+from playground.training.optimizers import Training
+from playground.ui.text import short
 
 
 def accuracy(app):
@@ -227,3 +231,17 @@ def test_closing_mid_run_leaves_no_thread(app):
     app.qtbot.wait(30)
     assert not workers()
     assert app.project is last
+
+
+def test_a_pause_within_an_epoch_scores_the_weights_that_it_shows(open_app):
+    data = Data(Generated("sine", points=2000))
+    app = open_app(Project.start(Experiment(data, training=Training("sgd", 0.1, 1))), speed=0)
+    app.state.published.connect(lambda frame: frame.scores_lag and app.state.set_playing(False))
+    app.click(app.bar.play, settle=False)
+    app.wait(lambda: not app.state.playing)
+    project = app.settle().project
+    assert project.run.position > 0
+    shown, rows = app.state.frame.assessment.scores["validation"], project.dataset.rows["validation"]
+    misses = project.predict(project.dataset.examples.inputs[rows]) - project.dataset.examples.targets[rows]
+    assert shown.rmse == pytest.approx(np.sqrt(np.mean(misses**2)), rel=1e-12)
+    assert short(shown.rmse) in app.train.prediction.subtitle.full_text
