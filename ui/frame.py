@@ -147,8 +147,11 @@ def compose(
         return Frame(document, options, output, scene, None, None)
     # In passing frames the scores are renewed once an epoch: on a long table they cost as much as one.
     assessment, lags = None, False
-    is_same_epoch = previous is not None and previous.project.run.history is project.run.history
-    if previous and is_same_epoch and previous.project.epoch == project.epoch:
+    if (
+        previous
+        and previous.project.run.history is project.run.history
+        and previous.project.epoch == project.epoch
+    ):
         assessment = previous.assessment
         lags = previous.scores_lag or previous.project.weights is not project.weights
     if assessment is None or (lags and not is_passing):

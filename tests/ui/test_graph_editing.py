@@ -318,8 +318,11 @@ def test_typing_and_tying_end_when_an_edit_arrives(app):
     edited = remove_first_unit(app)
     assert not graph.weight_field.isVisible()
     assert 7 not in weights_by_link(edited).values()
-    app.use_menu(LINK, "Tie to another link…")
-    edited = remove_first_unit(app)
+    app.use_menu(LINK)
+    app.state.edit_network(lambda old: editing.remove_unit(old, (1, 0)))
+    app.menu_entries()["Tie to another link…"].trigger()
+    assert "should share this weight" in app.notice
+    edited = app.settle().project
     app.click(graph, app.place_of(Link(2, 0, 1, 1)))
     assert (app.project, app.notice) == (edited, "")
 

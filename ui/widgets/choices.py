@@ -33,7 +33,10 @@ class DropDown(QComboBox):
         self._missed: Callable[[], None] | None = None
         self.textActivated.connect(self._forget_missed)
 
-    def once_closed(self, show: Callable[[], None]) -> None:
+    def show_index(self, index: int) -> None:
+        self._once_closed(partial(self.setCurrentIndex, index))
+
+    def _once_closed(self, show: Callable[[], None]) -> None:
         """An open list must not change under the pointer. It catches up if it is left without a choice."""
         self._missed = show
         self._catch_up()
@@ -94,7 +97,7 @@ class Choice(DropDown):
             self.addItems(list(choices.values()))
 
     def show_value(self, value: Any) -> None:
-        self.once_closed(partial(self._select, value))
+        self._once_closed(partial(self._select, value))
 
     def _select(self, value: Any) -> None:
         index = list(self.choices).index(value) if value in self.choices else -1
@@ -136,7 +139,7 @@ class NumberChoice(Choice):
         """`words` stand in the number's place where it alone would mislead."""
         text = words or self.choices.get(value) or self._fitting_text(value)
         self._shown, self._words = value, words
-        self.once_closed(partial(self._write, value, text))
+        self._once_closed(partial(self._write, value, text))
 
     def _write(self, value: float, text: str) -> None:
         if self.currentText() != text and not self._editor.isModified():

@@ -114,8 +114,7 @@ class ExampleCard(SwitchingCard):
             self._listed = frame.project.dataset
             self.list.setModel(_Examples(self._listed, self.list))
         if self._state.is_current:
-            number = -1 if frame.walk.row is None else frame.walk.row
-            self.list.once_closed(lambda: self.list.setCurrentIndex(number))
+            self.list.show_index(-1 if frame.walk.row is None else frame.walk.row)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

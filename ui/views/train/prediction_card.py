@@ -110,7 +110,7 @@ class PredictionCard(SwitchingCard):
         self.brush.setVisible(self._takes_clicks(frame.project) and inputs == 2 and not compare)
         self.brush.offer(_brushes(dataset) if self._takes_clicks(frame.project) else {})
         if self._state.is_current:
-            self.brush.setCurrentIndex(min(frame.options.brush, self.brush.count() - 1))
+            self.brush.show_index(min(frame.options.brush, self.brush.count() - 1))
         self.units.setVisible(not (compare or is_image) and frame.project.network.architecture.depth > 1)
         self.units.setChecked(frame.options.show_units)
         self._slice_row.setVisible(inputs > 2 and not (compare or is_image))

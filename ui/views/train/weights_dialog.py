@@ -34,18 +34,14 @@ class _Weights(QAbstractTableModel):
     def __init__(self, state: State, parent: QObject) -> None:
         super().__init__(parent)
         self._state = state
-        self._network = state.project.network
-        self._links = self._network.layout.links
+        self._links = state.project.network.layout.links
 
     def follow_network(self) -> None:
         """An edit that was still under way when the dialog opened may add or remove links."""
-        network = self._state.project.network
-        if network is not self._network:
-            self._network = network
-            if network.layout.links != self._links:
-                self.beginResetModel()
-                self._links = network.layout.links
-                self.endResetModel()
+        if (links := self._state.project.network.layout.links) != self._links:
+            self.beginResetModel()
+            self._links = links
+            self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self._links)
