@@ -135,8 +135,8 @@ class DataPanel(QFrame):
             self.columns_button,
             *self.sliders.values(),
             self.reset_points,
-            spacing=px(7),
-            margins=(0, 0, 0, px(10)),
+            spacing=px(5),
+            margins=(0, 0, 0, px(7)),
         )
         self._features = features = Section(theme, tr("Input features"), self._chip_area, folded=False)
         content = column(
