@@ -7,6 +7,8 @@ from problems import shown, ten_classes
 from results import Result
 from stage import FRAMES_A_SECOND, opened, pages, show, wait, wait_until
 
+from playground.autodiff.from_network import small_project
+
 ROUNDS, SECONDS = 3, 1.5
 LEAST_SHARE, MOST_SLOWING = 0.5, 3
 
@@ -79,7 +81,9 @@ def middle(values, key):
 
 
 def in_view(view, page):
-    rates, alone = middle(list(rounds(shown(), view, page)), lambda each: each[0].epochs / each[1])
+    # The Autodiff view refuses a network as large as the usual one, and would draw next to nothing.
+    project = small_project(shown()) if view == "autodiff" else shown()
+    rates, alone = middle(list(rounds(project, view, page)), lambda each: each[0].epochs / each[1])
     work = f"Window, {view}" + (f": {page}" if page else "")
     detail = f"{rates.results:.0f} with a new analysis" if rates.results else ""
     yield Result(work, rates.frames, "frames a second", least=FRAMES_A_SECOND, detail=detail)

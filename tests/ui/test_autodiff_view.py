@@ -167,6 +167,10 @@ def test_the_nesting_is_read_out_without_a_derivative(open_app):
     app.click(view.tabs["symbolic"])
     assert view.page("symbolic").plot.message
     assert "1" in app.labels()
+    assert not view.page("symbolic").levels.isEnabled()
+    assert "The derivative appears here once the expression can be worked out." in app.labels()
+    app.enter(view.panel.field, "x*x")
+    assert view.page("symbolic").levels.isEnabled()
 
 
 def test_every_line_of_numbers_comes_out_by_hand():

@@ -34,6 +34,7 @@ def _drawable(errors: Array) -> Array:
 
 class DifferenceErrorPlot(LinesPlot):
     name = "difference-error"
+    draws_only_results = True
     power_chosen = Signal(float)
 
     def present(self, frame: Frame) -> None:
@@ -78,6 +79,7 @@ class DifferenceErrorPlot(LinesPlot):
 
 class SecantPlot(LinesPlot):
     name = "secants"
+    draws_only_results = True
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title = frame, tr("Secants and tangent")

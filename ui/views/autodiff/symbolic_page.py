@@ -27,6 +27,7 @@ def _shown_level(frame: Frame, found: Symbolic) -> int:
 
 class GrowthPlot(LinesPlot):
     name = "symbolic-growth"
+    draws_only_results = True
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title = frame, tr("Growth with nesting")
@@ -108,11 +109,17 @@ class SymbolicPage(Page):
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
-        found = frame.found(name_in(frame, "symbolic"), Symbolic)
-        if found is None:
+        name = name_in(frame, "symbolic")
+        is_refused = name in frame.results and frame.results[name].refusal is not None
+        self.levels.setEnabled(not is_refused)
+        if (found := frame.found(name, Symbolic)) is None:
             self.levels.show_value(frame.options.autodiff.levels)
             for each in (*self.headings, *self.formulas, self.nesting, self.agreement):
                 each.setText("")
+            if is_refused:
+                self.formulas[0].setText(
+                    tr("The derivative appears here once the expression can be worked out.")
+                )
             return
         shown, variable = _shown_level(frame, found), shown_name(found.study.variable)
         level = found.levels[shown]
