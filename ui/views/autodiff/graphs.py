@@ -19,6 +19,8 @@ from .canvas import ExpressionCanvas, Marks
 
 
 class _StudyCanvas(ExpressionCanvas):
+    draws_only_results = True
+
     def _take_study(self, frame: Frame) -> Study | None:
         self.frame, self.subtitle = frame, ""
         study = self.take(frame, name_in(frame, "study"), Study)
