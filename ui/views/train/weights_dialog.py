@@ -34,14 +34,19 @@ class _Weights(QAbstractTableModel):
     def __init__(self, state: State, parent: QObject) -> None:
         super().__init__(parent)
         self._state = state
-        self._links = state.project.network.layout.links
+        self._network = state.project.network
+        self._links = self._network.layout.links
 
     def follow_network(self) -> None:
         """An edit that was still under way when the dialog opened may add or remove links."""
-        if (links := self._state.project.network.layout.links) != self._links:
-            self.beginResetModel()
-            self._links = links
-            self.endResetModel()
+        network = self._state.project.network
+        # Comparing the links of a large network is too slow for every frame.
+        if network is not self._network:
+            self._network = network
+            if network.layout.links != self._links:
+                self.beginResetModel()
+                self._links = network.layout.links
+                self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self._links)
