@@ -13,6 +13,7 @@ from playground.analysis.stops import Stop, Stride
 from playground.analysis.walk import Walk, example_of, trace_example, walk_to
 from playground.data.dataset import Point
 from playground.lessons import Lesson, Variant, overlaid
+from playground.messages import Refusal
 from playground.practice.quiz import Practice, Quiz
 from playground.project import Project
 
@@ -116,6 +117,10 @@ class Frame:
     def found(self, name: str, kind: type[T]) -> T | None:
         result = self.results.get(name)
         return result.value if result and isinstance(result.value, kind) else None
+
+    def refusal_of(self, name: str) -> Refusal | None:
+        result = self.results.get(name)
+        return result.refusal if result else None
 
     @property
     def project(self) -> Project:

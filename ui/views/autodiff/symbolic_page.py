@@ -110,7 +110,7 @@ class SymbolicPage(Page):
     def present(self, frame: Frame) -> None:
         super().present(frame)
         name = name_in(frame, "symbolic")
-        is_refused = name in frame.results and frame.results[name].refusal is not None
+        is_refused = frame.refusal_of(name) is not None
         self.levels.setEnabled(not is_refused)
         if (found := frame.found(name, Symbolic)) is None:
             self.levels.show_value(frame.options.autodiff.levels)

@@ -107,8 +107,7 @@ class PosteriorPage(Page):
         return self.spread if is_map else self.bands, self.functions
 
     def present(self, frame: Frame) -> None:
-        result, shown = frame.results.get(POSTERIOR), frame.options.bayes.posterior.shown
-        refusal = result.refusal if result else None
+        refusal, shown = frame.refusal_of(POSTERIOR), frame.options.bayes.posterior.shown
         self.obstacle.show_refusal(refusal)
         self.remedy.show_mode(frame, frame.found(POSTERIOR, Posterior))
         self.panel.present(frame, is_refused=refusal is not None)
