@@ -29,6 +29,8 @@ def band_key(text: str, color: QColor) -> Key:
 class _SlicePlot(Plot):
     """The examples and the most probable network, under which subclasses draw the uncertainty."""
 
+    draws_only_results = True
+
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self._mean = self.add_curve(theme.color("positive"), 2.2, depth=3)

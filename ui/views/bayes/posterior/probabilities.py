@@ -26,6 +26,7 @@ _DROWNING_RATIO, _FADED_OPACITY = 1.5, 0.3
 class _ProbabilityFigure(Figure):
     """Goes before one of the prediction's figures, and hands it these probabilities to draw."""
 
+    draws_only_results = True
     is_moderated = True
     # The analyses that give its `Moderation` and its `LogLosses`.
     analysis, losses = PICTURE, LOSSES

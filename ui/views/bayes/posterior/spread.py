@@ -20,6 +20,7 @@ from .analyses import SPREAD
 
 class SpreadPlot(Plot):
     name = "spread"
+    draws_only_results = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)

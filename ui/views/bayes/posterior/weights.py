@@ -39,6 +39,7 @@ def _has_true_outline(view: EllipseView) -> bool:
 
 class EllipsePlot(Plot):
     name = "posterior-ellipse"
+    draws_only_results = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
