@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from playground.analysis.density_fits import with_steady_steps
+from playground.autodiff.from_network import small_project
+from playground.bayes.obstacles import not_positive_definite
 from playground.data.dataset import Data
-from playground.data.generators import Generated
+from playground.data.generators import Generated, usual
 from playground.data.sources import Bundled
 from playground.data.table import Column, Table
 from playground.experiment import Experiment
@@ -36,6 +39,26 @@ def shown(hidden=(8, 8)):
     """As the app trains it: on 250 points of the circle in batches of 10, with validation points beside."""
     architecture = Architecture(hidden=tuple(Layer(size) for size in hidden))
     return Project.start(Experiment(Data(Generated(points=357)), architecture))
+
+
+def _mixture(name, standardize):
+    architecture = Architecture(hidden=(Layer(8), Layer(8)))
+    project = Project.start(Experiment(Data(usual(name), standardize=standardize), architecture))
+    return with_steady_steps(project.with_head("mixture"))
+
+
+def drawn_on(view, page):
+    """The usual project, or one like the page's offer where it would only say why it does not apply."""
+    match view, page:
+        case "autodiff", _:
+            return small_project(shown())
+        case "bayes", "posterior":
+            return not_positive_definite().mend(shown())
+        case "density", "density":
+            return _mixture("inverse", standardize=True)
+        case "density", "arm":
+            return _mixture("arm", standardize=False)
+    return shown()
 
 
 def ten_classes():

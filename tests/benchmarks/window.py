@@ -3,11 +3,9 @@
 import time
 from dataclasses import dataclass
 
-from problems import shown, ten_classes
+from problems import drawn_on, shown, ten_classes
 from results import Result
 from stage import FRAMES_A_SECOND, opened, pages, show, wait, wait_until
-
-from playground.autodiff.from_network import small_project
 
 ROUNDS, SECONDS = 3, 1.5
 LEAST_SHARE, MOST_SLOWING = 0.5, 3
@@ -81,8 +79,7 @@ def middle(values, key):
 
 
 def in_view(view, page):
-    # The Autodiff view refuses a network as large as the usual one, and would draw next to nothing.
-    project = small_project(shown()) if view == "autodiff" else shown()
+    project = drawn_on(view, page)
     rates, alone = middle(list(rounds(project, view, page)), lambda each: each[0].epochs / each[1])
     work = f"Window, {view}" + (f": {page}" if page else "")
     detail = f"{rates.results:.0f} with a new analysis" if rates.results else ""
