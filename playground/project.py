@@ -10,6 +10,7 @@ from msgspec import structs
 
 from playground.arrays import Array
 from playground.bayes.posterior import Posterior
+from playground.bayes.predictive import moderated
 from playground.data.dataset import Data, Dataset
 from playground.experiment import Experiment
 from playground.messages import Refusal
@@ -82,6 +83,11 @@ class Project:
         )
         return kept if is_current else None
 
+    @property
+    def is_moderated(self) -> bool:
+        """Whether a kept posterior changes the predictions. It leaves a regression's mean as it is."""
+        return self.posterior is not None and self.dataset.task != "regression"
+
     def snapshots(self) -> Iterator["Project"]:
         """Train without end, or until the run stops by itself."""
         experiment = self.experiment
@@ -98,16 +104,29 @@ class Project:
                     break
         return project
 
-    def predict(self, inputs: np.typing.ArrayLike) -> Array:
+    def predict(self, inputs: np.typing.ArrayLike, *, most_probable: bool = False) -> Array:
         """Rows of inputs to rows of outputs, both in the user's units.
 
-        Classes come as probabilities, and a mixture density as its mean.
+        Classes come as probabilities, and a mixture density as its mean. A kept posterior moderates the
+        probabilities, unless `most_probable` asks for those of the network at its most probable weights.
+        NaN marks a missing input. A project that does not fill those answers such a row with NaN.
         """
         rows = np.asarray(inputs, float)
         if rows.ndim != 2 or rows.shape[1] != len(self.dataset.input_names):
             raise Refusal(
                 "Give one row per example, each with {count} inputs.", count=len(self.dataset.input_names)
             )
+        filled = self.dataset.filled(rows)
+        if self.is_moderated and self.posterior and len(rows) and not most_probable:
+            outputs = moderated(self, self.posterior, filled)
+        else:
+            outputs = self.network_prediction(filled)
+        if not self.dataset.fills_gaps:
+            outputs[np.isnan(rows).any(axis=1)] = np.nan
+        return outputs
+
+    def network_prediction(self, rows: Array) -> Array:
+        """What the network itself computes at its present weights, for rows without gaps."""
         return self.dataset.target_scaling.undo(self.objective.head.prediction(self.outputs(rows)).T)
 
     def outputs(self, rows: Array) -> Array:

@@ -50,7 +50,7 @@ class DensityFit:
     def at(self, rows: Array) -> Density:
         if self.noise is None:
             return density_at(self.project, rows)
-        means = self.project.predict(rows)[:, None]
+        means = self.project.network_prediction(rows)[:, None]
         return Density(np.ones((len(rows), 1)), means, np.broadcast_to(self.noise, means.shape))
 
     def surprise(self) -> float:

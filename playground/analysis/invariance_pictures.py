@@ -130,7 +130,7 @@ def orbits(project: Project, output: int) -> Orbits:
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     scaled[..., numeric] = np.linspace(0, radii.max(), _CIRCLES + 2)[1:-1, None, None] * circle
     places = scaling.undo(scaled)
-    outputs = project.predict(places.reshape(-1, places.shape[-1]))[:, output]
+    outputs = project.network_prediction(places.reshape(-1, places.shape[-1]))[:, output]
     return Orbits(places, outputs.reshape(places.shape[:2]))
 
 
@@ -163,4 +163,4 @@ def shift_responses(project: Project, image: Array, feature_map: int) -> Respons
             units = activities.shape[1]
             height = max(n for n in range(1, math.isqrt(units) + 1) if units % n == 0)
             layers[layer] = activities.reshape(len(shifts), height, -1)
-    return Responses(shifts, images, layers, project.predict(images))
+    return Responses(shifts, images, layers, project.network_prediction(images))

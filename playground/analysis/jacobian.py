@@ -52,7 +52,9 @@ def sensitivity(project: Project, inputs: Array, varying: tuple[int, ...], outpu
         # Far from 0, a smaller step than the gap between floats would be no step at all.
         steps = np.maximum(_RELATIVE_STEP * np.ptp(bounds, axis=1), np.spacing(np.abs(inputs)))
         ahead, behind = inputs + np.diag(steps), inputs - np.diag(steps)
-        differences = (project.predict(ahead) - project.predict(behind)).T / np.diag(ahead - behind)
+        differences = (project.network_prediction(ahead) - project.network_prediction(behind)).T / np.diag(
+            ahead - behind
+        )
         points = _MAP_POINTS if len(varying) == 2 else 4 * _MAP_POINTS
         axes = tuple(np.linspace(low, high, points) for low, high in bounds[list(varying)])
         rows = np.tile(inputs, (points ** len(varying), 1))

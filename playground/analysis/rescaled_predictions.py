@@ -41,7 +41,7 @@ def predictions(fits: Fits) -> Predictions:
     axes = tuple(np.linspace(low, high, _POINTS[inputs]) for low, high in dataset.bounds if inputs in _POINTS)
     if axes:
         rows = np.vstack([rows, np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])])
-    outputs = np.array([fit.predict(rows).T for fit in (fits.original, fits.rescaled) if fit])
+    outputs = np.array([fit.network_prediction(rows).T for fit in (fits.original, fits.rescaled) if fit])
     if not np.isfinite(outputs).all():
         raise Refusal("With these weights and data the error is too large to compute.")
     largest = float(np.abs(outputs[1] - outputs[0]).max()) if fits.rescaled else None

@@ -78,7 +78,7 @@ def scores(project: Project, test: TransformedTest, progress: Progress = unobser
     """At each amount the accuracy, or for a regression the RMS error in the targets' units."""
     dataset, found = project.dataset, list[float]()
     for rows in test.inputs:
-        predictions = project.predict(rows)
+        predictions = project.network_prediction(rows)
         if dataset.task == "regression":
             found.append(np.sqrt(np.mean((predictions - test.targets) ** 2)))
         else:

@@ -132,7 +132,7 @@ def slice_of(
     along = along if along in sliceable(dataset) else sliceable(dataset)[0]
     if along == EXAMPLES:
         rows = _spread_out(dataset.rows[_held_out(dataset)], _MOST_SORTED)
-        rows = rows[project.predict(dataset.examples.inputs[rows])[:, output].argsort()]
+        rows = rows[project.network_prediction(dataset.examples.inputs[rows])[:, output].argsort()]
         x, inputs = np.arange(1.0, len(rows) + 1), dataset.examples.inputs[rows]
     else:
         x = _wide_axis(dataset, along, _CURVE_POINTS)

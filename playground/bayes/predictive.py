@@ -1,8 +1,11 @@
 """Predictions that take in the uncertainty of the weights, in the user's units (PRML 5.7.1, 5.7.3)."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +16,9 @@ from playground.network.dual import directional_derivative
 from playground.network.heads import log_softmax
 from playground.network.special import logistic
 from playground.progress import Progress, unobserved
-from playground.project import Project
+
+if TYPE_CHECKING:  # `Project.predict` calls this module.
+    from playground.project import Project
 
 # Of the logits, for each example. All examples use the same, so a row's answer does not depend on the others.
 LOGIT_DRAWS = 1024
@@ -91,7 +96,7 @@ def _shrunk(logits: Array, factors: Array) -> Array:
 
 
 def moderated(project: Project, posterior: Posterior, rows: Array, progress: Progress = unobserved) -> Array:
-    """Probabilities like those of `Project.predict`, averaged over the posterior."""
+    """The network's probabilities, averaged over the posterior."""
 
     def probabilities(logits: Array, factors: Array) -> Array:
         if project.objective.head.function == "softmax":

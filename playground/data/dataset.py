@@ -123,10 +123,11 @@ class Dataset:
         self.numeric_inputs = [index for index, is_numeric in enumerate(kinds) if is_numeric]
 
         known = ~np.isnan(examples.inputs)
+        self.fills_gaps = isinstance(data.source, Table) and data.source.fill_missing
         self.filled_rows = examples.incomplete_rows
         totals = np.nansum(examples.inputs[training], axis=0)
         self.input_means: Array = totals / np.maximum(known[training].sum(axis=0), 1)
-        self.examples = replace(examples, inputs=np.where(known, examples.inputs, self.input_means))
+        self.examples = replace(examples, inputs=self.filled(examples.inputs))
 
         inputs, targets = self.examples.inputs[training], examples.targets[training]
         scaled_targets = data.standardize and self.task == "regression"
@@ -198,6 +199,10 @@ class Dataset:
         """By magnitude, of the inputs and targets that the network trains on."""
         batch = self.batches["training"]
         return float(max(np.abs(batch.inputs).max(), np.abs(batch.targets).max()))
+
+    def filled(self, rows: Array) -> Array:
+        """With the training mean in place of each NaN."""
+        return np.where(np.isnan(rows), self.input_means, rows)
 
     def network_inputs(self, rows: Array) -> Array:
         """Rows in the user's units to `(features, examples)`."""

@@ -74,7 +74,9 @@ def test_after_the_evidence_a_regression_predicts_its_spread(run):
 def test_after_the_evidence_classes_are_moderated(run, target, other, labels):
     result, columns = trained(run, f"--target {target} --ignore y,{other} --evidence --hidden 2 --epochs 5")
     probabilities = np.array(list(columns.values())[1:], float).T
-    plain = open_project("t.nnp").predict(X[:, None])
+    plain = open_project("t.nnp").predict(X[:, None], most_probable=True)
+    in_python = open_project("t.nnp").predict(X[:, None])
+    np.testing.assert_allclose(in_python, probabilities[:, -in_python.shape[1] :], rtol=1e-12)
     assert result["train"]["nll"] == pytest.approx(log_loss(labels, probabilities))
     assert probabilities.max() < plain.max()
     assert "beta" not in result["evidence"]

@@ -71,7 +71,7 @@ class DensityPlot(AlongInput):
         self._rival_values = None
         if rival:
             rows = rows_along(found.held, found.along, found.x)
-            self._rival_values = rival.fit.project.predict(rows)[:, found.target]
+            self._rival_values = rival.fit.project.network_prediction(rows)[:, found.target]
             self.set_line(self.rival, np.array([found.x, self._rival_values]))
             keys.append(Key(tr("least squares"), "dashed", self.theme.hex("negative")))
         self.samples.setVisible(options.samples)
