@@ -70,7 +70,7 @@ def picture(window: MainWindow) -> Image.Image:
 
 def animate_steps() -> None:
     with window_of("backprop-classroom", 0, ANIMATION_SIZE) as window:
-        window.state.close_lesson()
+        window.state.command(Document.without_lesson)
         frames = [picture(window)]
         for index in range(1, len(stops := window.state.frame.walk.stops)):
             window.state.look(stop=stops[index])

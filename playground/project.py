@@ -1,7 +1,7 @@
 """A project: an experiment, built, with the weights that training has reached. A change makes a new one."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from playground.arrays import Array
 from playground.bayes.posterior import Posterior
 from playground.bayes.predictive import moderated
 from playground.data.dataset import Data, Dataset
+from playground.data.table import Table
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network import editing
@@ -21,6 +22,7 @@ from playground.network.families import family_of
 from playground.network.initialization import initial_weights
 from playground.network.network import Network
 from playground.network.weight_mixture import spanning_block
+from playground.progress import checkpoint
 from playground.training import run as runs
 from playground.training.objective import Objective
 from playground.training.optimizers import Memory
@@ -40,6 +42,8 @@ class Project:
     run: Run
     # Read it through `posterior`.
     kept_posterior: Posterior | None = None
+    # What its file held for the window, such as a lesson's title and note. The engine only carries it.
+    view: Mapping[str, Any] | None = None
 
     @staticmethod
     def start(experiment: Experiment, dataset: Dataset | None = None) -> "Project":
@@ -93,7 +97,7 @@ class Project:
         experiment = self.experiment
         seed = experiment.initialization.seed
         for run in runs.train(self.objective, self.dataset, experiment.training, seed, self.run):
-            yield Project(experiment, self.dataset, self.objective, self.initial_weights, run)
+            yield Project(experiment, self.dataset, self.objective, self.initial_weights, run, view=self.view)
 
     def train(self, epochs: int) -> "Project":
         """The project after that many more epochs; fewer if the run stops by itself."""
@@ -131,12 +135,12 @@ class Project:
 
     def outputs(self, rows: Array) -> Array:
         """Rows of inputs to the activities of the output layer, `(outputs, examples)`."""
-        step = self.network.examples_per_pass
-        parts = np.split(rows, range(step, len(rows), step))
-        net_inputs = (
-            self.network.forward(self.weights, self.dataset.network_inputs(p)).nodes[-1] for p in parts
-        )
-        return np.hstack([self.objective.head.output(net_input) for net_input in net_inputs])
+        step, parts = self.network.examples_per_pass, []
+        for part in np.split(rows, range(step, len(rows), step)):
+            checkpoint()
+            net_input = self.network.forward(self.weights, self.dataset.network_inputs(part)).nodes[-1]
+            parts.append(self.objective.head.output(net_input))
+        return np.hstack(parts)
 
     def weight(self, link: Link) -> float:
         editing.require_link(self.experiment.architecture, link)
@@ -210,7 +214,7 @@ class Project:
             return slots[layout.first_slots]
 
         started = replace(project, initial_weights=spanned(project.initial_weights))
-        return started._restarted(spanned(project.weights))
+        return started._continued(spanned(project.weights))
 
     def with_initialization(self, **changes: Any) -> "Project":
         """Draw the weights anew, with these fields of `Initialization` changed."""
@@ -226,7 +230,7 @@ class Project:
             edit = editing.renew_outputs(old.architecture, outputs)
             return self._carried(_edited(new, edit), self.dataset, edit)
         objective = _objective(new, self.dataset, self.network)
-        return Project(new, self.dataset, objective, self.initial_weights, self.run)._restarted(self.weights)
+        return Project(new, self.dataset, objective, self.initial_weights, self.run)._continued(self.weights)
 
     def with_posterior(self, posterior: Posterior) -> "Project":
         """Keep it for predictions and for the file. One for other weights or penalties is refused."""
@@ -236,12 +240,12 @@ class Project:
         return project
 
     def edited(self, edit: Edit) -> "Project":
-        """Another architecture, with the weights that survive. The error curves start over."""
+        """Another architecture, with the weights that survive."""
         return self._carried(_edited(self.experiment, edit), self.dataset, edit)
 
     def with_data(self, data: Data) -> "Project":
         """The same problem with other points, shares or features; the weights that survive are kept."""
-        experiment, dataset = structs.replace(self.experiment, data=data), Dataset(data)
+        experiment, dataset = structs.replace(self.experiment, data=data), self.dataset.changed_to(data)
         if dataset.task != self.dataset.task:
             experiment = structs.replace(experiment, head=None)
         place = {name: number for number, name in enumerate(dataset.feature_names)}
@@ -254,6 +258,14 @@ class Project:
             dataset.image,
         )
         return self._carried(_edited(experiment, edit), dataset, edit)
+
+    def with_ignored_kept(self, keep: bool) -> "Project":
+        """Whether its file holds the cells of a table's ignored columns. The run is not disturbed."""
+        data = self.experiment.data
+        if not isinstance(data.source, Table) or data.source.keep_ignored == keep:
+            return self
+        data = structs.replace(data, source=structs.replace(data.source, keep_ignored=keep))
+        return replace(self, experiment=structs.replace(self.experiment, data=data))
 
     def with_problem(self, data: Data) -> "Project":
         """Another problem, from fresh weights. The hidden layers stay, unless they suit only the old one."""
@@ -282,6 +294,9 @@ class Project:
     def _restarted(self, weights: Array) -> "Project":
         return replace(self, run=runs.start(self.objective, self.dataset, weights))
 
+    def _continued(self, weights: Array) -> "Project":
+        return replace(self, run=runs.after_an_edit(self.objective, self.dataset, weights, self.run))
+
     def _carried(self, experiment: Experiment, dataset: Dataset, edit: Edit) -> "Project":
         fresh = Project.start(experiment, dataset)
         # The same seed again would draw a new unit as the twin of one that has moved, and twins never part.
@@ -291,7 +306,9 @@ class Project:
             edit.carry(self.network, old, fresh.network, drawn)
             for old in (self.initial_weights, self.weights)
         )
-        return replace(fresh, initial_weights=initial)._restarted(weights)
+        project = replace(fresh, initial_weights=initial, run=self.run)
+        has_kept_training = not np.array_equal(weights, initial)
+        return project._continued(weights) if has_kept_training else project._restarted(weights)
 
 
 def _edited(experiment: Experiment, edit: Edit) -> Experiment:

@@ -12,7 +12,8 @@ from playground.project import Project
 
 from .course.note_dialog import NoteDialog
 from .document import Document
-from .frame import Frame, ViewName
+from .files.recovery_offer import look_for_lost_work
+from .frame import Frame, ViewName, is_lesson_changed
 from .language import LANGUAGES, spoken
 from .text import tr
 from .theme import Theme
@@ -46,6 +47,11 @@ class Actions(QObject):
         self.recent = file.addMenu(tr("Open &recent"))
         self.recent.aboutToShow.connect(lambda: files.fill_recent(self.recent))
         self.lessons = self._add(file, tr("&Lessons…"), window.browse_lessons, "Ctrl+L")
+        self._add(file, tr("Re&cover unsaved work…"), lambda: look_for_lost_work(window))
+        file.addSeparator()
+        self.leave_lesson = self._add(file, tr("&Back to my project"), state.leave_lesson, "Ctrl+W")
+        self.make_own = self._add(file, tr("&Make this my project"), state.make_lesson_own)
+        self.reset_lesson = self._add(file, tr("Rese&t the lesson"), state.reset_lesson)
         file.addSeparator()
         self._add(file, tr("&Save"), files.save, _Key.Save)
         self._add(file, tr("Save &as…"), lambda: files.save(as_new=True), "Ctrl+Shift+S")
@@ -139,4 +145,8 @@ class Actions(QObject):
     def present(self, frame: Frame) -> None:
         self.undo.setEnabled(bool(frame.document.past))
         self.redo.setEnabled(bool(frame.document.future))
+        document = frame.document
+        self.leave_lesson.setEnabled(document.is_built_in)
+        self.make_own.setEnabled(document.is_built_in)
+        self.reset_lesson.setEnabled(document.is_built_in and is_lesson_changed(document, frame.options))
         self.views[frame.options.view].setChecked(True)

@@ -1,7 +1,7 @@
 """Runs the current view's slow analyses in a thread of their own, one step at a time and in turn."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from playground.project import Project
 
 from .frame import Frame, ViewName
 from .studies import Result
+from .work import Work
 from .worker import Worker
 
 # While the network trains, results are renewed no more often than this.
@@ -84,6 +85,8 @@ class Analyst(QObject):
         super().__init__(parent)
         self._analyses_of = analyses_of
         self._begun: dict[str, Analysis] = {}
+        # Which document each result was computed for.
+        self._owners: dict[str, Work] = {}
         self._frame: Frame | None = None
         self.results: dict[str, Result] = {}
         # In the order in which they get their next step; the first may be running.
@@ -146,6 +149,10 @@ class Analyst(QObject):
         self._frame = replace(frame, results=dict(self.results), is_training=is_playing)
         return self._frame
 
+    def keep_only(self, works: Collection[Work]) -> None:
+        """Drop the results of documents that have been closed, since each holds on to its project."""
+        self.results = {name: result for name, result in self.results.items() if self._owners[name] in works}
+
     def _holds_for(self, name: str, result: Result, frame: Frame) -> bool:
         if (analysis := self._begun[name]).stands_alone:
             return analysis.request(frame) in (None, result.request)
@@ -154,7 +161,7 @@ class Analyst(QObject):
     def _begin(self, analysis: Analysis, frame: Frame) -> None:
         """The last result stays up meanwhile, but not that another question was cancelled or refused."""
         job = self._jobs[analysis.name] = _Job(analysis, frame, self.drawing_done)
-        self._begun[analysis.name] = analysis
+        self._begun[analysis.name], self._owners[analysis.name] = analysis, frame.document.work
         earlier = self.results.get(analysis.name)
         if earlier and earlier.request != job.result.request:
             self.results[analysis.name] = replace(earlier, is_cancelled=False, refusal=None)

@@ -5,9 +5,9 @@ import os
 import signal
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
+from msgspec import structs
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QBuffer, QEventLoop, QSettings, QStandardPaths, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QImageWriter
@@ -19,13 +19,17 @@ from playground.messages import Refusal
 
 from .document import Document
 from .faults import Faults
+from .files.kept_lessons import LESSONS_FOLDER, read_kept
+from .files.recovery_offer import offer_recovery
 from .fonts import font_of, main_family
-from .frame import Options
+from .frame import Options, ViewName
 from .language import spoken
 from .language_choice import choose_language, usual_language
 from .overrides import guard_overrides
 from .state import State
+from .text import explain
 from .window import MainWindow
+from .worker import abandoned_jobs
 
 NAME = "nn-playground"
 # A change of size climbs the nested layouts one round of events at a time.
@@ -52,34 +56,51 @@ def application() -> QApplication:
     return app
 
 
-def run(document: Document, options: Options, file: Path | None, language: str | None) -> None:
+def _data_folder() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+
+
+def run(
+    document: Document,
+    options: Options,
+    file: Path | None,
+    language: str | None,
+    view: ViewName | None = None,
+) -> None:
+    """`view` is shown whichever one the project or the lesson was left in."""
     app, settings, complaint = application(), QSettings(), ""
     try:
         choose_language(language or usual_language(settings))
     except Refusal as refusal:
         complaint = str(refusal)
+    if document.is_built_in and document.lesson:
+        if isinstance(kept := read_kept(document.lesson, _data_folder() / LESSONS_FOLDER), Refusal):
+            complaint = explain(kept)
+        elif kept:
+            document, options = kept[0], structs.replace(kept[1], view=view or kept[1].view)
     # Collecting garbage in a worker thread would destroy Qt objects there, and crash.
     collector = GarbageCollector(interval=1.0)
     project_file = file if file is not None and is_project(file) else None
-    recovery_folder = (
-        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
-        / "recovery"
-    )
     gc.freeze()  # The modules stay for good, and searching them would hold up frames.
-    window = MainWindow(State(document, options), settings, recovery_folder, project_file)
+    window = MainWindow(State(document, options), settings, _data_folder())
     window.state.noticed.emit(complaint)
     sys.excepthook = Faults(window).report
     signal.signal(signal.SIGINT, lambda *_: window.close_without_asking(keep_recovery_copy=True))
     window.show_on_screen()
     if project_file is not None:
         window.places.remember(project_file)
-    table = file if project_file is None else None
+
+    def open_table() -> None:
+        if file is not None and project_file is None:
+            window.files.open(file)
+
     # Once the window manager has placed the window, so that a dialog is centered on it.
-    QTimer.singleShot(
-        200, window, partial(window.files.open, table) if table else window.files.offer_recovery
-    )
+    QTimer.singleShot(200, window, lambda: offer_recovery(window, open_table))
     app.exec()
     collector.timer.stop()
+    if abandoned_jobs():  # Nobody wants their results, but Python would wait for them before it exits.
+        settings.sync()
+        os._exit(0)
 
 
 def settle(window: MainWindow) -> None:

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, convert, structs, to_builtins
 
 from playground.analysis.assessment import Assessment, assess
 from playground.analysis.density_map import DensityMap, density_map
-from playground.analysis.scene import Scene, portray
+from playground.analysis.scene import Scene, as_predicted, portray
 from playground.analysis.stops import Stop, Stride
 from playground.analysis.walk import Walk, example_of, trace_example, walk_to
 from playground.data.dataset import Point
@@ -46,7 +46,8 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     compare: bool = False
     show_units: bool = False
     log_error: bool = False
-    # Which of the offered targets a click on the prediction adds.
+    # Whether a click on the prediction adds or removes a point, and which of the offered targets it adds.
+    edits_points: bool = False
     brush: Annotated[int, Meta(ge=0, le=1_000)] = 0
     example: int | Point = 0
     stop: Stop = Stop()
@@ -81,6 +82,17 @@ def lesson_options(lesson: Lesson, current: Options) -> Options:
         log_error=lesson.log_error,
         digits=lesson.digits or Options().digits,
         letters=current.letters,
+    )
+
+
+def is_lesson_changed(document: Document, options: Options) -> bool:
+    """Whether its project, or the way in which it is shown, differs from how the lesson opens."""
+    if document.is_unsaved or document.lesson is None:
+        return True
+    opening = lesson_options(document.lesson, options)
+    return options not in (
+        opening,
+        structs.replace(opening, surface=opening.surface.claimed_by(document.project)),
     )
 
 
@@ -150,12 +162,14 @@ def compose(
     scene = portray(project, options.plane, image, output, options.show_units)
     if options.view != "train":
         return Frame(document, options, output, scene, None, None)
+    scene = as_predicted(project, scene, output)
     # In passing frames the scores are renewed once an epoch: on a long table they cost as much as one.
     assessment, lags = None, False
     if (
         previous
         and previous.project.run.history is project.run.history
         and previous.project.epoch == project.epoch
+        and previous.project.posterior is project.posterior
     ):
         assessment = previous.assessment
         lags = previous.scores_lag or previous.project.weights is not project.weights

@@ -7,6 +7,7 @@ would starve the window of Python's interpreter lock.
 import math
 import time
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,16 +16,16 @@ from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from playground.course import Book
 from playground.data.table import Table
-from playground.experiment import Experiment
 from playground.lessons import Lesson, Variant
+from playground.lessons import lesson as lesson_named
 from playground.network.architecture import Architecture
 from playground.network.editing import Edit
 from playground.project import Project
 
 from .analyst import Analyst
+from .desk import Desk, first_document
 from .document import Change, Document
-from .files.work import Work, Works
-from .frame import Options, lesson_options, variant_options
+from .frame import Options, is_lesson_changed, lesson_options, variant_options
 from .procedure import Procedure
 from .stop_reasons import why_stopped
 from .text import explain
@@ -48,12 +49,20 @@ class State(QObject):
     informed = Signal(str)
     # A turn is taking long, as when a large table is prepared, or has ended at last.
     busy_changed = Signal(bool)
+    # Another project is to replace the user's. Call the function that is given, once that loses nothing.
+    replacing_asked = Signal(object)
+    # The user's project has been replaced by another.
+    project_closed = Signal()
 
     def __init__(self, document: Document, options: Options) -> None:
         super().__init__()
-        self.frame = take_turn(None, document, [], 0, options).frame
-        self.options = self.frame.options
-        self.works = Works(document)
+        first = take_turn(
+            None, Desk.showing(document if document.is_built_in else document.marked_saved()), [], 0, options
+        )
+        self.desk, self.frame, self.options = first.desk, first.frame, first.frame.options
+        # The document that was asked for last, as `Desk.shown` names it, and how the others were left.
+        self._asked_for = self.desk.shown
+        self._left: dict[str | None, Options] = {None: Options()}
         self.playing = False
         # How many commands have been given, refused ones included.
         self.edits = 0
@@ -100,10 +109,26 @@ class State(QObject):
             or self._waiting
         )
 
-    def command(self, command: Command, gesture: Hashable = None) -> None:
+    @property
+    def has_edits_waiting(self) -> bool:
+        return self._edits_done != self.edits
+
+    @property
+    def is_taking_long(self) -> bool:
+        return self._worker.busy and not self._long_turn.isActive()
+
+    def options_of(self, name: str | None) -> Options | None:
+        """Of the user's project, or of a lesson by its ID; None if that has not been open."""
+        return self.frame.options if name == self.desk.shown else self._left.get(name)
+
+    def command(self, command: Callable[[Document], Document], gesture: Hashable = None) -> None:
+        """Change the document that is shown."""
+        self._arrange(lambda desk: desk.with_document(command(desk.document)), gesture)
+
+    def _arrange(self, command: Command, gesture: Hashable = None) -> None:
         if gesture is not None and self._commands and self._commands[-1][1] == gesture:
             self._commands.pop()
-        self._commands.append((lambda document: self.works.follow(document, command(document)), gesture))
+        self._commands.append((command, gesture))
         self.edits += 1
         self.noticed.emit("")
         self._wake()
@@ -128,47 +153,96 @@ class State(QObject):
 
         self.change(change)
 
-    def replace_problem(self, change: Change, is_new_table: bool = False) -> None:
-        """A table may live on only in its project's file, so what replaces it does not inherit that file."""
+    def replace_problem(self, change: Change) -> None:
+        """Take up a built-in problem. In place of the user's own table, that is a new project."""
 
-        def replace(document: Document) -> Document:
-            # A lesson's peculiar network is no start for the user's own table.
-            is_leaving_lesson = is_new_table and document.lesson is not None
-            other = Document(change(Project.start(Experiment()) if is_leaving_lesson else document.project))
-            if is_new_table or (_has_own_table(document) and not _has_own_table(other)):
-                return document.replaced(self.works.begin(other, Work()))
-            return document.replaced(Document(other.project, note=document.note))
+        def go_on() -> None:
+            if self.desk.shown is None and isinstance(self.project.experiment.data.source, Table):
+                self.start_project(change, is_work=False)
+                self.command(lambda document: document)  # The controls show the table again meanwhile.
+            else:
+                self.change_data(change)
 
-        self.command(replace)
-        fresh = Options()
-        self.look(plane=None, output=0, example=0, stop=fresh.stop, surface=fresh.surface)
+        go_on() if self.is_current else self.when_current(go_on)
 
-    def open_lesson(self, lesson: Lesson, book: Book | None = None) -> None:
-        self.open_variant(lesson, None, book)
-        self.options = lesson_options(lesson, self.options)
+    def change_data(self, change: Change) -> None:
+        """An edit that brings other inputs and outputs."""
+        self.change(change)
+        self.options = _for_other_data(self.options)
 
-    def open_variant(self, lesson: Lesson, variant: Variant | None, book: Book | None = None) -> None:
-        def replace(document: Document) -> Document:
-            other = Document.of_lesson(lesson, variant, book or document.book)
-            return document.replaced(self.works.begin(other, Work(other.project)))
+    def start_project(self, change: Change, is_work: bool, options: Options | None = None) -> None:
+        """A new project, made from the user's present one. `is_work` if it needs saving from the start."""
 
+        def begin(old: Document) -> Document:
+            # A lesson's peculiar network is no start for other data.
+            new = Document(change((first_document() if old.lesson else old).project))
+            return new if is_work else new.marked_saved()
+
+        def go_on() -> None:
+            self.leave_lesson()
+            self.command(begin)
+            self.options = _for_other_data(options or self.options)
+
+        self.replacing_asked.emit(go_on)
+
+    def open_document(self, document: Document, options: Options) -> None:
+        """With no way back: the user has been asked about the project that was open."""
+        self.leave_lesson()
+        self.command(lambda _: document)
+        self.options = options
+
+    def open_lesson(
+        self, lesson: Lesson, book: Book | None = None, kept: tuple[Document, Options] | None = None
+    ) -> None:
+        """As the user left it, in this window or, if `kept` is given, in an earlier one."""
+
+        def show(desk: Desk) -> Desk:
+            document = desk.lessons.get(lesson.id) or (kept[0] if kept else Document.of_lesson(lesson))
+            return desk.with_document(replace(document, book=book or document.book))
+
+        letters = self.options.letters
+        self.leave_lesson()
+        self._arrange(show)
+        options = self._left.get(lesson.id) or (kept[1] if kept else lesson_options(lesson, self.options))
+        self._turn_to(lesson.id, structs.replace(options, letters=letters))
+
+    def leave_lesson(self) -> None:
+        """Back to the user's project, as it was."""
         self.set_playing(False)
-        self.command(replace)
+        if self._asked_for is None:
+            return
+        options = self.options
+        self._arrange(lambda desk: desk.with_lesson_left(is_lesson_changed(desk.document, options)))
+        self._turn_to(None, self._left[None])
+
+    def _turn_to(self, name: str | None, options: Options) -> None:
+        self._left[self._asked_for] = self.options
+        self._asked_for, self.options = name, options
+
+    def open_variant(self, variant: Variant) -> None:
+        self.set_playing(False)
+        self.command(lambda document: document.with_variant(variant))
         self.options = variant_options(variant, self.options)
 
-    def open_document(self, document: Document, options: Options, work: Work) -> None:
-        """With no way back: the user has been asked about the work that was open."""
-        self.set_playing(False)
-        self.command(lambda _: self.works.begin(document, work))
-        self.options = options
+    def reset_lesson(self) -> None:
+        if self._asked_for is not None:
+            self.set_playing(False)
+            self.command(Document.reset)
+            self.options = lesson_options(lesson_named(self._asked_for), self.options)
+
+    def make_lesson_own(self) -> None:
+        """A copy of the lesson's experiment becomes the user's project. The lesson stays as it is."""
+
+        def copy() -> None:
+            if self.desk.shown is not None:
+                self.open_document(Document(self.project), self.options)
+
+        self.replacing_asked.emit(copy)
 
     def when_current(self, action: Callable[[], object]) -> None:
         """Act on a frame that shows all that has been asked for so far."""
         self._waiting.append(action)
         self._wake()
-
-    def close_lesson(self) -> None:
-        self.command(Document.without_lesson)
 
     def look(self, **changes: Any) -> None:
         """Change fields of the `Options`."""
@@ -228,14 +302,13 @@ class State(QObject):
         self._long_turn.start()
         if not self.is_current:  # The user is waiting for this turn, so analyses rest until it is drawn.
             self.analyst.drawing_done.clear()
-        edits, playing = self.edits, self.playing
+        desk, edits, playing = self.desk, self.edits, self.playing
 
         def is_user_waiting() -> bool:
-            return (self.edits, self.playing) != (edits, playing) or self.options is not options
+            has_asked = (self.edits, self.playing) != (edits, playing) or self.options is not options
+            return has_asked or bool(self._waiting)
 
-        self._worker.start(
-            lambda _: take_turn(frame, frame.document, commands, epochs, options, is_user_waiting)
-        )
+        self._worker.start(lambda _: take_turn(frame, desk, commands, epochs, options, is_user_waiting))
 
     def _end_long_turn(self) -> None:
         if not self._long_turn.isActive():
@@ -244,7 +317,8 @@ class State(QObject):
 
     def _finish_turn(self, turn: Turn) -> None:
         self._end_long_turn()
-        self.frame, self._edits_done = turn.frame, self._edits_in_work
+        earlier, has_edits = self.desk, self._edits_done != self._edits_in_work
+        self.desk, self.frame, self._edits_done = turn.desk, turn.frame, self._edits_in_work
         if self.options is self._options_in_work:
             self.options = turn.frame.options
         self._epochs_owed = max(self._epochs_owed - turn.epochs, 0.0)
@@ -254,8 +328,13 @@ class State(QObject):
             (self.informed if is_good_news else self.noticed).emit(why_stopped(self.project))
         for refusal in turn.refusals:
             self.noticed.emit(explain(refusal))
+        self.analyst.keep_only({document.work for document in self.desk.documents})
         self.frame = self.analyst.attend(self.frame, self.playing)
         self._publish()
+        if has_edits:
+            self.desk.release_data_since(earlier)
+        if self.desk.own.work is not earlier.own.work:
+            self.project_closed.emit()
         speed = self.options.speed
         if not self.is_current or self._epochs_owed >= 1 or (self.playing and not speed):
             self._wake()
@@ -290,11 +369,14 @@ class State(QObject):
         self._end_long_turn()
         self.set_playing(False)
         self.options, self._edits_done = self.frame.options, self._edits_in_work
+        self._asked_for = self.desk.shown
         self._publish()
         if self._commands:
             self._wake()
         raise error
 
 
-def _has_own_table(document: Document) -> bool:
-    return isinstance(document.project.experiment.data.source, Table)
+def _for_other_data(options: Options) -> Options:
+    """Without the choices that name an input, an output, an example or a weight."""
+    fresh = Options()
+    return structs.replace(options, plane=None, output=0, example=0, stop=fresh.stop, surface=fresh.surface)

@@ -2,23 +2,28 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from msgspec import structs
 
 from playground.messages import Refusal
+from playground.progress import Cancelled, cancelled_when
 from playground.project import Project
 
-from .document import Document
+from .desk import Desk
 from .frame import Frame, Options, compose
 
 TRAINING_SECONDS = 0.017
+# A step of training that has taken this long is dropped when the user asks for anything.
+_LONG_STEP_SECONDS = 0.25
 
-Command = Callable[[Document], Document]
+Command = Callable[[Desk], Desk]
 
 
 @dataclass(frozen=True)
 class Turn:
+    desk: Desk
     frame: Frame
     epochs: int
     refusals: list[Refusal]
@@ -28,7 +33,7 @@ class Turn:
 
 def take_turn(
     previous: Frame | None,
-    document: Document,
+    desk: Desk,
     commands: Sequence[Command],
     epochs: float,
     options: Options,
@@ -37,14 +42,14 @@ def take_turn(
     refusals = []
     for command in commands:
         try:
-            document = command(document)
+            desk = command(desk)
         except Refusal as refusal:
             refusals.append(refusal)
-    before = document.project
+    before = desk.document.project
     if (surface := options.surface.claimed_by(before)) is not options.surface:
         options = structs.replace(options, surface=surface)
     after = _train(before, epochs, is_user_waiting) if epochs >= 1 else before
-    document = replace(document, project=after)
+    document = replace(desk.document, project=after)
     try:
         frame = compose(document, options, previous, is_passing=epochs >= 1)
     except Refusal as refusal:
@@ -59,15 +64,18 @@ def take_turn(
             else structs.replace(options, view="train", example=0)
         )
         frame = compose(document, fallback, previous)
-    return Turn(
-        frame, after.epoch - before.epoch, refusals, after is not before and after.run.stopped is not None
-    )
+    stopped = after is not before and after.run.stopped is not None
+    return Turn(desk.with_document(document), frame, after.epoch - before.epoch, refusals, stopped)
 
 
 def _train(start: Project, epochs: float, is_user_waiting: Callable[[], bool]) -> Project:
-    deadline = time.perf_counter() + TRAINING_SECONDS
-    project = start
-    for project in start.snapshots():
-        if project.epoch - start.epoch + 1 > epochs or time.perf_counter() > deadline or is_user_waiting():
-            break
+    began, project = time.perf_counter(), start
+
+    def has_taken(seconds: float) -> bool:
+        return time.perf_counter() - began > seconds
+
+    with suppress(Cancelled), cancelled_when(lambda: is_user_waiting() and has_taken(_LONG_STEP_SECONDS)):
+        for project in start.snapshots():
+            if project.epoch - start.epoch + 1 > epochs or has_taken(TRAINING_SECONDS) or is_user_waiting():
+                break
     return project

@@ -24,6 +24,7 @@ from .files.commands import FileCommands
 from .files.places import Places
 from .language import spoken
 from .language_choice import choose_language
+from .questions import Questions
 from .state import State
 from .tab_order import move_focus
 from .tasks import Tasks
@@ -38,17 +39,16 @@ _ROOM_FOR_EVERY_VIEW = QSize(1240, 690)
 
 
 class MainWindow(QMainWindow):
-    def __init__(
-        self, state: State, settings: QSettings, recovery_folder: Path, path: Path | None = None
-    ) -> None:
+    def __init__(self, state: State, settings: QSettings, data_folder: Path) -> None:
+        """`data_folder` is for the recovery copies and the changed lessons."""
         super().__init__()
         self.state, self.settings = state, settings
         self.setAcceptDrops(True)
         self._may_close = self._keeps_recovery_copy = False
         self.setWindowIcon(QIcon(str(asset("icon.svg"))))
-        self.places, self.tasks = Places(self, settings), Tasks(self)
+        self.places, self.tasks, self.questions = Places(self, settings), Tasks(self), Questions(self)
         self.tasks.refused.connect(state.noticed)
-        self.files, self.exports = FileCommands(self, path, recovery_folder), ExportCommands(self)
+        self.files, self.exports = FileCommands(self, data_folder), ExportCommands(self)
         self.files.show_title()
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         is_dark = bool(settings.value("dark", system_is_dark, bool))
@@ -56,6 +56,8 @@ class MainWindow(QMainWindow):
         geometry = settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(*_FIRST_SIZE)
+        # Hidden views hold on to the last frame that they drew, and so to the project that has been closed.
+        state.project_closed.connect(lambda: self._rebuild(self.theme))
         QShortcut(QKeySequence(Qt.Key.Key_Space), self).activated.connect(self._press_space)
 
     def show_on_screen(self) -> None:
@@ -86,6 +88,7 @@ class MainWindow(QMainWindow):
         self.setMenuBar(self.workspace.commands.menu_bar)
         self.setCentralWidget(self.workspace)
         self.workspace.present(self.state.frame)
+        self.workspace.show()
         self.workspace.setFocus()
 
     def keep_layout_of(self, view: QWidget) -> None:
@@ -148,7 +151,7 @@ class MainWindow(QMainWindow):
     def browse_lessons(self) -> None:
         from .course.browser import LessonBrowser  # Not needed to open the window.
 
-        LessonBrowser(self.theme, self.state, self).open()
+        LessonBrowser(self.theme, self.state, self.files.lessons.open, self).open()
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
@@ -203,11 +206,11 @@ class MainWindow(QMainWindow):
             self.files.after_asking_to_save(lambda: QTimer.singleShot(0, self, self.close_without_asking))
             return
         self.settings.setValue("geometry", self.saveGeometry())
-        # One factorization of a large matrix takes seconds and cannot be cancelled. It ends out of sight.
         for window in (*self.findChildren(QDialog), self):
             window.hide()
         self.state.close()
         self.tasks.drop_waiting()
         self.files.recovery.end(self._keeps_recovery_copy)
+        self.files.lessons.copies.end()
         for worker in self.findChildren(Worker):
             worker.shut_down()

@@ -3,21 +3,25 @@
 import math
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from playground.progress import Progress
-
-
-class Cancelled(Exception):
-    """Raised inside a job that is no longer wanted."""
-
+from playground.progress import Progress, cancelled_when, checkpoint
 
 # Each report wakes the GUI thread, so a small step that follows closely on another is not passed on.
 _PROGRESS_SHARE = 0.02
 _PROGRESS_SECONDS = 0.05
+# How long a cancelled job is waited for. One call into a library, such as an eigendecomposition, cannot be
+# interrupted and may take longer. It is then left to end out of sight.
+_GRACE_SECONDS = 0.2
+_abandoned: set[Future[Any]] = set()
+
+
+def abandoned_jobs() -> set[Future[Any]]:
+    """Those that are still running though their worker has been shut down."""
+    return _abandoned.copy()
 
 
 class Worker(QObject):
@@ -32,6 +36,7 @@ class Worker(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="playground")
         self._wanted: object | None = None
+        self._unfinished: set[Future[Any]] = set()
         self._done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -45,19 +50,40 @@ class Worker(QObject):
 
         def progress(share: float) -> None:
             nonlocal last_share, last_time
-            if self._wanted is not ticket:
-                raise Cancelled
+            checkpoint()
             now = time.monotonic()
             if abs(share - last_share) >= _PROGRESS_SHARE or now - last_time >= _PROGRESS_SECONDS:
                 last_share, last_time = share, now
                 self.progressed.emit(share)
 
-        self._thread.submit(job, progress).add_done_callback(lambda future: self._done.emit((ticket, future)))
+        def run() -> object:
+            with cancelled_when(lambda: self._wanted is not ticket):
+                checkpoint()
+                return job(progress)
+
+        def end(future: Future[Any]) -> None:
+            self._unfinished.discard(future)
+            if self._wanted is ticket:
+                self._done.emit((ticket, future))
+
+        self._unfinished.add(future := self._thread.submit(run))
+        future.add_done_callback(end)
 
     def cancel(self) -> None:
         self._wanted = None
 
     def shut_down(self) -> None:
+        self.cancel()
+        running = wait(self._unfinished - _abandoned, _GRACE_SECONDS).not_done
+        self._thread.shutdown(
+            wait=all(future.done() for future in self._unfinished.copy()), cancel_futures=True
+        )
+        for future in running:
+            _abandoned.add(future)
+            future.add_done_callback(_abandoned.discard)
+
+    def finish(self) -> None:
+        """Shut down, and wait however long the cancelled job takes to stop."""
         self.cancel()
         self._thread.shutdown(cancel_futures=True)
 

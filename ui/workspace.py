@@ -100,7 +100,7 @@ class Workspace(QWidget):
             tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(56))
             tab.setIconSize(QSize(px(22), px(22)))
         side_bar = panel(column(*self.view_buttons.values(), None, margins=(px(4), px(10), px(5), 0)), "side")
-        self.lesson = LessonBanner(theme, state)
+        self.lesson = LessonBanner(theme, window, self.commands)
         self.lesson.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         content = column(self.lesson, self._stack, spacing=px(8), margins=(px(10),) * 4)
         content.setStretch(1, 1)

@@ -24,7 +24,7 @@ class Score:
 class Assessment:
     scores: dict[Part, Score]
     # None for classes and for a mixture density. Else each target's noise
-    # deviation by maximum likelihood (PRML 5.15, 5.17), in its own units.
+    # deviation by maximum likelihood (PRML 5.15), in its own units.
     noise: Array | None
 
     @property
@@ -58,7 +58,5 @@ def assess(project: Project) -> Assessment:
     }
     if dataset.task != "regression" or project.objective.head.function == "mixture":
         return Assessment(scores, None)
-    # One precision serves all outputs, in the units that the network is trained in.
-    scale = dataset.target_scaling.scale
-    residuals = (scores["training"].predictions - dataset.examples.targets[dataset.rows["training"]]) / scale
-    return Assessment(scores, np.sqrt(np.mean(residuals**2)) * scale)
+    residuals = scores["training"].predictions - targets[dataset.rows["training"]]
+    return Assessment(scores, np.sqrt(np.mean(residuals**2, axis=0)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +10,7 @@ from playground.analysis.approaches import Approach, started
 from playground.analysis.assessment import class_numbers
 from playground.analysis.retraining import rough_seconds_per_epoch, training, updates_per_epoch
 from playground.arrays import Array, Indices
-from playground.data.dataset import Dataset, Part
+from playground.data.dataset import Dataset, Part, cached_with_dataset
 from playground.data.transformations import Amounts, Kind
 from playground.experiment import Experiment
 from playground.messages import Refusal
@@ -55,7 +54,7 @@ def _held_out(dataset: Dataset) -> tuple[Part, Indices]:
     return part, np.tile(rows, max(min(_FEWEST_TEST_ROWS, most) // len(rows), 1))
 
 
-@lru_cache(maxsize=2)
+@cached_with_dataset
 def transformed_test(dataset: Dataset, kind: Kind, reach: float) -> TransformedTest:
     """An example keeps its random direction at every amount, so the curves are smooth."""
     part, rows = _held_out(dataset)

@@ -1,13 +1,12 @@
 """What the network and each of its units compute over one input, over a plane of two, or for one image."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
 import contourpy
 import numpy as np
 
 from playground.arrays import Array, Mask
-from playground.data.dataset import Dataset
+from playground.data.dataset import Dataset, cached_with_dataset
 from playground.data.drawing import pen_of
 from playground.data.generators import Generated, mixture_posterior
 from playground.network.architecture import Architecture, Unit
@@ -17,6 +16,7 @@ from playground.project import Project
 _CURVE_POINTS = 241
 _GRID, _COARSE_GRID = 81, 41
 _MANY_WEIGHTS = 3_000
+_MANY_UNCERTAIN_WEIGHTS = 300
 _MOST_OVERLAID_UNITS = 12
 
 
@@ -41,6 +41,8 @@ class Scene:
     # Of an image: its pixels in the user's units, and each layer's activities.
     pixels: Array | None = None
     activities: tuple[Array, ...] = ()
+    # The outputs are averaged over the project's posterior, while the units are those of its one network.
+    is_moderated: bool = False
 
 
 def varying_inputs(dataset: Dataset, wanted: tuple[int, int] | None) -> tuple[int, ...]:
@@ -52,7 +54,7 @@ def varying_inputs(dataset: Dataset, wanted: tuple[int, int] | None) -> tuple[in
     return tuple(dict.fromkeys([*dataset.numeric_inputs, 0, 1]))[:2]
 
 
-@lru_cache(maxsize=2)
+@cached_with_dataset
 def _grid(
     dataset: Dataset, inputs: tuple[int, ...], anchor: tuple[float, ...], points: int
 ) -> tuple[tuple[Array, ...], Array, Array]:
@@ -178,3 +180,19 @@ def portray(
     return Scene(
         inputs, axes, in_user_units, unit_maps, _color_range(project, output), boundary, optimal, unit_lines
     )
+
+
+def as_predicted(project: Project, scene: Scene, output: int) -> Scene:
+    """The scene with the answers of `Project.predict`, where a posterior makes those differ."""
+    if not project.is_moderated:
+        return scene
+    dataset = project.dataset
+    if scene.pixels is not None:
+        return replace(scene, outputs=project.predict(scene.pixels[None])[0], is_moderated=True)
+    is_map = len(scene.axes) == 2
+    is_slow = is_map and (dataset.task == "multiclass" or project.weights.size > _MANY_UNCERTAIN_WEIGHTS)
+    points = _COARSE_GRID if is_slow else len(scene.axes[0])
+    axes, rows, _ = _grid(dataset, scene.inputs, tuple(dataset.input_means), points)
+    outputs = project.predict(rows).T.reshape(-1, *map(len, axes))
+    boundary = _boundary(dataset, axes, outputs - 0.5, output) if is_map else None
+    return replace(scene, axes=axes, outputs=outputs, boundary=boundary, is_moderated=True)

@@ -1,10 +1,10 @@
 """Examples split into training, validation and test rows, and scaled for the network."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import repeat
-from typing import Literal, NamedTuple
+from typing import Any, Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -14,14 +14,18 @@ from playground.data.encoding import MAX_INPUT_CELLS, MAX_INPUTS
 from playground.data.examples import MAX_CLASSES, Examples, Task
 from playground.data.features import Feature, bare_inputs
 from playground.data.generators import Generated
-from playground.data.scaling import Scaling
+from playground.data.scaling import Scaling, varies
 from playground.data.sources import Source, load_examples
 from playground.data.table import Table
 from playground.data.table_files import MAX_ROWS
 from playground.data.transformations import MAX_COPIES, Copies, InputSpace, background_of
 from playground.messages import Refusal, mark
+from playground.progress import checkpoint
 
 MAX_COPIED_CELLS = 20_000_000
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 Part = Literal["training", "validation", "test"]
 PARTS: dict[Part, str] = {
@@ -75,7 +79,11 @@ class Batch(NamedTuple):
         return Batch(self.inputs[:, examples], self.targets[:, examples], originals)
 
     def parts(self, size: int) -> Iterator["Batch"]:
-        return (self.take(slice(start, start + size)) for start in range(0, self.size, size))
+        """Between two parts, the work on them can be cancelled."""
+        for start in range(0, self.size, size):
+            if start:
+                checkpoint()
+            yield self.take(slice(start, start + size))
 
     def dealt(self, order: Indices, size: int) -> Iterator["Batch"]:
         """These examples, `size` at a time. Each batch is one piece of memory, as BLAS wants it."""
@@ -99,18 +107,24 @@ class Sample(NamedTuple):
     # The examples themselves, unless the experiment holds them in a table.
     inputs: Array | None = None
     targets: Array | None = None
+    # The training rows in the order in which `Data.training_rows` takes them, once that has been asked for.
+    training_order: Indices | None = None
 
 
 class Dataset:
     """Everything fitted here (fill values, scaling, the range of bumps) sees the training rows alone."""
 
-    def __init__(self, data: Data, sample: Sample | None = None) -> None:
+    def __init__(self, data: Data, sample: Sample | None = None, copies: Array | None = None) -> None:
+        """`sample` and `copies` are those that were drawn for these data before."""
         if data.seed < 0:
             raise Refusal("A seed is a whole number from 0 up.")
+        self._data, self._given_copies = data, copies
+        self._results: dict[Hashable, dict[Hashable, Any]] = {}
         examples = load_examples(data.source, data.seed)
-        self.sample = sample or _sampled(data, examples)
-        _check_size(examples := _as_sampled(examples, self.sample))
-        examples, parts, self.row_ids = _edited(data, examples, self.sample.parts)
+        sample = sample or _sampled(data, examples)
+        _check_size(examples := _as_sampled(examples, sample))
+        self.sample = _with_training_order(sample, examples, data)
+        examples, parts, self.row_ids = _edited(data, examples, self.sample)
         self.rows: dict[Part, Indices] = {
             part: rows for number, part in enumerate(PARTS) if len(rows := np.flatnonzero(parts == number))
         }
@@ -122,11 +136,9 @@ class Dataset:
         kinds = [not variable.categories for variable in examples.variables for _ in variable.input_names]
         self.numeric_inputs = [index for index, is_numeric in enumerate(kinds) if is_numeric]
 
-        known = ~np.isnan(examples.inputs)
         self.fills_gaps = isinstance(data.source, Table) and data.source.fill_missing
         self.filled_rows = examples.incomplete_rows
-        totals = np.nansum(examples.inputs[training], axis=0)
-        self.input_means: Array = totals / np.maximum(known[training].sum(axis=0), 1)
+        self.input_means = _known_means(examples.inputs[training])
         self.examples = replace(examples, inputs=self.filled(examples.inputs))
 
         inputs, targets = self.examples.inputs[training], examples.targets[training]
@@ -145,22 +157,77 @@ class Dataset:
         # What the network sees is an image only while it is given the pixels themselves.
         self.image = examples.image if self.has_bare_inputs else None
         self._check_features()
-        self.batches: dict[Part, Batch] = {
-            part: self.batch(self.examples.inputs[rows], examples.targets[rows])
-            for part, rows in self.rows.items()
-        }
-        if data.copies.count:
-            self.batches["training"] = self._with_copies(inputs, targets, data.copies, data.seed)
+        self.batches = self._make_batches()
 
-    def _with_copies(self, inputs: Array, targets: Array, copies: Copies, seed: int) -> Batch:
-        """The examples themselves come first, then a copy of each, then another."""
+    @cached_property
+    def examples(self) -> Examples:
+        """With their gaps filled. The constructor sets them, so this runs only after `release`."""
+        data = self._data
+        examples = _edited(
+            data, _as_sampled(load_examples(data.source, data.seed), self.sample), self.sample
+        )[0]
+        return replace(examples, inputs=self.filled(examples.inputs))
+
+    @cached_property
+    def batches(self) -> dict[Part, Batch]:
+        return self._make_batches()
+
+    def release(self) -> None:
+        """Free the large arrays. They are made again, from the same source, if they are asked for."""
+        self._results = {}
+        for name in ("examples", "batches"):
+            vars(self).pop(name, None)
+
+    def restore(self) -> None:
+        """Make them again now, so that nobody has to wait for them later."""
+        _ = self.examples, self.batches
+
+    @property
+    def released_bytes(self) -> int:
+        """What it still holds after `release`, besides its source."""
+        arrays = (*self.sample, self._given_copies, self.row_ids, *self.rows.values())
+        return sum(array.nbytes for array in arrays if array is not None)
+
+    def changed_to(self, data: Data) -> "Dataset":
+        """The dataset of other data. It has the same examples and split, unless their settings differ."""
+        names = ("source", "seed", "validation", "test")
+        is_same_draw = all(getattr(data, name) == getattr(self._data, name) for name in names)
+        return Dataset(data, self.sample if is_same_draw else None)
+
+    def _make_batches(self) -> dict[Part, Batch]:
+        examples, batches = self.examples, {}
+        for part, rows in self.rows.items():
+            checkpoint()
+            inputs, targets = examples.inputs[rows], examples.targets[rows]
+            if part == "training" and (count := self._data.copies.count):
+                # The examples themselves come first, then a copy of each, then another.
+                inputs, targets = (
+                    np.vstack([inputs, self._copies_of(inputs)]),
+                    np.tile(targets, (count + 1, 1)),
+                )
+            batches[part] = self.batch(inputs, targets)
+        return batches
+
+    def _copies_of(self, inputs: Array) -> Array:
+        copies = self._data.copies
         if not 0 <= copies.count <= MAX_COPIES:
             raise Refusal("An example can have at most {limit} copies.", limit=MAX_COPIES)
         if (copies.count + 1) * len(inputs) * max(inputs.shape[1], len(self.features)) > MAX_COPIED_CELLS:
             raise Refusal("This many copies make too many numbers for data of this size. Choose fewer.")
-        random = np.random.default_rng([seed, 2])
-        moved = [self.space.randomly(inputs, copies.amounts, random) for _ in range(copies.count)]
-        return self.batch(np.vstack([inputs, *moved]), np.tile(targets, (copies.count + 1, 1)))
+        if self._given_copies is None:
+            random = np.random.default_rng([self._data.seed, 2])
+            return np.vstack(
+                [self.space.randomly(inputs, copies.amounts, random) for _ in range(copies.count)]
+            )
+        self.space.check(copies.amounts)
+        if self._given_copies.size != copies.count * inputs.size:
+            raise ValueError("the copies do not fit the examples")
+        return self._given_copies.reshape(-1, inputs.shape[1])
+
+    @property
+    def copies(self) -> Array:
+        """The inputs of the transformed copies, one row for each."""
+        return self.batches["training"].rows[len(self.rows["training"]) :]
 
     def _check_features(self) -> None:
         if not self.features:
@@ -227,6 +294,31 @@ class Dataset:
         return Batch(self.network_inputs(inputs), scaled_targets, inputs.T)
 
 
+def cached_with_dataset(
+    function: Callable[Concatenate[Dataset, _Arguments], _Result],
+) -> Callable[Concatenate[Dataset, _Arguments], _Result]:
+    """Keep the last two results in the dataset. A cache outside would keep a closed project alive."""
+
+    @wraps(function)
+    def cached(dataset: Dataset, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+        key, results = (arguments, *named.items()), dataset._results.get(function, {})
+        result: _Result = results[key] if key in results else function(dataset, *arguments, **named)
+        if key not in results:
+            dataset._results[function] = dict([*results.items(), (key, result)][-2:])
+        return result
+
+    return cached
+
+
+def _known_means(rows: Array) -> Array:
+    """Of each column, without its NaN; 0 if it has nothing else."""
+    counts = np.count_nonzero(~np.isnan(rows), axis=0)
+    means = np.nansum(rows, axis=0) / np.maximum(counts, 1)
+    # A long sum is rounded, and the mean of equal numbers must be that very number.
+    low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
+    return np.asarray(np.where(low == high, low, means), float)
+
+
 def _check_size(examples: Examples) -> None:
     """The table reader says more, but a script or a project file can bring examples past it."""
     rows, inputs = examples.inputs.shape
@@ -240,7 +332,7 @@ def _check_size(examples: Examples) -> None:
 
 def _bounds(rows: Array, margin: float) -> Array:
     low, high = rows.min(axis=0), rows.max(axis=0)
-    padding = np.where(high > low, margin * (high - low), np.maximum(1.0, 0.1 * np.abs(low)))
+    padding = np.where(varies(low, high), margin * (high - low), np.maximum(1.0, 0.1 * np.abs(low)))
     return np.column_stack([low - padding, high + padding])
 
 
@@ -288,15 +380,21 @@ def _as_sampled(examples: Examples, sample: Sample) -> Examples:
     return examples
 
 
-def _edited(data: Data, examples: Examples, parts: Indices) -> tuple[Examples, Indices, Indices]:
+def _with_training_order(sample: Sample, examples: Examples, data: Data) -> Sample:
+    if data.training_rows is None or sample.training_order is not None:
+        return sample
+    training = np.flatnonzero(sample.parts == 0)
+    order = _dealt(examples.task, examples.targets[training], np.random.default_rng([data.seed, 3]))
+    return sample._replace(training_order=training[order])
+
+
+def _edited(data: Data, examples: Examples, sample: Sample) -> tuple[Examples, Indices, Indices]:
     """Split first and edit afterwards, so that a click moves no other point to another part."""
-    inputs, targets, unused = examples.inputs, examples.targets, list(data.removed)
-    if data.training_rows is not None:
+    inputs, targets, parts, unused = examples.inputs, examples.targets, sample.parts, list(data.removed)
+    if data.training_rows is not None and sample.training_order is not None:
         if data.training_rows < 1:
             raise Refusal("At least one example must be left for training.")
-        training = np.flatnonzero(parts == 0)
-        order = _dealt(examples.task, targets[training], np.random.default_rng([data.seed, 3]))
-        unused += training[order[data.training_rows :]].tolist()
+        unused += sample.training_order[data.training_rows :].tolist()
     if data.added:
         if {(len(p.inputs), len(p.targets)) for p in data.added} != {(inputs.shape[1], targets.shape[1])}:
             raise Refusal("An added point does not fit the inputs and targets of these data.")

@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from playground.arrays import Array, Mask
-from playground.data.dataset import Dataset
+from playground.data.dataset import Dataset, cached_with_dataset
 
 _MOST_MEASURED = 500
 # Along each side of a pixel. A pixel's value is the share of these that the pen has covered.
@@ -34,7 +33,7 @@ class Pen:
         return shares.clip(0, 1).reshape(*pixels.shape[:-1], *self.image)
 
 
-@lru_cache(maxsize=2)
+@cached_with_dataset
 def pen_of(dataset: Dataset) -> Pen:
     """Measured on the training images."""
     assert dataset.image

@@ -12,7 +12,7 @@ import numpy as np
 
 from playground.data import table_files
 from playground.data.cells import ColumnBuilder, Row
-from playground.data.table import Column, Table
+from playground.data.table import Table
 from playground.data.table_columns import (
     arrange_like,
     expected_from,
@@ -25,8 +25,10 @@ from playground.data.table_files import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from playground.data.table_header import (
     Expected,
     column_names,
+    filled_length,
     find_outline,
     take_sample,
+    with_every_row,
 )
 from playground.data.table_images import noticed_image, with_pixels_named_like
 from playground.data.table_roles import suggested_kind, with_default_roles, with_targets
@@ -106,8 +108,12 @@ def read_matching(
     options: ReadOptions = _AUTOMATIC,
     progress: Progress | None = None,
 ) -> Table:
-    """Another file in the columns of `model`, matched by name, or by position if either has no header."""
-    reading = _read_file(path, options, expected_from(model), _part(progress, 0, 0.9))
+    """Another file in the columns of `model`, matched by name, or by position if either has no header.
+
+    Without `need_targets` its rows are to be answered one by one, so even empty rows and totals are kept.
+    """
+    expected = replace(expected_from(model), every_row=not need_targets)
+    reading = _read_file(path, options, expected, _part(progress, 0, 0.9))
     finishing = _part(progress, 0.9, 1)
     has_header = bool(reading.options.header)
     table = with_pixels_named_like(model, reading.table) if model.image and has_header else reading.table
@@ -165,25 +171,25 @@ def _read_text(text: str, name: str, options: ReadOptions, expected: Expected, p
 def _read_rows(
     rows: Iterator[Row], name: str, options: ReadOptions, expected: Expected, progress: Progress
 ) -> Reading:
-    if not (sample := take_sample(rows, progress)):
+    sample, every_row = take_sample(rows, progress), expected.every_row
+    if not (filled := [row for row in sample if filled_length(row[1])]):
         raise table_files.empty(name)
-    outline = find_outline(sample, options.header, options.separator == " ", expected)
+    outline = find_outline(filled, options.header, options.separator == " ", expected)
+    outline = with_every_row(outline, sample) if every_row else outline
     require_width(name, outline.filled_width)
     headings = outline.headings or [""] * outline.width
     if options.sheet is not None:
         headings = [table_files.sheet_heading(heading) for heading in headings]
     # Semicolons come from countries that write a thousand as 1.000.
     builder = ColumnBuilder(column_names(headings), options.decimal_comma, options.separator == ";")
-    totals_line = add_rows(builder, data_rows(chain(sample, rows), outline, builder.names), name)
+    totals_line = add_rows(
+        builder, data_rows(chain(sample, rows), outline, builder.names, every_row), name, every_row
+    )
     columns = list(builder.columns(_part(progress, 0.9, 1)))
     # A trailing separator, or a margin in a spreadsheet, leaves columns with neither a name nor values.
-    real = [n for n, column in enumerate(columns) if headings[n].strip() or not _is_empty(column)] or [0]
+    real = [n for n, column in enumerate(columns) if headings[n].strip() or not column.is_empty] or [0]
     columns = columns[real[0] if outline.headings else 0 : real[-1] + 1]
     require_width(name, len(columns))
     table = Table(name, tuple(columns), np.array(builder.lines, "<i4").tobytes())
     used = replace(options, header=outline.headings is not None, decimal_comma=bool(builder.decimal_comma))
     return Reading(table, used, skipped_lines=outline.first_line - 1, totals_line=totals_line)
-
-
-def _is_empty(column: Column) -> bool:
-    return not column.words and bool(np.isnan(column.numbers).all())

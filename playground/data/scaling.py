@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground.arrays import Array
+from playground.arrays import Array, Mask
+
+# Numbers that differ by less than this share of their size differ only by rounding.
+_ROUNDING = 1e-14
+
+
+def varies(low: Array, high: Array) -> Mask:
+    """Whether a column with these extremes holds more than one value and its roundings."""
+    return high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
 
 
 @dataclass(frozen=True)
@@ -24,7 +32,7 @@ class Scaling:
         shift, scale = np.zeros(rows.shape[1]), np.ones(rows.shape[1])
         chosen = rows[:, columns]
         shift[columns] = chosen.mean(axis=0)
-        scale[columns] = np.where(np.ptp(chosen, axis=0) > 0, chosen.std(axis=0), 1.0)
+        scale[columns] = np.where(varies(chosen.min(axis=0), chosen.max(axis=0)), chosen.std(axis=0), 1.0)
         return Scaling(shift, scale)
 
     @staticmethod

@@ -33,6 +33,10 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
             return np.full(len(self.numbers), -1)
         return np.frombuffer(self.packed_word_codes, "<i4").astype(np.intp)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.words and bool(np.isnan(self.numbers).all())
+
     def categories(self) -> tuple[list[str], Indices]:
         """The distinct values, numbers first, and each row's index among them (-1 if it is missing)."""
         numbers, word_codes = self.numbers, self.word_codes
@@ -54,6 +58,8 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True, tag="table"):
     test_rows: int = 0
     # Rows and columns, if the input columns are the pixels of an image.
     image: tuple[int, int] | None = None
+    # Ignored columns may be private, so a saved file holds only their names unless this is set.
+    keep_ignored: bool = False
 
     @property
     def lines(self) -> Indices:
@@ -61,3 +67,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True, tag="table"):
 
     def with_role(self, role: Role) -> list[Column]:
         return [column for column in self.columns if column.role == role]
+
+    @property
+    def has_ignored_cells(self) -> bool:
+        return not all(column.is_empty for column in self.with_role("ignored"))

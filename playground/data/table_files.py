@@ -91,14 +91,12 @@ def load_sheet(
 
 
 def sheet_rows(sheet: CalamineSheet, progress: Progress) -> Iterator[Row]:
-    """The rows that are not empty."""
     last_line = sheet.total_height + 1
     for line, values in enumerate(sheet.iter_rows(), 1):
         if line % max(1, 5_000 // sheet.width) == 0:
             progress(line / last_line)
         cells = [_number_text(value) if isinstance(value, float) else str(value) for value in values]
-        if any(map(str.strip, cells)):
-            yield line, [cell.replace("\0", "") for cell in cells]
+        yield line, [cell.replace("\0", "") for cell in cells]
 
 
 def _number_text(number: float) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from playground.data.cells import Row, folded, is_number, is_word, tidy
@@ -28,6 +28,8 @@ class Expected:
 
     names: Set[str] = frozenset()
     words: Set[str] = frozenset()
+    # Each row is to get an answer, so empty rows and totals are rows too.
+    every_row: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def take_sample(rows: Iterator[Row], progress: Progress) -> list[Row]:
     row_count = cell_count = 0
     for row in rows:
         sample.append(row)
-        if len(sample) > _MAX_COMMENT_ROWS or not is_comment(row[1]):
+        if len(sample) > _MAX_COMMENT_ROWS or (filled_length(row[1]) and not is_comment(row[1])):
             row_count, cell_count = row_count + 1, cell_count + len(row[1])
         if row_count >= (_SAMPLE_ROWS if cell_count < _SAMPLE_CELLS else _SAMPLE_ROWS // 4):
             break
@@ -96,6 +98,21 @@ def find_outline(sample: Sequence[Row], header: bool | None, spaced: bool, expec
     data_line = next((at for at, cells in above if at > line and not _is_aside(cells)), data_line)
     filled_width = max(body.filled_width, min(filled_length(headings), body.width))
     return Outline((headings + [""] * body.width)[: body.width], body.width, filled_width, line, data_line)
+
+
+def with_every_row(outline: Outline, sample: Sequence[Row]) -> Outline:
+    """The data start at the first row that could be one: it is whole, and is empty or holds a number."""
+    below_header = 0 if outline.headings is None else outline.first_line
+    lines = (
+        line
+        for line, cells in sample
+        if line > below_header
+        and (len(cells) == outline.width or (outline.width == 1 and below_header and not cells))
+        and (not filled_length(cells) or any(map(is_number, cells)))
+    )
+    return replace(
+        outline, first_data_line=min(next(lines, outline.first_data_line), outline.first_data_line)
+    )
 
 
 def filled_length(cells: Sequence[str]) -> int:

@@ -26,18 +26,27 @@ def require_width(name: str, count: int) -> None:
 
 def require_plausible_length(name: str, rows: Iterable[Row]) -> None:
     """Counting alone refuses a long table several times sooner than reading it would."""
-    uncommented = (row for row in rows if not is_comment(row[1]))
+    uncommented = (row for row in rows if filled_length(row[1]) and not is_comment(row[1]))
     if any(islice(uncommented, MAX_ROWS + _ROOM_FOR_TITLES, None)):
         raise _too_long(name)
 
 
-def data_rows(rows: Iterable[Row], outline: Outline, names: Sequence[str]) -> Iterator[Row]:
-    width = outline.width
+def data_rows(rows: Iterable[Row], outline: Outline, names: Sequence[str], every_row: bool) -> Iterator[Row]:
+    width, blank_lines = outline.width, list[int]()
     for line, cells in rows:
         if line < outline.first_data_line:
             continue
+        if not filled_length(cells):
+            if every_row and len(cells) >= min(width, 2):
+                yield from ((each, [""] * width) for each in (*blank_lines, line))
+                blank_lines.clear()
+            elif every_row and width == 1:  # In a single column, a blank line above another row is a gap.
+                blank_lines.append(line)
+            continue
+        yield from ((blank, [""]) for blank in blank_lines)
+        blank_lines.clear()
         if is_comment(cells) and (
-            cells[0] == "#" or len(cells) != width or filled_length(cells) == 1 < width
+            (cells[0] == "#" and not every_row) or len(cells) != width or filled_length(cells) == 1 < width
         ):
             continue
         if len(cells) == width:
@@ -64,7 +73,7 @@ def data_rows(rows: Iterable[Row], outline: Outline, names: Sequence[str]) -> It
             yield line, (cells + [""] * width)[:width]
 
 
-def add_rows(builder: ColumnBuilder, rows: Iterable[Row], name: str) -> int | None:
+def add_rows(builder: ColumnBuilder, rows: Iterable[Row], name: str, every_row: bool) -> int | None:
     """Give the builder the rows, and return the line of a last row of totals if one was left out."""
     batch: list[Row] = []
     batch_size = max(10, _BATCH_CELLS // max(5, len(builder.names)))
@@ -78,7 +87,7 @@ def add_rows(builder: ColumnBuilder, rows: Iterable[Row], name: str) -> int | No
             # NumPy's brief releases of the GIL can starve the window's thread; a real pause lets it in.
             time.sleep(1e-4)
         batch.append(row)
-        if folded(next(filter(None, row[1]))).rstrip(":") in _TOTALS:
+        if not every_row and folded(next(filter(None, row[1]))).rstrip(":") in _TOTALS:
             totals_lines.append(row[0])
     # Where "total" labels earlier rows too, it is one of the categories.
     totals_line = batch.pop()[0] if batch and totals_lines == [batch[-1][0]] else None

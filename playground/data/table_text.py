@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from contextlib import suppress
 
 from playground.data.cells import Row, folded, is_number
-from playground.data.table_header import is_comment, take_sample
+from playground.data.table_header import filled_length, is_comment, take_sample
 from playground.messages import Refusal, mark
 from playground.progress import Progress
 
@@ -28,7 +28,7 @@ _END = "\0"
 
 
 def text_rows(text: str, separator: str, progress: Progress) -> Iterator[Row]:
-    """The rows that are not empty, each with the line on which it starts."""
+    """Each row with the line on which it starts. A blank line has no cells."""
     lines = _lines(text, progress)
     if separator == " ":
         lines = (" ".join(line.split()) + "\n" for line in lines)
@@ -40,10 +40,9 @@ def text_rows(text: str, separator: str, progress: Progress) -> Iterator[Row]:
         for cells in reader:
             if cells == [_END]:
                 return
-            if any(map(str.strip, cells)) and _END not in cells[-1]:
-                yield line, cells
-            elif cells and _END in cells[-1]:
+            if cells and _END in cells[-1]:
                 break
+            yield line, cells
             line = reader.line_num + 1
     raise Refusal(
         "Line {line} has a quotation mark that is never closed, or a cell too long to read. Correct it.",
@@ -81,7 +80,7 @@ def _sample(text: str, separator: str, progress: Progress) -> list[list[str]]:
             yield from text_rows(text, separator, lambda _: None)
 
     progress(0)
-    rows = [cells for _, cells in take_sample(readable_rows(), progress)]
+    rows = [cells for _, cells in take_sample(readable_rows(), progress) if filled_length(cells)]
     return [cells for cells in rows if not is_comment(cells)] or rows
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.files.atomic import write_atomically
 from playground.messages import Refusal
+from playground.progress import checkpoint
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_MEMBERS = 5_000
@@ -27,6 +28,7 @@ def write_archive(path: Path, members: Mapping[str, bytes]) -> None:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, data in members.items():
+            checkpoint()
             archive.writestr(name, data)
     write_atomically(path, buffer.getvalue())
 

@@ -23,6 +23,16 @@ def require_writable(path: Path) -> None:
             raise _unwritable(path, os.strerror(errno.EACCES))
 
 
+def require_apart(path: Path, *inputs: Path) -> None:
+    """Refuse to write over a file that is being read, by whatever name or link it is given."""
+    for each in inputs:
+        with suppress(OSError):  # One of them is not there, so they are not the same.
+            if path.samefile(each):
+                raise Refusal(
+                    "The result would replace “{name}” itself. Choose another name.", name=each.name
+                )
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     target = Path(os.path.realpath(path))  # Through a symbolic link, not over it.
     draft = target.parent / f".{secrets.token_hex(8)}.part"

@@ -1,7 +1,7 @@
 """A project's predictions for the rows of another table."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from playground.data.sources import table_of
 from playground.data.table import Column, Table
 from playground.files.spreadsheet import Cell, Columns
 from playground.messages import Refusal
+from playground.progress import Progress
 from playground.project import Project
 
 
@@ -59,8 +60,11 @@ def _require_known_values(table: Table, dataset: Dataset, usable: Mask) -> None:
 
 
 def predict_table(
-    project: Project, path: Path, progress: Callable[[float], None] | None = None
+    project: Project, path: Path, progress: Progress | None = None, most_probable: bool = False
 ) -> Predictions:
+    """With `most_probable` a posterior is not used, so the numbers are those of an exported model."""
+    if most_probable:
+        project = replace(project, kept_posterior=None)
     dataset = project.dataset
     table = read_matching(_expected_table(project), path, need_targets=False, progress=progress)
     incomplete = np.any([is_missing(column) for column in table.with_role("input")], axis=0)
@@ -70,7 +74,7 @@ def predict_table(
         table.with_role("input"), dataset.examples.variables, np.ones(len(table.lines), bool)
     )
     with np.errstate(all="ignore"):
-        found = answers(project, np.where(np.isnan(inputs), dataset.input_means, inputs))
+        found = answers(project, dataset.filled(inputs))
     numbers = np.hstack([part for part in found if part is not None])
     if len(overflowing := np.flatnonzero(usable & ~np.isfinite(numbers).all(axis=1))):
         raise Refusal(

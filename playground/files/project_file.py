@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,7 +14,7 @@ from msgspec import Meta, Struct, structs
 
 from playground.arrays import Array
 from playground.data.dataset import PARTS, Data, Dataset, Sample
-from playground.data.table import Table
+from playground.data.table import Column, Table
 from playground.experiment import Experiment
 from playground.files import saved_posterior
 from playground.files.archive import (
@@ -31,12 +31,12 @@ from playground.files.saved_settings import check_settings, without_idle_priors
 from playground.messages import Refusal
 from playground.project import Project
 from playground.training import run as runs
-from playground.training.history import MOST_RECORDS, History, Record
+from playground.training.history import MOST_RECORDS, Errors, History, Record
 from playground.training.optimizers import MOST_WEIGHTS_FOR_A_MATRIX, OPTIMIZERS, Memory
 
 SUFFIX = ".nnp"
 FORMAT = "nn-playground project"
-VERSION = 2
+VERSION = 3
 _DOCUMENT = "project.json"
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -86,6 +86,8 @@ class _Document(Struct, forbid_unknown_fields=True):
     # The window's own; the engine only carries it.
     view: dict[str, Any]
     posterior: saved_posterior.SavedPosterior | None = None
+    earlier: Annotated[tuple[tuple[Count, float, float | None], ...], Meta(max_length=MOST_RECORDS)] = ()
+    edits: Annotated[tuple[Count, ...], Meta(max_length=MOST_RECORDS)] = ()
 
 
 def is_project(path: Path) -> bool:
@@ -93,6 +95,7 @@ def is_project(path: Path) -> bool:
 
 
 def save_project(project: Project, path: str | PathLike[str], view: Mapping[str, Any] | None = None) -> None:
+    """Without a `view`, the one that the project was opened with is written."""
     run, history, sample = project.run, project.run.history, project.dataset.sample
     members = {
         "initial_weights": packed(project.initial_weights),
@@ -103,6 +106,10 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
         experiment = _with_table(experiment, _move_cells_out(table, members))
     if sample.inputs is not None and sample.targets is not None:
         members |= {"inputs": packed(sample.inputs), "targets": packed(sample.targets)}
+    if sample.training_order is not None:
+        members["training_order"] = sample.training_order.astype("<i4").tobytes()
+    if experiment.data.copies.count:
+        members["copies"] = packed(project.dataset.copies)
     states: list[runs.Run | Record] = [run, *history.kept, *filter(None, [history.best])]
     members["states"] = b"".join(packed(state.weights, *state.memory.arrays) for state in states)
     posterior = None
@@ -121,22 +128,21 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
         [_described(record) for record in history.kept],
         None if history.best is None else _described(history.best),
         history.stride,
-        dict(view or {}),
+        dict((project.view or {}) if view is None else view),
         posterior,
+        history.earlier,
+        history.edits,
     )
     write_archive(Path(path), {_DOCUMENT: msgspec.json.encode(document, order="deterministic"), **members})
 
 
 def open_project(path: str | PathLike[str]) -> Project:
-    return open_project_and_view(Path(path))[0]
-
-
-def open_project_and_view(path: Path) -> tuple[Project, dict[str, Any]]:
+    path = Path(path)
     with open_archive(path) as archive:
         document = _read_document(archive, path)
         try:
             with np.errstate(all="ignore"):
-                return _read_project(document, archive), document.view
+                return _read_project(document, archive)
         except Refusal as refusal:  # The app never saves what it would refuse.
             raise damaged(path, refusal) from refusal
 
@@ -145,8 +151,10 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
     experiment = document.experiment
     check_settings(experiment)
     if isinstance(table := experiment.data.source, Table):
+        if document.version < 3:  # These held every cell, and saving them again must lose none.
+            table = structs.replace(table, keep_ignored=bool(table.with_role("ignored")))
         experiment = _with_table(experiment, _move_cells_in(table, archive))
-    dataset = Dataset(experiment.data, _read_sample(archive, experiment.data))
+    dataset = Dataset(experiment.data, _read_sample(archive, experiment.data), _read_copies(archive))
     # Before `start`, which would make it fit.
     architecture = experiment.architecture
     ends = (len(dataset.feature_names), experiment.outputs_for(dataset), dataset.image)
@@ -162,7 +170,7 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
         raise ValueError("the history does not fit the split of the examples")
     runs.checked(runs.measure(fresh.objective, dataset, run.epoch, run.weights, run.memory))
     initial_weights = finite(unpacked(read_member(archive, "initial_weights"), size))
-    project = replace(fresh, initial_weights=initial_weights, run=run)
+    project = replace(fresh, initial_weights=initial_weights, run=run, view=document.view)
     if document.posterior is None:
         return project
     return saved_posterior.with_saved(
@@ -185,7 +193,7 @@ def _read_document(archive: ZipFile, path: Path) -> _Document:
             found=stamp.version,
             known=VERSION,
         )
-    # Format 2 only adds keys, and their defaults mean what format 1 meant.
+    # Each format only adds keys, and their defaults mean what the formats before it meant.
     return msgspec.json.decode(text, type=_Document)
 
 
@@ -228,7 +236,9 @@ def _read_run(document: _Document, states: bytes, size: int) -> runs.Run:
     in_order = all(earlier.epoch < later.epoch for earlier, later in pairwise(kept))
     if not in_order or max(now.epoch, best.epoch if best else 0) > kept[-1].epoch:
         raise ValueError("the history is out of order")
-    history = History(kept, best, document.stride)
+    history = History(kept, best, document.stride, tuple(map(Errors._make, document.earlier)), document.edits)
+    if any(epoch > kept[0].epoch for epoch in (*history.edits, *(each.epoch for each in history.earlier))):
+        raise ValueError("the history is out of order")
     return runs.Run(weights, memory, now.epoch, history, now.position, now.stopped, now.patience_renewed)
 
 
@@ -237,11 +247,23 @@ def _read_sample(archive: ZipFile, data: Data) -> Sample:
     shares_fit = min(data.validation, data.test) >= 0 and data.validation + data.test < 1
     if not len(parts) or parts.max() >= len(PARTS) or not shares_fit:
         raise ValueError("the split of the examples is not valid")
+    order = None
+    if "training_order" in archive.namelist():
+        order = np.frombuffer(read_member(archive, "training_order"), "<i4").astype(np.intp)
+        if not np.array_equal(np.sort(order), np.flatnonzero(parts == 0)):
+            raise ValueError("the order of the training rows does not fit the split")
     if isinstance(data.source, Table):
-        return Sample(parts)
-    members = (read_member(archive, name) for name in ("inputs", "targets"))
-    rows = len(parts)
-    return Sample(parts, *(finite(unpacked(member, rows, len(member) // (8 * rows))) for member in members))
+        return Sample(parts, training_order=order)
+    members, rows = (read_member(archive, name) for name in ("inputs", "targets")), len(parts)
+    inputs, targets = (finite(unpacked(member, rows, len(member) // (8 * rows))) for member in members)
+    return Sample(parts, inputs, targets, order)
+
+
+def _read_copies(archive: ZipFile) -> Array | None:
+    if "copies" not in archive.namelist():
+        return None
+    member = read_member(archive, "copies")
+    return finite(unpacked(member, len(member) // 8))
 
 
 def _with_table(experiment: Experiment, table: Table) -> Experiment:
@@ -250,26 +272,35 @@ def _with_table(experiment: Experiment, table: Table) -> Experiment:
 
 def _move_cells_out(table: Table, members: dict[str, bytes]) -> Table:
     members["table/lines"] = table.packed_lines
+    columns = []
     for number, column in enumerate(table.columns):
+        if column.role == "ignored" and not table.keep_ignored:
+            columns.append(Column(column.name, column.role, "number", b""))
+            continue
         members[f"table/{number}.numbers"] = column.packed_numbers
         members[f"table/{number}.words"] = column.packed_word_codes
-    columns = (structs.replace(column, packed_numbers=b"", packed_word_codes=b"") for column in table.columns)
+        columns.append(structs.replace(column, packed_numbers=b"", packed_word_codes=b""))
     # The name of a file, unlike JSON, need not be valid Unicode.
     name = table.name.encode(errors="replace").decode()
     return structs.replace(table, name=name, columns=tuple(columns), packed_lines=b"")
 
 
 def _move_cells_in(table: Table, archive: ZipFile) -> Table:
-    columns = tuple(
-        structs.replace(
+    table = structs.replace(table, packed_lines=read_member(archive, "table/lines"))
+    rows = len(table.lines)
+    no_cells = np.full(rows, np.nan, "<f8").tobytes()
+
+    def with_cells(number: int, column: Column) -> Column:
+        if column.role == "ignored" and not table.keep_ignored:
+            return Column(column.name, column.role, column.kind, no_cells)
+        return structs.replace(
             column,
             packed_numbers=read_member(archive, f"table/{number}.numbers"),
             packed_word_codes=read_member(archive, f"table/{number}.words"),
         )
-        for number, column in enumerate(table.columns)
-    )
-    table = structs.replace(table, columns=columns, packed_lines=read_member(archive, "table/lines"))
-    rows = len(table.lines)
+
+    columns = tuple(starmap(with_cells, enumerate(table.columns)))
+    table = structs.replace(table, columns=columns)
     for column in columns:
         codes = column.word_codes
         if len(column.numbers) != rows or len(codes) != rows or codes.max(initial=-1) >= len(column.words):

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from playground.arrays import Array
 from playground.training.optimizers import Memory
@@ -22,14 +23,34 @@ class Record:
     training_error: float
     validation_error: float | None
 
+    @property
+    def errors(self) -> "Errors":
+        return Errors(self.epoch, self.training_error, self.validation_error)
+
+    @property
+    def nbytes(self) -> int:
+        return self.weights.nbytes + sum(array.nbytes for array in self.memory.arrays)
+
+
+class Errors(NamedTuple):
+    """A point of the error curves, without the weights that gave it."""
+
+    epoch: int
+    training_error: float
+    validation_error: float | None
+
 
 @dataclass(frozen=True)
 class History:
-    """Every `stride`-th epoch, the last one and the best one. The stride doubles when the history is full."""
+    """The first epoch, every `stride`-th, the last and the best. The stride doubles when it is full."""
 
     kept: tuple[Record, ...]
     best: Record | None
     stride: int = 1
+    # The curves up to the latest edit of the data or the network, and the epochs of such edits.
+    # Those errors are of another problem, so the records and the best epoch start after them.
+    earlier: tuple[Errors, ...] = ()
+    edits: tuple[int, ...] = ()
 
     @staticmethod
     def starting_with(record: Record) -> "History":
@@ -50,6 +71,20 @@ class History:
         after = bisect_left(records, epoch, key=lambda record: record.epoch)
         return min(records[max(after - 1, 0) : after + 1], key=lambda record: abs(record.epoch - epoch))
 
+    def edited_at(self, record: Record) -> "History":
+        """The history goes on from this record, the first after an edit. The curves before it stay."""
+        passed = [each for each in self.records if each.epoch <= record.epoch]
+        if len(passed) < 2:  # There has been no training since the start, or since the last edit.
+            return self._restarted_with(record)
+        curve = [*self.earlier, *(each.errors for each in passed)]
+        if len(curve) > MOST_RECORDS:
+            curve = [*curve[:-1:3], curve[-1]]
+        edits = (*self.edits, record.epoch)[-MOST_RECORDS:]
+        return replace(History.starting_with(record), earlier=tuple(curve), edits=edits)
+
+    def _restarted_with(self, record: Record) -> "History":
+        return replace(History.starting_with(record), earlier=self.earlier, edits=self.edits)
+
     def with_record(self, record: Record) -> "History":
         """The history up to and including this record. Whatever came at or after its epoch is dropped."""
         record = _affordable(record)
@@ -57,14 +92,14 @@ class History:
         if kept[-1].epoch >= record.epoch:
             kept = tuple(earlier for earlier in kept if earlier.epoch < record.epoch)
             if not kept:
-                return History.starting_with(record)
+                return self._restarted_with(record)
             if best is not None and best.epoch >= record.epoch:
                 best = min(kept, key=_validation_error)
         if stride > self.stride:
-            kept = tuple(earlier for earlier in kept if earlier.epoch % stride == 0)
-        elif kept[-1].epoch % stride:
+            kept = (kept[0], *(earlier for earlier in kept[1:] if earlier.epoch % stride == 0))
+        elif len(kept) > 1 and kept[-1].epoch % stride:
             kept = kept[:-1]
-        return History((*kept, record), _better(best, record), stride)
+        return History((*kept, record), _better(best, record), stride, self.earlier, self.edits)
 
 
 def _size(record: Record) -> int:

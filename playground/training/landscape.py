@@ -7,6 +7,7 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.data.dataset import Batch
+from playground.progress import checkpoint
 from playground.training.gauss_newton import outer_product, outer_product_rows, penalty_diagonal
 from playground.training.objective import Objective
 
@@ -43,7 +44,8 @@ class Landscape:
         self._parts = list(batch.parts(objective.network.examples_per_pass))
 
     def charge(self, multiplications: float) -> None:
-        """Count an optimizer's own matrix algebra."""
+        """Count an optimizer's own matrix algebra, before which it can be cancelled."""
+        checkpoint()
         self.cost += multiplications / (3 * self.batch.size * self.objective.multiplications)
 
     def value(self, weights: Array) -> float:
@@ -55,6 +57,7 @@ class Landscape:
         self.cost += 1
         objective, error, gradient = self.objective, 0.0, np.zeros_like(weights)
         for part in self._parts:
+            checkpoint()
             part_gradient, tape = objective.backpropagate(weights, part)
             error = error + objective.head.error(tape.nodes[-1], part.targets).sum(axis=-1)
             gradient += part_gradient * (part.size / self.batch.size)
@@ -65,10 +68,11 @@ class Landscape:
     def curvature_along(self, weights: Array, direction: Array) -> float:
         """dᵀHd."""
         self.cost += HESSIAN_PRODUCT_COST
-        return sum(
-            float(direction @ self.objective.hessian_times(weights, direction, part)) * part.size
-            for part in self._parts
-        ) / float(self.batch.size)
+        total = 0.0
+        for part in self._parts:
+            checkpoint()
+            total += float(direction @ self.objective.hessian_times(weights, direction, part)) * part.size
+        return total / self.batch.size
 
     def outer_product(self, weights: Array) -> Array:
         self._charge_jacobian(weights.size * (weights.size + 1) / 2)

@@ -80,6 +80,12 @@ def start(objective: Objective, dataset: Dataset, weights: Array) -> Run:
     return Run.at(record, History.starting_with(record))
 
 
+def after_an_edit(objective: Objective, dataset: Dataset, weights: Array, run: Run) -> Run:
+    """The run goes on at its epoch, with other data or another network, and a fresh optimizer."""
+    record = checked(measure(objective, dataset, run.epoch, weights, Memory()))
+    return Run.at(record, run.history.edited_at(record))
+
+
 def train(objective: Objective, dataset: Dataset, settings: Training, seed: int, run: Run) -> Iterator[Run]:
     """Yield after every epoch, and within long ones. Ends after yielding a run that has `stopped`."""
     loop = _train_by_iterations if OPTIMIZERS[settings.optimizer].full_batch else _train_by_updates

@@ -7,6 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from playground.data.dataset import Data, Dataset, Point
 from playground.data.features import Feature, feature_choices
 from playground.data.generators import Generated
+from playground.data.reading import read_text
 from playground.data.sources import Bundled, Listed
 from playground.data.table import Column, Table
 from playground.messages import Refusal
@@ -163,3 +164,13 @@ def test_the_bundled_tables_predict_the_species(name, counts, dropped):
 def test_data_that_cannot_be_used_are_refused_with_the_reason(data, reason):
     with pytest.raises(Refusal, match=reason):
         Dataset(data)
+
+
+@pytest.mark.parametrize("other", ["NA", "0.10000000000000002"])
+def test_a_column_that_is_constant_up_to_rounding_is_not_scaled(other):
+    text = "dose,x,y\n" + "".join(f"{other if n % 3 else 0.1},{n % 7},{n / 3}\n" for n in range(3000))
+    table = read_text(text, "t").table
+    columns = (replace(table.columns[0], role="input"), *table.columns[1:])
+    dataset = Dataset(Data(replace(table, columns=columns, fill_missing=True), standardize=True))
+    assert dataset.input_scaling.scale[0] == 1
+    assert dataset.network_inputs(np.array([[0.2, 0.0]]))[0, 0] == pytest.approx(0.1)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from cases import HEAD_CASES, make_project
 from msgspec.structs import replace
+from openpyxl import Workbook
 
 from playground import Project, Refusal
 from playground.data import reading
@@ -151,3 +152,38 @@ def test_odd_names_stay_text(predict):
     header, *rows = csv.reader(io.StringIO(text))
     assert header == ["'=1+1", "p(<b>x)", "p(=2+2)", 'p(a"""b)']
     assert [row[0] for row in rows] == ["<b>x", 'a"""b', "'=2+2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "areas"),
+    [
+        ("name,area,town\nfirst,40,Ayr\n#7 second,50,Ayr\nTotal,90,Ayr\n", [40, 50, 90]),
+        ("name,area,town\n#1 first,40,Ayr\n#,50,Ayr\n% third,60,Ayr\n", [40, 50, 60]),
+        ("area,town\n,\n50,Ayr\n,\n90,Ayr\n,\n", [None, 50, None, 90, None]),
+        (",\n50,Ayr\n90,Ayr\n", [None, 50, 90]),
+        ("Houses\n,\narea,town\n\n50,Ayr\n# a remark\n\n90,Ayr\n\n", [50, 90]),
+    ],
+)
+def test_one_row_comes_out_for_each_row_in(predict, houses, text, areas):
+    expected = [area and pytest.approx(1000 * area) for area in areas]
+    assert predict(houses, text).columns == [("price", expected)]
+
+
+def test_a_blank_line_in_a_single_column_and_an_empty_row_of_a_workbook_are_rows(predict, tmp_path):
+    project = trained("x,y\n" + "".join(f"{x / 2},{x}\n" for x in range(9)), [1])
+    expected = [("y", [None, pytest.approx(2), None, pytest.approx(6)])]
+    assert predict(project, "x\n\n1\n\n3\n\n").columns == expected
+    book = Workbook()
+    for row in (["x", "name"], [], [1, "a"], [], [3, "Total"]):
+        book.active.append(row)
+    book.save(tmp_path / "new.xlsx")
+    assert predict_table(project, tmp_path / "new.xlsx").columns == expected
+
+
+@pytest.mark.parametrize("fills", [False, True])
+def test_python_treats_a_gap_as_the_command_line_does(predict, fills):
+    project = trained(HOUSES, [3], fill_missing=fills)
+    ((_, cells),) = predict(project, "area,town\nNA,Ayr\n40,\n40,Bath\n").columns
+    outputs = project.predict([[np.nan, 1, 0], [40, np.nan, np.nan], [40, 0, 1]])
+    np.testing.assert_array_equal(outputs[:, 0], np.array(cells, float))
+    assert np.isnan(outputs).sum() == (0 if fills else 2)

@@ -22,7 +22,6 @@ from playground.data.generators import GENERATORS, Generated
 from playground.data.sources import Bundled, Listed
 from playground.experiment import Experiment
 from playground.files import archive
-from playground.files.project_file import open_project_and_view
 from playground.network import editing
 from playground.network.architecture import BIAS, Architecture, Layer, Link
 from playground.training.optimizers import OPTIMIZERS, Training
@@ -203,7 +202,8 @@ def test_a_project_opens_without_its_table_and_keeps_its_view(tmp_path, path):
     project = Project.start(Experiment(Data(reading.read_table(original).table))).train(2)
     save_project(project, path, {"zoom": [1, "大"]})
     original.unlink()
-    opened, view = open_project_and_view(path)
+    opened = open_project(path)
+    view = opened.view
     assert (state(opened), view) == (state(project), {"zoom": [1, "大"]})
     assert str(tmp_path).encode() not in members_of(path)["project.json"]
 

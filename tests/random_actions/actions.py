@@ -29,6 +29,7 @@ _SHORTCUTS = {
     "Ctrl+S": 0.5,
     "Ctrl+O": 0.6,
     "Ctrl+N": 0.2,
+    "Ctrl+W": 1,
     "Ctrl+D": 0.15,
     "Ctrl+Q": 0.15,
 }

@@ -20,6 +20,7 @@ from playground.ui.window import MainWindow
 
 from . import audit, hands
 from .actions import User
+from .safety import Safety
 from .watch import Watch
 
 _HANG_SECONDS = 90
@@ -82,9 +83,11 @@ class Session:
         for number in range(1, count + 1):
             self._watch.action = number
             if not window.isVisible():
+                self._safety.check_given_up()
                 yield from self._after_closing(window)
                 window = self._open()
             self._count(window.state)
+            self._safety.before_action()
             try:
                 yield from self._user.act(window)
             except Exception as error:
@@ -114,7 +117,8 @@ class Session:
         self._counts["windows"] += 1
         settings = QSettings(str(self._folder / "settings.ini"), QSettings.Format.IniFormat)
         state = State(Document(Project.start(Experiment())), Options())
-        window = MainWindow(state, settings, self._folder / "recovery")
+        window = MainWindow(state, settings, self._folder)
+        self._safety = Safety(window, self._watch.fault)
         window.resize(1280, 720)
         window.show()
         window.activateWindow()
@@ -122,6 +126,8 @@ class Session:
 
     def _after_closing(self, window):
         yield 20
+        # A closed window does not wait for a call that is under way, but that must end.
+        yield from self._wait(lambda: threading.active_count() == 1, _HANG_SECONDS / 3)
         if threads := [each.name for each in threading.enumerate() if each is not threading.main_thread()]:
             self._watch.fault("Threads outlive the window", str(threads))
         if left := [type(each).__name__ for each in QApplication.topLevelWidgets() if each.isVisible()]:
@@ -144,6 +150,10 @@ class Session:
         if not (yield from self._wait(lambda: state.is_current or not window.isVisible(), _HANG_SECONDS)):
             self._watch.fault("The window never caught up with its commands")
         is_settled = yield from self._wait(lambda: window.is_settled, _AUDIT_SECONDS)
+        if is_settled and window.isVisible():
+            window.files.recovery.keep_up()  # As its timer does every ten seconds.
+            if is_settled := (yield from self._wait(lambda: window.is_settled, _AUDIT_SECONDS)):
+                self._safety.check_copy()
         is_cancelled = any(result.is_cancelled for result in state.analyst.results_in_view())
         if not is_settled or is_cancelled or not window.isVisible():
             self._counts["audits given up"] += 1

@@ -12,7 +12,8 @@ from PySide6.QtGui import QPainter, QStaticText
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QTableView, QToolTip
 
 from playground.messages import Refusal
-from playground.ui.worker import Cancelled, Worker
+from playground.progress import Cancelled
+from playground.ui.worker import Worker
 
 from .controls import shown
 

@@ -1,5 +1,6 @@
 import gc
 import threading
+from concurrent.futures import wait
 
 import pytest
 from driver import Driver
@@ -15,6 +16,7 @@ from playground.ui.language import ENGLISH
 from playground.ui.language_choice import choose_language
 from playground.ui.state import State
 from playground.ui.window import MainWindow
+from playground.ui.worker import abandoned_jobs
 
 
 @pytest.fixture
@@ -27,7 +29,7 @@ def open_app(qtbot, tmp_path):
     def open_window(project=None, size=(1440, 900), **options):
         settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
         state = State(Document(project or Project.start(Experiment())), Options(**options))
-        window = MainWindow(state, settings, tmp_path / "recovery")
+        window = MainWindow(state, settings, tmp_path)
         windows.append(window)
         window.resize(*size)
         with qtbot.waitActive(window):
@@ -42,6 +44,10 @@ def open_app(qtbot, tmp_path):
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     gc.enable()
+    wait(abandoned_jobs(), timeout=30)  # A closed window does not wait for a call that is under way.
+    for thread in threading.enumerate():
+        if thread.name.startswith("playground"):
+            thread.join(1)
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("playground")]
 
 

@@ -21,7 +21,6 @@ from playground.files.spreadsheet import csv_text
 from playground.lessons import overlaid
 from playground.ui.document import Document
 from playground.ui.export.sheet import PAPER, Sheet
-from playground.ui.files.work import Work
 from playground.ui.frame import Options, ViewName, compose
 from playground.ui.stop_reasons import why_stopped
 from playground.ui.studies import SurfaceOptions
@@ -61,7 +60,7 @@ def test_every_page_gives_numbers_or_says_why_not(open_app, monkeypatch):
     for page, case in product(every_page(), AWKWARD) if EVERYTHING else few:
         print(case, page)
         project = awkward(case)
-        app.state.open_document(Document(project), convert(overlaid(usual, page), Options), Work(project))
+        app.state.open_document(Document(project), convert(overlaid(usual, page), Options))
         check_screen(app.settle())
         assert not app.notice
         for figure in (card.figure for card in app.workspace.view.cards if not card.figure.message):
@@ -126,7 +125,7 @@ def test_networks_that_diverge_on_large_data_are_not_blamed_on_the_rate(open_app
     options = overlaid(
         overlaid(to_builtins(Options()), LESS_WORK), {"view": "regularize", "regularize": {"page": page}}
     )
-    app.state.open_document(Document(project), convert(options, Options), Work(project))
+    app.state.open_document(Document(project), convert(options, Options))
     assert any("diverged" in text and "Switch on Standardize" in text for text in app.settle().labels())
 
 

@@ -115,6 +115,11 @@ def test_feature_chips_add_and_remove_inputs_and_keep_the_other_weights(app):
 
 def test_clicks_add_and_remove_points_on_a_map(app):
     start, spot = app.project.dataset.examples, free_spot(app)
+    app.step_epochs(3)
+    trained = app.project
+    click_plot(app, *spot)
+    assert (app.project, app.train.prediction.brush.isVisible()) == (trained, False)
+    app.click(app.train.prediction.point_tool)
     click_plot(app, *spot, button=RIGHT)
     assert app.project.dataset.examples is start
     app.choose(app.train.prediction.brush, "add class 1")
@@ -125,6 +130,9 @@ def test_clicks_add_and_remove_points_on_a_map(app):
     assert added.inputs == pytest.approx(spot, abs=0.02)
     assert added.targets == (1.0,)
     assert "Circle\n141 training, 60 validation" in app.labels()
+    curves = dict(app.train.error_plot.numbers())
+    assert (curves["epoch"], list(curves["edit"])) == ((0, 1, 2, 3, 3), [0, 0, 0, 0, 1])
+    assert curves["training"][:4] == tuple(record.training_error for record in trained.run.history.records)
     click_plot(app, *spot)
     np.testing.assert_array_equal(app.project.dataset.examples.inputs, start.inputs)
     outermost = int(np.abs(start.inputs[:, 0]).argmax())
@@ -138,6 +146,7 @@ def test_clicks_add_and_remove_points_on_a_map(app):
 def test_a_click_on_a_curve_gives_input_and_target_but_measured_data_take_no_clicks(app):
     app.click(app.train.data.thumbnails["sine"])
     spot = free_spot(app)
+    app.click(app.train.prediction.point_tool)
     click_plot(app, *spot)
     (added,) = app.project.experiment.data.added
     assert (*added.inputs, *added.targets) == pytest.approx(spot, abs=0.03)
@@ -146,3 +155,4 @@ def test_a_click_on_a_curve_gives_input_and_target_but_measured_data_take_no_cli
     click_plot(app, *free_spot(app))
     click_plot(app, *before.dataset.examples.inputs[0, :2])
     assert app.project is before
+    assert not app.train.prediction.point_tool.isVisible()

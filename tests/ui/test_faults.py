@@ -4,7 +4,6 @@ import sys
 
 import pyqtgraph as pg
 from file_dialogs import save_as
-from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QApplication, QMessageBox, QStylePainter, QWidget
 
 from playground.project import Project
@@ -77,27 +76,3 @@ def test_a_class_that_is_imported_late_keeps_its_errors_from_qt_too(qtbot):
     with qtbot.captureExceptions() as caught:
         assert not Late().sizeHint().isValid()
     assert [kind for kind, *_ in caught] == [ValueError]
-
-
-def test_unsaved_changes_to_a_file_are_offered_when_the_app_starts_on_that_file(app, monkeypatch, tmp_path):
-    path = save_as(app, tmp_path / "work.nnp")
-    app.step_epochs(2)
-    app.window.close_without_asking(keep_recovery_copy=True)
-
-    def use_the_app():
-        (app.window,) = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
-        app.state = app.window.state
-        try:
-            app.wait(lambda: app.dialog)
-            app.answer("Recover it")
-            assert (app.project.epoch, open_document(path)[0].project.epoch) == (2, 0)
-        finally:
-            app.window.close_without_asking()
-            app.window.deleteLater()
-
-    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    monkeypatch.setattr(starting.signal, "signal", lambda *_: None)
-    monkeypatch.setattr(starting, "QSettings", lambda: app.window.settings)
-    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path))
-    monkeypatch.setattr(QApplication, "exec", staticmethod(use_the_app))
-    starting.run(*open_document(path), path, "en")

@@ -128,30 +128,3 @@ def test_every_lesson_has_a_thumbnail_of_its_own_in_both_themes():
         pictures["blank"] = colors(theme, lessons()[0], None)[::3]
         for (first, one), (second, other) in combinations(pictures.items(), 2):
             assert np.mean(np.abs(one - other) > 24) > 0.01, (first, second)
-
-
-def test_a_lesson_stays_editable_and_undo_brings_back_the_work_before_it(app):
-    app.step_epochs(2)
-    own, banner = app.project, app.workspace.lesson
-    app.open_lesson(lesson("xor-step-or-tanh"))
-    app.click(app.train.graph.layer_controls[0].more)
-    assert app.project.network.architecture.sizes == (2, 5, 1)
-    assert banner.isVisible()
-    app.press("Ctrl+Z", "Ctrl+Z")
-    assert app.project is own
-    assert not banner.isVisible()
-    app.press("Ctrl+Y")
-    app.step_epochs(1)
-    trained = app.project.weights
-    app.click(banner.close_button)
-    assert not banner.isVisible()
-    np.testing.assert_array_equal(app.project.weights, trained)
-
-
-def test_undo_leaves_closed_notes_closed(app):
-    app.open_lesson(lesson("xor-step-or-tanh"))
-    app.click(app.train.graph.layer_controls[0].more)
-    app.click(app.workspace.lesson.close_button)
-    app.press("Ctrl+Z")
-    assert app.project.network.architecture.sizes == (2, 4, 1)
-    assert not app.workspace.lesson.isVisible()

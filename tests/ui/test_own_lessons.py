@@ -7,7 +7,7 @@ import pytest
 from file_dialogs import naming
 from PySide6.QtWidgets import QApplication
 
-from playground import Project, save_project
+from playground import Project, open_project, save_project
 from playground.data.dataset import Data
 from playground.data.reading import read_text
 from playground.experiment import Experiment
@@ -46,7 +46,6 @@ def test_a_lesson_is_saved_and_opens_with_its_note_table_weights_and_view(open_a
     )
     app.press("Ctrl+2", "Right", "Right", "Ctrl+Shift+L")
     dialog = app.dialog
-    assert any("ignored columns included" in text for text in app.labels())
     assert not dialog.remove_button.isVisible()
     app.click(dialog.save_button)
     assert dialog.problem.text() == "A lesson needs a title."
@@ -94,7 +93,7 @@ def test_a_lesson_is_saved_and_opens_with_its_note_table_weights_and_view(open_a
 
 def test_a_long_note_fits_a_projector_and_outlives_a_failed_save_and_other_data(open_app, tmp_path):
     app = open_app(size=(1280, 720))
-    app.state.open_lesson(lesson("xor-step-or-tanh"))
+    app.state.open_document(Document(Project.start(Experiment()), lesson("xor-step-or-tanh")), Options())
     note = Note("题" * LONGEST_TITLE, ("W" * 2_000 + "\n" + "line\n" * 500).ljust(LONGEST_TEXT, "长"))
     app.settle().window.files.save_lesson(note, tmp_path / "no such folder" / "a.nnp")
     assert "a.nnp" in app.settle().notice
@@ -149,3 +148,9 @@ def test_typed_text_becomes_a_note_and_a_file_name():
         "lesson",
         "题" * 60,
     ]
+
+
+def test_a_script_that_trains_a_lesson_file_keeps_all_that_it_held(tmp_path):
+    save_project(open_project(SAVED).train(2), tmp_path / "again.nnp")
+    (before, options), (after, same_options) = open_document(SAVED), open_document(tmp_path / "again.nnp")
+    assert (after.note, same_options, after.project.epoch) == (before.note, options, 5)

@@ -135,35 +135,44 @@ def test_a_bad_file_gives_a_notice_and_the_work_stays(app, other, tmp_path):
         assert (app.project, app.dialog, app.window.files.path) == (work, None, None)
 
 
-@pytest.mark.parametrize("replacement", ["lesson", "table"])
-def test_a_lesson_or_table_and_the_project_behind_it_each_keep_their_file(app, mine, tmp_path, replacement):
-    app.open_lesson(lesson("early-stopping")) if replacement == "lesson" else use_table(app, tmp_path)
+def test_a_lesson_is_saved_as_a_copy_and_the_project_keeps_its_file(app, mine, tmp_path):
+    app.open_lesson(lesson("early-stopping"))
     with naming(app, tmp_path / "second.nnp"):
         app.press("Ctrl+S")
-    app.press("Ctrl+Z")
+    assert (app.notice, app.window.files.path) == ("Saved a copy of this lesson as second.nnp.", None)
+    app.press("Ctrl+W")
     assert (app.window.files.path, app.window.isWindowModified()) == (mine, False)
     app.step_epochs(1)
-    app.press("Ctrl+S", "Ctrl+Y", "Ctrl+S")
+    app.press("Ctrl+S")
     assert (epoch_in(mine), epoch_in(tmp_path / "second.nnp")) == (2, 0)
 
 
-def test_a_built_in_problem_is_not_saved_over_a_table(app, tmp_path):
-    use_table(app, tmp_path)
-    save_as(app, tmp_path / "table.nnp")
-    app.click(app.train.data.thumbnails["moons"])
-    assert app.window.files.path is None
-
-
-def test_unsaved_work_behind_a_saved_lesson_is_not_forgotten(app, tmp_path):
-    app.step_epochs(2)
-    work = app.project
+def test_a_project_whose_file_a_lesson_has_replaced_is_unsaved(app, mine):
     app.open_lesson(lesson("early-stopping"))
-    app.enter(app.bar.rate, "0.07")
-    save_as(app, tmp_path / "lesson.nnp")
-    assert epoch_in(app.window.files.recovery.path) == 2
-    app.press("Ctrl+Q")
-    app.answer("Go back to it")
-    assert (app.project, app.window.isVisible()) == (work, True)
+    with naming(app, mine, replace=True):
+        app.press("Ctrl+S")
+    app.press("Ctrl+W")
+    assert (app.project.epoch, app.window.files.path, app.window.isWindowModified()) == (1, None, True)
+
+
+def test_a_table_is_a_new_project_with_a_file_of_its_own(app, mine, tmp_path):
+    use_table(app, tmp_path)
+    assert not app.bar.undo.isEnabled()
+    with naming(app, tmp_path / "second.nnp"):
+        app.press("Ctrl+S")
+    assert (epoch_in(mine), epoch_in(tmp_path / "second.nnp")) == (1, 0)
+
+
+def test_a_built_in_problem_neither_hides_a_table_nor_is_saved_over_it(app, tmp_path):
+    use_table(app, tmp_path)
+    table, moons = app.project, app.train.data.thumbnails["moons"]
+    app.click(moons)
+    assert "“t.csv”" in app.dialog.text()
+    app.answer("Cancel")
+    assert (app.project, moons.isChecked()) == (table, False)
+    save_as(app, tmp_path / "table.nnp")
+    app.click(moons)
+    assert (app.project.experiment.data.source.name, app.window.files.path) == ("moons", None)
 
 
 def test_reopening_the_open_file_and_saving_first_shows_what_was_saved(app, mine):
@@ -211,42 +220,5 @@ def test_a_slow_save_does_not_give_its_file_to_the_next_project(app, mine, monke
     app.wait(lambda: app.state.is_current)
     go_on.set()
     assert (app.settle().window.files.path, epoch_in(mine)) == (None, 2)
-
-
-def copies(folder):
-    return list((folder / "recovery").glob("*.nnp"))
-
-
-def test_a_recovery_copy_lasts_as_long_as_the_work_is_unsaved(open_app, tmp_path):
-    app = open_app()
-    app.window.files.recovery.timer.setInterval(20)
-    app.step_epochs(2)
-    app.wait(lambda: [epoch_in(copy) for copy in copies(tmp_path)] == [2])
-    save_as(app, tmp_path / "work.nnp")
-    app.wait(lambda: not copies(tmp_path))
-    app.step_epochs(1)
-    app.wait(lambda: copies(tmp_path))
-    second = open_app()
-    second.window.files.offer_recovery()
-    assert second.dialog is None
-    app.press("Ctrl+Q")
-    app.answer("Don’t save")
-    app.wait(app.window.isHidden)
-    assert not list((tmp_path / "recovery").iterdir())
-
-
-@pytest.mark.parametrize("answer", ["Recover it", "Discard it"])
-def test_work_is_offered_after_a_crash(open_app, tmp_path, answer):
-    crashed = open_app()
-    crashed.step_epochs(3)
-    crashed.window.close_without_asking(keep_recovery_copy=True)
-    app = open_app()
-    for words in ("Ask next time", answer):
-        app.window.files.offer_recovery()
-        app.answer(words)
-    if answer == "Recover it":
-        np.testing.assert_array_equal(app.project.weights, crashed.project.weights)
-        assert app.window.isWindowModified()
-        assert copies(tmp_path) == [app.window.files.recovery.path]
-    else:
-        assert (app.project.epoch, copies(tmp_path)) == (0, [])
+    app.press("Ctrl+W")
+    assert (app.window.files.path, app.window.isWindowModified()) == (mine, False)

@@ -343,3 +343,15 @@ def test_a_reader_that_has_left_gets_no_traceback():
     result = python("sys.exit(main(['lessons']))", stdout=writing)
     os.close(writing)
     assert (result.returncode, result.stderr) == (1, b"")
+
+
+def test_predict_writes_a_file_for_excel_but_never_over_an_input(run, train, capsys):
+    train("y")
+    assert run("predict p.nnp test.csv --out 结果.csv").out == ""
+    assert Path("结果.csv").read_bytes() == run("predict p.nnp test.csv").out.encode("utf-8-sig")
+    Path("link.csv").hardlink_to("test.csv")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for out in ("test.csv", "./test.csv", "link.csv", "p.nnp"):
+        assert main(["predict", "p.nnp", "test.csv", "--out", out]) == 1
+        assert "would replace" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

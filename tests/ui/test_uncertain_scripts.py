@@ -2,6 +2,7 @@
 
 import csv
 import json
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ from numpy.testing import assert_allclose
 from scipy.stats import norm
 from sklearn.metrics import log_loss
 
-from playground import open_project
+from playground import export_model, open_project
 from playground.analysis.density import density_at
 from playground.bayes.predictive import bands
 from playground.ui.cli import main
+from playground.ui.document import Document
+from playground.ui.frame import Options, compose
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.uniform(0, 10, 90)
@@ -96,3 +99,19 @@ def test_after_the_evidence_classes_are_moderated(run, target, other, labels):
 def test_a_failure_names_its_cause(run, flags, words):
     (line,) = run(f"train t.csv {flags}", 1).splitlines()
     assert words in line
+
+
+def test_the_window_python_and_the_command_line_give_one_probability(run):
+    trained(run, "--target far --ignore y,kind --evidence --hidden 2 --epochs 5")
+    project = open_project("t.nnp")
+    scene = compose(Document(project), Options()).scene
+    rows = scene.axes[0][:, None]
+    Path("grid.csv").write_text("x\n" + "\n".join(map(repr, scene.axes[0].tolist())))
+    moderated, plain = (
+        np.loadtxt(run(f"predict t.nnp grid.csv {flag}").splitlines()[1:], delimiter=",", usecols=2)
+        for flag in ("", "--most-probable")
+    )
+    np.testing.assert_allclose([scene.outputs[0], project.predict(rows)[:, 0]], [moderated] * 2, rtol=1e-12)
+    export_model(project, "model.py")
+    np.testing.assert_allclose(runpy.run_path("model.py")["predict"](rows)[:, 0], plain, rtol=1e-10)
+    assert np.abs(moderated - plain).max() > 0.02

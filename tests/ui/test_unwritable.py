@@ -111,10 +111,10 @@ def test_in_the_window(folder, open_app, monkeypatch):
     app.state.noticed.connect(warnings.append)
     for _ in range(2):
         recovery.keep_up()
-        app.wait(lambda: not recovery._worker.busy)
+        app.wait(lambda: not recovery.copies._worker.busy)
     assert [text.startswith("No recovery copy is being kept") for text in warnings] == [True]
     assert folder.is_as_it_was()
     folder.is_faulty = False
     recovery.keep_up()
-    app.wait(lambda: not recovery._worker.busy)
+    app.wait(lambda: not recovery.copies._worker.busy)
     assert open_project(recovery.path).epoch == 4

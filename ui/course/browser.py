@@ -1,5 +1,6 @@
 """The lesson browser: the gallery with its search, and what the chosen lesson is about."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -7,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from playground.course import BOOKS, SECTIONS, Book, Place, place_of
+from playground.lessons import Lesson
 
 from ..state import State
 from ..text import tr
@@ -20,8 +22,11 @@ _DETAILS_WIDTH = 340
 
 
 class LessonBrowser(QDialog):
-    def __init__(self, theme: Theme, state: State, parent: QWidget) -> None:
+    def __init__(
+        self, theme: Theme, state: State, open_lesson: Callable[[Lesson, Book], object], parent: QWidget
+    ) -> None:
         super().__init__(parent)
+        self._open_lesson = open_lesson
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr("Lessons"))
         self._state, self._theme, px = state, theme, theme.px
@@ -153,5 +158,5 @@ class LessonBrowser(QDialog):
 
     def _open(self) -> None:
         if place := self.list.chosen:
-            self._state.open_lesson(place.lesson, place.book)
+            self._open_lesson(place.lesson, place.book)
             self.accept()

@@ -42,8 +42,8 @@ class NoteDialog(QDialog):
             self.title.setText(document.note.title)
             self.words.setPlainText(document.note.text)
         contents = [tr("One file holds your note, the data, the network with its weights, and this view.")]
-        if isinstance(document.project.experiment.data.source, Table):
-            contents.append(tr("It holds the whole table, ignored columns included."))
+        if isinstance(table := document.project.experiment.data.source, Table) and table.with_role("ignored"):
+            contents.append(tr("Of the table’s ignored columns it holds only the names."))
         self.problem = label(look="problem", wrap=True)
         self.title.textChanged.connect(self.problem.clear)
         self.words.textChanged.connect(self.problem.clear)
@@ -62,6 +62,8 @@ class NoteDialog(QDialog):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.remove_button.setVisible(document.note is not None)
+        window.files.saved.connect(self.accept)
+        window.tasks.refused.connect(self.problem.setText)
         self.resize(px(580), px(380))
 
     def _save(self) -> None:
@@ -70,10 +72,9 @@ class NoteDialog(QDialog):
         except Refusal as refusal:
             self.problem.setText(explain(refusal))
             return
-        # This dialog stays until there is a name, so that cancelling there loses no typing.
+        # This dialog stays until the file is written, so that no typing is lost on the way.
         if path := self._window.places.ask_where(self, file_stem(note.title), SUFFIX, tr("Lessons")):
             self._window.files.save_lesson(note, path)
-            self.accept()
 
     def _remove(self) -> None:
         self._window.state.command(lambda document: document.with_note(None))

@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
 from playground.analysis.stops import Phase, Stop
-from playground.files.atomic import write_atomically
+from playground.files.atomic import require_apart, write_atomically
 from playground.files.models import MODEL_FORMATS, export_model
 from playground.files.predictions import predict_table
 from playground.files.project_file import SUFFIX
@@ -149,7 +149,10 @@ class ExportCommands:
         self._write(kind, suffix, "PDF" if suffix == ".pdf" else "Markdown", write)
 
     def handout(self) -> None:
-        """Without the lecturer's own answers, or a built-in lesson's notes, which may quote them."""
+        """Without the lecturer's own answers, or a built-in lesson's notes, which may quote them.
+
+        Nor does it hold the cells of ignored columns, even if the lecturer's own project keeps them.
+        """
         document, shown = self._window.state.frame.document, self._window.state.options
         options = Options(
             view="step",
@@ -158,11 +161,12 @@ class ExportCommands:
             letters=shown.letters,
             practice=shown.practice.afresh(),
         )
+        handout = Document(document.project.with_ignored_kept(False), note=document.note)
         self._write(
             "exercise",
             SUFFIX,
             tr("Projects"),
-            lambda path, _: save_document(Document(document.project, note=document.note), options, path),
+            lambda path, _: save_document(handout, options, path),
         )
 
     def predictions(self) -> None:
@@ -171,10 +175,7 @@ class ExportCommands:
             return
 
         def write(path: Path, progress: Progress) -> str:
-            if path.resolve() == table.resolve():
-                raise Refusal(
-                    "The predictions would replace “{name}” itself. Choose another name.", name=path.name
-                )
+            require_apart(path, table)
             predictions = predict_table(project, table, progress)
             write_csv(path, predictions.columns)
             if not predictions.empty_rows:

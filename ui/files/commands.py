@@ -1,164 +1,173 @@
 """Opening and saving, and seeing to it that no unsaved work is lost on the way."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
+from msgspec import structs
+from PySide6.QtCore import QMimeData, QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QMenu
 
 from playground.data.sources import table_of
 from playground.data.table import Table
-from playground.experiment import Experiment
 from playground.files.project_file import SUFFIX, is_project
 from playground.notes import Note
 from playground.progress import Progress
-from playground.project import Project
 
+from ..desk import first_document
 from ..document import Document
 from ..frame import Options
+from ..questions import Role
 from ..text import tr
 from ..views.train.data_panel import with_source
+from ..work import stamp_of
+from .kept_lessons import LESSONS_FOLDER, KeptLessons
 from .recovery import Recovery
 from .saved_view import open_document, save_document
-from .work import Work, stamp_of
 
 if TYPE_CHECKING:
     from ..window import MainWindow
 
-Role = QMessageBox.ButtonRole
+
+# How long a question about saving waits for an edit that is still under way.
+_PATIENCE_MILLISECONDS = 500
 
 
 class FileCommands(QObject):
-    def __init__(self, window: "MainWindow", path: Path | None, recovery_folder: Path) -> None:
+    saved = Signal()
+
+    def __init__(self, window: "MainWindow", data_folder: Path) -> None:
         super().__init__(window)
         self._window, self._state = window, window.state
-        self._works = self._state.works
-        if path is not None:
-            self._works.give_file(self._state.frame.document, path.absolute())
-        self._question: QMessageBox | None = None
-        self.recovery = Recovery(recovery_folder, self._state, self)
+        self.recovery = Recovery(data_folder / "recovery", self._state, self)
+        self.lessons = KeptLessons(data_folder / LESSONS_FOLDER, self._state, window.tasks, self)
         self._state.published.connect(self.show_title)
+        self._state.replacing_asked.connect(self.after_asking_to_save)
 
     @property
     def path(self) -> Path | None:
-        return self._works.of(self._state.frame.document).path
+        return self._state.frame.document.work.path
 
     @property
     def is_unsaved(self) -> bool:
-        return self._works.is_unsaved(self._state.frame.document)
+        """Of what the window shows. A built-in lesson keeps its changes by itself."""
+        return self._state.desk.shown is None and self._state.desk.own.is_unsaved
 
     @property
     def has_nothing_to_lose(self) -> bool:
-        is_at_rest = self._state.is_idle and self._window.tasks.is_idle
-        return is_at_rest and not (self.is_unsaved or self._works.unsaved_behind(self._state.frame.document))
+        state = self._state
+        return state.is_idle and self._window.tasks.is_idle and not state.desk.own.is_unsaved
 
     def show_title(self) -> None:
         title = tr("Neural Network Playground")
         # Qt puts the modified mark in place of [*], and shows a doubled one as it is.
-        name = self.path.name.replace("[*]", "[*][*]") if self.path else ""
+        name = (self._state.frame.document.work.name or "").replace("[*]", "[*][*]")
         self._window.setWindowTitle(f"{name}[*] – {title}" if name else f"{title}[*]")
         if self._window.isWindowModified() != self.is_unsaved:  # Each call goes to the window manager.
             self._window.setWindowModified(self.is_unsaved)
 
-    def _ask(self, text: str, answers: dict[str, tuple[Role, Callable[[], object]]]) -> None:
-        if self._question is not None:
-            return
-        box = self._question = QMessageBox(self._window, text=text, textFormat=Qt.TextFormat.PlainText)
-        box.setWindowTitle(tr("Neural Network Playground"))
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        actions = {box.addButton(words, role): action for words, (role, action) in answers.items()}
-        box.setDefaultButton(next(iter(actions)))
-
-        def answer() -> None:
-            self._question = None
-            next((act for button, act in actions.items() if button is box.clickedButton()), tuple)()
-
-        box.finished.connect(answer)
-        box.open()
-
-    def _when_at_rest(self, action: Callable[[], object]) -> None:
+    def when_at_rest(self, action: Callable[[], object]) -> None:
         """Once the saves under way have ended, and the frame shows all that was asked for."""
         self._window.tasks.when_idle(lambda: self._state.when_current(action))
 
     def after_asking_to_save(self, go_on: Callable[[], object]) -> None:
+        """About the user's project, whether it is shown or a lesson is."""
         self._state.set_playing(False)
-        self._when_at_rest(lambda: self._ask_to_save(go_on))
+        self._window.tasks.when_idle(lambda: self._ask_soon(go_on))
+
+    def _ask_soon(self, go_on: Callable[[], object]) -> None:
+        """An edit that is under way is waited for, but not for long. If it is slow, it counts as unsaved."""
+        once = [go_on]
+
+        def ask() -> None:
+            if once:
+                self._ask_to_save(once.pop())
+
+        self._state.when_current(ask)
+        QTimer.singleShot(_PATIENCE_MILLISECONDS, self, lambda: ask() if self._state.is_taking_long else None)
 
     def _ask_to_save(self, go_on: Callable[[], object]) -> None:
-        if self.is_unsaved:
-            text = tr("Save this project first? Its changes are lost otherwise.")
-            # Asked again afterwards: the project can change while it is being written.
-            keep = tr("Save"), partial(self.save, then=lambda: self.after_asking_to_save(go_on))
-        elif behind := self._works.unsaved_behind(self._state.frame.document):
-            text = tr("The work that was open before this lesson or table has not been saved.")
-            keep = tr("Go back to it"), partial(self._undo, behind[0])
-        else:
+        desk = self._state.desk
+        if not (desk.own.is_unsaved or (desk.shown is None and self._state.has_edits_waiting)):
             go_on()
             return
-        self._ask(
-            text,
+        # Asked again afterwards: the project can change while it is being written.
+        save = partial(self.save, then=lambda: self.after_asking_to_save(go_on), own=True)
+        self._window.questions.ask(
+            tr("Save your project “{name}” first? Its changes are lost otherwise.", name=desk.own.name),
             {
-                keep[0]: (Role.AcceptRole, keep[1]),
+                tr("Save"): (Role.AcceptRole, save),
                 tr("Don’t save"): (Role.DestructiveRole, go_on),
                 tr("Cancel"): (Role.RejectRole, lambda: None),
             },
         )
 
-    def _undo(self, steps: int) -> None:
-        for _ in range(steps):
-            self._state.command(Document.undone)
-
-    def save(self, as_new: bool = False, then: Callable[[], object] = lambda: None) -> None:
+    def save(
+        self, as_new: bool = False, then: Callable[[], object] = lambda: None, own: bool = False
+    ) -> None:
+        """What is shown, or with `own` the user's project. Of a built-in lesson it writes a copy."""
         # The file is chosen for the very frame that is written. The timer keeps the dialog out of a turn.
-        self._when_at_rest(lambda: QTimer.singleShot(0, self, lambda: self._save(as_new, then)))
+        self.when_at_rest(lambda: QTimer.singleShot(0, self, lambda: self._save(as_new, then, own)))
 
-    def _save(self, as_new: bool, then: Callable[[], object]) -> None:
-        work = self._works.of(self._state.frame.document)
+    def _save(self, as_new: bool, then: Callable[[], object], own: bool) -> None:
+        state = self._state
+        document = state.desk.own if own else state.desk.document
+        work = document.work
+        write = partial(
+            self._write, document, state.options_of(None if own else state.desk.shown) or Options()
+        )
         if as_new or work.path is None:
-            table = table_of(self._state.project.experiment.data.source)
-            stem = work.path.stem if work.path else Path(table.name).stem if table else "network"
-            if path := self._window.places.ask_where(self._window, stem, SUFFIX, tr("Projects")):
-                self._write(path, then)
+            if path := self._window.places.ask_where(
+                self._window, _stem_of(document), SUFFIX, tr("Projects")
+            ):
+                write(path, then)
         elif not self._window.tasks.is_idle:
-            self.save(as_new, then)
+            self.save(as_new, then, own)
         elif stamp_of(work.path) in (work.stamp, None):
-            self._write(work.path, then)
+            write(work.path, then)
         else:
-            self._ask(
+            self._window.questions.ask(
                 tr("{name} has been changed outside this window.", name=work.path.name),
                 {
-                    tr("Save as…"): (Role.AcceptRole, partial(self.save, True, then)),
-                    tr("Replace it"): (Role.DestructiveRole, partial(self._write, work.path, then)),
+                    tr("Save as…"): (Role.AcceptRole, partial(self.save, True, then, own)),
+                    tr("Replace it"): (Role.DestructiveRole, partial(write, work.path, then)),
                     tr("Cancel"): (Role.RejectRole, lambda: None),
                 },
             )
 
     def save_lesson(self, note: Note, path: Path) -> None:
-        """The note joins the project first, so a save that fails loses none of it."""
-        self._state.command(lambda document: document.with_note(note))
-        self._when_at_rest(lambda: self._write(path, lambda: None))
+        """The note joins the user's project first, so a save that fails loses none of it."""
+        state = self._state
+        state.command(lambda document: document if document.is_built_in else document.with_note(note))
+        self.when_at_rest(
+            lambda: self._write(state.frame.document.with_note(note), state.frame.options, path)
+        )
 
-    def _write(self, path: Path, then: Callable[[], object]) -> None:
-        frame = self._state.frame
-
+    def _write(
+        self, document: Document, options: Options, path: Path, then: Callable[[], object] = lambda: None
+    ) -> None:
         def done(_: None) -> None:
-            self._works.give_file(frame.document, path)
+            if (own := self._state.desk.own.work).path == path:
+                own.lose_file()
+            if not document.is_built_in:
+                document.marked_saved().work.give_file(path, stamp_of(path))
             self._window.places.remember(path)
             self.show_title()
             self.recovery.keep_up()
-            self._state.informed.emit(tr("Saved {name}.", name=path.name))
+            self._state.informed.emit(
+                tr("Saved a copy of this lesson as {name}.", name=path.name)
+                if document.is_built_in
+                else tr("Saved {name}.", name=path.name)
+            )
+            self.saved.emit()
             then()
 
         words = tr("Saving {name}…", name=path.name)
-        self._window.tasks.run(words, lambda _: save_document(frame.document, frame.options, path), done)
+        self._window.tasks.run(words, lambda _: save_document(document, options, path), done)
 
     def new(self) -> None:
-        fresh = Document(Project.start(Experiment()))
-        self.after_asking_to_save(lambda: self._state.open_document(fresh, Options(), Work(fresh.project)))
+        self.after_asking_to_save(lambda: self._state.open_document(first_document(), Options()))
 
     def ask_to_open(self, projects: bool = True) -> None:
         if path := self._window.places.ask_which(tr("Open") if projects else tr("Open a table"), projects):
@@ -170,13 +179,11 @@ class FileCommands(QObject):
             return
         path = path.absolute()
 
-        def read(_: Progress) -> tuple[Document, Options, Work]:
-            stamp = stamp_of(path)
-            document, options = open_document(path)
-            return document, options, Work(document.project, path, stamp, document.note)
+        def read(_: Progress) -> tuple[Document, Options]:
+            return open_document(path)
 
-        def show(opened: tuple[Document, Options, Work]) -> None:
-            if stamp_of(path) != opened[2].stamp:
+        def show(opened: tuple[Document, Options]) -> None:
+            if stamp_of(path) != opened[0].work.stamp:
                 # The answer was to save, into this very file.
                 self._window.tasks.run(words, read, show)
                 return
@@ -208,9 +215,13 @@ class FileCommands(QObject):
         def use(table: Table) -> None:
             if isinstance(origin, Path):
                 self._window.places.remember(origin)
+            if not isinstance(origin, Table):
+                self._state.start_project(partial(with_source, table), is_work=True)
             # The columns as they were are no reason to start the training over.
-            if table != origin:
-                self._state.replace_problem(partial(with_source, table), not isinstance(origin, Table))
+            elif structs.replace(table, keep_ignored=origin.keep_ignored) == origin:
+                self._state.change(lambda project: project.with_ignored_kept(table.keep_ignored))
+            else:
+                self._state.change_data(partial(with_source, table))
 
         from ..tables.dialog import TableDialog  # Not needed to open the window.
 
@@ -226,27 +237,10 @@ class FileCommands(QObject):
         if menu.isEmpty():
             menu.addAction(tr("None yet")).setEnabled(False)
 
-    def offer_recovery(self) -> None:
-        if (copy := self.recovery.left_by_a_crash()) is None or (stamp := stamp_of(copy)) is None:
-            return
 
-        def show(opened: tuple[Document, Options]) -> None:
-            self._state.open_document(*opened, Work())
-            self.recovery.adopt(copy)
-
-        def recover() -> None:
-            self._window.tasks.run(tr("Recovering…"), lambda _: open_document(copy), show)
-
-        def discard() -> None:
-            with suppress(OSError):
-                copy.unlink()
-
-        when = datetime.fromtimestamp(stamp / 1e9).strftime("%Y-%m-%d %H:%M")
-        self._ask(
-            tr("The app did not close properly. There is unsaved work from {time}.", time=when),
-            {
-                tr("Recover it"): (Role.AcceptRole, lambda: self.after_asking_to_save(recover)),
-                tr("Discard it"): (Role.DestructiveRole, discard),
-                tr("Ask next time"): (Role.RejectRole, lambda: None),
-            },
-        )
+def _stem_of(document: Document) -> str:
+    """What a new file for it is called at first."""
+    if document.is_built_in and document.lesson:
+        return document.lesson.id
+    table = table_of(document.project.experiment.data.source)
+    return Path(document.work.name or (table.name if table else "network")).stem

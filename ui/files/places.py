@@ -10,7 +10,7 @@ from playground.files.project_file import SUFFIX
 
 from ..tables.dialog import TABLE_PATTERNS, table_filter
 from ..text import tr
-from .work import stamp_of
+from ..work import stamp_of
 
 MOST_RECENT = 8
 

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from playground.files.atomic import require_apart, require_writable
 from playground.files.models import export_model
 from playground.files.predictions import predict_table
 from playground.files.project_file import SUFFIX, open_project
-from playground.files.spreadsheet import csv_text
+from playground.files.spreadsheet import csv_text, write_csv
 from playground.lessons import lesson, lessons
 from playground.messages import Refusal
 
@@ -31,9 +32,26 @@ def predict(argument_list: Sequence[str]) -> None:
     )
     parser.add_argument("project", type=Path, metavar="FILE.nnp")
     parser.add_argument("data", type=Path, metavar="DATA", help="its columns are matched by name")
+    parser.add_argument(
+        "--out", type=Path, metavar="OUT.csv", help="write a file that Excel reads, in place of printing"
+    )
+    parser.add_argument(
+        "--most-probable",
+        action="store_true",
+        help="do not use a posterior: the numbers of an exported model",
+    )
     arguments = parser.read(argument_list)
-    predictions = predict_table(open_project(arguments.project), arguments.data)
-    sys.stdout.write(csv_text(predictions.columns))
+    if arguments.out is not None:
+        require_apart(arguments.out, arguments.project, arguments.data)
+        if arguments.out.suffix.lower() != ".csv":
+            raise Refusal("--out writes CSV, so its name must end in .csv.")
+        require_writable(arguments.out)
+    project = open_project(arguments.project)
+    predictions = predict_table(project, arguments.data, most_probable=arguments.most_probable)
+    if arguments.out is None:
+        sys.stdout.write(csv_text(predictions.columns))
+    else:
+        write_csv(arguments.out, predictions.columns)
     if predictions.empty_rows:
         counts = {"empty": predictions.empty_rows, "rows": predictions.rows}
         print(tr("{empty} of {rows} rows left empty for a missing input.", **counts), file=sys.stderr)
@@ -47,6 +65,7 @@ def export(argument_list: Sequence[str]) -> None:
     arguments = parser.read(argument_list)
     if arguments.torch and arguments.out.suffix.lower() != ".py":
         raise Refusal("--torch writes a .py file.")
+    require_apart(arguments.out, arguments.project)
     export_model(open_project(arguments.project), arguments.out, "torch" if arguments.torch else None)
 
 
@@ -66,6 +85,7 @@ def plot(argument_list: Sequence[str]) -> None:
     )
     arguments = parser.read(argument_list)
     is_file = arguments.source.lower().endswith(SUFFIX) or Path(arguments.source).is_file()
+    require_apart(arguments.out, Path(arguments.source))
     document, options = open_document(Path(arguments.source)) if is_file else _played_lesson(arguments.source)
     if sys.platform == "linux":  # Elsewhere there is always a display, and "offscreen" has no fonts.
         os.environ["QT_QPA_PLATFORM"] = "offscreen"

@@ -21,7 +21,7 @@ from playground.data.examples import Task
 from playground.data.table import Table
 from playground.data.table_images import as_image, with_labels_as_classes
 from playground.experiment import Experiment
-from playground.files.atomic import require_writable
+from playground.files.atomic import require_apart, require_writable
 from playground.files.project_file import SUFFIX, save_project
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS
@@ -173,6 +173,7 @@ def _check(arguments: argparse.Namespace) -> None:
             "--out needs a {suffix} file in a folder that exists, not {path}.", suffix=SUFFIX, path=out
         )
     if out is not None:
+        require_apart(out, *filter(None, [arguments.data, arguments.test]))
         require_writable(out)
 
 

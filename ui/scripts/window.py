@@ -48,6 +48,6 @@ def open_window(argument_list: Sequence[str], commands: Iterable[str]) -> None:
     from .. import app
 
     if arguments.screenshot is None:
-        app.run(document, options, file, arguments.lang)
+        app.run(document, options, file, arguments.lang, arguments.view)
     else:
         app.save_screenshot(document, options, arguments.screenshot)

@@ -16,13 +16,13 @@ from playground.data.encoding import table_examples
 from playground.data.examples import Examples
 from playground.data.reading import Reading, ReadOptions
 from playground.data.table import Table
-from playground.messages import Refusal
+from playground.messages import Refusal, mark
 from playground.progress import Progress
 
 from ..text import explain, tr
 from ..theme import Theme
 from ..widgets.choices import Choice, translated
-from ..widgets.controls import button, column, label, labeled, row
+from ..widgets.controls import button, check_box, column, label, labeled, row
 from ..worker import Worker
 from .changes import target_names, with_column_changed, without_stray_words
 from .grid import Grid
@@ -49,6 +49,14 @@ def _checked(result: Reading) -> _Checked:
         return _Checked(result, table_examples(result.table))
     except Refusal as refusal:
         return _Checked(result, refusal)
+
+
+def _without_cells(table: Table) -> dict[int, str]:
+    """Why the ignored columns of a reopened project are empty."""
+    columns = enumerate(table.columns)
+    return {
+        number: mark("no cells kept") for number, each in columns if each.role == "ignored" and each.is_empty
+    }
 
 
 def _sheet_names(path: Path, progress: Progress) -> tuple[str, ...]:
@@ -114,6 +122,13 @@ class TableDialog(QDialog):
         self.words_as_missing = button(
             tr("Treat such words as missing"), lambda: self._change(without_stray_words)
         )
+        self.keep_ignored = check_box(
+            tr("Save the ignored columns with my project"),
+            lambda keep: self._change(lambda table: structs.replace(table, keep_ignored=keep)),
+        )
+        self.keep_ignored.setToolTip(
+            tr("Otherwise a saved file holds only their names, as lessons and exercises always do.")
+        )
         self.test_file = button(tr("Add a test file…"), self._ask_for_test_file)
         self.use = button(tr("Use this table"), self._use, "primary")
         self.use.setDefault(True)
@@ -129,7 +144,12 @@ class TableDialog(QDialog):
             tr("Click a column’s role or kind to change it. Several columns can be targets."), "muted"
         )
         buttons = row(
-            self.test_file, self.words_as_missing, None, button(tr("Cancel"), self.reject), self.use
+            self.test_file,
+            self.words_as_missing,
+            self.keep_ignored,
+            None,
+            button(tr("Cancel"), self.reject),
+            self.use,
         )
         self.setLayout(
             column(
@@ -147,10 +167,11 @@ class TableDialog(QDialog):
         )
         self.resize(min(px(1000), parent.width() - 40), min(px(600), parent.height() - 40))
         self.words_as_missing.hide()
+        self.keep_ignored.hide()
         self.image.hide()
         self._show_formats(None)
         if isinstance(origin, Table):
-            self._start(lambda _: Reading(origin, ReadOptions()))
+            self._start(lambda _: Reading(origin, ReadOptions(), reasons=_without_cells(origin)))
         else:
             self._read(self._options)
 
@@ -175,6 +196,7 @@ class TableDialog(QDialog):
         self._options, self._reading, self._guessed = options, None, None
         self.grid.show_table(Table(name, (), b""), {})
         self.words_as_missing.hide()
+        self.keep_ignored.hide()
         self.image.hide()
         self.summary.setText(tr("Reading…"))
         if isinstance(origin, Path):
@@ -244,6 +266,8 @@ class TableDialog(QDialog):
         self.target.setPlaceholderText(tr("{count} columns", count=len(targets)))
         self.target.show_value(targets[0] if len(targets) == 1 else None)
         self.missing.show_value(table.fill_missing)
+        self.keep_ignored.setVisible(table.has_ignored_cells)
+        self.keep_ignored.setChecked(table.keep_ignored)
         self.words_as_missing.setVisible(
             any(c.words and c.kind == "number" and c.role != "ignored" for c in table.columns)
         )

@@ -79,6 +79,8 @@ class PredictionPlot(Plot):
         if frame.density is None:
             self.density.hide()
         keys = self._show_map(frame) if is_map else self._show_curves(frame)
+        if scene.is_moderated:
+            self.caption = tr("The probabilities are moderated by the project’s posterior.")
         self.set_line(self._boundary, scene.boundary)
         self.set_line(self._optimal, scene.optimal_boundary)
         gap = np.full((2, 1), np.nan)

@@ -1,15 +1,13 @@
-"""Choosing a generated exercise, which then takes the place of the experiment."""
+"""Choosing a generated exercise, which then becomes the user's project."""
 
+from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
-from playground.analysis.stops import Stop
 from playground.practice.exercises import DIGITS, KINDS, MAX_SEED, SIZES, Exercise, experiment_of
 from playground.practice.quiz import Practice
 from playground.project import Project
 
-from ...document import Document
-from ...files.work import Work
 from ...state import State
 from ...text import tr
 from ...theme import Theme
@@ -19,15 +17,9 @@ from ...widgets.number_field import NumberField
 
 
 def open_exercise(state: State, exercise: Exercise) -> None:
-    """Like a lesson, it can be undone, and has no file yet."""
-
-    def replace(document: Document) -> Document:
-        other = Document(Project.start(experiment_of(exercise)))
-        return document.replaced(state.works.begin(other, Work(other.project)))
-
-    state.set_playing(False)
-    state.command(replace)
-    state.look(practice=Practice(True, exercise), stop=Stop(), example=0, digits=DIGITS, plane=None, output=0)
+    """It is a new project, with nothing to save until it is changed."""
+    options = structs.replace(state.options, practice=Practice(True, exercise), digits=DIGITS)
+    state.start_project(lambda _: Project.start(experiment_of(exercise)), is_work=False, options=options)
 
 
 class ExerciseDialog(QDialog):

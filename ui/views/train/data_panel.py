@@ -15,6 +15,7 @@ from playground.data.sources import BUNDLED_LABELS, Bundled, table_of
 from playground.data.table import Table
 from playground.project import Project
 
+from ...document import name_of
 from ...frame import Frame
 from ...state import State
 from ...text import percent, short, tr
@@ -214,13 +215,7 @@ class DataPanel(QFrame):
 
 
 def _summary(data: Data, dataset: Dataset) -> str:
-    source = data.source
-    if isinstance(source, Generated | Bundled):
-        name = tr(
-            GENERATORS[source.name].label if isinstance(source, Generated) else BUNDLED_LABELS[source.name]
-        )
-    else:
-        name = source.name if isinstance(source, Table) else tr("Listed examples")
+    name = name_of(data.source)
     counts = [
         tr("{count:,} {part}", count=len(rows), part=tr(PARTS[part])) for part, rows in dataset.rows.items()
     ]

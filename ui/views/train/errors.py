@@ -1,6 +1,7 @@
 """The error curves. Dragging along them travels through the run."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from itertools import pairwise
 
 import numpy as np
 import pyqtgraph as pg
@@ -8,10 +9,10 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from playground.arrays import Array
-from playground.files.spreadsheet import Columns
+from playground.files.spreadsheet import Cell, Columns
 from playground.network.heads import LOSS_LABELS
 from playground.project import Project
-from playground.training.history import Record
+from playground.training.history import Errors
 
 from ...frame import Frame
 from ...text import short, tr
@@ -52,6 +53,8 @@ class ErrorPlot(Plot):
         self.x_axis.whole_numbers = True
         self._training = self.add_curve(theme.color("ink"))
         self._validation = self.add_curve(theme.color("validation"))
+        self._earlier = [self.add_curve(theme.color(token, 0.45)) for token in ("ink", "validation")]
+        self._edits = self.add_curve(theme.color("muted"), 1.4, "dotted", depth=0)
         self._now = self.add_curve(theme.color("muted"), 1, depth=0)
         self._best_line = self.add_curve(theme.color("validation"), 1, "dashed", depth=0)
         self._dots = self.add(pg.ScatterPlotItem(pen=pg.mkPen(theme.color("card")), antialias=True), 3)
@@ -75,10 +78,13 @@ class ErrorPlot(Plot):
             else tr("Lower is better.")
         )
         self.hint = tr("Drag to go back in time.")
+        if history.edits:
+            self.caption = tr("A dotted line marks an edit of the data or the network.")
+            self.hint = tr("Drag to go back as far as the last edit; Undo goes further.")
         self.name_axes(tr("epoch"), tr("mean error"))
         self.y_axis.is_logarithmic = is_log
 
-        def heights(errors: list[float | None]) -> Array:
+        def heights(errors: list[float | None] | Array) -> Array:
             values = np.array(errors, float)
             return np.log10(np.maximum(values, _SMALLEST_ON_LOG_AXIS)) if is_log else values
 
@@ -87,7 +93,15 @@ class ErrorPlot(Plot):
         validation = heights([record.validation_error for record in records])
         self.set_line(self._training, np.array([epochs, training]))
         self.set_line(self._validation, np.array([epochs, validation]) if best else None)
-        low, high = np.nanmin([training, validation]), np.nanmax([training, validation])
+        before = np.empty((3, 0))
+        if history.earlier:  # These lead up to the first record, with the jump that the edit made.
+            before = np.array([*history.earlier, records[0].errors], float).T
+            # The error before an edit may have been a mixture's, which can be negative.
+            before[1:] = heights(np.where(before[1:] < 0, np.nan, before[1:]) if is_log else before[1:])
+        for curve, errors in zip(self._earlier, before[1:], strict=True):
+            self.set_line(curve, np.array([before[0], errors]) if np.isfinite(errors).any() else None)
+        shown = np.concatenate([training, validation, *before[1:]])
+        low, high = np.nanmin(shown), np.nanmax(shown)
         span = (
             (np.floor(4 * low - 0.2) / 4, np.ceil(4 * high + 0.2) / 4)
             if is_log
@@ -99,6 +113,8 @@ class ErrorPlot(Plot):
         span = (span[0] - 0.035 * (span[1] - span[0]), span[1])  # Room for the lowest tick and dot.
         last = _round_up(max(epochs[-1], 10))
         self.set_ranges((-0.015 * last, 1.015 * last), span)
+        marks = [(epoch, height) for epoch in history.edits for height in (*span, np.nan)]
+        self.set_line(self._edits, np.array(marks).T if marks else None)
         self.set_line(self._now, np.array([[now.epoch] * 2, span]) if now is not records[-1] else None)
         self.set_line(
             self._best_line, np.array([[best.epoch] * 2, span]) if best and len(records) > 1 else None
@@ -111,6 +127,8 @@ class ErrorPlot(Plot):
             keys.append(Key(tr("validation {value}", value=short(now.validation_error or 0.0)), "line", red))
             keys.append(Key(tr("best"), "point", red, "d"))
             dots += [(now.epoch, now.validation_error), (best.epoch, best.validation_error)]
+        if history.edits:
+            keys.append(Key(tr("edit"), "dotted", self.theme.hex("muted")))
         self.legend.show_keys(keys)
         self._dots.setData(
             x=[epoch for epoch, _ in dots],
@@ -123,19 +141,24 @@ class ErrorPlot(Plot):
     def numbers(self) -> Columns:
         assert self.frame is not None
         history = self.frame.project.run.history
-        fields = {"epoch": "epoch", "training": "training_error"} | (
-            {"validation": "validation_error"} if history.best else {}
-        )
-        return [
-            (name, [getattr(record, field) for record in history.records]) for name, field in fields.items()
-        ]
+        points = [*history.earlier, *(record.errors for record in history.records)]
+        epochs, training, validation = zip(*points, strict=True)
+        columns: list[tuple[str, Iterable[Cell]]] = [("epoch", epochs), ("training", training)]
+        if any(error is not None for error in validation):
+            columns.append(("validation", validation))
+        if history.edits:  # The epoch of an edit has two rows, and the second is of the edited project.
+            follows_edit = [later == earlier for earlier, later in pairwise((-1, *epochs))]
+            columns.append(("edit", map(float, follows_edit)))
+        return columns
 
-    def _record_at(self, point: QPointF) -> Record:
+    def _errors_at(self, point: QPointF) -> Errors:
         assert self.frame is not None
-        return self.frame.project.run.history.nearest(point.x())
+        history = self.frame.project.run.history
+        candidates = (history.nearest(point.x()).errors, *history.earlier)
+        return min(candidates, key=lambda each: abs(each.epoch - point.x()))
 
     def read_out(self, point: QPointF) -> str:
-        record = self._record_at(point)
+        record = self._errors_at(point)
         errors = (record.training_error, record.validation_error)
         values = " / ".join(short(error, 4) for error in errors if error is not None)
         return tr("Epoch {epoch}: {errors}", epoch=record.epoch, errors=values)

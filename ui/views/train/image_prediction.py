@@ -62,6 +62,8 @@ class ImagePrediction(Figure):
         self.caption = tr("The network’s outputs for this image; ◆ marks the targets.")
         if self._has_classes:
             self.caption = tr("Each class’s probability for this image; ◆ marks the true class.")
+        if frame.scene.is_moderated:
+            self.caption = tr("The probabilities are moderated by the project’s posterior.")
         self.hint = tr("Draw on the image · right button erases · arrow keys nudge")
         self.update()
 

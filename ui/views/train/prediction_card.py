@@ -2,7 +2,7 @@
 
 import numpy as np
 from msgspec import structs
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 
 from playground.data.dataset import Dataset, Point
 from playground.data.examples import class_targets
@@ -15,7 +15,7 @@ from ...state import State
 from ...text import percent, short, tr
 from ...theme import Theme
 from ...widgets.choices import Choice
-from ...widgets.controls import button, check_box, panel, row
+from ...widgets.controls import button, check_box, icon_button, panel, row
 from ...widgets.figure import SwitchingCard
 from ...widgets.prediction import PredictionPlot
 from .comparison import AgainstActualPlot, ConfusionPlot
@@ -53,16 +53,28 @@ class PredictionCard(SwitchingCard):
         self.mode.chosen.connect(lambda compare: state.look(compare=compare))
         self.output = Choice(tr("Output shown"), look="slim")
         self.output.chosen.connect(lambda output: state.look(output=output))
+        self.point_tool = icon_button(
+            theme,
+            "pencil-plus-outline",
+            tr("Add or remove points"),
+            lambda: state.look(edits_points=self.point_tool.isChecked()),
+            "tool",
+            24,
+        )
+        self.point_tool.setCheckable(True)
+        self.point_tool.setToolTip(
+            tr("While this is on, a click on the plot adds a point, and a click on a point removes it.")
+        )
         self.brush = Choice(tr("What a click adds"), look="slim")
-        self.brush.setToolTip(tr("Click the plot to add a point; click a point to remove it."))
+        self.brush.setToolTip(tr("What a click adds"))
         self.brush.chosen.connect(lambda _: state.look(brush=self.brush.currentIndex()))
         self.units = check_box(tr("Hidden units"), lambda on: state.look(show_units=on))
         self.slice_axes = (Choice(tr("Input across"), look="slim"), Choice(tr("Input upward"), look="slim"))
         for axis, choice in enumerate(self.slice_axes):
             choice.setToolTip(choice.accessibleName())
             choice.chosen.connect(lambda index, axis=axis: self._choose_axis(axis, index))
-        for widget in (self.mode, self.output, self.brush):
-            self.tools.addWidget(widget, 1)
+        for widget, stretch in ((self.mode, 1), (self.output, 1), (self.point_tool, 0), (self.brush, 1)):
+            self.tools.addWidget(widget, stretch)
         self.tools.addWidget(self.units)
         self.image_tools = ImageTools(theme, state)
         self.tools.addWidget(self.image_tools)
@@ -107,7 +119,14 @@ class PredictionCard(SwitchingCard):
         self.output.setVisible(has_several and (compare or not is_image))
         self.output.offer(dict(enumerate(dataset.output_names)))
         self.output.show_value(frame.output)
-        self.brush.setVisible(self._takes_clicks(frame.project) and inputs == 2 and not compare)
+        offers_tool = self._takes_clicks(frame.project) and not compare
+        is_editing = offers_tool and frame.options.edits_points
+        self.point_tool.setVisible(offers_tool)
+        self.point_tool.setChecked(is_editing)
+        self.plot.canvas.viewport().setCursor(
+            Qt.CursorShape.CrossCursor if is_editing else Qt.CursorShape.ArrowCursor
+        )
+        self.brush.setVisible(is_editing and inputs == 2)
         self.brush.offer(_brushes(dataset) if self._takes_clicks(frame.project) else {})
         if self._state.is_current:
             self.brush.show_index(min(frame.options.brush, self.brush.count() - 1))
@@ -127,7 +146,7 @@ class PredictionCard(SwitchingCard):
 
     @staticmethod
     def _takes_clicks(project: Project) -> bool:
-        """A stray click must not alter measured data, and a click gives two inputs and one number at most."""
+        """Measured data are not to be altered, and a click gives two inputs and one number at most."""
         dataset = project.dataset
         has_one_target = dataset.task != "regression" or len(dataset.output_names) == 1
         is_generated = isinstance(project.experiment.data.source, Generated)
@@ -135,7 +154,8 @@ class PredictionCard(SwitchingCard):
 
     def _edit_points(self, place: QPointF, row_number: int | None, is_right_button: bool) -> None:
         shown = self._state.project
-        if not self._takes_clicks(shown) or (is_right_button and row_number is None):
+        is_editing = self._state.options.edits_points and self._takes_clicks(shown)
+        if not is_editing or (is_right_button and row_number is None):
             return
         if row_number is not None:
             removed, added = {int(shown.dataset.row_ids[row_number])}, []

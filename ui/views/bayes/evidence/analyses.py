@@ -59,7 +59,7 @@ def obstacle_in(frame: Frame) -> Refusal | None:
 def before_rounds(document: Document) -> Project | None:
     """The project that the rounds started from, as Undo would bring it back."""
     project = document.project
-    earlier = (step.document.project for step in reversed(document.past))
+    earlier = (step.project for step in reversed(document.past))
     before = next((each for each in earlier if evidence_of(each) is None), None)
     is_same_run = before is not None and before.initial_weights is project.initial_weights
     return before if is_same_run and evidence_of(project) else None

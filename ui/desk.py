@@ -1,0 +1,55 @@
+"""All that is open: the user's own project, and the built-in lessons that they have changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from playground.experiment import Experiment
+from playground.project import Project
+
+from .document import Document
+
+
+def first_document() -> Document:
+    """The default problem, untouched."""
+    return Document(Project.start(Experiment())).marked_saved()
+
+
+@dataclass(frozen=True)
+class Desk:
+    own: Document
+    # By the lesson's ID.
+    lessons: Mapping[str, Document] = field(default_factory=dict)
+    # The ID of the lesson in the window, or None for the user's project.
+    shown: str | None = None
+
+    @staticmethod
+    def showing(document: Document) -> "Desk":
+        return Desk(first_document() if document.is_built_in else document).with_document(document)
+
+    @property
+    def document(self) -> Document:
+        return self.own if self.shown is None else self.lessons[self.shown]
+
+    @property
+    def documents(self) -> list[Document]:
+        return [self.own, *self.lessons.values()]
+
+    def with_document(self, document: Document) -> "Desk":
+        """It is shown, and takes the place of the user's project or of the same lesson."""
+        if document.is_built_in and (lesson := document.lesson):
+            return Desk(self.own, {**self.lessons, lesson.id: document}, lesson.id)
+        return Desk(document, self.lessons)
+
+    def with_lesson_left(self, is_changed: bool) -> "Desk":
+        """Back at the user's project. A lesson that is as it came need not be kept."""
+        if self.shown is None or is_changed:
+            return replace(self, shown=None)
+        return Desk(self.own, {name: each for name, each in self.lessons.items() if name != self.shown})
+
+    def release_data_since(self, earlier: "Desk") -> None:
+        """Data that only Undo can bring back give up their large arrays, and share just the table."""
+        in_use = {document.project.dataset for document in self.documents}
+        for document in (*earlier.documents, *self.documents):
+            steps = (*document.past, *document.future)
+            for dataset in {document.project.dataset, *(step.project.dataset for step in steps)} - in_use:
+                dataset.release()
