@@ -5,6 +5,7 @@ import re
 import pytest
 from file_dialogs import naming
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
 from playground.analysis.stops import Phase
@@ -69,13 +70,13 @@ def test_a_student_types_through_the_classroom_example(open_app):
     assert tally(app.settle().workspace.step) == [6, 1, 0]
 
     assert not view.working.symbols.isVisible()
-    app.press("H")
+    app.press("Ctrl+T")
     assert view.working.symbols.isVisible()
     assert "(1 − " not in view.working.numbers.text()
-    app.press("H")
+    app.press("Ctrl+T")
     assert "(1 − " in view.working.numbers.text()
     assert "0.13116" not in on_screen(app)
-    app.press("G")
+    app.press("Ctrl+G")
     assert "0.131169" in view.working.numbers.text()
     assert (tally(view), box.field.text()) == ([6, 1, 1], "")
 
@@ -108,6 +109,35 @@ def test_a_student_types_through_the_classroom_example(open_app):
     assert "0.331812" in view.working.numbers.text()
 
 
+def test_typing_neither_spends_a_hint_nor_gives_up(open_app):
+    app = open_app()
+    app.open_lesson(lesson("simple-example"))
+    view, box = app.workspace.step, app.workspace.step.working.answer
+    app.press("Return")
+    before = app.state.frame.quiz
+    for word in ("tanh", "log", "sigmoid", "exp"):
+        app.press("Ctrl+A", *word.upper())
+        assert box.field.text() == word
+    # Nor with the keyboard elsewhere, as after a slip of the Tab key.
+    app.press("Tab", "H", "G", "P")
+    after = app.state.frame.quiz
+    assert (after.asked, after.attempt, after.walk.stop) == (before.asked, before.attempt, before.walk.stop)
+    assert not view.autoplay.isActive()
+    for button, key in ((box.hint, "Ctrl+T"), (box.give_up, "Ctrl+G")):
+        assert QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) in button.text()
+    app.press("Ctrl+T")
+    assert app.state.frame.quiz.attempt.hints == 1
+    app.press("Ctrl+G")
+    assert tally(view) == [0, 0, 1]
+
+
+def test_a_p_typed_into_a_field_does_not_play_the_steps(open_app):
+    app = open_app(view="step")
+    app.click(app.bar.rate, QPoint(12, app.bar.rate.height() // 2))
+    app.press("Ctrl+A", "P")
+    assert (app.bar.rate.currentText(), app.workspace.step.autoplay.isActive()) == ("p", False)
+
+
 def test_a_lecturer_hands_out_an_exercise(open_app, tmp_path):
     app = open_app(view="step", practice=Practice(True))
     view, before = app.workspace.step, app.project
@@ -116,7 +146,7 @@ def test_a_lecturer_hands_out_an_exercise(open_app, tmp_path):
     app.choose(app.dialog.layers, "3–2–3")
     app.enter(app.dialog.seed, "7")
     assert app.project.experiment == experiment_of(Exercise("softmax", "large", 7))
-    app.press("Return", "G")
+    app.press("Return", "Ctrl+G")
     assert tally(view) == [0, 0, 1]
     for name, entry in (
         ("q.pdf", "Question sheet as PDF…"),

@@ -21,6 +21,8 @@ from .practice_wording import reply_words
 _WIDTH = 330
 _LONGEST_ANSWER = 30
 _WALKING_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
+# No bare letters, since those are typed. Ctrl+H would be Backspace on Linux, and hide the app on a Mac.
+_HINT_KEY, _GIVE_UP_KEY = "Ctrl+T", "Ctrl+G"
 
 
 class _Field(QLineEdit):
@@ -31,11 +33,14 @@ class _Field(QLineEdit):
             undoes = event.matches(QKeySequence.StandardKey.Undo) or event.matches(
                 QKeySequence.StandardKey.Redo
             )
-            is_idle = not self.text() and (undoes or event.key() in _WALKING_KEYS)
-            if is_idle or event.key() in (Qt.Key.Key_H, Qt.Key.Key_G):
+            if not self.text() and (undoes or event.key() in _WALKING_KEYS):
                 event.ignore()
                 return False
         return super().event(event)
+
+
+def _key_name(key: str) -> str:
+    return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def _advice(quiz: Quiz) -> str:
@@ -58,13 +63,17 @@ class AnswerBox(QFrame):
         self.setFixedWidth(px(_WIDTH))
         self.field = _Field(maxLength=_LONGEST_ANSWER)
         self.field.setAccessibleName(tr("Your answer"))
-        # A Chinese input method would take H, G and the digits for its own.
+        # A Chinese input method would take the digits for its own.
         self.field.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, False)
         self.field.returnPressed.connect(self._enter)
         self.go = button("", self._enter, "primary")
         self.hint = button("", lambda: self._when_current(self._hint), "slim")
-        self.give_up = button(tr("Give up (G)"), lambda: self._when_current(self._give_up), "slim")
-        for key, action in (("H", self._hint), ("G", self._give_up)):
+        self.give_up = button(
+            tr("Give up ({key})", key=_key_name(_GIVE_UP_KEY)),
+            lambda: self._when_current(self._give_up),
+            "slim",
+        )
+        for key, action in ((_HINT_KEY, self._hint), (_GIVE_UP_KEY, self._give_up)):
             QShortcut(QKeySequence(key), self).activated.connect(partial(self._when_current, action))
         self.reply = label(look="prose", wrap=True)
         self.reply.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -80,7 +89,8 @@ class AnswerBox(QFrame):
         self.go.setEnabled(bool(asked) or quiz.walk.stop.phase != Phase.AFTER)
         self.field.setPlaceholderText(tr("Your answer") if asked else "")
         hints = quiz.attempt.hints if asked else 0
-        self.hint.setText(tr("Hint: operands (H)") if hints else tr("Hint: formula (H)"))
+        words = tr("Hint: operands ({key})") if hints else tr("Hint: formula ({key})")
+        self.hint.setText(words.format(key=_key_name(_HINT_KEY)))
         self.hint.setEnabled(bool(asked) and hints < OPERANDS_HINT)
         self.give_up.setEnabled(bool(asked))
         if asked != self._asked and not self.field.isModified():  # A wrong answer to another question.
