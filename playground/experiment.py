@@ -1,5 +1,7 @@
 """An experiment: one immutable value that says what is trained, on what, and how."""
 
+from dataclasses import replace
+
 from msgspec import Struct
 
 from playground.data.dataset import Data, Dataset
@@ -46,6 +48,9 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
         name = self.head_for(dataset.task)
         if name == "mixture":
             return MixtureHead.for_targets(self.head_components, dataset.batches["training"].targets)
+        weights = self.regularization.target_weights
+        if dataset.task == "regression" and len(weights) == len(dataset.output_names) > 1:
+            return replace(HEADS[name], target_weights=weights)
         return HEADS[name]
 
     def outputs_for(self, dataset: Dataset) -> int:

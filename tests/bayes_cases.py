@@ -41,3 +41,17 @@ def untrained(source, units, seed):
             initialization=Initialization(seed=seed),
         )
     )
+
+
+def two_noises(hidden=(), noises=(0.01, 0.5), **settings):
+    """Two targets of one input, the first much quieter than the second."""
+    random = np.random.default_rng(4)
+    inputs = random.uniform(-1, 1, (30, 1))
+    signal = np.tanh(2 * inputs) if hidden else inputs
+    targets = signal * [0.9, -0.6] + [0.1, 0.4] + random.normal(size=(30, 2)) * noises
+    source = Listed(*(tuple(map(tuple, part.tolist())) for part in (inputs, targets)))
+    architecture = Architecture(hidden=tuple(map(Layer, hidden)))
+    experiment = Experiment(
+        Data(source, validation=0), architecture, regularization=Regularization(**settings)
+    )
+    return Project.start(experiment)

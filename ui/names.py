@@ -3,20 +3,24 @@
 from functools import lru_cache
 
 from playground.data.dataset import PARTS, Dataset
-from playground.data.examples import subscript
+from playground.data.examples import numbered, subscript
+from playground.data.generators import Generated
+from playground.data.sources import Listed
 from playground.experiment import TASK_HEADS
 from playground.messages import mark
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.families import family_of, originals
-from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS
+from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS, target_weights_of
 from playground.network.mixture_head import MixtureHead
 from playground.project import Project
 
 from . import family_names
+from .frame import Frame, Letters
 from .text import short, tr
 
 SUBSAMPLING_LABELS = {"average": mark("average"), "maximum": mark("maximum")}
+_MOST_LISTED = 4
 _ROLE_LETTERS = {"mixing": "π", "mean": "μ", "width": "σ"}
 _ROLE_FUNCTIONS = {"mixing": mark("softmax"), "mean": mark("linear"), "width": mark("exponential")}
 _ROLE_NAMES = {
@@ -77,6 +81,18 @@ def head_names(project: Project) -> dict[str, str]:
     }
 
 
+def error_name(project: Project) -> str:
+    head = project.objective.head
+    return tr("weighted squared error") if target_weights_of(head) else tr(LOSS_LABELS[head.loss])
+
+
+def target_weight_list(project: Project) -> str:
+    """The first few targets, each with its weight in the error."""
+    pairs = zip(project.dataset.output_names, target_weights_of(project.objective.head), strict=False)
+    listed = [f"{name} {short(weight)}" for name, weight in pairs]
+    return ", ".join(listed[:_MOST_LISTED]) + ", …" * (len(listed) > _MOST_LISTED)
+
+
 def mixture_head(project: Project) -> MixtureHead | None:
     head = project.objective.head
     return head if isinstance(head, MixtureHead) else None
@@ -95,16 +111,43 @@ def _mixture_symbols(head: MixtureHead) -> tuple[str, ...]:
     return tuple(letter + ",".join(subscript(int(n)) for n in index.split(",")) for letter, index in letters)
 
 
-def output_unit_names(project: Project) -> tuple[str, ...]:
+def letters_in(frame: Frame) -> Letters:
+    """The choice is the Step view's; all other views use PRML's."""
+    return "prml" if frame.walk is None else frame.options.letters
+
+
+def output_letter(letters: Letters) -> str:
+    return "ŷ" if letters == "nndl" else "y"
+
+
+def _lettered(project: Project, names: tuple[str, ...], letter: str) -> tuple[str, ...]:
+    """Where the app has called the targets t, they take this letter. A table's own names stay."""
+    is_made_up = isinstance(project.experiment.data.source, Generated | Listed)
+    return numbered(letter, len(names)) if is_made_up and names == numbered("t", len(names)) else names
+
+
+def target_names(project: Project, letters: Letters) -> tuple[str, ...]:
+    return _lettered(project, project.dataset.examples.target_names, "y" if letters == "nndl" else "t")
+
+
+def output_names(project: Project, letters: Letters) -> tuple[str, ...]:
+    """What each output stands for: a class, or a target."""
+    is_class = project.dataset.task in ("binary", "multiclass")
+    return project.dataset.output_names if is_class else target_names(project, letters)
+
+
+def output_unit_names(project: Project, letters: Letters = "prml") -> tuple[str, ...]:
     """One for each unit of the output layer."""
     head = mixture_head(project)
-    return _mixture_symbols(head) if head else project.dataset.output_names
+    return _mixture_symbols(head) if head else output_names(project, letters)
 
 
-def _mixture_unit_name(project: Project, head: MixtureHead, number: int) -> str:
+def _mixture_unit_name(project: Project, head: MixtureHead, number: int, letters: Letters) -> str:
     output, symbol = head.units[number], _mixture_symbols(head)[number]
     if output.role == "mean" and head.targets > 1:
-        return tr("mean {symbol} of {name}", symbol=symbol, name=project.dataset.output_names[output.target])
+        return tr(
+            "mean {symbol} of {name}", symbol=symbol, name=output_names(project, letters)[output.target]
+        )
     return tr(_ROLE_NAMES[output.role], symbol=symbol)
 
 
@@ -115,10 +158,11 @@ def unit_function(project: Project, unit: Unit) -> str:
     return function_name(project, unit[0])
 
 
-def output_labels(project: Project) -> list[str]:
-    """A regression's outputs are its targets; any other's are probabilities."""
-    dataset = project.dataset
-    return [name if dataset.task == "regression" else f"p({name})" for name in dataset.output_names]
+def output_labels(project: Project, letters: Letters = "prml") -> list[str]:
+    """A regression's outputs are estimates of its targets; any other's are probabilities."""
+    if project.dataset.task != "regression":
+        return [f"p({name})" for name in output_names(project, letters)]
+    return list(_lettered(project, project.dataset.output_names, "ŷ" if letters == "nndl" else "t"))
 
 
 def map_name(layer: int, number: int) -> str:
@@ -130,7 +174,7 @@ def example_name(dataset: Dataset, row: int) -> str:
     return tr("{part} example {number}", part=tr(PARTS[part]), number=row + 1)
 
 
-def unit_name(project: Project, unit: Unit) -> str:
+def unit_name(project: Project, unit: Unit, letters: Letters = "prml") -> str:
     layer, number = unit
     if shape := project.network.architecture.shapes[layer]:
         on, row, column = (index + 1 for index in shape.place(number))
@@ -144,7 +188,7 @@ def unit_name(project: Project, unit: Unit) -> str:
     if layer < project.network.architecture.depth:
         return tr("unit {unit} of hidden layer {layer}", unit=number + 1, layer=layer)
     if head := mixture_head(project):
-        return _mixture_unit_name(project, head, number)
+        return _mixture_unit_name(project, head, number, letters)
     return (
         tr("output {unit}", unit=number + 1) if project.network.architecture.outputs > 1 else tr("the output")
     )
@@ -154,14 +198,14 @@ def parameter_letter(project: Project, layer: int) -> str:
     return ACTIVATIONS[project.network.architecture.layer(layer).activation].parameter_name
 
 
-def link_name(project: Project, link: Link) -> str:
+def link_name(project: Project, link: Link, letters: Letters = "prml") -> str:
     """In a family, with the weight of the folded form that it is a copy of."""
-    family, name = family_of(project.network.architecture), _place_of_link(project, link)
+    family, name = family_of(project.network.architecture), _place_of_link(project, link, letters)
     shared = originals(family).get(link) if family else None
     return f"{name} ({family_names.symbol(shared)})" if shared else name
 
 
-def _place_of_link(project: Project, link: Link) -> str:
+def _place_of_link(project: Project, link: Link, letters: Letters) -> str:
     if link.source == MIXTURE:
         parts = (tr("mean of component {n}"), tr("log width of component {n}"), tr("logit of component {n}"))
         return parts[link.source_unit].format(n=link.unit + 1)
@@ -171,7 +215,7 @@ def _place_of_link(project: Project, link: Link) -> str:
         divmod(link.unit, architecture.positions(link.layer)),
     )
     # All units of a map share their weights, so these are named after the map.
-    target = map_name(link.layer, on) if windows else unit_name(project, (link.layer, link.unit))
+    target = map_name(link.layer, on) if windows else unit_name(project, (link.layer, link.unit), letters)
     if architecture.layer(link.layer).pieces > 1:
         target = tr("{unit}, piece {piece}", unit=target, piece=link.piece + 1)
     if link.source == BIAS:

@@ -1,5 +1,6 @@
 """Functions drawn from a Gaussian prior over the weights (PRML figure 5.11), and that prior as a penalty."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ from msgspec import Struct, structs
 
 from playground.analysis.retraining import with_penalties
 from playground.arrays import Array
+from playground.bayes.noise import has_several_noises, noise_precision, target_squares
 from playground.data.dataset import Dataset
 from playground.messages import Refusal
 from playground.network.architecture import BIAS, Architecture
@@ -112,28 +114,38 @@ def draw_functions(
     return Draws(prior, varying, positions, np.array(curves))
 
 
-def present_noise(project: Project) -> float:
-    """1/√β that best explains a regression's training errors, in the units that the network works in."""
-    error = project.run.history.nearest(project.epoch).training_error
-    return float(np.sqrt(2 * error / project.network.architecture.outputs))
+def present_noises(project: Project) -> list[float]:
+    """Each target's 1/√β that best explains its training errors, in the units that the network works in."""
+    if not has_several_noises(project):
+        return [math.sqrt(2 * project.run.history.nearest(project.epoch).training_error)]
+    pairs = zip(project.dataset.batches["training"].targets, target_squares(project), strict=True)
+    return [noise_precision(targets, squares, gamma=0) ** -0.5 for targets, squares in pairs]
+
+
+def _rounded(number: float) -> float:
+    """So that the number on the screen is the one in force."""
+    return float(f"{number:.3g}")
 
 
 def with_prior(project: Project, prior: Prior, noise: float | None = None) -> Project:
     """The prior as the penalty, in place of plain decay.
 
     The objective is a mean over N examples, so the precision 1/σ² is Nλ, and Nβλ in regression. `noise` is
-    1/√β; None takes it from the present errors.
+    1/√β of all targets; None takes each target's own from its present errors. β is then the largest, so that
+    no target weight βₖ/β is above 1 and the learning rate stays safe.
     """
     prior.check()
-    share = 1 / project.dataset.batches["training"].size
+    share, weights = 1 / project.dataset.batches["training"].size, []
     if project.dataset.task == "regression" and project.objective.head.loss == "squared":
-        share *= (present_noise(project) if noise is None else noise) ** 2
+        noises = present_noises(project) if noise is None else [noise]
+        share *= min(noises) ** 2
+        if len(noises) > 1:
+            weights = [_rounded((min(noises) / each) ** 2) for each in noises]
     layers = tuple(
-        # Rounded, so that the number on the screen is the one in force.
-        LayerPrior(layer, *(float(f"{share / deviation**2:.3g}") for deviation in deviations))
+        LayerPrior(layer, *(_rounded(share / deviation**2) for deviation in deviations))
         for layer, deviations in prior.by_layer(project.network.architecture).items()
     )
-    return with_penalties(project, layers=layers, l2=0.0)
+    return with_penalties(project, layers=layers, l2=0.0, target_weights=tuple(weights))
 
 
 def with_layer_strength(project: Project, layer: int, **strengths: float) -> Project:

@@ -8,8 +8,9 @@ from playground.analysis.answers import answers
 from playground.analysis.assessment import assess, score_of
 from playground.arrays import Array
 from playground.bayes.evidence import evidence_of
+from playground.bayes.noise import weighted
 from playground.data.dataset import Part
-from playground.network.heads import HEADS
+from playground.network.heads import HEADS, target_weights_of
 from playground.project import Project
 from playground.training.objective import Objective
 
@@ -36,7 +37,11 @@ def _part_report(project: Project, noise: Array | None, part: Part) -> dict[str,
     dataset, rows = project.dataset, project.dataset.rows[part]
     found, targets = answers(project, dataset.examples.inputs[rows]), dataset.examples.targets[rows]
     score = score_of(dataset, found.expected, targets)
-    report = {"error": float(project.objective.error(project.weights, dataset.batches[part]))}
+    # Without target weights, so that the errors of any two runs can be compared.
+    plain = (
+        weighted(project.objective, ()) if target_weights_of(project.objective.head) else project.objective
+    )
+    report = {"error": float(plain.error(project.weights, dataset.batches[part]))}
     if score.confusion is not None:
         count, right = score.confusion.sum(), score.confusion.trace(axis1=1, axis2=2).sum()
         return report | {
@@ -56,10 +61,12 @@ def _part_report(project: Project, noise: Array | None, part: Part) -> dict[str,
 def _evidence_report(project: Project) -> dict[str, object]:
     if (evidence := evidence_of(project)) is None:
         return {}
-    last = evidence.rounds[-1]
+    last, count = evidence.rounds[-1], len(project.dataset.output_names)
+    # A saved round may have one β for all targets.
+    betas = [each.beta for each in last.targets or last.noises * count]
     figures = {
         "alpha": last.alphas[0] if evidence.grouping == "single" else list(last.alphas),
-        **({} if last.beta is None else {"beta": last.beta}),
+        **({} if last.beta is None else {"beta": betas if count > 1 else last.beta}),
         "gamma": sum(last.gammas),
         "log_evidence": last.log_evidence,
         "rounds": len(evidence.rounds),

@@ -10,7 +10,7 @@ from msgspec import structs
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
-from playground.network.heads import PlainHead
+from playground.network.heads import PlainHead, target_weights_of
 from playground.network.map_operations import Subsample
 from playground.network.maps import OUTSIDE
 from playground.network.operations import Activate
@@ -99,6 +99,8 @@ class Trace:
         # What the objective moves by, at most, when each product in the network is off by the same share.
         self.sensitivity = float(np.abs(project.weights * self._gradient).sum())
         self.targets: Array = self.batch.targets[:, 0]
+        # Empty unless the error is a weighted one.
+        self.target_weights = target_weights_of(objective.head)
         self.predictions = project.dataset.target_scaling.undo(
             objective.head.prediction(self.outputs[:, None])[:, 0]
         )

@@ -12,7 +12,7 @@ from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture, Layer, Link
-from playground.network.heads import Head
+from playground.network.heads import Head, target_weights_of
 from playground.project import Project
 
 MAX_LINKS = 24
@@ -125,7 +125,10 @@ class _Writer:
             if head.loss == "cross_entropy":
                 return " + ".join(f"softplus({a}) − {t} × {a}" for a, t in pairs)
             pairs = [(self.define("y", f"σ({a})"), t) for a, t in pairs]
-        return "0.5 × ({})".format(" + ".join(f"({y} − {t})^2" for y, t in pairs))
+        squares = [f"({y} − {t})^2" for y, t in pairs]
+        for k, weight in enumerate(target_weights_of(head)):
+            squares[k] = f"{self.define('r', written_number(weight))} × {squares[k]}"
+        return f"0.5 × ({' + '.join(squares)})"
 
 
 def write_network(project: Project, example: int | Point) -> Written:

@@ -8,6 +8,7 @@ import numpy as np
 from playground.analysis.planes import Plane, through_two_weights
 from playground.analysis.surface import RESOLUTIONS, Relief, Surface, relief, survey
 from playground.arrays import Array
+from playground.bayes.noise import posterior_objective
 from playground.bayes.pictures import level_lines
 from playground.bayes.posterior import Posterior
 from playground.messages import Refusal
@@ -82,7 +83,7 @@ def grounds(
     progress: Progress = unobserved,
 ) -> Iterator[Ground]:
     """Ever finer, in a window that holds the marginal ellipse, or else the conditional one."""
-    objective, batch = project.objective, project.dataset.batches["training"]
+    objective, batch = posterior_objective(project, posterior), project.dataset.batches["training"]
     reach = _REACH * np.sqrt((section.marginal if is_marginal else section.conditional).diagonal())
     (left, bottom), (right, top) = (section.center - reach).tolist(), (section.center + reach).tolist()
     if not (left < right and bottom < top):

@@ -10,16 +10,18 @@ from msgspec import structs
 
 from playground.analysis.retraining import trained, with_training
 from playground.arrays import Array
-from playground.bayes import obstacles
+from playground.bayes import noise, obstacles
 from playground.bayes.groups import Group, decay_by_group, groups_of
-from playground.bayes.laplace import decays, laplace, noise_precision, residual_squares
+from playground.bayes.laplace import decays, laplace
 from playground.bayes.posterior import Curvature, Evidence, Grouping, Posterior, Round
+from playground.network.heads import target_weights_of
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS
 
 MOST_ROUNDS = 30
 ITERATIONS_PER_ROUND = 300
+_STRETCHES_FOR_SEVERAL_TARGETS = 4
 # Converged once no α or β would change by more than this share.
 TOLERANCE = 0.01
 # For weights without a decay the first round takes Nλ = α/β from here. A weak prior lets the network find
@@ -49,28 +51,28 @@ def at_mode(
     return trained(with_training(project, optimizer=optimizer, patience=None), iterations, progress)
 
 
-def reestimated(project: Project, last: Round) -> tuple[Array, float | None]:
-    """α = γ/wᵀw for each group (PRML 5.178), and β (5.180)."""
+def reestimated(project: Project, last: Round) -> tuple[Array, tuple[float, ...]]:
+    """α = γ/wᵀw for each group (PRML 5.178), and β (5.180) for each of the round's noises."""
     gammas, squares = np.array(last.gammas), np.array(last.weight_squares)
-    beta = (
-        None
-        if last.residual_squares is None
-        else noise_precision(project, last.residual_squares, gammas.sum())
+    targets = project.dataset.batches["training"].targets
+    betas = tuple(
+        noise.noise_precision(targets[k] if last.targets else targets, each.residual_squares, each.gamma)
+        for k, each in enumerate(last.noises)
     )
-    low, high = (_scale(project, beta) * bound for bound in _DECAYS)
+    low, high = (_scale(project, betas) * bound for bound in _DECAYS)
     is_free = gammas < high * squares
-    return np.divide(gammas, squares, out=np.full(len(gammas), high), where=is_free).clip(min=low), beta
+    return np.divide(gammas, squares, out=np.full(len(gammas), high), where=is_free).clip(min=low), betas
 
 
-def _scale(project: Project, beta: float | None) -> float:
+def _scale(project: Project, betas: Sequence[float]) -> float:
     """α/λ."""
-    return project.dataset.batches["training"].size * (beta or 1.0)
+    return project.dataset.batches["training"].size * (noise.pooled(betas) if betas else 1.0)
 
 
 def _first_decays(project: Project, groups: Sequence[Group]) -> Array:
     usual = _FIRST_RATIO["regression" if project.dataset.task == "regression" else "classes"]
     present = decays(project)
-    return np.array([present[group.members].mean() or usual / _scale(project, None) for group in groups])
+    return np.array([present[group.members].mean() or usual / _scale(project, ()) for group in groups])
 
 
 def _round_at(project: Project, posterior: Posterior, groups: Sequence[Group]) -> Round:
@@ -81,28 +83,57 @@ def _round_at(project: Project, posterior: Posterior, groups: Sequence[Group]) -
         tuple(float(posterior.gammas[each].sum()) for each in places),
         tuple(float(np.square(project.weights[group.members]).sum()) for group in groups),
         posterior.beta,
-        None if posterior.beta is None else residual_squares(project),
+        None if posterior.beta is None else noise.residual_squares(project),
         posterior.log_evidence,
         project.epoch,
+        posterior.targets,
     )
 
 
 def _has_settled(project: Project, last: Round, tolerance: float) -> bool:
-    alphas, beta = reestimated(project, last)
+    alphas, betas = reestimated(project, last)
     growth = alphas / last.alphas
     is_off = (np.array(last.gammas) < _SWITCHED_OFF) & (growth > 1)
     return bool(
         (is_off | (abs(growth - 1) <= tolerance)).all()
-        and abs((beta or 1) / (last.beta or 1) - 1) <= tolerance
+        and all(abs(new / old.beta - 1) <= tolerance for new, old in zip(betas, last.noises, strict=True))
     )
 
 
 def rounds_so_far(project: Project, grouping: Grouping, curvature: Curvature) -> tuple[Round, ...]:
-    """Those that the project keeps, if they had these settings."""
+    """Those that the project keeps, if they had these settings and a noise for each target."""
     kept = project.posterior
+    if kept and noise.has_several_noises(project) and not kept.targets:
+        return ()
     if kept and kept.evidence and (kept.evidence.grouping, kept.curvature) == (grouping, curvature):
         return kept.evidence.rounds
     return ()
+
+
+def _with_estimates(
+    project: Project, groups: Sequence[Group], strengths: Array, betas: Sequence[float]
+) -> Project:
+    """With the objective whose minimum is the mode under these decays and noise precisions."""
+    present = target_weights_of(project.objective.head)
+    penalties = structs.replace(
+        decay_by_group(groups, strengths.clip(*_DECAYS).tolist()),
+        target_weights=noise.target_weights(betas, noise.pooled(betas)) if betas else present,
+    )
+    return project.with_settings(structs.replace(project.experiment, regularization=penalties))
+
+
+def _approximated_at_mode(
+    project: Project, curvature: Curvature, betas: Sequence[float], progress: Progress
+) -> tuple[Project, Posterior]:
+    """Unequal noises make the error's valleys narrow and the way long, so several targets may train on."""
+    stretches = _STRETCHES_FOR_SEVERAL_TARGETS if len(betas) > 1 else 1
+    for number in range(stretches):
+        stage = portion(progress, number / stretches, (number + 1) / stretches)
+        project = at_mode(project, portion(stage, 0, 0.8))
+        posterior = laplace(project, curvature, betas or None, portion(stage, 0.8, 1))
+        if posterior.is_at_mode or project.run.stopped:
+            break
+    return project, posterior
 
 
 def next_round(
@@ -116,14 +147,17 @@ def next_round(
     obstacles.check(project)
     groups, earlier = groups_of(project.network, grouping), rounds_so_far(project, grouping, curvature)
     if earlier:
-        alphas, beta = reestimated(project, earlier[-1])
-        strengths = alphas / _scale(project, beta)
+        alphas, betas = reestimated(project, earlier[-1])
+        strengths = alphas / _scale(project, betas)
     else:
-        strengths, beta = _first_decays(project, groups), None
-    penalties = decay_by_group(groups, strengths.clip(*_DECAYS).tolist())
-    project = project.with_settings(structs.replace(project.experiment, regularization=penalties))
-    project = at_mode(project, portion(progress, 0, 0.8))
-    posterior = laplace(project, curvature, beta, portion(progress, 0.8, 1))
+        strengths, betas = _first_decays(project, groups), ()
+    project = _with_estimates(project, groups, strengths, betas)
+    if not betas and noise.has_several_noises(project):
+        # The mode depends on how the targets' noises compare, so it takes one fit to find them first.
+        project = at_mode(project, portion(progress, 0, 0.3))
+        first = laplace(project, curvature, None, portion(progress, 0.3, 0.5))
+        project, betas, progress = noise.with_noise_of(project, first), first.betas, portion(progress, 0.5, 1)
+    project, posterior = _approximated_at_mode(project, curvature, betas, progress)
     latest = _round_at(project, posterior, groups)
     is_done = posterior.is_at_mode and _has_settled(project, latest, tolerance)
     return _with_evidence(

@@ -2,6 +2,7 @@
 
 from playground.bayes.evidence import at_mode
 from playground.bayes.laplace import laplace
+from playground.bayes.noise import has_several_noises, trains_with_noise_of, with_noise_of
 from playground.bayes.obstacles import Obstacle
 from playground.bayes.posterior import Curvature
 from playground.progress import Progress, portion, unobserved
@@ -11,14 +12,21 @@ _MOST_STRETCHES = 8
 
 
 def trained_to_mode(project: Project, curvature: Curvature, progress: Progress = unobserved) -> Project:
-    """It gives up when the optimizer does, or after a few thousand iterations."""
+    """It gives up when the optimizer does, or after a few thousand iterations.
+
+    With several targets, each stretch weights their errors by the noises that the one before has found.
+    """
+    posterior = None
     for number in range(_MOST_STRETCHES):
         # Most networks need only the first stretch, so each takes half of what is left.
         stage = portion(progress, 1 - 0.5**number, 1 - 0.5 ** (number + 1))
-        project = at_mode(project, portion(stage, 0, 0.9))
+        project = at_mode(with_noise_of(project, posterior) if posterior else project, portion(stage, 0, 0.9))
+        if project.run.stopped == "diverged" or (project.run.stopped and not has_several_noises(project)):
+            break
         try:
-            if project.run.stopped or laplace(project, curvature, None, portion(stage, 0.9, 1)).is_at_mode:
-                break
+            posterior = laplace(project, curvature, None, portion(stage, 0.9, 1))
         except Obstacle:  # More training will not remove it, and it has a remedy of its own.
+            break
+        if posterior.is_at_mode or (project.run.stopped and trains_with_noise_of(project, posterior)):
             break
     return project

@@ -1,6 +1,7 @@
 """A Gaussian posterior over the weights, as plain data.
 
 Errors are summed here, so a prior precision is α = Nβλ for a weight decay λ, with β = 1 for classes.
+Several targets each have a βₖ of their own, and β is pooled from those: see `noise.py`.
 Everything is in the units that the network is trained in.
 """
 
@@ -29,6 +30,14 @@ GROUPING_LABELS: dict[Grouping, str] = {
 MODE_TOLERANCE = 0.05
 
 
+class Noise(Struct, frozen=True, forbid_unknown_fields=True):
+    """A noise precision, with what its next estimate takes: the share of γ, and Σ(y − t)², of its targets."""
+
+    beta: float
+    gamma: float
+    residual_squares: float
+
+
 class Round(Struct, frozen=True, forbid_unknown_fields=True):
     """One round of the evidence procedure: what it trained with, and what it found at the mode."""
 
@@ -42,6 +51,15 @@ class Round(Struct, frozen=True, forbid_unknown_fields=True):
     residual_squares: float | None
     log_evidence: float
     epoch: int
+    # One for each target, unless one β serves.
+    targets: tuple[Noise, ...] = ()
+
+    @property
+    def noises(self) -> tuple[Noise, ...]:
+        """One for each β that is estimated; classes have none."""
+        if self.beta is None or self.residual_squares is None:
+            return ()
+        return self.targets or (Noise(self.beta, float(np.sum(self.gammas)), self.residual_squares),)
 
 
 class Evidence(Struct, frozen=True, forbid_unknown_fields=True):
@@ -55,7 +73,7 @@ class Evidence(Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """N(weights, A⁻¹) with A = diag(α) + βH (PRML 5.166, 5.167)."""
+    """N(weights, A⁻¹) with A = diag(α) + βH (PRML 5.166, 5.167). With several targets, βH is Σ βₖHₖ."""
 
     weights: Array
     penalties: Regularization
@@ -77,6 +95,13 @@ class Posterior:
     log_evidence: float | None
     # The rounds that led here.
     evidence: Evidence | None = None
+    # One for each target, unless one β serves.
+    targets: tuple[Noise, ...] = ()
+
+    @property
+    def betas(self) -> tuple[float, ...]:
+        """Each target's noise precision, or the one that serves; classes have none."""
+        return () if self.beta is None else tuple(each.beta for each in self.targets) or (self.beta,)
 
     @property
     def is_at_mode(self) -> bool:

@@ -35,7 +35,7 @@ class Bands:
 
     @property
     def spread(self) -> Array:
-        """σ² = 1/β + gᵀA⁻¹g (PRML 5.173)."""
+        """σ² = 1/β + gᵀA⁻¹g (PRML 5.173), with each target's own β."""
         return np.hypot(self.noise, self.from_weights)
 
 
@@ -68,7 +68,7 @@ def bands(project: Project, posterior: Posterior, rows: Array, progress: Progres
     scaling = project.dataset.target_scaling
     chunks = [(y, np.linalg.norm(f, axis=-1)) for y, f in _linearized(project, posterior, rows, progress)]
     mean, deviations = map(np.vstack, zip(*chunks, strict=True))
-    noise = np.broadcast_to(scaling.scale / np.sqrt(posterior.beta), mean.shape)
+    noise = np.broadcast_to(scaling.scale / np.sqrt(posterior.betas), mean.shape)
     return Bands(scaling.undo(mean), noise, deviations * scaling.scale)
 
 

@@ -50,6 +50,12 @@ class PlainHead:
     output: Callable[[Array], Any]
     pull_back: Callable[[Array, Array], Any]
     cross_entropy: Callable[[Array, Array], Any] | None = None
+    # The rₖ of a weighted squared error, ½ Σ rₖ(yₖ − tₖ)². Without them every target counts alike.
+    target_weights: tuple[float, ...] = ()
+
+    def weighted(self, rows: Array) -> Array:
+        """Each output's row times its target's weight."""
+        return rows * np.array(self.target_weights)[:, None] if self.target_weights else rows
 
     def prediction(self, outputs: Array) -> Array:
         return outputs
@@ -62,7 +68,7 @@ class PlainHead:
         if self.cross_entropy is not None:
             return self.cross_entropy(net_input, targets)
         residual = self.output(net_input) - targets
-        return 0.5 * residual * residual
+        return self.weighted(0.5 * residual * residual)
 
     def error(self, net_input: Array, targets: Array) -> Array:
         return self.error_terms(net_input, targets).sum(axis=-2)  # type: ignore[no-any-return]
@@ -70,8 +76,13 @@ class PlainHead:
     def delta(self, net_input: Array, targets: Array) -> Array:
         """Where the error matches the output function, the slope cancels (PRML 5.18)."""
         outputs = self.output(net_input)
-        residual: Array = outputs - targets
+        residual = self.weighted(outputs - targets)
         return residual if self.cross_entropy is not None else self.pull_back(outputs, residual)
+
+
+def target_weights_of(head: Head) -> tuple[float, ...]:
+    """Empty unless the error is a weighted one."""
+    return head.target_weights if isinstance(head, PlainHead) else ()
 
 
 def log_softmax(a: Array) -> Array:

@@ -64,7 +64,8 @@ def _of_delta(trace: Trace, unit: Unit) -> Slips:
     elif head.loss == "cross_entropy":
         slips.append(("extra_slope", delta * trace.slope(unit)))
     elif head.function == "logistic":
-        slips.append(("slope", float(trace.outputs[number] - trace.targets[number])))
+        weight = trace.target_weights[number] if trace.target_weights else 1.0
+        slips.append(("slope", weight * float(trace.outputs[number] - trace.targets[number])))
     return [*slips, ("half", 2 * delta)] if head.loss == "squared" else slips
 
 

@@ -14,6 +14,8 @@ from playground.network.architecture import BIAS, Link, Unit
 from playground.practice.questions import Question, function_of
 
 _STRAIGHT = tuple(name for name, entry in ACTIVATIONS.items() if entry.has_round_slopes)
+# A target's weight is shown with six significant digits, or more.
+_SETTING_ROUNDING = 5e-6
 
 
 def rounding(values: Array | float, digits: int) -> Array:
@@ -42,11 +44,20 @@ def _of_activity(trace: Trace, unit: Unit, digits: int) -> float:
     return max(abs(trace.slope(unit)), 1.0) * float(rounding(trace.net_input(unit), digits))
 
 
+def _weighted(trace: Trace, offs: Array, values: Array, digits: int) -> Array:
+    """From how far each output's value can be off, to how far its product with the target's weight can."""
+    if not trace.target_weights:
+        return offs
+    weights: Array = np.array(trace.target_weights)
+    return weights * (offs + _SETTING_ROUNDING * np.abs(values)) + rounding(weights * values, digits)
+
+
 def _of_error(trace: Trace, outputs: Array, digits: int) -> float:
     head, targets, off = trace.project.objective.head, trace.targets, rounding(outputs, digits)
     if head.loss == "squared":
         off, gaps = off + rounding(targets, digits), np.abs(outputs - targets)
-        return float((gaps * off + off * off + 0.5 * rounding(gaps * gaps, digits)).sum())
+        offs = gaps * off + off * off + 0.5 * rounding(gaps * gaps, digits)
+        return float(_weighted(trace, offs, 0.5 * gaps * gaps, digits).sum())
     shares, chances = targets, outputs
     if head.function == "logistic":
         shares, chances, off = (
@@ -62,10 +73,11 @@ def _of_error(trace: Trace, outputs: Array, digits: int) -> float:
 def _of_delta(trace: Trace, unit: Unit, digits: int) -> float:
     half, head, (layer, number) = 0.5 * 10.0**-digits, trace.project.objective.head, unit
     if layer == trace.network.architecture.depth:
-        output, target = trace.outputs[number], trace.targets[number]
-        off = float(rounding(output, digits) + rounding(target, digits))
-        has_slope = (head.function, head.loss) == ("logistic", "squared")
-        return float(0.25 * off + 2 * half * abs(output - target)) if has_slope else off
+        gaps = trace.outputs - trace.targets
+        offs = rounding(trace.outputs, digits) + rounding(trace.targets, digits)
+        if (head.function, head.loss) == ("logistic", "squared"):
+            offs = 0.25 * offs + 2 * half * np.abs(gaps)
+        return float(_weighted(trace, offs, gaps, digits)[number])
     total, slope_off = trace.backward_sum(unit), 0.0
     if function_of(trace, layer) not in _STRAIGHT:
         # No slope changes faster than tanh's 1 − z², unless its parameter steepens it.

@@ -10,7 +10,7 @@ from playground.arrays import Array, Mask
 from playground.data.dataset import Batch
 from playground.network.architecture import MIXTURE
 from playground.network.dual import directional_derivative
-from playground.network.heads import Head
+from playground.network.heads import Head, target_weights_of
 from playground.training.objective import Objective
 from playground.training.slope_penalties import SlopePenalty
 
@@ -39,6 +39,7 @@ def _curvature_roots(head: Head, net_input: Array, targets: Array) -> Array:
     outputs, count = head.output(net_input), net_input.shape[-2]
     each = np.eye(count)[:, None, :, None]
     if head.loss == "squared":
+        each = each * np.sqrt(target_weights_of(head) or (1.0,))[:, None]
         return np.broadcast_to(head.pull_back(outputs, each), (count, *outputs.shape))
     if head.function == "logistic":
         roots: Array = each * np.sqrt(outputs * (1 - outputs))

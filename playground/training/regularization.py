@@ -93,6 +93,9 @@ class Regularization(Struct, frozen=True, forbid_unknown_fields=True):
     tangent_kinds: tuple[TangentKind, ...] = ("rotation",)
     tikhonov: float = 0.0
     inputs: tuple[InputPrior, ...] = ()
+    # How much each target of a regression counts in the squared error, against the others and the penalties.
+    # They stand for the targets' noise precisions. Without them every target has the weight 1.
+    target_weights: tuple[float, ...] = ()
 
     def strength_of(self, name: str) -> float:
         return float(getattr(self, name))
@@ -107,6 +110,8 @@ class Regularization(Struct, frozen=True, forbid_unknown_fields=True):
         strengths = (*sums, self.sharing, self.tangent, self.tikhonov, *per_layer, *per_input)
         if not all(0 <= strength <= MAX_STRENGTH for strength in strengths):
             raise Refusal("A penalty's strength must be between 0 and 1,000,000.")
+        if not all(0 < weight < np.inf for weight in self.target_weights):
+            raise Refusal("A target’s weight in the error must be a number above 0.")
 
 
 def _in_force(terms: list[Penalty]) -> tuple[Penalty, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from autograd import grad
 from autograd.scipy.special import erf
+from bayes_cases import two_noises
 from msgspec import structs
 
 from playground.autodiff.from_network import small_project
@@ -125,6 +126,10 @@ def assert_is_backprop(project):
 @pytest.mark.parametrize("activation", sorted({*ACTIVATIONS, MAXOUT}))
 def test_a_networks_expression_has_its_gradient(activation):
     assert_is_backprop(Project.start(Experiment(architecture=Architecture(hidden=(Layer(2, activation),)))))
+
+
+def test_a_networks_expression_has_its_target_weights():
+    assert_is_backprop(two_noises((2,), target_weights=(7.0, 0.2)))
 
 
 def test_mazurs_network_has_its_published_error():

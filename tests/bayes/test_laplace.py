@@ -59,7 +59,7 @@ def summed_error(project):
     return lambda w: batch.size * matrix_oracle.mean_error(project, w, batch.inputs, batch.targets)
 
 
-@pytest.mark.parametrize("source", ["arm", "moons", "blobs", "labels"])
+@pytest.mark.parametrize("source", ["saddle", "moons", "blobs", "labels"])
 def test_a_network_has_autograds_matrix_with_negative_eigenvalues_clipped(source):
     project = decayed(source).train(3)
     posterior, weights = laplace(project, "exact"), project.weights
@@ -71,7 +71,7 @@ def test_a_network_has_autograds_matrix_with_negative_eigenvalues_clipped(source
     assert_allclose(covariance(posterior), np.linalg.inv(matrix), atol=1e-9)
     evidence = -beta * summed_error(project)(weights) - alpha / 2 * weights @ weights
     evidence += (weights.size * np.log(alpha) - np.linalg.slogdet(matrix)[1]) / 2
-    if source == "arm":
+    if source == "saddle":
         evidence += count / 2 * np.log(beta / (2 * np.pi))
         assert_allclose(1 / beta, 2 * summed_error(project)(weights) / (count - posterior.gamma))
     assert_allclose(posterior.log_evidence, evidence, atol=1e-9)
@@ -98,7 +98,7 @@ def test_bands_are_in_the_users_units_and_linearized_draws_fill_them():
     found = bands(project, posterior, ROWS)
     variances = [logits_and_covariance(project, posterior, row)[1].diagonal() for row in ROWS]
     assert_allclose(found.from_weights, np.sqrt(variances) * scale)
-    assert_allclose(found.noise[0], scale / np.sqrt(posterior.beta))
+    assert_allclose(found.noise[0], scale / np.sqrt(posterior.betas))
     assert_allclose(found.mean, project.predict(ROWS))
     assert_allclose(
         drawn_functions(project, posterior, ROWS, 20_000, 0, True).std(axis=0), found.from_weights, rtol=0.03

@@ -18,7 +18,7 @@ from ..frame import Options
 from ..text import tr
 from ..views.step.explanation import Explanation, Row, equation
 from ..views.step.notation import Math, Notation, joined
-from ..views.step.practice_wording import posed
+from ..views.step.practice_wording import given_target_weights, posed
 from ..views.step.wording import explain_stop
 from .solution import Solution, given_weights, require_short, setting_of, work_out
 
@@ -87,6 +87,10 @@ def _rules(walk: Walk, notation: Notation) -> list[Row]:
     rows += [
         Row(equation(*map(notation.weight, group)), remark=tr("one shared weight"))
         for group in architecture.tied
+    ]
+    rows += [
+        Row(weight, remark=tr("the target’s weight in the error"))
+        for weight in given_target_weights(walk.trace, notation, range(architecture.outputs))
     ]
     if frozen := [notation.weight(link) for link, _ in architecture.frozen]:
         rows.append(Row(joined(",\u2003", frozen), remark=tr("frozen")))

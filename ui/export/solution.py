@@ -8,7 +8,6 @@ from playground.analysis.stops import Stride, link_in, owners, weight_slots, wei
 from playground.analysis.walk import MOST_ITEMS, Walk, stops_of, walk_to
 from playground.messages import Refusal
 from playground.network.architecture import Link
-from playground.network.heads import LOSS_LABELS
 from playground.network.network import Network
 from playground.progress import Progress
 from playground.training.optimizers import OPTIMIZERS
@@ -113,7 +112,7 @@ def setting_of(walk: Walk) -> str:
         "Network {shape}. Functions: {functions}. Error: {error}. {optimizer}, learning rate {rate}.",
         shape=names.shape_summary(project),
         functions=", ".join(names.function_name(project, n) for n in layers),
-        error=tr(LOSS_LABELS[project.objective.head.loss]),
+        error=names.error_name(project),
         optimizer=tr(OPTIMIZERS[training.optimizer].label),
         rate=short(training.rate, 6),
     )

@@ -1,7 +1,6 @@
 """The Hessian view: four pages under a row of tabs."""
 
 from playground.analysis.flow import flow_examples
-from playground.network.heads import LOSS_LABELS
 
 from ... import names
 from ...frame import Frame
@@ -30,7 +29,7 @@ class HessianView(PagedView):
         project, page = frame.project, frame.options.hessian.page
         if page == "jacobian":
             return tr("Of the mixture’s conditional mean") if names.mixture_head(project) else ""
-        terms = [tr("mean {error}", error=tr(LOSS_LABELS[project.objective.head.loss]))]
+        terms = [tr("mean {error}", error=names.error_name(project))]
         if page != "flow":
             terms += names.penalty_names(project)
         rows = flow_examples(project) if page == "flow" else examples_used(project)

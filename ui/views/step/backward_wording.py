@@ -8,6 +8,7 @@ from playground.network.architecture import Unit
 
 from ...text import tr
 from . import mixture_wording
+from .error_wording import weight_number, weighted
 from .explanation import (
     Explanation,
     Row,
@@ -48,7 +49,10 @@ def explain_deltas(writer: Writer) -> Explanation:
 
 def _output_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
     notation, trace, head, depth = writer.notation, writer.trace, writer.head, writer.stop.layer
-    if head.loss == "cross_entropy" or head.function == "linear":
+    if trace.target_weights and head.function == "linear":
+        template = "({y} − {t})"
+        sentence = tr("The delta is output minus target, times the weight r of that target in the error.")
+    elif head.loss == "cross_entropy" or head.function == "linear":
         template = "{y} − {t}"
         sentence = tr("This error matches the output function, so the delta is just output minus target.")
     elif head.function == "logistic":
@@ -59,11 +63,13 @@ def _output_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
     else:
         template = "{y} × [({y} − {t}) − ({sum})]"
         sentence = tr("Every softmax output depends on this net input, so every output’s error has a share.")
+    template = weighted(writer, template)
 
     def numbers(output: int) -> dict[str, Math]:
         return {
             "y": notation.number(trace.outputs[output], "forward"),
             "t": notation.factor(trace.targets[output]),
+            **weight_number(writer, output),
         }
 
     shares = formula("")
@@ -84,6 +90,7 @@ def _output_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
     any_share = formula("({y} − {t}) {y}", y=notation.activity(depth, "k"), t=notation.target("k"))
     any_shares = Math("", rf"\sum_k {any_share.latex}")
     letters = {"y": notation.activity(depth, writer.index), "t": notation.target(writer.index)}
+    letters["r"] = notation.target_weight(writer.index)
     general = formula(juxtaposed(template).replace("({sum})", "{sum}"), **letters, sum=any_shares)
     definition = derivative(notation.error, notation.net_input(depth, writer.index))
     return sentence, [f"{notation.delta(depth, writer.index).latex} = {definition} = {general.latex}"], rows

@@ -15,13 +15,26 @@ _NEAREST_TO_ONE = 1e-4
 _SQUARED = "({y} − {t})²"
 
 
+def weighted(writer: Writer, template: str) -> str:
+    """With the target's weight r as its first factor, if the error has such weights."""
+    return f"{{r}} × {template}" if writer.trace.target_weights else template
+
+
+def weight_number(writer: Writer, output: int) -> dict[str, Math]:
+    weights = writer.trace.target_weights
+    return {"r": writer.notation.setting(weights[output])} if weights else {}
+
+
 def _squared_error(writer: Writer, after: bool) -> Math:
     notation, trace = writer.notation, writer.trace
     outputs = trace.outputs_after if after else trace.outputs
 
     def term(k: int) -> Math:
         return formula(
-            _SQUARED, y=notation.number(outputs[k], "forward"), t=notation.factor(trace.targets[k])
+            weighted(writer, _SQUARED),
+            y=notation.number(outputs[k], "forward"),
+            t=notation.factor(trace.targets[k]),
+            **weight_number(writer, k),
         )
 
     terms = writer.folded((2 * trace.error_terms(after)).tolist(), term)
@@ -55,9 +68,9 @@ def _cross_entropy(writer: Writer, after: bool) -> Math:
 
 def _error_symbols(writer: Writer) -> str:
     notation, head = writer.notation, writer.head
-    template = _SQUARED if head.loss == "squared" else _CROSS_ENTROPY[head.function]
+    template = weighted(writer, _SQUARED) if head.loss == "squared" else _CROSS_ENTROPY[head.function]
     letters = {"y": notation.activity(writer.architecture.depth, "k"), "t": notation.target("k")}
-    term = formula(juxtaposed(template), **letters).latex
+    term = formula(juxtaposed(template), **letters, r=notation.target_weight("k")).latex
     total = r"\sum_k " if writer.architecture.outputs > 1 else ""
     if head.loss == "squared":
         return rf"\frac{{1}}{{2}}{total}{term}"
@@ -100,6 +113,8 @@ def explain_error(writer: Writer) -> Explanation:
         ]
     if not after:
         sentence = tr("How far the output is from this example’s target.")
+        if trace.target_weights:
+            sentence = tr("How far each output is from its target. A noisier target has a smaller weight r.")
         if writer.is_mixture_output:
             sentence = tr("The less likely the whole mixture finds the target, the larger the error.")
         return writer.explanation(tr("The error"), sentence, symbols, rows + value_rows(writer))

@@ -132,7 +132,8 @@ class Notation:
 
     def __init__(self, project: Project, letters: Letters, digits: int, colors: Mapping[str, str]) -> None:
         self.project, self.letters, self.digits, self._colors = project, _LETTERS[letters], digits, colors
-        self.architecture = project.network.architecture
+        self.book, self.architecture = letters, project.network.architecture
+        self.output_names = names.output_names(project, letters)
         self._shapes, self._mixture = self.architecture.shapes, names.mixture_head(project)
         self.rate, self.function, self.error = (
             symbol(self.letters[name]) for name in ("rate", "function", "error")
@@ -269,6 +270,9 @@ class Notation:
 
     def target(self, unit: int | str) -> Math:
         return symbol(self.letters["target"], self._output_index(unit))
+
+    def target_weight(self, unit: int | str) -> Math:
+        return symbol("r", self._output_index(unit))
 
     def delta(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
         return self.toned(symbol("δ", self._index(layer, unit, piece), f"({layer})"), "backward")

@@ -1,6 +1,6 @@
 """The words of practice: a stop's working with its answer taken out, and the replies to an answer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from playground.analysis.trace import Trace
@@ -85,6 +85,11 @@ def posed(trace: Trace, question: Question, notation: Notation, value: Math) -> 
     return formula(template, name=name_of(trace, question, notation), value=value)
 
 
+def given_target_weights(trace: Trace, notation: Notation, outputs: Iterable[int]) -> list[Math]:
+    weights = trace.target_weights
+    return [equation(notation.target_weight(k), notation.setting(weights[k])) for k in outputs if weights]
+
+
 def _givens(trace: Trace, question: Question, notation: Notation) -> list[Math]:
     """The operands that the graph does not always show."""
     depth, outputs = trace.network.architecture.depth, range(len(trace.outputs))
@@ -97,7 +102,8 @@ def _givens(trace: Trace, question: Question, notation: Notation) -> list[Math]:
         return [equation(notation.rate, notation.setting(trace.settings.rate)), gradient]
     if question.kind in ("error", "error_after") or (question.kind == "delta" and question.unit[0] == depth):
         wanted = [question.unit[1]] if question.kind == "delta" else outputs
-        return [equation(notation.target(k), notation.number(trace.targets[k])) for k in wanted]
+        targets = [equation(notation.target(k), notation.number(trace.targets[k])) for k in wanted]
+        return targets + given_target_weights(trace, notation, wanted)
     if question.kind not in ("activity", "delta"):
         return []
     givens, function = [], function_of(trace, question.unit[0])

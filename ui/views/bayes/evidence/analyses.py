@@ -42,6 +42,11 @@ class Findings:
         return self.now.project
 
 
+def has_target_noises(findings: Findings) -> bool:
+    """Whether the rounds estimate a β for each of several targets."""
+    return bool(findings.evidence and findings.evidence.rounds[-1].targets)
+
+
 def is_unattended(options: Options) -> bool:
     """On the command line nobody can press a button: naming a plot is asking for it."""
     return without_waiting(options) == options

@@ -16,7 +16,7 @@ from ....widgets.figure import Card, Figure
 from ....widgets.pages import Page
 from ...regularize.fit_cards import FitCard, Shown
 from ..posterior.remedy import Remedy
-from .analyses import BY_INPUT, NAME, Findings, obstacle_in
+from .analyses import BY_INPUT, NAME, Findings, has_target_noises, obstacle_in
 from .fits import fit_kinds
 from .panel import EvidencePanel
 from .plots import SYMBOLS, DirectionsPlot, RelevancePlot, RoundsPlot, quantity_of
@@ -67,6 +67,9 @@ class EvidencePage(Page):
         self.group = Choice(tr("Group of weights"), look="slim").fitted()
         self.group.chosen.connect(lambda group: look(group=group))
         self.table.header.insertWidget(2, self.group)
+        self.target = Choice(tr("Target shown"), look="slim").fitted()
+        self.target.chosen.connect(lambda output: state.look(output=output))
+        self.table.header.insertWidget(3, self.target)
 
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         left = splitter(theme, "evidence-fit", down, {self.fit: 55, self.relevance: 45})
@@ -88,7 +91,10 @@ class EvidencePage(Page):
         self.quantity.offer({name: text for name, text in SYMBOLS.items() if has_noise or name != "beta"})
         groups = findings.groups if findings else ()
         self.group.setVisible(len(groups) > 1)
+        self.target.setVisible(findings is not None and has_target_noises(findings))
         if self._state.is_current:
+            self.target.offer(dict(enumerate(frame.project.dataset.output_names)))
+            self.target.show_value(frame.output)
             self.quantity.show_value(quantity_of(frame))
             if findings is not None:
                 self.group.offer({n: group_name(findings.project, group) for n, group in enumerate(groups)})

@@ -16,7 +16,7 @@ from ....widgets.heat_map import shortened
 from ....widgets.legend import Key
 from ....widgets.lines import LinesPlot, Series
 from ....widgets.plot import Plot
-from .analyses import Findings
+from .analyses import Findings, has_target_noises
 from .options import Quantity
 from .wording import group_name, with_rounds
 
@@ -45,7 +45,9 @@ def quantity_of(frame: Frame) -> Quantity:
 
 def _values(rounds: tuple[Round, ...], quantity: Quantity) -> Array:
     """`(lines, rounds)`."""
-    field = {"alpha": "alphas", "beta": "beta", "gamma": "gammas", "evidence": "log_evidence"}[quantity]
+    if quantity == "beta":
+        return np.array([[noise.beta for noise in each.noises] for each in rounds]).T
+    field = {"alpha": "alphas", "gamma": "gammas", "evidence": "log_evidence"}[quantity]
     return np.array([getattr(each, field) for each in rounds]).reshape(len(rounds), -1).T
 
 
@@ -73,8 +75,12 @@ class RoundsPlot(LinesPlot):
         if count == 1:
             return [(SYMBOLS[quantity], Key(tr(_MEANINGS[quantity]), "line", theme.hex("positive")))]
         names = [group_name(findings.project, group) for group in groups]
+        if quantity == "beta":
+            names = list(findings.project.dataset.output_names)
         if count <= _MOST_NAMED_GROUPS:
             return [(name, Key(name, "line", theme.class_color(n).name())) for n, name in enumerate(names)]
+        if quantity == "beta":
+            return [(name, Key(tr("of a target"), "line", theme.hex("positive"))) for name in names]
         shared = {
             "input": Key(tr("from an input"), "line", theme.hex("positive")),
             "weights": Key(tr("a layer’s weights"), "line", theme.hex("negative")),
@@ -100,8 +106,10 @@ class RoundsPlot(LinesPlot):
         # A first round alone would stand in the middle, over no whole number but its own.
         series.append(Series("", np.array([1.0, 3.0]), np.full(2, np.nan), self.theme.color("ink")))
         # Around a single small α, a linear axis would reach below 0.
-        log = "y" if quantity == "alpha" and (values.size == 1 or values.max() > 10 * values.min()) else ""
-        self.show_series(series, (tr("round"), SYMBOLS[quantity]), log, keys)
+        is_log = quantity == "alpha" and values.size == 1
+        if quantity == "alpha" or (quantity == "beta" and len(values) > 1):
+            is_log = is_log or values.max() > 10 * values.min()
+        self.show_series(series, (tr("round"), SYMBOLS[quantity]), "y" if is_log else "", keys)
 
     def read_out(self, point: QPointF) -> str:
         if (found := self.point_at(point)) is None:
@@ -169,6 +177,8 @@ class DirectionsPlot(LinesPlot):
         height = tr("eigenvalue λ of βH") if is_single else tr("λ relative to the prior")
         if is_single and self._findings and self._findings.project.dataset.task != "regression":
             height = tr("eigenvalue λ of H")
+        elif is_single and self._findings and has_target_noises(self._findings):
+            height = tr("eigenvalue λ of Σ βₖHₖ")
         self.show_series(series, (tr("direction"), height), "y")
 
     def _shares(self) -> Array:

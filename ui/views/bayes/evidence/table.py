@@ -15,7 +15,7 @@ from ....text import fixed, short, tr
 from ....theme import Theme
 from ....widgets.controls import column, label
 from ....widgets.figure import Figure
-from .analyses import Findings
+from .analyses import Findings, has_target_noises
 from .wording import group_name, with_rounds
 
 _DIGITS, _ROW_HEIGHT = 4, 19
@@ -27,9 +27,12 @@ def group_of(frame: Frame, findings: Findings) -> int:
     return group if group < len(findings.groups) else 0
 
 
-def _cells(one: Round, group: int) -> dict[str, float]:
+def _cells(one: Round, group: int, target: int) -> dict[str, float]:
     cells = {"α": one.alphas[group], "γ": one.gammas[group], "wᵀw": one.weight_squares[group]}
-    if one.beta is not None and one.residual_squares is not None:
+    if one.targets:
+        own = one.targets[target]
+        cells |= {"βₖ": own.beta, "γₖ": own.gamma, "Σ(y − t)²": own.residual_squares}
+    elif one.beta is not None and one.residual_squares is not None:
         total = {"Σγ": sum(one.gammas)} if len(one.gammas) > 1 else {}
         cells |= {"β": one.beta, **total, "Σ(y − t)²": one.residual_squares}
     return cells | {"ln p(D)": one.log_evidence}
@@ -43,17 +46,18 @@ def _quotient(formula: str, above: float, below: float, written_below: str, used
     return tr("{working}, held at its bound {value}", working=working, value=short(used, _DIGITS))
 
 
-def working(findings: Findings, one: Round, group: int) -> list[str]:
+def working(findings: Findings, one: Round, group: int, target: int = 0) -> list[str]:
     """From a round's numbers to the next round's α and β."""
-    alphas, beta = reestimated(findings.project, one)
+    alphas, betas = reestimated(findings.project, one)
     squares = one.weight_squares[group]
     lines = [_quotient("α = γ/wᵀw", one.gammas[group], squares, short(squares, _DIGITS), alphas[group])]
-    if beta is not None and one.residual_squares is not None:
-        count, gamma = findings.project.dataset.batches["training"].targets.size, sum(one.gammas)
-        formula = "1/β = Σ(y − t)²/(N − γ)" if len(one.gammas) == 1 else "1/β = Σ(y − t)²/(N − Σγ)"
-        below = f"({count} − {short(gamma, _DIGITS)})"
-        line = _quotient(formula, one.residual_squares, count - gamma, below, 1 / beta)
-        lines.append(f"{line},  β = {short(beta, _DIGITS)}")
+    if betas:
+        noise, beta = one.noises[target], betas[target]
+        count = findings.project.dataset.batches["training"].targets.size // len(betas)
+        letter, share = ("βₖ", "γₖ") if one.targets else ("β", "γ" if len(one.gammas) == 1 else "Σγ")
+        formula, below = f"1/{letter} = Σ(y − t)²/(N − {share})", f"({count} − {short(noise.gamma, _DIGITS)})"
+        line = _quotient(formula, noise.residual_squares, count - noise.gamma, below, 1 / beta)
+        lines.append(f"{line},  {letter} = {short(beta, _DIGITS)}")
     return lines
 
 
@@ -88,7 +92,7 @@ class RoundsTable(Figure):
         self.working = label(look="prose", wrap=True)
         self.setLayout(column(self.grid, self.working, spacing=theme.px(4)))
         self._findings: Findings | None = None
-        self._group = self._kept = 0
+        self._group = self._target = self._kept = 0
         self._rounds: tuple[Round, ...] = ()
         self._texts: list[list[str]] = []
 
@@ -101,20 +105,23 @@ class RoundsTable(Figure):
         if findings is None:
             return
         assert findings.evidence is not None
-        group = group_of(frame, findings)
+        group, target = group_of(frame, findings), 0
         self.subtitle = group_name(findings.project, findings.groups[group])
+        if has_target_noises(findings):
+            target = frame.output
+            self.subtitle += f" · k: {findings.project.dataset.output_names[target]}"
         self.caption = tr("A row’s numbers give the estimates that the next row trains with.")
         self.hint = tr("Click a row to see how it gives the next row’s estimates.")
-        if (findings, group) != (self._findings, self._group):
+        if (findings, group, target) != (self._findings, self._group, self._target):
             rounds = (*findings.evidence.rounds, *findings.evidence.abandoned)
             is_same = self._findings is not None and self._findings.evidence == findings.evidence
             self._kept = len(findings.evidence.rounds)
             chosen = self.grid.currentRow() if is_same else self._kept - 1
-            self._findings, self._group, self._rounds = findings, group, rounds
+            self._findings, self._group, self._target, self._rounds = findings, group, target, rounds
             self._fill(chosen)
 
     def _fill(self, chosen: int) -> None:
-        rows = [_cells(each, self._group) for each in self._rounds]
+        rows = [_cells(each, self._group, self._target) for each in self._rounds]
         self._texts = [[tr("round"), *rows[0]]]
         for number, cells in enumerate(rows, 1):
             *estimates, log_evidence = cells.values()
@@ -143,7 +150,8 @@ class RoundsTable(Figure):
 
     def _show_working(self, row: int) -> None:
         if self._findings is not None and 0 <= row < len(self._rounds):
-            self.working.setText("\n".join(working(self._findings, self._rounds[row], self._group)))
+            lines = working(self._findings, self._rounds[row], self._group, self._target)
+            self.working.setText("\n".join(lines))
 
     def _read_out(self, row: int) -> None:
         words = tr("Round {number} ended at epoch {epoch:,}.")
@@ -169,7 +177,7 @@ class RoundsTable(Figure):
                 )
 
     def numbers(self) -> Columns:
-        """Of all groups."""
+        """Of all groups and all targets."""
         assert self._findings is not None
         project, groups = self._findings.project, self._findings.groups
         rows: list[dict[str, Cell]] = [
@@ -177,9 +185,11 @@ class RoundsTable(Figure):
                 "round": number,
                 "kept": int(number <= self._kept),
                 "group": group_name(project, group),
-                **_cells(one, place),
+                **({"target": project.dataset.output_names[target]} if one.targets else {}),
+                **_cells(one, place, target),
             }
             for number, one in enumerate(self._rounds, 1)
             for place, group in enumerate(groups)
+            for target in range(len(one.targets) or 1)
         ]
         return [(heading, [row[heading] for row in rows]) for heading in rows[0]]

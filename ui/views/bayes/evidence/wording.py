@@ -2,11 +2,13 @@
 
 from playground.bayes.evidence import MOST_ROUNDS, TOLERANCE, converging_optimizer, evidence_of
 from playground.bayes.groups import Group
+from playground.bayes.noise import has_several_noises
 from playground.bayes.posterior import Evidence
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS
 
 from ....frame import Frame
+from ....names import target_weight_list
 from ....text import percent, short, tr
 from ....widgets.figure import Figure
 from .analyses import BY_INPUT, NAME, Findings, before_rounds, obstacle_in
@@ -76,6 +78,11 @@ def changed_settings(frame: Frame) -> str:
         examples = project.dataset.batches["training"].size
         words = tr("Your weight decay is now {formula} = {decay}, with N = {count:,} examples.")
         sentences = [words.format(formula=formula, decay=short(penalties.l2, 4), count=examples)]
+    if has_run and (weights := target_weight_list(project)):
+        words = tr("Each target’s error has the weight βₖ/β, where β is pooled from all: {weights}.")
+        sentences.append(words.format(weights=weights))
+    elif not has_run and has_several_noises(project):
+        sentences.append(tr("It weights each target’s error by its own noise precision."))
     if used != present.optimizer and not has_run:
         sentences.append(tr("To reach a mode it switches from {old} to {new}.", **names))
     elif used != present.optimizer and project.experiment.training.optimizer == used:

@@ -6,6 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
+from playground.bayes.noise import has_several_noises
 from playground.bayes.obstacles import MAX_WEIGHTS, uncertain_weights
 from playground.bayes.pictures import EXAMPLES, has_spread_map, sliceable
 from playground.bayes.posterior import CURVATURE_LABELS, Posterior
@@ -31,6 +32,15 @@ def _alpha_text(posterior: Posterior) -> str:
         return "0"
     low, high = short(alphas.min()), short(alphas.max())
     return low if low == high else f"{low} … {high}"
+
+
+def _noise_notes(frame: Frame, beta: float, is_shared: bool) -> list[str]:
+    if not has_several_noises(frame.project):
+        return []
+    if is_shared:
+        return [tr("This kept posterior has one β for all targets. Run the evidence procedure for one each.")]
+    words = tr("Each target has its own β, and that of {name} is shown. α takes their pooled β, {beta}.")
+    return [words.format(name=frame.project.dataset.output_names[frame.output], beta=short(beta))]
 
 
 class Readings(QWidget):
@@ -68,7 +78,9 @@ class Readings(QWidget):
             notes = [tr("Errors are summed, so α = Nλ, with N = {count:,}. Classes have no β.", count=count)]
         if posterior is not None:
             texts["alpha"] = _alpha_text(posterior)
-            texts["beta"] = "–" if posterior.beta is None else short(posterior.beta)
+            if posterior.beta is not None:
+                texts["beta"] = short(posterior.betas[frame.output if posterior.targets else 0])
+                notes += _noise_notes(frame, posterior.beta, is_shared=not posterior.targets)
             texts["gamma"] = tr(
                 "{gamma} of {count:,}", gamma=fixed(posterior.gamma, 1), count=len(posterior.numbers)
             )

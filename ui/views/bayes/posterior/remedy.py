@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
+from playground.bayes.noise import trains_with_noise_of
 from playground.bayes.obstacles import Obstacle, not_positive_definite
 from playground.bayes.posterior import CURVATURE_LABELS, Posterior
 from playground.messages import Refusal
@@ -84,6 +85,13 @@ class Remedy(QFrame):
             words = tr("The weights are not at a mode, and without a prior there may be none to find.")
             prior = not_positive_definite()
             self._offer(words, tr(prior.remedy), partial(self._state.change, prior.mend))
+        elif not trains_with_noise_of(frame.project, posterior):
+            words = tr(
+                "The weights are not at a mode: a Newton step promises {gain} nats. "
+                "Training to it weights each target’s error by its own noise precision.",
+                gain=short(posterior.gain),
+            )
+            self._offer(words, tr("Train to the mode"), self._seek)
         elif frame.project.run.stopped in ("converged", "stalled"):
             words = tr(
                 "The optimizer gets no further, yet a Newton step promises {gain} nats, as at the kink of "

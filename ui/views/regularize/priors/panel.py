@@ -7,13 +7,16 @@ from typing import Any
 from msgspec import structs
 from PySide6.QtWidgets import QFrame, QWidget
 
-from playground.analysis.prior_draws import BOOK_PRIORS, present_noise, weighted_layers, with_prior
+from playground.analysis.prior_draws import BOOK_PRIORS, present_noises, weighted_layers, with_prior
 from playground.analysis.rescaling import consistent_layers, rescaled_layers, rescales_targets, shift_obstacle
 from playground.analysis.retraining import with_penalties
+from playground.bayes.noise import has_several_noises
 from playground.messages import Refusal, mark
+from playground.project import Project
 from playground.training.regularization import Regularization
 
 from ....frame import Frame
+from ....names import target_weight_list
 from ....state import State
 from ....text import explain, short, tr
 from ....theme import Theme
@@ -40,6 +43,25 @@ _SHIFTS = (-5.0, -2.0, -1.0, 0.0, 1.0, 2.0, 5.0)
 
 def set_priors(state: State, **changes: Any) -> None:
     state.look_within("regularize", "priors", **changes)
+
+
+def _has_noise(project: Project) -> bool:
+    return project.dataset.task == "regression" and project.objective.head.loss == "squared"
+
+
+def _conversion(project: Project, noise: float) -> str:
+    """From the prior to the penalty. A noise of 0 is taken from the fit."""
+    count = project.dataset.batches["training"].size
+    if not _has_noise(project):
+        return tr("λ = 1/(Nσ²), with N = {count:,}.", count=count)
+    if has_several_noises(project) and not noise:
+        return tr(
+            "λ = 1/(Nβσ²), with N = {count:,}. Each target has its own βₖ, and its error gets the "
+            "weight βₖ/β. β is the largest of them.",
+            count=count,
+        )
+    shown = short(noise or present_noises(project)[0])
+    return tr("λ = 1/(Nβσ²), with\nN = {count:,} and 1/√β = {noise}.", count=count, noise=shown)
 
 
 class DrawsControls(QWidget):
@@ -122,21 +144,9 @@ class DrawsControls(QWidget):
                 tr("Later layers take the second’s.") if layers > 2 else tr("There is no second layer.")
             )
         self._meaning.setText(" ".join(words))
-        examples, is_regression = (
-            project.dataset.batches["training"].size,
-            project.dataset.task == "regression" and project.objective.head.loss == "squared",
-        )
-        self._noise_row.setVisible(is_regression)
+        self._noise_row.setVisible(_has_noise(project))
         self.noise.show_value(options.noise)
-        self._conversion.setText(
-            tr(
-                "λ = 1/(Nβσ²), with\nN = {count:,} and 1/√β = {noise}.",
-                count=examples,
-                noise=short(options.noise or present_noise(project)),
-            )
-            if is_regression
-            else tr("λ = 1/(Nσ²), with N = {count:,}.", count=examples)
-        )
+        self._conversion.setText(_conversion(project, options.noise))
 
 
 class RescalingControls(QWidget):
@@ -254,11 +264,19 @@ class PriorsPanel(QFrame):
             lambda: state.change(lambda project: with_penalties(project, layers=())),
             "slim",
         )
+        self.target_weights = label(look="small", wrap=True)
+        self.equalize = button(
+            tr("Weight the targets equally"),
+            lambda: state.change(lambda project: with_penalties(project, target_weights=())),
+            "slim",
+        )
+        self._weighting = panel(column(self.target_weights, self.equalize, spacing=px(4)))
         content = column(
             column(
                 row(*self.topics.values(), spacing=px(4)),
                 self.draws,
                 self.rescaling,
+                self._weighting,
                 spacing=px(8),
                 margins=(0, 0, 0, px(8)),
             ),
@@ -280,4 +298,7 @@ class PriorsPanel(QFrame):
             chip.setChecked(name == topic)
         (self.draws if topic == "draws" else self.rescaling).present(frame)
         self.strengths.present(frame.project)
+        weights = target_weight_list(frame.project)
+        self._weighting.setVisible(bool(weights))
+        self.target_weights.setText(tr("The targets’ weights in the error: {weights}.", weights=weights))
         self.clear.setVisible(bool(frame.project.experiment.regularization.layers))
