@@ -13,7 +13,7 @@ from playground.network.architecture import BIAS, Link, Unit
 from playground.network.families import originals
 
 from .. import family_names, names
-from ..frame import Frame
+from ..frame import Frame, Letters
 from ..text import fixed, tr
 from ..theme import Theme
 from ..widgets.key_pointer import KeyPointer
@@ -101,6 +101,11 @@ class GraphCanvas(ArrangedGraph):
         shown = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
 
+    @property
+    def letters(self) -> Letters:
+        assert self.frame is not None
+        return names.letters_in(self.frame)
+
     def layer_title(self, layer: int, room: float) -> str:
         name, function = names.layer_heading(self.project, layer), names.function_name(self.project, layer)
         both = f"{name} · {function}"
@@ -108,7 +113,8 @@ class GraphCanvas(ArrangedGraph):
         if self.family and layer and not fits:  # All its layers have one function, so that tells nothing.
             if QFontMetricsF(self.theme.font(12)).horizontalAdvance(tr("Output")) + self.theme.px(6) <= room:
                 return name
-            return str(layer) if layer < self.project.network.architecture.depth else "y"
+            is_hidden = layer < self.project.network.architecture.depth
+            return str(layer) if is_hidden else names.output_letter(self.letters)
         return name if not function else both if fits else function
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -212,7 +218,8 @@ class GraphCanvas(ArrangedGraph):
             if not self.project.network.architecture.has(bias):
                 return name
             return tr("{unit}: bias {value}", unit=name, value=fixed(self.number_on(bias), self._digits()))
-        text = f"{names.link_name(self.project, thing)}: {fixed(self.number_on(thing), self._digits())}"
+        name = names.link_name(self.project, thing, self.letters)
+        text = f"{name}: {fixed(self.number_on(thing), self._digits())}"
         if self.project.network.layout.weight_number(thing) is None:
             text += " · " + tr("frozen")
         if (sharing := len(self.project.network.architecture.tied_with(thing))) > 1:

@@ -165,7 +165,10 @@ class FoldedFigure(Figure):
             self._write(painter, self._around(center, theme.px(12)), letter, 12, bold=True)
         for unit, center in enumerate(diagram.units):
             self._draw_unit(painter, unit, center)
-        for name, center in zip("xy", diagram.ends, strict=False):
+        assert self.frame is not None
+        for name, center in zip(
+            ("x", names.output_letter(names.letters_in(self.frame))), diagram.ends, strict=False
+        ):
             self._draw_circle(painter, center, name, theme.color("card"))
         for letter, box in places.headings.items():
             self._write(painter, box, letter, 12, bold=True)

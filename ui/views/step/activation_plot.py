@@ -54,7 +54,7 @@ class ActivationPlot(Plot):
         self.frame = frame
         assert frame.walk is not None
         self._hides_point = hides_point(frame.quiz)
-        self.density.show(frame.walk)
+        self.density.show(frame.walk, frame.options.letters)
         for item in (self._curve, self._tangent, self._dot):
             item.setVisible(self.density.shown is None)
         if self.density.shown:
@@ -62,7 +62,7 @@ class ActivationPlot(Plot):
         point, digits = frame.walk.operating_point, frame.options.digits
         notation = Notation(frame.project, frame.options.letters, digits, {})
         self.title = names.unit_function(frame.project, point.unit)
-        self.subtitle = names.unit_name(frame.project, point.unit)
+        self.subtitle = names.unit_name(frame.project, point.unit, notation.book)
         self.caption = tr("The slope scales the error going back.")
         self.name_axes(
             tr("net input {letter}", letter=notation.letters["net"]), notation.short_name(point.unit)

@@ -49,7 +49,7 @@ class StepCanvas(GraphCanvas):
         self.spacing = _SPACING_ON_IMAGES if frame.project.dataset.image else _SPACING
         super().present(frame)
         walk, dataset = self.walk, frame.project.dataset
-        targets = describe_targets(dataset, walk.trace.raw_targets)
+        targets = describe_targets(frame.project, walk.trace.raw_targets, frame.options.letters)
         if dataset.task == "multiclass" and isinstance(frame.project.experiment.data.source, Listed):
             # "t = 2" would contradict the targets beside the outputs.
             targets = tr("class {name}", name=dataset.output_names[int(walk.trace.raw_targets.argmax())])
@@ -79,7 +79,7 @@ class StepCanvas(GraphCanvas):
             return None if is_practice and (self._is_hidden(phase, unit) or not is_reached) else value
 
         return [
-            ("unit", [names.unit_name(self.project, unit) for unit in units]),
+            ("unit", [names.unit_name(self.project, unit, self._notation.book) for unit in units]),
             ("net input", [*blank, *(found(trace.net_input(*at), Phase.FORWARD, at[0]) for at in inner)]),
             ("activity", [found(trace.activity(unit), Phase.FORWARD, unit) for unit in units]),
             ("delta", [*blank, *(found(trace.delta(*at), Phase.BACKWARD, at[0]) for at in inner)]),
@@ -170,7 +170,8 @@ class StepCanvas(GraphCanvas):
         """A unit on a map has no room for its numbers, so they are read out, once the walk has found them."""
         if isinstance(thing, Link) or not self.project.network.architecture.shapes[thing[0]]:
             return super().describe(thing)
-        walk, parts, (layer, number) = self.walk, [names.unit_name(self.project, thing)], thing
+        walk, (layer, number) = self.walk, thing
+        parts = [names.unit_name(self.project, thing, self._notation.book)]
         after = walk.stop.phase == Phase.AFTER
         if not layer or number < reached(walk, Phase.FORWARD, layer):
             parts.append(tr("activity {value}", value=self._text(walk.trace.activity(thing, after))))

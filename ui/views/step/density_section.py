@@ -9,6 +9,8 @@ from playground.analysis.stops import Phase
 from playground.analysis.walk import Walk
 from playground.files.spreadsheet import Columns
 
+from ...frame import Letters
+from ...names import target_names
 from ...text import short, tr
 from ...widgets.legend import Key
 from ...widgets.plot import Plot
@@ -34,7 +36,7 @@ class DensitySection:
         )
         self._dot = plot.add(dot, 4)
 
-    def show(self, walk: Walk) -> None:
+    def show(self, walk: Walk, letters: Letters) -> None:
         """Or hide, where the stop has none."""
         plot, theme, dataset = self._plot, self._plot.theme, walk.trace.project.dataset
         section = self.shown = section_at(walk)
@@ -42,7 +44,8 @@ class DensitySection:
             item.setVisible(section is not None)
         if section is None:
             return
-        name, aim = dataset.output_names[section.target], walk.trace.raw_targets[section.target]
+        name = target_names(walk.trace.project, letters)[section.target]
+        aim = walk.trace.raw_targets[section.target]
         plot.title, plot.subtitle = tr("Density"), tr("at this example")
         if walk.stop.phase == Phase.AFTER:
             plot.subtitle = tr("after the update")

@@ -16,8 +16,9 @@ from PySide6.QtWidgets import QListView
 from playground.analysis.assessment import class_numbers
 from playground.analysis.walk import copy_count, original_of
 from playground.data.dataset import Dataset
+from playground.project import Project
 
-from ...frame import Frame
+from ...frame import Frame, Letters
 from ...state import State
 from ...text import short, tr
 from ...theme import Theme
@@ -58,9 +59,9 @@ class ExamplePlot(PredictionPlot):
 class _Examples(QAbstractListModel):
     """Words a row only when it is shown, so a long table costs nothing."""
 
-    def __init__(self, dataset: Dataset, parent: QObject) -> None:
+    def __init__(self, project: Project, letters: Letters, parent: QObject) -> None:
         super().__init__(parent)
-        self.dataset = dataset
+        self._project, self._letters, self.dataset = project, letters, project.dataset
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.dataset.row_ids) + copy_count(self.dataset)
@@ -69,7 +70,7 @@ class _Examples(QAbstractListModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         dataset, (row, copy) = self.dataset, original_of(self.dataset, index.row())
-        targets = describe_targets(dataset, dataset.examples.targets[row])
+        targets = describe_targets(self._project, dataset.examples.targets[row], self._letters)
         if copy:
             return f"{example_words(dataset, index.row())}: {targets}"
         part = part_name(dataset, row)
@@ -87,7 +88,7 @@ class ExampleCard(SwitchingCard):
         self.plot, self.image = ExamplePlot(theme), ExampleImage(theme)
         super().__init__(self.plot, self.image)
         self._state = state
-        self._listed: Dataset | None = None
+        self._listed: tuple[Dataset, Letters] | None = None
         self.list = DropDown(tr("Example"), "slim")
         self.list.setPlaceholderText(tr("typed example"))
         self.list.setView(QListView(uniformItemSizes=True))
@@ -110,9 +111,9 @@ class ExampleCard(SwitchingCard):
         self.switch_to(self.image if frame.project.dataset.image else self.plot)
         super().present(frame)
         assert frame.walk is not None
-        if frame.project.dataset is not self._listed:
-            self._listed = frame.project.dataset
-            self.list.setModel(_Examples(self._listed, self.list))
+        if (listed := (frame.project.dataset, frame.options.letters)) != self._listed:
+            self._listed = listed
+            self.list.setModel(_Examples(frame.project, frame.options.letters, self.list))
         if self._state.is_current:
             self.list.show_index(-1 if frame.walk.row is None else frame.walk.row)
 

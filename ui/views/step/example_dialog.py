@@ -11,6 +11,7 @@ from playground.data.dataset import Point
 from playground.data.examples import class_targets
 from playground.messages import Refusal
 
+from ...names import target_names
 from ...state import State
 from ...text import explain, parse_number, short, tr
 from ...theme import Theme
@@ -38,7 +39,7 @@ class ExampleDialog(QDialog):
                 )
             else:
                 self._inputs.append(self._number(variable.name, values[0]))
-        names, classes = dataset.examples.target_names, dataset.examples.class_names
+        names, classes = target_names(state.project, state.options.letters), dataset.examples.class_names
         if dataset.task in ("binary", "multiclass"):
             encodings = class_targets(np.arange(len(classes)), len(classes))
             self._targets = [self._choice(names[0], classes, encodings, trace.raw_targets)]

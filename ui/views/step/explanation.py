@@ -81,11 +81,11 @@ class Writer:
     def subject(self) -> str:
         stop = self.stop
         if stop.link is not None:
-            return names.link_name(self.project, stop.link)
+            return names.link_name(self.project, stop.link, self.notation.book)
         if stop.layer == MIXTURE:
             return tr("the mixture") if stop.unit is None else tr("component {number}", number=stop.unit + 1)
         if stop.unit is not None:
-            return names.unit_name(self.project, (stop.layer, stop.unit))
+            return names.unit_name(self.project, (stop.layer, stop.unit), self.notation.book)
         if stop.map is not None:
             return names.map_name(stop.layer, stop.map)
         if stop.layer == self.architecture.depth:

@@ -6,6 +6,7 @@ import re
 from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import BIAS, Link, Unit
 
+from ... import names
 from ...text import short, tr
 from . import mixture_wording
 from .explanation import Explanation, Row, Writer, added, bracket_remark, equation
@@ -71,10 +72,10 @@ def _unit_rows(writer: Writer, unit: Unit) -> list[Row]:
     else:
         return rows
     result, remark = notation.number(trace.activity(unit), "forward"), bracket_remark(template)
-    dataset = writer.project.dataset
     if unit[0] == writer.architecture.depth and trace.predictions[unit[1]] != trace.outputs[unit[1]]:
         value = short(trace.predictions[unit[1]], notation.digits + 2)
-        remark = tr("in the table’s units, {name} = {value}", name=dataset.output_names[unit[1]], value=value)
+        name = names.output_labels(writer.project, notation.book)[unit[1]]
+        remark = tr("in the table’s units, {name} = {value}", name=name, value=value)
     sides = [function, result] if template != "{a}" else [result]
     return [*rows, Row(equation(notation.activity(*unit), *sides), remark=remark)]
 

@@ -213,10 +213,10 @@ class StepGraph(StepCanvas):
             place = box.translated(box.width() + self._delta_room - px(4), 0)
             place.setWidth(self.widest(dataset.output_names) + px(8))
             is_target = dataset.task != "regression" and bool(self.walk.trace.targets[number])
-            name, ink = dataset.output_names[number], "ink" if is_target else "muted"
+            name, ink = self._notation.output_names[number], "ink" if is_target else "muted"
             self.write(painter, place, name, ink=ink, bold=is_target, align=align.AlignLeft)
         elif number is not None and is_round:
-            name = dataset.output_names[number]
+            name = self._notation.output_names[number]
             target = f"{self._notation.letters['target']} = {self._text(self.walk.trace.targets[number])}"
             lines = [name, target] if len(name) > 2 else [target]
             place = QRectF(box.right() + px(10), box.center().y() - px(8) * len(lines), 0, px(16))

@@ -12,12 +12,11 @@ from .notation import Math, formula, joined, symbol
 # Of the inputs, and of the features. Any of them can still be read in the sums that it enters.
 _MOST_ROWS = 256
 _TARGETS_PER_ROW = 5
-# A name that the app made up, and that the row's own symbol repeats.
-_MADE_UP_NAME = re.compile(r"[xtφ][₀-₉]*|\d")
 
 
-def _named(math: Math, name: str) -> Row:
-    return Row(math, remark="" if _MADE_UP_NAME.fullmatch(name) else name)
+def _named(math: Math, name: str, letters: str) -> Row:
+    """Without a name that is only a number, or that the row's own symbol repeats."""
+    return Row(math, remark="" if re.fullmatch(rf"[{letters}][₀-₉]*|\d", name) else name)
 
 
 def _standardized(writer: Writer, name: Math, raw: float, scaling: Scaling, column: int, tone: str) -> Math:
@@ -80,12 +79,15 @@ def _symbols(writer: Writer) -> list[str]:
 
 
 def _target_rows(writer: Writer) -> list[Row]:
-    dataset, targets = writer.project.dataset, writer.trace.raw_targets
+    notation, scaling, targets = (
+        writer.notation,
+        writer.project.dataset.target_scaling,
+        writer.trace.raw_targets,
+    )
+    letter = notation.letters["target"]
     return [
-        _named(
-            _standardized(writer, writer.notation.target(n), targets[n], dataset.target_scaling, n, ""), name
-        )
-        for n, name in enumerate(dataset.output_names)
+        _named(_standardized(writer, notation.target(n), targets[n], scaling, n, ""), name, letter)
+        for n, name in enumerate(notation.output_names)
     ]
 
 
@@ -120,7 +122,7 @@ def explain_inputs(writer: Writer) -> Explanation:
     for n, name in enumerate(dataset.input_names[:_MOST_ROWS]):
         x = notation.toned(symbol("x", str(n + 1)), "forward")
         rows.append(
-            _named(_standardized(writer, x, trace.inputs[n], dataset.input_scaling, n, "forward"), name)
+            _named(_standardized(writer, x, trace.inputs[n], dataset.input_scaling, n, "forward"), name, "xφ")
         )
     counts = [len(dataset.input_names)]
     if notation.input_letter != "x":

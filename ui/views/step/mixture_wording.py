@@ -97,7 +97,7 @@ def output_symbols(writer: Writer) -> tuple[str, list[str]]:
 
 def output_rows(writer: Writer, unit: Unit) -> list[Row]:
     """From a net input to a mean or a width. A mixing weight has to wait for softmax."""
-    notation, head, dataset = writer.notation, _head(writer), writer.project.dataset
+    notation, head = writer.notation, _head(writer)
     (role, k, target), value = head.units[unit[1]], writer.trace.activity(unit)
     name, net_input, remark = notation.activity(*unit), writer.trace.net_input(unit), ""
     if role == "mixing":
@@ -105,7 +105,8 @@ def output_rows(writer: Writer, unit: Unit) -> list[Row]:
     if role == "mean":
         if (given := _found(writer).in_user_units.means[0, k, target]) != value:
             words = tr("in the table’s units, {name} = {value}")
-            remark = words.format(name=dataset.output_names[target], value=short(given, notation.digits + 2))
+            estimate = names.output_labels(writer.project, notation.book)[target]
+            remark = words.format(name=estimate, value=short(given, notation.digits + 2))
         return [Row(equation(name, notation.number(value, "forward")), remark=remark)]
     template = "exp({a})"
     if _is_bent(writer, unit):

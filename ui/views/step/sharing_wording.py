@@ -69,7 +69,10 @@ def _density_rows(writer: Writer, place: int) -> list[Row]:
         remark = (
             ""
             if number
-            else tr("each component’s log term for {weight}", weight=names.link_name(writer.project, link))
+            else tr(
+                "each component’s log term for {weight}",
+                weight=names.link_name(writer.project, link, writer.notation.book),
+            )
         )
         rows.append(Row(equation(symbol("q", str(number + 1)), *sides, notation.number(term)), remark=remark))
     top = terms.max() if abs(terms.max()) > _LARGEST_EXPONENT else 0.0
