@@ -22,6 +22,7 @@ from playground.network.initialization import initial_weights
 from playground.network.network import Network
 from playground.network.weight_mixture import spanning_block
 from playground.training import run as runs
+from playground.training.history import History
 from playground.training.objective import Objective
 from playground.training.optimizers import Memory
 from playground.training.regularization import penalties
@@ -193,6 +194,8 @@ class Project:
             # Adam divides by the gradients that it remembers. A good fit's are tiny, so the first steps under
             # a new penalty would wreck the weights.
             run = replace(run, memory=Memory())
+        if objective.head != self.objective.head:  # The targets have other weights in the error.
+            run = replace(run, history=_remeasured(run.history, objective, self.dataset))
         return replace(self, experiment=experiment, objective=objective, run=run)
 
     def with_sharing(self, components: int, strength: float) -> "Project":
@@ -261,7 +264,7 @@ class Project:
         architecture = structs.replace(old.architecture, frozen=(), tied=())
         initialization = structs.replace(old.initialization, typed=())
         head = old.head if old.head == "mixture" and dataset.task == "regression" else None
-        regularization = structs.replace(old.regularization, inputs=())
+        regularization = structs.replace(old.regularization, inputs=(), target_weights=())
         new = structs.replace(
             old,
             data=data,
@@ -313,6 +316,16 @@ def _edited(experiment: Experiment, edit: Edit) -> Experiment:
         initialization=initialization,
         regularization=structs.replace(experiment.regularization, layers=priors, inputs=inputs),
     )
+
+
+def _remeasured(history: History, objective: Objective, dataset: Dataset) -> History:
+    """With the errors that this objective gives, so that a curve shows one error from end to end."""
+    records = {
+        old.epoch: runs.checked(runs.measure(objective, dataset, old.epoch, old.weights, old.memory))
+        for old in history.records
+    }
+    best = history.best and min(records.values(), key=lambda record: record.validation_error or 0.0)
+    return replace(history, kept=tuple(records[old.epoch] for old in history.kept), best=best)
 
 
 def _objective(experiment: Experiment, dataset: Dataset, network: Network) -> Objective:

@@ -10,7 +10,10 @@ from PySide6.QtGui import QColor
 from playground.analysis.assessment import class_numbers
 from playground.arrays import Array, Indices
 from playground.data.dataset import PARTS, Dataset, Part
+from playground.project import Project
 
+from ..frame import Letters
+from ..names import target_names
 from ..text import short, tr
 from ..theme import Theme
 from .colors import REGRESSION_STRENGTH, class_symbol, signed_pixels
@@ -79,9 +82,9 @@ def classes_of(dataset: Dataset, rows: Indices, output: int) -> Indices:
     ]
 
 
-def describe_targets(dataset: Dataset, targets: Array) -> str:
+def describe_targets(project: Project, targets: Array, letters: Letters) -> str:
     """An example's targets in the user's names and units."""
-    names = dataset.examples.target_names
+    dataset, names = project.dataset, target_names(project, letters)
     if dataset.task in ("binary", "multiclass"):
         return f"{names[0]} = {dataset.examples.class_names[class_numbers(dataset, targets[None])[0, 0]]}"
     if dataset.task == "multilabel" and len(names) > 3:

@@ -11,7 +11,7 @@ from playground.data.dataset import PARTS, Dataset
 from playground.files.spreadsheet import Columns
 
 from ..frame import Frame
-from ..names import mixture_head, output_labels
+from ..names import letters_in, mixture_head, output_labels, output_names
 from ..text import percent, short, tr
 from ..theme import Theme
 from . import points
@@ -164,7 +164,7 @@ class PredictionPlot(Plot):
             scale = Key("1", "scale", low_text=tr("probability 0"), strength=MAP_STRENGTH)
             return [*points.class_keys(self.theme, dataset, frame.output), scale]
         low, high = map(short, scene.color_range)
-        name = dataset.output_names[frame.output]
+        name = output_names(frame.project, letters_in(frame))[frame.output]
         return [Key(name, "text"), Key(high, "scale", low_text=low, strength=REGRESSION_STRENGTH)]
 
     def _show_curves(self, frame: Frame) -> list[Key]:
@@ -185,7 +185,7 @@ class PredictionPlot(Plot):
             self.name_axes(dataset.input_names[0], tr("probability"))
             self.caption = tr("A curve gives the probability of the class of its color.")
             return points.class_keys(self.theme, dataset, frame.output)
-        self.name_axes(dataset.input_names[0], dataset.output_names[frame.output])
+        self.name_axes(dataset.input_names[0], output_names(frame.project, letters_in(frame))[frame.output])
         if frame.density is not None:
             self._fits[0].setVisible(False)
             self.caption = tr("Deeper color is a likelier target.")
@@ -213,9 +213,9 @@ class PredictionPlot(Plot):
         rows = np.concatenate(list(dataset.rows.values()))
         kinds = ["network"] * len(grid[0]) + [part for part, members in dataset.rows.items() for _ in members]
         inputs = zip(scene.inputs, grid, strict=True)
-        outputs = zip(
-            output_labels(self.frame.project), scene.outputs, dataset.examples.targets[rows].T, strict=True
-        )
+        project, letters = self.frame.project, letters_in(self.frame)
+        headings = (output_names if dataset.task == "regression" else output_labels)(project, letters)
+        outputs = zip(headings, scene.outputs, dataset.examples.targets[rows].T, strict=True)
         found, blank = self.frame.density, [None] * len(rows)
         lines = {"spread": found.spread, "mode": found.mode} if found else {}
         return [
@@ -235,8 +235,9 @@ class PredictionPlot(Plot):
     def read_out(self, point: QPointF) -> str:
         assert self.frame is not None
         scene, dataset = self.frame.scene, self.frame.project.dataset
+        letters = letters_in(self.frame)
         if (row := self.row_at(point)) is not None:
-            targets = points.describe_targets(dataset, dataset.examples.targets[row])
+            targets = points.describe_targets(self.frame.project, dataset.examples.targets[row], letters)
             return tr("Example {number}: {targets}", number=row + 1, targets=targets)
         if self.density.shown:
             return self.density.read_out(point)
@@ -247,7 +248,7 @@ class PredictionPlot(Plot):
         place = ", ".join(short(axis[index]) for axis, index in zip(scene.axes, cell, strict=True))
         outputs = scene.outputs.T[tuple(cell)]
         shown = int(outputs.argmax()) if dataset.task == "multiclass" else self.frame.output
-        name = output_labels(self.frame.project)[shown]
+        name = output_labels(self.frame.project, letters)[shown]
         return f"({place}) → {name} = {short(outputs[shown])}"
 
     def pressed(self, point: QPointF, event: QMouseEvent) -> None:
