@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from mixture_cases import highest_on_a_grid
 
 from playground.analysis.assessment import assess
 from playground.analysis.density import density_at
@@ -40,6 +41,10 @@ def test_inverse_problem_mixture_stays_on_the_data_where_least_squares_leaves_th
     *_, rival = least_squares(mixture)
     x = np.linspace(0.05, 0.95, 91)[:, None]
     assert off_the_data(x, density_at(mixture, x).mode).max() < 0.1
+    middle = density_at(mixture, np.array([[0.5]]))
+    assert middle.mode[0] == pytest.approx(
+        highest_on_a_grid(middle.mixing[0], middle.means[0], middle.widths[0]), abs=1e-6
+    )
     for fit in (DensityFit.of(squares), rival):
         assert (off_the_data(x, fit.project.predict(x)) > 0.1).mean() > 0.25
         assert DensityFit.of(mixture).surprise() < fit.surprise() - 0.5

@@ -1,10 +1,12 @@
 """The conditional density that a mixture density network gives, in the user's units (PRML 5.6)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator as Random
 
+from playground.analysis.peaks import highest_points
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.mixture_head import MixtureHead
@@ -33,9 +35,14 @@ class Density:
         squares = self.widths**2 + (self.means - self.mean[:, None]) ** 2
         return np.sqrt((self.mixing[..., None] * squares).sum(axis=1))  # type: ignore[no-any-return]
 
-    @property
+    @cached_property
     def mode(self) -> Array:
-        """The mean of the likeliest component, which stands in for the mode."""
+        """The highest point of the density of all targets together."""
+        return highest_points(self.mixing, self.means, self.widths)
+
+    @property
+    def approximate_mode(self) -> Array:
+        """The mean of the likeliest component (PRML figure 5.21d). A wide one can be the lowest peak."""
         return self.means[np.arange(len(self.means)), self.mixing.argmax(axis=1)]  # type: ignore[no-any-return]
 
     def by_component(self, target: int, values: Array) -> Array:
@@ -44,12 +51,19 @@ class Density:
         heights = self.mixing[..., None] / (np.sqrt(2 * np.pi) * widths)
         return heights * np.exp(-0.5 * ((values - means) / widths) ** 2)  # type: ignore[no-any-return]
 
-    def log_density(self, targets: Array) -> Array:
-        """ln p(t | x) of each example's own row of targets."""
+    def _log_terms(self, targets: Array) -> Array:
         deviations = (targets[:, None] - self.means) / self.widths
         normals = -(0.5 * deviations**2 + np.log(np.sqrt(2 * np.pi) * self.widths)).sum(axis=-1)
         with np.errstate(divide="ignore"):
-            return np.logaddexp.reduce(np.log(self.mixing) + normals, axis=1)  # type: ignore[no-any-return]
+            return np.log(self.mixing) + normals  # type: ignore[no-any-return]
+
+    def log_density(self, targets: Array) -> Array:
+        """ln p(t | x) of each example's own row of targets."""
+        return np.logaddexp.reduce(self._log_terms(targets), axis=1)  # type: ignore[no-any-return]
+
+    def responsibilities(self, targets: Array) -> Array:
+        """Each component's share of that density, `(examples, components)` (PRML 5.154)."""
+        return np.exp(self._log_terms(targets) - self.log_density(targets)[:, None])
 
     def cell_masses(self, target: int, edges: Array) -> Array:
         """The share of each component that lies between two edges, `(examples, components, cells)`."""

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from playground.analysis.density import Density, density_at
-from playground.arrays import Array
+from playground.arrays import Array, Indices
 from playground.data.dataset import Dataset
 from playground.project import Project
 
@@ -15,6 +15,8 @@ _INPUT_POINTS, _TARGET_CELLS = 241, 180
 _MARGIN = 0.14
 # Of the peaks of the columns. Where the density is narrow it is high, and would leave all the rest pale.
 _DEEPEST_QUANTILE = 0.25
+# The mode has jumped if a component's share of the peak changes by more than this between two inputs.
+_JUMP = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,9 @@ class DensityMap:
     density: Density
     # `(t, x)`: the mean density over each cell, so that a component narrower than a cell does not vanish.
     heights: Array
+    # The mode for each of `x`, and the places in `x` at which it has jumped to another peak.
+    mode: Array
+    jumps: Indices
 
     @property
     def mean(self) -> Array:
@@ -42,14 +47,19 @@ class DensityMap:
         return self.density.spread[:, self.target]
 
     @property
-    def mode(self) -> Array:
-        return self.density.mode[:, self.target]
+    def approximate_mode(self) -> Array:
+        return self.density.approximate_mode[:, self.target]
 
     @property
     def mode_line(self) -> Array:
-        """`(2, points)`, with NaN where the mode jumps to another component."""
+        """`(2, points)`, with NaN where the mode jumps."""
+        return np.insert(np.array([self.x, self.mode]), self.jumps, np.nan, axis=1)
+
+    @property
+    def approximate_mode_line(self) -> Array:
+        """The same, with NaN where another component becomes the likeliest."""
         jumps = np.flatnonzero(np.diff(self.density.mixing.argmax(axis=1))) + 1
-        return np.insert(np.array([self.x, self.mode]), jumps, np.nan, axis=1)
+        return np.insert(np.array([self.x, self.approximate_mode]), jumps, np.nan, axis=1)
 
     @property
     def deepest(self) -> float:
@@ -94,4 +104,7 @@ def map_of(
     edges = np.linspace(*target_span(dataset, target), _TARGET_CELLS + 1)
     masses = (density.mixing[..., None] * density.cell_masses(target, edges)).sum(axis=1)
     heights = np.nan_to_num(masses / np.diff(edges)).T
-    return DensityMap(along, target, held, x, (edges[:-1] + edges[1:]) / 2, density, heights)
+    with np.errstate(all="ignore"):  # A network that has diverged has no shares.
+        changes = np.abs(np.diff(density.responsibilities(density.mode), axis=0)).max(axis=1)
+    t, jumps = (edges[:-1] + edges[1:]) / 2, np.flatnonzero(changes > _JUMP) + 1
+    return DensityMap(along, target, held, x, t, density, heights, density.mode[:, target], jumps)

@@ -12,6 +12,8 @@ from files.test_model_cases import exported, gap, image_projects, run_python, se
 from scipy.signal import correlate
 from scipy.special import expit, softmax
 
+from playground.files.models.description import describe
+from playground.files.models.onnx_graph import Precision, onnx_graph
 from playground.network.activations import ACTIVATIONS
 
 RUNNER = """
@@ -119,6 +121,17 @@ def test_onnx_equals_the_app(cases, tmp_path):
         (outputs,) = session_of(path).run(None, {"x": rows.astype(np.float32)})
         gaps[name] = gap(outputs, expected) / (np.abs(expected).max() or 1)
     require_close(gaps, 1e-5)
+
+
+def test_onnx_in_float64_equals_the_app(cases):
+    gaps = {}
+    for name, (project, rows, expected) in cases.items():
+        proto = onnx_graph(describe(project), Precision("float64", "float64"))
+        onnx.checker.check_model(proto, full_check=True)
+        session = session_of(proto.SerializeToString())
+        assert session.run(None, {"x": rows[:0]})[0].shape == expected[:0].shape
+        gaps[name] = gap(session.run(None, {"x": rows})[0], expected) / (np.abs(expected).max() or 1)
+    require_close(gaps, 1e-10)
 
 
 def test_npz_equals_the_app(cases, tmp_path):

@@ -22,7 +22,6 @@ from files.test_model_cases import (
 )
 from msgspec.structs import replace
 
-from playground.data.sources import Listed
 from playground.files.models import MODEL_FORMATS, export_model
 from playground.messages import Refusal
 from playground.network.architecture import ACTIVATION_PARAMETER, Link
@@ -139,13 +138,11 @@ def test_the_suffix_chooses_the_format(tmp_path, name, start):
         ("model.py", "keras", "onnx, numpy, torch, npz"),
         ("numpy.py", None, "would hide the library"),
         ("missing/model.py", None, "could not be written"),
-        ("model.onnx", None, "too large for ONNX"),
     ],
 )
 def test_refusals_leave_no_file(tmp_path, name, format, message):
-    project = started(Listed(((1e60,), (3e60,)), ((0.0,), (1.0,))), standardize=True, validation=0)
     with pytest.raises(Refusal, match=message):
-        export_model(project, tmp_path / name, format)
+        export_model(make_project(), tmp_path / name, format)
     assert not list(tmp_path.iterdir())
 
 

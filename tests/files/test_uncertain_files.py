@@ -1,5 +1,6 @@
 """Mixture densities and posteriors in project files and exported models."""
 
+import ast
 import json
 import runpy
 import zipfile
@@ -10,6 +11,7 @@ import numpy as np
 import onnxruntime
 import pytest
 from bayes_cases import decayed
+from mixture_cases import AWKWARD_MIXTURES, constant_mixture, highest_on_a_grid, log_pdf
 from msgspec.structs import replace
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
@@ -19,6 +21,7 @@ from playground.analysis.answers import answers
 from playground.analysis.density import density_at
 from playground.bayes.evidence import evidence_of, next_round
 from playground.bayes.laplace import laplace
+from playground.files import models
 
 SAVED = Path(__file__).parent / "saved"
 PARTS = ("mixing", "means", "widths", "mean", "mode", "spread")
@@ -70,6 +73,49 @@ def test_onnx_gives_the_whole_density(tmp_path, case):
     results = session.run(["y" if name == "mean" else name for name in PARTS], {"x": rows.astype(np.float32)})
     for name, values in zip(PARTS, results, strict=True):
         assert_allclose(values, expected[name], rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", AWKWARD_MIXTURES)
+@pytest.mark.parametrize("kind", ["onnx", "numpy", "torch"])
+def test_every_export_finds_the_highest_point(tmp_path, kind, name):
+    if kind == "torch" and find_spec("torch") is None:
+        pytest.skip("PyTorch is optional")
+    parts, path, rows = AWKWARD_MIXTURES[name], tmp_path / "model", np.zeros((1, 1), np.float32)
+    export_model(constant_mixture(*parts), path, kind)
+    if kind == "onnx":
+        session = onnxruntime.InferenceSession(path)
+        mode, none = (session.run(["mode"], {"x": each})[0] for each in (rows, rows[:0]))
+    else:
+        mode, none = (runpy.run_path(str(path))["density"](each)["mode"] for each in (rows, rows[:0]))
+    assert none.shape == (0, mode.shape[1])
+    assert log_pdf(mode[0], *parts) == pytest.approx(log_pdf(highest_on_a_grid(*parts), *parts), abs=1e-6)
+
+
+def test_the_numpy_file_takes_many_rows_in_parts(tmp_path):
+    project, rows, expected = mixture("inverse", 10, False)
+    export_model(project, tmp_path / "model.py")
+    copies = 2_600 // len(rows) + 1
+    modes = runpy.run_path(str(tmp_path / "model.py"))["density"](np.tile(rows, (copies, 1)))["mode"]
+    assert_allclose(modes, np.tile(expected["mode"], (copies, 1)), rtol=1e-10)
+
+
+@pytest.mark.parametrize(("source", "lacks"), [("moons", "not moderated"), ("saddle", "not their spread")])
+def test_a_model_says_that_it_lacks_the_posterior(tmp_path, source, lacks):
+    plain = decayed(source)
+    project, rows = plain.with_posterior(laplace(plain, "outer_product")), plain.dataset.examples.inputs
+    for kind in models.MODEL_FORMATS:
+        assert models.write_model(plain, tmp_path / kind, kind) == []
+        (note,) = models.write_model(project, tmp_path / kind, kind)
+        assert "most probable weights" in note
+        assert lacks in note
+    session = onnxruntime.InferenceSession(tmp_path / "onnx")
+    assert json.loads(session.get_modelmeta().custom_metadata_map["notes"]) == [note]
+    (outputs,) = session.run(None, {"x": rows.astype(np.float32)})
+    assert_allclose(outputs, project.predict(rows, most_probable=True), atol=1e-5)
+    with np.load(tmp_path / "npz") as arrays:
+        assert arrays["notes"].tolist() == [note]
+    for kind in ("numpy", "torch"):
+        assert note in " ".join(ast.get_docstring(ast.parse((tmp_path / kind).read_bytes())).split())
 
 
 def test_the_arrays_give_the_density_as_the_manual_says(tmp_path):
@@ -148,7 +194,7 @@ def test_a_damaged_posterior_is_refused_with_the_cause(tmp_path, spoil, cause):
     ("name", "expected"),
     [
         ("posterior", [0.000872935383769001, 0.3032978221583882]),
-        ("mixture", [0.4300394106705707, 0.35204794983415644, 0.21863350826333441]),
+        ("mixture", [0.4300394106705707, 0.4969122040348552, 0.21863350826333441]),
     ],
 )
 def test_the_saved_projects_still_answer_the_same(name, expected):

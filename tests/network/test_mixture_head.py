@@ -131,7 +131,7 @@ def test_the_density_is_scipys_in_the_users_units_and_its_moments_are_its_sample
     error = project.objective.error(project.weights, project.dataset.batches["training"])
     assert_allclose(-np.log(likelihoods).mean(), error + np.log(scale).sum())
     assert_allclose(density.mean, project.predict(examples.inputs))
-    assert_array_equal(density.mode[0], density.means[0, density.mixing[0].argmax()])
+    assert_array_equal(density.approximate_mode[0], density.means[0, density.mixing[0].argmax()])
     draws = density_at(project, np.tile(examples.inputs[0], (100_000, 1))).samples(np.random.default_rng(0))
     assert_allclose(draws.mean(axis=0), density.mean[0], atol=0.02 * density.spread[0].max())
     assert_allclose(draws.std(axis=0), density.spread[0], rtol=0.02)

@@ -5,6 +5,7 @@ import csv
 import numpy as np
 import pytest
 from analysis_views import check_screen, click_at, found, read_out
+from mixture_cases import AWKWARD_MIXTURES, constant_mixture
 
 from playground.analysis.density import density_at
 from playground.data.dataset import Data
@@ -123,3 +124,18 @@ def test_every_figure_is_plotted_from_the_command_line(qapp, tmp_path, kind):
     _, *rows = csv.reader((tmp_path / "plot.csv").read_text("utf-8-sig").splitlines())
     assert len(rows) > 3
     assert np.isfinite([float(row[2]) for row in rows]).all()
+
+
+def test_the_mode_and_the_books_approximation_each_have_their_switch(open_app):
+    app = open_app(constant_mixture(*AWKWARD_MIXTURES["the likeliest is the lowest"]), view="density")
+    page = app.workspace.view.page("density")
+    plot = page.map.figure
+    assert page.panel.moments.text().endswith("mode 0.2")
+    assert "mode 0.2" in read_out(app, page.map, 0.5, 0.5)
+    assert not plot.approximate_mode.isVisible()
+    app.click(page.panel.switches["approximate_mode"])
+    assert plot.approximate_mode.isVisible()
+    assert "approximate mode" in [key.text for key in page.section.figure.legend.keys]
+    names, _, targets, _ = (np.array(values) for _, values in plot.numbers())
+    assert targets[names == "mode"] == pytest.approx(0.2, abs=1e-3)
+    assert targets[names == "approximate mode"] == pytest.approx(0.5)

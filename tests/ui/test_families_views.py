@@ -9,7 +9,9 @@ from step_rows import assert_adds_up, assert_typesets, explanations
 from playground.analysis.stops import Phase
 from playground.analysis.walk import trace_example
 from playground.data.structured import EDGES
+from playground.experiment import Experiment
 from playground.lessons import lesson
+from playground.network.architecture import Architecture
 from playground.network.families import MessagePassing, Recurrent, Shared, copies, family_of
 from playground.project import Project
 from playground.ui.cli import main
@@ -106,3 +108,12 @@ def test_the_figures_are_plotted_by_name(qapp, tmp_path, capsys):
     assert "Folded form" in (tmp_path / "folded.svg").read_text("utf-8")
     assert main(["plot", "xor-step-or-tanh", "folded", str(tmp_path / "none.svg")]) != 0
     assert "Only a recurrent or graph network" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["message-passing", "recurrent-memory"])
+def test_the_same_layers_in_another_network_are_not_headed_as_rounds_or_steps(open_app, name):
+    app = open_app(Project.start(lesson(name).opening))
+    hidden = app.project.network.architecture.hidden[:2]
+    app.state.change(lambda _: Project.start(Experiment(architecture=Architecture(hidden=hidden))))
+    headings = [each.kind.text() for each in app.settle().train.graph.layer_controls if each.isVisible()]
+    assert headings == ["Hidden 1 ▾", "Hidden 2 ▾"]

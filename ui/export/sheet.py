@@ -20,6 +20,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from playground.files.atomic import write_atomically
 from playground.files.spreadsheet import write_csv
+from playground.files.text import writable
 from playground.messages import Refusal, mark
 
 from ..fonts import with_chinese_fonts
@@ -55,7 +56,7 @@ def pdf_writer(buffer: QBuffer, page: QPageSize, title: str) -> QPdfWriter:
     writer.setResolution(96)
     writer.setPageSize(page)
     writer.setPageMargins(QMarginsF())
-    writer.setTitle(title)
+    writer.setTitle(writable(title))
     return writer
 
 
@@ -149,7 +150,8 @@ class Sheet:
         generator.setDescription(self.figure.caption)
         with QPainter(generator) as painter:
             self._draw(painter)
-        return with_chinese_fonts(bytes(buffer.data().data()))
+        # Qt copies into the file whatever is drawn, even the characters that XML forbids.
+        return with_chinese_fonts(writable(bytes(buffer.data().data()).decode(errors="replace")).encode())
 
     def _pdf(self) -> bytes:
         buffer = open_buffer()

@@ -1,10 +1,11 @@
-"""A conditional density on any plot: the map, the mean with its spread, and the approximate mode."""
+"""A conditional density on any plot: the map, the mean with its spread, and the mode."""
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from playground.analysis.density_map import DensityMap
+from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 
 from ..text import short, tr
@@ -13,6 +14,12 @@ from .legend import Key
 from .plot import Plot
 
 _STRENGTH = 0.6
+
+
+def within_reach(found: DensityMap, line: Array) -> Array:
+    """Qt takes very long to dot a line that runs far outside the plot."""
+    reach = 2 * (found.t[-1] - found.t[0])
+    return np.array([line[0], line[1].clip(found.t[0] - reach, found.t[-1] + reach)])
 
 
 class DensityLayer:
@@ -41,12 +48,9 @@ class DensityLayer:
             self.shown = found
         mean, spread = found.mean, found.spread
         edges = np.array([np.r_[found.x, np.nan, found.x], np.r_[mean - spread, np.nan, mean + spread]])
-        # Qt takes very long to dot a line that runs far outside the plot.
-        reach = 2 * (found.t[-1] - found.t[0])
-        limits = np.array([[-np.inf, np.inf], [found.t[0] - reach, found.t[-1] + reach]]).T[..., None]
-        plot.set_line(self.mean, np.array([found.x, mean]).clip(*limits) if with_mean else None)
-        plot.set_line(self.spread, edges.clip(*limits) if with_mean else None)
-        plot.set_line(self.mode, found.mode_line.clip(*limits) if with_mode else None)
+        plot.set_line(self.mean, within_reach(found, np.array([found.x, mean])) if with_mean else None)
+        plot.set_line(self.spread, within_reach(found, edges) if with_mean else None)
+        plot.set_line(self.mode, within_reach(found, found.mode_line) if with_mode else None)
         keys = [Key(f"≥ {short(found.deepest, 2)}", "rising", low_text=tr("density 0"), strength=_STRENGTH)]
         if with_mean:
             keys += [

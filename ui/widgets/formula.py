@@ -1,6 +1,7 @@
 """Typeset formulas. Typesetting takes tens of milliseconds, so it is done off the GUI thread and kept."""
 
 import re
+import threading
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,14 +15,17 @@ from ..theme import Theme
 from ..worker import Worker
 
 _FONT_PIXELS = 20
+# ziamath reads every glyph through one shared position in its font file, so threads must take turns.
+_TYPESETTER = threading.Lock()
 
 
 @lru_cache(maxsize=512)
 def typeset(latex: str, color: str, size: float) -> bytes:
-    import ziamath  # Loads its fonts, which start-up should not wait for.
+    with _TYPESETTER:
+        import ziamath  # Loads its fonts, which start-up should not wait for.
 
-    ziamath.config.svg2 = False  # Qt reads only SVG 1.2.
-    svg = str(ziamath.Latex(latex, size=size, color=color).svg())
+        ziamath.config.svg2 = False  # Qt reads only SVG 1.2.
+        svg = str(ziamath.Latex(latex, size=size, color=color).svg())
     # In a PDF, Qt would outline every glyph.
     return svg.replace("<svg ", '<svg stroke-width="0" ', 1).encode()
 

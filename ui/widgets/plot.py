@@ -159,7 +159,7 @@ class Plot(Figure):
 
     def name_axes(self, x: str, y: str, brief_y: str = "") -> None:
         """`brief_y` stands in where a low plot has no room for `y`."""
-        if (x, y) != self._names:
+        if ((x, y), brief_y) != (self._names, self._brief_y):
             self._names, self._brief_y = (x, y), brief_y
             self._fit_axis_names()
 

@@ -13,31 +13,44 @@ from playground.files.models.torch_file import torch_file
 from playground.messages import Refusal, mark
 from playground.project import Project
 
+# Gives the file, and the sentences that its user should be told.
+Encoder = Callable[[Project, Model], tuple[bytes, tuple[str, ...]]]
+
 
 @dataclass(frozen=True)
 class ModelFormat:
     label: str
     suffix: str
-    encode: Callable[[Model], bytes]
+    encode: Encoder
 
 
-def _onnx_file(model: Model) -> bytes:
+def _onnx_file(project: Project, model: Model) -> tuple[bytes, tuple[str, ...]]:
     from playground.files.models.onnx_file import onnx_file  # Loading onnx would slow every start.
 
-    return onnx_file(model)
+    return onnx_file(project, model)
+
+
+def _exact(encode: Callable[[Model], bytes]) -> Encoder:
+    """For a format that holds the app's own float64 numbers, and so has no precision to choose."""
+    return lambda _, model: (encode(model), model.notes)
 
 
 # Of two formats with one suffix, the first is what the suffix alone means.
 MODEL_FORMATS: dict[str, ModelFormat] = {
     "onnx": ModelFormat(mark("ONNX"), ".onnx", _onnx_file),
-    "numpy": ModelFormat(mark("Python with NumPy"), ".py", numpy_file),
-    "torch": ModelFormat(mark("PyTorch module"), ".py", torch_file),
-    "npz": ModelFormat(mark("NumPy arrays"), ".npz", npz_file),
+    "numpy": ModelFormat(mark("Python with NumPy"), ".py", _exact(numpy_file)),
+    "torch": ModelFormat(mark("PyTorch module"), ".py", _exact(torch_file)),
+    "npz": ModelFormat(mark("NumPy arrays"), ".npz", _exact(npz_file)),
 }
 
 
 def export_model(project: Project, path: str | PathLike[str], format: str | None = None) -> None:
     """Write the project's current weights. Without a key of `MODEL_FORMATS`, the suffix decides."""
+    write_model(project, path, format)
+
+
+def write_model(project: Project, path: str | PathLike[str], format: str | None = None) -> list[str]:
+    """As `export_model`, and gives the sentences to tell the user. They are marked for translation."""
     path = Path(path)
     if format is None:
         format = _format_of(path)
@@ -49,7 +62,9 @@ def export_model(project: Project, path: str | PathLike[str], format: str | None
         )
     if path.name in ("numpy.py", "torch.py"):
         raise Refusal("A file named “{name}” would hide the library from Python. Rename it.", name=path.name)
-    write_atomically(path, MODEL_FORMATS[format].encode(describe(project)))
+    data, notes = MODEL_FORMATS[format].encode(project, describe(project))
+    write_atomically(path, data)
+    return list(notes)
 
 
 def _format_of(path: Path) -> str:

@@ -11,12 +11,21 @@ from playground.data.features import bare_inputs
 from playground.data.scaling import Scaling
 from playground.data.sources import table_of
 from playground.files.models.functions import FUNCTIONS
-from playground.messages import Refusal
+from playground.messages import Refusal, mark
 from playground.network.activations import MAXOUT
 from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, LayerKind
 from playground.network.maps import Shape, Windows
 from playground.network.mixture_head import MixtureHead
 from playground.project import Project
+
+NOT_MODERATED = mark(
+    "The model is the network at its most probable weights, without the posterior. Its probabilities are not "
+    "moderated as the app’s are; “playground predict --most-probable” gives the model’s numbers."
+)
+WITHOUT_SPREAD = mark(
+    "The model is the network at its most probable weights, without the posterior. "
+    "It gives the app’s predictions, but not their spread."
+)
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,8 @@ class Model:
     shapes: tuple[Shape | None, ...]
     # It takes the last stage's net inputs, and does the scaling of the targets too.
     mixture: MixtureHead | None
+    # Sentences that its user should read, in English.
+    notes: tuple[str, ...]
 
     @property
     def first_maps(self) -> Shape | None:
@@ -126,6 +137,7 @@ def describe(project: Project) -> Model:
         dataset.examples.image,
         project.network.architecture.shapes,
         head if isinstance(head := project.objective.head, MixtureHead) else None,
+        () if project.posterior is None else (NOT_MODERATED if project.is_moderated else WITHOUT_SPREAD,),
     )
 
 

@@ -65,8 +65,8 @@ def _predict(model: Model) -> str:
     ]
     if not model.mixture:
         return source.block("def predict(x):", [as_array, single, *lines])
-    mean = source.block("def predict(x):", [as_array, single, 'return density(x)["mean"]'])
-    return source.block("def density(x):", [as_array, *lines]) + "\n\n\n" + mean
+    mean = source.block("def predict(x):", [as_array, single, 'return density(x, with_mode=False)["mean"]'])
+    return source.block("def density(x, with_mode=True):", [as_array, *lines]) + "\n\n\n" + mean
 
 
 def _net_input(model: Model, stage: Stage) -> str:

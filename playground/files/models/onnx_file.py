@@ -1,146 +1,60 @@
-"""The model as an ONNX graph in float32."""
+"""The model as an ONNX file, in the narrowest numbers that give the app's answers."""
 
 import json
-from dataclasses import replace
-from itertools import groupby
-from typing import Any
 
-import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, helper
 
-from playground.arrays import Array
-from playground.files.models import mixture
-from playground.files.models.description import InputFeature, Model, Stage, Weights
-from playground.files.models.functions import FUNCTIONS
-from playground.messages import Refusal
+from playground.files.models.description import Model
+from playground.files.models.onnx_check import Check
+from playground.files.models.onnx_graph import Precision, onnx_graph
+from playground.messages import Refusal, mark
+from playground.project import Project
 
-# The library's own defaults are too new for onnxruntime.
-OPSET = 20
-IR_VERSION = 9
-_MAP_OPERATORS = {"convolution": "Conv", "average": "AveragePool", "maximum": "MaxPool"}
-
-
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def __call__(self, kind: str, /, *inputs: Any, **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        result = f"{kind.lower()}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [result], **attributes))
-        return result
-
-    def _constant(self, value: Any) -> str:
-        is_named = isinstance(value, Weights)
-        name = value.name if is_named else f"constant_{len(self.constants)}"
-        array = np.asarray(value.values if is_named else value)
-        array = array.astype(np.int64) if array.dtype.kind == "i" else _single(array)
-        self.constants.append(numpy_helper.from_array(array, name))
-        return name
+# In the order in which they are tried, each with what its user must be told.
+PRECISIONS: dict[Precision, tuple[str, ...]] = {
+    Precision("float32", "float32"): (),
+    Precision("float32", "float64"): (
+        mark(
+            "This file takes float32 but computes and answers in float64, since float32 is too coarse here."
+        ),
+    ),
+    Precision("float64", "float64"): (
+        mark("This file takes and gives float64, since float32 is too coarse for these inputs."),
+    ),
+}
+ON_A_THRESHOLD = mark(
+    "For some examples a step unit is exactly at its threshold. "
+    "There rounding decides, and the file may answer otherwise than the app."
+)
 
 
-def onnx_file(model: Model) -> bytes:
-    op = _Graph()
-    activities = [_network_inputs(op, model)]
-    for stage in model.stages:
-        net_input = (
-            _on_maps(op, stage, activities[-1]) if stage.windows else _sum(op, model, stage, activities)
-        )
-        activities.append(_activated(op, stage, net_input))
-    results = _results(op, model, activities[-1])
-    op.nodes += [helper.make_node("Identity", [result], [name]) for name, (result, _) in results.items()]
-    inputs = [helper.make_tensor_value_info("x", TensorProto.FLOAT, ["N", len(model.names["input_names"])])]
-    outputs = [
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["N", *shape])
-        for name, (_, shape) in results.items()
-    ]
-    proto = helper.make_model(
-        helper.make_graph(op.nodes, "network", inputs, outputs, op.constants),
-        opset_imports=[helper.make_opsetid("", OPSET)],
-        ir_version=IR_VERSION,
-        producer_name="nn-playground",
-    )
-    metadata = {"task": model.task, **model.names} | ({"image": model.image} if model.image else {})
+def onnx_file(project: Project, model: Model) -> tuple[bytes, tuple[str, ...]]:
+    """With all that its user should be told, which the file says too."""
+    precision, proto, caveats = _agreeing(Check(project, model), model)
+    notes = (*PRECISIONS[precision], *caveats, *model.notes)
+    metadata = {"task": model.task, **model.names, **precision._asdict(), "notes": notes}
+    metadata |= {"image": model.image} if model.image else {}
     helper.set_model_props(proto, {key: json.dumps(value) for key, value in metadata.items()})
-    return bytes(proto.SerializeToString())
+    proto.doc_string = " ".join(notes)
+    return bytes(proto.SerializeToString()), notes
 
 
-def _results(op: _Graph, model: Model, y: str) -> dict[str, tuple[str, list[int]]]:
-    if model.mixture:
-        return mixture.onnx_outputs(op, y, model.mixture, model.target_scaling)
-    if model.target_scaling is not None:
-        y = op("Add", op("Mul", y, model.target_scaling.scale), model.target_scaling.shift)
-    return {"y": (y, [len(model.names["output_names"])])}
-
-
-def _single(values: Array) -> np.typing.NDArray[np.float32]:
-    if not (np.abs(values) <= np.finfo(np.float32).max).all():
-        raise Refusal("This model has numbers too large for ONNX's float32. Choose another format.")
-    return values.astype(np.float32)
-
-
-def _standardized(op: _Graph, x: str, shift: Array, scale: Array) -> str:
-    """float32 misses a mean such as 2008.03 by up to 6e-5, so what it misses is subtracted as well."""
-    rounded = _single(shift)
-    return op("Mul", op("Sub", op("Sub", x, rounded), shift - rounded), 1 / scale)
-
-
-def _network_inputs(op: _Graph, model: Model) -> str:
-    x, scaling = "x", model.input_scaling
-    if scaling is not None:
-        x = _standardized(op, x, scaling.shift, scaling.scale)
-    if model.fill is not None:
-        # After standardizing, for the same reason: there the mean is exactly 0.
-        x = op("Where", op("IsNaN", "x"), model.fill if scaling is None else scaling.apply(model.fill), x)
-    if not model.features:
-        return x
-    families = groupby(model.features, lambda feature: (feature.kind, len(feature.inputs)))
-    return op("Concat", *(_family(op, x, list(family)) for _, family in families), axis=1)
-
-
-def _family(op: _Graph, x: str, features: list[InputFeature]) -> str:
-    """Features of one kind with equally many inputs, computed together."""
-    kind, last_axis = features[0].kind, np.array([2])
-    columns = np.array([feature.inputs for feature in features])
-    used = op("Gather", x, columns[:, 0] if kind == "sine" else columns, axis=1)
-    if kind == "sine":
-        # Whole periods come off exactly, whereas π times a large input would be rounded.
-        within_period = op("Sub", used, op("Mul", op("Round", op("Mul", used, 0.5)), 2.0))
-        return op("Sin", op("Mul", within_period, np.pi))
-    if kind == "bump":
-        centers, widths = np.array([f.center for f in features]), np.array([f.width for f in features])
-        squares = op("ReduceSumSquare", _standardized(op, used, centers, widths), last_axis, keepdims=0)
-        return op("Exp", op("Mul", squares, -0.5))
-    return op("ReduceL2" if kind == "radius" else "ReduceProd", used, last_axis, keepdims=0)
-
-
-def _on_maps(op: _Graph, stage: Stage, maps: str) -> str:
-    windows = stage.windows
-    assert windows is not None
-    if stage.number == 1:
-        maps = op("Reshape", maps, np.array([0, *windows.source]))  # 0 keeps the number of examples.
-    return op(
-        _MAP_OPERATORS[stage.kind],
-        maps,
-        *stage.sources.values(),
-        *filter(None, [stage.bias]),
-        kernel_shape=[windows.kernel] * 2,
-        strides=[windows.stride] * 2,
-        pads=[windows.padding] * 4,
+def _agreeing(check: Check, model: Model) -> tuple[Precision, ModelProto, tuple[str, ...]]:
+    """The first that agrees on every row, or else the first that agrees wherever any file could."""
+    failed = []
+    for precision in PRECISIONS:
+        try:
+            proto = onnx_graph(model, precision)
+        except OverflowError:
+            continue
+        if not (wrong := check.wrong_rows(proto)).any():
+            return precision, proto, ()
+        failed.append((precision, proto, wrong))
+    undecided = check.rows_on_a_threshold()
+    for precision, proto, wrong in failed:
+        if not (wrong & ~undecided).any():
+            return precision, proto, (ON_A_THRESHOLD,)
+    raise Refusal(
+        "Even in float64, an ONNX file would not give the app’s answers: this network magnifies rounding "
+        "errors too much. Standardize the data, or train with smaller weights."
     )
-
-
-def _sum(op: _Graph, model: Model, stage: Stage, activities: list[str]) -> str:
-    total: list[Any] = [] if stage.bias is None else [stage.bias]
-    for source, matrix in stage.sources.items():
-        units = op("Flatten", activities[source]) if model.has_maps(source) else activities[source]
-        total = [op("Gemm", units, matrix, *total, transB=1)]
-    return str(total[0])
-
-
-def _activated(op: _Graph, stage: Stage, net_input: str) -> str:
-    parameter = stage.parameter
-    if stage.windows and isinstance(parameter, Weights):
-        parameter = replace(parameter, values=parameter.values[:, None, None])
-    return FUNCTIONS[stage.function].onnx(op, net_input, parameter)

@@ -4,7 +4,7 @@ A user's name enters only through `repr`, which escapes line breaks and whatever
 """
 
 from collections.abc import Iterable
-from textwrap import indent
+from textwrap import fill, indent
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -64,6 +64,8 @@ def docstring(model: Model, summary: str) -> str:
     lines += [f"    {n}: {meaning}" for n, meaning in enumerate(_output_meanings(model))]
     if model.mixture:
         lines += ["", mixture.SUMMARY]
+    for note in model.notes:
+        lines += ["", fill(note, _LINE_LENGTH, break_on_hyphens=False)]
     return '"""' + "\n".join(lines).replace("\\", "\\\\").replace('"', '\\"') + '\n"""'
 
 
@@ -147,7 +149,7 @@ def definitions(model: Model, library: Library) -> list[str]:
         *steps, result = (function.numpy if library == "np" else function.torch).splitlines()
         arguments = f"a, {function.parameter}" if function.parameter else "a"
         texts.append(block(f"def {name}({arguments}):", [*steps, f"return {result}"]))
-    return texts + ([mixture.definition(model.mixture, library)] if model.mixture else [])
+    return texts + (mixture.definitions(model.mixture, library) if model.mixture else [])
 
 
 def _is_identity(stage: Stage) -> bool:
@@ -212,9 +214,6 @@ def activated(stage: Stage, net_input: str, owner: str = "") -> str:
 
 def in_target_units(model: Model, owner: str = "") -> str:
     if model.mixture:
-        return (
-            "mixture(y)"
-            if model.target_scaling is None
-            else f"mixture(y, {owner}target_scale, {owner}target_shift)"
-        )
+        scaling = "" if model.target_scaling is None else f", {owner}target_scale, {owner}target_shift"
+        return f"mixture(y, with_mode{scaling})"
     return "y" if model.target_scaling is None else f"y * {owner}target_scale + {owner}target_shift"

@@ -180,5 +180,5 @@ def _forward(model: Model) -> str:
     lines = [f"y = {output}", f"return {source.in_target_units(model, 'self.')}"]
     if not model.mixture:
         return source.block("def forward(self, x):", lines)
-    mean = source.block("def forward(self, x):", ['return self.density(x)["mean"]'])
-    return source.block("def density(self, x):", lines) + "\n\n" + mean
+    mean = source.block("def forward(self, x):", ['return self.density(x, with_mode=False)["mean"]'])
+    return source.block("def density(self, x, with_mode=True):", lines) + "\n\n" + mean

@@ -56,8 +56,13 @@ class DensityPanel(MixturePanel):
             self.held,
             self._target,
             self.switch("mean", tr("Mean and spread")),
-            self.switch("mode", tr("Approximate mode")),
+            self.switch("mode", tr("Mode")),
+            self.switch("approximate_mode", tr("Approximate mode")),
             row(self.switch("samples", tr("Samples")), None, self.again),
+        )
+        self.switches["mode"].setToolTip(tr("The highest point of the density."))
+        self.switches["approximate_mode"].setToolTip(
+            tr("The mean of the component with the largest π, as in PRML figure 5.21d.")
         )
         place = row(label(tr("At the input"), "muted"), self.place)
         place.setStretch(1, 1)
@@ -82,7 +87,8 @@ class DensityPanel(MixturePanel):
         dataset = frame.project.dataset
         is_mixture = has_mixture(frame.project)
         self.heading.setText(tr("Mixture density") if is_mixture else tr("Least squares"))
-        self.switches["mode"].setVisible(is_mixture)
+        for option in ("mode", "approximate_mode"):
+            self.switches[option].setVisible(is_mixture)
         for widget in (self._along, self.held):
             widget.setVisible(len(dataset.input_names) > 1)
         self._target.setVisible(len(dataset.output_names) > 1)

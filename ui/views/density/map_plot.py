@@ -14,7 +14,7 @@ from ...frame import Frame
 from ...text import tr
 from ...theme import Theme
 from ...widgets import points
-from ...widgets.density_layer import DensityLayer
+from ...widgets.density_layer import DensityLayer, within_reach
 from ...widgets.legend import Key
 from .along_input import AlongInput, take_picture
 from .analyses import Picture, rival_of
@@ -31,6 +31,7 @@ class DensityPlot(AlongInput):
         self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.layer = DensityLayer(self)
         self.rival = self.add_curve(theme.color("negative"), 2.6, "dashed", depth=3)
+        self.approximate_mode = self.add_curve(theme.color("ink"), 2.0, "dashed", depth=4)
         green = theme.color("forward")
         draws = pg.ScatterPlotItem(symbol="+", size=theme.px(7), pen=pg.mkPen(green, width=0.5), brush=green)
         self.samples = self.add(draws, 1)
@@ -57,7 +58,14 @@ class DensityPlot(AlongInput):
         self.set_ranges((found.x[0], found.x[-1]), (found.t[0], found.t[-1]))
         self.show_place(frame)
         self._show_points(dataset, found.along, found.target)
-        drawn = (picture, rival_of(frame), options.mean, options.mode, options.samples)
+        drawn = (
+            picture,
+            rival_of(frame),
+            options.mean,
+            options.mode,
+            options.approximate_mode,
+            options.samples,
+        )
         if drawn != self._drawn:
             self._drawn = drawn
             keys = self._show_density(frame, picture)
@@ -66,7 +74,12 @@ class DensityPlot(AlongInput):
     def _show_density(self, frame: Frame, picture: Picture) -> list[Key]:
         found, options, rival = picture.map, frame.options.density, rival_of(frame)
         # The mode of one Gaussian is its mean.
-        keys = self.layer.show(found, options.mean, options.mode and picture.fit.noise is None)
+        is_mixture = picture.fit.noise is None
+        keys = self.layer.show(found, options.mean, options.mode and is_mixture)
+        self.set_line(self.approximate_mode, None)
+        if options.approximate_mode and is_mixture:
+            self.set_line(self.approximate_mode, within_reach(found, found.approximate_mode_line))
+            keys.append(Key(tr("approximate mode"), "dashed", self.theme.hex("ink")))
         self.rival.setVisible(False)
         self._rival_values = None
         if rival:
@@ -108,6 +121,7 @@ class DensityPlot(AlongInput):
             "mean + spread": found.mean + found.spread,
             "mean - spread": found.mean - found.spread,
             "mode": found.mode,
+            "approximate mode": found.approximate_mode if options.approximate_mode else None,
             "least squares": self._rival_values,
         }
         series |= {name: [found.x, values] for name, values in lines.items() if values is not None}

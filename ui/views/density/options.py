@@ -18,6 +18,7 @@ class DensityOptions(Struct, frozen=True, forbid_unknown_fields=True):
     at: float | None = None
     mean: bool = True
     mode: bool = True
+    approximate_mode: bool = False
     least_squares: bool = True
     samples: bool = False
     seed: Number = 0

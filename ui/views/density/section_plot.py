@@ -35,7 +35,8 @@ class SectionPlot(LinesPlot):
         self.subtitle = f"{dataset.input_names[picture.map.along]} = {short(at, 6)}"
         if picture.fit.noise is not None:
             self.caption = tr("Least squares can only move this Gaussian, never reshape it.")
-        drawn = (picture, rival, at, frame.options.density.mean, frame.options.density.mode)
+        options = frame.options.density
+        drawn = (picture, rival, at, options.mean, options.mode, options.approximate_mode)
         if drawn != self._drawn:
             self._drawn = drawn
             self._show(frame, picture, rival, at)
@@ -64,6 +65,13 @@ class SectionPlot(LinesPlot):
         marks = (
             (options.mean, tr("mean"), section.density.mean, "ink", "o"),
             (options.mode and is_mixture, tr("mode"), section.density.mode, "backward", "d"),
+            (
+                options.approximate_mode and is_mixture,
+                tr("approximate mode"),
+                section.density.approximate_mode,
+                "ink",
+                "+",
+            ),
         )
         for is_shown, name, values, token, symbol in marks:
             if is_shown and found.t[0] <= (value := values[0, found.target]) <= found.t[-1]:

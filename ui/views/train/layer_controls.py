@@ -133,7 +133,7 @@ class LayerControls(QWidget):
         self.setLayout(row(self._of_units, self._of_subsampling, spacing=0))
         self.setFixedSize(px(86), self._of_units.sizeHint().height())
         self._of_subsampling.hide()
-        self._shown: tuple[Layer, bool] | None = None
+        self._shown: Layer | None = None
 
     def place(self, x: float | None, top: int) -> None:
         """Under its title, which is wider than the rest. None hides it."""
@@ -154,17 +154,18 @@ class LayerControls(QWidget):
         self.activation.show_value(layer.activation)
         self.side.show_value(layer.kernel)
         self.summary.show_value(layer.kind)
-        if (shown := (layer, project.dataset.image is not None)) != self._shown:
-            self._shown = shown
-            self._describe(project, layer)
+        # The heading depends on the whole network: the same layer can be a step, a round or neither.
+        self.kind.setText(names.layer_heading(project, self._layer) + " ▾")
+        if layer != self._shown:
+            self._shown = layer
+            self._describe(layer)
 
-    def _describe(self, project: Project, layer: Layer) -> None:
+    def _describe(self, layer: Layer) -> None:
         number = self._layer
         self._of_units.setVisible(not layer.subsamples)
         self._of_subsampling.setVisible(layer.subsamples)
         self.summary.closed_text = tr("max") if layer.kind == "maximum" else ""
-        self.activation.setToolTip(self.activation.currentText())
-        self.kind.setText(names.layer_heading(project, number) + " ▾")
+        self.activation.setToolTip(self.activation.choices[layer.activation])
         self.kind.setToolTip(tr("Change the kind of layer {n}, or its kernel, stride and padding", n=number))
         if layer.kind == "dense":
             texts = (

@@ -1,0 +1,131 @@
+"""Runs an ONNX model on a project's own rows, and finds where it does not give the app's answers."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from onnx import ModelProto, helper
+from onnx.reference import ReferenceEvaluator
+from onnx.reference.op_run import OpRun
+
+from playground.analysis.density import Density, density_at
+from playground.arrays import Array, Indices, Mask
+from playground.files.models.description import Model
+from playground.messages import Refusal
+from playground.project import Project
+
+# For a probability. For a target it is a share of the standard deviation, so that an offset hides nothing.
+TOLERANCE = 1e-4
+MOST_ROWS, FEWEST_ROWS = 2_000, 64
+_MOST_MULTIPLICATIONS = 500_000_000
+_ROWS_PER_PASS = 256
+# Of ln p. Two peaks that differ by less are equally high, and either is the mode.
+_TIE = 1e-5
+# What float64 may lose in a sum, as a share of its largest term.
+_ROUNDING = 1e-13
+
+
+def _patches(maps: Array, kernel_shape: list[int], strides: list[int], **_: Any) -> Array:
+    return sliding_window_view(maps, kernel_shape, axis=(2, 3))[:, :, :: strides[0], :: strides[1]]
+
+
+# The library's own pools loop over every window in Python, which takes minutes on real images.
+class MaxPool(OpRun):
+    def _run(self, maps: Array, **window: Any) -> tuple[Array]:
+        return (_patches(maps, **window).max(axis=(4, 5)),)
+
+
+class AveragePool(OpRun):
+    def _run(self, maps: Array, **window: Any) -> tuple[Array]:
+        return (_patches(maps, **window).mean(axis=(4, 5)),)
+
+
+def _extreme_rows(columns: Array) -> Indices:
+    """Each column's lowest and highest. First come the columns that are furthest from 0 for their range."""
+    low, high = columns.min(axis=0), columns.max(axis=0)
+    order = np.argsort((high - low) / np.maximum(np.maximum(-low, high), 1e-300), kind="stable")
+    ends = np.column_stack([(columns == end).argmax(axis=0) for end in (low, high)])
+    return ends[order[(high > low)[order]]].ravel()  # type: ignore[no-any-return]
+
+
+def checked_rows(project: Project) -> Indices:
+    """All examples, or else the extreme ones and others at even steps."""
+    examples = project.dataset.examples
+    most = int(np.clip(_MOST_MULTIPLICATIONS // project.network.multiplications, FEWEST_ROWS, MOST_ROWS))
+    if len(examples.inputs) <= most:
+        return np.arange(len(examples.inputs))
+    ends = np.concatenate([_extreme_rows(examples.targets)[: most // 8], _extreme_rows(examples.inputs)])
+    extremes = np.array(list(dict.fromkeys(ends.tolist()))[: most * 3 // 4], np.intp)
+    return np.union1d(extremes, np.linspace(0, len(examples.inputs) - 1, most - len(extremes), dtype=np.intp))
+
+
+class Check:
+    def __init__(self, project: Project, model: Model) -> None:
+        self._project, self._model, examples = project, model, project.dataset.examples
+        self._rows = self._given = examples.inputs[checked_rows(project)]
+        if model.fill is not None:  # The file is given the gaps themselves, and must fill them.
+            self._given = np.where(self._rows == model.fill, np.nan, self._rows)
+        with np.errstate(all="ignore"):
+            self._y = project.network_prediction(self._rows)
+            self._density = density_at(project, self._rows) if model.mixture else None
+            self._unit = np.ones(self._y.shape[1])
+            if model.task == "regression":
+                spread = np.where(np.ptp(examples.targets, axis=0) > 0, examples.targets.std(axis=0), 1.0)
+                self._unit = np.maximum(spread, self._y.std(axis=0))
+        if not (np.isfinite(self._y).all() and np.isfinite(self._unit).all()):
+            raise Refusal("The network’s outputs are too large to compute with. Rewind before exporting it.")
+
+    def _parts(self, rows: Array) -> list[Array]:
+        """An evaluator keeps every result, and the search for a mixture's mode has hundreds."""
+        most = max(_ROWS_PER_PASS // (self._model.mixture.targets if self._model.mixture else 1), 1)
+        size = min(most, self._project.network.examples_per_pass)
+        return np.split(rows, range(size, len(rows), size))
+
+    def wrong_rows(self, proto: ModelProto) -> Mask:
+        evaluator = ReferenceEvaluator(proto, new_ops=[MaxPool, AveragePool])
+        kind = helper.tensor_dtype_to_np_dtype(proto.graph.input[0].type.tensor_type.elem_type)
+        with np.errstate(all="ignore"):
+            parts = [evaluator.run(None, {"x": part.astype(kind)}) for part in self._parts(self._given)]
+            found = {
+                output.name: np.concatenate(values, dtype=float)
+                for output, values in zip(proto.graph.output, zip(*parts, strict=True), strict=True)
+            }
+            agreements = [_is_close(found["y"], self._y, self._unit)]
+            if self._density is not None:
+                agreements += self._density_agreements(found, self._density)
+        return ~np.all(agreements, axis=0)  # type: ignore[no-any-return]
+
+    def _density_agreements(self, found: dict[str, Array], density: Density) -> Iterator[Mask]:
+        unit = self._unit
+        yield _is_close(found["mixing"], density.mixing, 1.0)
+        # A component that is not in use can be anywhere, and of any width.
+        yield _is_close(found["means"], density.means, unit + np.abs(density.means - density.mean[:, None]))
+        yield _is_close(found["widths"], density.widths, unit + density.widths)
+        yield _is_close(found["spread"], density.spread, unit + density.spread)
+        is_as_high = density.log_density(found["mode"]) >= density.log_density(density.mode) - _TIE
+        yield _is_close(found["mode"], density.mode, unit) | is_as_high
+
+    def rows_on_a_threshold(self) -> Mask:
+        """Where a step unit's net input is 0 but for rounding, so that the order of its sum decides."""
+        return np.concatenate([self._on_a_threshold(rows) for rows in self._parts(self._rows)])
+
+    def _on_a_threshold(self, rows: Array) -> Mask:
+        project, network, found = self._project, self._project.network, np.zeros(len(rows), bool)
+        nodes = network.forward(project.weights, project.dataset.network_inputs(rows)).nodes
+        for stage in self._model.stages:
+            if stage.function == "step":
+                largest = sum(
+                    np.abs(matrix.values).max() * np.abs(nodes[network.activity_node[source]]).max(axis=0)
+                    for source, matrix in stage.sources.items()
+                )
+                found |= (np.abs(nodes[network.net_input_node[stage.number]]) <= _ROUNDING * largest).any(
+                    axis=0
+                )
+        return found
+
+
+def _is_close(found: Array, expected: Array, unit: Array | float) -> Mask:
+    """For each row. The last few bits of float64 are beyond any file."""
+    allowed = TOLERANCE * unit + 4 * np.spacing(np.abs(expected))
+    return (np.abs(found - expected) <= allowed).reshape(len(found), -1).all(axis=1)  # type: ignore[no-any-return]

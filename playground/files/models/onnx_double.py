@@ -1,0 +1,80 @@
+"""The operators that onnxruntime has in float32 only, made of those that it has in float64 too."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from playground.files.models.description import Stage
+from playground.files.models.functions import Operator
+from playground.network.maps import OUTSIDE
+
+# Further out, Φ is 0 or 1 to 15 places. Up to there, this many points integrate a Gaussian as closely.
+_NORMAL_REACH, _QUADRATURE_POINTS = 8.0, 24
+
+
+def _softplus(op: Operator, a: str) -> str:
+    return op("Add", op("Max", a, 0.0), op("Log", op("Add", op("Exp", op("Neg", op("Abs", a))), 1.0)))
+
+
+def _leaky(op: Operator, a: str, alpha: Any) -> str:
+    return op("Add", op("Max", a, 0.0), op("Mul", op("Min", a, 0.0), alpha))
+
+
+def _elu(op: Operator, a: str, alpha: float = 1.0) -> str:
+    return op("Add", op("Max", a, 0.0), op("Mul", op("Sub", op("Exp", op("Min", a, 0.0)), 1.0), alpha))
+
+
+def _hard_sigmoid(op: Operator, a: str, alpha: float, beta: float) -> str:
+    return op("Clip", op("Add", op("Mul", a, alpha), beta), 0.0, 1.0)
+
+
+def _normal_cdf(op: Operator, a: str) -> str:
+    """1/2 and the area under the Gaussian from 0 to a, by Gauss–Legendre quadrature."""
+    points, weights = np.polynomial.legendre.leggauss(_QUADRATURE_POINTS)
+    near, last = op("Clip", a, -_NORMAL_REACH, _NORMAL_REACH), np.array([-1])
+    heights = op("Exp", op("Mul", op("Unsqueeze", op("Mul", near, near), last), -((points + 1) ** 2) / 8))
+    mean = op("MatMul", heights, weights[:, None] / (2 * math.sqrt(math.tau)))
+    inside = op("Add", op("Mul", near, op("Squeeze", mean, last)), 0.5)
+    outside = op("Where", op("Greater", a, 0.0), 1.0, 0.0)
+    return op("Where", op("Greater", op("Abs", a), _NORMAL_REACH), outside, inside)
+
+
+def _gelu(op: Operator, a: str, approximate: str = "none") -> str:
+    if approximate == "none":
+        return op("Mul", a, _normal_cdf(op, a))
+    inner = op("Mul", op("Add", a, op("Mul", op("Pow", a, 3.0), 0.044715)), math.sqrt(2 / math.pi))
+    return op("Mul", a, op("Add", op("Mul", op("Tanh", inner), 0.5), 0.5))
+
+
+SUBSTITUTES: dict[str, Callable[..., str]] = {
+    # It has this one, but its optimizer drops the addition of a number that float32 would round to 0.
+    "Add": lambda op, *terms: op("Sum", *terms),
+    "Softplus": _softplus,
+    "LeakyRelu": _leaky,
+    "PRelu": _leaky,
+    "Elu": _elu,
+    "HardSigmoid": _hard_sigmoid,
+    "Gelu": _gelu,
+}
+
+
+def on_patches(op: Operator, stage: Stage, maps: str) -> str:
+    """A layer of maps without `Conv` or a pool: the patches are gathered, as in the engine."""
+    windows = stage.windows
+    assert windows is not None
+    source, (_, height, width) = windows.source, windows.result(1)
+    # The padding reads a zero that is put after the last unit.
+    units = op("Pad", op("Flatten", maps), np.array([0, 0, 0, 1]))
+    places = np.where(windows.patches == OUTSIDE, source.size, windows.patches)
+    if stage.kind != "convolution":
+        patches = op("Gather", units, places.reshape(source.maps, -1, height, width), axis=1)
+        return op(
+            "ReduceMax" if stage.kind == "maximum" else "ReduceMean", patches, np.array([2]), keepdims=0
+        )
+    kernels = stage.sources[stage.number - 1]
+    sums = op("MatMul", op("Flatten", kernels), op("Gather", units, places, axis=1))
+    if stage.bias is not None:
+        sums = op("Add", sums, op("Unsqueeze", stage.bias, np.array([1])))
+    return op("Reshape", sums, np.array([0, len(kernels.values), height, width]))
