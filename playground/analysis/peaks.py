@@ -15,6 +15,8 @@ ROUNDS_FOR_ALL, ROUNDS_FOR_THE_BEST = 4, 12
 GROWTH = 4.0
 # A leap may lose this much of ln p. At the very top, rounding alone would otherwise turn it down.
 SLACK = 1e-6
+# The square of a step, in widths, that is too short to matter.
+_ARRIVED = 1e-26
 _NUMBERS_PER_PASS = 100_000
 
 
@@ -49,6 +51,8 @@ class _Mixtures:
             # Along the step, ln p has the slope `rise` and the second derivative `variance − rise`.
             rises = (slopes * step[:, None]).sum(axis=2, keepdims=True)
             rise = (shares * rises).sum(axis=1)
+            if not (rise > _ARRIVED).any():
+                return points + step
             variance = (shares * (rises - rise[:, None]) ** 2).sum(axis=1)
             stretch = 1 / np.maximum(1 - variance / np.maximum(rise, 1e-30), 1 / limit)
             leap = points + stretch * step

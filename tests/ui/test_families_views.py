@@ -112,7 +112,8 @@ def test_the_figures_are_plotted_by_name(qapp, tmp_path, capsys):
 
 @pytest.mark.parametrize("name", ["message-passing", "recurrent-memory"])
 def test_the_same_layers_in_another_network_are_not_headed_as_rounds_or_steps(open_app, name):
-    app = open_app(Project.start(lesson(name).opening))
+    app = open_app()
+    app.open_lesson(lesson(name))
     hidden = app.project.network.architecture.hidden[:2]
     app.state.change(lambda _: Project.start(Experiment(architecture=Architecture(hidden=hidden))))
     headings = [each.kind.text() for each in app.settle().train.graph.layer_controls if each.isVisible()]

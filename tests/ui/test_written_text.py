@@ -1,8 +1,9 @@
 """What is written stays valid for any name, and from any thread."""
 
 import re
-import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +11,7 @@ from file_dialogs import naming
 from files.test_model_cases import numbers, started, table
 
 from playground import save_project
+from playground.network.architecture import Layer
 from playground.ui.cli import main
 from playground.ui.widgets.formula import typeset
 
@@ -17,7 +19,7 @@ from playground.ui.widgets.formula import typeset
 @pytest.fixture
 def project():
     inputs = [numbers(name, range(n, n + 9)) for n, name in enumerate(["a\x1b", "b\0\x0c\uffff]]>"])]
-    return started(table(*inputs, numbers("y\x08", range(9), "target")), standardize=True)
+    return started(table(*inputs, numbers("y\x08", range(9), "target")), (Layer(1),), standardize=True)
 
 
 @pytest.mark.parametrize("plot", ["network", "prediction", "density"])
@@ -36,19 +38,21 @@ def test_the_worked_solution_is_written_with_them(open_app, project, tmp_path):
     assert len(re.findall(rb"/Type /Page\b", (tmp_path / "odd.pdf").read_bytes())) > 1
 
 
-def test_formulas_typeset_at_once_equal_those_typeset_in_turn():
+def test_formulas_typeset_at_once_equal_those_typeset_in_turn(monkeypatch):
+    from ziafont.fontread import FontReader
+    from ziamath import zmath
+
     def picture(latex):
         return typeset.__wrapped__(latex, "#000000", 20)
 
-    # ziamath reads a glyph from its font when it is first used, so these are letters that the app never uses.
-    letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-    formulas = [rf"\frac{{\mathfrak{{{each}}}}}{{\mathbb{{{each}}}}}" for each in letters]
-    picture("x")
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(1e-6)
-    try:
-        with ThreadPoolExecutor(4) as threads:
-            together = list(threads.map(picture, formulas))
-    finally:
-        sys.setswitchinterval(usual)
-    assert together == list(map(picture, formulas))
+    def seek_and_give_way(reader, *place):
+        BytesIO.seek(reader, *place)
+        time.sleep(1e-5)
+
+    formulas = [r"\frac{a}{b}", r"\delta_j", "x + y", "E = 2"]
+    in_turn = list(map(picture, formulas))
+    # A font that has read no glyph yet, and that lets another thread in whenever it is about to read one.
+    monkeypatch.setitem(zmath.loadedfonts, "default", zmath.MathFont(zmath.fontname))
+    monkeypatch.setattr(FontReader, "seek", seek_and_give_way, raising=False)
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(picture, formulas)) == in_turn
