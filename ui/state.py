@@ -110,6 +110,12 @@ class State(QObject):
         )
 
     @property
+    def has_unsaved_work(self) -> bool:
+        """In the user's project, whether that is shown or not."""
+        own, options = self.desk.own, self.options_of(None) or Options()
+        return own.is_unsaved or options.autodiff.typed_text not in (None, own.work.saved_expression)
+
+    @property
     def has_edits_waiting(self) -> bool:
         return self._edits_done != self.edits
 
@@ -176,6 +182,7 @@ class State(QObject):
         def begin(old: Document) -> Document:
             # A lesson's peculiar network is no start for other data.
             new = Document(change((first_document() if old.lesson else old).project))
+            new.work.saved_expression = (options or self.options).autodiff.typed_text
             return new if is_work else new.marked_saved()
 
         def go_on() -> None:

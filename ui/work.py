@@ -24,6 +24,8 @@ class Work:
         self.path: Path | None = None
         # The file's stamp when this window last read or wrote it.
         self.stamp: int | None = None
+        # The expression of the Autodiff view that needs no saving. It is kept among the view's options.
+        self.saved_expression: str | None = None
         self._saved: tuple[weakref.ref[Project], Note | None] | None = None
 
     def holds(self, project: Project, note: Note | None) -> bool:

@@ -39,7 +39,7 @@ class Safety:
     def check_copy(self):
         """For a window that has settled after its timer asked for the copy."""
         own, path = self._window.state.desk.own, self._window.files.recovery.path
-        if path.exists() != own.is_unsaved:
+        if path.exists() != self._window.state.has_unsaved_work:
             self._fault("The recovery copy is missing, or outlives the save", own.name)
         elif own.is_unsaved:
             copy = open_project(path)

@@ -9,12 +9,14 @@ from file_dialogs import naming, save_as
 from msgspec.structs import replace
 
 from playground import Project, open_project, save_project
+from playground.autodiff.presets import PRESETS
 from playground.data.dataset import Data
 from playground.data.reading import read_text
 from playground.experiment import Experiment
 from playground.lessons import lesson
 from playground.ui import document as documents
 from playground.ui.document import Document
+from playground.ui.files.saved_view import open_document
 
 XOR, STOPPING = lesson("xor-step-or-tanh"), lesson("early-stopping")
 
@@ -121,6 +123,18 @@ def test_the_notes_of_a_lesson_fold_and_those_of_its_saved_copy_close(app, tmp_p
     app.click(banner.close_button)
     app.press("Ctrl+Z")
     assert (app.project.network.architecture.sizes, banner.isVisible()) == ((2, 4, 1), False)
+
+
+def test_a_typed_expression_is_unsaved_work_and_a_chosen_example_is_not(app, tmp_path):
+    app.state.look_within("autodiff", text=PRESETS["baydin"].text)
+    assert not app.settle().window.isWindowModified()
+    app.state.look_within("autodiff", text="x^3 + w")
+    assert app.settle().window.isWindowModified()
+    assert open_document(app.window.files.recovery.path)[1].autodiff.text == "x^3 + w"
+    path = save_as(app, tmp_path / "mine.nnp")
+    app.press("Ctrl+N")
+    app.drop(path)
+    assert (app.state.options.autodiff.text, app.window.isWindowModified()) == ("x^3 + w", False)
 
 
 def table_project():

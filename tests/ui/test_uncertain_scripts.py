@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from file_dialogs import naming
 from numpy.testing import assert_allclose
 from scipy.stats import norm
 from sklearn.metrics import log_loss
@@ -112,6 +113,17 @@ def test_the_window_python_and_the_command_line_give_one_probability(run):
         for flag in ("", "--most-probable")
     )
     np.testing.assert_allclose([scene.outputs[0], project.predict(rows)[:, 0]], [moderated] * 2, rtol=1e-12)
-    export_model(project, "model.py")
+    with pytest.warns(UserWarning, match="most probable weights"):
+        export_model(project, "model.py")
     np.testing.assert_allclose(runpy.run_path("model.py")["predict"](rows)[:, 0], plain, rtol=1e-10)
     assert np.abs(moderated - plain).max() > 0.02
+
+
+def test_an_export_says_that_it_leaves_the_posterior_out(run, capsys, open_app, tmp_path):
+    trained(run, "--target far --ignore y,kind --evidence --hidden 2 --epochs 5")
+    assert main(["export", "t.nnp", "model.onnx"]) == 0
+    assert "most probable weights" in capsys.readouterr().err
+    app = open_app(open_project("t.nnp"))
+    with naming(app, tmp_path / "model.npz"):
+        app.export("Model", "NumPy arrays…")
+    assert "most probable weights" in app.notice

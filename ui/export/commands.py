@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 
 from playground.analysis.stops import Phase, Stop
 from playground.files.atomic import require_apart, write_atomically
-from playground.files.models import MODEL_FORMATS, export_model
+from playground.files.models import MODEL_FORMATS, write_model
 from playground.files.predictions import predict_table
 from playground.files.project_file import SUFFIX
 from playground.files.spreadsheet import write_csv
@@ -90,20 +90,24 @@ class ExportCommands:
         self._when_paused(show)
 
     def _write(self, stem: str, suffix: str, kind: str, job: Callable[[Path, Progress], str | None]) -> None:
-        """The job may return words to add to the confirmation."""
+        """The job may return words to add to the confirmation, which then stays until it is dismissed."""
         window = self._window
-        if (path := window.places.ask_where(window, stem, suffix, kind)) is not None:
-            window.tasks.run(
-                tr("Writing {name}…", name=path.name),
-                partial(job, path),
-                lambda words: window.state.informed.emit(
-                    f"{tr('Saved {name}.', name=path.name)} {words or ''}".strip()
-                ),
-            )
+        if (path := window.places.ask_where(window, stem, suffix, kind)) is None:
+            return
+
+        def confirm(words: str | None) -> None:
+            saved = tr("Saved {name}.", name=path.name)
+            window.state.noticed.emit(f"{saved} {words}") if words else window.state.informed.emit(saved)
+
+        window.tasks.run(tr("Writing {name}…", name=path.name), partial(job, path), confirm)
 
     def model(self, name: str) -> None:
         project, entry = self._window.state.project, MODEL_FORMATS[name]
-        self._write("model", entry.suffix, tr(entry.label), lambda path, _: export_model(project, path, name))
+
+        def write(path: Path, _: Progress) -> str:
+            return " ".join(map(tr, write_model(project, path, name)))
+
+        self._write("model", entry.suffix, tr(entry.label), write)
 
     def solution(self, suffix: str, kind: str = "solution") -> None:
         """The worked "solution", or an exercise's sheet of "questions" or of "answers"."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from playground.analysis.stops import Stride, link_in, owners, weight_slots, weighted_layers
 from playground.analysis.walk import MOST_ITEMS, Walk, stops_of, walk_to
+from playground.files.text import writable
 from playground.messages import Refusal
 from playground.network.architecture import Link
 from playground.network.network import Network
@@ -120,7 +121,7 @@ def setting_of(walk: Walk) -> str:
 
 def _as_text(text: str) -> str:
     """Names from the user's table must not turn into Markdown, HTML or mathematics."""
-    return re.sub(r"([\\`*_\[\]<>$&#|~!{}^@])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_\[\]<>$&#|~!{}^@])", r"\\\1", writable(" ".join(text.split())))
 
 
 def _markdown_blocks(solution: Solution) -> Iterator[str]:

@@ -52,12 +52,12 @@ class FileCommands(QObject):
     @property
     def is_unsaved(self) -> bool:
         """Of what the window shows. A built-in lesson keeps its changes by itself."""
-        return self._state.desk.shown is None and self._state.desk.own.is_unsaved
+        return self._state.desk.shown is None and self._state.has_unsaved_work
 
     @property
     def has_nothing_to_lose(self) -> bool:
         state = self._state
-        return state.is_idle and self._window.tasks.is_idle and not state.desk.own.is_unsaved
+        return state.is_idle and self._window.tasks.is_idle and not state.has_unsaved_work
 
     def show_title(self) -> None:
         title = tr("Neural Network Playground")
@@ -89,7 +89,7 @@ class FileCommands(QObject):
 
     def _ask_to_save(self, go_on: Callable[[], object]) -> None:
         desk = self._state.desk
-        if not (desk.own.is_unsaved or (desk.shown is None and self._state.has_edits_waiting)):
+        if not (self._state.has_unsaved_work or (desk.shown is None and self._state.has_edits_waiting)):
             go_on()
             return
         # Asked again afterwards: the project can change while it is being written.
@@ -152,6 +152,7 @@ class FileCommands(QObject):
                 own.lose_file()
             if not document.is_built_in:
                 document.marked_saved().work.give_file(path, stamp_of(path))
+                document.work.saved_expression = options.autodiff.typed_text
             self._window.places.remember(path)
             self.show_title()
             self.recovery.keep_up()

@@ -58,7 +58,7 @@ class Recovery(QObject):
 
     def _wanted(self) -> Wanted:
         own = self._state.desk.own
-        if self._is_discarded or not own.is_unsaved:
+        if self._is_discarded or not self._state.has_unsaved_work:
             return {self.path: None}
         self._claim()
         return {self.path: (own, self._state.options_of(None) or Options())}
@@ -66,7 +66,9 @@ class Recovery(QObject):
     def _follow(self) -> None:
         """The timer is not waited for when the project is first changed, replaced, or left for a lesson."""
         desk = self._state.desk
-        if (situation := (desk.own.work, desk.own.is_unsaved, desk.shown is None)) != self._situation:
+        if (
+            situation := (desk.own.work, self._state.has_unsaved_work, desk.shown is None)
+        ) != self._situation:
             self._situation = situation
             self.keep_up()
 

@@ -59,4 +59,5 @@ def open_document(path: Path) -> tuple[Document, Options]:
     stamp = stamp_of(path)
     document, options = open_copy(path)
     document.work.give_file(path.absolute(), stamp)
+    document.work.saved_expression = options.autodiff.typed_text
     return document.marked_saved(), options

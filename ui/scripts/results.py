@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from playground.files.atomic import require_apart, require_writable
-from playground.files.models import export_model
+from playground.files.models import write_model
 from playground.files.predictions import predict_table
 from playground.files.project_file import SUFFIX, open_project
 from playground.files.spreadsheet import csv_text, write_csv
@@ -66,7 +66,9 @@ def export(argument_list: Sequence[str]) -> None:
     if arguments.torch and arguments.out.suffix.lower() != ".py":
         raise Refusal("--torch writes a .py file.")
     require_apart(arguments.out, arguments.project)
-    export_model(open_project(arguments.project), arguments.out, "torch" if arguments.torch else None)
+    project = open_project(arguments.project)
+    for note in write_model(project, arguments.out, "torch" if arguments.torch else None):
+        print(tr(note), file=sys.stderr)
 
 
 def _played_lesson(name: str) -> tuple[Document, Options]:

@@ -1,5 +1,6 @@
 """A trained model as a file that works without the playground, its preprocessing included."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
@@ -46,7 +47,8 @@ MODEL_FORMATS: dict[str, ModelFormat] = {
 
 def export_model(project: Project, path: str | PathLike[str], format: str | None = None) -> None:
     """Write the project's current weights. Without a key of `MODEL_FORMATS`, the suffix decides."""
-    write_model(project, path, format)
+    for note in write_model(project, path, format):
+        warnings.warn(note, stacklevel=2)
 
 
 def write_model(project: Project, path: str | PathLike[str], format: str | None = None) -> list[str]:

@@ -25,3 +25,8 @@ class AutodiffOptions(Struct, frozen=True, forbid_unknown_fields=True):
     levels: Annotated[int, Meta(ge=1, le=MAX_NESTING)] = 1
     # The differences' step is ten to this power.
     power: Annotated[float, Meta(ge=LEAST_POWER, le=0)] = 0.0
+
+    @property
+    def typed_text(self) -> str | None:
+        """The expression, unless it is one that comes with the app."""
+        return None if any(self.text == preset.text for preset in PRESETS.values()) else self.text

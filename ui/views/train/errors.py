@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Cell, Columns
-from playground.network.heads import LOSS_LABELS
+from playground.network.heads import LOSS_LABELS, target_weights_of
 from playground.project import Project
 from playground.training.history import Errors
 
@@ -69,6 +69,8 @@ class ErrorPlot(Plot):
         self.title = tr("Error")
         loss = project.objective.head.loss
         error = _FORMULAS.get(loss) or tr(LOSS_LABELS[loss])
+        if target_weights_of(project.objective.head):
+            error = "½ Σ rₖ(yₖ − tₖ)²"
         self.subtitle = tr("{error} per example", error=error)
         if project.dataset.task == "regression" and project.experiment.data.standardize:
             self.subtitle = tr("{error}, t standardized", error=error)

@@ -83,9 +83,7 @@ class SharingPanel(QFrame):
         self.biases = check_box(tr("Biases too"), lambda on: state.edit_settings("regularization", biases=on))
         self.biases.setToolTip(tr("This holds for weight decay and L1 as well."))
         self.spread = button(tr("Spread them anew"), lambda: self._lay(self.components.value()))
-        self.spread.setToolTip(
-            tr("Lays equal components evenly over the present weights. The error curves start over.")
-        )
+        self.spread.setToolTip(tr("Lays equal components evenly over the present weights."))
         fields = row(labeled(tr("Components"), self.components), labeled(tr("Strength λ"), self.strength))
         fields.setStretch(1, 1)
         self.components.setFixedHeight(self.strength.sizeHint().height())
