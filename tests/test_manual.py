@@ -40,8 +40,9 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("code", [code for code in EXAMPLES if code.startswith("import")])
 def test_an_example_runs_and_its_predictions_are_the_project_s(folder, code):
-    if "torch" in code:
-        pytest.importorskip("torch")
+    for library in ("onnxruntime", "torch"):
+        if library in code:
+            pytest.importorskip(library)
     (folder / "example.py").write_text(code, "utf-8")
     names = runpy.run_path("example.py", {"rows": ROWS})
     results = {

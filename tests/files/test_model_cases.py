@@ -5,7 +5,7 @@ import sys
 from itertools import product
 
 import numpy as np
-import onnxruntime
+import pytest
 from cases import ACTIVATION_NAMES, HEAD_CASES
 from msgspec.structs import replace
 
@@ -157,6 +157,7 @@ def gap(outputs, expected):
 
 
 def session_of(path):
+    onnxruntime = pytest.importorskip("onnxruntime")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])

@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import pytest
 from bayes_cases import decayed
+from files.test_model_cases import session_of
 from mixture_cases import AWKWARD_MIXTURES, constant_mixture, highest_on_a_grid, log_pdf
 from msgspec.structs import replace
 from numpy.testing import assert_allclose, assert_array_equal
@@ -61,7 +61,7 @@ def test_python_exports_give_the_whole_density(tmp_path, kind, case):
 def test_onnx_gives_the_whole_density(tmp_path, case):
     project, rows, expected = mixture(*case)
     export_model(project, tmp_path / "model.onnx")
-    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    session = session_of(tmp_path / "model.onnx")
     assert [output.name for output in session.get_outputs()] == [
         "y",
         "mode",
@@ -83,7 +83,7 @@ def test_every_export_finds_the_highest_point(tmp_path, kind, name):
     parts, path, rows = AWKWARD_MIXTURES[name], tmp_path / "model", np.zeros((1, 1), np.float32)
     export_model(constant_mixture(*parts), path, kind)
     if kind == "onnx":
-        session = onnxruntime.InferenceSession(path)
+        session = session_of(path)
         mode, none = (session.run(["mode"], {"x": each})[0] for each in (rows, rows[:0]))
     else:
         mode, none = (runpy.run_path(str(path))["density"](each)["mode"] for each in (rows, rows[:0]))
@@ -108,7 +108,7 @@ def test_a_model_says_that_it_lacks_the_posterior(tmp_path, source, lacks):
         (note,) = models.write_model(project, tmp_path / kind, kind)
         assert "most probable weights" in note
         assert lacks in note
-    session = onnxruntime.InferenceSession(tmp_path / "onnx")
+    session = session_of(tmp_path / "onnx")
     assert json.loads(session.get_modelmeta().custom_metadata_map["notes"]) == [note]
     (outputs,) = session.run(None, {"x": rows.astype(np.float32)})
     assert_allclose(outputs, project.predict(rows, most_probable=True), atol=1e-5)

@@ -4,9 +4,9 @@ import runpy
 from xml.etree import ElementTree
 
 import numpy as np
-import onnxruntime
 import pytest
 from file_dialogs import naming, save_as
+from files.test_model_cases import session_of
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QImage
 from PySide6.QtWidgets import QApplication, QLabel
@@ -129,7 +129,7 @@ def test_each_model_format_holds_the_weights_at_which_training_was_paused(app, t
     inputs = app.project.dataset.examples.inputs
     expected = app.project.predict(inputs)
     np.testing.assert_allclose(runpy.run_path(str(numpy_file))["predict"](inputs), expected, atol=1e-10)
-    model = onnxruntime.InferenceSession(export(app, tmp_path / "m.onnx", "Model", "ONNX…"))
+    model = session_of(export(app, tmp_path / "m.onnx", "Model", "ONNX…"))
     np.testing.assert_allclose(model.run(None, {"x": inputs.astype("f4")})[0], expected, atol=1e-5)
     source = export(app, tmp_path / "module.py", "Model", "PyTorch module…").read_text("utf-8")
     assert "nn.Module" in source
@@ -198,7 +198,7 @@ def test_a_table_is_dropped_trained_saved_reopened_and_exported(open_app, tmp_pa
 
     app = open_app()
     app.drop(tmp_path / "wine.nnp")
-    model = onnxruntime.InferenceSession(export(app, tmp_path / "wine.onnx", "Model", "ONNX…"))
+    model = session_of(export(app, tmp_path / "wine.onnx", "Model", "ONNX…"))
     np.testing.assert_allclose(model.run(None, {"x": inputs.astype("f4")})[0], expected, atol=1e-5)
     with naming(app, table, tmp_path / "out.csv"):
         app.export("Predictions for a table…")

@@ -10,9 +10,9 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
-import onnxruntime
 import pytest
 from analysis_views import PLOTS_OF_FAMILIES
+from files.test_model_cases import session_of
 from scipy.stats import norm
 from sklearn.metrics import log_loss
 
@@ -216,7 +216,7 @@ def test_predict_and_the_exports_agree(run, train):
     assert run("predict p.nnp test.csv").out.split() == ["y", *map(repr, expected[:, 0].tolist())]
     for out in "m.onnx", "m.npz", "m.py", "t.py --torch":
         assert run(f"export p.nnp {out}") == ("", "")
-    outputs = onnxruntime.InferenceSession("m.onnx").run(None, {"x": X[40:].astype(np.float32)})[0]
+    outputs = session_of("m.onnx").run(None, {"x": X[40:].astype(np.float32)})[0]
     np.testing.assert_allclose(outputs, expected, rtol=1e-5)
     assert ["import torch" in Path(name).read_text("utf-8") for name in ("m.py", "t.py")] == [False, True]
 
