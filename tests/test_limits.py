@@ -77,7 +77,7 @@ LIMITS = {
     "Grid of an error surface": [surface.RESOLUTIONS[-1]],
     "Sizes in a comparison by evidence": [sizes.MOST_SIZES],
     "Epochs in the history": [history.MOST_RECORDS],
-    "Undo steps": [document.MOST_UNDO_STEPS],
+    "Undo steps": [document.MOST_UNDO_STEPS, document.MOST_UNDO_BYTES],
 }
 
 

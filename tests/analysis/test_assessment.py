@@ -46,13 +46,15 @@ def test_the_noise_has_the_greatest_likelihood(head, standardize):
     project = split_project(head, standardize)
     examples, rows = project.dataset.examples, project.dataset.rows["training"]
     targets, outputs = examples.targets[rows], project.predict(examples.inputs[rows])
-    units = targets.std(axis=0) if standardize else np.ones(targets.shape[1])
-    best = minimize_scalar(
-        lambda deviation: -norm.logpdf(targets, outputs, deviation * units).sum(),
-        bounds=(0.01, 10),
-        options={"xatol": 1e-9},
-    )
-    assert assess(project).noise == pytest.approx(best.x * units, rel=1e-6)
+    best = [
+        minimize_scalar(
+            lambda deviation, pair=pair: -norm.logpdf(*pair, deviation).sum(),
+            bounds=(0.01, 10),
+            options={"xatol": 1e-9},
+        ).x
+        for pair in zip(targets.T, outputs.T, strict=True)
+    ]
+    assert assess(project).noise == pytest.approx(best, rel=1e-6)
 
 
 def test_without_validation_rows_the_training_score_is_quoted():

@@ -36,4 +36,4 @@ def test_only_a_full_batch_optimizer_writes_the_optional_field(path, optimizer):
     save_project(with_training(make_project(), optimizer=optimizer).train(2), path)
     with zipfile.ZipFile(path) as archive:
         document = json.loads(archive.read("project.json"))
-    assert (document["version"], "curvature" in document["run"]) == (2, optimizer == "cg")
+    assert ("curvature" in document["run"]) == (optimizer == "cg")

@@ -134,10 +134,12 @@ def test_the_race_can_be_cancelled_and_outlives_using_its_winner(open_app, monke
 
     app.state.command(lambda _: Document(Project.start(Experiment(architecture=Architecture(hidden=())))))
     assert "no hidden layer" in turn_to(app, "layer").curve.figure.message
+    view = app.workspace.view
     app.click(view.add_layer)
     assert view.page("layer").curve.figure.message == ""
 
     app.state.command(lambda _: Document(Project.start(lesson("recurrent-memory").opening)))
+    view = app.settle().workspace.view
     app.press("Ctrl+1")
     (shared,) = [
         each

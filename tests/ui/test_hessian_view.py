@@ -223,4 +223,5 @@ def test_the_options_survive_saving_and_reopening(show, tmp_path):
     with naming(app, path):
         app.press("Ctrl+O")
     assert app.state.options == options
+    view = app.workspace.view
     assert view.page("flow").isVisible()

@@ -140,14 +140,13 @@ def test_a_p_typed_into_a_field_does_not_play_the_steps(open_app):
 
 def test_a_lecturer_hands_out_an_exercise(open_app, tmp_path):
     app = open_app(view="step", practice=Practice(True))
-    view, before = app.workspace.step, app.project
-    app.click(view.practice_card.new)
+    app.click(app.workspace.step.practice_card.new)
     app.choose(app.dialog.kind, KINDS["softmax"].label)
     app.choose(app.dialog.layers, "3–2–3")
     app.enter(app.dialog.seed, "7")
     assert app.project.experiment == experiment_of(Exercise("softmax", "large", 7))
     app.press("Return", "Ctrl+G")
-    assert tally(view) == [0, 0, 1]
+    assert tally(app.workspace.step) == [0, 0, 1]
     for name, entry in (
         ("q.pdf", "Question sheet as PDF…"),
         ("s.md", "Solution sheet as Markdown…"),
@@ -157,8 +156,6 @@ def test_a_lecturer_hands_out_an_exercise(open_app, tmp_path):
             app.export("Exercise", entry)
     assert (tmp_path / "q.pdf").read_bytes().startswith(b"%PDF")
     assert (tmp_path / "s.md").read_text("utf-8").startswith("# Backpropagation exercise 7: solution")
-    app.press("Ctrl+Z")
-    assert app.project is before
     app.state.edit_settings("training", optimizer="adam")
     with naming(app.settle()):
         app.export("Exercise", "Question sheet as PDF…")

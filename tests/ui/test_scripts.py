@@ -108,7 +108,7 @@ def test_the_figures_of_a_regression(train, target, flags):
     targets, training = Y[:, : len(target.split(","))], project.dataset.rows["training"]
     residuals = project.predict(X) - targets
     scale = 1 if flags == "--raw" else targets[training].std(axis=0)
-    noise = np.sqrt(np.mean((residuals[training] / scale) ** 2)) * scale
+    noise = np.sqrt(np.mean(residuals[training] ** 2, axis=0))
     assert report["rows"] == 40
     for figures, rows in parts_of(report, project):
         assert figures == pytest.approx(

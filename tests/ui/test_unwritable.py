@@ -108,6 +108,7 @@ def test_in_the_window(folder, open_app, monkeypatch):
 
     recovery, warnings = files.recovery, []
     recovery.path = folder.old_file("copy.nnp")
+    recovery.copies._has_warned = False  # On a full disk, the first change was met with this warning too.
     app.state.noticed.connect(warnings.append)
     for _ in range(2):
         recovery.keep_up()
