@@ -47,7 +47,7 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
     def built_head(self, dataset: Dataset) -> Head:
         name = self.head_for(dataset.task)
         if name == "mixture":
-            return MixtureHead.for_targets(self.head_components, dataset.batches["training"].targets)
+            return MixtureHead.for_targets(self.head_components, dataset.training_targets)
         weights = self.regularization.target_weights
         if dataset.task == "regression" and len(weights) == len(dataset.output_names) > 1:
             return replace(HEADS[name], target_weights=weights)

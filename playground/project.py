@@ -11,8 +11,9 @@ from msgspec import structs
 from playground.arrays import Array
 from playground.bayes.posterior import Posterior
 from playground.bayes.predictive import moderated
-from playground.data.dataset import Data, Dataset
-from playground.data.table import Table
+from playground.data.dataset import Data, Dataset, Part
+from playground.data.input_rows import row_blocks, subset
+from playground.data.tables.table import Table
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network import editing
@@ -47,8 +48,8 @@ class Project:
     view: Mapping[str, Any] | None = None
 
     @staticmethod
-    def start(experiment: Experiment, dataset: Dataset | None = None) -> "Project":
-        """An untrained project. Pass `dataset` if the experiment's data have been prepared already."""
+    def start(experiment: Experiment, dataset: Dataset | None = None, run: Run | None = None) -> "Project":
+        """Untrained, unless it is given a saved `run`. Pass `dataset` if it has been prepared already."""
         experiment.check()
         dataset = dataset or Dataset(experiment.data)
         architecture = experiment.architecture
@@ -65,7 +66,9 @@ class Project:
         objective = _objective(experiment, dataset, Network(experiment.architecture))
         weights = initial_weights(objective.network, experiment.initialization)
         experiment.training.check_size(weights.size)
-        return Project(experiment, dataset, objective, weights, runs.start(objective, dataset, weights))
+        return Project(
+            experiment, dataset, objective, weights, run or runs.start(objective, dataset, weights)
+        )
 
     @property
     def network(self) -> Network:
@@ -130,18 +133,34 @@ class Project:
             outputs[np.isnan(rows).any(axis=1)] = np.nan
         return outputs
 
+    def predict_part(self, part: Part) -> Array:
+        """As `predict`, for the examples of one part. It is quicker, since those are scaled already."""
+        dataset, rows = self.dataset, self.dataset.rows[part]
+        if self.is_moderated:
+            return np.vstack(
+                [self.predict(each) for each in row_blocks(subset(dataset.examples.inputs, rows))]
+            )
+        parts = dataset.batches[part].take(slice(len(rows))).parts(self.network.examples_per_pass)
+        return self._in_user_units(np.hstack([self._output(each.inputs) for each in parts]))
+
     def network_prediction(self, rows: Array) -> Array:
         """What the network itself computes at its present weights, for rows without gaps."""
-        return self.dataset.target_scaling.undo(self.objective.head.prediction(self.outputs(rows)).T)
+        return self._in_user_units(self.outputs(rows))
 
     def outputs(self, rows: Array) -> Array:
         """Rows of inputs to the activities of the output layer, `(outputs, examples)`."""
         step, parts = self.network.examples_per_pass, []
         for part in np.split(rows, range(step, len(rows), step)):
             checkpoint()
-            net_input = self.network.forward(self.weights, self.dataset.network_inputs(part)).nodes[-1]
-            parts.append(self.objective.head.output(net_input))
+            parts.append(self._output(self.dataset.network_inputs(part)))
         return np.hstack(parts)
+
+    def _output(self, features: Array) -> Array:
+        outputs: Array = self.objective.head.output(self.network.forward(self.weights, features).nodes[-1])
+        return outputs
+
+    def _in_user_units(self, outputs: Array) -> Array:
+        return self.dataset.target_scaling.undo(self.objective.head.prediction(outputs).T)
 
     def weight(self, link: Link) -> float:
         editing.require_link(self.experiment.architecture, link)

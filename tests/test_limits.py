@@ -13,8 +13,9 @@ from playground import Project, Refusal, notes, project, save_project
 from playground.analysis import hessian, rescaling, scene, surface, sweep_plan
 from playground.autodiff import from_network, parser, tokens
 from playground.bayes import obstacles
-from playground.data import dataset, encoding, examples, generators, table_files, transformations
+from playground.data import dataset, examples, generators, transformations
 from playground.data.sources import Listed
+from playground.data.tables import encoding, limits, values, workbooks
 from playground.experiment import Experiment
 from playground.files import archive
 from playground.lessons import overlaid
@@ -46,14 +47,15 @@ LIMITS = {
     "Weights for BFGS and Levenberg-Marquardt": [optimizers.MOST_WEIGHTS_FOR_A_MATRIX],
     "Strength of a penalty": [regularization.MAX_STRENGTH],
     "Size of a typed weight": [project.MAX_TYPED_WEIGHT],
-    "Rows": [table_files.MAX_ROWS],
-    "Columns": [table_files.MAX_COLUMNS],
-    "Size of a table": [table_files.MAX_BYTES],
-    "Workbook": [table_files.MAX_UNPACKED_BYTES, table_files.MAX_SHEET_CELLS],
+    "Rows": [limits.MAX_ROWS],
+    "Columns": [limits.MAX_COLUMNS],
+    "Cells": [limits.MAX_CELLS],
+    "Size of a table": [limits.MAX_BYTES],
+    "Workbook": [workbooks.MAX_SHEET_CELLS],
     "Inputs": [encoding.MAX_INPUTS],
     "Rows × inputs": [encoding.MAX_INPUT_CELLS],
     "Classes": [examples.MAX_CLASSES],
-    "Size of a number in a table": [encoding.MAX_MAGNITUDE],
+    "Size of a number in a table": [values.MAX_MAGNITUDE],
     "Points of a built-in problem": [generators.MAX_POINTS],
     "Transformed copies": [transformations.MAX_COPIES, dataset.MAX_COPIED_CELLS],
     "Amount of a transformation": [transformations.MAX_AMOUNT],

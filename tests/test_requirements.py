@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from packaging.requirements import Requirement
 
-from playground.data.reading import read_table
+from playground.data.tables.reading import read_table
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
 DECLARED = [Requirement(line) for line in PROJECT["dependencies"] + PROJECT["optional-dependencies"]["test"]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from playground.course import Book
 from playground.data.generators import GENERATORS, Generated
 from playground.data.sources import BUNDLED_LABELS, Bundled, Source
-from playground.data.table import Table
+from playground.data.tables.table import Table
 from playground.lessons import Lesson, Variant
 from playground.notes import Note
 from playground.project import Project

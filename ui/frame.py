@@ -42,8 +42,8 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     # The two inputs of a slice, and the output that is drawn where there are several.
     plane: tuple[int, int] | None = None
     output: int = 0
-    # The confusion matrix, or predicted against actual, in place of the map.
-    compare: bool = False
+    # The confusion matrix, or predicted against actual, in place of the map. None: if the inputs are many.
+    compare: bool | None = None
     show_units: bool = False
     log_error: bool = False
     # Whether a click on the prediction adds or removes a point, and which of the offered targets it adds.
@@ -74,8 +74,10 @@ def variant_options(variant: Variant | None, current: Options) -> Options:
 
 
 def lesson_options(lesson: Lesson, current: Options) -> Options:
+    opening = variant_options(next(iter(lesson.variants), None), convert(lesson.look, Options))
     return structs.replace(
-        variant_options(next(iter(lesson.variants), None), convert(lesson.look, Options)),
+        opening,
+        compare=bool(opening.compare),
         view=lesson.view,
         speed=lesson.speed,
         show_units=lesson.show_units,

@@ -15,7 +15,7 @@ from msgspec import structs
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from playground.course import Book
-from playground.data.table import Table
+from playground.data.tables.table import Table
 from playground.lessons import Lesson, Variant
 from playground.lessons import lesson as lesson_named
 from playground.network.architecture import Architecture
@@ -386,4 +386,6 @@ class State(QObject):
 def _for_other_data(options: Options) -> Options:
     """Without the choices that name an input, an output, an example or a weight."""
     fresh = Options()
-    return structs.replace(options, plane=None, output=0, example=0, stop=fresh.stop, surface=fresh.surface)
+    return structs.replace(
+        options, plane=None, compare=None, output=0, example=0, stop=fresh.stop, surface=fresh.surface
+    )

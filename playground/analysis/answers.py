@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from playground.analysis.density import density_at
 from playground.arrays import Array
 from playground.bayes.predictive import bands, moderated
+from playground.data.input_rows import InputRows, row_blocks
 from playground.project import Project
 
 
@@ -18,7 +21,16 @@ class Answers(NamedTuple):
     spread: Array | None = None
 
 
-def answers(project: Project, rows: Array) -> Answers:
+def answers(project: Project, rows: InputRows) -> Answers:
+    blocks = [_answers(project, block) for block in row_blocks(rows)]
+    expected, mode, spread = (
+        None if each[0] is None else np.vstack(each) for each in zip(*blocks, strict=True)
+    )
+    assert expected is not None
+    return Answers(expected, mode, spread)
+
+
+def _answers(project: Project, rows: Array) -> Answers:
     if project.objective.head.function == "mixture":
         density = density_at(project, rows)
         return Answers(density.mean, density.mode, density.spread)

@@ -51,9 +51,9 @@ def score_of(dataset: Dataset, predictions: Array, targets: Array) -> Score:
 
 def assess(project: Project) -> Assessment:
     dataset = project.dataset
-    inputs, targets = dataset.examples.inputs, dataset.examples.targets
+    targets = dataset.examples.targets
     scores = {
-        part: score_of(dataset, project.predict(inputs[rows]), targets[rows])
+        part: score_of(dataset, project.predict_part(part), targets[rows])
         for part, rows in dataset.rows.items()
     }
     if dataset.task != "regression" or project.objective.head.function == "mixture":

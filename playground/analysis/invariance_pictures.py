@@ -124,7 +124,7 @@ class Orbits:
 def orbits(project: Project, output: int) -> Orbits:
     dataset, numeric = project.dataset, project.dataset.numeric_inputs
     scaling = dataset.input_scaling
-    radii = np.linalg.norm(scaling.apply(dataset.examples.inputs)[:, numeric], axis=1)
+    radii = np.linalg.norm(scaling.apply(dataset.examples.inputs[:])[:, numeric], axis=1)
     scaled = np.tile(scaling.apply(dataset.input_means), (_CIRCLES, _CIRCLE_POINTS, 1))
     angles = np.linspace(0, 2 * np.pi, _CIRCLE_POINTS)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])

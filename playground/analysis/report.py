@@ -10,6 +10,8 @@ from playground.arrays import Array
 from playground.bayes.evidence import evidence_of
 from playground.bayes.noise import weighted
 from playground.data.dataset import Part
+from playground.data.input_rows import subset
+from playground.data.sources import table_of
 from playground.network.heads import HEADS, target_weights_of
 from playground.project import Project
 from playground.training.objective import Objective
@@ -35,7 +37,7 @@ def _class_nll(project: Project, part: Part, probabilities: Array) -> float:
 
 def _part_report(project: Project, noise: Array | None, part: Part) -> dict[str, float]:
     dataset, rows = project.dataset, project.dataset.rows[part]
-    found, targets = answers(project, dataset.examples.inputs[rows]), dataset.examples.targets[rows]
+    found, targets = answers(project, subset(dataset.examples.inputs, rows)), dataset.examples.targets[rows]
     score = score_of(dataset, found.expected, targets)
     # Without target weights, so that the errors of any two runs can be compared.
     plain = (
@@ -77,7 +79,7 @@ def _evidence_report(project: Project) -> dict[str, object]:
 
 def report(project: Project) -> dict[str, object]:
     """A number that overflows, as it can on test rows far from the others, is None: JSON has no infinity."""
-    dataset = project.dataset
+    dataset, table = project.dataset, table_of(project.experiment.data.source)
     with np.errstate(all="ignore"):
         noise = assess(project).noise
         parts = {
@@ -91,6 +93,8 @@ def report(project: Project) -> dict[str, object]:
         "task": "mixture" if project.objective.head.function == "mixture" else dataset.task,
         "rows": len(dataset.row_ids) - dataset.examples.test_rows,
         "dropped_rows": dataset.examples.dropped_rows,
+        "filled_cells": dataset.examples.filled_cells,
+        "ignored": {column.name: column.reason for column in (table.with_role("ignored") if table else ())},
         "inputs": dataset.feature_names,
         "weights": project.weights.size,
         "epochs": project.run.history.kept[-1].epoch,

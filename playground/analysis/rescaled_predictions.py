@@ -37,7 +37,7 @@ class Predictions:
 
 def predictions(fits: Fits) -> Predictions:
     dataset = fits.original.dataset
-    rows, inputs = dataset.examples.inputs, len(dataset.input_names)
+    rows, inputs = dataset.examples.inputs[:], len(dataset.input_names)
     axes = tuple(np.linspace(low, high, _POINTS[inputs]) for low, high in dataset.bounds if inputs in _POINTS)
     if axes:
         rows = np.vstack([rows, np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])])

@@ -18,6 +18,7 @@ _GRID, _COARSE_GRID = 81, 41
 _MANY_WEIGHTS = 3_000
 _MANY_UNCERTAIN_WEIGHTS = 300
 _MOST_OVERLAID_UNITS = 12
+_BINS, _MOST_COUNTED = 12, 2_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Scene:
     activities: tuple[Array, ...] = ()
     # The outputs are averaged over the project's posterior, while the units are those of its one network.
     is_moderated: bool = False
+    # With more than two inputs, most are flat on the slice. So each feature has its histogram, the top at 1.
+    distributions: tuple[Array, ...] = ()
 
 
 def varying_inputs(dataset: Dataset, wanted: tuple[int, int] | None) -> tuple[int, ...]:
@@ -62,6 +65,18 @@ def _grid(
     rows = np.tile(anchor, (points ** len(inputs), 1))
     rows[:, list(inputs)] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
     return axes, rows, dataset.network_inputs(rows)
+
+
+@cached_with_dataset
+def _distributions(dataset: Dataset) -> tuple[Array, ...]:
+    """Over the training examples. A feature with a few values, such as an indicator, has a bar for each."""
+    inputs, found = dataset.batches["training"].inputs, []
+    for values in inputs[:, :: inputs.shape[1] // _MOST_COUNTED + 1]:
+        if len(counts := np.unique(values, return_counts=True)[1]) > _BINS:
+            shares = (values - values.min()) / np.ptp(values)
+            counts = np.histogram(shares, _BINS)[0]
+        found.append(counts / counts.max())
+    return tuple(found)
 
 
 def _zero_line(axes: tuple[Array, ...], values: Array) -> Array:
@@ -177,9 +192,10 @@ def portray(
         first = on_grid(nodes[network.net_input_node[1]][:_MOST_OVERLAID_UNITS])
         unit_lines = tuple(_zero_line(axes, values) for values in first)
     in_user_units = on_grid(dataset.target_scaling.undo(project.objective.head.prediction(outputs).T).T)
-    return Scene(
+    scene = Scene(
         inputs, axes, in_user_units, unit_maps, _color_range(project, output), boundary, optimal, unit_lines
     )
+    return replace(scene, distributions=_distributions(dataset)) if len(dataset.input_names) > 2 else scene
 
 
 def as_predicted(project: Project, scene: Scene, output: int) -> Scene:

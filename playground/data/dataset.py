@@ -10,19 +10,22 @@ import numpy as np
 from msgspec import Struct
 
 from playground.arrays import Array, Indices
-from playground.data.encoding import MAX_INPUT_CELLS, MAX_INPUTS
-from playground.data.examples import MAX_CLASSES, Examples, Task
+from playground.data.examples import MAX_CLASSES, MISSING, Examples, Task
 from playground.data.features import Feature, bare_inputs
 from playground.data.generators import Generated
-from playground.data.scaling import Scaling, varies
+from playground.data.input_rows import InputRows, filled, row_blocks, subset
+from playground.data.scaling import Scaling, Statistics, statistics_of, varies
 from playground.data.sources import Source, load_examples
-from playground.data.table import Table
-from playground.data.table_files import MAX_ROWS
+from playground.data.tables.encoding import MAX_INPUT_CELLS, MAX_INPUTS
+from playground.data.tables.limits import MAX_ROWS
+from playground.data.tables.table import Table
 from playground.data.transformations import MAX_COPIES, Copies, InputSpace, background_of
 from playground.messages import Refusal, mark
 from playground.progress import checkpoint
 
 MAX_COPIED_CELLS = 20_000_000
+# A shorter table trains on all its rows, unless the user asks for a share.
+FEWEST_ROWS_TO_SPLIT = 20
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -56,13 +59,18 @@ class Data(Struct, frozen=True, forbid_unknown_fields=True):
     copies: Copies = Copies()
 
 
+def usual_validation(source: Source) -> float:
+    is_short = isinstance(source, Table) and source.own_rows < FEWEST_ROWS_TO_SPLIT
+    return 0.0 if is_short else Data().validation
+
+
 class Batch(NamedTuple):
     """As the network takes them: one column per example."""
 
     inputs: Array
     targets: Array
-    # The inputs in the user's units, before any features: tangents are taken from these.
-    originals: Array | None = None
+    # The inputs in the user's units, before any features, one row per example. Tangents are taken from these.
+    originals: InputRows | None = None
 
     @property
     def size(self) -> int:
@@ -70,12 +78,12 @@ class Batch(NamedTuple):
 
     @property
     def rows(self) -> Array:
-        """The originals, one row per example."""
+        """The originals, as an array."""
         assert self.originals is not None
-        return self.originals.T
+        return np.asarray(self.originals)
 
     def take(self, examples: slice | Indices) -> "Batch":
-        originals = None if self.originals is None else self.originals[:, examples]
+        originals = None if self.originals is None else subset(self.originals, examples)
         return Batch(self.inputs[:, examples], self.targets[:, examples], originals)
 
     def parts(self, size: int) -> Iterator["Batch"]:
@@ -93,7 +101,7 @@ class Batch(NamedTuple):
             np.ascontiguousarray(part.take(places, axis=1).swapaxes(0, 1))
             for part in (self.inputs, self.targets)
         )
-        originals = repeat(None) if self.originals is None else self.originals[:, places].swapaxes(0, 1)
+        originals = repeat(None) if self.originals is None else self.originals[places]
         yield from map(Batch._make, zip(inputs, targets, originals, strict=False))
         if whole < len(order):
             yield self.take(order[whole:])
@@ -137,27 +145,29 @@ class Dataset:
         self.numeric_inputs = [index for index, is_numeric in enumerate(kinds) if is_numeric]
 
         self.fills_gaps = isinstance(data.source, Table) and data.source.fill_missing
-        self.filled_rows = examples.incomplete_rows
-        self.input_means = _known_means(examples.inputs[training])
-        self.examples = replace(examples, inputs=self.filled(examples.inputs))
+        statistics = statistics_of(subset(examples.inputs, training))
+        self.input_means, self.input_fill = statistics.means, _fill(examples, statistics.means)
+        self.examples = replace(examples, inputs=filled(examples.inputs, self.input_fill))
 
-        inputs, targets = self.examples.inputs[training], examples.targets[training]
-        scaled_targets = data.standardize and self.task == "regression"
+        inputs, targets = subset(self.examples.inputs, training), examples.targets[training]
         background = background_of(inputs, examples.image) if examples.image else 0.0
         if examples.image and data.standardize:
-            self.input_scaling = Scaling.of_pixels(inputs, background)
+            self.input_scaling = Scaling.of_pixels(statistics, background)
         else:
-            self.input_scaling = Scaling.fit(inputs, self.numeric_inputs if data.standardize else [])
+            self.input_scaling = Scaling.fit(statistics, self.numeric_inputs if data.standardize else [])
         self.space = InputSpace(self.input_scaling, self.numeric_inputs, examples.image, background)
-        self.target_scaling = Scaling.fit(targets, list(range(targets.shape[1])) if scaled_targets else [])
-        domain = _bounds(inputs, margin=0) if examples.domain is None else examples.domain
+        scaled_targets = (
+            list(range(targets.shape[1])) if data.standardize and self.task == "regression" else []
+        )
+        self.target_scaling = Scaling.fit(statistics_of(targets), scaled_targets)
+        domain = _bounds(statistics, margin=0) if examples.domain is None else examples.domain
         self.feature_bounds: Array = self.input_scaling.apply(domain.T).T
         self.features = bare_inputs(len(kinds)) if data.features is None else data.features
         self.has_bare_inputs = self.features == bare_inputs(len(kinds))
         # What the network sees is an image only while it is given the pixels themselves.
         self.image = examples.image if self.has_bare_inputs else None
         self._check_features()
-        self.batches = self._make_batches()
+        self._check_copies()
 
     @cached_property
     def examples(self) -> Examples:
@@ -166,11 +176,31 @@ class Dataset:
         examples = _edited(
             data, _as_sampled(load_examples(data.source, data.seed), self.sample), self.sample
         )[0]
-        return replace(examples, inputs=self.filled(examples.inputs))
+        return replace(examples, inputs=filled(examples.inputs, self.input_fill))
 
     @cached_property
     def batches(self) -> dict[Part, Batch]:
-        return self._make_batches()
+        """Made when first needed, so that a project can predict and be exported without them."""
+        examples, batches = self.examples, {}
+        for part, rows in self.rows.items():
+            inputs, targets = subset(examples.inputs, rows), examples.targets[rows]
+            if part == "training" and (count := self._data.copies.count):
+                # The examples themselves come first, then a copy of each, then another.
+                inputs = np.vstack([inputs[:], self._copies_of(inputs[:])])
+                targets = np.tile(targets, (count + 1, 1))
+            batches[part] = self.batch(inputs, targets)
+        return batches
+
+    @property
+    def training_size(self) -> int:
+        """Copies included."""
+        return len(self.rows["training"]) * (1 + self._data.copies.count)
+
+    @property
+    def training_targets(self) -> Array:
+        """As the network is trained on them, `(targets, examples)`."""
+        targets = self.target_scaling.apply(self.examples.targets[self.rows["training"]])
+        return np.ascontiguousarray(np.tile(targets.T, 1 + self._data.copies.count))
 
     def release(self) -> None:
         """Free the large arrays. They are made again, from the same source, if they are asked for."""
@@ -194,32 +224,22 @@ class Dataset:
         is_same_draw = all(getattr(data, name) == getattr(self._data, name) for name in names)
         return Dataset(data, self.sample if is_same_draw else None)
 
-    def _make_batches(self) -> dict[Part, Batch]:
-        examples, batches = self.examples, {}
-        for part, rows in self.rows.items():
-            checkpoint()
-            inputs, targets = examples.inputs[rows], examples.targets[rows]
-            if part == "training" and (count := self._data.copies.count):
-                # The examples themselves come first, then a copy of each, then another.
-                inputs, targets = (
-                    np.vstack([inputs, self._copies_of(inputs)]),
-                    np.tile(targets, (count + 1, 1)),
-                )
-            batches[part] = self.batch(inputs, targets)
-        return batches
+    def _check_copies(self) -> None:
+        copies, width = self._data.copies, max(len(self.input_names), len(self.features))
+        if not 0 <= copies.count <= MAX_COPIES:
+            raise Refusal("An example can have at most {limit} copies.", limit=MAX_COPIES)
+        if copies.count and self.training_size * width > MAX_COPIED_CELLS:
+            raise Refusal("This many copies make too many numbers for data of this size. Choose fewer.")
+        if copies.count:
+            self.space.check(copies.amounts)
 
     def _copies_of(self, inputs: Array) -> Array:
         copies = self._data.copies
-        if not 0 <= copies.count <= MAX_COPIES:
-            raise Refusal("An example can have at most {limit} copies.", limit=MAX_COPIES)
-        if (copies.count + 1) * len(inputs) * max(inputs.shape[1], len(self.features)) > MAX_COPIED_CELLS:
-            raise Refusal("This many copies make too many numbers for data of this size. Choose fewer.")
         if self._given_copies is None:
             random = np.random.default_rng([self._data.seed, 2])
             return np.vstack(
                 [self.space.randomly(inputs, copies.amounts, random) for _ in range(copies.count)]
             )
-        self.space.check(copies.amounts)
         if self._given_copies.size != copies.count * inputs.size:
             raise ValueError("the copies do not fit the examples")
         return self._given_copies.reshape(-1, inputs.shape[1])
@@ -255,21 +275,20 @@ class Dataset:
     @cached_property
     def bounds(self) -> Array:
         """The range of each input to draw, `(inputs, 2)`, in the user's units."""
-        domain = self.examples.domain
+        domain, statistics = self.examples.domain, statistics_of(self.examples.inputs)
         if domain is None:
-            return _bounds(self.examples.inputs, margin=0.08)
-        reach = _bounds(self.examples.inputs, margin=0)
+            return _bounds(statistics, margin=0.08)
+        reach = _bounds(statistics, margin=0)
         return np.column_stack([np.minimum(domain[:, 0], reach[:, 0]), np.maximum(domain[:, 1], reach[:, 1])])
 
     @cached_property
     def largest_number(self) -> float:
         """By magnitude, of the inputs and targets that the network trains on."""
         batch = self.batches["training"]
-        return float(max(np.abs(batch.inputs).max(), np.abs(batch.targets).max()))
+        return float(max(batch.inputs.max(), -batch.inputs.min(), np.abs(batch.targets).max()))
 
     def filled(self, rows: Array) -> Array:
-        """With the training mean in place of each NaN."""
-        return np.where(np.isnan(rows), self.input_means, rows)
+        return np.where(np.isnan(rows), self.input_fill, rows)
 
     def network_inputs(self, rows: Array) -> Array:
         """Rows in the user's units to `(features, examples)`."""
@@ -289,9 +308,12 @@ class Dataset:
         ]
         return np.stack(moves, axis=-2)
 
-    def batch(self, inputs: Array, targets: Array) -> Batch:
-        scaled_targets = np.ascontiguousarray(self.target_scaling.apply(targets).T)
-        return Batch(self.network_inputs(inputs), scaled_targets, inputs.T)
+    def batch(self, inputs: InputRows, targets: Array) -> Batch:
+        features, start = np.empty((len(self.features), len(inputs))), 0
+        for rows in row_blocks(inputs):
+            features[:, start : start + len(rows)] = self.network_inputs(rows)
+            start += len(rows)
+        return Batch(features, np.ascontiguousarray(self.target_scaling.apply(targets).T), inputs)
 
 
 def cached_with_dataset(
@@ -310,13 +332,14 @@ def cached_with_dataset(
     return cached
 
 
-def _known_means(rows: Array) -> Array:
-    """Of each column, without its NaN; 0 if it has nothing else."""
-    counts = np.count_nonzero(~np.isnan(rows), axis=0)
-    means = np.nansum(rows, axis=0) / np.maximum(counts, 1)
-    # A long sum is rounded, and the mean of equal numbers must be that very number.
-    low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
-    return np.asarray(np.where(low == high, low, means), float)
+def _fill(examples: Examples, means: Array) -> Array:
+    """A gap takes the training mean, unless its category has an indicator for gaps."""
+    fill, start = means.copy(), 0
+    for variable in examples.variables:
+        if MISSING in variable.categories:
+            fill[start : start + len(variable.categories)] = [each == MISSING for each in variable.categories]
+        start += len(variable.input_names)
+    return fill
 
 
 def _check_size(examples: Examples) -> None:
@@ -330,17 +353,22 @@ def _check_size(examples: Examples) -> None:
         raise Refusal("Data can have at most {limit:,} classes.", limit=MAX_CLASSES)
 
 
-def _bounds(rows: Array, margin: float) -> Array:
-    low, high = rows.min(axis=0), rows.max(axis=0)
+def _bounds(statistics: Statistics, margin: float) -> Array:
+    low, high = statistics.low, statistics.high
     padding = np.where(varies(low, high), margin * (high - low), np.maximum(1.0, 0.1 * np.abs(low)))
     return np.column_stack([low - padding, high + padding])
+
+
+def _classes(task: Task, targets: Array) -> Indices | None:
+    if task not in ("binary", "multiclass"):
+        return None
+    return targets[:, 0].astype(np.intp) if task == "binary" else targets.argmax(axis=1)
 
 
 def _dealt(task: Task, targets: Array, random: np.random.Generator) -> Indices:
     """The rows in a random order. Classes are dealt out evenly, so a rare one reaches every stretch."""
     rank = random.random(len(targets))
-    if task in ("binary", "multiclass"):
-        labels = targets[:, 0] if task == "binary" else targets.argmax(axis=1)
+    if (labels := _classes(task, targets)) is not None:
         for label in np.unique(labels):
             members = np.flatnonzero(labels == label)
             rank[members] = (random.permutation(len(members)) + random.random()) / len(members)
@@ -348,13 +376,16 @@ def _dealt(task: Task, targets: Array, random: np.random.Generator) -> Indices:
 
 
 def _split(data: Data, examples: Examples) -> Indices:
-    """Each row's place in `PARTS`."""
+    """Each row's place in `PARTS`. Every class gets a training row, whatever the shares."""
     if not (data.validation >= 0 and data.test >= 0 and data.validation + data.test < 1):
         raise Refusal("The validation and test shares must leave some examples for training.")
     count = len(examples.inputs) - examples.test_rows
     order = _dealt(examples.task, examples.targets[:count], np.random.default_rng([data.seed, 1]))
-    test = 0 if examples.test_rows else min(round(count * data.test), count - 1)
-    validation = min(round(count * data.validation), count - 1 - test)
+    labels = _classes(examples.task, examples.targets[order])
+    firsts = [0] if labels is None else np.unique(labels, return_index=True)[1]
+    order, spare = np.concatenate([order[firsts], np.delete(order, firsts)]), count - len(firsts)
+    test = 0 if examples.test_rows else min(round(count * data.test), spare)
+    validation = min(round(count * data.validation), spare - test)
     parts = np.full(len(examples.inputs), 2)
     parts[order] = np.repeat([0, 1, 2], [count - validation - test, validation, test])
     return parts
@@ -363,7 +394,9 @@ def _split(data: Data, examples: Examples) -> Indices:
 def _sampled(data: Data, examples: Examples) -> Sample:
     parts = _split(data, examples)
     return (
-        Sample(parts) if isinstance(data.source, Table) else Sample(parts, examples.inputs, examples.targets)
+        Sample(parts)
+        if isinstance(data.source, Table)
+        else Sample(parts, np.ascontiguousarray(examples.inputs), examples.targets)
     )
 
 
@@ -398,8 +431,8 @@ def _edited(data: Data, examples: Examples, sample: Sample) -> tuple[Examples, I
     if data.added:
         if {(len(p.inputs), len(p.targets)) for p in data.added} != {(inputs.shape[1], targets.shape[1])}:
             raise Refusal("An added point does not fit the inputs and targets of these data.")
-        inputs = np.vstack([inputs, [point.inputs for point in data.added]])
+        inputs = np.vstack([inputs[:], [point.inputs for point in data.added]])
         targets = np.vstack([targets, [point.targets for point in data.added]])
         parts = np.concatenate([parts, np.zeros(len(data.added), np.intp)])
     kept = np.flatnonzero(~np.isin(np.arange(len(parts)), unused))
-    return replace(examples, inputs=inputs[kept], targets=targets[kept]), parts[kept], kept
+    return replace(examples, inputs=subset(inputs, kept), targets=targets[kept]), parts[kept], kept

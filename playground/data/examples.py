@@ -1,14 +1,17 @@
 """Examples in the user's own units and names, before any splitting or scaling."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from playground.arrays import Array
+from playground.data.input_rows import InputRows
 
 Task = Literal["regression", "binary", "multilabel", "multiclass"]
 MAX_CLASSES = 100
+# The categories that stand for a gap, and for all the rare values together.
+MISSING, POOLED = "?", "…"
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,10 @@ class Variable:
 
     name: str
     categories: tuple[str, ...] = ()
+    # The rare values that share the category `POOLED`.
+    pooled: tuple[str, ...] = ()
+    # Of a time, the earliest one, in days since 1970. The input is the days that have passed since then.
+    origin: float | None = None
 
     @property
     def input_names(self) -> tuple[str, ...]:
@@ -27,13 +34,14 @@ class Variable:
 class Examples:
     task: Task
     # One row per example. NaN marks a missing input that is still to be filled.
-    inputs: Array
+    inputs: InputRows
     # Numbers; 0 or 1 for two classes and for labels; one of K for many classes.
     targets: Array
     variables: tuple[Variable, ...]
     target_names: tuple[str, ...]
     class_names: tuple[str, ...] = ()
-    dropped_rows: int = 0
+    # The lines of a table's rows that were left out for a missing value.
+    dropped_lines: tuple[int, ...] = ()
     test_rows: int = 0
     # The range of each input, `(inputs, 2)`, where the problem itself fixes one.
     domain: Array | None = None
@@ -41,10 +49,15 @@ class Examples:
     label_values: tuple[tuple[str, ...], ...] = ()
     # Rows and columns, if the inputs are the pixels of an image, row by row from the top left.
     image: tuple[int, int] | None = None
+    # The gaps in a table's inputs, and the rows that have any.
+    filled_cells: int = 0
+    filled_rows: int = 0
+    # By column, the categories that only a test file has. They count as gaps.
+    unseen: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
-    def incomplete_rows(self) -> int:
-        return int(np.isnan(self.inputs).any(axis=1).sum())
+    def dropped_rows(self) -> int:
+        return len(self.dropped_lines)
 
 
 def subscript(number: int) -> str:

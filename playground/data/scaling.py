@@ -1,10 +1,12 @@
 """The shift and scale between the user's units and the network's."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from playground.arrays import Array, Mask
+from playground.data.input_rows import InputRows, column_blocks
 
 # Numbers that differ by less than this share of their size differ only by rounding.
 _ROUNDING = 1e-14
@@ -13,6 +15,31 @@ _ROUNDING = 1e-14
 def varies(low: Array, high: Array) -> Mask:
     """Whether a column with these extremes holds more than one value and its roundings."""
     return high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
+
+
+class Statistics(NamedTuple):
+    """Of each column. A gap counts as the mean of the known values, or as 0 if there are none."""
+
+    means: Array
+    deviations: Array
+    low: Array
+    high: Array
+
+
+def statistics_of(rows: InputRows) -> Statistics:
+    parts = []
+    for _, block in column_blocks(rows):
+        block = np.asfortranarray(block)
+        if np.isnan(low := block.min(axis=0)).any():
+            gaps = np.isnan(block)
+            known_means = np.nansum(block, axis=0) / np.maximum((~gaps).sum(axis=0), 1)
+            inside = np.fmax(np.fmin(known_means, np.fmax.reduce(block)), np.fmin.reduce(block))
+            block = np.where(gaps, inside, block)
+            low = block.min(axis=0)
+        high, means = block.max(axis=0), block.mean(axis=0, keepdims=True)
+        # A long sum is rounded, and the mean of equal numbers must be that very number.
+        parts.append([np.where(low == high, low, means[0]), block.std(axis=0, mean=means), low, high])
+    return Statistics(*np.hstack(parts))
 
 
 @dataclass(frozen=True)
@@ -27,16 +54,16 @@ class Scaling:
         return rows * self.scale + self.shift
 
     @staticmethod
-    def fit(rows: Array, columns: list[int]) -> "Scaling":
+    def fit(statistics: Statistics, columns: list[int]) -> "Scaling":
         """Zero mean and unit variance for the listed columns. A constant one is only shifted."""
-        shift, scale = np.zeros(rows.shape[1]), np.ones(rows.shape[1])
-        chosen = rows[:, columns]
-        shift[columns] = chosen.mean(axis=0)
-        scale[columns] = np.where(varies(chosen.min(axis=0), chosen.max(axis=0)), chosen.std(axis=0), 1.0)
-        return Scaling(shift, scale)
+        means, deviations, low, high = statistics
+        is_listed = np.isin(np.arange(len(means)), columns)
+        return Scaling(
+            np.where(is_listed, means, 0.0), np.where(is_listed & varies(low, high), deviations, 1.0)
+        )
 
     @staticmethod
-    def of_pixels(rows: Array, background: float) -> "Scaling":
+    def of_pixels(statistics: Statistics, background: float) -> "Scaling":
         """The background to 0 and the strongest ink to ±1. One scale for all, or a shift would distort."""
-        ink = float(np.abs(rows - background).max()) or 1.0
-        return Scaling(np.full(rows.shape[1], background), np.full(rows.shape[1], ink))
+        ink = float(max(statistics.high.max() - background, background - statistics.low.min())) or 1.0
+        return Scaling(np.full(len(statistics.low), background), np.full(len(statistics.low), ink))

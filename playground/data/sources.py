@@ -5,12 +5,13 @@ from importlib import resources
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
-from playground.data.encoding import table_examples
 from playground.data.examples import Examples, Task, Variable, numbered
 from playground.data.generators import Generated, generate
-from playground.data.reading import read_text
-from playground.data.table import Table
+from playground.data.tables.encoding import table_examples
+from playground.data.tables.reading import read_text
+from playground.data.tables.table import Table
 from playground.messages import Refusal, mark
 
 BUNDLED_LABELS = {"iris": mark("Iris"), "penguins": mark("Penguins"), "digits": mark("Handwritten digits")}
@@ -39,7 +40,9 @@ def bundled_table(name: str, rows: int | None = None) -> Table:
     if name not in BUNDLED_LABELS:
         raise Refusal("There is no built-in table “{name}”.", name=name)
     text = (resources.files("playground.assets") / "data" / f"{name}.csv").read_text("utf-8")
-    return read_text(text if rows is None else "\n".join(text.splitlines()[: 1 + rows]), name).table
+    table = read_text(text if rows is None else "\n".join(text.splitlines()[: 1 + rows]), name).table
+    # The lessons count on the penguins that have no gaps.
+    return replace(table, fill_missing=False)
 
 
 def table_of(source: Source) -> Table | None:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from numpy.random import Generator as Random
 
 from playground.arrays import Array
+from playground.data.input_rows import InputRows
 from playground.data.scaling import Scaling
 from playground.messages import Refusal, mark
 
@@ -193,7 +194,7 @@ class InputSpace:
         return {"shift": [right, up], "scale": [x * right + y * up], "rotation": [x * up - y * right]}
 
 
-def background_of(rows: Array, image: tuple[int, int]) -> float:
+def background_of(rows: InputRows, image: tuple[int, int]) -> float:
     """The median of the pixels on the rim."""
     is_rim = np.ones(image, bool)
     is_rim[1:-1, 1:-1] = False

@@ -35,9 +35,10 @@ def write_archive(path: Path, members: Mapping[str, bytes]) -> None:
 
 def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
     """No more than its stated size, which is what the limit was checked against."""
-    if name not in archive.namelist():
-        raise ValueError(f"its part “{name}” is missing")
-    member = archive.getinfo(name)
+    try:
+        member = archive.getinfo(name)
+    except KeyError:
+        raise ValueError(f"its part “{name}” is missing") from None
     if member.compress_type not in _METHODS or member.header_offset < 0:
         raise zipfile.BadZipFile
     with archive.open(member) as file:

@@ -9,11 +9,12 @@ import numpy as np
 from playground.analysis.answers import Answers, answers
 from playground.analysis.assessment import class_numbers
 from playground.arrays import Mask
-from playground.data.dataset import Dataset
-from playground.data.encoding import category_codes, encode_inputs, is_missing, require_moderate
-from playground.data.reading import read_matching, require_numbers
+from playground.data.input_rows import filled
 from playground.data.sources import table_of
-from playground.data.table import Column, Table
+from playground.data.tables.encoding import encode_inputs
+from playground.data.tables.options import ReadOptions
+from playground.data.tables.reading import read_matching
+from playground.data.tables.table import Column, Table
 from playground.files.spreadsheet import Cell, Columns
 from playground.messages import Refusal
 from playground.progress import Progress
@@ -27,6 +28,11 @@ class Predictions:
     rows: int
     # Rows that lack an input, and so are left empty.
     empty_rows: int
+    filled_cells: int
+    # By column, the categories that the network was not trained on. They count as gaps.
+    unseen: dict[str, tuple[str, ...]]
+    # What each line is that is neither empty, nor the header, nor a row.
+    skipped: dict[int, str]
 
 
 def _expected_table(project: Project) -> Table:
@@ -35,52 +41,45 @@ def _expected_table(project: Project) -> Table:
         return table
     inputs = (Column(name, "input", "number", b"") for name in project.dataset.input_names)
     targets = (Column(name, "target", "category", b"") for name in project.dataset.examples.target_names)
-    return Table("", (*inputs, *targets), b"")
-
-
-def _require_known_values(table: Table, dataset: Dataset, usable: Mask) -> None:
-    require_numbers(Table(table.name, tuple(table.with_role("input")), table.packed_lines))
-    for column, variable in zip(table.with_role("input"), dataset.examples.variables, strict=True):
-        require_moderate(column, table.lines)
-        if not variable.categories:
-            continue
-        unknown = np.flatnonzero(
-            (category_codes(column, variable.categories) < 0) & ~is_missing(column) & usable
-        )
-        if len(unknown):
-            names, codes = column.categories()
-            raise Refusal(
-                "Line {line}, column “{column}”: the network was not trained on “{value}”. "
-                "It knows: {known}.",
-                line=int(table.lines[unknown[0]]),
-                column=column.name,
-                value=names[codes[unknown[0]]],
-                known=", ".join(variable.categories[:20]),
-            )
+    return Table("", (*inputs, *targets), b"", fill_missing=False)
 
 
 def predict_table(
-    project: Project, path: Path, progress: Progress | None = None, most_probable: bool = False
+    project: Project,
+    path: Path,
+    progress: Progress | None = None,
+    most_probable: bool = False,
+    options: ReadOptions | None = None,
 ) -> Predictions:
     """With `most_probable` a posterior is not used, so the numbers are those of an exported model."""
     if most_probable:
         project = replace(project, kept_posterior=None)
     dataset = project.dataset
-    table = read_matching(_expected_table(project), path, need_targets=False, progress=progress)
-    incomplete = np.any([is_missing(column) for column in table.with_role("input")], axis=0)
-    usable: Mask = np.logical_or(table.fill_missing, ~incomplete)
-    _require_known_values(table, dataset, usable)
-    inputs = encode_inputs(
-        table.with_role("input"), dataset.examples.variables, np.ones(len(table.lines), bool)
+    reading = read_matching(
+        _expected_table(project),
+        path,
+        need_targets=False,
+        options=options or ReadOptions(),
+        progress=progress,
     )
+    table = reading.table
+    inputs = encode_inputs(table, dataset.examples.variables)
+    usable: Mask = np.logical_or(table.fill_missing, inputs.gaps == 0)
     with np.errstate(all="ignore"):
-        found = answers(project, dataset.filled(inputs))
+        found = answers(project, filled(inputs.rows, dataset.input_fill))
     numbers = np.hstack([part for part in found if part is not None])
     if len(overflowing := np.flatnonzero(usable & ~np.isfinite(numbers).all(axis=1))):
         raise Refusal(
             "Line {line}: these inputs are too large to compute with.", line=int(table.lines[overflowing[0]])
         )
-    return Predictions(_columns(project, found, usable), len(usable), int((~usable).sum()))
+    return Predictions(
+        _columns(project, found, usable),
+        len(usable),
+        int((~usable).sum()),
+        int(inputs.gaps[usable].sum()),
+        inputs.unseen,
+        reading.skipped,
+    )
 
 
 def _columns(project: Project, found: Answers, usable: Mask) -> Columns:

@@ -1,8 +1,8 @@
 """The .nnp format. docs/projects.md describes it; a change to it needs a new version and a migration."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from itertools import pairwise, starmap
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,9 +14,9 @@ from msgspec import Meta, Struct, structs
 
 from playground.arrays import Array
 from playground.data.dataset import PARTS, Data, Dataset, Sample
-from playground.data.table import Column, Table
+from playground.data.tables.table import Table
 from playground.experiment import Experiment
-from playground.files import saved_posterior
+from playground.files import saved_posterior, saved_table
 from playground.files.archive import (
     damaged,
     finite,
@@ -29,6 +29,7 @@ from playground.files.archive import (
 )
 from playground.files.saved_settings import check_settings, without_idle_priors
 from playground.messages import Refusal
+from playground.network.network import Network
 from playground.project import Project
 from playground.training import run as runs
 from playground.training.history import MOST_RECORDS, Errors, History, Record
@@ -103,7 +104,7 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
     }
     experiment = without_idle_priors(project.experiment)
     if isinstance(table := experiment.data.source, Table):
-        experiment = _with_table(experiment, _move_cells_out(table, members))
+        experiment = _with_table(experiment, saved_table.move_cells_out(table, members))
     if sample.inputs is not None and sample.targets is not None:
         members |= {"inputs": packed(sample.inputs), "targets": packed(sample.targets)}
     if sample.training_order is not None:
@@ -137,40 +138,55 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
 
 
 def open_project(path: str | PathLike[str]) -> Project:
-    path = Path(path)
+    return _open(Path(path), _read_for_training)
+
+
+def open_model(path: Path) -> Project:
+    """To predict or export. It does not run the network on the examples, which is slow for a large table."""
+    return _open(path, _read_project)
+
+
+def _open(path: Path, read: Callable[[_Document, ZipFile], Project]) -> Project:
     with open_archive(path) as archive:
         document = _read_document(archive, path)
         try:
             with np.errstate(all="ignore"):
-                return _read_project(document, archive)
+                return read(document, archive)
         except Refusal as refusal:  # The app never saves what it would refuse.
             raise damaged(path, refusal) from refusal
+
+
+def _read_for_training(document: _Document, archive: ZipFile) -> Project:
+    project = _read_project(document, archive)
+    run = project.run
+    runs.checked(runs.measure(project.objective, project.dataset, run.epoch, run.weights, run.memory))
+    return project
 
 
 def _read_project(document: _Document, archive: ZipFile) -> Project:
     experiment = document.experiment
     check_settings(experiment)
     if isinstance(table := experiment.data.source, Table):
-        if document.version < 3:  # These held every cell, and saving them again must lose none.
-            table = structs.replace(table, keep_ignored=bool(table.with_role("ignored")))
-        experiment = _with_table(experiment, _move_cells_in(table, archive))
+        experiment = _with_table(experiment, saved_table.read_cells(table, archive, document.version))
     dataset = Dataset(experiment.data, _read_sample(archive, experiment.data), _read_copies(archive))
     # Before `start`, which would make it fit.
     architecture = experiment.architecture
     ends = (len(dataset.feature_names), experiment.outputs_for(dataset), dataset.image)
     if (architecture.inputs, architecture.outputs, architecture.image) != ends:
         raise ValueError("the network does not fit the data")
-    fresh = Project.start(experiment, dataset)
-    size = fresh.weights.size
+    experiment.check()
+    size = Network(architecture).layout.size
+    experiment.training.check_size(size)
     run = _read_run(document, read_member(archive, "states"), size)
-    if run.position >= dataset.batches["training"].size:
+    if run.position >= dataset.training_size:
         raise ValueError("the place in the epoch is past its end")
     has_validation = "validation" in dataset.rows
     if any((record.validation_error is not None) != has_validation for record in run.history.records):
         raise ValueError("the history does not fit the split of the examples")
-    runs.checked(runs.measure(fresh.objective, dataset, run.epoch, run.weights, run.memory))
     initial_weights = finite(unpacked(read_member(archive, "initial_weights"), size))
-    project = replace(fresh, initial_weights=initial_weights, run=run, view=document.view)
+    project = replace(
+        Project.start(experiment, dataset, run), initial_weights=initial_weights, view=document.view
+    )
     if document.posterior is None:
         return project
     return saved_posterior.with_saved(
@@ -268,43 +284,3 @@ def _read_copies(archive: ZipFile) -> Array | None:
 
 def _with_table(experiment: Experiment, table: Table) -> Experiment:
     return structs.replace(experiment, data=structs.replace(experiment.data, source=table))
-
-
-def _move_cells_out(table: Table, members: dict[str, bytes]) -> Table:
-    members["table/lines"] = table.packed_lines
-    columns = []
-    for number, column in enumerate(table.columns):
-        if column.role == "ignored" and not table.keep_ignored:
-            columns.append(Column(column.name, column.role, "number", b""))
-            continue
-        members[f"table/{number}.numbers"] = column.packed_numbers
-        members[f"table/{number}.words"] = column.packed_word_codes
-        columns.append(structs.replace(column, packed_numbers=b"", packed_word_codes=b""))
-    # The name of a file, unlike JSON, need not be valid Unicode.
-    name = table.name.encode(errors="replace").decode()
-    return structs.replace(table, name=name, columns=tuple(columns), packed_lines=b"")
-
-
-def _move_cells_in(table: Table, archive: ZipFile) -> Table:
-    table = structs.replace(table, packed_lines=read_member(archive, "table/lines"))
-    rows = len(table.lines)
-    no_cells = np.full(rows, np.nan, "<f8").tobytes()
-
-    def with_cells(number: int, column: Column) -> Column:
-        if column.role == "ignored" and not table.keep_ignored:
-            return Column(column.name, column.role, column.kind, no_cells)
-        return structs.replace(
-            column,
-            packed_numbers=read_member(archive, f"table/{number}.numbers"),
-            packed_word_codes=read_member(archive, f"table/{number}.words"),
-        )
-
-    columns = tuple(starmap(with_cells, enumerate(table.columns)))
-    table = structs.replace(table, columns=columns)
-    for column in columns:
-        codes = column.word_codes
-        if len(column.numbers) != rows or len(codes) != rows or codes.max(initial=-1) >= len(column.words):
-            raise ValueError("a column does not fit the table")
-    if not 0 <= table.test_rows < rows:
-        raise ValueError("the test rows do not fit the table")
-    return table

@@ -8,7 +8,7 @@ from playground.bayes.obstacles import not_positive_definite
 from playground.data.dataset import Data
 from playground.data.generators import Generated, usual
 from playground.data.sources import Bundled
-from playground.data.table import Column, Table
+from playground.data.tables.table import Column, Table
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture, Layer
 from playground.project import Project

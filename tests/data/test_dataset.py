@@ -7,9 +7,9 @@ from sklearn.preprocessing import StandardScaler
 from playground.data.dataset import Data, Dataset, Point
 from playground.data.features import Feature, feature_choices
 from playground.data.generators import Generated
-from playground.data.reading import read_text
 from playground.data.sources import Bundled, Listed
-from playground.data.table import Column, Table
+from playground.data.tables.reading import read_text
+from playground.data.tables.table import Column, Table
 from playground.messages import Refusal
 
 NAN = float("nan")
@@ -115,13 +115,13 @@ GAPS = {"x": [1.0, NAN, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0], "t": [0.0, 1.0, NAN,
 
 def test_rows_with_a_gap_are_dropped():
     dataset = Dataset(Data(table(**GAPS)))
-    assert (dataset.examples.dropped_rows, dataset.filled_rows) == (2, 0)
+    assert (dataset.examples.dropped_rows, dataset.examples.filled_rows) == (2, 0)
     assert dataset.examples.targets[:, 0].tolist() == [0, 3, 4, 5, 6, 7]
 
 
 def test_a_missing_input_is_filled_with_the_mean_of_the_training_rows():
     dataset = Dataset(Data(table(**GAPS, fill_missing=True)))
-    assert (dataset.examples.dropped_rows, dataset.filled_rows) == (1, 1)
+    assert (dataset.examples.dropped_rows, dataset.examples.filled_rows) == (1, 1)
     known = np.delete(GAPS["x"], 2)
     assert dataset.examples.inputs[1, 0] == pytest.approx(np.nanmean(known[dataset.rows["training"]]))
     assert dataset.examples.inputs[1, 0] != pytest.approx(np.nanmean(known))

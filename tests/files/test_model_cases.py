@@ -13,7 +13,7 @@ from playground.data.dataset import Data
 from playground.data.features import Feature, bare_inputs
 from playground.data.generators import Generated
 from playground.data.sources import Bundled, bundled_table
-from playground.data.table import Column, Table
+from playground.data.tables.table import Column, Table
 from playground.experiment import Experiment
 from playground.files.models import MODEL_FORMATS, export_model
 from playground.files.models.functions import FUNCTIONS

@@ -36,7 +36,7 @@ def with_rows(project, rows):
     source = project.experiment.data.source
     if getattr(source, "fill_missing", False):
         rows[np.random.default_rng(3).random(rows.shape) < 0.2] = np.nan
-        expected = project.predict(np.where(np.isnan(rows), project.dataset.input_means, rows))
+        expected = project.predict(np.where(np.isnan(rows), project.dataset.input_fill, rows))
     return project, rows, expected
 
 

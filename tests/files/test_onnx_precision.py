@@ -57,7 +57,7 @@ def run(project, folder, rows=None):
     """As a user would: with the type that the file asks for."""
     session = session_of(exported(project, folder, "onnx"))
     kind = {"tensor(float)": "float32", "tensor(double)": "float64"}[session.get_inputs()[0].type]
-    rows = project.dataset.examples.inputs if rows is None else rows
+    rows = project.dataset.examples.inputs[:] if rows is None else rows
     names = [output.name for output in session.get_outputs()]
     return kind, dict(zip(names, session.run(None, {"x": rows.astype(kind)}), strict=True))
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from openpyxl import Workbook
 
 from playground import Project, Refusal
-from playground.data import reading
 from playground.data.dataset import Data
 from playground.data.features import Feature
 from playground.data.sources import Bundled
+from playground.data.tables import reading, roles
 from playground.experiment import Experiment
 from playground.files.predictions import predict_table
 from playground.files.spreadsheet import csv_text
@@ -27,7 +27,7 @@ HOUSES = "id,area,town,price\n" + "".join(
 
 def trained(text, targets, fill_missing=False, **data):
     table = replace(
-        reading.with_targets(reading.read_text(text, "t").table, targets), fill_missing=fill_missing
+        roles.with_targets(reading.read_text(text, "t").table, targets), fill_missing=fill_missing
     )
     data = Data(table, validation=0, standardize=True, **data)
     return Project.start(
@@ -92,7 +92,6 @@ def test_gaps_are_filled_from_the_training_rows(predict):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("area,town\n40,Ayr\n50,Cork\n", "Line 3, column “town”.*“Cork”.*Ayr, Bath"),
         ("area,town\n40,Ayr\nbig,Ayr\n", "Line 3, column “area”: “big” is not a number"),
         ("area,town\n1e200,Ayr\n", "Line 2.*too large"),
         ("area,price\n40,1\n", "no column “town”"),

@@ -15,11 +15,11 @@ from msgspec.structs import replace
 
 import playground
 from playground import Project, Refusal, open_project, save_project
-from playground.data import reading
 from playground.data.dataset import Data, Point
 from playground.data.features import feature_choices
 from playground.data.generators import GENERATORS, Generated
 from playground.data.sources import Bundled, Listed
+from playground.data.tables import reading
 from playground.experiment import Experiment
 from playground.files import archive
 from playground.network import editing

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from playground import Project, open_project, save_project
 from playground.autodiff.presets import PRESETS
 from playground.data.dataset import Data
-from playground.data.reading import read_text
+from playground.data.tables.reading import read_text
 from playground.experiment import Experiment
 from playground.lessons import lesson
 from playground.ui import document as documents

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
 from sklearn.datasets import load_digits
 
-from playground.data import reading
-from playground.data.table import Table
+from playground.data.tables import reading
+from playground.data.tables.table import Table
 
 
 @pytest.fixture
@@ -37,20 +37,21 @@ def preview(app, monkeypatch):
 
 def test_an_empty_preview_reports_no_changed_cells(app, preview, fruit, qtbot):
     grid, empty = preview(fruit).grid, Table("", (), b"")
-    grid.show_table(empty, {})
+    grid.show_table(empty)
     with qtbot.assertNotEmitted(grid.model().dataChanged):
-        grid.show_table(empty, {})
+        grid.show_table(empty)
 
 
 def test_a_file_with_words_and_gaps_is_previewed_and_learned(app, preview, fruit):
     dialog = preview(fruit)
     assert dialog.grid.model().index(2 + 5, 2).data() == "missing"
     app.choose(dialog.target, "kind")
-    assert dialog.summary.text() == "89 rows · 4 inputs · 3 classes · 1 left out for missing values"
+    assert dialog.summary.text() == "90 rows · 4 inputs · 3 classes"
+    assert dialog.findings.text().startswith("Filled 1 cell:")
     app.click(dialog.use)
     assert app.dialog is None
     assert app.project.dataset.input_names == ("farm = north", "farm = south", "width", "mass")
-    assert any(text.startswith("fruit.csv\n") and "1 left out" in text for text in app.labels())
+    assert any(text.startswith("fruit.csv\n") and "1 with values filled in" in text for text in app.labels())
     assert not any(thumbnail.isChecked() for thumbnail in app.train.data.thumbnails.values())
     app.play_until(lambda: app.project.epoch >= 40)
     assert app.train.prediction.subtitle.full_text == "validation accuracy 100.0 %"
@@ -64,13 +65,14 @@ def test_the_columns_can_be_chosen_again_and_that_can_be_undone(app, preview, fr
     app.click(app.train.data.columns_button)
     dialog = app.dialog
     app.choose(dialog.target, "mass")
-    app.choose(dialog.missing, "fill in the mean")
+    app.choose(dialog.missing, "leave the row out")
     for column, role in ((0, "input"), (1, "ignored")):
         app.click(
             dialog.grid.viewport(), dialog.grid.visualRect(dialog.grid.model().index(0, column)).center()
         )
         app.pick(role)
-    assert dialog.summary.text() == "90 rows · 4 inputs · regression · 1 with values filled in"
+    assert dialog.summary.text() == "89 rows · 4 inputs · regression"
+    assert dialog.findings.text() == "Left out for a missing value: 1 row (lines: 7)."
     app.click(dialog.use)
     app.choose(app.train.prediction.mode, "Against actual")
     assert app.train.prediction.against_actual.y_axis.labelText == "predicted mass"
@@ -89,19 +91,20 @@ def test_a_stray_word_is_reported_with_its_place(app, preview, fruit):
     app.click(dialog.words_as_missing)
     assert not dialog.problem.isVisible()
     app.click(dialog.use)
-    assert app.project.dataset.examples.dropped_rows == 1
+    assert app.project.dataset.examples.filled_cells == 1
 
 
 def test_a_file_that_cannot_be_read_or_is_cancelled_leaves_the_work(app, preview, fruit, tmp_path):
     before = app.project
     assert preview("") is None
     (tmp_path / "empty.csv").touch()
-    for name in ("empty.csv", "absent.csv"):
-        dialog = preview(tmp_path / name)
-        assert dialog.problem.isVisible()
-        assert not dialog.use.isEnabled()
-        app.press("Esc")
-    assert preview(fruit).use.isEnabled()
+    assert preview(tmp_path / "absent.csv") is None
+    assert app.notice.startswith("There is no file")
+    dialog = preview(tmp_path / "empty.csv")
+    assert dialog.problem.isVisible()
+    assert not dialog.use.isEnabled()
+    app.press("Esc")
+    assert preview(fruit).question.isVisible()
     app.press("Esc")
     assert app.dialog is None
     assert app.project is before
@@ -125,6 +128,7 @@ def test_pasted_cells_are_a_table_and_an_empty_clipboard_is_explained(app):
     assert "no table to paste" in app.notice
     QApplication.clipboard().setText("dose\tgain\n" + "".join(f"{n * n},5\t{n},25\n" for n in range(20)))
     app.press("Ctrl+V")
+    app.choose(app.dialog.target, "gain")
     app.click(app.dialog.use)
     assert app.project.dataset.examples.inputs[:3, 0].tolist() == [0.5, 1.5, 4.5]
 
@@ -144,11 +148,12 @@ def test_a_sheet_is_chosen_whether_or_not_the_first_is_a_table(app, tmp_path, fi
     app.drop(tmp_path / "book.xlsx")
     dialog = app.dialog
     assert dialog.problem.isVisible() == (len(first_rows) == 1)
-    assert not dialog.formats["separator"][1].isVisible()
-    app.choose(dialog.formats["sheet"][1], "Empty")
+    assert not dialog.formats.choices["separator"].isVisible()
+    app.choose(dialog.formats.choices["sheet"], "Empty")
     assert "is empty" in dialog.problem.text()
     assert not dialog.use.isEnabled()
-    app.choose(dialog.formats["sheet"][1], "Trial")
+    app.choose(dialog.formats.choices["sheet"], "Trial")
+    app.choose(dialog.target, "gain")
     app.click(dialog.use)
     assert app.project.dataset.input_names == ("dose",)
 
@@ -156,7 +161,7 @@ def test_a_sheet_is_chosen_whether_or_not_the_first_is_a_table(app, tmp_path, fi
 def test_separator_decimal_mark_and_header_are_corrected_after_a_refusal(app, tmp_path):
     (tmp_path / "t.csv").write_text("x;y\n1;5\n2;1,234\n7;9\n4;3\n9;8\n")
     app.drop(tmp_path / "t.csv")
-    dialog, choices = app.dialog, {name: choice for name, (_, choice) in app.dialog.formats.items()}
+    dialog, choices = app.dialog, app.dialog.formats.choices
     assert "decimals or thousands" in dialog.problem.text()
     app.choose(choices["decimal_comma"], "comma")
     assert dialog.use.isEnabled()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from playground import Project, open_project, save_project
 from playground.data.dataset import Data
-from playground.data.reading import read_text
+from playground.data.tables.reading import read_text
 from playground.experiment import Experiment
 from playground.lessons import lesson
 from playground.messages import Refusal

@@ -87,6 +87,9 @@ def test_the_defaults(run):
         "task": "regression",
         "rows": 40,
         "dropped_rows": 0,
+        "filled_cells": 0,
+        "ignored": {},
+        "skipped_lines": {},
         "inputs": ["a", "b", "z", "kind", "u", "v"],
         "weights": 7 * 8 + 9 * 8 + 9,
         "epochs": 200,
@@ -203,7 +206,7 @@ def test_odd_names_stay_text_and_gaps_are_counted(run):
     columns = {name: np.roll(X[:, 1], shift) for shift, name in enumerate(names)} | {"=1+1, m": Y[:, 0]}
     columns["温度"][2] = np.nan
     write_table("t.csv", columns)
-    report = json.loads(run("train t.csv --epochs 1 --out p.nnp --target", "=1+1, m").out)
+    report = json.loads(run("train t.csv --epochs 1 --missing drop --out p.nnp --target", "=1+1, m").out)
     assert (report["inputs"], report["rows"], report["dropped_rows"]) == (names, 51, 1)
     output = run("predict p.nnp t.csv")
     rows = list(csv.reader(io.StringIO(output.out)))
@@ -244,7 +247,7 @@ def test_a_lesson_is_plotted_after_five_seconds_of_its_play(run, qapp):
         ("train absent.csv --target y", "absent.csv"),
         ("train saved.nnp --target y", "saved.nnp"),
         ("train t.csv --target 8", "no column “8”"),
-        ("train t.csv --target y --ignore y", "both a target and ignored"),
+        ("train t.csv --target y --ignore y", "both --target and --ignore"),
         ("train t.csv --target y --ignore a,b,z,kind,u,v", "at least one input"),
         ("train t.csv --target y --test absent.csv", "absent.csv"),
         ("train t.csv --target kind --task binary", "multiclass task"),

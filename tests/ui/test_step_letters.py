@@ -14,7 +14,7 @@ from playground.analysis.stops import Stop
 from playground.analysis.walk import stops_of, trace_example, walk_to
 from playground.data.dataset import Data
 from playground.data.generators import Generated
-from playground.data.reading import read_table
+from playground.data.tables.reading import read_table
 from playground.experiment import Experiment
 from playground.lessons import lesson
 from playground.network.architecture import Architecture, Layer

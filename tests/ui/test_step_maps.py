@@ -23,7 +23,7 @@ from step_rows import (
 from playground.analysis.stops import Phase, Stop, all_stops, link_stop
 from playground.analysis.walk import trace_example, walk_to
 from playground.data.dataset import Data
-from playground.data.reading import read_text
+from playground.data.tables.reading import read_text
 from playground.data.transformations import Amounts, Copies
 from playground.experiment import Experiment
 from playground.messages import Refusal

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from playground.analysis.stops import Phase, Stop
 from playground.data.dataset import Data, Point
-from playground.data.reading import read_text
 from playground.data.sources import Bundled, Listed
+from playground.data.tables.reading import read_text
 from playground.experiment import Experiment
 from playground.lessons import lesson
 from playground.network.architecture import Architecture, Layer

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit
 
-from playground.data.table import Table
+from playground.data.tables.table import Table
 from playground.files.project_file import SUFFIX
 from playground.messages import Refusal
 from playground.notes import Note

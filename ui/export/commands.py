@@ -22,6 +22,7 @@ from playground.progress import Progress
 from ..document import Document
 from ..files.saved_view import save_document
 from ..frame import Options, compose
+from ..tables.findings import prediction_findings
 from ..text import explain, tr
 from ..widgets.figure import Figure
 
@@ -182,8 +183,6 @@ class ExportCommands:
             require_apart(path, table)
             predictions = predict_table(project, table, progress)
             write_csv(path, predictions.columns)
-            if not predictions.empty_rows:
-                return ""
-            return tr("Rows left empty for a missing input: {count:,}.", count=predictions.empty_rows)
+            return " ".join(prediction_findings(predictions))
 
         self._write(f"{table.stem}-predictions", ".csv", "CSV", write)

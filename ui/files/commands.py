@@ -10,7 +10,8 @@ from PySide6.QtCore import QMimeData, QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QMenu
 
 from playground.data.sources import table_of
-from playground.data.table import Table
+from playground.data.tables.files import format_of
+from playground.data.tables.table import Table, without_fixed_categories
 from playground.files.project_file import SUFFIX, is_project
 from playground.notes import Note
 from playground.progress import Progress
@@ -175,8 +176,10 @@ class FileCommands(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
+        words = tr("Opening {name}…", name=path.name)
         if not is_project(path):
-            self._preview(path)
+            # A file that holds no table is told what it is, and gets no preview.
+            self._window.tasks.run(words, lambda _: format_of(path), lambda _: self._preview(path))
             return
         path = path.absolute()
 
@@ -192,7 +195,6 @@ class FileCommands(QObject):
             self._state.open_document(*opened)
 
         # Read first: a file that cannot be opened is no reason to give up the work that is open.
-        words = tr("Opening {name}…", name=path.name)
         self._window.tasks.run(words, read, lambda opened: self.after_asking_to_save(partial(show, opened)))
 
     def receive(self, data: QMimeData) -> None:
@@ -219,7 +221,7 @@ class FileCommands(QObject):
             if not isinstance(origin, Table):
                 self._state.start_project(partial(with_source, table), is_work=True)
             # The columns as they were are no reason to start the training over.
-            elif structs.replace(table, keep_ignored=origin.keep_ignored) == origin:
+            elif _settings_of(table) == _settings_of(origin):
                 self._state.change(lambda project: project.with_ignored_kept(table.keep_ignored))
             else:
                 self._state.change_data(partial(with_source, table))
@@ -237,6 +239,11 @@ class FileCommands(QObject):
             menu.addAction(f"{path.name}  ({path.parent})".replace("&", "&&"), partial(self.open, path))
         if menu.isEmpty():
             menu.addAction(tr("None yet")).setEnabled(False)
+
+
+def _settings_of(table: Table) -> Table:
+    """All that the user can choose about how it becomes examples."""
+    return without_fixed_categories(structs.replace(table, keep_ignored=False))
 
 
 def _stem_of(document: Document) -> str:

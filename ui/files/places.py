@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from playground.files.project_file import SUFFIX
 
-from ..tables.dialog import TABLE_PATTERNS, table_filter
+from ..tables.patterns import TABLE_PATTERNS, table_filter
 from ..text import tr
 from ..work import stamp_of
 

@@ -52,7 +52,9 @@ class FunctionGraph(GraphCanvas):
             )
             keys += self._edge_keys()
         elif len(frame.project.dataset.input_names) > 2:
-            keys.append(Key(tr("the squares show a slice through two inputs"), "text"))
+            keys.append(
+                Key(tr("inputs: their distributions; other squares: a slice through two inputs"), "text")
+            )
         if frame.project.network.architecture.frozen:
             words = tr("frozen (≡ bias, slashed cell)") if self._is_on_images else tr("frozen (≡ for a bias)")
             keys.append(Key(words, "dashed", self.theme.hex("muted")))
@@ -172,13 +174,30 @@ class FunctionGraph(GraphCanvas):
             ]
         return geometry.touching(pointed)
 
+    def _shows_distribution(self, unit: Unit) -> bool:
+        assert self.frame is not None
+        return unit[0] == 0 and bool(self.frame.scene.distributions)
+
+    def _draw_distribution(self, painter: QPainter, box: QRectF, heights: Array) -> None:
+        painter.fillRect(box, self.theme.color("card"))
+        margin = 0.09 * box.width()
+        room = box.adjusted(margin, 1.5 * margin, -margin, -margin)
+        pitch = room.width() / len(heights)
+        gap = 0.2 * pitch if pitch > 4 else 0.0
+        for number, share in enumerate(heights.tolist()):
+            height = max(share * room.height(), 1.0) if share else 0.0  # A rare value must not vanish.
+            bar = QRectF(room.left() + number * pitch + gap / 2, room.bottom() - height, pitch - gap, height)
+            painter.fillRect(bar, self.theme.color("muted"))
+
     def _draw_function(self, painter: QPainter, box: QRectF, unit: Unit, is_lit: bool = False) -> None:
         assert self.frame is not None
         theme, values = self.theme, self.frame.scene.unit_maps[unit[0]][unit[1]]
         is_class = (
             self.project.dataset.task == "multiclass" and unit[0] == self.project.network.architecture.depth
         )
-        if values.ndim == 2 and is_class:
+        if self._shows_distribution(unit):
+            self._draw_distribution(painter, box, self.frame.scene.distributions[unit[1]])
+        elif values.ndim == 2 and is_class:
             pixels = tinted_pixels(
                 theme.color("card"), theme.class_color(unit[1]), UNIT_STRENGTH * (values + 1) / 2
             )
@@ -283,6 +302,9 @@ class FunctionGraph(GraphCanvas):
         assert self.frame is not None
         axes = " × ".join(self.project.dataset.input_names[index] for index in self.frame.scene.inputs)
         center, size = self.places.boxes[unit].center(), QSizeF(1, 1) * self.theme.px(150)
-        self._draw_function(
-            painter, draw_card(painter, self, center, size, tr("over {axes}", axes=axes)), unit
+        title = (
+            tr("training examples, low to high")
+            if self._shows_distribution(unit)
+            else tr("over {axes}", axes=axes)
         )
+        self._draw_function(painter, draw_card(painter, self, center, size, title), unit)

@@ -9,7 +9,7 @@ from pathlib import Path
 from playground.files.atomic import require_apart, require_writable
 from playground.files.models import write_model
 from playground.files.predictions import predict_table
-from playground.files.project_file import SUFFIX, open_project
+from playground.files.project_file import SUFFIX, open_model
 from playground.files.spreadsheet import csv_text, write_csv
 from playground.lessons import lesson, lessons
 from playground.messages import Refusal
@@ -18,9 +18,11 @@ from ..display import require_display
 from ..document import Document
 from ..files.saved_view import open_document
 from ..frame import Options, lesson_options
+from ..tables.findings import prediction_findings
 from ..text import tr
 from .parser import Parser
 from .plot_names import PLOT_NAMES
+from .table_flags import add_file_flags, naming_flags, read_options
 
 # A lesson is plotted as it stands after this long at its own speed.
 _SECONDS_OF_PLAY = 5
@@ -40,21 +42,24 @@ def predict(argument_list: Sequence[str]) -> None:
         action="store_true",
         help="do not use a posterior: the numbers of an exported model",
     )
+    add_file_flags(parser)
     arguments = parser.read(argument_list)
     if arguments.out is not None:
         require_apart(arguments.out, arguments.project, arguments.data)
         if arguments.out.suffix.lower() != ".csv":
             raise Refusal("--out writes CSV, so its name must end in .csv.")
         require_writable(arguments.out)
-    project = open_project(arguments.project)
-    predictions = predict_table(project, arguments.data, most_probable=arguments.most_probable)
+    project = open_model(arguments.project)
+    with naming_flags(arguments):
+        predictions = predict_table(
+            project, arguments.data, None, arguments.most_probable, read_options(arguments)
+        )
     if arguments.out is None:
         sys.stdout.write(csv_text(predictions.columns))
     else:
         write_csv(arguments.out, predictions.columns)
-    if predictions.empty_rows:
-        counts = {"empty": predictions.empty_rows, "rows": predictions.rows}
-        print(tr("{empty} of {rows} rows left empty for a missing input.", **counts), file=sys.stderr)
+    for sentence in prediction_findings(predictions):
+        print(sentence, file=sys.stderr)
 
 
 def export(argument_list: Sequence[str]) -> None:
@@ -66,7 +71,7 @@ def export(argument_list: Sequence[str]) -> None:
     if arguments.torch and arguments.out.suffix.lower() != ".py":
         raise Refusal("--torch writes a .py file.")
     require_apart(arguments.out, arguments.project)
-    project = open_project(arguments.project)
+    project = open_model(arguments.project)
     for note in write_model(project, arguments.out, "torch" if arguments.torch else None):
         print(tr(note), file=sys.stderr)
 

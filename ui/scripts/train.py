@@ -15,11 +15,9 @@ from playground.analysis.report import report
 from playground.bayes import obstacles
 from playground.bayes.posterior import Round
 from playground.bayes.unattended import by_evidence
-from playground.data import reading
-from playground.data.dataset import Data
+from playground.data.dataset import Data, usual_validation
 from playground.data.examples import Task
-from playground.data.table import Table
-from playground.data.table_images import as_image, with_labels_as_classes
+from playground.data.tables.table import Table
 from playground.experiment import Experiment
 from playground.files.atomic import require_apart, require_writable
 from playground.files.project_file import SUFFIX, save_project
@@ -32,7 +30,10 @@ from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS, Training
 from playground.training.regularization import Regularization
 
+from ..tables.findings import findings, ignored_columns
+from ..text import tr
 from .parser import Parser
+from .table_flags import add_column_flags, add_file_flags, naming_flags, training_table
 
 _PROGRESS_SECONDS = 2.0
 
@@ -56,8 +57,6 @@ def _parser() -> Parser:
     )
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="the table")
-    add("--target", required=True, metavar="COL[,COL]", help="what to predict")
-    add("--ignore", metavar="COL,...", help="columns to leave out")
     add("--test", type=Path, metavar="DATA", help="a separate test table")
     add("--task", choices=[*get_args(Task), "mixture"], help="default: as the targets suggest")
     add("--components", type=int, metavar="K", help="of --task mixture; default: 3")
@@ -69,38 +68,15 @@ def _parser() -> Parser:
     add("--batch", type=int, default=32, metavar="N", help="examples per update, 0 for all; default: 32")
     add("--epochs", type=int, default=200, metavar="N", help="default: 200")
     add("--decay", type=float, default=0.0, metavar="L", help="weight decay; default: 0")
-    add("--validation", type=float, default=Data().validation, metavar="SHARE", help="default: %(default)s")
+    add("--validation", type=float, metavar="SHARE", help="default: 0.3, or 0 for under 20 rows")
     add("--early-stopping", action="store_true", help="keep the epoch with the lowest validation error")
     add("--evidence", action="store_true", help="then set the decay by the evidence; keep the posterior")
     add("--raw", action="store_true", help="do not standardize")
     add("--seed", type=int, metavar="S", help="for the split, the weights and the order of examples")
     add("--out", type=Path, metavar="FILE.nnp", help="save the project")
+    add_column_flags(parser)
+    add_file_flags(parser)
     return parser
-
-
-def _columns(table: Table, keys: str | None) -> list[int]:
-    if keys is None:
-        return []
-    has_comma_in_name = any(column.name == keys for column in table.columns)
-    return [reading.find_column(table, key) for key in ([keys] if has_comma_in_name else keys.split(","))]
-
-
-def _table(arguments: argparse.Namespace) -> Table:
-    table = reading.read_table(arguments.data, notice_image=False).table
-    targets, ignored = _columns(table, arguments.target), _columns(table, arguments.ignore)
-    table = reading.with_targets(table, targets, ignored)
-    if arguments.image is not None:
-        table = with_labels_as_classes(as_image(table, arguments.image))
-        table = reading.with_targets(table, targets, ignored)  # A constant column may be one to ignore.
-    if arguments.task is not None:
-        kind = "number" if arguments.task in ("regression", "mixture") else "category"
-        columns = (
-            structs.replace(each, kind=kind) if each.role == "target" else each for each in table.columns
-        )
-        table = structs.replace(table, columns=tuple(columns))
-    if arguments.test is not None:
-        table = reading.with_test_rows(table, reading.read_matching(table, arguments.test, need_targets=True))
-    return table
 
 
 def _hidden(arguments: argparse.Namespace) -> tuple[Layer, ...]:
@@ -111,13 +87,19 @@ def _hidden(arguments: argparse.Namespace) -> tuple[Layer, ...]:
     return tuple(structs.replace(layer, activation=arguments.activation) for layer in layers)
 
 
-def _start(arguments: argparse.Namespace) -> Project:
+def _validation(arguments: argparse.Namespace, table: Table) -> float:
+    if arguments.validation is not None:
+        return float(arguments.validation)
+    return Data().validation if arguments.early_stopping else usual_validation(table)
+
+
+def _start(arguments: argparse.Namespace, table: Table) -> Project:
     seed = {} if arguments.seed is None else {"seed": arguments.seed}
     rate = OPTIMIZERS[arguments.optimizer].usual_rate if arguments.rate is None else arguments.rate
     is_mixture = arguments.task == "mixture"
     project = Project.start(
         Experiment(
-            Data(_table(arguments), validation=arguments.validation, standardize=not arguments.raw, **seed),
+            Data(table, validation=_validation(arguments, table), standardize=not arguments.raw, **seed),
             Architecture(hidden=_hidden(arguments)),
             "mixture" if is_mixture else None,
             initialization=Initialization(**seed),
@@ -180,7 +162,18 @@ def _check(arguments: argparse.Namespace) -> None:
 def train(argument_list: Sequence[str]) -> None:
     arguments = _parser().read(argument_list)
     _check(arguments)
-    project = _trained(_start(arguments), arguments.epochs)
+    with naming_flags(arguments):
+        reading = training_table(arguments)
+        project = _start(arguments, reading.table)
+    for sentence in (*ignored_columns(reading.table), *findings(reading, project.dataset.examples)):
+        print(sentence, file=sys.stderr)
+    if (
+        reading.options.na_is_label is False
+        and arguments.na is None
+        and project.dataset.examples.dropped_rows
+    ):
+        print(tr("NA counts as missing. If it is a label, add --na label."), file=sys.stderr)
+    project = _trained(project, arguments.epochs)
     if arguments.evidence:
         project = by_evidence(project, _tell_round)
     can_converge = OPTIMIZERS[arguments.optimizer].full_batch
@@ -190,4 +183,6 @@ def train(argument_list: Sequence[str]) -> None:
     if arguments.out is not None:
         save_project(project, arguments.out)
     best = {"best_epoch": project.epoch} if arguments.early_stopping else {}
-    print(json.dumps(report(project) | best | ending, ensure_ascii=False))
+    print(
+        json.dumps(report(project) | {"skipped_lines": reading.skipped} | best | ending, ensure_ascii=False)
+    )

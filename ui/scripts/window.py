@@ -6,8 +6,8 @@ from typing import get_args
 
 from msgspec import structs
 
-from playground.data.dataset import Data
-from playground.data.reading import read_table
+from playground.data.dataset import Data, usual_validation
+from playground.data.tables.reading import read_table
 from playground.experiment import Experiment
 from playground.files.project_file import is_project
 from playground.lessons import lesson
@@ -42,7 +42,9 @@ def open_window(argument_list: Sequence[str], commands: Iterable[str]) -> None:
     elif file is not None and is_project(file):
         document, options = open_document(file)
     elif file is not None and (arguments.screenshot or not file.is_file()):
-        document = Document(Project.start(Experiment(Data(read_table(file).table, standardize=True))))
+        table = read_table(file).table
+        data = Data(table, validation=usual_validation(table), standardize=True)
+        document = Document(Project.start(Experiment(data)))
     options = structs.replace(options, view=arguments.view or options.view)
     require_display()
     from .. import app

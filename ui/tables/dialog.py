@@ -11,29 +11,40 @@ from msgspec import structs
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
 
-from playground.data import reading, table_files, table_images
-from playground.data.encoding import table_examples
 from playground.data.examples import Examples
-from playground.data.reading import Reading, ReadOptions
-from playground.data.table import Table
+from playground.data.tables import dates, files, images, reading, roles, workbooks
+from playground.data.tables.encoding import table_examples
+from playground.data.tables.options import Reading, ReadOptions, Setting, TableRefusal
+from playground.data.tables.table import Table, without_fixed_categories
 from playground.messages import Refusal, mark
 from playground.progress import Progress
 
-from ..text import explain, tr
+from ..text import explain, plain_tooltip, tr
 from ..theme import Theme
-from ..widgets.choices import Choice, translated
+from ..widgets.choices import Choice
 from ..widgets.controls import button, check_box, column, label, labeled, row
 from ..worker import Worker
-from .changes import target_names, with_column_changed, without_stray_words
+from .findings import findings
+from .format_bar import FormatBar
 from .grid import Grid
 from .image_bar import ImageBar
+from .patterns import table_filter
 from .summary import summary
+from .target_question import TargetQuestion
 
-TABLE_PATTERNS = "*.csv *.tsv *.txt *.data *.dat *.xlsx"
-
-
-def table_filter() -> str:
-    return f"{tr('Tables')} ({TABLE_PATTERNS});;{tr('All files')} (*)"
+_CONTROLS: dict[Setting, str] = {
+    "sheet": mark("Sheet"),
+    "encoding": mark("Encoding"),
+    "separator": mark("Separator"),
+    "decimal_comma": mark("Decimal mark"),
+    "header": mark("First row"),
+    "day_first": mark("Dates"),
+    "words_as_missing": mark("Treat stray words as missing"),
+    "fill_missing": mark("Missing values"),
+    "role": mark("Role"),
+    "kind": mark("Kind"),
+}
+_MOST_FINDINGS = 4
 
 
 @dataclass(frozen=True)
@@ -42,27 +53,35 @@ class _Checked:
 
     reading: Reading
     outcome: Examples | Refusal
+    has_dates_to_order: bool
 
 
 def _checked(result: Reading) -> _Checked:
+    times = (each for each in result.table.columns if each.kind == "time" and each.role != "ignored")
+    has_dates_to_order = any(dates.depends_on_order(word) for each in times for word in each.words)
     try:
-        return _Checked(result, table_examples(result.table))
+        return _Checked(result, table_examples(result.table), has_dates_to_order)
     except Refusal as refusal:
-        return _Checked(result, refusal)
+        return _Checked(result, refusal, has_dates_to_order)
 
 
-def _without_cells(table: Table) -> dict[int, str]:
-    """Why the ignored columns of a reopened project are empty."""
-    columns = enumerate(table.columns)
-    return {
-        number: mark("no cells kept") for number, each in columns if each.role == "ignored" and each.is_empty
-    }
+def _targets(table: Table) -> list[int]:
+    return [number for number, each in enumerate(table.columns) if each.role == "target"]
+
+
+def _with_answers(result: Reading, earlier: Table | None) -> Reading:
+    """A guess is no target. What the user chose holds when the same columns are read in another way."""
+    table = roles.with_targets(result.table, []) if result.likely_targets else result.table
+    if earlier is not None and len(earlier.columns) == len(table.columns):
+        table = roles.with_targets(table, _targets(earlier) or _targets(table))
+        table = structs.replace(table, fill_missing=earlier.fill_missing, keep_ignored=earlier.keep_ignored)
+    return replace(result, table=table)
 
 
 def _sheet_names(path: Path, progress: Progress) -> tuple[str, ...]:
     with suppress(Refusal):
-        if table_files.is_workbook(data := table_files.read_bytes(path)):
-            return table_files.load_sheet(data, path.name, None, progress)[1]
+        if files.format_of(path) == "workbook":
+            return workbooks.load_sheet(files.read_bytes(path), path.name, None, progress)[1]
     return ()
 
 
@@ -77,54 +96,41 @@ class TableDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._origin, self._options, px = origin, ReadOptions(), theme.px
         self._reading: Reading | None = None
-        # The targets that the reader guessed, as long as the user has not chosen others.
-        self._guessed: list[str] | None = None
         self._name = tr("Pasted table") if isinstance(origin, str) else origin.name
         self.setWindowTitle(self._name.replace("[*]", "[ *]"))
         self.worker = Worker(self)
         self.worker.finished.connect(self._show)
         self.worker.failed.connect(self._show_failure)
 
-        self.target = Choice("")
-        self.target.setMinimumWidth(px(190))
-        self.target.chosen.connect(
-            lambda number: self._change(lambda table: reading.with_targets(table, [number]))
-        )
-        self.missing = Choice("", {False: tr("leave the row out"), True: tr("fill in the mean")}).fitted()
-        self.missing.chosen.connect(
-            lambda fill: self._change(lambda table: structs.replace(table, fill_missing=fill))
-        )
-        self.formats = {
-            "sheet": (tr("Sheet"), Choice("").fitted()),
-            "separator": (tr("Separator"), Choice("", translated(reading.SEPARATORS)).fitted()),
-            "decimal_comma": (
-                tr("Decimal mark"),
-                Choice("", {False: tr("point"), True: tr("comma")}).fitted(),
-            ),
-            "header": (tr("First row"), Choice("", {True: tr("names"), False: tr("data")}).fitted()),
-        }
-        self._format_fields = {name: labeled(text, choice) for name, (text, choice) in self.formats.items()}
-        for name, (_, choice) in self.formats.items():
-            choice.chosen.connect(partial(self._choose_format, name))
-        self._sheets_found.connect(self._offer_sheets)
+        self.target, self.question = Choice(""), TargetQuestion(theme)
+        self.target.setMinimumWidth(px(150))
+        for signal in (self.target.chosen, self.question.answered):
+            signal.connect(lambda number: self._change(lambda table: roles.with_targets(table, [number])))
+        self.missing = Choice("", {True: tr("fill them in"), False: tr("leave the row out")}).fitted()
+        self.missing.chosen.connect(partial(self._set, "fill_missing"))
+        self.date_order = Choice("", {True: tr("day first"), False: tr("month first")}).fitted()
+        self.date_order.chosen.connect(partial(self._set, "day_first"))
+        self._date_field = labeled(tr("Dates"), self.date_order)
+        self.formats = FormatBar(theme, isinstance(origin, Path))
+        self.formats.chosen.connect(self._choose_format)
+        self._sheets_found.connect(self.formats.offer_sheets)
         self.grid = Grid(theme)
-        self.grid.changed.connect(
-            lambda *change: self._change(lambda table: with_column_changed(table, *change))
-        )
+        self.grid.role_chosen.connect(lambda n, role: self._change(lambda t: roles.with_role(t, [n], role)))
+        self.grid.kind_chosen.connect(lambda n, kind: self._change(lambda t: roles.with_kind(t, [n], kind)))
         self.image = ImageBar(theme)
         self.image.declared.connect(self._declare_image)
         self.image.side_entered.connect(
-            lambda *side: self._change(lambda table: table_images.with_side(table, *side))
+            lambda *side: self._change(lambda table: images.with_side(table, *side))
         )
         self.progress = QProgressBar(maximum=100, textVisible=False)
         self.worker.progressed.connect(self._show_progress)
         self.summary, self.problem = label(wrap=True), label(look="problem", wrap=True)
-        self.words_as_missing = button(
-            tr("Treat such words as missing"), lambda: self._change(without_stray_words)
+        self.findings = label(look="muted", wrap=True)
+        self.words_as_missing = check_box(
+            tr("Treat stray words as missing"), partial(self._set, "words_as_missing")
         )
         self.keep_ignored = check_box(
-            tr("Save the ignored columns with my project"),
-            lambda keep: self._change(lambda table: structs.replace(table, keep_ignored=keep)),
+            tr("Save the ignored columns with my project"), partial(self._set, "keep_ignored")
         )
         self.keep_ignored.setToolTip(
             tr("Otherwise a saved file holds only their names, as lessons and exercises always do.")
@@ -136,8 +142,9 @@ class TableDialog(QDialog):
         top = row(
             labeled(tr("Predict"), self.target),
             labeled(tr("Missing values"), self.missing),
+            self._date_field,
             None,
-            *self._format_fields.values(),
+            self.formats,
             spacing=px(10),
         )
         hint = label(
@@ -151,29 +158,35 @@ class TableDialog(QDialog):
             button(tr("Cancel"), self.reject),
             self.use,
         )
-        self.setLayout(
-            column(
-                top,
-                self.image,
-                hint,
-                self.grid,
-                self.progress,
-                self.summary,
-                self.problem,
-                buttons,
-                spacing=px(8),
-                margins=(px(16),) * 4,
-            )
+        parts = (
+            self.question,
+            self.image,
+            hint,
+            self.grid,
+            self.progress,
+            self.summary,
+            self.findings,
+            self.problem,
         )
-        self.resize(min(px(1000), parent.width() - 40), min(px(600), parent.height() - 40))
-        self.words_as_missing.hide()
-        self.keep_ignored.hide()
-        self.image.hide()
-        self._show_formats(None)
+        self.setLayout(column(top, *parts, buttons, spacing=px(8), margins=(px(16),) * 4))
+        self.resize(min(px(1060), parent.width() - 40), min(px(640), parent.height() - 40))
+        self._hide_details()
         if isinstance(origin, Table):
-            self._start(lambda _: Reading(origin, ReadOptions(), reasons=_without_cells(origin)))
+            self.formats.hide()
+            self._start(lambda _: Reading(origin))
         else:
             self._read(self._options)
+
+    def _hide_details(self) -> None:
+        for widget in (
+            self.question,
+            self.image,
+            self.findings,
+            self._date_field,
+            self.words_as_missing,
+            self.keep_ignored,
+        ):
+            widget.hide()
 
     def _start(self, job: Callable[[Progress], Reading]) -> None:
         self._set_ready(False)
@@ -184,99 +197,114 @@ class TableDialog(QDialog):
 
     def _set_ready(self, ready: bool) -> None:
         self.use.setEnabled(ready)
-        for widget in (self.target, self.missing, self.test_file):
+        for widget in (self.target, self.missing):
             widget.setEnabled(self._reading is not None)
+        self.test_file.setEnabled(self._reading is not None and bool(_targets(self._reading.table)))
 
     def _choose_format(self, name: str, value: Any) -> None:
         # What was corrected for one sheet says nothing about another.
-        self._read(replace(ReadOptions() if name == "sheet" else self._options, **{name: value}))
+        if name == "sheet":
+            self._read(ReadOptions(sheet=value))
+        else:
+            self._read(
+                replace(self._options, **{name: value}), self._reading.table if self._reading else None
+            )
 
-    def _read(self, options: ReadOptions) -> None:
-        origin, name = self._origin, self._name
-        self._options, self._reading, self._guessed = options, None, None
-        self.grid.show_table(Table(name, (), b""), {})
-        self.words_as_missing.hide()
-        self.keep_ignored.hide()
-        self.image.hide()
+    def _read(self, options: ReadOptions, earlier: Table | None = None) -> None:
+        self._options, self._reading = options, None
+        self.grid.show_table(Table(self._name, (), b""))
+        self._hide_details()
+        self.formats.show_unread(options)
         self.summary.setText(tr("Reading…"))
-        if isinstance(origin, Path):
-            self._start(partial(self._read_file, origin, options))
-        elif isinstance(origin, str):
-            self._start(lambda progress: reading.read_text(origin, name, options, progress))
+        self._start(lambda progress: _with_answers(self._read_origin(options, progress), earlier))
 
-    def _read_file(self, path: Path, options: ReadOptions, progress: Progress) -> Reading:
+    def _read_origin(self, options: ReadOptions, progress: Progress) -> Reading:
+        if isinstance(origin := self._origin, str):
+            return reading.read_text(origin, self._name, options, progress)
+        assert isinstance(origin, Path)
         try:
-            return reading.read_table(path, options, progress)
+            return reading.read_table(origin, options, progress)
         except Refusal:
             # A first sheet that is no table must not bar the way to the others.
             if options == ReadOptions():
-                self._sheets_found.emit(_sheet_names(path, progress))
+                self._sheets_found.emit(_sheet_names(origin, progress))
             raise
-
-    def _offer_sheets(self, names: tuple[str, ...]) -> None:
-        self.formats["sheet"][1].offer({name: name for name in names})
-        self._show_formats(None)
 
     def _change(self, change: Callable[[Table], Table]) -> None:
         if self._reading is not None:
-            changed = self._reading = replace(self._reading, table=change(self._reading.table))
+            table = change(without_fixed_categories(self._reading.table))
+            changed = self._reading = replace(self._reading, table=table)
             self._start(lambda _: changed)
+
+    def _set(self, setting: str, value: bool) -> None:
+        self._change(lambda table: structs.replace(table, **{setting: value}))
 
     def _declare_image(self, is_image: bool) -> None:
         def declared(table: Table) -> Table:
-            is_guess = not isinstance(self._origin, Table) and target_names(table) == self._guessed
-            return table_images.as_image(table_images.with_likeliest_label(table) if is_guess else table)
+            if not _targets(table) and self._reading and self._reading.likely_targets:
+                table = images.with_likeliest_label(
+                    roles.with_targets(table, self._reading.likely_targets[:1])
+                )
+            return images.as_image(table)
 
-        self._change(declared if is_image else table_images.without_image)
+        self._change(declared if is_image else images.without_image)
 
     def _ask_for_test_file(self) -> None:
         folder = str(self._origin.parent) if isinstance(self._origin, Path) else ""
         name, _ = QFileDialog.getOpenFileName(self, tr("Add a test file"), folder, table_filter())
         if name and (current := self._reading) is not None:
-
-            def add(progress: Progress) -> Reading:
-                test = reading.read_matching(current.table, Path(name), need_targets=True, progress=progress)
-                return replace(current, table=reading.with_test_rows(current.table, test))
-
-            self._start(add)
+            current = replace(current, table=without_fixed_categories(current.table))
+            self._start(partial(reading.with_test_file, current, Path(name), self._options))
 
     def _show_progress(self, share: float) -> None:
         self.progress.setValue(round(100 * share))
 
-    def _show_formats(self, result: Reading | None) -> None:
-        self.formats["sheet"][1].offer(
-            {name: name for name in result.sheets} if result else self.formats["sheet"][1].choices
-        )
-        is_workbook = bool(self.formats["sheet"][1].choices)
-        for name, (_, choice) in self.formats.items():
-            applies = {"sheet": is_workbook, "separator": not is_workbook}.get(name, True)
-            self._format_fields[name].setVisible(applies and not isinstance(self._origin, Table))
-            choice.show_value(getattr(result.options if result else self._options, name))
-
     def _show(self, checked: _Checked) -> None:
         result, outcome = checked.reading, checked.outcome
         self._reading, table = result, result.table
+        examples, refusal = (None, outcome) if isinstance(outcome, Refusal) else (outcome, None)
         self.progress.hide()
-        self._guessed = self._guessed or target_names(table)
-        self.grid.show_table(table, result.reasons)
-        self.image.show_table(table, None if isinstance(outcome, Refusal) else outcome)
-        self._show_formats(result)
-        targets = [number for number, each in enumerate(table.columns) if each.role == "target"]
-        self.target.offer({number: each.name for number, each in enumerate(table.columns)})
-        self.target.setPlaceholderText(tr("{count} columns", count=len(targets)))
-        self.target.show_value(targets[0] if len(targets) == 1 else None)
+        self.grid.show_table(table)
+        self.image.show_table(table, examples)
+        self.formats.show_reading(result)
         self.missing.show_value(table.fill_missing)
+        self._date_field.setVisible(checked.has_dates_to_order)
+        self.date_order.show_value(table.day_first)
         self.keep_ignored.setVisible(table.has_ignored_cells)
         self.keep_ignored.setChecked(table.keep_ignored)
-        self.words_as_missing.setVisible(
-            any(c.words and c.kind == "number" and c.role != "ignored" for c in table.columns)
+        has_strays = isinstance(refusal, TableRefusal) and "words_as_missing" in refusal.settings
+        self.words_as_missing.setVisible(has_strays or table.words_as_missing)
+        self.words_as_missing.setChecked(table.words_as_missing)
+        self.summary.setText("" if examples is None else summary(examples))
+        self._show_findings(list(findings(result, examples)))
+        self._set_ready(examples is not None)
+        self._show_target(result)
+        self._show_problem(None if self.question.isVisibleTo(self) else refusal)
+
+    def _show_target(self, result: Reading) -> None:
+        columns, targets = result.table.columns, _targets(result.table)
+        self.target.offer({n: columns[n].name for n in (*result.likely_targets, *range(len(columns)))})
+        self.target.setPlaceholderText(
+            tr("{count} columns", count=len(targets)) if targets else tr("Choose…")
         )
-        self.summary.setText("" if isinstance(outcome, Refusal) else summary(result, outcome))
-        self._show_problem(outcome if isinstance(outcome, Refusal) else None)
-        self._set_ready(not isinstance(outcome, Refusal))
+        self.target.show_value(targets[0] if len(targets) == 1 else None)
+        if not targets and result.likely_targets:
+            self.question.ask({number: columns[number].name for number in result.likely_targets})
+        elif self.question.isVisibleTo(self):
+            self.question.hide()
+            self.use.setFocus()
+
+    def _show_findings(self, sentences: list[str]) -> None:
+        self.findings.setText(" ".join(sentences[:_MOST_FINDINGS]) + " …" * (len(sentences) > _MOST_FINDINGS))
+        self.findings.setToolTip(plain_tooltip("\n".join(sentences)))
+        self.findings.setVisible(bool(sentences))
 
     def _show_problem(self, refusal: Refusal | None) -> None:
-        self.problem.setText(explain(refusal) if refusal else "")
+        text = explain(refusal) if refusal else ""
+        settings = refusal.settings if isinstance(refusal, TableRefusal) else ()
+        if offered := [tr(_CONTROLS[each]) for each in settings if self.formats.does_not_hide(each)]:
+            text = tr("{cause} Controls that may help: {controls}.", cause=text, controls=", ".join(offered))
+        self.problem.setText(text)
         self.problem.setVisible(refusal is not None)
 
     def _show_failure(self, error: Exception) -> None:
@@ -285,6 +313,7 @@ class TableDialog(QDialog):
             raise error
         if self._reading is None:
             self.summary.clear()
+            self.formats.show_unread(self._options)
         # A test file that does not fit leaves the table itself as good as it was.
         self._set_ready(self._reading is not None and bool(self.summary.text()))
         self._show_problem(error)

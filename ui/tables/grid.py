@@ -8,7 +8,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QTableView
 
-from playground.data.table import Column, Table
+from playground.data.tables import dates
+from playground.data.tables.roles import ASKED, EMPTY
+from playground.data.tables.table import Column, Table
 from playground.messages import mark
 
 from ..text import plain_tooltip, tr
@@ -20,16 +22,32 @@ PREVIEW_ROWS = 100
 # The fields of a column that the first rows set, with their values' names.
 SETTINGS: tuple[tuple[str, dict[str, str]], ...] = (
     ("role", {"input": mark("input"), "target": mark("target"), "ignored": mark("ignored")}),
-    ("kind", {"number": mark("number"), "category": mark("category")}),
+    ("kind", {"number": mark("number"), "category": mark("category"), "time": mark("date or time")}),
 )
 
 
-def _cells(column: Column) -> list[str | None]:
-    pairs = zip(column.numbers[:PREVIEW_ROWS], column.word_codes[:PREVIEW_ROWS], strict=True)
-    return [
-        column.words[code] if code >= 0 else None if np.isnan(number) else f"{number:.10g}"
-        for number, code in pairs
-    ]
+def _cells(column: Column, day_first: bool | None) -> list[tuple[str | None, bool]]:
+    """Each as it is understood, and whether it suits the column's kind."""
+
+    def shown(number: float, code: int) -> tuple[str | None, bool]:
+        if code < 0:
+            return (None, False) if np.isnan(number) else (f"{number:.10g}", column.kind != "time")
+        word = column.words[code]
+        if column.kind != "time" or (day_first is None and dates.depends_on_order(word)):
+            return word, column.kind != "number"
+        days = dates.days_of(word, bool(day_first))
+        return (word, False) if days is None else (dates.time_text(days), True)
+
+    return list(map(shown, column.stored_numbers[:PREVIEW_ROWS].tolist(), column.word_codes[:PREVIEW_ROWS]))
+
+
+def _role_text(column: Column) -> str:
+    text = tr(SETTINGS[0][1][column.role])
+    if column.role != "ignored":
+        return text
+    # A saved project may hold only the names of its ignored columns.
+    reason = mark("no cells kept") if column.is_empty and column.reason != EMPTY else column.reason
+    return text if reason in ("", ASKED) else f"{text} ({tr(reason)})"
 
 
 class _Cells(QAbstractTableModel):
@@ -37,18 +55,17 @@ class _Cells(QAbstractTableModel):
         super().__init__(parent)
         self._theme = theme
         self.table = Table("", (), b"")
-        self._reasons: dict[int, str] = {}
         self._lines: list[int] = []
-        self._cells: dict[int, list[str | None]] = {}
+        self._cells: dict[int, list[tuple[str | None, bool]]] = {}
 
-    def show_table(self, table: Table, reasons: dict[int, str]) -> None:
+    def show_table(self, table: Table) -> None:
         same_shape = (len(table.columns), table.packed_lines) == (
             len(self.table.columns),
             self.table.packed_lines,
         )
         if not same_shape:
             self.beginResetModel()
-        self.table, self._reasons, self._cells = table, reasons, {}
+        self.table, self._cells = table, {}
         self._lines = table.lines[:PREVIEW_ROWS].tolist()
         if not same_shape:
             self.endResetModel()
@@ -86,28 +103,24 @@ class _Cells(QAbstractTableModel):
             )
         if row < len(SETTINGS):
             field, words = SETTINGS[row]
-            text = tr(words[getattr(column, field)])
-            if field == "role" and column.role == "ignored" and number in self._reasons:
-                text += f" ({tr(self._reasons[number])})"
+            text = _role_text(column) if field == "role" else tr(words[column.kind])
             looks = {
                 Role.DisplayRole: text + " ▾",
                 Role.FontRole: theme.font(bold=field == "role" and column.role != "ignored"),
             }
             return looks.get(Role(role))
         if number not in self._cells:
-            self._cells[number] = _cells(column)
-        cell = self._cells[number][row - len(SETTINGS)]
+            self._cells[number] = _cells(column, self.table.day_first)
+        cell, suits = self._cells[number][row - len(SETTINGS)]
         if role == Role.ForegroundRole:
-            is_stray = column.kind == "number" and cell in column.words
-            return theme.color(
-                "faint" if column.role == "ignored" else "validation" if cell is None or is_stray else "ink"
-            )
+            return theme.color("faint" if column.role == "ignored" else "ink" if suits else "validation")
         return (tr("missing") if cell is None else cell) if role == Role.DisplayRole else None
 
 
 class Grid(QTableView):
-    # The column's number, the field and its new value.
-    changed = Signal(int, str, str)
+    # The column's number, and its new role or kind.
+    role_chosen = Signal(int, str)
+    kind_chosen = Signal(int, str)
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -122,13 +135,12 @@ class Grid(QTableView):
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.clicked.connect(self._offer_menu)
 
-    def show_table(self, table: Table, reasons: dict[int, str]) -> None:
-        self._cells.show_table(table, reasons)
+    def show_table(self, table: Table) -> None:
+        self._cells.show_table(table)
         metrics, px = self.fontMetrics(), self._theme.px
         for number, column in enumerate(table.columns):
-            has_reason = number in reasons and (column.role == "ignored" or not table.image)
-            reason = tr(reasons[number]) + tr("ignored") + " () ▾" if has_reason else ""
-            widest = max(map(metrics.horizontalAdvance, (column.name, reason, *column.words[:5])))
+            examples = [cell or "" for cell, _ in _cells(column, table.day_first)[:5]] if column.words else []
+            widest = max(map(metrics.horizontalAdvance, (column.name, _role_text(column) + " ▾", *examples)))
             self.setColumnWidth(number, min(max(widest + px(24), px(96)), px(230)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -141,8 +153,8 @@ class Grid(QTableView):
         if not 0 <= index.row() < len(SETTINGS):
             return
         (field, words), number = SETTINGS[index.row()], index.column()
-        menu = QMenu(self)
+        chosen, menu = self.role_chosen if field == "role" else self.kind_chosen, QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for value, word in words.items():
-            menu.addAction(tr(word), partial(self.changed.emit, number, field, value))
+            menu.addAction(tr(word), partial(chosen.emit, number, value))
         menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))

@@ -8,9 +8,9 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.data.examples import Examples
-from playground.data.table import Table
-from playground.data.table_files import MAX_COLUMNS
-from playground.data.table_images import LEAST_SIDE
+from playground.data.tables.images import LEAST_SIDE
+from playground.data.tables.limits import MAX_COLUMNS
+from playground.data.tables.table import Table
 
 from ..text import short, tr
 from ..theme import Theme

@@ -1,7 +1,6 @@
 """One line on what training would make of a table."""
 
 from playground.data.examples import Examples
-from playground.data.reading import Reading
 from playground.messages import mark
 
 from ..text import tr
@@ -20,7 +19,7 @@ def _inputs(examples: Examples) -> str:
     return tr("{count:,} inputs", count=examples.inputs.shape[1])
 
 
-def summary(result: Reading, examples: Examples) -> str:
+def summary(examples: Examples) -> str:
     parts = [
         tr("{count:,} rows", count=len(examples.inputs) - examples.test_rows),
         _inputs(examples),
@@ -28,12 +27,4 @@ def summary(result: Reading, examples: Examples) -> str:
     ]
     if examples.test_rows:
         parts.append(tr("{count:,} test rows", count=examples.test_rows))
-    if examples.dropped_rows:
-        parts.append(tr("{count:,} left out for missing values", count=examples.dropped_rows))
-    if examples.incomplete_rows:
-        parts.append(tr("{count:,} with values filled in", count=examples.incomplete_rows))
-    if result.skipped_lines:
-        parts.append(tr("lines above the table skipped: {count}", count=result.skipped_lines))
-    if result.totals_line:
-        parts.append(tr("the totals on line {line} left out", line=result.totals_line))
     return " · ".join(parts)

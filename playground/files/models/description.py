@@ -9,7 +9,7 @@ from playground.data.dataset import Dataset
 from playground.data.examples import Task, Variable
 from playground.data.features import bare_inputs
 from playground.data.scaling import Scaling
-from playground.data.sources import table_of
+from playground.data.tables.dates import time_text
 from playground.files.models.functions import FUNCTIONS
 from playground.messages import Refusal, mark
 from playground.network.activations import MAXOUT
@@ -94,6 +94,11 @@ class Model:
     notes: tuple[str, ...]
 
     @property
+    def origins(self) -> dict[str, str]:
+        """For each input that is a time, the moment from which its days are counted."""
+        return {each.name: time_text(each.origin) for each in self.variables if each.origin is not None}
+
+    @property
     def first_maps(self) -> Shape | None:
         """What the row of inputs is folded into, if the first layer takes maps."""
         return self.shapes[0] if self.shapes[1] else None
@@ -119,7 +124,7 @@ class Model:
 def describe(project: Project) -> Model:
     if not np.isfinite(project.weights).all():
         raise Refusal("Some weights are not finite numbers. Rewind before exporting the model.")
-    dataset, table = project.dataset, table_of(project.experiment.data.source)
+    dataset = project.dataset
     return Model(
         dataset.task,
         dataset.examples.variables,
@@ -129,7 +134,7 @@ def describe(project: Project) -> Model:
             "class_names": dataset.examples.class_names,
             "output_names": dataset.output_names,
         },
-        dataset.input_means if table is not None and table.fill_missing else None,
+        dataset.input_fill if dataset.fills_gaps else None,
         _if_needed(dataset.input_scaling),
         _features(dataset),
         tuple(_stage(project, number) for number in range(1, project.network.architecture.depth + 1)),

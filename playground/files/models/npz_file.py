@@ -23,6 +23,8 @@ def npz_file(model: Model) -> bytes:
     arrays["functions"] = np.array([stage.function for stage in model.stages], str)
     arrays["task"] = np.array(model.task, str)
     arrays |= {key: np.array(names, str) for key, names in model.names.items()}
+    if model.origins:
+        arrays["time_origins"] = np.array(list(model.origins.items()), str)
     if model.notes:
         arrays["notes"] = np.array(model.notes, str)
     arrays |= model.column_constants

@@ -11,6 +11,7 @@ from onnx.reference.op_run import OpRun
 
 from playground.analysis.density import Density, density_at
 from playground.arrays import Array, Indices, Mask
+from playground.data.input_rows import InputRows, column_blocks
 from playground.files.models.description import Model
 from playground.messages import Refusal
 from playground.project import Project
@@ -41,12 +42,15 @@ class AveragePool(OpRun):
         return (_patches(maps, **window).mean(axis=(4, 5)),)
 
 
-def _extreme_rows(columns: Array) -> Indices:
+def _extreme_rows(columns: InputRows) -> Indices:
     """Each column's lowest and highest. First come the columns that are furthest from 0 for their range."""
-    low, high = columns.min(axis=0), columns.max(axis=0)
+    ends, values = np.empty((2, columns.shape[1]), np.intp), np.empty((2, columns.shape[1]))
+    for place, block in column_blocks(columns):
+        ends[:, place] = block.argmin(axis=0), block.argmax(axis=0)
+        values[:, place] = np.take_along_axis(block, ends[:, place], axis=0)
+    low, high = values
     order = np.argsort((high - low) / np.maximum(np.maximum(-low, high), 1e-300), kind="stable")
-    ends = np.column_stack([(columns == end).argmax(axis=0) for end in (low, high)])
-    return ends[order[(high > low)[order]]].ravel()  # type: ignore[no-any-return]
+    return ends.T[order[(high > low)[order]]].ravel()
 
 
 def checked_rows(project: Project) -> Indices:

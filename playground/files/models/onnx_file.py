@@ -34,6 +34,7 @@ def onnx_file(project: Project, model: Model) -> tuple[bytes, tuple[str, ...]]:
     notes = (*PRECISIONS[precision], *caveats, *model.notes)
     metadata = {"task": model.task, **model.names, **precision._asdict(), "notes": notes}
     metadata |= {"image": model.image} if model.image else {}
+    metadata |= {"time_origins": model.origins} if model.origins else {}
     helper.set_model_props(proto, {key: json.dumps(value) for key, value in metadata.items()})
     proto.doc_string = " ".join(notes)
     return bytes(proto.SerializeToString()), notes

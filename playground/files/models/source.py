@@ -30,6 +30,7 @@ def encode(row):
             numbers += [float("nan")] * (len(categories) or 1)
         elif categories:
             word = value if isinstance(value, str) else f"{value:.15g}"
+            word = "…" if word in POOLED.get(name, ()) else word
             if word not in categories:
                 raise ValueError(f"{name!r} must be one of {categories}, not {value!r}")
             numbers += [float(word == category) for category in categories]
@@ -58,8 +59,10 @@ def docstring(model: Model, summary: str) -> str:
         lines += [f"    {n}: {name!r}" for n, name in enumerate(model.names["input_names"])]
     if has_categories(model):
         lines.append("A category is one column of 0 or 1 per value; encode(row) makes them from words.")
+    lines += [f"{name!r} is given in days since {origin}." for name, origin in model.origins.items()]
     if model.fill is not None:
-        lines.append("A missing input (NaN) is replaced by its mean over the training examples.")
+        lines.append("A missing input (NaN) is replaced by its mean over the training examples,")
+        lines.append("or by the category '?' where there is one.")
     lines += ["", "Outputs, one column each:"]
     lines += [f"    {n}: {meaning}" for n, meaning in enumerate(_output_meanings(model))]
     if model.mixture:
@@ -91,6 +94,11 @@ def name_lists(model: Model) -> str:
     if has_categories(model):
         lines.append("# The table's input columns, each with its categories if it has any.")
         lines.append(_list("COLUMNS", [(v.name, list(v.categories)) for v in model.variables]))
+        lines.append("# The rare values that share a column's category '…'.")
+        pooled = (f"{v.name!r}: {_in_lines(list(v.pooled), 5)}," for v in model.variables if v.pooled)
+        lines.append(
+            block("POOLED = {", pooled) + "\n}" if any(v.pooled for v in model.variables) else "POOLED = {}"
+        )
     return "\n".join(lines)
 
 

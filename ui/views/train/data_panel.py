@@ -8,11 +8,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QToolButton, QWidget
 from superqt import QFlowLayout
 
-from playground.data.dataset import PARTS, Data, Dataset
+from playground.data.dataset import PARTS, Data, Dataset, usual_validation
 from playground.data.features import FeatureChoice, feature_choices
 from playground.data.generators import BLOB_CLASSES, GENERATORS, Generated, usual
 from playground.data.sources import BUNDLED_LABELS, Bundled, table_of
-from playground.data.table import Table
+from playground.data.tables.table import Table
 from playground.project import Project
 
 from ...document import name_of
@@ -63,7 +63,8 @@ def _with_source_changed(changes: dict[str, float], project: Project) -> Project
 
 def with_source(source: Generated | Bundled | Table, project: Project) -> Project:
     old = project.experiment.data
-    shares = (old.validation, old.test) if old.validation else (Data().validation, 0.0)
+    keeps_shares = old.validation and usual_validation(source) >= usual_validation(old.source)
+    shares = (old.validation, old.test) if keeps_shares else (usual_validation(source), 0.0)
     return project.with_problem(
         Data(source, old.seed, *shares, standardize=not isinstance(source, Generated))
     )
@@ -221,6 +222,6 @@ def _summary(data: Data, dataset: Dataset) -> str:
     ]
     if dataset.examples.dropped_rows:
         counts.append(tr("{count:,} left out for missing values", count=dataset.examples.dropped_rows))
-    if dataset.filled_rows:
-        counts.append(tr("{count:,} with values filled in", count=dataset.filled_rows))
+    if dataset.examples.filled_rows:
+        counts.append(tr("{count:,} with values filled in", count=dataset.examples.filled_rows))
     return f"{name if len(name) <= 32 else name[:31] + '…'}\n{', '.join(counts)}"

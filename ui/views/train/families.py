@@ -31,7 +31,7 @@ from ...widgets.example_stepper import ExampleStepper
 from ...widgets.figure import Card, Figure
 from ..activations.menu import ActivationChoice
 from .editor import GraphEditor
-from .prediction_card import PredictionCard
+from .prediction_card import PredictionCard, compares
 from .read_out_plot import ReadOutPlot, has_read_outs
 
 # The folded form takes part of the height, and all nodes should still be seen.
@@ -153,7 +153,7 @@ class FamilyPredictionCard(PredictionCard):
         super()._show_controls(frame)
         if self._has_read_outs:
             self.mode.offer(self.mode.choices | {False: tr("As it forms")})
-            self.mode.show_value(frame.options.compare)
+            self.mode.show_value(compares(frame))
         if self.figure is self.read_outs:
             for widget in (self.output, self.brush, self.units, self._slice_row):
                 widget.hide()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from playground.data.dataset import Dataset, Point
 from playground.data.examples import class_targets
 from playground.data.generators import Generated
+from playground.network.families import family_of
 from playground.project import Project
 
 from ... import names
@@ -21,6 +22,16 @@ from ...widgets.prediction import PredictionPlot
 from .comparison import AgainstActualPlot, ConfusionPlot
 from .image_prediction import ImagePrediction
 from .image_tools import ImageTools
+
+# With more inputs than this, a slice through two of them hides more than it shows.
+_FEW_INPUTS = 4
+
+
+def compares(frame: Frame) -> bool:
+    if frame.options.compare is not None:
+        return frame.options.compare
+    dataset, family = frame.project.dataset, family_of(frame.project.network.architecture)
+    return len(dataset.input_names) > _FEW_INPUTS and not (dataset.image or family)
 
 
 def _brushes(dataset: Dataset) -> dict[tuple[float, ...], str]:
@@ -94,7 +105,7 @@ class PredictionCard(SwitchingCard):
     def present(self, frame: Frame) -> None:
         dataset = frame.project.dataset
         comparison = self.against_actual if dataset.task == "regression" else self.confusion
-        self.switch_to(comparison if frame.options.compare else self.image if dataset.image else self.plot)
+        self.switch_to(comparison if compares(frame) else self.image if dataset.image else self.plot)
         super().present(frame)
         self.to_density.setVisible(names.mixture_head(frame.project) is not None)
         self.image_tools.stepper.present(frame)
@@ -108,7 +119,7 @@ class PredictionCard(SwitchingCard):
             self._show_controls(frame)
 
     def _show_controls(self, frame: Frame) -> None:
-        dataset, compare = frame.project.dataset, frame.options.compare
+        dataset, compare = frame.project.dataset, compares(frame)
         inputs, is_regression = len(dataset.input_names), dataset.task == "regression"
         is_image = dataset.image is not None
         picture = tr("Image") if is_image else {1: tr("Curve"), 2: tr("Map")}.get(inputs, tr("Slice"))

@@ -4,8 +4,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from playground.data import table_files
-from playground.data.reading import ReadOptions, read_table, read_text
+from playground.data.tables import limits, workbooks
+from playground.data.tables.reading import ReadOptions, read_table, read_text
 from playground.messages import Refusal
 
 ROWS = [["x", "y", "kind"], [1.234, 0.1 + 0.7, "cat"], [-2, 1.5e-9, "dog"], [1e22, None, "cat"]]
@@ -33,7 +33,7 @@ def test_first_sheet_with_data_reads_like_text(workbook):
     assert reading.table.columns == read_text(TEXT, "pasted").table.columns
     assert reading.options == ReadOptions(None, True, False, "Data")
     assert reading.sheets == ("Blank", "Notes", "Data")
-    assert (reading.skipped_lines, list(reading.table.lines)) == (3, [5, 6, 7])
+    assert (reading.skipped, list(reading.table.lines)) == ({2: "title"}, [5, 6, 7])
 
 
 def test_choice_of_sheet(workbook):
@@ -58,11 +58,11 @@ def test_empty_damaged_and_foreign_workbooks(workbook):
         read_table(workbook(Blank=[]))
     path = workbook(Data=ROWS)
     path.write_bytes(path.read_bytes()[:2000])
-    with pytest.raises(Refusal, match="damaged or is not a workbook"):
+    with pytest.raises(Refusal, match="cut short or damaged"):
         read_table(path)
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("table.csv", TEXT)
-    with pytest.raises(Refusal, match="damaged or is not a workbook"):
+    with pytest.raises(Refusal, match="seems to be a ZIP archive"):
         read_table(path)
 
 
@@ -70,9 +70,9 @@ def test_workbook_with_a_password(workbook, monkeypatch):
     class Locked:
         @staticmethod
         def from_filelike(_):
-            raise table_files.PasswordError
+            raise workbooks.PasswordError
 
-    monkeypatch.setattr(table_files, "CalamineWorkbook", Locked)
+    monkeypatch.setattr(workbooks, "CalamineWorkbook", Locked)
     with pytest.raises(Refusal, match="protected by a password"):
         read_table(workbook(Data=ROWS))
 
@@ -84,6 +84,6 @@ def test_workbooks_too_large_to_load(workbook, monkeypatch):
     book.save(path)
     with pytest.raises(Refusal, match="as far as cell XFD5000"):
         read_table(path)
-    monkeypatch.setattr(table_files, "MAX_UNPACKED_BYTES", 1_000)
-    with pytest.raises(Refusal, match="unpacks to more than"):
+    monkeypatch.setattr(limits, "MAX_BYTES", path.stat().st_size)
+    with pytest.raises(Refusal, match="when unpacked"):
         read_table(path)

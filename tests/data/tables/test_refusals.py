@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from playground.data import reading
-from playground.data.reading import ReadOptions, read_table, read_text, require_numbers, words_as_missing
+from playground.data.tables import limits
+from playground.data.tables.encoding import table_examples
+from playground.data.tables.reading import ReadOptions, read_table, read_text
 from playground.messages import Refusal
 
 
@@ -56,13 +57,12 @@ def test_refused_files(tmp_path, monkeypatch):
     path.touch()
     with pytest.raises(Refusal, match="no rows of data"):
         read_table(path)
-    for binary in (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), b"\1\0\0\0" * 50):
-        path.write_bytes(binary)
-        with pytest.raises(Refusal, match="neither text nor a workbook"):
-            read_table(path)
+    path.write_bytes(b"\1\0\0\0" * 50)
+    with pytest.raises(Refusal, match="binary data of an unknown format"):
+        read_table(path)
     with path.open("wb") as file:
-        file.truncate(reading.MAX_BYTES + 1)
-    with pytest.raises(Refusal, match="limit of 100 MB"):
+        file.truncate(limits.MAX_BYTES + 1)
+    with pytest.raises(Refusal, match="limit of 500 MB"):
         read_table(path)
 
     def deny(*_):
@@ -81,16 +81,14 @@ def test_stray_word_is_reported_and_can_count_as_missing(word):
     column, target = table.columns
     assert (column.kind, column.words) == ("number", (word,))
     with pytest.raises(Refusal, match=f"Line 4, column “x”: “{word}” is not a number"):
-        require_numbers(table)
-    for mended in (
-        words_as_missing(column),
-        replace(column, role="ignored"),
-        replace(column, kind="category"),
-    ):
-        require_numbers(replace(table, columns=(mended, target)))
-    assert list(words_as_missing(column).word_codes) == [-1, -1, -1]
+        table_examples(table)
+    assert table_examples(replace(table, words_as_missing=True)).filled_cells == 1
+    as_category = replace(table, columns=(replace(column, kind="category"), target))
+    assert table_examples(as_category).variables[0].categories == ("0.5", "0.7", word)
 
 
-def test_numbers_with_units_do_not_become_categories():
-    with pytest.raises(Refusal, match=r"Line 2, column “x”: “1\.5 kg” is not a number"):
-        require_numbers(read_text("x,y\n1.5 kg,1\n2.5 kg,5\n1.5 kg,3\n", "pasted").table)
+@pytest.mark.parametrize("other", ["{} g", "{}"])
+def test_numbers_in_mixed_units_do_not_become_categories(other):
+    cells = [f"{n}.5 kg" for n in range(25)] + [other.format(300 + n) for n in range(5)]
+    with pytest.raises(Refusal, match=r"Line 2, column “x”: “0\.5 kg” is not a number"):
+        table_examples(read_text("x,y\n" + "".join(f"{x},{n}\n" for n, x in enumerate(cells)), "t").table)

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from sklearn.datasets import load_digits
 
 from playground import Project, Refusal, open_project
-from playground.data import reading, table_images
 from playground.data.dataset import Data
-from playground.data.encoding import table_examples
 from playground.data.generators import Generated
 from playground.data.sources import Bundled, load_examples
+from playground.data.tables import images, reading
+from playground.data.tables.encoding import table_examples
 from playground.experiment import Experiment
 from playground.files.predictions import predict_table
 from playground.ui.scripts.results import predict
@@ -51,7 +51,7 @@ def assert_holds(table, pixels=PIXELS, labels=LABELS, image=(8, 8)):
 def test_the_bundled_digits_are_scikit_learns():
     examples = load_examples(Bundled("digits"), 0)
     assert (examples.image, examples.class_names) == ((8, 8), tuple("0123456789"))
-    assert np.array_equal(examples.inputs.reshape(1797, 8, 8), DIGITS.images)
+    assert np.array_equal(examples.inputs[:].reshape(1797, 8, 8), DIGITS.images)
     assert np.array_equal(examples.targets.argmax(axis=1), DIGITS.target)
 
 
@@ -82,7 +82,7 @@ def test_a_first_label_is_found_among_fractions_with_blank_edges():
 
 
 def test_a_stray_word_among_the_labels_is_reported():
-    table = table_of(labels=["#DIV/0!", *LABELS[1:]], header=HEADERS["sklearn"])
+    table = table_of(labels=["oops", *LABELS[1:]], header=HEADERS["sklearn"])
     with pytest.raises(Refusal, match="Line 2, column “target”"):
         table_examples(table)
 
@@ -102,22 +102,20 @@ def test_a_declared_image_finds_its_sides_and_can_be_taken_back():
     narrow = DIGITS.images[:80, :, :6].reshape(80, 48)
     plain = table_of(narrow, first=True)
     assert plain.image is None
-    image = table_images.as_image(table_images.with_likeliest_label(plain))
+    image = images.as_image(images.with_likeliest_label(plain))
     assert_holds(image, narrow, image=(8, 6))
-    assert table_images.with_side(image, 0, 4).image == (4, 12)
+    assert images.with_side(image, 0, 4).image == (4, 12)
     with pytest.raises(Refusal, match=r"8 × 7 needs 56 input columns.*has 48"):
-        table_examples(table_images.with_side(image, 1, 7))
+        table_examples(images.with_side(image, 1, 7))
     varying = np.ptp(narrow, axis=0) > 0
-    assert np.array_equal(table_examples(table_images.without_image(image)).inputs, narrow[:, varying])
+    assert np.array_equal(table_examples(images.without_image(image)).inputs, narrow[:, varying])
 
 
 def test_ink_in_a_test_file_does_not_hide_a_blank_pixel(tmp_path):
     (tmp_path / "test.csv").write_text(text_of(PIXELS[:3] + 1, LABELS[:3]))
-    plain = table_images.without_image(table_of())
-    plain = reading.with_test_rows(
-        plain, reading.read_matching(plain, tmp_path / "test.csv", need_targets=True)
-    )
-    assert_holds(table_images.as_image(plain), [*PIXELS, *PIXELS[:3] + 1], [*LABELS, *LABELS[:3]])
+    plain = images.without_image(table_of())
+    plain = reading.with_test_file(reading.Reading(plain), tmp_path / "test.csv").table
+    assert_holds(images.as_image(plain), [*PIXELS, *PIXELS[:3] + 1], [*LABELS, *LABELS[:3]])
 
 
 def predicted(text):

@@ -9,8 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.arrays import Array
-from playground.data.table import Column, Table
-from playground.data.table_roles import suggested_kind
+from playground.data.tables.layout import unnamed
+from playground.data.tables.roles import CONSTANT, NOT_A_PIXEL, suggested_kind
+from playground.data.tables.table import Column, Table
 
 Size = tuple[int, int]
 
@@ -51,9 +52,11 @@ def as_image(table: Table, size: Size | None = None) -> Table:
     fits_without = len(chosen) == math.prod(size) if size else _is_square(chosen) and not _is_square(roomy)
     pixels = set(chosen if fits_without else roomy)
     columns = tuple(
-        replace(column, role="input", kind="number")
+        replace(column, role="input", kind="number", reason="")
         if number in pixels
-        else replace(column, role="target" if column.role == "target" else "ignored")
+        else replace(column, role="ignored", reason=NOT_A_PIXEL)
+        if column.role == "input"
+        else column
         for number, column in enumerate(table.columns)
     )
     image = replace(table, columns=columns)
@@ -63,7 +66,9 @@ def as_image(table: Table, size: Size | None = None) -> Table:
 def without_image(table: Table) -> Table:
     """A plain table again, which has no use for constant columns."""
     columns = (
-        replace(column, role="ignored") if column.role == "input" and _is_constant(table, column) else column
+        replace(column, role="ignored", reason=CONSTANT)
+        if column.role == "input" and _is_constant(table, column)
+        else column
         for column in table.columns
     )
     return replace(table, columns=tuple(columns), image=None)
@@ -91,7 +96,7 @@ def with_likeliest_label(table: Table) -> Table:
         label = run[min((len(run) - 1, 0), key=lambda place: _likeness_to_pixel(block, place))]
     changed = list(columns)
     changed[targets[0]] = replace(columns[targets[0]], role="input", kind="number")
-    changed[label] = replace(columns[label], role="target", kind=suggested_kind(columns[label]))
+    changed[label] = replace(columns[label], role="target", kind=suggested_kind(columns[label]), reason="")
     return with_labels_as_classes(replace(table, columns=tuple(changed)))
 
 
@@ -110,6 +115,8 @@ def with_pixels_named_like(model: Table, table: Table) -> Table:
     """Every tool has its own names for pixels. A run of as many numbered names takes those of `model`."""
     names = [column.name for column in model.with_role("input")]
     stem = _usual_stem(table.columns)
+    if not model.image or stem == unnamed(0):  # Without a header, the columns go by position.
+        return table
     pixels = [n for n, column in enumerate(table.columns) if _stem(column) == stem]
     # The same names in another order are matched by name.
     if len(pixels) != len(names) or {table.columns[n].name for n in pixels} == set(names):
@@ -148,7 +155,7 @@ def _holds_numbers(column: Column) -> bool:
 
 def _is_constant(table: Table, column: Column) -> bool:
     """Without the rows of a test file, which may have ink where the others have none."""
-    numbers = column.numbers[: len(column.numbers) - table.test_rows]
+    numbers = column.stored_numbers[: table.own_rows]
     return not column.words and bool(np.fmin.reduce(numbers) == np.fmax.reduce(numbers))
 
 
@@ -160,8 +167,9 @@ def _could_be_pixel(table: Table, column: Column) -> bool:
 
 def _sample(columns: Sequence[Column]) -> Array:
     """`(columns, rows)`, spread over the table since it may be sorted by class."""
-    step = len(columns[0].numbers) // _SAMPLE_ROWS + 1
-    return np.nan_to_num([column.numbers[::step] for column in columns]).clip(-1e100, 1e100)
+    step = len(columns[0].stored_numbers) // _SAMPLE_ROWS + 1
+    values = np.array([column.stored_numbers[::step] for column in columns], float)
+    return np.clip(np.nan_to_num(values), -1e100, 1e100, out=values)
 
 
 def _deviations(columns: Sequence[Column]) -> Array:

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from playground.data.reading import read_matching, read_text, require_numbers, with_test_rows
+from playground.data.tables.encoding import table_examples
+from playground.data.tables.matching import with_test_rows
+from playground.data.tables.reading import read_matching, read_text
 from playground.messages import Refusal
 
 TRAINING = "id,size,color,label\n1,0.5,Red,yes\n2,1.5,blue,no\n3,0.7,Red,no\n"
@@ -14,7 +16,7 @@ MODEL = read_text(TRAINING, "training").table
 def match(tmp_path):
     def read(text, model=MODEL, need_targets=False):
         (tmp_path / "new.csv").write_text(text, "utf-8")
-        return read_matching(model, tmp_path / "new.csv", need_targets=need_targets)
+        return read_matching(model, tmp_path / "new.csv", need_targets=need_targets).table
 
     return read
 
@@ -92,4 +94,4 @@ def test_test_rows_are_appended_and_replaced(match):
 def test_stray_word_names_the_test_file(match):
     table = with_test_rows(MODEL, match("size,color,label\nbig,Red,yes\n", need_targets=True))
     with pytest.raises(Refusal, match="Line 2 of the test file, column “size”: “big”"):
-        require_numbers(table)
+        table_examples(table)

@@ -2,7 +2,9 @@
 
 import pytest
 
-from playground.data.reading import find_column, read_text, with_targets
+from playground.data.tables.matching import find_column
+from playground.data.tables.reading import read_text
+from playground.data.tables.roles import with_targets
 from playground.messages import Refusal
 
 ROWS = 30
@@ -22,7 +24,7 @@ def roles(table):
 
 def test_useless_columns_start_ignored_with_a_reason():
     reading = read(
-        n=COUNTER,
+        No=COUNTER,
         PatientId=[900 - 3 * row for row in COUNTER],
         site=["A"] * ROWS,
         note=[f"note {row} here" for row in COUNTER],
@@ -30,7 +32,15 @@ def test_useless_columns_start_ignored_with_a_reason():
         a=MEASURED,
         b=MEASURED,
     )
-    assert reading.reasons == {0: "row numbers", 1: "row numbers", 2: "constant", 3: "free text", 4: "empty"}
+    assert [column.reason for column in reading.table.columns] == [
+        "row numbers",
+        "row numbers",
+        "constant",
+        "free text",
+        "empty",
+        "",
+        "",
+    ]
     assert roles(reading.table) == ["ignored"] * 5 + ["input", "target"]
 
 

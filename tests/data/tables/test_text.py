@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playground.data.encoding import table_examples
-from playground.data.reading import ReadOptions, read_table, read_text
+from playground.data.tables.encoding import table_examples
+from playground.data.tables.reading import ReadOptions, read_table, read_text
 from playground.messages import Refusal
 
 CLEAN = "length,mass,kind\n1.5,1200,red fox\n-2.25,35,Wolf\n3,4.5,red fox\n0.125,7,Wolf\n"
@@ -119,7 +119,7 @@ def test_no_header(above):
     assert names(reading.table) == ["column 1", "column 2", "column 3"]
     assert values(reading.table) == VALUES
     assert reading.options == ReadOptions(";", False, True)
-    assert reading.skipped_lines == above.count("\n")
+    assert list(reading.skipped) == [1] * bool(above)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_no_header(above):
         ("tag,y\n#news,3\n#fun,2\n#news,5\n", ["tag", "y"], ["#news", 3]),
         ("sky,play\nsun,yes\nrain,no\nsun,no\n", ["sky", "play"], ["sun", "yes"]),
         ("sun,yes\nrain,no\nsun,no\nrain,yes\n", ["column 1", "column 2"], ["sun", "yes"]),
-        ("x,y\n#DIV/0!,2\n3,4\n5,6\n", ["x", "y"], ["#DIV/0!", 2]),
+        ("x,y\n#DIV/0!,2\n3,4\n5,6\n", ["x", "y"], [None, 2]),
         ("x,y\nNA,NA\n3,4\n5,6\n", ["x", "y"], [None, None]),
         ("name,y\nAnn,oops\nBob,3\nCy,4\nDi,5\n", ["name", "y"], ["Ann", "oops"]),
         ("oops,2\n3,4\n5,6\n", ["column 1", "column 2"], ["oops", 2]),
@@ -170,11 +170,11 @@ def test_commonest_spelling_wins():
 
 def test_lines_count_blank_lines_and_breaks_in_cells():
     reading = read('Title\n\nx,y\n1,"a\nb"\n\n2,c\n')
-    assert (reading.skipped_lines, list(reading.table.lines)) == (2, [4, 7])
+    assert (reading.skipped, list(reading.table.lines)) == ({1: "title"}, [4, 7])
 
 
 def test_totals_row_is_left_out_unless_it_is_a_category():
-    assert read(CLEAN + "Total,1246.5,\n").totals_line == 6
+    assert read(CLEAN + "Total,1246.5,\n").skipped == {6: "totals"}
     assert len(read("who,n\nmen,1\ntotal,3\nmen,2\ntotal,5\n").table.lines) == 4
 
 
@@ -245,7 +245,8 @@ def test_any_text_is_refused_or_gives_finite_examples(text):
     with suppress(Refusal):
         examples = table_examples(read("a,b\n1,2\n" * (len(text) % 2) + text).table)
         assert len(examples.inputs) == len(examples.targets) > 0
-        assert np.isfinite(np.hstack([examples.inputs, examples.targets])).all()
+        assert np.isfinite(examples.targets).all()
+        assert np.isinf(examples.inputs[:]).sum() == 0
 
 
 def test_a_first_row_of_missing_numbers_and_a_rare_label_is_no_header():

@@ -1,73 +1,22 @@
-"""From a file to its text or its sheets, and the limits on what is read."""
+"""A workbook's sheets, as rows of text."""
 
 import io
 import re
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
 
-from charset_normalizer import from_bytes
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from playground.data.cells import Row
+from playground.data.tables.cells import Row
+from playground.data.tables.limits import empty, no_such_sheet
+from playground.data.tables.options import TableRefusal
 from playground.messages import Refusal
 from playground.progress import Progress
 
-MAX_ROWS = 200_000
-MAX_COLUMNS = 1_000
-MAX_BYTES = 100 * 2**20
-MAX_UNPACKED_BYTES = 5 * MAX_BYTES
 # A sheet is loaded as one full rectangle, however few of its cells are filled.
 MAX_SHEET_CELLS = 50_000_000
-
-_ZIP = b"PK\x03\x04"
-_OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _SHEET_EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
-
-
-def require_size(name: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise Refusal(
-            "“{name}” is larger than the limit of {limit} MB. Keep fewer rows or columns.",
-            name=name,
-            limit=MAX_BYTES // 2**20,
-        )
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        if path.is_dir():
-            raise Refusal("“{name}” is a folder. Choose a file in it.", name=path.name)
-        require_size(path.name, path.stat().st_size)
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except FileNotFoundError:
-        raise Refusal("There is no file “{path}”. Check its name and folder.", path=str(path)) from None
-    except OSError as error:
-        raise Refusal(
-            "“{name}” cannot be opened: {reason}. Check that you may read it and no other program holds it.",
-            name=path.name,
-            reason=error.strerror or str(error),
-        ) from None
-
-
-def decode(data: bytes, name: str) -> str:
-    # The default threshold suits prose: it rejects tables of digits with a few Chinese or accented labels.
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=0.7)
-    # Accented UTF-8 is often valid GBK too, whereas GBK is hardly ever valid UTF-8.
-    match = next((each for each in matches if "utf_8" in each.could_be_from_charset), matches.best())
-    if match is None:
-        raise not_a_table(name)
-    return str(match)
-
-
-def not_a_table(name: str) -> Refusal:
-    return Refusal("“{name}” is neither text nor a workbook. Save it as CSV (UTF-8) or xlsx.", name=name)
-
-
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLD_OR_LOCKED_WORKBOOK))
 
 
 def load_sheet(
@@ -112,17 +61,12 @@ def sheet_heading(cell: str) -> str:
 
 
 def _load_sheet(data: bytes, name: str, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...]]:
-    if data.startswith(_ZIP):
-        _require_moderate_contents(data, name)
+    if data.startswith(b"PK"):
+        _require_moderate_sheets(data, name)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     names = tuple(workbook.sheet_names)
     if wanted is not None and wanted not in names:
-        raise Refusal(
-            "“{name}” has no sheet “{sheet}”. Its sheets are: {sheets}.",
-            name=name,
-            sheet=wanted,
-            sheets=", ".join(names),
-        )
+        raise no_such_sheet(name, wanted, names)
     visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     thin_sheets = []
     for sheet in map(workbook.get_sheet_by_name, visible if wanted is None else [wanted]):
@@ -134,12 +78,8 @@ def _load_sheet(data: bytes, name: str, wanted: str | None) -> tuple[CalamineShe
     if thin_sheets:
         return thin_sheets[0], names
     if wanted is not None:
-        raise Refusal("The sheet “{sheet}” is empty. Choose another one.", sheet=wanted)
+        raise TableRefusal("The sheet “{sheet}” is empty.", sheet=wanted).helped_by("sheet")
     raise empty(name)
-
-
-def empty(name: str) -> Refusal:
-    return Refusal("“{name}” has no rows of data. Choose a table with one example in each row.", name=name)
 
 
 def _damaged(name: str) -> Refusal:
@@ -148,14 +88,8 @@ def _damaged(name: str) -> Refusal:
     )
 
 
-def _require_moderate_contents(data: bytes, name: str) -> None:
+def _require_moderate_sheets(data: bytes, name: str) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise Refusal(
-                "“{name}” unpacks to more than the limit of {limit} MB. Save the sheet you need as CSV.",
-                name=name,
-                limit=MAX_UNPACKED_BYTES // 2**20,
-            )
         for part in archive.namelist():
             if not part.startswith("xl/worksheets/"):
                 continue

@@ -1,0 +1,211 @@
+"""From a table's columns to examples: indicators for categories, one-of-K targets, missing values."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.arrays import Array, Indices, Mask
+from playground.data.examples import MAX_CLASSES, MISSING, POOLED, Examples, Task, Variable, class_targets
+from playground.data.input_rows import TableRows
+from playground.data.tables.options import TableRefusal
+from playground.data.tables.table import Table
+from playground.data.tables.values import Values, values_of
+from playground.messages import Refusal
+
+MAX_INPUTS = 2_000
+MAX_INPUT_CELLS = 100_000_000
+# A category with more values than this keeps only its commonest ones, and pools the rest.
+MOST_VALUES, KEPT_VALUES = 200, 100
+_CLASSES_LISTED = 10
+
+
+class Inputs(NamedTuple):
+    """All rows of a table, as a network's inputs."""
+
+    rows: TableRows
+    # How many gaps each row has. A category that the network does not know counts as one.
+    gaps: Indices
+    # Those categories, by the name of their column.
+    unseen: dict[str, tuple[str, ...]]
+
+
+def table_examples(table: Table) -> Examples:
+    """Rows without a target are left out, and so are rows with a missing input unless those are filled.
+
+    Categories and classes are those of the table's own rows: a test file adds none.
+    """
+    inputs, targets = (
+        [values_of(table, each) for each in table.with_role(role)] for role in ("input", "target")
+    )
+    if not targets:
+        raise Refusal("Choose a target column: the one that the network should predict.")
+    if not inputs:
+        raise TableRefusal("Choose at least one input column.").helped_by("role")
+    usable = np.ones(len(table.lines), bool)
+    for values in targets + ([] if table.fill_missing else inputs):
+        usable &= values.is_known
+    own = usable & (np.arange(len(usable)) < table.own_rows)
+    if not own.any():
+        for values in targets + inputs:
+            _require_values(values, np.arange(len(usable)) < table.own_rows)
+        raise TableRefusal("Every row has a missing value.").helped_by("fill_missing", "role")
+    variables = tuple(_variable(values, own) for values in inputs)
+    _require_moderate_width(table, variables)
+    encoded = _encoded(inputs, variables)
+    if not table.fill_missing:
+        usable &= encoded.gaps == 0
+    task, target_values, classes = _targets(table, targets, usable, own)
+    return Examples(
+        task,
+        TableRows(encoded.rows.sources, np.flatnonzero(usable)),
+        target_values,
+        variables,
+        tuple(values.column.name for values in targets),
+        tuple(names[1] for names in classes) if task == "multilabel" else next(iter(classes), ()),
+        dropped_lines=tuple(table.lines[~usable].tolist()),
+        test_rows=int((usable & ~own).sum()),
+        label_values=tuple(classes) if task == "multilabel" else (),
+        image=table.image,
+        filled_cells=int(encoded.gaps[usable].sum()),
+        filled_rows=int(np.count_nonzero(encoded.gaps[usable])),
+        unseen=encoded.unseen,
+    )
+
+
+def encode_inputs(table: Table, variables: Sequence[Variable]) -> Inputs:
+    """For a network that was trained on another table with the same columns."""
+    return _encoded([values_of(table, column) for column in table.with_role("input")], variables)
+
+
+def _encoded(inputs: Sequence[Values], variables: Sequence[Variable]) -> Inputs:
+    sources: list[tuple[NDArray[Any], int | None]] = []
+    gaps, unseen = np.zeros(len(inputs[0].cells), np.intp), {}
+    for values, variable in zip(inputs, variables, strict=True):
+        if not variable.categories:
+            sources.append(
+                (values.cells if variable.origin is None else values.cells - variable.origin, None)
+            )
+            gaps += ~values.is_known
+            continue
+        codes = _codes(values, variable.categories, variable.pooled)
+        gaps += codes < 0
+        if len(new := np.unique(values.cells[(codes < 0) & values.is_known])):
+            unseen[variable.name] = tuple(values.names[code] for code in new)
+        if MISSING in variable.categories:
+            codes[codes < 0] = variable.categories.index(MISSING)
+        sources += [(codes, code) for code in range(len(variable.categories))]
+    return Inputs(TableRows(sources, np.arange(len(gaps))), gaps, unseen)
+
+
+def _codes(values: Values, categories: Sequence[str], pooled: Sequence[str] = ()) -> NDArray[np.int32]:
+    """Each row's place in `categories`, or -1."""
+    place = {name: number for number, name in enumerate(categories)}
+    place |= dict.fromkeys(pooled, place.get(POOLED, -1))
+    return np.array([*(place.get(name, -1) for name in values.names), -1], np.int32)[values.cells]  # type: ignore[no-any-return]
+
+
+def _require_values(values: Values, rows: Mask) -> None:
+    if not (values.is_known & rows).any():
+        raise TableRefusal("Column “{column}” has no values.", column=values.column.name).helped_by("role")
+
+
+def _variable(values: Values, rows: Mask) -> Variable:
+    _require_values(values, rows)
+    column = values.column
+    if column.kind != "category":
+        return Variable(
+            column.name, origin=float(np.nanmin(values.cells[rows])) if column.kind == "time" else None
+        )
+    if column.fixed_categories:
+        return Variable(column.name, column.fixed_categories)
+    counts = np.bincount(values.cells[rows & values.is_known], minlength=len(values.names))
+    is_kept = counts > 0
+    if is_kept.sum() > MOST_VALUES:
+        is_kept = counts > 1
+        is_kept[np.argsort(-counts, kind="stable")[KEPT_VALUES:]] = False
+    kept, pooled = (
+        [values.names[code] for code in np.flatnonzero(each).tolist()]
+        for each in (is_kept, ~is_kept & (counts > 0))
+    )
+    extra = [POOLED] * bool(pooled) + [MISSING] * (not values.is_known[rows].all())
+    return Variable(column.name, tuple(dict.fromkeys(kept + extra)), tuple(pooled))
+
+
+def _require_moderate_width(table: Table, variables: Sequence[Variable]) -> None:
+    width = sum(len(variable.input_names) for variable in variables)
+    if width > MAX_INPUTS or width * len(table.lines) > MAX_INPUT_CELLS:
+        raise TableRefusal(
+            "With an indicator for each category this table has {count:,} inputs, which is too many. "
+            "“{column}” has the most.",
+            count=width,
+            column=max(variables, key=lambda variable: len(variable.categories)).name,
+        ).helped_by("role")
+    if table.image and not (
+        min(table.image) > 1
+        and table.image[0] * table.image[1] == len(variables)
+        and all(column.kind == "number" for column in table.with_role("input"))
+    ):
+        raise Refusal(
+            "An image of {height} × {width} needs {count:,} input columns, all numbers, "
+            "and at least 2 a side; the table has {found:,} inputs.",
+            height=table.image[0],
+            width=table.image[1],
+            count=table.image[0] * table.image[1],
+            found=len(variables),
+        )
+
+
+def _targets(
+    table: Table, targets: Sequence[Values], rows: Mask, own: Mask
+) -> tuple[Task, Array, list[tuple[str, ...]]]:
+    """With the classes of each target."""
+    kinds = {values.column.kind for values in targets}
+    if "time" in kinds:
+        raise TableRefusal("A date or a time can be an input, but not a target.").helped_by("role", "kind")
+    if kinds == {"number"}:
+        return "regression", np.column_stack([values.cells[rows] for values in targets]).astype(float), []
+    if "number" in kinds:
+        raise TableRefusal("The targets mix numbers and categories. Make them all of one kind.").helped_by(
+            "kind"
+        )
+    classes = [_classes(values, own, len(targets) > 1) for values in targets]
+    codes = [_codes(values, names) for values, names in zip(targets, classes, strict=True)]
+    for values, names, own_codes in zip(targets, classes, codes, strict=True):
+        if len(unknown := np.flatnonzero(rows & (own_codes < 0))):
+            raise Refusal(
+                "Line {line} of the test file, column “{column}”: “{label}” is none of the classes that the "
+                "network is trained on: {classes}. Correct the label, or remove the row.",
+                line=int(table.lines[unknown[0]]),
+                column=values.column.name,
+                label=values.names[values.cells[unknown[0]]],
+                classes=", ".join(names[:_CLASSES_LISTED]) + ", …" * (len(names) > _CLASSES_LISTED),
+            )
+    if len(targets) > 1:
+        return "multilabel", np.column_stack(codes)[rows].astype(float), classes
+    count = len(classes[0])
+    return "binary" if count == 2 else "multiclass", class_targets(codes[0][rows], count), classes
+
+
+def _classes(values: Values, rows: Mask, is_label: bool) -> tuple[str, ...]:
+    name = values.column.name
+    classes = values.column.fixed_categories or tuple(
+        values.names[code] for code in np.unique(values.cells[rows])
+    )
+    if len(classes) < 2:
+        raise Refusal("The target “{column}” has one class only: there is nothing to learn.", column=name)
+    if is_label and len(classes) > 2:
+        raise Refusal(
+            "Several category targets must be yes-or-no labels, but “{column}” has {count} values.",
+            column=name,
+            count=len(classes),
+        )
+    if len(classes) > MAX_CLASSES:
+        raise Refusal(
+            "The target “{column}” has {count:,} classes; the limit is {limit}.",
+            column=name,
+            count=len(classes),
+            limit=MAX_CLASSES,
+        )
+    return classes

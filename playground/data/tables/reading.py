@@ -1,0 +1,213 @@
+"""Reading a user's table from a file or from pasted text, as they saved it.
+
+`progress` is called often with the share done, and may raise to cancel.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from playground.data.tables import arrays, dates, files, limits, orange, words, workbooks
+from playground.data.tables.arff_files import is_arff, read_arff
+from playground.data.tables.array_files import read_arrays
+from playground.data.tables.builder import ColumnBuilder
+from playground.data.tables.cells import Row, filled_length
+from playground.data.tables.images import (
+    as_image,
+    noticed_image,
+    with_labels_as_classes,
+    with_pixels_named_like,
+)
+from playground.data.tables.layout import Expected, column_names, find_layout, take_sample
+from playground.data.tables.libsvm_files import is_libsvm, read_libsvm
+from playground.data.tables.matching import arrange_like, expected_from, with_test_rows
+from playground.data.tables.options import Reading, ReadOptions, TableRefusal
+from playground.data.tables.roles import with_default_roles
+from playground.data.tables.rows import RowReader
+from playground.data.tables.table import Column, Table, new_table
+from playground.data.tables.text import TextRows, choose_separator, count_rows
+from playground.progress import Progress
+
+_AUTOMATIC = ReadOptions()
+_ROOM_FOR_TITLES = 100
+
+
+def read_table(
+    path: Path,
+    options: ReadOptions = _AUTOMATIC,
+    progress: Progress | None = None,
+    *,
+    notice_image: bool = True,
+) -> Reading:
+    cells = _read_file(path, options, Expected(), _part(progress, 0, 0.9))
+    reading = _interpreted(cells, options, _part(progress, 0.9, 1), notice_image)
+    return with_test_file(reading, path) if reading.holds_test_rows else reading
+
+
+def read_text(
+    text: str, name: str, options: ReadOptions = _AUTOMATIC, progress: Progress | None = None
+) -> Reading:
+    limits.require_size(name, len(text))
+    cells = _read_text(text, name, options, Expected(), _part(progress, 0, 0.9))
+    return _interpreted(cells, options, _part(progress, 0.9, 1), notice_image=True)
+
+
+def read_matching(
+    model: Table,
+    path: Path,
+    *,
+    need_targets: bool,
+    options: ReadOptions = _AUTOMATIC,
+    progress: Progress | None = None,
+) -> Reading:
+    """Another file in the columns of `model`, read as the model's own file was.
+
+    Without `need_targets` its rows are to be answered one by one, so even empty rows and totals are kept.
+    """
+    reading = _read_file(path, options, expected_from(model, not need_targets), _part(progress, 0, 0.9))
+    finishing = _part(progress, 0.9, 1)
+    table = arrange_like(model, with_pixels_named_like(model, reading.table), need_targets, finishing)
+    orders = (options.day_first, model.day_first, _date_order(table))
+    table = structs.replace(
+        table,
+        day_first=next((order for order in orders if order is not None), None),
+        words_as_missing=model.words_as_missing or options.words_as_missing,
+    )
+    finishing(1)
+    return replace(reading, table=table)
+
+
+def with_test_file(
+    reading: Reading, path: Path, options: ReadOptions = _AUTOMATIC, progress: Progress | None = None
+) -> Reading:
+    """`options` are those that the user chose for the first file."""
+    options = replace(options, sheet=None, day_first=None)
+    test = read_matching(reading.table, path, need_targets=True, options=options, progress=progress)
+    return replace(reading, table=with_test_rows(reading.table, test.table), test_skipped=test.skipped)
+
+
+def _part(progress: Progress | None, start: float, stop: float) -> Progress:
+    """Report one stage as its part of the whole. It never moves back."""
+    reached = 0.0
+
+    def report(share: float) -> None:
+        nonlocal reached
+        reached = max(reached, min(share, 1))
+        if progress is not None:
+            progress(start + reached * (stop - start))
+
+    return report
+
+
+def _interpreted(cells: Reading, options: ReadOptions, progress: Progress, notice_image: bool) -> Reading:
+    """The columns with their labels settled, and with their kinds and roles."""
+    table, columns = cells.table, list[Column]()
+    na_is_label = cells.options.na_is_label if options.na_is_label is None else options.na_is_label
+    with_na = [index for index, column in enumerate(table.columns) if words.has_na_among_words(column)]
+    for column in table.columns:
+        progress(0.5 * len(columns) / len(table.columns))
+        columns.append(words.settled(column, bool(table.decimal_comma), na_is_label))
+    keeps_na = any(words.has_na_among_words(columns[index]) for index in with_na) if with_na else None
+    table, likely = with_default_roles(
+        structs.replace(table, columns=tuple(columns), image=None), _part(progress, 0.5, 1)
+    )
+    if notice_image:
+        size = cells.table.image
+        table = with_labels_as_classes(as_image(table, size)) if size else noticed_image(table)
+    day_first = _date_order(table) if options.day_first is None else options.day_first
+    table = structs.replace(table, day_first=day_first, words_as_missing=options.words_as_missing)
+    progress(1)
+    used = replace(cells.options, na_is_label=keeps_na)
+    return replace(cells, table=table, options=used, likely_targets=() if table.image else likely)
+
+
+def _date_order(table: Table) -> bool | None:
+    return dates.order_shown_by(word for each in table.columns if each.kind == "time" for word in each.words)
+
+
+def _read_file(path: Path, options: ReadOptions, expected: Expected, progress: Progress) -> Reading:
+    progress(0)
+    format, name = files.format_of(path), path.name
+    if format == "text":
+        return _read_text_file(path, options, expected, progress)
+    if format != "workbook":
+        found = read_arrays(path, format, need_labels=not expected.every_row)
+        return arrays.read_part(found, name, options.sheet, bool(expected.names), progress)
+    sheet, sheets = workbooks.load_sheet(files.read_bytes(path), name, options.sheet, _part(progress, 0, 0.4))
+    progress = _part(progress, 0.4, 1)
+    rows = workbooks.sheet_rows(sheet, _part(progress, 0, 0.9))
+    options = replace(options, separator=None, sheet=sheet.name)
+    return replace(_read_rows(rows, name, options, expected, progress), sheets=sheets)
+
+
+def _read_text_file(path: Path, options: ReadOptions, expected: Expected, progress: Progress) -> Reading:
+    chosen = (options.encoding, *files.MARKED_ENCODINGS) if options.encoding else ()
+    candidates = chosen or expected.encodings or files.USUAL_ENCODINGS
+    text, encoding = files.decode(files.read_bytes(path), path.name, candidates)
+    reading = _read_text(text, path.name, options, expected, progress)
+    # A later file is in this one's encoding, or else in Unicode.
+    later = chosen or (() if encoding.startswith("utf") else (encoding, "utf-8", *files.MARKED_ENCODINGS))
+    return replace(
+        reading,
+        table=structs.replace(reading.table, encodings=later),
+        options=replace(reading.options, encoding=None if text.isascii() and not chosen else encoding),
+    )
+
+
+def _read_text(text: str, name: str, options: ReadOptions, expected: Expected, progress: Progress) -> Reading:
+    if "\0" in text:
+        raise files.not_a_table(name)
+    if options.sheet is not None:
+        raise TableRefusal("“{name}” is text, and has no sheets.", name=name)
+    text = text.removeprefix("\ufeff")
+    if is_arff(text):
+        return Reading(read_arff(text, name, progress), ReadOptions(na_is_label=True))
+    if options.separator is None and is_libsvm(text):
+        return Reading(read_libsvm(text, name, expected.names, progress))
+    separator = choose_separator(text, options.separator, expected.names, progress)
+    rows = TextRows(text, separator, _part(progress, 0, 0.9))
+    return _read_rows(rows, name, replace(options, separator=separator[0]), expected, progress, text)
+
+
+def _read_rows(
+    rows: Iterator[Row],
+    name: str,
+    options: ReadOptions,
+    expected: Expected,
+    progress: Progress,
+    text: str = "",
+) -> Reading:
+    sample, header = take_sample(rows), options.header
+    if not any(filled_length(cells) for _, cells in sample):
+        raise limits.empty(name)
+    declarations = sample[:3] if options.separator == "\t" and header is not False else []
+    if is_orange := orange.has_orange_header(declarations):
+        sample, header = [sample[0], *sample[3:]], True
+    layout = find_layout(sample, header, options.separator == " ", expected)
+    limits.require_shape(name, 0, width := layout.filled_width)
+    if text.count("\n") > (most := min(limits.MAX_ROWS, limits.MAX_CELLS // width)):
+        limits.require_shape(name, count_rows(text, most + _ROOM_FOR_TITLES) - _ROOM_FOR_TITLES, width)
+    headings = layout.headings or [""] * layout.shape.width
+    if options.sheet is not None:
+        headings = [workbooks.sheet_heading(heading) for heading in headings]
+    # Semicolons come from countries that write a thousand as 1.000.
+    builder = ColumnBuilder(
+        name, column_names(headings), options.decimal_comma, options.separator == ";", expected.decimal_comma
+    )
+    reader = RowReader(layout, builder)
+    reader.read(sample, rows)
+    if not builder.lines:
+        raise limits.empty(name)
+    columns = list(builder.columns(_part(progress, 0.9, 1)))
+    columns = orange.as_declared(columns, declarations) if is_orange else columns
+    # A trailing separator, or a margin in a spreadsheet, leaves columns with neither a name nor values.
+    real = [n for n, column in enumerate(columns) if headings[n].strip() or not column.is_empty] or [0]
+    columns = columns[real[0] if layout.headings else 0 : real[-1] + 1]
+    limits.require_shape(name, len(builder.lines), len(columns))
+    table = structs.replace(new_table(name, columns, builder.lines), decimal_comma=builder.decimal_comma)
+    used = ReadOptions(
+        options.separator, layout.headings is not None, bool(builder.decimal_comma), options.sheet
+    )
+    return Reading(table, used, skipped=dict(sorted(reader.skipped.items())))
