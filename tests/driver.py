@@ -3,7 +3,7 @@
 Events go to the top-level window, not to a widget, so Qt decides what is hit and what has the focus.
 """
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -28,6 +28,12 @@ _PARTIAL_RESULTS_MILLISECONDS = 400
 
 def weights_by_link(project):
     return {link: project.weight(link) for link in project.network.layout.links}
+
+
+def lay_out():
+    """A change of size reaches one enclosing widget in each turn of the event loop."""
+    for _ in ("the card", "the page", "the view", "the workspace", "the window"):
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 def _reach(widget, at=None):
@@ -109,6 +115,7 @@ class Driver:
                 self.wait(is_settled)
                 QApplication.processEvents()  # A timer that was due may start more work.
                 if is_settled():
+                    lay_out()
                     return self
         finally:
             redraw.setInterval(usual)

@@ -159,6 +159,6 @@ def test_a_copy_is_the_example_that_training_uses():
     assert copy_count(dataset) == 20
     trace, row = trace_example(project, len(dataset.row_ids) + 13)
     assert original_of(dataset, row) == (dataset.rows["training"][3], 2)
-    for shown, trained in zip(trace.batch, dataset.batches["training"], strict=True):
-        np.testing.assert_array_equal(shown[:, 0], trained[:, 23])
+    for shown, trained in zip(trace.batch, dataset.batches["training"].take([23]), strict=True):
+        np.testing.assert_array_equal(shown, trained)
     assert trace_example(project, len(dataset.row_ids) + 20)[1] == len(dataset.row_ids) - 1

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QSize
+from driver import lay_out
+from PySide6.QtCore import QSize
 from shown_words import english_in_chinese
 
 from playground.analysis import hessian_methods
@@ -65,11 +66,6 @@ def assert_fits_with_the_widest_bar(app, document):
     assert_fits(app, document.lesson)
     app.press("Ctrl+2")
     assert_fits(app, document.lesson)
-
-
-def lay_out():
-    for _ in ("the card", "the page", "the view", "the workspace", "the window"):
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 def assert_is_chinese(app, frame):

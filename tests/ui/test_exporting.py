@@ -162,7 +162,8 @@ def test_odd_names_stay_text(app, tmp_path):
         rows = [[*np.random.default_rng(n).random(5), ODD_NAMES[n % 5]] for n in range(40)]
         csv.writer(file).writerows([[*ODD_NAMES, "kind"], *rows])
     app.drop(tmp_path / "odd.csv")
-    assert list(app.dialog.target.choices.values()) == [*ODD_NAMES, "kind"]
+    assert list(app.dialog.target.choices.values()) == ["kind", *ODD_NAMES]
+    app.choose(app.dialog.target, "kind")
     app.click(app.dialog.use)
     assert set(ODD_NAMES) <= set(svg_texts(save_figure(app, app.train.network, tmp_path / "n.svg")))
     assert set(ODD_NAMES) <= set(svg_texts(save_figure(app, app.train.prediction, tmp_path / "p.svg")))
@@ -189,6 +190,7 @@ def test_a_table_is_dropped_trained_saved_reopened_and_exported(open_app, tmp_pa
     table.write_text("\n".join(['"acid";"sugar";"mass";"grade"', *lines]).replace(".", ","))
     first = open_app()
     first.drop(table)
+    first.choose(first.dialog.target, "grade")
     first.click(first.dialog.use)
     first.play_until(lambda: first.project.epoch >= 30)
     expected = first.project.predict(inputs)

@@ -11,6 +11,7 @@ from playground.network.architecture import Link
 from playground.ui.cli import main
 from playground.ui.language import spoken
 from playground.ui.language_choice import usual_language
+from playground.ui.tables.format_bar import ENCODINGS
 
 
 def choose(app, menu, name):
@@ -50,7 +51,7 @@ def test_all_text_goes_through_translation(open_app, tmp_path, monkeypatch):
     for key in ("Ctrl+.", "Ctrl+2", "Right", "End"):
         app.press(key)
         found |= outside_brackets(app.window)
-    assert found <= {"t.csv", "English", "PRML", "NNDL"}
+    assert found <= {"t.csv", "a", "b", "English", "PRML", "NNDL", *ENCODINGS.values()}
 
 
 @pytest.mark.usefixtures("chinese_font")

@@ -14,7 +14,7 @@ from ..theme import Theme
 from ..widgets.choices import Choice, translated
 from ..widgets.controls import labeled, row
 
-_ENCODINGS = {
+ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
     "gb18030": "GBK",
@@ -30,7 +30,7 @@ _ENCODINGS = {
 def _listed_encoding(encoding: str | None) -> str | None:
     """Such as utf-8 for utf-8-sig."""
     name = codecs.lookup(encoding).name if encoding else ""
-    return next((listed for listed in _ENCODINGS if name.startswith(listed)), None)
+    return next((listed for listed in ENCODINGS if name.startswith(listed)), None)
 
 
 class FormatBar(QWidget):
@@ -42,7 +42,7 @@ class FormatBar(QWidget):
         self._is_file = is_file
         offers = {
             "sheet": (tr("Sheet"), {}),
-            "encoding": (tr("Encoding"), _ENCODINGS),
+            "encoding": (tr("Encoding"), ENCODINGS),
             "separator": (tr("Separator"), translated(SEPARATORS)),
             "decimal_comma": (tr("Decimal mark"), {False: tr("point"), True: tr("comma")}),
             "header": (tr("First row"), {True: tr("names"), False: tr("data")}),

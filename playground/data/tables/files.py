@@ -23,7 +23,7 @@ MARKED_ENCODINGS = ("utf-8-sig", "utf-16")
 USUAL_ENCODINGS = ("utf-8", *MARKED_ENCODINGS, "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
-_HEAD_BYTES, _PIECE_BYTES = 4096, 2**24
+_HEAD_BYTES, _PIECE_BYTES = 4096, 2**20
 _SIGNATURES: dict[bytes, Format] = {
     rb"\xd0\xcf\x11\xe0": "workbook",
     rb"\x93NUMPY": "npy",

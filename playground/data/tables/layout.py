@@ -6,7 +6,16 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 
-from playground.data.tables.cells import Row, filled_length, folded, is_number, is_word, parse_number, tidy
+from playground.data.tables.cells import (
+    CURRENCIES,
+    Row,
+    filled_length,
+    folded,
+    is_number,
+    is_word,
+    parse_number,
+    tidy,
+)
 from playground.data.tables.options import TableRefusal
 from playground.messages import mark
 
@@ -208,7 +217,7 @@ def _reads_as_comment(cells: list[str]) -> bool:
 def _pattern(cell: str) -> str:
     """Dates and amounts are alike if only their digits differ."""
     text = folded(cell)
-    return re.sub(r"\d+", "0", text) if re.match(r"\W?\d", text) else text
+    return re.sub(r"\d+", "0", text) if re.match(rf"[-+({CURRENCIES}]?\d", text) else text
 
 
 def _is_rule(cells: list[str]) -> bool:
@@ -266,11 +275,15 @@ def _unusual_header(shape: Shape, row: Row, data_line: int, spaced: bool) -> Row
         cells = cells[1:] if spaced and not first else cells
         is_header = shape.fits(cells) and shape.is_full(cells) and not shape.is_data(cells)
         return (line, cells) if is_header and not first.startswith(("sep=", "```")) else None
-    if shape.fits(cells) or line != data_line - 1:
+    if shape.fits(cells):
         return None
-    if len(cells) == shape.width - 1 > 1 - spaced and _has_row_names(shape):
-        return line, ["", *cells]
-    if spaced or filled_length(cells) < max(2, shape.width / 2):
+    is_adjacent = line == data_line - 1
+    if len(cells) == shape.width - 1 > 1 - spaced:
+        # Row names have no heading, and now and then neither has a class in front of the numbers.
+        names_the_numbers = not spaced and shape.numeric == shape.telling[1:] and all(map(is_word, cells))
+        if names_the_numbers or (is_adjacent and _has_row_names(shape)):
+            return line, ["", *cells]
+    if spaced or not is_adjacent or filled_length(cells) < max(2, shape.width / 2):
         return None
     raise TableRefusal(
         "Line {line} names {count} columns, but the rows below it have {width} cells. Correct that line.",

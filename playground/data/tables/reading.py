@@ -201,6 +201,8 @@ def _read_rows(
     if not builder.lines:
         raise limits.empty(name)
     columns = list(builder.columns(_part(progress, 0.9, 1)))
+    if all(column.is_empty for column in columns) and not expected.every_row:
+        raise limits.empty(name)
     columns = orange.as_declared(columns, declarations) if is_orange else columns
     # A trailing separator, or a margin in a spreadsheet, leaves columns with neither a name nor values.
     real = [n for n, column in enumerate(columns) if headings[n].strip() or not column.is_empty] or [0]

@@ -41,6 +41,10 @@ class RowReader:
             if isinstance(rest, TextRows) and not (self._batch or self._footer):
                 while rest.add_block(self._builder):
                     _pause()
+        self._end_section()
+
+    def _end_section(self) -> None:
+        """Totals and notes stand at the end of the file, or above a header that starts another section."""
         self._flush()
         while self._footer and not self._footer[-1][1]:
             self._footer.pop()
@@ -49,6 +53,7 @@ class RowReader:
                 self.skipped[line] = reason
             else:
                 self._add((line, cells))
+        self._footer.clear()
         self._flush()
 
     def _take(self, row: Row) -> None:
@@ -65,6 +70,7 @@ class RowReader:
             self.skipped[line] = COMMENT
             return
         elif cells == self._layout.headings and self._shape.words_for_numbers(cells):
+            self._end_section()
             self.skipped[line] = HEADER
             return
         elif self._may_be_footer(cells) and len(self._footer) < _MOST_FOOTER_ROWS:

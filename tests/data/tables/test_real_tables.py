@@ -1,4 +1,4 @@
-"""The kinds of fault that well-known teaching tables show, each with the right result. All values are made up."""
+"""The faults that well-known teaching tables show, each with the right result. All values are made up."""
 
 import csv
 import io
@@ -270,6 +270,41 @@ def test_every_skipped_line_is_accounted_for(train):
     reasons = {"1": "title", "4": "units or a rule", "14": "comment", "15": "repeated header"}
     assert result.skipped_lines == reasons | {"37": "totals", "38": "note"}
     assert "1 (title); 4 (units or a rule); 14 (comment)" in result.err
+
+
+@pytest.mark.parametrize("padding", ["", ",,"])
+def test_sections_with_a_title_and_a_header_each_are_one_table(train, padding):
+    rows = [f"{x},{y},{kind}   " for x, y, kind in zip(X, Y, KINDS, strict=True)]
+    header = "x, z,y  "
+    lines = [f"North{padding}", header, *rows[:15], padding, f"West region{padding}", header, *rows[15:]]
+    Path("t.csv").write_text("\n".join(lines))
+    result = train()
+    assert (result.task, result.values.tolist()) == ("binary", np.column_stack([X, Y]).tolist())
+    assert result.skipped_lines == {"1": "title", "19": "note", "20": "repeated header"}
+
+
+@pytest.mark.parametrize("gap", [[], [""]])
+def test_a_header_may_leave_out_the_class_in_front(train, gap):
+    rows = [f"{kind},{x},9,{y}" for x, y, kind in zip(X, Y, KINDS, strict=True)]
+    Path("t.csv").write_text("\n".join([";;; Edited by hand", "", "ROW,COUNT,HUE", *gap, *rows]))
+    result = train("--test t.csv", target=1)
+    assert (result.rows, result.inputs, result.ignored) == (ROWS, ["ROW", "HUE"], {"COUNT": "constant"})
+    assert result.values[ROWS:].tolist() == np.column_stack([X, Y]).tolist()
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        lambda n: f"{X[n]}\t" + "\t" * (n % 7 == 3) + f"{Y[n]}\t{n % 3}",
+        lambda n: f'{X[n]:<8}{Y[n]:<8}{n % 3}.\t"car {chr(65 + n)} (sw)"',
+        lambda n: f"{X[n]},\t{Y[n]} ,{n % 3}\t",
+    ],
+    ids=["doubled tabs", "spaces and a quoted name", "stray tabs"],
+)
+def test_cells_aligned_by_hand(train, row):
+    Path("t.csv").write_text("\n".join(map(row, range(ROWS))))
+    result = train(target=3)
+    assert (result.task, result.values.tolist()) == ("multiclass", np.column_stack([X, Y]).tolist())
 
 
 def test_a_last_row_called_total_is_data_unless_it_adds_up(train):
