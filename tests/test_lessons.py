@@ -19,6 +19,7 @@ from playground.lessons import lesson, lessons
 from playground.messages import Refusal
 from playground.network import editing
 from playground.network.architecture import BIAS
+from playground.network.initialization import Initialization
 from playground.project import Project
 
 SECONDS_OF_PLAY = 5
@@ -287,3 +288,17 @@ def test_early_stopping_and_weight_decay_both_keep_the_smooth_fit(seed):
     decayed = played(name, with_penalties(late, l2=0.01).rewound())
     assert validation_error(decayed) < 0.5 * validation_error(late)
     assert validation_error(decayed.train(2000)) < 0.5 * validation_error(late)
+
+
+@pytest.mark.parametrize("seed", [6, *OTHER_SEEDS])
+def test_real_measurements_are_learned_only_when_standardized(seed):
+    starts = [opened("real-measurements", label).experiment for label in ("Standardized", "Raw units")]
+    scaled, raw = (
+        played("real-measurements", Project.start(replace(each, initialization=Initialization(seed=seed))))
+        for each in starts
+    )
+    assert accuracy(scaled) >= 0.97
+    penguins = raw.dataset.examples.inputs[:]
+    assert len(set(raw.predict(penguins).argmax(axis=1))) == 1
+    hidden = raw.network.forward(raw.weights, raw.dataset.network_inputs(penguins)).nodes[1]
+    assert np.tanh(np.abs(hidden)).mean() > 0.99

@@ -28,7 +28,9 @@ _TELLING_COLUMNS = 40
 _LONG_COUNT = 6
 # A spreadsheet's error, such as #N/A or #DIV/0!, starts no comment.
 _MARK = re.compile(r"\s*(#(?!N/A|NV$|[A-Z/0_]+[!?]$)|%|//|sep=|```)")
-_UNIT = re.compile(r"[(\[].*[)\]]|[-%]?|units?|°[cf]?|[kcmµμn]?[gmslv](/\w+|\^?[23])?|years?|min|h")
+_UNIT = re.compile(
+    rf"[(\[].*[)\]]|[-%{CURRENCIES}]?|units?|°[cf]?|[kcmµμn]?[gmslv](/\w+|\^?[23])?|years?|min|h"
+)
 
 TITLE, COMMENT, UNITS = mark("title"), mark("comment"), mark("units or a rule")
 
@@ -207,6 +209,8 @@ def _may_start_the_data(shape: Shape, cells: list[str], is_below_header: bool) -
         return False
     if shape.expected.every_row and len(cells) == shape.width and any(map(is_number, cells)):
         return True
+    if len(shape.words_for_numbers(cells)) > 1 and not any(map(is_number, cells)):
+        return False
     return is_below_header and not (_is_units(cells) and (shape.numeric or _is_rule(cells)))
 
 
@@ -252,7 +256,7 @@ def _first_row_of_data(shape: Shape, rows: Sequence[Row]) -> int:
 
 
 def _header_among(shape: Shape, above: Sequence[Row]) -> Row | None:
-    """The last full row that holds no units. Above a table of words alone, it is the first."""
+    """The last full row that holds no units, which repeat or leave blanks. Above words alone, the first."""
     if named := [row for row in above if shape.has_expected_names(row[1])]:
         return max(named, key=lambda row: sum(folded(cell) in shape.expected.names for cell in row[1]))
     full = [row for row in above if shape.fits(row[1]) and shape.is_full(row[1]) and not is_marked(row[1])]
@@ -260,7 +264,8 @@ def _header_among(shape: Shape, above: Sequence[Row]) -> Row | None:
         return next(iter(full), None)
     while len(full) > 1 and full[-2][0] == full[-1][0] - 1:
         # A lone column of numbers cannot tell a header from a first row with a stray word.
-        if len(shape.numeric) > 1 and not _is_units(full[-1][1]):
+        upper, lower = (set(map(tidy, cells)) - {""} for _, cells in full[-2:])
+        if len(shape.numeric) > 1 and not _is_units(full[-1][1]) and len(lower) >= len(upper):
             break
         full.pop()
     return full[-1]

@@ -36,7 +36,7 @@ def settled(column: Column, decimal_comma: bool, na_is_label: bool | None) -> Co
         column = _without_na(column)
     if (unit := _shared_unit(column)) and _is_measured(column, unit):
         column = _without_unit(column, unit, decimal_comma)
-    return _with_commonest_spellings(column)
+    return _with_commonest_spellings(_with_brackets_as_minus(column, decimal_comma))
 
 
 def settled_like(model: Column, column: Column, decimal_comma: bool) -> Column:
@@ -46,6 +46,8 @@ def settled_like(model: Column, column: Column, decimal_comma: bool) -> Column:
     unit = _shared_unit(column)
     if unit and (unit == model.unit or (model.kind == "number" and not model.unit and _is_sign(unit))):
         column = _without_unit(column, unit, decimal_comma)
+    if model.kind == "number":
+        column = _with_brackets_as_minus(column, decimal_comma)
     if model.kind != "time" and column.words:
         known, by_key = set(model.words), defaultdict(list)
         for word in model.words:
@@ -60,7 +62,7 @@ def settled_like(model: Column, column: Column, decimal_comma: bool) -> Column:
 
 
 def _loose(word: str) -> str:
-    """Some test files end each label with a full stop."""
+    """A label is the same in quotation marks, or with a full stop after it."""
     return folded(word).strip("'").removesuffix(".")
 
 
@@ -104,12 +106,21 @@ def _without_unit(column: Column, unit: str, decimal_comma: bool) -> Column:
     return replace(column.with_cells(numbers, rest, codes), unit="" if _is_sign(unit) else unit)
 
 
+def _with_brackets_as_minus(column: Column, decimal_comma: bool) -> Column:
+    """Accountants write −1.5 as (1.5), and then use no minus sign."""
+    words = [word for word in column.words if not stands_for_no_number(word)]
+    are_amounts = words and all(re.fullmatch(r"\([\d.,]+\)", word) for word in words)
+    if not are_amounts or not column.has_number.any() or (column.numbers < 0).any():
+        return column
+    return _without_unit(column, column.unit, decimal_comma)
+
+
 def _with_commonest_spellings(column: Column) -> Column:
     """Letter case counts only in codes such as AA, Aa and aa, or the letters A and a."""
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for code, count in Counter(column.word_codes.tolist()).items():  # Of two as common, the earlier wins.
         if code >= 0:
-            groups[folded(column.words[code])][column.words[code]] = count
+            groups[_loose(column.words[code])][column.words[code]] = count
     ranked = [group.most_common() for group in groups.values() if len(group) > 1]
     are_codes = all(len(key) <= 2 and key.isascii() for key in groups)
     has_common_twins = any(second[1] >= _SLIP * first[1] for first, second, *_ in ranked)

@@ -307,6 +307,20 @@ def test_cells_aligned_by_hand(train, row):
     assert (result.task, result.values.tolist()) == ("multiclass", np.column_stack([X, Y]).tolist())
 
 
+@pytest.mark.parametrize("units", [",$,-", "-,kPa,kPa", ",ppm,mS/cm"])
+def test_a_row_of_units_does_not_replace_the_names(train, units):
+    rows = [f"{kind},{x},{y}" for x, y, kind in zip(X, Y, KINDS, strict=True)]
+    Path("t.csv").write_text("\n".join(["kind,x,y", units, *rows]))
+    result = train()
+    assert (result.rows, result.inputs[-1], result.skipped_lines) == (ROWS, "x", {"2": "units or a rule"})
+
+
+def test_a_stray_full_stop_makes_no_class_and_brackets_make_a_minus(train):
+    write(x=["(1,200.5)", *X[1:]], y=[f"{KINDS[0]}.", *KINDS[1:]])
+    result = train()
+    assert (result.task, result.values[:, 0].tolist()) == ("binary", [-1200.5, *X[1:]])
+
+
 def test_a_last_row_called_total_is_data_unless_it_adds_up(train):
     write(brand=["Aral", "Esso"] * 14 + ["Aral", "Total"], x=X, y=Y)
     assert train().rows == ROWS
