@@ -10,6 +10,7 @@ from sklearn.datasets import load_digits
 
 from playground.data.tables import reading
 from playground.data.tables.table import Table
+from playground.ui.tables.dialog import TableDialog
 
 
 @pytest.fixture
@@ -209,7 +210,7 @@ def test_loading_shows_progress_and_can_be_cancelled(app, fruit, monkeypatch):
     before = app.project
     monkeypatch.setattr(reading, "read_table", read_without_end)
     app.window.files.open(fruit)
-    app.wait(lambda: app.dialog.progress.value() == 40)
+    app.wait(lambda: isinstance(app.dialog, TableDialog) and app.dialog.progress.value() == 40)
     assert not app.dialog.use.isEnabled()
     app.press("Esc")
     assert app.dialog is None

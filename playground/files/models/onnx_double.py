@@ -51,6 +51,8 @@ def _gelu(op: Operator, a: str, approximate: str = "none") -> str:
 SUBSTITUTES: dict[str, Callable[..., str]] = {
     # It has this one, but its optimizer drops the addition of a number that float32 would round to 0.
     "Add": lambda op, *terms: op("Sum", *terms),
+    # It has this one too, but some releases fuse x Sigmoid(x) into an operator that lacks float64.
+    "Sigmoid": lambda op, a: op("Exp", op("Neg", _softplus(op, op("Neg", a)))),
     "Softplus": _softplus,
     "LeakyRelu": _leaky,
     "PRelu": _leaky,
