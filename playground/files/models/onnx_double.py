@@ -76,7 +76,9 @@ def on_patches(op: Operator, stage: Stage, maps: str) -> str:
             "ReduceMax" if stage.kind == "maximum" else "ReduceMean", patches, np.array([2]), keepdims=0
         )
     kernels = stage.sources[stage.number - 1]
-    sums = op("MatMul", op("Flatten", kernels), op("Gather", units, places, axis=1))
+    # The patches are the left factor, since on the right some releases cannot take an empty batch.
+    sums = op("MatMul", op("Gather", units, places.T, axis=1), op("Transpose", op("Flatten", kernels)))
     if stage.bias is not None:
-        sums = op("Add", sums, op("Unsqueeze", stage.bias, np.array([1])))
-    return op("Reshape", sums, np.array([0, len(kernels.values), height, width]))
+        sums = op("Add", sums, stage.bias)
+    by_map = op("Transpose", sums, perm=[0, 2, 1])
+    return op("Reshape", by_map, np.array([0, len(kernels.values), height, width]))
