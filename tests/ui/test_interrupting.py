@@ -74,3 +74,21 @@ def test_quit_does_not_wait_for_an_edit_or_a_call_that_cannot_be_interrupted(app
         assert len(abandoned_jobs()) == 1
     finally:
         go_on.set()
+
+
+def test_quit_does_not_wait_for_slow_work_that_starts_after_it(app):
+    go_on = threading.Event()
+
+    def edit(project):
+        time.sleep(0.3)
+        return project.train(1)
+
+    app.state.change(edit)
+    app.qtbot.wait(20)
+    app.state.change(lambda project: go_on.wait(60) and project)
+    try:
+        app.window.close()
+        app.wait(lambda: app.dialog)
+        assert "Save your project" in app.dialog.text()
+    finally:
+        go_on.set()

@@ -85,8 +85,14 @@ class FileCommands(QObject):
             if once:
                 self._ask_to_save(once.pop())
 
+        def ask_if_slow() -> None:
+            if self._state.is_taking_long:
+                ask()
+            elif once:  # The slow turn may be a later one, as when the scores are renewed at a pause.
+                QTimer.singleShot(_PATIENCE_MILLISECONDS // 10, self, ask_if_slow)
+
         self._state.when_current(ask)
-        QTimer.singleShot(_PATIENCE_MILLISECONDS, self, lambda: ask() if self._state.is_taking_long else None)
+        QTimer.singleShot(_PATIENCE_MILLISECONDS, self, ask_if_slow)
 
     def _ask_to_save(self, go_on: Callable[[], object]) -> None:
         desk = self._state.desk
