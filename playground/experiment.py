@@ -1,7 +1,5 @@
 """An experiment: one immutable value that says what is trained, on what, and how."""
 
-from dataclasses import replace
-
 from msgspec import Struct
 
 from playground.data.dataset import Data, Dataset
@@ -9,8 +7,8 @@ from playground.data.examples import Task
 from playground.messages import Refusal
 from playground.network.architecture import Architecture
 from playground.network.heads import HEADS, Head
+from playground.network.heads.mixture import MAX_COMPONENTS
 from playground.network.initialization import Initialization
-from playground.network.mixture_head import MAX_COMPONENTS, MixtureHead
 from playground.training.optimizers import Training
 from playground.training.regularization import Regularization
 
@@ -45,18 +43,14 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
         return self.head or TASK_HEADS[task][0]
 
     def built_head(self, dataset: Dataset) -> Head:
-        name = self.head_for(dataset.task)
-        if name == "mixture":
-            return MixtureHead.for_targets(self.head_components, dataset.training_targets)
-        weights = self.regularization.target_weights
-        if dataset.task == "regression" and len(weights) == len(dataset.output_names) > 1:
-            return replace(HEADS[name], target_weights=weights)
-        return HEADS[name]
+        weights = self.regularization.target_weights if dataset.task == "regression" else ()
+        return HEADS[self.head_for(dataset.task)].built_for(
+            dataset.training_targets, self.head_components, weights
+        )
 
     def outputs_for(self, dataset: Dataset) -> int:
         """The units of the output layer."""
-        head = self.built_head(dataset)
-        return len(head.units if isinstance(head, MixtureHead) else dataset.output_names)
+        return self.built_head(dataset).unit_count(len(dataset.output_names))
 
     def check(self) -> None:
         if not 1 <= self.head_components <= MAX_COMPONENTS:

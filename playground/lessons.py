@@ -11,6 +11,7 @@ from msgspec import Struct
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.families import Family, unrolled
+from playground.network.layers import decode_layer
 
 
 class Variant(Struct, frozen=True, forbid_unknown_fields=True):
@@ -70,7 +71,7 @@ def _parse(name: str, text: str) -> Lesson:
         variant["experiment"] = overlaid(fields["experiment"], variant.get("experiment", {}))
     for owner in (fields, *fields.get("variants", ())):
         _unroll(owner.get("experiment", {}))
-    return msgspec.convert(fields, Lesson)
+    return msgspec.convert(fields, Lesson, dec_hook=decode_layer)
 
 
 @cache

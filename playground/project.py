@@ -17,10 +17,11 @@ from playground.data.tables.table import Table
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import MIXTURE, Architecture, Link
+from playground.network.architecture import Architecture
 from playground.network.editing import Edit
 from playground.network.families import family_of
 from playground.network.initialization import initial_weights
+from playground.network.links import MIXTURE, Link
 from playground.network.network import Network
 from playground.network.weight_mixture import spanning_block
 from playground.progress import checkpoint
@@ -294,7 +295,7 @@ class Project:
         old, dataset = self.experiment, Dataset(data)
         architecture = structs.replace(old.architecture, frozen=(), tied=())
         initialization = structs.replace(old.initialization, typed=())
-        head = old.head if old.head == "mixture" and dataset.task == "regression" else None
+        head = old.head if self.objective.head.is_density and dataset.task == "regression" else None
         regularization = structs.replace(old.regularization, inputs=(), target_weights=())
         new = structs.replace(
             old,

@@ -10,7 +10,8 @@ from PySide6.QtTest import QTest
 from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.ui.widgets.plot import Plot
 
@@ -19,7 +20,7 @@ PLOTS_OF_FAMILIES = {"folded", "read-outs"}
 
 def small_project(*hidden):
     """Nine weights unless told otherwise, with training and validation rows."""
-    return Project.start(Experiment(Data(Generated(points=24)), Architecture(2, hidden or (Layer(2),), 1)))
+    return Project.start(Experiment(Data(Generated(points=24)), Architecture(2, hidden or (Dense(2),), 1)))
 
 
 def found(app, name):

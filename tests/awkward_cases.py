@@ -8,7 +8,9 @@ from msgspec.structs import replace
 from playground.data.dataset import Data
 from playground.data.sources import Listed
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.network.links import Link
 from playground.project import Project
 from playground.training.optimizers import Training
 from playground.training.regularization import Regularization
@@ -16,7 +18,7 @@ from playground.training.regularization import Regularization
 POINTS = np.random.default_rng(1).normal(size=(100, 2))
 PLANE, LINE = POINTS[:16], POINTS[:16, :1]
 CLASSES, CURVE = 1.0 * (PLANE[:, :1] * PLANE[:, 1:] > 0), np.sin(2 * LINE)
-_HIDDEN = (Layer(2),)
+_HIDDEN = (Dense(2),)
 
 
 def _project(inputs, targets, task="regression", hidden=_HIDDEN, head=None, removed=frozenset(), **data):
@@ -42,7 +44,7 @@ AWKWARD = {
     "all zero": lambda: _project(PLANE, CLASSES, "binary").with_initialization(scheme="zeros"),
     "far away": lambda: _project(1e12 + LINE, CURVE),
     "far away, standardized": lambda: _project(1e12 + PLANE, CLASSES, "binary", standardize=True),
-    "far apart": lambda: _project(1e12 * PLANE, CLASSES, "binary", hidden=(Layer(3, "relu"),)),
+    "far apart": lambda: _project(1e12 * PLANE, CLASSES, "binary", hidden=(Dense(3, "relu"),)),
     "50 classes": lambda: _project(POINTS, np.eye(50)[np.arange(100) % 50], "multiclass"),
 }
 

@@ -6,8 +6,9 @@ from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.data.sources import Listed
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.training.optimizers import Training
 from playground.training.regularization import Regularization
@@ -27,7 +28,7 @@ def decayed(source, hidden=None):
     return Project.start(
         Experiment(
             Data(Generated(source, 20), validation=0, standardize=True),
-            Architecture(hidden=(hidden or Layer(3),)),
+            Architecture(hidden=(hidden or Dense(3),)),
             regularization=Regularization(l2=0.01, biases=True),
         )
     )
@@ -37,7 +38,7 @@ def untrained(source, units, seed):
     return Project.start(
         Experiment(
             Data(source, seed, validation=0),
-            Architecture(hidden=(Layer(units),)),
+            Architecture(hidden=(Dense(units),)),
             initialization=Initialization(seed=seed),
         )
     )
@@ -50,7 +51,7 @@ def two_noises(hidden=(), noises=(0.01, 0.5), **settings):
     signal = np.tanh(2 * inputs) if hidden else inputs
     targets = signal * [0.9, -0.6] + [0.1, 0.4] + random.normal(size=(30, 2)) * noises
     source = Listed(*(tuple(map(tuple, part.tolist())) for part in (inputs, targets)))
-    architecture = Architecture(hidden=tuple(map(Layer, hidden)))
+    architecture = Architecture(hidden=tuple(map(Dense, hidden)))
     experiment = Experiment(
         Data(source, validation=0), architecture, regularization=Regularization(**settings)
     )

@@ -10,8 +10,10 @@ from playground.data.dataset import Data
 from playground.data.sources import Listed
 from playground.experiment import Experiment
 from playground.network.activations import ACTIVATION_LABELS
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.training.regularization import Regularization
 
@@ -62,7 +64,7 @@ def make_project(activation="tanh", head="two-classes", links="plain", examples=
         "multiclass": np.eye(outputs)[random.integers(outputs, size=examples)],
     }.get(task, 1.0 * random.integers(2, size=(examples, outputs)))
     rows = [tuple(map(tuple, part.tolist())) for part in (random.normal(size=(examples, 2)), targets)]
-    hidden = (Layer(3, activation, maxout_pieces=3), Layer(2, activation, bias=links != "no-bias"))
+    hidden = (Dense(3, activation, maxout_pieces=3), Dense(2, activation, bias=links != "no-bias"))
     return Project.start(
         Experiment(
             Data(Listed(*rows, task), validation=0),

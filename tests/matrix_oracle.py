@@ -8,7 +8,7 @@ import autograd.numpy as anp
 import numpy as np
 from oracle import FUNCTIONS, logistic
 
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE
 
 
 def matrices_of(project, weights):
@@ -48,7 +48,7 @@ def net_outputs(project, weights, inputs):
     activities = [anp.reshape(inputs, (1, *architecture.image, count)) if architecture.image else inputs]
     for number in range(1, architecture.depth + 1):
         layer = architecture.layer(number)
-        if layer.subsamples:
+        if not layer.has_weights:
             pool = anp.max if layer.kind == "maximum" else anp.mean
             activities.append(pool(shifted_maps(activities[-1], layer.kernel, layer.stride, 0), axis=0))
             continue

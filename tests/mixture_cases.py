@@ -10,7 +10,9 @@ from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.data.sources import Listed, bundled_table
 from playground.experiment import Experiment
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Convolution, Dense
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.training.optimizers import Training
 
@@ -18,7 +20,7 @@ from playground.training.optimizers import Training
 def mixture_project(problem="inverse", components=2, epochs=0, **data):
     experiment = Experiment(
         Data(Generated(problem, 40, 0.05), **data),
-        Architecture(hidden=(Layer(2),)),
+        Architecture(hidden=(Dense(2),)),
         "mixture",
         training=Training(optimizer="bfgs", rate=0.001),
         head_components=components,
@@ -31,7 +33,7 @@ def image_project():
     table = bundled_table("digits")
     columns = tuple(replace(each, kind="number") if each.role == "target" else each for each in table.columns)
     data = Data(replace(table, columns=columns), standardize=True, training_rows=20)
-    architecture = Architecture(hidden=(Layer(2, kind="convolution", stride=2),), image=(8, 8), inputs=64)
+    architecture = Architecture(hidden=(Convolution(2, stride=2),), image=(8, 8), inputs=64)
     return Project.start(
         Experiment(data, architecture, "mixture", training=Training("adam", 0.01), head_components=2)
     )

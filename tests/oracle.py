@@ -9,7 +9,7 @@ import autograd.numpy as anp
 import numpy as np
 from autograd.scipy.special import erf
 
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
 
 
 def logistic(a):

@@ -3,6 +3,7 @@
 from msgspec import inspect
 
 from playground.files.project_file import _Document
+from playground.network.layers import LAYER_KINDS, Layer
 from playground.ui.files.saved_view import _View
 
 
@@ -12,6 +13,11 @@ def _keys(kind, path):
         tagged = f"{path}<{kind.tag}>" if kind.tag else path
         for field in kind.fields:
             yield from _keys(field.type, f"{tagged}.{field.encode_name}")
+    elif isinstance(kind, inspect.CustomType) and kind.cls is Layer:
+        yield from (f"{path}.kind", *(f"{path}.kind = {name}" for name in LAYER_KINDS))
+        for each in LAYER_KINDS.values():
+            for field in inspect.type_info(each).fields:
+                yield from _keys(field.type, f"{path}.{field.encode_name}")
     elif isinstance(kind, inspect.LiteralType):
         yield from (f"{path} = {value}" for value in kind.values)
     else:

@@ -8,7 +8,9 @@ from playground.data.features import Feature
 from playground.data.generators import Generated
 from playground.data.sources import Bundled
 from playground.experiment import Experiment
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import LAYER_KINDS, Convolution, Dense
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.training.regularization import LayerPrior, Regularization
 
@@ -25,11 +27,11 @@ EVERY_PENALTY = Regularization(
 
 
 def convolution(maps, activation="tanh", **window):
-    return Layer(maps, activation, kind="convolution", **window)
+    return Convolution(maps, activation, **window)
 
 
 def subsampling(kind, kernel=2, stride=2):
-    return Layer(1, kind=kind, kernel=kernel, stride=stride)
+    return LAYER_KINDS[kind](kernel, stride)
 
 
 MAP_CASES = {
@@ -41,7 +43,7 @@ MAP_CASES = {
         "hidden": (
             convolution(2, "softplus", kernel=4),
             convolution(2, "maxout", stride=2, padding=1),
-            Layer(2),
+            Dense(2),
         ),
         "frozen": ((Link(1, 0, 0, 1), 0.3), (Link(2, 9, BIAS), -0.2)),
     },
@@ -50,7 +52,7 @@ MAP_CASES = {
         "hidden": (subsampling("average", 2, 1), convolution(2), subsampling("maximum")),
         "skips": frozenset({Link(4, 2, 0, 27), Link(4, 5, 2, 31), Link(4, 1, 1, 9)}),
     },
-    "dense": {"hidden": (Layer(3),), "removed": frozenset({Link(1, 0, 0, 20)})},
+    "dense": {"hidden": (Dense(3),), "removed": frozenset({Link(1, 0, 0, 20)})},
 }
 
 
@@ -68,6 +70,6 @@ def map_project(name, penalized=False, data=DIGITS):
 def penalized_project(problem="blobs", **changes):
     features = (Feature("radius", (0, 1)), Feature("product", (0,)))
     data = Data(Generated(problem, 9), standardize=True, features=features)
-    architecture = Architecture(hidden=(Layer(2, "swish_learned"),), components=3)
+    architecture = Architecture(hidden=(Dense(2, "swish_learned"),), components=3)
     settings = replace(EVERY_PENALTY, **changes)
     return _with_random_weights(Experiment(data, architecture, regularization=settings))

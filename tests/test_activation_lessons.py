@@ -10,7 +10,7 @@ from playground.analysis.activation_curves import Candidate, largest_error, trai
 from playground.analysis.activation_layer import maxout_unit, net_inputs_of
 from playground.analysis.activation_race import plan_race, race, with_candidate
 from playground.lessons import lesson
-from playground.network.architecture import BIAS, Link
+from playground.network.links import BIAS, Link
 from playground.progress import unobserved
 
 GRID = np.linspace(-4, 4, 801)

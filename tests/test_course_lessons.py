@@ -15,7 +15,7 @@ from playground.data.features import feature_choices
 from playground.lessons import lesson
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import BIAS, Link
+from playground.network.links import BIAS, Link
 from playground.network.network import Network
 from playground.project import Project
 from playground.ui.text import short

@@ -18,8 +18,8 @@ from playground.data.generators import Generated, generate, mixture_posterior
 from playground.lessons import lesson, lessons
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import BIAS
 from playground.network.initialization import Initialization
+from playground.network.links import BIAS
 from playground.project import Project
 
 SECONDS_OF_PLAY = 5

@@ -19,7 +19,9 @@ from playground.data.tables import encoding, limits, values, workbooks
 from playground.experiment import Experiment
 from playground.files import archive
 from playground.lessons import overlaid
-from playground.network import architecture, families, maps, mixture_head, weight_mixture
+from playground.network import architecture, families, maps, weight_mixture
+from playground.network.heads import mixture
+from playground.network.layers import base, convolution, decode_layer
 from playground.training import history, optimizers, regularization
 from playground.ui import document
 from playground.ui.cli import main
@@ -34,15 +36,15 @@ from playground.ui.views.regularize.sweeps import options as sweeps
 PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text("utf-8")
 LIMITS = {
     "Hidden layers": [architecture.MAX_HIDDEN_LAYERS],
-    "Units in a hidden layer": [architecture.MAX_HIDDEN_UNITS],
+    "Units in a hidden layer": [base.MAX_HIDDEN_UNITS],
     "Weights": [architecture.MAX_WEIGHTS],
-    "Pieces of a maxout unit": [architecture.MAX_PIECES],
-    "Maps of a convolution": [architecture.MAX_MAPS],
-    "Side and stride of a window": [architecture.MAX_KERNEL],
+    "Pieces of a maxout unit": [base.MAX_PIECES],
+    "Maps of a convolution": [convolution.MAX_MAPS],
+    "Side and stride of a window": [maps.MAX_KERNEL],
     "Numbers in a layer of maps": [maps.MAX_MAP_NUMBERS],
     "Recurrent network": [families.STEPS[-1], families.CELL_UNITS[-1]],
     "Graph network": [families.NODES[-1], families.ROUNDS[-1]],
-    "Components of a mixture density": [mixture_head.MAX_COMPONENTS],
+    "Components of a mixture density": [mixture.MAX_COMPONENTS],
     "Components of soft weight sharing": [weight_mixture.MAX_COMPONENTS],
     "Weights for BFGS and Levenberg-Marquardt": [optimizers.MOST_WEIGHTS_FOR_A_MATRIX],
     "Strength of a penalty": [regularization.MAX_STRENGTH],
@@ -162,7 +164,11 @@ def write_edited(members, changes):
 @pytest.mark.parametrize(("change", "words"), EXPERIMENTS)
 def test_an_experiment_beyond_a_limit_is_refused_in_python_and_in_a_file(saved, refusal, change, words):
     with pytest.raises(Refusal, match=words):
-        Project.start(msgspec.convert(overlaid(msgspec.to_builtins(Experiment()), change), Experiment))
+        Project.start(
+            msgspec.convert(
+                overlaid(msgspec.to_builtins(Experiment()), change), Experiment, dec_hook=decode_layer
+            )
+        )
     write_edited(saved, {"experiment": change})
     assert words in refusal("p.nnp")
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from playground import Project, export_model, open_project
 from playground.lessons import lesson
+from playground.network.layers import AverageSubsampling
 from playground.ui.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -64,7 +65,7 @@ def test_the_excerpt_is_from_an_export(tmp_path):
     (excerpt,) = [code for code in EXAMPLES if not code.startswith("import")]
     experiment = lesson("convolution-digits").experiment
     maps, pooling = experiment.architecture.hidden
-    architecture = replace(experiment.architecture, hidden=(maps, replace(pooling, kind="average")))
+    architecture = replace(experiment.architecture, hidden=(maps, AverageSubsampling.like(pooling)))
     export_model(Project.start(replace(experiment, architecture=architecture)), tmp_path / "digits.py")
     source = (tmp_path / "digits.py").read_text("utf-8")
     assert [line for line in excerpt.splitlines() if line not in source] == []

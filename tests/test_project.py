@@ -15,8 +15,10 @@ from playground.data.sources import Bundled, Listed, bundled_table
 from playground.experiment import Experiment
 from playground.lessons import lessons
 from playground.messages import Refusal
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.network.layers import Dense, decode_layer
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.training.optimizers import Training
 
@@ -38,7 +40,7 @@ SEVERAL_ANSWERS = ("inverse", "arm")
     [name for name, problem in GENERATORS.items() if not problem.image and name not in SEVERAL_ANSWERS],
 )
 def test_every_built_in_problem_can_be_learned(name):
-    hidden = (Layer(12), Layer(12)) if name == "spirals" else (Layer(8),)
+    hidden = (Dense(12), Dense(12)) if name == "spirals" else (Dense(8),)
     experiment = Experiment(
         Data(usual(name)), Architecture(hidden=hidden), training=Training("adam", 0.03, 0)
     )
@@ -159,7 +161,7 @@ def test_an_experiment_survives_a_round_trip(codec):
         Experiment(Data(bundled_table("penguins"), standardize=True)),
         *(lesson.opening for lesson in lessons()),
     ):
-        loaded = codec.decode(codec.encode(experiment), type=Experiment)
+        loaded = codec.decode(codec.encode(experiment), type=Experiment, dec_hook=decode_layer)
         assert loaded == experiment
         assert_array_equal(Project.start(loaded).train(1).weights, Project.start(experiment).train(1).weights)
 

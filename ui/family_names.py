@@ -1,8 +1,8 @@
 """What the layers, units and weights of a recurrent or graph network are called."""
 
 from playground.data.examples import subscript
-from playground.network.architecture import Unit
 from playground.network.families import Family, Recurrent, Shared
+from playground.network.links import Unit
 
 from .text import tr
 

@@ -14,6 +14,7 @@ from playground.analysis.walk import Walk, example_of, trace_example, walk_to
 from playground.data.dataset import Point
 from playground.lessons import Lesson, Variant, overlaid
 from playground.messages import Refusal
+from playground.network.layers import decode_layer
 from playground.practice.quiz import Practice, Quiz
 from playground.project import Project
 
@@ -67,14 +68,16 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
 
 def variant_options(variant: Variant | None, current: Options) -> Options:
     return (
-        convert(overlaid(to_builtins(current), variant.look), Options)
+        convert(overlaid(to_builtins(current), variant.look), Options, dec_hook=decode_layer)
         if variant and variant.look
         else current
     )
 
 
 def lesson_options(lesson: Lesson, current: Options) -> Options:
-    opening = variant_options(next(iter(lesson.variants), None), convert(lesson.look, Options))
+    opening = variant_options(
+        next(iter(lesson.variants), None), convert(lesson.look, Options, dec_hook=decode_layer)
+    )
     return structs.replace(
         opening,
         compare=bool(opening.compare),
@@ -142,7 +145,7 @@ class Frame:
 
 
 def _density(project: Project, output: int) -> DensityMap | None:
-    is_drawn = project.objective.head.function == "mixture" and len(project.dataset.input_names) == 1
+    is_drawn = project.objective.head.is_density and len(project.dataset.input_names) == 1
     return density_map(project, target=output) if is_drawn else None
 
 

@@ -8,18 +8,17 @@ from playground.data.generators import Generated
 from playground.data.sources import Listed
 from playground.experiment import TASK_HEADS
 from playground.messages import mark
-from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.activations import ACTIVATIONS
 from playground.network.families import family_of, originals
-from playground.network.heads import FUNCTION_LABELS, HEADS, LOSS_LABELS, target_weights_of
-from playground.network.mixture_head import MixtureHead
+from playground.network.heads import HEADS
+from playground.network.heads.mixture import MixtureHead
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.project import Project
 
 from . import family_names
 from .frame import Frame, Letters
 from .text import short, tr
 
-SUBSAMPLING_LABELS = {"average": mark("average"), "maximum": mark("maximum")}
 _MOST_LISTED = 4
 _ROLE_LETTERS = {"mixing": "π", "mean": "μ", "width": "σ"}
 _ROLE_FUNCTIONS = {"mixing": mark("softmax"), "mean": mark("linear"), "width": mark("exponential")}
@@ -45,7 +44,7 @@ def layer_heading(project: Project, layer: int) -> str:
         return layer_name(project, layer)
     if layer == 0:
         return tr("Image")
-    return tr("Subsampling") if architecture.layer(layer).subsamples else tr("Convolution")
+    return tr(architecture.layer(layer).heading)
 
 
 def layer_facts(project: Project, layer: int) -> tuple[str, str]:
@@ -65,30 +64,26 @@ def layer_facts(project: Project, layer: int) -> tuple[str, str]:
 def function_name(project: Project, layer: int) -> str:
     architecture = project.network.architecture
     if layer == architecture.depth:
-        return tr(FUNCTION_LABELS[project.objective.head.function])
-    if layer and architecture.layer(layer).subsamples:
-        return tr(SUBSAMPLING_LABELS[architecture.layer(layer).kind])
-    return tr(ACTIVATION_LABELS[architecture.layer(layer).activation]) if layer else ""
+        return tr(project.objective.head.label)
+    return tr(architecture.layer(layer).function_label) if layer else ""
 
 
 def head_names(project: Project) -> dict[str, str]:
     """The output functions and errors that suit the project's data."""
+    heads = {name: HEADS[name] for name in TASK_HEADS[project.dataset.task]}
     return {
-        name: f"{tr(FUNCTION_LABELS[head.function])}, {tr(LOSS_LABELS[head.loss])}"
-        if (head := HEADS.get(name))
-        else tr(FUNCTION_LABELS[name])
-        for name in TASK_HEADS[project.dataset.task]
+        name: tr(head.label) if head.is_density else f"{tr(head.label)}, {tr(head.error_label)}"
+        for name, head in heads.items()
     }
 
 
 def error_name(project: Project) -> str:
-    head = project.objective.head
-    return tr("weighted squared error") if target_weights_of(head) else tr(LOSS_LABELS[head.loss])
+    return tr(project.objective.head.error_label)
 
 
 def target_weight_list(project: Project) -> str:
     """The first few targets, each with its weight in the error."""
-    pairs = zip(project.dataset.output_names, target_weights_of(project.objective.head), strict=False)
+    pairs = zip(project.dataset.output_names, project.objective.head.target_weights, strict=False)
     listed = [f"{name} {short(weight)}" for name, weight in pairs]
     return ", ".join(listed[:_MOST_LISTED]) + ", …" * (len(listed) > _MOST_LISTED)
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, structs
 
 from playground.analysis.planes import Window
 from playground.messages import Refusal
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.project import Project
 
 PlaneKind = Literal["weights", "eigenvectors", "path", "random", "cut"]

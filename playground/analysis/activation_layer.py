@@ -25,12 +25,12 @@ _CURVE_POINTS = 601
 
 def activated_layers(architecture: Architecture) -> list[int]:
     """The hidden layers that have an activation."""
-    return [n for n in range(1, architecture.depth) if not architecture.layer(n).subsamples]
+    return [n for n in range(1, architecture.depth) if architecture.layer(n).has_weights]
 
 
 def candidate_of(architecture: Architecture, layer: int) -> Candidate:
     found = architecture.layer(layer)
-    return Candidate(found.activation, found.parameter, found.maxout_pieces)
+    return Candidate(found.activation, found.parameter, max(found.pieces, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +97,10 @@ def net_inputs_of(project: Project, layer: int) -> NetInputs:
     sizes = np.abs(operation.slope(tape, activities))
     is_flat = (sizes < SATURATED_SLOPE * steepest) | (sizes == 0)
 
+    width = architecture.width(layer)
+
     def by_unit(rows: Array) -> Array:
-        return rows.reshape(settings.pieces, settings.size, -1).swapaxes(0, 1).reshape(settings.size, -1)
+        return rows.reshape(settings.pieces, width, -1).swapaxes(0, 1).reshape(width, -1)
 
     # The same ones at every epoch, so that the dots move and do not flicker.
     some = np.random.default_rng(0).choice(net_inputs.size, min(net_inputs.size, MOST_DOTS), replace=False)

@@ -15,8 +15,10 @@ from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network import editing
 from playground.network.activations import ACTIVATIONS, MAXOUT
-from playground.network.architecture import ACTIVATION_PARAMETER, Architecture, Layer
+from playground.network.architecture import Architecture
 from playground.network.families import family_of
+from playground.network.layers import Layer
+from playground.network.links import ACTIVATION_PARAMETER
 from playground.progress import Progress, portion
 from playground.project import Project
 
@@ -40,7 +42,7 @@ def _settings(candidate: Candidate, layer: Layer) -> dict[str, object]:
 
 def is_in_use(architecture: Architecture, layers: Sequence[int], candidate: Candidate) -> bool:
     found = [architecture.layer(number) for number in layers]
-    return bool(found) and all(structs.replace(each, **_settings(candidate, each)) == each for each in found)
+    return bool(found) and all(each.changed(**_settings(candidate, each)) == each for each in found)
 
 
 def with_candidate(project: Project, layers: Sequence[int], candidate: Candidate) -> Project:
@@ -77,9 +79,7 @@ def plan_race(
         raise Refusal("Tick the activations to race.")
     experiment, layout = project.experiment, project.network.layout
     hidden = tuple(
-        structs.replace(layer, activation="identity", parameter=None, maxout_pieces=2)
-        if n in layers
-        else layer
+        layer.changed(activation="identity", parameter=None, maxout_pieces=2) if n in layers else layer
         for n, layer in enumerate(experiment.architecture.hidden, 1)
     )
     stamp = multiplications = 0

@@ -31,7 +31,7 @@ def answers(project: Project, rows: InputRows) -> Answers:
 
 
 def _answers(project: Project, rows: Array) -> Answers:
-    if project.objective.head.function == "mixture":
+    if project.objective.head.is_density:
         density = density_at(project, rows)
         return Answers(density.mean, density.mode, density.spread)
     if (posterior := project.posterior) is None:

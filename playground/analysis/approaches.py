@@ -14,7 +14,8 @@ from playground.data.transformations import MAX_AMOUNT, MAX_COPIES, Amounts, Cop
 from playground.experiment import Experiment
 from playground.messages import Refusal, mark
 from playground.network import editing
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense, Layer
 from playground.project import Project
 
 Approach = Literal["plain", "copies", "tangent", "tikhonov", "noise", "radius", "convolution"]
@@ -53,7 +54,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     # What the network has without the radius; None is the inputs themselves.
     features: tuple[Feature, ...] | None = None
     # Its hidden layers without convolution, and with it; None takes the usual ones for the image.
-    dense: tuple[Layer, ...] = (Layer(20),)
+    dense: tuple[Layer, ...] = (Dense(20),)
     convolutional: tuple[Layer, ...] | None = None
 
     def aimed_at(self, kind: Kind, image: tuple[int, int] | None) -> "Recipe":

@@ -56,7 +56,7 @@ def assess(project: Project) -> Assessment:
         part: score_of(dataset, project.predict_part(part), targets[rows])
         for part, rows in dataset.rows.items()
     }
-    if dataset.task != "regression" or project.objective.head.function == "mixture":
+    if dataset.task != "regression" or project.objective.head.is_density:
         return Assessment(scores, None)
     residuals = scores["training"].predictions - targets[dataset.rows["training"]]
     return Assessment(scores, np.sqrt(np.mean(residuals**2, axis=0)))

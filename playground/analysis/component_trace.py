@@ -8,8 +8,8 @@ from playground.analysis.density import Density
 from playground.analysis.density_map import target_span
 from playground.analysis.trace import Trace
 from playground.arrays import Array
-from playground.network.heads import log_softmax
-from playground.network.mixture_head import LARGEST_LOG_WIDTH, MixtureHead
+from playground.network.heads.mixture import LARGEST_LOG_WIDTH, MixtureHead
+from playground.network.special import log_softmax
 
 # With |ln p| beyond this, the densities are worked out as logarithms.
 _LARGEST_PLAIN_LOG = 30.0

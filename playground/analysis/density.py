@@ -9,7 +9,7 @@ from numpy.random import Generator as Random
 from playground.analysis.peaks import highest_points
 from playground.arrays import Array
 from playground.messages import Refusal
-from playground.network.mixture_head import MixtureHead
+from playground.network.heads.mixture import MixtureHead
 from playground.network.special import normal_cdf
 from playground.project import Project
 

@@ -26,7 +26,7 @@ _LEAST_NOISE = 1e-9
 
 
 def has_mixture(project: Project) -> bool:
-    return project.objective.head.function == "mixture"
+    return project.objective.head.is_density
 
 
 def telling_part(dataset: Dataset) -> Part:

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.data.dataset import Batch
-from playground.network.architecture import Unit
+from playground.network.links import Unit
 from playground.network.operations import Activate
 from playground.project import Project
 from playground.training.objective import Objective
@@ -46,7 +46,7 @@ def measure_flow(project: Project, weights: Array) -> Flow:
     layout = network.layout
     by_slot = network.slot_gradients(tape) / batch.size
     deltas, gradients = [], []
-    layers = [n for n in network.net_input_node if not network.architecture.layer(n).subsamples]
+    layers = [n for n in network.net_input_node if network.architecture.layer(n).has_weights]
     for layer in layers:
         blocks = [block.slots for block in layout.blocks if block.layer == layer and block.source >= 0]
         deltas.append(_root_mean_square(tape.adjoints[network.net_input_node[layer]]))

@@ -9,8 +9,8 @@ from playground.analysis.stops import Phase, Stop, link_stop
 from playground.analysis.walk import Walk, example_of
 from playground.arrays import Array, Indices
 from playground.data.dataset import Part, Point
-from playground.network.architecture import BIAS
 from playground.network.families import Family, MessagePassing, Shared, copies, originals
+from playground.network.links import BIAS
 from playground.project import Project
 
 # Lines in the plot of the read-outs.

@@ -19,9 +19,10 @@ from playground.analysis.pacing import parts, spans
 from playground.arrays import Array, Indices
 from playground.data.dataset import Batch
 from playground.network.dual import primal, seeded, tangent_of
+from playground.network.layers.dense import WeightedSum
 from playground.network.layout import WeightLayout
 from playground.network.network import Network
-from playground.network.operations import Dense, Tape
+from playground.network.operations import Tape
 from playground.progress import Progress, portion
 from playground.training.objective import Objective
 
@@ -33,13 +34,13 @@ class _Fan(NamedTuple):
     """The links into one node of net inputs. Its columns are those of all its matrices, side by side."""
 
     node: int
-    operation: Dense
+    operation: WeightedSum
     slots: Indices  # [to, from]
 
 
 def _fans(network: Network) -> Iterator[_Fan]:
     for node, operation in enumerate(network.operations, 1):
-        if isinstance(operation, Dense):
+        if isinstance(operation, WeightedSum):
             numbers = [matrix for _, matrix in operation.sources]
             numbers += [] if operation.bias is None else [operation.bias]
             blocks = [network.layout.blocks[number] for number in numbers]

@@ -1,16 +1,20 @@
 """The diagonal approximation (PRML 5.4.1): second derivatives sent back like deltas, cross terms dropped."""
 
 from dataclasses import replace
+from functools import singledispatch
 
 import numpy as np
 
 from playground.analysis.pacing import finite, parts, pass_size, spans
 from playground.arrays import Array
 from playground.data.dataset import Batch
+from playground.messages import Refusal
 from playground.network.dual import directional_derivative
 from playground.network.heads import Head
-from playground.network.map_operations import Subsample
-from playground.network.operations import Activate, Tape
+from playground.network.layers.convolution import Convolve
+from playground.network.layers.dense import WeightedSum
+from playground.network.layers.subsampling import Subsample
+from playground.network.operations import Activate, Maximum, Tape
 from playground.progress import Progress
 from playground.training.gauss_newton import outer_product_rows, penalty_diagonal
 from playground.training.objective import Objective
@@ -42,17 +46,8 @@ def _summed(objective: Objective, weights: Array, batch: Batch) -> Array:
         {last: _output_curvature(objective.head, tape.nodes[last], batch.targets)},
         tape.matrices.copy(),
     )
-    # A maximum picks its piece by the activities themselves; its slopes, 0 and 1, are their own squares.
-    unsquared = replace(squared, nodes=tape.nodes)
-    nonlinear = {network.activity_node[number] for number in network.nonlinearity}
     for node in range(last, 0, -1):
-        operation, curvature = network.operations[node - 1], squared.adjoints[node]
-        if isinstance(operation, Activate):
-            _through_activation(operation, tape, node, squared)
-        elif isinstance(operation, Subsample):
-            operation.hand_back(squared, curvature, operation.shares(tape) ** 2)
-        else:
-            operation.backward(unsquared if node in nonlinear else squared, tape.nodes[node], curvature)
+        send_curvature_back(network.operations[node - 1], tape, node, squared)
     return network.layout.gather(network.slot_gradients(squared))
 
 
@@ -68,6 +63,29 @@ def _output_curvature(head: Head, net_input: Array, targets: Array) -> Array:
     return curvature
 
 
+@singledispatch
+def send_curvature_back(operation: object, tape: Tape, node: int, squared: Tape) -> None:
+    """Each operation has its rule. One that has none must not be taken for linear."""
+    raise Refusal("The diagonal approximation is not defined for one of this network’s layers.")
+
+
+@send_curvature_back.register
+def _through_sum(operation: WeightedSum | Convolve, tape: Tape, node: int, squared: Tape) -> None:
+    operation.backward(squared, tape.nodes[node], squared.adjoints[node])
+
+
+@send_curvature_back.register
+def _through_maximum(operation: Maximum, tape: Tape, node: int, squared: Tape) -> None:
+    """It picks its piece by the activities themselves. Its slopes, 0 and 1, are their own squares."""
+    operation.backward(replace(squared, nodes=tape.nodes), tape.nodes[node], squared.adjoints[node])
+
+
+@send_curvature_back.register
+def _through_subsampling(operation: Subsample, tape: Tape, node: int, squared: Tape) -> None:
+    operation.hand_back(squared, squared.adjoints[node], operation.shares(tape) ** 2)
+
+
+@send_curvature_back.register
 def _through_activation(operation: Activate, tape: Tape, node: int, squared: Tape) -> None:
     """h′² ∂²E/∂z² + h″ ∂E/∂z (PRML 5.81), and the same by a learned parameter."""
     activation, parameter = operation.activation, operation.parameter(tape)

@@ -19,8 +19,9 @@ from playground.analysis.hessian_diagonal import diagonal_approximation
 from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.messages import Refusal, mark
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
 from playground.network.heads import HEADS
+from playground.network.layers import Dense
 from playground.network.network import Network
 from playground.progress import Progress, portion
 from playground.training.objective import Objective
@@ -105,7 +106,7 @@ def compare_methods(
         diagonal = replace(diagonal, matrix=np.diag(diagonal.matrix))
     yield _compared(diagonal, exact)
     outer = partial(outer_product_matrix, objective, weights, batch)
-    is_clipped = objective.head.function == "mixture"
+    is_clipped = objective.head.is_density
     yield _compared(_tried(replace(_OUTER, note=_CLIPPED) if is_clipped else _OUTER, outer, stages[2]), exact)
 
     inverse = partial(sequential_inverse, objective, weights, batch, ALPHA)
@@ -179,7 +180,7 @@ def gradient_costs(progress: Progress) -> Iterator[tuple[int, float, float]]:
     batch = Batch(random.normal(size=(8, 500)), random.normal(size=(1, 500)))
     spent = 0.0
     for units in (2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 91, 128, 181, 256):
-        objective = Objective(Network(Architecture(8, (Layer(units),), 1)), HEADS["linear"])
+        objective = Objective(Network(Architecture(8, (Dense(units),), 1)), HEADS["linear"])
         weights = random.normal(size=objective.network.layout.size) / 3
         stage = portion(progress, spent / _COSTS_SECONDS, spent / _COSTS_SECONDS)
         backprop = _timed(partial(full_gradient, objective, weights, batch), stage)[1]

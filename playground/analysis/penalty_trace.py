@@ -8,8 +8,8 @@ import numpy as np
 from playground.analysis.stops import Phase, Stop
 from playground.analysis.trace import PenaltyTerm, Sum, Trace
 from playground.arrays import Array, Indices
-from playground.network.architecture import BIAS, MIXTURE, Link
 from playground.network.dual import directional_derivative
+from playground.network.links import BIAS, MIXTURE, Link
 from playground.training.regularization import InputDecay, LayerDecay
 from playground.training.slope_penalties import SlopePenalty
 from playground.training.soft_sharing import SoftSharing

@@ -11,7 +11,8 @@ from playground.arrays import Array
 from playground.bayes.noise import has_several_noises, noise_precision, target_squares
 from playground.data.dataset import Dataset
 from playground.messages import Refusal
-from playground.network.architecture import BIAS, Architecture
+from playground.network.architecture import Architecture
+from playground.network.links import BIAS
 from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.training.regularization import LayerPrior
@@ -47,7 +48,7 @@ BOOK_PRIORS = (Prior(), Prior(1, 1, 10, 1), Prior(1000, 100, 1, 1), Prior(1000, 
 
 
 def weighted_layers(architecture: Architecture) -> list[int]:
-    return [n for n in range(1, architecture.depth + 1) if not architecture.layer(n).subsamples]
+    return [n for n in range(1, architecture.depth + 1) if architecture.layer(n).has_weights]
 
 
 def draw_weights(project: Project, prior: Prior, seed: int, count: int = DRAWS) -> Array:

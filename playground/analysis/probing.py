@@ -7,8 +7,8 @@ import numpy as np
 
 from playground.analysis.trace import Trace
 from playground.arrays import Array
-from playground.network.architecture import Link, Unit
-from playground.network.mixture_head import MixtureHead
+from playground.network.heads.mixture import MixtureHead
+from playground.network.links import Link, Unit
 from playground.network.operations import Activate, Tape
 
 EPSILON = 1e-6

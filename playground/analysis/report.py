@@ -12,7 +12,7 @@ from playground.bayes.noise import weighted
 from playground.data.dataset import Part
 from playground.data.input_rows import subset
 from playground.data.sources import table_of
-from playground.network.heads import HEADS, target_weights_of
+from playground.network.heads import HEADS
 from playground.project import Project
 from playground.training.objective import Objective
 
@@ -40,9 +40,7 @@ def _part_report(project: Project, noise: Array | None, part: Part) -> dict[str,
     found, targets = answers(project, subset(dataset.examples.inputs, rows)), dataset.examples.targets[rows]
     score = score_of(dataset, found.expected, targets)
     # Without target weights, so that the errors of any two runs can be compared.
-    plain = (
-        weighted(project.objective, ()) if target_weights_of(project.objective.head) else project.objective
-    )
+    plain = weighted(project.objective, ()) if project.objective.head.target_weights else project.objective
     report = {"error": float(plain.error(project.weights, dataset.batches[part]))}
     if score.confusion is not None:
         count, right = score.confusion.sum(), score.confusion.trace(axis1=1, axis2=2).sum()
@@ -90,7 +88,7 @@ def report(project: Project) -> dict[str, object]:
             for part in dataset.rows
         }
     return {
-        "task": "mixture" if project.objective.head.function == "mixture" else dataset.task,
+        "task": "mixture" if project.objective.head.is_density else dataset.task,
         "rows": len(dataset.row_ids) - dataset.examples.test_rows,
         "dropped_rows": dataset.examples.dropped_rows,
         "filled_cells": dataset.examples.filled_cells,

@@ -13,7 +13,8 @@ from playground.arrays import Array
 from playground.data.dataset import Batch, Dataset
 from playground.data.scaling import Scaling
 from playground.messages import Refusal
-from playground.network.architecture import BIAS, Architecture
+from playground.network.architecture import Architecture
+from playground.network.links import BIAS
 from playground.network.network import Network
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
@@ -114,7 +115,7 @@ def shift_obstacle(architecture: Architecture, rescaling: Rescaling) -> Refusal 
         link.source == BIAS and link.layer in shifted for link in bound
     ):
         return Refusal("Only free biases can make up for a shift, and here some are missing, frozen or tied.")
-    if rescaling.b and architecture.windows(first) and architecture.layer(first).padding:
+    if rescaling.b and (windows := architecture.windows(first)) and windows.padding:
         return Refusal("The zeros that pad the image do not shift with it, so no bias can make up for b.")
     return None
 

@@ -113,7 +113,11 @@ def matched_epochs(experiment: Experiment, dataset: Dataset, epochs: int) -> int
 def rough_seconds(experiment: Experiment, dataset: Dataset, epochs: int) -> float:
     """For training it in a comparison, guessed without building anything."""
     architecture, penalties = experiment.architecture, experiment.regularization
-    sizes = [architecture.inputs, *(layer.size for layer in architecture.hidden), architecture.outputs]
+    sizes = [
+        architecture.inputs,
+        *(each.settings.get("size", 1) for each in architecture.hidden),
+        architecture.outputs,
+    ]
     forward = sum(before * after for before, after in pairwise(sizes))
     forward += _CONVOLUTION * architecture.inputs * any(each.kind != "dense" for each in architecture.hidden)
     directions = len(penalties.tangent_kinds) * bool(penalties.tangent)

@@ -9,8 +9,9 @@ from playground.arrays import Array, Mask
 from playground.data.dataset import Dataset, cached_with_dataset
 from playground.data.drawing import pen_of
 from playground.data.generators import Generated, mixture_posterior
-from playground.network.architecture import Architecture, Unit
-from playground.network.mixture_head import MixtureHead
+from playground.network.architecture import Architecture
+from playground.network.heads.mixture import MixtureHead
+from playground.network.links import Unit
 from playground.project import Project
 
 _CURVE_POINTS = 241
@@ -97,7 +98,7 @@ def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, out
 
 def _color_range(project: Project, output: int) -> tuple[float, float]:
     dataset = project.dataset
-    if project.objective.head.function in ("logistic", "softmax"):
+    if project.objective.head.is_bounded:
         # All that the head can give; a regression's targets may have been standardized.
         low = float(dataset.target_scaling.shift[output])
         return low, low + float(dataset.target_scaling.scale[output])

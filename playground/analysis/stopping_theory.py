@@ -11,7 +11,7 @@ from playground.analysis.stopping import Comparison
 from playground.analysis.surface import Surface
 from playground.arrays import Array
 from playground.messages import Refusal
-from playground.network.architecture import BIAS
+from playground.network.links import BIAS
 from playground.progress import Progress
 
 # Below this share of the paths' variance, the error on the plane says little about the error on the paths.

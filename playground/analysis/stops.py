@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from playground.arrays import Indices
-from playground.network.architecture import MIXTURE, Link, Unit
+from playground.network.links import MIXTURE, Link, Unit
 from playground.network.network import Network
 
 # On feature maps a node is a position. "map" takes a layer without maps whole.

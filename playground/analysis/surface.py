@@ -216,7 +216,7 @@ def profile_along(
     value = float(objective.value(weights, batch))
     # Far enough for the parabola to double the error, so that the two can be seen to part.
     # A log likelihood has no natural zero, so it rises by 1.
-    rise = 1.0 if objective.head.loss == "likelihood" else abs(value)
+    rise = 1.0 if objective.head.is_density else abs(value)
     reach = float(np.clip(np.sqrt(2 * rise / abs(curvature)) if curvature else 3.0, 1e-6, 3.0))
     steps = np.linspace(-reach, reach, 81)
     values = values_of(objective, batch, weights + steps[:, None] * direction, progress)

@@ -56,7 +56,7 @@ class Plan:
 
 
 def sizable_layers(architecture: Architecture) -> list[int]:
-    return [number for number, layer in enumerate(architecture.hidden, 1) if not layer.subsamples]
+    return [number for number, layer in enumerate(architecture.hidden, 1) if layer.has_weights]
 
 
 def available_rows(dataset: Dataset) -> int:

@@ -9,10 +9,10 @@ from msgspec import structs
 
 from playground.arrays import Array
 from playground.messages import Refusal
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
-from playground.network.heads import PlainHead, target_weights_of
-from playground.network.map_operations import Subsample
-from playground.network.maps import OUTSIDE
+from playground.network.heads import PlainHead
+from playground.network.layers import Subsampling
+from playground.network.layers.base import Factors, Place
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.operations import Activate
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS, adam_unbiased, memory_for, update
@@ -100,7 +100,7 @@ class Trace:
         self.sensitivity = float(np.abs(project.weights * self._gradient).sum())
         self.targets: Array = self.batch.targets[:, 0]
         # Empty unless the error is a weighted one.
-        self.target_weights = target_weights_of(objective.head)
+        self.target_weights = objective.head.target_weights
         self.predictions = project.dataset.target_scaling.undo(
             objective.head.prediction(self.outputs[:, None])[:, 0]
         )
@@ -208,41 +208,26 @@ class Trace:
 
     def shares(self, layer: int) -> Array:
         """Of each entry of each window in a subsampling layer's result, `(maps, entries, positions)`."""
-        operation = self.network.operations[self.network.net_input_node[layer] - 1]
-        assert isinstance(operation, Subsample)
-        windows = operation.windows
-        shape = (windows.source.maps, windows.kernel**2, windows.patches.shape[1])
-        return np.broadcast_to(operation.shares(self._tape)[..., 0], shape)
+        architecture = self.network.architecture
+        subsampling = architecture.layer(layer)
+        assert isinstance(subsampling, Subsampling)
+        return subsampling.shares(architecture.place(layer), self.activities(layer - 1))
 
-    def incoming(self, unit: Unit, piece: int, source: int) -> tuple[Array, Array]:
-        """The weights or shares from one layer into a unit, and the activities that they multiply."""
-        architecture, layer = self.network.architecture, unit[0]
-        if (windows := architecture.windows(layer)) is None:
-            return self.matrix(layer, source)[piece, unit[1]], self.activities(source)
-        number, position = divmod(unit[1], architecture.positions(layer))
-        if architecture.layer(layer).subsamples:
-            return self.shares(layer)[number, :, position], self.activities(source)[windows.pool(unit[1])]
-        return self.matrix(layer, source)[piece, number], self.patches(layer)[:, position]
+    def _between(self, layer: int, source: int) -> tuple[Place, Array, Array]:
+        """What a layer needs in order to name its terms."""
+        architecture = self.network.architecture
+        weights = self.matrix(layer, source) if architecture.layer(layer).has_weights else np.zeros(0)
+        return architecture.place(layer), weights, self.activities(source)
 
-    def outgoing(self, unit: Unit, later: int) -> tuple[Array, Array]:
-        """The weights or shares from a unit into a later layer, and the deltas at their ends.
+    def incoming(self, unit: Unit, piece: int, source: int) -> Factors:
+        """The weights from one layer into a unit, and the activities that they multiply."""
+        layer = self.network.architecture.layer(unit[0])
+        return layer.incoming(*self._between(unit[0], source), unit[1], piece)
 
-        Into maps they are `(pieces, maps, kernel entries)`, from the last entry to the first: that is the
-        order of the positions whose windows hold the unit. NaN marks an entry that never lies on it.
-        """
-        architecture, deltas = self.network.architecture, self.deltas(later)
-        if (windows := architecture.windows(later)) is None:
-            return self.matrix(later, unit[0])[:, :, unit[1]], deltas
-        number, entries = unit[1] // windows.source.positions, windows.kernel**2
-        own = np.arange(number * entries, (number + 1) * entries)[::-1]
-        lies_on = windows.patches[own] == unit[1]
-        positions = lies_on.argmax(axis=1)
-        deltas = deltas.reshape(len(deltas), -1, lies_on.shape[1])[:, :, positions]
-        deltas = np.where(lies_on.any(axis=1), deltas, np.nan)
-        if architecture.layer(later).subsamples:
-            shares = self.shares(later)[number, own % entries, positions]
-            return shares[None, None], deltas[:, [number]]
-        return self.matrix(later, unit[0])[:, :, own], deltas
+    def outgoing(self, unit: Unit, later: int) -> Factors:
+        """The weights from a unit into a later layer, and the deltas at their ends."""
+        layer = self.network.architecture.layer(later)
+        return layer.outgoing(*self._between(later, unit[0]), unit[1], self.deltas(later))
 
     def fed_layers(self, layer: int) -> list[int]:
         architecture = self.network.architecture
@@ -272,10 +257,8 @@ class Trace:
         deltas = self.deltas(layer)[link.piece, own]
         if link.source == BIAS:
             return deltas, np.ones(positions)
-        if (windows := architecture.windows(layer)) is None:
-            return deltas, self.activities(link.source)[[link.source_unit]]
-        under = windows.patches[windows.entry(link.unit - first, link.source_unit)]
-        return deltas, np.where(under == OUTSIDE, np.nan, self.activities(link.source)[under])
+        place, below = architecture.place(layer), self.activities(link.source)
+        return deltas, architecture.layer(layer).multiplied(place, below, link.unit, link.source_unit)
 
     def gradient_sum(self, link: Link) -> Sum | None:
         """Delta × activity for each link that shares the weight; None if it is frozen.

@@ -22,8 +22,8 @@ from playground.analysis.stops import (
 from playground.analysis.trace import Trace
 from playground.arrays import Array
 from playground.data.dataset import Dataset, Point
-from playground.network.architecture import MIXTURE, Link, Unit
-from playground.network.mixture_head import MixtureHead
+from playground.network.heads.mixture import MixtureHead
+from playground.network.links import MIXTURE, Link, Unit
 from playground.project import Project
 
 # A stop that spans more units or weights works out this many; a finer stride reaches the others.
@@ -130,7 +130,7 @@ def _links_at(trace: Trace, stop: Stop, most: int) -> tuple[list[Link], int]:
 def _with_function(trace: Trace, unit: Unit) -> Unit:
     """A subsampling unit has no activation function, so the largest unit in its window stands in."""
     architecture, (layer, number) = trace.network.architecture, unit
-    if not (architecture.layer(layer).subsamples and (windows := architecture.windows(layer))):
+    if not (not architecture.layer(layer).has_weights and (windows := architecture.windows(layer))):
         return unit
     if layer == 1:
         return architecture.depth, 0
@@ -139,8 +139,8 @@ def _with_function(trace: Trace, unit: Unit) -> Unit:
 
 
 def stops_of(project: Project, stride: Stride) -> Stops:
-    function = project.objective.head.function
-    return all_stops(project.network, function in ("softmax", "mixture"), stride, function == "mixture")
+    head = project.objective.head
+    return all_stops(project.network, head.couples_outputs, stride, head.is_density)
 
 
 def _target_at(trace: Trace, stop: Stop, otherwise: int) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground.arrays import Array, Indices, Mask
 from playground.messages import Refusal
-from playground.network.architecture import BIAS
+from playground.network.links import BIAS
 from playground.network.weight_mixture import LEAST_WIDTH
 from playground.project import Project
 

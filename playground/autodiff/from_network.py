@@ -11,13 +11,15 @@ from playground.data.dataset import Point
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATIONS, MAXOUT
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture, Layer, Link
-from playground.network.heads import Head, target_weights_of
+from playground.network.architecture import Architecture
+from playground.network.heads import Head
+from playground.network.layers import Dense
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
 from playground.project import Project
 
 MAX_LINKS = 24
 MAX_UNITS = 16
-_SMALL = (Layer(2),)
+_SMALL = (Dense(2),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Written:
 
 def why_not(project: Project) -> Refusal | None:
     layout, architecture = project.network.layout, project.network.architecture
-    if project.objective.head.function == "mixture":
+    if project.objective.head.is_density:
         return Refusal("The error of a mixture density is too long to draw one operation at a time.")
     if architecture.image:
         return Refusal("A network that reads images is too large to draw one operation at a time.")
@@ -126,7 +128,7 @@ class _Writer:
                 return " + ".join(f"softplus({a}) − {t} × {a}" for a, t in pairs)
             pairs = [(self.define("y", f"σ({a})"), t) for a, t in pairs]
         squares = [f"({y} − {t})^2" for y, t in pairs]
-        for k, weight in enumerate(target_weights_of(head)):
+        for k, weight in enumerate(head.target_weights):
             squares[k] = f"{self.define('r', written_number(weight))} × {squares[k]}"
         return f"0.5 × ({' + '.join(squares)})"
 

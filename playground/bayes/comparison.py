@@ -92,9 +92,7 @@ def held_out_part(dataset: Dataset) -> Part | None:
 
 def _with_hidden_layer(project: Project) -> Project:
     architecture = project.experiment.architecture
-    return project.edited(
-        editing.insert_layer(architecture, architecture.depth, editing.usual_layer("dense"))
-    )
+    return project.edited(editing.add_dense_layer(architecture))
 
 
 @lru_cache(maxsize=8)

@@ -14,7 +14,6 @@ from playground.bayes import noise, obstacles
 from playground.bayes.groups import Group, decay_by_group, groups_of
 from playground.bayes.laplace import decays, laplace
 from playground.bayes.posterior import Curvature, Evidence, Grouping, Posterior, Round
-from playground.network.heads import target_weights_of
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS
@@ -114,7 +113,7 @@ def _with_estimates(
     project: Project, groups: Sequence[Group], strengths: Array, betas: Sequence[float]
 ) -> Project:
     """With the objective whose minimum is the mode under these decays and noise precisions."""
-    present = target_weights_of(project.objective.head)
+    present = project.objective.head.target_weights
     penalties = structs.replace(
         decay_by_group(groups, strengths.clip(*_DECAYS).tolist()),
         target_weights=noise.target_weights(betas, noise.pooled(betas)) if betas else present,

@@ -8,7 +8,7 @@ import numpy as np
 from playground.arrays import Indices
 from playground.bayes.posterior import Grouping
 from playground.messages import Refusal
-from playground.network.architecture import BIAS
+from playground.network.links import BIAS
 from playground.network.maps import OUTSIDE
 from playground.network.network import Network
 from playground.training.regularization import InputPrior, LayerPrior, Regularization

@@ -14,7 +14,7 @@ from playground.bayes.posterior import Curvature, Noise, Posterior
 from playground.data.dataset import Batch
 from playground.messages import Refusal
 from playground.network.dual import directional_derivative
-from playground.network.heads import PlainHead, target_weights_of
+from playground.network.heads import PlainHead
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.training.gauss_newton import outer_product_rows
@@ -140,7 +140,7 @@ def _approximation(
     """`betas` has one for each target. It is empty for classes, or to estimate a single target's."""
     batch, numbers = project.dataset.batches["training"], obstacles.uncertain_weights(project)
     objective, has_several = project.objective, len(betas) > 1
-    beta = noise.pooled(betas, target_weights_of(objective.head)) if betas else None
+    beta = noise.pooled(betas, objective.head.target_weights) if betas else None
     if beta is not None:
         objective = noise.weighted(objective, noise.target_weights(betas, beta))
     error, stage = Objective(project.network, objective.head), portion(progress, 0, 0.5 if has_several else 1)

@@ -12,7 +12,7 @@ import numpy as np
 from playground.analysis.retraining import with_penalties
 from playground.arrays import Array
 from playground.bayes.posterior import Posterior
-from playground.network.heads import PlainHead, target_weights_of
+from playground.network.heads import PlainHead
 from playground.project import Project
 from playground.training.objective import Objective
 
@@ -78,5 +78,5 @@ def with_noise_of(project: Project, posterior: Posterior) -> Project:
 
 
 def trains_with_noise_of(project: Project, posterior: Posterior) -> bool:
-    present = target_weights_of(project.objective.head) or 1.0
+    present = project.objective.head.target_weights or 1.0
     return not posterior.targets or np.allclose(present, _weights_of(posterior), _SAME_WEIGHTS, 0)

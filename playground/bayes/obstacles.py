@@ -10,7 +10,7 @@ from playground.arrays import Indices
 from playground.data.transformations import Copies
 from playground.experiment import TASK_HEADS
 from playground.messages import Refusal, mark
-from playground.network.architecture import BIAS
+from playground.network.links import BIAS
 from playground.project import Project
 from playground.training.regularization import L2, WEIGHT_SUMS
 
@@ -69,7 +69,7 @@ def check(project: Project) -> None:
             limit=MAX_WEIGHTS,
             count=count,
         )
-    if head.function == "mixture":
+    if head.is_density:
         raise Obstacle(
             mark("The posterior is computed for one level of noise, and a mixture density learns its own."),
             mark("Use a linear output"),

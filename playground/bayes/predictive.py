@@ -13,8 +13,7 @@ from playground.analysis.pacing import spans
 from playground.arrays import Array
 from playground.bayes.posterior import Posterior
 from playground.network.dual import directional_derivative
-from playground.network.heads import log_softmax
-from playground.network.special import logistic
+from playground.network.special import log_softmax, logistic
 from playground.progress import Progress, unobserved
 
 if TYPE_CHECKING:  # `Project.predict` calls this module.
@@ -128,7 +127,7 @@ def drawn_functions(
     offsets = posterior.offsets(np.random.default_rng(seed).normal(size=(count, len(posterior.numbers))))
 
     def outputs(weights: Array) -> Array:
-        return head.output(project.network.net_outputs(weights, inputs))  # type: ignore[no-any-return]
+        return head.output(project.network.net_outputs(weights, inputs))
 
     if linearized:
         drawn = outputs(posterior.weights) + directional_derivative(outputs, posterior.weights, offsets)

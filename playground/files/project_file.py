@@ -29,6 +29,7 @@ from playground.files.archive import (
 )
 from playground.files.saved_settings import check_settings, without_idle_priors
 from playground.messages import Refusal
+from playground.network.layers import decode_layer
 from playground.network.network import Network
 from playground.project import Project
 from playground.training import run as runs
@@ -210,7 +211,7 @@ def _read_document(archive: ZipFile, path: Path) -> _Document:
             known=VERSION,
         )
     # Each format only adds keys, and their defaults mean what the formats before it meant.
-    return msgspec.json.decode(text, type=_Document)
+    return msgspec.json.decode(text, type=_Document, dec_hook=decode_layer)
 
 
 def _state_fields(state: runs.Run | Record) -> dict[str, Any]:

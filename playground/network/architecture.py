@@ -1,125 +1,28 @@
 """The shape of a network: its layers, and the links that differ from plain full connection."""
 
 from functools import lru_cache
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from playground.messages import Refusal, mark
-from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS, MAXOUT
-from playground.network.maps import OUTSIDE, Shape, Windows, windows_on
+from playground.messages import Refusal
+from playground.network.layers import Dense, Layer
+from playground.network.layers.base import Place
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.maps import OUTSIDE, Shape, Windows
 from playground.network.weight_mixture import LOGIT, MAX_COMPONENTS
 
 MAX_HIDDEN_LAYERS = 12
-MAX_HIDDEN_UNITS = 512
-MAX_PIECES = 8
 MAX_WEIGHTS = 300_000
-MAX_MAPS = 64
-MAX_KERNEL = 11
-
-# Sources of a link that are no layer: the constant 1, and the activation's own learned γ or β.
-BIAS = -1
-ACTIVATION_PARAMETER = -2
-# Both ends of the "links" that hold soft weight sharing's mixture: `unit` is the component.
-MIXTURE = -3
-
-LayerKind = Literal["dense", "convolution", "average", "maximum"]
-LAYER_KIND_LABELS: dict[LayerKind, str] = {
-    "dense": mark("dense"),
-    "convolution": mark("convolution"),
-    "average": mark("average subsampling"),
-    "maximum": mark("maximum subsampling"),
-}
-
-# (layer, unit), both counted from 0. Layer 0 holds the inputs.
-Unit = tuple[int, int]
-
-
-class Link(Struct, frozen=True, order=True, array_like=True):
-    """The place of one weight: into `unit` of `layer`, from `source_unit` of layer `source`.
-
-    A convolution has a link from each unit to each whose window it lies in, and those share its kernel.
-    """
-
-    layer: int
-    unit: int
-    source: int
-    source_unit: int = 0
-    piece: int = 0
-
-    @property
-    def joins_units(self) -> bool:
-        return self.source >= 0
-
-    @property
-    def first_piece(self) -> "Link":
-        """The link that stands for all pieces of a maxout unit: they are added and removed together."""
-        return replace(self, piece=0)
-
-
-class Layer(Struct, frozen=True, forbid_unknown_fields=True):
-    # Units; of a convolution, feature maps.
-    size: int
-    activation: str = "tanh"
-    bias: bool = True
-    maxout_pieces: int = 2
-    # γ or β; None takes the activation's usual one. A learned parameter starts here.
-    parameter: float | None = None
-    kind: LayerKind = "dense"
-    # The side of the square window, the step between windows, and the rim of zeros around the source.
-    kernel: int = 3
-    stride: int = 1
-    padding: int = 0
-
-    @property
-    def subsamples(self) -> bool:
-        return self.kind in ("average", "maximum")
-
-    @property
-    def pieces(self) -> int:
-        """Net inputs per unit."""
-        return self.maxout_pieces if self.activation == MAXOUT else 1
-
-    @property
-    def learns_parameter(self) -> bool:
-        return self.activation != MAXOUT and ACTIVATIONS[self.activation].parameter_slope is not None
-
-    @property
-    def parameter_value(self) -> float:
-        return ACTIVATIONS[self.activation].parameter if self.parameter is None else self.parameter
-
-    def check(self) -> None:
-        if self.activation not in ACTIVATION_LABELS:
-            raise Refusal(
-                "There is no activation “{name}”. Choose from: {names}.",
-                name=self.activation,
-                names=", ".join(ACTIVATION_LABELS),
-            )
-        if self.size < 1:
-            raise Refusal("Every layer needs at least one unit.")
-        if self.size > MAX_HIDDEN_UNITS:
-            raise Refusal("A hidden layer can have at most {limit} units.", limit=MAX_HIDDEN_UNITS)
-        if self.kind == "convolution" and self.size > MAX_MAPS:
-            raise Refusal("A convolution can have at most {limit} feature maps.", limit=MAX_MAPS)
-        if not 2 <= self.maxout_pieces <= MAX_PIECES:
-            raise Refusal("A maxout unit has 2 to {limit} pieces.", limit=MAX_PIECES)
-        if not (1 <= self.kernel <= MAX_KERNEL and 1 <= self.stride <= MAX_KERNEL):
-            raise Refusal("A window’s side and its stride are 1 to {limit}.", limit=MAX_KERNEL)
-        if self.kind == "convolution" and not 0 <= self.padding < self.kernel:
-            raise Refusal(
-                "The padding must be less than the kernel’s side of {kernel}, "
-                "or some windows would see nothing but padding.",
-                kernel=self.kernel,
-            )
 
 
 class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
     """Each layer is fully linked to the one before, apart from `removed`; `skips` reach further back."""
 
     inputs: int = 2
-    hidden: tuple[Layer, ...] = (Layer(4), Layer(3))
+    hidden: tuple[Layer, ...] = (Dense(4), Dense(3))
     outputs: int = 1
     output_bias: bool = True
     skips: frozenset[Link] = frozenset()
@@ -139,23 +42,30 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         return len(self.hidden) + 1
 
     @property
+    def _geometry(self) -> "_Geometry":
+        return _geometry(self.inputs, self.image, self.hidden)
+
+    @property
     def sizes(self) -> tuple[int, ...]:
         """The units of each layer; every position of a map is one."""
-        plain = (self.inputs, *(layer.size for layer in self.hidden), self.outputs)
-        if self.image is None:
-            return plain
-        return tuple(shape.size if shape else size for size, shape in zip(plain, self.shapes, strict=True))
+        return (*self._geometry.sizes, self.outputs)
 
     @property
     def shapes(self) -> tuple[Shape | None, ...]:
         """For each layer, its maps; None if its units are a plain list."""
-        return _shapes(self.image, self.hidden)
+        return (*self._geometry.shapes, None)
+
+    def place(self, number: int) -> Place:
+        sizes, shapes, _ = self._geometry
+        return Place(number, sizes[number - 1], shapes[number - 1])
 
     def windows(self, number: int) -> Windows | None:
         """Through which a convolution or subsampling layer sees the one before."""
-        if self.image is None or not 0 < number < self.depth or not self.shapes[number]:
-            return None
-        return _windows(self.shapes[number - 1], self.hidden[number - 1])
+        return self._geometry.windows[number] if self.image and 0 < number < self.depth else None
+
+    def width(self, number: int) -> int:
+        """The number of a layer's maps, or of its units if it has no maps."""
+        return self.sizes[number] // self.positions(number)
 
     def positions(self, number: int) -> int:
         """The units on each map of a layer; 1 without maps."""
@@ -164,13 +74,11 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
 
     def layer(self, number: int) -> Layer:
         """Layer 1 to `depth`. The output layer is linear here: its function belongs to the head."""
-        if number == self.depth:
-            return Layer(self.outputs, "identity", self.output_bias)
-        layer = self.hidden[number - 1]
-        if layer.subsamples:  # It keeps the maps that it is given, and has no weights or function of its own.
-            maps = shape.maps if (shape := self.shapes[number]) else layer.size
-            return replace(layer, size=maps, activation="identity", bias=False, parameter=None, padding=0)
-        return layer
+        return (
+            Dense(self.outputs, "identity", self.output_bias)
+            if number == self.depth
+            else self.hidden[number - 1]
+        )
 
     def sources(self, number: int) -> list[int]:
         """The layers that feed a layer, nearest first."""
@@ -194,13 +102,10 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
             return link.source_unit == 0 and present.get(link.source, False)
         if not self.has_unit((link.source, link.source_unit)):
             return False
-        if windows := self.windows(link.layer):
-            is_weighted = layer.kind == "convolution" and link.source == link.layer - 1
-            position = link.unit % self.positions(link.layer)
-            return is_weighted and windows.entry(position, link.source_unit) is not None
-        if link.source == link.layer - 1:
-            return link.first_piece not in self.removed
-        return link.first_piece in self.skips
+        if link.source != link.layer - 1:
+            return link.first_piece in self.skips
+        is_joined = layer.joins(self.place(link.layer), link.unit, link.source_unit)
+        return is_joined and link.first_piece not in self.removed
 
     def tied_with(self, link: Link) -> tuple[Link, ...]:
         """Every link that shares this link's weight, itself included."""
@@ -220,7 +125,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         """The units of the layer before that lie in the windows of these units of a layer of maps."""
         windows = self.windows(layer)
         assert windows is not None
-        if self.layer(layer).subsamples:
+        if not self.layer(layer).has_weights:
             seen = np.array([windows.pool(unit) for unit in units])
         else:
             seen = windows.patches[:, list({unit % self.positions(layer) for unit in units})]
@@ -243,8 +148,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
 
     def fan_in(self, number: int, source: int) -> int:
         """The weights from one source into each unit of a layer."""
-        windows = self.windows(number)
-        return windows.source.maps * windows.kernel**2 if windows else self.sizes[source]
+        return self.layer(number).fan_in(self.place(number), self.sizes[source])
 
     def check(self) -> None:
         """Refuse what cannot be built, with the reason."""
@@ -256,16 +160,13 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
             raise Refusal("The image’s rows and columns do not fit the number of inputs.")
         if not 0 <= self.components <= MAX_COMPONENTS:
             raise Refusal("The weights’ mixture has at most {limit} components.", limit=MAX_COMPONENTS)
-        for number, layer in enumerate(self.hidden, 1):
-            layer.check()
-            if layer.kind != "dense":
-                _check_windows(number, _shapes(self.image, self.hidden[: number - 1])[number - 1], layer)
+        _ = self._geometry  # Finding it checks each layer in its place.
         for link in sorted(self.skips):
             self.check_direction((link.source, link.source_unit), (link.layer, link.unit))
         places = sum(
-            layer.pieces * layer.size * (self.fan_in(number, source) + 1)
+            layer.pieces * self.width(number) * (self.fan_in(number, source) + 1)
             for number in range(1, self.depth + 1)
-            if not (layer := self.layer(number)).subsamples
+            if (layer := self.layer(number)).has_weights
             for source in self.sources(number)
         )
         if places > MAX_WEIGHTS:
@@ -283,7 +184,9 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
             )
         ):
             raise Refusal("A link that is tied, frozen or removed is not part of this network.")
-        if any(self.windows(link.layer) for link in (*tied, *self.removed)):
+        if not all(
+            link.layer == MIXTURE or self.layer(link.layer).has_free_links for link in (*tied, *self.removed)
+        ):
             raise Refusal(
                 "A kernel’s weight is shared by all positions, so it cannot be tied or removed. "
                 "It can be frozen, at 0 if you wish."
@@ -294,7 +197,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
     def check_direction(self, start: Unit, end: Unit) -> None:
         if not (self.has_unit(start) and self.has_unit(end)):
             raise Refusal("A link must join two units of this network.")
-        if start[0] < end[0] and self.windows(end[0]):
+        if start[0] < end[0] and not self.layer(end[0]).has_free_links:
             raise Refusal(
                 "A unit of a feature map sees its window alone. Extra links must end in a dense layer."
             )
@@ -310,31 +213,21 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         raise Refusal("Links lead forward only, from the inputs toward the outputs.")
 
 
-def _windows(source: Shape | None, layer: Layer) -> Windows | None:
-    if source is None or layer.kind == "dense":
-        return None
-    return windows_on(source, layer.kernel, layer.stride, 0 if layer.subsamples else layer.padding)
+class _Geometry(NamedTuple):
+    """Of the inputs and of each hidden layer."""
+
+    sizes: tuple[int, ...]
+    shapes: tuple[Shape | None, ...]
+    windows: tuple[Windows | None, ...]
 
 
 @lru_cache(maxsize=64)
-def _shapes(image: tuple[int, int] | None, hidden: tuple[Layer, ...]) -> tuple[Shape | None, ...]:
-    shapes = [Shape(1, *image) if image else None]
-    for layer in hidden:
-        windows = _windows(shapes[-1], layer)
-        shapes.append(
-            windows.result(windows.source.maps if layer.subsamples else layer.size) if windows else None
-        )
-    return (*shapes, None)
-
-
-def _check_windows(number: int, source: Shape | None, layer: Layer) -> None:
-    if windows := _windows(source, layer):
-        windows.check(number, 1 if layer.subsamples else layer.pieces * layer.size)
-    elif number == 1:
-        raise Refusal("Convolution and subsampling need an image, and these inputs are not one.")
-    else:
-        raise Refusal(
-            "Convolution and subsampling need feature maps, but layer {number} would follow a dense layer, "
-            "which has none. Put the dense layers last.",
-            number=number,
-        )
+def _geometry(inputs: int, image: tuple[int, int] | None, hidden: tuple[Layer, ...]) -> _Geometry:
+    """Raises `Refusal` if a layer does not fit its place."""
+    sizes, shapes, windows = [inputs], [Shape(1, *image) if image else None], list[Windows | None]([None])
+    for number, layer in enumerate(hidden, 1):
+        layer.check(place := Place(number, sizes[-1], shapes[-1]))
+        windows.append(own := layer.windows(place))
+        shapes.append(shape := own.result(layer.width(place)) if own else None)
+        sizes.append(shape.size if shape else layer.width(place))
+    return _Geometry(tuple(sizes), tuple(shapes), tuple(windows))

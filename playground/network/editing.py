@@ -9,16 +9,17 @@ from msgspec.structs import replace
 
 from playground.arrays import Array
 from playground.messages import Refusal
-from playground.network.architecture import (
-    ACTIVATION_PARAMETER,
-    MAX_KERNEL,
-    MIXTURE,
-    Architecture,
+from playground.network.architecture import Architecture
+from playground.network.layers import (
+    LAYER_KINDS,
+    AverageSubsampling,
+    Convolution,
+    Dense,
     Layer,
-    LayerKind,
-    Link,
-    Unit,
+    MaximumSubsampling,
 )
+from playground.network.links import ACTIVATION_PARAMETER, MIXTURE, Link, Unit
+from playground.network.maps import MAX_KERNEL
 from playground.network.network import Network
 
 
@@ -136,20 +137,20 @@ def require_link(architecture: Architecture, link: Link) -> None:
         raise Refusal("That link is not part of the network.")
 
 
+def _with_layer(old: Architecture, number: int, layer: Layer) -> Edit:
+    return _renumbered(old, hidden=(*old.hidden[: number - 1], layer, *old.hidden[number:]))
+
+
 def change_layer(old: Architecture, number: int, **changes: Any) -> Edit:
-    """Set fields of a hidden `Layer`."""
+    """Change settings of a hidden layer."""
     _require_hidden(old, number)
-    if "activation" in changes:
-        changes.setdefault("parameter", None)
-    hidden = list(old.hidden)
-    hidden[number - 1] = replace(hidden[number - 1], **changes)
-    return _renumbered(old, hidden=tuple(hidden))
+    return _with_layer(old, number, old.layer(number).changed(**changes))
 
 
-def usual_layer(kind: LayerKind) -> Layer:
-    if kind in ("average", "maximum"):
-        return Layer(1, kind=kind, kernel=2, stride=2)
-    return Layer(8, kind=kind)
+def change_kind(old: Architecture, number: int, kind: str) -> Edit:
+    _require_hidden(old, number)
+    layer = old.layer(number)
+    return _with_layer(old, number, layer if layer.kind == kind else LAYER_KINDS[kind].like(layer))
 
 
 def usual_layers(image: tuple[int, int] | None) -> tuple[Layer, ...]:
@@ -158,41 +159,27 @@ def usual_layers(image: tuple[int, int] | None) -> tuple[Layer, ...]:
         return Architecture().hidden
     side = min(image) - 2
     if side < 2:
-        return (Layer(8),)
+        return (Dense.like(None),)
     window = min(max(side // 3, 2), MAX_KERNEL)
-    kind: LayerKind = "average" if window == 2 else "maximum"
-    return (usual_layer("convolution"), Layer(1, kind=kind, kernel=window, stride=window))
+    subsampling = AverageSubsampling if window == 2 else MaximumSubsampling
+    return (Convolution.like(None), subsampling(window, window))
 
 
-def change_kind(old: Architecture, number: int, kind: LayerKind) -> Edit:
-    """The window is kept between the two kinds of subsampling, and the activation between the others."""
-    _require_hidden(old, number)
-    layer, new = old.hidden[number - 1], usual_layer(kind)
-    if layer.kind == kind or (layer.subsamples and new.subsamples):
-        return change_layer(old, number, kind=kind)
-    size = new.size if layer.subsamples else min(layer.size, new.size)
-    return change_layer(old, number, kind=kind, size=size, kernel=new.kernel, stride=new.stride, padding=0)
-
-
-def change_window(old: Architecture, number: int, **changes: int) -> Edit:
-    """Set `kernel`, `stride` or `padding`. Subsampling windows that lay side by side still do."""
-    _require_hidden(old, number)
-    layer = old.layer(number)
-    if layer.subsamples and layer.stride == layer.kernel and "kernel" in changes:
-        changes.setdefault("stride", changes["kernel"])
-    return change_layer(old, number, **changes)
+def add_dense_layer(old: Architecture) -> Edit:
+    """As the last hidden layer."""
+    return insert_layer(old, old.depth, Dense.like(None))
 
 
 def _require_own_size(old: Architecture, number: int) -> None:
     _require_hidden(old, number)
-    if old.layer(number).subsamples:
+    if not old.layer(number).has_weights:
         raise Refusal("A subsampling layer has one map for each map of the layer before it.")
 
 
 def grow_layer(old: Architecture, number: int, units: int) -> Edit:
     """Add units or maps at the end of a layer, or take them away. A layer goes with its last."""
     _require_own_size(old, number)
-    size = old.layer(number).size + units
+    size = old.width(number) + units
     return change_layer(old, number, size=size) if size > 0 else remove_layer(old, number)
 
 
@@ -217,10 +204,10 @@ def remove_unit(old: Architecture, unit: Unit) -> Edit:
     """A unit of a feature map goes with its whole map, and the subsampled maps made from that."""
     number = unit[0]
     _require_own_size(old, number)
-    if old.layer(number).size == 1:
+    if old.width(number) == 1:
         return remove_layer(old, number)
     index, units = unit[1] // old.positions(number), dict[Unit, int | None]()
-    followers = takewhile(lambda later: old.layer(later).subsamples, range(number + 1, old.depth))
+    followers = takewhile(lambda later: not old.layer(later).has_weights, range(number + 1, old.depth))
     for layer in (number, *followers):
         count = old.positions(layer)
         for later in range(index * count, old.sizes[layer]):

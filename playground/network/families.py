@@ -11,14 +11,16 @@ from msgspec.structs import replace
 
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATIONS
-from playground.network.architecture import BIAS, MAX_HIDDEN_LAYERS, Architecture, Layer, Link
+from playground.network.architecture import MAX_HIDDEN_LAYERS, Architecture
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 
 STEPS = range(2, MAX_HIDDEN_LAYERS + 1)
 CELL_UNITS = range(1, 5)
 ROUNDS = range(1, 7)
 NODES = range(2, 13)
 # Those without weights of their own.
-CELL_ACTIVATIONS = tuple(name for name in ACTIVATIONS if not Layer(1, name).learns_parameter)
+CELL_ACTIVATIONS = tuple(name for name in ACTIVATIONS if not Dense(1, name).learns_parameter)
 
 Edges = tuple[tuple[int, int], ...]
 
@@ -136,7 +138,7 @@ def unrolled(family: Family) -> Architecture:
     }
     return Architecture(
         sizes[0],
-        tuple(Layer(size, family.activation) for size in sizes[1:-1]),
+        tuple(Dense(size, family.activation) for size in sizes[1:-1]),
         sizes[-1],
         skips=frozenset(link for link in links - adjacent if link.joins_units),
         removed=frozenset(adjacent - links),
@@ -146,7 +148,7 @@ def unrolled(family: Family) -> Architecture:
 
 def _candidates(architecture: Architecture) -> Iterator[Family]:
     first, depth, nodes = architecture.hidden[0], len(architecture.hidden), architecture.inputs
-    yield Recurrent(depth, first.size, first.activation)
+    yield Recurrent(depth, architecture.width(1), first.activation)
     if nodes in NODES:
         edges = ((a, b) for a in range(nodes) for b in range(a + 1, nodes))
         present = tuple((a, b) for a, b in edges if architecture.has(Link(1, a, 0, b)))

@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from playground.arrays import Array
 from playground.messages import Refusal, mark
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
 from playground.network.network import Network
+from playground.network.speed import GENERAL
 from playground.network.weight_mixture import spanning_block
 
 Scheme = Literal["glorot", "he", "gaussian", "zeros"]
@@ -36,14 +37,14 @@ def initial_weights(network: Network, initialization: Initialization) -> Array:
     matrices: list[Array] = []
     for block in layout.blocks:
         if block.source == MIXTURE:
-            matrices.append(spanning_block(layout.join(matrices), block.units))
+            matrices.append(spanning_block(GENERAL.joined(matrices), block.units))
             continue
         fan_in = sum(architecture.fan_in(block.layer, source) for source in architecture.sources(block.layer))
         fan_out = block.units * (block.windows.kernel**2 if block.windows else 1)
         is_weight = block.source != BIAS
         deviation = {
             "glorot": is_weight * np.sqrt(2 / (fan_in + fan_out)),
-            "he": is_weight * np.sqrt(2 / fan_in),
+            "he": is_weight * np.sqrt(2 / max(fan_in, 1)),
             "gaussian": initialization.width,
             "zeros": 0.0,
         }[initialization.scheme]
@@ -51,7 +52,7 @@ def initial_weights(network: Network, initialization: Initialization) -> Array:
             matrices.append(np.full(block.shape, architecture.layer(block.layer).parameter_value))
         else:
             matrices.append(random.normal(0.0, deviation, block.shape))
-    weights = layout.join(matrices)[layout.first_slots]
+    weights = GENERAL.joined(matrices)[layout.first_slots]
     for link, value in initialization.typed:
         if not architecture.has(link):
             raise Refusal("A typed weight belongs to a link that is not part of this network.")

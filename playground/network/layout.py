@@ -6,14 +6,15 @@ convolution share the slots of its kernels.
 """
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from playground.arrays import Array, Indices, Mask
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Architecture, Link
+from playground.network.architecture import Architecture
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
 from playground.network.maps import OUTSIDE, Windows
 from playground.network.weight_mixture import LOGIT, WeightMixture
 
@@ -76,7 +77,7 @@ class WeightLayout:
         self.weight_of_slot[free] = numbers
         self.size = len(self.first_slots)
         # Every slot has a weight of its own, so the matrices are views of the weight vector.
-        self.is_plain = self.size == slot_count
+        self.is_direct = self.size == slot_count
         order = np.argsort(numbers, kind="stable")
         self._slots_by_weight = np.flatnonzero(free)[order]
         self._group_starts = np.searchsorted(numbers[order], np.arange(self.size))
@@ -148,7 +149,7 @@ class WeightLayout:
 
     def spread(self, weights: Array) -> Array:
         """`(..., W)` weights to the value of every slot."""
-        if self.is_plain:
+        if self.is_direct:
             return weights
         if not self.size:
             zeros: Array = weights.sum(axis=-1, keepdims=True)  # keeps the leading axes
@@ -157,8 +158,6 @@ class WeightLayout:
 
     def matrices(self, weights: Array) -> list[Array]:
         slots = self.spread(weights)
-        if type(slots) is np.ndarray and slots.ndim == 1:  # As in training, where every call counts.
-            return [slots[block.slots].reshape(block.shape) for block in self.blocks]
         leading = slots.shape[:-1]
         return [slots[..., block.slots].reshape(leading + block.shape) for block in self.blocks]
 
@@ -168,14 +167,9 @@ class WeightLayout:
             self.spread(weights)[..., block.slots].reshape(weights.shape[:-1] + block.shape)
         )
 
-    def join(self, matrices: Sequence[Array]) -> Array:
-        """One matrix per block to one number per slot."""
-        flat = (*matrices[0].shape[:-2], -1)
-        return np.concatenate([matrix.reshape(flat) for matrix in matrices], axis=-1)
-
     def gather(self, slot_gradients: Array) -> Array:
         """The transpose of `spread`: a shared weight's gradient is the sum over its links."""
-        if self.is_plain:
+        if self.is_direct:
             return slot_gradients
         grouped = slot_gradients[..., self._slots_by_weight]
         if grouped.shape[-1] == self.size:
@@ -187,19 +181,18 @@ def _blocks(architecture: Architecture) -> Iterator[Block]:
     start = 0
     for number in range(1, architecture.depth + 1):
         layer = architecture.layer(number)
-        if layer.subsamples:
-            continue
-        columns = {source: architecture.fan_in(number, source) for source in architecture.sources(number)}
+        sources, units = architecture.sources(number) if layer.has_weights else [], architecture.width(number)
+        columns = {source: architecture.fan_in(number, source) for source in sources}
         if layer.bias:
             columns[BIAS] = 1
         if layer.learns_parameter:
             columns[ACTIVATION_PARAMETER] = 1
         for source, width in columns.items():
-            shape = (layer.pieces * layer.size, width)
+            shape = (layer.pieces * units, width)
             stop = start + shape[0] * shape[1]
             windows = architecture.windows(number) if source >= 0 else None
             yield Block(
-                number, source, layer.size, shape, slice(start, stop), architecture.positions(number), windows
+                number, source, units, shape, slice(start, stop), architecture.positions(number), windows
             )
             start = stop
     if count := architecture.components:

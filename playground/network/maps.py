@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.arrays import Indices
+from playground.arrays import Array, Indices
 from playground.messages import Refusal
 
 # In a table of units or positions: the padding, which is no unit.
 OUTSIDE = -1
 # Of one layer and one example: its net inputs, and the numbers in all its patches.
 MAX_MAP_NUMBERS = 200_000
+MAX_KERNEL = 11
 
 
 class Shape(NamedTuple):
@@ -85,6 +86,18 @@ class Windows:
         readers[uses, units[places]] = places
         return readers
 
+    def cut(self, rows: Array) -> Array:
+        """The patches of `(..., units, examples)`, as `(..., entries, positions, examples)`."""
+        return _pick(rows, self.patches, self.padding > 0)
+
+    def paste(self, patches: Array, leading: tuple[int, ...]) -> Array:
+        """The transpose of `cut`: each unit gets the sum over the patches that it lies in."""
+        rows, has_gaps = (
+            patches.reshape((*leading, self.patches.size, -1)),
+            (self.readers[-1] == OUTSIDE).any(),
+        )
+        return _pick(rows, self.readers, bool(has_gaps)).sum(axis=-3)  # type: ignore[no-any-return]
+
     def entry(self, position: int, source_unit: int) -> int | None:
         """The entry of the kernel that lies on a unit of the source; None if the window misses it."""
         number, row, column = self.source.place(source_unit)
@@ -92,6 +105,19 @@ class Windows:
         if 0 <= row - top < self.kernel and 0 <= column - left < self.kernel:
             return (number * self.kernel + row - top) * self.kernel + column - left
         return None
+
+    def holding(self, unit: int, deltas: Array) -> tuple[Indices, Indices, Array]:
+        """The entries that can lie on a unit of the source, their positions, and the deltas there.
+
+        The last entry comes first, which is the order of the positions. `deltas` are `(pieces, units)`, and
+        become `(pieces, maps, entries)`, with NaN for an entry that never lies on the unit.
+        """
+        number, count = unit // self.source.positions, self.kernel**2
+        entries = np.arange(number * count, (number + 1) * count)[::-1]
+        lies_on = self.patches[entries] == unit
+        positions = lies_on.argmax(axis=1)
+        deltas = deltas.reshape(len(deltas), -1, lies_on.shape[1])[:, :, positions]
+        return entries, positions, np.where(lies_on.any(axis=1), deltas, np.nan)
 
     def pool(self, unit: int) -> Indices:
         """The units that a subsampling unit sums up: its window on its own map."""
@@ -122,6 +148,26 @@ class Windows:
                 "would only ever lie on the padding. Use a smaller kernel or stride.",
                 **sizes,
             )
+
+
+def _pick(rows: Array, table: Indices, has_gaps: bool) -> Array:
+    """`(..., *table.shape, examples)`. `OUTSIDE` counts from the end, where a row of zeros is put for it."""
+    if has_gaps:
+        rows = np.concatenate([rows, np.zeros((*rows.shape[:-2], 1, rows.shape[-1]))], axis=-2)
+    return rows[..., table, :]
+
+
+def require_maps(layer: int, source: Shape | None, kernel: int, stride: int) -> None:
+    if not (1 <= kernel <= MAX_KERNEL and 1 <= stride <= MAX_KERNEL):
+        raise Refusal("A window’s side and its stride are 1 to {limit}.", limit=MAX_KERNEL)
+    if source is None and layer == 1:
+        raise Refusal("Convolution and subsampling need an image, and these inputs are not one.")
+    if source is None:
+        raise Refusal(
+            "Convolution and subsampling need feature maps, but layer {number} would follow a dense layer, "
+            "which has none. Put the dense layers last.",
+            number=layer,
+        )
 
 
 # So that equal windows share their tables.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground.arrays import Array, scalar
-from playground.network.dual import with_slope
+from playground.network.dual import primal, with_slope
 
 _ONE = scalar(1)
 # From here on σ rounds to 1, and stopping here keeps the exponential from overflowing.
@@ -30,3 +30,14 @@ def normal_cdf(a: Array) -> Any:
     from scipy.special import ndtr  # Not needed to open the window.
 
     return ndtr(a)
+
+
+def log_softmax(a: Array) -> Array:
+    shifted = a - primal(a).max(axis=-2, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-2, keepdims=True))  # type: ignore[no-any-return]
+
+
+def log_sum_exp(a: Array) -> Array:
+    """Over the rows, which it keeps as an axis of length 1."""
+    largest = primal(a).max(axis=-2, keepdims=True)
+    return largest + np.log(np.exp(a - largest).sum(axis=-2, keepdims=True))  # type: ignore[no-any-return]

@@ -8,7 +8,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATIONS
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Unit
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, Unit
 from playground.network.network import Network
 
 # Activations with h(−a) = c − h(a), and their c. Where it is not 0, the next biases make up for it.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.arrays import Array
-from playground.network.heads import log_softmax, log_sum_exp
+from playground.network.special import log_softmax, log_sum_exp
 
 MAX_COMPONENTS = 10
 # σ = this + exp(s). Without it a component would collapse onto one weight, for an infinite gain.

@@ -15,8 +15,10 @@ from playground.data.dataset import Data
 from playground.data.sources import Listed
 from playground.experiment import Experiment
 from playground.messages import mark
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.practice.questions import questions_at
 from playground.practice.tolerance import tolerance
 from playground.project import Project
@@ -99,7 +101,7 @@ def _drawn(exercise: Exercise, source: random.Random) -> Experiment:
     weights = tuple((link, pick(_HALVES if is_mental else _TENTHS)) for link in links)
     return Experiment(
         Data(listed, validation=0.0),
-        Architecture(sizes[0], tuple(Layer(size, kind.activation) for size in sizes[1:-1]), sizes[-1]),
+        Architecture(sizes[0], tuple(Dense(size, kind.activation) for size in sizes[1:-1]), sizes[-1]),
         kind.head,
         Initialization(typed=weights),
         training=Training(optimizer="sgd", rate=pick(kind.rates), batch=1),

@@ -5,7 +5,7 @@ from typing import Literal
 
 from playground.analysis.stops import Phase, Stop
 from playground.analysis.trace import Trace
-from playground.network.architecture import ACTIVATION_PARAMETER, MIXTURE, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, MIXTURE, Link, Unit
 
 # A longer sum tests patience, not understanding, so it is simply shown.
 MOST_TERMS = 12
@@ -59,7 +59,7 @@ def _forward(trace: Trace, unit: Unit) -> list[Question]:
 def _has_simple_delta(trace: Trace, unit: Unit) -> bool:
     head, layer = trace.project.objective.head, unit[0]
     if layer == trace.network.architecture.depth:
-        return head.function != "mixture" and (head.function, head.loss) != ("softmax", "squared")
+        return not head.is_density and (head.function, head.loss) != ("softmax", "squared")
     layers = [layer, *trace.fed_layers(layer)]
     return all(_is_plain(trace, each) for each in layers) and len(trace.backward_sum(unit).left) <= MOST_TERMS
 
@@ -93,7 +93,7 @@ def questions_at(trace: Trace, stop: Stop) -> list[Question]:
             return _forward(trace, unit)
         is_asked = stop.phase == Phase.BACKWARD and _has_simple_delta(trace, unit)
         return [_of_unit("delta", unit, trace.delta(unit))] if is_asked else []
-    if trace.project.objective.head.function == "mixture" or len(trace.outputs) > MOST_TERMS:
+    if trace.project.objective.head.is_density or len(trace.outputs) > MOST_TERMS:
         return []
     if stop.softmax:
         return [_of_unit("activity", (stop.layer, k), float(y)) for k, y in enumerate(trace.outputs)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.analysis.trace import Trace
 from playground.network.activations import ACTIVATIONS
-from playground.network.architecture import BIAS, Link, Unit
+from playground.network.links import BIAS, Link, Unit
 from playground.practice.questions import Question, function_of
 
 Slip = Literal[

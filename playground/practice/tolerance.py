@@ -10,7 +10,7 @@ import numpy as np
 from playground.analysis.trace import Sum, Trace
 from playground.arrays import Array
 from playground.network.activations import ACTIVATIONS
-from playground.network.architecture import BIAS, Link, Unit
+from playground.network.links import BIAS, Link, Unit
 from playground.practice.questions import Question, function_of
 
 _STRAIGHT = tuple(name for name, entry in ACTIVATIONS.items() if entry.has_round_slopes)

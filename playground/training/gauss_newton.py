@@ -8,43 +8,12 @@ import numpy as np
 
 from playground.arrays import Array, Mask
 from playground.data.dataset import Batch
-from playground.network.architecture import MIXTURE
 from playground.network.dual import directional_derivative
-from playground.network.heads import Head, target_weights_of
+from playground.network.links import MIXTURE
 from playground.training.objective import Objective
 from playground.training.slope_penalties import SlopePenalty
 
 _NUMBERS_PER_CHUNK = 2_000_000
-
-
-def _clipped_roots(head: Head, net_input: Array, targets: Array) -> Array:
-    """A mixture's curvature is indefinite, so its negative eigenvalues are taken as 0."""
-    each = np.eye(net_input.shape[-2])[:, None, :, None]
-    curvature = directional_derivative(lambda a: head.delta(a, targets), net_input, each)
-    matrices = np.moveaxis(curvature[..., 0], 0, 1)
-    if not np.isfinite(matrices).all():
-        return curvature
-    eigenvalues, vectors = np.linalg.eigh(matrices)
-    roots: Array = vectors * np.sqrt(eigenvalues.clip(min=0))[:, None]
-    return np.moveaxis(roots, -1, 0)[..., None]
-
-
-def _curvature_roots(head: Head, net_input: Array, targets: Array) -> Array:
-    """Seeds s, `(outputs, examples, outputs, 1)`, with Σ ssᵀ the error's curvature by the net outputs.
-
-    With squared error that leaves out the residual's term, which can be negative.
-    """
-    if head.function == "mixture":
-        return _clipped_roots(head, net_input, targets)
-    outputs, count = head.output(net_input), net_input.shape[-2]
-    each = np.eye(count)[:, None, :, None]
-    if head.loss == "squared":
-        each = each * np.sqrt(target_weights_of(head) or (1.0,))[:, None]
-        return np.broadcast_to(head.pull_back(outputs, each), (count, *outputs.shape))
-    if head.function == "logistic":
-        roots: Array = each * np.sqrt(outputs * (1 - outputs))
-        return roots
-    return np.sqrt((each * outputs).sum(axis=-2, keepdims=True)) * (each - outputs)  # type: ignore[no-any-return]
 
 
 def _slope_rows(penalty: SlopePenalty, weights: Array, batch: Batch) -> Iterator[Array]:
@@ -71,7 +40,7 @@ def outer_product_rows(
         if with_error:
             # With the examples on a leading axis, backprop does not sum over them.
             tape = network.forward(weights, part.inputs.T[..., None])
-            roots = _curvature_roots(head, tape.nodes[-1], part.targets.T[..., None])
+            roots = head.curvature_roots(tape.nodes[-1], part.targets.T[..., None])
             chunks.append(iter([network.backward(tape, roots)]))
         for rows in chain.from_iterable(chunks):
             yield rows.reshape(rows.shape[0] * rows.shape[1], -1) / np.sqrt(batch.size), done / batch.size

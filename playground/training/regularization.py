@@ -7,9 +7,9 @@ from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.data.transformations import TangentKind
 from playground.messages import Refusal, mark
-from playground.network.architecture import BIAS, MIXTURE
 from playground.network.heads import Head
 from playground.network.layout import WeightLayout
+from playground.network.links import BIAS, MIXTURE
 from playground.network.network import Network
 from playground.training.penalties import Penalty, Symbols, WeightSum
 from playground.training.slope_penalties import TangentPropagation, Tikhonov

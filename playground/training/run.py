@@ -176,7 +176,7 @@ def _descend(
     network, weights = objective.network, run.weights.copy()
     memory = memory_for(settings, weights, run.memory)
     # Views follow the weights as they change in place, and making them anew costs as much as a small layer.
-    keeps_views = network.layout.is_plain and size <= network.examples_per_pass
+    keeps_views = network.layout.is_direct and size <= network.examples_per_pass
     views = network.layout.matrices(weights) if keeps_views else None
     for batch in batches:
         if views:

@@ -29,8 +29,9 @@ from playground.analysis.retraining import with_training
 from playground.lessons import lesson
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATIONS
-from playground.network.architecture import BIAS, Layer
 from playground.network.families import family_of
+from playground.network.layers import Dense
+from playground.network.links import BIAS
 from playground.progress import unobserved
 from playground.project import Project
 from playground.ui.views.activations.wording import range_text, saturation_text
@@ -124,7 +125,7 @@ def first_layer(project, inputs):
 
 
 def test_net_inputs_by_hand():
-    project = small_project(Layer(3)).with_initialization(scheme="gaussian", width=3.0)
+    project = small_project(Dense(3)).with_initialization(scheme="gaussian", width=3.0)
     a, found = first_layer(project, project.dataset.batches["training"].inputs), net_inputs_of(project, 1)
     is_flat = np.cosh(a) ** -2 < 0.05
     assert 0 < is_flat.mean() < 1
@@ -137,7 +138,7 @@ def test_net_inputs_by_hand():
 
 
 def test_the_pieces_of_a_maxout_layer():
-    project = small_project(Layer(2, "maxout", maxout_pieces=3)).with_initialization(scheme="gaussian")
+    project = small_project(Dense(2, "maxout", maxout_pieces=3)).with_initialization(scheme="gaussian")
     a = first_layer(project, project.dataset.batches["training"].inputs).reshape(3, 2, -1)
     found = net_inputs_of(project, 1)
     assert_allclose(found.flat_by_unit, 2 / 3)
@@ -153,7 +154,7 @@ def test_the_pieces_of_a_maxout_layer():
 def test_a_convolution_is_summarized_by_map_and_subsampling_is_left_out():
     project = Project.start(lesson("convolution-shapes").opening)
     architecture, found = project.network.architecture, net_inputs_of(project, 1)
-    assert architecture.layer(2).subsamples
+    assert not architecture.layer(2).has_weights
     assert 2 not in activated_layers(architecture)
     assert len(found.spreads) == architecture.layer(1).size
     assert found.shares.sum() == pytest.approx(1)
@@ -168,7 +169,7 @@ CANDIDATES = (
 
 
 def test_a_runner_is_what_use_rewind_and_play_give():
-    project, shares = small_project(Layer(2), Layer(2)).train(3), []
+    project, shares = small_project(Dense(2), Dense(2)).train(3), []
     plan = plan_race(project, (2,), CANDIDATES, 7)
     *_, runners = race(project, plan, shares.append)
     assert (shares, shares[-1]) == (pytest.approx(sorted(shares)), 1)

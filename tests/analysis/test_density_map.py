@@ -13,13 +13,14 @@ from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 
 
 def project_on(name, hidden=(3,), head="mixture", points=60, **data):
     data = Data(Generated(name, points, 0.1), standardize=True, **data)
-    return Project.start(Experiment(data, Architecture(hidden=tuple(map(Layer, hidden))), head))
+    return Project.start(Experiment(data, Architecture(hidden=tuple(map(Dense, hidden))), head))
 
 
 def mixture_pdf(density, example, target, values):

@@ -8,7 +8,9 @@ from playground.analysis.flow import MOST_EXAMPLES, flow_examples, measure_flow
 from playground.data.dataset import Data
 from playground.data.sources import Listed
 from playground.experiment import Experiment
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.project import Project
 
 pytestmark = pytest.mark.filterwarnings("ignore:Output seems independent of input")
@@ -67,7 +69,7 @@ def chain(*hidden):
     ],
 )
 def test_dead_and_saturated_units(activation, weight, bias, mark):
-    project = chain(Layer(1, activation)).with_weight(Link(1, 0, 0, 0), weight)
+    project = chain(Dense(1, activation)).with_weight(Link(1, 0, 0, 0), weight)
     project = project.with_weight(Link(1, 0, BIAS), bias)
     flow = measure_flow(project, project.weights)
     assert flow.dead == ({(1, 0)} if mark == "dead" else set())
@@ -75,7 +77,7 @@ def test_dead_and_saturated_units(activation, weight, bias, mark):
 
 
 def test_a_gradient_too_small_to_square_is_still_measured():
-    project = chain(Layer(1, "identity")).with_weight(Link(2, 0, 1, 0), 1e-200)
+    project = chain(Dense(1, "identity")).with_weight(Link(2, 0, 1, 0), 1e-200)
     first, last = measure_flow(project, project.weights).deltas
     assert first / last * 1e200 == pytest.approx(1)
 

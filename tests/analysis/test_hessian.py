@@ -13,8 +13,10 @@ from playground.analysis.hessian import exact_hessian, full_gradient, hessian_ti
 from playground.analysis.sweep import values_at
 from playground.data.dataset import Batch
 from playground.messages import Refusal
-from playground.network.architecture import ACTIVATION_PARAMETER, Architecture, Layer, Link
+from playground.network.architecture import Architecture
 from playground.network.heads import HEADS
+from playground.network.layers import Dense
+from playground.network.links import ACTIVATION_PARAMETER, Link
 from playground.network.network import Network
 from playground.progress import unobserved
 from playground.project import Project
@@ -86,7 +88,7 @@ def test_small_passes_add_up_to_the_whole(activation, numbers, monkeypatch):
 
 
 def test_a_matrix_of_many_bands_equals_its_products():
-    objective, weights, batch = regression((Layer(70, "swish_learned"), Layer(2)), 9)
+    objective, weights, batch = regression((Dense(70, "swish_learned"), Dense(2)), 9)
     expected = objective.hessian_times(weights, np.eye(weights.size), batch)
     assert_allclose(exact_hessian(objective, weights, batch, unobserved), expected, rtol=0, atol=1e-9)
 
@@ -127,7 +129,7 @@ def test_overflow_is_refused(job):
 
 @pytest.mark.parametrize("job", JOBS)
 def test_a_long_table_takes_little_memory_and_reports_progress(job):
-    case, shares = regression((Layer(8), Layer(8)), 200_000), []
+    case, shares = regression((Dense(8), Dense(8)), 200_000), []
     tracemalloc.start()
     try:
         JOBS[job](*case, shares.append)
@@ -151,4 +153,4 @@ def test_progress_can_cancel(job):
 
 def test_too_many_weights_for_a_matrix_are_refused():
     with pytest.raises(Refusal, match="at most 3000"):
-        exact_hessian(*regression((Layer(60), Layer(60)), 3), unobserved)
+        exact_hessian(*regression((Dense(60), Dense(60)), 3), unobserved)

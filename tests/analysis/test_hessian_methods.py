@@ -12,7 +12,8 @@ from playground.analysis import hessian_methods
 from playground.analysis.hessian_diagonal import diagonal_approximation
 from playground.analysis.hessian_methods import ALPHA, compare_methods, gradient_costs
 from playground.data.dataset import Batch
-from playground.network.architecture import BIAS, Layer
+from playground.network.layers import Dense
+from playground.network.links import BIAS
 from playground.progress import unobserved
 from playground.project import Project
 
@@ -93,7 +94,7 @@ def test_the_outer_product_and_its_inverse_follow_from_the_jacobian(head):
 @pytest.mark.parametrize("head", ["one-output", "labels", "logistic-squared"])
 @pytest.mark.parametrize("activation", ACTIVATION_NAMES)
 def test_with_one_hidden_layer_and_independent_outputs_the_diagonal_is_exact(activation, head):
-    project = rebuilt(make_project(head=head), hidden=(Layer(3, activation),))
+    project = rebuilt(make_project(head=head), hidden=(Dense(3, activation),))
     assert_allclose(
         diagonal_approximation(*problem(project), unobserved), np.diag(true_hessian(project)), **CLOSE
     )
@@ -149,7 +150,7 @@ def test_no_free_weights():
 
 
 def test_above_the_dense_limit_only_the_product_runs():
-    *skipped, product = compared(rebuilt(make_project(), hidden=(Layer(60), Layer(60)))).values()
+    *skipped, product = compared(rebuilt(make_project(), hidden=(Dense(60), Dense(60)))).values()
     assert [(result.matrix, result.error, result.note[:7]) for result in skipped] == [
         (None, None, "Skipped")
     ] * 5

@@ -8,14 +8,15 @@ from playground.analysis.thinning import curvature_examples, surface_examples
 from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import AverageSubsampling, Convolution
 from playground.project import Project
 from playground.training.regularization import Regularization
 
 LAYERS = (
-    Layer(2, kind="convolution", kernel=3, padding=1),
-    Layer(1, kind="average", kernel=2, stride=3),
-    Layer(3, kind="convolution", kernel=3, stride=2, padding=1),
+    Convolution(2, kernel=3, padding=1),
+    AverageSubsampling(2, 3),
+    Convolution(3, kernel=3, stride=2, padding=1),
 )
 
 

@@ -31,15 +31,16 @@ from playground.data.sources import Bundled
 from playground.data.transformations import TANGENT_KINDS, Amounts, Copies
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.network.layers import Convolution, Dense
 from playground.project import Project
 from playground.training.optimizers import Training
 
 
 def digits_project(seed=1):
     data = Data(Bundled("digits"), seed, standardize=True, training_rows=200)
-    layers, training = Architecture(hidden=(Layer(20),)), Training("adam", 0.01, 32)
+    layers, training = Architecture(hidden=(Dense(20),)), Training("adam", 0.01, 32)
     return Project.start(
         Experiment(data, layers, initialization=Initialization(seed=seed), training=training)
     )
@@ -117,7 +118,7 @@ def test_what_does_not_apply_is_left_out_or_refused(digits):
     for project, approach in ((curve, "convolution"), (curve, "radius"), (digits, "radius")):
         with pytest.raises(Refusal, match="needs"):
             switched(project, approach, True, recipe)
-    too_wide = replace(IMAGE_RECIPE, convolutional=(Layer(2, kind="convolution", kernel=11),))
+    too_wide = replace(IMAGE_RECIPE, convolutional=(Convolution(2, kernel=11),))
     assert switched(digits, "convolution", True, too_wide).network.architecture.hidden[0].kernel == 3
 
 

@@ -17,8 +17,10 @@ from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.network.layers import Convolution, Dense, MaximumSubsampling
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.training.regularization import LayerPrior
 
@@ -51,7 +53,7 @@ def fitted(project, kind, rescaling=RESCALING, **options):
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_rescaling_changes_the_fit_under_plain_decay_but_not_under_the_consistent_prior(seed):
-    project = curve(Layer(3), seed=seed, standardize=True)
+    project = curve(Dense(3), seed=seed, standardize=True)
     plain, consistent = (fitted(project, kind) for kind in ("plain", "consistent"))
     assert plain.have_converged
     assert consistent.have_converged
@@ -78,7 +80,7 @@ def test_fits_of_a_linear_model_from_scratch_are_the_ridge_solutions():
 
 
 def test_the_strengths_on_screen_are_those_in_force_with_a_deeper_network_and_a_skip_link():
-    project = curve(Layer(2), Layer(1), skips=frozenset({Link(3, 0, 0)}))
+    project = curve(Dense(2), Dense(1), skips=frozenset({Link(3, 0, 0)}))
     project = with_penalties(project, layers=(LayerPrior(2, 0.01, 0.5),)).with_sharing(2, 0.01)
     fits = fitted(project, "consistent")
     assert predictions(fits).largest_difference < 1e-5
@@ -90,9 +92,9 @@ def test_the_strengths_on_screen_are_those_in_force_with_a_deeper_network_and_a_
     assert in_force == pytest.approx([*shown, shown[2] * 0.04, 0])
 
 
-@pytest.mark.parametrize("first", [(), (Layer(1, kind="maximum", kernel=2, stride=2),)])
+@pytest.mark.parametrize("first", [(), (MaximumSubsampling(2, 2),)])
 def test_equivalent_weights_of_a_convolution_compute_the_same(first):
-    project = on_images(*first, Layer(2, "maxout", kind="convolution", stride=2))
+    project = on_images(*first, Convolution(2, "maxout", stride=2))
     rescaling, network = RESCALING.suited_to(project), project.network
     rescaled = RescaledDataset(project.dataset, rescaling).batches["training"]
     np.testing.assert_allclose(
@@ -105,12 +107,12 @@ def test_equivalent_weights_of_a_convolution_compute_the_same(first):
 @pytest.mark.parametrize(
     ("make", "reason"),
     [
-        (lambda: curve(Layer(2, bias=False)), "free biases"),
-        (lambda: curve(Layer(2), frozen=((Link(2, 0, BIAS), 0.0),)), "free biases"),
-        (lambda: curve(Layer(2), frozen=((Link(1, 0, 0), 1.0),)), "frozen, or tied"),
-        (lambda: curve(Layer(2), tied=((Link(1, 0, 0), Link(2, 0, 1)),)), "frozen, or tied"),
-        (lambda: on_images(Layer(1, kind="convolution", padding=1)), "pad the image"),
-        (lambda: Project.start(Experiment(architecture=Architecture(hidden=(Layer(500),) * 2))), "too long"),
+        (lambda: curve(Dense(2, bias=False)), "free biases"),
+        (lambda: curve(Dense(2), frozen=((Link(2, 0, BIAS), 0.0),)), "free biases"),
+        (lambda: curve(Dense(2), frozen=((Link(1, 0, 0), 1.0),)), "frozen, or tied"),
+        (lambda: curve(Dense(2), tied=((Link(1, 0, 0), Link(2, 0, 1)),)), "frozen, or tied"),
+        (lambda: on_images(Convolution(1, padding=1)), "pad the image"),
+        (lambda: Project.start(Experiment(architecture=Architecture(hidden=(Dense(500),) * 2))), "too long"),
     ],
 )
 def test_what_cannot_be_rescaled_is_refused(make, reason):
@@ -119,7 +121,7 @@ def test_what_cannot_be_rescaled_is_refused(make, reason):
 
 
 def test_each_group_is_drawn_with_its_standard_deviation_from_the_same_numbers():
-    project, prior = curve(Layer(2), Layer(2, "prelu")), Prior(2, 3, 5, 7)
+    project, prior = curve(Dense(2), Dense(2, "prelu")), Prior(2, 3, 5, 7)
     scaled, standard = (draw_weights(project, each, 0, 2000) for each in (prior, Prior()))
     deviations = {
         Link(1, 1, 0): 2,
@@ -137,7 +139,7 @@ def test_each_group_is_drawn_with_its_standard_deviation_from_the_same_numbers()
 
 
 def test_the_drawn_functions_are_the_network_by_hand():
-    project = curve(Layer(12))
+    project = curve(Dense(12))
     draws = draw_functions(project, BOOK_PRIORS[2])
     for weights, outputs in zip(draw_weights(project, BOOK_PRIORS[2], 0), draws.outputs, strict=True):
         first, biases, second, (bias,) = np.split(weights, [12, 24, 36])
@@ -149,9 +151,9 @@ def test_the_drawn_functions_are_the_network_by_hand():
 @pytest.mark.parametrize("is_regression", [True, False])
 def test_the_prior_as_a_penalty_is_its_negative_logarithm_per_example(is_regression):
     project = (
-        curve(Layer(3))
+        curve(Dense(3))
         if is_regression
-        else Project.start(Experiment(architecture=Architecture(hidden=(Layer(3),))))
+        else Project.start(Experiment(architecture=Architecture(hidden=(Dense(3),))))
     )
     prior, batch = Prior(2, 0.5, 10, 1), project.dataset.batches["training"]
     (penalty,) = with_prior(with_penalties(project, l2=0.1), prior, noise=0.3).objective.penalties
@@ -161,7 +163,7 @@ def test_the_prior_as_a_penalty_is_its_negative_logarithm_per_example(is_regress
 
 
 def test_the_noise_is_otherwise_that_of_the_present_errors():
-    project = curve(Layer(3))
+    project = curve(Dense(3))
     examples, rows = project.dataset.examples, project.dataset.rows["training"]
     variance = np.mean((project.predict(examples.inputs[rows]) - examples.targets[rows]) ** 2)
     strength = with_prior(project, Prior()).experiment.regularization.layers[0].weights

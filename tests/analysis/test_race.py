@@ -9,7 +9,8 @@ from playground.analysis.race import race
 from playground.data.dataset import Data
 from playground.data.generators import usual
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.training.objective import Objective
 from playground.training.optimizers import OPTIMIZERS, Training
@@ -67,7 +68,7 @@ def test_a_long_race_keeps_at_most_300_points():
 
 
 def test_a_race_ends_when_nobody_runs():
-    wide = Architecture(hidden=(Layer(60), Layer(60)))
+    wide = Architecture(hidden=(Dense(60), Dense(60)))
     project = Project.start(Experiment(Data(usual("sine")), wide, training=Training(rate=100)))
     (runners,) = standings(project, ["sgd", "bfgs", "lm"], 3000)
     assert [runner.outcome for runner in runners] == ["diverged", "too large", "too large"]

@@ -8,7 +8,7 @@ from playground.data.generators import Generated, mixture_posterior
 from playground.data.sources import Bundled, Listed
 from playground.experiment import Experiment
 from playground.lessons import lesson
-from playground.network.architecture import BIAS, Link
+from playground.network.links import BIAS, Link
 from playground.project import Project
 
 FEATURES = (Feature("product", (0, 1)), Feature("sine", (0,)), Feature("bump", (0, 1), 3, (1, 2)))

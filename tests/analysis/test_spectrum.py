@@ -9,8 +9,10 @@ from playground.analysis.hessian import exact_hessian
 from playground.analysis.spectrum import extreme_eigenvalues, spectrum
 from playground.data.dataset import Batch
 from playground.messages import Refusal
-from playground.network.architecture import Architecture, Layer, Link
+from playground.network.architecture import Architecture
 from playground.network.heads import HEADS
+from playground.network.layers import Dense
+from playground.network.links import Link
 from playground.network.network import Network
 from playground.progress import unobserved
 from playground.training.objective import Objective
@@ -27,7 +29,7 @@ def built(architecture, head="linear", **strengths):
 def chain(activation, head="linear", **strengths):
     """y = f(w₂ h(w₁ x))."""
     return built(
-        Architecture(1, (Layer(1, activation, bias=False),), 1, output_bias=False), head, **strengths
+        Architecture(1, (Dense(1, activation, bias=False),), 1, output_bias=False), head, **strengths
     )
 
 
@@ -99,7 +101,7 @@ def test_a_small_gradient_far_along_a_valley_is_not_stationary():
 
 
 def test_a_trained_network_is_at_a_minimum():
-    objective, weights, batch = random_problem((Layer(3),), l2=0.001, biases=True)
+    objective, weights, batch = random_problem((Dense(3),), l2=0.001, biases=True)
     best = minimize(objective.value, weights, args=(batch,), jac=objective.gradient, options={"gtol": 1e-9}).x
     assert at(objective, best, batch).verdict == "minimum"
 
@@ -116,7 +118,7 @@ def test_a_curve_of_solutions_is_a_flat_minimum():
 
 def test_a_maximum():
     tie = (Link(1, 0, 0, 0), Link(2, 0, 1, 0))
-    squared = Architecture(1, (Layer(1, "identity", bias=False),), 1, output_bias=False, tied=(tie,))
+    squared = Architecture(1, (Dense(1, "identity", bias=False),), 1, output_bias=False, tied=(tie,))
     result = at(built(squared), [0])
     assert (result.verdict, result.stable_rate) == ("maximum", None)
 
@@ -155,7 +157,7 @@ def test_no_free_weights():
 
 @pytest.mark.parametrize("activation", ["tanh", "relu", "maxout"])
 def test_lanczos_finds_the_ends_of_the_dense_spectrum(activation, monkeypatch):
-    case = random_problem((Layer(12, activation), Layer(12, activation)), l2=0.01)
+    case = random_problem((Dense(12, activation), Dense(12, activation)), l2=0.01)
     dense = at(*case)
     monkeypatch.setattr(spectra, "MAX_DENSE_WEIGHTS", 0)
     monkeypatch.setattr(spectra, "_DENSE_IS_CHEAPER", 0)
@@ -168,7 +170,7 @@ def test_lanczos_finds_the_ends_of_the_dense_spectrum(activation, monkeypatch):
 
 
 def test_lanczos_at_a_perfect_fit_where_most_eigenvalues_are_zero(monkeypatch):
-    objective, weights, batch = random_problem((Layer(20), Layer(20)), rows=200)
+    objective, weights, batch = random_problem((Dense(20), Dense(20)), rows=200)
     batch = Batch(batch.inputs, objective.network.net_outputs(weights, batch.inputs))
     largest = np.linalg.eigvalsh(exact_hessian(objective, weights, batch, unobserved))[:-4:-1]
     monkeypatch.setattr(spectra, "MAX_DENSE_WEIGHTS", 0)
@@ -189,7 +191,7 @@ def test_lanczos_on_a_multiple_of_the_identity(l2, verdict):
 
 @pytest.mark.usefixtures("either_route")
 def test_progress_rises_and_can_cancel():
-    case, shares = random_problem((Layer(6),)), []
+    case, shares = random_problem((Dense(6),)), []
     spectrum(*case, shares.append)
     assert np.diff(shares).min() > -1e-12
     assert shares[-1] == 1
@@ -205,7 +207,7 @@ def test_progress_rises_and_can_cancel():
 @pytest.mark.parametrize("power", range(0, 200, 7))
 @pytest.mark.usefixtures("either_route")
 def test_huge_weights_give_finite_numbers_or_a_refusal(power):
-    objective, weights, batch = random_problem((Layer(4, "identity"),), l1=0.1)
+    objective, weights, batch = random_problem((Dense(4, "identity"),), l1=0.1)
     try:
         result = at(objective, weights * 10.0**power, batch)
     except Refusal:

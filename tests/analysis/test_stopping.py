@@ -15,8 +15,9 @@ from playground.data.generators import Generated
 from playground.data.sources import Listed
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.network.layers import Dense
 from playground.progress import unobserved
 from playground.project import Project
 from playground.training.optimizers import Training
@@ -147,7 +148,7 @@ def test_a_diverged_run_gets_no_minima():
 
 def test_it_needs_validation_examples():
     project = Project.start(
-        Experiment(Data(Generated(points=20), validation=0), Architecture(2, (Layer(2),)))
+        Experiment(Data(Generated(points=20), validation=0), Architecture(2, (Dense(2),)))
     )
     with pytest.raises(Refusal, match="no validation"):
         plan_comparison(project, 10, (0.1, 1.0))

@@ -8,7 +8,8 @@ from playground.analysis.walk import MOST_ITEMS, trace_example, walk_to
 from playground.data.dataset import Data
 from playground.data.sources import Listed
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.network.network import Network
 from playground.project import Project
 
@@ -45,7 +46,7 @@ def test_every_stride_reaches_each_weight_once_and_keeps_the_place(activation, l
 
 @pytest.mark.parametrize("stride", STRIDES)
 def test_a_stop_of_another_network_stays_in_its_phase(stride):
-    networks = [Network(Architecture(2, hidden, 2)) for hidden in ((), (Layer(2),), (Layer(4), Layer(3)))]
+    networks = [Network(Architecture(2, hidden, 2)) for hidden in ((), (Dense(2),), (Dense(4), Dense(3)))]
     for old, new in permutations(networks, 2):
         stops = all_stops(new, False, stride)
         for stop in all_stops(old, True, stride):

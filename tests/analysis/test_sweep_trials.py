@@ -12,7 +12,9 @@ from playground.experiment import Experiment
 from playground.files.project_file import open_project, save_project
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import AverageSubsampling, Convolution, Dense
+from playground.network.links import Link
 from playground.progress import unobserved
 from playground.project import Project
 
@@ -22,7 +24,7 @@ ENDS = {"units": (1, 3), "decay": (0.001, 0.1), "rows": (4, 12)}
 @pytest.fixture(scope="module")
 def project():
     data = Data(Generated("sine", points=30, noise=0.3), standardize=True)
-    return Project.start(Experiment(data, Architecture(1, (Layer(4),))))
+    return Project.start(Experiment(data, Architecture(1, (Dense(4),))))
 
 
 def planned(project, quantity, epochs=4):
@@ -36,7 +38,7 @@ def swept(project, plan):
 @pytest.mark.parametrize(
     ("quantity", "value", "changed"),
     [
-        ("units", 2, lambda old: replace(old, architecture=Architecture(1, (Layer(2),)))),
+        ("units", 2, lambda old: replace(old, architecture=Architecture(1, (Dense(2),)))),
         ("decay", 0.01, lambda old: replace(old, regularization=replace(old.regularization, l2=0.01))),
         ("rows", 8, lambda old: replace(old, data=replace(old.data, training_rows=8))),
     ],
@@ -92,7 +94,7 @@ def test_diverged_networks_are_counted_and_left_out(project):
 
 
 def test_the_maps_of_a_convolution_are_swept():
-    layers = (Layer(1, kind="average", kernel=4, stride=4), Layer(2, kind="convolution"))
+    layers = (AverageSubsampling(4, 4), Convolution(2))
     project = Project.start(
         Experiment(Data(Generated("shapes", points=20)), Architecture(256, layers, image=(16, 16)))
     )

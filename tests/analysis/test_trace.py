@@ -8,7 +8,7 @@ from playground.analysis.probing import check_delta, check_gradient, operating_p
 from playground.analysis.walk import trace_example
 from playground.data.dataset import Point
 from playground.messages import Refusal
-from playground.network.architecture import BIAS, Link
+from playground.network.links import BIAS, Link
 
 CASES = [(activation, head, "everything") for activation in ACTIVATION_NAMES for head in HEAD_CASES]
 CASES += [(activation, "softmax", links) for activation in ("prelu", "maxout") for links in LINK_CASES]

@@ -14,7 +14,7 @@ from playground.analysis.stops import Phase, Stop, all_stops, link_stop, locate
 from playground.analysis.walk import copy_count, original_of, trace_example, walk_to
 from playground.data.dataset import Point
 from playground.data.transformations import Amounts, Copies
-from playground.network.architecture import BIAS, MIXTURE, Link
+from playground.network.links import BIAS, MIXTURE, Link
 
 STRIDES = ("weight", "node", "map", "layer")
 # No two windows are equal, so no maximum is on a kink.
@@ -58,7 +58,9 @@ def test_every_sum_of_a_network_on_images_agrees_with_the_oracle(name, monkeypat
         places = [((number, unit), piece) for piece in range(layer.pieces) for unit in units]
         # Subsampling has no nudge in the oracle; the layers on both sides of it depend on its numbers.
         net_inputs, deltas = (
-            (trace.net_inputs(number)[0], trace.deltas(number)[0]) if layer.subsamples else next(expected)
+            (trace.net_inputs(number)[0], trace.deltas(number)[0])
+            if not layer.has_weights
+            else next(expected)
         )
         for (unit, piece), net_input, delta in zip(places, net_inputs, deltas, strict=True):
             bias = trace.weight(Link(*unit, BIAS, 0, piece)) if layer.bias else 0

@@ -22,7 +22,8 @@ from playground.autodiff.walk import Cost, costs
 from playground.experiment import Experiment
 from playground.lessons import lesson
 from playground.network.activations import ACTIVATIONS, MAXOUT
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 
 ORACLES = {
@@ -125,7 +126,7 @@ def assert_is_backprop(project):
 
 @pytest.mark.parametrize("activation", sorted({*ACTIVATIONS, MAXOUT}))
 def test_a_networks_expression_has_its_gradient(activation):
-    assert_is_backprop(Project.start(Experiment(architecture=Architecture(hidden=(Layer(2, activation),)))))
+    assert_is_backprop(Project.start(Experiment(architecture=Architecture(hidden=(Dense(2, activation),)))))
 
 
 def test_a_networks_expression_has_its_target_weights():
@@ -148,5 +149,5 @@ def test_a_large_network_is_refused_and_a_small_one_offered():
 @pytest.mark.parametrize("head", ["softmax", "softmax_squared"])
 def test_a_softmax_networks_expression_has_its_gradient(head):
     data = structs.replace(Experiment().data, source=structs.replace(Experiment().data.source, name="blobs"))
-    small = Architecture(hidden=(Layer(2),))
+    small = Architecture(hidden=(Dense(2),))
     assert_is_backprop(Project.start(Experiment(data=data, architecture=small, head=head)))

@@ -19,7 +19,8 @@ from playground.bayes.predictive import bands, drawn_functions, moderated
 from playground.data.transformations import Amounts, Copies
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import Layer, Link
+from playground.network.layers import Dense
+from playground.network.links import Link
 from playground.training.regularization import InputPrior
 
 
@@ -133,7 +134,7 @@ def test_many_classes_agree_with_many_more_draws_whatever_rows_come_along():
 
 
 def test_frozen_weights_and_learned_slopes_have_no_uncertainty():
-    project = decayed("moons", hidden=Layer(2, "prelu"))
+    project = decayed("moons", hidden=Dense(2, "prelu"))
     project = project.edited(editing.set_frozen(project.network.architecture, Link(1, 0, 0, 0), 0.5))
     posterior = laplace(project)
     assert project.weights.size == 10
@@ -174,7 +175,7 @@ def test_each_obstacle_is_named_and_its_remedy_works(source, spoil, reason):
 
 def test_too_many_weights_are_refused():
     with pytest.raises(Refusal, match="2,000 free weights; this network has 2,049"):
-        laplace(decayed("moons", hidden=Layer(512)))
+        laplace(decayed("moons", hidden=Dense(512)))
 
 
 def test_a_kept_posterior_goes_with_the_weights_the_penalties_the_head_or_the_data():

@@ -11,7 +11,8 @@ from playground.bayes.predictive import moderated, moderated_log_loss
 from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.training.regularization import Regularization
 
@@ -39,7 +40,7 @@ def design_of(project, rows):
 
 
 def test_training_to_the_mode_reaches_it():
-    assert fitted("circle", Layer(3))[1].is_at_mode
+    assert fitted("circle", Dense(3))[1].is_at_mode
 
 
 @pytest.mark.parametrize("along", [0, 2, pictures.EXAMPLES])
@@ -89,7 +90,7 @@ def test_a_linear_model_has_its_true_contours_on_the_ellipses(linear):
 
 @pytest.mark.parametrize("name", ["mixture", "blobs", "labels"])
 def test_log_losses_are_those_of_the_probabilities(name):
-    project, posterior = fitted(name, Layer(2))
+    project, posterior = fitted(name, Dense(2))
     examples, rows = project.dataset.examples, project.dataset.rows["validation"]
     inputs, targets = examples.inputs[rows], examples.targets[rows]
 

@@ -11,8 +11,9 @@ from scaling import peak_bytes
 from playground.analysis.hessian import exact_hessian
 from playground.analysis.sweep import values_at
 from playground.data.dataset import Batch
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
 from playground.network.heads import HEADS
+from playground.network.layers import Dense
 from playground.network.network import Network
 from playground.progress import unobserved
 from playground.training.objective import Objective
@@ -25,7 +26,7 @@ MOST_MEGABYTES = 200
 def problem(units, rows):
     """A 2-units-units-1 tanh regression: our objective, weights and batch, and the same loss in PyTorch."""
     random = np.random.default_rng(0)
-    objective = Objective(Network(Architecture(2, (Layer(units), Layer(units)), 1)), HEADS["linear"])
+    objective = Objective(Network(Architecture(2, (Dense(units), Dense(units)), 1)), HEADS["linear"])
     weights = random.normal(size=objective.network.layout.size) / 2
     batch = Batch(random.normal(size=(2, rows)), random.normal(size=(1, rows)))
     inputs, targets = torch.tensor(batch.inputs), torch.tensor(batch.targets)

@@ -10,13 +10,14 @@ from playground.data.generators import Generated, usual
 from playground.data.sources import Bundled
 from playground.data.tables.table import Column, Table
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.training.optimizers import Training
 
 
 def _sgd(source, hidden, batch):
-    architecture = Architecture(hidden=tuple(Layer(size) for size in hidden))
+    architecture = Architecture(hidden=tuple(Dense(size) for size in hidden))
     return Project.start(
         Experiment(Data(source, validation=0), architecture, training=Training("sgd", 0.1, batch))
     )
@@ -37,12 +38,12 @@ def wide(inputs, hidden, rows, batch=64):
 
 def shown(hidden=(8, 8)):
     """As the app trains it: on 250 points of the circle in batches of 10, with validation points beside."""
-    architecture = Architecture(hidden=tuple(Layer(size) for size in hidden))
+    architecture = Architecture(hidden=tuple(Dense(size) for size in hidden))
     return Project.start(Experiment(Data(Generated(points=357)), architecture))
 
 
 def _mixture(name, standardize):
-    architecture = Architecture(hidden=(Layer(8), Layer(8)))
+    architecture = Architecture(hidden=(Dense(8), Dense(8)))
     project = Project.start(Experiment(Data(usual(name), standardize=standardize), architecture))
     return with_steady_steps(project.with_head("mixture"))
 
@@ -63,5 +64,5 @@ def drawn_on(view, page):
 
 def ten_classes():
     """64-128-128-10 on the digits."""
-    architecture = Architecture(hidden=(Layer(128), Layer(128)))
+    architecture = Architecture(hidden=(Dense(128), Dense(128)))
     return Project.start(Experiment(Data(Bundled("digits")), architecture))

@@ -11,8 +11,9 @@ from playground.data.sources import Bundled
 from playground.data.transformations import TANGENT_KINDS, Amounts, Copies, InputSpace, background_of
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.training.regularization import Regularization
 
@@ -150,7 +151,7 @@ def noise_against_tikhonov(deviation, is_fitted):
     """What noise adds to the error, by Gauss–Hermite quadrature, over Tikhonov's term with λ = σ²."""
     experiment = Experiment(
         Data(Generated("saddle", 20), validation=0, standardize=True),
-        Architecture(2, (Layer(4),), 1),
+        Architecture(2, (Dense(4),), 1),
         initialization=Initialization("gaussian", 0.8),
         regularization=Regularization(tikhonov=deviation**2),
     )

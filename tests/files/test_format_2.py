@@ -27,6 +27,7 @@ from playground.data.transformations import Amounts, Copies
 from playground.experiment import Experiment
 from playground.network import editing
 from playground.network.architecture import Architecture
+from playground.network.layers import Convolution
 from playground.training.optimizers import OPTIMIZERS, Training
 from playground.training.regularization import LayerPrior, Regularization
 from playground.ui.document import Document
@@ -107,6 +108,8 @@ def other_than(value, kind):
     if isinstance(kind, inspect.StructType):
         value = value or kind.cls(*(other_than(None, field.type) for field in kind.fields if field.required))
         return replace(value, **{f.name: other_than(getattr(value, f.name), f.type) for f in kind.fields})
+    if isinstance(kind, inspect.CustomType):
+        return other_than(value, inspect.type_info(type(value) if value else Convolution))
     if isinstance(kind, inspect.UnionType):
         return other_than(value, kind.types[0])
     if isinstance(kind, inspect.LiteralType):
@@ -140,7 +143,7 @@ def test_every_option_of_the_regularize_view_is_kept(path):
         (["architecture", "hidden", 0, "padding"], 10**9, "padding must be less"),
         (["architecture", "hidden", 0, "size"], 500, "at most 64 feature maps"),
         (["architecture", "hidden", 0, "kind"], "dense", "would follow a dense layer"),
-        (["architecture", "hidden", 0, "kind"], "median", "invalid enum value"),
+        (["architecture", "hidden", 0, "kind"], "median", "no kind of layer “median”"),
         (["architecture", "image"], [10**9, 10**9], "does not fit the data"),
         (["architecture", "image"], [5, 6], "does not fit the data"),
         (["architecture", "components"], 10**9, "at most 10 components"),

@@ -17,15 +17,17 @@ from playground.data.tables.table import Column, Table
 from playground.experiment import Experiment
 from playground.files.models import MODEL_FORMATS, export_model
 from playground.files.models.functions import FUNCTIONS
-from playground.network import editing, map_operations, operations
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture, Layer, Link
-from playground.network.heads import FUNCTION_LABELS, HEADS
+from playground.network import editing
+from playground.network.architecture import Architecture
+from playground.network.heads import HEADS
 from playground.network.initialization import Initialization
+from playground.network.layers import LAYER_KINDS, Convolution, Dense
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
 from playground.project import Project
 
 NAMES = ["<b>x", "=1+1", 'a"""b', "x_1^{", "a\\N{\\", "a\nraise SystemExit(3)\r#", "花瓣长度", "'''\u2028\0'"]
 
-HIDDEN = (Layer(4), Layer(3))
+HIDDEN = (Dense(4), Dense(3))
 
 
 def numbers(name, values, role="input"):
@@ -68,9 +70,9 @@ def table_projects():
     curves = (*bumps, Feature("sine", (0,)), Feature("sine", (1,)), Feature("bump", (1,), 9, (4,)))
     products = tuple(Feature("product", inputs) for inputs in [(1,), (0,), (0, 0), (0, 1), (1, 1, 1)])
     own = (
-        Layer(3, "elu", parameter=0.4),
-        Layer(3, "leaky_relu", parameter=-2),
-        Layer(2, "swish", parameter=3),
+        Dense(3, "elu", parameter=0.4),
+        Dense(3, "leaky_relu", parameter=-2),
+        Dense(2, "swish", parameter=3),
     )
     return {
         "names": named_project(),
@@ -101,11 +103,11 @@ def pixel_table(height=7, width=6, gap=False):
 
 
 def convolution(maps, activation="tanh", kernel=3, stride=1, padding=0, **more):
-    return Layer(maps, activation, kind="convolution", kernel=kernel, stride=stride, padding=padding, **more)
+    return Convolution(maps, activation, kernel=kernel, stride=stride, padding=padding, **more)
 
 
 def pool(kind, kernel=2, stride=2):
-    return Layer(1, kind=kind, kernel=kernel, stride=stride)
+    return LAYER_KINDS[kind](kernel, stride)
 
 
 def deep_image_project(activation):
@@ -115,7 +117,7 @@ def deep_image_project(activation):
         pool("maximum", stride=1),
         convolution(3, activation, kernel=2, stride=2, padding=1),
         pool("average", stride=1),
-        Layer(3, activation),
+        Dense(3, activation),
     )
     project = started(pixel_table(), hidden, standardize=True, validation=0)
     skips = [((0, 8), (5, 1)), ((1, 50), (5, 0)), ((2, 41), (6, 2)), ((4, 7), (6, 0))]
@@ -129,12 +131,12 @@ def deep_image_project(activation):
 
 def image_projects():
     hidden = {
-        "dense": (Layer(3),),
+        "dense": (Dense(3),),
         "none": (),
         "average-first": (pool("average", 3, 2), convolution(2, kernel=1)),
         "maximum-only": (pool("maximum", 2, 3),),
         "no-bias": (convolution(2, "prelu", 4, 3, 2, bias=False),),
-        "one-position": (convolution(4, kernel=6, stride=2), Layer(2)),
+        "one-position": (convolution(4, kernel=6, stride=2), Dense(2)),
         "two-pools": (convolution(1, "relu", 5, 1, 4), pool("average"), pool("maximum", 3, 1)),
     }
     found = {name: started(pixel_table(), layers, standardize=True) for name, layers in hidden.items()}
@@ -171,12 +173,11 @@ def run_python(code, *arguments, given=""):
 
 
 def test_every_activation_and_head_has_its_row():
-    assert set(FUNCTIONS) == {*ACTIVATION_NAMES, *FUNCTION_LABELS}
-    assert {head for head, _, _ in HEAD_CASES.values()} == set(HEADS)
+    assert set(FUNCTIONS) == {*ACTIVATION_NAMES, *(head.function for head in HEADS.values())}
+    assert {head for head, _, _ in HEAD_CASES.values()} == set(HEADS) - {"mixture"}  # It has its own cases.
 
 
-def test_the_engine_has_no_operation_that_the_description_overlooks():
-    kinds = {
-        name for name, kind in (vars(operations) | vars(map_operations)).items() if hasattr(kind, "forward")
-    }
-    assert kinds == {"Operation", "Dense", "Activate", "Maximum", "Convolve", "Subsample"}
+def test_every_kind_of_layer_is_among_the_exported_cases():
+    assert {layer.kind for layer in deep_image_project("tanh").network.architecture.hidden} == set(
+        LAYER_KINDS
+    )

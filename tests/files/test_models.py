@@ -24,7 +24,7 @@ from msgspec.structs import replace
 
 from playground.files.models import MODEL_FORMATS, export_model
 from playground.messages import Refusal
-from playground.network.architecture import ACTIVATION_PARAMETER, Link
+from playground.network.links import ACTIVATION_PARAMETER, Link
 from playground.project import Project
 
 NAME_KEYS = ["input_names", "target_names", "class_names", "output_names"]

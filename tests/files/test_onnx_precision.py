@@ -23,7 +23,8 @@ from playground.data.sources import Bundled
 from playground.files import models
 from playground.files.models.onnx_check import MOST_ROWS, checked_rows
 from playground.messages import Refusal
-from playground.network.architecture import BIAS, Layer, Link
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 
 SECONDS = np.random.default_rng(0).uniform(0, 400, 60)
 TIMES, WAVE = 1.7e9 + SECONDS, np.sin(SECONDS / 60)
@@ -42,7 +43,7 @@ def typed(project, weights):
 
 def raw_times():
     """The first layer does the standardizing, so float32 loses it in the weights too."""
-    project = series(TIMES, WAVE, hidden=(Layer(1),), standardize=False)
+    project = series(TIMES, WAVE, hidden=(Dense(1),), standardize=False)
     return typed(project, {Link(1, 0, 0, 0): 0.01, Link(1, 0, BIAS): -1.7e7 - 2})
 
 
@@ -77,7 +78,7 @@ CASES = {
     "below float32": (lambda: series(SECONDS, 1e-60 * WAVE), "float32", "float64"),
     "images": (bright_images, "float64", "float64"),
     "years": (lambda: series(2000 + SECONDS // 100, 1000 + 5 * WAVE), "float32", "float32"),
-    "steps": (lambda: series(SECONDS, WAVE, hidden=(Layer(8, "step"),)), "float32", "float32"),
+    "steps": (lambda: series(SECONDS, WAVE, hidden=(Dense(8, "step"),)), "float32", "float32"),
     "iris": (lambda: started(Bundled("iris")), "float32", "float32"),
 }
 
@@ -117,7 +118,7 @@ def test_a_mixture_of_times_gives_its_whole_density(tmp_path):
 
 
 def test_a_step_that_float32_would_flip_gets_float64(tmp_path):
-    project = series([0.0, 1 + 1e-9, 2.0], [0, 1, 1], hidden=(Layer(1, "step"),), standardize=False)
+    project = series([0.0, 1 + 1e-9, 2.0], [0, 1, 1], hidden=(Dense(1, "step"),), standardize=False)
     project = typed(project, {Link(1, 0, 0, 0): 1.0, Link(1, 0, BIAS): -1.0})
     np.testing.assert_allclose(
         run(project, tmp_path)[1]["y"], project.predict(project.dataset.examples.inputs)
@@ -126,7 +127,7 @@ def test_a_step_that_float32_would_flip_gets_float64(tmp_path):
 
 def rounding_only(activation, weight):
     """softplus(x) − softplus(−x) − x is 0 but for rounding, and the second layer is given that rest."""
-    hidden = (Layer(3, "softplus"), Layer(1, activation))
+    hidden = (Dense(3, "softplus"), Dense(1, activation))
     project = series(1 + SECONDS // 2 / 256, WAVE, hidden=hidden, standardize=False)
     # The third unit is so far up the slope that it is 64 x to the bit.
     first = {Link(1, unit, 0, 0): value for unit, value in enumerate([1, -1, 64])}

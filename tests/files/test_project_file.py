@@ -23,7 +23,9 @@ from playground.data.tables import reading
 from playground.experiment import Experiment
 from playground.files import archive
 from playground.network import editing
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.training.optimizers import OPTIMIZERS, Training
 from playground.ui.files.saved_view import open_document
 from playground.ui.frame import compose
@@ -168,7 +170,7 @@ CHANGES = [
     network_edit(editing.set_frozen, Link(1, 1, BIAS), 0.25),
     network_edit(editing.grow_layer, 1, 1),
     network_edit(editing.set_bias, 2, False),
-    network_edit(editing.insert_layer, 3, Layer(2, "relu")),
+    network_edit(editing.insert_layer, 3, Dense(2, "relu")),
     with_points_edited,
     with_every_feature,
     lambda project: project.with_weight(Link(1, 0, BIAS), 1 / 3),
@@ -188,7 +190,7 @@ CHANGES = [
 )
 def test_any_project_goes_on_to_the_bit(reopened, source, activation, optimizer, validation, seed, changes):
     data = Data(source, seed, validation, test=0.1, standardize=seed % 2 == 0)
-    architecture = Architecture(hidden=(Layer(3, activation), Layer(2)))
+    architecture = Architecture(hidden=(Dense(3, activation), Dense(2)))
     project = Project.start(Experiment(data, architecture, training=Training(optimizer, 0.01, 64)))
     for change in changes:
         project = change(project.train(1))

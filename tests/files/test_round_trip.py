@@ -21,7 +21,8 @@ from playground.data.transformations import Amounts, Copies
 from playground.experiment import Experiment
 from playground.families import suited_family, with_family
 from playground.files.models import MODEL_FORMATS
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import LAYER_KINDS, Convolution, Dense, MaximumSubsampling
 from playground.notes import Note
 from playground.training.optimizers import OPTIMIZERS, Training
 from playground.training.regularization import InputPrior, LayerPrior, Regularization
@@ -43,11 +44,11 @@ def start(problem, *hidden, head=None):
 
 
 NETWORKS = {
-    "dense": lambda: start("sine", Layer(2)),
-    "convolution": lambda: start("shapes", Layer(1, kind="convolution", stride=3), Layer(1, kind="maximum")),
+    "dense": lambda: start("sine", Dense(2)),
+    "convolution": lambda: start("shapes", Convolution(1, stride=3), MaximumSubsampling(3, 1)),
     "recurrent": lambda: start("bit"),
     "graph": lambda: start("marks"),
-    "mixture": lambda: start("arm", Layer(2, "prelu"), head="mixture"),
+    "mixture": lambda: start("arm", Dense(2, "prelu"), head="mixture"),
 }
 STRENGTHS = st.floats(1e-4, 0.1)
 PENALTIES = st.builds(
@@ -88,6 +89,8 @@ def any_value(kind, random):
     match kind:
         case inspect.StructType():
             return kind.cls(**{field.name: any_value(field.type, random) for field in kind.fields})
+        case inspect.CustomType():
+            return any_value(inspect.type_info(random.choice([*LAYER_KINDS.values()])), random)
         case inspect.UnionType():
             return any_value(random.choice(kind.types), random)
         case inspect.TupleType():

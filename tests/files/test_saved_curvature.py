@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.ui.files.saved_view import open_document
 from playground.ui.studies import HessianOptions
 

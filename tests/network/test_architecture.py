@@ -5,8 +5,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization, initial_weights
+from playground.network.layers import Dense
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
 from playground.network.network import Network
 
 # 2-4-3-1: (2 + 1)·4 + (4 + 1)·3 + (3 + 1)·1 = 31 weights.
@@ -40,12 +42,12 @@ def test_a_backward_link_that_closes_no_cycle_is_not_called_one():
     ("changes", "reason"),
     [
         ({"skips": frozenset({Link(1, 0, 3, 0)})}, "cycle"),
-        ({"hidden": (Layer(1),) * 13}, "at most 12 hidden layers"),
-        ({"hidden": (Layer(513),)}, "at most 512 units"),
-        ({"hidden": (Layer(0),)}, "at least one unit"),
-        ({"hidden": (Layer(512),) * 3}, "the limit is 300,000"),
-        ({"hidden": (Layer(2, "sigmoid"),)}, "no activation “sigmoid”.*logistic"),
-        ({"hidden": (Layer(2, "maxout", maxout_pieces=9),)}, "2 to 8 pieces"),
+        ({"hidden": (Dense(1),) * 13}, "at most 12 hidden layers"),
+        ({"hidden": (Dense(513),)}, "at most 512 units"),
+        ({"hidden": (Dense(0),)}, "at least one unit"),
+        ({"hidden": (Dense(512),) * 3}, "the limit is 300,000"),
+        ({"hidden": (Dense(2, "sigmoid"),)}, "no activation “sigmoid”.*logistic"),
+        ({"hidden": (Dense(2, "maxout", maxout_pieces=9),)}, "2 to 8 pieces"),
         ({"frozen": ((Link(1, 9, 0, 0), 1.0),)}, "not part of this network"),
         ({"tied": ((A, B),), "removed": frozenset({A})}, "not part of this network"),
         ({"removed": frozenset({Link(1, 0, BIAS)})}, "not part of this network"),
@@ -69,9 +71,9 @@ def test_a_network_that_cannot_be_built_is_refused_with_the_reason(changes, reas
         ({"tied": ((A, B, C),)}, 29),
         ({"frozen": ((A, 1.0),)}, 30),
         ({"tied": ((A, B),), "frozen": ((B, 1.0),)}, 29),
-        ({"hidden": (Layer(4, "prelu"),)}, 12 + 4 + 5),
-        ({"hidden": (Layer(4, "maxout", maxout_pieces=3),)}, 3 * 12 + 5),
-        ({"hidden": (Layer(4, "maxout", maxout_pieces=3),), "removed": frozenset({A})}, 3 * 11 + 5),
+        ({"hidden": (Dense(4, "prelu"),)}, 12 + 4 + 5),
+        ({"hidden": (Dense(4, "maxout", maxout_pieces=3),)}, 3 * 12 + 5),
+        ({"hidden": (Dense(4, "maxout", maxout_pieces=3),), "removed": frozenset({A})}, 3 * 11 + 5),
     ],
 )
 def test_only_links_that_learn_have_a_weight(changes, count):
@@ -79,7 +81,7 @@ def test_only_links_that_learn_have_a_weight(changes, count):
 
 
 def drawn(initialization, layer, source):
-    network = Network(Architecture(100, (Layer(400, "prelu"),), 200))
+    network = Network(Architecture(100, (Dense(400, "prelu"),), 200))
     matrices = network.layout.matrices(initial_weights(network, initialization))
     return matrices[network.layout.block_number[layer, source]]
 

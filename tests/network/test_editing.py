@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Layer, Link
+from playground.network.layers import Dense
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
 
 A, B = Link(1, 0, 0, 0), Link(2, 1, 1, 2)
 
@@ -59,7 +60,7 @@ class Named:
         )
         if kind == "insert" or architecture.depth == 1:
             number = chance.randint(1, architecture.depth)
-            edit = editing.insert_layer(architecture, number, Layer(2))
+            edit = editing.insert_layer(architecture, number, Dense(2))
             parted = set(itertools.product(self.layers[number], self.layers[number - 1]))
             self.layers.insert(number, self.new_units(2))
             self.project = self.project.edited(edit)
@@ -208,7 +209,7 @@ def test_a_layer_goes_with_its_last_unit():
     [
         (editing.grow_layer, (0, 1), "Only a hidden layer"),
         (editing.remove_layer, (3,), "Only a hidden layer"),
-        (editing.insert_layer, (0, Layer(2)), "between the inputs and the outputs"),
+        (editing.insert_layer, (0, Dense(2)), "between the inputs and the outputs"),
         (editing.grow_layer, (1, 510), "at most 512"),
         (editing.remove_link, (Link(1, 0, BIAS),), "Freeze it at 0"),
         (editing.remove_link, (Link(3, 0, 0, 1),), "not part of the network"),

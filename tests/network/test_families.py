@@ -24,8 +24,8 @@ from playground.families import with_family
 from playground.files.project_file import open_project, save_project
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import Link
 from playground.network.families import MessagePassing, Recurrent, copies, family_of, unrolled
+from playground.network.links import Link
 from playground.project import Project
 
 FUNCTIONS = {"tanh": anp.tanh, "softplus": lambda a: anp.log1p(anp.exp(a))}

@@ -19,9 +19,11 @@ from playground.data.generators import Generated, usual
 from playground.data.sources import Listed
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.network.architecture import Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.heads.mixture import MixtureHead
 from playground.network.initialization import Initialization
-from playground.network.mixture_head import MixtureHead
+from playground.network.layers import Dense
+from playground.network.links import Link
 from playground.progress import unobserved
 from playground.project import Project
 from playground.training.gauss_newton import outer_product
@@ -33,7 +35,7 @@ def mixture(data, components=3, units=5, seed=1, training=None, **settings):
     return Project.start(
         Experiment(
             data,
-            Architecture(hidden=(Layer(units),)),
+            Architecture(hidden=(Dense(units),)),
             "mixture",
             Initialization(seed=seed),
             Regularization(**settings),

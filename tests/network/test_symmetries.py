@@ -7,7 +7,9 @@ import pytest
 from cases import ACTIVATION_NAMES, LINK_CASES, make_project
 
 from playground.messages import Refusal
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.network.network import Network
 from playground.network.symmetries import can_flip, equivalent_count, flipped, swapped
 
@@ -69,7 +71,7 @@ def test_only_hidden_units_have_symmetries(unit):
 
 @pytest.mark.parametrize(("activation", "count"), [("tanh", 6 * 2**3), ("relu", 6)])
 def test_the_count_is_that_of_all_signed_orders_with_the_same_function(activation, count):
-    network = Network(Architecture(2, (Layer(3, activation),), 1))
+    network = Network(Architecture(2, (Dense(3, activation),), 1))
     random, function = np.random.default_rng(8), oracle.FUNCTIONS[activation]
     first, biases, second = random.normal(size=(3, 2)), random.normal(size=(3, 1)), random.normal(size=3)
     same = 0
@@ -80,7 +82,7 @@ def test_the_count_is_that_of_all_signed_orders_with_the_same_function(activatio
 
 
 def test_the_count_multiplies_over_layers():
-    assert equivalent_count(Network(Architecture(2, (Layer(4), Layer(3, "relu")), 1))) == 24 * 16 * 6
+    assert equivalent_count(Network(Architecture(2, (Dense(4), Dense(3, "relu")), 1))) == 24 * 16 * 6
     assert equivalent_count(Network(Architecture(2, (), 1))) == 1
 
 
@@ -93,7 +95,7 @@ def test_with_special_links_the_count_is_what_the_moves_reach(activation, links)
 
 def test_units_tied_link_by_link_are_counted_once():
     ends = [(Link(1, unit, 0, 0), Link(1, unit, BIAS), Link(2, 0, 1, unit)) for unit in (0, 1)]
-    network = Network(Architecture(1, (Layer(3),), 1, tied=tuple(zip(*ends, strict=True))))
+    network = Network(Architecture(1, (Dense(3),), 1, tied=tuple(zip(*ends, strict=True))))
     assert equivalent_count(network) == reachable(network) == 2
 
 

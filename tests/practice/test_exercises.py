@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from playground.analysis.walk import stops_of, trace_example
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.practice import exercises
 from playground.practice.exercises import KINDS, SIZES, Exercise, experiment_of
 from playground.practice.questions import questions_at

@@ -10,7 +10,7 @@ from playground.analysis.stops import Phase, Stop
 from playground.analysis.walk import stops_of, trace_example, walk_to
 from playground.experiment import Experiment
 from playground.lessons import lesson
-from playground.network.architecture import BIAS, Link
+from playground.network.links import BIAS, Link
 from playground.practice.exercises import KINDS, Exercise, experiment_of
 from playground.practice.marking import verdict_on
 from playground.practice.questions import questions_at

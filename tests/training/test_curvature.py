@@ -14,7 +14,9 @@ from playground.data.sources import Listed
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.network.links import Link
 from playground.project import Project
 from playground.training import history
 from playground.training.optimizers import OPTIMIZERS, Memory, Training
@@ -128,7 +130,7 @@ def test_at_any_scale_it_descends_and_claims_only_a_true_minimum(optimizer, inpu
     project = assert_descends(listed(optimizer, x * inputs, t * targets), 300)
     assert project.run.stopped == "converged" or inputs > 1
     assert project.run.stopped != "converged" or value(project) == pytest.approx(least, rel=1e-9, abs=0)
-    assert_descends(listed(optimizer, x * inputs, t * targets, hidden=(Layer(2, "relu"), Layer(2))), 10)
+    assert_descends(listed(optimizer, x * inputs, t * targets, hidden=(Dense(2, "relu"), Dense(2))), 10)
 
 
 @each_optimizer
@@ -182,7 +184,7 @@ def test_a_long_table_is_taken_in_parts(monkeypatch):
 @pytest.mark.parametrize("optimizer", ["bfgs", "lm"])
 def test_a_matrix_for_more_than_3000_weights_is_refused(optimizer):
     def start(name, units):
-        hidden = (Layer(units, bias=False),)
+        hidden = (Dense(units, bias=False),)
         return listed(name, *regression(9), architecture=Architecture(9, hidden, output_bias=False))
 
     largest, too_large = start(optimizer, 300), start("lbfgs", 301)

@@ -14,8 +14,10 @@ from playground.data.generators import Generated
 from playground.data.sources import Bundled
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
+from playground.network.layers import AverageSubsampling, Convolution, Dense, MaximumSubsampling
+from playground.network.links import BIAS, Link
 from playground.progress import unobserved
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS, Training
@@ -33,7 +35,7 @@ PENALTIES = {
 EVERY_PENALTY = {key: value for settings in PENALTIES.values() for key, value in settings.items()}
 
 DIGITS = Data(Bundled("digits"), standardize=True, training_rows=4)
-DENSE = Architecture(hidden=(Layer(3), Layer(2, "softplus")))
+DENSE = Architecture(hidden=(Dense(3), Dense(2, "softplus")))
 CURVED = (Feature("radius", (0, 1)), Feature("product", (0, 1)), Feature("sine", (1,)))
 PROBLEMS = {
     "two-classes": (Data(Generated("moons", 8), standardize=True), DENSE),
@@ -43,7 +45,7 @@ PROBLEMS = {
         DIGITS,
         Architecture(
             64,
-            (Layer(2, kind="convolution"), Layer(2, kind="average", kernel=2, stride=2), Layer(3)),
+            (Convolution(2), AverageSubsampling(2, 2), Dense(3)),
             10,
             skips=frozenset({Link(4, 2, 0, 27), Link(4, 5, 1, 50), Link(3, 1, 1, 9)}),
             image=(8, 8),
@@ -55,9 +57,9 @@ PROBLEMS = {
         Architecture(
             256,
             (
-                Layer(2, "swish_learned", kind="convolution", kernel=4, stride=3, padding=1),
-                Layer(2, kind="maximum", kernel=2, stride=1),
-                Layer(2, "gelu", kind="convolution", kernel=2, stride=2),
+                Convolution(2, "swish_learned", kernel=4, stride=3, padding=1),
+                MaximumSubsampling(2, 1),
+                Convolution(2, "gelu", kernel=2, stride=2),
             ),
             4,
             skips=frozenset({Link(4, 0, 2, 20)}),

@@ -11,7 +11,7 @@ from playground.data.generators import usual
 from playground.experiment import Experiment
 from playground.lessons import lesson
 from playground.messages import Refusal
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.project import Project
 from playground.training import history
 from playground.training.history import History, Record

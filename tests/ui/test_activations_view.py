@@ -12,8 +12,9 @@ from playground.analysis import activation_race
 from playground.experiment import Experiment
 from playground.lessons import lesson
 from playground.network.activations import ACTIVATION_LABELS
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
 from playground.network.families import family_of
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.ui.document import Document
 from playground.ui.export.named import save_named_plot
@@ -40,7 +41,7 @@ def test_every_activation_can_be_ticked():
 
 
 def test_from_the_menu_through_every_page_and_into_the_layer(open_app, tmp_path):
-    app = open_app(small_project(Layer(2), Layer(2, "swish", parameter=2.0)), size=(1280, 720))
+    app = open_app(small_project(Dense(2), Dense(2, "swish", parameter=2.0)), size=(1280, 720))
     menu, before = app.train.graph.layer_controls[1].activation, app.project
     app.choose(menu, "Explore…")
     view = app.workspace.view
@@ -153,7 +154,7 @@ def test_the_race_can_be_cancelled_and_outlives_using_its_winner(open_app, monke
 
 
 def test_every_figure_is_plotted(qapp, tmp_path):
-    document = Document(small_project(Layer(2, "maxout")))
+    document = Document(small_project(Dense(2, "maxout")))
     options = Options(activations=ActivationsOptions(chosen=("softplus", "maxout", "unknown"), epochs=3))
     for name in (kind.name for figures in FIGURES.values() for kind in figures):
         save_named_plot(document, options, name, tmp_path / f"{name}.csv")

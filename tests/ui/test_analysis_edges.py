@@ -15,7 +15,9 @@ from playground.data.dataset import Data
 from playground.data.sources import Listed
 from playground.experiment import Experiment
 from playground.lessons import lesson
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.ui.cli import main
 from playground.ui.document import Document
@@ -53,8 +55,8 @@ AWKWARD = {
     "no free weight": lambda: line(0),
     "one free weight": lambda: line(1),
     "two weights and no hidden layer": lambda: line(2),
-    "zero weights": lambda: small_project(Layer(2), Layer(2)).moved_to(np.zeros(15)).train(3),
-    "step units": lambda: small_project(Layer(2, "step")).train(3),
+    "zero weights": lambda: small_project(Dense(2), Dense(2)).moved_to(np.zeros(15)).train(3),
+    "step units": lambda: small_project(Dense(2, "step")).train(3),
     "one example": lambda: make_project(examples=1).train(3),
     "no error left": lambda: with_penalties(make_project("relu", examples=1)).moved_to(np.full(20, 1e6)),
     "diverged": diverged,
@@ -62,6 +64,7 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.slow
 def test_awkward_cases_give_numbers_or_a_message(open_app, case):
     project = AWKWARD[case]()
     app, here = open_app(project, (1024, 700), view="hessian"), tuple(project.weights.tolist())
@@ -83,12 +86,14 @@ def test_awkward_cases_give_numbers_or_a_message(open_app, case):
         check_screen(app.settle())
 
 
+@pytest.mark.slow
 def test_without_validation_rows_it_says_so(open_app):
     app = open_app(make_project(), view="surface")
     app.choose(app.workspace.surface.panel.part, "validation error")
     assert "There are no validation examples. Raise their share in the Train view." in app.labels()
 
 
+@pytest.mark.slow
 def test_options_kept_from_a_network_of_another_size_give_way(open_app):
     old = (1.0,) * 30
     kept = SurfaceOptions(
@@ -105,6 +110,7 @@ def test_options_kept_from_a_network_of_another_size_give_way(open_app):
         app.click(view.panel.follow)
 
 
+@pytest.mark.slow
 def test_kept_weights_are_not_taken_for_those_of_as_many_other_links(open_app):
     project = line(1)
     kept = SurfaceOptions(kind="cut", solution_a=(1.0,), solution_b=(2.0,), race_start=(1.0,))
@@ -128,6 +134,7 @@ def plot(folder, project, name, suffix, **options):
 
 
 @pytest.mark.parametrize("name", names_of("train", "step", "surface", "hessian"))
+@pytest.mark.slow
 def test_every_named_plot_gives_its_numbers(qapp, tmp_path, name):
     project = (
         Project.start(lesson("recurrent-memory").experiment) if name in PLOTS_OF_FAMILIES else small_project()
@@ -149,12 +156,14 @@ def test_every_named_plot_gives_its_numbers(qapp, tmp_path, name):
 @pytest.mark.parametrize(
     ("name", "reason"), [("cut", "Keep one set"), ("surface", "at least two"), ("eigenvalues", "is frozen")]
 )
+@pytest.mark.slow
 def test_a_plot_that_does_not_exist_is_refused_with_the_reason(qapp, tmp_path, capsys, name, reason):
     assert plot(tmp_path, line(0), name, "png") != 0
     assert reason in capsys.readouterr().err
     assert not (tmp_path / "out.png").exists()
 
 
+@pytest.mark.slow
 def test_exporting_a_surface_that_an_edit_has_just_outdated_gives_a_notice(open_app):
     app = open_app(view="surface")
     app.state.analyst.shut_down()  # So that no new surface can arrive in time.

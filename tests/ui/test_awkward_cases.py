@@ -51,6 +51,7 @@ def every_page():
         yield from [{"view": view, view: {"page": page}} for page in pages] or [{"view": view}]
 
 
+@pytest.mark.slow
 def test_every_page_gives_numbers_or_says_why_not(open_app, monkeypatch):
     monkeypatch.setattr(hessian_methods, "_COSTS_SECONDS", 1e-6)
     monkeypatch.setattr(surface, "RESOLUTIONS", (11,))

@@ -48,6 +48,7 @@ def test_lessons_are_listed_one_a_line_without_a_display(playground):
     assert [line.split()[0] for line in result.stdout.splitlines()] == [each.id for each in lessons()]
 
 
+@pytest.mark.slow
 def test_screenshots_show_the_lesson_view_or_table_that_was_asked_for(playground, tmp_path):
     (tmp_path / "t.csv").write_text("x,t\n" + "".join(f"{x / 7},{x * x / 9}\n" for x in range(30)))
     pictures = []

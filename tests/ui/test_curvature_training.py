@@ -7,7 +7,8 @@ from playground.analysis.trace import Trace
 from playground.data.dataset import Data
 from playground.data.generators import usual
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS
 
@@ -44,7 +45,7 @@ def test_rate_and_batch_rest_and_the_bar_fits_with_every_optimizer(open_app):
 
 
 def test_bfgs_for_a_large_network_is_refused(open_app):
-    app = open_app(Project.start(Experiment(architecture=Architecture(hidden=(Layer(60), Layer(60))))))
+    app = open_app(Project.start(Experiment(architecture=Architecture(hidden=(Dense(60), Dense(60))))))
     app.choose(app.bar.optimizer, "BFGS")
     assert "Choose L-BFGS" in app.notice
     assert app.bar.optimizer.currentText() == "Gradient descent"

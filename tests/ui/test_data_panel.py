@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 
 from playground.data.generators import GENERATORS
 from playground.data.sources import BUNDLED_LABELS
-from playground.network.architecture import Link
+from playground.network.links import Link
 
 
 def chip(app, label):
@@ -27,6 +27,7 @@ def click_plot(app, x, y, **how):
     app.click(plot.canvas.viewport(), plot.pixel_of(x, y), **how)
 
 
+@pytest.mark.slow
 def test_every_thumbnail_opens_and_trains_in_both_kinds_of_plot(app):
     data, card = app.train.data, app.train.prediction
     assert list(data.thumbnails) == [*GENERATORS, *BUNDLED_LABELS]

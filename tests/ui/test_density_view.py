@@ -12,7 +12,8 @@ from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.data.robot_arm import joints
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.ui.document import Document
 from playground.ui.export.named import save_named_plot
@@ -29,7 +30,7 @@ def short_rival(monkeypatch):
 
 def project_on(name, head="mixture", points=40, **data):
     return Project.start(
-        Experiment(Data(Generated(name, points), **data), Architecture(hidden=(Layer(3),)), head)
+        Experiment(Data(Generated(name, points), **data), Architecture(hidden=(Dense(3),)), head)
     )
 
 

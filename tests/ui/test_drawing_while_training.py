@@ -11,7 +11,7 @@ from analysis_views import small_project
 from cases import with_penalties
 from PySide6.QtGui import QImage
 
-from playground.network.architecture import Layer
+from playground.network.layers import Dense
 from playground.ui.views.regularize.sharing.graph import ComponentGraph
 from playground.ui.widgets.figure import Card
 
@@ -62,7 +62,7 @@ def test_a_figure_of_results_shows_each_new_one_and_the_last_frame(open_app, vie
 
 @pytest.mark.parametrize(("view", "options"), [("autodiff", {"network": True}), ("bayes", {})])
 def test_a_refusal_that_is_renewed_does_not_keep_the_ones_before_it(open_app, view, options):
-    project = small_project(Layer(8), Layer(8))
+    project = small_project(Dense(8), Dense(8))
     app = open_app(with_penalties(project, l1=0.01), view=view, speed=0)
     app.state.look_within(view, **options)
     seen = {}

@@ -79,6 +79,7 @@ def assert_is_chinese(app, frame):
 
 @pytest.mark.usefixtures("chinese_font")
 @pytest.mark.parametrize("part", range(PARTS))
+@pytest.mark.slow
 def test_every_lesson_opens_with_its_variants_and_fits_a_small_projector_in_both_languages(open_app, part):
     app = open_app(size=PROJECTOR)
     app.press("Ctrl+3", "Ctrl+4")  # Once built, a view has a say in the window's least size.

@@ -61,6 +61,7 @@ def svg_texts(path):
 
 
 @pytest.mark.parametrize("view", ["Ctrl+1", "Ctrl+2"])
+@pytest.mark.slow
 def test_every_card_exports_in_every_format_on_white_from_the_dark_theme(trained, tmp_path, view):
     app = trained
     app.press("Ctrl+D", view)

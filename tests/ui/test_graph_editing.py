@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from playground.network import editing
-from playground.network.architecture import BIAS, Link
+from playground.network.links import BIAS, Link
 
 LINK, OTHER, SKIP = Link(1, 0, 0, 0), Link(2, 2, 1, 3), Link(3, 0, 0, 1)
 
@@ -83,6 +83,7 @@ def test_layers_are_added_and_removed_down_to_none(app):
     assert shape(app) == (2, 4, 1)
 
 
+@pytest.mark.slow
 def test_every_activation_can_be_chosen_and_trained(app):
     choice = app.train.graph.layer_controls[1].activation
     with one_undo_step(app) as before:

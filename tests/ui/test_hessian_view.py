@@ -10,7 +10,8 @@ from file_dialogs import naming, save_as
 from msgspec.structs import replace
 
 from playground.analysis import hessian_methods, surface
-from playground.network.architecture import BIAS, Layer, Link
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.ui import names
 from playground.ui.studies import HessianOptions, SurfaceOptions
@@ -94,7 +95,7 @@ def test_the_heat_map_and_the_methods(show):
 
 
 def test_a_small_matrix_names_its_weights_and_is_read_anew_under_a_resting_pointer(show):
-    app, view = show(small_project(Layer(1)), page="matrix")
+    app, view = show(small_project(Dense(1)), page="matrix")
     card = view.page("matrix").matrix
     assert [key.text for key in card.figure.legend.keys[-2:]] == [
         "4: unit 1 of hidden layer 1 → the output",
@@ -125,7 +126,7 @@ def test_the_jacobian_at_a_clicked_example(show):
 
 
 def test_dead_and_saturated_units_are_counted(show):
-    project = small_project(Layer(2, "relu"), Layer(2)).with_weight(Link(1, 1, BIAS), -50)
+    project = small_project(Dense(2, "relu"), Dense(2)).with_weight(Link(1, 1, BIAS), -50)
     app, _ = show(project.with_weight(Link(2, 0, BIAS), 8), page="flow")
     app.step_epochs(2)
     trend = found(app, "flow")
@@ -140,7 +141,7 @@ def test_dead_and_saturated_units_are_counted(show):
 
 def test_above_3000_weights_both_ends_are_numbered_among_all(show, monkeypatch):
     small = make_project(examples=2).experiment
-    wide = replace(small.architecture, hidden=(Layer(54), Layer(54)))
+    wide = replace(small.architecture, hidden=(Dense(54), Dense(54)))
     monkeypatch.setattr(surface, "RESOLUTIONS", (11,))
     app, view = show(Project.start(replace(small, architecture=wide)), eigenvalue=5)
     assert {"only the extreme ones, by Lanczos", "number 3187"} <= set(app.labels())
@@ -183,7 +184,7 @@ def test_another_question_after_cancel_is_not_called_cancelled(show, monkeypatch
     [
         lambda state: state.edit_settings("regularization", l2=0.5),
         lambda state: state.edit_data(seed=5),
-        lambda state: state.change(lambda _: small_project(Layer(2, "softplus"))),
+        lambda state: state.change(lambda _: small_project(Dense(2, "softplus"))),
     ],
     ids=["penalty", "data", "network"],
 )

@@ -10,7 +10,9 @@ from PySide6.QtCore import QPointF
 from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.experiment import Experiment
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import AverageSubsampling, Convolution, Dense, MaximumSubsampling
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.training.regularization import LayerPrior, Regularization
 from playground.ui import names
@@ -22,7 +24,7 @@ from playground.ui.graph.kernels import Kernel, cell_of
 from playground.ui.studies import HessianOptions, SurfaceOptions
 from playground.ui.text import fixed, short
 
-CONVOLUTION, AVERAGE = Layer(3, kind="convolution"), Layer(1, kind="average", kernel=2, stride=2)
+CONVOLUTION, AVERAGE = Convolution(3), AverageSubsampling(2, 2)
 # The entry in row 1 and column 2, from 0, of the second map's kernel, at that map's first position.
 ENTRY = Link(1, 14 * 14, 0, 16 + 2)
 
@@ -45,7 +47,7 @@ def shown_image(app):
     [(2, 0, False), (4, 0, True), (3, 1, False), (6, 1, True), (7, 1, True)],
 )
 def test_the_legend_says_where_windows_leave_out_the_edge(qapp, side, padding, stops_short):
-    project = shapes((CONVOLUTION, Layer(1, kind="convolution", kernel=side, stride=side, padding=padding)))
+    project = shapes((CONVOLUTION, Convolution(1, kernel=side, stride=side, padding=padding)))
     windows = project.network.architecture.windows(2)
     assert (windows.source.size - 1 not in windows.patches) == stops_short
     graph = FunctionGraph(PAPER)
@@ -121,7 +123,7 @@ def test_layers_change_kind_and_window_and_what_cannot_work_says_why(open_app):
     assert use(first.kind, "Stride: 1", "2") == ((3, 8, 8), (3, 4, 4))
     app.choose(second.side, "4 × 4")
     app.choose(second.summary, "maximum")
-    assert app.project.network.architecture.hidden[1] == Layer(1, kind="maximum", kernel=4, stride=4)
+    assert app.project.network.architecture.hidden[1] == MaximumSubsampling(4, 4)
     assert use(graph.insert_buttons[2], "Add: convolution") == ((3, 8, 8), (3, 2, 2))
     assert app.notice == "The 3 × 3 window of layer 3 does not fit on the 2 × 2 maps that reach it."
     use(first.kind, "dense")
@@ -189,7 +191,7 @@ def test_the_image_tools_go_with_the_images_though_another_command_is_waiting(op
 
 
 def test_many_maps_are_summarized_and_zoom_opens_them(open_app):
-    app = open_app(shapes((Layer(40, kind="convolution", kernel=4, stride=4), Layer(5))))
+    app = open_app(shapes((Convolution(40, kernel=4, stride=4), Dense(5))))
     graph = app.train.graph
     column = graph.places.columns[1]
     assert len(column.heights) + column.left_out == 40 > len(column.heights)
@@ -201,7 +203,7 @@ def test_many_maps_are_summarized_and_zoom_opens_them(open_app):
 
 @pytest.fixture(scope="module")
 def penalized():
-    project = shapes((Layer(1, kind="convolution", kernel=4, stride=4), AVERAGE), points=6)
+    project = shapes((Convolution(1, kernel=4, stride=4), AVERAGE), points=6)
     settings = Regularization(l2=0.01, layers=(LayerPrior(1, 0.1),), tangent=0.2, tikhonov=0.3)
     return project.with_settings(replace(project.experiment, regularization=settings)).with_sharing(2, 0.001)
 

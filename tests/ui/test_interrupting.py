@@ -8,6 +8,7 @@ import pytest
 
 from playground import Project
 from playground.experiment import Experiment
+from playground.network.heads import PlainHead
 from playground.progress import Cancelled, cancelled_when
 from playground.training import gauss_newton
 from playground.training.optimizers import OPTIMIZERS, Training
@@ -33,7 +34,7 @@ def test_a_step_on_many_examples_can_be_cancelled_and_then_taken_as_if_it_had_no
 @pytest.fixture
 def in_a_long_step(open_app, monkeypatch):
     """Levenberg-Marquardt takes its 140 examples one at a time, and 0.3 s for each."""
-    app, started, roots = open_app(with_optimizer("lm")), threading.Event(), gauss_newton._curvature_roots
+    app, started, roots = open_app(with_optimizer("lm")), threading.Event(), PlainHead.curvature_roots
     app.step_epochs(1)
 
     def slowly(*arguments):
@@ -42,7 +43,7 @@ def in_a_long_step(open_app, monkeypatch):
         return roots(*arguments)
 
     monkeypatch.setattr(gauss_newton, "_NUMBERS_PER_CHUNK", 1)
-    monkeypatch.setattr(gauss_newton, "_curvature_roots", slowly)
+    monkeypatch.setattr(PlainHead, "curvature_roots", slowly)
     app.click(app.bar.play, settle=False)
     app.wait(started.is_set)
     return app

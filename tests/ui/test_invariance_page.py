@@ -16,7 +16,8 @@ from playground.data.generators import Generated
 from playground.data.sources import Bundled
 from playground.data.transformations import Amounts, Copies
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.ui.document import Document
 from playground.ui.export.named import save_named_plot
@@ -29,12 +30,12 @@ from playground.ui.views.regularize.options import RegularizeOptions
 
 
 def points(name="circle", **data):
-    return Project.start(Experiment(Data(Generated(name, 20), **data), Architecture(hidden=(Layer(3),))))
+    return Project.start(Experiment(Data(Generated(name, 20), **data), Architecture(hidden=(Dense(3),))))
 
 
 def digits():
     data = Data(Bundled("digits"), validation=0.01, standardize=True, training_rows=12)
-    return Project.start(Experiment(data, Architecture(hidden=(Layer(4),))))
+    return Project.start(Experiment(data, Architecture(hidden=(Dense(4),))))
 
 
 def looking(**options):

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox
 
 from playground.lessons import lesson, lessons
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.project import Project
 from playground.ui.course.search import best_of, search
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 from shown_words import english_in_chinese, outside_brackets
 
 from playground.lessons import lesson
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.ui.cli import main
 from playground.ui.language import spoken
 from playground.ui.language_choice import usual_language

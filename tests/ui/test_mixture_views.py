@@ -10,7 +10,7 @@ from playground.analysis.stops import Phase, Stop
 from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.experiment import Experiment
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.project import Project
 from playground.ui import names
 from playground.ui.studies import HessianOptions, SurfaceOptions

@@ -14,7 +14,9 @@ from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.experiment import Experiment
 from playground.network import editing
-from playground.network.architecture import Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Convolution, Dense
+from playground.network.links import Link
 from playground.project import Project
 from playground.training.optimizers import Training
 from playground.training.regularization import Regularization
@@ -26,7 +28,7 @@ from playground.ui.views.bayes.options import BayesOptions
 from playground.ui.views.bayes.posterior import analyses
 from playground.ui.views.bayes.posterior.options import PosteriorOptions
 
-TWO_UNITS = (Layer(2),)
+TWO_UNITS = (Dense(2),)
 
 
 def project_of(name, epochs=60, hidden=TWO_UNITS, points=24, **data):
@@ -141,7 +143,7 @@ def test_weights_are_picked_and_read_in_the_graph(open_page):
 
 
 def test_a_drawn_image_gets_both_sets_of_probabilities(open_page):
-    hidden = (Layer(1, kind="convolution", kernel=4, stride=4),)
+    hidden = (Convolution(1, kernel=4, stride=4),)
     app, page = open_page(project_of("shapes", 5, hidden, points=12))
     plain, averaged = page.images
     app.click(page.image_tools.clear_button)
@@ -158,9 +160,9 @@ def test_awkward_projects_work_or_say_why(open_page):
     for project in (
         project_of("blobs", hidden=(), validation=0),
         project_of("gap", training_rows=1),
-        project_of("arm", hidden=(Layer(2, "prelu"),)),
+        project_of("arm", hidden=(Dense(2, "prelu"),)),
         large.with_weights(large.weights * 1e11),
-        project_of("circle", 0, (Layer(50), Layer(50))),
+        project_of("circle", 0, (Dense(50), Dense(50))),
     ):
         check_screen(app)
         app.state.change(lambda _, project=project: project)
@@ -189,7 +191,7 @@ def test_named_plots_draw_whatever_is_shown(qapp, tmp_path, data, name, column):
 
 @pytest.mark.parametrize(("name", "words"), [("moderated", "Moderated"), ("evidence-fit", "predicted class")])
 def test_named_plots_of_images_are_those_of_the_page(qapp, tmp_path, name, words):
-    hidden = (Layer(1, kind="convolution", kernel=8, stride=8),)
+    hidden = (Convolution(1, kernel=8, stride=8),)
     project = project_of("shapes", 5, hidden, points=12)
     if name == "evidence-fit":
         project = next_round(project)

@@ -8,7 +8,9 @@ from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.data.sources import Bundled
 from playground.experiment import Experiment
-from playground.network.architecture import Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Convolution, Dense
+from playground.network.links import Link
 from playground.project import Project
 from playground.training.regularization import LayerPrior
 from playground.ui.document import Document
@@ -28,7 +30,7 @@ def open_page(open_app, project, page, **priors):
 
 def curve(**architecture):
     data = Data(Generated("wave", 20, 0.2), validation=0)
-    return Project.start(Experiment(data, Architecture(1, (Layer(2),), **architecture)))
+    return Project.start(Experiment(data, Architecture(1, (Dense(2),), **architecture)))
 
 
 def test_sliders_morph_the_draws_and_the_prior_becomes_the_penalty(open_app):
@@ -102,7 +104,7 @@ def test_sharing_is_switched_on_followed_spread_anew_and_switched_off(open_app):
 
 
 def test_a_kernel_s_cell_names_its_component_and_images_have_draws(open_app):
-    hidden = (Layer(2, kind="convolution", stride=2),)
+    hidden = (Convolution(2, stride=2),)
     experiment = Experiment(
         Data(Bundled("digits"), training_rows=20), Architecture(64, hidden, 10, image=(8, 8))
     )

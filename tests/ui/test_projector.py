@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
+import pytest
 from msgspec import structs
 from PySide6.QtGui import QImage, QPainter
 
@@ -17,6 +18,7 @@ from playground.ui.widgets.legend import Key
 MAXIMIZED = (1280, 696)
 
 
+@pytest.mark.slow
 def test_a_worked_example_shows_every_weight_and_a_notice_leaves_its_words_free(open_app, monkeypatch):
     app = open_app(size=MAXIMIZED)
     app.state.noticed.emit("A notice")
@@ -34,6 +36,7 @@ def test_a_worked_example_shows_every_weight_and_a_notice_leaves_its_words_free(
     assert [text for _, text, _ in legend._places(400)] == [legend.keys[0].text]
 
 
+@pytest.mark.slow
 def test_few_numbers_are_large_and_only_gradient_descent_is_judged_by_its_rule(open_app):
     app = open_app(Project.start(lesson("exact-hessian").opening), MAXIMIZED, view="hessian")
     rule = app.workspace.hessian.page("spectrum").facts["rate"][1]
@@ -51,6 +54,7 @@ def test_few_numbers_are_large_and_only_gradient_descent_is_judged_by_its_rule(o
         assert abs(plot._texts[0].textItem.font().pixelSize() - size) <= 1
 
 
+@pytest.mark.slow
 def test_the_top_bar_does_not_call_a_decay_per_layer_or_input_zero(open_app):
     decay = Regularization(layers=(LayerPrior(1, 0.1),))
     app = open_app(Project.start(structs.replace(Experiment(), regularization=decay)))
@@ -63,6 +67,7 @@ def test_the_top_bar_does_not_call_a_decay_per_layer_or_input_zero(open_app):
     assert (app.bar.decay.currentText(), app.project.objective.penalties) == ("0", ())
 
 
+@pytest.mark.slow
 def test_the_step_view_never_pushes_the_window_off_the_screen(open_app):
     app = open_app(size=MAXIMIZED)
     for name in ("early-stopping", "inverse-problem"):
@@ -71,6 +76,7 @@ def test_the_step_view_never_pushes_the_window_off_the_screen(open_app):
         assert app.window.size().toTuple() == MAXIMIZED
 
 
+@pytest.mark.slow
 def test_the_maxout_lesson_shows_the_error_that_it_speaks_of(app):
     app.state.open_lesson(lesson("maxout-pieces"))
     app.settle().step_epochs(1)
@@ -79,6 +85,7 @@ def test_the_maxout_lesson_shows_the_error_that_it_speaks_of(app):
     assert f"Training error {error:.3g}" in app.labels()
 
 
+@pytest.mark.slow
 def test_a_curve_keeps_its_thickness_at_double_pixel_density(qapp):
     curve = Curve(np.array([0, 10]), np.array([5, 5]), pen=pg.mkPen("black", width=2))
     for ratio in (1, 2):
@@ -90,6 +97,7 @@ def test_a_curve_keeps_its_thickness_at_double_pixel_density(qapp):
         assert sum(image.pixelColor(5, y).black() > 128 for y in range(image.height())) == 2 * ratio
 
 
+@pytest.mark.slow
 def test_the_check_of_an_expression_names_reverse_mode(open_app):
     app = open_app(view="autodiff")
     app.press("End", "Left")

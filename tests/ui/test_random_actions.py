@@ -4,7 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_random_actions_find_no_fault():
     command = [sys.executable, "-m", "tests.random_actions", "--seed", "1", "--actions", "40", "--verbose"]
     result = subprocess.run(

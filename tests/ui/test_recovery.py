@@ -111,6 +111,7 @@ def test_every_copy_is_offered_and_a_damaged_one_does_not_hide_the_others(open_a
 
 
 @pytest.mark.parametrize("start", ["", "work.nnp", "table.csv", "--lesson early-stopping"])
+@pytest.mark.slow
 def test_recovery_is_offered_however_the_app_is_started(app, monkeypatch, tmp_path, start):
     monkeypatch.chdir(tmp_path)
     shutil.copy(PENGUINS, "table.csv")

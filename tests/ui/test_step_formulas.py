@@ -24,7 +24,9 @@ from playground.data.dataset import Data, Point
 from playground.data.features import Feature
 from playground.data.sources import Bundled, Listed
 from playground.experiment import Experiment
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.ui.views.step.notation import Notation
 
@@ -37,7 +39,7 @@ def wide_project(head, hidden=9, outputs=8):
     targets = random.normal(size=outputs) if task == "regression" else np.eye(outputs)[-1]
     source = Listed((tuple(random.normal(size=8).tolist()),), (tuple(targets.tolist()),), task)
     tied = (tuple(Link(1, unit, 0, 0) for unit in range(hidden)),)
-    architecture = Architecture(8, (Layer(hidden),), outputs, tied=tied)
+    architecture = Architecture(8, (Dense(hidden),), outputs, tied=tied)
     return Project.start(Experiment(Data(source, validation=0), architecture, name))
 
 
@@ -100,7 +102,7 @@ def test_a_network_without_hidden_units_or_links_adds_up():
     removed = frozenset(Link(1, 0, 0, source) for source in range(2))
     for architecture in (
         Architecture(hidden=()),
-        Architecture(hidden=(Layer(2, bias=False),), removed=removed),
+        Architecture(hidden=(Dense(2, bias=False),), removed=removed),
     ):
         assert_adds_up(explanations(Project.start(Experiment(architecture=architecture))))
 
@@ -153,6 +155,7 @@ def symbolic_formulas():
     return list(kinds.values())
 
 
+@pytest.mark.slow
 def test_every_kind_of_symbolic_formula_typesets():
     for latex in symbolic_formulas():
         assert_typesets(latex)

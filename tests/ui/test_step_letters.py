@@ -17,7 +17,8 @@ from playground.data.generators import Generated
 from playground.data.tables.reading import read_table
 from playground.experiment import Experiment
 from playground.lessons import lesson
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.practice.exercises import KINDS, Exercise, experiment_of
 from playground.practice.quiz import OPERANDS_HINT, Practice, Quiz
 from playground.progress import unobserved
@@ -38,7 +39,7 @@ _TANGENT = re.compile(r"(Ω|λ|\\Omega|\\lambda) ?_?\{?t")
 
 def generated(name, head=None):
     data = Data(Generated(name, 12), standardize=True)
-    return Project.start(Experiment(data, Architecture(hidden=(Layer(2),)), head, head_components=2))
+    return Project.start(Experiment(data, Architecture(hidden=(Dense(2),)), head, head_components=2))
 
 
 PROJECTS = {

@@ -27,7 +27,8 @@ from playground.data.tables.reading import read_text
 from playground.data.transformations import Amounts, Copies
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.network.architecture import MIXTURE, Architecture, Link
+from playground.network.architecture import Architecture
+from playground.network.links import MIXTURE, Link
 from playground.network.weight_mixture import LOG_WIDTH, LOGIT
 from playground.project import Project
 from playground.ui.export.solution import markdown, work_out

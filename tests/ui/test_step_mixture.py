@@ -23,7 +23,9 @@ from playground.analysis.walk import stops_of, trace_example, walk_to
 from playground.data.dataset import Data, Point
 from playground.data.sources import Bundled
 from playground.experiment import Experiment
-from playground.network.architecture import BIAS, Architecture, Layer, Link
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.training.regularization import InputPrior, Regularization
 from playground.ui.export.solution import markdown, work_out
@@ -153,7 +155,7 @@ def test_a_mixture_adds_up_under_every_penalty():
 def test_decay_per_input_folds_many_inputs():
     settings = Regularization(inputs=tuple(InputPrior(n, (n + 1) / 100) for n in range(20, 40)))
     data = Data(Bundled("digits"), standardize=True, training_rows=10)
-    project = Project.start(Experiment(data, Architecture(hidden=(Layer(2),)), regularization=settings))
+    project = Project.start(Experiment(data, Architecture(hidden=(Dense(2),)), regularization=settings))
     folded, whole = (
         explanation_at(project, Stop(Phase.ERROR, 2), digits=10, unfolded=on) for on in (False, True)
     )

@@ -15,7 +15,8 @@ from playground.data.sources import Bundled, Listed
 from playground.data.tables.reading import read_text
 from playground.experiment import Experiment
 from playground.lessons import lesson
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
 from playground.project import Project
 from playground.ui.views.step.example_dialog import ExampleDialog
 
@@ -192,7 +193,7 @@ def test_digits_and_letters(open_app):
 
 
 def test_a_penguin_from_input_to_update(open_app):
-    experiment = Experiment(Data(Bundled("penguins"), standardize=True), Architecture(hidden=(Layer(3),)))
+    experiment = Experiment(Data(Bundled("penguins"), standardize=True), Architecture(hidden=(Dense(3),)))
     project = Project.start(experiment).train(20)
     assert accuracy(project) >= 0.95
     app = open_app(project, view="step", example=200, digits=6)
@@ -210,7 +211,7 @@ def test_a_penguin_from_input_to_update(open_app):
 def test_a_large_network_steps_through_every_phase(open_app):
     inputs = np.random.default_rng(0).normal(size=(10, 64))
     rows = [tuple(map(tuple, part.tolist())) for part in (inputs, np.eye(10))]
-    architecture = Architecture(hidden=(Layer(128, "relu"), Layer(128)))
+    architecture = Architecture(hidden=(Dense(128, "relu"), Dense(128)))
     project = Project.start(Experiment(Data(Listed(*rows, "multiclass"), validation=0), architecture))
     app = open_app(project, view="step", stride="layer")
     texts = read_to_the_end(app)

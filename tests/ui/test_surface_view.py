@@ -10,7 +10,8 @@ from file_dialogs import naming, save_as
 from PySide6.QtCore import QPointF
 
 from playground.analysis import race, surface
-from playground.network.architecture import BIAS, Layer, Link
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
 from playground.ui.graph.symmetry_menu import count_text
 from playground.ui.studies import SurfaceOptions
 from playground.ui.text import short
@@ -196,7 +197,7 @@ def test_the_cut_across_a_flipped_unit(show):
 
 
 def test_a_huge_count_is_rounded():
-    assert count_text(small_project(Layer(20, "relu"))).endswith(": 2.4e18")
+    assert count_text(small_project(Dense(20, "relu"))).endswith(": 2.4e18")
 
 
 def test_a_cancelled_race_does_not_pass_the_one_before_off_as_its_own(show, monkeypatch):

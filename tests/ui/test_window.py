@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtTest import QTest
 
 from playground.lessons import lesson
-from playground.network.architecture import Link
+from playground.network.links import Link
 
 
 def on_a_screen_of(app, monkeypatch, width, height):

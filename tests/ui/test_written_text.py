@@ -11,7 +11,7 @@ from file_dialogs import naming
 from files.test_model_cases import numbers, started, table
 
 from playground import save_project
-from playground.network.architecture import Layer
+from playground.network.layers import Dense
 from playground.ui.cli import main
 from playground.ui.widgets.formula import typeset
 
@@ -19,7 +19,7 @@ from playground.ui.widgets.formula import typeset
 @pytest.fixture
 def project():
     inputs = [numbers(name, range(n, n + 9)) for n, name in enumerate(["a\x1b", "b\0\x0c\uffff]]>"])]
-    return started(table(*inputs, numbers("y\x08", range(9), "target")), (Layer(1),), standardize=True)
+    return started(table(*inputs, numbers("y\x08", range(9), "target")), (Dense(1),), standardize=True)
 
 
 @pytest.mark.parametrize("plot", ["network", "prediction", "density"])

@@ -8,7 +8,7 @@ from playground.analysis.stops import Stride, link_in, owners, weight_slots, wei
 from playground.analysis.walk import MOST_ITEMS, Walk, stops_of, walk_to
 from playground.files.text import writable
 from playground.messages import Refusal
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.network.network import Network
 from playground.progress import Progress
 from playground.training.optimizers import OPTIMIZERS

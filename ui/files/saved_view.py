@@ -9,6 +9,7 @@ from playground.course import Book
 from playground.files.archive import damaged
 from playground.files.project_file import open_project, save_project
 from playground.lessons import lessons
+from playground.network.layers import decode_layer
 from playground.notes import Note
 
 from ..document import Document
@@ -44,7 +45,7 @@ def open_copy(path: Path) -> tuple[Document, Options]:
     """The document does not belong to the file, and so is unsaved."""
     project = open_project(path)
     try:
-        view = msgspec.convert(project.view, _View)
+        view = msgspec.convert(project.view, _View, dec_hook=decode_layer)
     except msgspec.ValidationError as error:
         raise damaged(path, error) from error
     lesson = next((each for each in lessons() if each.id == view.lesson), None)

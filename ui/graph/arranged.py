@@ -5,8 +5,8 @@ from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
 
-from playground.network.architecture import Unit
 from playground.network.families import Family, Recurrent, family_of
+from playground.network.links import Unit
 from playground.project import Project
 
 from ..theme import Theme
@@ -60,7 +60,7 @@ class ArrangedGraph(Figure):
         shape = architecture.shapes[layer]
         assert shape is not None
         side = min(0.93 * pitch - px(3), px(self.map_side if layer else self.image_side))
-        is_subsampled = layer > 0 and architecture.layer(layer).subsamples
+        is_subsampled = layer > 0 and not architecture.layer(layer).has_weights
         return fitted(shape[1:], 0.8 * side if is_subsampled else side)
 
     def column_width(self) -> float:
@@ -95,7 +95,7 @@ class ArrangedGraph(Figure):
             return [INPUT_LEAD * width, *[width] * (architecture.depth - 1)]
         return [
             width + self.theme.px(_ROOM_FOR_KERNELS)
-            if shape and shape.maps > 1 and not architecture.layer(layer).subsamples
+            if shape and shape.maps > 1 and architecture.layer(layer).has_weights
             else width
             for layer, shape in enumerate(architecture.shapes[:-1], 1)
         ]
@@ -137,7 +137,7 @@ class ArrangedGraph(Figure):
                 box.moveCenter(QPointF(x, y))
                 if has_maps:
                     box.moveTopLeft(QPointF(box.topLeft().toPoint()))  # So that its cells are equal.
-                if layer and architecture.shapes[layer - 1] and not architecture.layer(layer).subsamples:
+                if layer and architecture.shapes[layer - 1] and architecture.layer(layer).has_weights:
                     space = QSizeF(0.68 * (box.left() - last_edge), min(column.pitch - px(6), px(64)))
                     if has_maps and layer == 1:  # A lone kernel must not pass for the map.
                         space.setHeight(min(space.height(), 0.75 * box.height()))

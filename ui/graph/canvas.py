@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 
 from playground.arrays import Array
-from playground.network.architecture import BIAS, Link, Unit
 from playground.network.families import originals
+from playground.network.links import BIAS, Link, Unit
 
 from .. import family_names, names
 from ..frame import Frame, Letters

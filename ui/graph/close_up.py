@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
 from playground.arrays import Array
-from playground.network.architecture import Link
+from playground.network.links import Link
 
 from ..text import fixed, tr
 from ..widgets.colors import MAP_STRENGTH, signed_pixels

@@ -19,8 +19,8 @@ from PySide6.QtGui import (
 from playground.analysis.folded import Moment, example_moment, walk_moment
 from playground.data.examples import subscript
 from playground.files.spreadsheet import Columns
-from playground.network.architecture import Link
 from playground.network.families import Family, Recurrent, Shared, copies, family_of, originals
+from playground.network.links import Link
 
 from .. import family_names, names
 from ..frame import Frame

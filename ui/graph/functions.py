@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link, Unit
 
 from .. import names
 from ..frame import Frame
@@ -75,7 +75,7 @@ class FunctionGraph(GraphCanvas):
 
     @property
     def _is_mixture(self) -> bool:
-        return names.mixture_head(self.project) is not None
+        return self.project.objective.head.is_density
 
     def numbers(self) -> Columns:
         layout = self.project.network.layout

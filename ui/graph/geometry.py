@@ -13,7 +13,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
 from playground.arrays import Array, Indices
-from playground.network.architecture import Link, Unit
+from playground.network.links import Link, Unit
 from playground.network.network import Network
 
 from ..widgets.key_pointer import grid_over

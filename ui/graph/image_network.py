@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from playground.analysis.scene import receptive_field
 from playground.arrays import Array
-from playground.network.architecture import BIAS, Link, Unit
+from playground.network.links import BIAS, Link, Unit
 
 from .. import names
 from ..text import fixed, short, tr

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from playground.arrays import Indices
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.network.network import Network
 
 _LEAST_SIDE = 9

@@ -100,7 +100,7 @@ def draw_field(
     painter.setBrush(theme.color(ink, 0.13))
     for (layer, number), end in hulls.items():
         for (source, on), start in hulls.items():
-            if source == layer - 1 and (on == number or not architecture.layer(layer).subsamples):
+            if source == layer - 1 and (on == number or architecture.layer(layer).has_weights):
                 corners = [start.topRight(), end.topLeft(), end.bottomLeft(), start.bottomRight()]
                 painter.drawPolygon(QPolygonF(corners))
     for layer, number in hulls:

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from playground.network import symmetries
-from playground.network.architecture import Unit
+from playground.network.links import Unit
 from playground.project import Project
 
 from ..state import State

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 from playground.arrays import Array
-from playground.network.architecture import Link, Unit
+from playground.network.links import Link, Unit
 from playground.network.network import Network
 
 from ..theme import Theme

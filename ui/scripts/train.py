@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
-from msgspec import structs
-
 from playground.analysis.report import report
 from playground.bayes import obstacles
 from playground.bayes.posterior import Round
@@ -23,9 +21,10 @@ from playground.files.atomic import require_apart, require_writable
 from playground.files.project_file import SUFFIX, save_project
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS
-from playground.network.architecture import Architecture, Layer
+from playground.network.architecture import Architecture
 from playground.network.editing import usual_layers
 from playground.network.initialization import Initialization
+from playground.network.layers import Dense, Layer
 from playground.project import Project
 from playground.training.optimizers import OPTIMIZERS, Training
 from playground.training.regularization import Regularization
@@ -83,8 +82,10 @@ def _hidden(arguments: argparse.Namespace) -> tuple[Layer, ...]:
     if arguments.hidden is None and arguments.image is not None:
         layers = usual_layers(arguments.image)
     else:
-        layers = tuple(map(Layer, (8, 8) if arguments.hidden is None else arguments.hidden))
-    return tuple(structs.replace(layer, activation=arguments.activation) for layer in layers)
+        layers = tuple(map(Dense, (8, 8) if arguments.hidden is None else arguments.hidden))
+    return tuple(
+        each.changed(activation=arguments.activation) if each.has_weights else each for each in layers
+    )
 
 
 def _validation(arguments: argparse.Namespace, table: Table) -> float:

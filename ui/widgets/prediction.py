@@ -11,7 +11,7 @@ from playground.data.dataset import PARTS, Dataset
 from playground.files.spreadsheet import Columns
 
 from ..frame import Frame
-from ..names import letters_in, mixture_head, output_labels, output_names
+from ..names import letters_in, output_labels, output_names
 from ..text import percent, short, tr
 from ..theme import Theme
 from . import points
@@ -150,9 +150,9 @@ class PredictionPlot(Plot):
         self.set_map(self._map, pixels, x, y)
         self.set_ranges((x[0], x[-1]), (y[0], y[-1]))
         self.name_axes(*(dataset.input_names[index] for index in scene.inputs))
-        if mixture_head(frame.project) and len(dataset.input_names) > 2:
+        if frame.project.objective.head.is_density and len(dataset.input_names) > 2:
             self.caption = tr("A slice of the mixture’s mean.")
-        elif mixture_head(frame.project):
+        elif frame.project.objective.head.is_density:
             self.caption = tr("Color is the mixture’s mean.")
         elif len(dataset.input_names) > 2:
             self.caption = tr("A slice: the other inputs are held at their means.")
@@ -194,7 +194,7 @@ class PredictionPlot(Plot):
             has_room = frame.walk is None  # The Step view's plot is too small for the lines and their keys.
             return self.density.show(frame.density, has_room, has_room)
         self.caption = tr("The band is the noise that best explains the training errors.")
-        if mixture_head(frame.project):
+        if frame.project.objective.head.is_density:
             self.caption = tr("The curve is the mixture’s mean.")
         keys = [Key(tr("network"), "line", self.theme.hex("positive"))]
         if frame.assessment is not None and frame.assessment.noise is not None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground.arrays import Array, Indices
+from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.data.examples import Task, Variable
 from playground.data.features import bare_inputs
@@ -13,9 +13,11 @@ from playground.data.tables.dates import time_text
 from playground.files.models.functions import FUNCTIONS
 from playground.messages import Refusal, mark
 from playground.network.activations import MAXOUT
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, LayerKind
-from playground.network.maps import Shape, Windows
-from playground.network.mixture_head import MixtureHead
+from playground.network.heads.mixture import MixtureHead
+from playground.network.layers import Layer
+from playground.network.layers.export import Stage, Weights
+from playground.network.links import ACTIVATION_PARAMETER, BIAS
+from playground.network.maps import Shape
 from playground.project import Project
 
 NOT_MODERATED = mark(
@@ -26,39 +28,6 @@ WITHOUT_SPREAD = mark(
     "The model is the network at its most probable weights, without the posterior. "
     "It gives the app’s predictions, but not their spread."
 )
-
-
-@dataclass(frozen=True)
-class Weights:
-    """A matrix `[to, from]`, kernels `[to, from, row, column]` or a vector, named as in every format."""
-
-    name: str
-    values: Array
-    # Each entry's place in the weight vector: the same for tied links, -1 for absent and frozen ones.
-    numbers: Indices
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One layer: `function(Σ W z + b, parameter)`, where the sum is over the layers that feed it.
-
-    A convolution has one source, and a bias and a parameter per map. Subsampling has no weights.
-    """
-
-    number: int
-    kind: LayerKind
-    # None in a dense layer.
-    windows: Windows | None
-    sources: dict[int, Weights]
-    bias: Weights | None
-    function: str
-    # γ or β, fixed or learned; for maxout, the number of pieces.
-    parameter: Weights | float | None
-
-    @property
-    def weights(self) -> list[Weights]:
-        parts = (*self.sources.values(), self.bias, self.parameter)
-        return [part for part in parts if isinstance(part, Weights)]
 
 
 @dataclass(frozen=True)
@@ -82,6 +51,7 @@ class Model:
     fill: Array | None
     input_scaling: Scaling | None
     features: tuple[InputFeature, ...]
+    layers: tuple[Layer, ...]
     stages: tuple[Stage, ...]
     target_scaling: Scaling | None
     # Rows and columns, if the inputs are the pixels of an image.
@@ -103,9 +73,8 @@ class Model:
         """What the row of inputs is folded into, if the first layer takes maps."""
         return self.shapes[0] if self.shapes[1] else None
 
-    def has_maps(self, layer: int) -> bool:
-        """Whether a dense layer must flatten this one: map by map, and row by row."""
-        return layer > 0 and self.shapes[layer] is not None
+    def layer_of(self, stage: Stage) -> Layer:
+        return self.layers[stage.number - 1]
 
     @property
     def weights(self) -> list[Weights]:
@@ -124,7 +93,7 @@ class Model:
 def describe(project: Project) -> Model:
     if not np.isfinite(project.weights).all():
         raise Refusal("Some weights are not finite numbers. Rewind before exporting the model.")
-    dataset = project.dataset
+    dataset, numbers = project.dataset, range(1, project.network.architecture.depth + 1)
     return Model(
         dataset.task,
         dataset.examples.variables,
@@ -137,7 +106,8 @@ def describe(project: Project) -> Model:
         dataset.input_fill if dataset.fills_gaps else None,
         _if_needed(dataset.input_scaling),
         _features(dataset),
-        tuple(_stage(project, number) for number in range(1, project.network.architecture.depth + 1)),
+        tuple(map(project.network.architecture.layer, numbers)),
+        tuple(_stage(project, number) for number in numbers),
         _if_needed(dataset.target_scaling),
         dataset.examples.image,
         project.network.architecture.shapes,
@@ -183,7 +153,8 @@ def _stage(project: Project, number: int) -> Stage:
     sources = {
         source: weights(f"W{number}" if source == number - 1 else f"W{number}_from{source}", source)
         for source in architecture.sources(number)
-        if not layer.subsamples
+        if layer.has_weights
     }
     bias = weights(f"b{number}", BIAS) if layer.bias else None
-    return Stage(number, layer.kind, architecture.windows(number), sources, bias, function, parameter)
+    with_maps = frozenset(source for source in sources if source and architecture.shapes[source])
+    return Stage(number, architecture.windows(number), sources, with_maps, bias, function, parameter)

@@ -3,15 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-
-class Operator(Protocol):
-    """Adds an ONNX node and returns its result's name. An input that is no name becomes a constant."""
-
-    def __call__(self, kind: str, /, *inputs: Any, **attributes: Any) -> str: ...
+from playground.network.layers.export import Operator
 
 
 @dataclass(frozen=True)

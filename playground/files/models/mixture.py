@@ -6,8 +6,8 @@ import numpy as np
 
 from playground.data.scaling import Scaling
 from playground.files.models import mode
-from playground.files.models.functions import Operator
-from playground.network.mixture_head import LARGEST_LOG_WIDTH, MixtureHead
+from playground.network.heads.mixture import LARGEST_LOG_WIDTH, MixtureHead
+from playground.network.layers.export import Operator
 
 SUMMARY = """\
 It is a mixture density network, and these outputs are the conditional mean. density(x) takes rows, and

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playground.analysis.peaks import GROWTH, ROUNDS_FOR_ALL, ROUNDS_FOR_THE_BEST, SLACK
-from playground.files.models.functions import Operator
+from playground.network.layers.export import Operator
 
 _SOURCE = '''\
 def highest_point(mixing, means, widths):

@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from playground.files.models.description import InputFeature, Model, Weights
+from playground.files.models.description import InputFeature, Model
+from playground.network.layers.export import Weights
 
 
 def npz_file(model: Model) -> bytes:
     arrays: dict[str, Any] = {}
     for stage in model.stages:
-        if not stage.sources:
-            continue
         arrays |= {matrix.name: matrix.values for matrix in stage.sources.values()}
-        rows = len(stage.sources[stage.number - 1].values)
-        arrays[f"b{stage.number}"] = np.zeros(rows) if stage.bias is None else stage.bias.values
+        if stage.bias is not None:
+            arrays[f"b{stage.number}"] = stage.bias.values
+        elif stage.sources:
+            arrays[f"b{stage.number}"] = np.zeros(len(stage.sources[stage.number - 1].values))
         if (parameter := stage.parameter) is not None:
             arrays[f"parameter{stage.number}"] = (
                 parameter.values if isinstance(parameter, Weights) else parameter
@@ -32,8 +33,8 @@ def npz_file(model: Model) -> bytes:
         arrays |= {"components": np.array(model.mixture.components), "knee": np.array(model.mixture.knee)}
     if model.image:
         arrays["image"] = np.array(model.image)
-    if model.first_maps:
-        arrays["kinds"] = np.array([stage.kind for stage in model.stages], str)
+    if set(kinds := [layer.kind for layer in model.layers]) != {"dense"}:
+        arrays["kinds"] = np.array(kinds, str)
         arrays |= {
             f"window{stage.number}": np.array([windows.kernel, windows.stride, windows.padding])
             for stage in model.stages

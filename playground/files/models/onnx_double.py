@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playground.files.models.description import Stage
-from playground.files.models.functions import Operator
-from playground.network.maps import OUTSIDE
+from playground.network.layers.export import Operator
 
 # Further out, Φ is 0 or 1 to 15 places. Up to there, this many points integrate a Gaussian as closely.
 _NORMAL_REACH, _QUADRATURE_POINTS = 8.0, 24
@@ -16,6 +14,10 @@ _NORMAL_REACH, _QUADRATURE_POINTS = 8.0, 24
 
 def _softplus(op: Operator, a: str) -> str:
     return op("Add", op("Max", a, 0.0), op("Log", op("Add", op("Exp", op("Neg", op("Abs", a))), 1.0)))
+
+
+def _sigmoid(op: Operator, a: str) -> str:
+    return op("Exp", op("Neg", _softplus(op, op("Neg", a))))
 
 
 def _leaky(op: Operator, a: str, alpha: Any) -> str:
@@ -52,7 +54,7 @@ SUBSTITUTES: dict[str, Callable[..., str]] = {
     # It has this one, but its optimizer drops the addition of a number that float32 would round to 0.
     "Add": lambda op, *terms: op("Sum", *terms),
     # It has this one too, but some releases fuse x Sigmoid(x) into an operator that lacks float64.
-    "Sigmoid": lambda op, a: op("Exp", op("Neg", _softplus(op, op("Neg", a)))),
+    "Sigmoid": _sigmoid,
     "Softplus": _softplus,
     "LeakyRelu": _leaky,
     "PRelu": _leaky,
@@ -60,25 +62,3 @@ SUBSTITUTES: dict[str, Callable[..., str]] = {
     "HardSigmoid": _hard_sigmoid,
     "Gelu": _gelu,
 }
-
-
-def on_patches(op: Operator, stage: Stage, maps: str) -> str:
-    """A layer of maps without `Conv` or a pool: the patches are gathered, as in the engine."""
-    windows = stage.windows
-    assert windows is not None
-    source, (_, height, width) = windows.source, windows.result(1)
-    # The padding reads a zero that is put after the last unit.
-    units = op("Pad", op("Flatten", maps), np.array([0, 0, 0, 1]))
-    places = np.where(windows.patches == OUTSIDE, source.size, windows.patches)
-    if stage.kind != "convolution":
-        patches = op("Gather", units, places.reshape(source.maps, -1, height, width), axis=1)
-        return op(
-            "ReduceMax" if stage.kind == "maximum" else "ReduceMean", patches, np.array([2]), keepdims=0
-        )
-    kernels = stage.sources[stage.number - 1]
-    # The patches are the left factor, since on the right some releases cannot take an empty batch.
-    sums = op("MatMul", op("Gather", units, places.T, axis=1), op("Transpose", op("Flatten", kernels)))
-    if stage.bias is not None:
-        sums = op("Add", sums, stage.bias)
-    by_map = op("Transpose", sums, perm=[0, 2, 1])
-    return op("Reshape", by_map, np.array([0, len(kernels.values), height, width]))

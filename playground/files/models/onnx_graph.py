@@ -9,14 +9,14 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from playground.arrays import Array
 from playground.files.models import mixture
-from playground.files.models.description import InputFeature, Model, Stage, Weights
+from playground.files.models.description import InputFeature, Model
 from playground.files.models.functions import FUNCTIONS
-from playground.files.models.onnx_double import SUBSTITUTES, on_patches
+from playground.files.models.onnx_double import SUBSTITUTES
+from playground.network.layers.export import Stage, Weights
 
 # The library's own defaults are too new for onnxruntime.
 OPSET = 20
 IR_VERSION = 9
-_MAP_OPERATORS = {"convolution": "Conv", "average": "AveragePool", "maximum": "MaxPool"}
 _TYPES = {"float32": TensorProto.FLOAT, "float64": TensorProto.DOUBLE}
 
 
@@ -57,9 +57,7 @@ def onnx_graph(model: Model, precision: Precision) -> ModelProto:
     op, (given, computed) = _Graph(precision.output_type == "float64"), (_TYPES[name] for name in precision)
     activities = [_network_inputs(op, model, "x" if given == computed else op("Cast", "x", to=computed))]
     for stage in model.stages:
-        net_input = (
-            _on_maps(op, stage, activities[-1]) if stage.windows else _sum(op, model, stage, activities)
-        )
+        net_input = model.layer_of(stage).in_onnx(op, stage, activities)
         activities.append(_activated(op, stage, net_input))
     results = _results(op, model, activities[-1])
     op.nodes += [helper.make_node("Identity", [result], [name]) for name, (result, _) in results.items()]
@@ -126,32 +124,6 @@ def _family(op: _Graph, x: str, features: list[InputFeature]) -> str:
         squares = op("ReduceSumSquare", _standardized(op, used, centers, widths), last_axis, keepdims=0)
         return op("Exp", op("Mul", squares, -0.5))
     return op("ReduceL2" if kind == "radius" else "ReduceProd", used, last_axis, keepdims=0)
-
-
-def _on_maps(op: _Graph, stage: Stage, maps: str) -> str:
-    windows = stage.windows
-    assert windows is not None
-    if op.is_double:
-        return on_patches(op, stage, maps)
-    if stage.number == 1:
-        maps = op("Reshape", maps, np.array([0, *windows.source]))  # 0 keeps the number of examples.
-    return op(
-        _MAP_OPERATORS[stage.kind],
-        maps,
-        *stage.sources.values(),
-        *filter(None, [stage.bias]),
-        kernel_shape=[windows.kernel] * 2,
-        strides=[windows.stride] * 2,
-        pads=[windows.padding] * 4,
-    )
-
-
-def _sum(op: _Graph, model: Model, stage: Stage, activities: list[str]) -> str:
-    total: list[Any] = [] if stage.bias is None else [stage.bias]
-    for source, matrix in stage.sources.items():
-        units = op("Flatten", activities[source]) if model.has_maps(source) else activities[source]
-        total = [op("Gemm", units, matrix, *total, transB=1)]
-    return str(total[0])
 
 
 def _activated(op: _Graph, stage: Stage, net_input: str) -> str:

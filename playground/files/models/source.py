@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from playground.arrays import Array
 from playground.files.models import mixture
-from playground.files.models.description import InputFeature, Model, Stage, Weights
+from playground.files.models.description import InputFeature, Model
 from playground.files.models.functions import FUNCTIONS
+from playground.network.layers.export import Stage, Weights, activity
 
 Library = Literal["np", "torch"]
 
@@ -190,14 +191,6 @@ def _feature(feature: InputFeature, number: int, library: Library, owner: str) -
     if feature.kind == "radius":
         return f"{library}.sqrt({' + '.join(f'x[:, {index}] ** 2' for index in feature.inputs)})"
     return " * ".join(f"x[:, {index}]" for index in feature.inputs)
-
-
-def activity(layer: int) -> str:
-    return f"z{layer}" if layer else "x"
-
-
-def maps_before(stage: Stage) -> str:
-    return "image" if stage.number == 1 else activity(stage.number - 1)
 
 
 def per_unit(stage: Stage, name: str) -> str:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.files.models import source
-from playground.files.models.description import Model, Stage, Weights
+from playground.files.models.description import Model
+from playground.network.layers.export import Stage, Weights
 
 _SUMMARY = """\
 A neural network from the playground, as a PyTorch module in float64.
@@ -13,24 +14,6 @@ Network() starts from the exported weights and can be trained further. Its net_i
 the last layer before the output function: the logits that PyTorch's cross-entropies take.
 predict(x) takes one row per example, or a single row, and answers with a NumPy array."""
 
-_LINEAR = """\
-def linear(weight, bias=None):
-    layer = nn.Linear(weight.shape[1], weight.shape[0], bias=bias is not None, dtype=torch.float64)
-    layer.weight = nn.Parameter(weight.clone())
-    if bias is not None:
-        layer.bias = nn.Parameter(bias.clone())
-    return layer"""
-
-_CONVOLUTION = """\
-def convolution(weight, bias=None, stride=1, padding=0):
-    maps, incoming, side, _ = weight.shape  # W[to map, from map, row, column]
-    layer = nn.Conv2d(incoming, maps, side, stride, padding, bias=bias is not None, dtype=torch.float64)
-    layer.weight = nn.Parameter(weight.clone())
-    if bias is not None:
-        layer.bias = nn.Parameter(bias.clone())
-    return layer"""
-
-_POOLS = {"average": "nn.AvgPool2d", "maximum": "nn.MaxPool2d"}
 
 _HOLD = '''\
 class Hold(nn.Module):
@@ -91,8 +74,7 @@ def torch_file(model: Model) -> bytes:
     return source.module(
         "\n\n".join(head),
         *source.definitions(model, "torch"),
-        _LINEAR,
-        _CONVOLUTION if any(stage.kind == "convolution" for stage in model.stages) else "",
+        *dict.fromkeys(text for layer in model.layers for text in layer.torch_helpers),
         _HOLD if any(name.endswith("_free") for name in tables) else "",
         _TIE if "shared" in tables else "",
         source.block("class Network(nn.Module):", methods),
@@ -102,15 +84,11 @@ def torch_file(model: Model) -> bytes:
     )
 
 
-def _attribute(matrix: Weights) -> str:
-    return "self.layer" + matrix.name.removeprefix("W")
-
-
 def _places(stage: Stage) -> list[tuple[Weights, str]]:
     """Each array of a layer, with the module and the name under which PyTorch keeps it."""
-    places = [(matrix, f'{_attribute(matrix)}, "weight"') for matrix in stage.sources.values()]
+    places = [(matrix, f'{stage.module(matrix)}, "weight"') for matrix in stage.sources.values()]
     if stage.bias is not None:
-        places.append((stage.bias, f'self.layer{stage.number}, "bias"'))
+        places.append((stage.bias, f'{stage.module()}, "bias"'))
     if isinstance(stage.parameter, Weights):
         places.append((stage.parameter, f'self, "{stage.parameter.name}"'))
     return places
@@ -144,35 +122,18 @@ def _constructor(model: Model, rules: list[str]) -> str:
     lines = ["super().__init__()"]
     lines += [f'self.register_buffer("{name}", {name}.clone())' for name in source.constants(model)]
     for stage in model.stages:
-        windows = stage.windows
-        if windows and stage.kind in _POOLS:
-            pool = f"{_POOLS[stage.kind]}({windows.kernel}, stride={windows.stride})"
-            lines.append(f"self.layer{stage.number} = {pool}")
-        maker = "convolution" if windows else "linear"
-        geometry = f", stride={windows.stride}, padding={windows.padding}" if windows else ""
-        for layer, matrix in stage.sources.items():
-            bias = f", {stage.bias.name}" if stage.bias is not None and layer == stage.number - 1 else ""
-            lines.append(f"{_attribute(matrix)} = {maker}({matrix.name}{bias}{geometry})")
+        lines += [f"{name} = {made}" for name, made in model.layer_of(stage).torch_modules(stage).items()]
         if isinstance(stage.parameter, Weights):
             lines.append(f"self.{stage.parameter.name} = nn.Parameter({stage.parameter.name}.clone())")
     return source.block("def __init__(self):", lines + rules)
 
 
-def _sum(model: Model, stage: Stage) -> str:
-    if stage.windows:
-        return f"self.layer{stage.number}({source.maps_before(stage)})"
-    return " + ".join(
-        f"{_attribute(matrix)}({source.activity(layer)}{'.flatten(1)' if model.has_maps(layer) else ''})"
-        for layer, matrix in stage.sources.items()
-    )
-
-
 def _net_input(model: Model) -> str:
-    lines = [source.CHECK_SHAPE, f"x = x.to({_attribute(model.weights[0])}.weight.dtype)"]
+    lines = [source.CHECK_SHAPE, "x = x.to(next(self.parameters()).dtype)"]
     lines += source.preprocessing(model, "torch", "self.")
-    for stage in model.stages[:-1]:
-        lines.append(source.hidden_layer(model, stage, _sum(model, stage), "self."))
-    return source.block("def net_input(self, x):", [*lines, f"return {_sum(model, model.stages[-1])}"])
+    *hidden, (_, output) = ((stage, model.layer_of(stage).in_torch(stage)) for stage in model.stages)
+    lines += [source.hidden_layer(model, stage, net_input, "self.") for stage, net_input in hidden]
+    return source.block("def net_input(self, x):", [*lines, f"return {output}"])
 
 
 def _forward(model: Model) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.autodiff.study import Study
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.project import Project
 
 _MOST_UNITS = 6

@@ -101,7 +101,7 @@ def fit_picture(project: Project, options: Options) -> Picture:
         low, high = targets[:, 0].min(), targets[:, 0].max()
         box = np.vstack([box, [1.3 * low - 0.3 * high, 1.3 * high - 0.3 * low]])
         points = [(x, y, 1) for x, y in _placed(np.vstack([inputs, targets[:, 0]]), box).T]
-        if project.objective.head.function == "mixture":
+        if project.objective.head.is_density:
             return Picture(points=points)
         lines = [(_placed(line, box), "faint", 1.0) for line in scene.unit_lines]
         lines += [(_placed(curve, box), color, 1.0) for curve, color in _other_curves(project, options)]

@@ -55,7 +55,8 @@ def shown_unit(frame: Frame) -> tuple[int, int, int] | None:
         return None
     settings, inputs = project.network.architecture.layer(layer), len(project.dataset.input_names)
     unit, along = (
-        n if n < count else 0 for n, count in ((options.unit, settings.size), (options.along, inputs))
+        n if n < count else 0
+        for n, count in ((options.unit, project.network.architecture.width(layer)), (options.along, inputs))
     )
     return (layer, unit, along) if settings.activation == MAXOUT else None
 

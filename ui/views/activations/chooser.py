@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout
 
 from playground.messages import mark
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS, MAXOUT
-from playground.network.architecture import MAX_PIECES
+from playground.network.layers.base import MAX_PIECES
 
 from ...frame import Frame
 from ...state import State

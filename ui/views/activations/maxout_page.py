@@ -191,7 +191,7 @@ class MaxoutPage(Page):
         values = {"piece": _piece(options)}
         if shown:
             layer, values["unit"], values["along"] = shown
-            units = range(project.network.architecture.layer(layer).size)
+            units = range(project.network.architecture.width(layer))
             self.choices["unit"].offer({n: tr("unit {n}", n=n + 1) for n in units})
             inputs = enumerate(project.dataset.input_names)
             self.choices["along"].offer({n: tr("along {name}", name=name) for n, name in inputs})

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from playground.network.activations import ACTIVATIONS
-from playground.network.architecture import MAX_PIECES
+from playground.network.layers.base import MAX_PIECES
 
 from ...studies import Number
 

@@ -65,7 +65,7 @@ class _RacePlot(LinesPlot):
         if self.message or standings == self._drawn:
             return
         self._drawn, series = standings, []
-        is_likelihood = frame.project.objective.head.loss == "likelihood"
+        is_likelihood = frame.project.objective.head.is_density
         for runner in (each for each in standings if not each.refusal):
             errors: Array = getattr(runner, self.part)
             # One that diverges would flatten all the others.

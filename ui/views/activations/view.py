@@ -2,7 +2,6 @@
 
 from playground.analysis.activation_layer import activated_layers
 from playground.network import editing
-from playground.network.architecture import Architecture
 from playground.network.families import family_of
 
 from ... import names
@@ -28,10 +27,6 @@ FIGURES: dict[str, dict[type[Figure], tuple[str, ...]]] = {
 }
 
 
-def _with_hidden_layer(architecture: Architecture) -> editing.Edit:
-    return editing.insert_layer(architecture, architecture.depth, editing.usual_layer("dense"))
-
-
 class ActivationsView(PagedView):
     def __init__(self, theme: Theme, state: State) -> None:
         pages = {
@@ -49,7 +44,7 @@ class ActivationsView(PagedView):
         self.every_layer = check_box(tr("Change all layers"), lambda on: look(state, every_layer=on))
         self.every_layer.setToolTip(tr("Use and the race change every hidden layer, not only this one."))
         self.add_layer = button(
-            tr("Add a hidden layer"), lambda: state.edit_network(_with_hidden_layer), "slim"
+            tr("Add a hidden layer"), lambda: state.edit_network(editing.add_dense_layer), "slim"
         )
         self.top.insertLayout(1, row(self.layer, self.every_layer, self.add_layer, spacing=theme.px(10)))
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QLabel, QWidget
 
 from playground.analysis.density_fits import has_fixed_rate, has_mixture, with_steady_steps
-from playground.network.mixture_head import MAX_COMPONENTS
+from playground.network.heads.mixture import MAX_COMPONENTS
 
 from ...frame import Frame
 from ...state import State

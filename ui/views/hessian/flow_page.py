@@ -87,7 +87,7 @@ class FlowGraph(FunctionGraph):
         if self._flow is not None:
             architecture = frame.project.network.architecture
             sizes = zip(architecture.sizes[1:], architecture.hidden, strict=False)
-            hidden = sum(size for size, layer in sizes if not layer.subsamples)
+            hidden = sum(size for size, layer in sizes if layer.has_weights)
             counts = {"dead": len(self._flow.dead), "saturated": len(self._flow.saturated), "count": hidden}
             self.subtitle = tr("of {count} hidden units, {dead} dead and {saturated} saturated", **counts)
         self.outer_keys = [

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
-from playground.network.architecture import MIXTURE
+from playground.network.links import MIXTURE
 
 from ... import names
 from ...frame import Frame
@@ -47,7 +47,7 @@ class MatrixPlot(HeatMap):
         self.subtitle = tr(method.label)
         if method.name == "inverse":
             self.title, self.caption = tr("Inverse"), tr("(H + αI)⁻¹, with H the outer product.")
-        if method.name in ("outer_product", "inverse") and names.mixture_head(frame.project):
+        if method.name in ("outer_product", "inverse") and frame.project.objective.head.is_density:
             self.caption = (
                 tr("(H + αI)⁻¹, with H the outer product, which clips the mixture’s negative curvature.")
                 if method.name == "inverse"

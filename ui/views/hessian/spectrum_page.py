@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 from playground.arrays import Array
 from playground.messages import mark
-from playground.network.architecture import MIXTURE
+from playground.network.links import MIXTURE
 
 from ...frame import Frame
 from ...graph.card import GraphCard

@@ -28,7 +28,7 @@ class HessianView(PagedView):
     def summary(self, frame: Frame) -> str:
         project, page = frame.project, frame.options.hessian.page
         if page == "jacobian":
-            return tr("Of the mixture’s conditional mean") if names.mixture_head(project) else ""
+            return tr("Of the mixture’s conditional mean") if project.objective.head.is_density else ""
         terms = [tr("mean {error}", error=names.error_name(project))]
         if page != "flow":
             terms += names.penalty_names(project)

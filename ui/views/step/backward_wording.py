@@ -2,9 +2,8 @@
 
 import math
 
-from playground.messages import mark
 from playground.network.activations import ACTIVATIONS, GELU_ARGUMENT, MAXOUT
-from playground.network.architecture import Unit
+from playground.network.links import Unit
 
 from ...text import tr
 from . import mixture_wording
@@ -21,16 +20,6 @@ from .explanation import (
 from .forward_wording import in_symbols, unit_numbers
 from .map_symbols import returned_through_maps
 from .notation import Math, formula, juxtaposed
-
-# By the kind of the next layer.
-_WAYS_BACK = {
-    "dense": mark(
-        "The deltas of the units it feeds come back along the weights, and its own slope scales their sum."
-    ),
-    "convolution": mark("Each window that holds it sends its delta back through the entry that lies on it."),
-    "average": mark("A mean shares its delta out equally: it gets a share from each window k that holds it."),
-    "maximum": mark("A window k hands its whole delta to its largest unit; of equals, to the first."),
-}
 
 
 def _slope_template(activation: str) -> str:
@@ -102,7 +91,7 @@ def _hidden_rows(writer: Writer, unit: Unit) -> list[Row]:
     returned = added(writer.products(total, "", "backward"))
     is_unseen = not len(total.left) and writer.architecture.windows(unit[0] + 1)
     remark = tr("no window of the next layer reaches it") if is_unseen else ""
-    if layer.subsamples:
+    if not layer.has_weights:
         result = notation.number(trace.delta(unit), "backward")
         return [Row(equation(notation.delta(*unit), returned, result), writer.walk.checks[unit, 0], remark)]
     rows = []
@@ -139,9 +128,9 @@ def _hidden_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
     returned = sums[0] if len(sums) == 1 else rf"\Big({' + '.join(sums)}\Big)"
     net_input = notation.net_input(number, index, "p").latex
     slope = f"{notation.function.latex}'({net_input})"
-    sentence = tr(_WAYS_BACK[writer.architecture.layer(number + 1).kind])
+    sentence = tr(writer.architecture.layer(number + 1).backward_note)
     rows = [row for unit in writer.walk.units for row in _hidden_rows(writer, unit)]
-    if writer.architecture.layer(number).subsamples:
+    if not writer.architecture.layer(number).has_weights:
         if not writer.architecture.windows(number + 1):
             sentence = tr(
                 "The deltas of the units it feeds come back along the weights. It has no slope of its own."

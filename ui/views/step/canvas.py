@@ -7,7 +7,7 @@ from playground.analysis.stops import Phase, Stop, link_stop, unit_stop
 from playground.analysis.walk import Walk
 from playground.data.sources import Listed
 from playground.files.spreadsheet import Columns
-from playground.network.architecture import Link, Unit
+from playground.network.links import Link, Unit
 from playground.practice.questions import can_ask
 
 from ... import names
@@ -151,7 +151,7 @@ class StepCanvas(GraphCanvas):
         own, positions = (stop.unit or 0) if stop.map is None else stop.map, architecture.positions(layer)
         if stop.link and stop.link.source == layer:
             return stop.link.source_unit // positions * positions
-        is_twin = abs(layer - stop.layer) == 1 and architecture.layer(max(layer, stop.layer)).subsamples
+        is_twin = abs(layer - stop.layer) == 1 and not architecture.layer(max(layer, stop.layer)).has_weights
         return own * positions if layer == stop.layer or is_twin else 0
 
     def _text(self, value: float) -> str:

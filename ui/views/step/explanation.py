@@ -9,8 +9,8 @@ from playground.analysis.probing import Check
 from playground.analysis.trace import Sum
 from playground.analysis.walk import Walk
 from playground.arrays import Array
-from playground.network.architecture import MIXTURE
 from playground.network.families import family_of
+from playground.network.links import MIXTURE
 
 from ... import family_names, names
 from ...text import tr

@@ -1,8 +1,8 @@
 """The Example card of a recurrent or graph network, which shows the folded form in place of a slice."""
 
 from playground.analysis.stops import Phase, link_stop
-from playground.network.architecture import Link
 from playground.network.families import family_of
+from playground.network.links import Link
 
 from ...frame import Frame
 from ...graph.canvas import GraphCanvas

@@ -4,7 +4,7 @@ import math
 import re
 
 from playground.network.activations import ACTIVATIONS, MAXOUT
-from playground.network.architecture import BIAS, Link, Unit
+from playground.network.links import BIAS, Link, Unit
 
 from ... import names
 from ...text import short, tr
@@ -129,7 +129,7 @@ def explain_forward(writer: Writer) -> Explanation:
         return _explain_softmax(writer)
     notation, number, index = writer.notation, writer.stop.layer, writer.index
     layer = writer.architecture.layer(number)
-    if layer.subsamples:
+    if not layer.has_weights:
         return _explain_subsampling(writer)
     terms = [
         convolution_sum(writer)

@@ -1,6 +1,6 @@
 """The words and formulas of the gradients."""
 
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
 
 from ...text import tr
 from .explanation import Explanation, Row, Writer, added, derivative, equation

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF, QTransform
 
 from playground.analysis.stops import Phase, Stop
-from playground.network.architecture import BIAS, Link, Unit
+from playground.network.links import BIAS, Link, Unit
 
 from ... import names
 from ...graph.geometry import Geometry

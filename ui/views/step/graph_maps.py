@@ -76,7 +76,7 @@ def _backward_field(walk: Walk) -> dict[int, Mask]:
     field = {layer: _mask(walk, layer, unit)}
     if (windows := architecture.windows(layer + 1)) and (later := architecture.shapes[layer + 1]):
         is_own = np.arange(later.maps) == unit // windows.source.positions
-        maps = is_own if architecture.layer(layer + 1).subsamples else np.ones(later.maps, bool)
+        maps = is_own if not architecture.layer(layer + 1).has_weights else np.ones(later.maps, bool)
         field[layer + 1] = (maps[:, None] & (windows.patches == unit).any(axis=0)).reshape(later)
     return field
 

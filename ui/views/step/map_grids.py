@@ -8,7 +8,8 @@ import numpy as np
 from playground.analysis.stops import Phase
 from playground.analysis.walk import Walk
 from playground.arrays import Array, Mask
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE
+from playground.network.layers import Subsampling
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE
 from playground.network.maps import OUTSIDE, Shape
 
 from ...text import short, tr
@@ -52,7 +53,7 @@ class _Pictures:
         self.trace, self.stop, self.layer = walk.trace, walk.stop, walk.stop.layer
         self.architecture = architecture = walk.trace.network.architecture
         self.shapes, self.windows = architecture.shapes, architecture.windows(self.layer)
-        self.subsamples = architecture.layer(self.layer).subsamples
+        self.subsamples = not architecture.layer(self.layer).has_weights
         self.worked = [number for _, number in walk.units]
         # Of a maxout unit's pieces, the one that is drawn.
         self.piece = walk.stop.link.piece if walk.stop.link else self.trace.active_piece(walk.units[0])
@@ -88,12 +89,11 @@ class _Pictures:
                 [line for number in self.maps for line in self._forward_map(number)] if self.windows else []
             )
         unit, lines = (self.layer, self.stop.unit), []
-        if self.subsamples:
-            side = self.architecture.layer(self.layer).kernel
+        if isinstance(layer := self.architecture.layer(self.layer), Subsampling):
+            side, is_maximum = layer.kernel, layer.takes_maximum
             shares, window = (
                 part.reshape(side, side) for part in self.trace.incoming(unit, 0, self.layer - 1)
             )
-            is_maximum = self.architecture.layer(self.layer).kind == "maximum"
             result = _grid(
                 tr("largest") if is_maximum else tr("mean"), self.trace.activity(unit), "forward", "→"
             )
@@ -149,7 +149,7 @@ class _Pictures:
         if self.stop.unit is None or later is None:
             return [self._backward_map(number) for number in self.maps]
         side, unit = later.kernel, self.stop.unit
-        if self.architecture.layer(self.layer + 1).subsamples:
+        if not self.architecture.layer(self.layer + 1).has_weights:
             return self._handed_back(unit) or [self._backward_map(self.maps[0])]
         weights, deltas = (
             part.reshape(-1, side, side) for part in self.trace.outgoing((self.layer, unit), self.layer + 1)
@@ -189,7 +189,7 @@ class _Pictures:
             self._titled(tr("deltas of map {map}", map=number + 1)),
             trace.deltas(layer)[self.piece],
         )
-        if self.architecture.layer(layer + 1).subsamples:
+        if not self.architecture.layer(layer + 1).has_weights:
             later = trace.deltas(layer + 1).reshape(self._shape(layer + 1))[number]
             first = _grid(tr("deltas of layer {layer}", layer=layer + 1), later, "backward")
             title = title if self.subsamples else tr("{title}, after the slopes", title=title)

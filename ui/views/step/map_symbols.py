@@ -3,7 +3,8 @@
 A unit is at map m, row r and column c; a kernel's entry is at source map n, row u and column v.
 """
 
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, Link
+from playground.network.layers import Subsampling
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
 from playground.network.maps import Shape, Windows
 
 from ...text import MINUS
@@ -54,7 +55,8 @@ def convolution_sum(writer: Writer) -> str:
 
 def subsampling_of(writer: Writer) -> str:
     layer, source = writer.architecture.layer(writer.stop.layer), _source(writer, *_place(writer))
-    if layer.kind == "maximum":
+    assert isinstance(layer, Subsampling)
+    if layer.takes_maximum:
         return rf"\max_{{u,v}}\,{source}"
     return rf"\frac{{1}}{{{layer.kernel**2}}}\sum_{{u,v}} {source}"
 
@@ -71,10 +73,10 @@ def returned_through_maps(writer: Writer) -> str:
     notation, number = writer.notation, writer.stop.layer
     later, windows = writer.architecture.layer(number + 1), writer.architecture.windows(number + 1)
     assert windows is not None
-    if later.subsamples:
+    if isinstance(later, Subsampling):
         total = r"\sum_k " if later.stride < later.kernel else ""
         delta = notation.delta(number + 1, "k").latex
-        if later.kind == "average":
+        if not later.takes_maximum:
             return rf"\frac{{1}}{{{later.kernel**2}}}\,{total}{delta}"
         own, largest = notation.activity(number, writer.index), notation.activity(number + 1, "k")
         return rf"{total}[{own.latex} = {largest.latex}]\,{delta}"

@@ -4,8 +4,8 @@ import math
 
 from playground.analysis.component_trace import ComponentTrace
 from playground.messages import mark
-from playground.network.architecture import Unit
-from playground.network.mixture_head import LARGEST_LOG_WIDTH, MixtureHead, Role
+from playground.network.heads.mixture import LARGEST_LOG_WIDTH, MixtureHead, Role
+from playground.network.links import Unit
 
 from ... import names
 from ...text import short, tr

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from playground.data.examples import subscript
-from playground.network.architecture import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.families import family_of, originals
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.maps import Shape
 from playground.project import Project
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from playground.analysis.penalty_trace import DecayGroup
 from playground.analysis.trace import PenaltyTerm
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.project import Project
 from playground.training.penalties import Symbols
 from playground.training.regularization import L2, WEIGHT_SUMS

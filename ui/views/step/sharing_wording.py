@@ -4,7 +4,7 @@ import numpy as np
 
 from playground.analysis.penalty_trace import MixtureTrace
 from playground.analysis.trace import PenaltyTerm
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.network.weight_mixture import LEAST_WIDTH, LOG_WIDTH, LOGIT, MEAN
 
 from ... import names

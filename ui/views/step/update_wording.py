@@ -1,7 +1,7 @@
 """The words and formulas of the update, for each optimizer."""
 
 from playground.analysis.trace import Update
-from playground.network.architecture import MIXTURE, Link
+from playground.network.links import MIXTURE, Link
 from playground.training.optimizers import ADAM_DECAYS, ADAM_EPSILON, OPTIMIZERS
 
 from ...text import tr

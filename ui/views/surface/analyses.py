@@ -13,7 +13,7 @@ from playground.analysis.surface import Path, Quadratic, Relief, Surface
 from playground.analysis.thinning import curvature_examples, surface_examples
 from playground.data.dataset import Batch
 from playground.messages import Refusal
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.progress import Progress
 from playground.project import Project
 from playground.training.objective import Objective

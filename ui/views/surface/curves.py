@@ -61,7 +61,7 @@ class RacePlot(_ErrorCurves):
         self.frame, self.title, self.subtitle = frame, tr("Race"), tr("full batch, from one start")
         self.caption = tr("Lower and further left is better.")
         self.take(frame, "race", tuple)
-        series, is_likelihood = [], frame.project.objective.head.loss == "likelihood"
+        series, is_likelihood = [], frame.project.objective.head.is_density
         for runner in describing.runners(frame):
             name, color, symbol = describing.runner_look(self.theme, runner.optimizer)
             # One that diverges would flatten all the others.

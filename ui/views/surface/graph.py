@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 
-from playground.network.architecture import BIAS, Link
+from playground.network.links import BIAS, Link
 
 from ...frame import Frame
 from ...graph.functions import FunctionGraph

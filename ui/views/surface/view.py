@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QWidget
 
-from playground.network.architecture import Link, Unit
+from playground.network.links import Link, Unit
 
 from ...frame import Frame
 from ...graph.card import GraphCard

@@ -5,10 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.density_fits import has_fixed_rate
-from playground.network.mixture_head import MAX_COMPONENTS
+from playground.network.heads.mixture import MAX_COMPONENTS
 from playground.project import Project
 
-from ... import names
 from ...state import State
 from ...text import tr
 from ...theme import Theme
@@ -49,5 +48,5 @@ class ComponentCount(QWidget):
         self.setFixedSize(theme.px(86), self.sizeHint().height())
 
     def present(self, project: Project) -> None:
-        self.setVisible(names.mixture_head(project) is not None)
+        self.setVisible(project.objective.head.is_density)
         self.count.show_value(project.experiment.head_components)

@@ -8,12 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import (
-    BIAS,
-    MAX_HIDDEN_LAYERS,
-    Link,
-    Unit,
-)
+from playground.network.architecture import MAX_HIDDEN_LAYERS
+from playground.network.links import BIAS, Link, Unit
 from playground.project import Project
 
 from ... import names

@@ -10,7 +10,6 @@ from PySide6.QtGui import QMouseEvent
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Cell, Columns
-from playground.network.heads import LOSS_LABELS, target_weights_of
 from playground.project import Project
 from playground.training.history import Errors
 
@@ -37,7 +36,7 @@ def _round_up(value: float) -> float:
 
 
 def has_log_scale(project: Project) -> bool:
-    return project.objective.head.loss != "likelihood"
+    return not project.objective.head.is_density
 
 
 class ErrorPlot(Plot):
@@ -68,8 +67,8 @@ class ErrorPlot(Plot):
         records, now, best = history.records, history.nearest(project.epoch), history.best
         self.title = tr("Error")
         loss = project.objective.head.loss
-        error = _FORMULAS.get(loss) or tr(LOSS_LABELS[loss])
-        if target_weights_of(project.objective.head):
+        error = _FORMULAS.get(loss) or tr(project.objective.head.error_label)
+        if project.objective.head.target_weights:
             error = "½ Σ rₖ(yₖ − tₖ)²"
         self.subtitle = tr("{error} per example", error=error)
         if project.dataset.task == "regression" and project.experiment.data.standardize:

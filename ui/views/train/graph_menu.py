@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.network import editing
 from playground.network.activations import ACTIVATIONS, MAXOUT
-from playground.network.architecture import BIAS, MAX_PIECES, Link, Unit
+from playground.network.layers.base import MAX_PIECES
+from playground.network.links import BIAS, Link, Unit
 
 from ... import names
 from ...graph.menu import NetworkMenu
@@ -47,7 +48,7 @@ def graph_menu(
         if link.joins_units:
             add_edit(menu, state, tr("Remove the link"), lambda old: editing.remove_link(old, link))
         return menu
-    if 0 < thing[0] < architecture.depth and not architecture.layer(thing[0]).subsamples:
+    if 0 < thing[0] < architecture.depth and architecture.layer(thing[0]).has_weights:
         words = tr("Remove the map") if architecture.shapes[thing[0]] else tr("Remove the unit")
         add_edit(menu, state, words, lambda old: editing.remove_unit(old, thing))
     add_symmetry_entries(menu, state, thing)
@@ -66,7 +67,7 @@ def _add_layer_entries(menu: QMenu, state: State, number: int) -> None:
     if number == 0:
         return
     layer = architecture.layer(number)
-    if not layer.subsamples:
+    if layer.has_weights:
         toggle = partial(editing.set_bias, number=number, bias=not layer.bias)
         add_edit(menu, state, tr("The layer has biases"), toggle, layer.bias)
     if number == architecture.depth:
@@ -82,6 +83,6 @@ def _add_layer_entries(menu: QMenu, state: State, number: int) -> None:
         for value in _PARAMETER_CHOICES[letter]:
             change = partial(editing.change_layer, number=number, parameter=value)
             add_edit(choices, state, short(value), change, value == layer.parameter_value)
-    if not layer.subsamples:
+    if layer.has_weights:
         menu.addAction(tr("Explore the activation…"), lambda: explore(state, number))
     add_edit(menu, state, tr("Remove the layer"), lambda old: editing.remove_layer(old, number))

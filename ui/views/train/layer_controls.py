@@ -10,15 +10,11 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 from playground.data.sources import Bundled
 from playground.network import editing
 from playground.network.activations import ACTIVATION_LABELS
-from playground.network.architecture import (
-    LAYER_KIND_LABELS,
-    MAX_HIDDEN_UNITS,
-    MAX_KERNEL,
-    Architecture,
-    Layer,
-    LayerKind,
-)
+from playground.network.architecture import Architecture
 from playground.network.editing import Edit
+from playground.network.layers import LAYER_KINDS, Dense, Layer, Subsampling, WeightedLayer
+from playground.network.layers.base import MAX_HIDDEN_UNITS
+from playground.network.maps import MAX_KERNEL
 from playground.project import Project
 
 from ... import names
@@ -43,16 +39,16 @@ def add_edit(
     action.setChecked(bool(checked))
 
 
-def _with_new_layer(number: int, kind: LayerKind, old: Architecture) -> Edit:
+def _with_new_layer(number: int, kind: str, old: Architecture) -> Edit:
     """Like its neighbor, so that the network stays of one kind."""
-    with_units = [layer for layer in old.hidden[: max(number - 1, 1)] if not layer.subsamples]
-    neighbor = with_units[-1] if with_units else Layer(8 if old.image else 4)
-    new = Layer(min(max(neighbor.size, 2), 8), neighbor.activation, kind=kind)
-    return editing.insert_layer(old, number, editing.usual_layer(kind) if new.subsamples else new)
+    with_units = [layer for layer in old.hidden[: max(number - 1, 1)] if isinstance(layer, WeightedLayer)]
+    neighbor = with_units[-1] if with_units else Dense(8 if old.image else 4)
+    model = Dense(max(neighbor.size, 2), neighbor.activation)
+    return editing.insert_layer(old, number, LAYER_KINDS[kind].like(model))
 
 
-def _with_window(number: int, changes: dict[str, int], old: Architecture) -> Edit:
-    return editing.change_window(old, number, **changes)
+def _kinds() -> dict[str, str]:
+    return {name: tr(kind.label) for name, kind in LAYER_KINDS.items()}
 
 
 def insert_layer(state: State, number: int, button: QWidget) -> None:
@@ -61,7 +57,7 @@ def insert_layer(state: State, number: int, button: QWidget) -> None:
         state.edit_network(partial(_with_new_layer, number, "dense"))
         return
     menu = NetworkMenu(button, state)
-    for kind, text in translated(LAYER_KIND_LABELS).items():
+    for kind, text in _kinds().items():
         add_edit(menu, state, tr("Add: {kind}", kind=text), partial(_with_new_layer, number, kind))
     menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
 
@@ -69,7 +65,7 @@ def insert_layer(state: State, number: int, button: QWidget) -> None:
 def add_kind_entries(menu: QMenu, state: State, number: int) -> None:
     architecture = state.project.network.architecture
     layer = architecture.layer(number)
-    for kind, text in translated(LAYER_KIND_LABELS).items():
+    for kind, text in _kinds().items():
         add_edit(
             menu, state, text, partial(editing.change_kind, number=number, kind=kind), kind == layer.kind
         )
@@ -77,23 +73,24 @@ def add_kind_entries(menu: QMenu, state: State, number: int) -> None:
     if architecture.image is None:
         digits = partial(state.replace_problem, partial(with_source, Bundled("digits")))
         menu.addAction(tr("Convolution needs images: open the digits"), digits)
-    if layer.kind == "dense":
+    if (windows := architecture.windows(number)) is None:
         return
-    window = tr("Window: {side} × {side}") if layer.subsamples else tr("Kernel: {side} × {side}")
-    settings = {
-        "kernel": (window.format(side=layer.kernel), _SIDES),
-        "stride": (tr("Stride: {stride}", stride=layer.stride), {step: str(step) for step in _SIDES}),
+    title = tr("Kernel: {side} × {side}") if layer.has_weights else tr("Window: {side} × {side}")
+    offers = {
+        "kernel": (title.format(side=windows.kernel), _SIDES),
+        "stride": (tr("Stride: {stride}", stride=windows.stride), {step: str(step) for step in _SIDES}),
         "padding": (
-            tr("Padding: {padding}", padding=layer.padding),
-            {n: str(n) for n in range(layer.kernel)},
+            tr("Padding: {padding}", padding=windows.padding),
+            {n: str(n) for n in range(windows.kernel)},
         ),
     }
-    for field, (title, values) in settings.items():
-        if field != "padding" or not layer.subsamples:
+    for field, (title, values) in offers.items():
+        if field in layer.settings:
             choices = menu.addMenu(title)
             for value, text in values.items():
-                edit = partial(_with_window, number, {field: value})
-                add_edit(choices, state, text, edit, value == getattr(layer, field))
+                change: dict[str, Any] = {field: value}
+                edit = partial(editing.change_layer, number=number, **change)
+                add_edit(choices, state, text, edit, value == layer.settings[field])
 
 
 class LayerControls(QWidget):
@@ -122,10 +119,13 @@ class LayerControls(QWidget):
         )
         self.activation.chosen.connect(edit(editing.change_layer, "activation"))
         self.side = Choice(tr("Window of layer {n}", n=layer), _SIDES, "slim")
-        self.side.chosen.connect(edit(editing.change_window, "kernel"))
-        self.summary = Choice(
-            tr("Subsampling of layer {n}", n=layer), translated(names.SUBSAMPLING_LABELS), "slim"
-        )
+        self.side.chosen.connect(edit(editing.change_layer, "kernel"))
+        pools = {
+            name: tr(kind().function_label)
+            for name, kind in LAYER_KINDS.items()
+            if issubclass(kind, Subsampling)
+        }
+        self.summary = Choice(tr("Subsampling of layer {n}", n=layer), pools, "slim")
         self.summary.chosen.connect(edit(editing.change_kind, "kind"))
         sizes = row(self.fewer, self.units, self.more, spacing=0)
         self._of_units = panel(column(sizes, self.activation, spacing=px(5)))
@@ -149,25 +149,26 @@ class LayerControls(QWidget):
         menu.popup(self.kind.mapToGlobal(self.kind.rect().bottomLeft()))
 
     def present(self, project: Project) -> None:
-        layer = project.network.architecture.layer(self._layer)
-        self.units.show_value(layer.size)
+        architecture = project.network.architecture
+        layer, windows = architecture.layer(self._layer), architecture.windows(self._layer)
+        self.units.show_value(architecture.width(self._layer))
         self.activation.show_value(layer.activation)
-        self.side.show_value(layer.kernel)
+        self.side.show_value(windows and windows.kernel)
         self.summary.show_value(layer.kind)
         # The heading depends on the whole network: the same layer can be a step, a round or neither.
         self.kind.setText(names.layer_heading(project, self._layer) + " ▾")
         if layer != self._shown:
             self._shown = layer
-            self._describe(layer)
+            self._describe(layer, windows is not None)
 
-    def _describe(self, layer: Layer) -> None:
+    def _describe(self, layer: Layer, has_maps: bool) -> None:
         number = self._layer
-        self._of_units.setVisible(not layer.subsamples)
-        self._of_subsampling.setVisible(layer.subsamples)
+        self._of_units.setVisible(layer.has_weights)
+        self._of_subsampling.setVisible(isinstance(layer, Subsampling))
         self.summary.closed_text = tr("max") if layer.kind == "maximum" else ""
         self.activation.setToolTip(self.activation.choices[layer.activation])
         self.kind.setToolTip(tr("Change the kind of layer {n}, or its kernel, stride and padding", n=number))
-        if layer.kind == "dense":
+        if not has_maps:
             texts = (
                 tr("Remove a unit from layer {n}"),
                 tr("Add a unit to layer {n}"),

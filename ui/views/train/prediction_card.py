@@ -10,7 +10,6 @@ from playground.data.generators import Generated
 from playground.network.families import family_of
 from playground.project import Project
 
-from ... import names
 from ...frame import Frame
 from ...state import State
 from ...text import percent, short, tr
@@ -107,7 +106,7 @@ class PredictionCard(SwitchingCard):
         comparison = self.against_actual if dataset.task == "regression" else self.confusion
         self.switch_to(comparison if compares(frame) else self.image if dataset.image else self.plot)
         super().present(frame)
-        self.to_density.setVisible(names.mixture_head(frame.project) is not None)
+        self.to_density.setVisible(frame.project.objective.head.is_density)
         self.image_tools.stepper.present(frame)
         if frame.assessment is not None and (test := frame.assessment.scores.get("test")):
             value = short(test.rmse or 0.0) if test.accuracy is None else percent(test.accuracy)

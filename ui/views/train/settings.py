@@ -96,7 +96,7 @@ class Settings(QWidget):
         self.head.offer(names.head_names(frame.project))
         self.head.show_value(experiment.head_for(dataset.task))
         self.components.present(frame.project)
-        self._components_row.setVisible(names.mixture_head(frame.project) is not None)
+        self._components_row.setVisible(frame.project.objective.head.is_density)
         for name, choice in self.strengths.items():
             choice.show_value(experiment.regularization.strength_of(name))
         self.biases.setChecked(experiment.regularization.biases)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.project import Project
 
 from ... import names

@@ -12,7 +12,7 @@ from playground.bayes.mode import trained_to_mode
 from playground.bayes.obstacles import uncertain_weights
 from playground.bayes.posterior import Curvature, Posterior
 from playground.messages import Refusal
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.progress import Progress
 from playground.project import Project
 

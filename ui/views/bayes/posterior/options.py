@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playground.network.architecture import Link
+from playground.network.links import Link
 
 Shown = Literal["both", "predictions", "weights"]
 Ellipse = Literal["conditional", "marginal", "axes"]

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from playground.bayes.obstacles import uncertain_weights
 from playground.bayes.pictures import has_spread_map
 from playground.bayes.posterior import Posterior
-from playground.network.architecture import Link
+from playground.network.links import Link
 
 from ....frame import Frame
 from ....graph.card import GraphCard

@@ -10,7 +10,7 @@ from playground.bayes.noise import has_several_noises
 from playground.bayes.obstacles import MAX_WEIGHTS, uncertain_weights
 from playground.bayes.pictures import EXAMPLES, has_spread_map, sliceable
 from playground.bayes.posterior import CURVATURE_LABELS, Posterior
-from playground.network.architecture import Link
+from playground.network.links import Link
 from playground.network.network import Network
 
 from .... import names

@@ -12,7 +12,7 @@ from playground.analysis.surface import RESOLUTIONS
 from playground.arrays import Array
 from playground.bayes.posterior import Posterior
 from playground.files.spreadsheet import Columns
-from playground.network.architecture import BIAS, Link, Unit
+from playground.network.links import BIAS, Link, Unit
 
 from .... import names
 from ....frame import Frame

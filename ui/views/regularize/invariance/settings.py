@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from playground.analysis.approaches import Approach, approaches_in, obstacle
 from playground.analysis.walk import example_of
 from playground.data.transformations import KIND_LABELS, MAX_AMOUNT, MAX_COPIES, TANGENT_KINDS, Kind
-from playground.network.architecture import MAX_MAPS
+from playground.network.layers.convolution import MAX_MAPS
 from playground.training.regularization import MAX_STRENGTH
 
 from ....frame import Frame

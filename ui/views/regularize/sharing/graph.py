@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from playground.analysis.weight_clusters import Clusters, Components
 from playground.arrays import Indices
 from playground.files.spreadsheet import Columns
-from playground.network.architecture import Link, Unit
+from playground.network.links import Link, Unit
 
 from ....frame import Frame
 from ....graph.functions import FunctionGraph

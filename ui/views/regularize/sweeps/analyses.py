@@ -40,7 +40,7 @@ def measure_of(frame: Frame, plan: Plan) -> Measure:
 def can_be_logarithmic(frame: Frame) -> bool:
     """A share of mistakes is often 0, and a mixture density's error negative."""
     if frame.options.regularize.sweeps.measure == "error":
-        return frame.project.objective.head.loss != "likelihood"
+        return not frame.project.objective.head.is_density
     return frame.project.dataset.task == "regression"
 
 

@@ -6,7 +6,6 @@ from playground.analysis.sweep_plan import Quantity, available_rows, sizable_lay
 from playground.analysis.sweep_trials import has_common_error_scale
 from playground.messages import mark
 from playground.network import editing
-from playground.network.architecture import Architecture
 
 from .... import names
 from ....frame import Frame
@@ -30,10 +29,6 @@ _USUAL_ENDS: dict[Quantity, tuple[float, ...]] = {
     "decay": USUAL_DECAYS,
     "rows": (2, 5, 10, 20, 50, 100, 200, 500, 1000),
 }
-
-
-def _with_hidden_layer(architecture: Architecture) -> editing.Edit:
-    return editing.insert_layer(architecture, architecture.depth, editing.usual_layer("dense"))
 
 
 class SweepPanel(PlanPanel):
@@ -120,5 +115,5 @@ class SweepPanel(PlanPanel):
                 )
             )
         needs_layer = quantity == "units" and not layers
-        add_layer = (tr("Add a hidden layer"), partial(self._state.edit_network, _with_hidden_layer))
+        add_layer = (tr("Add a hidden layer"), partial(self._state.edit_network, editing.add_dense_layer))
         self.show_state(frame, add_layer if needs_layer else None)

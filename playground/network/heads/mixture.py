@@ -4,13 +4,16 @@ With K components and L targets the rows are K mixing weights, then L means for 
 """
 
 import math
-from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from playground.arrays import Array
-from playground.network.heads import log_softmax, log_sum_exp
+from playground.messages import mark
+from playground.network.dual import directional_derivative
+from playground.network.heads.base import Head, Loss
+from playground.network.special import log_softmax, log_sum_exp
 
 MAX_COMPONENTS = 10
 # The knee, as a share of the targets' standard deviation.
@@ -38,24 +41,32 @@ class Output(NamedTuple):
 
 
 @dataclass(frozen=True)
-class MixtureHead:
+class MixtureHead(Head):
     """π = softmax(a), μ = a, and σ = exp(a) down to the knee.
 
     Below it ln σ bends like an ELU, so σ stays above knee/e. Otherwise a component would collapse onto a
     repeated target, for an infinite likelihood.
     """
 
-    function: ClassVar[Literal["mixture"]] = "mixture"
-    loss: ClassVar[Literal["likelihood"]] = "likelihood"
+    function, label = "mixture", mark("mixture density")
+    couples_outputs = is_density = True
+
     components: int
     targets: int
     knee: float
+    loss: Loss = field(default="likelihood", kw_only=True)
 
-    @staticmethod
-    def for_targets(components: int, targets: Array) -> "MixtureHead":
-        """`targets` is `(targets, examples)`, as the network is trained on them."""
+    def built_for(self, targets: Array, components: int, target_weights: tuple[float, ...]) -> Self:
         spreads = targets.std(axis=1)[np.ptp(targets, axis=1) > 0]
-        return MixtureHead(components, len(targets), KNEE_SHARE * float(min(spreads, default=1.0)))
+        knee = KNEE_SHARE * float(min(spreads, default=1.0))
+        return replace(self, components=components, targets=len(targets), knee=knee)
+
+    def unit_count(self, targets: int) -> int:
+        return len(self.units)
+
+    @property
+    def error_label(self) -> str:
+        return mark("negative log likelihood")
 
     @property
     def units(self) -> list[Output]:
@@ -91,12 +102,12 @@ class MixtureHead:
         """∂ ln σ/∂a: 1 down to the knee."""
         return 1 + np.minimum(log_widths - math.log(self.knee), 0.0)
 
-    def output(self, net_input: Array, /) -> Array:
+    def output(self, net_input: Array) -> Array:
         logits, means, widths = self.split(net_input)
         log_widths = np.minimum(self.log_widths(widths), LARGEST_LOG_WIDTH)
         return self._joined(np.exp(log_softmax(logits)), means, np.exp(log_widths))
 
-    def pull_back(self, outputs: Array, seeds: Array, /) -> Array:
+    def pull_back(self, outputs: Array, seeds: Array) -> Array:
         (mixing, _, widths), by = self.split(outputs), self.split(seeds)
         by_logit = mixing * (by.mixing - (by.mixing * mixing).sum(axis=-2, keepdims=True))
         slopes = widths * self.width_slopes(np.log(widths)) * (widths < np.exp(LARGEST_LOG_WIDTH))
@@ -145,3 +156,14 @@ class MixtureHead:
             (shares * np.exp(-log_widths))[..., None, :] * deviations,
             shares * (self.targets - (deviations * deviations).sum(axis=-2)) * self.width_slopes(log_widths),
         )
+
+    def curvature_roots(self, net_input: Array, targets: Array) -> Array:
+        """A mixture's curvature is indefinite, so its negative eigenvalues are taken as 0."""
+        each = np.eye(net_input.shape[-2])[:, None, :, None]
+        curvature = directional_derivative(lambda a: self.delta(a, targets), net_input, each)
+        matrices = np.moveaxis(curvature[..., 0], 0, 1)
+        if not np.isfinite(matrices).all():
+            return curvature
+        eigenvalues, vectors = np.linalg.eigh(matrices)
+        roots: Array = vectors * np.sqrt(eigenvalues.clip(min=0))[:, None]
+        return np.moveaxis(roots, -1, 0)[..., None]

@@ -1,0 +1,17 @@
+"""The output heads. Each is one class, and one entry of `HEADS`."""
+
+from playground.network.heads.base import Head
+from playground.network.heads.mixture import MixtureHead
+from playground.network.heads.plain import LinearHead, LogisticHead, PlainHead, SoftmaxHead
+
+__all__ = ["HEADS", "Head", "MixtureHead", "PlainHead"]
+
+# By the name under which each is saved. `built_for` makes one ready for some data.
+HEADS: dict[str, Head] = {
+    "linear": LinearHead(loss="squared"),
+    "logistic": LogisticHead(loss="cross_entropy"),
+    "softmax": SoftmaxHead(loss="cross_entropy"),
+    "logistic_squared": LogisticHead(loss="squared"),
+    "softmax_squared": SoftmaxHead(loss="squared"),
+    "mixture": MixtureHead(components=1, targets=1, knee=1.0),
+}

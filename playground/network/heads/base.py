@@ -1,0 +1,67 @@
+"""What every output head can be asked. Arrays are `(..., outputs, examples)`."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+from playground.arrays import Array
+
+Loss = Literal["squared", "cross_entropy", "likelihood"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Head:
+    """How the last layer's net inputs `a` become outputs `y`, an error and deltas (PRML 5.2)."""
+
+    function: ClassVar[str]
+    label: ClassVar[str]
+    # Whether an output depends on the net inputs of the others.
+    couples_outputs: ClassVar[bool] = False
+    # Whether every output lies between 0 and 1.
+    is_bounded: ClassVar[bool] = False
+    # Whether the outputs describe a whole density. Then the error, −ln p(t | x), can be below 0.
+    is_density: ClassVar[bool] = False
+
+    loss: Loss
+    # The rₖ of a weighted squared error, ½ Σ rₖ(yₖ − tₖ)². Without them every target counts alike.
+    target_weights: tuple[float, ...] = ()
+
+    def built_for(self, targets: Array, components: int, target_weights: tuple[float, ...]) -> Self:
+        """For these training targets. Of the experiment's two settings it takes what it has a use for."""
+        raise NotImplementedError
+
+    def unit_count(self, targets: int) -> int:
+        return targets
+
+    @property
+    def error_label(self) -> str:
+        raise NotImplementedError
+
+    def output(self, a: Array) -> Array:
+        raise NotImplementedError
+
+    def error(self, a: Array, t: Array) -> Array:
+        """One per example. It is computed from `a`, and so stays finite where y has rounded to 0 or 1."""
+        raise NotImplementedError
+
+    def delta(self, a: Array, t: Array) -> Array:
+        """∂E/∂a."""
+        raise NotImplementedError
+
+    def pull_back(self, y: Array, seeds: Array) -> Array:
+        """(∂y/∂a)ᵀ seeds."""
+        raise NotImplementedError
+
+    def prediction(self, y: Array) -> Array:
+        """The expected targets."""
+        return y
+
+    def pull_back_prediction(self, y: Array, seeds: Array) -> Array:
+        """(∂ prediction/∂a)ᵀ seeds."""
+        return self.pull_back(y, seeds)
+
+    def curvature_roots(self, a: Array, t: Array) -> Array:
+        """Vectors s with Σ ssᵀ = ∂²E/∂a², but for any negative part (PRML 5.4.2).
+
+        `a` is `(examples, outputs, 1)`, and the vectors are `(outputs, examples, outputs, 1)`.
+        """
+        raise NotImplementedError

@@ -1,0 +1,106 @@
+"""The heads in which each output predicts one target: linear, logistic and softmax (PRML 5.2)."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.messages import mark
+from playground.network.heads.base import Head
+from playground.network.special import log_softmax, logistic
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlainHead(Head):
+    def error_terms(self, a: Array, t: Array) -> Any:
+        """One for each output of each example."""
+        if self.loss == "cross_entropy":
+            return self.cross_entropy(a, t)
+        residual = self.output(a) - t
+        return self.weighted(0.5 * residual * residual)  # PRML 5.11
+
+    def error(self, a: Array, t: Array) -> Array:
+        return self.error_terms(a, t).sum(axis=-2)  # type: ignore[no-any-return]
+
+    def delta(self, a: Array, t: Array) -> Array:
+        y = self.output(a)
+        if self.loss == "cross_entropy":
+            return y - t  # The error matches the output function, so the slope cancels (PRML 5.18).
+        return self.pull_back(y, self.weighted(y - t))
+
+    def curvature_roots(self, a: Array, t: Array) -> Array:
+        y, each = self.output(a), np.eye(a.shape[-2])[:, None, :, None]
+        if self.loss == "cross_entropy":
+            return self.cross_entropy_roots(y, each)
+        # This leaves out the term with the residual, which can be negative.
+        roots = self.pull_back(y, each * np.sqrt(self.target_weights or (1.0,))[:, None])
+        return np.broadcast_to(roots, (len(each), *y.shape))
+
+    def cross_entropy(self, a: Array, t: Array) -> Any:
+        raise NotImplementedError
+
+    def cross_entropy_roots(self, y: Array, each: Array) -> Array:
+        """`each` holds a unit vector for each output."""
+        raise NotImplementedError
+
+    def weighted(self, rows: Array) -> Array:
+        """Each output's row times its target's weight."""
+        return rows * np.array(self.target_weights)[:, None] if self.target_weights else rows
+
+    def built_for(self, targets: Array, components: int, target_weights: tuple[float, ...]) -> Self:
+        return (
+            replace(self, target_weights=target_weights) if len(target_weights) == len(targets) > 1 else self
+        )
+
+    @property
+    def error_label(self) -> str:
+        if self.loss == "cross_entropy":
+            return mark("cross-entropy")
+        return mark("weighted squared error") if self.target_weights else mark("squared error")
+
+
+class LinearHead(PlainHead):
+    function, label = "linear", mark("linear")
+
+    def output(self, a: Array) -> Array:
+        return a
+
+    def pull_back(self, y: Array, seeds: Array) -> Array:
+        return seeds
+
+
+class LogisticHead(PlainHead):
+    function, label = "logistic", mark("logistic")
+    is_bounded = True
+
+    def output(self, a: Array) -> Array:
+        return logistic(a)  # type: ignore[no-any-return]
+
+    def pull_back(self, y: Array, seeds: Array) -> Array:
+        return seeds * y * (1.0 - y)
+
+    def cross_entropy(self, a: Array, t: Array) -> Any:
+        """PRML 5.21 is ln(1 + eᵃ) − ta. The exponent is turned to the side where it cannot overflow."""
+        side = 1.0 * (a > 0)
+        return np.log1p(np.exp(a * (1.0 - 2.0 * side))) + a * (side - t)
+
+    def cross_entropy_roots(self, y: Array, each: Array) -> Array:
+        return each * np.sqrt(y * (1 - y))
+
+
+class SoftmaxHead(PlainHead):
+    function, label = "softmax", mark("softmax")
+    couples_outputs = is_bounded = True
+
+    def output(self, a: Array) -> Array:
+        return np.exp(log_softmax(a))  # PRML 5.25
+
+    def pull_back(self, y: Array, seeds: Array) -> Array:
+        return y * (seeds - (seeds * y).sum(axis=-2, keepdims=True))  # type: ignore[no-any-return]
+
+    def cross_entropy(self, a: Array, t: Array) -> Any:
+        return -t * log_softmax(a)  # PRML 5.24
+
+    def cross_entropy_roots(self, y: Array, each: Array) -> Array:
+        return np.sqrt((each * y).sum(axis=-2, keepdims=True)) * (each - y)  # type: ignore[no-any-return]

@@ -1,0 +1,213 @@
+"""What every kind of layer can be asked. Other code asks the layer, and does not test its kind."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self, cast
+
+from msgspec import Struct, structs
+
+from playground.arrays import Array
+from playground.messages import Refusal
+from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS, MAXOUT
+from playground.network.layers.export import Operator, Stage
+from playground.network.maps import Shape, Windows
+from playground.network.operations import Activate, Maximum, Operation
+
+MAX_HIDDEN_UNITS = 512
+MAX_PIECES = 8
+USUAL_SIZE = 8
+
+# The two factors of each product in a sum. NaN marks a product that is not there.
+Factors = tuple[Array, Array]
+
+
+class Place(NamedTuple):
+    """Where a layer stands: its number, and the units and the maps of the layer before it."""
+
+    number: int
+    inputs: int
+    maps: Shape | None
+
+
+class Layer:
+    """A kind of layer is a frozen `Struct` of its settings, with its name as the tag `kind`.
+
+    By default it has as many units as the layer before it, and no weights, bias or activation of its own.
+    """
+
+    __slots__ = ()
+    label: ClassVar[str]
+    # Above its feature maps, if it has any.
+    heading: ClassVar[str] = ""
+    # How a unit of the layer before gets its share of this layer's deltas, in a sentence.
+    backward_note: ClassVar[str] = ""
+    has_weights: ClassVar[bool] = False
+    # Whether single links into it can be added, removed and tied.
+    has_free_links: ClassVar[bool] = False
+
+    # Settings
+
+    @classmethod
+    def like(cls, other: "Layer | None") -> Self:
+        """A layer of this kind with the usual settings, and with those of the other that it can keep."""
+        return cls()
+
+    @property
+    def kind(self) -> str:
+        return str(cast(Struct, self).__struct_config__.tag)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return structs.asdict(cast(Struct, self))
+
+    def changed(self, **changes: Any) -> Self:
+        if unknown := changes.keys() - self.settings.keys():
+            raise Refusal("This kind of layer has no setting “{name}”.", name=min(unknown))
+        return type(self)(**self.settings | changes)
+
+    def check(self, place: Place) -> None:
+        """Refuse settings that cannot be built in this place, with the reason."""
+
+    @property
+    def activation(self) -> str:
+        return "identity"
+
+    @property
+    def bias(self) -> bool:
+        return False
+
+    @property
+    def parameter(self) -> float | None:
+        """The activation's γ or β, or where its learning starts. None takes the usual one."""
+        return None
+
+    @property
+    def pieces(self) -> int:
+        """Net inputs per unit."""
+        return 1
+
+    @property
+    def function_label(self) -> str:
+        return ACTIVATION_LABELS[self.activation]
+
+    @property
+    def learns_parameter(self) -> bool:
+        return self.activation != MAXOUT and ACTIVATIONS[self.activation].parameter_slope is not None
+
+    @property
+    def parameter_value(self) -> float:
+        return ACTIVATIONS[self.activation].parameter if self.parameter is None else self.parameter
+
+    # Shapes
+
+    def width(self, place: Place) -> int:
+        """The number of its maps, or of its units if it has no maps."""
+        return place.inputs
+
+    def windows(self, place: Place) -> Windows | None:
+        """Through which it sees the maps before it. A layer with windows has maps itself."""
+        return None
+
+    def fan_in(self, place: Place, source_units: int) -> int:
+        """The weights into each of its units from a layer with this many units."""
+        return 0
+
+    def joins(self, place: Place, unit: int, source_unit: int) -> bool:
+        """Whether a weight leads into one of its units from one of the layer before."""
+        return False
+
+    # Computing
+
+    def operation(self, place: Place, nodes: Mapping[int, int], matrices: Mapping[int, int]) -> Operation:
+        """What gives its net inputs.
+
+        For each layer that feeds it, `nodes` says where on the tape the activities are. `matrices` says where
+        the weights from that layer are, and those of `BIAS`.
+        """
+        raise NotImplementedError
+
+    def nonlinearity(self, node: int, learned: int | None, positions: int) -> Activate | Maximum:
+        """What turns the net inputs in a node into activities."""
+        if self.activation == MAXOUT:
+            return Maximum(node, self.pieces)
+        return Activate(node, ACTIVATIONS[self.activation], self.parameter_value, learned, positions)
+
+    # The terms of its sums, for one example. `weights` are `(pieces, width, fan-in)`, and `below` are the
+    # activities of the layer that they come from.
+
+    def incoming(self, place: Place, weights: Array, below: Array, unit: int, piece: int) -> Factors:
+        """The weights into a unit, and the activities that they multiply."""
+        raise NotImplementedError
+
+    def outgoing(
+        self, place: Place, weights: Array, below: Array, source_unit: int, deltas: Array
+    ) -> Factors:
+        """The weights from a unit below into this layer, and the deltas at their ends."""
+        raise NotImplementedError
+
+    def multiplied(self, place: Place, below: Array, unit: int, source_unit: int) -> Array:
+        """The activity that a link's weight multiplies, at each position where that weight is used."""
+        raise NotImplementedError
+
+    # Its net input in an exported model
+
+    # The definitions that its Python code needs.
+    numpy_helpers: ClassVar[tuple[str, ...]] = ()
+    torch_helpers: ClassVar[tuple[str, ...]] = ()
+
+    def in_numpy(self, stage: Stage) -> str:
+        """An expression, to which the bias is still to be added."""
+        raise NotImplementedError
+
+    def torch_modules(self, stage: Stage) -> dict[str, str]:
+        """The expression that makes each of its modules, by the module's name."""
+        raise NotImplementedError
+
+    def in_torch(self, stage: Stage) -> str:
+        return f"{stage.module()}({stage.given})"
+
+    def in_onnx(self, op: Operator, stage: Stage, activities: Sequence[str]) -> str:
+        """`activities` are those of all layers before it."""
+        raise NotImplementedError
+
+
+class WeightedLayer(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_field="kind"):
+    """A layer with units or maps of its own, which have weights and an activation."""
+
+    has_weights: ClassVar[bool] = True
+    size: int
+    activation: str = "tanh"
+    bias: bool = True
+    maxout_pieces: int = 2
+    parameter: float | None = None
+
+    @classmethod
+    def like(cls, other: Layer | None) -> Self:
+        if not isinstance(other, WeightedLayer):
+            return cls(USUAL_SIZE)
+        size = min(other.size, USUAL_SIZE)
+        return cls(size, other.activation, other.bias, other.maxout_pieces, other.parameter)
+
+    def changed(self, **changes: Any) -> Self:
+        """Another activation starts from its own usual parameter."""
+        return Layer.changed(self, **{"parameter": None} | changes if "activation" in changes else changes)
+
+    def check(self, place: Place) -> None:
+        if self.activation not in ACTIVATION_LABELS:
+            raise Refusal(
+                "There is no activation “{name}”. Choose from: {names}.",
+                name=self.activation,
+                names=", ".join(ACTIVATION_LABELS),
+            )
+        if self.size < 1:
+            raise Refusal("Every layer needs at least one unit.")
+        if self.size > MAX_HIDDEN_UNITS:
+            raise Refusal("A hidden layer can have at most {limit} units.", limit=MAX_HIDDEN_UNITS)
+        if not 2 <= self.maxout_pieces <= MAX_PIECES:
+            raise Refusal("A maxout unit has 2 to {limit} pieces.", limit=MAX_PIECES)
+
+    @property
+    def pieces(self) -> int:
+        return self.maxout_pieces if self.activation == MAXOUT else 1
+
+    def width(self, place: Place) -> int:
+        return self.size

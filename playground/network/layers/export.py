@@ -1,0 +1,93 @@
+"""What a layer is given in order to write itself into an exported model."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from playground.arrays import Array, Indices
+from playground.network.maps import Windows
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A matrix `[to, from]`, kernels `[to, from, row, column]` or a vector, named as in every format."""
+
+    name: str
+    values: Array
+    # Each entry's place in the weight vector: the same for tied links, -1 for absent and frozen ones.
+    numbers: Indices
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The numbers of one layer, which computes `function(net input, parameter)`.
+
+    In an exported model the examples are rows, and maps are arrays `[example, map, row, column]`.
+    """
+
+    number: int
+    windows: Windows | None
+    # The weights from each layer that feeds it, and which of those layers are maps.
+    sources: dict[int, Weights]
+    sources_with_maps: frozenset[int]
+    bias: Weights | None
+    function: str
+    # γ or β, fixed or learned; for maxout, the number of pieces.
+    parameter: Weights | float | None
+
+    @property
+    def weights(self) -> list[Weights]:
+        parts = (*self.sources.values(), self.bias, self.parameter)
+        return [part for part in parts if isinstance(part, Weights)]
+
+    @property
+    def given(self) -> str:
+        """In Python, the name of what the layer before gives it."""
+        return "image" if self.number == 1 and self.windows else activity(self.number - 1)
+
+    def module(self, matrix: Weights | None = None) -> str:
+        """In PyTorch, the name of the layer's module, or of the one that holds a skip link's matrix."""
+        return f"self.layer{self.number if matrix is None else matrix.name.removeprefix('W')}"
+
+
+def activity(layer: int) -> str:
+    """Its name in Python."""
+    return f"z{layer}" if layer else "x"
+
+
+class Operator(Protocol):
+    """Adds an ONNX node and returns its result's name. An input that is no name becomes a constant."""
+
+    is_double: bool
+
+    def __call__(self, kind: str, /, *inputs: Any, **attributes: Any) -> str: ...
+
+
+NUMPY_WINDOWS = '''\
+def windows(maps, side, stride):
+    """The square patch at each position: [example, map, row, column, row in patch, column in patch]."""
+    everywhere = np.lib.stride_tricks.sliding_window_view(maps, (side, side), axis=(2, 3))
+    return everywhere[:, :, ::stride, ::stride]'''
+
+
+def onnx_on_windows(op: Operator, kind: str, stage: Stage, maps: str) -> str:
+    """A `Conv` or a pool, which onnxruntime has in float32 only."""
+    windows = stage.windows
+    assert windows is not None
+    if stage.number == 1:
+        maps = op("Reshape", maps, np.array([0, *windows.source]))  # 0 keeps the number of examples.
+    return op(
+        kind,
+        maps,
+        *stage.sources.values(),
+        *filter(None, [stage.bias]),
+        kernel_shape=[windows.kernel] * 2,
+        strides=[windows.stride] * 2,
+        pads=[windows.padding] * 4,
+    )
+
+
+def onnx_patches(op: Operator, maps: str, units: Indices) -> str:
+    """For float64: these units of each example, as in the engine. The padding reads a 0 after the last."""
+    return op("Gather", op("Pad", op("Flatten", maps), np.array([0, 0, 0, 1])), units, axis=1)

@@ -1,0 +1,75 @@
+"""Shortcuts that make backprop faster and change none of its results. A first reading can skip this file.
+
+In a small network, the time goes into NumPy's calls and not into the arithmetic, so each call counts.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playground.arrays import Array
+
+# glibc gives freed memory back to the system until it has once seen a larger block freed. Fetching it again
+# in every pass takes twice as long as the arithmetic, so one large block is made here and never touched.
+np.empty(3_000_000)
+
+
+class Arithmetic(NamedTuple):
+    # A @ B
+    times: Callable[[Array, Array], Array]
+    # A @ B + C, where C may be None
+    times_plus: Callable[[Array, Array, Array | None], Array]
+    # The entries of several matrices, one after the other
+    joined: Callable[[Sequence[Array]], Array]
+
+
+def arithmetic_for(one: Array, other: Array) -> Arithmetic:
+    """Plain matrices have quicker routes than dual numbers, or arrays with leading axes."""
+    return PLAIN if type(one) is type(other) is np.ndarray and one.ndim == other.ndim == 2 else GENERAL
+
+
+@lru_cache(maxsize=16)
+def ones(examples: int) -> Array:
+    """A column of them. A product with it sums over the examples faster than `sum` does."""
+    return np.ones((examples, 1))
+
+
+def _plain_times_plus(matrix: Array, columns: Array, term: Array | None) -> Array:
+    product: Array = matrix.dot(columns)
+    if term is not None:
+        product += term.squeeze() if term.size == 1 else term  # Adding a number takes half the time.
+    return product
+
+
+def _plain_joined(matrices: Sequence[Any]) -> Array:
+    """For small matrices this takes a fifth of the time of `concatenate`."""
+    return np.frombuffer(bytearray().join(matrices))
+
+
+def _times_plus(matrix: Array, columns: Array, term: Array | None) -> Array:
+    if term is None:
+        return matrix @ columns
+    if not (type(matrix) is type(columns) is type(term) is np.ndarray):
+        return matrix @ columns + term
+    if matrix.ndim > columns.ndim == 2 and term.shape == (*matrix.shape[:-1], 1):
+        # Many matrices share the columns, so one product does for all, with the bias as the weight of a 1.
+        stacked = np.concatenate([matrix, term], axis=-1).reshape(-1, len(columns) + 1)
+        product: Array = stacked @ np.concatenate([columns, np.ones((1, columns.shape[1]))])
+        return product.reshape(*matrix.shape[:-1], columns.shape[1])
+    product = matrix @ columns
+    if product.shape[:-1] != term.shape[:-1] or term.shape[-1] > product.shape[-1]:
+        return product + term
+    product += term
+    return product
+
+
+def _joined(matrices: Sequence[Array]) -> Array:
+    flat = (*matrices[0].shape[:-2], -1)
+    return np.concatenate([matrix.reshape(flat) for matrix in matrices], axis=-1)
+
+
+GENERAL = Arithmetic(operator.matmul, _times_plus, _joined)
+PLAIN = Arithmetic(np.ndarray.dot, _plain_times_plus, _plain_joined)
