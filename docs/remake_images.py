@@ -13,18 +13,18 @@ from PIL import Image
 from PySide6.QtCore import QSettings
 from threadpoolctl import threadpool_limits
 
-from playground.analysis.stops import Phase, Stop
+from playground.course.lessons import lesson
 from playground.experiment import Experiment
-from playground.lessons import lesson
 from playground.project import Project
-from playground.ui.app import application, settle
-from playground.ui.document import Document
-from playground.ui.export.sheet import open_buffer
-from playground.ui.frame import Options, lesson_options
-from playground.ui.language import CHINESE, ENGLISH
-from playground.ui.language_choice import choose_language
-from playground.ui.state import State
-from playground.ui.window import MainWindow
+from playground.topics.backprop.stops import Phase, Stop
+from playground.ui.base.language import CHINESE, ENGLISH
+from playground.ui.base.language_choice import choose_language
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.frame import Options, lesson_options
+from playground.ui.runtime.state import State
+from playground.ui.shell.app import application, settle
+from playground.ui.shell.export.sheet import open_buffer
+from playground.ui.shell.window import MainWindow
 
 FOLDER = Path(__file__).parent / "images"
 SIZE, ANIMATION_SIZE = (1440, 900), (1280, 720)

@@ -9,8 +9,8 @@ from playground.network.architecture import Architecture
 from playground.network.heads import HEADS, Head
 from playground.network.heads.mixture import MAX_COMPONENTS
 from playground.network.initialization import Initialization
-from playground.training.optimizers import Training
-from playground.training.regularization import Regularization
+from playground.training.optimizers.table import Training
+from playground.training.penalties.regularization import Regularization
 
 # The heads that suit each task, the natural one first.
 TASK_HEADS: dict[Task, tuple[str, ...]] = {

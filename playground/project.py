@@ -9,8 +9,6 @@ import numpy as np
 from msgspec import structs
 
 from playground.arrays import Array
-from playground.bayes.posterior import Posterior
-from playground.bayes.predictive import moderated
 from playground.data.dataset import Data, Dataset, Part
 from playground.data.input_rows import row_blocks, subset
 from playground.data.tables.table import Table
@@ -24,12 +22,14 @@ from playground.network.initialization import initial_weights
 from playground.network.links import MIXTURE, Link
 from playground.network.network import Network
 from playground.network.weight_mixture import spanning_block
+from playground.posterior.gaussian import Posterior
+from playground.posterior.predictive import moderated
 from playground.progress import checkpoint
 from playground.training import run as runs
 from playground.training.history import History
 from playground.training.objective import Objective
-from playground.training.optimizers import Memory
-from playground.training.regularization import penalties
+from playground.training.optimizers.table import Memory
+from playground.training.penalties.regularization import penalties
 from playground.training.run import Run
 
 MAX_TYPED_WEIGHT = 1e12

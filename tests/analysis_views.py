@@ -13,7 +13,7 @@ from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.network.layers import Dense
 from playground.project import Project
-from playground.ui.widgets.plot import Plot
+from playground.ui.figures.plot import Plot
 
 PLOTS_OF_FAMILIES = {"folded", "read-outs"}
 

@@ -12,8 +12,8 @@ from playground.network.architecture import Architecture
 from playground.network.layers import Dense
 from playground.network.links import Link
 from playground.project import Project
-from playground.training.optimizers import Training
-from playground.training.regularization import Regularization
+from playground.training.optimizers.table import Training
+from playground.training.penalties.regularization import Regularization
 
 POINTS = np.random.default_rng(1).normal(size=(100, 2))
 PLANE, LINE = POINTS[:16], POINTS[:16, :1]

@@ -10,8 +10,8 @@ from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
 from playground.network.layers import Dense
 from playground.project import Project
-from playground.training.optimizers import Training
-from playground.training.regularization import Regularization
+from playground.training.optimizers.table import Training
+from playground.training.penalties.regularization import Regularization
 
 
 def linear_problem(seed):

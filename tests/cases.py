@@ -15,7 +15,7 @@ from playground.network.initialization import Initialization
 from playground.network.layers import Dense
 from playground.network.links import BIAS, Link
 from playground.project import Project
-from playground.training.regularization import Regularization
+from playground.training.penalties.regularization import Regularization
 
 ACTIVATION_NAMES = list(ACTIVATION_LABELS)
 

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from playground.messages import Refusal
-from playground.ui import blas
-from playground.ui.display import require_display
-from playground.ui.language import ENGLISH, speak
+from playground.ui.base import blas
+from playground.ui.base.display import require_display
+from playground.ui.base.language import ENGLISH, speak
 
 # The tests never need a display, and must not open windows on one.
 os.environ["QT_QPA_PLATFORM"] = "offscreen"

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QStyleOptionSlider,
 )
 
-from playground.ui.text import tr
+from playground.ui.base.text import tr
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 _PLAIN = Qt.KeyboardModifier.NoModifier

@@ -14,7 +14,7 @@ from playground.network.architecture import Architecture
 from playground.network.layers import Convolution, Dense
 from playground.network.links import BIAS, Link
 from playground.project import Project
-from playground.training.optimizers import Training
+from playground.training.optimizers.table import Training
 
 
 def mixture_project(problem="inverse", components=2, epochs=0, **data):

@@ -4,7 +4,7 @@ from msgspec import inspect
 
 from playground.files.project_file import _Document
 from playground.network.layers import LAYER_KINDS, Layer
-from playground.ui.files.saved_view import _View
+from playground.ui.shell.files.saved_view import _View
 
 
 def _keys(kind, path):

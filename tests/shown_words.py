@@ -6,8 +6,8 @@ from functools import cache
 from pyqtgraph import AxisItem, GraphicsView, TextItem
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QMenu, QWidget
 
-from playground.ui.language import CHINESE, catalog
-from playground.ui.widgets.figure import Figure
+from playground.ui.base.language import CHINESE, catalog
+from playground.ui.figures.figure import Figure
 from playground.ui.widgets.formula import Formula
 from playground.ui.widgets.legend import Legend
 

@@ -12,7 +12,7 @@ from playground.network.architecture import Architecture
 from playground.network.layers import LAYER_KINDS, Convolution, Dense
 from playground.network.links import BIAS, Link
 from playground.project import Project
-from playground.training.regularization import LayerPrior, Regularization
+from playground.training.penalties.regularization import LayerPrior, Regularization
 
 DIGITS = Data(Bundled("digits"), standardize=True, training_rows=10)
 EVERY_PENALTY = Regularization(

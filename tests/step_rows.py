@@ -9,10 +9,10 @@ import unicodedata
 
 from latex2mathml.converter import convert
 
-from playground.analysis.stops import Stop
-from playground.analysis.walk import trace_example, walk_to
-from playground.ui.frame import Options
-from playground.ui.views.step.wording import explain_stop
+from playground.topics.backprop.stops import Stop
+from playground.topics.backprop.walk import trace_example, walk_to
+from playground.ui.pages.backprop.wording import explain_stop
+from playground.ui.runtime.frame import Options
 from playground.ui.widgets.formula import typeset
 
 STRIDES = ("weight", "node", "layer")

@@ -9,29 +9,35 @@ import numpy as np
 import pytest
 from files.test_project_file import members_of, write_members
 
-from playground import Project, Refusal, notes, project, save_project
-from playground.analysis import hessian, rescaling, scene, surface, sweep_plan
-from playground.autodiff import from_network, parser, tokens
-from playground.bayes import obstacles
+from playground import Project, Refusal, project, save_project
+from playground.course import notes
+from playground.course.lessons import overlaid
 from playground.data import dataset, examples, generators, transformations
 from playground.data.sources import Listed
 from playground.data.tables import encoding, limits, values, workbooks
 from playground.experiment import Experiment
 from playground.files import archive
-from playground.lessons import overlaid
 from playground.network import architecture, families, maps, weight_mixture
 from playground.network.heads import mixture
 from playground.network.layers import base, convolution, decode_layer
-from playground.training import history, optimizers, regularization
-from playground.ui import document
-from playground.ui.cli import main
-from playground.ui.export import sheet, solution
-from playground.ui.views.activations import options as activations
-from playground.ui.views.bayes.comparison import analyses as sizes
-from playground.ui.views.bayes.comparison import options as comparison
-from playground.ui.views.regularize.invariance import options as invariance
-from playground.ui.views.regularize.stopping import options as stopping
-from playground.ui.views.regularize.sweeps import options as sweeps
+from playground.topics.autodiff import from_network, parser, tokens
+from playground.topics.bayes import obstacles
+from playground.topics.fit import scene
+from playground.topics.hessian import exact
+from playground.topics.regularization import rescaling, sweep_plan
+from playground.topics.surface import error_surface
+from playground.training import history
+from playground.training.optimizers import table
+from playground.training.penalties import regularization
+from playground.ui.commands.main import main
+from playground.ui.pages.activations import options as activations
+from playground.ui.pages.bayes.comparison import analyses as sizes
+from playground.ui.pages.bayes.comparison import options as comparison
+from playground.ui.pages.regularization.invariance import options as invariance
+from playground.ui.pages.regularization.stopping import options as stopping
+from playground.ui.pages.regularization.sweeps import options as sweeps
+from playground.ui.runtime import document
+from playground.ui.shell.export import sheet, solution
 
 PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text("utf-8")
 LIMITS = {
@@ -46,7 +52,7 @@ LIMITS = {
     "Graph network": [families.NODES[-1], families.ROUNDS[-1]],
     "Components of a mixture density": [mixture.MAX_COMPONENTS],
     "Components of soft weight sharing": [weight_mixture.MAX_COMPONENTS],
-    "Weights for BFGS and Levenberg-Marquardt": [optimizers.MOST_WEIGHTS_FOR_A_MATRIX],
+    "Weights for BFGS and Levenberg-Marquardt": [table.MOST_WEIGHTS_FOR_A_MATRIX],
     "Strength of a penalty": [regularization.MAX_STRENGTH],
     "Size of a typed weight": [project.MAX_TYPED_WEIGHT],
     "Rows": [limits.MAX_ROWS],
@@ -61,7 +67,7 @@ LIMITS = {
     "Points of a built-in problem": [generators.MAX_POINTS],
     "Transformed copies": [transformations.MAX_COPIES, dataset.MAX_COPIED_CELLS],
     "Amount of a transformation": [transformations.MAX_AMOUNT],
-    "Weights for the whole Hessian": [hessian.MAX_DENSE_WEIGHTS],
+    "Weights for the whole Hessian": [exact.MAX_DENSE_WEIGHTS],
     "Weights for a posterior or the evidence": [obstacles.MAX_WEIGHTS],
     "Sweep": [sweeps.MOST_STEPS, sweeps.MOST_STARTS, sweeps.MOST_EPOCHS],
     "Weights and predictions of a sweep": [sweep_plan.MOST_NUMBERS],
@@ -78,7 +84,7 @@ LIMITS = {
     "Side of an exported picture": [sheet.SIDES[0], sheet.SIDES[-1]],
     "Worked solution": [solution.MOST_LINKS, solution.MOST_SHARED_LINKS],
     "Grid of a prediction map": [scene._GRID],
-    "Grid of an error surface": [surface.RESOLUTIONS[-1]],
+    "Grid of an error surface": [error_surface.RESOLUTIONS[-1]],
     "Sizes in a comparison by evidence": [sizes.MOST_SIZES],
     "Epochs in the history": [history.MOST_RECORDS],
     "Undo steps": [document.MOST_UNDO_STEPS, document.MOST_UNDO_BYTES],

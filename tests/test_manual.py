@@ -10,9 +10,9 @@ import pytest
 from msgspec.structs import replace
 
 from playground import Project, export_model, open_project
-from playground.lessons import lesson
+from playground.course.lessons import lesson
 from playground.network.layers import AverageSubsampling
-from playground.ui.cli import main
+from playground.ui.commands.main import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

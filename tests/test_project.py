@@ -8,19 +8,19 @@ from cases import accuracy, make_project, training_error, validation_error, with
 from msgspec.structs import replace
 from numpy.testing import assert_allclose, assert_array_equal
 
+from playground.course.lessons import lessons
 from playground.data.dataset import Data, Point
 from playground.data.features import Feature
 from playground.data.generators import GENERATORS, Generated, usual
 from playground.data.sources import Bundled, Listed, bundled_table
 from playground.experiment import Experiment
-from playground.lessons import lessons
 from playground.messages import Refusal
 from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
 from playground.network.layers import Dense, decode_layer
 from playground.network.links import BIAS, Link
 from playground.project import Project
-from playground.training.optimizers import Training
+from playground.training.optimizers.table import Training
 
 LINK = Link(1, 0, 0, 1)
 

@@ -7,8 +7,8 @@ import pytest
 from translatable import ROOT, translatable
 
 from playground.messages import Refusal
-from playground.ui.language import CHINESE, catalog, preferred
-from playground.ui.text import explain
+from playground.ui.base.language import CHINESE, catalog, preferred
+from playground.ui.base.text import explain
 
 WORDS = catalog(CHINESE)
 

@@ -5,8 +5,8 @@ import json
 from functools import cache
 from pathlib import Path
 
-from playground.lessons import lessons
-from playground.ui.language import CHINESE, catalog
+from playground.course.lessons import lessons
+from playground.ui.base.language import CHINESE, catalog
 
 ROOT = Path(__file__).parents[1]
 

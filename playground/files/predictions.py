@@ -6,8 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from playground.analysis.answers import Answers, answers
-from playground.analysis.assessment import class_numbers
 from playground.arrays import Mask
 from playground.data.input_rows import filled
 from playground.data.sources import table_of
@@ -15,10 +13,12 @@ from playground.data.tables.encoding import encode_inputs
 from playground.data.tables.options import ReadOptions
 from playground.data.tables.reading import read_matching
 from playground.data.tables.table import Column, Table
+from playground.files.estimates import Estimates, estimates
 from playground.files.spreadsheet import Cell, Columns
 from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
+from playground.topics.fit.scores import class_numbers
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def predict_table(
     inputs = encode_inputs(table, dataset.examples.variables)
     usable: Mask = np.logical_or(table.fill_missing, inputs.gaps == 0)
     with np.errstate(all="ignore"):
-        found = answers(project, filled(inputs.rows, dataset.input_fill))
+        found = estimates(project, filled(inputs.rows, dataset.input_fill))
     numbers = np.hstack([part for part in found if part is not None])
     if len(overflowing := np.flatnonzero(usable & ~np.isfinite(numbers).all(axis=1))):
         raise Refusal(
@@ -82,7 +82,7 @@ def predict_table(
     )
 
 
-def _columns(project: Project, found: Answers, usable: Mask) -> Columns:
+def _columns(project: Project, found: Estimates, usable: Mask) -> Columns:
     dataset, outputs = project.dataset, found.expected
     names, classes = dataset.examples.target_names, dataset.examples.class_names
     columns: list[tuple[str, Iterable[Cell]]]

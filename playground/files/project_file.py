@@ -34,7 +34,7 @@ from playground.network.network import Network
 from playground.project import Project
 from playground.training import run as runs
 from playground.training.history import MOST_RECORDS, Errors, History, Record
-from playground.training.optimizers import MOST_WEIGHTS_FOR_A_MATRIX, OPTIMIZERS, Memory
+from playground.training.optimizers.table import MOST_WEIGHTS_FOR_A_MATRIX, OPTIMIZERS, Memory
 
 SUFFIX = ".nnp"
 FORMAT = "nn-playground project"

@@ -5,12 +5,12 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from playground.bayes import obstacles
-from playground.bayes.groups import groups_of
-from playground.bayes.noise import has_several_noises
-from playground.bayes.posterior import Curvature, Evidence, Noise, Posterior
 from playground.files.archive import finite, packed, unpacked
+from playground.posterior.gaussian import Curvature, Evidence, Noise, Posterior
 from playground.project import Project
+from playground.topics.bayes import obstacles
+from playground.topics.bayes.groups import groups_of
+from playground.topics.fit.noise import has_several_noises
 
 MEMBER = "posterior"
 

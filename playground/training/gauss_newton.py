@@ -11,7 +11,7 @@ from playground.data.dataset import Batch
 from playground.network.dual import directional_derivative
 from playground.network.links import MIXTURE
 from playground.training.objective import Objective
-from playground.training.slope_penalties import SlopePenalty
+from playground.training.penalties.slopes import SlopePenalty
 
 _NUMBERS_PER_CHUNK = 2_000_000
 

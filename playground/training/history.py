@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from playground.arrays import Array
-from playground.training.optimizers import Memory
+from playground.training.optimizers.table import Memory
 
 MOST_RECORDS = 1024
 FEWEST_RECORDS = 32

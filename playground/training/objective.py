@@ -8,8 +8,8 @@ from playground.network.dual import directional_derivative
 from playground.network.heads import Head
 from playground.network.network import Network
 from playground.network.operations import Tape
-from playground.training.penalties import Penalty
-from playground.training.slope_penalties import SlopePenalty
+from playground.training.penalties.base import Penalty
+from playground.training.penalties.slopes import SlopePenalty
 
 
 @dataclass(frozen=True)

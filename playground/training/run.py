@@ -13,10 +13,10 @@ from playground.data.dataset import Batch, Dataset
 from playground.messages import Refusal
 from playground.network.operations import Tape
 from playground.training.history import History, Record
-from playground.training.landscape import Landscape
-from playground.training.minimizing import minimize
 from playground.training.objective import Objective
-from playground.training.optimizers import OPTIMIZERS, Memory, Training, memory_for, step, update
+from playground.training.optimizers.landscape import Landscape
+from playground.training.optimizers.minimizing import minimize
+from playground.training.optimizers.table import OPTIMIZERS, Memory, Training, memory_for, step, update
 
 # A run has diverged once its error, or the size of its weights, has grown this many times over.
 DIVERGENCE_FACTOR = 1e8

@@ -8,7 +8,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from playground.ui import blas
+from playground.ui.base import blas
 
 PARTS = ("training", "curvature", "scaling", "tables", "window", "answers", "startup")
 # It takes ten minutes, so it runs only when named.

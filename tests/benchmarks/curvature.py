@@ -8,14 +8,14 @@ import torch
 from results import Result, best_times, speed_up
 from scaling import peak_bytes
 
-from playground.analysis.hessian import exact_hessian
-from playground.analysis.sweep import values_at
 from playground.data.dataset import Batch
 from playground.network.architecture import Architecture
 from playground.network.heads import HEADS
 from playground.network.layers import Dense
 from playground.network.network import Network
 from playground.progress import unobserved
+from playground.topics.hessian.exact import exact_hessian
+from playground.training.many_weights import values_at
 from playground.training.objective import Objective
 
 SIDE = 101

@@ -11,7 +11,7 @@ from problems import shown
 from results import Result
 from stage import opened, pages, show, wait
 
-from playground.ui import blas
+from playground.ui.base import blas
 
 MINUTES, SECONDS_ON_A_PAGE = 10, 1
 MOST_GROWTH, MOST_MEGABYTES = 1.1, 500

@@ -2,9 +2,6 @@
 
 import numpy as np
 
-from playground.analysis.density_fits import with_steady_steps
-from playground.autodiff.from_network import small_project
-from playground.bayes.obstacles import not_positive_definite
 from playground.data.dataset import Data
 from playground.data.generators import Generated, usual
 from playground.data.sources import Bundled
@@ -13,7 +10,10 @@ from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.network.layers import Dense
 from playground.project import Project
-from playground.training.optimizers import Training
+from playground.topics.autodiff.from_network import small_project
+from playground.topics.bayes.obstacles import not_positive_definite
+from playground.topics.density.least_squares import with_steady_steps
+from playground.training.optimizers.table import Training
 
 
 def _sgd(source, hidden, batch):

@@ -11,12 +11,12 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, Qt, QTimer, Signal
 from PySide6.QtTest import QTest
 
-from playground.ui.app import application
-from playground.ui.display import require_display
-from playground.ui.document import Document
-from playground.ui.frame import Options, ViewName
-from playground.ui.state import State
-from playground.ui.window import MainWindow
+from playground.ui.base.display import require_display
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.frame import Options, ViewName
+from playground.ui.runtime.state import State
+from playground.ui.shell.app import application
+from playground.ui.shell.window import MainWindow
 
 SIZE = (1440, 900)
 FRAMES_A_SECOND = 30

@@ -24,7 +24,7 @@ def until_painted(*_):
 QApplication.exec = until_painted
 """
 PROGRAMS = {
-    "ours": "from playground.ui.cli import main; main([])",
+    "ours": "from playground.ui.commands.main import main; main([])",
     "bare": "import pyqtgraph as pg; app = pg.mkQApp(); plot = pg.PlotWidget(); plot.plot([0, 1]); "
     "plot.resize(1440, 900); plot.show(); app.exec()",
 }

@@ -42,7 +42,7 @@ def write_categories(folder):
 
 
 def command(line):
-    return f"from playground.ui.cli import main; assert not main({line.split()})"
+    return f"from playground.ui.commands.main import main; assert not main({line.split()})"
 
 
 def costs(folder, *programs, rounds=ROUNDS):

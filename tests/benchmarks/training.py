@@ -12,10 +12,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from torch.nn import functional
 
-from playground.lessons import lesson
+from playground.course.lessons import lesson
 from playground.project import Project
-from playground.training.optimizers import Training
-from playground.training.regularization import Regularization
+from playground.training.optimizers.table import Training
+from playground.training.penalties.regularization import Regularization
 from playground.training.run import example_order
 
 

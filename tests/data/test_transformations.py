@@ -15,7 +15,7 @@ from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
 from playground.network.layers import Dense
 from playground.project import Project
-from playground.training.regularization import Regularization
+from playground.training.penalties.regularization import Regularization
 
 # The middle input is a category's column, which nothing may move.
 POINTS = InputSpace(Scaling(np.array([1.0, 0.0, -2.0]), np.array([2.0, 1.0, 0.5])), [0, 2])

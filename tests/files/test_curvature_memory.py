@@ -6,7 +6,7 @@ import pytest
 from cases import make_project, with_penalties, with_training
 
 from playground.files.project_file import open_project, save_project
-from playground.training.optimizers import OPTIMIZERS
+from playground.training.optimizers.table import OPTIMIZERS
 
 CURVATURE = [name for name, entry in OPTIMIZERS.items() if entry.full_batch]
 

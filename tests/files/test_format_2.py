@@ -28,12 +28,12 @@ from playground.experiment import Experiment
 from playground.network import editing
 from playground.network.architecture import Architecture
 from playground.network.layers import Convolution
-from playground.training.optimizers import OPTIMIZERS, Training
-from playground.training.regularization import LayerPrior, Regularization
-from playground.ui.document import Document
-from playground.ui.files.saved_view import open_document, save_document
-from playground.ui.frame import Options
-from playground.ui.views.regularize.options import RegularizeOptions
+from playground.training.optimizers.table import OPTIMIZERS, Training
+from playground.training.penalties.regularization import LayerPrior, Regularization
+from playground.ui.pages.regularization.options import RegularizeOptions
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.frame import Options
+from playground.ui.shell.files.saved_view import open_document, save_document
 
 CONVOLUTION = SAVED / "format-2-convolution.nnp"
 NEW_KEYS = {"image", "components", "kind", "kernel", "stride", "padding", "training_rows", "copies"}

@@ -17,7 +17,7 @@ from playground.network import editing
 from playground.network.architecture import Architecture
 from playground.network.initialization import Initialization
 from playground.project import Project
-from playground.training.optimizers import Training
+from playground.training.optimizers.table import Training
 
 
 def digits_network(seed=1):

@@ -17,7 +17,6 @@ from files.test_model_cases import (
 )
 from msgspec.structs import replace
 
-from playground.analysis.density import density_at
 from playground.data.features import Feature
 from playground.data.sources import Bundled
 from playground.files import models
@@ -25,6 +24,7 @@ from playground.files.models.onnx_check import MOST_ROWS, checked_rows
 from playground.messages import Refusal
 from playground.network.layers import Dense
 from playground.network.links import BIAS, Link
+from playground.topics.density.conditional import density_at
 
 SECONDS = np.random.default_rng(0).uniform(0, 400, 60)
 TIMES, WAVE = 1.7e9 + SECONDS, np.sin(SECONDS / 60)

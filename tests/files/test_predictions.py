@@ -16,7 +16,7 @@ from playground.experiment import Experiment
 from playground.files.predictions import predict_table
 from playground.files.spreadsheet import csv_text
 from playground.network.architecture import Architecture
-from playground.training.optimizers import Training
+from playground.training.optimizers.table import Training
 
 AREAS = [30 + n * 7 % 50 for n in range(24)]
 HOUSES = "id,area,town,price\n" + "".join(

@@ -26,9 +26,9 @@ from playground.network import editing
 from playground.network.architecture import Architecture
 from playground.network.layers import Dense
 from playground.network.links import BIAS, Link
-from playground.training.optimizers import OPTIMIZERS, Training
-from playground.ui.files.saved_view import open_document
-from playground.ui.frame import compose
+from playground.training.optimizers.table import OPTIMIZERS, Training
+from playground.ui.runtime.frame import compose
+from playground.ui.shell.files.saved_view import open_document
 
 SAVED = Path(__file__).parent / "saved"
 TABLE, GENERATED = SAVED / "format-1-table.nnp", SAVED / "format-1-generated.nnp"

@@ -14,21 +14,21 @@ from msgspec import inspect
 from msgspec.structs import replace
 
 from playground import Project, Refusal, export_model, open_project, save_project
-from playground.bayes.laplace import laplace
+from playground.course.notes import Note
 from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.data.transformations import Amounts, Copies
 from playground.experiment import Experiment
-from playground.families import suited_family, with_family
 from playground.files.models import MODEL_FORMATS
 from playground.network.architecture import Architecture
 from playground.network.layers import LAYER_KINDS, Convolution, Dense, MaximumSubsampling
-from playground.notes import Note
-from playground.training.optimizers import OPTIMIZERS, Training
-from playground.training.regularization import InputPrior, LayerPrior, Regularization
-from playground.ui.document import Document
-from playground.ui.files.saved_view import open_document, save_document
-from playground.ui.frame import Options
+from playground.topics.bayes.laplace import laplace
+from playground.topics.problems import suited_family, with_family
+from playground.training.optimizers.table import OPTIMIZERS, Training
+from playground.training.penalties.regularization import InputPrior, LayerPrior, Regularization
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.frame import Options
+from playground.ui.shell.files.saved_view import open_document, save_document
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)
 

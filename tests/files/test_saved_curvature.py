@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from playground.network.links import Link
-from playground.ui.files.saved_view import open_document
-from playground.ui.studies import HessianOptions
+from playground.ui.runtime.studies import HessianOptions
+from playground.ui.shell.files.saved_view import open_document
 
 SAVED = Path(__file__).parent / "saved" / "format-1-curvature.nnp"
 

@@ -17,11 +17,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 
 from playground import Refusal, export_model, open_project, save_project
-from playground.analysis.answers import answers
-from playground.analysis.density import density_at
-from playground.bayes.evidence import evidence_of, next_round
-from playground.bayes.laplace import laplace
 from playground.files import models
+from playground.files.estimates import estimates
+from playground.topics.bayes.evidence import evidence_of, next_round
+from playground.topics.bayes.laplace import laplace
+from playground.topics.density.conditional import density_at
 
 SAVED = Path(__file__).parent / "saved"
 PARTS = ("mixing", "means", "widths", "mean", "mode", "spread")
@@ -150,7 +150,7 @@ def test_a_mixture_goes_on_training_to_the_bit(tmp_path):
 def test_a_posterior_predicts_alike_and_its_rounds_go_on(tmp_path, source, grouping):
     project = next_round(decayed(source), grouping)
     again, rows = reopened(project, tmp_path), project.dataset.examples.inputs
-    for found, expected in zip(answers(again, rows), answers(project, rows), strict=True):
+    for found, expected in zip(estimates(again, rows), estimates(project, rows), strict=True):
         assert found is expected is None or np.allclose(found, expected, rtol=1e-12)
     assert evidence_of(next_round(again, grouping)) == evidence_of(next_round(project, grouping))
 
@@ -198,5 +198,5 @@ def test_a_damaged_posterior_is_refused_with_the_cause(tmp_path, spoil, cause):
     ],
 )
 def test_the_saved_projects_still_answer_the_same(name, expected):
-    found = answers(open_project(SAVED / f"format-2-{name}.nnp"), np.array([[0.5]]))
+    found = estimates(open_project(SAVED / f"format-2-{name}.nnp"), np.array([[0.5]]))
     assert_allclose([part[0, 0] for part in found if part is not None], expected, rtol=1e-10)

@@ -13,20 +13,20 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse.csgraph import shortest_path
 from scipy.special import expit
 
-from playground.analysis.folded import read_outs, walk_moment
-from playground.analysis.stops import Phase, Stop
-from playground.analysis.walk import trace_example, walk_to
 from playground.data.dataset import Data
 from playground.data.generators import Generated, generate, usual
 from playground.data.structured import EDGES
 from playground.experiment import Experiment
-from playground.families import with_family
 from playground.files.project_file import open_project, save_project
 from playground.messages import Refusal
 from playground.network import editing
 from playground.network.families import MessagePassing, Recurrent, copies, family_of, unrolled
 from playground.network.links import Link
 from playground.project import Project
+from playground.topics.backprop.folded import read_outs, walk_moment
+from playground.topics.backprop.stops import Phase, Stop
+from playground.topics.backprop.walk import trace_example, walk_to
+from playground.topics.problems import with_family
 
 FUNCTIONS = {"tanh": anp.tanh, "softplus": lambda a: anp.log1p(anp.exp(a))}
 FAMILIES = [

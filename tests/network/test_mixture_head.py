@@ -10,9 +10,6 @@ from msgspec.structs import replace
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_normal
 
-from playground.analysis.density import density_at
-from playground.analysis.hessian import exact_hessian
-from playground.analysis.jacobian import sensitivity
 from playground.data import robot_arm
 from playground.data.dataset import Data
 from playground.data.generators import Generated, usual
@@ -26,9 +23,12 @@ from playground.network.layers import Dense
 from playground.network.links import Link
 from playground.progress import unobserved
 from playground.project import Project
+from playground.topics.density.conditional import density_at
+from playground.topics.gradients.jacobian import sensitivity
+from playground.topics.hessian.exact import exact_hessian
 from playground.training.gauss_newton import outer_product
-from playground.training.optimizers import OPTIMIZERS, Training
-from playground.training.regularization import Regularization
+from playground.training.optimizers.table import OPTIMIZERS, Training
+from playground.training.penalties.regularization import Regularization
 
 
 def mixture(data, components=3, units=5, seed=1, training=None, **settings):

@@ -11,15 +11,15 @@ from msgspec import Struct
 from numpy.testing import assert_allclose
 
 from playground import Project, Refusal, export_model, open_project, save_project
-from playground.analysis.hessian import exact_hessian
-from playground.analysis.hessian_diagonal import diagonal_approximation
-from playground.analysis.trace import Trace
 from playground.data.dataset import Data
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.network.layers import LAYER_KINDS, Dense, Layer
 from playground.network.links import BIAS, Link
 from playground.progress import unobserved
+from playground.topics.backprop.trace import Trace
+from playground.topics.hessian.diagonal import diagonal_approximation
+from playground.topics.hessian.exact import exact_hessian
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from playground.ui import blas
+from playground.ui.base import blas
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 

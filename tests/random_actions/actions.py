@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from playground.files.project_file import SUFFIX
-from playground.ui.course.browser import LessonBrowser
-from playground.ui.theme import asset
-from playground.ui.views.catalog import VIEWS
+from playground.ui.base.theme import asset
+from playground.ui.pages.catalog import VIEWS
+from playground.ui.shell.course.browser import LessonBrowser
 
 from . import hands
 from .controls import Controls

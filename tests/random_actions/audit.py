@@ -10,18 +10,18 @@ from msgspec import structs
 from PySide6.QtWidgets import QCheckBox, QLabel
 
 from playground.messages import Refusal
-from playground.ui.frame import compose
-from playground.ui.studies import Result
-from playground.ui.text import tr
-from playground.ui.views.catalog import analyses_of
-from playground.ui.views.hessian import analyses as hessian
-from playground.ui.views.regularize.asking import without_waiting
-from playground.ui.views.step.answer_box import AnswerBox
+from playground.ui.base.text import tr
+from playground.ui.base.worker import Worker
+from playground.ui.pages.backprop.answer_box import AnswerBox
+from playground.ui.pages.catalog import analyses_of
+from playground.ui.pages.hessian import analyses as hessian
+from playground.ui.panels.status import AnalysisStatus
+from playground.ui.runtime.asking import without_waiting
+from playground.ui.runtime.frame import compose
+from playground.ui.runtime.studies import Result
+from playground.ui.shell.workspace import Workspace
 from playground.ui.widgets.choices import Choice
 from playground.ui.widgets.controls import Section
-from playground.ui.widgets.status import AnalysisStatus
-from playground.ui.worker import Worker
-from playground.ui.workspace import Workspace
 
 # These report how long they took, which is never the same twice.
 _TIMED = ("costs",)

@@ -22,8 +22,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from playground.ui.views.autodiff.field import ExpressionField
-from playground.ui.widgets.figure import Figure
+from playground.ui.figures.figure import Figure
+from playground.ui.pages.autodiff.field import ExpressionField
 
 from . import hands
 

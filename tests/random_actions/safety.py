@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QMessageBox
 
 from playground import open_project
-from playground.ui.text import tr
+from playground.ui.base.text import tr
 
 from . import hands
 

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QApplication
 
 from playground.experiment import Experiment
 from playground.project import Project
-from playground.ui.app import application
-from playground.ui.document import Document
-from playground.ui.frame import Options
-from playground.ui.state import State
-from playground.ui.window import MainWindow
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.frame import Options
+from playground.ui.runtime.state import State
+from playground.ui.shell.app import application
+from playground.ui.shell.window import MainWindow
 
 from . import audit, hands
 from .actions import User

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QTableView, QT
 
 from playground.messages import Refusal
 from playground.progress import Cancelled
-from playground.ui.worker import Worker
+from playground.ui.base.worker import Worker
 
 from .controls import shown
 

@@ -8,7 +8,6 @@ from cases import ACTIVATION_NAMES, HEAD_CASES, LINK_CASES, make_project, with_p
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
 
-from playground.analysis.trace import Trace
 from playground.data.dataset import Data
 from playground.data.sources import Listed
 from playground.experiment import Experiment
@@ -18,9 +17,10 @@ from playground.network.architecture import Architecture
 from playground.network.layers import Dense
 from playground.network.links import Link
 from playground.project import Project
+from playground.topics.backprop.trace import Trace
 from playground.training import history
-from playground.training.optimizers import OPTIMIZERS, Memory, Training
-from playground.training.regularization import Regularization
+from playground.training.optimizers.table import OPTIMIZERS, Memory, Training
+from playground.training.penalties.regularization import Regularization
 
 CURVATURE = [name for name, entry in OPTIMIZERS.items() if entry.full_batch]
 each_optimizer = pytest.mark.parametrize("optimizer", CURVATURE)

@@ -15,7 +15,7 @@ from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.architecture import Architecture
 from playground.project import Project
-from playground.training.optimizers import Training
+from playground.training.optimizers.table import Training
 
 
 def gradient(project, weights, rows=slice(None)):

@@ -7,7 +7,6 @@ import pytest
 from msgspec.structs import replace
 from numpy.testing import assert_allclose
 
-from playground.analysis.hessian import exact_hessian
 from playground.data.dataset import Data
 from playground.data.features import Feature
 from playground.data.generators import Generated
@@ -20,8 +19,9 @@ from playground.network.layers import AverageSubsampling, Convolution, Dense, Ma
 from playground.network.links import BIAS, Link
 from playground.progress import unobserved
 from playground.project import Project
-from playground.training.optimizers import OPTIMIZERS, Training
-from playground.training.regularization import LayerPrior, Regularization
+from playground.topics.hessian.exact import exact_hessian
+from playground.training.optimizers.table import OPTIMIZERS, Training
+from playground.training.penalties.regularization import LayerPrior, Regularization
 
 SEEDS = (1, 2, 3)
 PENALTIES = {

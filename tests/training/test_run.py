@@ -6,16 +6,16 @@ import pytest
 from cases import training_error, validation_error, with_penalties, with_training
 from numpy.testing import assert_array_equal
 
+from playground.course.lessons import lesson
 from playground.data.dataset import Data
 from playground.data.generators import usual
 from playground.experiment import Experiment
-from playground.lessons import lesson
 from playground.messages import Refusal
 from playground.network.links import Link
 from playground.project import Project
 from playground.training import history
 from playground.training.history import History, Record
-from playground.training.optimizers import OPTIMIZERS, Memory, Training
+from playground.training.optimizers.table import OPTIMIZERS, Memory, Training
 
 FIRST_ORDER = [name for name, entry in OPTIMIZERS.items() if not entry.full_batch]
 

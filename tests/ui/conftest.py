@@ -8,15 +8,15 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
 from playground.experiment import Experiment
 from playground.project import Project
-from playground.ui import fonts
-from playground.ui.app import application
-from playground.ui.document import Document
-from playground.ui.frame import Options
-from playground.ui.language import ENGLISH
-from playground.ui.language_choice import choose_language
-from playground.ui.state import State
-from playground.ui.window import MainWindow
-from playground.ui.worker import abandoned_jobs
+from playground.ui.base import fonts
+from playground.ui.base.language import ENGLISH
+from playground.ui.base.language_choice import choose_language
+from playground.ui.base.worker import abandoned_jobs
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.frame import Options
+from playground.ui.runtime.state import State
+from playground.ui.shell.app import application
+from playground.ui.shell.window import MainWindow
 
 
 @pytest.fixture

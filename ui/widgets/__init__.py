@@ -1,1 +1,1 @@
-"""Controls and plots that several views share."""
+"""Small controls, which know nothing of the app's state."""

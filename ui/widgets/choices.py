@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePai
 
 from playground.messages import Refusal
 
-from ..text import MINUS, explain, parse_number, short, tr
+from ..base.text import MINUS, explain, parse_number, short, tr
 
 
 def translated(labels: Mapping[Any, str]) -> dict[Any, str]:
@@ -174,3 +174,6 @@ class NumberChoice(Choice):
             self.refused.emit(explain(refusal))
             if self._shown is not None:
                 self.show_value(self._shown, self._words)
+
+
+PENALTY_STRENGTHS = (0, 0.00001, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 1, 10)

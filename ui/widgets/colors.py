@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage
 
 from playground.arrays import Array
 
-from ..theme import Theme
+from ..base.theme import Theme
 
 Pixels = NDArray[np.uint8]
 
@@ -68,3 +68,10 @@ def to_image(pixels: Pixels) -> QImage:
     flipped = np.ascontiguousarray(pixels[::-1])
     height, width, _ = flipped.shape
     return QImage(flipped.data, width, height, 4 * width, QImage.Format.Format_RGBX8888).copy()
+
+
+def component_color(theme: Theme, number: int, opacity: float = 1.0) -> QColor:
+    """Blue and orange come last: they mean positive and negative."""
+    color = theme.class_color(number + 2)
+    color.setAlphaF(opacity)
+    return color

@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..text import plain_tooltip
-from ..theme import Theme
+from ..base.text import plain_tooltip
+from ..base.theme import Theme
 
 Item = QWidget | QLayout | None
 

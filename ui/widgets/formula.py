@@ -11,8 +11,8 @@ from PySide6.QtGui import QFontDatabase, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ..theme import Theme
-from ..worker import Worker
+from ..base.theme import Theme
+from ..base.worker import Worker
 
 _FONT_PIXELS = 20
 # ziamath reads every glyph through one shared position in its font file, so threads must take turns.

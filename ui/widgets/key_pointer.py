@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
-from ..text import tr
-from ..theme import Theme
+from ..base.text import tr
+from ..base.theme import Theme
 
 # Where the pointer can stand: columns from left to right, each from top to bottom.
 Places = Sequence[Sequence[QPointF]]

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ..theme import Theme
+from ..base.theme import Theme
 from .colors import signed_scale
 
 _LONGEST_TEXT = 320

@@ -14,8 +14,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from ..fonts import font_of
-from ..theme import Theme
+from ..base.fonts import font_of
+from ..base.theme import Theme
 from .formula import math_font_family
 
 _SIZES = (19, 17.5, 16)

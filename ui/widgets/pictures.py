@@ -8,7 +8,7 @@ from PySide6.QtGui import QPaintEngine, QPainter, QPen
 
 from playground.arrays import Array, Mask
 
-from ..theme import Theme
+from ..base.theme import Theme
 from .colors import UNIT_STRENGTH, Pixels, signed_pixels, tinted_pixels, to_image
 
 # A PDF or SVG viewer blurs a tiny image, so it is given one of about this side.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from playground.analysis.peaks import GROWTH, ROUNDS_FOR_ALL, ROUNDS_FOR_THE_BEST, SLACK
 from playground.network.layers.export import Operator
+from playground.topics.density.mode import GROWTH, ROUNDS_FOR_ALL, ROUNDS_FOR_THE_BEST, SLACK
 
 _SOURCE = '''\
 def highest_point(mixing, means, widths):

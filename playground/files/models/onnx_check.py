@@ -9,12 +9,12 @@ from onnx import ModelProto, helper
 from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import OpRun
 
-from playground.analysis.density import Density, density_at
 from playground.arrays import Array, Indices, Mask
 from playground.data.input_rows import InputRows, column_blocks
 from playground.files.models.description import Model
 from playground.messages import Refusal
 from playground.project import Project
+from playground.topics.density.conditional import Density, density_at
 
 # For a probability. For a target it is a share of the standard deviation, so that an offset hides nothing.
 TOLERANCE = 1e-4

@@ -17,8 +17,8 @@ from playground.data.tables import images, reading
 from playground.data.tables.encoding import table_examples
 from playground.experiment import Experiment
 from playground.files.predictions import predict_table
-from playground.ui.scripts.results import predict
-from playground.ui.scripts.train import train
+from playground.ui.commands.results import predict
+from playground.ui.commands.train import train
 
 DIGITS = load_digits()
 PIXELS, LABELS = DIGITS.data[:80], DIGITS.target[:80]

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from playground import Project, save_project
-from playground.analysis.report import report
 from playground.data import input_rows
 from playground.data.dataset import Data, Dataset
 from playground.data.tables import limits, text
@@ -15,6 +14,7 @@ from playground.experiment import Experiment
 from playground.files.models import write_model
 from playground.files.predictions import predict_table
 from playground.files.project_file import open_model
+from playground.files.report import report
 from playground.messages import Refusal
 
 RANDOM = np.random.default_rng(0)

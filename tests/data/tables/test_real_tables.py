@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from playground import export_model, open_project
-from playground.ui.cli import main
+from playground.ui.commands.main import main
 
 ROWS = 30
 X = [round(row * 7 % 11 + row / 100, 2) for row in range(ROWS)]

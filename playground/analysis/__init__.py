@@ -1,1 +1,0 @@
-"""What the views show, computed as plain data."""

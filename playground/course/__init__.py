@@ -1,0 +1,1 @@
+"""The lessons, their order in the two books, and practice."""

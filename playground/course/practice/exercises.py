@@ -1,0 +1,135 @@
+"""Small exercises with round numbers. A kind, a size and a seed always give the same one."""
+
+import random
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import count, pairwise
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from playground.course.practice.questions import questions_at
+from playground.course.practice.tolerance import tolerance
+from playground.data.dataset import Data
+from playground.data.sources import Listed
+from playground.experiment import Experiment
+from playground.messages import mark
+from playground.network.architecture import Architecture
+from playground.network.initialization import Initialization
+from playground.network.layers import Dense
+from playground.network.links import BIAS, Link
+from playground.project import Project
+from playground.topics.backprop.trace import Trace
+from playground.topics.backprop.walk import stops_of, trace_example
+from playground.training.optimizers.table import Training
+
+# The decimals that an exercise is worked to.
+DIGITS = 4
+MAX_SEED = 999_999
+
+KindName = Literal["relu", "tanh", "logistic", "softmax"]
+Size = Literal["small", "medium", "large", "deep"]
+
+
+class Kind(NamedTuple):
+    label: str
+    activation: str
+    head: str
+    targets: tuple[float, ...]
+    rates: tuple[float, ...]
+
+
+KINDS: dict[KindName, Kind] = {
+    "relu": Kind(mark("ReLU units, linear outputs: no calculator"), "relu", "linear", (-1, 0, 1, 2), (0.1,)),
+    "tanh": Kind(mark("tanh units, linear outputs"), "tanh", "linear", (-1, -0.5, 0.5, 1), (0.1, 0.2)),
+    "logistic": Kind(
+        mark("Logistic units, squared error"), "logistic", "logistic_squared", (0, 1), (0.4, 0.8)
+    ),
+    "softmax": Kind(mark("tanh units, softmax and cross-entropy"), "tanh", "softmax", (), (0.1, 0.2)),
+}
+_SIZES: dict[Size, tuple[int, ...]] = {
+    "small": (2, 1, 1),
+    "medium": (2, 2, 1),
+    "large": (3, 2, 2),
+    "deep": (2, 2, 2, 1),
+}
+SIZES = tuple(_SIZES)
+_TENTHS = tuple(tenths / 10 for tenths in range(-9, 10) if tenths)
+# Products of these stay short.
+_HALVES = (-1.0, -0.5, 0.5, 1.0)
+_INPUTS = (-2.0, -1.0, -0.5, 0.5, 1.0, 2.0)
+_WHOLE_INPUTS = (-2.0, -1.0, 1.0, 2.0, 3.0)
+# An answer is at least this many tolerances from 0, so that its sign and its factors matter.
+_LEAST_CLEARANCE = 8
+
+
+class Exercise(Struct, frozen=True, forbid_unknown_fields=True):
+    kind: KindName = "tanh"
+    size: Size = "medium"
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 1
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        *others, outputs = _SIZES[self.size]
+        return (*others, outputs + (self.kind == "softmax"))
+
+    def is_open_in(self, project: Project) -> bool:
+        """As it was generated: neither edited nor trained."""
+        start = _start(self)
+        return project.experiment == start.experiment and np.array_equal(project.weights, start.weights)
+
+
+def _drawn(exercise: Exercise, source: random.Random) -> Experiment:
+    def pick(values: Sequence[float]) -> float:
+        # Of all Python's and NumPy's draws, only this one is promised to stay the same in later versions.
+        return float(values[int(source.random() * len(values))])
+
+    kind, sizes, is_mental = KINDS[exercise.kind], exercise.sizes, exercise.kind == "relu"
+    inputs = tuple(pick(_WHOLE_INPUTS if is_mental else _INPUTS) for _ in range(sizes[0]))
+    if kind.targets:
+        listed = Listed((inputs,), (tuple(pick(kind.targets) for _ in range(sizes[-1])),))
+    else:
+        chosen = pick(range(sizes[-1]))
+        listed = Listed((inputs,), (tuple(float(k == chosen) for k in range(sizes[-1])),), "multiclass")
+    links = [
+        link
+        for layer, (before, size) in enumerate(pairwise(sizes), start=1)
+        for unit in range(size)
+        for link in (*(Link(layer, unit, layer - 1, n) for n in range(before)), Link(layer, unit, BIAS))
+    ]
+    weights = tuple((link, pick(_HALVES if is_mental else _TENTHS)) for link in links)
+    return Experiment(
+        Data(listed, validation=0.0),
+        Architecture(sizes[0], tuple(Dense(size, kind.activation) for size in sizes[1:-1]), sizes[-1]),
+        kind.head,
+        Initialization(typed=weights),
+        training=Training(optimizer="sgd", rate=pick(kind.rates), batch=1),
+    )
+
+
+def _is_instructive(trace: Trace) -> bool:
+    """The error falls, no unit sits at a corner or is saturated, and every layer learns."""
+    layers = range(1, trace.network.architecture.depth + 1)
+    if not 0.01 < trace.error_after < trace.error:
+        return False
+    for layer in layers:
+        net_inputs = np.abs(trace.net_inputs(layer))
+        if net_inputs.min() < 0.05 or net_inputs.max() > 2.5 or not trace.deltas(layer).any():
+            return False
+    return all(
+        not question.answer or abs(question.answer) > _LEAST_CLEARANCE * tolerance(trace, question, DIGITS)
+        for stop in stops_of(trace.project, "weight")
+        for question in questions_at(trace, stop)
+    )
+
+
+@lru_cache(maxsize=8)
+def _start(exercise: Exercise) -> Project:
+    source = random.Random(f"{exercise.kind} {exercise.size} {exercise.seed}")
+    drawn = (Project.start(_drawn(exercise, source)) for _ in count())
+    return next(project for project in drawn if _is_instructive(trace_example(project, 0)[0]))
+
+
+def experiment_of(exercise: Exercise) -> Experiment:
+    return _start(exercise).experiment

@@ -1,0 +1,1 @@
+"""Activation functions, and where on them a network works (NNDL 4.1)."""

@@ -1,0 +1,132 @@
+"""Where on its activation function a hidden layer works."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.messages import Refusal
+from playground.network.architecture import Architecture
+from playground.network.operations import Activate, Tape
+from playground.project import Project
+from playground.topics.activations.curves import Candidate, Envelope, traits, values_and_slopes
+from playground.topics.gradients.flow import SATURATED_SLOPE, flow_examples
+
+BINS = 60
+MOST_DOTS = 400
+MOST_CURVES = 12
+# Of each unit's net inputs, in percent.
+PERCENTILES = (0, 25, 50, 75, 100)
+_LEAST_REACH = 3.0
+_LARGEST = 1e100
+_CURVE_POINTS = 601
+
+
+def activated_layers(architecture: Architecture) -> list[int]:
+    """The hidden layers that have an activation."""
+    return [n for n in range(1, architecture.depth) if architecture.layer(n).has_weights]
+
+
+def candidate_of(architecture: Architecture, layer: int) -> Candidate:
+    found = architecture.layer(layer)
+    return Candidate(found.activation, found.parameter, max(found.pieces, 2))
+
+
+@dataclass(frozen=True, eq=False)
+class NetInputs:
+    """Of all units of a layer, on the training examples. A maxout unit has one for each piece."""
+
+    layer: int
+    examples: int
+    # (curves, points), over `grid`. Units that learn their parameter each have their own; maxout has none.
+    grid: Array
+    curves: Array
+    slopes: Array
+    # (3, dots): some net inputs, their units' activities, and 1 where the function is flat.
+    dots: Array
+    edges: Array
+    # (2, bins): the shares of all net inputs where the function is steep, and where it is flat.
+    shares: Array
+    # (units or maps, PERCENTILES)
+    spreads: Array
+    flat_by_unit: Array
+    # The middle 90 % of the net inputs lie between these.
+    bulk: tuple[float, float]
+    mean_activity: float
+
+    @property
+    def flat_share(self) -> float:
+        return float(self.flat_by_unit.mean())
+
+
+def _round_reach(largest: float) -> float:
+    """Few values, so that the axes seldom move while the network trains."""
+    power = 10.0 ** math.floor(math.log10(max(largest, _LEAST_REACH)))
+    return next(power * f for f in (1, 1.5, 3, 4.5, 6, 10) if power * f >= max(largest, _LEAST_REACH))
+
+
+def _forward(project: Project, inputs: Array, layer: int) -> tuple[Tape, Array, Array]:
+    network = project.network
+    tape = network.forward(project.weights, inputs)
+    net_inputs, activities = (tape.nodes[of[layer]] for of in (network.net_input_node, network.activity_node))
+    if not (np.abs(net_inputs).max() < _LARGEST and np.abs(activities).max() < _LARGEST):
+        raise Refusal("With these weights the net inputs are too large to draw. Rewind, or draw new weights.")
+    return tape, net_inputs, activities
+
+
+def _curves(name: str, parameters: Array, grid: Array) -> tuple[Array, Array]:
+    distinct = np.unique(parameters)
+    shown = distinct[np.linspace(0, len(distinct) - 1, min(len(distinct), MOST_CURVES)).round().astype(int)]
+    curves, slopes = zip(*(values_and_slopes(Candidate(name, float(p)), grid) for p in shown), strict=True)
+    return np.array(curves), np.array(slopes)
+
+
+def net_inputs_of(project: Project, layer: int) -> NetInputs:
+    """Flat means a slope below 5 % of the function's steepest, or for maxout a piece that does not win."""
+    architecture, batch = project.network.architecture, flow_examples(project)
+    settings, operation = architecture.layer(layer), project.network.nonlinearity[layer]
+    tape, net_inputs, activities = _forward(project, batch.inputs, layer)
+    reach = _round_reach(float(np.abs(net_inputs).max()))
+    grid, edges = (np.linspace(-reach, reach, count) for count in (_CURVE_POINTS, BINS + 1))
+    if isinstance(operation, Activate):
+        curves, slopes = _curves(settings.activation, np.asarray(operation.parameter(tape)), grid)
+        steepest = traits(candidate_of(architecture, layer)).steepest
+    else:
+        curves, slopes, steepest = np.empty((0, len(grid))), np.empty((0, len(grid))), 1.0
+    sizes = np.abs(operation.slope(tape, activities))
+    is_flat = (sizes < SATURATED_SLOPE * steepest) | (sizes == 0)
+
+    width = architecture.width(layer)
+
+    def by_unit(rows: Array) -> Array:
+        return rows.reshape(settings.pieces, width, -1).swapaxes(0, 1).reshape(width, -1)
+
+    # The same ones at every epoch, so that the dots move and do not flicker.
+    some = np.random.default_rng(0).choice(net_inputs.size, min(net_inputs.size, MOST_DOTS), replace=False)
+    counts = [np.histogram(net_inputs[where], BINS, (-reach, reach))[0] for where in (~is_flat, is_flat)]
+    low, high = np.percentile(net_inputs, (5, 95))
+    return NetInputs(
+        layer,
+        batch.size,
+        grid,
+        curves,
+        slopes,
+        np.array([net_inputs.flat[some], activities.flat[some % activities.size], is_flat.flat[some]]),
+        edges,
+        np.array(counts) / net_inputs.size,
+        np.percentile(by_unit(net_inputs), PERCENTILES, axis=1).T,
+        by_unit(is_flat).mean(axis=1),
+        (float(low), float(high)),
+        float(activities.mean()),
+    )
+
+
+def maxout_unit(project: Project, layer: int, unit: int, along: int) -> Envelope:
+    """Along one of the data's inputs, with the others held at their training means."""
+    dataset, pieces = project.dataset, project.network.architecture.layer(layer).pieces
+    rows = np.tile(dataset.input_means, (_CURVE_POINTS // 2 + 1, 1))
+    low, high = dataset.bounds[along]
+    rows[:, along] = np.linspace(low, high, len(rows))
+    _, net_inputs, _ = _forward(project, dataset.network_inputs(rows), layer)
+    return Envelope.of(rows[:, along], net_inputs.reshape(pieces, -1, len(rows))[:, unit])

@@ -1,0 +1,150 @@
+"""Putting an activation into a network, and training several side by side from the same weights."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import structs
+
+from playground.arrays import Array
+from playground.experiment import Experiment
+from playground.messages import Refusal
+from playground.network import editing
+from playground.network.activations import ACTIVATIONS, MAXOUT
+from playground.network.architecture import Architecture
+from playground.network.families import family_of
+from playground.network.layers import Layer
+from playground.network.links import ACTIVATION_PARAMETER
+from playground.progress import Progress, portion
+from playground.project import Project
+from playground.topics.activations.curves import Candidate
+from playground.topics.activations.net_inputs import activated_layers
+from playground.topics.retraining import rough_seconds_per_epoch, trained
+
+LAPS = 10
+
+
+def layers_to_change(architecture: Architecture, layer: int | None) -> tuple[int, ...]:
+    """None stands for all. The steps or rounds of a family are one layer unrolled, so they go together."""
+    every = activated_layers(architecture)
+    return tuple(n for n in every if layer in (None, n) or family_of(architecture))
+
+
+def _settings(candidate: Candidate, layer: Layer) -> dict[str, object]:
+    """What a layer has no use for stays as the activation menu would leave it."""
+    if candidate.name == MAXOUT:
+        return {"activation": MAXOUT, "parameter": None, "maxout_pieces": candidate.pieces}
+    is_usual = candidate.parameter == ACTIVATIONS[candidate.name].parameter
+    parameter = None if is_usual and layer.parameter != candidate.parameter else candidate.parameter
+    return {"activation": candidate.name, "parameter": parameter}
+
+
+def is_in_use(architecture: Architecture, layers: Sequence[int], candidate: Candidate) -> bool:
+    found = [architecture.layer(number) for number in layers]
+    return bool(found) and all(each.changed(**_settings(candidate, each)) == each for each in found)
+
+
+def with_candidate(project: Project, layers: Sequence[int], candidate: Candidate) -> Project:
+    """The weights stay, the initial ones too."""
+    if not layers:
+        raise Refusal("This network has no hidden layer with an activation.")
+    was_family = family_of(project.network.architecture) is not None
+    for number in layers:
+        old = project.network.architecture
+        project = project.edited(editing.change_layer(old, number, **_settings(candidate, old.layer(number))))
+    if was_family and family_of(project.network.architecture) is None:
+        raise Refusal("A recurrent or graph network takes no maxout, and only the usual, fixed γ or β.")
+    return project
+
+
+@dataclass(frozen=True)
+class RacePlan:
+    """All that a race depends on. It stays the same when one of the candidates is put to use."""
+
+    experiment: Experiment
+    weights_stamp: int
+    layers: tuple[int, ...]
+    candidates: tuple[Candidate, ...]
+    epochs: int
+    rough_seconds: float
+
+
+def plan_race(
+    project: Project, layers: tuple[int, ...], candidates: tuple[Candidate, ...], epochs: int
+) -> RacePlan:
+    if not layers:
+        raise Refusal("This network has no hidden layer with an activation.")
+    if not candidates:
+        raise Refusal("Tick the activations to race.")
+    experiment, layout = project.experiment, project.network.layout
+    hidden = tuple(
+        layer.changed(activation="identity", parameter=None, maxout_pieces=2) if n in layers else layer
+        for n, layer in enumerate(experiment.architecture.hidden, 1)
+    )
+    stamp = multiplications = 0
+    for block, matrix in zip(layout.blocks, layout.matrices(project.initial_weights), strict=True):
+        is_changed = block.layer in layers
+        if not (is_changed and block.source == ACTIVATION_PARAMETER):
+            common = matrix[: block.units] if is_changed else matrix  # Maxout's first piece.
+            stamp = zlib.crc32(common.tobytes(), stamp)
+            multiplications += common.size * block.positions
+    examples = project.dataset.batches["training"].size
+    seconds = rough_seconds_per_epoch(experiment.training, len(hidden) + 1, multiplications, examples)
+    return RacePlan(
+        structs.replace(experiment, architecture=structs.replace(experiment.architecture, hidden=hidden)),
+        stamp,
+        layers,
+        candidates,
+        epochs,
+        seconds * epochs * len(candidates),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Runner:
+    candidate: Candidate
+    epochs: Array
+    training: Array
+    # Empty without validation examples.
+    validation: Array
+    # Why its run stopped by itself, if it did.
+    stopped: str = ""
+    # Why it could not start.
+    refusal: Refusal | None = None
+
+
+def _runner(candidate: Candidate, lane: Project | Refusal) -> Runner:
+    if isinstance(lane, Refusal):
+        return Runner(candidate, np.empty(0), np.empty(0), np.empty(0), refusal=lane)
+    records = lane.run.history.records
+    return Runner(
+        candidate,
+        np.array([each.epoch for each in records], float),
+        np.array([each.training_error for each in records]),
+        np.array([each.validation_error for each in records if each.validation_error is not None]),
+        lane.run.stopped or "",
+    )
+
+
+def _lane(project: Project, plan: RacePlan, candidate: Candidate) -> Project | Refusal:
+    try:
+        return with_candidate(project.rewound(), plan.layers, candidate)
+    except Refusal as refusal:
+        return refusal.to_keep()
+
+
+def race(project: Project, plan: RacePlan, progress: Progress) -> Iterator[tuple[Runner, ...]]:
+    """The standings after each lap. All start from the initial weights and see the same batches."""
+    lanes = []
+    for candidate in plan.candidates:
+        progress(0.0)
+        lanes.append(_lane(project, plan, candidate))
+    for lap in range(LAPS):
+        goal = plan.epochs * (lap + 1) // LAPS
+        for number, lane in enumerate(lanes):
+            if isinstance(lane, Project) and not lane.run.stopped:
+                start, stop = ((lap + done / len(lanes)) / LAPS for done in (number, number + 1))
+                lanes[number] = trained(lane, goal - lane.epoch, portion(progress, start, stop))
+        yield tuple(map(_runner, plan.candidates, lanes))
+    progress(1.0)

@@ -1,0 +1,154 @@
+"""A small network's error on one example, written as text that a student could have typed."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from playground.data.dataset import Point
+from playground.experiment import Experiment
+from playground.messages import Refusal
+from playground.network.activations import ACTIVATIONS, MAXOUT
+from playground.network.architecture import Architecture
+from playground.network.heads import Head
+from playground.network.layers import Dense
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
+from playground.project import Project
+from playground.topics.autodiff.writing import written_number
+from playground.topics.backprop.walk import trace_example
+
+MAX_LINKS = 24
+MAX_UNITS = 16
+_SMALL = (Dense(2),)
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    text: str
+    # The variables are the free weights. The example and the frozen weights are constants of the text.
+    point: dict[str, float]
+    # What the network's own backpropagation finds for the same error, without penalties.
+    backprop: dict[str, float]
+    row: int | None
+
+
+def why_not(project: Project) -> Refusal | None:
+    layout, architecture = project.network.layout, project.network.architecture
+    if project.objective.head.is_density:
+        return Refusal("The error of a mixture density is too long to draw one operation at a time.")
+    if architecture.image:
+        return Refusal("A network that reads images is too large to draw one operation at a time.")
+    if not layout.size:
+        return Refusal("Every weight is frozen, so there is nothing to differentiate by.")
+    if (links := int(layout.present.sum())) > MAX_LINKS:
+        return Refusal(
+            "This network has {count:,} weights. One operation at a time, at most {limit} can be drawn.",
+            count=links,
+            limit=MAX_LINKS,
+        )
+    if (units := sum(architecture.sizes)) > MAX_UNITS:
+        return Refusal(
+            "This network has {count:,} units. One operation at a time, at most {limit} can be drawn.",
+            count=units,
+            limit=MAX_UNITS,
+        )
+    return None
+
+
+def small_project(project: Project) -> Project:
+    """Two hidden units on the same data, or on the usual data if these have too many columns."""
+    usual = Experiment(architecture=Architecture(hidden=_SMALL))
+    if not project.dataset.image:
+        same_data = Project.start(structs.replace(usual, data=project.experiment.data), project.dataset)
+        if why_not(same_data) is None:
+            return same_data
+    return Project.start(usual)
+
+
+class _Writer:
+    def __init__(self, project: Project) -> None:
+        self._project, self._architecture = project, project.network.architecture
+        self._counts = Counter[str]()
+        self.lines: list[str] = []
+        # The name of each free weight, by its number.
+        self.weights: dict[int, str] = {}
+
+    def _name(self, letter: str) -> str:
+        self._counts[letter] += 1
+        return f"{letter}{self._counts[letter]}"
+
+    def define(self, letter: str, text: str) -> str:
+        name = self._name(letter)
+        self.lines.append(f"{name} = {text}")
+        return name
+
+    def _weight(self, link: Link) -> str:
+        letter = {BIAS: "b", ACTIVATION_PARAMETER: "p"}.get(link.source, "w")
+        if (number := self._project.network.layout.weight_number(link)) is None:
+            return self.define(letter, written_number(self._project.weight(link)))
+        if number not in self.weights:
+            self.weights[number] = self._name(letter)
+        return self.weights[number]
+
+    def _net_input(self, layer: int, unit: int, piece: int, activities: list[list[str]]) -> str:
+        terms = [
+            f"{self._weight(link)} × {activity}"
+            for source in self._architecture.sources(layer)
+            for source_unit, activity in enumerate(activities[source])
+            if self._architecture.has(link := Link(layer, unit, source, source_unit, piece))
+        ]
+        if self._architecture.has(bias := Link(layer, unit, BIAS, 0, piece)):
+            terms.append(self._weight(bias))
+        return self.define("a", " + ".join(terms) or "0")
+
+    def unit(self, number: int, unit: int, activities: list[list[str]]) -> str:
+        layer = self._architecture.layer(number)
+        net_inputs = [self._net_input(number, unit, piece, activities) for piece in range(layer.pieces)]
+        if layer.activation == "identity":
+            return net_inputs[0]
+        if layer.activation == MAXOUT:
+            return self.define("z", f"max({', '.join(net_inputs)})")
+        if layer.learns_parameter:
+            parameter = self._weight(Link(number, unit, ACTIVATION_PARAMETER))
+        else:
+            parameter = written_number(layer.parameter_value)
+        typed = ACTIVATIONS[layer.activation].formulas.typed
+        return self.define("z", typed.format(a=net_inputs[0], p=parameter))
+
+    def error(self, head: Head, net_inputs: list[str], targets: list[str]) -> str:
+        """Cross-entropy comes from the net inputs, as in the network, so a sure output does no harm."""
+        pairs = list(zip(net_inputs, targets, strict=True))
+        if head.function == "softmax":
+            total = self.define("s", " + ".join(f"exp({a})" for a in net_inputs))
+            if head.loss == "cross_entropy":
+                return " + ".join(f"{t} × (ln({total}) − {a})" for a, t in pairs)
+            pairs = [(self.define("y", f"exp({a}) / {total}"), t) for a, t in pairs]
+        elif head.function == "logistic":
+            if head.loss == "cross_entropy":
+                return " + ".join(f"softplus({a}) − {t} × {a}" for a, t in pairs)
+            pairs = [(self.define("y", f"σ({a})"), t) for a, t in pairs]
+        squares = [f"({y} − {t})^2" for y, t in pairs]
+        for k, weight in enumerate(head.target_weights):
+            squares[k] = f"{self.define('r', written_number(weight))} × {squares[k]}"
+        return f"0.5 × ({' + '.join(squares)})"
+
+
+def write_network(project: Project, example: int | Point) -> Written:
+    if refusal := why_not(project):
+        raise refusal
+    (trace, row), writer = trace_example(project, example), _Writer(project)
+    inputs, targets = (
+        [writer.define(letter, written_number(value)) for value in numbers[:, 0].tolist()]
+        for letter, numbers in (("x", trace.batch.inputs), ("t", trace.batch.targets))
+    )
+    activities = [inputs]
+    for layer, size in enumerate(project.network.architecture.sizes[1:], 1):
+        activities.append([writer.unit(layer, unit, activities) for unit in range(size)])
+    error = writer.error(project.objective.head, activities[-1], targets)
+    gradient = replace(project.objective, penalties=()).gradient(project.weights, trace.batch)
+    return Written(
+        "\n".join([*writer.lines, f"E = {error}"]),
+        {name: float(project.weights[number]) for number, name in writer.weights.items()},
+        {name: float(gradient[number]) for number, name in writer.weights.items()},
+        row,
+    )

@@ -1,0 +1,93 @@
+"""One expression at one point, worked out as far as it can be."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from playground.data.dataset import Point
+from playground.messages import Refusal
+from playground.project import Project
+from playground.topics.autodiff.from_network import write_network
+from playground.topics.autodiff.graph import Fault, Graph
+from playground.topics.autodiff.layout import Layout, lay_out
+from playground.topics.autodiff.modes import Numbers, evaluate, record, recorded_graph
+from playground.topics.autodiff.parser import parse
+from playground.topics.autodiff.walk import Walk, walk_through
+
+# Of a variable that has not been given a value.
+USUAL_VALUE = 1.0
+_parsed = lru_cache(maxsize=8)(parse)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    graph: Graph
+    layout: Layout
+    values: Numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Worked:
+    walk: Walk
+    # The graph that is built beforehand, and the one that this run recorded.
+    static: Drawing
+    dynamic: Drawing
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A text that cannot be evaluated still has its variables, so that their values can be mended."""
+
+    text: str
+    outcome: Worked | Refusal
+    point: Mapping[str, float] = field(default_factory=dict)
+    # The one to differentiate by.
+    variable: str = ""
+    # For a network's error: what its own backpropagation finds, and the example's row.
+    backprop: Mapping[str, float] = field(default_factory=dict)
+    row: int | None = None
+
+    @property
+    def refusal(self) -> Refusal | None:
+        return self.outcome if isinstance(self.outcome, Refusal) else None
+
+    @property
+    def worked(self) -> Worked:
+        if isinstance(self.outcome, Refusal):
+            raise self.outcome
+        return self.outcome
+
+
+def _work(graph: Graph, point: Mapping[str, float], variable: str) -> Worked:
+    tape = record(graph, point)
+    if not point:
+        raise Fault("There is nothing to differentiate by. Use a variable, such as x.")
+    recorded = recorded_graph(tape)
+    given = {number: point[name] for name, number in graph.variables.items()}
+    return Worked(
+        walk_through(tape, variable),
+        Drawing(graph, lay_out(graph), tape.values | given),
+        Drawing(recorded, lay_out(recorded), evaluate(recorded, point)),
+    )
+
+
+@lru_cache(maxsize=4)
+def study_text(text: str, values: tuple[tuple[str, float], ...] = (), variable: str = "") -> Study:
+    """If the text has no such variable, its first one is taken."""
+    given, point = dict(values), {}
+    try:
+        graph = _parsed(text)
+        point = {name: given.get(name, USUAL_VALUE) for name in graph.variables}
+        variable = variable if variable in point else next(iter(point), "")
+        return Study(text, _work(graph, point, variable), point, variable)
+    except Fault as fault:
+        return Study(text, fault, point, variable)
+
+
+def study_network(project: Project, example: int | Point, variable: str = "") -> Study:
+    try:
+        written = write_network(project, example)
+    except Refusal as refusal:
+        return Study("", refusal.to_keep())
+    study = study_text(written.text, tuple(written.point.items()), variable)
+    return replace(study, backprop=written.backprop, row=written.row)

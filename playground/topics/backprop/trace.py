@@ -1,0 +1,318 @@
+"""One example's forward pass, backprop and update, read off the tape of the training code."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from playground.arrays import Array
+from playground.messages import Refusal
+from playground.network.heads import PlainHead
+from playground.network.layers import Subsampling
+from playground.network.layers.base import Factors, Place
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.operations import Activate
+from playground.project import Project
+from playground.training.optimizers.table import OPTIMIZERS, adam_unbiased, memory_for, update
+from playground.training.penalties.soft_sharing import SoftSharing
+
+# Below this, the squares and cubes that the formulas take are still finite.
+_LARGEST_NUMBER = 1e100
+
+
+@dataclass(frozen=True)
+class Sum:
+    """Of products, left × right."""
+
+    left: Array
+    right: Array
+    total: float
+
+    @staticmethod
+    def of(parts: list[tuple[Array, Array]], total: float) -> "Sum":
+        """From pairs of factors, where NaN marks a link that is not there."""
+        left, right = (np.concatenate([[], *(part[side].ravel() for part in parts)]) for side in (0, 1))
+        is_there = ~np.isnan(left + right)
+        return Sum(left[is_there], right[is_there], total)
+
+    @property
+    def products(self) -> Array:
+        return self.left * self.right
+
+    def rest(self, shown: int) -> float:
+        """What the terms after the first `shown` add up to, for a sum that is folded."""
+        return float(self.products[shown:].sum())
+
+
+class PenaltyTerm(NamedTuple):
+    name: str
+    strength: float
+    value: float
+
+
+@dataclass(frozen=True)
+class Update:
+    old: float
+    gradient: float
+    new: float
+    number: int
+    # This weight's entries in the optimizer's memory, and Adam's after the bias correction.
+    memory_before: tuple[float, ...]
+    memory_after: tuple[float, ...]
+    unbiased: tuple[float, ...]
+
+
+class Trace:
+    """Making one changes nothing. `applied` gives the project after the update."""
+
+    def __init__(self, project: Project, inputs: Array, targets: Array) -> None:
+        self.project, self.network = project, project.network
+        self.inputs, self.raw_targets = inputs, targets
+        self._sizes = self.network.architecture.sizes
+        self._matrices: dict[tuple[int, int, bool], Array] = {}
+        objective, settings = project.objective, project.experiment.training
+        if OPTIMIZERS[settings.optimizer].full_batch:  # It has no step for a single example.
+            settings = structs.replace(settings, optimizer="sgd")
+        # Those of the update that is shown.
+        self.settings = settings
+        self._memory = memory_for(settings, project.weights, project.run.memory)
+        with np.errstate(all="ignore"):
+            self.batch = project.dataset.batch(inputs[None], targets[None])
+            self._gradient, self._tape = objective.backpropagate(project.weights, self.batch)
+            self.new_weights, self._new_memory = update(
+                settings, project.weights, self._gradient, self._memory
+            )
+            self.outputs: Array = objective.head.output(self._tape.nodes[-1])[:, 0]
+            self.error = float(objective.error(project.weights, self.batch))
+            self.objective = float(objective.value(project.weights, self.batch))
+            self._tape_after = self.network.forward(self.new_weights, self.batch.inputs)
+            self.outputs_after: Array = objective.head.output(self._tape_after.nodes[-1])[:, 0]
+            self.error_after = float(objective.error(self.new_weights, self.batch))
+            self.objective_after = float(objective.value(self.new_weights, self.batch))
+        tapes = (*self._tape.nodes, *self._tape.adjoints.values(), *self._tape_after.nodes)
+        objectives = np.array([self.objective, self.objective_after])
+        numbers = (inputs, targets, self._gradient, self.new_weights, objectives)
+        if not all(np.all(np.abs(values) <= _LARGEST_NUMBER) for values in (*tapes, *numbers)):
+            raise Refusal("With this example the numbers grow too large to compute.")
+        # What the objective moves by, at most, when each product in the network is off by the same share.
+        self.sensitivity = float(np.abs(project.weights * self._gradient).sum())
+        self.targets: Array = self.batch.targets[:, 0]
+        # Empty unless the error is a weighted one.
+        self.target_weights = objective.head.target_weights
+        self.predictions = project.dataset.target_scaling.undo(
+            objective.head.prediction(self.outputs[:, None])[:, 0]
+        )
+        self.scaled_inputs = project.dataset.input_scaling.apply(inputs)
+        self._slots, self._slots_after = map(self.network.layout.spread, (project.weights, self.new_weights))
+
+    def applied(self) -> Project:
+        return self.project.with_weights(self.new_weights, self._new_memory)
+
+    def row(self, unit: Unit, piece: int) -> int:
+        """Where a piece of a unit is in its layer's net input."""
+        return piece * self._sizes[unit[0]] + unit[1]
+
+    def slots(self, after: bool = False) -> Array:
+        return self._slots_after if after else self._slots
+
+    def weight(self, link: Link, after: bool = False) -> float:
+        return float(self.slots(after)[self.network.layout.slot(link)])
+
+    def net_inputs(self, layer: int, after: bool = False) -> Array:
+        """`(pieces, units)`, as are the deltas."""
+        tape = self._tape_after if after else self._tape
+        return tape.nodes[self.network.net_input_node[layer]].reshape(-1, self._sizes[layer])
+
+    def activities(self, layer: int, after: bool = False) -> Array:
+        if layer == self.network.architecture.depth:
+            return self.outputs_after if after else self.outputs
+        return (self._tape_after if after else self._tape).nodes[self.network.activity_node[layer]][:, 0]
+
+    def error_terms(self, after: bool) -> Array:
+        """Each output's share of the error. A mixture's error is no such sum."""
+        head, tape = self.project.objective.head, self._tape_after if after else self._tape
+        assert isinstance(head, PlainHead)
+        return head.error_terms(tape.nodes[-1], self.batch.targets)[:, 0]  # type: ignore[no-any-return]
+
+    def deltas(self, layer: int) -> Array:
+        return self._tape.adjoints[self.network.net_input_node[layer]].reshape(-1, self._sizes[layer])
+
+    def returned(self, layer: int) -> Array:
+        """What comes back to each activity of a hidden layer."""
+        return self._tape.adjoints[self.network.activity_node[layer]][:, 0]
+
+    def slopes(self, layer: int) -> Array:
+        """∂(activity)/∂(net input) in a hidden layer, `(pieces, units)`."""
+        activities = self._tape.nodes[self.network.activity_node[layer]]
+        return self.network.nonlinearity[layer].slope(self._tape, activities).reshape(-1, self._sizes[layer])
+
+    def net_input(self, unit: Unit, piece: int = 0, after: bool = False) -> float:
+        return float(self.net_inputs(unit[0], after)[piece, unit[1]])
+
+    def activity(self, unit: Unit, after: bool = False) -> float:
+        return float(self.activities(unit[0], after)[unit[1]])
+
+    def delta(self, unit: Unit, piece: int = 0) -> float:
+        return float(self.deltas(unit[0])[piece, unit[1]])
+
+    def slope(self, unit: Unit, piece: int = 0) -> float:
+        """∂(activity)/∂(net input). For softmax, with the other net inputs held."""
+        if unit[0] == self.network.architecture.depth:
+            seed = 1.0 * (np.arange(len(self.outputs)) == unit[1])
+            return float(
+                self.project.objective.head.pull_back(self.outputs[:, None], seed[:, None])[unit[1], 0]
+            )
+        return float(self.slopes(unit[0])[piece, unit[1]])
+
+    def active_piece(self, unit: Unit) -> int:
+        """The piece that a maxout unit passes on; 0 for any other unit."""
+        return int(self.net_inputs(unit[0])[:, unit[1]].argmax())
+
+    def activation_parameter(self, unit: Unit) -> float:
+        layer = self.network.architecture.layer(unit[0])
+        return (
+            self.weight(Link(*unit, ACTIVATION_PARAMETER))
+            if layer.learns_parameter
+            else layer.parameter_value
+        )
+
+    def _block(self, slots: Array, layer: int, source: int) -> Array:
+        """`(pieces, units or maps, columns)`, with NaN for a link that is not there."""
+        layout = self.network.layout
+        block = layout.block(layer, source)
+        values = np.where(layout.present[block.slots], slots[block.slots], np.nan)
+        return values.reshape(-1, block.units, block.shape[1])
+
+    def matrix(self, layer: int, source: int, after: bool = False) -> Array:
+        if (key := (layer, source, after)) not in self._matrices:
+            self._matrices[key] = self._block(self.slots(after), layer, source)
+        return self._matrices[key]
+
+    def error_gradients(self, layer: int, source: int) -> Array:
+        """Each slot's own, without the penalties."""
+        return self._block(self.network.slot_gradients(self._tape), layer, source)
+
+    def gradients(self, layer: int, source: int) -> Array:
+        """What the update goes by; NaN for a frozen weight too."""
+        layout = self.network.layout
+        numbers = np.where(layout.free, layout.weight_of_slot, layout.size)
+        return self._block(np.append(self._gradient, np.nan)[numbers], layer, source)
+
+    def patches(self, layer: int) -> Array:
+        """What the windows of a layer of maps see, `(entries, positions)`; the padding is 0."""
+        windows = self.network.architecture.windows(layer)
+        assert windows is not None
+        return np.append(self.activities(layer - 1), 0.0)[windows.patches]
+
+    def shares(self, layer: int) -> Array:
+        """Of each entry of each window in a subsampling layer's result, `(maps, entries, positions)`."""
+        architecture = self.network.architecture
+        subsampling = architecture.layer(layer)
+        assert isinstance(subsampling, Subsampling)
+        return subsampling.shares(architecture.place(layer), self.activities(layer - 1))
+
+    def _between(self, layer: int, source: int) -> tuple[Place, Array, Array]:
+        """What a layer needs in order to name its terms."""
+        architecture = self.network.architecture
+        weights = self.matrix(layer, source) if architecture.layer(layer).has_weights else np.zeros(0)
+        return architecture.place(layer), weights, self.activities(source)
+
+    def incoming(self, unit: Unit, piece: int, source: int) -> Factors:
+        """The weights from one layer into a unit, and the activities that they multiply."""
+        layer = self.network.architecture.layer(unit[0])
+        return layer.incoming(*self._between(unit[0], source), unit[1], piece)
+
+    def outgoing(self, unit: Unit, later: int) -> Factors:
+        """The weights from a unit into a later layer, and the deltas at their ends."""
+        layer = self.network.architecture.layer(later)
+        return layer.outgoing(*self._between(later, unit[0]), unit[1], self.deltas(later))
+
+    def fed_layers(self, layer: int) -> list[int]:
+        architecture = self.network.architecture
+        return [n for n in range(layer + 1, architecture.depth + 1) if layer in architecture.sources(n)]
+
+    def forward_sum(self, unit: Unit, piece: int = 0) -> Sum:
+        """Weight × activity for each incoming link. The total includes the bias."""
+        parts = [self.incoming(unit, piece, source) for source in self.network.architecture.sources(unit[0])]
+        return Sum.of(parts, self.net_input(unit, piece))
+
+    def backward_sum(self, unit: Unit) -> Sum:
+        """Weight × delta for each outgoing link of a hidden unit."""
+        parts = [self.outgoing(unit, later) for later in self.fed_layers(unit[0])]
+        by_unit = [(left.T, right.T) if left.ndim == 2 else (left, right) for left, right in parts]
+        return Sum.of(by_unit, float(self.returned(unit[0])[unit[1]]))
+
+    def gradient_factors(self, link: Link) -> tuple[Array, Array]:
+        """A link's delta and activity; in a convolution, at each position, with NaN on the padding."""
+        architecture, layer = self.network.architecture, link.layer
+        positions = architecture.positions(layer)
+        first = link.unit - link.unit % positions
+        own = slice(first, first + positions)
+        if link.source == ACTIVATION_PARAMETER:
+            operation = self.network.nonlinearity[layer]
+            assert isinstance(operation, Activate)
+            return self.returned(layer)[own], operation.parameter_slope(self._tape)[own, 0]
+        deltas = self.deltas(layer)[link.piece, own]
+        if link.source == BIAS:
+            return deltas, np.ones(positions)
+        place, below = architecture.place(layer), self.activities(link.source)
+        return deltas, architecture.layer(layer).multiplied(place, below, link.unit, link.source_unit)
+
+    def gradient_sum(self, link: Link) -> Sum | None:
+        """Delta × activity for each link that shares the weight; None if it is frozen.
+
+        The total includes the penalties.
+        """
+        architecture, number = self.network.architecture, self.network.layout.weight_number(link)
+        if number is None:
+            return None
+        members = (link,) if architecture.windows(link.layer) else architecture.tied_with(link)
+        parts = [self.gradient_factors(member) for member in members if member.layer != MIXTURE]
+        return Sum.of(parts, float(self._gradient[number]))
+
+    @cached_property
+    def _penalty_gradients(self) -> list[Array]:
+        return [term.gradient(self.project.weights, self.batch) for term in self.project.objective.penalties]
+
+    def penalty_gradients(self, link: Link) -> list[PenaltyTerm]:
+        """The share of each penalty that acts on this weight."""
+        number = self.network.layout.weight_number(link)
+        if number is None:
+            return []
+        pairs = zip(self.project.objective.penalties, self._penalty_gradients, strict=True)
+        if link.layer == MIXTURE:
+            sharing = [(term, gradient) for term, gradient in pairs if isinstance(term, SoftSharing)]
+            return [PenaltyTerm(t.name, float(t.strengths.max()), float(g[number])) for t, g in sharing]
+        return [
+            PenaltyTerm(term.name, float(term.strengths[number]), float(gradient[number]))
+            for term, gradient in pairs
+            if term.strengths[number]
+        ]
+
+    def penalty_values(self, after: bool) -> list[PenaltyTerm]:
+        weights = self.new_weights if after else self.project.weights
+        return [
+            PenaltyTerm(term.name, float(term.strengths.max()), float(term.value(weights, self.batch)))
+            for term in self.project.objective.penalties
+        ]
+
+    def update(self, link: Link) -> Update | None:
+        number = self.network.layout.weight_number(link)
+        if number is None:
+            return None
+        after = self._new_memory
+        unbiased = (
+            adam_unbiased(after.arrays[0], after.arrays[1], after.updates)
+            if after.optimizer == "adam"
+            else ()
+        )
+        before, now, corrected = (
+            tuple(float(array[number]) for array in arrays)
+            for arrays in (self._memory.arrays, after.arrays, unbiased)
+        )
+        old, gradient, new = (
+            float(array[number]) for array in (self.project.weights, self._gradient, self.new_weights)
+        )
+        return Update(old, gradient, new, after.updates, before, now, corrected)

@@ -1,0 +1,188 @@
+"""Everything that the Step view shows at one stop."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Dataset, Point
+from playground.network.heads.mixture import MixtureHead
+from playground.network.links import MIXTURE, Link, Unit
+from playground.project import Project
+from playground.topics.backprop.component_trace import ComponentTrace, trace_components
+from playground.topics.backprop.penalty_trace import PenaltyTrace, trace_penalties
+from playground.topics.backprop.probing import (
+    Check,
+    OperatingPoint,
+    check_delta,
+    check_gradient,
+    operating_point,
+)
+from playground.topics.backprop.stops import (
+    Phase,
+    Stop,
+    Stops,
+    Stride,
+    all_stops,
+    link_in,
+    locate,
+    owners,
+    weight_slots,
+)
+from playground.topics.backprop.trace import Trace
+
+# A stop that spans more units or weights works out this many; a finer stride reaches the others.
+MOST_ITEMS = 40
+# On images the grids show all the numbers, so fewer rows will do. Ten classes still fit.
+MOST_ITEMS_ON_IMAGES = 10
+# No stride divides these, so they leave nothing out.
+_UNDIVIDED_PHASES = (Phase.INPUT, Phase.ERROR, Phase.AFTER)
+
+
+@dataclass(frozen=True)
+class Walk:
+    trace: Trace
+    # The example's row in the dataset, whose transformed copies are numbered on; None if it was typed.
+    row: int | None
+    stops: Stops
+    index: int
+    # Those that are worked out. Of a whole map, that is the position where the most happens.
+    units: list[Unit]
+    links: list[Link]
+    left_out: int
+    # By weight in the gradient phase, and by (unit, piece) going backward.
+    checks: dict[Link | tuple[Unit, int], Check]
+    operating_point: OperatingPoint
+    penalties: PenaltyTrace
+    # Of a mixture density head.
+    components: ComponentTrace | None
+
+    @cached_property
+    def stop(self) -> Stop:
+        return self.stops[self.index]
+
+
+def example_of(project: Project, example: int | Point) -> tuple[Array, Array, int | None]:
+    """Its inputs, targets and row. One that no longer fits the data gives way to one that does."""
+    examples = project.dataset.examples
+    if isinstance(example, Point):
+        if (len(example.inputs), len(example.targets)) == (
+            examples.inputs.shape[1],
+            examples.targets.shape[1],
+        ):
+            return np.array(example.inputs), np.array(example.targets), None
+        example = 0
+    row = min(max(example, 0), len(examples.inputs) - 1)
+    return examples.inputs[row], examples.targets[row], row
+
+
+def copy_count(dataset: Dataset) -> int:
+    return dataset.batches["training"].size - len(dataset.rows["training"])
+
+
+def original_of(dataset: Dataset, row: int) -> tuple[int, int]:
+    """The row that an example was copied from, and which copy it is; 0 if it is the row itself."""
+    if row < len(dataset.row_ids):
+        return row, 0
+    copy, place = divmod(row - len(dataset.row_ids), len(dataset.rows["training"]))
+    return int(dataset.rows["training"][place]), copy + 1
+
+
+def trace_example(project: Project, example: int | Point) -> tuple[Trace, int | None]:
+    dataset = project.dataset
+    if isinstance(example, int) and 0 <= (copy := example - len(dataset.row_ids)) < copy_count(dataset):
+        inputs = dataset.batches["training"].rows[len(dataset.rows["training"]) + copy]
+        return Trace(project, inputs, dataset.examples.targets[original_of(dataset, example)[0]]), example
+    inputs, targets, row = example_of(project, example)
+    return Trace(project, inputs, targets), row
+
+
+def _units_at(trace: Trace, stop: Stop) -> tuple[list[Unit], int]:
+    """The units to work out, and how many the stop spans."""
+    architecture, layer = trace.network.architecture, stop.layer
+    if layer == MIXTURE:
+        return [], 0
+    if stop.unit is not None:
+        return [(layer, stop.unit)], 1
+    if (
+        stop.softmax
+        and stop.phase == Phase.FORWARD
+        and isinstance(head := trace.project.objective.head, MixtureHead)
+    ):
+        return [(layer, number) for number in range(head.components)], head.components
+    shape = architecture.shapes[layer]
+    if shape is None or not layer:
+        return [(layer, number) for number in range(architecture.sizes[layer])], architecture.sizes[layer]
+    values = trace.net_inputs(layer) if stop.phase == Phase.FORWARD else trace.deltas(layer)
+    by_map = values.reshape(-1, shape.maps, shape.positions)
+    if stop.phase == Phase.FORWARD:  # The blank background sees the bias alone.
+        by_map = by_map - np.median(by_map, axis=2, keepdims=True)
+    strongest = np.abs(by_map).max(axis=0).argmax(axis=1)
+    maps = range(shape.maps) if stop.map is None else [stop.map]
+    return [(layer, n * shape.positions + int(strongest[n])) for n in maps], len(maps) * shape.positions
+
+
+def _links_at(trace: Trace, stop: Stop, most: int) -> tuple[list[Link], int]:
+    """The weights to work out, and how many the stop spans."""
+    if stop.link is not None:
+        return [stop.link], 1
+    network, owner = trace.network, stop.unit if stop.map is None else stop.map
+    spanned = owners(network, stop.layer) if owner is None else [owner]
+    slots = np.concatenate([weight_slots(network, stop.layer, each) for each in spanned])
+    return [link_in(network, slot) for slot in slots[:most]], len(slots)
+
+
+def _with_function(trace: Trace, unit: Unit) -> Unit:
+    """A subsampling unit has no activation function, so the largest unit in its window stands in."""
+    architecture, (layer, number) = trace.network.architecture, unit
+    if not (not architecture.layer(layer).has_weights and (windows := architecture.windows(layer))):
+        return unit
+    if layer == 1:
+        return architecture.depth, 0
+    window = windows.pool(number)
+    return _with_function(trace, (layer - 1, int(window[trace.activities(layer - 1)[window].argmax()])))
+
+
+def stops_of(project: Project, stride: Stride) -> Stops:
+    head = project.objective.head
+    return all_stops(project.network, head.couples_outputs, stride, head.is_density)
+
+
+def _target_at(trace: Trace, stop: Stop, otherwise: int) -> int:
+    """The stop of a mixture's mean is about that mean's target."""
+    head = trace.project.objective.head
+    if (
+        isinstance(head, MixtureHead)
+        and stop.layer == trace.network.architecture.depth
+        and stop.unit is not None
+    ):
+        output = head.units[stop.unit]
+        return output.target if output.role == "mean" else otherwise
+    return otherwise
+
+
+def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop, target: int = 0) -> Walk:
+    """`target` is the one whose density is drawn, if the head is a mixture."""
+    stops = stops_of(trace.project, stride)
+    index = locate(stops, wanted)
+    stop = stops[index]
+    most = MOST_ITEMS_ON_IMAGES if trace.network.architecture.image else MOST_ITEMS
+    (units, spanned), links, left_out = _units_at(trace, stop), list[Link](), 0
+    if stop.phase in (Phase.GRADIENT, Phase.UPDATE):
+        links, spanned = _links_at(trace, stop, most)
+    if stop.phase not in _UNDIVIDED_PHASES and not stop.softmax:
+        units = units[:most]
+        left_out = spanned - len(links or units)
+
+    checks: dict[Link | tuple[Unit, int], Check] = {}
+    if stop.phase == Phase.BACKWARD and not stop.softmax:
+        pieces = range(trace.network.architecture.layer(stop.layer).pieces)
+        checks = {(unit, piece): check_delta(trace, unit, piece) for unit in units for piece in pieces}
+    elif stop.phase == Phase.GRADIENT:
+        checks = {link: check for link in links if (check := check_gradient(trace, link))}
+    plotted = _with_function(trace, units[0] if stop.layer > 0 else (1, 0))
+    point = operating_point(trace, plotted, stop.phase == Phase.AFTER)
+    penalties = trace_penalties(trace, stop, links)
+    components = trace_components(trace, stop.phase == Phase.AFTER, _target_at(trace, stop, target))
+    return Walk(trace, row, stops, index, units, links, left_out, checks, point, penalties, components)

@@ -1,0 +1,176 @@
+"""Comparing sizes of a hidden layer by their evidence (PRML 5.7.2): a sweep that needs no held-out rows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from msgspec import structs
+
+from playground.arrays import Array
+from playground.data.dataset import Dataset, Part
+from playground.messages import Refusal, mark
+from playground.network import editing
+from playground.network.architecture import Architecture
+from playground.network.network import Network
+from playground.network.symmetries import equivalent_count
+from playground.posterior.gaussian import Curvature, Evidence, Grouping
+from playground.progress import Progress, portion, unobserved
+from playground.project import Project
+from playground.topics.bayes import obstacles
+from playground.topics.bayes.evidence import converging_optimizer, evidence_of, finished
+from playground.topics.bayes.groups import groups_of
+from playground.topics.fit.fits import fit_of, with_short_history
+from playground.topics.regularization.sweep_plan import MOST_NUMBERS, Plan, sizable_layers, stepped
+from playground.topics.regularization.sweep_trials import Measure, Sweep, Trial
+from playground.topics.retraining import rough_seconds_per_epoch
+from playground.training.penalties.regularization import Regularization
+
+# What the procedure usually takes for one network, for the estimate of the time.
+_USUAL_ROUNDS, _USUAL_ITERATIONS = 8, 1_000
+_KEPT_EPOCHS = 40
+
+
+@dataclass(frozen=True)
+class SizePlan(Plan):
+    grouping: Grouping
+    curvature: Curvature
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate(Trial):
+    """A network at the end of its evidence procedure."""
+
+    # ln of the number of weight vectors that give the same function: ln(M!·2^M) for M tanh units.
+    log_symmetry: float
+
+    @property
+    def evidence(self) -> Evidence:
+        evidence = evidence_of(self.fit.project)
+        assert evidence is not None
+        return evidence
+
+    def log_evidence(self, with_symmetry: bool) -> float:
+        return self.evidence.rounds[-1].log_evidence + with_symmetry * self.log_symmetry
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(Sweep):
+    """Ranked by the evidence, so the held-out rows choose nothing."""
+
+    plan: SizePlan
+    trials: tuple[Candidate, ...] = ()
+    with_symmetry: bool = True
+
+    def _doubt(self, trial: Trial) -> float:
+        assert isinstance(trial, Candidate)
+        return -trial.log_evidence(self.with_symmetry)
+
+    def ranked(self, value: float, measure: Measure = "score") -> list[Trial]:
+        """The starts of one size, from the lowest evidence up."""
+        return sorted(self.by_value[value], key=self._doubt, reverse=True)
+
+    def best(self, measure: Measure = "score") -> Candidate:
+        return min(self.trials, key=self._doubt)
+
+    def best_value(self, measure: Measure = "score") -> float:
+        return list(self.by_value)[int(self.median_evidence(self.with_symmetry).argmax())]
+
+    def median_evidence(self, with_symmetry: bool) -> Array:
+        """One for each of `by_value`."""
+        sizes = np.array([trial.value for trial in self.trials])
+        found = np.array([trial.log_evidence(with_symmetry) for trial in self.trials])
+        return np.array([np.median(found[sizes == size]) for size in self.by_value])
+
+
+def held_out_part(dataset: Dataset) -> Part | None:
+    """The evidence tunes nothing on either, so the test rows may be shown."""
+    parts: tuple[Part, ...] = ("test", "validation")
+    return next((part for part in parts if part in dataset.rows), None)
+
+
+def _with_hidden_layer(project: Project) -> Project:
+    architecture = project.experiment.architecture
+    return project.edited(editing.add_dense_layer(architecture))
+
+
+@lru_cache(maxsize=8)
+def _cost(architecture: Architecture, grouping: Grouping) -> tuple[int, int]:
+    network = Network(architecture)
+    groups_of(network, grouping)  # Refuses a grouping that does not suit it.
+    return network.layout.size, network.multiplications
+
+
+def plan_comparison(
+    project: Project,
+    ends: tuple[int, int],
+    steps: int,
+    starts: int,
+    grouping: Grouping = "single",
+    curvature: Curvature = "outer_product",
+    layer: int = 1,
+) -> SizePlan:
+    """Quick, since it trains nothing. Any of its own networks gives the same plan."""
+    obstacles.check(project)
+    experiment, dataset = project.experiment, project.dataset
+    if not (layers := sizable_layers(experiment.architecture)):
+        raise obstacles.Obstacle(
+            mark("This network has no hidden layer whose size could change."),
+            mark("Add a hidden layer"),
+            _with_hidden_layer,
+        )
+    if min(ends) < 1:
+        raise Refusal("Both ends of the range must be at least 1.")
+    if len(sizes := stepped("units", min(ends), max(ends), steps)) < 2:
+        raise Refusal("This range holds only one size. A comparison needs at least two.")
+    # From all zeros, every start would be the same.
+    drawn = experiment.initialization
+    drawn = structs.replace(drawn, typed=(), scheme=drawn.scheme.replace("zeros", "glorot"))
+    experiment = structs.replace(experiment, initialization=drawn, regularization=Regularization())
+    layer = layer if layer in layers else layers[0]
+    plan = SizePlan(experiment, "units", layer, sizes, starts, _USUAL_ITERATIONS, 0.0, grouping, curvature)
+
+    plan = replace(plan, experiment=plan.experiment_for(sizes[0], 0))
+    largest = plan.experiment_for(sizes[-1], 0).architecture
+    weights, multiplications = _cost(largest, grouping)
+    if weights > obstacles.MAX_WEIGHTS:
+        raise Refusal(
+            "A posterior is computed for up to {limit:,} weights; the largest network here has {count:,}.",
+            limit=obstacles.MAX_WEIGHTS,
+            count=weights,
+        )
+    if plan.count * (weights**2 + dataset.examples.targets.size) > MOST_NUMBERS:
+        raise Refusal("{count:,} networks of this size are too many to keep. Choose fewer.", count=plan.count)
+    training = structs.replace(experiment.training, optimizer=converging_optimizer(weights), patience=None)
+    batch = dataset.batches["training"]
+    seconds = _USUAL_ITERATIONS * rough_seconds_per_epoch(
+        training, largest.depth, multiplications, batch.size
+    )
+    seconds += _USUAL_ROUNDS * weights**2 * (weights + batch.targets.size) * 1e-10
+    return replace(
+        plan,
+        experiment=structs.replace(plan.experiment, training=training),
+        rough_seconds=plan.count * seconds,
+    )
+
+
+def run_comparison(
+    comparison: Comparison, dataset: Dataset, progress: Progress = unobserved, output: int = 0
+) -> Iterator[Comparison]:
+    """Go on with it, and yield it after each network. All sizes get one start, then all another."""
+    plan = comparison.plan
+    yield comparison
+    for number in range(comparison.done, plan.count):
+        turn, place = divmod(number, len(plan.values))
+        size, stage = plan.values[place], portion(progress, number / plan.count, (number + 1) / plan.count)
+        try:
+            project = Project.start(plan.experiment_for(size, turn + 1), dataset)
+            project = finished(project, plan.grouping, plan.curvature, stage)
+        except Refusal:  # Its error or its curvature overflowed.
+            comparison = replace(comparison, diverged=comparison.diverged + 1)
+        else:
+            fit = fit_of(with_short_history(project, _KEPT_EPOCHS), output)
+            candidate = Candidate(size, turn + 1, fit, math.log(equivalent_count(project.network)))
+            comparison = replace(comparison, trials=(*comparison.trials, candidate))
+        yield comparison

@@ -1,0 +1,214 @@
+"""The evidence procedure (PRML 5.7.2): train to the mode, re-estimate α and β there, and go round again."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from playground.arrays import Array
+from playground.posterior.gaussian import Curvature, Evidence, Grouping, Posterior, Round
+from playground.progress import Progress, portion, unobserved
+from playground.project import Project
+from playground.topics.bayes import obstacles
+from playground.topics.bayes.groups import Group, decay_by_group, groups_of
+from playground.topics.bayes.laplace import decays, laplace
+from playground.topics.fit import noise
+from playground.topics.retraining import trained, with_training
+from playground.training.optimizers.table import OPTIMIZERS
+
+MOST_ROUNDS = 30
+ITERATIONS_PER_ROUND = 300
+_STRETCHES_FOR_SEVERAL_TARGETS = 4
+# Converged once no α or β would change by more than this share.
+TOLERANCE = 0.01
+# For weights without a decay the first round takes Nλ = α/β from here. A weak prior lets the network find
+# the signal; under a strong one the procedure can settle on all weights 0.
+_FIRST_RATIO = {"regression": 0.005, "classes": 0.01}
+# The bounds of λ. A group that the data do not need would drive its own to infinity.
+_DECAYS = (1e-12, 1e4)
+# A group with less γ than this, and an α that still grows, has been switched off.
+_SWITCHED_OFF = 0.01
+# Rounds without a higher evidence.
+_PATIENCE = 6
+_MOST_WEIGHTS_FOR_BFGS = 300
+
+
+def converging_optimizer(weights: int, present: str = "sgd") -> str:
+    """The present one, if it converges."""
+    if OPTIMIZERS[present].full_batch:
+        return present
+    return "bfgs" if weights <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"
+
+
+def at_mode(
+    project: Project, progress: Progress = unobserved, iterations: int = ITERATIONS_PER_ROUND
+) -> Project:
+    """Trained on by an optimizer that converges, which the project then keeps."""
+    optimizer = converging_optimizer(project.weights.size, project.experiment.training.optimizer)
+    return trained(with_training(project, optimizer=optimizer, patience=None), iterations, progress)
+
+
+def reestimated(project: Project, last: Round) -> tuple[Array, tuple[float, ...]]:
+    """α = γ/wᵀw for each group (PRML 5.178), and β (5.180) for each of the round's noises."""
+    gammas, squares = np.array(last.gammas), np.array(last.weight_squares)
+    targets = project.dataset.batches["training"].targets
+    betas = tuple(
+        noise.noise_precision(targets[k] if last.targets else targets, each.residual_squares, each.gamma)
+        for k, each in enumerate(last.noises)
+    )
+    low, high = (_scale(project, betas) * bound for bound in _DECAYS)
+    is_free = gammas < high * squares
+    return np.divide(gammas, squares, out=np.full(len(gammas), high), where=is_free).clip(min=low), betas
+
+
+def _scale(project: Project, betas: Sequence[float]) -> float:
+    """α/λ."""
+    return project.dataset.batches["training"].size * (noise.pooled(betas) if betas else 1.0)
+
+
+def _first_decays(project: Project, groups: Sequence[Group]) -> Array:
+    usual = _FIRST_RATIO["regression" if project.dataset.task == "regression" else "classes"]
+    present = decays(project)
+    return np.array([present[group.members].mean() or usual / _scale(project, ()) for group in groups])
+
+
+def _round_at(project: Project, posterior: Posterior, groups: Sequence[Group]) -> Round:
+    places = [np.searchsorted(posterior.numbers, group.members) for group in groups]
+    assert posterior.log_evidence is not None
+    return Round(
+        tuple(float(posterior.alphas[each[0]]) for each in places),
+        tuple(float(posterior.gammas[each].sum()) for each in places),
+        tuple(float(np.square(project.weights[group.members]).sum()) for group in groups),
+        posterior.beta,
+        None if posterior.beta is None else noise.residual_squares(project),
+        posterior.log_evidence,
+        project.epoch,
+        posterior.targets,
+    )
+
+
+def _has_settled(project: Project, last: Round, tolerance: float) -> bool:
+    alphas, betas = reestimated(project, last)
+    growth = alphas / last.alphas
+    is_off = (np.array(last.gammas) < _SWITCHED_OFF) & (growth > 1)
+    return bool(
+        (is_off | (abs(growth - 1) <= tolerance)).all()
+        and all(abs(new / old.beta - 1) <= tolerance for new, old in zip(betas, last.noises, strict=True))
+    )
+
+
+def rounds_so_far(project: Project, grouping: Grouping, curvature: Curvature) -> tuple[Round, ...]:
+    """Those that the project keeps, if they had these settings and a noise for each target."""
+    kept = project.posterior
+    if kept and noise.has_several_noises(project) and not kept.targets:
+        return ()
+    if kept and kept.evidence and (kept.evidence.grouping, kept.curvature) == (grouping, curvature):
+        return kept.evidence.rounds
+    return ()
+
+
+def _with_estimates(
+    project: Project, groups: Sequence[Group], strengths: Array, betas: Sequence[float]
+) -> Project:
+    """With the objective whose minimum is the mode under these decays and noise precisions."""
+    present = project.objective.head.target_weights
+    penalties = structs.replace(
+        decay_by_group(groups, strengths.clip(*_DECAYS).tolist()),
+        target_weights=noise.target_weights(betas, noise.pooled(betas)) if betas else present,
+    )
+    return project.with_settings(structs.replace(project.experiment, regularization=penalties))
+
+
+def _approximated_at_mode(
+    project: Project, curvature: Curvature, betas: Sequence[float], progress: Progress
+) -> tuple[Project, Posterior]:
+    """Unequal noises make the error's valleys narrow and the way long, so several targets may train on."""
+    stretches = _STRETCHES_FOR_SEVERAL_TARGETS if len(betas) > 1 else 1
+    for number in range(stretches):
+        stage = portion(progress, number / stretches, (number + 1) / stretches)
+        project = at_mode(project, portion(stage, 0, 0.8))
+        posterior = laplace(project, curvature, betas or None, portion(stage, 0.8, 1))
+        if posterior.is_at_mode or project.run.stopped:
+            break
+    return project, posterior
+
+
+def next_round(
+    project: Project,
+    grouping: Grouping = "single",
+    curvature: Curvature = "outer_product",
+    progress: Progress = unobserved,
+    tolerance: float = TOLERANCE,
+) -> Project:
+    """It goes on from the rounds that the project keeps, if it has any with these settings."""
+    obstacles.check(project)
+    groups, earlier = groups_of(project.network, grouping), rounds_so_far(project, grouping, curvature)
+    if earlier:
+        alphas, betas = reestimated(project, earlier[-1])
+        strengths = alphas / _scale(project, betas)
+    else:
+        strengths, betas = _first_decays(project, groups), ()
+    project = _with_estimates(project, groups, strengths, betas)
+    if not betas and noise.has_several_noises(project):
+        # The mode depends on how the targets' noises compare, so it takes one fit to find them first.
+        project = at_mode(project, portion(progress, 0, 0.3))
+        first = laplace(project, curvature, None, portion(progress, 0.3, 0.5))
+        project, betas, progress = noise.with_noise_of(project, first), first.betas, portion(progress, 0.5, 1)
+    project, posterior = _approximated_at_mode(project, curvature, betas, progress)
+    latest = _round_at(project, posterior, groups)
+    is_done = posterior.is_at_mode and _has_settled(project, latest, tolerance)
+    return _with_evidence(
+        project, posterior, Evidence(grouping, (*earlier, latest), "converged" if is_done else None)
+    )
+
+
+def _with_evidence(project: Project, posterior: Posterior, evidence: Evidence) -> Project:
+    return project.with_posterior(replace(posterior, evidence=evidence))
+
+
+def evidence_of(project: Project) -> Evidence | None:
+    return project.posterior.evidence if project.posterior else None
+
+
+def rounds(
+    project: Project,
+    grouping: Grouping = "single",
+    curvature: Curvature = "outer_product",
+    progress: Progress = unobserved,
+    tolerance: float = TOLERANCE,
+) -> Iterator[Project]:
+    """The project after each round, until they have an ending or `MOST_ROUNDS` more have run.
+
+    Re-estimation leaves out how H moves with α. With several groups it can therefore drift without end, one
+    layer shrinking as the next grows, while the evidence falls. Then it goes back to its best round.
+    """
+    earlier = rounds_so_far(project, grouping, curvature)
+    best, highest, since_best = project, earlier[-1].log_evidence if earlier else -math.inf, 0
+    for number in range(MOST_ROUNDS):
+        stage = portion(progress, number / MOST_ROUNDS, (number + 1) / MOST_ROUNDS)
+        project = next_round(project, grouping, curvature, stage, tolerance)
+        yield project
+        evidence = evidence_of(project)
+        assert evidence is not None
+        if evidence.ending:
+            return
+        since_best += 1
+        if evidence.rounds[-1].log_evidence > highest:
+            best, highest, since_best = project, evidence.rounds[-1].log_evidence, 0
+        if grouping != "single" and since_best >= _PATIENCE and best.posterior:
+            kept, abandoned = evidence.rounds[:-since_best], evidence.rounds[-since_best:]
+            yield _with_evidence(best, best.posterior, Evidence(grouping, kept, "peaked", abandoned))
+            return
+
+
+def finished(
+    project: Project,
+    grouping: Grouping = "single",
+    curvature: Curvature = "outer_product",
+    progress: Progress = unobserved,
+) -> Project:
+    """The last of `rounds`."""
+    return deque(rounds(project, grouping, curvature, progress), maxlen=1)[0]

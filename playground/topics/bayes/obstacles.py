@@ -1,0 +1,95 @@
+"""Why a project has no Laplace approximation, each reason with the one change that removes it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec import structs
+
+from playground.arrays import Indices
+from playground.data.transformations import Copies
+from playground.experiment import TASK_HEADS
+from playground.messages import Refusal, mark
+from playground.network.links import BIAS
+from playground.project import Project
+from playground.topics.retraining import with_penalties
+from playground.training.penalties.regularization import L2, WEIGHT_SUMS
+
+MAX_WEIGHTS = 2_000
+USUAL_DECAY = 0.001
+
+
+class Obstacle(Refusal):
+    """`remedy` labels the button that applies `mend`."""
+
+    def __init__(self, template: str, remedy: str, mend: Callable[[Project], Project]) -> None:
+        super().__init__(template)
+        self.remedy, self.mend = remedy, mend
+
+
+def uncertain_weights(project: Project) -> Indices:
+    """Those of links, and the biases."""
+    return np.flatnonzero(project.network.layout.weight_sources >= BIAS)
+
+
+def _with_natural_head(project: Project) -> Project:
+    return project.with_head(TASK_HEADS[project.dataset.task][0])
+
+
+def _with_gaussian_prior_alone(project: Project) -> Project:
+    sums = {name: 0.0 for name, kind in WEIGHT_SUMS.items() if kind is not L2}
+    plain = with_penalties(project, **sums, tangent=0.0, tikhonov=0.0)
+    return plain.with_sharing(0, 0.0) if plain.network.architecture.components else plain
+
+
+def _without_copies(project: Project) -> Project:
+    return project.with_data(structs.replace(project.experiment.data, copies=Copies()))
+
+
+def _with_prior_everywhere(project: Project) -> Project:
+    return with_penalties(project, l2=max(project.experiment.regularization.l2, USUAL_DECAY), biases=True)
+
+
+def not_positive_definite() -> Obstacle:
+    return Obstacle(
+        mark(
+            "The matrix A is not positive definite: along some directions neither the data nor a prior "
+            "hold the weights. Weight decay on all weights and biases is such a prior."
+        ),
+        mark("Give every weight a prior"),
+        _with_prior_everywhere,
+    )
+
+
+def check(project: Project) -> None:
+    """Raise what can be seen without computing anything."""
+    head, count = project.objective.head, len(uncertain_weights(project))
+    if not 0 < count <= MAX_WEIGHTS:
+        raise Refusal(
+            "A posterior is computed for 1 to {limit:,} free weights; this network has {count:,}.",
+            limit=MAX_WEIGHTS,
+            count=count,
+        )
+    if head.is_density:
+        raise Obstacle(
+            mark("The posterior is computed for one level of noise, and a mixture density learns its own."),
+            mark("Use a linear output"),
+            _with_natural_head,
+        )
+    if head.loss == "squared" and project.dataset.task != "regression":
+        raise Obstacle(
+            mark("For classes the squared error is no log likelihood, so it gives no posterior."),
+            mark("Use cross-entropy"),
+            _with_natural_head,
+        )
+    if not all(isinstance(term, L2) for term in project.objective.penalties):
+        raise Obstacle(
+            mark("The posterior needs a Gaussian prior, and of the penalties only weight decay is one."),
+            mark("Switch the other penalties off"),
+            _with_gaussian_prior_alone,
+        )
+    if project.experiment.data.copies.count:
+        raise Obstacle(
+            mark("Transformed copies would count as new evidence, and make the posterior too narrow."),
+            mark("Train without copies"),
+            _without_copies,
+        )

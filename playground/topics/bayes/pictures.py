@@ -1,0 +1,227 @@
+"""What a posterior predicts, laid out for drawing: along one input, over two, or for one image."""
+
+from dataclasses import dataclass, replace
+
+import contourpy
+import numpy as np
+
+from playground.arrays import Array, Indices
+from playground.data.dataset import Dataset, Part
+from playground.messages import Refusal
+from playground.posterior.gaussian import Posterior
+from playground.posterior.predictive import Bands, bands, drawn_functions, moderated, moderated_log_loss
+from playground.progress import Progress, unobserved
+from playground.project import Project
+from playground.topics.fit.scene import Scene, scene_of, varying_inputs
+
+# In place of an input's number: the examples themselves, in the order of their predictions.
+EXAMPLES = -1
+DRAWS = 12
+# Of PRML figure 5.23.
+LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
+MOST_SCORED = 2_000
+# A picture goes on for this share of the training inputs' range on either side.
+_BEYOND = 0.6
+_CURVE_POINTS, _MAP_POINTS, _MOST_SORTED = 241, 51, 120
+_MOST_WEIGHTS_FOR_FINE_MAP = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """A regression along one input, with the others at their means; or along `EXAMPLES`."""
+
+    project: Project
+    along: int
+    x: Array
+    # The inputs at each x, and along `EXAMPLES` their rows in the data.
+    inputs: Array
+    rows: Indices | None
+    bands: Bands
+
+
+@dataclass(frozen=True, eq=False)
+class SpreadMap:
+    project: Project
+    inputs: tuple[int, ...]
+    axes: tuple[Array, ...]
+    # Row by row of the map.
+    bands: Bands
+
+
+@dataclass(frozen=True, eq=False)
+class Probabilities:
+    scene: Scene
+    # By level, on a map. With many classes they are those of the likeliest class's probability.
+    contours: dict[float, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Moderation:
+    project: Project
+    output: int
+    plain: Probabilities
+    moderated: Probabilities
+
+
+@dataclass(frozen=True)
+class LogLosses:
+    """Means, in nats, over `count` examples of the part."""
+
+    part: Part
+    count: int
+    plain: float
+    moderated: float
+
+
+def _computable(*arrays: Array) -> None:
+    if not all(np.isfinite(each).all() for each in arrays):
+        raise Refusal("With these weights the predictions are too large to compute.")
+
+
+def _spread_out(rows: Indices, most: int) -> Indices:
+    """Always the same ones. Not every n-th, since the classes may come in turns."""
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).permutation(rows)[:most])
+
+
+def _held_out(dataset: Dataset) -> Part:
+    """The test rows are for the end, so they serve only where there are no validation rows."""
+    return "validation" if "validation" in dataset.rows else "test" if "test" in dataset.rows else "training"
+
+
+def _wide_axis(dataset: Dataset, along: int, points: int) -> Array:
+    seen, (low, high) = dataset.examples.inputs[dataset.rows["training"], along], dataset.bounds[along]
+    margin = _BEYOND * np.ptp(seen)
+    return np.linspace(min(seen.min() - margin, low), max(seen.max() + margin, high), points)
+
+
+def _grid_rows(dataset: Dataset, inputs: tuple[int, ...], axes: tuple[Array, ...]) -> Array:
+    meshes = np.meshgrid(*axes)
+    rows = np.tile(dataset.input_means, (meshes[0].size, 1))
+    rows[:, list(inputs)] = np.column_stack([mesh.ravel() for mesh in meshes])
+    return rows
+
+
+def level_lines(axes: tuple[Array, ...], values: Array, level: float) -> Array:
+    """`(2, points)`, with NaN between the pieces."""
+    generator = contourpy.contour_generator(axes[0], axes[1], values, line_type="ChunkCombinedNan")
+    points = generator.lines(level)[0][0]
+    return np.empty((2, 0)) if points is None else np.asarray(points, float).T
+
+
+def likeliest_lines(axes: tuple[Array, ...], probabilities: Array, level: float) -> Array:
+    """Where the likeliest class has this probability.
+
+    From 0.5 up these are each class's own lines. The maximum has a crease along every boundary, which a grid
+    breaks into a string of beads.
+    """
+    if level < 0.5:
+        return level_lines(axes, probabilities.max(axis=0), level)
+    lines = (level_lines(axes, values, level) for values in probabilities)
+    return np.hstack([part for line in lines for part in (line, np.full((2, 1), np.nan))])
+
+
+def sliceable(dataset: Dataset) -> list[int]:
+    """What a slice can go along; the first is the usual choice."""
+    return [*([] if dataset.examples.image else dataset.numeric_inputs), EXAMPLES]
+
+
+def slice_of(
+    project: Project, posterior: Posterior, along: int = 0, output: int = 0, progress: Progress = unobserved
+) -> Slice:
+    dataset, rows = project.dataset, None
+    along = along if along in sliceable(dataset) else sliceable(dataset)[0]
+    if along == EXAMPLES:
+        rows = _spread_out(dataset.rows[_held_out(dataset)], _MOST_SORTED)
+        rows = rows[project.network_prediction(dataset.examples.inputs[rows])[:, output].argsort()]
+        x, inputs = np.arange(1.0, len(rows) + 1), dataset.examples.inputs[rows]
+    else:
+        x = _wide_axis(dataset, along, _CURVE_POINTS)
+        inputs = _grid_rows(dataset, (along,), (x,))
+    found = bands(project, posterior, inputs, progress)
+    _computable(found.mean, found.spread)
+    return Slice(project, along, x, inputs, rows, found)
+
+
+def functions_along(cut: Slice, posterior: Posterior, seed: int, linearized: bool) -> Array:
+    """`(DRAWS, points, targets)`."""
+    drawn = drawn_functions(cut.project, posterior, cut.inputs, DRAWS, seed, linearized)
+    _computable(drawn)
+    return drawn
+
+
+def has_spread_map(dataset: Dataset) -> bool:
+    return len(dataset.input_names) > 1 and not dataset.examples.image
+
+
+def spread_map(
+    project: Project,
+    posterior: Posterior,
+    plane: tuple[int, int] | None = None,
+    progress: Progress = unobserved,
+) -> SpreadMap:
+    dataset = project.dataset
+    if not has_spread_map(dataset):
+        raise Refusal("A map of the spread needs two or more inputs that are not the pixels of an image.")
+    inputs = varying_inputs(dataset, plane)
+    axes = tuple(_wide_axis(dataset, along, _MAP_POINTS) for along in inputs)
+    found = bands(project, posterior, _grid_rows(dataset, inputs, axes), progress)
+    _computable(found.mean, found.spread)
+    return SpreadMap(project, inputs, axes, found)
+
+
+def _probabilities(project: Project, scene: Scene, output: int) -> Probabilities:
+    _computable(scene.outputs)
+    if len(scene.axes) < 2:
+        return Probabilities(scene, {})
+    if project.dataset.task == "multiclass":
+        lines = {level: likeliest_lines(scene.axes, scene.outputs, level) for level in LEVELS}
+    else:
+        lines = {level: level_lines(scene.axes, scene.outputs[output], level) for level in LEVELS}
+    return Probabilities(replace(scene, boundary=None), lines)
+
+
+def moderation(
+    project: Project,
+    posterior: Posterior,
+    plane: tuple[int, int] | None = None,
+    output: int = 0,
+    image: Array | None = None,
+    progress: Progress = unobserved,
+) -> Moderation:
+    """Over the same inputs as `portray`; for a network on images, at `image`."""
+    dataset = project.dataset
+    scene = replace(scene_of(project, plane, image, output), unit_maps=[])
+    is_slow = dataset.task == "multiclass" or project.weights.size > _MOST_WEIGHTS_FOR_FINE_MAP
+    if len(scene.axes) == 2 and is_slow:
+        axes = tuple(axis[::2] for axis in scene.axes)
+        scene = replace(scene, axes=axes, outputs=scene.outputs[:, ::2, ::2])
+    rows = _grid_rows(dataset, scene.inputs, scene.axes) if scene.pixels is None else scene.pixels[None]
+    averaged = moderated(project, posterior, rows, progress).T.reshape(scene.outputs.shape)
+    plain, after = (_probabilities(project, s, output) for s in (scene, replace(scene, outputs=averaged)))
+    return Moderation(project, output, plain, after)
+
+
+def log_losses(project: Project, posterior: Posterior, progress: Progress = unobserved) -> LogLosses:
+    dataset = project.dataset
+    part = _held_out(dataset)
+    rows = _spread_out(dataset.rows[part], MOST_SCORED)
+    inputs, targets = dataset.examples.inputs[rows], dataset.examples.targets[rows]
+    plain = float(project.objective.error(project.weights, dataset.batch(inputs, targets)))
+    after = moderated_log_loss(project, posterior, inputs, targets, progress)
+    _computable(np.array([plain, after]))
+    return LogLosses(part, len(rows), plain, after)
+
+
+def picture_of(
+    project: Project,
+    posterior: Posterior,
+    plane: tuple[int, int] | None = None,
+    output: int = 0,
+    along: int = 0,
+    image: Array | None = None,
+    progress: Progress = unobserved,
+) -> Slice | Moderation:
+    """The picture that suits the task."""
+    if project.dataset.task == "regression":
+        return slice_of(project, posterior, along, output, progress)
+    return moderation(project, posterior, plane, output, image, progress)

@@ -1,0 +1,1 @@
+"""Mixture density networks (PRML 5.6)."""

@@ -1,0 +1,215 @@
+"""What the network and each of its units compute over one input, over a plane of two, or for one image."""
+
+from dataclasses import dataclass, replace
+
+import contourpy
+import numpy as np
+
+from playground.arrays import Array, Mask
+from playground.data.dataset import Dataset, cached_with_dataset
+from playground.data.drawing import pen_of
+from playground.data.generators import Generated, mixture_posterior
+from playground.network.architecture import Architecture
+from playground.network.heads.mixture import MixtureHead
+from playground.network.links import Unit
+from playground.project import Project
+
+_CURVE_POINTS = 241
+_GRID, _COARSE_GRID = 81, 41
+_MANY_WEIGHTS = 3_000
+_MANY_UNCERTAIN_WEIGHTS = 300
+_MOST_OVERLAID_UNITS = 12
+_BINS, _MOST_COUNTED = 12, 2_000
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Of an image no input varies: `outputs` and `unit_maps` have one number for each unit."""
+
+    # The inputs that vary, and their values in the user's units. The others are held at `anchor`.
+    inputs: tuple[int, ...]
+    axes: tuple[Array, ...]
+    # `(outputs, x)` or `(outputs, y, x)`, in the user's units.
+    outputs: Array
+    # Per layer, each unit's activity on a coarser grid, scaled into −1…1 for drawing.
+    unit_maps: list[Array]
+    # The output's range that the color scale spans.
+    color_range: tuple[float, float]
+    # Lines are (2, points), with NaN between their pieces.
+    boundary: Array | None = None
+    optimal_boundary: Array | None = None
+    # One input: the last hidden layer's activities. Two: where each first-layer net input is 0.
+    unit_lines: tuple[Array, ...] = ()
+    # Of an image: its pixels in the user's units, and each layer's activities.
+    pixels: Array | None = None
+    activities: tuple[Array, ...] = ()
+    # The outputs are averaged over the project's posterior, while the units are those of its one network.
+    is_moderated: bool = False
+    # With more than two inputs, most are flat on the slice. So each feature has its histogram, the top at 1.
+    distributions: tuple[Array, ...] = ()
+
+
+def varying_inputs(dataset: Dataset, wanted: tuple[int, int] | None) -> tuple[int, ...]:
+    count = len(dataset.input_names)
+    if count <= 2:
+        return tuple(range(count))
+    if wanted and wanted[0] != wanted[1] and all(0 <= index < count for index in wanted):
+        return wanted
+    return tuple(dict.fromkeys([*dataset.numeric_inputs, 0, 1]))[:2]
+
+
+@cached_with_dataset
+def _grid(
+    dataset: Dataset, inputs: tuple[int, ...], anchor: tuple[float, ...], points: int
+) -> tuple[tuple[Array, ...], Array, Array]:
+    axes = tuple(np.linspace(low, high, points) for low, high in dataset.bounds[list(inputs)])
+    rows = np.tile(anchor, (points ** len(inputs), 1))
+    rows[:, list(inputs)] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
+    return axes, rows, dataset.network_inputs(rows)
+
+
+@cached_with_dataset
+def _distributions(dataset: Dataset) -> tuple[Array, ...]:
+    """Over the training examples. A feature with a few values, such as an indicator, has a bar for each."""
+    inputs, found = dataset.batches["training"].inputs, []
+    for values in inputs[:, :: inputs.shape[1] // _MOST_COUNTED + 1]:
+        if len(counts := np.unique(values, return_counts=True)[1]) > _BINS:
+            shares = (values - values.min()) / np.ptp(values)
+            counts = np.histogram(shares, _BINS)[0]
+        found.append(counts / counts.max())
+    return tuple(found)
+
+
+def _zero_line(axes: tuple[Array, ...], values: Array) -> Array:
+    lines = contourpy.contour_generator(axes[0], axes[1], values, line_type="ChunkCombinedNan").lines(0.0)
+    points = lines[0][0]
+    return np.empty((2, 0)) if points is None else np.asarray(points, float).T
+
+
+def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, output: int) -> Array:
+    if dataset.task != "multiclass":
+        return _zero_line(axes, net_outputs[output])
+    # Each class's lead over its best rival is 0 on its border.
+    ranked = np.sort(net_outputs, axis=0)
+    leads = net_outputs - np.where(net_outputs == ranked[-1], ranked[-2], ranked[-1])
+    gap = np.full((2, 1), np.nan)
+    return np.hstack([part for lead in leads for part in (_zero_line(axes, lead), gap)])
+
+
+def _color_range(project: Project, output: int) -> tuple[float, float]:
+    dataset = project.dataset
+    if project.objective.head.is_bounded:
+        # All that the head can give; a regression's targets may have been standardized.
+        low = float(dataset.target_scaling.shift[output])
+        return low, low + float(dataset.target_scaling.scale[output])
+    targets = dataset.examples.targets[:, output]
+    low, high = float(targets.min()), float(targets.max())
+    if low == high:
+        reach = max(abs(low), 1.0)
+    elif low < 0 < high:
+        reach = max(-low, high)
+    else:
+        return low, high
+    return -reach, reach
+
+
+def _signed_unit_range(maps: Array) -> Array:
+    rows = maps.reshape(len(maps), -1)  # A copy in one piece, which is quicker to search.
+    scaled: Array = rows / np.abs(rows).max(axis=1, keepdims=True, initial=1.0)
+    return scaled.reshape(maps.shape)
+
+
+def receptive_field(architecture: Architecture, unit: Unit) -> dict[int, Mask]:
+    """For a unit of a map and each layer before it, which units can change it, `[map, row, column]`."""
+    field, units = {}, {unit[1]}
+    for layer in range(unit[0], -1, -1):
+        shape = architecture.shapes[layer]
+        assert shape is not None
+        field[layer] = np.isin(np.arange(shape.size), list(units)).reshape(shape)
+        if layer:
+            units = architecture.fed_by(layer, units)
+    return field
+
+
+def _scene_of_image(project: Project, pixels: Array, output: int) -> Scene:
+    dataset, network = project.dataset, project.network
+    with np.errstate(all="ignore"):
+        nodes = network.forward(project.weights, dataset.network_inputs(pixels[None])).nodes
+        outputs = project.objective.head.output(nodes[-1])
+    layers = [*(nodes[node] for node in network.activity_node.values()), outputs]
+    activities = tuple(np.nan_to_num(values[:, 0]) for values in layers)
+    shades = [values / max(np.abs(values).max(), 1.0) for values in activities]
+    shades[0] = pen_of(dataset).shares(pixels).ravel()
+    in_user_units = dataset.target_scaling.undo(
+        np.nan_to_num(project.objective.head.prediction(outputs)[:, 0])
+    )
+    return Scene(
+        (), (), in_user_units, shades, _color_range(project, output), None, None, (), pixels, activities
+    )
+
+
+def scene_of(
+    project: Project,
+    wanted_inputs: tuple[int, int] | None = None,
+    anchor: Array | None = None,
+    output: int = 0,
+    with_units: bool = False,
+) -> Scene:
+    """Inputs that do not vary are held at `anchor`, or else at their training mean."""
+    dataset, network = project.dataset, project.network
+    held = dataset.input_means if anchor is None else anchor
+    if dataset.image:
+        return _scene_of_image(project, held, output)
+    inputs = varying_inputs(dataset, wanted_inputs)
+    is_curve = len(inputs) == 1
+    points = _CURVE_POINTS if is_curve else _COARSE_GRID if project.weights.size > _MANY_WEIGHTS else _GRID
+    axes, rows, features = _grid(dataset, inputs, tuple(held), points)
+    nodes = network.forward(project.weights, features).nodes
+    outputs = project.objective.head.output(nodes[-1])
+
+    def on_grid(values: Array) -> Array:
+        return values.reshape(-1, *(len(axis) for axis in axes))
+
+    coarser = (slice(None), *(slice(None, None, 2) for _ in axes))
+    activities = [nodes[node] for node in network.activity_node.values()]
+    activities.append(outputs if dataset.task == "regression" else 2 * outputs - 1)
+    if isinstance(head := project.objective.head, MixtureHead):
+        # Widths are mostly far below 1, where their shape would not show.
+        widths = head.split(outputs).widths
+        activities[-1] = np.vstack([outputs[: -len(widths)], widths / widths.max(axis=1, keepdims=True)])
+    unit_maps = [_signed_unit_range(on_grid(values)[coarser]) for values in activities]
+
+    boundary = optimal = None
+    unit_lines: tuple[Array, ...] = ()
+    depth, source = network.architecture.depth, project.experiment.data.source
+    if not is_curve and dataset.task != "regression":
+        boundary = _boundary(dataset, axes, on_grid(nodes[-1]), output)
+    if isinstance(source, Generated) and source.name == "mixture":
+        optimal = _zero_line(axes, on_grid(mixture_posterior(rows, source.noise))[0] - 0.5)
+    if with_units and depth > 1 and is_curve:
+        hidden = nodes[network.activity_node[depth - 1]][:_MOST_OVERLAID_UNITS]
+        unit_lines = tuple(np.array([axes[0], values]) for values in hidden)
+    elif with_units and depth > 1:
+        first = on_grid(nodes[network.net_input_node[1]][:_MOST_OVERLAID_UNITS])
+        unit_lines = tuple(_zero_line(axes, values) for values in first)
+    in_user_units = on_grid(dataset.target_scaling.undo(project.objective.head.prediction(outputs).T).T)
+    scene = Scene(
+        inputs, axes, in_user_units, unit_maps, _color_range(project, output), boundary, optimal, unit_lines
+    )
+    return replace(scene, distributions=_distributions(dataset)) if len(dataset.input_names) > 2 else scene
+
+
+def as_predicted(project: Project, scene: Scene, output: int) -> Scene:
+    """The scene with the answers of `Project.predict`, where a posterior makes those differ."""
+    if not project.is_moderated:
+        return scene
+    dataset = project.dataset
+    if scene.pixels is not None:
+        return replace(scene, outputs=project.predict(scene.pixels[None])[0], is_moderated=True)
+    is_map = len(scene.axes) == 2
+    is_slow = is_map and (dataset.task == "multiclass" or project.weights.size > _MANY_UNCERTAIN_WEIGHTS)
+    points = _COARSE_GRID if is_slow else len(scene.axes[0])
+    axes, rows, _ = _grid(dataset, scene.inputs, tuple(dataset.input_means), points)
+    outputs = project.predict(rows).T.reshape(-1, *map(len, axes))
+    boundary = _boundary(dataset, axes, outputs - 0.5, output) if is_map else None
+    return replace(scene, axes=axes, outputs=outputs, boundary=boundary, is_moderated=True)

@@ -1,0 +1,1 @@
+"""Second derivatives of the error (PRML 5.4)."""

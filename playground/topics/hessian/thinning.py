@@ -1,0 +1,34 @@
+"""How many images a surface or a Hessian is computed on, where all of them would take many minutes."""
+
+import numpy as np
+
+from playground.data.dataset import Batch
+from playground.topics.hessian.exact import MAX_DENSE_WEIGHTS
+from playground.training.objective import Objective
+
+# Multiplications: for one point of a surface, and for all the products Hv of one Hessian.
+_PER_POINT, _PER_HESSIAN = 8e6, 3e9
+_LANCZOS_PRODUCTS = 300
+_LEAST_EXAMPLES = 20
+
+
+def _thinned(objective: Objective, batch: Batch, passes: float) -> Batch:
+    count = max(int(passes / objective.multiplications), _LEAST_EXAMPLES)
+    if objective.network.architecture.image is None or count >= batch.size:
+        return batch
+    # Always the same ones. Not every n-th, since the classes may come in turns.
+    return batch.take(np.sort(np.random.default_rng(0).permutation(batch.size)[:count]))
+
+
+def surface_examples(objective: Objective, batch: Batch) -> Batch:
+    return _thinned(objective, batch, _PER_POINT)
+
+
+def curvature_examples(objective: Objective, batch: Batch) -> Batch:
+    """With a penalty on slopes, the Hessian takes one product for each weight."""
+    if not objective.slope_penalties:
+        return batch
+    weights = max(objective.network.layout.size, 1)
+    return _thinned(
+        objective, batch, _PER_HESSIAN / (weights if weights <= MAX_DENSE_WEIGHTS else _LANCZOS_PRODUCTS)
+    )

@@ -1,0 +1,1 @@
+"""Size, weight decay, early stopping, priors and soft sharing (PRML 5.5)."""

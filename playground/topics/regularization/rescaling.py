@@ -1,0 +1,223 @@
+"""Fits before and after x → ax + b, t → ct + d, under plain decay and the consistent prior (PRML 5.5.1)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct, structs
+
+from playground.arrays import Array
+from playground.data.dataset import Batch, Dataset
+from playground.data.scaling import Scaling
+from playground.messages import Refusal
+from playground.network.architecture import Architecture
+from playground.network.links import BIAS
+from playground.network.network import Network
+from playground.progress import Progress, portion, unobserved
+from playground.project import Project
+from playground.topics.regularization.prior_draws import weighted_layers
+from playground.topics.retraining import training
+from playground.training.optimizers.table import Training
+from playground.training.penalties.regularization import LayerDecay, LayerPrior, Regularization
+
+PenaltyKind = Literal["plain", "consistent"]
+
+LEAST_FACTOR, MOST_FACTOR = 0.01, 100.0
+MOST_ITERATIONS = 2_000
+# Of one forward pass over the training examples.
+MOST_MULTIPLICATIONS = 20_000_000
+# BFGS is less troubled by bad scaling than L-BFGS, but its work grows with the square of the weights.
+_MOST_WEIGHTS_FOR_BFGS = 200
+# The share by which the original's weights are disturbed, so that the second fit must find its own way.
+SHAKE = 0.1
+
+_Factor = Annotated[float, Meta(ge=LEAST_FACTOR, le=MOST_FACTOR)]
+_Shift = Annotated[float, Meta(ge=-MOST_FACTOR, le=MOST_FACTOR)]
+
+
+class Rescaling(Struct, frozen=True, forbid_unknown_fields=True):
+    """x → ax + b for every number that the network is given, and t → ct + d for every target."""
+
+    # Not c = 1/a, for which the two effects on the weights of a two-layer network cancel.
+    a: _Factor = 0.2
+    b: _Shift = 1.0
+    c: _Factor = 2.0
+    d: _Shift = 1.0
+
+    def check(self) -> None:
+        are_factors_usable = all(LEAST_FACTOR <= factor <= MOST_FACTOR for factor in (self.a, self.c))
+        if not (are_factors_usable and abs(self.b) <= MOST_FACTOR and abs(self.d) <= MOST_FACTOR):
+            raise Refusal("a and c must be between 0.01 and 100, and b and d between −100 and 100.")
+
+    def suited_to(self, project: Project) -> "Rescaling":
+        return self if rescales_targets(project) else structs.replace(self, c=1.0, d=0.0)
+
+
+def rescales_targets(project: Project) -> bool:
+    """Only a linear output can follow its targets."""
+    return project.objective.head.function == "linear"
+
+
+class RescaledDataset(Dataset):
+    """The same examples, rescaled after any standardizing. Predictions still come in the user's units."""
+
+    def __init__(self, dataset: Dataset, rescaling: Rescaling) -> None:
+        vars(self).update(vars(dataset))
+        self._rescaling = rescaling
+        a, b, c, d = structs.astuple(rescaling)
+        shift, scale = dataset.target_scaling.shift, dataset.target_scaling.scale
+        self.target_scaling = Scaling(shift - scale * d / c, scale / c)
+        self.batches = {
+            part: Batch(a * batch.inputs + b, c * batch.targets + d, batch.originals)
+            for part, batch in dataset.batches.items()
+        }
+
+    def network_inputs(self, rows: Array) -> Array:
+        return self._rescaling.a * super().network_inputs(rows) + self._rescaling.b
+
+
+def slot_factors(network: Network, rescaling: Rescaling) -> Array:
+    """What each slot is multiplied by for the same function: 1/a from the inputs, c into the outputs."""
+    architecture, factors = network.architecture, np.ones(len(network.layout.present))
+    first = weighted_layers(architecture)[0]  # Subsampling before it hands the rescaling on.
+    for block in network.layout.blocks:
+        if 0 <= block.source < first:
+            factors[block.slots] /= rescaling.a
+        if block.layer == architecture.depth:
+            factors[block.slots] *= rescaling.c
+    return factors
+
+
+def equivalent_weights(network: Network, weights: Array, rescaling: Rescaling) -> Array:
+    """The weights that compute the same function on the rescaled data (PRML 5.116 to 5.120)."""
+    layout, architecture = network.layout, network.architecture
+    slots = layout.spread(weights) * slot_factors(network, rescaling)
+    first = weighted_layers(architecture)[0]
+    for block in layout.blocks:
+        if 0 <= block.source < first and rescaling.b:
+            sums = slots[block.slots].reshape(block.shape).sum(axis=1)
+            slots[layout.block(block.layer, BIAS).slots] -= rescaling.b * sums
+    if rescaling.d:
+        slots[layout.block(architecture.depth, BIAS).slots] += rescaling.d
+    return np.asarray(slots[layout.first_slots])
+
+
+def shift_obstacle(architecture: Architecture, rescaling: Rescaling) -> Refusal | None:
+    """Why no weights can make up for the shifts b and d, if none can."""
+    first = weighted_layers(architecture)[0]
+    fed = {first} | {link.layer for link in architecture.skips if link.source < first}
+    shifted = (fed if rescaling.b else set()) | ({architecture.depth} if rescaling.d else set())
+    bound = [link for group in architecture.tied for link in group] + [
+        link for link, _ in architecture.frozen
+    ]
+    if any(not architecture.layer(number).bias for number in shifted) or any(
+        link.source == BIAS and link.layer in shifted for link in bound
+    ):
+        return Refusal("Only free biases can make up for a shift, and here some are missing, frozen or tied.")
+    if rescaling.b and (windows := architecture.windows(first)) and windows.padding:
+        return Refusal("The zeros that pad the image do not shift with it, so no bias can make up for b.")
+    return None
+
+
+def _check(project: Project, rescaling: Rescaling) -> None:
+    network, batch = project.network, project.dataset.batches["training"]
+    rescaling.check()
+    if not (network.layout.weight_sources >= 0).any():
+        raise Refusal("Every weight is frozen, so there is nothing to fit.")
+    if (work := network.multiplications * batch.size) > MOST_MULTIPLICATIONS:
+        raise Refusal(
+            "Four fits would take too long: a pass over these data is {count:,} multiplications, and the "
+            "limit is {limit:,}. Use a smaller network or fewer examples.",
+            count=work,
+            limit=MOST_MULTIPLICATIONS,
+        )
+    if obstacle := shift_obstacle(network.architecture, rescaling):
+        raise obstacle
+    layout, factors = network.layout, slot_factors(network, rescaling)
+    if not np.allclose(layout.spread(factors[layout.first_slots])[layout.free], factors[layout.free]) or (
+        layout.constants[factors != 1].any()
+    ):
+        raise Refusal(
+            "A weight that would have to be rescaled is frozen, or tied to one of another layer. "
+            "Free it in the Train view."
+        )
+
+
+def consistent_layers(project: Project, strength: float) -> tuple[LayerPrior, ...]:
+    """The user's λ for each layer's weights, or else `strength`. Biases take up shifts, so they go free."""
+    settings = project.experiment.regularization
+    return tuple(
+        LayerPrior(number, settings.prior_of(number).weights or strength)
+        for number in weighted_layers(project.network.architecture)
+    )
+
+
+def rescaled_layers(layers: tuple[LayerPrior, ...], rescaling: Rescaling) -> tuple[LayerPrior, ...]:
+    """The strengths after rescaling, for an error divided by c². Skip links from the inputs take a² too."""
+    strengths = [prior.weights for prior in layers]
+    strengths[0] *= rescaling.a**2
+    strengths[-1] /= rescaling.c**2
+    return tuple(LayerPrior(prior.layer, strength) for prior, strength in zip(layers, strengths, strict=True))
+
+
+def _original(project: Project, kind: PenaltyKind, strength: float) -> Project:
+    """The user's network at its initial weights, with this penalty alone."""
+    project = project.with_sharing(0, 0.0) if project.network.architecture.components else project
+    settings = structs.replace(
+        project.experiment,
+        training=Training("bfgs" if project.weights.size <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"),
+        regularization=Regularization(l2=strength, biases=True)
+        if kind == "plain"
+        else Regularization(layers=consistent_layers(project, strength)),
+    )
+    return project.with_settings(settings).rewound()
+
+
+def _rescaled(original: Project, kind: PenaltyKind, rescaling: Rescaling, weights: Array) -> Project:
+    """The same problem in other units, at the equivalent of `weights`."""
+    network, objective = original.network, original.objective
+    if kind == "consistent":
+        # λ₁ → a²λ₁ and λ₂ → λ₂/c², with the error divided by c². The engine's error stays, so λ takes c².
+        factors = slot_factors(network, rescaling)[network.layout.first_slots]
+        terms = (LayerDecay(term.strengths * (rescaling.c / factors) ** 2) for term in objective.penalties)
+        objective = replace(objective, penalties=tuple(terms))
+    moved = replace(original, dataset=RescaledDataset(original.dataset, rescaling), objective=objective)
+    return moved.moved_to(equivalent_weights(network, weights, rescaling))
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    original: Project
+    # None until the original has been fitted.
+    rescaled: Project | None = None
+
+    @property
+    def have_converged(self) -> bool:
+        return all(fit and fit.run.stopped == "converged" for fit in (self.original, self.rescaled))
+
+
+def fit_both(
+    project: Project,
+    kind: PenaltyKind,
+    strength: float,
+    rescaling: Rescaling,
+    from_scratch: bool = False,
+    progress: Progress = unobserved,
+) -> Iterator[Fits]:
+    """Fit the original data, then the rescaled ones.
+
+    The second fit starts near the first, so as to stay in its valley; `from_scratch`, it starts with the same
+    function as the first did, and may end in another local minimum.
+    """
+    rescaling = rescaling.suited_to(project)
+    _check(project, rescaling)
+    original = start = _original(project, kind, strength)
+    for original in training(start, MOST_ITERATIONS, portion(progress, 0, 0.5)):
+        yield Fits(original)
+    shakes = np.random.default_rng(0).normal(1.0, SHAKE, start.weights.size)
+    second = _rescaled(
+        original, kind, rescaling, start.weights if from_scratch else original.weights * shakes
+    )
+    for rescaled in training(second, MOST_ITERATIONS, portion(progress, 0.5, 1)):
+        yield Fits(original, rescaled)

@@ -1,0 +1,117 @@
+"""Running a sweep, and what its networks say together (PRML figures 5.9 and 5.10)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Dataset, Part
+from playground.progress import Progress, portion
+from playground.project import Project
+from playground.topics.fit.fits import Fit, fit_of, with_short_history
+from playground.topics.regularization.sweep_plan import Plan
+from playground.topics.retraining import trained
+
+# The mean error without penalties, or a score: the RMSE in the targets' units, or the share of mistakes.
+Measure = Literal["error", "score"]
+JUDGED_PARTS: tuple[Part, ...] = ("training", "validation")
+
+# For the error curves of all networks together.
+_HISTORY_BYTES = 48 * 2**20
+_MOST_RECORDS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    value: float
+    # From 1.
+    start: int
+    fit: Fit
+
+    def measured(self, measure: Measure, part: Part) -> float:
+        if measure == "error":
+            record = self.fit.project.run.history.kept[-1]
+            return record.training_error if part == "training" else record.validation_error or 0.0
+        score = self.fit.assessment.scores[part]
+        return (score.rmse or 0.0) if score.accuracy is None else 1 - score.accuracy
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    plan: Plan
+    trials: tuple[Trial, ...] = ()
+    # Networks whose training diverged. They are in no median.
+    diverged: int = 0
+
+    @property
+    def done(self) -> int:
+        return len(self.trials) + self.diverged
+
+    @cached_property
+    def by_value(self) -> dict[float, list[Trial]]:
+        groups: dict[float, list[Trial]] = {value: [] for value in self.plan.values}
+        for trial in self.trials:
+            groups[trial.value].append(trial)
+        return {value: group for value, group in groups.items() if group}
+
+    def medians(self, measure: Measure, part: Part) -> Array:
+        """One for each of `by_value`."""
+        groups = self.by_value.values()
+        return np.array([np.median([trial.measured(measure, part) for trial in group]) for group in groups])
+
+    def ranked(self, value: float, measure: Measure) -> list[Trial]:
+        """The starts of one value, the best on validation first."""
+        return sorted(self.by_value[value], key=lambda trial: trial.measured(measure, "validation"))
+
+    def best(self, measure: Measure) -> Trial:
+        return min(self.trials, key=lambda trial: trial.measured(measure, "validation"))
+
+    def best_value(self, measure: Measure) -> float:
+        return list(self.by_value)[int(self.medians(measure, "validation").argmin())]
+
+    def typical(self, measure: Measure) -> tuple[Trial, Trial, Trial]:
+        """The median start of the first value, the best (if that is an end, the middle one) and the last."""
+        values, best = list(self.by_value), self.best_value(measure)
+        middle = best if best in values[1:-1] else values[len(values) // 2]
+        low, between, high = (
+            (ranked := self.ranked(value, measure))[(len(ranked) - 1) // 2]
+            for value in (values[0], middle, values[-1])
+        )
+        return low, between, high
+
+    def trial_of(self, project: Project) -> Trial | None:
+        return next((trial for trial in self.trials if trial.fit.is_loaded_in(project)), None)
+
+
+def has_common_error_scale(plan: Plan, dataset: Dataset) -> bool:
+    """Targets are standardized on the training rows, so other rows give the error other units."""
+    return not (plan.quantity == "rows" and plan.experiment.data.standardize and dataset.task == "regression")
+
+
+def run_sweep(sweep: Sweep, dataset: Dataset, progress: Progress, output: int = 0) -> Iterator[Sweep]:
+    """Go on with a sweep, and yield it after each network. All values get one start, then all another.
+
+    `dataset` is that of the project which the plan was made from.
+    """
+    plan, datasets = sweep.plan, dict[float, Dataset]()
+    yield sweep
+    for number in range(sweep.done, plan.count):
+        turn, place = divmod(number, len(plan.values))
+        value = plan.values[place]
+        experiment = plan.experiment_for(value, turn + 1)
+        if plan.quantity == "rows" and value not in datasets:
+            datasets[value] = Dataset(experiment.data, dataset.sample)
+        project = Project.start(experiment, datasets.get(value, dataset))
+        project = trained(
+            project, plan.epochs, portion(progress, number / plan.count, (number + 1) / plan.count)
+        )
+        if project.run.stopped == "diverged":
+            sweep = replace(sweep, diverged=sweep.diverged + 1)
+        else:
+            records = min(_HISTORY_BYTES // (plan.count * max(project.weights.nbytes, 1)), _MOST_RECORDS)
+            trial = Trial(value, turn + 1, fit_of(with_short_history(project, max(records, 2)), output))
+            sweep = replace(sweep, trials=(*sweep.trials, trial))
+        yield sweep

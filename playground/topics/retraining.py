@@ -1,0 +1,79 @@
+"""Training inside an analysis: for a set number of epochs, with progress, and open to cancelling."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+
+from playground.progress import Progress, unobserved
+from playground.project import Project
+from playground.training.history import Record
+from playground.training.optimizers.table import OPTIMIZERS, Training
+
+# Between two projects that `training` yields: often enough to watch, seldom enough to cost nothing.
+SECONDS_BETWEEN_YIELDS = 0.25
+
+
+def training(
+    project: Project, epochs: int, progress: Progress = unobserved, every: float = SECONDS_BETWEEN_YIELDS
+) -> Iterator[Project]:
+    """Train for `epochs` more epochs, or until the run stops by itself (see `run.stopped`).
+
+    Yields the project at the end of an epoch once `every` seconds have passed (0: at each epoch), and always
+    the last one. `progress` is told after every snapshot, also within a long epoch, and may raise to cancel.
+    """
+    examples = project.dataset.batches["training"].size
+    latest, yielded = project, time.monotonic()
+    for latest in project.snapshots() if epochs > 0 else ():
+        done = latest.epoch - project.epoch + latest.run.position / examples
+        if latest.run.stopped or done >= epochs:
+            break
+        progress(done / epochs)
+        if not latest.run.position and time.monotonic() - yielded >= every:
+            yield latest
+            yielded = time.monotonic()
+    progress(1.0)
+    yield latest
+
+
+def trained(project: Project, epochs: int, progress: Progress = unobserved) -> Project:
+    """`Project.train`, with progress."""
+    return deque(training(project, epochs, progress), maxlen=1)[0]
+
+
+def with_penalties(project: Project, **changes: Any) -> Project:
+    """The same run, with these fields of `Regularization` changed."""
+    regularization = structs.replace(project.experiment.regularization, **changes)
+    return project.with_settings(structs.replace(project.experiment, regularization=regularization))
+
+
+def with_training(project: Project, **changes: Any) -> Project:
+    """The same run, with these fields of `Training` changed."""
+    settings = structs.replace(project.experiment.training, **changes)
+    return project.with_settings(structs.replace(project.experiment, training=settings))
+
+
+def updates_per_epoch(settings: Training, examples: int) -> int:
+    is_full_batch = OPTIMIZERS[settings.optimizer].full_batch or not settings.batch
+    return 1 if is_full_batch else -(-examples // settings.batch)
+
+
+def rough_seconds_per_epoch(settings: Training, depth: int, multiplications: int, examples: int) -> float:
+    """Good enough to tell a short job from a long one, and the same on every machine."""
+    gradient = updates_per_epoch(settings, examples) * depth * 4e-5 + examples * multiplications * 2e-9
+    return (3 if OPTIMIZERS[settings.optimizer].full_batch else 1) * gradient + depth * 4e-5
+
+
+MOST_PATH_POINTS = 120
+
+
+def path_records(project: Project, most: int = MOST_PATH_POINTS) -> list[Record]:
+    """Up to the present epoch; more of the early ones, where training moves fastest."""
+    records = [record for record in project.run.history.records if record.epoch <= project.epoch]
+    if len(records) <= most:
+        return records
+    places = np.arange(most) + (len(records) - most) * np.linspace(0, 1, most) ** 2
+    return [records[place] for place in places.round().astype(int)]

@@ -1,0 +1,213 @@
+"""The objective over a plane, and what is drawn on top of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import contourpy
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Batch, Part
+from playground.messages import Refusal
+from playground.progress import Progress
+from playground.project import Project
+from playground.topics.hessian.exact import full_gradient, hessian_times
+from playground.topics.retraining import path_records
+from playground.topics.surface.planes import Plane, Window
+from playground.training.many_weights import values_at
+from playground.training.objective import Objective
+
+# Points along a side. All are odd, so that the middle of the window is one of them.
+RESOLUTIONS = (11, 25, 51, 101)
+_CONTOURS = 14
+# A surface that varies by less than this share of its height is flat; the rest is rounding.
+_ROUNDING = 1e-14
+_CUT_POINTS, _CUT_MARGIN = 121, 0.25
+
+
+def objective_on(project: Project, part: Part) -> tuple[Objective, Batch]:
+    """Training minimizes the error plus the penalties; validation is judged by the error alone."""
+    if part not in project.dataset.batches:
+        raise Refusal("There are no validation examples. Raise their share in the Train view.")
+    objective = (
+        project.objective if part == "training" else Objective(project.network, project.objective.head)
+    )
+    return objective, project.dataset.batches[part]
+
+
+def values_of(objective: Objective, batch: Batch, weights: Array, progress: Progress) -> Array:
+    return values_at(objective, batch, lambda part: weights[part], len(weights), progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    plane: Plane
+    window: Window
+    x: Array
+    y: Array
+    # [y, x]; infinite where the objective overflows.
+    values: Array
+
+
+def survey(
+    objective: Objective, batch: Batch, plane: Plane, window: Window, points: int, progress: Progress
+) -> Surface:
+    x, y = np.linspace(*window[:2], points), np.linspace(*window[2:], points)
+    grid = np.column_stack([mesh.ravel() for mesh in np.meshgrid(x, y)])
+    values = values_at(objective, batch, lambda part: plane.weights(grid[part]), len(grid), progress)
+    if not np.isfinite(values).any():
+        raise Refusal("Out here the error is too large to compute. Zoom in, or recenter.")
+    return Surface(plane, window, x, y, values.reshape(points, points))
+
+
+def _lines(x: Array, y: Array, heights: Array, levels: Array) -> Array:
+    generator = contourpy.contour_generator(x, y, heights, line_type="ChunkCombinedNan")
+    found = (generator.lines(level)[0][0] for level in levels)
+    pieces = [
+        part for line in found if line is not None for part in (np.asarray(line), np.full((1, 2), np.nan))
+    ]
+    return np.vstack(pieces).T if pieces else np.empty((2, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Relief:
+    """A surface as heights from 0 to 1, which are linear or logarithmic in its values.
+
+    Where those reach below 0, the logarithm is of 1 + the rise above the lowest.
+    """
+
+    low: float
+    high: float
+    is_log: bool
+    heights: Array
+    contours: Array
+
+    def heights_at(self, shares: Array) -> Array:
+        """Interpolated at `(n, 2)` places, each from 0 to 1 across the grid."""
+        last = len(self.heights) - 1
+        places = np.nan_to_num(shares).clip(0, 1) * last
+        cells = np.minimum(places.astype(int), last - 1)
+        (columns, rows), (across, up) = cells.T, (places - cells).T
+        below, above = (
+            (1 - across) * self.heights[row, columns] + across * self.heights[row, columns + 1]
+            for row in (rows, rows + 1)
+        )
+        heights: Array = (1 - up) * below + up * above
+        return heights
+
+
+def _heights(values: Array, low: float, high: float, is_log: bool) -> Array:
+    scale: Callable[[Array], Array] = np.log if is_log else np.asarray
+    if high - low <= _ROUNDING * abs(high):
+        return np.zeros(values.shape)
+    if is_log and low < 0:
+        return np.log1p(values.clip(low, high) - low) / np.log1p(high - low)  # type: ignore[no-any-return]
+    ends = scale(np.array([low, high]))
+    heights: Array = (scale(values.clip(low, high)) - ends[0]) / (ends[1] - ends[0])
+    return heights
+
+
+def relief(surface: Surface, is_log: bool) -> Relief:
+    finite = surface.values[np.isfinite(surface.values)]
+    low, high = float(finite.min()), float(finite.max())
+    if is_log and low >= 0:
+        low = max(low, 1e-12 * high)
+    heights = _heights(surface.values, low, high, is_log)
+    # Closer together low down, where the valleys are.
+    levels = ((np.arange(_CONTOURS) + 0.5) / _CONTOURS) ** (1.0 if is_log else 1.7)
+    return Relief(low, high, is_log, heights, _lines(surface.x, surface.y, heights, levels))
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """The run so far, seen from the plane. It ends at the present weights."""
+
+    epochs: Array
+    coordinates: Array
+    true_values: Array
+    plane_values: Array
+    variance_held: float | None
+
+
+def trace_path(
+    project: Project, objective: Objective, batch: Batch, plane: Plane, progress: Progress
+) -> Path:
+    records = path_records(project)
+    weights = np.array([*(record.weights for record in records[:-1]), project.weights])
+    coordinates = plane.coordinates(weights)
+    true, flat = (
+        values_of(objective, batch, each, progress) for each in (weights, plane.weights(coordinates))
+    )
+    epochs = np.array([record.epoch for record in records], float)
+    return Path(epochs, coordinates, true, flat, plane.variance_held(weights))
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic:
+    """The surface to second order around one point (PRML 5.28), in the plane's coordinates."""
+
+    center: Array
+    gradient: Array
+    curvatures: Array
+    # Its contours nearby, and its two eigenvector axes; both (2, points) with NaN between pieces.
+    contours: Array
+    axes: Array
+
+
+def local_quadratic(objective: Objective, batch: Batch, surface: Surface, center: Array) -> Quadratic:
+    directions, weights = surface.plane.directions, surface.plane.weights(center)
+    gradient = directions @ full_gradient(objective, weights, batch)
+    hessian = directions @ hessian_times(objective, weights, directions, batch).T
+    curvatures, vectors = np.linalg.eigh(hessian)
+    reach = 0.2 * np.array([np.ptp(surface.x), np.ptp(surface.y)])
+    unit = np.linspace(-1, 1, 61)
+    disc = np.stack(np.meshgrid(unit, unit), axis=-1)
+    offsets = disc * reach
+    rise = offsets @ gradient + 0.5 * ((offsets @ hessian) * offsets).sum(axis=-1)
+    rise[(disc**2).sum(axis=-1) > 1] = np.nan
+    levels = np.nanquantile(rise, [0.06, 0.2, 0.4, 0.62, 0.84])
+    contours = _lines(center[0] + reach[0] * unit, center[1] + reach[1] * unit, rise, levels)
+    ends = vectors.T / np.linalg.norm(vectors.T / reach, axis=1, keepdims=True)
+    axes = np.vstack([part for end in ends for part in (center - end, center + end, np.full(2, np.nan))]).T
+    return Quadratic(center, gradient, curvatures[::-1], contours, axes)
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """The objective along a line: 0 is its start and 1 its end."""
+
+    shares: Array
+    values: Array
+    # How far the highest point between the ends rises above the higher end.
+    barrier: float
+
+
+def cut_between(objective: Objective, batch: Batch, start: Array, end: Array, progress: Progress) -> Cut:
+    shares = np.linspace(-_CUT_MARGIN, 1 + _CUT_MARGIN, _CUT_POINTS).round(12)
+    values = values_of(objective, batch, start + shares[:, None] * (end - start), progress)
+    between = values[(shares >= 0) & (shares <= 1)]
+    return Cut(shares, values, float(between.max() - max(between[0], between[-1])))
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The objective along one direction, beside its second-order expansion."""
+
+    steps: Array
+    values: Array
+    parabola: Array
+
+
+def profile_along(
+    objective: Objective, batch: Batch, weights: Array, direction: Array, progress: Progress
+) -> Profile:
+    slope = float(full_gradient(objective, weights, batch) @ direction)
+    curvature = float(hessian_times(objective, weights, direction, batch) @ direction)
+    value = float(objective.value(weights, batch))
+    # Far enough for the parabola to double the error, so that the two can be seen to part.
+    # A log likelihood has no natural zero, so it rises by 1.
+    rise = 1.0 if objective.head.is_density else abs(value)
+    reach = float(np.clip(np.sqrt(2 * rise / abs(curvature)) if curvature else 3.0, 1e-6, 3.0))
+    steps = np.linspace(-reach, reach, 81)
+    values = values_of(objective, batch, weights + steps[:, None] * direction, progress)
+    return Profile(steps, values, value + slope * steps + 0.5 * curvature * steps**2)

@@ -1,0 +1,1 @@
+"""The optimizers. `table` lists them all."""

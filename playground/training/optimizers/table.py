@@ -1,0 +1,144 @@
+"""The table of optimizers, and the rules of those that turn one gradient into new weights."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from playground.arrays import Array, scalar
+from playground.messages import Refusal, mark
+from playground.training.optimizers import conjugate, quasi_newton
+from playground.training.optimizers.landscape import Iteration
+from playground.training.optimizers.levenberg_marquardt import levenberg_marquardt
+
+ADAM_DECAYS = (0.9, 0.999)
+ADAM_EPSILON = 1e-8
+# For the optimizers that hold a W × W matrix: 72 MB.
+MOST_WEIGHTS_FOR_A_MATRIX = 3_000
+
+
+class Training(Struct, frozen=True, forbid_unknown_fields=True):
+    optimizer: str = "sgd"
+    rate: float = 0.1
+    # Examples per update: 1 is online learning, 0 the full batch.
+    batch: int = 10
+    momentum: float = 0.9
+    # Stop after this many epochs without a better validation error.
+    patience: int | None = None
+
+    def check(self) -> None:
+        if self.optimizer not in OPTIMIZERS:
+            raise Refusal(
+                "There is no optimizer “{name}”. Choose from: {names}.",
+                name=self.optimizer,
+                names=", ".join(OPTIMIZERS),
+            )
+        if not 0 < self.rate <= 1e6:
+            raise Refusal("The learning rate must be above 0 and at most 1,000,000.")
+        if not 0 <= self.momentum < 1:
+            raise Refusal("The momentum must be at least 0 and below 1.")
+        if self.batch < 0:
+            raise Refusal("A batch holds at least one example; 0 stands for all of them.")
+        if self.patience is not None and self.patience < 1:
+            raise Refusal("The patience must be at least one epoch.")
+
+    def check_size(self, weights: int) -> None:
+        if not OPTIMIZERS[self.optimizer].can_train(weights):
+            raise Refusal(
+                "{name} holds a matrix of all pairs of weights, so it takes at most {limit:,} weights, "
+                "not {count:,}. Choose L-BFGS for a network this large.",
+                name=OPTIMIZERS[self.optimizer].label,
+                limit=MOST_WEIGHTS_FOR_A_MATRIX,
+                count=weights,
+            )
+
+
+class Memory(NamedTuple):
+    """What an optimizer carries from one update to the next."""
+
+    optimizer: str = ""
+    updates: int = 0
+    # Each as long as the weights.
+    arrays: tuple[Array, ...] = ()
+    # Only the full-batch optimizers have these. They go on from a memory only where its fingerprint fits.
+    numbers: tuple[float, ...] = ()
+    fingerprint: int | None = None
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    label: str
+    usual_rate: float
+    remembered_arrays: int
+    # (settings, gradient, memory) -> the change of the weights, and the arrays to remember.
+    step: Callable[[Training, Array, Memory], tuple[Array, tuple[Array, ...]]]
+    # If given, it trains in place of `step`.
+    iterate: Iteration | None = None
+    holds_matrix: bool = False
+
+    @property
+    def full_batch(self) -> bool:
+        """It uses all examples and finds its own step lengths, whatever the batch and the rate say."""
+        return self.iterate is not None
+
+    def can_train(self, weights: int) -> bool:
+        return not self.holds_matrix or weights <= MOST_WEIGHTS_FOR_A_MATRIX
+
+
+def _gradient_descent(settings: Training, gradient: Array, _: Memory) -> tuple[Array, tuple[Array, ...]]:
+    return scalar(-settings.rate) * gradient, ()  # PRML 5.41
+
+
+def _momentum(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
+    velocity = settings.momentum * memory.arrays[0] - settings.rate * gradient
+    return velocity, (velocity,)
+
+
+def adam_unbiased(mean: Array, square: Array, updates: int) -> tuple[Array, Array]:
+    """Both averages start at 0; this undoes the pull toward it."""
+    return mean / (1 - ADAM_DECAYS[0] ** updates), square / (1 - ADAM_DECAYS[1] ** updates)
+
+
+def _adam(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
+    mean = ADAM_DECAYS[0] * memory.arrays[0] + (1 - ADAM_DECAYS[0]) * gradient
+    square = ADAM_DECAYS[1] * memory.arrays[1] + (1 - ADAM_DECAYS[1]) * gradient * gradient
+    unbiased_mean, unbiased_square = adam_unbiased(mean, square, memory.updates + 1)
+    return -settings.rate * unbiased_mean / (np.sqrt(unbiased_square) + ADAM_EPSILON), (mean, square)
+
+
+def _full_batch(label: str, iterate: Iteration, holds_matrix: bool = False) -> Optimizer:
+    return Optimizer(label, 0.1, 0, _gradient_descent, iterate, holds_matrix)
+
+
+OPTIMIZERS: dict[str, Optimizer] = {
+    "sgd": Optimizer(mark("Gradient descent"), 0.1, 0, _gradient_descent),
+    "momentum": Optimizer(mark("Momentum"), 0.03, 1, _momentum),
+    "adam": Optimizer(mark("Adam"), 0.01, 2, _adam),
+    "cg": _full_batch(mark("Conjugate gradients"), conjugate.polak_ribiere),
+    "scg": _full_batch(mark("Scaled conjugate"), conjugate.scaled),
+    "bfgs": _full_batch(mark("BFGS"), quasi_newton.bfgs, holds_matrix=True),
+    "lbfgs": _full_batch(mark("L-BFGS"), quasi_newton.limited_bfgs),
+    "lm": _full_batch(mark("Levenberg-Marquardt"), levenberg_marquardt, holds_matrix=True),
+}
+
+
+def memory_for(settings: Training, weights: Array, memory: Memory) -> Memory:
+    """The memory to go on with: another optimizer's means nothing to this one."""
+    if memory.optimizer == settings.optimizer:
+        return memory
+    return Memory(
+        settings.optimizer, 0, (np.zeros_like(weights),) * OPTIMIZERS[settings.optimizer].remembered_arrays
+    )
+
+
+def step(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
+    """The change of the weights. The memory must be this optimizer's."""
+    change, arrays = OPTIMIZERS[settings.optimizer].step(settings, gradient, memory)
+    return change, Memory(settings.optimizer, memory.updates + 1, arrays)
+
+
+def update(settings: Training, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
+    change, memory = step(settings, gradient, memory_for(settings, weights, memory))
+    return weights + change, memory

@@ -1,0 +1,82 @@
+"""What the lessons of NNDL 4.5 claim."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from playground.course.lessons import lesson
+from playground.project import Project
+from playground.topics.autodiff.numerical import errors, quotients
+from playground.topics.autodiff.study import study_network, study_text
+from playground.topics.autodiff.symbolic import growth
+from playground.topics.autodiff.walk import costs
+from playground.ui.runtime.frame import Options, lesson_options, variant_options
+
+
+def studies(name):
+    found = lesson(name)
+    for variant in found.variants:
+        options = variant_options(variant, lesson_options(found, Options())).autodiff
+        if options.network:
+            yield study_network(Project.start(variant.experiment), 0)
+        else:
+            yield study_text(options.text, options.values, options.variable)
+
+
+def test_numerical_differentiation_has_a_best_step_for_each_difference():
+    wave, parabola = (study.worked.walk.tape for study in studies("numerical-differentiation"))
+    found = errors(wave, "x")
+    # Rounding is lucky at single steps, so each is judged by the worst of its decade.
+    forward, central = (
+        np.lib.stride_tricks.sliding_window_view(each, 7).max(axis=1)
+        for each in (found.forward, found.central)
+    )
+    powers = np.log10(found.steps[3:-3])
+    assert powers[forward.argmin()] == pytest.approx(-8, abs=0.75)
+    assert powers[central.argmin()] == pytest.approx(-5, abs=0.75)
+    assert central.min() < forward.min() / 100
+    for tape in (wave, parabola):
+        least = quotients(tape, "x", 1e-16)
+        assert (least.after, least.forward, least.central) == (least.here, 0, 0)
+    found = errors(parabola, "x")
+    assert not found.central_truncation.any()
+    assert found.central[found.steps > 0.01].max() < 1e-13
+
+
+def test_symbolic_differentiation_swells_where_reverse_mode_does_not():
+    swelling, chain = (
+        list(growth(study.worked.static.graph, "x", study.point))
+        for study in studies("symbolic-differentiation")
+    )
+    assert len(swelling) == 8
+    for inner, outer in pairwise(swelling):
+        assert outer.raw.written_size > 2 * inner.raw.written_size
+        assert outer.simplified.written_size > 2 * inner.simplified.written_size
+        assert outer.reverse_operations == inner.reverse_operations + 7
+        assert outer.value == pytest.approx(outer.reverse_value, rel=1e-12)
+    assert chain[-1].raw.written_size < swelling[-1].raw.written_size / 50
+
+
+def test_automatic_differentiation_gives_one_answer_at_two_costs():
+    unit, twice, network = studies("automatic-differentiation")
+    walk = unit.worked.walk
+    assert walk.partial("w") == walk.tangents[walk.tape.graph.output] == 0.25
+    assert costs(walk.tape)["forward"].passes == 3
+    assert twice.worked.walk.partial("a") == 4
+    walk = network.worked.walk
+    assert {name: walk.partial(name) for name in network.point} == pytest.approx(network.backprop)
+    assert costs(walk.tape)["forward"].operations == 9 * costs(walk.tape)["reverse"].operations
+
+
+def test_static_and_dynamic_graphs_differ_in_the_branch_not_taken():
+    positive, negative = (study.worked for study in studies("static-and-dynamic-graphs"))
+
+    def operations(drawing):
+        return {drawing.graph.nodes[number].operation for number in drawing.graph.operations}
+
+    assert positive.static.graph == negative.static.graph
+    assert operations(positive.static) == {">", "if", "power", "multiply", "sin"}
+    assert (operations(positive.dynamic), operations(negative.dynamic)) == ({"power", "multiply"}, {"sin"})
+    assert list(negative.dynamic.graph.variables) == ["x"]
+    assert (positive.walk.partial("w"), negative.walk.partial("w")) == (2.25, 0)

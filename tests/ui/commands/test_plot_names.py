@@ -1,0 +1,29 @@
+"""The names of `playground plot`. Each view's own tests draw its figures."""
+
+from pathlib import Path
+
+import pytest
+
+from playground.ui.commands.main import main
+from playground.ui.commands.plot_names import PLOT_NAMES
+from playground.ui.shell.export import named
+
+
+def test_the_listed_names_are_those_of_the_figures_and_are_documented():
+    assert sorted(PLOT_NAMES) == sorted(kind.name for *_, kinds in named._FIGURES for kind in kinds)
+    assert len(set(PLOT_NAMES)) == len(PLOT_NAMES)
+    manual = (Path(__file__).parents[3] / "docs" / "scripting.md").read_text("utf-8")
+    assert [name for name in PLOT_NAMES if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize("name", ["prior-draws", "rescaled-prior"])
+def test_a_figure_is_plotted_whichever_tab_is_open(qapp, tmp_path, name):
+    assert main(["plot", "consistent-priors", name, str(tmp_path / "out.csv")]) == 0
+    assert len((tmp_path / "out.csv").read_text("utf-8").splitlines()) > 20
+
+
+@pytest.mark.parametrize("name", ["network", "prediction", "step", "example", "jacobian", "sensitivity"])
+def test_images_get_their_own_figures(qapp, tmp_path, name):
+    saved = Path(__file__).parents[2] / "files" / "saved" / "format-2-convolution.nnp"
+    assert main(["plot", str(saved), name, str(tmp_path / "out.svg")]) == 0
+    assert "<text" in (tmp_path / "out.svg").read_text("utf-8")

@@ -1,0 +1,149 @@
+import csv
+
+import pytest
+from analysis_views import check_screen, click_at, held, read_out
+from bayes_cases import linear_problem, untrained
+from msgspec import structs
+
+from playground.data.generators import Generated
+from playground.network import editing
+from playground.topics.bayes import evidence
+from playground.topics.bayes.evidence import evidence_of, finished
+from playground.topics.retraining import with_penalties, with_training
+from playground.ui.base.text import parse_number
+from playground.ui.pages.bayes.comparison.options import ComparisonOptions
+from playground.ui.pages.bayes.options import BayesOptions
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.frame import Options
+from playground.ui.shell.export.named import save_named_plot
+
+
+def small_curve(**data):
+    project = untrained(Generated("square", 16, 0.2), 1, 1)
+    return project.with_data(structs.replace(project.experiment.data, **data))
+
+
+def open_page(open_app, project, page, **options):
+    app = open_app(project, view="bayes", bayes=BayesOptions(page=page, **options))
+    return app, app.workspace.view.page(page)
+
+
+def table_rows(page):
+    grid = page.table.figure.grid
+    headings = [grid.horizontalHeaderItem(column).text() for column in range(grid.columnCount())]
+    return [
+        {heading: parse_number(grid.item(row, column).text()) for column, heading in enumerate(headings)}
+        for row in range(grid.rowCount())
+    ]
+
+
+def test_rounds_are_stepped_run_and_undone(open_app):
+    start = with_training(linear_problem(1)[0], optimizer="adam")
+    app, page = open_page(open_app, with_penalties(start, l1=0.1), "evidence")
+    assert not page.panel.run.isEnabled()
+    app.click(page.remedy.button)
+    assert "switches from Adam to BFGS" in page.panel.note.text()
+    start = app.project
+
+    app.click(page.panel.step)
+    app.click(page.panel.step)
+    first, second = table_rows(page)
+    assert second["α"] == pytest.approx(first["γ"] / first["wᵀw"], rel=2e-3)
+    assert 1 / second["β"] == pytest.approx(first["Σ(y − t)²"] / (25 - first["γ"]), rel=2e-3)
+    grid = page.table.figure.grid
+    app.click(grid.viewport(), grid.visualItemRect(grid.item(0, 1)).center())
+    assert page.table.figure.working.text().split("\n")[0].endswith(f"= {grid.item(1, 1).text()}")
+    assert "switched from Adam to BFGS" in page.panel.note.text()
+    app.press("Ctrl+Z", "Ctrl+Z")
+    assert app.project is start
+    assert page.table.figure.message
+    assert not page.table.figure.working.isVisible()
+
+    app.click(page.panel.run)
+    assert page.table.figure.working.isVisible()
+    assert evidence_of(app.project) == evidence_of(finished(start))
+    assert page.panel.ending.text().startswith("Converged")
+    decay = app.bar.decay.lineEdit()
+    assert parse_number(decay.text()) == pytest.approx(app.project.experiment.regularization.l2, rel=0.05)
+    assert decay.fontMetrics().horizontalAdvance(decay.text()) <= decay.width()
+    assert "Direction 1: λ" in read_out(app, page.directions, 1, 2)
+    check_screen(app)
+    app.press("Ctrl+Z")
+    assert app.project is start
+
+    app.choose(page.panel.grouping, "one α per input")
+    app.click(page.panel.run)
+    assert read_out(app, page.relevance, 0.1, 2).startswith(start.dataset.feature_names[2])
+    first, second, third = dict(page.relevance.figure.numbers())["prior width"]
+    assert first > second > third
+    check_screen(app)
+
+
+def test_a_round_is_dropped_by_cancel_or_by_a_change(open_app, monkeypatch):
+    app, page = open_page(open_app, small_curve(), "evidence")
+    start = app.project
+    with held(monkeypatch, evidence, "at_mode") as called:
+        app.click(page.panel.run, settle=False)
+        app.wait(called.is_set)
+        app.click(page.panel.cancel)
+        assert app.project is start
+        called.clear()
+        app.click(page.panel.run, settle=False)
+        app.wait(called.is_set)
+        app.click(app.bar.one_epoch)
+    assert (app.project.epoch, app.project.posterior) == (1, None)
+
+    trained = app.project
+    app.click(page.panel.step)
+    figure = page.fit.figure
+    assert figure.rival_line[1] == pytest.approx(trained.predict(figure.rival_line[:1].T)[:, 0])
+    app.click(page.panel.before)
+    assert page.fit.figure.frame.project is trained
+
+
+def test_a_network_of_the_comparison_is_loaded_with_its_posterior(open_app):
+    sizes = ComparisonOptions(largest=2, starts=1)
+    app, page = open_page(open_app, small_curve(), "comparison", comparison=sizes)
+    plot, start = page.evidence.figure, app.project
+    assert page.errors.figure.subtitle == "no test or validation rows"
+    one, two = plot.sweep.trials
+    app.click(page.panel.symmetry)
+    assert "symmetry + 2.08" in read_out(app, page.evidence, 2, two.log_evidence(False))
+    click_at(app, plot, 2, two.log_evidence(False))
+    assert app.project.posterior.log_evidence == two.log_evidence(False)
+    assert plot.sweep.trials == (one, two)
+    app.hover(page.panel)
+    assert page.fit.figure.title == "Loaded: 2 units, start 1"
+    check_screen(app)
+    app.press("Ctrl+Z")
+    assert app.project is start
+
+
+def test_a_comparison_offers_the_hidden_layer_that_it_needs(open_app):
+    app, page = open_page(open_app, linear_problem(1)[0], "comparison")
+    app.click(page.remedy.button)
+    assert app.project.network.architecture.depth == 2
+    assert page.panel.start.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("name", "heading"),
+    [
+        ("evidence-fit", "series"),
+        ("evidence-rounds", "α"),
+        ("evidence-table", "wᵀw"),
+        ("evidence-eigenvalues", "share of gamma"),
+        ("evidence-relevance", "prior width"),
+        ("size-evidence", "log symmetry factor"),
+        ("size-error", "test RMSE"),
+        ("size-fit", "series"),
+    ],
+)
+def test_the_command_line_runs_what_a_figure_needs(qapp, tmp_path, name, heading):
+    project = small_curve(test=0.25)
+    if name.startswith("evidence"):
+        project = project.edited(editing.remove_layer(project.network.architecture, 1))
+    options = Options(bayes=BayesOptions(comparison=ComparisonOptions(largest=2, starts=1)))
+    save_named_plot(Document(project), options, name, tmp_path / "out.csv")
+    first, *_ = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert first[heading]

@@ -1,0 +1,199 @@
+"""The Posterior page of the Bayes view, through real events."""
+
+import csv
+
+import numpy as np
+import pytest
+from analysis_views import check_screen, found, held, read_out
+from PySide6.QtCore import QPointF
+
+from playground.data.dataset import Data
+from playground.data.generators import Generated
+from playground.experiment import Experiment
+from playground.network import editing
+from playground.network.architecture import Architecture
+from playground.network.layers import Convolution, Dense
+from playground.network.links import Link
+from playground.posterior.predictive import bands, moderated
+from playground.project import Project
+from playground.topics.bayes.evidence import next_round
+from playground.topics.bayes.laplace import laplace
+from playground.training.optimizers.table import Training
+from playground.training.penalties.regularization import Regularization
+from playground.ui.base.text import fixed, short
+from playground.ui.pages.bayes.options import BayesOptions
+from playground.ui.pages.bayes.posterior import analyses
+from playground.ui.pages.bayes.posterior.options import PosteriorOptions
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.frame import Options
+from playground.ui.shell.export.named import save_named_plot
+
+TWO_UNITS = (Dense(2),)
+
+
+def project_of(name, epochs=60, hidden=TWO_UNITS, points=24, **data):
+    experiment = Experiment(
+        Data(Generated(name, points, 0.1), **data),
+        Architecture(hidden=hidden),
+        regularization=Regularization(0.003, biases=True),
+        training=Training(optimizer="bfgs"),
+    )
+    return Project.start(experiment).train(epochs)
+
+
+@pytest.fixture
+def open_page(open_app):
+    def opened(project=None):
+        app = open_app(project, view="bayes")
+        return app, app.workspace.view.page("posterior")
+
+    return opened
+
+
+def test_two_clicks_lead_from_the_default_project_to_a_posterior(open_page):
+    app, page = open_page()
+    for words in ("Give every weight a prior", "Train to the mode"):
+        assert page.remedy.button.text() == words
+        app.click(page.remedy.button)
+    assert page.remedy.isHidden()
+    assert found(app, "posterior").is_at_mode
+    assert found(app, "log_losses").plain < 0.2
+    check_screen(app)
+    app.press("Ctrl+Z")
+    assert app.project.epoch == 0
+    assert page.remedy.button.text() == "Train to the mode"
+
+
+def test_training_to_the_mode_can_be_stopped_and_begun_again(open_page, monkeypatch):
+    app, page = open_page(project_of("gap", epochs=0))
+    with held(monkeypatch, analyses, "trained_to_mode") as called:
+        for stop in (page.remedy.button, app.workspace.view.status.cancel):
+            called.clear()
+            app.click(page.remedy.button, settle=False)
+            app.wait(
+                lambda stop=stop: called.is_set() and stop.isVisible() and page.remedy.button.text() == "Stop"
+            )
+            app.click(stop)
+            assert (app.project.epoch, page.remedy.button.text()) == (0, "Train to the mode")
+    app.click(page.remedy.button)
+    assert found(app, "posterior").is_at_mode
+
+
+def test_an_obstacle_is_mended_and_the_posterior_kept(open_page):
+    app, page = open_page(project_of("gap").with_head("mixture"))
+    assert not page.cards
+    assert not page.panel.keep.isEnabled()
+    app.click(page.obstacle.button)
+    app.choose(page.panel.curvature, "exact Hessian")
+    posterior, readings = laplace(app.project, "exact"), page.panel.readings
+    assert f"clipped to 0: {posterior.clipped}." in readings.note.text()
+    assert readings.values["alpha"].text() == short(17 * posterior.beta * 0.003)
+    app.click(page.panel.keep)
+    np.testing.assert_allclose(app.project.posterior.root, posterior.root)
+    assert page.panel.kept.text().startswith("Kept (exact Hessian)")
+    assert not page.panel.keep.isEnabled()
+    app.step_epochs(1)
+    assert page.panel.kept.text().startswith("None is kept")
+
+
+def test_the_controls_of_a_regression(open_page):
+    app, page = open_page(project_of("relevance"))
+    app.choose(page.panel.along, "along x₂")
+    cut = page.bands.cut
+    spread = bands(app.project, laplace(app.project), cut.inputs[[60]]).spread[0, 0]
+    assert cut.along == 1
+    assert any(f"σ {short(spread)}:" in read_out(app, page.left, cut.x[n], 0) for n in (59, 60, 61))
+    draws = [found(app, "posterior_draws").values]
+    for control in (page.again, page.panel.linearized):
+        app.click(control, QPointF(8, 8))
+        draws.append(found(app, "posterior_draws").values)
+        assert not np.allclose(*draws[-2:])
+    app.click(page.panel.spread_map, QPointF(8, 8))
+    app.choose(page.panel.plane[1], "↕ x₃")
+    assert (page.left.figure, found(app, "spread_map").inputs) == (page.spread, (0, 2))
+    app.choose(page.panel.along, "along the examples")
+    check_screen(app)
+
+
+def test_weights_are_picked_and_read_in_the_graph(open_page):
+    project = project_of("gap")
+    frozen, link = Link(1, 1, 0, 0), Link(2, 0, 1, 1)
+    app, page = open_page(project.edited(editing.set_frozen(project.experiment.architecture, frozen, 0.5)))
+
+    def middle(link):
+        return page.graph.places.path(page.graph.places.number_of[link]).pointAtPercent(0.5)
+
+    number, posterior = app.project.network.layout.weight_number(link), laplace(app.project)
+    app.click(page.graph, middle(link))
+    deviation = posterior.deviations[number]
+    assert page.network.caption.full_text.startswith(
+        f"{fixed(posterior.weights[number], 3)} ± {fixed(deviation, 3)}"
+    )
+    app.choose(page.panel.ellipse, "marginal")
+    assert page.ellipse.figure.subtitle.endswith(f"and {short(deviation)}")
+    app.choose(page.panel.links[0], page.panel.links[1].currentText())
+    assert found(app, "posterior_ellipse").links[0] == link
+    app.click(page.graph, middle(frozen))
+    assert page.network.caption.full_text.startswith("0.500, held fixed")
+    assert found(app, "posterior_ellipse").links[0] == link
+    app.choose(page.panel.ellipse, "widest, narrowest axis")
+    app.choose(page.panel.shown, "the weights")
+    assert page.cards == [page.ellipse, page.network]
+    check_screen(app)
+
+
+def test_a_drawn_image_gets_both_sets_of_probabilities(open_page):
+    hidden = (Convolution(1, kernel=4, stride=4),)
+    app, page = open_page(project_of("shapes", 5, hidden, points=12))
+    plain, averaged = page.images
+    app.click(page.image_tools.clear_button)
+    app.click(averaged, averaged.pad.center())
+    pixels = np.array([app.state.options.example.inputs])
+    assert np.ptp(pixels) > 0
+    np.testing.assert_allclose(plain.outputs, app.project.predict(pixels)[0])
+    np.testing.assert_allclose(averaged.outputs, moderated(app.project, laplace(app.project), pixels)[0])
+
+
+def test_awkward_projects_work_or_say_why(open_page):
+    app, _ = open_page(project_of("labels"))
+    large = project_of("gap", 0)
+    for project in (
+        project_of("blobs", hidden=(), validation=0),
+        project_of("gap", training_rows=1),
+        project_of("arm", hidden=(Dense(2, "prelu"),)),
+        large.with_weights(large.weights * 1e11),
+        project_of("circle", 0, (Dense(50), Dense(50))),
+    ):
+        check_screen(app)
+        app.state.change(lambda _, project=project: project)
+        app.settle()
+    assert any("1 to 2,000 free weights" in text for text in app.labels())
+
+
+@pytest.mark.parametrize(
+    ("data", "name", "column"),
+    [
+        ("saddle", "bands", "from_weights"),
+        ("saddle", "posterior-draws", "draw 12"),
+        ("saddle", "spread", "spread"),
+        ("saddle", "posterior-ellipse", "error"),
+        ("saddle", "weight-uncertainty", "deviation"),
+        ("moons", "unmoderated", "series"),
+        ("moons", "moderated", "series"),
+    ],
+)
+def test_named_plots_draw_whatever_is_shown(qapp, tmp_path, data, name, column):
+    options = Options(bayes=BayesOptions("evidence", posterior=PosteriorOptions(shown="weights")))
+    save_named_plot(Document(project_of(data, 10)), options, name, tmp_path / "plot.csv")
+    rows = list(csv.DictReader((tmp_path / "plot.csv").read_text("utf-8-sig").splitlines()))
+    assert len({row[column] for row in rows}) > 2
+
+
+@pytest.mark.parametrize(("name", "words"), [("moderated", "Moderated"), ("evidence-fit", "predicted class")])
+def test_named_plots_of_images_are_those_of_the_page(qapp, tmp_path, name, words):
+    hidden = (Convolution(1, kernel=8, stride=8),)
+    project = project_of("shapes", 5, hidden, points=12)
+    if name == "evidence-fit":
+        project = next_round(project)
+    save_named_plot(Document(project), Options(), name, tmp_path / "plot.svg")
+    assert words in (tmp_path / "plot.svg").read_text("utf-8")

@@ -1,0 +1,171 @@
+"""The Invariance page, through real events."""
+
+import csv
+
+import numpy as np
+import pytest
+from analysis_views import check_screen, held, read_out
+from driver import RIGHT
+from numpy.testing import assert_allclose, assert_array_equal
+
+from playground.data.dataset import Data
+from playground.data.generators import Generated
+from playground.data.sources import Bundled
+from playground.data.transformations import Amounts, Copies
+from playground.experiment import Experiment
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.project import Project
+from playground.topics.fit.scores import assess
+from playground.topics.invariance import robustness
+from playground.topics.invariance.methods import approaches_in
+from playground.ui.pages.regularization.invariance import analyses
+from playground.ui.pages.regularization.invariance.options import InvarianceOptions
+from playground.ui.pages.regularization.invariance.page import FIGURES
+from playground.ui.pages.regularization.invariance.panel import TOPIC_LABELS
+from playground.ui.pages.regularization.options import RegularizeOptions
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.frame import Options
+from playground.ui.shell.export.named import save_named_plot
+
+
+def points(name="circle", **data):
+    return Project.start(Experiment(Data(Generated(name, 20), **data), Architecture(hidden=(Dense(3),))))
+
+
+def digits():
+    data = Data(Bundled("digits"), validation=0.01, standardize=True, training_rows=12)
+    return Project.start(Experiment(data, Architecture(hidden=(Dense(4),))))
+
+
+def looking(**options):
+    return RegularizeOptions("invariance", invariance=InvarianceOptions(**({"epochs": 2} | options)))
+
+
+@pytest.fixture
+def open_page(open_app):
+    def opened(project, **options):
+        analyses._FINISHED.clear()
+        app = open_app(project, (1280, 720), view="regularize", regularize=looking(**options))
+        return app, app.workspace.regularize.page("invariance")
+
+    return opened
+
+
+def curves(page):
+    return {each.name: each.y for each in page.comparison.plot.series}
+
+
+def show(app, page, topic):
+    app.choose(page.panel.topic, TOPIC_LABELS[topic])
+    check_screen(app)
+    return page.panel.settings[topic]
+
+
+def test_each_approach_is_switched_on_for_the_users_network(open_page):
+    app, page = open_page(points(), allowance=0)
+    copies = page.panel.settings["copies"]
+    app.click(copies.switches["copies"])
+    app.enter(copies.amounts["shift"], "0.25")
+    app.enter(copies.count, "500")
+    assert (app.notice, copies.count.currentText()) == ("Give a number from 1 to 100.", "5")
+    assert app.project.experiment.data.copies == Copies(5, Amounts(shift=0.25, rotation=180))
+    assert page.picture.figure.subtitle == "84 examples in training"
+
+    tangent = show(app, page, "tangent")
+    app.click(tangent.switches["tangent"])
+    app.click(tangent.kinds["rotation"])
+    assert "at least one" in app.notice
+    app.click(tangent.kinds["scale"])
+    assert app.project.experiment.regularization.tangent_kinds == ("scale", "rotation")
+    series, x, y, _ = (np.array(values) for _, values in page.picture.figure.numbers())
+    tails, tips = ((x + 1j * y)[series == f"rotation {end}"] for end in ("tail", "tip"))
+    assert_allclose(tips / tails, np.full(14, 1 + 1j * np.radians(15)))
+
+    noise = show(app, page, "tikhonov")
+    app.click(noise.switches["tikhonov"])
+    app.enter(noise.noise, "0.5")
+    assert app.project.experiment.regularization.tikhonov == 0.25
+    app.click(page.picture.offer_button)
+    assert [card.figure.subtitle for card in page.cards[:2]] == ["λ = σ² = 0.25", "σ = 0.5"]
+
+    app.click(show(app, page, "radius").switches["radius"])
+    assert page.picture.figure.subtitle == "p(1) varies by 0 along a circle"
+    assert approaches_in(app.project) == {"copies", "tangent", "tikhonov", "radius"}
+
+
+def test_a_comparison_waits_can_be_cancelled_and_is_adopted(open_page, monkeypatch):
+    app, page = open_page(points(), allowance=0, rivals=("plain", "radius"))
+    (before,) = curves(page).values()
+    app.step_epochs(3)
+    own = curves(page)["your network"]
+    assert own[0] == pytest.approx(100 * assess(app.project).scores["validation"].accuracy)
+    assert (own != before).any()
+    status = app.workspace.regularize.status
+    with held(monkeypatch, robustness, "training", lambda project, *_: approaches_in(project)):
+        app.click(page.comparison.start, settle=False)
+        app.wait(lambda: status.cancel.isVisible() and "plain" in curves(page))
+        app.click(status.cancel)
+    assert [page.panel.adopt[name].isEnabled() for name in ("plain", "radius")] == [True, False]
+    app.click(status.resume)
+    comparison = analyses.comparison_of(app.state.frame)
+    assert read_out(app, page.comparison, 0, curves(page)["radius"][0]).endswith(" %")
+
+    app.click(page.panel.adopt["radius"])
+    assert app.project is comparison.entries["radius"].project
+    assert analyses.comparison_of(app.state.frame) is comparison
+    assert_array_equal(curves(page)["your network"], curves(page)["radius"])
+    app.press("Ctrl+Z")
+    assert (app.project.epoch, approaches_in(app.project)) == (3, set())
+
+    app.choose(page.comparison.kind, "shift")
+    assert page.comparison.plot.numbers()[1][0] == "shift"
+    app.enter(page.panel.epochs, "50000")
+    assert (list(curves(page)), page.comparison.start.isVisible()) == (["your network"], True)
+
+
+def test_what_does_not_apply_offers_the_click_that_makes_it_apply(open_page):
+    app, page = open_page(points("sine", validation=0), topic="radius", rivals=())
+    assert "two numeric inputs" in page.picture.figure.message
+    assert not page.panel.settings["radius"].isEnabled()
+    app.click(page.comparison.offer_button)
+    assert page.comparison.plot.numbers()[2][0] == "RMS error"
+    app.click(page.picture.offer_button)
+    assert not page.picture.figure.message
+    convolution = show(app, page, "convolution")
+    app.click(page.picture.offer_button)
+    assert app.project.dataset.image == (8, 8)
+    assert approaches_in(app.project) == {"convolution"}
+    app.click(convolution.switches["convolution"])
+    assert app.project.network.architecture.sizes == (64, 20, 10)
+    check_screen(app)
+
+
+def test_tangent_distance_is_between_the_chosen_digits(open_page):
+    app, page = open_page(digits(), topic="distance", rivals=())
+    gallery, figure, images = page.gallery.figure, page.picture.figure, app.project.dataset.examples.inputs
+    boxes = [box for _, box, _ in gallery.cells()]
+    app.click(gallery, boxes[4].center())
+    app.click(gallery, boxes[12].center(), RIGHT)
+    assert figure.rows[0][2].text == f"Euclidean {np.linalg.norm(images[4] - images[12]):.4g}"
+    assert figure.rows[1][2].text == f"tangent {np.linalg.norm(figure.rows[1][2].values):.4g}"
+    box = next(figure.cells())[1]
+    app.hover(figure, box.topLeft() + (box.bottomRight() - box.topLeft()) * 3.5 / 8)
+    assert page.picture.caption.full_text == f"A, row 4, column 4: {images[4, 27]:g}"
+    app.click(page.panel.settings["distance"].to_copy)
+    assert_allclose(figure.rows[0][1].values, app.project.dataset.space.moved(images[[4]], degrees=16)[0])
+    for topic in ("copies", "tangent"):
+        show(app, page, topic)
+
+
+@pytest.mark.parametrize("kind", FIGURES, ids=lambda kind: kind.name)
+def test_each_figure_is_plotted_by_name(kind, qtbot, tmp_path):
+    is_of_images = any(word in kind.name for word in ("images", "maps", "distance"))
+    document = Document(digits() if is_of_images else points())
+    options = Options(regularize=looking(epochs=1, rivals=("plain", "tikhonov", "noise")))
+    for suffix in ("svg", "csv"):
+        save_named_plot(document, options, kind.name, tmp_path / f"plot.{suffix}")
+    _, *rows = csv.reader((tmp_path / "plot.csv").read_text("utf-8-sig").splitlines())
+    assert len(rows) >= 36
+    assert np.isfinite([float(cell) for row in rows for cell in row[1:3]]).all()
+    assert "<text" in (tmp_path / "plot.svg").read_text("utf-8")

@@ -1,0 +1,83 @@
+"""The cells of ignored columns stay out of files, unless the user keeps them in their own project."""
+
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from file_dialogs import naming, save_as
+
+from playground import open_project, save_project
+from playground.course.notes import Note
+from playground.ui.commands.main import main
+
+CODES = 70_000_000.0 + np.arange(24) ** 3
+TABLE = "who,id,x,y\n" + "".join(
+    f"PATIENT-{n},{code:.0f},{n % 7 / 2},{n / 5}\n" for n, code in enumerate(CODES)
+)
+OLD = Path(__file__).parents[2] / "files" / "saved" / "format-2-ignored.nnp"
+
+
+def has_private_cells(path):
+    with zipfile.ZipFile(path) as archive:
+        contents = b"".join(map(archive.read, archive.namelist()))
+    found = {b"PATIENT" in contents, CODES[5].tobytes() in contents}
+    assert len(found) == 1
+    return found.pop()
+
+
+@pytest.fixture(autouse=True)
+def _table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("t.csv").write_text(TABLE)
+
+
+def test_the_command_line_saves_only_their_names_and_still_predicts(capsys):
+    assert (
+        main(["train", "t.csv", "--target", "y", "--ignore", "who,id", "--epochs", "2", "--out", "p.nnp"])
+        == 0
+    )
+    assert not has_private_cells("p.nnp")
+    columns = open_project("p.nnp").experiment.data.source.columns
+    assert [(each.name, each.is_empty) for each in columns] == [
+        ("who", True),
+        ("id", True),
+        ("x", False),
+        ("y", False),
+    ]
+    Path("bare.csv").write_text(TABLE.partition("\n")[2])
+    capsys.readouterr()
+    assert main(["predict", "p.nnp", "bare.csv"]) == 0
+    assert len(capsys.readouterr().out.splitlines()) == 25
+
+
+def test_an_old_file_keeps_them():
+    assert has_private_cells(OLD)
+    save_project(open_project(OLD).train(1), "again.nnp")
+    assert has_private_cells("again.nnp")
+
+
+def test_a_tick_keeps_them_in_ones_own_project_but_never_in_a_handout(app, tmp_path):
+    app.drop(tmp_path / "t.csv")
+    assert not app.dialog.keep_ignored.isChecked()
+    app.click(app.dialog.use)
+    app.step_epochs(2)
+    assert not has_private_cells(app.window.files.recovery.path)
+    assert not has_private_cells(save_as(app, tmp_path / "own.nnp"))
+    run = app.project.run
+    app.click(app.train.data.columns_button)
+    app.click(app.dialog.keep_ignored)
+    app.click(app.dialog.use)
+    assert (app.project.run, app.window.isWindowModified()) == (run, True)
+    app.press("Ctrl+S")
+    assert has_private_cells("own.nnp")
+    with naming(app, tmp_path / "exercise.nnp"):
+        app.export("Exercise", "Project that opens in practice…")
+    app.window.files.save_lesson(Note("Week 3"), tmp_path / "lesson.nnp")
+    app.settle().step_epochs(1)
+    app.press("Ctrl+S")
+    assert [has_private_cells(f"{name}.nnp") for name in ("exercise", "lesson", "own")] == [
+        False,
+        False,
+        True,
+    ]

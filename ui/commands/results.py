@@ -1,0 +1,109 @@
+"""`playground predict`, `export`, `plot` and `lessons`."""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from playground.course.lessons import lesson, lessons
+from playground.files.atomic import require_apart, require_writable
+from playground.files.models import write_model
+from playground.files.predictions import predict_table
+from playground.files.project_file import SUFFIX, open_model
+from playground.files.spreadsheet import csv_text, write_csv
+from playground.messages import Refusal
+
+from ..base.display import require_display
+from ..base.text import tr
+from ..runtime.document import Document
+from ..runtime.frame import Options, lesson_options
+from ..shell.files.saved_view import open_document
+from ..shell.tables.findings import prediction_findings
+from .parser import Parser
+from .plot_names import PLOT_NAMES
+from .table_flags import add_file_flags, naming_flags, read_options
+
+# A lesson is plotted as it stands after this long at its own speed.
+_SECONDS_OF_PLAY = 5
+
+
+def predict(argument_list: Sequence[str]) -> None:
+    parser = Parser(
+        "predict", "Print a project's predictions for a table as CSV, one row for each of its rows."
+    )
+    parser.add_argument("project", type=Path, metavar="FILE.nnp")
+    parser.add_argument("data", type=Path, metavar="DATA", help="its columns are matched by name")
+    parser.add_argument(
+        "--out", type=Path, metavar="OUT.csv", help="write a file that Excel reads, in place of printing"
+    )
+    parser.add_argument(
+        "--most-probable",
+        action="store_true",
+        help="do not use a posterior: the numbers of an exported model",
+    )
+    add_file_flags(parser)
+    arguments = parser.read(argument_list)
+    if arguments.out is not None:
+        require_apart(arguments.out, arguments.project, arguments.data)
+        if arguments.out.suffix.lower() != ".csv":
+            raise Refusal("--out writes CSV, so its name must end in .csv.")
+        require_writable(arguments.out)
+    project = open_model(arguments.project)
+    with naming_flags(arguments):
+        predictions = predict_table(
+            project, arguments.data, None, arguments.most_probable, read_options(arguments)
+        )
+    if arguments.out is None:
+        sys.stdout.write(csv_text(predictions.columns))
+    else:
+        write_csv(arguments.out, predictions.columns)
+    for sentence in prediction_findings(predictions):
+        print(sentence, file=sys.stderr)
+
+
+def export(argument_list: Sequence[str]) -> None:
+    parser = Parser("export", "Write a project's model, with its preprocessing, for use elsewhere.")
+    parser.add_argument("project", type=Path, metavar="FILE.nnp")
+    parser.add_argument("out", type=Path, metavar="OUT", help=".onnx, .py (NumPy only) or .npz")
+    parser.add_argument("--torch", action="store_true", help="write the .py as a PyTorch module")
+    arguments = parser.read(argument_list)
+    if arguments.torch and arguments.out.suffix.lower() != ".py":
+        raise Refusal("--torch writes a .py file.")
+    require_apart(arguments.out, arguments.project)
+    project = open_model(arguments.project)
+    for note in write_model(project, arguments.out, "torch" if arguments.torch else None):
+        print(tr(note), file=sys.stderr)
+
+
+def _played_lesson(name: str) -> tuple[Document, Options]:
+    chosen = lesson(name)
+    document = Document.of_lesson(chosen)
+    epochs = _SECONDS_OF_PLAY * chosen.speed if chosen.view == "train" else 0
+    return replace(document, project=document.project.train(epochs)), lesson_options(chosen, Options())
+
+
+def plot(argument_list: Sequence[str]) -> None:
+    parser = Parser("plot", "Save one figure of a project or a lesson.")
+    parser.add_argument("source", metavar="FILE.nnp|LESSON")
+    parser.add_argument("name", choices=PLOT_NAMES, metavar="NAME", help=", ".join(PLOT_NAMES))
+    parser.add_argument(
+        "out", type=Path, metavar="OUT", help=".png, .svg, .pdf, or .csv for the plotted numbers"
+    )
+    arguments = parser.read(argument_list)
+    is_file = arguments.source.lower().endswith(SUFFIX) or Path(arguments.source).is_file()
+    require_apart(arguments.out, Path(arguments.source))
+    document, options = open_document(Path(arguments.source)) if is_file else _played_lesson(arguments.source)
+    if sys.platform == "linux":  # Elsewhere there is always a display, and "offscreen" has no fonts.
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    require_display()
+    from ..shell.export.named import save_named_plot
+
+    save_named_plot(document, options, arguments.name, arguments.out)
+
+
+def list_lessons(argument_list: Sequence[str]) -> None:
+    Parser("lessons", "List the lessons, one a line, the ID first.").read(argument_list)
+    width = max(len(each.id) for each in lessons())
+    for each in lessons():
+        print(f"{each.id:{width}}  {tr(each.title)} ({tr(each.section)})")

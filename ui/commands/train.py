@@ -1,0 +1,189 @@
+"""`playground train`."""
+
+import argparse
+import json
+import re
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+
+from playground.data.dataset import Data, usual_validation
+from playground.data.examples import Task
+from playground.data.tables.table import Table
+from playground.experiment import Experiment
+from playground.files.atomic import require_apart, require_writable
+from playground.files.project_file import SUFFIX, save_project
+from playground.files.report import report
+from playground.messages import Refusal
+from playground.network.activations import ACTIVATION_LABELS
+from playground.network.architecture import Architecture
+from playground.network.editing import usual_layers
+from playground.network.initialization import Initialization
+from playground.network.layers import Dense, Layer
+from playground.posterior.gaussian import Round
+from playground.project import Project
+from playground.topics.bayes import obstacles
+from playground.topics.bayes.restarts import by_evidence
+from playground.training.optimizers.table import OPTIMIZERS, Training
+from playground.training.penalties.regularization import Regularization
+
+from ..base.text import tr
+from ..shell.tables.findings import findings, ignored_columns
+from .parser import Parser
+from .table_flags import add_column_flags, add_file_flags, naming_flags, training_table
+
+_PROGRESS_SECONDS = 2.0
+
+
+def _sizes(text: str) -> tuple[int, ...]:
+    try:
+        return () if text.strip() in ("", "0") else tuple(int(size) for size in text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"“{text}” is not a list of layer sizes such as 8,8") from None
+
+
+def _image_size(text: str) -> tuple[int, int]:
+    if not (sides := re.fullmatch(r"(\d{1,4}) ?[xX×] ?(\d{1,4})", text.strip())):
+        raise argparse.ArgumentTypeError(f"“{text}” is not a height and a width such as 28x28")
+    return int(sides[1]), int(sides[2])
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        "train", "Train on a table, and print the results as JSON.", "COL is a name, or a number from 1."
+    )
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA", help="the table")
+    add("--test", type=Path, metavar="DATA", help="a separate test table")
+    add("--task", choices=[*get_args(Task), "mixture"], help="default: as the targets suggest")
+    add("--components", type=int, metavar="K", help="of --task mixture; default: 3")
+    add("--image", type=_image_size, metavar="HxW", help="the inputs are pixels; without --hidden, convolve")
+    add("--hidden", type=_sizes, metavar="8,8", help="sizes of the hidden layers; 0 for none")
+    add("--activation", default="tanh", metavar="tanh", help=", ".join(ACTIVATION_LABELS))
+    add("--optimizer", choices=list(OPTIMIZERS), default="adam", help="default: adam")
+    add("--rate", type=float, metavar="R", help="the learning rate; default: the optimizer's usual one")
+    add("--batch", type=int, default=32, metavar="N", help="examples per update, 0 for all; default: 32")
+    add("--epochs", type=int, default=200, metavar="N", help="default: 200")
+    add("--decay", type=float, default=0.0, metavar="L", help="weight decay; default: 0")
+    add("--validation", type=float, metavar="SHARE", help="default: 0.3, or 0 for under 20 rows")
+    add("--early-stopping", action="store_true", help="keep the epoch with the lowest validation error")
+    add("--evidence", action="store_true", help="then set the decay by the evidence; keep the posterior")
+    add("--raw", action="store_true", help="do not standardize")
+    add("--seed", type=int, metavar="S", help="for the split, the weights and the order of examples")
+    add("--out", type=Path, metavar="FILE.nnp", help="save the project")
+    add_column_flags(parser)
+    add_file_flags(parser)
+    return parser
+
+
+def _hidden(arguments: argparse.Namespace) -> tuple[Layer, ...]:
+    if arguments.hidden is None and arguments.image is not None:
+        layers = usual_layers(arguments.image)
+    else:
+        layers = tuple(map(Dense, (8, 8) if arguments.hidden is None else arguments.hidden))
+    return tuple(
+        each.changed(activation=arguments.activation) if each.has_weights else each for each in layers
+    )
+
+
+def _validation(arguments: argparse.Namespace, table: Table) -> float:
+    if arguments.validation is not None:
+        return float(arguments.validation)
+    return Data().validation if arguments.early_stopping else usual_validation(table)
+
+
+def _start(arguments: argparse.Namespace, table: Table) -> Project:
+    seed = {} if arguments.seed is None else {"seed": arguments.seed}
+    rate = OPTIMIZERS[arguments.optimizer].usual_rate if arguments.rate is None else arguments.rate
+    is_mixture = arguments.task == "mixture"
+    project = Project.start(
+        Experiment(
+            Data(table, validation=_validation(arguments, table), standardize=not arguments.raw, **seed),
+            Architecture(hidden=_hidden(arguments)),
+            "mixture" if is_mixture else None,
+            initialization=Initialization(**seed),
+            regularization=Regularization(l2=arguments.decay),
+            training=Training(arguments.optimizer, rate, arguments.batch),
+            head_components=Experiment().head_components
+            if arguments.components is None
+            else arguments.components,
+        )
+    )
+    task = project.dataset.task
+    # Two classes are the smallest case of many, and of labels.
+    if arguments.task not in (None, task, "mixture") and task != "binary":
+        raise Refusal(
+            "These targets make a {found} task, not a {asked} one.", found=task, asked=arguments.task
+        )
+    if arguments.early_stopping and "validation" not in project.dataset.rows:
+        raise Refusal("Early stopping needs validation rows: raise --validation.")
+    if arguments.evidence:
+        obstacles.check(project)
+    return project
+
+
+def _trained(project: Project, epochs: int) -> Project:
+    reported = time.monotonic()
+    for project in project.snapshots() if epochs else ():  # noqa: B020
+        if project.epoch >= epochs:
+            break
+        if time.monotonic() > reported + _PROGRESS_SECONDS:
+            reported, error = time.monotonic(), project.run.history.kept[-1].training_error
+            print(f"epoch {project.epoch} of {epochs}: training error {error:.4g}", file=sys.stderr)
+    if project.run.stopped == "diverged":
+        raise Refusal("Training diverged after epoch {epoch}. Lower --rate or --decay.", epoch=project.epoch)
+    return project
+
+
+def _tell_round(found: Round) -> None:
+    print(
+        f"epoch {found.epoch}: gamma {sum(found.gammas):.4g}, log evidence {found.log_evidence:.6g}",
+        file=sys.stderr,
+    )
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    if arguments.components is not None and arguments.task != "mixture":
+        raise Refusal("--components goes with --task mixture.")
+    if arguments.evidence and arguments.early_stopping:
+        raise Refusal("--evidence trains to a minimum, so it cannot go with --early-stopping.")
+    if arguments.epochs < 0:
+        raise Refusal("The number of epochs cannot be negative.")
+    if (out := arguments.out) is not None and not (out.suffix.lower() == SUFFIX and out.parent.is_dir()):
+        raise Refusal(
+            "--out needs a {suffix} file in a folder that exists, not {path}.", suffix=SUFFIX, path=out
+        )
+    if out is not None:
+        require_apart(out, *filter(None, [arguments.data, arguments.test]))
+        require_writable(out)
+
+
+def train(argument_list: Sequence[str]) -> None:
+    arguments = _parser().read(argument_list)
+    _check(arguments)
+    with naming_flags(arguments):
+        reading = training_table(arguments)
+        project = _start(arguments, reading.table)
+    for sentence in (*ignored_columns(reading.table), *findings(reading, project.dataset.examples)):
+        print(sentence, file=sys.stderr)
+    if (
+        reading.options.na_is_label is False
+        and arguments.na is None
+        and project.dataset.examples.dropped_rows
+    ):
+        print(tr("NA counts as missing. If it is a label, add --na label."), file=sys.stderr)
+    project = _trained(project, arguments.epochs)
+    if arguments.evidence:
+        project = by_evidence(project, _tell_round)
+    can_converge = OPTIMIZERS[arguments.optimizer].full_batch
+    ending = {"converged": project.run.stopped == "converged"} if can_converge else {}
+    if arguments.early_stopping:
+        project = project.restored()
+    if arguments.out is not None:
+        save_project(project, arguments.out)
+    best = {"best_epoch": project.epoch} if arguments.early_stopping else {}
+    print(
+        json.dumps(report(project) | {"skipped_lines": reading.skipped} | best | ending, ensure_ascii=False)
+    )

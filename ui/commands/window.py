@@ -1,0 +1,55 @@
+"""`playground` without a command. Qt is imported only once it is known that it can start."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import get_args
+
+from msgspec import structs
+
+from playground.course.lessons import lesson
+from playground.data.dataset import Data, usual_validation
+from playground.data.tables.reading import read_table
+from playground.experiment import Experiment
+from playground.files.project_file import is_project
+from playground.project import Project
+
+from ..base.display import require_display
+from ..runtime.document import Document
+from ..runtime.frame import Options, ViewName, lesson_options
+from ..shell.files.saved_view import open_document
+from .parser import Parser
+
+
+def _parser(commands: Iterable[str]) -> Parser:
+    epilog = f"Without a window: playground {{{','.join(commands)}}} --help"
+    parser = Parser("", "See how a neural network learns.", epilog)
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a project or a table to open")
+    start.add_argument("--lesson", metavar="ID", help="a lesson to open")
+    parser.add_argument("--view", choices=get_args(ViewName), help="the view to start in")
+    parser.add_argument(
+        "--screenshot", type=Path, metavar="OUT.png", help="save the window as a picture, and exit"
+    )
+    return parser
+
+
+def open_window(argument_list: Sequence[str], commands: Iterable[str]) -> None:
+    arguments = _parser(commands).read(argument_list)
+    document, options, file = Document(Project.start(Experiment())), Options(), arguments.file
+    if arguments.lesson is not None:
+        chosen = lesson(arguments.lesson)
+        document, options = Document.of_lesson(chosen), lesson_options(chosen, options)
+    elif file is not None and is_project(file):
+        document, options = open_document(file)
+    elif file is not None and (arguments.screenshot or not file.is_file()):
+        table = read_table(file).table
+        data = Data(table, validation=usual_validation(table), standardize=True)
+        document = Document(Project.start(Experiment(data)))
+    options = structs.replace(options, view=arguments.view or options.view)
+    require_display()
+    from ..shell import app
+
+    if arguments.screenshot is None:
+        app.run(document, options, file, arguments.lang, arguments.view)
+    else:
+        app.save_screenshot(document, options, arguments.screenshot)

@@ -1,0 +1,174 @@
+"""The error curves. Dragging along them travels through the run."""
+
+from collections.abc import Hashable, Iterable
+from itertools import pairwise
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+
+from playground.arrays import Array
+from playground.files.spreadsheet import Cell, Columns
+from playground.project import Project
+from playground.training.history import Errors
+
+from ..base.text import short, tr
+from ..base.theme import Theme
+from ..runtime.frame import Frame
+from ..widgets.legend import Key
+from .plot import Plot
+
+_SMALLEST_ON_LOG_AXIS = 1e-16
+_FORMULAS = {"squared": "½‖y − t‖²", "likelihood": "−ln p(t | x)"}
+
+
+def _round_up(value: float) -> float:
+    """To one of a few round values, so that the axes stand still most of the time."""
+    power = 10.0 ** np.floor(np.log10(value))
+    return float(
+        next(
+            power * factor
+            for factor in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12)
+            if power * factor >= value
+        )
+    )
+
+
+def has_log_scale(project: Project) -> bool:
+    return not project.objective.head.is_density
+
+
+class ErrorPlot(Plot):
+    name = "error"
+    seconds_between_drawings = 0.08
+    # The epoch under the pointer, and a token for the drag.
+    scrubbed = Signal(float, object)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.add_key_pointer()
+        self.y_axis.setGrid(255)
+        self.x_axis.whole_numbers = True
+        self._training = self.add_curve(theme.color("ink"))
+        self._validation = self.add_curve(theme.color("validation"))
+        self._earlier = [self.add_curve(theme.color(token, 0.45)) for token in ("ink", "validation")]
+        self._edits = self.add_curve(theme.color("muted"), 1.4, "dotted", depth=0)
+        self._now = self.add_curve(theme.color("muted"), 1, depth=0)
+        self._best_line = self.add_curve(theme.color("validation"), 1, "dashed", depth=0)
+        self._dots = self.add(pg.ScatterPlotItem(pen=pg.mkPen(theme.color("card")), antialias=True), 3)
+        self._dot_brushes = [pg.mkBrush(theme.color(token)) for token in ("ink", "validation", "validation")]
+        self._drag: Hashable = None
+
+    def present(self, frame: Frame) -> None:
+        self.frame = frame
+        project, history = frame.project, frame.project.run.history
+        is_log = frame.options.log_error and has_log_scale(project)
+        records, now, best = history.records, history.nearest(project.epoch), history.best
+        self.title = tr("Error")
+        loss = project.objective.head.loss
+        error = _FORMULAS.get(loss) or tr(project.objective.head.error_label)
+        if project.objective.head.target_weights:
+            error = "½ Σ rₖ(yₖ − tₖ)²"
+        self.subtitle = tr("{error} per example", error=error)
+        if project.dataset.task == "regression" and project.experiment.data.standardize:
+            self.subtitle = tr("{error}, t standardized", error=error)
+        self.caption = (
+            tr("Where the validation error turns upward, overfitting begins.")
+            if best
+            else tr("Lower is better.")
+        )
+        self.hint = tr("Drag to go back in time.")
+        if history.edits:
+            self.caption = tr("A dotted line marks an edit of the data or the network.")
+            self.hint = tr("Drag to go back as far as the last edit; Undo goes further.")
+        self.name_axes(tr("epoch"), tr("mean error"))
+        self.y_axis.is_logarithmic = is_log
+
+        def heights(errors: list[float | None] | Array) -> Array:
+            values = np.array(errors, float)
+            return np.log10(np.maximum(values, _SMALLEST_ON_LOG_AXIS)) if is_log else values
+
+        epochs = np.array([record.epoch for record in records], float)
+        training = heights([record.training_error for record in records])
+        validation = heights([record.validation_error for record in records])
+        self.set_line(self._training, np.array([epochs, training]))
+        self.set_line(self._validation, np.array([epochs, validation]) if best else None)
+        before = np.empty((3, 0))
+        if history.earlier:  # These lead up to the first record, with the jump that the edit made.
+            before = np.array([*history.earlier, records[0].errors], float).T
+            # The error before an edit may have been a mixture's, which can be negative.
+            before[1:] = heights(np.where(before[1:] < 0, np.nan, before[1:]) if is_log else before[1:])
+        for curve, errors in zip(self._earlier, before[1:], strict=True):
+            self.set_line(curve, np.array([before[0], errors]) if np.isfinite(errors).any() else None)
+        shown = np.concatenate([training, validation, *before[1:]])
+        low, high = np.nanmin(shown), np.nanmax(shown)
+        span = (
+            (np.floor(4 * low - 0.2) / 4, np.ceil(4 * high + 0.2) / 4)
+            if is_log
+            else (
+                -_round_up(-1.03 * low) if low < 0 else 0.0,
+                _round_up(1.03 * high) if high > 0 else float(low >= 0),
+            )
+        )
+        span = (span[0] - 0.035 * (span[1] - span[0]), span[1])  # Room for the lowest tick and dot.
+        last = _round_up(max(epochs[-1], 10))
+        self.set_ranges((-0.015 * last, 1.015 * last), span)
+        marks = [(epoch, height) for epoch in history.edits for height in (*span, np.nan)]
+        self.set_line(self._edits, np.array(marks).T if marks else None)
+        self.set_line(self._now, np.array([[now.epoch] * 2, span]) if now is not records[-1] else None)
+        self.set_line(
+            self._best_line, np.array([[best.epoch] * 2, span]) if best and len(records) > 1 else None
+        )
+
+        keys = [Key(tr("training {value}", value=short(now.training_error)), "line", self.theme.hex("ink"))]
+        dots: list[tuple[int, float | None]] = [(now.epoch, now.training_error)]
+        if best is not None:
+            red = self.theme.hex("validation")
+            keys.append(Key(tr("validation {value}", value=short(now.validation_error or 0.0)), "line", red))
+            keys.append(Key(tr("best"), "point", red, "d"))
+            dots += [(now.epoch, now.validation_error), (best.epoch, best.validation_error)]
+        if history.edits:
+            keys.append(Key(tr("edit"), "dotted", self.theme.hex("muted")))
+        self.legend.show_keys(keys)
+        self._dots.setData(
+            x=[epoch for epoch, _ in dots],
+            y=heights([error for _, error in dots]),
+            brush=self._dot_brushes[: len(dots)],
+            symbol=["o", "o", "d"][: len(dots)],
+            size=[self.theme.px(size) for size in (7, 7, 13)][: len(dots)],
+        )
+
+    def numbers(self) -> Columns:
+        assert self.frame is not None
+        history = self.frame.project.run.history
+        points = [*history.earlier, *(record.errors for record in history.records)]
+        epochs, training, validation = zip(*points, strict=True)
+        columns: list[tuple[str, Iterable[Cell]]] = [("epoch", epochs), ("training", training)]
+        if any(error is not None for error in validation):
+            columns.append(("validation", validation))
+        if history.edits:  # The epoch of an edit has two rows, and the second is of the edited project.
+            follows_edit = [later == earlier for earlier, later in pairwise((-1, *epochs))]
+            columns.append(("edit", map(float, follows_edit)))
+        return columns
+
+    def _errors_at(self, point: QPointF) -> Errors:
+        assert self.frame is not None
+        history = self.frame.project.run.history
+        candidates = (history.nearest(point.x()).errors, *history.earlier)
+        return min(candidates, key=lambda each: abs(each.epoch - point.x()))
+
+    def read_out(self, point: QPointF) -> str:
+        record = self._errors_at(point)
+        errors = (record.training_error, record.validation_error)
+        values = " / ".join(short(error, 4) for error in errors if error is not None)
+        return tr("Epoch {epoch}: {errors}", epoch=record.epoch, errors=values)
+
+    def pressed(self, point: QPointF, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._drag = object()
+            self.dragged(point)
+
+    def dragged(self, point: QPointF) -> None:
+        if self._drag is not None:
+            self.scrubbed.emit(point.x(), self._drag)

@@ -1,0 +1,264 @@
+"""The part of a network drawing that all views share: zoom, hover and the layers' titles."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+
+from playground.arrays import Array
+from playground.network.families import originals
+from playground.network.links import BIAS, Link, Unit
+
+from ...base.text import fixed, tr
+from ...base.theme import Theme
+from ...runtime.frame import Frame, Letters
+from ...widgets.key_pointer import KeyPointer
+from .. import family_names, names
+from .arranged import FACT_HEIGHT, ArrangedGraph
+from .geometry import Column, Geometry
+from .kept_links import KeptLinks, Stroke
+from .links import draw_links, draw_pill, link_width, pill_box
+from .unrolled import draw_copies
+
+_ZOOM_STEP = 1.5
+_LONGEST_NAME = 150
+
+
+@lru_cache(maxsize=16)
+def _widest(theme: Theme, texts: tuple[str, ...]) -> float:
+    metrics = QFontMetricsF(theme.font(11.5))
+    return min(max(map(metrics.horizontalAdvance, texts)) + 2, theme.px(_LONGEST_NAME))
+
+
+@lru_cache(maxsize=64)
+def _font_and_metrics(theme: Theme, size: float, bold: bool) -> tuple[QFont, QFontMetricsF]:
+    font = theme.font(size, bold)
+    return font, QFontMetricsF(font)
+
+
+class GraphCanvas(ArrangedGraph):
+    """Subclasses draw the units and links."""
+
+    # The size has changed, and the units have moved with it.
+    arranged = Signal()
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # Spares the styled card behind it.
+        self.pointed: Unit | Link | None = None
+        self._zoomed_height = 0
+        self._kept_links = KeptLinks()
+
+    def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
+        raise NotImplementedError
+
+    def present(self, frame: Frame) -> None:
+        if self.frame is not None and frame.project.network is not self.project.network:
+            self.point_at(None)
+        earlier, self.frame = self.frame, frame
+        self.title = tr("Network")
+        self._zoomed_height = min(self._zoomed_height, self._open_height())
+        width = sum(self.side_margins()) + sum(self._least_steps())
+        height = self.theme.px(self.header_height + self._foot() + 102)
+        self.setMinimumSize(round(width), max(self._zoomed_height, height))
+        if self.pointed is not None:
+            self.hovered.emit(self.describe(self.pointed))
+        # The controls over the layers are slow to draw, and training changes nothing there.
+        has_controls = self.header_height > GraphCanvas.header_height
+        has_still_header = has_controls and self.pointed is None and frame.only_trains_on(earlier)
+        self.update(self.rect().adjusted(0, self.theme.px(self.header_height) * has_still_header, 0, 0))
+
+    def slots(self) -> Array:
+        """The number to draw for each link."""
+        return self.project.network.layout.spread(self.project.weights)
+
+    def number_on(self, link: Link) -> float:
+        return float(self.slots()[self.project.network.layout.slot(link)])
+
+    def link_weights(self, geometry: Geometry) -> Array:
+        return self.slots()[geometry.slots]
+
+    def widest(self, texts: list[str] | tuple[str, ...]) -> float:
+        return _widest(self.theme, tuple(texts[:64]))
+
+    def write(
+        self,
+        painter: QPainter,
+        box: QRectF,
+        text: str,
+        size: float = 11.5,
+        ink: str = "muted",
+        bold: bool = False,
+        align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
+    ) -> None:
+        font, metrics = _font_and_metrics(self.theme, size, bold)
+        painter.setFont(font)
+        painter.setPen(self.theme.color(ink))
+        shown = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
+        painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+
+    @property
+    def letters(self) -> Letters:
+        assert self.frame is not None
+        return names.letters_in(self.frame)
+
+    def layer_title(self, layer: int, room: float) -> str:
+        name, function = names.layer_heading(self.project, layer), names.function_name(self.project, layer)
+        both = f"{name} · {function}"
+        fits = QFontMetricsF(self.theme.font(12)).horizontalAdvance(both) + self.theme.px(6) <= room
+        if self.family and layer and not fits:  # All its layers have one function, so that tells nothing.
+            if QFontMetricsF(self.theme.font(12)).horizontalAdvance(tr("Output")) + self.theme.px(6) <= room:
+                return name
+            is_hidden = layer < self.project.network.architecture.depth
+            return str(layer) if is_hidden else names.output_letter(self.letters)
+        return name if not function else both if fits else function
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), self.theme.color("card"))
+            if self.frame is not None:
+                self.draw(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        self._being_drawn = self.places  # Every label asks for it.
+        try:
+            self._draw_all(painter, self._being_drawn)
+        finally:
+            self._being_drawn = None
+
+    def draw_all_links(self, painter: QPainter, geometry: Geometry, weights: Array, opacity: float) -> None:
+        def stroke(target: QPainter) -> None:
+            draw_links(target, self.theme, geometry, weights, range(len(weights)), opacity)
+
+        self.draw_or_keep(painter, (geometry, opacity), weights, stroke)
+
+    def draw_or_keep(self, painter: QPainter, look: Hashable, weights: Array, stroke: Stroke) -> None:
+        """`look` is all that the links depend on, but for their weights."""
+        is_passing = self.frame is not None and self.frame.is_training and painter.device() is self
+        if is_passing and not self._zoomed_height:  # Zoomed, the picture could take 100 MB.
+            self._kept_links.draw(painter, look, np.sign(weights) * link_width(self.theme, weights), stroke)
+        else:
+            stroke(painter)
+
+    def _draw_all(self, painter: QPainter, geometry: Geometry) -> None:
+        if self.family and isinstance(self.pointed, Link):
+            draw_copies(painter, self.theme, geometry, self.pointed, self.link_weights(geometry))
+        self.draw_network(painter, geometry)
+        first = int(self.is_in_time)
+        step = min(after.x - before.x for before, after in pairwise(geometry.columns[first:]))
+        for layer, column in enumerate(geometry.columns[first:], first):
+            reach = min(step / 2, column.x, self.width() - column.x)
+            self.write(
+                painter,
+                QRectF(column.x - reach, 0, 2 * reach, self.theme.px(22)),
+                self.layer_title(layer, 2 * reach),
+                12,
+            )
+            if self.project.dataset.image:
+                height = self.theme.px(FACT_HEIGHT)
+                for line, text in enumerate(names.layer_facts(self.project, layer)):
+                    place = QRectF(
+                        column.x - reach, self.height() - (2 - line) * height - 2, 2 * reach, height
+                    )
+                    self.write(painter, place, text, 11, "muted" if line else "ink")
+            if column.left_out:
+                draw_pill(
+                    painter, self.theme, *self._left_out_pill(column), ink="muted", fill="ground", size=10.5
+                )
+        self.draw_pointed(painter, geometry)
+
+    def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
+        """Over everything else."""
+        if self.family and not self.underMouse():  # The pointer is on the folded form, which has the number.
+            return
+        if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:
+            text = fixed(self.number_on(self.pointed), self._digits())
+            if family := self.family:
+                text = f"{family_names.symbol(originals(family)[self.pointed])} = {text}"
+            middle = geometry.path(geometry.number_of[self.pointed]).pointAtPercent(0.5)
+            box = pill_box(self.theme, middle - QPointF(0, self.theme.px(16)), text, bold=True)
+            draw_pill(painter, self.theme, box, text, "card", "ink", "ink", bold=True)
+
+    def _digits(self) -> int:
+        assert self.frame is not None
+        return self.frame.options.digits
+
+    def _left_out_pill(self, column: Column) -> tuple[QRectF, str]:
+        text = tr("{count} more", count=column.left_out)
+        return pill_box(self.theme, QPointF(column.x, column.left_out_y), text, 10.5), text
+
+    def _is_on_left_out(self, point: QPointF) -> bool:
+        return any(c.left_out and self._left_out_pill(c)[0].contains(point) for c in self.places.columns)
+
+    def zoom(self, steps: float) -> None:
+        """Make the drawing taller, so that more of a wide layer is shown; it then scrolls."""
+        parent = self.parentWidget()
+        if self.frame is not None and parent is not None:
+            height = round(min(self.height() * _ZOOM_STEP**steps, self._open_height()))
+            self._zoomed_height = height if height > parent.height() else 0
+            self.present(self.frame)
+
+    def add_key_pointer(self) -> None:
+        self.key_pointer = KeyPointer(self.theme, self, lambda: self.places.places_to_point_at())
+        self.key_pointer.explained.connect(self.hovered)
+        # A lit link shows where it is, and the ring would cover its number.
+        self.hovered.connect(lambda: self.key_pointer.show_ring(not isinstance(self.pointed, Link)))
+
+    def thing_at(self, point: QPointF) -> Unit | Link | None:
+        return self.places.unit_at(point) or self.places.link_at(point, self.theme.px(5))
+
+    def describe(self, thing: Unit | Link) -> str:
+        if not isinstance(thing, Link):
+            name, bias = names.unit_name(self.project, thing), Link(*thing, BIAS)
+            if not self.project.network.architecture.has(bias):
+                return name
+            return tr("{unit}: bias {value}", unit=name, value=fixed(self.number_on(bias), self._digits()))
+        name = names.link_name(self.project, thing, self.letters)
+        text = f"{name}: {fixed(self.number_on(thing), self._digits())}"
+        if self.project.network.layout.weight_number(thing) is None:
+            text += " · " + tr("frozen")
+        if (sharing := len(self.project.network.architecture.tied_with(thing))) > 1:
+            text += " · " + tr("shared by {count} links", count=sharing)
+        return text
+
+    def point_at(self, thing: Unit | Link | None) -> None:
+        if thing != self.pointed:
+            self.pointed = thing
+            self.hovered.emit("" if thing is None else self.describe(thing))
+            self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.frame is not None:
+            is_on_pill = self._is_on_left_out(event.position())
+            self.point_at(None if is_on_pill else self.thing_at(event.position()))
+            self.setCursor(
+                Qt.CursorShape.PointingHandCursor
+                if self.pointed or is_on_pill
+                else Qt.CursorShape.ArrowCursor
+            )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.frame is not None and self._is_on_left_out(event.position()):
+            self.zoom(20)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.frame is not None:
+            self.arranged.emit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.point_at(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom(event.angleDelta().y() / 120)
+        else:
+            event.ignore()
+
+    @property
+    def can_zoom(self) -> bool:
+        return self._zoomed_height > 0 or any(column.left_out for column in self.places.columns)

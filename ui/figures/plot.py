@@ -1,0 +1,290 @@
+"""The base of every plot: themed pyqtgraph axes above a legend, with the pointer reported in data units."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QSizePolicy
+
+from playground.arrays import Array
+
+from ..base.text import MINUS, short
+from ..base.theme import Theme
+from ..widgets.colors import Pixels
+from ..widgets.controls import column
+from ..widgets.key_pointer import KeyPointer, Places, grid_over
+from ..widgets.legend import LINE_STYLES, Legend
+from .axes import Axes
+from .curve import Curve
+from .figure import Figure
+from .plot_printing import draw_axis, draw_item
+
+# A range this many times narrower than its distance from 0 would have ticks too long to read.
+_NARROW = 1e5
+
+
+def _origin_of(low: float, high: float) -> float:
+    """The round number that ticks are counted from: 0 unless the range is narrow and far away."""
+    if not 0 < (span := abs(high - low)) * _NARROW < abs(low) < np.inf:
+        return 0.0
+    return round(float(low + high) / 2, -int(np.ceil(np.log10(span))) - 1)
+
+
+def _counted_from(name: str, origin: float) -> str:
+    if not origin:
+        return name
+    digits = next(count for count in range(1, 18) if float(f"{origin:.{count}g}") == origin)
+    return f"{name} {MINUS if origin > 0 else '+'} {short(abs(origin), digits)}"
+
+
+def _round_step(rough: float) -> float:
+    power = float(10.0 ** np.floor(np.log10(rough)))
+    return min((power * factor for factor in (1, 2, 5, 10)), key=lambda step: abs(np.log(step / rough)))
+
+
+def _multiples(step: float, low: float, high: float) -> list[float]:
+    return [step * count for count in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)]
+
+
+def _tick_text(value: float, spacing: float) -> str:
+    """Just enough digits to tell this tick from the next."""
+    needed = int(np.floor(np.log10(max(abs(value), spacing))) - np.floor(np.log10(spacing))) + 2
+    return short(value, max(needed, 3))
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    """One level of round ticks, written like every other number in the app."""
+
+    def __init__(self, side: str, theme: Theme) -> None:
+        super().__init__(
+            side, pen=pg.mkPen(theme.color("border")), textPen=theme.color("muted"), maxTickLength=0
+        )
+        self._theme = theme
+        self.is_logarithmic = False
+        self.whole_numbers = False
+        self.origin = 0.0
+        self._room = theme.px(70 if side == "bottom" else 48)
+        self.setStyle(tickFont=theme.font(11), tickAlpha=255, hideOverlappingLabels=False)
+        self.setTickPen(pg.mkPen(theme.color("grid")))
+        self.enableAutoSIPrefix(False)
+        self.label.setFont(theme.font(12))
+
+    def boundingRect(self) -> QRectF:
+        """With a grid, pyqtgraph would drop the ticks at the very ends."""
+        return QRectF(super().boundingRect().adjusted(-10, -10, 10, 10))
+
+    def fit_width(self, span: tuple[float, float]) -> None:
+        """Wide enough for its ticks, and never narrower than usual, so that it seldom moves."""
+        texts = [
+            text for step, ticks in self.tickValues(*span, 400) for text in self.tickStrings(ticks, 1, step)
+        ]
+        self.fit_texts(texts)
+
+    def fit_texts(self, texts: list[str]) -> None:
+        widest = max(map(QFontMetrics(self.style["tickFont"]).horizontalAdvance, texts), default=0)
+        if (width := max(widest + self._theme.px(26), self._theme.px(54))) != self.fixedWidth:
+            self.setWidth(width)
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
+        rough = (high - low) / max(pixels / self._room, min(3, 2 * pixels / self._room), 1)
+        if not rough > 0:
+            return []
+        if self.is_logarithmic and high - low < 2.5:
+            factors = (1, 2, 5) if high - low > 0.8 else (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8)
+            decades = range(int(np.floor(low)), int(np.ceil(high)) + 1)
+            ticks = [decade + float(np.log10(factor)) for decade in decades for factor in factors]
+            ticks = [tick for tick in ticks if low <= tick <= high]
+            if len(ticks) < 2 and abs(high) < 300:  # So narrow a range is all but linear.
+                step = _round_step(rough * np.log(10) * 10**low)
+                ticks = np.log10(_multiples(step, 10**low, 10**high)).tolist()
+            return [(rough, ticks)]
+        spacing = _round_step(rough)
+        if self.is_logarithmic or self.whole_numbers:
+            spacing = max(spacing, 1.0)
+        return [(spacing, _multiples(spacing, low, high))]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.is_logarithmic:
+            return [
+                short(10.0**value, max(3, int(np.ceil(-np.log10(spacing))) + 1))
+                if -3.5 < value < 4.5 or value % 1
+                else f"1e{value:.0f}".replace("-", MINUS)
+                for value in values
+            ]
+        return [_tick_text(round((value - self.origin) / spacing) * spacing, spacing) for value in values]
+
+
+class Plot(Figure):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.x_axis, self.y_axis = _Axis("bottom", theme), _Axis("left", theme)
+        self.canvas = pg.GraphicsView(background=theme.color("card"))
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.canvas.setFrameShape(QFrame.Shape.NoFrame)
+        self.canvas.setAcceptDrops(False)  # A dropped file is for the window.
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.setMinimumSize(theme.px(120), theme.px(60))
+        self.axes = Axes(self.x_axis, self.y_axis)
+        self.canvas.setCentralItem(self.axes)
+        self.axes.layout.setContentsMargins(0, theme.px(7), theme.px(14), theme.px(3))
+        self.box = self.axes.box
+        self.box.setMouseEnabled(False, False)
+        self.box.disableAutoRange()
+        self.x_axis.setHeight(theme.px(31))
+        self.y_axis.fit_texts([])
+        self.legend = Legend(theme)
+        self.setLayout(column(self.canvas, self.legend, spacing=theme.px(2)))
+        self._viewport = self.canvas.viewport()
+        self._viewport.installEventFilter(self)
+        self._viewport.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._names, self._brief_y = ("", ""), ""
+        self.box.sigResized.connect(self._fit_axis_names)
+        self._ranges: tuple[float, ...] = ()
+
+    def add_key_pointer(self) -> None:
+        """For a plot whose clicks do something that no other control does."""
+        self.key_pointer = KeyPointer(self.theme, self._viewport, self.key_places)
+        self.key_pointer.explained.connect(self._explain_keys)
+
+    def _explain_keys(self, words: str) -> None:
+        self.pointer = None  # Or the next frame would read out what is under the mouse.
+        self.hovered.emit(words)
+
+    def key_places(self) -> Places:
+        return grid_over(self.box.sceneBoundingRect(), 41, 41)
+
+    def name_axes(self, x: str, y: str, brief_y: str = "") -> None:
+        """`brief_y` stands in where a low plot has no room for `y`."""
+        if ((x, y), brief_y) != (self._names, self._brief_y):
+            self._names, self._brief_y = (x, y), brief_y
+            self._fit_axis_names()
+
+    def _fit_axis_names(self) -> None:
+        metrics = QFontMetrics(self.theme.font(12))
+        lengths = (self.box.width() + self.theme.px(20), self.box.height() + self.theme.px(8))
+        for axis, name, length in zip((self.x_axis, self.y_axis), self._names, lengths, strict=True):
+            # Without the origin the ticks would be misread, so only the name is cut.
+            room = length - metrics.horizontalAdvance(_counted_from("", axis.origin))
+            if axis is self.y_axis and metrics.horizontalAdvance(name) > room:
+                name = self._brief_y or name
+            shown = _counted_from(
+                metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(room)), axis.origin
+            )
+            axis.setLabel(html.escape(shown), color=self.theme.hex("muted"))
+            axis.resizeEvent()  # Centers the new name.
+
+    def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        if (*x, *y) != self._ranges:
+            self._ranges = (*x, *y)
+            for axis, span in ((self.x_axis, x), (self.y_axis, y)):
+                if (origin := 0.0 if axis.is_logarithmic else _origin_of(*span)) != axis.origin:
+                    axis.origin = origin
+                    self._fit_axis_names()
+            self.box.setRange(xRange=x, yRange=y, padding=0)
+            self.y_axis.fit_width(y)
+
+    def pen(self, color: QColor, width: float = 1.8, kind: str = "line") -> QPen:
+        pen: QPen = pg.mkPen(color, width=width * self.theme.scale, style=LINE_STYLES[kind])
+        return pen
+
+    def add(self, item: Any, depth: int = 0) -> Any:
+        item.setZValue(depth)
+        self.box.addItem(item, ignoreBounds=True)
+        return item
+
+    def add_curve(self, color: QColor, width: float = 1.8, kind: str = "line", depth: int = 1) -> Any:
+        return self.add(Curve(pen=self.pen(color, width, kind), antialias=True, connect="finite"), depth)
+
+    def add_text(self, text: str = "", anchor: tuple[float, float] = (0.5, 0.5), size: float = 11) -> Any:
+        item = self.add(pg.TextItem(text, self.theme.color("ink"), anchor=anchor), 6)
+        item.setFont(self.theme.font(size))
+        return item
+
+    def add_area(self, color: QColor) -> Any:
+        area = QGraphicsPathItem()
+        area.setPen(Qt.PenStyle.NoPen)
+        area.setBrush(color)
+        return self.add(area)
+
+    @staticmethod
+    def set_bars(area: Any, edges: Array, bottoms: Array, tops: Array) -> None:
+        path = QPainterPath()
+        for left, right, bottom, top in zip(edges, edges[1:], bottoms, tops, strict=False):
+            if top > bottom:
+                path.addRect(left, bottom, 0.88 * (right - left), top - bottom)
+        area.setPath(path)
+
+    @staticmethod
+    def set_map(image: Any, pixels: Pixels, x: Array, y: Array) -> None:
+        """Each pixel is centered on its grid point."""
+        dx, dy = x[1] - x[0], y[1] - y[0]
+        image.setImage(pixels, autoLevels=False, levels=None)
+        image.setRect(QRectF(x[0] - dx / 2, y[0] - dy / 2, x[-1] - x[0] + dx, y[-1] - y[0] + dy))
+
+    def set_line(self, curve: Any, points: Array | None) -> None:
+        """`points` is (2, n), with NaN between the pieces of the line."""
+        curve.setVisible(points is not None and points.shape[1] > 1)
+        if points is not None:
+            # Separate segments are drawn eight times as fast, with slightly rougher edges.
+            pen, is_passing = curve.opts["pen"], self.frame is not None and self.frame.is_training
+            is_plain = pen.style() == Qt.PenStyle.SolidLine and pen.color().alpha() == 255
+            curve.setSegmentedLineMode("on" if is_passing and is_plain else "off")
+            curve.setData(points[0], points[1], connect="finite")
+
+    def pixel_of(self, x: float, y: float) -> QPointF:
+        """Where a point of the data is on the canvas."""
+        return QPointF(self.canvas.mapFromScene(self.box.mapViewToScene(QPointF(x, y))))
+
+    def nearest(self, points: Array, to: QPointF, within: float) -> int | None:
+        """Which of `(n, 2)` points is closest on the screen, if it is within that many pixels."""
+        with np.errstate(over="ignore"):  # Infinitely far is far enough.
+            distances = np.hypot(*((points - (to.x(), to.y())) / self.box.viewPixelSize()).T)
+        return int(distances.argmin()) if len(points) and distances.min() <= self.theme.px(within) else None
+
+    def draw(self, painter: QPainter) -> None:
+        self.box.prepareForPaint()  # Only now does pyqtgraph map the data to pixels.
+        for axis in (self.x_axis, self.y_axis):
+            draw_axis(painter, axis)
+        painter.save()
+        painter.setClipRect(self.box.sceneBoundingRect())
+        is_smooth = bool(self.canvas.renderHints() & QPainter.RenderHint.SmoothPixmapTransform)
+        for item in sorted(self.box.childGroup.childItems(), key=lambda item: item.zValue()):
+            if item.isVisible():
+                draw_item(painter, item, is_smooth)
+        painter.restore()
+        painter.translate(self.legend.pos())
+        self.legend.draw(painter)
+
+    def read_out(self, point: QPointF) -> str:
+        """Words for what is at this point of the data."""
+        raise NotImplementedError
+
+    def words_at(self, place: QPointF) -> str:
+        in_scene = self.canvas.mapToScene(place.toPoint())
+        is_inside = self.box.sceneBoundingRect().contains(in_scene)
+        return self.read_out(self.box.mapSceneToView(in_scene)) if is_inside else ""
+
+    def pressed(self, point: QPointF, event: QMouseEvent) -> None:
+        """A mouse button went down inside the axes."""
+
+    def dragged(self, point: QPointF) -> None:
+        """The pointer moved with the left button held."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self.move_pointer(None)
+        if not isinstance(event, QMouseEvent) or self.frame is None or self.message:
+            return False
+        in_scene = self.canvas.mapToScene(event.position().toPoint())
+        point, inside = self.box.mapSceneToView(in_scene), self.box.sceneBoundingRect().contains(in_scene)
+        if event.type() == QEvent.Type.MouseMove:
+            self.move_pointer(event.position())
+            if event.buttons() & Qt.MouseButton.LeftButton:
+                self.dragged(point)
+        elif event.type() == QEvent.Type.MouseButtonPress and inside:
+            self.pressed(point, event)
+        return True

@@ -1,0 +1,129 @@
+"""Examples as points on a plot: color and shape give the class, the filling gives the part."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor
+
+from playground.arrays import Array, Indices
+from playground.data.dataset import PARTS, Dataset, Part
+from playground.project import Project
+from playground.topics.fit.scores import class_numbers
+
+from ..base.text import short, tr
+from ..base.theme import Theme
+from ..runtime.frame import Letters
+from ..widgets.colors import REGRESSION_STRENGTH, class_symbol, signed_pixels
+from ..widgets.legend import Key
+from .names import target_names
+
+# More would hide the picture and slow it down; the rest still train.
+MOST_POINTS_PER_PART = 1_000
+_MOST_CLASS_KEYS = 8
+_TEST_SYMBOL = "x"
+
+
+def shown_rows(dataset: Dataset) -> dict[Part, Indices]:
+    """Places within each part, evenly spread."""
+    return {
+        part: np.linspace(0, len(rows) - 1, min(len(rows), MOST_POINTS_PER_PART)).round().astype(np.intp)
+        for part, rows in dataset.rows.items()
+    }
+
+
+def part_color(theme: Theme, part: Part) -> QColor:
+    return theme.color({"training": "ink", "validation": "validation", "test": "muted"}[part])
+
+
+def point_size(dataset: Dataset, plot_height: float) -> int:
+    """Smaller where there are many points, or little room."""
+    return min(max(round(0.36 * plot_height / math.sqrt(len(dataset.row_ids))), 5), 8)
+
+
+def _part_look(dataset: Dataset, part: Part, on_map: bool) -> tuple[bool, str]:
+    """Whether the points are hollow, and their symbol. Where the filling shows a number, none is hollow."""
+    if part == "validation":
+        return (False, "s") if dataset.task == "regression" and on_map else (True, "o")
+    return False, _TEST_SYMBOL if part == "test" else "o"
+
+
+def part_keys(theme: Theme, dataset: Dataset, on_map: bool) -> list[Key]:
+    keys = []
+    for part in dataset.rows:
+        is_hollow, symbol = _part_look(dataset, part, on_map)
+        color = (
+            part_color(theme, part) if dataset.task == "regression" and not on_map else theme.color("muted")
+        )
+        keys.append(Key(tr(PARTS[part]), "hollow" if is_hollow else "point", color.name(), symbol))
+    return keys
+
+
+def class_names(dataset: Dataset, output: int) -> tuple[str, ...]:
+    if dataset.task != "multilabel":
+        return dataset.examples.class_names
+    return dataset.examples.label_values[output] if dataset.examples.label_values else ("0", "1")
+
+
+def class_keys(theme: Theme, dataset: Dataset, output: int) -> list[Key]:
+    names = class_names(dataset, output)
+    keys = [
+        Key(name, "point", theme.class_color(number).name(), class_symbol(number))
+        for number, name in enumerate(names[:_MOST_CLASS_KEYS])
+    ]
+    more = len(names) - _MOST_CLASS_KEYS
+    return [*keys, Key(tr("and {count} more", count=more), "text")] if more > 0 else keys
+
+
+def classes_of(dataset: Dataset, rows: Indices, output: int) -> Indices:
+    return class_numbers(dataset, dataset.examples.targets[rows])[
+        :, output if dataset.task == "multilabel" else 0
+    ]
+
+
+def describe_targets(project: Project, targets: Array, letters: Letters) -> str:
+    """An example's targets in the user's names and units."""
+    dataset, names = project.dataset, target_names(project, letters)
+    if dataset.task in ("binary", "multiclass"):
+        return f"{names[0]} = {dataset.examples.class_names[class_numbers(dataset, targets[None])[0, 0]]}"
+    if dataset.task == "multilabel" and len(names) > 3:
+        return f"{names[0]}…{names[-1]} = ({', '.join(map(short, targets[:12]))}{', …' * (len(names) > 12)})"
+    return ", ".join(f"{name} = {short(value, 4)}" for name, value in zip(names[:3], targets, strict=False))
+
+
+def spots(
+    theme: Theme,
+    dataset: Dataset,
+    part: Part,
+    rows: Indices,
+    output: int,
+    span: tuple[float, float] | None,
+    size: float,
+) -> dict[str, Any]:
+    """Arguments for a `ScatterPlotItem`. With a `span`, a regression's points are colored by their target."""
+    is_hollow, symbol = _part_look(dataset, part, on_map=span is not None)
+    symbols = [symbol] * len(rows)
+    if dataset.task != "regression":
+        classes = classes_of(dataset, rows, output).tolist()
+        colors, symbols = [theme.class_color(n).name() for n in classes], [class_symbol(n) for n in classes]
+    elif span is None:
+        colors = [part_color(theme, part).name()] * len(rows)
+    else:
+        pixels = signed_pixels(theme, dataset.examples.targets[rows, output], REGRESSION_STRENGTH, span)
+        colors = [QColor(*pixel).name() for pixel in pixels.tolist()]
+    card = theme.hex("card")
+    rim = theme.hex("ink") if dataset.task == "regression" and span else card
+    looks = {
+        color: (pg.mkBrush(card), pg.mkPen(color, width=1.4))
+        if is_hollow
+        else (pg.mkBrush(color), pg.mkPen(rim, width=0.8))
+        for color in set(colors)
+    }
+    return {
+        "symbol": _TEST_SYMBOL if part == "test" else symbols,
+        "size": theme.px(size + 2 * (part == "test")),
+        "brush": [looks[color][0] for color in colors],
+        "pen": [looks[color][1] for color in colors],
+        "antialias": True,
+    }

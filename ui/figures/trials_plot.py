@@ -1,0 +1,116 @@
+"""A plot with points for each of many trained networks. The pointer or the arrow keys pick one."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+
+from playground.arrays import Array
+from playground.topics.regularization.sweep_trials import Measure, Sweep, Trial
+
+from ..base.theme import Theme
+from .lines import LinesPlot
+
+_REACH_PIXELS = 14
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Down: (0, -1),
+    Qt.Key.Key_Up: (0, 1),
+}
+
+
+class TrialsPlot(LinesPlot):
+    draws_only_results = True
+    # Each gives a `Trial`; `pointed` gives None once there is none.
+    pointed = Signal(object)
+    chosen = Signal(object)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.sweep: Sweep | None = None
+        self.measure: Measure = "error"
+        self.pointed_trial: Trial | None = None
+        self._loaded: Trial | None = None
+        self._drawn: tuple[object, ...] = ()
+        self._loaded_rings, self._pointed_rings = (
+            self.add(
+                pg.ScatterPlotItem(
+                    pen=self.pen(theme.color(color), 2), brush=None, size=theme.px(size), antialias=True
+                ),
+                4,
+            )
+            for color, size in (("positive", 16), ("muted", 13))
+        )
+
+    def places_of(self, trial: Trial) -> Array:
+        """Its points, one in each row."""
+        raise NotImplementedError
+
+    def words_for(self, sweep: Sweep, trial: Trial) -> str:
+        raise NotImplementedError
+
+    def _ring(self, rings: pg.ScatterPlotItem, trial: Trial | None) -> None:
+        rings.setVisible(trial is not None)
+        if trial is not None:
+            rings.setData(pos=self.places_of(trial))
+
+    def _trial_at(self, point: QPointF) -> Trial | None:
+        if self.sweep is None:
+            return None
+        places = np.array([self.places_of(trial) for trial in self.sweep.trials])
+        nearest = self.nearest(places.reshape(-1, 2), point, _REACH_PIXELS)
+        return None if nearest is None else self.sweep.trials[nearest // places.shape[1]]
+
+    def _point_at(self, trial: Trial | None) -> str:
+        if trial is not self.pointed_trial:
+            self.pointed_trial = trial
+            self._ring(self._pointed_rings, trial)
+            self.canvas.viewport().setCursor(
+                Qt.CursorShape.PointingHandCursor if trial else Qt.CursorShape.ArrowCursor
+            )
+            self.pointed.emit(trial)
+        return self.words_for(self.sweep, trial) if trial and self.sweep else ""
+
+    def read_out(self, point: QPointF) -> str:
+        return self._point_at(self._trial_at(point))
+
+    def pressed(self, point: QPointF, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (trial := self._trial_at(point)):
+            self.chosen.emit(trial)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._point_at(None)
+        return super().eventFilter(watched, event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self.sweep and event.reason() in (
+            Qt.FocusReason.TabFocusReason,
+            Qt.FocusReason.BacktabFocusReason,
+        ):
+            self.pointer = None
+            self.hovered.emit(self._point_at(self._loaded or self.sweep.best(self.measure)))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.hovered.emit(self._point_at(None))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        sweep, key = self.sweep, Qt.Key(event.key())
+        if sweep and key in _ARROWS:
+            self.pointer = None  # Or the next frame would go back to the trial under the mouse.
+            self.hovered.emit(self._point_at(self._neighbor(sweep, *_ARROWS[key])))
+        elif self.pointed_trial and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.chosen.emit(self.pointed_trial)
+        else:
+            super().keyPressEvent(event)
+
+    def _neighbor(self, sweep: Sweep, across: int, up: int) -> Trial:
+        """Across the values, and up the starts in the order of their validation errors."""
+        if (trial := self.pointed_trial) is None:
+            return self._loaded or sweep.best(self.measure)
+        values, rank = list(sweep.by_value), sweep.ranked(trial.value, self.measure).index(trial)
+        value = values[min(max(values.index(trial.value) + across, 0), len(values) - 1)]
+        ranked = sweep.ranked(value, self.measure)
+        return ranked[min(max(rank + up, 0), len(ranked) - 1)]

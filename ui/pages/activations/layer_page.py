@@ -1,0 +1,203 @@
+"""Where the layer's net inputs fall on its activation, as it trains."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainterPath
+
+from playground.arrays import Array
+from playground.files.spreadsheet import Columns
+from playground.topics.activations.net_inputs import PERCENTILES, NetInputs, candidate_of
+
+from ...base.text import fixed, percent, short, tr
+from ...base.theme import Theme
+from ...figures import names
+from ...figures.figure import Card, Figure
+from ...figures.lines import LinesPlot, Series
+from ...figures.plot import Plot
+from ...panels.pages import Page
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.controls import row, splitter
+from ...widgets.legend import Key
+from . import wording
+from .analyses import NET_INPUTS, layer_of
+
+# Where the function is steep, and where it is flat.
+_TOKENS = ("positive", "negative")
+
+
+def _take(figure: Figure, frame: Frame) -> NetInputs | None:
+    figure.frame, figure.subtitle = frame, ""
+    if layer_of(frame) is None:
+        figure.message = tr(wording.NO_LAYER)
+        return None
+    return figure.take(frame, NET_INPUTS, NetInputs)
+
+
+def _kinds(found: NetInputs) -> tuple[str, str]:
+    if len(found.curves):
+        return tr("steep"), tr("flat: under 5 % of the steepest slope")
+    return tr("the winning piece"), tr("a losing piece")
+
+
+def _joined(grid: Array, curves: Array) -> tuple[Array, Array]:
+    """Several curves as one line, with gaps."""
+    gaps = np.full((len(curves), 1), np.nan)
+    return np.tile(np.r_[grid, np.nan], len(curves)), np.hstack([curves, gaps]).ravel()
+
+
+class OnCurvePlot(LinesPlot):
+    name = "net-inputs"
+    draws_only_results = True
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.x_axis.setGrid(255)
+
+    def present(self, frame: Frame) -> None:
+        self.title, self.caption = tr("On the curve"), tr("Each dot is one unit on one training example.")
+        if (found := _take(self, frame)) is None:
+            return
+        name = wording.full_name(candidate_of(frame.project.network.architecture, found.layer))
+        self.subtitle = tr("mean activity {value}", value=fixed(round(found.mean_activity, 3), 3))
+        series, color = [], self.theme.color
+        if len(found.curves):
+            series.append(Series(name, *_joined(found.grid, found.curves), color("muted")))
+        else:
+            self.caption = tr("Each dot is one piece on one example. The winners lie on the diagonal.")
+        net_inputs, activities, is_flat = found.dots
+        for flat, (words, symbol) in enumerate(zip(_kinds(found), "os", strict=True)):
+            some = is_flat == flat
+            series.append(
+                Series(words, net_inputs[some], activities[some], color(_TOKENS[flat]), "point", symbol)
+            )
+        keys = [Key(each.name, each.kind, each.color.name(), each.symbol or "o") for each in series]
+        self.show_series(series, wording.axis_names(frame)[:2], keys=keys)
+        for _, dots in self._items:
+            dots.setSize(self.theme.px(6))  # However few there are of one kind.
+
+    def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        """Across, it keeps in line with the histogram below."""
+        found = self.frame and self.frame.found(NET_INPUTS, NetInputs)
+        super().set_ranges((found.edges[0], found.edges[-1]) if found else x, y)
+
+
+class HistogramPlot(Plot):
+    name = "net-input-histogram"
+    draws_only_results = True
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        for axis in (self.x_axis, self.y_axis):
+            axis.setGrid(255)
+        self._areas = [self.add_area(theme.color(token)) for token in _TOKENS]
+        self._found: NetInputs | None = None
+
+    def present(self, frame: Frame) -> None:
+        self.title = tr("Net inputs")
+        self.caption = tr("Hardly any gradient passes back through the orange ones.")
+        found = self._found = _take(self, frame)
+        if found is None:
+            return
+        words = tr("{share} on the flat") if len(found.curves) else tr("{share} lose")
+        self.subtitle = words.format(share=percent(found.flat_share))
+        steep, total = 100 * found.shares.cumsum(axis=0)
+        self.set_bars(self._areas[0], found.edges, 0 * steep, steep)
+        self.set_bars(self._areas[1], found.edges, steep, total)
+        self.set_ranges((found.edges[0], found.edges[-1]), (0, 5 * np.ceil(total.max() / 4.8)))
+        self.name_axes(wording.axis_names(frame)[0], tr("share in %"))
+        kinds = zip(_kinds(found), _TOKENS, strict=True)
+        self.legend.show_keys([Key(words, "band", self.theme.hex(token)) for words, token in kinds])
+
+    def read_out(self, point: QPointF) -> str:
+        assert self._found is not None
+        edges, shares = self._found.edges, self._found.shares
+        at = int(np.searchsorted(edges[1:-1], point.x()))
+        low, high = (short(edge, 4) for edge in edges[at : at + 2].round(9))
+        return tr("{low} to {high}: {share}", low=low, high=high, share=percent(shares[:, at].sum()))
+
+    def numbers(self) -> Columns:
+        assert self._found is not None
+        edges, (steep, flat) = self._found.edges, self._found.shares
+        return [("from", edges[:-1]), ("to", edges[1:]), ("share steep", steep), ("share flat", flat)]
+
+
+class UnitsPlot(Plot):
+    name = "net-inputs-by-unit"
+    draws_only_results = True
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.x_axis.setGrid(255)
+        self.y_axis.whole_numbers = True
+        self._whiskers = self.add_curve(theme.color("muted"), 1.2, depth=-1)
+        self._boxes = [self.add_area(theme.color(token)) for token in _TOKENS]
+        dots = pg.ScatterPlotItem(brush=theme.color("card"), pen=pg.mkPen(theme.color("ink")), antialias=True)
+        self._medians = self.add(dots, 2)
+        self._found: NetInputs | None = None
+        self._is_of_maps = False
+
+    def present(self, frame: Frame) -> None:
+        self.title, self.caption = tr("Unit by unit"), tr("A bias shifts a bar; larger weights stretch it.")
+        found = self._found = _take(self, frame)
+        if found is None:
+            return
+        self._is_of_maps = frame.project.network.architecture.shapes[found.layer] is not None
+        layer = names.layer_name(frame.project, found.layer)
+        self.subtitle = tr("{layer}, on {count:,} training examples", layer=layer, count=found.examples)
+        least, low, median, high, most = found.spreads.T
+        units, gaps = np.arange(1.0, len(least) + 1), np.full(len(least), np.nan)
+        self.set_line(self._whiskers, np.array([np.c_[least, most, gaps].ravel(), units.repeat(3)]))
+        # Most pieces of a maxout unit lose whatever its weights, so that is no warning.
+        is_flat = (found.flat_by_unit > 0.5) & bool(len(found.curves))
+        paths, thickness = (QPainterPath(), QPainterPath()), min(0.06 * len(units), 0.5)
+        for unit, left, right, flat in zip(units, low, high, is_flat.tolist(), strict=True):
+            paths[flat].addRect(left, unit - thickness / 2, right - left, thickness)
+        for box, path in zip(self._boxes, paths, strict=True):
+            box.setPath(path)
+        self._medians.setData(x=median, y=units, size=self.theme.px(7 if len(units) <= 40 else 2))
+        self.set_ranges((found.edges[0], found.edges[-1]), (0.4, len(units) + 0.6))
+        self.name_axes(wording.axis_names(frame)[0], tr("map") if self._is_of_maps else tr("unit"))
+        keys = [
+            Key(tr("middle half"), "band", self.theme.hex("positive")),
+            Key(tr("the same, mostly on the flat"), "band", self.theme.hex("negative")),
+            Key(tr("median"), "hollow", self.theme.hex("ink")),
+            Key(tr("all"), "line", self.theme.hex("muted")),
+        ]
+        self.legend.show_keys(keys if len(found.curves) else keys[:1] + keys[2:])
+
+    def read_out(self, point: QPointF) -> str:
+        assert self._found is not None
+        unit = min(max(round(point.y()), 1), len(self._found.spreads))
+        low, median, high = (short(value) for value in self._found.spreads[unit - 1, ::2])
+        words = (
+            tr("Map {n}: {low} to {high}, median {median}; {share} flat")
+            if self._is_of_maps
+            else tr("Unit {n}: {low} to {high}, median {median}; {share} flat")
+        )
+        share = percent(self._found.flat_by_unit[unit - 1], 0)
+        return words.format(n=unit, low=low, high=high, median=median, share=share)
+
+    def numbers(self) -> Columns:
+        assert self._found is not None
+        spreads = self._found.spreads
+        return [
+            ("map" if self._is_of_maps else "unit", list(range(1, len(spreads) + 1))),
+            *((f"percentile {rank}", values) for rank, values in zip(PERCENTILES, spreads.T, strict=True)),
+            ("share flat", self._found.flat_by_unit),
+        ]
+
+
+FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys(
+    (OnCurvePlot, HistogramPlot, UnitsPlot), (NET_INPUTS,)
+)
+
+
+class LayerPage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self.cards = self.curve, self.histogram, self.units = [Card(kind(theme)) for kind in FIGURES]
+        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+        stacked = splitter(theme, "activations-inputs", down, {self.curve: 55, self.histogram: 45})
+        self.setLayout(row(splitter(theme, "activations-layer", across, {stacked: 58, self.units: 42})))

@@ -1,0 +1,53 @@
+"""What the Activation view is set to."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from playground.network.activations import ACTIVATIONS
+from playground.network.layers.base import MAX_PIECES
+
+from ...runtime.studies import Number
+
+MOST_GAMMA, MOST_BETA, MOST_EPOCHS = 2, 100, 100_000
+# Of a piece of the maxout unit that is set by hand.
+MOST_WEIGHT, MOST_BIAS = 3, 4
+Parameter = Annotated[float, Meta(ge=0, le=MOST_BETA)]
+Piece = tuple[
+    Annotated[float, Meta(ge=-MOST_WEIGHT, le=MOST_WEIGHT)],
+    Annotated[float, Meta(ge=-MOST_BIAS, le=MOST_BIAS)],
+]
+PageName = Literal["functions", "layer", "approximations", "maxout", "race"]
+
+
+class ActivationsOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    page: PageName = "functions"
+    # If this layer has no activation, the first that has one is taken.
+    layer: Number = 1
+    # Use and the race change every hidden layer.
+    every_layer: bool = False
+    chosen: tuple[str, ...] = ("logistic", "tanh", "relu", "elu")
+    # Of the activations whose γ or β is not the usual one.
+    parameters: tuple[tuple[str, Parameter], ...] = ()
+    # The curves are drawn from −reach to reach.
+    reach: Annotated[float, Meta(ge=1, le=10)] = 4.0
+    approximation: Literal["hard_logistic", "hard_tanh", "gelu_tanh", "gelu_logistic"] = "hard_logistic"
+    # Each is (w, b); the sliders move number `piece`.
+    pieces: Annotated[tuple[Piece, ...], Meta(min_length=2, max_length=MAX_PIECES)] = (
+        (-1.0, -0.5),
+        (0.2, 0.3),
+        (1.5, -1.5),
+    )
+    piece: Number = 0
+    # The network's maxout unit that is shown, and the input along which.
+    unit: Number = 0
+    along: Number = 0
+    epochs: Annotated[int, Meta(ge=1, le=MOST_EPOCHS)] = 100
+    # The stamp of the long race that was asked for.
+    started: int | None = None
+
+    def parameter_of(self, name: str) -> float:
+        return dict(self.parameters).get(name, ACTIVATIONS[name].parameter)
+
+    def parameters_with(self, name: str, value: float) -> tuple[tuple[str, float], ...]:
+        return tuple((dict(self.parameters) | {name: value}).items())

@@ -1,0 +1,72 @@
+"""The Activation view: its pages under a row of tabs, beside the layer that they are about."""
+
+from playground.network import editing
+from playground.network.families import family_of
+from playground.topics.activations.net_inputs import activated_layers
+
+from ...base.text import short, tr
+from ...base.theme import Theme
+from ...figures import names
+from ...figures.figure import Figure
+from ...panels.pages import PagedView
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.choices import Choice
+from ...widgets.controls import button, check_box, row
+from . import approximations_page, functions_page, layer_page, maxout_page, race_page
+from .analyses import layer_of
+from .steering import look
+
+# By page: each figure that the command line can plot, with the analyses that it draws.
+FIGURES: dict[str, dict[type[Figure], tuple[str, ...]]] = {
+    "functions": functions_page.FIGURES,
+    "layer": layer_page.FIGURES,
+    "approximations": approximations_page.FIGURES,
+    "maxout": maxout_page.FIGURES,
+    "race": race_page.FIGURES,
+}
+
+
+class ActivationsView(PagedView):
+    def __init__(self, theme: Theme, state: State) -> None:
+        pages = {
+            "functions": (tr("Functions"), functions_page.FunctionsPage),
+            "layer": (tr("In the layer"), layer_page.LayerPage),
+            "approximations": (tr("Approximations"), approximations_page.ApproximationsPage),
+            "maxout": (tr("Maxout"), maxout_page.MaxoutPage),
+            "race": (tr("Race"), race_page.RacePage),
+        }
+        super().__init__(theme, state, "activations", pages)
+        self._state = state
+        self.layer = Choice(tr("Layer to explore"), look="slim")
+        self.layer.setFixedWidth(theme.px(170))
+        self.layer.chosen.connect(lambda layer: look(state, layer=layer))
+        self.every_layer = check_box(tr("Change all layers"), lambda on: look(state, every_layer=on))
+        self.every_layer.setToolTip(tr("Use and the race change every hidden layer, not only this one."))
+        self.add_layer = button(
+            tr("Add a hidden layer"), lambda: state.edit_network(editing.add_dense_layer), "slim"
+        )
+        self.top.insertLayout(1, row(self.layer, self.every_layer, self.add_layer, spacing=theme.px(10)))
+
+    def summary(self, frame: Frame) -> str:
+        """Where the network learns before one's eyes, how well."""
+        if frame.options.activations.page not in ("layer", "maxout"):
+            return ""
+        record = frame.project.run.history.nearest(frame.project.epoch)
+        return tr("Training error {value}", value=short(record.training_error))
+
+    def present(self, frame: Frame) -> None:
+        project, options = frame.project, frame.options.activations
+        layers = activated_layers(project.network.architecture)
+        self.layer.offer(
+            {n: f"{names.layer_name(project, n)}: {names.function_name(project, n)}" for n in layers}
+        )
+        self.layer.setVisible(bool(layers))
+        self.add_layer.setVisible(not layers)
+        # A family's layers always change together.
+        has_choice = len(layers) > 1 and family_of(project.network.architecture) is None
+        self.every_layer.setVisible(has_choice and options.page != "layer")
+        if self._state.is_current:
+            self.layer.show_value(layer_of(frame))
+            self.every_layer.setChecked(options.every_layer)
+        super().present(frame)

@@ -1,0 +1,32 @@
+"""What the Autodiff view is set to."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from playground.topics.autodiff.numerical import LEAST_POWER
+from playground.topics.autodiff.presets import PRESETS
+from playground.topics.autodiff.symbolic import MAX_NESTING
+from playground.topics.autodiff.walk import Stage
+
+
+class AutodiffOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    page: Literal["graph", "symbolic", "numerical", "branches"] = "graph"
+    text: str = PRESETS["nndl"].text
+    values: tuple[tuple[str, float], ...] = PRESETS["nndl"].values
+    # The network's error on the Step view's example, in place of the text and the values.
+    network: bool = False
+    # The one to differentiate by.
+    variable: str = ""
+    # The stop of the walk: its stage, and its place there.
+    stage: Stage = "evaluate"
+    place: Annotated[int, Meta(ge=0)] = 0
+    # How deep the expression is nested in itself for the symbolic derivative.
+    levels: Annotated[int, Meta(ge=1, le=MAX_NESTING)] = 1
+    # The differences' step is ten to this power.
+    power: Annotated[float, Meta(ge=LEAST_POWER, le=0)] = 0.0
+
+    @property
+    def typed_text(self) -> str | None:
+        """The expression, unless it is one that comes with the app."""
+        return None if any(self.text == preset.text for preset in PRESETS.values()) else self.text

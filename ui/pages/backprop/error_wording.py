@@ -1,0 +1,129 @@
+"""The words and formulas of the error, before the update and after it."""
+
+from playground.topics.backprop.stops import Phase
+
+from ...base.text import tr
+from ...figures.explanation import MOST_TERMS, Explanation, Row, Writer, added, equation
+from ...figures.notation import Math, formula, joined, juxtaposed
+from . import mixture_wording
+from .forward_wording import softmax_parts
+from .penalty_wording import value_rows, value_symbols, value_term
+
+# By output function: one output's term of the cross-entropy.
+_CROSS_ENTROPY = {"logistic": "{t} × ln {y} + (1 − {t}) × ln(1 − {y})", "softmax": "{t} × ln {y}"}
+_NEAREST_TO_ONE = 1e-4
+_SQUARED = "({y} − {t})²"
+
+
+def weighted(writer: Writer, template: str) -> str:
+    """With the target's weight r as its first factor, if the error has such weights."""
+    return f"{{r}} × {template}" if writer.trace.target_weights else template
+
+
+def weight_number(writer: Writer, output: int) -> dict[str, Math]:
+    weights = writer.trace.target_weights
+    return {"r": writer.notation.setting(weights[output])} if weights else {}
+
+
+def _squared_error(writer: Writer, after: bool) -> Math:
+    notation, trace = writer.notation, writer.trace
+    outputs = trace.outputs_after if after else trace.outputs
+
+    def term(k: int) -> Math:
+        return formula(
+            weighted(writer, _SQUARED),
+            y=notation.number(outputs[k], "forward"),
+            t=notation.factor(trace.targets[k]),
+            **weight_number(writer, k),
+        )
+
+    terms = writer.folded((2 * trace.error_terms(after)).tolist(), term)
+    return formula("½ × [{sum}]" if len(terms) > 1 else "½ × {sum}", sum=added(terms))
+
+
+def _cross_entropy(writer: Writer, after: bool) -> Math:
+    """The logarithm of an output that is too near 0 or 1 to show is written with the net input."""
+    notation, trace, depth = writer.notation, writer.trace, writer.architecture.depth
+    outputs, targets = trace.outputs_after if after else trace.outputs, trace.targets
+    net_inputs = trace.net_inputs(depth, after)[0]
+    is_softmax = writer.head.function == "softmax"
+    # Of many classes, only the true one has a term that is not 0.
+    is_sparse = is_softmax and (len(targets) > MOST_TERMS or not outputs.all())
+    counted = [k for k, target in enumerate(targets) if target or not is_sparse]
+
+    def term(place: int) -> Math:
+        k = counted[place]
+        target = notation.factor(targets[k])
+        if is_softmax and not outputs[k]:
+            exponents, total = softmax_parts(writer, after)
+            return formula("{t} × ({own} − ln({total}))", t=target, own=exponents[k], total=total)
+        if not is_softmax and (not outputs[k] or 1 - outputs[k] < _NEAREST_TO_ONE):
+            plus, minus = notation.number(net_inputs[k]), notation.number(-net_inputs[k])
+            return formula("{t} × ln σ({plus}) + (1 − {t}) × ln σ({minus})", t=target, plus=plus, minus=minus)
+        output = notation.probability(outputs[k])
+        return formula(_CROSS_ENTROPY[writer.head.function], t=target, y=output)
+
+    return formula("−[{sum}]", sum=added(writer.folded((-trace.error_terms(after)[counted]).tolist(), term)))
+
+
+def _error_symbols(writer: Writer) -> str:
+    notation, head = writer.notation, writer.head
+    template = weighted(writer, _SQUARED) if head.loss == "squared" else _CROSS_ENTROPY[head.function]
+    letters = {"y": notation.activity(writer.architecture.depth, "k"), "t": notation.target("k")}
+    term = formula(juxtaposed(template), **letters, r=notation.target_weight("k")).latex
+    total = r"\sum_k " if writer.architecture.outputs > 1 else ""
+    if head.loss == "squared":
+        return rf"\frac{{1}}{{2}}{total}{term}"
+    return "{-}" + (f"{total}{term}" if head.function == "softmax" else f"{total}[{term}]")
+
+
+def _objective_row(writer: Writer, error: float, objective: float) -> Row:
+    notation, penalties = writer.notation, writer.walk.penalties.values
+    products = [value_term(writer, penalty) for penalty in penalties]
+    values = [notation.factor(penalty.value) for penalty in penalties]
+    sides = (added([notation.number(error), *terms]) for terms in (products, values))
+    remark = tr("with the penalty") if len(penalties) == 1 else tr("with the penalties")
+    return Row(equation(notation.objective, *sides, notation.number(objective)), remark=remark)
+
+
+def _error_working(writer: Writer, after: bool, error: float) -> tuple[list[str], list[Row]]:
+    if writer.is_mixture_output:
+        symbols, rows = mixture_wording.error_working(writer)
+        # In one line, which keeps the change in the error in sight.
+        return symbols, [Row(joined(",\u2003", (row.math for row in rows)))] if after else rows
+    notation = writer.notation
+    numbers = (_squared_error if writer.head.loss == "squared" else _cross_entropy)(writer, after)
+    row = Row(equation(notation.error, numbers, notation.number(error)))
+    return [f"{notation.error.latex} = {_error_symbols(writer)}"], [row]
+
+
+def explain_error(writer: Writer) -> Explanation:
+    if writer.stop.softmax:
+        return mixture_wording.explain_densities(writer)
+    notation, trace = writer.notation, writer.trace
+    after = writer.stop.phase == Phase.AFTER
+    error, objective = (trace.error_after, trace.objective_after) if after else (trace.error, trace.objective)
+    symbols, rows = _error_working(writer, after, error)
+    if writer.walk.penalties.values:
+        rows.append(_objective_row(writer, error, objective))
+        terms, definitions = value_symbols(writer)
+        symbols += [
+            f"{notation.objective.latex} = {' + '.join([notation.error.latex, *terms])}",
+            *definitions,
+        ]
+    if not after:
+        sentence = tr("How far the output is from this example’s target.")
+        if trace.target_weights:
+            sentence = tr("How far each output is from its target. A noisier target has a smaller weight r.")
+        if writer.is_mixture_output:
+            sentence = tr("The less likely the whole mixture finds the target, the larger the error.")
+        return writer.explanation(tr("The error"), sentence, symbols, rows + value_rows(writer))
+    change = formula(
+        "{name}:\u2003{change}", name=notation.objective, change=notation.change(trace.objective, objective)
+    )
+    verdict = tr("it fell") if objective < trace.objective else tr("it rose")
+    rows.append(Row(change, remark=tr("no change") if objective == trace.objective else verdict))
+    if writer.is_mixture_output:
+        rows += mixture_wording.density_rows(writer)
+    sentence = tr("The same example through the new weights.")
+    return writer.explanation(tr("The error after the update"), sentence, symbols, rows + value_rows(writer))

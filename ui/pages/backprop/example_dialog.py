@@ -1,0 +1,89 @@
+"""Typing an example of one's own."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+
+from playground.arrays import Array
+from playground.data.dataset import Point
+from playground.data.examples import class_targets
+from playground.messages import Refusal
+
+from ...base.text import explain, parse_number, short, tr
+from ...base.theme import Theme
+from ...figures.names import target_names
+from ...runtime.state import State
+from ...widgets.choices import Choice
+from ...widgets.controls import button, column, label, panel, row, scrolling
+
+
+class ExampleDialog(QDialog):
+    def __init__(self, theme: Theme, state: State, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr("Type an example"))
+        assert state.frame.walk is not None
+        self._state, trace, dataset = state, state.frame.walk.trace, state.project.dataset
+        self._form = QFormLayout()
+        self.fields: dict[str, QLineEdit | Choice] = {}
+        self._inputs: list[Callable[[], list[float]]] = []
+        start = 0
+        for variable in dataset.examples.variables:
+            values = trace.inputs[start : start + len(variable.input_names)]
+            start += len(values)
+            if variable.categories:
+                self._inputs.append(
+                    self._choice(variable.name, variable.categories, np.eye(len(values)), values)
+                )
+            else:
+                self._inputs.append(self._number(variable.name, values[0]))
+        names, classes = target_names(state.project, state.options.letters), dataset.examples.class_names
+        if dataset.task in ("binary", "multiclass"):
+            encodings = class_targets(np.arange(len(classes)), len(classes))
+            self._targets = [self._choice(names[0], classes, encodings, trace.raw_targets)]
+        elif dataset.task == "multilabel":
+            self._targets = [
+                self._choice(name, ("0", "1"), np.array([[0.0], [1.0]]), np.array([value]))
+                for name, value in zip(names, trace.raw_targets, strict=True)
+            ]
+        else:
+            self._targets = [
+                self._number(name, value) for name, value in zip(names, trace.raw_targets, strict=True)
+            ]
+        self.problem = label(look="problem", wrap=True)
+        self.use = button(tr("Step through it"), self._use, "primary")
+        self.use.setDefault(True)
+        buttons = row(None, button(tr("Cancel"), self.reject), self.use)
+        self.setLayout(
+            column(scrolling(panel(self._form)), self.problem, buttons, margins=(theme.px(14),) * 4)
+        )
+        self.resize(theme.px(400), theme.px(min(120 + 34 * len(self.fields), 560)))
+
+    def _number(self, name: str, value: float) -> Callable[[], list[float]]:
+        field = self.fields[name] = QLineEdit(short(value, 6))
+        field.setAccessibleName(name)
+        self._form.addRow(label(name), field)
+        # What was not touched keeps all its digits.
+        shown = field.text()
+        return lambda: [float(value) if field.text() == shown else parse_number(field.text())]
+
+    def _choice(
+        self, name: str, words: tuple[str, ...], encodings: Array, values: Array
+    ) -> Callable[[], list[float]]:
+        field = self.fields[name] = Choice(name, dict(enumerate(words)))
+        field.show_value(int(np.abs(encodings - values).sum(axis=1).argmin()))
+        self._form.addRow(label(name), field)
+        return lambda: list(map(float, encodings[field.currentIndex()]))
+
+    def _use(self) -> None:
+        try:
+            inputs, targets = (
+                tuple(value for read in side for value in read()) for side in (self._inputs, self._targets)
+            )
+        except Refusal as refusal:
+            self.problem.setText(explain(refusal))
+            return
+        self._state.look(example=Point(inputs, targets))
+        self.accept()

@@ -1,0 +1,308 @@
+"""A stop's working as pictures: patches, kernels and maps with their numbers in place."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from playground.arrays import Array, Mask
+from playground.network.layers import Subsampling
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE
+from playground.network.maps import OUTSIDE, Shape
+from playground.topics.backprop.stops import Phase
+from playground.topics.backprop.walk import Walk
+
+from ...base.text import short, tr
+from ...figures.explanation import Cell, Grid
+
+Lines = list[list[Grid]]
+
+
+def _cells(mask: Mask | None) -> frozenset[Cell]:
+    return frozenset(() if mask is None else ((row, column) for row, column in np.argwhere(mask).tolist()))
+
+
+def _grid(
+    title: str,
+    values: Array | float,
+    tone: str = "ink",
+    sign: str = "",
+    marked: Mask | None = None,
+    padding: Mask | None = None,
+) -> Grid:
+    rows = np.atleast_2d(values).tolist()
+    cells = tuple(tuple(None if math.isnan(value) else value for value in row) for row in rows)
+    return Grid(title, cells, tone, sign, _cells(marked), _cells(padding))
+
+
+def _products(left: Array, right: Array) -> Grid:
+    products = left * right
+    return _grid(tr("products, sum {value}", value=short(float(np.nansum(products)), 4)), products, sign="=")
+
+
+def _among(shape: Shape, units: object) -> Mask:
+    return np.isin(np.arange(shape.size), np.asarray(units)).reshape(shape)
+
+
+def _map_title(layer: int, number: int) -> str:
+    return tr("map {map}, layer {layer}", map=number + 1, layer=layer) if layer else tr("image")
+
+
+class _Pictures:
+    def __init__(self, walk: Walk) -> None:
+        self.trace, self.stop, self.layer = walk.trace, walk.stop, walk.stop.layer
+        self.architecture = architecture = walk.trace.network.architecture
+        self.shapes, self.windows = architecture.shapes, architecture.windows(self.layer)
+        self.subsamples = not architecture.layer(self.layer).has_weights
+        self.worked = [number for _, number in walk.units]
+        # Of a maxout unit's pieces, the one that is drawn.
+        self.piece = walk.stop.link.piece if walk.stop.link else self.trace.active_piece(walk.units[0])
+        self.maps = [number // architecture.positions(self.layer) for number in self.worked]
+
+    def _shape(self, layer: int) -> Shape:
+        shape = self.shapes[layer]
+        assert shape is not None
+        return shape
+
+    def _activities(self, layer: int) -> Array:
+        return self.trace.activities(layer).reshape(self._shape(layer))
+
+    def _own(self, title: str, values: Array, number: int, tone: str, sign: str = "") -> Grid:
+        """One map of this layer, with the position that is worked out marked."""
+        shape = self._shape(self.layer)
+        marked = _among(shape, self.worked)[number] if self.stop.phase < Phase.GRADIENT else None
+        return _grid(title, values.reshape(shape)[number], tone, sign, marked)
+
+    def _titled(self, title: str) -> str:
+        has_pieces = self.architecture.layer(self.layer).pieces > 1
+        return tr("{title}, piece {piece}", title=title, piece=self.piece + 1) if has_pieces else title
+
+    def _sources(self) -> list[tuple[int, Shape]]:
+        """The layers of maps that feed this one, each with the shape of one unit's weights from it."""
+        if windows := self.windows:
+            return [(self.layer - 1, Shape(windows.source.maps, windows.kernel, windows.kernel))]
+        return [(n, shape) for n in self.architecture.sources(self.layer) if (shape := self.shapes[n])]
+
+    def forward(self) -> Lines:
+        if self.stop.unit is None:
+            return (
+                [line for number in self.maps for line in self._forward_map(number)] if self.windows else []
+            )
+        unit, lines = (self.layer, self.stop.unit), []
+        if isinstance(layer := self.architecture.layer(self.layer), Subsampling):
+            side, is_maximum = layer.kernel, layer.takes_maximum
+            shares, window = (
+                part.reshape(side, side) for part in self.trace.incoming(unit, 0, self.layer - 1)
+            )
+            result = _grid(
+                tr("largest") if is_maximum else tr("mean"), self.trace.activity(unit), "forward", "→"
+            )
+            return [
+                [_grid(tr("window"), window, "forward", marked=shares > 0 if is_maximum else None), result]
+            ]
+        for source, shape in self._sources():
+            weights, seen = (part.reshape(shape) for part in self.trace.incoming(unit, self.piece, source))
+            outside = np.zeros(shape, bool)
+            if self.windows:
+                outside = (
+                    self.windows.patches[:, unit[1] % self.windows.patches.shape[1]] == OUTSIDE
+                ).reshape(shape)
+            for n in range(shape.maps):
+                title = tr("patch of map {map}", map=n + 1) if source else tr("patch")
+                first = _grid(
+                    title if self.windows else _map_title(source, n), seen[n], "forward", padding=outside[n]
+                )
+                second = _grid(
+                    self._titled(tr("kernel") if self.windows else tr("weights")), weights[n], sign="×"
+                )
+                lines.append([first, second, _products(seen[n], weights[n])])
+        return lines
+
+    def _forward_map(self, number: int) -> Lines:
+        trace, layer, [(source, kernel)] = self.trace, self.layer, self._sources()
+        unit = self.worked[self.maps.index(number)]
+        seen = _among(self._shape(source), list(self.architecture.fed_by(layer, {unit})))
+        inputs = [
+            _grid(_map_title(source, n), values, "forward", marked=seen[n])
+            for n, values in enumerate(self._activities(source))
+            if n == number or not self.subsamples
+        ]
+        result = self._own(_map_title(layer, number), trace.activities(layer), number, "forward", "→")
+        if self.subsamples:
+            return [[*inputs, result]]
+        kernels = trace.matrix(layer, source)[self.piece, number].reshape(kernel)
+        pairs = [
+            [grid, _grid(self._titled(tr("kernel")), kernels[n], sign="∗")] for n, grid in enumerate(inputs)
+        ]
+        if len(pairs) == 1:
+            return [[*pairs[0], result]]
+        if self.stop.map is not None:
+            title = tr("map {map}, from all {count}", map=number + 1, count=len(pairs))
+            return [[*pair, replace(result, title=title)] for pair in pairs]
+        net_inputs = trace.net_inputs(layer)[self.piece]
+        return [[self._own(self._titled(tr("net inputs")), net_inputs, number, "ink"), result]]
+
+    def backward(self) -> Lines:
+        if not self.windows:
+            return []
+        later = self.architecture.windows(self.layer + 1)
+        if self.stop.unit is None or later is None:
+            return [self._backward_map(number) for number in self.maps]
+        side, unit = later.kernel, self.stop.unit
+        if not self.architecture.layer(self.layer + 1).has_weights:
+            return self._handed_back(unit) or [self._backward_map(self.maps[0])]
+        weights, deltas = (
+            part.reshape(-1, side, side) for part in self.trace.outgoing((self.layer, unit), self.layer + 1)
+        )
+        maps = self._shape(self.layer + 1).maps
+        return [
+            [
+                _grid(tr("deltas of map {map}", map=n % maps + 1), deltas[n], "backward"),
+                _grid(tr("kernel, turned 180°"), weights[n], sign="×"),
+                _products(deltas[n], weights[n]),
+            ]
+            for n in range(len(deltas))
+        ]
+
+    def _handed_back(self, unit: int) -> Lines:
+        """For each window that holds the unit: how its delta is divided."""
+        later, number, lines = self.layer + 1, self.maps[0], []
+        windows, positions = self.architecture.windows(later), self.architecture.positions(later)
+        assert windows is not None
+        square = (windows.kernel, windows.kernel)
+        for position in np.flatnonzero((windows.patches == unit).any(axis=0)).tolist():
+            delta = self.trace.delta((later, number * positions + position))
+            shares = self.trace.shares(later)[number, :, position].reshape(square)
+            own = (windows.pool(number * positions + position) == unit).reshape(square)
+            lines.append(
+                [
+                    _grid(tr("window’s delta"), delta, "backward"),
+                    _grid(tr("shares"), shares, sign="×", marked=own),
+                    _grid(tr("handed back"), delta * shares, "backward", "=", own),
+                ]
+            )
+        return lines
+
+    def _backward_map(self, number: int) -> list[Grid]:
+        trace, layer = self.trace, self.layer
+        title, deltas = (
+            self._titled(tr("deltas of map {map}", map=number + 1)),
+            trace.deltas(layer)[self.piece],
+        )
+        if not self.architecture.layer(layer + 1).has_weights:
+            later = trace.deltas(layer + 1).reshape(self._shape(layer + 1))[number]
+            first = _grid(tr("deltas of layer {layer}", layer=layer + 1), later, "backward")
+            title = title if self.subsamples else tr("{title}, after the slopes", title=title)
+            return [first, self._own(title, deltas, number, "backward", "→")]
+        if self.subsamples:
+            return [self._own(title, deltas, number, "backward")]
+        return [
+            self._own(tr("slopes"), trace.slopes(layer)[self.piece], number, "ink"),
+            self._own(tr("what comes back"), trace.returned(layer), number, "backward", "×"),
+            self._own(title, deltas, number, "backward", "="),
+        ]
+
+    def _by_source_map(self) -> list[tuple[int, Shape, int, Mask]]:
+        """Where the stop's weights come from: the layer, their shape, the map, and its own weight."""
+        link, found = self.stop.link, []
+        for source, shape in self._sources():
+            own = _among(
+                shape,
+                [] if link is None else link.source_unit if self.stop.entry is None else self.stop.entry,
+            )
+            wanted = [
+                n for n in range(shape.maps) if link is None or (link.source == source and own[n].any())
+            ]
+            found += [(source, shape, n, own[n]) for n in wanted]
+        return found
+
+    @property
+    def _owner(self) -> int | None:
+        return self.stop.map if self.windows else self.stop.unit
+
+    def gradient(self) -> Lines:
+        trace, layer, link, owner, lines = self.trace, self.layer, self.stop.link, self._owner, []
+        if owner is None:
+            return []
+        deltas = trace.deltas(layer)[self.piece]
+        if self.windows:
+            delta_grid = self._own(self._titled(tr("deltas")), deltas, owner, "backward")
+        else:
+            delta_grid = _grid(self._titled(tr("delta")), deltas[owner], "backward")
+        if self.windows and link and link.source in (BIAS, ACTIVATION_PARAMETER):
+            left, right = (part.reshape(self._shape(layer)[1:]) for part in trace.gradient_factors(link))
+            total = _grid(tr("sum"), float((left * right).sum()), "backward", "→")
+            if link.source == BIAS:
+                return [[delta_grid, total]]
+            return [
+                [_grid(tr("what comes back"), left, "backward"), _grid(tr("slopes"), right, sign="×"), total]
+            ]
+        for source, shape, n, own in self._by_source_map():
+            gradients = trace.error_gradients(layer, source)[self.piece, owner].reshape(shape)[n]
+            title = tr("error’s gradient") if trace.project.objective.penalties else tr("gradient")
+            seen = _grid(
+                _map_title(source, n),
+                self._activities(source)[n],
+                "forward",
+                "∗" if self.windows else "×",
+                None if self.windows else own,
+            )
+            if self.windows and link:
+                under = trace.gradient_factors(link)[1].reshape(self._shape(layer)[1:])
+                seen = _grid(
+                    tr("under this entry"), np.nan_to_num(under), "forward", "×", padding=np.isnan(under)
+                )
+            lines.append(
+                [
+                    delta_grid,
+                    seen,
+                    _grid(title, gradients, "backward", "→" if self.windows and link else "=", own),
+                ]
+            )
+        return lines
+
+    def update(self) -> Lines:
+        trace, layer, owner, lines = self.trace, self.layer, self._owner, []
+        if owner is None:
+            return []
+        for source, shape, n, own in self._by_source_map():
+            matrices = (
+                trace.matrix(layer, source),
+                trace.gradients(layer, source),
+                trace.matrix(layer, source, True),
+            )
+            old, gradients, new = (matrix[self.piece, owner].reshape(shape)[n] for matrix in matrices)
+            title = (
+                tr("on map {map}", map=n + 1) if source else tr("kernel") if self.windows else tr("weights")
+            )
+            lines.append(
+                [
+                    _grid(self._titled(title), old, marked=own),
+                    _grid(tr("gradient"), gradients, "backward", ",", own),
+                    _grid(tr("after the update"), new, sign="→", marked=own),
+                ]
+            )
+        return lines
+
+
+def grids_of(walk: Walk) -> Lines:
+    trace, stop, image = walk.trace, walk.stop, walk.trace.network.architecture.image
+    if image is None or stop.layer == MIXTURE or stop.softmax or stop.phase in (Phase.ERROR, Phase.AFTER):
+        return []
+    if stop.phase == Phase.INPUT:
+        pixels = trace.activities(0).reshape(image)
+        if not trace.project.experiment.data.standardize:
+            return [[_grid(tr("inputs x"), pixels, "forward")]]
+        return [
+            [
+                _grid(tr("pixels u"), trace.inputs.reshape(image)),
+                _grid(tr("inputs x"), pixels, "forward", "→"),
+            ]
+        ]
+    pictures = _Pictures(walk)
+    return {
+        Phase.FORWARD: pictures.forward,
+        Phase.BACKWARD: pictures.backward,
+        Phase.GRADIENT: pictures.gradient,
+        Phase.UPDATE: pictures.update,
+    }[stop.phase]()

@@ -1,0 +1,223 @@
+"""Lines of small grids, shaded by value. A grid has its numbers in it if they can be read; else on hover."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from ...base.text import MINUS, plain_tooltip, short, tr
+from ...base.theme import Theme
+from ...figures.explanation import Grid
+from ...widgets.formula import math_font_family
+
+_FONT_SIZES = (14, 12.5, 11, 10)
+_TITLE_HEIGHT = 17
+_SIGN_WIDTH = 24
+_LINE_GAP = 6
+_WIDEST_PATCH = 5
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _count(grid: Grid) -> int:
+    return len(grid.cells) * len(grid.cells[0])
+
+
+def _reach(grid: Grid) -> float:
+    return max((abs(value) for row in grid.cells for value in row if value), default=0.0)
+
+
+def _exponent(grid: Grid) -> int:
+    """A power of ten that is taken out of all cells, where their decimals would show little or too much."""
+    reach = _reach(grid)
+    return 0 if reach == 0 or 0.02 <= reach < 1e4 else max(math.floor(math.log10(reach)), -300)
+
+
+def cell_texts(grid: Grid, digits: int) -> list[list[str]]:
+    unit = 10.0 ** _exponent(grid)
+
+    def text(value: float | None) -> str:
+        if value is None:
+            return ""
+        scaled = value / unit
+        written = f"{round(scaled, digits) + 0.0:.{digits}f}".replace("-", MINUS)
+        return written.rstrip("0").rstrip(".") if round(scaled, digits) == scaled else written
+
+    return [[text(value) for value in row] for row in grid.cells]
+
+
+@dataclass(frozen=True)
+class Placed:
+    grid: Grid
+    title: str
+    # The room with its title, and its cells alone.
+    room: QRectF
+    box: QRectF
+    # Empty where there is room for the shading alone.
+    texts: list[list[str]]
+    font_size: float
+
+    def cell(self, row: int, column: int) -> QRectF:
+        size = QSizeF(self.box.width() / len(self.grid.cells[0]), self.box.height() / len(self.grid.cells))
+        return QRectF(self.box.topLeft() + QPointF(column * size.width(), row * size.height()), size)
+
+
+class NumberGrids(QWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self.lines: Sequence[Sequence[Grid]] = ()
+        self._digits, self._room, self._pitch = 3, QSizeF(), 1.0
+        # Each line is laid out when it is first seen.
+        self._placed: dict[int, list[Placed]] = {}
+        self._style: tuple[int, float, int] = (3, _FONT_SIZES[0], 0)
+        self.setMouseTracking(True)
+        self.setAccessibleName(tr("The numbers in their places"))
+
+    def show_grids(self, lines: Sequence[Sequence[Grid]], digits: int, room: QSizeF) -> None:
+        """The first two lines are each fitted to `room`, and the others follow in the same style."""
+        self.lines, self._digits, self._room, self._placed = lines, digits, room, {}
+        # Of several lines, the next one peeps in.
+        self._room.setHeight(room.height() - self._theme.px(_TITLE_HEIGHT + _LINE_GAP) * (len(lines) > 1))
+        self._style = next((style for style in self._styles() if self._fits(style)), (2, _FONT_SIZES[-1], 0))
+        first = self._arrange(lines[0], self._style, 0.0)
+        self._pitch = max(each.room.height() for each in first) + self._theme.px(_LINE_GAP)
+        # Later lines may have longer numbers, or other grids.
+        width = max(self.placed(line)[-1].room.right() for line in range(min(len(lines), 16)))
+        self.setFixedSize(
+            math.ceil(width) + 2, math.ceil(self._pitch * len(lines)) - self._theme.px(_LINE_GAP - 2)
+        )
+        self.setAccessibleDescription(", ".join(grid.title for grid in lines[0]))
+        self.update()
+
+    def _styles(self) -> Iterator[tuple[int, float, int]]:
+        """From the best to the least: decimals, font size, and the most cells of a grid with numbers."""
+        for cells in sorted(set(map(_count, self._leading)), reverse=True):
+            for digits in dict.fromkeys((self._digits, min(self._digits, 3), 2)):
+                yield from ((digits, size, cells) for size in _FONT_SIZES)
+
+    @property
+    def _leading(self) -> list[Grid]:
+        return [grid for line in self.lines[:2] for grid in line]
+
+    def _fits(self, style: tuple[int, float, int]) -> bool:
+        rows = max(len(grid.cells) for grid in self._leading if _count(grid) <= style[2])
+        if rows * self._theme.px(style[1] + 2) > self._room.height() - self._theme.px(_TITLE_HEIGHT):
+            return False
+        widths = (self._arrange(line, style, 0.0)[-1].room.right() for line in self.lines[:2])
+        return max(widths) <= self._room.width()
+
+    def _arrange(self, line: Sequence[Grid], style: tuple[int, float, int], top: float) -> list[Placed]:
+        px, (digits, font_size, most_cells) = self._theme.px, style
+        tallest = max(len(grid.cells) for grid in self._leading)
+        height = min(self._room.height() - px(_TITLE_HEIGHT), tallest * px(28))
+        numbers, titles = (QFontMetricsF(self._theme.font(size)) for size in (font_size, 11.5))
+        placed, left = list[Placed](), 1.0
+        for grid in line:
+            rows, columns = len(grid.cells), len(grid.cells[0])
+            texts = cell_texts(grid, digits) if _count(grid) <= most_cells else []
+            title = grid.title
+            if texts:
+                # So that lines stand in columns, and a patch keeps its width from step to step.
+                usual = f"{MINUS}{0:.{digits}f}" if len(self.lines) > 1 or columns <= _WIDEST_PATCH else ""
+                longest = max((usual, *(text for row in texts for text in row)), key=len)
+                size = QSizeF(
+                    columns * max(numbers.horizontalAdvance(longest) + px(font_size - 6), px(16)),
+                    min(height, rows * px(28)),
+                )
+                if exponent := _exponent(grid):
+                    power = "10" + str(exponent).translate(_SUPERSCRIPTS)
+                    title = tr("{title} · cells × {power}", title=title, power=power)
+            else:
+                side = min(
+                    height / rows, px(28), (self._room.width() / len(line) - px(_SIGN_WIDTH)) / columns
+                )
+                size = QSizeF(columns * side, rows * side)
+            left += px(_SIGN_WIDTH) * bool(placed)
+            width = max(size.width(), titles.horizontalAdvance(title) + 2)
+            room, box = QRectF(left, top, width, height + px(_TITLE_HEIGHT)), QRectF(QPointF(), size)
+            box.moveCenter(room.center() + QPointF(0, px(_TITLE_HEIGHT) / 2))
+            placed.append(Placed(grid, title, room, box, texts, font_size))
+            left += width
+        return placed
+
+    def placed(self, line: int) -> list[Placed]:
+        if line not in self._placed:
+            self._placed[line] = self._arrange(self.lines[line], self._style, line * self._pitch)
+        return self._placed[line]
+
+    def _between(self, top: float, bottom: float) -> Iterator[Placed]:
+        for line in range(
+            max(int(top // self._pitch), 0), min(int(bottom // self._pitch) + 1, len(self.lines))
+        ):
+            yield from self.placed(line)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for each in self._between(event.rect().top(), event.rect().bottom()):
+                self._draw_cells(painter, each)
+                self._draw_frame(painter, each)
+
+    def _draw_cells(self, painter: QPainter, placed: Placed) -> None:
+        theme, grid, reach = self._theme, placed.grid, _reach(placed.grid) or 1.0
+        painter.setFont(theme.font(placed.font_size))
+        # Behind numbers the shading stays pale.
+        strongest = 0.4 if placed.texts else 1.0
+        for row, values in enumerate(grid.cells):
+            for column, value in enumerate(values):
+                cell = placed.cell(row, column)
+                is_blank = value is None or (row, column) in grid.padding
+                if is_blank:
+                    painter.fillRect(cell, theme.color("grid"))
+                elif value:
+                    sign = "positive" if value > 0 else "negative"
+                    painter.fillRect(cell, theme.color(sign, strongest * abs(value) / reach))
+                if placed.texts:
+                    painter.setPen(theme.color("border"))
+                    painter.drawRect(cell)
+                    painter.setPen(theme.color("ink" if value else "muted"))
+                    painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, placed.texts[row][column])
+
+    def _draw_frame(self, painter: QPainter, placed: Placed) -> None:
+        theme, px, grid, box = self._theme, self._theme.px, placed.grid, placed.box
+        color = theme.color("muted" if grid.tone == "ink" else grid.tone)
+        painter.setPen(QPen(color, 1))
+        painter.drawRect(box)
+        painter.setFont(theme.font(11.5))
+        title = QRectF(
+            placed.room.left(), box.top() - px(_TITLE_HEIGHT), placed.room.width(), px(_TITLE_HEIGHT)
+        )
+        painter.drawText(title, Qt.AlignmentFlag.AlignCenter, placed.title)
+        outline = QRectF()
+        for cell in grid.marked:
+            outline |= placed.cell(*cell)
+        if grid.marked:
+            painter.setPen(QPen(theme.color(grid.tone), px(2)))
+            painter.drawRect(outline)
+        font = QFont(math_font_family())
+        font.setPixelSize(px(19))
+        painter.setFont(font)
+        painter.setPen(theme.color("ink"))
+        gap = QRectF(placed.room.left() - px(_SIGN_WIDTH), box.top(), px(_SIGN_WIDTH), box.height())
+        painter.drawText(gap, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, grid.sign)
+
+    def read_out(self, point: QPointF) -> str:
+        for each in self._between(point.y(), point.y()):
+            if each.box.contains(point):
+                cells, offset = each.grid.cells, point - each.box.topLeft()
+                row = min(int(offset.y() / each.box.height() * len(cells)), len(cells) - 1)
+                column = min(int(offset.x() / each.box.width() * len(cells[0])), len(cells[0]) - 1)
+                value = cells[row][column]
+                words = tr("none") if value is None else short(value, max(self._digits, 4))
+                words = tr("0, the padding") if (row, column) in each.grid.padding else words
+                return tr("row {row}, column {column}: {value}", row=row + 1, column=column + 1, value=words)
+        return ""
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        text = self.read_out(event.position())
+        QToolTip.showText(event.globalPosition().toPoint(), text and plain_tooltip(text), self)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        QToolTip.hideText()

@@ -1,0 +1,34 @@
+"""From a stop of the walk to its explanation."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from playground.topics.backprop.stops import Phase
+from playground.topics.backprop.walk import Walk
+
+from ...figures.explanation import Explanation, Writer
+from ...figures.notation import Notation
+from ...runtime.frame import Options
+from .backward_wording import explain_deltas
+from .error_wording import explain_error
+from .forward_wording import explain_forward
+from .gradient_wording import explain_gradients
+from .input_wording import explain_inputs
+from .map_grids import grids_of
+from .update_wording import explain_update
+
+_EXPLAINERS: dict[Phase, Callable[[Writer], Explanation]] = {
+    Phase.INPUT: explain_inputs,
+    Phase.FORWARD: explain_forward,
+    Phase.ERROR: explain_error,
+    Phase.BACKWARD: explain_deltas,
+    Phase.GRADIENT: explain_gradients,
+    Phase.UPDATE: explain_update,
+    Phase.AFTER: explain_error,
+}
+
+
+def explain_stop(walk: Walk, options: Options, colors: Mapping[str, str]) -> Explanation:
+    notation = Notation(walk.trace.project, options.letters, options.digits, colors)
+    writer = Writer(walk, notation, options.unfolded)
+    return replace(_EXPLAINERS[walk.stop.phase](writer), grids=grids_of(walk))

@@ -1,0 +1,102 @@
+"""The page, put together."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+
+from playground.topics.fit.fits import Fit
+
+from ....base.text import explain, tr
+from ....base.theme import Theme
+from ....figures.figure import Card, Figure
+from ....figures.fit_cards import FitCard, Shown
+from ....panels.pages import Page
+from ....runtime.frame import Frame
+from ....runtime.state import State
+from ....widgets.choices import Choice
+from ....widgets.controls import column, row, splitter
+from ..posterior.remedy import Remedy
+from .analyses import BY_INPUT, NAME, Findings, has_target_noises, obstacle_in
+from .fits import fit_kinds
+from .panel import EvidencePanel
+from .plots import SYMBOLS, DirectionsPlot, RelevancePlot, RoundsPlot, quantity_of
+from .table import RoundsTable, group_of
+from .wording import group_name
+
+
+def _shown(frame: Frame) -> Shown:
+    if (findings := frame.found(NAME, Findings)) is None:
+        result = frame.results.get(NAME)
+        if result and result.refusal:
+            return Shown(tr("Fit"), message=explain(result.refusal))
+        return Shown(
+            tr("Fit"), message=tr("Cancelled.") if result and result.is_cancelled else tr("Computing…")
+        )
+    if findings.before and frame.options.bayes.evidence.before:
+        return Shown(tr("Before"), findings.before)
+    return Shown(tr("Fit"), findings.now)
+
+
+def _before(frame: Frame) -> Fit | None:
+    findings = frame.found(NAME, Findings)
+    return None if findings is None or frame.options.bayes.evidence.before else findings.before
+
+
+FIT = fit_kinds("evidence-fit", _shown, _before)
+# Each figure that the command line can plot, with the names of the analyses that it draws.
+FIGURES: dict[type[Figure], tuple[str, ...]] = {
+    **dict.fromkeys((FIT[0], DirectionsPlot, RoundsPlot, RoundsTable), (NAME,)),
+    RelevancePlot: (BY_INPUT,),
+}
+
+
+class EvidencePage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state, px = state, theme.px
+        look = partial(state.look_within, "bayes", "evidence")
+        self.panel, self.remedy = EvidencePanel(theme, state), Remedy(theme, state)
+        self.fit, self.directions = FitCard(theme, FIT), Card(DirectionsPlot(theme))
+        self.relevance, self.rounds = Card(RelevancePlot(theme)), Card(RoundsPlot(theme))
+        self.table = Card(RoundsTable(theme))
+        self.cards = [self.fit, self.directions, self.rounds, self.table]
+
+        self.quantity = Choice(tr("Quantity to plot"), look="slim").fitted()
+        self.quantity.chosen.connect(lambda quantity: look(quantity=quantity))
+        self.rounds.header.insertWidget(2, self.quantity)
+        self.group = Choice(tr("Group of weights"), look="slim").fitted()
+        self.group.chosen.connect(lambda group: look(group=group))
+        self.table.header.insertWidget(2, self.group)
+        self.target = Choice(tr("Target shown"), look="slim").fitted()
+        self.target.chosen.connect(lambda output: state.look(output=output))
+        self.table.header.insertWidget(3, self.target)
+
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        left = splitter(theme, "evidence-fit", down, {self.fit: 55, self.relevance: 45})
+        plots = splitter(theme, "evidence-plots", across, {self.rounds: 53, self.directions: 47})
+        numbers = splitter(theme, "evidence-numbers", down, {plots: 55, self.table: 45})
+        cards = splitter(theme, "evidence-cards", across, {left: 37, numbers: 63})
+        right = column(self.remedy, cards, spacing=px(8))
+        right.setStretch(1, 1)
+        self.setLayout(row(self.panel, right, spacing=px(10)))
+
+    def present(self, frame: Frame) -> None:
+        options, findings = frame.options.bayes.evidence, frame.found(NAME, Findings)
+        self.panel.present(frame)
+        self.remedy.show_refusal(obstacle_in(frame))
+        self.relevance.setVisible(options.grouping == "inputs" or bool(findings and findings.input_widths))
+        cards = (self.fit, self.directions, self.relevance, self.rounds, self.table)
+        self.cards = [card for card in cards if not card.isHidden()]
+        has_noise = frame.project.dataset.task == "regression"
+        self.quantity.offer({name: text for name, text in SYMBOLS.items() if has_noise or name != "beta"})
+        groups = findings.groups if findings else ()
+        self.group.setVisible(len(groups) > 1)
+        self.target.setVisible(findings is not None and has_target_noises(findings))
+        if self._state.is_current:
+            self.target.offer(dict(enumerate(frame.project.dataset.output_names)))
+            self.target.show_value(frame.output)
+            self.quantity.show_value(quantity_of(frame))
+            if findings is not None:
+                self.group.offer({n: group_name(findings.project, group) for n, group in enumerate(groups)})
+                self.group.show_value(group_of(frame, findings))
+        super().present(frame)

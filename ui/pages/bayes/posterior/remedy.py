@@ -1,0 +1,134 @@
+"""What stands in the way of a posterior, with the click that removes it; and the choice of curvature."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from playground.messages import Refusal
+from playground.posterior.gaussian import CURVATURE_LABELS, Posterior
+from playground.project import Project
+from playground.topics.bayes.obstacles import Obstacle, not_positive_definite
+from playground.topics.fit.noise import trains_with_noise_of
+
+from ....base.text import explain, short, tr
+from ....base.theme import Theme
+from ....runtime.frame import Frame
+from ....runtime.state import State
+from ....widgets.choices import Choice, translated
+from ....widgets.controls import button, column, label, row
+from .analyses import MODE, mode_request, stamp
+
+
+def set_posterior(state: State, **changes: object) -> None:
+    state.look_within("bayes", "posterior", **changes)
+
+
+class CurvatureChoice(Choice):
+    def __init__(self, state: State) -> None:
+        super().__init__(tr("Curvature"), translated(CURVATURE_LABELS))
+        self._state = state
+        self.setToolTip(
+            tr("The outer product is never negative. The exact Hessian’s negative eigenvalues are set to 0.")
+        )
+        self.chosen.connect(lambda curvature: state.look_within("bayes", curvature=curvature))
+
+    def present(self, frame: Frame) -> None:
+        if self._state.is_current:
+            self.show_value(frame.options.bayes.curvature)
+
+
+class Remedy(QFrame):
+    """A strip that is hidden while all is well. `fills` makes it a card to stand in place of the figures."""
+
+    def __init__(self, theme: Theme, state: State, fills: bool = False) -> None:
+        super().__init__()
+        self._state, px = state, theme.px
+        self._action: Callable[[], object] | None = None
+        self.setProperty("look", "card" if fills else "notice")
+        self.words = label(look="prose", wrap=True)
+        self.button = button("", lambda: self._action and self._action(), "primary")
+        if fills:
+            self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            self.words.setFixedWidth(px(460))
+            heading = label(tr("There is no posterior yet"), "title")
+            lines = (row(None, each, None) for each in (heading, self.words, self.button))
+            self.setLayout(column(None, *lines, None, spacing=px(14)))
+        else:
+            layout = row(self.words, self.button, spacing=px(12), margins=(px(12), px(5), px(6), px(5)))
+            layout.setStretch(0, 1)
+            self.setLayout(layout)
+        self.hide()
+
+    def _offer(self, words: str, remedy: str = "", action: Callable[[], object] | None = None) -> None:
+        self._action = action
+        self.words.setText(words)
+        self.button.setText(remedy)
+        self.button.setVisible(action is not None)
+        self.setVisible(bool(words))
+
+    def show_refusal(self, refusal: Refusal | None) -> None:
+        if isinstance(refusal, Obstacle):
+            self._offer(explain(refusal), tr(refusal.remedy), partial(self._state.change, refusal.mend))
+        else:
+            self._offer(explain(refusal) if refusal else "")
+
+    def show_mode(self, frame: Frame, posterior: Posterior | None) -> None:
+        """Offers to train to the mode, and takes the network over once that is done."""
+        if self._follow_training(frame):
+            self._offer(tr("Training to the mode…"), tr("Stop"), self._stop_seeking)
+        elif posterior is None or posterior.is_at_mode:
+            self._offer("")
+        elif not posterior.alphas.any():
+            # Training first would not do: the weights of a classifier without a prior can grow for ever.
+            words = tr("The weights are not at a mode, and without a prior there may be none to find.")
+            prior = not_positive_definite()
+            self._offer(words, tr(prior.remedy), partial(self._state.change, prior.mend))
+        elif not trains_with_noise_of(frame.project, posterior):
+            words = tr(
+                "The weights are not at a mode: a Newton step promises {gain} nats. "
+                "Training to it weights each target’s error by its own noise precision.",
+                gain=short(posterior.gain),
+            )
+            self._offer(words, tr("Train to the mode"), self._seek)
+        elif frame.project.run.stopped in ("converged", "stalled"):
+            words = tr(
+                "The optimizer gets no further, yet a Newton step promises {gain} nats, as at the kink of "
+                "a ReLU. Take this posterior as a rough one.",
+                gain=short(posterior.gain),
+            )
+            self._offer(words)
+        else:
+            words = tr(
+                "The weights are not at a mode: a Newton step promises {gain} nats. "
+                "Until they are, this Gaussian is centered on the wrong place.",
+                gain=short(posterior.gain),
+            )
+            self._offer(words, tr("Train to the mode"), self._seek)
+
+    def _seek(self) -> None:
+        state = self._state
+        state.set_playing(False)
+        state.analyst.resume()
+        state.when_current(lambda: set_posterior(state, seeking_from=stamp(state.project)))
+
+    def _stop_seeking(self) -> None:
+        set_posterior(self._state, seeking_from=None)
+
+    def _follow_training(self, frame: Frame) -> bool:
+        """Whether it is under way. The request ends with it, or Undo would set it off again."""
+        state, result, request = self._state, frame.results.get(MODE), mode_request(frame)
+        if state.options.bayes.posterior.seeking_from is None or not state.is_current:
+            return request is not None
+        if request is None or (result and result.is_cancelled):
+            self._stop_seeking()
+            return False
+        if result and result.is_complete and result.project.run is frame.project.run:
+            self._stop_seeking()
+            if result.refusal:
+                state.noticed.emit(explain(result.refusal))
+            elif isinstance(trained := result.value, Project):
+                origin = result.project
+                state.change(lambda project: trained if project.run is origin.run else project)
+        return True

@@ -1,0 +1,92 @@
+"""The Robot arm page, put together."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from playground.data.robot_arm import FOREARM, UPPER_ARM
+from playground.topics.density.least_squares import has_mixture
+from playground.topics.density.robot_arm import has_arm
+
+from ...base.text import fixed, tr
+from ...base.theme import Theme
+from ...figures.figure import Card, Figure
+from ...panels.pages import Page
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.controls import Section, label, row, splitter
+from .analyses import NO_ARM, NO_MIXTURE, RIVAL
+from .angles_plot import AnglesPlot
+from .arm_plot import ArmPlot
+from .offers import OfferCard
+from .options import HAND_LIMIT
+from .panel import MixturePanel, NumberTable, look
+
+# Each figure that the command line can plot, with the names of the analyses that it draws.
+FIGURES: dict[type[Figure], tuple[str, ...]] = {ArmPlot: (RIVAL,), AnglesPlot: (RIVAL,)}
+_KEY_STEP = 0.02
+_DIGITS = 3
+
+
+class ArmPage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.panel, self.offer, self.plot = (
+            MixturePanel(theme, state),
+            OfferCard(theme, state),
+            ArmPlot(theme),
+        )
+        self.misses = NumberTable(theme, tr("Misses"), "π", tr("miss"))
+        note = tr(
+            "A miss is the distance from hand to target. The two links are {upper} and {fore} long.",
+            upper=UPPER_ARM,
+            fore=FOREARM,
+        )
+        misses = Section(theme, tr("Misses"), self.misses, label(note, "small", wrap=True), folded=False)
+        task = tr("The network is given the target, and answers with the angles of shoulder and elbow.")
+        self.panel.lay_out(tr("Two ways to reach"), [label(task, "small", wrap=True)], misses)
+        self.plot.moved.connect(self._aim)
+        self.plot.nudged.connect(self._nudge)
+        self.arm, self.angles = Card(self.plot), Card(AnglesPlot(theme))
+        shares: dict[QWidget, int] = {self.arm: 64, self.angles: 36, self.offer: 36}
+        self.cards = []
+        self.setLayout(
+            row(
+                self.panel,
+                splitter(theme, "arm-cards", Qt.Orientation.Horizontal, shares),
+                spacing=theme.px(10),
+            )
+        )
+
+    def _aim(self, x: float, y: float) -> None:
+        hand = min(max(x, -HAND_LIMIT), HAND_LIMIT), min(max(y, 0.0), HAND_LIMIT)
+        look(self._state, hand=(round(hand[0], _DIGITS), round(hand[1], _DIGITS)))
+
+    def _nudge(self, right: int, up: int) -> None:
+        x, y = self._state.options.density.hand
+        self._aim(x + right * _KEY_STEP, y + up * _KEY_STEP)
+
+    def present(self, frame: Frame) -> None:
+        applies, is_mixture = has_arm(frame.project), has_mixture(frame.project)
+        self.offer.offer(
+            ("" if is_mixture else NO_MIXTURE) if applies else NO_ARM, "mixture" if applies else "arm"
+        )
+        for widget in (self.panel, self.arm):
+            widget.setVisible(applies)
+        self.angles.setVisible(applies and is_mixture)
+        self.cards = [card for card in (self.arm, self.angles) if not card.isHidden()]
+        super().present(frame)
+        if not applies:
+            return
+        self.panel.present(frame)
+        self.misses.show_lines(
+            [
+                (
+                    arm.color.name(),
+                    arm.name,
+                    "" if arm.weight is None else fixed(round(arm.weight, 2), 2),
+                    fixed(round(arm.pose.miss, _DIGITS), _DIGITS),
+                )
+                for arm in self.plot.arms
+            ]
+        )

@@ -1,0 +1,100 @@
+"""The column of controls that both pages have, and a small table of live numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QLabel, QWidget
+
+from playground.network.heads.mixture import MAX_COMPONENTS
+from playground.topics.density.least_squares import has_fixed_rate, has_mixture, with_steady_steps
+
+from ...base.text import explain, tr
+from ...base.theme import Theme
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.controls import Item, button, check_box, column, label, panel, row, scrolling
+from ...widgets.number_field import NumberField
+from .analyses import RIVAL
+
+
+def look(state: State, **changes: Any) -> None:
+    state.look_within("density", **changes)
+
+
+class NumberTable(QWidget):
+    """Each line has a color, a name and numbers."""
+
+    def __init__(self, theme: Theme, name: str, *headings: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._theme, self._columns, self._grid = theme, len(headings), QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(theme.px(3))
+        for place, heading in enumerate(headings, 2):
+            self._grid.addWidget(label(heading, "small"), 0, place, Qt.AlignmentFlag.AlignRight)
+            self._grid.setColumnStretch(place, 1)
+        self._cells: list[list[QLabel]] = []
+        self.lines: Sequence[Sequence[str]] = ()
+
+    def show_lines(self, lines: Sequence[Sequence[str]]) -> None:
+        while len(self._cells) < len(lines):
+            self._cells.append([label(look="prose") for _ in range(self._columns + 2)])
+            self._cells[-1][0].setFixedSize(self._theme.px(11), self._theme.px(11))
+            for place, cell in enumerate(self._cells[-1]):
+                side = Qt.AlignmentFlag.AlignRight if place > 1 else Qt.AlignmentFlag.AlignLeft
+                self._grid.addWidget(cell, len(self._cells), place, side | Qt.AlignmentFlag.AlignVCenter)
+        self.lines = lines
+        for number, cells in enumerate(self._cells):
+            for cell in cells:
+                cell.setVisible(number < len(lines))
+        for (swatch, *cells), (color, *texts) in zip(self._cells, lines, strict=False):
+            if swatch.styleSheet() != (style := f"background: {color}"):
+                swatch.setStyleSheet(style)
+            for cell, text in zip(cells, texts, strict=True):
+                cell.setText(text)
+
+
+class MixturePanel(QFrame):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._theme, self._state = theme, state
+        self.components = NumberField(tr("Components"), 1, MAX_COMPONENTS)
+        self.components.setToolTip(tr("A change draws the output layer anew; the hidden layers stay."))
+        self.components.entered.connect(lambda count: state.change(lambda p: p.with_head("mixture", count)))
+        self._count = panel(row(label(tr("Components"), "muted"), None, self.components))
+        self.steady = button(tr("Switch to Adam"), lambda: state.change(with_steady_steps))
+        advice = label(tr("A fixed learning rate overshoots once the widths get narrow."), "small", wrap=True)
+        self._advice = panel(column(advice, self.steady, spacing=theme.px(4)))
+        self.switches: dict[str, QCheckBox] = {}
+        self.rival = self.switch("least_squares", tr("Least squares"))
+        self.rival.setToolTip(tr("The same hidden layers with a linear output, trained on their own."))
+        self.rival_note = label(look="small", wrap=True)
+
+    def switch(self, option: str, text: str) -> QCheckBox:
+        self.switches[option] = check_box(text, lambda on: look(self._state, **{option: on}))
+        return self.switches[option]
+
+    def lay_out(self, title: str, controls: Sequence[Item], *sections: QWidget) -> None:
+        px = self._theme.px
+        self.heading = label(title, "title")
+        items = (self.heading, self._count, self._advice, *controls, self.rival, self.rival_note)
+        top = column(*items, spacing=px(6), margins=(0, 0, 0, px(10)))
+        content = column(top, *sections, None, spacing=0, margins=(px(13), px(9), px(11), 0))
+        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
+        self.setFixedWidth(px(216))
+
+    def present(self, frame: Frame) -> None:
+        project, options, result = frame.project, frame.options.density, frame.results.get(RIVAL)
+        is_mixture = has_mixture(project)
+        for widget in (self._count, self.rival):
+            widget.setVisible(is_mixture)
+        self._advice.setVisible(is_mixture and has_fixed_rate(project))
+        refusal = result.refusal if result and is_mixture and options.least_squares else None
+        self.rival_note.setText(explain(refusal) if refusal else "")
+        self.rival_note.setVisible(refusal is not None)
+        if self._state.is_current:
+            self.components.show_value(project.experiment.head_components)
+            for option, box in self.switches.items():
+                box.setChecked(getattr(options, option))

@@ -1,0 +1,195 @@
+"""The Jacobian at one example, and a map of where the output is sensitive."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from playground.data.dataset import Point
+from playground.files.spreadsheet import Columns
+from playground.topics.backprop.walk import example_of
+from playground.topics.gradients.jacobian import Sensitivity
+
+from ...base.text import short, tr
+from ...base.theme import Theme
+from ...figures.figure import SwitchingCard
+from ...figures.heat_map import HeatMap
+from ...figures.lines import LinesPlot, Series
+from ...figures.names import output_labels
+from ...panels.example_stepper import ExampleStepper
+from ...panels.pages import Page
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.choices import Choice
+from ...widgets.colors import tinted_pixels
+from ...widgets.controls import row, splitter
+from ...widgets.legend import Key
+from .jacobian_images import JacobianImages, SensitivityImage
+
+_STRENGTH = 0.6
+_MOST_CELLS_WITH_NUMBERS = (16, 7)
+
+
+class JacobianPlot(HeatMap):
+    name = "jacobian"
+    draws_only_results = True
+
+    def present(self, frame: Frame) -> None:
+        self.frame, self.title, self.subtitle = frame, tr("Jacobian"), ""
+        self.caption = tr("∂output/∂input at the ringed example, by backprop, in the data’s own units.")
+        if (found := self.take(frame, "sensitivity", Sensitivity)) is None:
+            return
+        self._found, matrix = found, found.matrix.T
+        self.subtitle = tr("central differences are within {gap}", gap=short(found.largest_gap, 2))
+        largest = np.abs(matrix).max()
+        has_room = all(
+            side <= most for side, most in zip(matrix.shape, _MOST_CELLS_WITH_NUMBERS, strict=True)
+        )
+        self.show_cells(
+            matrix / (largest or 1.0),
+            _STRENGTH,
+            [short(v, 4 if matrix.shape[1] <= 5 else 2) for v in matrix.ravel()] if has_room else (),
+        )
+        self.name_cells(output_labels(frame.project), frame.project.dataset.input_names)
+        self.name_axes(tr("output"), tr("input"))
+        self.legend.show_keys([Key(short(largest), "scale", low_text=short(-largest), strength=_STRENGTH)])
+
+    def read_out(self, point: QPointF) -> str:
+        cell = self.cell_at(point)[::-1]
+        backprop, difference = (
+            short(each[cell], 7) for each in (self._found.matrix, self._found.differences)
+        )
+        return tr(
+            "backprop {backprop}, central difference {difference}", backprop=backprop, difference=difference
+        )
+
+    def numbers(self) -> Columns:
+        assert self.frame is not None
+        return [
+            ("input", self.frame.project.dataset.input_names),
+            *zip(output_labels(self.frame.project), self._found.matrix, strict=True),
+        ]
+
+
+class SensitivityPlot(LinesPlot):
+    name = "sensitivity"
+    draws_only_results = True
+    # The inputs of the point that was clicked.
+    chosen = Signal(object)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.add_key_pointer()
+        self.y_axis.setGrid(False)
+        self._map = self.add(pg.ImageItem(axisOrder="row-major"), -10)
+        self._ring = self.add(
+            pg.ScatterPlotItem(size=theme.px(18), brush=None, pen=self.pen(theme.color("ink"), 2)), 5
+        )
+        self._boundary = self.add_curve(theme.color("ink"), 1.2)
+
+    def present(self, frame: Frame) -> None:
+        self.frame, self.title, self.subtitle = (
+            frame,
+            tr("Sensitivity"),
+            output_labels(frame.project)[frame.output],
+        )
+        self.caption = tr("The length of the output’s gradient by the inputs that are plotted.")
+        self.hint = tr("Where the output changes fastest. Click to choose the example.")
+        if (found := self.take(frame, "sensitivity", Sensitivity)) is None:
+            return
+        if not found.varying:
+            self.message = tr("An image has too many inputs for a curve or a map.")
+            return
+        self._found, theme = found, self.theme
+        input_names = [frame.project.dataset.input_names[index] for index in found.varying]
+        place = found.inputs[list(found.varying)]
+        self._map.setVisible(len(place) == 2)
+        self.set_line(self._boundary, frame.scene.boundary if len(found.inputs) == 2 else None)
+        if len(place) == 1:
+            self.show_series(
+                [Series(tr("steepness"), found.axes[0], found.steepness, theme.color("peak"))],
+                (input_names[0], tr("steepness")),
+            )
+            self._ring.setData(x=place, y=np.interp(place, found.axes[0], found.steepness))
+            return
+        (x, y), largest = found.axes, found.steepness.max()
+        keys = [Key(short(largest), "ramp", theme.hex("peak"), low_text="0", low_color=theme.hex("card"))]
+        keys += [Key(tr("decision boundary"), "line", theme.hex("ink"))] if self._boundary.isVisible() else []
+        self.show_series([], (input_names[0], input_names[1]), keys=keys)
+        self.set_map(
+            self._map,
+            tinted_pixels(theme.color("card"), theme.color("peak"), found.steepness / (largest or 1.0)),
+            x,
+            y,
+        )
+        self.set_ranges((x[0], x[-1]), (y[0], y[-1]))
+        self._ring.setData(pos=place[None])
+
+    def read_out(self, point: QPointF) -> str:
+        axes = self._found.axes
+        cell = [
+            int(np.abs(axis - value).argmin())
+            for axis, value in zip(axes, (point.x(), point.y()), strict=False)
+        ]
+        place = ", ".join(short(axis[index]) for axis, index in zip(axes, cell, strict=True))
+        return f"({place}) → {short(self._found.steepness.T[tuple(cell)])}"
+
+    def numbers(self) -> Columns:
+        assert self.frame is not None
+        names = (self.frame.project.dataset.input_names[index] for index in self._found.varying)
+        grid = (mesh.ravel() for mesh in np.meshgrid(*self._found.axes))
+        return [*zip(names, grid, strict=True), ("steepness", self._found.steepness.ravel())]
+
+    def pressed(self, point: QPointF, event: QMouseEvent) -> None:
+        inputs = self._found.inputs.copy()
+        inputs[list(self._found.varying)] = (point.x(), point.y())[: len(self._found.varying)]
+        self.chosen.emit(tuple(inputs.tolist()))
+
+
+class JacobianPage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.map = SensitivityPlot(theme)
+        self.map.chosen.connect(self._choose)
+        self.matrix, self.images, self.image = (
+            JacobianPlot(theme),
+            JacobianImages(theme),
+            SensitivityImage(theme),
+        )
+        self.images.output_chosen.connect(lambda output: state.look(output=output))
+        self._switching = (SwitchingCard(self.matrix, self.images), SwitchingCard(self.map, self.image))
+        self.cards = list(self._switching)
+        self.stepper = ExampleStepper(theme, state)
+        self.output = Choice(tr("Output shown"), look="slim").fitted()
+        self.output.chosen.connect(lambda output: state.look(output=output))
+        self.cards[1].header.insertWidget(2, self.output)
+        self.cards[1].header.insertWidget(2, self.stepper)
+        self.setLayout(
+            row(
+                splitter(
+                    theme,
+                    "jacobian-cards",
+                    Qt.Orientation.Horizontal,
+                    dict(zip(self.cards, (42, 58), strict=True)),
+                )
+            )
+        )
+
+    def _choose(self, inputs: tuple[float, ...]) -> None:
+        _, targets, _ = example_of(self._state.project, self._state.options.example)
+        self._state.look(example=Point(inputs, tuple(targets.tolist())))
+
+    def present(self, frame: Frame) -> None:
+        is_image = frame.project.dataset.image is not None
+        figures = (self.images, self.image) if is_image else (self.matrix, self.map)
+        for card, figure in zip(self._switching, figures, strict=True):
+            card.switch_to(figure)
+        self.stepper.setVisible(is_image)
+        self.stepper.present(frame)
+        super().present(frame)
+        self.output.offer(dict(enumerate(frame.project.dataset.output_names)))
+        self.output.setVisible(self.output.count() > 1)
+        if self._state.is_current:
+            self.output.show_value(frame.output)

@@ -1,0 +1,77 @@
+"""The page, put together."""
+
+from PySide6.QtCore import Qt
+
+from ....base.text import tr
+from ....base.theme import Theme
+from ....figures.figure import Card, Figure
+from ....figures.names import output_labels
+from ....panels.pages import Page
+from ....runtime.frame import Frame
+from ....runtime.state import State
+from ....widgets.choices import Choice
+from ....widgets.controls import icon_button, row, splitter
+from ..effect import EffectCards
+from .analyses import FITS
+from .draws_plot import DrawsPlot, drawn_outputs
+from .fits_plot import ConsistentFitsPlot, PlainFitsPlot
+from .panel import PriorsPanel, set_priors
+
+# Each figure that the command line can plot, with the names of the analyses that it draws.
+FIGURES: dict[type[Figure], tuple[str, ...]] = {
+    DrawsPlot: ("prior_draws",),
+    PlainFitsPlot: (FITS["plain"],),
+    # Its color scale is that of plain decay.
+    ConsistentFitsPlot: (FITS["consistent"], FITS["plain"]),
+}
+
+
+class PriorsPage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.panel = PriorsPanel(theme, state)
+        self.draws, self.effect = Card(DrawsPlot(theme)), EffectCards(theme, state, "priors-effect")
+        self.plain, self.consistent = Card(PlainFitsPlot(theme)), Card(ConsistentFitsPlot(theme))
+        self.again = icon_button(
+            theme,
+            "dice-5-outline",
+            tr("Draw other functions"),
+            lambda: set_priors(state, seed=state.options.regularize.priors.seed + 1),
+            size=24,
+        )
+        self.draws.header.insertWidget(2, self.again)
+        self.along = Choice(tr("Input across"), look="slim")
+        self.along.chosen.connect(lambda along: set_priors(state, along=along))
+        self.draws.tools.addWidget(self.along, 1)
+        self.outputs = [Choice(tr("Output shown"), look="slim") for _ in range(3)]
+        for card, choice in zip((self.draws, self.plain, self.consistent), self.outputs, strict=True):
+            choice.chosen.connect(lambda output: state.look(output=output))
+            card.tools.addWidget(choice, 1)
+        across = Qt.Orientation.Horizontal
+        self._topics = {
+            "draws": splitter(theme, "priors-draws", across, {self.draws: 58, self.effect.widget: 42}),
+            "rescaling": splitter(theme, "priors-fits", across, {self.plain: 50, self.consistent: 50}),
+        }
+        self.cards = []
+        self.setLayout(row(self.panel, *self._topics.values(), spacing=theme.px(10)))
+
+    def present(self, frame: Frame) -> None:
+        options, dataset = frame.options.regularize.priors, frame.project.dataset
+        for topic, widget in self._topics.items():
+            widget.setVisible(topic == options.topic)
+        is_drawing = options.topic == "draws"
+        self.cards = [self.draws, *self.effect.cards(frame)] if is_drawing else [self.plain, self.consistent]
+        self.panel.present(frame)
+        super().present(frame)
+        if not self._state.is_current:
+            return
+        inputs = () if dataset.examples.image else dataset.input_names
+        self.along.offer({number: tr("along {input}", input=name) for number, name in enumerate(inputs)})
+        self.along.show_value(options.along if options.along < len(inputs) else 0)
+        self.along.setVisible(len(inputs) > 1)
+        labels = (drawn_outputs if is_drawing else output_labels)(frame.project)
+        for choice in self.outputs:
+            choice.offer(dict(enumerate(labels)))
+            choice.show_value(frame.output)
+            choice.setVisible(choice.count() > 1)

@@ -1,0 +1,314 @@
+"""The page's controls: the prior's four sliders, the rescaling, and the strength of each layer."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtWidgets import QFrame, QWidget
+
+from playground.messages import Refusal, mark
+from playground.project import Project
+from playground.topics.fit.noise import has_several_noises
+from playground.topics.regularization.prior_draws import (
+    BOOK_PRIORS,
+    present_noises,
+    weighted_layers,
+    with_prior,
+)
+from playground.topics.regularization.rescaling import (
+    consistent_layers,
+    rescaled_layers,
+    rescales_targets,
+    shift_obstacle,
+)
+from playground.topics.retraining import with_penalties
+from playground.training.penalties.regularization import Regularization
+
+from ....base.text import explain, short, tr
+from ....base.theme import Theme
+from ....figures.names import target_weight_list
+from ....runtime.frame import Frame
+from ....runtime.state import State
+from ....widgets.choices import Choice, NumberChoice
+from ....widgets.controls import (
+    Section,
+    Slider,
+    button,
+    check_box,
+    column,
+    label,
+    labeled,
+    panel,
+    row,
+    scrolling,
+)
+from .strengths import STRENGTHS, LayerStrengths
+
+# Ten steps to a power of ten, from 0.01 to 1000.
+_DEVIATIONS = [float(f"{10 ** (step / 10):.2g}") for step in range(-20, 31)]
+_FACTORS = (0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
+_SHIFTS = (-5.0, -2.0, -1.0, 0.0, 1.0, 2.0, 5.0)
+
+
+def set_priors(state: State, **changes: Any) -> None:
+    state.look_within("regularize", "priors", **changes)
+
+
+def _has_noise(project: Project) -> bool:
+    return project.dataset.task == "regression" and project.objective.head.loss == "squared"
+
+
+def _conversion(project: Project, noise: float) -> str:
+    """From the prior to the penalty. A noise of 0 is taken from the fit."""
+    count = project.dataset.batches["training"].size
+    if not _has_noise(project):
+        return tr("λ = 1/(Nσ²), with N = {count:,}.", count=count)
+    if has_several_noises(project) and not noise:
+        return tr(
+            "λ = 1/(Nβσ²), with N = {count:,}. Each target has its own βₖ, and its error gets the "
+            "weight βₖ/β. β is the largest of them.",
+            count=count,
+        )
+    shown = short(noise or present_noises(project)[0])
+    return tr("λ = 1/(Nβσ²), with\nN = {count:,} and 1/√β = {noise}.", count=count, noise=shown)
+
+
+class DrawsControls(QWidget):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        # Moves of the sliders that wait for the last one to be drawn.
+        self._waiting: dict[str, float] = {}
+        presets = {
+            prior: tr("Fig. 5.11: {values}", values=", ".join(map(short, structs.astuple(prior))))
+            for prior in BOOK_PRIORS
+        }
+        self.preset = Choice(tr("Settings from the book"), presets, "slim")
+        self.preset.setPlaceholderText(tr("From the book…"))
+        self.preset.chosen.connect(lambda prior: set_priors(state, prior=prior))
+        self.sliders = {
+            field: Slider(text, _DEVIATIONS, short)
+            for field, text in (
+                ("first_weights", tr("σ, first-layer weights")),
+                ("first_biases", tr("σ, first-layer biases")),
+                ("second_weights", tr("σ, second-layer weights")),
+                ("second_biases", tr("σ, second-layer biases")),
+            )
+        }
+        for field, slider in self.sliders.items():
+            slider.moved.connect(partial(self._slide, field))
+        self._meaning, self._conversion = label(look="small", wrap=True), label(look="small", wrap=True)
+        self.noise = NumberChoice(tr("Noise 1/√β"), (0.0, 0.03, 0.1, 0.3, 1.0), {0.0: tr("from the fit")})
+        self.noise.setProperty("look", "slim")
+        self.noise.setToolTip(tr("The targets’ noise, after any standardizing."))
+        self.noise.chosen.connect(self._set_noise)
+        self.noise.refused.connect(state.noticed)
+        self._noise_row = panel(row(label(tr("Noise 1/√β"), "muted"), self.noise))
+        self.noise.setMinimumWidth(theme.px(112))
+        self.use = button(tr("Use as the penalty"), self._use)
+        self.use.setToolTip(tr("Sets the strength of each layer, and switches plain weight decay off."))
+        items = (
+            self.preset,
+            *self.sliders.values(),
+            self._meaning,
+            self.use,
+            self._noise_row,
+            self._conversion,
+        )
+        self.setLayout(column(*items, spacing=theme.px(5)))
+
+    def _slide(self, field: str, deviation: float, _: Hashable) -> None:
+        self._waiting[field] = deviation
+        self._hand_over()
+
+    def _hand_over(self) -> None:
+        """A new value cancels the drawing of the last, so in a steady drag none would ever finish."""
+        if self._waiting and self._state.is_current and not self._state.analyst.busy:
+            self._state.look_within("regularize", "priors", "prior", **self._waiting)
+            self._waiting = {}
+
+    def _set_noise(self, noise: float) -> None:
+        if 0 <= noise <= 1e6:
+            set_priors(self._state, noise=noise)
+        else:
+            self._state.noticed.emit(tr("The noise must be between 0 and 1,000,000."))
+            set_priors(self._state)
+
+    def _use(self) -> None:
+        options = self._state.options.regularize.priors
+        self._state.change(lambda project: with_prior(project, options.prior, options.noise or None))
+
+    def present(self, frame: Frame) -> None:
+        options, project = frame.options.regularize.priors, frame.project
+        layers = len(weighted_layers(project.network.architecture))
+        prior = structs.replace(options.prior, **self._waiting)
+        self._hand_over()
+        self.preset.show_value(prior)
+        for field, slider in self.sliders.items():
+            slider.show_value(getattr(prior, field))
+            slider.setEnabled(layers > 1 or field.startswith("first"))
+        words = [tr("σ is a standard deviation; the precision α is 1/σ².")]
+        if layers != 2:
+            words.append(
+                tr("Later layers take the second’s.") if layers > 2 else tr("There is no second layer.")
+            )
+        self._meaning.setText(" ".join(words))
+        self._noise_row.setVisible(_has_noise(project))
+        self.noise.show_value(options.noise)
+        self._conversion.setText(_conversion(project, options.noise))
+
+
+class RescalingControls(QWidget):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.fields = {
+            letter: NumberChoice(tr(text, letter=letter), values)
+            for letter, text, values in (
+                ("a", mark("Factor {letter}"), _FACTORS),
+                ("b", mark("Shift {letter}"), _SHIFTS),
+                ("c", mark("Factor {letter}"), _FACTORS),
+                ("d", mark("Shift {letter}"), _SHIFTS),
+            )
+        }
+        self.strength = NumberChoice(tr("Strength λ"), STRENGTHS)
+        self.strength.setToolTip(tr("Of plain decay, and of each layer that has no λ of its own below."))
+        self.strength.chosen.connect(self._set_strength)
+        for letter, field in self.fields.items():
+            field.chosen.connect(partial(self._rescale, letter))
+        for field in (*self.fields.values(), self.strength):
+            field.refused.connect(state.noticed)
+        self.from_scratch = check_box(
+            tr("Refit from the start"), lambda on: set_priors(state, from_scratch=on)
+        )
+        self.from_scratch.setToolTip(
+            tr(
+                "Off, the second fit starts from the first, disturbed by about 10 %.\n"
+                "On, it starts from the initial weights, and may end in another local minimum."
+            )
+        )
+        self.unshift = button(tr("Rescale without shifts"), self._drop_shifts)
+        self._targets_note = label(
+            tr("Only a linear output can follow rescaled targets."), "small", wrap=True
+        )
+        self._strengths_note = label(look="small", wrap=True)
+        a, b, c, d = (labeled(field.accessibleName(), field) for field in self.fields.values())
+        self._target_fields = panel(row(c, d))
+        self.setLayout(
+            column(
+                label(tr("Inputs x → ax + b")),
+                row(a, b),
+                label(tr("Targets t → ct + d")),
+                self._target_fields,
+                self._targets_note,
+                self.unshift,
+                labeled(tr("Strength λ"), self.strength),
+                self._strengths_note,
+                self.from_scratch,
+                spacing=theme.px(6),
+            )
+        )
+
+    def _rescale(self, letter: str, value: float) -> None:
+        rescaling = structs.replace(self._state.options.regularize.priors.rescaling, **{letter: value})
+        self._set_if_sound(rescaling.check, rescaling=rescaling)
+
+    def _set_strength(self, strength: float) -> None:
+        self._set_if_sound(Regularization(l2=strength).check, strength=strength)
+
+    def _set_if_sound(self, check: Callable[[], None], **changes: Any) -> None:
+        try:
+            check()
+        except Refusal as refusal:
+            self._state.noticed.emit(explain(refusal))
+            changes = {}  # The next frame brings the old value back.
+        set_priors(self._state, **changes)
+
+    def _drop_shifts(self) -> None:
+        self._state.look_within("regularize", "priors", "rescaling", b=0.0, d=0.0)
+
+    def present(self, frame: Frame) -> None:
+        options, project = frame.options.regularize.priors, frame.project
+        rescaling = options.rescaling.suited_to(project)
+        for letter, field in self.fields.items():
+            field.show_value(getattr(rescaling, letter))
+        self._target_fields.setVisible(rescales_targets(project))
+        self._targets_note.setVisible(not rescales_targets(project))
+        self.unshift.setVisible(shift_obstacle(project.network.architecture, rescaling) is not None)
+        self.strength.show_value(options.strength)
+        self.from_scratch.setChecked(options.from_scratch)
+        before = consistent_layers(project, options.strength)
+        lines = [
+            tr(
+                "Layer {layer}: λ {old} → {new}",
+                layer=old.layer,
+                old=short(old.weights),
+                new=short(new.weights),
+            )
+            for old, new in zip(before, rescaled_layers(before, rescaling), strict=True)
+        ]
+        heading = (
+            tr("The consistent prior, with the error divided by c²:")
+            if rescaling.c != 1
+            else tr("The consistent prior:")
+        )
+        self._strengths_note.setText("\n".join([heading, *lines]))
+
+
+class PriorsPanel(QFrame):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._state, px = state, theme.px
+        self.topics = {
+            topic: button(text, partial(set_priors, state, topic=topic), "chip")
+            for topic, text in (("draws", tr("Draws")), ("rescaling", tr("Rescaling")))
+        }
+        for chip in self.topics.values():
+            chip.setCheckable(True)
+        self.draws, self.rescaling = DrawsControls(theme, state), RescalingControls(theme, state)
+        self.strengths = LayerStrengths(theme, state)
+        self.clear = button(
+            tr("Set all to 0"),
+            lambda: state.change(lambda project: with_penalties(project, layers=())),
+            "slim",
+        )
+        self.target_weights = label(look="small", wrap=True)
+        self.equalize = button(
+            tr("Weight the targets equally"),
+            lambda: state.change(lambda project: with_penalties(project, target_weights=())),
+            "slim",
+        )
+        self._weighting = panel(column(self.target_weights, self.equalize, spacing=px(4)))
+        content = column(
+            column(
+                row(*self.topics.values(), spacing=px(4)),
+                self.draws,
+                self.rescaling,
+                self._weighting,
+                spacing=px(8),
+                margins=(0, 0, 0, px(8)),
+            ),
+            Section(theme, tr("Strength per layer"), self.strengths, self.clear, folded=False),
+            None,
+            spacing=0,
+            margins=(px(13), px(9), px(11), 0),
+        )
+        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
+        self.setFixedWidth(px(216))
+
+    def present(self, frame: Frame) -> None:
+        topic = frame.options.regularize.priors.topic
+        self.draws.setVisible(topic == "draws")
+        self.rescaling.setVisible(topic == "rescaling")
+        if not self._state.is_current:
+            return
+        for name, chip in self.topics.items():
+            chip.setChecked(name == topic)
+        (self.draws if topic == "draws" else self.rescaling).present(frame)
+        self.strengths.present(frame.project)
+        weights = target_weight_list(frame.project)
+        self._weighting.setVisible(bool(weights))
+        self.target_weights.setText(tr("The targets’ weights in the error: {weights}.", weights=weights))
+        self.clear.setVisible(bool(frame.project.experiment.regularization.layers))

@@ -1,0 +1,39 @@
+"""The page, put together."""
+
+from PySide6.QtCore import Qt
+
+from ....base.theme import Theme
+from ....figures.figure import Card, Figure
+from ....figures.network.card import GraphCard
+from ....panels.pages import Page
+from ....runtime.frame import Frame
+from ....runtime.state import State
+from ....widgets.controls import row, splitter
+from ..effect import EffectCards
+from .graph import ComponentGraph
+from .histogram import MixturePlot
+from .panel import SharingPanel
+
+# Each figure that the command line can plot, with the names of the analyses that it draws.
+FIGURES: dict[type[Figure], tuple[str, ...]] = {MixturePlot: ("clusters",), ComponentGraph: ("clusters",)}
+
+
+class SharingPage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self.panel, self.graph = SharingPanel(theme, state), ComponentGraph(theme)
+        self.histogram, self.network = Card(MixturePlot(theme)), GraphCard(self.graph)
+        self.effect = EffectCards(theme, state, "sharing-effect")
+        weights = splitter(
+            theme, "sharing-weights", Qt.Orientation.Vertical, {self.histogram: 44, self.network: 56}
+        )
+        cards = splitter(
+            theme, "sharing-cards", Qt.Orientation.Horizontal, {weights: 62, self.effect.widget: 38}
+        )
+        self.cards = []
+        self.setLayout(row(self.panel, cards, spacing=theme.px(10)))
+
+    def present(self, frame: Frame) -> None:
+        self.cards = [self.histogram, self.network, *self.effect.cards(frame)]
+        self.panel.present(frame)
+        super().present(frame)

@@ -1,0 +1,135 @@
+"""The page, put together: early stopping in the upper row, weight decay in the lower."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+
+from playground.topics.fit.fits import Fit
+from playground.training.optimizers.table import OPTIMIZERS
+
+from ....base.text import short, tr
+from ....base.theme import Theme
+from ....figures.figure import Card, Figure
+from ....figures.fit_cards import FitCard, Shown, fit_kinds
+from ....panels.pages import Page
+from ....panels.plan_panel import USUAL_DECAYS, PlanPanel, Remedy
+from ....runtime.frame import Frame
+from ....runtime.state import State
+from ....widgets.controls import button, label, labeled, panel, row, splitter
+from .analyses import NAME, ask, findings_in
+from .curves import CountsPlot, DecaysPlot, EpochsPlot, why_missing
+from .options import LEAST_EPOCHS, MOST_EPOCHS
+from .paths import PathsPlot
+
+_FORMULAS = "Σ [1 − (1 − ηλ<sub>j</sub>)<sup>τ</sup>]<br>Σ λ<sub>j</sub> / (λ<sub>j</sub> + λ)"
+
+
+def _stopped(frame: Frame) -> Shown:
+    if (findings := findings_in(frame)) is None or findings.comparison.has_diverged:
+        return Shown(tr("Best epoch"), message=why_missing(frame))
+    fit = findings.comparison.stopped
+    return Shown(tr("Epoch {epoch:,}", epoch=fit.project.epoch), fit)
+
+
+def _decayed(frame: Frame) -> Shown:
+    if (findings := findings_in(frame)) is None or findings.comparison.decayed is None:
+        return Shown(tr("Best λ"), message=why_missing(frame))
+    return Shown(f"λ = {short(findings.comparison.best_decay)}", findings.comparison.decayed)
+
+
+_STOPPED_FIT, _DECAYED_FIT = fit_kinds("stopping-fit", _stopped), fit_kinds("decay-fit", _decayed)
+# Each figure that the command line can plot, with the names of the analyses that it draws.
+FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys(
+    (EpochsPlot, DecaysPlot, _STOPPED_FIT[0], _DECAYED_FIT[0], PathsPlot, CountsPlot), (NAME,)
+)
+
+
+class StoppingPanel(PlanPanel):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__(theme, state, NAME, ask)
+        self.epochs = self.count_choice(
+            tr("Epochs"), "epochs", (100, 300, 1000, 3000, 10_000, 30_000), LEAST_EPOCHS, MOST_EPOCHS
+        )
+        self.ends = [
+            self.number_choice(name, USUAL_DECAYS, partial(self._set_end, end), whole=False)
+            for end, name in enumerate((tr("λ from"), tr("λ to")))
+        ]
+        self.load_stopped = button(tr("Load the best epoch"), lambda: self._load(_stopped(state.frame).fit))
+        self.load_decayed = button(tr("Load the best λ"), lambda: self._load(_decayed(state.frame).fit))
+        self.note.setText(
+            tr("From your initial weights, with your penalties off. Here the biases decay too.")
+        )
+        formulas = label(_FORMULAS)
+        formulas.setTextFormat(Qt.TextFormat.RichText)
+        words = tr(
+            "Parameters in use after τ updates at rate η, and under decay λ, by the Hessian’s eigenvalues:"
+        )
+        self.lay_out(
+            label(tr("Stopping and decay"), "title"),
+            labeled(tr("Epochs"), self.epochs),
+            row(*(labeled(end.accessibleName(), end) for end in self.ends)),
+            self.start,
+            self.remedy,
+            self.note,
+            panel(look="rule"),
+            self.load_stopped,
+            self.load_decayed,
+            panel(look="rule"),
+            label(words, "small", wrap=True),
+            formulas,
+        )
+
+    def _set_end(self, end: int, value: float) -> None:
+        ends = list(self._state.options.regularize.stopping.decay)
+        ends[end] = value
+        self.set(decay=tuple(ends))
+
+    def _load(self, fit: Fit | None) -> None:
+        if fit is not None:
+            self._state.set_playing(False)
+            self._state.change(lambda _: fit.project)
+
+    def _remedy_for(self, frame: Frame) -> Remedy | None:
+        findings, training = findings_in(frame), frame.project.experiment.training
+        change = partial(self._state.edit_settings, "training")
+        if findings and findings.comparison.has_diverged:
+            rate = min(training.rate / 10, 0.1)
+            return tr("Use a rate of {rate}", rate=short(rate)), partial(change, rate=rate)
+        if findings and findings.counts and training.optimizer != "sgd":
+            return tr("Use gradient descent"), partial(
+                change, optimizer="sgd", rate=OPTIMIZERS["sgd"].usual_rate
+            )
+        return None
+
+    def present(self, frame: Frame) -> None:
+        if not self._state.is_current:
+            return
+        options = frame.options.regularize.stopping
+        self.epochs.show_value(options.epochs)
+        for field, end in zip(self.ends, options.decay, strict=True):
+            field.show_value(end)
+        self.load_stopped.setEnabled(_stopped(frame).fit is not None)
+        self.load_decayed.setEnabled(_decayed(frame).fit is not None)
+        self.show_state(frame, self._remedy_for(frame))
+
+
+class StoppingPage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self.panel = StoppingPanel(theme, state)
+        self.epochs, self.decays = Card(EpochsPlot(theme)), Card(DecaysPlot(theme))
+        self.stopped, self.decayed = FitCard(theme, _STOPPED_FIT), FitCard(theme, _DECAYED_FIT)
+        self.paths, self.counts = Card(PathsPlot(theme)), Card(CountsPlot(theme))
+        self.cards = [self.epochs, self.decays, self.stopped, self.decayed, self.paths, self.counts]
+        columns = [
+            splitter(theme, f"stopping-{name}", Qt.Orientation.Vertical, {upper: 50, lower: 50})
+            for name, upper, lower in zip(
+                ("errors", "fits", "theory"), self.cards[::2], self.cards[1::2], strict=True
+            )
+        ]
+        cards = splitter(theme, "stopping-cards", Qt.Orientation.Horizontal, dict.fromkeys(columns, 33))
+        self.setLayout(row(self.panel, cards, spacing=theme.px(10)))
+
+    def present(self, frame: Frame) -> None:
+        self.panel.present(frame)
+        super().present(frame)

@@ -1,0 +1,86 @@
+"""The page, put together."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+
+from playground.topics.regularization.sweep_trials import Trial
+
+from ....base.text import tr
+from ....base.theme import Theme
+from ....figures import sweep_wording
+from ....figures.figure import Card, Figure
+from ....figures.fit_cards import FitCard, Shown, fit_kinds
+from ....panels.pages import Page
+from ....runtime.frame import Frame
+from ....runtime.state import State
+from ....widgets.controls import row, splitter
+from .analyses import NAME, measure_of, sweep_in
+from .panel import SweepPanel
+from .plot import SweepPlot
+
+
+def _loaded_or_best(frame: Frame) -> Shown:
+    if not (sweep := sweep_in(frame)) or not sweep.trials:
+        return Shown(tr("Best network"), message=tr("The network that you point at appears here."))
+    loaded = sweep.trial_of(frame.project)
+    trial = loaded or sweep.best(measure_of(frame, sweep.plan))
+    title = tr("Loaded: {network}") if loaded else tr("Best: {network}")
+    return Shown(title.format(network=sweep_wording.trial_name(sweep.plan, trial)), trial.fit)
+
+
+def _typical(place: int, frame: Frame) -> Shown:
+    if not (sweep := sweep_in(frame)) or len(sweep.by_value) < 2:
+        title = (tr("Lowest value"), tr("In between"), tr("Highest value"))[place]
+        return Shown(title, message=tr("A typical fit appears here."))
+    trial = sweep.typical(measure_of(frame, sweep.plan))[place]
+    return Shown(
+        sweep_wording.value_name(sweep.plan, trial.value),
+        trial.fit,
+        caption=tr("The start with the median validation error."),
+    )
+
+
+_FIT = fit_kinds("sweep-fit", _loaded_or_best)
+_TYPICAL_FITS = [
+    fit_kinds(f"sweep-{name}", partial(_typical, place))
+    for place, name in enumerate(("low", "middle", "high"))
+]
+# Each figure that the command line can plot, with the names of the analyses that it draws.
+FIGURES: dict[type[Figure], tuple[str, ...]] = {
+    SweepPlot: (NAME,),
+    **{kinds[0]: (NAME,) for kinds in (_FIT, *_TYPICAL_FITS)},
+}
+
+
+class SweepsPage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.panel, self.plot = SweepPanel(theme, state), SweepPlot(theme)
+        self.plot.pointed.connect(self._preview)
+        self.plot.chosen.connect(self._load)
+        self.sweep, self.fit = Card(self.plot), FitCard(theme, _FIT)
+        self.typical = [FitCard(theme, kinds) for kinds in _TYPICAL_FITS]
+        self.cards = [self.sweep, self.fit, *self.typical]
+        across = Qt.Orientation.Horizontal
+        top = splitter(theme, "sweep-top", across, {self.sweep: 58, self.fit: 42})
+        bottom = splitter(theme, "sweep-fits", across, dict.fromkeys(self.typical, 33))
+        cards = splitter(theme, "sweep-cards", Qt.Orientation.Vertical, {top: 57, bottom: 43})
+        self.setLayout(row(self.panel, cards, spacing=theme.px(10)))
+
+    def present(self, frame: Frame) -> None:
+        self.panel.present(frame)
+        super().present(frame)
+
+    def _preview(self, trial: Trial | None) -> None:
+        frame, sweep = self.plot.frame, self.plot.sweep
+        self.fit.preview = (
+            Shown(sweep_wording.trial_name(sweep.plan, trial), trial.fit) if trial and sweep else None
+        )
+        if frame is not None:
+            self.fit.present(frame)
+
+    def _load(self, trial: Trial) -> None:
+        self._state.set_playing(False)
+        self._state.change(lambda _: trial.fit.project)

@@ -1,0 +1,107 @@
+"""The Surface view's curves: along the path, along a cut, and of a race."""
+
+import numpy as np
+
+from playground.messages import mark
+from playground.topics.surface.error_surface import Cut
+
+from ...base.text import percent, short, tr
+from ...figures.lines import LinesPlot, Series
+from ...runtime.frame import Frame
+from . import describing
+from .analyses import Landscape
+
+_MOST_NATS_LOST = 3
+_OUTCOMES = {
+    "converged": mark("{name}, converged"),
+    "stalled": mark("{name}, stalled"),
+    "diverged": mark("{name}, diverged"),
+    "too large": mark("{name}: too many weights"),
+}
+
+
+class _ErrorCurves(LinesPlot):
+    draws_only_results = True
+
+    def show_errors(self, series: list[Series], names: tuple[str, str], wants_log: bool) -> None:
+        is_negative = any((each.y < 0).any() for each in series)
+        self.hint = (
+            tr("Some errors are negative, so this axis stays linear.") if wants_log and is_negative else ""
+        )
+        self.show_series(series, names, "y" if wants_log and not is_negative else "")
+
+
+class PathPlot(_ErrorCurves):
+    name = "path"
+
+    def present(self, frame: Frame) -> None:
+        self.frame, self.title, self.subtitle = frame, tr("Path"), ""
+        self.caption = tr("Where the curves part, the path has left the plane.")
+        if (landscape := self.take(frame, "landscape", Landscape)) is None:
+            return
+        path = landscape.path
+        if path.variance_held is None:
+            self.message = tr("Press Play, or click the surface: the path appears as the network learns.")
+            return
+        # All of it, only if the path never leaves the plane.
+        held = path.variance_held if path.variance_held > 1 - 1e-9 else min(path.variance_held, 0.999)
+        self.subtitle = tr("the plane holds {share} of its variance", share=percent(held))
+        self.x_axis.whole_numbers = True
+        series = [
+            Series(tr("true"), path.epochs, path.true_values, self.theme.color("ink"), symbol="o"),
+            Series(tr("in the plane"), path.epochs, path.plane_values, self.theme.color("peak"), "dashed"),
+        ]
+        self.show_errors(series, (tr("epoch"), tr("error")), landscape.options.log)
+
+
+class RacePlot(_ErrorCurves):
+    name = "race"
+
+    def present(self, frame: Frame) -> None:
+        self.frame, self.title, self.subtitle = frame, tr("Race"), tr("full batch, from one start")
+        self.caption = tr("Lower and further left is better.")
+        self.take(frame, "race", tuple)
+        series, is_likelihood = [], frame.project.objective.head.is_density
+        for runner in describing.runners(frame):
+            name, color, symbol = describing.runner_look(self.theme, runner.optimizer)
+            # One that diverges would flatten all the others.
+            start = runner.values[:1]
+            limit = start + (_MOST_NATS_LOST if is_likelihood else 99 * np.abs(start))
+            values = np.where(runner.values <= limit, runner.values, np.nan)
+            outcome = runner.outcome or ("diverged" if np.isnan(values[-1:]).any() else "")
+            text = tr(_OUTCOMES[outcome], name=name) if outcome else name
+            series.append(Series(text, runner.evaluations, values, color, symbol=symbol))
+        self.show_errors(series, (tr("gradient evaluations"), tr("error")), not is_likelihood)
+
+
+class CutPlot(_ErrorCurves):
+    name = "cut"
+
+    def present(self, frame: Frame) -> None:
+        self.frame, self.title, self.subtitle = frame, tr("Cut"), ""
+        self.caption = tr("The error along the straight line between two sets of weights.")
+        self.outer_keys = describing.term_keys(frame)
+        if (cut := self.take(frame, "cut", Cut)) is None:
+            return
+        if np.isfinite(cut.barrier):
+            self.subtitle = (
+                tr("a barrier of {height}", height=short(cut.barrier))
+                if cut.barrier > 1e-12
+                else tr("no barrier")
+            )
+        options = frame.options.surface
+        name = describing.quantity(frame, options.part)
+        series = [Series(name, cut.shares, cut.values, self.theme.color("ink"))]
+        for number, (letter, symbol) in enumerate((("A", "o"), ("B", "s"))):
+            at = cut.shares == number
+            series.append(
+                Series(
+                    letter,
+                    cut.shares[at],
+                    cut.values[at],
+                    self.theme.class_color(2 + number),
+                    "point",
+                    symbol,
+                )
+            )
+        self.show_errors(series, (tr("from A at 0 to B at 1"), name), options.log)

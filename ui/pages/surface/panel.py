@@ -1,0 +1,169 @@
+"""The Surface view's controls: the plane, how it is drawn, and the race."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QFrame
+
+from playground.messages import mark
+from playground.network.architecture import MAX_WEIGHTS
+from playground.training.optimizers.table import OPTIMIZERS
+
+from ...base.text import tr
+from ...base.theme import Theme
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...runtime.studies import PlaneKind
+from ...widgets.choices import Choice, translated
+from ...widgets.controls import Section, button, check_box, column, label, panel, row, scrolling
+from ...widgets.number_field import NumberField
+from .analyses import Landscape, chosen_window, is_pinned, plane_choice, race_request
+
+_KINDS: dict[PlaneKind, str] = {
+    "weights": mark("Two weights"),
+    "eigenvectors": mark("Hessian eigenvectors"),
+    "path": mark("Along the path"),
+    "random": mark("Random directions"),
+    "cut": mark("Cut from A to B"),
+}
+_NOTES = {
+    "weights": mark("Click them in the network. The others stay as they are."),
+    "eigenvectors": mark("Numbered from the largest eigenvalue."),
+    "path": mark("The two directions in which training has moved most."),
+    "random": mark("Scaled, unit by unit, to the size of its weights."),
+    "cut": mark("Keep the present weights as either end."),
+}
+
+
+def set_surface(state: State, **changes: Any) -> None:
+    state.look(surface=state.options.surface.changed(state.project, **changes))
+
+
+def set_plane(state: State, **changes: Any) -> None:
+    """Another plane, around the present weights."""
+    set_surface(state, pinned=None, window=None, **changes)
+
+
+def pin(state: State, **changes: Any) -> None:
+    """Keep the plane that is on the screen where it is."""
+    landscape, options = state.frame.found("landscape", Landscape), state.options.surface
+    if landscape is None or plane_choice(landscape.options) != plane_choice(options):
+        changes.pop("window", None)  # Another plane is on its way.
+    else:
+        plane = landscape.surface.plane
+        pinned = tuple(tuple(vector.tolist()) for vector in (plane.origin, *plane.directions))
+        changes = {
+            "pinned": pinned,
+            "window": chosen_window(state.project, options) or landscape.surface.window,
+        } | changes
+    set_surface(state, **changes)
+
+
+class SurfacePanel(QFrame):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._state, px = state, theme.px
+        self.kind = Choice(tr("Plane"), translated(_KINDS))
+        self.kind.chosen.connect(lambda kind: set_plane(state, kind=kind))
+        self._note = label(look="small", wrap=True)
+        self.eigenvectors = [
+            NumberField(tr("Eigenvector {number}", number=axis + 1), 1, MAX_WEIGHTS) for axis in range(2)
+        ]
+        for field in self.eigenvectors:
+            field.entered.connect(
+                lambda: set_plane(state, eigenvectors=tuple(each.value() - 1 for each in self.eigenvectors))
+            )
+        self.redraw = button(
+            tr("Other directions"), lambda: set_plane(state, seed=state.options.surface.seed + 1)
+        )
+        self.keep = {end: button("", partial(self._keep, f"solution_{end.lower()}")) for end in "AB"}
+        self._extras = {
+            "eigenvectors": panel(row(*self.eigenvectors)),
+            "random": self.redraw,
+            "cut": panel(column(*self.keep.values())),
+        }
+        self.follow = check_box(tr("Follow the network"), lambda on: set_plane(state) if on else pin(state))
+        self.follow.setToolTip(tr("Off, the plane stays where it is. Switch it on again to recenter."))
+        self.part = Choice(
+            tr("Height"), {"training": tr("training error"), "validation": tr("validation error")}
+        )
+        self.part.chosen.connect(lambda part: set_surface(state, part=part))
+        self.switches = {
+            name: check_box(text, partial(self._switch, name))
+            for name, text in (
+                ("log", tr("Logarithmic")),
+                ("solid", tr("In three dimensions")),
+                ("gradient", tr("Gradient")),
+                ("quadratic", tr("Quadratic approximation")),
+            )
+        }
+        self.racers = {
+            name: check_box(tr(entry.label), self._choose_racers) for name, entry in OPTIMIZERS.items()
+        }
+        self.race = button("", self._toggle_race)
+        self._race_section = Section(theme, tr("Race"), self.race, *self.racers.values(), folded=False)
+        content = column(
+            column(
+                label(tr("Plane"), "title"),
+                self.kind,
+                self._note,
+                *self._extras.values(),
+                self.follow,
+                spacing=px(7),
+                margins=(0, 0, 0, px(10)),
+            ),
+            Section(theme, tr("Height"), self.part, *self.switches.values(), folded=False),
+            self._race_section,
+            None,
+            spacing=0,
+            margins=(px(13), px(9), px(11), 0),
+        )
+        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
+        self.setFixedWidth(px(216))
+
+    def _switch(self, name: str, on: bool) -> None:
+        set_surface(self._state, **{name: on})
+
+    def _keep(self, end: str) -> None:
+        set_surface(self._state, **{end: tuple(self._state.project.weights.tolist())})
+
+    def _choose_racers(self, _: bool) -> None:
+        set_surface(self._state, racers=tuple(name for name, box in self.racers.items() if box.isChecked()))
+
+    def _toggle_race(self) -> None:
+        if race_request(self._state.frame) is not None:
+            set_surface(self._state, race_start=None)
+        else:
+            self._state.set_playing(False)
+            pin(self._state, race_start=tuple(self._state.project.weights.tolist()))
+
+    def present(self, frame: Frame) -> None:
+        if not self._state.is_current:
+            return
+        options, project = frame.options.surface, frame.project
+        is_plane = options.kind != "cut"
+        self.kind.show_value(options.kind)
+        self._note.setText(tr(_NOTES[options.kind]))
+        for kind, widget in self._extras.items():
+            widget.setVisible(kind == options.kind)
+        for field, number in zip(self.eigenvectors, options.eigenvectors, strict=True):
+            field.show_value(number + 1)
+        for (end, keep), kept in zip(
+            self.keep.items(), (options.solution_a, options.solution_b), strict=True
+        ):
+            is_kept = options.fits(project, kept)
+            keep.setText(
+                tr("Replace {end} by these", end=end) if is_kept else tr("Keep these as {end}", end=end)
+            )
+        self.follow.setVisible(is_plane)
+        self._race_section.setVisible(is_plane or race_request(frame) is not None)
+        self.follow.setChecked(not is_pinned(project, options) and chosen_window(project, options) is None)
+        self.part.show_value(options.part)
+        for name, box in self.switches.items():
+            box.setChecked(getattr(options, name))
+            box.setVisible(name == "log" or (is_plane and (name == "solid" or not options.solid)))
+        for name, box in self.racers.items():
+            box.setChecked(name in options.racers)
+        self.race.setText(tr("Start from here") if race_request(frame) is None else tr("Clear the race"))
+        self.race.setEnabled(bool(options.racers) and project.weights.size > 0)

@@ -1,0 +1,98 @@
+"""The Surface view, put together."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QWidget
+
+from playground.network.links import Link, Unit
+
+from ...base.text import tr
+from ...base.theme import Theme
+from ...figures.figure import Card, SwitchingCard
+from ...figures.network.card import GraphCard
+from ...figures.network.picking import PickingGraph
+from ...panels.network_menu import NetworkMenu
+from ...panels.status import AnalysisStatus
+from ...panels.symmetry_menu import add_symmetry_entries
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.controls import row, splitter
+from .analyses import Landscape, picked_links, race_request
+from .contours import ContourPlot
+from .curves import CutPlot, PathPlot, RacePlot
+from .panel import SurfacePanel, pin, set_plane, set_surface
+from .solid import SolidPlot
+
+
+class PlaneGraph(PickingGraph):
+    def picks_in(self, frame: Frame) -> list[Link]:
+        options = frame.options.surface
+        return picked_links(frame.project, options) if options.kind == "weights" else []
+
+
+class SurfaceView(QWidget):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.panel = SurfacePanel(theme, state)
+        self.contours, self.solid, self.cut = ContourPlot(theme), SolidPlot(theme), CutPlot(theme)
+        self.contours.clicked.connect(self._descend_from)
+        self.contours.moved.connect(lambda window: pin(state, window=window))
+        self.solid.turned.connect(lambda turn, tilt: set_surface(state, turn=turn, tilt=tilt))
+        self.surface = SwitchingCard(self.contours, self.solid, self.cut)
+        self.status = AnalysisStatus(theme, state)
+        self.surface.rows.addWidget(self.status)
+        self.graph = PlaneGraph(theme)
+        self.graph.picked.connect(self._pick)
+        self.graph.menu_asked.connect(self._offer_symmetries)
+        self.network = GraphCard(self.graph)
+        self.path, self.race = PathPlot(theme), RacePlot(theme)
+        self.curves = SwitchingCard(self.path, self.race)
+        side = splitter(theme, "surface-side", Qt.Orientation.Vertical, {self.network: 55, self.curves: 45})
+        side.setMinimumWidth(theme.px(300))
+        cards = splitter(theme, "surface-cards", Qt.Orientation.Horizontal, {self.surface: 55, side: 45})
+        self.setLayout(row(self.panel, cards, spacing=theme.px(10)))
+
+    @property
+    def cards(self) -> list[Card]:
+        return [card for card in (self.surface, self.network, self.curves) if not card.isHidden()]
+
+    def present(self, frame: Frame) -> None:
+        options, is_racing = frame.options.surface, race_request(frame) is not None
+        self.surface.switch_to(
+            self.cut if options.kind == "cut" else self.solid if options.solid else self.contours
+        )
+        self.curves.switch_to(self.race if is_racing else self.path)
+        self.curves.setVisible(is_racing or options.kind != "cut")
+        self.panel.present(frame)
+        self.status.present(frame)
+        for card in self.cards:
+            card.present(frame)
+
+    def _pick(self, link: Link) -> None:
+        """The older of the two picks gives way."""
+        project = self._state.project
+        number_of = project.network.layout.weight_number
+        current = picked_links(project, self._state.options.surface)
+        if number_of(link) is None:
+            self._state.noticed.emit(tr("That weight is frozen, so it cannot be an axis."))
+            return
+        others = [each for each in current if number_of(each) != number_of(link)]
+        set_plane(self._state, kind="weights", links=(*others[-1:], link))
+
+    def _descend_from(self, point: QPointF) -> None:
+        state = self._state
+        if (landscape := state.frame.found("landscape", Landscape)) is None:
+            return
+        weights = landscape.surface.plane.weights(np.array([point.x(), point.y()]))
+        is_racing = race_request(state.frame) is not None
+        network = state.project.network
+        # An edit may be waiting for its turn, ahead of this click.
+        state.change(lambda project: project.moved_to(weights) if project.network is network else project)
+        pin(state, race_start=tuple(weights.tolist()) if is_racing else None)
+        state.set_playing(not is_racing)
+
+    def _offer_symmetries(self, unit: Unit, place: QPoint) -> None:
+        menu = NetworkMenu(self, self._state)
+        add_symmetry_entries(menu, self._state, unit)
+        menu.popup(place)

@@ -1,0 +1,218 @@
+"""The Data card: the problem, how much of it there is, and what the network is given."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+from msgspec import structs
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QToolButton, QWidget
+from superqt import QFlowLayout
+
+from playground.data.dataset import PARTS, Data, Dataset
+from playground.data.features import FeatureChoice, feature_choices
+from playground.data.generators import BLOB_CLASSES, GENERATORS, Generated, usual
+from playground.data.sources import BUNDLED_LABELS, Bundled, table_of
+from playground.project import Project
+from playground.topics.problems import with_source
+
+from ...base.text import percent, short, tr
+from ...base.theme import Theme
+from ...runtime.document import name_of
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.controls import (
+    Section,
+    Slider,
+    button,
+    check_box,
+    clear,
+    column,
+    label,
+    panel,
+    row,
+    scrolling,
+)
+from ...widgets.number_field import NumberField
+from .settings import MAX_SEED, Settings
+from .thumbnails import thumbnail
+
+_POINTS = (
+    *range(2, 10, 2),
+    *range(10, 50, 5),
+    *range(50, 300, 10),
+    *range(300, 1000, 50),
+    1000,
+    1500,
+    2000,
+    3000,
+    5000,
+)
+_THUMBNAILS_PER_ROW = 6
+
+
+def _with_source_changed(changes: dict[str, float], project: Project) -> Project:
+    data = project.experiment.data
+    if not isinstance(data.source, Generated):
+        return project
+    # Which points were removed only means something while the same points are drawn.
+    removed = data.removed if "noise" in changes else frozenset()
+    added = () if "classes" in changes else data.added
+    source = structs.replace(data.source, **changes)
+    return project.with_data(structs.replace(data, source=source, removed=removed, added=added))
+
+
+def _with_features_toggled(choice: FeatureChoice, project: Project) -> Project:
+    current = project.dataset.features
+    if set(choice.features) <= set(current):
+        features = tuple(feature for feature in current if feature not in choice.features)
+    else:
+        offered = [f for each in _choices(project.dataset) for f in each.features]
+        wanted = {*current, *choice.features}
+        features = tuple(feature for feature in dict.fromkeys([*offered, *current]) if feature in wanted)
+    return project.with_data(structs.replace(project.experiment.data, features=features))
+
+
+def _choices(dataset: Dataset) -> list[FeatureChoice]:
+    return feature_choices(dataset.input_names, dataset.numeric_inputs)
+
+
+class DataPanel(QFrame):
+    def __init__(
+        self, theme: Theme, state: State, open_table: Callable[[], object], edit_table: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._state, px = state, theme.px
+        self.thumbnails: dict[str, QToolButton] = {}
+        self._summary = label(look="small", wrap=True)
+        self.open_button = button(tr("Open a table…"), open_table)
+        self.open_button.setIcon(theme.icon("table-arrow-down"))
+        self.columns_button = button(tr("Choose columns…"), edit_table)
+        self.sliders = {
+            "points": Slider(tr("Points"), _POINTS, short),
+            "noise": Slider(tr("Noise"), (step / 100 for step in range(51)), lambda value: f"{value:.2f}"),
+            "classes": Slider(tr("Classes"), BLOB_CLASSES, short),
+        }
+        for name, slider in self.sliders.items():
+            slider.moved.connect(partial(self._change_source, name))
+        self.shares = {
+            name: Slider(text, (step / 20 for step in range(19)), lambda share: percent(share, 0))
+            for name, text in (("validation", tr("Validation share")), ("test", tr("Test share")))
+        }
+        for name, slider in self.shares.items():
+            slider.moved.connect(lambda share, drag, name=name: state.edit_data(drag, **{name: share}))
+        self.seed = NumberField(tr("Seed of the data"), 0, MAX_SEED)
+        self.seed.entered.connect(lambda seed: state.edit_data(seed=seed, removed=frozenset()))
+        self.standardize = check_box(tr("Standardize"), lambda on: state.edit_data(standardize=on))
+        self.standardize.setToolTip(
+            tr("Shift and scale to mean 0 and variance 1, as measured on the training rows.")
+        )
+        self.reset_points = button(
+            tr("Undo my points"), lambda: state.edit_data(added=(), removed=frozenset()), "slim"
+        )
+        self._chip_area = QWidget()
+        self._chip_layout = QFlowLayout(self._chip_area)
+        self._chip_layout.setContentsMargins(0, 0, 0, 0)
+        self._chip_layout.setSpacing(px(4))
+        self.chips: dict[FeatureChoice, QPushButton] = {}
+        self.settings = Settings(theme, state)
+        seed_row = row(label(tr("Seed"), "muted"), None, self.seed)
+        self.sampling = Section(
+            theme, tr("Split and seed"), *self.shares.values(), seed_row, self.standardize
+        )
+        data = column(
+            label(tr("Data"), "title"),
+            self._thumbnail_grid(theme),
+            self._summary,
+            self.open_button,
+            self.columns_button,
+            *self.sliders.values(),
+            self.reset_points,
+            spacing=px(5),
+            margins=(0, 0, 0, px(7)),
+        )
+        self._features = features = Section(theme, tr("Input features"), self._chip_area, folded=False)
+        content = column(
+            data, features, self.sampling, self.settings, None, spacing=0, margins=(px(13), px(9), px(11), 0)
+        )
+        self.scroller = scrolling(panel(content))
+        self.setLayout(column(self.scroller, margins=(1, px(3), 1, px(3))))
+        self.setFixedWidth(px(232))
+        self._edits_shown = -1
+
+    def _thumbnail_grid(self, theme: Theme) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setSpacing(theme.px(2))
+        sources: list[tuple[Generated | Bundled, str]] = [
+            (usual(name), entry.label) for name, entry in GENERATORS.items()
+        ]
+        sources += [(Bundled(name), text) for name, text in BUNDLED_LABELS.items()]
+        for place, (source, text) in enumerate(sources):
+            widget = self.thumbnails[source.name] = QToolButton()
+            widget.setCheckable(True)
+            widget.setToolTip(tr(text))
+            widget.setAccessibleName(tr(text))
+            widget.setProperty("look", "thumbnail")
+            widget.setIcon(thumbnail(theme, source))
+            widget.setFixedSize(theme.px(31), theme.px(31))
+            widget.setIconSize(QSize(1, 1) * theme.px(26))
+            widget.clicked.connect(partial(self._choose, source))
+            grid.addWidget(widget, *divmod(place, _THUMBNAILS_PER_ROW))
+        return grid
+
+    def _choose(self, source: Generated | Bundled) -> None:
+        self._state.replace_problem(partial(with_source, source))
+
+    def _change_source(self, name: str, value: float, drag: Hashable) -> None:
+        self._state.change(partial(_with_source_changed, {name: value}), drag)
+
+    def present(self, frame: Frame) -> None:
+        # Training changes nothing here. Every edit counts, though: a refused one is taken back on the screen.
+        if not self._state.is_current or self._state.edits == self._edits_shown:
+            return
+        self._edits_shown = self._state.edits
+        data, dataset = frame.project.experiment.data, frame.project.dataset
+        source, table = data.source, table_of(data.source)
+        for name, widget in self.thumbnails.items():
+            widget.setChecked(isinstance(source, Generated | Bundled) and source.name == name)
+        for name, slider in self.sliders.items():
+            applies = isinstance(source, Generated) and (name != "classes" or source.name == "blobs")
+            slider.setVisible(applies)
+            if applies:
+                slider.show_value(getattr(source, name))
+        for name, slider in self.shares.items():
+            slider.show_value(getattr(data, name))
+        self.shares["test"].setVisible(not dataset.examples.test_rows)
+        self.columns_button.setVisible(table is not None)
+        self.reset_points.setVisible(bool(data.added or data.removed))
+        self.seed.show_value(data.seed)
+        self.standardize.setChecked(data.standardize)
+        self._summary.setText(_summary(data, dataset))
+        if (choices := _choices(dataset)) != list(self.chips):
+            self._offer_features(choices)
+        self._features.setVisible(dataset.image is None or len(choices) > 1)
+        features = set(dataset.features)
+        for choice, chip in self.chips.items():
+            chip.setChecked(features.issuperset(choice.features))
+        self.settings.present(frame)
+
+    def _offer_features(self, choices: list[FeatureChoice]) -> None:
+        clear(self._chip_layout)
+        self.chips = {}
+        for choice in choices:
+            toggle = partial(self._state.change, partial(_with_features_toggled, choice))
+            chip = self.chips[choice] = button(tr(choice.label), toggle, "chip")
+            chip.setCheckable(True)
+            self._chip_layout.addWidget(chip)
+
+
+def _summary(data: Data, dataset: Dataset) -> str:
+    name = name_of(data.source)
+    counts = [
+        tr("{count:,} {part}", count=len(rows), part=tr(PARTS[part])) for part, rows in dataset.rows.items()
+    ]
+    if dataset.examples.dropped_rows:
+        counts.append(tr("{count:,} left out for missing values", count=dataset.examples.dropped_rows))
+    if dataset.examples.filled_rows:
+        counts.append(tr("{count:,} with values filled in", count=dataset.examples.filled_rows))
+    return f"{name if len(name) <= 32 else name[:31] + '…'}\n{', '.join(counts)}"

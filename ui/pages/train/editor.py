@@ -1,0 +1,236 @@
+"""The graph as an editor: controls above the layers, dragging to link, and a menu on everything."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from playground.messages import Refusal
+from playground.network import editing
+from playground.network.architecture import MAX_HIDDEN_LAYERS
+from playground.network.links import BIAS, Link, Unit
+from playground.project import Project
+
+from ...base.text import explain, parse_number, short, tr
+from ...base.theme import Theme
+from ...figures import names
+from ...figures.network.functions import FunctionGraph
+from ...figures.network.geometry import Geometry
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.choices import Choice
+from ...widgets.controls import icon_button
+from .components import ComponentCount, choose_head
+from .layer_controls import LayerControls, insert_layer
+
+
+def _with_tie(link: Link, other: Link, project: Project) -> Project:
+    """The link that was chosen first keeps its weight, and the other takes it."""
+    tied = project.edited(editing.tie(project.experiment.architecture, link, other))
+    return tied.with_weight(link, project.weight(link))
+
+
+class GraphEditor(FunctionGraph):
+    header_height = 90
+
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__(theme)
+        self._state = state
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.add_key_pointer()
+        self._focus_after_typing: QWidget = self
+        self.layer_controls: list[LayerControls] = []
+        self.insert_buttons: list[QWidget] = []
+        self.output_function = Choice(tr("Output function"), look="slim")
+        self.output_function.setParent(self)
+        self.output_function.setFixedWidth(theme.px(86))
+        self.output_function.chosen.connect(partial(choose_head, state))
+        self.components = ComponentCount(theme, state)
+        self.components.setParent(self)
+        self.components.hide()
+        self.weight_field = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.weight_field.hide()
+        self.weight_field.editingFinished.connect(self._take_typed_weight)
+        self._edited: Link | None = None
+        self._tying: Link | None = None
+        self._drag: tuple[Unit, QPointF] | None = None
+        state.noticed.connect(self._give_up_tying)
+        self.arranged.connect(self._place_controls)
+        self._controls_placed_for: Geometry | None = None
+
+    @classmethod
+    def paper_kind(cls) -> type[FunctionGraph]:
+        return FunctionGraph
+
+    def layer_title(self, layer: int, room: float) -> str:
+        """A hidden layer's title is a button."""
+        depth = self.project.network.architecture.depth
+        if layer == depth and self._is_mixture:
+            return tr("Components")
+        return "" if 0 < layer < depth else names.layer_heading(self.project, layer)
+
+    def column_width(self) -> float:
+        return self.theme.px(110)
+
+    def present(self, frame: Frame) -> None:
+        if self._holds_a_part and frame.project.network is not self.project.network:
+            self._let_go()  # The unit or link may be another one now, or gone.
+        super().present(frame)
+        self.hint = tr(
+            "Drag between units to link them · double-click a weight to edit it · right-click for more"
+        )
+        if frame.project.dataset.image:
+            self.hint = tr("Point at a map to see what a unit sees · double-click a weight to edit it")
+        self._place_controls()
+        if self._state.is_current:
+            project = frame.project
+            for controls in self.layer_controls[: len(project.network.architecture.hidden)]:
+                controls.present(project)
+            self.output_function.offer(names.head_names(project))
+            function = names.function_name(project, project.network.architecture.depth)
+            self.output_function.closed_text = tr("mixture") if self._is_mixture else function
+            self.components.present(project)
+            self.output_function.show_value(project.experiment.head_for(project.dataset.task))
+
+    def _place_controls(self) -> None:
+        if self.places is self._controls_placed_for:
+            return
+        self._controls_placed_for = self.places
+        px, columns = self.theme.px, self.places.columns
+        hidden = len(columns) - 2
+        while len(self.insert_buttons) <= hidden:
+            number = len(self.insert_buttons) + 1
+            insert = partial(self._insert_layer, number)
+            self.insert_buttons.append(
+                icon_button(self.theme, "plus", tr("Add a layer here"), insert, "insert", 20)
+            )
+            self.insert_buttons[-1].setParent(self)
+            self.layer_controls.append(LayerControls(self.theme, self._state, number, self))
+        for index, (insert_button, controls) in enumerate(
+            zip(self.insert_buttons, self.layer_controls, strict=True)
+        ):
+            insert_button.setVisible(index <= hidden < MAX_HIDDEN_LAYERS)
+            controls.place(columns[index + 1].x if index < hidden else None, px(24))
+            if index <= hidden:
+                insert_button.move(
+                    round((columns[index].x + columns[index + 1].x - insert_button.width()) / 2), px(26)
+                )
+        self.output_function.move(round(columns[-1].x - self.output_function.width() / 2), px(53))
+        self.components.move(round(columns[-1].x - self.components.width() / 2), px(24))
+
+    def _insert_layer(self, number: int) -> None:
+        insert_layer(self._state, number, self.insert_buttons[number - 1])
+
+    def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
+        super().draw_network(painter, geometry)
+        if self._drag is not None and (start := geometry.rect(self._drag[0])):
+            painter.setPen(QPen(self.theme.color("ink"), 2, Qt.PenStyle.DashLine))
+            painter.drawLine(start.center(), self._drag[1])
+
+    def draw_enlarged(self, painter: QPainter, unit: Unit) -> None:
+        if self._drag is None:
+            super().draw_enlarged(painter, unit)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        thing, tying, self._tying = self.thing_at(event.position()), self._tying, None
+        if tying is not None:
+            self._state.noticed.emit("")
+            if isinstance(thing, Link):
+                self._state.change(partial(_with_tie, tying, thing))
+        elif isinstance(thing, tuple):
+            self._drag = (thing, event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self._drag is not None:
+            self._drag = (self._drag[0], event.position())
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        end = self.places.unit_at(event.position())
+        if drag is not None and end is not None and not self._is_on_one_map(drag[0], end):
+            self._state.edit_network(lambda old: editing.add_links(old, [(drag[0], end)]))
+        self.update()
+
+    def _is_on_one_map(self, start: Unit, end: Unit) -> bool:
+        """A click slips to the next cell easily, and asks for no link. A dense unit is a map of one."""
+        positions = self.project.network.architecture.positions(end[0])
+        return start[0] == end[0] and start[1] // positions == end[1] // positions
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        thing = self.thing_at(event.position())
+        link = Link(*thing, BIAS) if isinstance(thing, tuple) else thing
+        if link is not None and self.project.network.architecture.has(link):
+            self.edit_weight(link, event.position().toPoint())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if (thing := self.thing_at(QPointF(event.pos()))) is not None:
+            edit = partial(self.edit_weight, place=event.pos())
+            from .graph_menu import graph_menu  # Not needed to open the window.
+
+            graph_menu(self, self._state, thing, edit, self._begin_tying).popup(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        thing = self.pointed
+        if event.key() == Qt.Key.Key_Escape:
+            self._let_go()
+            self._state.noticed.emit("")
+        elif event.key() == Qt.Key.Key_Delete and isinstance(thing, Link):
+            self._state.edit_network(lambda old: editing.remove_link(old, thing))
+        elif event.key() == Qt.Key.Key_Delete and isinstance(thing, tuple):
+            self._state.edit_network(lambda old: editing.remove_unit(old, thing))
+        else:
+            event.ignore()
+
+    @property
+    def _holds_a_part(self) -> bool:
+        return any(each is not None for each in (self._drag, self._edited, self._tying))
+
+    def _let_go(self) -> None:
+        if self._tying is not None:
+            self._state.noticed.emit("")
+        self._edited = self._tying = self._drag = None
+        self.weight_field.hide()
+
+    def _keyboard_holder(self) -> QWidget:
+        return self.key_pointer if self.window().focusWidget() is self.key_pointer else self
+
+    def _begin_tying(self, link: Link) -> None:
+        self._keyboard_holder().setFocus()
+        self._state.noticed.emit(tr("Click the link that should share this weight, or press Esc."))
+        self._tying = link
+
+    def _give_up_tying(self) -> None:
+        """Once the prompt has gone, a click on a link must not tie it unasked."""
+        self._tying = None
+
+    def edit_weight(self, link: Link, place: QPoint) -> None:
+        self._edited, field = link, self.weight_field
+        self._focus_after_typing = self._keyboard_holder()
+        field.setAccessibleName(names.link_name(self.project, link))
+        field.setText(short(self.project.weight(link), 6))
+        field.resize(self.theme.px(104), field.sizeHint().height())
+        left = min(max(place.x() - field.width() // 2, 0), self.width() - field.width())
+        field.move(left, min(place.y() - field.height() // 2, self.height() - field.height()))
+        self.pointed = None
+        self.update()
+        field.show()
+        field.setFocus()
+        field.selectAll()
+
+    def _take_typed_weight(self) -> None:
+        link, self._edited = self._edited, None
+        self._focus_after_typing.setFocus()
+        self.weight_field.hide()
+        if link is not None and self.weight_field.isModified():
+            try:
+                value = parse_number(self.weight_field.text())
+            except Refusal as refusal:
+                self._state.noticed.emit(explain(refusal))
+            else:
+                self._state.change(lambda project: project.with_weight(link, value))

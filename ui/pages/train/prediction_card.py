@@ -1,0 +1,184 @@
+"""The Prediction card: the choice of plot, of the slice, and of what a click adds."""
+
+import numpy as np
+from msgspec import structs
+from PySide6.QtCore import QPointF, Qt
+
+from playground.data.dataset import Dataset, Point
+from playground.data.examples import class_targets
+from playground.data.generators import Generated
+from playground.network.families import family_of
+from playground.project import Project
+
+from ...base.text import percent, short, tr
+from ...base.theme import Theme
+from ...figures.confusion import AgainstActualPlot, ConfusionPlot
+from ...figures.figure import SwitchingCard
+from ...figures.image_prediction import ImagePrediction
+from ...figures.prediction import PredictionPlot
+from ...panels.image_tools import ImageTools
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.choices import Choice
+from ...widgets.controls import button, check_box, icon_button, panel, row
+
+# With more inputs than this, a slice through two of them hides more than it shows.
+_FEW_INPUTS = 4
+
+
+def compares(frame: Frame) -> bool:
+    if frame.options.compare is not None:
+        return frame.options.compare
+    dataset, family = frame.project.dataset, family_of(frame.project.network.architecture)
+    return len(dataset.input_names) > _FEW_INPUTS and not (dataset.image or family)
+
+
+def _brushes(dataset: Dataset) -> dict[tuple[float, ...], str]:
+    """The targets that a click on a map can give a new point."""
+    if dataset.task == "regression":
+        return {(value,): tr("add t = {value}", value=short(value)) for value in (1.0, 0.5, 0.0, -0.5, -1.0)}
+    if dataset.task == "multilabel":
+        pairs = ((1.0, 0.0), (0.0, 1.0), (1.0, 1.0), (0.0, 0.0))
+        return {pair: tr("add t = {value}", value=f"({pair[0]:g}, {pair[1]:g})") for pair in pairs}
+    classes = dataset.examples.class_names
+    targets = class_targets(np.arange(len(classes)), len(classes)).tolist()
+    return {
+        tuple(target): tr("add class {name}", name=name)
+        for target, name in zip(targets, classes, strict=True)
+    }
+
+
+class PredictionCard(SwitchingCard):
+    def __init__(self, theme: Theme, state: State) -> None:
+        self.plot, self.confusion, self.against_actual = (
+            PredictionPlot(theme),
+            ConfusionPlot(theme),
+            AgainstActualPlot(theme),
+        )
+        self.plot.add_key_pointer()
+        self.image = ImagePrediction(theme)
+        super().__init__(self.plot, self.confusion, self.against_actual, self.image)
+        self._state = state
+        self.mode = Choice(tr("Kind of plot"), look="slim")
+        self.mode.chosen.connect(lambda compare: state.look(compare=compare))
+        self.output = Choice(tr("Output shown"), look="slim")
+        self.output.chosen.connect(lambda output: state.look(output=output))
+        self.point_tool = icon_button(
+            theme,
+            "pencil-plus-outline",
+            tr("Add or remove points"),
+            lambda: state.look(edits_points=self.point_tool.isChecked()),
+            "tool",
+            24,
+        )
+        self.point_tool.setCheckable(True)
+        self.point_tool.setToolTip(
+            tr("While this is on, a click on the plot adds a point, and a click on a point removes it.")
+        )
+        self.brush = Choice(tr("What a click adds"), look="slim")
+        self.brush.setToolTip(tr("What a click adds"))
+        self.brush.chosen.connect(lambda _: state.look(brush=self.brush.currentIndex()))
+        self.units = check_box(tr("Hidden units"), lambda on: state.look(show_units=on))
+        self.slice_axes = (Choice(tr("Input across"), look="slim"), Choice(tr("Input upward"), look="slim"))
+        for axis, choice in enumerate(self.slice_axes):
+            choice.setToolTip(choice.accessibleName())
+            choice.chosen.connect(lambda index, axis=axis: self._choose_axis(axis, index))
+        for widget, stretch in ((self.mode, 1), (self.output, 1), (self.point_tool, 0), (self.brush, 1)):
+            self.tools.addWidget(widget, stretch)
+        self.tools.addWidget(self.units)
+        self.image_tools = ImageTools(theme, state)
+        self.tools.addWidget(self.image_tools)
+        self.image.drawn.connect(self.image_tools.show_pixels)
+        self.image.nudged.connect(self.image_tools.nudge)
+        self.confusion.examples_chosen.connect(self.image_tools.show_one_of)
+        self.image.cleared.connect(self.image_tools.clear)
+        self.image.class_chosen.connect(self.image_tools.show_class)
+        self._slice_row = panel(row(*self.slice_axes, spacing=theme.px(6)))
+        self.rows.insertWidget(2, self._slice_row)
+        self.to_density = button(tr("Density view…"), lambda: state.look(view="density"), "slim")
+        self.to_density.setToolTip(tr("See the components, samples and the least-squares fit."))
+        self.footer.addWidget(self.to_density)
+        self.plot.clicked.connect(self._edit_points)
+        self._controls_for: tuple[object, ...] = ()
+
+    def present(self, frame: Frame) -> None:
+        dataset = frame.project.dataset
+        comparison = self.against_actual if dataset.task == "regression" else self.confusion
+        self.switch_to(comparison if compares(frame) else self.image if dataset.image else self.plot)
+        super().present(frame)
+        self.to_density.setVisible(frame.project.objective.head.is_density)
+        self.image_tools.stepper.present(frame)
+        if frame.assessment is not None and (test := frame.assessment.scores.get("test")):
+            value = short(test.rmse or 0.0) if test.accuracy is None else percent(test.accuracy)
+            self.subtitle.show_text(self.figure.subtitle + " · " + tr("test {value}", value=value))
+        key = (dataset, frame.options, frame.project.network)
+        # The tools act on the frame's data, so those of other data go at once.
+        if key != self._controls_for and (self._state.is_current or self._controls_for[:1] != (dataset,)):
+            self._controls_for = key
+            self._show_controls(frame)
+
+    def _show_controls(self, frame: Frame) -> None:
+        dataset, compare = frame.project.dataset, compares(frame)
+        inputs, is_regression = len(dataset.input_names), dataset.task == "regression"
+        is_image = dataset.image is not None
+        picture = tr("Image") if is_image else {1: tr("Curve"), 2: tr("Map")}.get(inputs, tr("Slice"))
+        self.image_tools.setVisible(is_image and not compare)
+        self.mode.offer({False: picture, True: tr("Against actual") if is_regression else tr("Confusion")})
+        self.mode.show_value(compare)
+        has_several = dataset.task != "multiclass" and len(dataset.output_names) > 1
+        self.output.setVisible(has_several and (compare or not is_image))
+        self.output.offer(dict(enumerate(dataset.output_names)))
+        self.output.show_value(frame.output)
+        offers_tool = self._takes_clicks(frame.project) and not compare
+        is_editing = offers_tool and frame.options.edits_points
+        self.point_tool.setVisible(offers_tool)
+        self.point_tool.setChecked(is_editing)
+        self.plot.canvas.viewport().setCursor(
+            Qt.CursorShape.CrossCursor if is_editing else Qt.CursorShape.ArrowCursor
+        )
+        self.brush.setVisible(is_editing and inputs == 2)
+        self.brush.offer(_brushes(dataset) if self._takes_clicks(frame.project) else {})
+        if self._state.is_current:
+            self.brush.show_index(min(frame.options.brush, self.brush.count() - 1))
+        self.units.setVisible(not (compare or is_image) and frame.project.network.architecture.depth > 1)
+        self.units.setChecked(frame.options.show_units)
+        self._slice_row.setVisible(inputs > 2 and not (compare or is_image))
+        for choice, index in zip(self.slice_axes, frame.scene.inputs, strict=False):
+            choice.offer(dict(enumerate(dataset.input_names)))
+            choice.show_value(index)
+
+    def _choose_axis(self, axis: int, index: int) -> None:
+        plane = list(self._state.frame.scene.inputs)
+        if index in plane:
+            plane[plane.index(index)] = plane[axis]
+        plane[axis] = index
+        self._state.look(plane=tuple(plane))
+
+    @staticmethod
+    def _takes_clicks(project: Project) -> bool:
+        """Measured data are not to be altered, and a click gives two inputs and one number at most."""
+        dataset = project.dataset
+        has_one_target = dataset.task != "regression" or len(dataset.output_names) == 1
+        is_generated = isinstance(project.experiment.data.source, Generated)
+        return is_generated and has_one_target and len(dataset.input_names) <= 2
+
+    def _edit_points(self, place: QPointF, row_number: int | None, is_right_button: bool) -> None:
+        shown = self._state.project
+        is_editing = self._state.options.edits_points and self._takes_clicks(shown)
+        if not is_editing or (is_right_button and row_number is None):
+            return
+        if row_number is not None:
+            removed, added = {int(shown.dataset.row_ids[row_number])}, []
+        elif len(shown.dataset.input_names) == 1:
+            removed, added = set(), [Point((place.x(),), (place.y(),))]
+        else:
+            targets = list(self.brush.choices)[self.brush.currentIndex()]
+            removed, added = set(), [Point((place.x(), place.y()), targets)]
+
+        def change(project: Project) -> Project:
+            data = project.experiment.data
+            return project.with_data(
+                structs.replace(data, added=(*data.added, *added), removed=data.removed | removed)
+            )
+
+        self._state.change(change)

@@ -1,0 +1,81 @@
+"""The Train view, put together."""
+
+from collections.abc import Callable, Hashable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from playground.project import Project
+
+from ...base.text import tr
+from ...base.theme import Theme
+from ...figures.errors import ErrorPlot, has_log_scale
+from ...figures.figure import Card
+from ...figures.network.card import GraphCard
+from ...runtime.frame import Frame
+from ...runtime.state import State
+from ...widgets.controls import button, check_box, row, splitter
+from .data_panel import DataPanel
+from .families import FamilyControls, FamilyEditor, FamilyPredictionCard, FoldedCard
+
+
+class TrainView(QWidget):
+    def __init__(
+        self, theme: Theme, state: State, open_table: Callable[[], object], edit_table: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self._state = state
+        self.data = DataPanel(theme, state, open_table, edit_table)
+        self.graph = FamilyEditor(theme, state)
+        self.network = GraphCard(self.graph)
+        self.family = FamilyControls(theme, state)
+        self.network.tools.addWidget(self.family)
+        self.folded = FoldedCard(theme, state, self.graph)
+        self.prediction = FamilyPredictionCard(theme, state)
+        self.error_plot = ErrorPlot(theme)
+        self.error_plot.scrubbed.connect(self._go_to_epoch)
+        self.errors = Card(self.error_plot)
+        self.log_scale = check_box(tr("Log"), lambda on: state.look(log_error=on))
+        self.log_scale.setAccessibleName(tr("Logarithmic error axis"))
+        self.errors.header.insertWidget(2, self.log_scale)
+        self.restore = button("", self._restore, "slim")
+        self.restore.setToolTip(tr("Go back to the epoch with the lowest validation error."))
+        self.errors.footer.addWidget(self.restore)
+        plots = splitter(
+            theme, "train-plots", Qt.Orientation.Vertical, {self.prediction: 60, self.errors: 40}
+        )
+        plots.setMinimumWidth(theme.px(340))
+        forms = splitter(theme, "train-forms", Qt.Orientation.Vertical, {self.network: 62, self.folded: 38})
+        cards = splitter(theme, "train-cards", Qt.Orientation.Horizontal, {forms: 60, plots: 40})
+        self.setLayout(row(self.data, cards, spacing=theme.px(10)))
+
+    @property
+    def cards(self) -> list[Card]:
+        return [self.network, self.prediction, self.errors, *[self.folded] * self.folded.isVisibleTo(self)]
+
+    def present(self, frame: Frame) -> None:
+        self.data.present(frame)
+        self.family.present(frame)
+        for card in (self.network, self.prediction, self.errors, self.folded):
+            card.present(frame)
+        best = frame.project.run.history.best
+        self.restore.setVisible(best is not None and len(frame.project.run.history.kept) > 1)
+        if best is not None:
+            self.restore.setText(tr("Restore epoch {epoch}", epoch=best.epoch))
+            self.restore.setFixedSize(self.restore.sizeHint())  # Or each new text lays out the view anew.
+            self.restore.setEnabled(self._state.playing or best.epoch != frame.project.epoch)
+        can_log = has_log_scale(frame.project)
+        self.log_scale.setEnabled(can_log)
+        self.log_scale.setToolTip(
+            "" if can_log else tr("This error is a logarithm already, and can be negative.")
+        )
+        if self._state.is_current:
+            self.log_scale.setChecked(frame.options.log_error and can_log)
+
+    def _restore(self) -> None:
+        self._state.set_playing(False)
+        self._state.change(Project.restored)
+
+    def _go_to_epoch(self, epoch: float, drag: Hashable) -> None:
+        self._state.set_playing(False)
+        self._state.change(lambda project: project.at_epoch(epoch), drag)

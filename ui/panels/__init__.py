@@ -1,0 +1,1 @@
+"""Controls that several pages share, and that act on the app's state."""

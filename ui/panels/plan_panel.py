@@ -1,0 +1,97 @@
+"""What the pages that train many networks share: controls with Start, and words for an empty card."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from ..base.text import explain, tr
+from ..base.theme import Theme
+from ..runtime.asking import Question
+from ..runtime.frame import Frame
+from ..runtime.state import State
+from ..widgets.choices import NumberChoice
+from ..widgets.controls import Item, button, column, label, panel, scrolling
+
+USUAL_DECAYS = tuple(10.0**power for power in range(-8, 3))
+_USUAL_VALIDATION = 0.3
+
+# The words on a button, and what it does.
+Remedy = tuple[str, Callable[[], object]]
+
+
+def why_empty(frame: Frame, question: Question[Any], name: str) -> str:
+    """For a card whose analysis has nothing for it yet."""
+    result = frame.results[name] if question.is_answered_in(frame, name) else None
+    if refusal := question.refusal or (result and result.refusal):
+        return explain(refusal)
+    if result and result.is_cancelled:
+        return tr("Cancelled.")
+    if question.waits_for_start(frame, name):
+        return tr("This takes a while, so it waits for Start.")
+    return tr("Computing…")
+
+
+class PlanPanel(QFrame):
+    """`page` names the page's options, and its main analysis."""
+
+    def __init__(self, theme: Theme, state: State, page: str, ask: Callable[[Frame], Question[Any]]) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self.setFixedWidth(theme.px(216))
+        self._theme, self._state, self._page, self._ask = theme, state, page, ask
+        self.start = button(tr("Start"), lambda: state.when_current(self._start), "primary")
+        self._remedy: Remedy | None = None
+        self.remedy = button("", lambda: self._remedy and self._remedy[1](), "primary")
+        self.note = label(look="small", wrap=True)
+
+    def lay_out(self, *items: Item) -> None:
+        px = self._theme.px
+        content = column(*items, None, spacing=px(7), margins=(px(13), px(9), px(11), px(6)))
+        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
+
+    def set(self, **changes: Any) -> None:
+        self._state.look_within("regularize", self._page, **changes)
+
+    def number_choice(
+        self, name: str, values: Iterable[float], chosen: Callable[[Any], object], whole: bool = True
+    ) -> NumberChoice:
+        choice = NumberChoice(name, values, whole=whole)
+        choice.chosen.connect(chosen)
+        choice.refused.connect(self._state.noticed)
+        return choice
+
+    def count_choice(
+        self, name: str, field: str, values: Iterable[int], least: int, most: int
+    ) -> NumberChoice:
+        def take(value: int) -> None:
+            if least <= value <= most:
+                self._state.noticed.emit("")
+                self.set(**{field: value})
+            else:
+                self._state.noticed.emit(
+                    tr("“{name}” must be from {least:,} to {most:,}.", name=name, least=least, most=most)
+                )
+                self.set()  # The next frame shows the old value again.
+
+        return self.number_choice(name, values, take)
+
+    def _start(self) -> None:
+        if (question := self._ask(self._state.frame)).plan is not None:
+            self._state.analyst.resume()
+            self.set(started=question.stamp)
+
+    def show_state(self, frame: Frame, remedy: Remedy | None) -> None:
+        if "validation" not in frame.project.dataset.rows and not frame.project.experiment.data.validation:
+            remedy = (tr("Hold out 30 %"), lambda: self._state.edit_data(validation=_USUAL_VALIDATION))
+        self._remedy = remedy
+        self.remedy.setText(remedy[0] if remedy else "")
+        self._show(self.remedy, remedy is not None)
+        self._show(self.start, self._ask(frame).waits_for_start(frame, self._page))
+
+    def _show(self, widget: QWidget, is_shown: bool) -> None:
+        if widget.hasFocus() and not is_shown:
+            # Else the focus would fall to the next button, and Space would press that.
+            self.setFocus(Qt.FocusReason.OtherFocusReason)
+        widget.setVisible(is_shown)

@@ -1,0 +1,237 @@
+"""Runs the current view's slow analyses in a thread of their own, one step at a time and in turn."""
+
+import threading
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from playground.messages import Refusal
+from playground.progress import Progress
+from playground.project import Project
+
+from ..base.worker import Worker
+from .frame import Frame, ViewName
+from .studies import Result
+from .work import Work
+
+# While the network trains, results are renewed no more often than this.
+_REST_MILLISECONDS = 120
+_DONE = object()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    name: str
+    # The options that it depends on; None if it is not wanted now.
+    request: Callable[[Frame], Hashable]
+    # Yields ever better results.
+    job: Callable[[Frame, Progress], Iterator[object]]
+    follows_weights: bool = True
+    # Its later results only sharpen the first, so newer weights are worth more than going on.
+    only_sharpens: bool = False
+    # Its request says all that it depends on, as when it trains networks of its own. So its result outlives
+    # a change of the objective, for as long as the request stays the same.
+    stands_alone: bool = False
+
+    def is_answered_by(self, result: Result, frame: Frame) -> bool:
+        has_moved = self.follows_weights and result.project.run is not frame.project.run
+        return not has_moved and result.request == self.request(frame)
+
+
+def _same_objective(one: Project, other: Project) -> bool:
+    return (one.dataset, one.network, one.objective.head, one.experiment.regularization) == (
+        other.dataset,
+        other.network,
+        other.objective.head,
+        other.experiment.regularization,
+    )
+
+
+def complete(frame: Frame, analyses: Sequence[Analysis]) -> Frame:
+    """The frame with every analysis run to its end, here and now."""
+    for analysis in analyses:
+        if (request := analysis.request(frame)) is not None:
+            with np.errstate(all="ignore"):
+                *_, value = analysis.job(frame, lambda _: None)
+            result = Result(value, frame.project, request, is_complete=True)
+            frame = replace(frame, results={**frame.results, analysis.name: result})
+    return frame
+
+
+class _Job:
+    def __init__(self, analysis: Analysis, frame: Frame, drawing_done: threading.Event) -> None:
+        self.analysis, self._drawing_done = analysis, drawing_done
+        self.result = Result(None, frame.project, analysis.request(frame))
+        self._steps = analysis.job(frame, self._report)
+        self._progress: Progress = lambda _: None
+
+    def _report(self, share: float) -> None:
+        self._drawing_done.wait()  # Leaves the interpreter lock to the window.
+        self._progress(share)
+
+    def step(self, progress: Progress) -> object:
+        self._progress = progress
+        with np.errstate(all="ignore"):
+            return next(self._steps, _DONE)
+
+
+class Analyst(QObject):
+    updated = Signal()
+    progressed = Signal(float)
+
+    def __init__(self, analyses_of: Callable[[ViewName], Sequence[Analysis]], parent: QObject) -> None:
+        super().__init__(parent)
+        self._analyses_of = analyses_of
+        self._begun: dict[str, Analysis] = {}
+        # Which document each result was computed for.
+        self._owners: dict[str, Work] = {}
+        self._frame: Frame | None = None
+        self.results: dict[str, Result] = {}
+        # In the order in which they get their next step; the first may be running.
+        self._jobs: dict[str, _Job] = {}
+        self.drawing_done = threading.Event()
+        self.drawing_done.set()
+        self._worker = Worker(self)
+        self._worker.finished.connect(self._finish_step)
+        self._worker.failed.connect(self._fail_step)
+        self._worker.progressed.connect(self._pass_on_progress)
+        self._next_step = QTimer(self, singleShot=True)
+        self._next_step.timeout.connect(self._start_step)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
+    @property
+    def has_standalone_job(self) -> bool:
+        return any(job.analysis.stands_alone for job in self._jobs.values())
+
+    def _pass_on_progress(self, share: float) -> None:
+        """A job that stands alone keeps the one bar from the short jobs that run between its steps."""
+        running = next(iter(self._jobs.values()), None)
+        if running and (running.analysis.stands_alone or not self.has_standalone_job):
+            self.progressed.emit(share)
+
+    def attend(self, frame: Frame, is_playing: bool) -> Frame:
+        """Start and stop what this frame calls for, and give it the results about its objective."""
+        self.results = {
+            name: result for name, result in self.results.items() if self._holds_for(name, result, frame)
+        }
+        self._frame = replace(frame, results=dict(self.results))
+        wanted = {
+            each.name: each
+            for each in self._analyses_of(frame.options.view)
+            if each.request(self._frame) is not None
+        }
+        for name, job in list(self._jobs.items()):
+            is_same_question = (
+                self._holds_for(name, job.result, frame)
+                and name in wanted
+                and job.result.request == job.analysis.request(self._frame)
+            )
+            # While it trains the weights are always newer; a job must be let finish, or none ever would.
+            is_worth_finishing = is_playing and (job.result.value is None or not job.analysis.only_sharpens)
+            if not (
+                is_same_question
+                and (is_worth_finishing or job.analysis.is_answered_by(job.result, self._frame))
+            ):
+                self._drop(name)
+        for name, analysis in wanted.items():
+            result = self.results.get(name)
+            is_settled = result and result.is_complete and analysis.is_answered_by(result, self._frame)
+            is_held = result and result.is_cancelled and result.request == analysis.request(self._frame)
+            if name not in self._jobs and not is_settled and not is_held:
+                self._begin(analysis, self._frame)
+        if self._jobs and not self._worker.busy and not self._next_step.isActive():
+            self._next_step.start(_REST_MILLISECONDS if is_playing else 0)
+        self._frame = replace(frame, results=dict(self.results), is_training=is_playing)
+        return self._frame
+
+    def keep_only(self, works: Collection[Work]) -> None:
+        """Drop the results of documents that have been closed, since each holds on to its project."""
+        self.results = {name: result for name, result in self.results.items() if self._owners[name] in works}
+
+    def _holds_for(self, name: str, result: Result, frame: Frame) -> bool:
+        if (analysis := self._begun[name]).stands_alone:
+            return analysis.request(frame) in (None, result.request)
+        return _same_objective(result.project, frame.project)
+
+    def _begin(self, analysis: Analysis, frame: Frame) -> None:
+        """The last result stays up meanwhile, but not that another question was cancelled or refused."""
+        job = self._jobs[analysis.name] = _Job(analysis, frame, self.drawing_done)
+        self._begun[analysis.name], self._owners[analysis.name] = analysis, frame.document.work
+        earlier = self.results.get(analysis.name)
+        if earlier and earlier.request != job.result.request:
+            self.results[analysis.name] = replace(earlier, is_cancelled=False, refusal=None)
+
+    def _in_view(self) -> list[tuple[Analysis, Result]]:
+        if (frame := self._frame) is None:
+            return []
+        wanted = (each for each in self._analyses_of(frame.options.view) if each.request(frame) is not None)
+        return [(each, self.results[each.name]) for each in wanted if each.name in self.results]
+
+    def results_in_view(self) -> list[Result]:
+        return [result for _, result in self._in_view()]
+
+    def epochs_behind(self) -> list[int]:
+        """The epochs of the results in view that were computed for earlier weights."""
+        run = self._frame.project.run if self._frame else None
+        return [
+            result.project.epoch
+            for analysis, result in self._in_view()
+            if analysis.follows_weights and result.value is not None and result.project.run is not run
+        ]
+
+    def cancel(self) -> None:
+        for name, job in list(self._jobs.items()):
+            earlier = self.results.get(name, job.result)
+            # The answer to another question must not stay up as the answer to this one.
+            kept = earlier if earlier.request == job.result.request else job.result
+            self.results[name] = replace(kept, is_complete=False, is_cancelled=True, refusal=None)
+            self._drop(name)
+        self.updated.emit()
+
+    def resume(self) -> None:
+        self.results = {name: replace(result, is_cancelled=False) for name, result in self.results.items()}
+        self.updated.emit()
+
+    def shut_down(self) -> None:
+        self._analyses_of = lambda _: ()
+        self._jobs.clear()
+        self._next_step.stop()
+        self.drawing_done.set()
+        self._worker.shut_down()
+
+    def _drop(self, name: str) -> None:
+        if name == next(iter(self._jobs)):
+            self._worker.cancel()
+        del self._jobs[name]
+
+    def _start_step(self) -> None:
+        if self._jobs and not self._worker.busy:
+            self._worker.start(next(iter(self._jobs.values())).step)
+
+    def _take_first(self) -> tuple[str, _Job]:
+        name = next(iter(self._jobs))
+        return name, self._jobs.pop(name)
+
+    def _finish_step(self, value: object) -> None:
+        name, job = self._take_first()
+        if value is _DONE:
+            self.results[name] = replace(job.result, is_complete=True)
+        else:
+            job.result = self.results[name] = replace(job.result, value=value)
+            self._jobs[name] = job
+        self.updated.emit()
+
+    def _fail_step(self, error: Exception) -> None:
+        name, job = self._take_first()
+        refusal = (
+            error.to_keep() if isinstance(error, Refusal) else Refusal("This analysis ran into a fault.")
+        )
+        self.results[name] = replace(job.result, value=None, is_complete=True, refusal=refusal)
+        self.updated.emit()
+        if refusal is not error:
+            raise error

@@ -1,0 +1,171 @@
+"""One piece of work, the user's project or a lesson, with its own undo and redo steps."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+
+from playground.course.books import Book
+from playground.course.lessons import Lesson, Variant
+from playground.course.notes import Note
+from playground.data.generators import GENERATORS, Generated
+from playground.data.sources import BUNDLED_LABELS, Bundled, Source
+from playground.data.tables.table import Table
+from playground.project import Project
+
+from ..base.text import tr
+from .work import Work
+
+MOST_UNDO_STEPS = 100
+MOST_UNDO_BYTES = 256 * 2**20
+
+Change = Callable[[Project], Project]
+
+
+@dataclass(frozen=True)
+class UndoStep:
+    project: Project
+    variant: Variant | None
+    note: Note | None
+    # Undoing a setting, such as the learning rate, keeps the training that was done since.
+    is_setting: bool
+    # Changes made by one gesture, such as the drag of a slider, are undone together.
+    gesture: Hashable = None
+
+
+@dataclass(frozen=True)
+class Document:
+    project: Project
+    # The lesson whose words stand above the view. A file that was saved from a lesson has them too.
+    lesson: Lesson | None = None
+    variant: Variant | None = None
+    past: tuple[UndoStep, ...] = ()
+    future: tuple[UndoStep, ...] = ()
+    # The book that is being read, which says what lesson comes next.
+    book: Book | None = None
+    # It makes the project a lesson of the user's own.
+    note: Note | None = None
+    # It is the app's lesson itself, and not the user's project.
+    is_built_in: bool = False
+    work: Work = field(default_factory=Work)
+
+    @staticmethod
+    def of_lesson(lesson: Lesson, variant: Variant | None = None, book: Book | None = None) -> "Document":
+        variant = variant or next(iter(lesson.variants), None)
+        project = Project.start((variant or lesson).experiment).train(lesson.epochs)
+        return Document(project, lesson, variant, book=book, is_built_in=True).marked_saved()
+
+    @property
+    def name(self) -> str:
+        """That of its file, its note or its data."""
+        return self.work.name or (
+            self.note.title if self.note else name_of(self.project.experiment.data.source)
+        )
+
+    @property
+    def is_unsaved(self) -> bool:
+        """For a built-in lesson: the user has changed it."""
+        return not self.work.holds(self.project, self.note)
+
+    def marked_saved(self) -> "Document":
+        self.work.mark_saved(self.project, self.note)
+        return self
+
+    def changed(self, change: Change, gesture: Hashable = None) -> "Document":
+        project = change(self.project)
+        is_setting = (
+            project.weights is self.project.weights
+            and project.run.history is self.project.run.history
+            and project.kept_posterior is self.project.kept_posterior
+            and project.experiment.data == self.project.experiment.data
+        )
+        if is_setting and project.experiment == self.project.experiment:
+            return self
+        if gesture is not None and self.past and self.past[-1].gesture == gesture:
+            return replace(self, project=project, future=())
+        return replace(self, project=project)._after(self._as_step(is_setting, gesture))
+
+    def with_variant(self, variant: Variant | None) -> "Document":
+        """One side of the lesson's comparison, as it comes with the app. None takes the first."""
+        if self.lesson is None:
+            return self
+        fresh = Document.of_lesson(self.lesson, variant)
+        return replace(self, project=fresh.project, variant=fresh.variant)._after(self._as_step(False))
+
+    def reset(self) -> "Document":
+        """A built-in lesson as it comes with the app. Undo brings the changes back."""
+        return self.with_variant(None).marked_saved() if self.is_built_in else self
+
+    def with_note(self, note: Note | None) -> "Document":
+        """A project with a note is for handing out, so it stops keeping its ignored columns."""
+        project = self.project.with_ignored_kept(False) if note else self.project
+        if note == self.note and project is self.project:
+            return self
+        return replace(self.without_lesson(), project=project, note=note)._after(self._as_step(False))
+
+    def without_lesson(self) -> "Document":
+        return replace(self, lesson=None)
+
+    def undone(self) -> "Document":
+        if not self.past:
+            return self
+        step = self.past[-1]
+        return replace(
+            self._at(step), past=self.past[:-1], future=(*self.future, self._as_step(step.is_setting))
+        )
+
+    def redone(self) -> "Document":
+        if not self.future:
+            return self
+        step = self.future[-1]
+        return replace(
+            self._at(step), past=(*self.past, self._as_step(step.is_setting)), future=self.future[:-1]
+        )
+
+    def _as_step(self, is_setting: bool, gesture: Hashable = None) -> UndoStep:
+        return UndoStep(self.project, self.variant, self.note, is_setting, gesture)
+
+    def _after(self, step: UndoStep) -> "Document":
+        return replace(self, past=_affordable((*self.past, step), self.project), future=())
+
+    def _at(self, step: UndoStep) -> "Document":
+        if step.is_setting:
+            return replace(self, project=self.project.with_settings(step.project.experiment))
+        step.project.dataset.restore()
+        return replace(self, project=step.project, variant=step.variant, note=step.note)
+
+
+def name_of(source: Source) -> str:
+    if isinstance(source, Generated):
+        return tr(GENERATORS[source.name].label)
+    if isinstance(source, Bundled):
+        return tr(BUNDLED_LABELS[source.name])
+    return source.name if isinstance(source, Table) else tr("Listed examples")
+
+
+def _affordable(past: tuple[UndoStep, ...], present: Project) -> tuple[UndoStep, ...]:
+    """The latest steps that fit the limits, and always the last one. What they share counts once."""
+    seen = set[int]()
+
+    def is_new(part: object) -> bool:
+        return id(part) not in seen and not seen.add(id(part))  # type: ignore[func-returns-value]
+
+    def added_bytes(project: Project) -> int:
+        history, posterior, source = (
+            project.run.history,
+            project.kept_posterior,
+            project.experiment.data.source,
+        )
+        size = sum(record.nbytes for record in filter(is_new, history.records)) if is_new(history) else 0
+        size += sum(array.nbytes for array in filter(is_new, (project.weights, *project.run.memory.arrays)))
+        size += posterior.root.nbytes if posterior and is_new(posterior) else 0
+        size += project.dataset.released_bytes if is_new(project.dataset) else 0
+        if isinstance(source, Table) and is_new(source):
+            size += sum(map(len, filter(is_new, (column.packed_numbers for column in source.columns))))
+        return size
+
+    added_bytes(present)
+    total = 0
+    for count, step in enumerate(reversed(past)):
+        total += added_bytes(step.project)
+        if count and (count == MOST_UNDO_STEPS or total > MOST_UNDO_BYTES):
+            return past[-count:]
+    return past

@@ -1,0 +1,107 @@
+"""A slow change of the project, made in stages off the GUI thread. Each stage becomes the user's project."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from playground.messages import Refusal
+from playground.progress import Progress
+from playground.project import Project
+
+from ..base.text import explain, tr
+from ..base.worker import Worker
+
+if TYPE_CHECKING:
+    from .state import State
+
+Stages = Callable[[Project, Progress], Iterator[Project]]
+
+
+class Procedure(QObject):
+    """All its stages are one undo step. Any change by the user ends it, and drops the stage in work."""
+
+    # It has started or ended.
+    busy_changed = Signal()
+    progressed = Signal(float)
+
+    def __init__(self, state: "State") -> None:
+        super().__init__(state)
+        self._state = state
+        # Names the run, for Undo and for answers that come late.
+        self._run: object | None = None
+        self._stages: Iterator[Project] = iter(())
+        # What the stage in work goes on from.
+        self._base: Project | None = None
+        self._progress: Progress = lambda _: None
+        self._worker = Worker(self)
+        self._worker.finished.connect(self._adopt)
+        self._worker.failed.connect(self._fail)
+        self._worker.progressed.connect(self.progressed)
+        state.published.connect(self._check_base)
+
+    @property
+    def busy(self) -> bool:
+        return self._run is not None
+
+    def start(self, stages: Stages) -> None:
+        if self.busy:
+            return
+        run = self._run = object()
+
+        def begin() -> None:
+            if self._run is run:
+                self._stages = stages(self._state.project, self._report)
+                self._go_on(run, self._state.project)
+
+        self._state.set_playing(False)
+        self._state.noticed.emit("")
+        self._state.when_current(begin)
+        self.busy_changed.emit()
+
+    def stop(self) -> None:
+        """The stages that are done stay."""
+        self._worker.cancel()
+        self._run, self._base, self._stages = None, None, iter(())
+        self.busy_changed.emit()
+
+    def shut_down(self) -> None:
+        self._run = self._base = None
+        self._worker.shut_down()
+
+    def _report(self, share: float) -> None:
+        self._state.analyst.drawing_done.wait()  # Leaves the interpreter lock to the window.
+        self._progress(share)
+
+    def _next(self, stages: Iterator[Project], progress: Progress) -> Project | None:
+        self._progress = progress
+        with np.errstate(all="ignore"):
+            return next(stages, None)
+
+    def _go_on(self, run: object, base: Project) -> None:
+        if self._run is run:
+            self._base = base
+            self._worker.start(partial(self._next, self._stages))
+            self._check_base()
+
+    def _check_base(self) -> None:
+        if self._base is not None and self._state.project is not self._base:
+            self.stop()
+            self._state.informed.emit(tr("The project has changed, so the round in work was dropped."))
+
+    def _adopt(self, stage: Project | None) -> None:
+        if stage is None:
+            self.stop()
+            return
+        run, base, self._base = self._run, self._base, None
+        # An edit may be waiting for its turn, ahead of this one.
+        self._state.change(lambda project: stage if project is base else project, run)
+        self._state.when_current(partial(self._go_on, run, stage))
+
+    def _fail(self, error: Exception) -> None:
+        self.stop()
+        if not isinstance(error, Refusal):
+            raise error
+        self._state.noticed.emit(explain(error))

@@ -1,0 +1,393 @@
+"""The one state of the app. Controls ask it for changes; views draw the frames that it publishes.
+
+Every change is made in the worker thread, which takes turns with drawing: a thread that ran freely
+would starve the window of Python's interpreter lock.
+"""
+
+import math
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
+
+from playground.course.books import Book
+from playground.course.lessons import Lesson, Variant
+from playground.course.lessons import lesson as lesson_named
+from playground.data.tables.table import Table
+from playground.network.architecture import Architecture
+from playground.network.editing import Edit
+from playground.project import Project
+
+from ..base.text import explain
+from ..base.worker import Worker
+from ..pages.catalog import analyses_of
+from .analyst import Analyst
+from .desk import Desk, first_document
+from .document import Change, Document
+from .frame import Options, is_lesson_changed, lesson_options, variant_options
+from .procedure import Procedure
+from .stop_reasons import why_stopped
+from .turn import Command, Turn, take_turn
+
+_LONG_TURN_MILLISECONDS = 500
+_RESULTS_MILLISECONDS = 30
+_FRAME_SECONDS = 1 / 60
+# Training that cannot keep up with the chosen speed catches up by no more than this.
+_BACKLOG_SECONDS = 0.1
+
+
+class State(QObject):
+    published = Signal(object)
+    playing_changed = Signal(bool)
+    # Something the user should read: a refusal, or why training stopped. Empty once it is out of date.
+    noticed = Signal(str)
+    # Good news, which goes away by itself.
+    informed = Signal(str)
+    # A turn is taking long, as when a large table is prepared, or has ended at last.
+    busy_changed = Signal(bool)
+    # Another project is to replace the user's. Call the function that is given, once that loses nothing.
+    replacing_asked = Signal(object)
+    # The user's project has been replaced by another.
+    project_closed = Signal()
+    # The user wants to explore the activation of this layer.
+    exploring_asked = Signal(int)
+
+    def __init__(self, document: Document, options: Options) -> None:
+        super().__init__()
+        first = take_turn(
+            None, Desk.showing(document if document.is_built_in else document.marked_saved()), [], 0, options
+        )
+        self.desk, self.frame, self.options = first.desk, first.frame, first.frame.options
+        # The document that was asked for last, as `Desk.shown` names it, and how the others were left.
+        self._asked_for = self.desk.shown
+        self._left: dict[str | None, Options] = {None: Options()}
+        self.playing = False
+        # How many commands have been given, refused ones included.
+        self.edits = 0
+        self._commands: list[tuple[Command, Hashable]] = []
+        self._waiting: list[Callable[[], object]] = []
+        self._epochs_owed = 0.0
+        self._clock = time.perf_counter()
+        self._options_in_work = options
+        self._edits_in_work = self._edits_done = 0
+        self._closed = False
+        self._worker = Worker(self)
+        self._worker.finished.connect(self._finish_turn)
+        self._worker.failed.connect(self._fail_turn)
+        self._next_turn = QTimer(self, singleShot=True)
+        self._next_turn.timeout.connect(self._start_turn)
+        self._long_turn = QTimer(self, singleShot=True, interval=_LONG_TURN_MILLISECONDS)
+        self._long_turn.timeout.connect(partial(self.busy_changed.emit, True))
+        self._redraw = QTimer(self, singleShot=True, interval=_RESULTS_MILLISECONDS)
+        self._redraw.timeout.connect(self._publish)
+        self.analyst = Analyst(analyses_of, self)
+        self.analyst.updated.connect(self._take_results)
+        self.frame = self.analyst.attend(self.frame, self.playing)
+        self.procedure = Procedure(self)
+
+    @property
+    def project(self) -> Project:
+        return self.frame.project
+
+    @property
+    def is_current(self) -> bool:
+        """The frame shows all that was asked for. Until it does, controls keep what the user set."""
+        owes_scores = self.frame.scores_lag and not (self.playing or self._epochs_owed >= 1)
+        return self._edits_done == self.edits and self.frame.options == self.options and not owes_scores
+
+    @property
+    def is_idle(self) -> bool:
+        return self.is_current and not (
+            self._worker.busy
+            or self.analyst.busy
+            or self.procedure.busy
+            or self._redraw.isActive()
+            or self.playing
+            or self._epochs_owed >= 1
+            or self._waiting
+        )
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """In the user's project, whether that is shown or not."""
+        own, options = self.desk.own, self.options_of(None) or Options()
+        return own.is_unsaved or options.autodiff.typed_text not in (None, own.work.saved_expression)
+
+    @property
+    def has_edits_waiting(self) -> bool:
+        return self._edits_done != self.edits
+
+    @property
+    def is_taking_long(self) -> bool:
+        return self._worker.busy and not self._long_turn.isActive()
+
+    def options_of(self, name: str | None) -> Options | None:
+        """Of the user's project, or of a lesson by its ID; None if that has not been open."""
+        return self.frame.options if name == self.desk.shown else self._left.get(name)
+
+    def command(self, command: Callable[[Document], Document], gesture: Hashable = None) -> None:
+        """Change the document that is shown."""
+        self._arrange(lambda desk: desk.with_document(command(desk.document)), gesture)
+
+    def _arrange(self, command: Command, gesture: Hashable = None) -> None:
+        if gesture is not None and self._commands and self._commands[-1][1] == gesture:
+            self._commands.pop()
+        self._commands.append((command, gesture))
+        self.edits += 1
+        self.noticed.emit("")
+        self._wake()
+
+    def change(self, change: Change, gesture: Hashable = None) -> None:
+        self.command(lambda document: document.changed(change, gesture), gesture)
+
+    def edit_network(self, edit: Callable[[Architecture], Edit]) -> None:
+        self.change(lambda project: project.edited(edit(project.experiment.architecture)))
+
+    def edit_data(self, gesture: Hashable = None, **changes: Any) -> None:
+        self.change(
+            lambda project: project.with_data(structs.replace(project.experiment.data, **changes)), gesture
+        )
+
+    def edit_settings(self, part: str, **changes: Any) -> None:
+        """Change fields of the experiment's `training` or `regularization`, without disturbing the run."""
+
+        def change(project: Project) -> Project:
+            settings = structs.replace(getattr(project.experiment, part), **changes)
+            return project.with_settings(structs.replace(project.experiment, **{part: settings}))
+
+        self.change(change)
+
+    def replace_problem(self, change: Change) -> None:
+        """Take up a built-in problem. In place of the user's own table, that is a new project."""
+
+        def go_on() -> None:
+            if self.desk.shown is None and isinstance(self.project.experiment.data.source, Table):
+                self.start_project(change, is_work=False)
+                self.command(lambda document: document)  # The controls show the table again meanwhile.
+            else:
+                self.change_data(change)
+
+        go_on() if self.is_current else self.when_current(go_on)
+
+    def change_data(self, change: Change) -> None:
+        """An edit that brings other inputs and outputs."""
+        self.change(change)
+        self.options = _for_other_data(self.options)
+
+    def start_project(self, change: Change, is_work: bool, options: Options | None = None) -> None:
+        """A new project, made from the user's present one. `is_work` if it needs saving from the start."""
+
+        def begin(old: Document) -> Document:
+            # A lesson's peculiar network is no start for other data.
+            new = Document(change((first_document() if old.lesson else old).project))
+            new.work.saved_expression = (options or self.options).autodiff.typed_text
+            return new if is_work else new.marked_saved()
+
+        def go_on() -> None:
+            self.leave_lesson()
+            self.command(begin)
+            self.options = _for_other_data(options or self.options)
+
+        self.replacing_asked.emit(go_on)
+
+    def open_document(self, document: Document, options: Options) -> None:
+        """With no way back: the user has been asked about the project that was open."""
+        self.leave_lesson()
+        self.command(lambda _: document)
+        self.options = options
+
+    def open_lesson(
+        self, lesson: Lesson, book: Book | None = None, kept: tuple[Document, Options] | None = None
+    ) -> None:
+        """As the user left it, in this window or, if `kept` is given, in an earlier one."""
+
+        def show(desk: Desk) -> Desk:
+            document = desk.lessons.get(lesson.id) or (kept[0] if kept else Document.of_lesson(lesson))
+            return desk.with_document(replace(document, book=book or document.book))
+
+        letters = self.options.letters
+        self.leave_lesson()
+        self._arrange(show)
+        options = self._left.get(lesson.id) or (kept[1] if kept else lesson_options(lesson, self.options))
+        self._turn_to(lesson.id, structs.replace(options, letters=letters))
+
+    def leave_lesson(self) -> None:
+        """Back to the user's project, as it was."""
+        self.set_playing(False)
+        if self._asked_for is None:
+            return
+        options = self.options
+        self._arrange(lambda desk: desk.with_lesson_left(is_lesson_changed(desk.document, options)))
+        self._turn_to(None, self._left[None])
+
+    def _turn_to(self, name: str | None, options: Options) -> None:
+        self._left[self._asked_for] = self.options
+        self._asked_for, self.options = name, options
+
+    def open_variant(self, variant: Variant) -> None:
+        self.set_playing(False)
+        self.command(lambda document: document.with_variant(variant))
+        self.options = variant_options(variant, self.options)
+
+    def reset_lesson(self) -> None:
+        if self._asked_for is not None:
+            self.set_playing(False)
+            self.command(Document.reset)
+            self.options = lesson_options(lesson_named(self._asked_for), self.options)
+
+    def make_lesson_own(self) -> None:
+        """A copy of the lesson's experiment becomes the user's project. The lesson stays as it is."""
+
+        def copy() -> None:
+            if self.desk.shown is not None:
+                self.open_document(Document(self.project), self.options)
+
+        self.replacing_asked.emit(copy)
+
+    def when_current(self, action: Callable[[], object]) -> None:
+        """Act on a frame that shows all that has been asked for so far."""
+        self._waiting.append(action)
+        self._wake()
+
+    def look(self, **changes: Any) -> None:
+        """Change fields of the `Options`."""
+        self.look_within(**changes)
+
+    def look_within(self, *path: str, **changes: Any) -> None:
+        """Change fields of a part of the `Options`, such as ("regularize", "sweeps")."""
+
+        def changed(options: Any, names: tuple[str, ...]) -> Any:
+            fields = {names[0]: changed(getattr(options, names[0]), names[1:])} if names else changes
+            return structs.replace(options, **fields)
+
+        self.options = changed(self.options, path)
+        self._wake()
+
+    def set_playing(self, playing: bool) -> None:
+        self._epochs_owed, self._clock = float(playing), time.perf_counter()
+        if playing != self.playing:
+            self.playing = playing
+            self.playing_changed.emit(playing)
+            self._wake()  # Analyses that were let finish for older weights now give way.
+        if playing:
+            self.noticed.emit("")
+            self._wake()
+
+    def train_one_epoch(self) -> None:
+        if self.playing:
+            self.set_playing(False)
+        self._epochs_owed += 1
+        self.noticed.emit("")
+        self._wake()
+
+    def close(self) -> None:
+        self._closed = True
+        self._next_turn.stop()
+        self._long_turn.stop()
+        self._redraw.stop()
+        self._worker.shut_down()
+        self.analyst.shut_down()
+        self.procedure.shut_down()
+
+    def _wake(self, seconds: float = 0.0) -> None:
+        if not self._closed:
+            self._next_turn.start(math.ceil(1000 * seconds))
+
+    def _start_turn(self) -> None:
+        if self._worker.busy:
+            return
+        now, speed = time.perf_counter(), self.options.speed
+        if self.playing:
+            owed = self._epochs_owed + (now - self._clock) * speed
+            self._epochs_owed = min(owed, 1 + speed * _BACKLOG_SECONDS)
+        self._clock = now
+        epochs = math.inf if self.playing and not speed else self._epochs_owed
+        frame, options, commands = self.frame, self.options, [command for command, _ in self._commands]
+        self._commands, self._options_in_work, self._edits_in_work = [], options, self.edits
+        self._long_turn.start()
+        if not self.is_current:  # The user is waiting for this turn, so analyses rest until it is drawn.
+            self.analyst.drawing_done.clear()
+        desk, edits, playing = self.desk, self.edits, self.playing
+
+        def is_user_waiting() -> bool:
+            has_asked = (self.edits, self.playing) != (edits, playing) or self.options is not options
+            return has_asked or bool(self._waiting)
+
+        self._worker.start(lambda _: take_turn(frame, desk, commands, epochs, options, is_user_waiting))
+
+    def _end_long_turn(self) -> None:
+        if not self._long_turn.isActive():
+            self.busy_changed.emit(False)
+        self._long_turn.stop()
+
+    def _finish_turn(self, turn: Turn) -> None:
+        self._end_long_turn()
+        earlier, has_edits = self.desk, self._edits_done != self._edits_in_work
+        self.desk, self.frame, self._edits_done = turn.desk, turn.frame, self._edits_in_work
+        if self.options is self._options_in_work:
+            self.options = turn.frame.options
+        self._epochs_owed = max(self._epochs_owed - turn.epochs, 0.0)
+        if turn.stopped:
+            self.set_playing(False)
+            is_good_news = self.project.run.stopped == "converged"
+            (self.informed if is_good_news else self.noticed).emit(why_stopped(self.project))
+        for refusal in turn.refusals:
+            self.noticed.emit(explain(refusal))
+        self.analyst.keep_only({document.work for document in self.desk.documents})
+        self.frame = self.analyst.attend(self.frame, self.playing)
+        self._publish()
+        if has_edits:
+            self.desk.release_data_since(earlier)
+        if self.desk.own.work is not earlier.own.work:
+            self.project_closed.emit()
+        speed = self.options.speed
+        if not self.is_current or self._epochs_owed >= 1 or (self.playing and not speed):
+            self._wake()
+        elif self.playing:
+            due = max((1 - self._epochs_owed) / speed, _FRAME_SECONDS)
+            self._wake(max(due - (time.perf_counter() - self._clock), 0.0))
+
+    def _take_results(self) -> None:
+        self.frame = self.analyst.attend(self.frame, self.playing)
+        # Results can come faster than they can be drawn. Flat out, the next turn draws them anyway.
+        if not (self._redraw.isActive() or (self.playing and not self.options.speed)):
+            self._redraw.start()
+
+    def _publish(self) -> None:
+        self._redraw.stop()
+        self.analyst.drawing_done.clear()
+        try:
+            self.published.emit(self.frame)
+            self._act_if_current()
+            # Draw now, while the workers rest. Plots ask for their repaint in the first round.
+            QCoreApplication.sendPostedEvents()
+            QCoreApplication.sendPostedEvents()
+        finally:
+            self.analyst.drawing_done.set()
+
+    def _act_if_current(self) -> None:
+        while self._waiting and self.is_current:
+            self._waiting.pop(0)()
+
+    def _fail_turn(self, error: Exception) -> None:
+        """A bug. The last frame still holds the work, so go back to it and let the error be reported."""
+        self._end_long_turn()
+        self.set_playing(False)
+        self.options, self._edits_done = self.frame.options, self._edits_in_work
+        self._asked_for = self.desk.shown
+        self._publish()
+        if self._commands:
+            self._wake()
+        raise error
+
+
+def _for_other_data(options: Options) -> Options:
+    """Without the choices that name an input, an output, an example or a weight."""
+    fresh = Options()
+    return structs.replace(
+        options, plane=None, compare=None, output=0, example=0, stop=fresh.stop, surface=fresh.surface
+    )

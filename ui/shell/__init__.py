@@ -1,0 +1,1 @@
+"""The window around the pages: its bars, menus, dialogs, files and exports."""

@@ -1,0 +1,152 @@
+"""The commands of the menus, which the bars' buttons share."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from playground.project import Project
+
+from ..base.language import LANGUAGES, spoken
+from ..base.text import tr
+from ..base.theme import Theme
+from ..pages.catalog import VIEWS
+from ..pages.train.weights_dialog import WeightsDialog
+from ..runtime.document import Document
+from ..runtime.frame import Frame, ViewName, is_lesson_changed
+from .course.note_dialog import NoteDialog
+from .files.recovery_offer import look_for_lost_work
+
+if TYPE_CHECKING:
+    from .window import MainWindow
+
+TEXT_SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+_Key = QKeySequence.StandardKey
+
+
+def _with_new_weights(project: Project) -> Project:
+    initialization = project.experiment.initialization
+    return project.with_initialization(seed=initialization.seed + 1)
+
+
+class Actions(QObject):
+    def __init__(self, window: "MainWindow", theme: Theme, parent: QObject) -> None:
+        super().__init__(parent)
+        self._theme, state = theme, window.state
+        self.menu_bar = QMenuBar()
+        file, edit, run, view, help_ = (
+            self.menu_bar.addMenu(title)
+            for title in (tr("&File"), tr("&Edit"), tr("&Run"), tr("&View"), tr("&Help"))
+        )
+        files = window.files
+        self._add(file, tr("&New"), files.new, _Key.New)
+        self.open = self._add(file, tr("&Open…"), files.ask_to_open, _Key.Open)
+        self.recent = file.addMenu(tr("Open &recent"))
+        self.recent.aboutToShow.connect(lambda: files.fill_recent(self.recent))
+        self.lessons = self._add(file, tr("&Lessons…"), window.browse_lessons, "Ctrl+L")
+        self._add(file, tr("Re&cover unsaved work…"), lambda: look_for_lost_work(window))
+        file.addSeparator()
+        self.leave_lesson = self._add(file, tr("&Back to my project"), state.leave_lesson, "Ctrl+W")
+        self.make_own = self._add(file, tr("&Make this my project"), state.make_lesson_own)
+        self.reset_lesson = self._add(file, tr("Rese&t the lesson"), state.reset_lesson)
+        file.addSeparator()
+        self._add(file, tr("&Save"), files.save, _Key.Save)
+        self._add(file, tr("Save &as…"), lambda: files.save(as_new=True), "Ctrl+Shift+S")
+        self._add(file, tr("Sa&ve as a lesson…"), lambda: NoteDialog(window).open(), "Ctrl+Shift+L")
+        self.export = file.addMenu(tr("&Export"))
+        self.export.aboutToShow.connect(lambda: window.exports.fill(self.export))
+        file.addSeparator()
+        self._add(file, tr("&Quit"), window.close, "Ctrl+Q")
+
+        self.undo = self._add(edit, tr("&Undo"), lambda: state.command(Document.undone), _Key.Undo, "undo")
+        self.redo = self._add(edit, tr("&Redo"), lambda: state.command(Document.redone), _Key.Redo, "redo")
+        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        edit.addSeparator()
+        self._add(edit, tr("&Paste a table"), files.paste, _Key.Paste)
+        self.weights = self._add(
+            edit, tr("&Weights…"), lambda: WeightsDialog(theme, state, window).open(), "Ctrl+Shift+W"
+        )
+
+        self.play = self._add(run, tr("Play"), lambda: state.set_playing(not state.playing))
+        self.one_epoch = self._add(run, tr("One &epoch"), state.train_one_epoch, "Ctrl+.", "skip-next")
+        self.rewind = self._add(
+            run, tr("&Rewind"), lambda: window.restart(Project.rewound), "Ctrl+R", "restore"
+        )
+        self.rewind.setToolTip(tr("Rewind to the same initial weights"))
+        self.new_weights = self._add(
+            run,
+            tr("&New weights"),
+            lambda: window.restart(_with_new_weights),
+            "Ctrl+Shift+R",
+            "dice-5-outline",
+        )
+        self.show_playing(state.playing)
+        state.playing_changed.connect(self.show_playing)
+
+        group, self.views = QActionGroup(self), dict[ViewName, QAction]()
+        for number, (name, (text, icon, _)) in enumerate(VIEWS.items(), start=1):
+            self.views[name] = self._add(
+                view, tr(text), partial(state.look, view=name), f"Ctrl+{number}", icon
+            )
+            group.addAction(self.views[name]).setCheckable(True)
+        view.addSeparator()
+        self.dark = self._add(
+            view, tr("&Dark theme"), lambda: window.set_theme(Theme(not theme.dark, theme.scale)), "Ctrl+D"
+        )
+        self.dark.setCheckable(True)
+        self.dark.setChecked(theme.dark)
+        for text, keys, scales in (
+            (tr("&Larger text"), ("Ctrl++", "Ctrl+="), [s for s in TEXT_SCALES if s > theme.scale]),
+            (tr("&Smaller text"), ("Ctrl+-",), [s for s in reversed(TEXT_SCALES) if s < theme.scale]),
+        ):
+            action = self._add(
+                view, text, partial(window.set_theme, Theme(theme.dark, next(iter(scales), theme.scale)))
+            )
+            action.setShortcuts([QKeySequence(key) for key in keys])
+            action.setEnabled(bool(scales))
+        self._add(view, tr("&Full screen"), window.toggle_full_screen, "F11")
+        self.language_menu, group = view.addMenu(tr("Lan&guage (语言)")), QActionGroup(self)
+        self.languages = {
+            code: group.addAction(self._add(self.language_menu, name, partial(window.set_language, code)))
+            for code, name in LANGUAGES.items()
+        }
+        for code, action in self.languages.items():
+            action.setCheckable(True)
+            action.setChecked(code == spoken())
+        self._add(help_, tr("&About"), window.show_about)
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        slot: Callable[[], object],
+        key: QKeySequence.StandardKey | str = "",
+        icon: str = "",
+    ) -> QAction:
+        action = menu.addAction(text)
+        action.setShortcut(QKeySequence(key))
+        action.setIconVisibleInMenu(False)
+        if icon:
+            action.setIcon(self._theme.icon(icon))
+        action.triggered.connect(lambda: slot())
+        return action
+
+    def show_playing(self, playing: bool) -> None:
+        name = tr("Pause") if playing else tr("Play")
+        # The window handles Space itself, so that it still presses a button that has the focus.
+        self.play.setText(f"{name}\t{tr('Space')}")
+        self.play.setIconText(name)
+        self.play.setToolTip(f"{name} ({tr('Space')})")
+        self.play.setIcon(self._theme.icon("pause" if playing else "play", "card"))
+
+    def present(self, frame: Frame) -> None:
+        self.undo.setEnabled(bool(frame.document.past))
+        self.redo.setEnabled(bool(frame.document.future))
+        document = frame.document
+        self.leave_lesson.setEnabled(document.is_built_in)
+        self.make_own.setEnabled(document.is_built_in)
+        self.reset_lesson.setEnabled(document.is_built_in and is_lesson_changed(document, frame.options))
+        self.views[frame.options.view].setChecked(True)

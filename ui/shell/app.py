@@ -1,0 +1,131 @@
+"""Starting the window."""
+
+import gc
+import os
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+from msgspec import structs
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QBuffer, QEventLoop, QSettings, QStandardPaths, QTimer, qInstallMessageHandler
+from PySide6.QtGui import QImageWriter
+from PySide6.QtWidgets import QApplication
+
+from playground.files.atomic import write_atomically
+from playground.files.project_file import is_project
+from playground.messages import Refusal
+
+from ..base.fonts import font_of, main_family
+from ..base.language import spoken
+from ..base.language_choice import choose_language, usual_language
+from ..base.text import explain
+from ..base.worker import abandoned_jobs
+from ..runtime.document import Document
+from ..runtime.frame import Options, ViewName
+from ..runtime.state import State
+from .faults import Faults
+from .files.kept_lessons import LESSONS_FOLDER, read_kept
+from .files.recovery_offer import offer_recovery
+from .overrides import guard_overrides
+from .window import MainWindow
+
+NAME = "nn-playground"
+# A change of size climbs the nested layouts one round of events at a time.
+_LAYOUT_ROUNDS = 8
+
+
+def application() -> QApplication:
+    # Qt would share out each stroke among threads, which makes drawing the links two to three times slower.
+    os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
+    guard_overrides()
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        # The offscreen platform remarks on every window that it "does not support" size hints.
+        qInstallMessageHandler(
+            lambda _, __, text: None if "propagateSizeHints" in text else print(text, file=sys.stderr)
+        )
+        app = QApplication([NAME])
+        app.setApplicationName(NAME)
+        app.setOrganizationName(NAME)
+    font = app.font()
+    font.setFamilies(font_of(main_family()).families())
+    app.setFont(font)
+    app.setStyle("Fusion")
+    return app
+
+
+def _data_folder() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+
+
+def run(
+    document: Document,
+    options: Options,
+    file: Path | None,
+    language: str | None,
+    view: ViewName | None = None,
+) -> None:
+    """`view` is shown whichever one the project or the lesson was left in."""
+    app, settings, complaint = application(), QSettings(), ""
+    try:
+        choose_language(language or usual_language(settings))
+    except Refusal as refusal:
+        complaint = str(refusal)
+    if document.is_built_in and document.lesson:
+        if isinstance(kept := read_kept(document.lesson, _data_folder() / LESSONS_FOLDER), Refusal):
+            complaint = explain(kept)
+        elif kept:
+            document, options = kept[0], structs.replace(kept[1], view=view or kept[1].view)
+    # Collecting garbage in a worker thread would destroy Qt objects there, and crash.
+    collector = GarbageCollector(interval=1.0)
+    project_file = file if file is not None and is_project(file) else None
+    gc.freeze()  # The modules stay for good, and searching them would hold up frames.
+    window = MainWindow(State(document, options), settings, _data_folder())
+    window.state.noticed.emit(complaint)
+    sys.excepthook = Faults(window).report
+    signal.signal(signal.SIGINT, lambda *_: window.close_without_asking(keep_recovery_copy=True))
+    window.show_on_screen()
+    if project_file is not None:
+        window.places.remember(project_file)
+
+    def open_table() -> None:
+        if file is not None and project_file is None:
+            window.files.open(file)
+
+    # Once the window manager has placed the window, so that a dialog is centered on it.
+    QTimer.singleShot(200, window, lambda: offer_recovery(window, open_table))
+    app.exec()
+    collector.timer.stop()
+    if abandoned_jobs():  # Nobody wants their results, but Python would wait for them before it exits.
+        settings.sync()
+        os._exit(0)
+
+
+def settle(window: MainWindow) -> None:
+    QApplication.processEvents()
+    while not window.is_settled:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    for _ in range(_LAYOUT_ROUNDS):
+        QApplication.processEvents()
+
+
+def save_screenshot(document: Document, options: Options, path: Path) -> None:
+    """With the first-run look, whatever this user's settings are, so that a slide can be made again."""
+    application()
+    choose_language(spoken())
+    collector = GarbageCollector(interval=1.0)
+    with tempfile.TemporaryDirectory() as folder:
+        settings = QSettings(str(Path(folder) / "settings.ini"), QSettings.Format.IniFormat)
+        window = MainWindow(State(document, options), settings, Path(folder))
+        window.show()
+        settle(window)
+        picture = QBuffer()
+        is_encoded = QImageWriter(picture, path.suffix[1:].encode()).write(window.grab().toImage())
+        window.close_without_asking()
+        settings.sync()
+    collector.timer.stop()
+    if not is_encoded:
+        raise Refusal("The picture could not be written to {path}. Give a .png.", path=path)
+    write_atomically(path, bytes(picture.data().data()))

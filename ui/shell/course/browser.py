@@ -1,0 +1,162 @@
+"""The lesson browser: the gallery with its search, and what the chosen lesson is about."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from playground.course.books import BOOKS, SECTIONS, Book, Place, place_of
+from playground.course.lessons import Lesson
+
+from ...base.text import tr
+from ...base.theme import Theme
+from ...runtime.state import State
+from ...widgets.controls import button, column, icon_button, label, panel, row, scrolling
+from .gallery import Gallery
+from .search import best_of, search
+from .thumbnails import Thumbnails
+
+_DETAILS_WIDTH = 340
+
+
+class LessonBrowser(QDialog):
+    def __init__(
+        self, theme: Theme, state: State, open_lesson: Callable[[Lesson, Book], object], parent: QWidget
+    ) -> None:
+        super().__init__(parent)
+        self._open_lesson = open_lesson
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr("Lessons"))
+        self._state, self._theme, px = state, theme, theme.px
+        self._found: list[Place] = []
+        self.search = QLineEdit(clearButtonEnabled=True)
+        self.search.setPlaceholderText(tr("Search for words, or a section such as 5.3"))
+        self.search.setAccessibleName(tr("Search the lessons"))
+        self.search.addAction(theme.icon("magnify", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+        self.books = {book: button(book, partial(self._go_to_book, book), "chip") for book in BOOKS}
+        for book, chip in self.books.items():
+            chip.setCheckable(True)
+            chip.setToolTip(tr(BOOKS[book]))
+        self._thumbnails = Thumbnails(theme, self)
+        self.list = Gallery(theme, self._thumbnails)
+        self._count = label(look="muted")
+        finder = row(self.search, self._count, *self.books.values(), spacing=px(8))
+        layout = row(
+            column(finder, self.list, spacing=px(10)), self._details(), spacing=px(18), margins=(px(16),) * 4
+        )
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        room = parent.size().boundedTo(parent.screen().availableSize())
+        self.resize(min(px(1300), room.width() - 40), min(px(820), room.height() - 70))
+        self.search.textChanged.connect(self._filter)
+        self.list.currentRowChanged.connect(self._describe)
+        self.list.itemDoubleClicked.connect(self._open)
+        self._thumbnails.arrived.connect(self._show_picture)
+        self.finished.connect(self._thumbnails.stop)
+        self._filter("")
+        self.search.setFocus()
+
+    def _details(self) -> QWidget:
+        theme, px = self._theme, self._theme.px
+        self._picture = label()
+        self._title, self._section = label(look="figure", wrap=True), label(look="muted", wrap=True)
+        self._notice, self._try = label(wrap=True), label(wrap=True)
+        self._nothing = label(tr("No lesson matches. Try fewer words."), "muted", wrap=True)
+        self._topics = label(look="muted", wrap=True)
+        self._description = panel(
+            column(
+                self._picture,
+                column(self._title, self._section, self._topics, spacing=px(2)),
+                column(label(tr("Notice"), "title"), self._notice, spacing=px(3)),
+                column(label(tr("Try"), "title"), self._try, spacing=px(3)),
+                spacing=px(12),
+            )
+        )
+        self.previous, self.next = (
+            icon_button(theme, icon, name, partial(self._go, step), "", 30)
+            for icon, name, step in (
+                ("chevron-left", tr("Previous lesson"), -1),
+                ("chevron-right", tr("Next lesson"), 1),
+            )
+        )
+        self.open_button = button(tr("Open the lesson"), self._open, "primary")
+        self.open_button.setDefault(True)
+        details = panel(
+            column(
+                scrolling(panel(column(self._nothing, self._description, None))),
+                row(self.previous, self.next, None, button(tr("Cancel"), self.reject), self.open_button),
+                spacing=px(10),
+            )
+        )
+        details.setFixedWidth(px(_DETAILS_WIDTH))
+        return details
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Only now has the gallery its width, and so the cards their places."""
+        super().showEvent(event)
+        document = self._state.frame.document
+        if document.lesson and not event.spontaneous():
+            self.list.doItemsLayout()
+            self.list.choose(place_of(document.lesson, document.book), to_top=True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The search field has no use for Up and Down, so they choose among what it has found."""
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._go(1 if event.key() == Qt.Key.Key_Down else -1)
+        else:
+            super().keyPressEvent(event)
+
+    def _filter(self, query: str) -> None:
+        self._found = search(query)
+        self.list.show_only(self._found)
+        self._count.setText(tr("Lessons: {count}", count=len({place.lesson.id for place in self._found})))
+        for book, chip in self.books.items():
+            chip.setEnabled(any(place.book == book for place in self._found))
+        if self._found:
+            best = best_of(self._found, query)
+            self.list.choose(best, to_top=best is self._found[0])
+        self._describe()
+
+    def _go_to_book(self, book: Book) -> None:
+        self.list.choose(next(place for place in self._found if place.book == book), to_top=True)
+        self._describe()
+
+    def _beside(self, step: int) -> Place | None:
+        if (place := self.list.chosen) is None or place not in self._found:
+            return None
+        number = self._found.index(place) + step
+        return self._found[number] if 0 <= number < len(self._found) else None
+
+    def _go(self, step: int) -> None:
+        if other := self._beside(step):
+            self.list.choose(other)
+
+    def _describe(self) -> None:
+        place = self.list.chosen
+        self._nothing.setVisible(not self._found)
+        self._description.setVisible(place is not None)
+        self.open_button.setEnabled(place is not None)
+        self.previous.setEnabled(self._beside(-1) is not None)
+        self.next.setEnabled(self._beside(1) is not None)
+        for book, chip in self.books.items():
+            chip.setChecked(place is not None and place.book == book)
+        if place is None:
+            return
+        lesson, titles = place.lesson, SECTIONS[place.book]
+        texts = (lesson.title, lesson.section, lesson.notice, lesson.try_this)
+        for widget, text in zip((self._title, self._section, self._notice, self._try), texts, strict=True):
+            widget.setText(tr(text))
+        self._topics.setText("\n".join(f"{number}  {tr(titles[number])}" for number in place.sections))
+        self._show_picture()
+
+    def _show_picture(self) -> None:
+        if place := self.list.chosen:
+            width = self._theme.px(_DETAILS_WIDTH - 10)
+            self._picture.setPixmap(self._thumbnails.picture(place.lesson, width, self.devicePixelRatioF()))
+
+    def _open(self) -> None:
+        if place := self.list.chosen:
+            self._open_lesson(place.lesson, place.book)
+            self.accept()

@@ -1,0 +1,56 @@
+"""Finding lessons by their words, in the window's language or in English, and by their sections."""
+
+import re
+import unicodedata
+
+from playground.course.books import BOOKS, SECTIONS, Place, course, main_section
+
+from ...base.text import tr
+
+# A Chinese keyboard puts no space around a number.
+_TERMS = re.compile(r"\d+\.[\d.]*|(?:(?!\d+\.)[^\s,;、])+")
+_SECTION = re.compile(r"[45]\.[\d.]*")
+
+
+def _folded(text: str) -> str:
+    """Without case, full-width forms and subscripts, and with the signs that a keyboard has."""
+    return unicodedata.normalize("NFKC", text).casefold().translate(str.maketrans("−–’。", "--'."))
+
+
+def _matches(place: Place, term: str) -> bool:
+    if term.upper() in BOOKS:
+        return term.upper() == place.book
+    if _SECTION.fullmatch(term):
+        # Not in the text: 5.3 is also a figure, and part of 4.5.3.
+        return any(f"{number}.".startswith(f"{term.rstrip('.')}.") for number in place.sections)
+    lesson, titles = place.lesson, SECTIONS[place.book]
+    texts = [lesson.title, lesson.section, lesson.notice, lesson.try_this]
+    texts += [variant.label for variant in lesson.variants]
+    texts += [titles[number] for number in (*place.sections, main_section(place.sections[0]))]
+    return any(term in _folded(each) for text in texts for each in {text, tr(text)})
+
+
+def _cites(place: Place, query: str) -> bool:
+    """As in "figure 5.3", where the number is no section's."""
+    citation, whole = place.lesson.section, rf"{re.escape(query)}(?!\d)"
+    return any(re.search(whole, _folded(each)) for each in (citation, tr(citation)))
+
+
+def best_of(places: list[Place], query: str) -> Place:
+    """The first whose title matches, since a lesson's text may mention any other's subject."""
+    terms = _TERMS.findall(_folded(query))
+
+    def is_in_title(place: Place) -> bool:
+        title = _folded(f"{place.lesson.title} {tr(place.lesson.title)}")
+        return all(term in title for term in terms)
+
+    return next(filter(is_in_title, places), places[0])
+
+
+def search(query: str) -> list[Place]:
+    """The places that match every term, in the order of the course."""
+    query = " ".join(_folded(query).split())
+    terms = _TERMS.findall(query)
+    places = [place for book in BOOKS for place in course(book)]
+    found = [place for place in places if all(_matches(place, term) for term in terms)]
+    return found or [place for place in places if _cites(place, query)]

@@ -1,0 +1,204 @@
+"""The square beside the diagram: a fit, a surface, a matrix or a few curves."""
+
+from dataclasses import dataclass, field
+from itertools import cycle, islice
+
+import contourpy
+import numpy as np
+from msgspec import structs
+
+from playground.arrays import Array
+from playground.network import editing
+from playground.network.activations import ACTIVATIONS
+from playground.posterior.predictive import bands
+from playground.progress import unobserved
+from playground.project import Project
+from playground.topics.activations.curves import ORIGINALS, Candidate, maxout_of_lines, values_and_slopes
+from playground.topics.autodiff.numerical import errors
+from playground.topics.autodiff.study import Study
+from playground.topics.autodiff.symbolic import growth
+from playground.topics.bayes.laplace import laplace
+from playground.topics.fit.scene import scene_of
+from playground.topics.gradients.flow import measure_flow
+from playground.topics.gradients.jacobian import sensitivity
+from playground.topics.hessian.approximations import outer_product_matrix, sequential_inverse
+from playground.topics.hessian.exact import exact_hessian
+from playground.topics.hessian.methods import ALPHA
+from playground.training.optimizers.table import Training
+
+from ....runtime.frame import Options
+
+_IMAGES_A_SIDE = 3
+_FITTING_STEPS = 25
+_SURFACE_POINTS = 31
+_PATH_EPOCHS = 30
+_CONTOURS = 7
+_DRAWS = 6
+_BINS = 13
+_LEVELS = 5
+_CURVE_COLORS = ("positive", "negative", "forward", "backward")
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    # From −1 to 1, row 0 at the bottom: in orange and blue, or from 0 up in the color `tint`.
+    shades: Array | None = None
+    tint: str = ""
+    has_cells: bool = False
+    # ((2, points) with NaN between pieces, color, width)
+    lines: list[tuple[Array, str, float]] = field(default_factory=list)
+    # (x, y, class)
+    points: list[tuple[float, float, int]] = field(default_factory=list)
+    # From −1 to 1.
+    bars: Array | None = None
+
+
+def _scaled(values: Array) -> Array:
+    return values / (float(np.abs(values).max(initial=0)) or 1.0)
+
+
+def _placed(points: Array, box: Array) -> Array:
+    """`(2, points)` into the unit square, from a box of a row `(low, high)` for each axis."""
+    placed: Array = (points - box[:, :1]) / np.maximum(box[:, 1:] - box[:, :1], 1e-12)
+    return placed
+
+
+def fitted(project: Project) -> Project:
+    settings = structs.replace(project.experiment, training=Training("lbfgs"))
+    return project.with_settings(settings).train(_FITTING_STEPS)
+
+
+def _curve(project: Project) -> Array:
+    scene = scene_of(project)
+    return np.array([scene.axes[0], scene.outputs[0]])
+
+
+def _other_curves(project: Project, options: Options) -> list[tuple[Array, str]]:
+    """What the lesson's page sets beside the fit."""
+    page = getattr(getattr(options, options.view, None), "page", "")
+    if page == "priors":
+        drawn = (project.with_initialization(scheme="gaussian", width=1.0, seed=n) for n in range(_DRAWS))
+        return [(_curve(each), "peak") for each in drawn]
+    if page == "stopping":
+        return [(_curve(project.at_epoch(epoch)), "validation") for epoch in range(0, _FITTING_STEPS, 4)]
+    if page in ("sweeps", "comparison"):
+        architecture = project.experiment.architecture
+        smallest = editing.grow_layer(architecture, 1, 1 - architecture.sizes[1])
+        return [(_curve(fitted(project.edited(smallest))), "negative")]
+    if page == "posterior":
+        x = _curve(project)[0]
+        found = bands(project, laplace(project), x[:, None])
+        return [(np.array([x, (found.mean + side * found.spread)[:, 0]]), "peak") for side in (-2, -1, 1, 2)]
+    return []
+
+
+def fit_picture(project: Project, options: Options) -> Picture:
+    dataset, scene = project.dataset, scene_of(project, with_units=options.show_units)
+    rows = dataset.rows["training"]
+    inputs, targets = dataset.examples.inputs[rows][:, scene.inputs].T, dataset.examples.targets[rows]
+    box = dataset.bounds[list(scene.inputs)]
+    if len(scene.inputs) == 1:
+        low, high = targets[:, 0].min(), targets[:, 0].max()
+        box = np.vstack([box, [1.3 * low - 0.3 * high, 1.3 * high - 0.3 * low]])
+        points = [(x, y, 1) for x, y in _placed(np.vstack([inputs, targets[:, 0]]), box).T]
+        if project.objective.head.is_density:
+            return Picture(points=points)
+        lines = [(_placed(line, box), "faint", 1.0) for line in scene.unit_lines]
+        lines += [(_placed(curve, box), color, 1.0) for curve, color in _other_curves(project, options)]
+        return Picture(points=points, lines=[*lines, (_placed(_curve(project), box), "ink", 1.6)])
+    low, high = scene.color_range
+    classes = targets.argmax(axis=1) if dataset.task == "multiclass" else targets[:, 0] > (low + high) / 2
+    lines = [(_placed(line, box), "muted", 0.8) for line in scene.unit_lines]
+    lines += [] if scene.boundary is None else [(_placed(scene.boundary, box), "ink", 1.2)]
+    points = [(x, y, int(number)) for x, y, number in zip(*_placed(inputs, box), classes, strict=True)]
+    output = scene.outputs[1 if dataset.task == "multiclass" else 0]
+    return Picture(2 * (output - low) / (high - low) - 1, lines=lines, points=points)
+
+
+def images_picture(project: Project, seed: int) -> Picture:
+    dataset = project.dataset
+    assert dataset.image is not None
+    chosen = np.random.default_rng(seed).permutation(dataset.examples.inputs)[: _IMAGES_A_SIDE**2]
+    tiles = np.pad(chosen.reshape(_IMAGES_A_SIDE, -1, *dataset.image), ((0, 0), (0, 0), (1, 1), (1, 1)))
+    return Picture(_scaled(np.block([list(line) for line in tiles]))[::-1], "ink", has_cells=True)
+
+
+def surface_picture(project: Project, options: Options) -> Picture:
+    """Over the first two weights, with the lesson's own descent if it has no others."""
+    weights = project.weights
+    window = options.surface.window
+    box = np.reshape(window, (2, 2)) if window else weights[:2, None] + np.array([-5.0, 5.0])
+    grid = np.tile(weights, (_SURFACE_POINTS, _SURFACE_POINTS, 1))
+    grid[..., 0], grid[..., 1] = np.meshgrid(*(np.linspace(low, high, _SURFACE_POINTS) for low, high in box))
+    values = project.objective.value(grid, project.dataset.batches["training"])
+    heights = np.sqrt(_scaled(values - values.min()))
+    steps = np.linspace(0, 1, _SURFACE_POINTS)
+    contours = contourpy.contour_generator(steps, steps, heights)
+    levels = np.linspace(0, 1, _CONTOURS + 2)[1:-1]
+    lines = [(np.asarray(line).T, "muted", 0.6) for level in levels for line in contours.lines(level)]
+    if weights.size == 2:
+        path = np.array([record.weights for record in project.train(_PATH_EPOCHS).run.history.records])
+        lines.append((_placed(path.T, box), "backward", 1.4))
+    return Picture(heights, "peak", lines=lines)
+
+
+def curvature_picture(project: Project, options: Options) -> Picture:
+    page, method = options.hessian.page, options.hessian.method
+    if page == "flow":
+        sizes = np.log(measure_flow(project, project.weights).deltas + 1e-12)
+        return Picture(bars=_scaled(sizes - sizes.min() + 1), tint="backward")
+    if page == "jacobian":
+        scene = scene_of(project)
+        steepness = sensitivity(project, project.dataset.input_means, scene.inputs, 0).steepness
+        return Picture(np.atleast_2d(np.sqrt(_scaled(steepness))), "peak")
+    at = (project.objective, project.weights, project.dataset.batches["training"])
+    if method == "inverse":
+        matrix = sequential_inverse(*at, ALPHA, unobserved)
+    else:
+        matrix = (outer_product_matrix if method == "outer_product" else exact_hessian)(*at, unobserved)
+    if page == "spectrum":
+        return Picture(bars=_scaled(np.linalg.eigvalsh(matrix)[::-1].astype(float)))
+    matrix = np.diag(np.diag(matrix)) if method == "diagonal" else matrix
+    # A few large entries would leave all the others blank.
+    deepest = np.quantile(np.abs(matrix), 0.95)
+    matrix = _scaled(matrix.clip(-deepest, deepest))
+    return Picture((np.sign(matrix) * np.sqrt(np.abs(matrix)))[::-1], has_cells=True)
+
+
+def weights_picture(project: Project) -> Picture:
+    counts = np.histogram(project.weights[project.network.layout.weight_sources >= 0], _BINS)[0]
+    return Picture(bars=_scaled(1.0 * counts), tint="peak")
+
+
+def _overlaid(curves: list[Array]) -> Picture:
+    """Each is a value for each of some evenly spaced places."""
+    low, high = np.nanmin(curves), np.nanmax(curves)
+    box = np.array([[0, 1], [1.15 * low - 0.15 * high, 1.15 * high - 0.15 * low]])
+    placed = [_placed(np.array([np.linspace(0, 1, len(curve)), curve]), box) for curve in curves]
+    return Picture(lines=[(line, color, 1.6) for line, color in zip(placed, cycle(_CURVE_COLORS))])
+
+
+def activations_picture(options: Options) -> Picture:
+    chosen, net_inputs = options.activations, np.linspace(-3, 3, 61)
+    if chosen.page == "maxout":
+        envelope = maxout_of_lines(chosen.pieces, net_inputs)[0]
+        return _overlaid([*envelope.pieces, envelope.values])
+    pair = (chosen.approximation, ORIGINALS[chosen.approximation])
+    names = [
+        name for name in (pair if chosen.page == "approximations" else chosen.chosen) if name in ACTIVATIONS
+    ]
+    found = [values_and_slopes(Candidate(name, getattr(chosen, name, None)), net_inputs) for name in names]
+    # A single function comes with its slope.
+    return _overlaid(list(found[0]) if len(found) == 1 else [values for values, _ in found])
+
+
+def derivative_picture(study: Study, options: Options) -> Picture | None:
+    if options.autodiff.page == "numerical":
+        found = errors(study.worked.walk.tape, study.variable)
+        return _overlaid([np.log(each + 1e-16) for each in (found.forward, found.central)])
+    if options.autodiff.page == "symbolic":
+        levels = islice(growth(study.worked.static.graph, study.variable, study.point), _LEVELS)
+        return Picture(
+            bars=_scaled(np.array([level.raw.written_size for level in levels], float)), tint="peak"
+        )
+    return None

@@ -1,0 +1,188 @@
+"""The entries of the Export menu."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMenu
+
+from playground.course.practice.quiz import Practice, Quiz
+from playground.files.atomic import require_apart, write_atomically
+from playground.files.models import MODEL_FORMATS, write_model
+from playground.files.predictions import predict_table
+from playground.files.project_file import SUFFIX
+from playground.files.spreadsheet import write_csv
+from playground.messages import Refusal
+from playground.progress import Progress
+from playground.topics.backprop.stops import Phase, Stop
+
+from ...base.text import explain, tr
+from ...figures.figure import Figure
+from ...runtime.document import Document
+from ...runtime.frame import Options, compose
+from ..files.saved_view import save_document
+from ..tables.findings import prediction_findings
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+
+class ExportCommands:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+
+    def fill(self, menu: QMenu) -> None:
+        """Called as the menu opens: the figures are those of the current view."""
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
+        menu.clear()
+        figures = menu.addMenu(tr("Figure"))
+        for card in self._window.workspace.view.cards:
+            figures.addAction(
+                card.figure.title + "…", partial(self.figure, card.figure.paper_kind())
+            ).setEnabled(not card.figure.message)
+        models = menu.addMenu(tr("Model"))
+        for name, entry in MODEL_FORMATS.items():
+            models.addAction(tr(entry.label) + "…", partial(self._when_paused, partial(self.model, name)))
+        solutions = menu.addMenu(tr("Worked solution"))
+        for text, suffix in ((tr("PDF with the graph…"), ".pdf"), (tr("Markdown with LaTeX…"), ".md")):
+            solutions.addAction(text, partial(self._when_paused, partial(self.solution, suffix)))
+        exercises = menu.addMenu(tr("Exercise"))
+        for text, suffix, kind in (
+            (tr("Question sheet as PDF…"), ".pdf", "questions"),
+            (tr("Question sheet as Markdown…"), ".md", "questions"),
+            (tr("Solution sheet as PDF…"), ".pdf", "answers"),
+            (tr("Solution sheet as Markdown…"), ".md", "answers"),
+        ):
+            exercises.addAction(text, partial(self._when_paused, partial(self.solution, suffix, kind)))
+        exercises.addAction(tr("Project that opens in practice…"), partial(self._when_paused, self.handout))
+        menu.addAction(tr("Predictions for a table…"), partial(self._when_paused, self.predictions))
+
+    def _when_paused(self, action: Callable[[], object]) -> None:
+        """The turn under way still moves the weights, and an export must be what the window then shows."""
+        window = self._window
+        window.state.set_playing(False)
+        # The timer keeps a dialog out of the turn.
+        window.state.when_current(lambda: QTimer.singleShot(0, window, action))
+
+    def figure(self, kind: type[Figure]) -> None:
+        from .figure_dialog import FigureDialog  # Not needed to open the window.
+        from .sheet import FORMATS
+
+        window, view = self._window, self._window.state.frame.options.view
+
+        def show() -> None:
+            frame, shown = (
+                window.state.frame,
+                [card.figure.paper_kind() for card in window.workspace.view.cards],
+            )
+            # A command that was still under way may have put another view, page or figure in its place.
+            if frame.options.view != view or kind not in shown:
+                return
+            ask_where = partial(window.places.ask_where, others=FORMATS)
+            try:
+                FigureDialog(window.theme, kind, frame, ask_where, window).open()
+            except Refusal as refusal:  # An edit that was still under way has outdated the analysis.
+                window.state.noticed.emit(explain(refusal))
+
+        self._when_paused(show)
+
+    def _write(self, stem: str, suffix: str, kind: str, job: Callable[[Path, Progress], str | None]) -> None:
+        """The job may return words to add to the confirmation, which then stays until it is dismissed."""
+        window = self._window
+        if (path := window.places.ask_where(window, stem, suffix, kind)) is None:
+            return
+
+        def confirm(words: str | None) -> None:
+            saved = tr("Saved {name}.", name=path.name)
+            window.state.noticed.emit(f"{saved} {words}") if words else window.state.informed.emit(saved)
+
+        window.tasks.run(tr("Writing {name}…", name=path.name), partial(job, path), confirm)
+
+    def model(self, name: str) -> None:
+        project, entry = self._window.state.project, MODEL_FORMATS[name]
+
+        def write(path: Path, _: Progress) -> str:
+            return " ".join(map(tr, write_model(project, path, name)))
+
+        self._write("model", entry.suffix, tr(entry.label), write)
+
+    def solution(self, suffix: str, kind: str = "solution") -> None:
+        """The worked "solution", or an exercise's sheet of "questions" or of "answers"."""
+        # Not needed to open the window.
+        from ...pages.backprop.graph import StepGraph
+        from ...widgets.formula import math_font_family
+        from . import exercise, solution, solution_pdf
+        from .sheet import PAPER, Sheet
+
+        state = self._window.state
+        # At the first stop the graph has no activity or delta; with the first layer's deltas it has all.
+        stop = Stop() if kind == "questions" else Stop(Phase.BACKWARD, 1)
+        options = structs.replace(state.options, view="step", stride="layer", stop=stop, practice=Practice())
+        try:
+            frame = compose(state.frame.document, options)
+            assert frame.walk is not None
+            (solution.require_short if kind == "solution" else exercise.all_questions)(walk := frame.walk)
+        except Refusal as refusal:
+            state.noticed.emit(explain(refusal))
+            return
+        with Sheet(StepGraph, frame) as sheet:
+            graph = sheet.svg()
+        math_font_family()  # Fonts are loaded on the GUI thread.
+
+        generated = Quiz.at(walk, state.options.practice, options.digits).exercise
+
+        def work_out(colors: Mapping[str, str], progress: Progress) -> solution.Solution:
+            if kind == "questions":
+                return exercise.question_sheet(walk, options, colors, generated)
+            if kind == "answers":
+                return exercise.solution_sheet(walk, options, colors, generated, progress)
+            return solution.work_out(walk, options, colors, progress)
+
+        def write(path: Path, progress: Progress) -> None:
+            if suffix == ".md":
+                data = solution.markdown(work_out({}, progress))
+            else:
+                colors = {tone: PAPER.hex(tone) for tone in ("forward", "backward", "muted")}
+                worked = work_out(colors, lambda share: progress(0.1 * share))
+                data = solution_pdf.pdf(worked, graph, lambda share: progress(0.1 + 0.9 * share))
+            write_atomically(path, data)
+
+        self._write(kind, suffix, "PDF" if suffix == ".pdf" else "Markdown", write)
+
+    def handout(self) -> None:
+        """Without the lecturer's own answers, or a built-in lesson's notes, which may quote them.
+
+        Nor does it hold the cells of ignored columns, even if the lecturer's own project keeps them.
+        """
+        document, shown = self._window.state.frame.document, self._window.state.options
+        options = Options(
+            view="step",
+            example=shown.example,
+            digits=shown.digits,
+            letters=shown.letters,
+            practice=shown.practice.afresh(),
+        )
+        handout = Document(document.project.with_ignored_kept(False), note=document.note)
+        self._write(
+            "exercise",
+            SUFFIX,
+            tr("Projects"),
+            lambda path, _: save_document(handout, options, path),
+        )
+
+    def predictions(self) -> None:
+        window, project = self._window, self._window.state.project
+        if (table := window.places.ask_which(tr("Predict for a table"), projects=False)) is None:
+            return
+
+        def write(path: Path, progress: Progress) -> str:
+            require_apart(path, table)
+            predictions = predict_table(project, table, progress)
+            write_csv(path, predictions.columns)
+            return " ".join(prediction_findings(predictions))
+
+        self._write(f"{table.stem}-predictions", ".csv", "CSV", write)

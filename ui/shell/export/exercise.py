@@ -1,0 +1,136 @@
+"""The questions of a walk as a sheet to hand out, and the worked solution with their answers."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import groupby
+
+from msgspec import structs
+
+from playground.course.practice.exercises import Exercise
+from playground.course.practice.questions import Question, can_ask, is_frozen, questions_at
+from playground.messages import Refusal, mark
+from playground.progress import Progress
+from playground.topics.backprop.stops import Phase, Stop
+from playground.topics.backprop.walk import Walk, stops_of, walk_to
+
+from ...base.text import tr
+from ...figures import names
+from ...figures.explanation import Explanation, Row, equation
+from ...figures.notation import Math, Notation, joined
+from ...pages.backprop.practice_wording import given_target_weights, posed
+from ...pages.backprop.wording import explain_stop
+from ...runtime.frame import Options
+from .solution import Solution, given_weights, require_short, setting_of, work_out
+
+_BLANK = Math("_" * 12, r"\underline{\hspace{5em}}")
+_QUESTIONS_PER_ROW = 3
+_TASKS = {
+    Phase.FORWARD: (mark("1. Forward"), mark("Work out each unit’s net input and activity.")),
+    Phase.ERROR: (mark("2. Error"), mark("Work out the error for this example.")),
+    Phase.BACKWARD: (
+        mark("3. Deltas"),
+        mark("A delta is the derivative of the error by a unit’s net input."),
+    ),
+    Phase.GRADIENT: (mark("4. Gradients"), mark("Work out the derivative of the error by each weight.")),
+    Phase.UPDATE: (mark("5. Update"), mark("Take one step of gradient descent.")),
+    Phase.AFTER: (mark("6. Error after the update"), mark("Send the same example through the new weights.")),
+}
+
+
+def all_questions(walk: Walk) -> list[tuple[Phase, Question]]:
+    """Each builds on those before it, so a sheet cannot leave a step out."""
+    require_short(walk)
+    trace, found = walk.trace, dict[str, tuple[Phase, Question]]()
+    for stop in stops_of(trace.project, "weight"):
+        questions = questions_at(trace, stop)
+        if not can_ask(trace) or not (questions or stop.phase == Phase.INPUT or is_frozen(trace, stop)):
+            raise Refusal(
+                "A sheet needs a question for every step: a small dense network with plain gradient descent "
+                "and no penalty. Practice ▸ New exercise makes one."
+            )
+        for question in questions:
+            found.setdefault(question.key, (stop.phase, question))
+    return list(found.values())
+
+
+def _tasks(walk: Walk, notation: Notation, with_answers: bool) -> list[Explanation]:
+    sections = []
+    for phase, group in groupby(all_questions(walk), key=lambda pair: pair[0]):
+        questions, rows = [question for _, question in group], []
+        # A row for each unit; a unit has just one delta, so those of a layer share theirs.
+        for _, of_unit in groupby(questions, key=lambda q: q.unit[0] if q.kind == "delta" else q.unit):
+            parts = [
+                posed(walk.trace, each, notation, notation.number(each.answer) if with_answers else _BLANK)
+                for each in of_unit
+            ]
+            per_row = 2 if len(parts) == _QUESTIONS_PER_ROW + 1 else _QUESTIONS_PER_ROW
+            rows += [
+                Row(joined("\u2003\u2003", parts[n : n + per_row])) for n in range(0, len(parts), per_row)
+            ]
+        title, sentence = _TASKS[phase]
+        sections.append(Explanation(tr(title), "" if with_answers else tr(sentence), "", rows))
+    return sections
+
+
+def _rules(walk: Walk, notation: Notation) -> list[Row]:
+    """What the weights and the names of the functions do not tell."""
+    project, architecture, rows = walk.trace.project, notation.architecture, []
+    for layer in range(1, architecture.depth):
+        if names.parameter_letter(project, layer):
+            value = notation.setting(architecture.layer(layer).parameter_value)
+            rows.append(
+                Row(
+                    equation(notation.parameter(layer, 0), value),
+                    remark=tr("hidden layer {number}", number=layer),
+                )
+            )
+    rows += [
+        Row(equation(*map(notation.weight, group)), remark=tr("one shared weight"))
+        for group in architecture.tied
+    ]
+    rows += [
+        Row(weight, remark=tr("the target’s weight in the error"))
+        for weight in given_target_weights(walk.trace, notation, range(architecture.outputs))
+    ]
+    if frozen := [notation.weight(link) for link, _ in architecture.frozen]:
+        rows.append(Row(joined(",\u2003", frozen), remark=tr("frozen")))
+    return rows
+
+
+def _title(exercise: Exercise | None, is_solution: bool) -> str:
+    if exercise is None:
+        return tr("Backpropagation exercise: solution") if is_solution else tr("Backpropagation exercise")
+    title = (
+        tr("Backpropagation exercise {seed}: solution")
+        if is_solution
+        else tr("Backpropagation exercise {seed}")
+    )
+    return title.format(seed=exercise.seed)
+
+
+def question_sheet(
+    walk: Walk, options: Options, colors: Mapping[str, str], exercise: Exercise | None
+) -> Solution:
+    trace = walk.trace
+    # What is given is never rounded so far that the answers would change.
+    exact = structs.replace(options, digits=max(options.digits, 6))
+    notation = Notation(trace.project, options.letters, exact.digits, colors)
+    example, error = (
+        explain_stop(walk_to(trace, walk.row, "weight", stop), exact, colors)
+        for stop in (Stop(), Stop(Phase.ERROR, trace.network.architecture.depth))
+    )
+    weights = given_weights(walk, notation)
+    weights = replace(weights, rows=weights.rows + _rules(walk, notation))
+    tasks = _tasks(walk, notation, with_answers=False)
+    tasks[1] = replace(tasks[1], symbols=error.symbols)  # Books differ on the ½.
+    setting = f"{setting_of(walk)} {tr('Work to {digits} decimals.', digits=options.digits)}"
+    return Solution(_title(exercise, False), setting, [replace(example, symbols=""), weights, *tasks])
+
+
+def solution_sheet(
+    walk: Walk, options: Options, colors: Mapping[str, str], exercise: Exercise | None, progress: Progress
+) -> Solution:
+    """The answers as the question sheet numbers them, and then the working."""
+    worked = work_out(walk, options, colors, progress)
+    answers = _tasks(walk, Notation(walk.trace.project, options.letters, options.digits, colors), True)
+    return Solution(_title(exercise, True), worked.setting, [*answers, *worked.sections])

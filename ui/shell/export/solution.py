@@ -1,0 +1,146 @@
+"""The whole walk through one example as a worked solution, and its form in Markdown."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from playground.files.text import writable
+from playground.messages import Refusal
+from playground.network.links import Link
+from playground.network.network import Network
+from playground.progress import Progress
+from playground.topics.backprop.stops import Stride, link_in, owners, weight_slots, weighted_layers
+from playground.topics.backprop.walk import MOST_ITEMS, Walk, stops_of, walk_to
+from playground.training.optimizers.table import OPTIMIZERS
+
+from ...base.text import short, tr
+from ...figures import names
+from ...figures.explanation import Explanation, Row, equation
+from ...figures.notation import Math, Notation, joined
+from ...pages.backprop.penalty_wording import has_long_working
+from ...pages.backprop.wording import explain_stop
+from ...panels.formula_card import check_words
+from ...runtime.frame import Options
+
+MOST_LINKS = 400
+# Counting a kernel's weight once for each position.
+MOST_SHARED_LINKS = 2_000
+_WEIGHTS_PER_ROW = 4
+
+
+@dataclass(frozen=True)
+class Solution:
+    title: str
+    setting: str
+    sections: list[Explanation]
+
+
+def require_short(walk: Walk) -> None:
+    layout = walk.trace.network.layout
+    if (count := int(layout.present.sum())) > MOST_LINKS:
+        raise Refusal(
+            "A worked solution is for networks of up to {limit} weights; this one has {count:,}.",
+            limit=MOST_LINKS,
+            count=count,
+        )
+    links = sum(int(layout.present[block.slots].sum()) * block.positions for block in layout.blocks)
+    if links > MOST_SHARED_LINKS:
+        raise Refusal(
+            "A worked solution writes out every position of every map, so it is for networks of up to "
+            "{limit:,} links; the kernels of this one make {count:,}. Use fewer maps or a larger stride.",
+            limit=MOST_SHARED_LINKS,
+            count=links,
+        )
+
+
+def _weights_by_owner(network: Network) -> list[list[Link]]:
+    return [
+        [link_in(network, slot) for slot in weight_slots(network, layer, owner)]
+        for layer in weighted_layers(network)
+        for owner in owners(network, layer)
+    ]
+
+
+def _given_pixels(walk: Walk, notation: Notation) -> list[Explanation]:
+    """On the screen these are in a grid."""
+    if walk.trace.network.architecture.image is None:
+        return []
+    pixels = enumerate(walk.trace.activities(0))
+    values = [equation(notation.activity(0, n), notation.number(value, "forward")) for n, value in pixels]
+    return [
+        Explanation(tr("The pixels"), tr("As the network gets them, by row and column."), "", _rows(values))
+    ]
+
+
+def _rows(values: list[Math]) -> list[Row]:
+    starts = range(0, len(values), _WEIGHTS_PER_ROW)
+    return [Row(joined(",\u2003", values[start : start + _WEIGHTS_PER_ROW])) for start in starts]
+
+
+def given_weights(walk: Walk, notation: Notation) -> Explanation:
+    rows = []
+    for links in _weights_by_owner(walk.trace.network):
+        values = [equation(notation.weight(link), notation.number(walk.trace.weight(link))) for link in links]
+        rows += _rows(values)
+    sentence = tr("The first index is the unit that a link leads to, the second the one it comes from.")
+    if walk.trace.network.architecture.windows(1):
+        sentence += " " + tr("A kernel’s weight has its map first, and its row and column last.")
+    return Explanation(tr("The weights"), sentence, "", rows)
+
+
+def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: Progress) -> Solution:
+    """Every step, with no sum folded."""
+    require_short(walk)
+    project, network = walk.trace.project, walk.trace.network
+    # Only the step of a single weight works out the share of a long penalty.
+    is_wide = network.architecture.image or max(map(len, _weights_by_owner(network))) > MOST_ITEMS
+    stride: Stride = "weight" if is_wide or has_long_working(project) else "node"
+    unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
+    notation = Notation(project, options.letters, options.digits, colors)
+    sections = [given_weights(walk, notation), *_given_pixels(walk, notation)]
+    stops = stops_of(project, stride)
+    for number, stop in enumerate(stops):
+        progress(number / len(stops))
+        sections.append(explain_stop(walk_to(walk.trace, walk.row, stride, stop), unfolded, colors))
+    rounding = tr("Numbers are rounded to {digits} decimals for display only.", digits=options.digits)
+    return Solution(tr("Backpropagation, worked through"), f"{setting_of(walk)} {rounding}", sections)
+
+
+def setting_of(walk: Walk) -> str:
+    project, training = walk.trace.project, walk.trace.settings
+    layers = range(1, project.network.architecture.depth + 1)
+    return tr(
+        "Network {shape}. Functions: {functions}. Error: {error}. {optimizer}, learning rate {rate}.",
+        shape=names.shape_summary(project),
+        functions=", ".join(names.function_name(project, n) for n in layers),
+        error=names.error_name(project),
+        optimizer=tr(OPTIMIZERS[training.optimizer].label),
+        rate=short(training.rate, 6),
+    )
+
+
+def _as_text(text: str) -> str:
+    """Names from the user's table must not turn into Markdown, HTML or mathematics."""
+    return re.sub(r"([\\`*_\[\]<>$&#|~!{}^@])", r"\\\1", writable(" ".join(text.split())))
+
+
+def _markdown_blocks(solution: Solution) -> Iterator[str]:
+    yield f"# {_as_text(solution.title)}"
+    yield _as_text(solution.setting)
+    for section in solution.sections:
+        yield f"## {_as_text(section.title)}"
+        if section.sentence:
+            yield _as_text(section.sentence)
+        if section.symbols:
+            yield f"$$\n{section.symbols}\n$$"
+        for row in section.rows:
+            if row.math.latex:
+                yield f"$$\n{row.math.latex}\n$$"
+            if notes := [
+                note for note in (row.remark, " ".join(check_words(row.check)) if row.check else "") if note
+            ]:
+                yield f"({_as_text('; '.join(notes))})"
+
+
+def markdown(solution: Solution) -> bytes:
+    return ("\n\n".join(_markdown_blocks(solution)) + "\n").encode()

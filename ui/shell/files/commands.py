@@ -1,0 +1,260 @@
+"""Opening and saving, and seeing to it that no unsaved work is lost on the way."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+from PySide6.QtCore import QMimeData, QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QMenu
+
+from playground.course.notes import Note
+from playground.data.sources import table_of
+from playground.data.tables.files import format_of
+from playground.data.tables.table import Table, without_fixed_categories
+from playground.files.project_file import SUFFIX, is_project
+from playground.progress import Progress
+from playground.topics.problems import with_source
+
+from ...base.text import tr
+from ...runtime.desk import first_document
+from ...runtime.document import Document
+from ...runtime.frame import Options
+from ...runtime.work import stamp_of
+from ..questions import Role
+from .kept_lessons import LESSONS_FOLDER, KeptLessons
+from .recovery import Recovery
+from .saved_view import open_document, save_document
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+
+# How long a question about saving waits for an edit that is still under way.
+_PATIENCE_MILLISECONDS = 500
+
+
+class FileCommands(QObject):
+    saved = Signal()
+
+    def __init__(self, window: "MainWindow", data_folder: Path) -> None:
+        super().__init__(window)
+        self._window, self._state = window, window.state
+        self.recovery = Recovery(data_folder / "recovery", self._state, self)
+        self.lessons = KeptLessons(data_folder / LESSONS_FOLDER, self._state, window.tasks, self)
+        self._state.published.connect(self.show_title)
+        self._state.replacing_asked.connect(self.after_asking_to_save)
+
+    @property
+    def path(self) -> Path | None:
+        return self._state.frame.document.work.path
+
+    @property
+    def is_unsaved(self) -> bool:
+        """Of what the window shows. A built-in lesson keeps its changes by itself."""
+        return self._state.desk.shown is None and self._state.has_unsaved_work
+
+    @property
+    def has_nothing_to_lose(self) -> bool:
+        state = self._state
+        return state.is_idle and self._window.tasks.is_idle and not state.has_unsaved_work
+
+    def show_title(self) -> None:
+        title = tr("Neural Network Playground")
+        # Qt puts the modified mark in place of [*], and shows a doubled one as it is.
+        name = (self._state.frame.document.work.name or "").replace("[*]", "[*][*]")
+        self._window.setWindowTitle(f"{name}[*] – {title}" if name else f"{title}[*]")
+        if self._window.isWindowModified() != self.is_unsaved:  # Each call goes to the window manager.
+            self._window.setWindowModified(self.is_unsaved)
+
+    def when_at_rest(self, action: Callable[[], object]) -> None:
+        """Once the saves under way have ended, and the frame shows all that was asked for."""
+        self._window.tasks.when_idle(lambda: self._state.when_current(action))
+
+    def after_asking_to_save(self, go_on: Callable[[], object]) -> None:
+        """About the user's project, whether it is shown or a lesson is."""
+        self._state.set_playing(False)
+        self._window.tasks.when_idle(lambda: self._ask_soon(go_on))
+
+    def _ask_soon(self, go_on: Callable[[], object]) -> None:
+        """An edit that is under way is waited for, but not for long. If it is slow, it counts as unsaved."""
+        once = [go_on]
+
+        def ask() -> None:
+            if once:
+                self._ask_to_save(once.pop())
+
+        def ask_if_slow() -> None:
+            if self._state.is_taking_long:
+                ask()
+            elif once:  # The slow turn may be a later one, as when the scores are renewed at a pause.
+                QTimer.singleShot(_PATIENCE_MILLISECONDS // 10, self, ask_if_slow)
+
+        self._state.when_current(ask)
+        QTimer.singleShot(_PATIENCE_MILLISECONDS, self, ask_if_slow)
+
+    def _ask_to_save(self, go_on: Callable[[], object]) -> None:
+        desk = self._state.desk
+        if not (self._state.has_unsaved_work or (desk.shown is None and self._state.has_edits_waiting)):
+            go_on()
+            return
+        # Asked again afterwards: the project can change while it is being written.
+        save = partial(self.save, then=lambda: self.after_asking_to_save(go_on), own=True)
+        self._window.questions.ask(
+            tr("Save your project “{name}” first? Its changes are lost otherwise.", name=desk.own.name),
+            {
+                tr("Save"): (Role.AcceptRole, save),
+                tr("Don’t save"): (Role.DestructiveRole, go_on),
+                tr("Cancel"): (Role.RejectRole, lambda: None),
+            },
+        )
+
+    def save(
+        self, as_new: bool = False, then: Callable[[], object] = lambda: None, own: bool = False
+    ) -> None:
+        """What is shown, or with `own` the user's project. Of a built-in lesson it writes a copy."""
+        # The file is chosen for the very frame that is written. The timer keeps the dialog out of a turn.
+        self.when_at_rest(lambda: QTimer.singleShot(0, self, lambda: self._save(as_new, then, own)))
+
+    def _save(self, as_new: bool, then: Callable[[], object], own: bool) -> None:
+        state = self._state
+        document = state.desk.own if own else state.desk.document
+        work = document.work
+        write = partial(
+            self._write, document, state.options_of(None if own else state.desk.shown) or Options()
+        )
+        if as_new or work.path is None:
+            if path := self._window.places.ask_where(
+                self._window, _stem_of(document), SUFFIX, tr("Projects")
+            ):
+                write(path, then)
+        elif not self._window.tasks.is_idle:
+            self.save(as_new, then, own)
+        elif stamp_of(work.path) in (work.stamp, None):
+            write(work.path, then)
+        else:
+            self._window.questions.ask(
+                tr("{name} has been changed outside this window.", name=work.path.name),
+                {
+                    tr("Save as…"): (Role.AcceptRole, partial(self.save, True, then, own)),
+                    tr("Replace it"): (Role.DestructiveRole, partial(write, work.path, then)),
+                    tr("Cancel"): (Role.RejectRole, lambda: None),
+                },
+            )
+
+    def save_lesson(self, note: Note, path: Path) -> None:
+        """The note joins the user's project first, so a save that fails loses none of it."""
+        state = self._state
+        state.command(lambda document: document if document.is_built_in else document.with_note(note))
+        self.when_at_rest(
+            lambda: self._write(state.frame.document.with_note(note), state.frame.options, path)
+        )
+
+    def _write(
+        self, document: Document, options: Options, path: Path, then: Callable[[], object] = lambda: None
+    ) -> None:
+        def done(_: None) -> None:
+            if (own := self._state.desk.own.work).path == path:
+                own.lose_file()
+            if not document.is_built_in:
+                document.marked_saved().work.give_file(path, stamp_of(path))
+                document.work.saved_expression = options.autodiff.typed_text
+            self._window.places.remember(path)
+            self.show_title()
+            self.recovery.keep_up()
+            self._state.informed.emit(
+                tr("Saved a copy of this lesson as {name}.", name=path.name)
+                if document.is_built_in
+                else tr("Saved {name}.", name=path.name)
+            )
+            self.saved.emit()
+            then()
+
+        words = tr("Saving {name}…", name=path.name)
+        self._window.tasks.run(words, lambda _: save_document(document, options, path), done)
+
+    def new(self) -> None:
+        self.after_asking_to_save(lambda: self._state.open_document(first_document(), Options()))
+
+    def ask_to_open(self, projects: bool = True) -> None:
+        if path := self._window.places.ask_which(tr("Open") if projects else tr("Open a table"), projects):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        words = tr("Opening {name}…", name=path.name)
+        if not is_project(path):
+            # A file that holds no table is told what it is, and gets no preview.
+            self._window.tasks.run(words, lambda _: format_of(path), lambda _: self._preview(path))
+            return
+        path = path.absolute()
+
+        def read(_: Progress) -> tuple[Document, Options]:
+            return open_document(path)
+
+        def show(opened: tuple[Document, Options]) -> None:
+            if stamp_of(path) != opened[0].work.stamp:
+                # The answer was to save, into this very file.
+                self._window.tasks.run(words, read, show)
+                return
+            self._window.places.remember(path)
+            self._state.open_document(*opened)
+
+        # Read first: a file that cannot be opened is no reason to give up the work that is open.
+        self._window.tasks.run(words, read, lambda opened: self.after_asking_to_save(partial(show, opened)))
+
+    def receive(self, data: QMimeData) -> None:
+        """What was dropped or pasted: a file, or the cells of a table."""
+        files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
+        if files:
+            self.open(Path(files[0]))
+        elif data.text().strip():
+            self._preview(data.text())
+        else:
+            self._state.noticed.emit(tr("There is no table to paste. Copy its cells, or its file, first."))
+
+    def paste(self) -> None:
+        self.receive(QApplication.clipboard().mimeData() or QMimeData())
+
+    def edit_table(self) -> None:
+        if (table := table_of(self._state.project.experiment.data.source)) is not None:
+            self._preview(table)
+
+    def _preview(self, origin: Path | str | Table) -> None:
+        def use(table: Table) -> None:
+            if isinstance(origin, Path):
+                self._window.places.remember(origin)
+            if not isinstance(origin, Table):
+                self._state.start_project(partial(with_source, table), is_work=True)
+            # The columns as they were are no reason to start the training over.
+            elif _settings_of(table) == _settings_of(origin):
+                self._state.change(lambda project: project.with_ignored_kept(table.keep_ignored))
+            else:
+                self._state.change_data(partial(with_source, table))
+
+        from ..tables.dialog import TableDialog  # Not needed to open the window.
+
+        self._state.set_playing(False)
+        dialog = TableDialog(self._window.theme, origin, self._window)
+        dialog.chosen.connect(use)
+        dialog.open()
+
+    def fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self._window.places.recent:
+            menu.addAction(f"{path.name}  ({path.parent})".replace("&", "&&"), partial(self.open, path))
+        if menu.isEmpty():
+            menu.addAction(tr("None yet")).setEnabled(False)
+
+
+def _settings_of(table: Table) -> Table:
+    """All that the user can choose about how it becomes examples."""
+    return without_fixed_categories(structs.replace(table, keep_ignored=False))
+
+
+def _stem_of(document: Document) -> str:
+    """What a new file for it is called at first."""
+    if document.is_built_in and document.lesson:
+        return document.lesson.id
+    table = table_of(document.project.experiment.data.source)
+    return Path(document.work.name or (table.name if table else "network")).stem

@@ -1,0 +1,93 @@
+"""Files that the app keeps in step with open documents by itself, without holding up the window."""
+
+import weakref
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from playground.messages import Refusal
+
+from ...base.worker import Worker
+from ...runtime.document import Document
+from ...runtime.frame import Options
+from .saved_view import save_document
+
+INTERVAL_MILLISECONDS = 10_000
+
+# What each file should hold. None says that it should not be there.
+Wanted = Mapping[Path, tuple[Document, Options] | None]
+
+
+def _contents(document: Document, options: Options) -> object:
+    """Equal for as long as a file need not be written again. It does not keep the project alive."""
+    return weakref.ref(document.project), document.note, document.lesson is None, options
+
+
+def _write(document: Document, options: Options, path: Path) -> None:
+    with suppress(OSError):  # Saving says what is wrong with the folder.
+        path.parent.mkdir(parents=True, exist_ok=True)
+    save_document(document, options, path, document.work.name)
+
+
+class Copies(QObject):
+    # A file could not be written. A full disk may be cleared, so it goes on trying, but says so only once.
+    refused = Signal(object)
+
+    def __init__(self, wanted: Callable[[], Wanted], parent: QObject) -> None:
+        super().__init__(parent)
+        self._wanted = wanted
+        self._written: dict[Path, object] = {}
+        self._is_due = self._has_warned = False
+        self._worker = Worker(self)
+        self._worker.finished.connect(self._succeed)
+        self._worker.failed.connect(self._fail)
+        self.timer = QTimer(self, interval=INTERVAL_MILLISECONDS)
+        self.timer.timeout.connect(self.keep_up)
+        self.timer.start()
+
+    def _outdated(self) -> dict[Path, tuple[Document, Options]]:
+        """The files to write. Those that are no longer wanted are removed."""
+        outdated = {}
+        for path, wanted in self._wanted().items():
+            if wanted is None:
+                self._written.pop(path, None)
+                with suppress(OSError):
+                    path.unlink()
+            elif _contents(*wanted) != self._written.get(path):
+                outdated[path] = wanted
+        return outdated
+
+    def keep_up(self) -> None:
+        self._is_due = self._worker.busy
+        if self._is_due or not self.timer.isActive() or not (outdated := self._outdated()):
+            return
+
+        def write(_: object) -> None:
+            for path, wanted in outdated.items():
+                _write(*wanted, path)
+                self._written[path] = _contents(*wanted)
+
+        self._worker.start(write)
+
+    def _succeed(self) -> None:
+        self._has_warned = False
+        if self._is_due:
+            self.keep_up()
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, Refusal):
+            self.timer.stop()
+            raise error
+        if not self._has_warned:
+            self.refused.emit(error)
+        self._has_warned = True
+
+    def end(self) -> None:
+        """Bring the files up to date for the last time."""
+        self.timer.stop()
+        self._worker.finish()  # A write that ended later would bring back a file that has been removed.
+        for path, wanted in self._outdated().items():
+            with suppress(Refusal):
+                _write(*wanted, path)

@@ -1,0 +1,86 @@
+"""What the user has changed in built-in lessons, kept from one start of the app to the next."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from playground.course.books import Book
+from playground.course.lessons import Lesson
+from playground.files.project_file import SUFFIX
+from playground.messages import Refusal
+
+from ...base.text import explain, tr
+from ...runtime.document import Document
+from ...runtime.frame import Options, is_lesson_changed
+from ...runtime.state import State
+from ..tasks import Tasks
+from .copies import Copies, Wanted
+from .saved_view import open_copy
+
+# In the app's data folder.
+LESSONS_FOLDER = "lessons"
+
+
+def _path_of(lesson_id: str, folder: Path) -> Path:
+    return folder / f"{lesson_id}{SUFFIX}"
+
+
+def read_kept(lesson: Lesson, folder: Path) -> tuple[Document, Options] | Refusal | None:
+    """The lesson as it was left, or why its file cannot be read. None if it was left unchanged."""
+    if not (path := _path_of(lesson.id, folder)).is_file():
+        return None
+    try:
+        document, options = open_copy(path)
+    except Refusal as refusal:
+        return Refusal(
+            "Your changes to this lesson could not be read, so it opens as new. {cause}",
+            cause=explain(refusal),
+        )
+    return replace(document, lesson=lesson, is_built_in=True), options
+
+
+class KeptLessons(QObject):
+    def __init__(self, folder: Path, state: State, tasks: Tasks, parent: QObject) -> None:
+        super().__init__(parent)
+        self._folder, self._state, self._tasks = folder, state, tasks
+        self._shown = state.desk.shown
+        # The lessons that have been open in this window. The files of the others stay as they are.
+        self._seen = set(state.desk.lessons)
+        self.copies = Copies(self._wanted, self)
+        self.copies.refused.connect(self._warn)
+        state.published.connect(self._follow)
+
+    def open(self, lesson: Lesson, book: Book | None = None) -> None:
+        state = self._state
+
+        def show(kept: tuple[Document, Options] | Refusal | None) -> None:
+            state.open_lesson(lesson, book, None if isinstance(kept, Refusal) else kept)
+            if isinstance(kept, Refusal):
+                state.noticed.emit(explain(kept))
+
+        if state.options_of(lesson.id) is None and _path_of(lesson.id, self._folder).is_file():
+            words = tr("Opening {name}…", name=tr(lesson.title))
+            self._tasks.run(words, lambda _: read_kept(lesson, self._folder), show)
+        else:
+            show(None)
+
+    def _wanted(self) -> Wanted:
+        return {_path_of(name, self._folder): self._changes_to(name) for name in self._seen}
+
+    def _changes_to(self, name: str) -> tuple[Document, Options] | None:
+        document, options = self._state.desk.lessons.get(name), self._state.options_of(name)
+        if document and options and is_lesson_changed(document, options):
+            return document, options
+        return None
+
+    def _follow(self) -> None:
+        if self._state.desk.shown != self._shown:
+            self._shown = self._state.desk.shown
+            self._seen.update(self._state.desk.lessons)
+            self.copies.keep_up()
+
+    def _warn(self, cause: Refusal) -> None:
+        self._state.noticed.emit(
+            tr("Changes to lessons will be gone once you quit. {cause}", cause=explain(cause))
+        )

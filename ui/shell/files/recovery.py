@@ -1,0 +1,86 @@
+"""A copy of the user's project for as long as it is unsaved, so that a crash loses little."""
+
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject
+
+from playground.files.project_file import SUFFIX
+from playground.messages import Refusal
+
+from ...base.text import explain, tr
+from ...runtime.frame import Options
+from ...runtime.state import State
+from ...runtime.work import stamp_of
+from .copies import Copies, Wanted
+
+
+def _lock_of(copy: Path) -> QLockFile:
+    """Held for as long as the copy's window lives. Only its process's end makes it stale, not its age."""
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)
+    return lock
+
+
+class Recovery(QObject):
+    def __init__(self, folder: Path, state: State, parent: QObject) -> None:
+        super().__init__(parent)
+        self._folder, self._state = folder, state
+        self.path = folder / f"{uuid.uuid4().hex}{SUFFIX}"
+        self._lock = _lock_of(self.path)
+        self._is_discarded = False
+        self._situation: object = None
+        self.copies = Copies(self._wanted, self)
+        self.copies.refused.connect(self._warn)
+        state.published.connect(self._follow)
+
+    def left_by_crashes(self) -> list[Path]:
+        """The copies whose window is gone, the newest first."""
+        found = []
+        for copy in sorted(self._folder.glob(f"*{SUFFIX}"), key=lambda path: -(stamp_of(path) or 0)):
+            if copy != self.path and (lock := _lock_of(copy)).tryLock(0):
+                lock.unlock()
+                found.append(copy)
+        return found
+
+    def adopt(self, copy: Path) -> None:
+        """The recovered work is unsaved still, so its copy stays, as this window's."""
+        self._claim()
+        with suppress(OSError):
+            copy.replace(self.path)
+
+    def _claim(self) -> None:
+        with suppress(OSError):  # Saving says what is wrong with the folder.
+            self._folder.mkdir(parents=True, exist_ok=True)
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
+
+    def _wanted(self) -> Wanted:
+        own = self._state.desk.own
+        if self._is_discarded or not self._state.has_unsaved_work:
+            return {self.path: None}
+        self._claim()
+        return {self.path: (own, self._state.options_of(None) or Options())}
+
+    def _follow(self) -> None:
+        """The timer is not waited for when the project is first changed, replaced, or left for a lesson."""
+        desk = self._state.desk
+        if (
+            situation := (desk.own.work, self._state.has_unsaved_work, desk.shown is None)
+        ) != self._situation:
+            self._situation = situation
+            self.keep_up()
+
+    def keep_up(self) -> None:
+        self.copies.keep_up()
+
+    def _warn(self, cause: Refusal) -> None:
+        self._state.noticed.emit(
+            tr("No recovery copy is being kept, so save often. {cause}", cause=explain(cause))
+        )
+
+    def end(self, keep_copy: bool) -> None:
+        self._is_discarded = not keep_copy
+        self.copies.end()
+        self._lock.unlock()

@@ -1,0 +1,64 @@
+"""A project file together with what the window showed of it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from playground.course.books import Book
+from playground.course.lessons import lessons
+from playground.course.notes import Note
+from playground.files.archive import damaged
+from playground.files.project_file import open_project, save_project
+from playground.network.layers import decode_layer
+
+from ...runtime.document import Document
+from ...runtime.frame import Options
+from ...runtime.work import Work, stamp_of
+
+
+class _View(msgspec.Struct):
+    options: Options = Options()
+    lesson: str | None = None
+    variant: str | None = None
+    book: Book | None = None
+    note: Note | None = None
+    # Only in a recovery copy: what the project was called.
+    name: str | None = None
+
+
+def save_document(document: Document, options: Options, path: Path, name: str | None = None) -> None:
+    lesson, variant = document.lesson, document.variant
+    view = _View(
+        options,
+        lesson.id if lesson else None,
+        variant.label if lesson and variant else None,
+        document.book,
+        document.note,
+        # The name of a file, unlike JSON, need not be valid Unicode.
+        name and name.encode(errors="replace").decode(),
+    )
+    save_project(document.project, path, msgspec.to_builtins(view))
+
+
+def open_copy(path: Path) -> tuple[Document, Options]:
+    """The document does not belong to the file, and so is unsaved."""
+    project = open_project(path)
+    try:
+        view = msgspec.convert(project.view, _View, dec_hook=decode_layer)
+    except msgspec.ValidationError as error:
+        raise damaged(path, error) from error
+    lesson = next((each for each in lessons() if each.id == view.lesson), None)
+    variant = next((each for each in (lesson.variants if lesson else ()) if each.label == view.variant), None)
+    project = replace(project, view=None)  # From here on the document and the options hold all of it.
+    return Document(
+        project, lesson, variant, book=view.book, note=view.note, work=Work(view.name)
+    ), view.options
+
+
+def open_document(path: Path) -> tuple[Document, Options]:
+    stamp = stamp_of(path)
+    document, options = open_copy(path)
+    document.work.give_file(path.absolute(), stamp)
+    document.work.saved_expression = options.autodiff.typed_text
+    return document.marked_saved(), options

@@ -1,0 +1,205 @@
+"""Everything inside the window. It holds no state, so a new theme simply builds a new one."""
+
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStackedWidget, QToolButton, QWidget
+
+from ..base.text import tr
+from ..base.theme import Theme
+from ..figures.figure import Card
+from ..pages.catalog import VIEWS
+from ..pages.train.view import TrainView
+from ..panels.pages import PagedView
+from ..runtime.frame import Frame, ViewName
+from ..widgets.controls import action_button, column, icon_button, label, panel, row
+from .actions import Actions
+from .course.banner import LessonBanner
+from .top_bar import SIDE_BAR_WIDTH, TopBar
+
+if TYPE_CHECKING:
+    from ..pages.activations.view import ActivationsView
+    from ..pages.autodiff.view import AutodiffView
+    from ..pages.backprop.view import StepView
+    from ..pages.bayes.view import BayesView
+    from ..pages.density.view import DensityView
+    from ..pages.hessian.view import HessianView
+    from ..pages.regularization.view import RegularizeView
+    from ..pages.surface.view import SurfaceView
+    from .window import MainWindow
+
+    View = TrainView | StepView | SurfaceView | PagedView
+
+V = TypeVar("V", bound="View")
+_NEWS_MILLISECONDS = 5000
+
+
+class Notice(QFrame):
+    """Floats over the view, so that nothing moves when it appears."""
+
+    dismissed = Signal(str)
+
+    def __init__(self, theme: Theme, parent: QWidget, views: QWidget) -> None:
+        super().__init__(parent)
+        self._views = views
+        views.installEventFilter(self)
+        self.hide()
+        self.setProperty("look", "notice")
+        self._theme, px = theme, theme.px
+        self.text = label(wrap=True)
+        self._fading = QTimer(self, singleShot=True, interval=_NEWS_MILLISECONDS)
+        self._fading.timeout.connect(self.hide)
+        close = icon_button(theme, "close", tr("Dismiss"), lambda: self.dismissed.emit(""), size=22)
+        self.setLayout(row(self.text, close, margins=(px(14), px(9), px(8), px(9))))
+
+    def show_news(self, text: str) -> None:
+        self.show_text(text, "news")
+        self._fading.start()
+
+    def show_text(self, text: str, look: str = "notice") -> None:
+        self._fading.stop()
+        if look != self.property("look"):
+            self.setProperty("look", look)
+            self.style().polish(self)
+        self.text.setText(text)
+        self.setVisible(bool(text))
+        self.place()
+
+    def place(self) -> None:
+        parent, px = self.parentWidget(), self._theme.px
+        if parent is not None and self.text.text():
+            width = min(
+                self.text.fontMetrics().horizontalAdvance(self.text.text()) + px(64), parent.width() - px(240)
+            )
+            self.resize(width, self.heightForWidth(width))
+            # Over the cards' titles, where it hides no number and none of a lesson's words.
+            self.move((parent.width() - width + px(SIDE_BAR_WIDTH)) // 2, self._views.y() - px(7))
+            self.raise_()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Move, QEvent.Type.Resize):
+            self.place()
+        return False
+
+
+class Workspace(QWidget):
+    def __init__(self, window: "MainWindow", theme: Theme) -> None:
+        super().__init__()
+        state, px = window.state, theme.px
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.commands = Actions(window, theme, self)
+        self.top_bar = TopBar(theme, state, self.commands)
+        self._window, self._theme = window, theme
+        self._stack = QStackedWidget()
+        self.view_buttons: dict[ViewName, QToolButton] = {}
+        for name in VIEWS:
+            tab = self.view_buttons[name] = action_button(theme, self.commands.views[name], "view")
+            tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(56))
+            tab.setIconSize(QSize(px(22), px(22)))
+        side_bar = panel(column(*self.view_buttons.values(), None, margins=(px(4), px(10), px(5), 0)), "side")
+        self.lesson = LessonBanner(theme, window, self.commands)
+        self.lesson.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        content = column(self.lesson, self._stack, spacing=px(8), margins=(px(10),) * 4)
+        content.setStretch(1, 1)
+        self.setLayout(column(self.top_bar, row(side_bar, content, spacing=0), spacing=0))
+        self.notice = Notice(theme, self, self._stack)
+        self.busy_bar = QProgressBar(self, maximum=0, textVisible=False)
+        self.busy_bar.setAccessibleName(tr("Working"))
+        self.busy_bar.hide()
+        state.busy_changed.connect(self.busy_bar.setVisible)
+        state.noticed.connect(self.notice.show_text)
+        state.informed.connect(self.notice.show_news)
+        self.notice.dismissed.connect(state.noticed)
+        state.published.connect(self.present)
+        state.exploring_asked.connect(self._explore)
+
+    def _explore(self, layer: int) -> None:
+        from ..pages.activations.steering import explore  # Not needed to open the window.
+
+        explore(self._window.state, layer)
+
+    def _adopt(self, view: V) -> V:
+        """A view is imported and built when it is first needed, so that the app starts sooner."""
+        self._stack.addWidget(view)
+        self._connect(view)
+        if isinstance(view, PagedView):
+            view.page_built.connect(self._connect)
+        return view
+
+    def _connect(self, part: QWidget) -> None:
+        for card in part.findChildren(Card):
+            card.export_asked.connect(self._window.exports.figure)
+        self._window.keep_layout_of(part)
+
+    @cached_property
+    def train(self) -> TrainView:
+        files = self._window.files
+        open_table = partial(files.ask_to_open, projects=False)
+        return self._adopt(TrainView(self._theme, self._window.state, open_table, files.edit_table))
+
+    @cached_property
+    def step(self) -> "StepView":
+        from ..pages.backprop.view import StepView
+
+        return self._adopt(StepView(self._theme, self._window.state))
+
+    @cached_property
+    def surface(self) -> "SurfaceView":
+        from ..pages.surface.view import SurfaceView
+
+        return self._adopt(SurfaceView(self._theme, self._window.state))
+
+    @cached_property
+    def hessian(self) -> "HessianView":
+        from ..pages.hessian.view import HessianView
+
+        return self._adopt(HessianView(self._theme, self._window.state))
+
+    @cached_property
+    def regularize(self) -> "RegularizeView":
+        from ..pages.regularization.view import RegularizeView
+
+        return self._adopt(RegularizeView(self._theme, self._window.state))
+
+    @cached_property
+    def density(self) -> "DensityView":
+        from ..pages.density.view import DensityView
+
+        return self._adopt(DensityView(self._theme, self._window.state))
+
+    @cached_property
+    def bayes(self) -> "BayesView":
+        from ..pages.bayes.view import BayesView
+
+        return self._adopt(BayesView(self._theme, self._window.state))
+
+    @cached_property
+    def autodiff(self) -> "AutodiffView":
+        from ..pages.autodiff.view import AutodiffView
+
+        return self._adopt(AutodiffView(self._theme, self._window.state))
+
+    @cached_property
+    def activations(self) -> "ActivationsView":
+        from ..pages.activations.view import ActivationsView
+
+        return self._adopt(ActivationsView(self._theme, self._window.state))
+
+    @property
+    def view(self) -> "View":
+        return cast("View", self._stack.currentWidget())
+
+    def present(self, frame: Frame) -> None:
+        view: View = getattr(self, frame.options.view)
+        if view is not self.view:
+            # Else the focus would fall to some button, and Space would press that.
+            self.setFocus()
+            self._stack.setCurrentWidget(view)
+        for part in (self.commands, self.top_bar, self.lesson, view):
+            part.present(frame)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.busy_bar.setGeometry(0, self.top_bar.height() - 2, self.width(), 4)
