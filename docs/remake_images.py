@@ -17,10 +17,11 @@ from playground.course.lessons import lesson
 from playground.experiment import Experiment
 from playground.project import Project
 from playground.topics.backprop.stops import Phase, Stop
+from playground.ui import pages  # noqa: F401  It registers the views.
 from playground.ui.base.language import CHINESE, ENGLISH
 from playground.ui.base.language_choice import choose_language
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options, lesson_options
+from playground.ui.runtime.options import Options, lesson_options
 from playground.ui.runtime.state import State
 from playground.ui.shell.app import application, settle
 from playground.ui.shell.export.sheet import open_buffer

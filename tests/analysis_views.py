@@ -13,6 +13,7 @@ from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.network.layers import Dense
 from playground.project import Project
+from playground.ui.commands.named_plots import named_plots
 from playground.ui.figures.plot import Plot
 
 PLOTS_OF_FAMILIES = {"folded", "read-outs"}
@@ -21,6 +22,11 @@ PLOTS_OF_FAMILIES = {"folded", "read-outs"}
 def small_project(*hidden):
     """Nine weights unless told otherwise, with training and validation rows."""
     return Project.start(Experiment(Data(Generated(points=24)), Architecture(2, hidden or (Dense(2),), 1)))
+
+
+def names_of(*views):
+    """Of the figures that `plot` offers."""
+    return [name for name, plot in named_plots().items() if plot.view.name in views]
 
 
 def found(app, name):

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from playground.messages import Refusal
+from playground.ui import pages  # noqa: F401  It registers the views.
 from playground.ui.base import blas
 from playground.ui.base.display import require_display
 from playground.ui.base.language import ENGLISH, speak

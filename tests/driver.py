@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QApplication,
     QCheckBox,
     QDialog,
@@ -75,7 +76,29 @@ class Driver:
 
     @property
     def train(self):
-        return self.workspace.train
+        return self.view("train")
+
+    def view(self, name):
+        return self.workspace.view_named(name)
+
+    def named(self, text, kind=QAbstractButton):
+        """The one visible control with this text, or with this name for a screen reader."""
+        shown = [each for each in (self.dialog or self.window).findChildren(kind) if each.isVisible()]
+        (found,) = [each for each in shown if text in (each.accessibleName(), each.property("text"))]
+        return found
+
+    def go_to(self, view, page=None):
+        """By the words in the side bar and on the tab."""
+        (button,) = [each for each in self.workspace.view_buttons.values() if each.text() == view]
+        self.click(button)
+        if page:
+            self.click(self.named(page))
+        return self.workspace.view
+
+    def look(self, part, **changes):
+        """Set all the options of one view."""
+        self.state.options = self.state.options.with_parts(part)
+        self.state.look(**changes)
 
     @property
     def notice(self):

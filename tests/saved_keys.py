@@ -1,9 +1,13 @@
 """Every key that a project file may hold, and every word that such a key may take. Run it to list them."""
 
+from itertools import chain
+
 from msgspec import inspect
 
 from playground.files.project_file import _Document
 from playground.network.layers import LAYER_KINDS, Layer
+from playground.ui.pages import VIEWS
+from playground.ui.runtime.options import Options
 from playground.ui.shell.files.saved_view import _View
 
 
@@ -27,8 +31,26 @@ def _keys(kind, path):
 
 
 def saved_keys():
+    """Those that are read strictly."""
     return {*_keys(inspect.type_info(_Document), "project"), *_keys(inspect.type_info(_View), "view")}
 
 
+def option_keys():
+    parts = (
+        _keys(inspect.type_info(v.options), f"view.options.{v.name}") for v in VIEWS.values() if v.options
+    )
+    views = (
+        f"view.options.view = {name}" for v in VIEWS.values() for name in (v.name, v.former_name) if name
+    )
+    pages = (
+        f"view.options.{name}.page = {page.name}"
+        for v in VIEWS.values()
+        for page in v.pages
+        for name in (v.name, page.former_view)
+        if name and v.load
+    )
+    return {*views, *pages, *_keys(inspect.type_info(Options), "view.options"), *chain.from_iterable(parts)}
+
+
 if __name__ == "__main__":
-    print(*sorted(saved_keys()), sep="\n")
+    print(*sorted(key for key in saved_keys() | option_keys() if ".parts" not in key), sep="\n")

@@ -12,7 +12,7 @@ from latex2mathml.converter import convert
 from playground.topics.backprop.stops import Stop
 from playground.topics.backprop.walk import trace_example, walk_to
 from playground.ui.pages.backprop.wording import explain_stop
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.widgets.formula import typeset
 
 STRIDES = ("weight", "node", "layer")

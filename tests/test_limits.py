@@ -31,13 +31,13 @@ from playground.training.optimizers import table
 from playground.training.penalties import regularization
 from playground.ui.commands.main import main
 from playground.ui.pages.activations import options as activations
+from playground.ui.pages.bayes import options as bayes
 from playground.ui.pages.bayes.comparison import analyses as sizes
-from playground.ui.pages.bayes.comparison import options as comparison
-from playground.ui.pages.regularization.invariance import options as invariance
-from playground.ui.pages.regularization.stopping import options as stopping
-from playground.ui.pages.regularization.sweeps import options as sweeps
+from playground.ui.pages.regularization import options as regularize
 from playground.ui.runtime import document
+from playground.ui.runtime.options import Options
 from playground.ui.shell.export import sheet, solution
+from playground.ui.shell.files.saved_view import open_document
 
 PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text("utf-8")
 LIMITS = {
@@ -69,12 +69,12 @@ LIMITS = {
     "Amount of a transformation": [transformations.MAX_AMOUNT],
     "Weights for the whole Hessian": [exact.MAX_DENSE_WEIGHTS],
     "Weights for a posterior or the evidence": [obstacles.MAX_WEIGHTS],
-    "Sweep": [sweeps.MOST_STEPS, sweeps.MOST_STARTS, sweeps.MOST_EPOCHS],
+    "Sweep": [regularize.MOST_STEPS, regularize.MOST_STARTS, regularize.MOST_SWEEP_EPOCHS],
     "Weights and predictions of a sweep": [sweep_plan.MOST_NUMBERS],
-    "Epochs of early stopping against decay": [stopping.MOST_EPOCHS],
-    "Epochs of the invariance comparison": [invariance.MOST_EPOCHS],
+    "Epochs of early stopping against decay": [regularize.MOST_STOPPING_EPOCHS],
+    "Epochs of the invariance comparison": [regularize.MOST_INVARIANCE_EPOCHS],
     "Epochs of the race of activations": [activations.MOST_EPOCHS],
-    "Starts of a comparison by evidence": [comparison.MOST_STARTS],
+    "Starts of a comparison by evidence": [bayes.MOST_STARTS],
     "Rescaled fits": [rescaling.MOST_MULTIPLICATIONS],
     "Expression": [tokens.MAX_CHARACTERS, parser.MAX_OPERATIONS, parser.MAX_VARIABLES, parser.MAX_DEPTH],
     "Name in an expression": [tokens.MAX_NAME],
@@ -132,15 +132,15 @@ EXPERIMENTS = [
     ({"data": {"copies": {"count": 1, "amounts": {"shift": 1_001}}}}, "1,000"),
 ]
 OPTIONS = [
-    ({"regularize": {"sweeps": {"steps": 31}}}, "<= 30 - at `$.options.regularize.sweeps.steps`"),
-    ({"regularize": {"sweeps": {"starts": 51}}}, "<= 50"),
-    ({"regularize": {"sweeps": {"epochs": 100_001}}}, "<= 100000"),
-    ({"regularize": {"stopping": {"epochs": 1_000_001}}}, "<= 1000000"),
-    ({"regularize": {"invariance": {"epochs": 100_001}}}, "<= 100000"),
-    ({"regularize": {"priors": {"rescaling": {"c": 0}}}}, ">= 0.01"),
-    ({"activations": {"epochs": 100_001}}, "<= 100000"),
-    ({"bayes": {"comparison": {"starts": 31}}}, "<= 30"),
-    ({"surface": {"grid": 10**6}}, "unknown field `grid`"),
+    {"regularize": {"sweeps": {"steps": 31}}},
+    {"regularize": {"sweeps": {"starts": 51}}},
+    {"regularize": {"sweeps": {"epochs": 100_001}}},
+    {"regularize": {"stopping": {"epochs": 1_000_001}}},
+    {"regularize": {"invariance": {"epochs": 100_001}}},
+    {"regularize": {"priors": {"rescaling": {"c": 0}}}},
+    {"activations": {"epochs": 100_001}},
+    {"bayes": {"comparison": {"starts": 31}}},
+    {"surface": {"grid": 10**6}},
 ]
 
 
@@ -179,10 +179,11 @@ def test_an_experiment_beyond_a_limit_is_refused_in_python_and_in_a_file(saved, 
     assert words in refusal("p.nnp")
 
 
-@pytest.mark.parametrize(("change", "words"), OPTIONS)
-def test_saved_options_beyond_a_limit_are_refused(saved, refusal, change, words):
+@pytest.mark.parametrize("change", OPTIONS)
+def test_saved_options_beyond_a_limit_fall_back_to_their_defaults(saved, tmp_path, monkeypatch, change):
+    monkeypatch.chdir(tmp_path)
     write_edited(saved, {"view": {"options": change}})
-    assert words in refusal("p.nnp")
+    assert open_document(Path("p.nnp"))[1] == Options()
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import tomllib
 from functools import cache
 from importlib import resources
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -32,9 +32,7 @@ class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
     try_this: str
     experiment: Experiment
     variants: tuple[Variant, ...] = ()
-    view: Literal[
-        "train", "step", "surface", "hessian", "regularize", "density", "bayes", "autodiff", "activations"
-    ] = "train"
+    view: str = "train"
     # Epochs a second; 0 is flat out.
     speed: int = 100
     digits: int | None = None

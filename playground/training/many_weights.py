@@ -27,3 +27,7 @@ def values_at(
                 values[span] += share * objective.value(weights, part)
     values[~np.isfinite(values)] = np.inf
     return values
+
+
+def values_of(objective: Objective, batch: Batch, weights: Array, progress: Progress) -> Array:
+    return values_at(objective, batch, lambda part: weights[part], len(weights), progress)

@@ -10,6 +10,8 @@ from PySide6.QtTest import QTest
 from results import Result
 from stage import FRAMES_A_SECOND, opened, show, wait, wait_until
 
+from playground.ui.pages.regularization.sweeps import analyses as sweeps
+
 ACTIONS, MOST_FRAMES = 200, 3
 # Each with hidden layers that keep its analysis busy.
 SCENES = {
@@ -76,8 +78,9 @@ def waits(window, is_analysing):
 def measure():
     for name, (view, page, hidden) in SCENES.items():
         with opened(shown(hidden)) as window:
-            window.state.look_within("regularize", "sweeps", starts=50, epochs=1000, started=-1)
+            window.state.look_within("regularize", "sweeps", starts=50, epochs=1000)
             show(window, view, page)
+            window.state.analyst.ask(sweeps.NAME, sweeps.ask(window.state.frame).plan)
             seconds = np.fromiter(waits(window, view != "train"), float, ACTIONS)
         slow, usual = np.percentile(seconds, (99, 50))
         detail = f"{1000 * slow:.0f} ms; the median is {1000 * usual:.0f} ms"

@@ -5,15 +5,15 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from typing import get_args, get_type_hints
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, Qt, QTimer, Signal
 from PySide6.QtTest import QTest
 
 from playground.ui.base.display import require_display
+from playground.ui.pages import VIEWS
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options, ViewName
+from playground.ui.runtime.options import Options
 from playground.ui.runtime.state import State
 from playground.ui.shell.app import application
 from playground.ui.shell.window import MainWindow
@@ -53,10 +53,8 @@ def wait_until(condition, patience=120):
 
 def pages():
     """Each view, with each of its pages, or with None if it has no pages."""
-    for view in get_args(ViewName):
-        part = get_type_hints(Options).get(view)
-        names = get_args(get_type_hints(part).get("page")) if part else ()
-        yield from ((view, page) for page in names or [None])
+    for view in VIEWS.values():
+        yield from ((view.name, page.name if view.load else None) for page in view.pages)
 
 
 def show(window, view, page=None):

@@ -11,13 +11,14 @@ from playground.topics.autodiff.numerical import errors, quotients
 from playground.topics.autodiff.study import study_network, study_text
 from playground.topics.autodiff.symbolic import growth
 from playground.topics.autodiff.walk import costs
-from playground.ui.runtime.frame import Options, lesson_options, variant_options
+from playground.ui.pages.autodiff.options import AutodiffOptions
+from playground.ui.runtime.options import Options, lesson_options, variant_options
 
 
 def studies(name):
     found = lesson(name)
     for variant in found.variants:
-        options = variant_options(variant, lesson_options(found, Options())).autodiff
+        options = variant_options(variant, lesson_options(found, Options()))[AutodiffOptions]
         if options.network:
             yield study_network(Project.start(variant.experiment), 0)
         else:

@@ -5,7 +5,6 @@ from itertools import islice
 import numpy as np
 import pytest
 from cases import accuracy, training_error, with_training
-from msgspec import convert
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
@@ -17,11 +16,14 @@ from playground.topics.gradients.flow import measure_flow
 from playground.topics.hessian import methods
 from playground.topics.hessian.approximations import gradient_differences
 from playground.topics.hessian.spectrum import spectrum
-from playground.topics.surface.error_surface import cut_between, profile_along
+from playground.topics.hessian.studies import profile_along
+from playground.topics.surface.error_surface import cut_between
 from playground.topics.surface.race import race
 from playground.ui.base.text import short
+from playground.ui.pages.hessian.options import HessianOptions
 from playground.ui.pages.surface.analyses import RACE_BUDGET
-from playground.ui.runtime.frame import Options
+from playground.ui.pages.surface.options import SurfaceOptions
+from playground.ui.runtime.options import read_options
 
 SECONDS_OF_PLAY = 5
 
@@ -43,7 +45,7 @@ def played(lesson_id, project):
 
 
 def look(lesson_id):
-    return convert(lesson(lesson_id).look, Options)
+    return read_options(lesson(lesson_id).look)
 
 
 def at(project):
@@ -72,7 +74,7 @@ def is_inside(window, points):
 
 @pytest.mark.parametrize("found", [each for each in lessons() if each.look], ids=lambda found: found.id)
 def test_the_window_is_square(found):
-    if window := look(found.id).surface.window:
+    if window := look(found.id)[SurfaceOptions].window:
         assert window[1] - window[0] == window[3] - window[2]
         assert opened(found.id).weights.size == 2
         assert is_inside(window, opened(found.id).weights)
@@ -86,7 +88,7 @@ def test_two_weight_surface_curves_both_ways_at_the_origin(label, factor, in_the
     name = "two-weight-surface"
     project = opened(name, label)
     eigenvalues = spectrum_of(project).eigenvalues
-    assert look(name).surface.window == (-4, 4, -4, 4)
+    assert look(name)[SurfaceOptions].window == (-4, 4, -4, 4)
     assert_array_equal(project.weights, [0, 0])
     assert_allclose(factor * eigenvalues, in_the_book, atol=5e-5)
     assert " and ".join(map(short, eigenvalues)) in lesson(name).notice
@@ -117,7 +119,7 @@ def test_saddle_at_zero_holds_the_network():
     assert (found.verdict, found.counts[2]) == ("saddle", 3)
     assert not found.gradient.any()
     assert not played(name, project).weights.any()
-    assert look(name).hessian.eigenvalue == weights.size - 1
+    assert look(name)[HessianOptions].eigenvalue == weights.size - 1
     for direction in found.eigenvectors[-3:]:
         profile = profile_along(objective, batch, weights, direction, unwatched)
         assert profile.steps[profile.values.argmax()] == pytest.approx(0)
@@ -134,13 +136,13 @@ def test_saddle_at_zero_lets_go_after_a_nudge():
 
 
 def raced(project):
-    options = look("valley-and-race").surface
+    options = look("valley-and-race")[SurfaceOptions]
     *_, standings = race(project, np.array(options.race_start), options.racers, RACE_BUDGET, unwatched)
     return {runner.optimizer: runner for runner in standings}
 
 
 def test_valley_and_race_is_won_in_two_steps():
-    project, options = opened("valley-and-race"), look("valley-and-race").surface
+    project, options = opened("valley-and-race"), look("valley-and-race")[SurfaceOptions]
     found, runners = spectrum_of(project), raced(project)
     minimum = project.weights - np.linalg.solve(found.matrix, found.gradient)
     assert_array_equal(options.race_start, project.weights)
@@ -188,7 +190,7 @@ def test_rate_and_curvature_bounces_at_the_limit_and_lands_at_half_of_it():
 
 
 def test_equivalent_minima_are_eight_with_barriers_between():
-    project, options = opened("equivalent-minima"), look("equivalent-minima").surface
+    project, options = opened("equivalent-minima"), look("equivalent-minima")[SurfaceOptions]
     (objective, a, batch), network = at(project), project.network
     b = swapped(network, a, (1, 0), (1, 1))
     assert_array_equal([options.solution_a, options.solution_b], [a, b])
@@ -210,7 +212,7 @@ def test_outer_product_improves_with_the_fit_and_the_diagonal_does_not():
     start = opened("outer-product")
     stages = [start, start.train(30), start.train(100), played("outer-product", start)]
     errors = [method_errors(project) for project in stages]
-    outer = [each[look("outer-product").hessian.method] for each in errors]
+    outer = [each[look("outer-product")[HessianOptions].method] for each in errors]
     assert (np.diff([training_error(project) for project in stages]) < 0).all()
     assert (np.diff(outer) < 0).all()
     assert outer[0] == pytest.approx(1, abs=0.05)
@@ -243,7 +245,7 @@ def test_cost_of_gradients_is_two_passes_against_two_for_each_weight(monkeypatch
 
     monkeypatch.setattr(methods, "_timed", count_passes)
     sizes = [size for size, _, _ in islice(methods.gradient_costs(unwatched), 4)]
-    assert look("cost-of-gradients").hessian.page == "matrix"
+    assert look("cost-of-gradients")[HessianOptions].page == "matrix"
     assert len(set(sizes)) == 4
     assert passes == [each for size in sizes for each in ((1, 1), (2 * size, 0))]
 

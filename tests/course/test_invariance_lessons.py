@@ -11,7 +11,8 @@ from playground.topics.invariance.methods import recipe_for, rivals, switched
 from playground.topics.invariance.robustness import compare, scores, transformed_test
 from playground.ui.pages.regularization.invariance.analyses import asked_question, options_of, recipe_of
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options, compose, lesson_options
+from playground.ui.runtime.frame import compose
+from playground.ui.runtime.options import Options, lesson_options
 
 
 class Opened:

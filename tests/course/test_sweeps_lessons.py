@@ -14,7 +14,8 @@ from playground.topics.retraining import with_training
 from playground.ui.pages.regularization.stopping import analyses as stopping
 from playground.ui.pages.regularization.sweeps import analyses as sweeps
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options, compose, lesson_options, variant_options
+from playground.ui.runtime.frame import compose
+from playground.ui.runtime.options import Options, lesson_options, variant_options
 
 
 def opened(lesson_id, label, page):
@@ -24,7 +25,7 @@ def opened(lesson_id, label, page):
     frame = compose(
         Document.of_lesson(found, variant), variant_options(variant, lesson_options(found, Options()))
     )
-    return frame.project, page.ask(frame).request
+    return frame.project, page.ask(frame).arguments[0]
 
 
 def swept(label, places, starts):

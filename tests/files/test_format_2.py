@@ -32,7 +32,7 @@ from playground.training.optimizers.table import OPTIMIZERS, Training
 from playground.training.penalties.regularization import LayerPrior, Regularization
 from playground.ui.pages.regularization.options import RegularizeOptions
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.shell.files.saved_view import open_document, save_document
 
 CONVOLUTION = SAVED / "format-2-convolution.nnp"
@@ -129,7 +129,7 @@ def other_than(value, kind):
 def test_every_option_of_the_regularize_view_is_kept(path):
     changed = other_than(RegularizeOptions(), inspect.type_info(RegularizeOptions))
     assert changed.priors.seed != RegularizeOptions().priors.seed
-    options = Options(view="regularize", regularize=changed)
+    options = Options(view="regularize").with_parts(changed)
     save_document(Document(open_project(CONVOLUTION)), options, path)
     assert open_document(path)[1] == options
 

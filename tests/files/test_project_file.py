@@ -233,7 +233,7 @@ def test_the_saved_generated_project_of_format_1():
     document, options = open_document(GENERATED)
     project, rows = document.project, [[0.3, -0.5]]
     assert (document.lesson.id, document.variant.label) == ("xor-step-or-tanh", "tanh units")
-    assert (options.view, options.example, options.digits, options.letters) == ("step", 4, 5, "nndl")
+    assert (options.view, options.example, options.digits, options.letters) == ("backprop", 4, 5, "nndl")
     assert [len(part) for part in project.dataset.rows.values()] == [37, 17, 6]
     now, later = (
         [0.312719078318, 0.197939941147, 0.489340980535],
@@ -417,7 +417,7 @@ def test_impossible_numbers_are_refused(path, name):
         (["experiment", "data", "source", "columns", 2, "words"], ["clay"], "does not fit"),
         (["experiment", "training", "rate"], -1, "learning rate"),
         (["experiment", "extra"], 1, "unknown field"),
-        (["view", "options", "digits"], 99, "digits"),
+        (["view", "note"], 99, "note"),
     ],
 )
 def test_an_inconsistent_file_is_refused(path, keys, value, words):

@@ -26,8 +26,9 @@ from playground.topics.bayes.laplace import laplace
 from playground.topics.problems import suited_family, with_family
 from playground.training.optimizers.table import OPTIMIZERS, Training
 from playground.training.penalties.regularization import InputPrior, LayerPrior, Regularization
+from playground.ui.pages import VIEWS
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.shell.files.saved_view import open_document, save_document
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)
@@ -114,7 +115,12 @@ def any_value(kind, random):
 @settings(SEEDED, max_examples=25)
 @given(st.randoms(use_true_random=True), st.text(max_size=20), st.text(max_size=20))
 def test_any_options_and_note_come_back(path, random, title, text):
-    options, note = any_value(inspect.type_info(Options), random), None
+    fields = (field for field in inspect.type_info(Options).fields if field.name not in ("view", "parts"))
+    options = Options(
+        random.choice([*VIEWS]), **{field.name: any_value(field.type, random) for field in fields}
+    )
+    parts = (any_value(inspect.type_info(view.options), random) for view in VIEWS.values() if view.options)
+    options, note = options.with_parts(*parts), None
     with suppress(Refusal):  # A blank title.
         note = Note.typed(title, text)
     save_document(Document(awkward("one example"), note=note), options, path)

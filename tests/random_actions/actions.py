@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from playground.files.project_file import SUFFIX
 from playground.ui.base.theme import asset
-from playground.ui.pages.catalog import VIEWS
+from playground.ui.pages import VIEWS
 from playground.ui.shell.course.browser import LessonBrowser
 
 from . import hands
@@ -117,20 +117,20 @@ class User:
         yield from self._go_to(window, "train")
         if not window.state.playing:
             yield from self.controls.use(window, window.workspace.top_bar.play)
-        if (graph := window.workspace.train.graph).isVisible():
+        if (graph := window.workspace.view_named("train").graph).isVisible():
             yield from self.controls.use(window, graph)
 
     def _change_data_during_an_analysis(self, window):
         view = self._random.choice(("hessian", "hessian", "surface", "bayes", "regularize"))
         yield from self._go_to(window, view)
         yield from self._go_to(window, "train")
-        yield from self.controls.use_any(window, window.workspace.train.data)
+        yield from self.controls.use_any(window, window.workspace.view_named("train").data)
         if hands.front(window) is window:
             yield from self._go_to(window, view)
             yield from self._press(window, self._random.choice(("Ctrl+Z", "Ctrl+.")))
 
     def _step_or_practise(self, window):
-        yield from self._go_to(window, "step")
+        yield from self._go_to(window, "backprop")
         yield from self._press(window, *self._random.choices(("Right", "Right", "Left", "End"), k=4))
         yield from self.controls.use_any(window, window.workspace.view)
 

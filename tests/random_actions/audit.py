@@ -10,15 +10,13 @@ from msgspec import structs
 from PySide6.QtWidgets import QCheckBox, QLabel
 
 from playground.messages import Refusal
+from playground.topics import trends
 from playground.ui.base.text import tr
 from playground.ui.base.worker import Worker
 from playground.ui.pages.backprop.answer_box import AnswerBox
-from playground.ui.pages.catalog import analyses_of
-from playground.ui.pages.hessian import analyses as hessian
+from playground.ui.pages.surface.options import SurfaceOptions
 from playground.ui.panels.status import AnalysisStatus
-from playground.ui.runtime.asking import without_waiting
-from playground.ui.runtime.frame import compose
-from playground.ui.runtime.studies import Result
+from playground.ui.runtime.frame import Result, compose
 from playground.ui.shell.workspace import Workspace
 from playground.ui.widgets.choices import Choice
 from playground.ui.widgets.controls import Section
@@ -35,20 +33,20 @@ def _as_asked(frame, name, shown):
     """A surface's axes stand still while the weights move inside them, so they are taken from the screen."""
     if name != "landscape" or shown.value is None:
         return frame
-    surface = structs.replace(frame.options.surface, window=shown.value.surface.window)
-    return replace(frame, options=structs.replace(frame.options, surface=surface))
+    surface = structs.replace(frame.options[SurfaceOptions], window=shown.value.surface.window)
+    return replace(frame, options=frame.options.with_parts(surface))
 
 
 def _at_shown_epochs(project, shown):
     """A trend keeps the epochs that it measured while training went on. They must be this very run's."""
-    if not isinstance(shown.value, hessian.Trend):
+    if not isinstance(shown.value, trends.Trend):
         return nullcontext()
     records, of_run = shown.value.records, {each.epoch: each for each in project.run.history.records}
     is_whole = (records[0].epoch, records[-1].epoch) == (min(of_run), project.epoch)
     if is_whole and all(
         np.array_equal(each.weights, of_run.get(each.epoch, each).weights) for each in records
     ):
-        return mock.patch.object(hessian, "path_records", return_value=records)
+        return mock.patch.object(trends, "path_records", return_value=records)
     return nullcontext()
 
 
@@ -56,7 +54,7 @@ def _was_started_earlier(analysis, result, frame):
     """What a long job had found stays up while its plan waits for Start again. It must be this very plan."""
     if result is None or not analysis.stands_alone:
         return False
-    return result.request == analysis.request(replace(frame, options=without_waiting(frame.options)))
+    return result.request == analysis.request(replace(frame, asks_all=True))
 
 
 def afresh(shown, seconds):
@@ -67,8 +65,8 @@ def afresh(shown, seconds):
         if time.monotonic() > deadline:
             raise TooSlow
 
-    frame = compose(shown.document, shown.options)
-    for analysis in analyses_of(shown.options.view):
+    frame = replace(compose(shown.document, shown.options), asked=shown.asked)
+    for analysis in shown.options.page.load().analyses:
         name = analysis.name
         if (request := analysis.request(frame)) is None:
             if _was_started_earlier(analysis, shown.results.get(name), frame):
@@ -81,7 +79,7 @@ def afresh(shown, seconds):
                 if name in _TIMED:
                     result = shown.results[name]
                 else:
-                    for value in analysis.job(_as_asked(frame, name, on_screen), progress):
+                    for value in analysis.steps(_as_asked(frame, name, on_screen), progress, {}):
                         result = replace(result, value=value)
         except Refusal as refusal:
             result = replace(result, value=None, refusal=refusal)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from playground.experiment import Experiment
 from playground.project import Project
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.runtime.state import State
 from playground.ui.shell.app import application
 from playground.ui.shell.window import MainWindow

@@ -13,7 +13,7 @@ from playground.ui.base.language import ENGLISH
 from playground.ui.base.language_choice import choose_language
 from playground.ui.base.worker import abandoned_jobs
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.runtime.state import State
 from playground.ui.shell.app import application
 from playground.ui.shell.window import MainWindow
@@ -26,9 +26,9 @@ def open_app(qtbot, tmp_path):
     gc.disable()
     windows = []
 
-    def open_window(project=None, size=(1440, 900), **options):
+    def open_window(project=None, size=(1440, 900), parts=(), **options):
         settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
-        state = State(Document(project or Project.start(Experiment())), Options(**options))
+        state = State(Document(project or Project.start(Experiment())), Options(**options).with_parts(*parts))
         window = MainWindow(state, settings, tmp_path)
         windows.append(window)
         window.resize(*size)

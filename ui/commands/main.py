@@ -17,7 +17,7 @@ _COMMANDS = {
     "train": ("train", "train"),
     "predict": ("results", "predict"),
     "export": ("results", "export"),
-    "plot": ("results", "plot"),
+    "plot": ("plot", "plot"),
     "lessons": ("results", "list_lessons"),
 }
 

@@ -1,31 +1,21 @@
-"""`playground predict`, `export`, `plot` and `lessons`."""
+"""`playground predict`, `export` and `lessons`."""
 
-import os
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from playground.course.lessons import lesson, lessons
+from playground.course.lessons import lessons
 from playground.files.atomic import require_apart, require_writable
 from playground.files.models import write_model
 from playground.files.predictions import predict_table
-from playground.files.project_file import SUFFIX, open_model
+from playground.files.project_file import open_model
 from playground.files.spreadsheet import csv_text, write_csv
 from playground.messages import Refusal
 
-from ..base.display import require_display
 from ..base.text import tr
-from ..runtime.document import Document
-from ..runtime.frame import Options, lesson_options
-from ..shell.files.saved_view import open_document
 from ..shell.tables.findings import prediction_findings
 from .parser import Parser
-from .plot_names import PLOT_NAMES
 from .table_flags import add_file_flags, naming_flags, read_options
-
-# A lesson is plotted as it stands after this long at its own speed.
-_SECONDS_OF_PLAY = 5
 
 
 def predict(argument_list: Sequence[str]) -> None:
@@ -74,32 +64,6 @@ def export(argument_list: Sequence[str]) -> None:
     project = open_model(arguments.project)
     for note in write_model(project, arguments.out, "torch" if arguments.torch else None):
         print(tr(note), file=sys.stderr)
-
-
-def _played_lesson(name: str) -> tuple[Document, Options]:
-    chosen = lesson(name)
-    document = Document.of_lesson(chosen)
-    epochs = _SECONDS_OF_PLAY * chosen.speed if chosen.view == "train" else 0
-    return replace(document, project=document.project.train(epochs)), lesson_options(chosen, Options())
-
-
-def plot(argument_list: Sequence[str]) -> None:
-    parser = Parser("plot", "Save one figure of a project or a lesson.")
-    parser.add_argument("source", metavar="FILE.nnp|LESSON")
-    parser.add_argument("name", choices=PLOT_NAMES, metavar="NAME", help=", ".join(PLOT_NAMES))
-    parser.add_argument(
-        "out", type=Path, metavar="OUT", help=".png, .svg, .pdf, or .csv for the plotted numbers"
-    )
-    arguments = parser.read(argument_list)
-    is_file = arguments.source.lower().endswith(SUFFIX) or Path(arguments.source).is_file()
-    require_apart(arguments.out, Path(arguments.source))
-    document, options = open_document(Path(arguments.source)) if is_file else _played_lesson(arguments.source)
-    if sys.platform == "linux":  # Elsewhere there is always a display, and "offscreen" has no fonts.
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    require_display()
-    from ..shell.export.named import save_named_plot
-
-    save_named_plot(document, options, arguments.name, arguments.out)
 
 
 def list_lessons(argument_list: Sequence[str]) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import get_args
 
 from msgspec import structs
 
@@ -14,10 +13,16 @@ from playground.files.project_file import is_project
 from playground.project import Project
 
 from ..base.display import require_display
+from ..pages import VIEWS
 from ..runtime.document import Document
-from ..runtime.frame import Options, ViewName, lesson_options
+from ..runtime.options import Options, lesson_options
+from ..runtime.views import view_named
 from ..shell.files.saved_view import open_document
 from .parser import Parser
+
+
+def _view_name(text: str) -> str:
+    return view.name if (view := view_named(text)) else text
 
 
 def _parser(commands: Iterable[str]) -> Parser:
@@ -26,7 +31,7 @@ def _parser(commands: Iterable[str]) -> Parser:
     start = parser.add_mutually_exclusive_group()
     start.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a project or a table to open")
     start.add_argument("--lesson", metavar="ID", help="a lesson to open")
-    parser.add_argument("--view", choices=get_args(ViewName), help="the view to start in")
+    parser.add_argument("--view", type=_view_name, choices=list(VIEWS), help="the view to start in")
     parser.add_argument(
         "--screenshot", type=Path, metavar="OUT.png", help="save the window as a picture, and exit"
     )

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from PySide6.QtWidgets import QSizePolicy
 
+from playground.project import Project
 from playground.topics.fit.fits import Fit, has_picture
 
 from ..base.text import percent, short, tr
@@ -123,3 +124,9 @@ class FitCard(SwitchingCard):
         figure.preview = self.preview
         self.switch_to(figure)
         super().present(frame)
+
+
+def fit_stand_ins(project: Project, *fits: FitKinds) -> dict[type[Figure], type[Figure]]:
+    """Where a fit has no picture, the figures that `FitCard` shows in its place."""
+    place = 0 if has_picture(project) else 2 if project.dataset.task == "regression" else 1
+    return {kinds[0]: kinds[place] for kinds in fits}

@@ -16,7 +16,8 @@ from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, 
 from playground.project import Project
 
 from ..base.text import short, tr
-from ..runtime.frame import Frame, Letters
+from ..runtime.frame import Frame
+from ..runtime.options import Letters
 from . import family_names
 
 _MOST_LISTED = 4
@@ -246,3 +247,10 @@ def shape_summary(project: Project) -> str:
     outline = family_names.outline(family) if family else (" – " if architecture.image else "–").join(layers)
     text = outline + " · " + tr("{count:,} weights", count=project.weights.size - mixture)
     return text + " + " + tr("{count} mixture parameters", count=mixture) if mixture else text
+
+
+def examples_line(terms: str, count: int) -> str:
+    """What a derivative is taken of, and on how many examples."""
+    if count == 1:
+        return tr("Of the {terms}, on the one training example", terms=terms)
+    return tr("Of the {terms}, on {count:,} training examples", terms=terms, count=count)

@@ -14,7 +14,7 @@ from playground.network.maps import Shape
 from playground.project import Project
 
 from ..base.text import MINUS, fixed, short
-from ..runtime.frame import Letters
+from ..runtime.options import Letters
 from . import names
 
 # Plain letters and signs, and how LaTeX spells them.

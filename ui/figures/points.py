@@ -14,7 +14,7 @@ from playground.topics.fit.scores import class_numbers
 
 from ..base.text import short, tr
 from ..base.theme import Theme
-from ..runtime.frame import Letters
+from ..runtime.options import Letters
 from ..widgets.colors import REGRESSION_STRENGTH, class_symbol, signed_pixels
 from ..widgets.legend import Key
 from .names import target_names

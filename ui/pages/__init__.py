@@ -1,1 +1,22 @@
-"""One package per entry of the side bar. Views do no mathematics and do not know each other."""
+"""One package for each view. Its `__init__` declares the view and its pages, and needs no Qt."""
+
+from ..runtime.views import VIEWS, register
+from . import (
+    activations,
+    autodiff,
+    backprop,
+    bayes,
+    density,
+    gradients,
+    hessian,
+    regularization,
+    surface,
+    train,
+)
+
+__all__ = ["VIEWS"]
+
+register(train.VIEW, backprop.VIEW)
+register(activations.VIEW, gradients.VIEW, autodiff.VIEW)
+register(surface.VIEW, hessian.VIEW)
+register(regularization.VIEW, density.VIEW, bayes.VIEW)

@@ -1,20 +1,21 @@
 """A view made of pages under a row of tabs."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from ..base.text import tr
 from ..base.theme import Theme
 from ..figures.figure import Card
 from ..runtime.frame import Frame
 from ..runtime.state import State
+from ..runtime.views import PageDeclaration, View
 from ..widgets.controls import Line, button, column, row
 from .status import AnalysisStatus
 
 
-class Page(QWidget):
+class Page(QWidget, PageDeclaration):
     cards: list[Card]
 
     def present(self, frame: Frame) -> None:
@@ -22,23 +23,19 @@ class Page(QWidget):
             card.present(frame)
 
 
-PageMaker = Callable[[Theme, State], Page]
-
-
 class PagedView(QWidget):
-    """`options` names the field of `Options` whose `page` is shown. A page is built when needed."""
+    """A page is built when it is first shown."""
 
     page_built = Signal(QWidget)
 
-    def __init__(self, theme: Theme, state: State, options: str, pages: Mapping[str, tuple[str, PageMaker]]):
+    def __init__(self, theme: Theme, state: State, view: View) -> None:
         super().__init__()
-        self._options = options
-        self._makers = {name: partial(make, theme, state) for name, (_, make) in pages.items()}
+        self._theme, self._state, self._view = theme, state, view
         self._pages: dict[str, Page] = {}
         self._stack = QStackedWidget()
         self.tabs = {
-            name: button(text, partial(state.look_within, options, page=name), "chip")
-            for name, (text, _) in pages.items()
+            page.name: button(tr(page.label), partial(state.look_within, view.name, page=page.name), "chip")
+            for page in view.pages
         }
         for tab in self.tabs.values():
             tab.setCheckable(True)
@@ -48,11 +45,13 @@ class PagedView(QWidget):
         )
         top.setStretch(1, 1)
         top.setStretch(2, 1)
-        self.setLayout(column(top, self._stack, spacing=theme.px(7)))
+        # A view may put more beside its pages.
+        self.body = row(self._stack, spacing=theme.px(10))
+        self.setLayout(column(top, self.body, spacing=theme.px(7)))
 
     def page(self, name: str) -> Page:
         if name not in self._pages:
-            self._pages[name] = self._makers[name]()
+            self._pages[name] = self._view.page_named(name).load()(self._theme, self._state)
             self._stack.addWidget(self._pages[name])
             self.page_built.emit(self._pages[name])
         return self._pages[name]
@@ -64,10 +63,10 @@ class PagedView(QWidget):
 
     def summary(self, frame: Frame) -> str:
         """A line beside the tabs."""
-        raise NotImplementedError
+        return ""
 
     def present(self, frame: Frame) -> None:
-        shown = getattr(frame.options, self._options).page
+        shown = frame.options.page.name
         page = self.page(shown)
         self._stack.setCurrentWidget(page)
         for name, tab in self.tabs.items():

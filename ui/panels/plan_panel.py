@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from ..base.text import explain, tr
 from ..base.theme import Theme
-from ..runtime.asking import Question
+from ..runtime.analysis import Question
 from ..runtime.frame import Frame
 from ..runtime.state import State
 from ..widgets.choices import NumberChoice
@@ -21,14 +21,14 @@ _USUAL_VALIDATION = 0.3
 Remedy = tuple[str, Callable[[], object]]
 
 
-def why_empty(frame: Frame, question: Question[Any], name: str) -> str:
+def why_empty(question: Question[Any]) -> str:
     """For a card whose analysis has nothing for it yet."""
-    result = frame.results[name] if question.is_answered_in(frame, name) else None
+    result = question.result
     if refusal := question.refusal or (result and result.refusal):
         return explain(refusal)
     if result and result.is_cancelled:
         return tr("Cancelled.")
-    if question.waits_for_start(frame, name):
+    if question.waits_for_start:
         return tr("This takes a while, so it waits for Start.")
     return tr("Computing…")
 
@@ -79,8 +79,7 @@ class PlanPanel(QFrame):
 
     def _start(self) -> None:
         if (question := self._ask(self._state.frame)).plan is not None:
-            self._state.analyst.resume()
-            self.set(started=question.stamp)
+            self._state.analyst.ask(question.name, question.plan)
 
     def show_state(self, frame: Frame, remedy: Remedy | None) -> None:
         if "validation" not in frame.project.dataset.rows and not frame.project.experiment.data.validation:
@@ -88,7 +87,7 @@ class PlanPanel(QFrame):
         self._remedy = remedy
         self.remedy.setText(remedy[0] if remedy else "")
         self._show(self.remedy, remedy is not None)
-        self._show(self.start, self._ask(frame).waits_for_start(frame, self._page))
+        self._show(self.start, self._ask(frame).waits_for_start)
 
     def _show(self, widget: QWidget, is_shown: bool) -> None:
         if widget.hasFocus() and not is_shown:

@@ -1,8 +1,9 @@
 """Runs the current view's slow analyses in a thread of their own, one step at a time and in turn."""
 
 import threading
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -12,32 +13,13 @@ from playground.progress import Progress
 from playground.project import Project
 
 from ..base.worker import Worker
-from .frame import Frame, ViewName
-from .studies import Result
+from .analysis import Analysis
+from .frame import Frame, Result
 from .work import Work
 
 # While the network trains, results are renewed no more often than this.
 _REST_MILLISECONDS = 120
 _DONE = object()
-
-
-@dataclass(frozen=True)
-class Analysis:
-    name: str
-    # The options that it depends on; None if it is not wanted now.
-    request: Callable[[Frame], Hashable]
-    # Yields ever better results.
-    job: Callable[[Frame, Progress], Iterator[object]]
-    follows_weights: bool = True
-    # Its later results only sharpen the first, so newer weights are worth more than going on.
-    only_sharpens: bool = False
-    # Its request says all that it depends on, as when it trains networks of its own. So its result outlives
-    # a change of the objective, for as long as the request stays the same.
-    stands_alone: bool = False
-
-    def is_answered_by(self, result: Result, frame: Frame) -> bool:
-        has_moved = self.follows_weights and result.project.run is not frame.project.run
-        return not has_moved and result.request == self.request(frame)
 
 
 def _same_objective(one: Project, other: Project) -> bool:
@@ -49,22 +31,14 @@ def _same_objective(one: Project, other: Project) -> bool:
     )
 
 
-def complete(frame: Frame, analyses: Sequence[Analysis]) -> Frame:
-    """The frame with every analysis run to its end, here and now."""
-    for analysis in analyses:
-        if (request := analysis.request(frame)) is not None:
-            with np.errstate(all="ignore"):
-                *_, value = analysis.job(frame, lambda _: None)
-            result = Result(value, frame.project, request, is_complete=True)
-            frame = replace(frame, results={**frame.results, analysis.name: result})
-    return frame
-
-
 class _Job:
-    def __init__(self, analysis: Analysis, frame: Frame, drawing_done: threading.Event) -> None:
-        self.analysis, self._drawing_done = analysis, drawing_done
-        self.result = Result(None, frame.project, analysis.request(frame))
-        self._steps = analysis.job(frame, self._report)
+    def __init__(
+        self, analysis: Analysis, frame: Frame, cache: dict[str, Any], drawing_done: threading.Event
+    ) -> None:
+        self.analysis, self._drawing_done, request = analysis, drawing_done, analysis.request(frame)
+        assert request is not None
+        self.result = Result(None, frame.project, request)
+        self._steps = analysis.steps(frame, self._report, cache)
         self._progress: Progress = lambda _: None
 
     def _report(self, share: float) -> None:
@@ -81,9 +55,12 @@ class Analyst(QObject):
     updated = Signal()
     progressed = Signal(float)
 
-    def __init__(self, analyses_of: Callable[[ViewName], Sequence[Analysis]], parent: QObject) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._analyses_of = analyses_of
+        self._is_shut_down = False
+        # Both belong to the document that is shown.
+        self._asked: dict[str, Any] = {}
+        self._cache: dict[str, Any] = {}
         self._begun: dict[str, Analysis] = {}
         # Which document each result was computed for.
         self._owners: dict[str, Work] = {}
@@ -116,15 +93,14 @@ class Analyst(QObject):
 
     def attend(self, frame: Frame, is_playing: bool) -> Frame:
         """Start and stop what this frame calls for, and give it the results about its objective."""
+        if self._frame and self._frame.document.work is not frame.document.work:
+            self._asked, self._cache = {}, {}
+        frame = replace(frame, asked=dict(self._asked))
         self.results = {
             name: result for name, result in self.results.items() if self._holds_for(name, result, frame)
         }
         self._frame = replace(frame, results=dict(self.results))
-        wanted = {
-            each.name: each
-            for each in self._analyses_of(frame.options.view)
-            if each.request(self._frame) is not None
-        }
+        wanted = {each.name: each for each in self._wanted(self._frame)}
         for name, job in list(self._jobs.items()):
             is_same_question = (
                 self._holds_for(name, job.result, frame)
@@ -149,18 +125,32 @@ class Analyst(QObject):
         self._frame = replace(frame, results=dict(self.results), is_training=is_playing)
         return self._frame
 
+    def _wanted(self, frame: Frame) -> list[Analysis]:
+        analyses = () if self._is_shut_down else frame.options.page.load().analyses
+        return [each for each in analyses if each.request(frame) is not None]
+
+    def ask(self, name: str, what: object) -> None:
+        """The user has pressed the button of a long analysis."""
+        self._asked[name] = what
+        self.resume()
+
+    def withdraw(self, name: str) -> None:
+        self._asked.pop(name, None)
+        self.updated.emit()
+
     def keep_only(self, works: Collection[Work]) -> None:
         """Drop the results of documents that have been closed, since each holds on to its project."""
         self.results = {name: result for name, result in self.results.items() if self._owners[name] in works}
 
     def _holds_for(self, name: str, result: Result, frame: Frame) -> bool:
         if (analysis := self._begun[name]).stands_alone:
-            return analysis.request(frame) in (None, result.request)
+            is_shown = analysis in frame.options.page.load().analyses
+            return not is_shown or analysis.request(frame) in (None, result.request)
         return _same_objective(result.project, frame.project)
 
     def _begin(self, analysis: Analysis, frame: Frame) -> None:
         """The last result stays up meanwhile, but not that another question was cancelled or refused."""
-        job = self._jobs[analysis.name] = _Job(analysis, frame, self.drawing_done)
+        job = self._jobs[analysis.name] = _Job(analysis, frame, self._cache, self.drawing_done)
         self._begun[analysis.name], self._owners[analysis.name] = analysis, frame.document.work
         earlier = self.results.get(analysis.name)
         if earlier and earlier.request != job.result.request:
@@ -169,8 +159,7 @@ class Analyst(QObject):
     def _in_view(self) -> list[tuple[Analysis, Result]]:
         if (frame := self._frame) is None:
             return []
-        wanted = (each for each in self._analyses_of(frame.options.view) if each.request(frame) is not None)
-        return [(each, self.results[each.name]) for each in wanted if each.name in self.results]
+        return [(each, self.results[each.name]) for each in self._wanted(frame) if each.name in self.results]
 
     def results_in_view(self) -> list[Result]:
         return [result for _, result in self._in_view()]
@@ -198,7 +187,7 @@ class Analyst(QObject):
         self.updated.emit()
 
     def shut_down(self) -> None:
-        self._analyses_of = lambda _: ()
+        self._is_shut_down = True
         self._jobs.clear()
         self._next_step.stop()
         self.drawing_done.set()

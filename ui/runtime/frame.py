@@ -1,104 +1,41 @@
-"""What the user has chosen to look at, and the results that one redraw needs."""
+"""All that one redraw needs: the project, the options, and the results so far."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from msgspec import Meta, Struct, convert, structs, to_builtins
-
-from playground.course.lessons import Lesson, Variant, overlaid
-from playground.course.practice.quiz import Practice, Quiz
-from playground.data.dataset import Point
+from playground.course.practice.quiz import Quiz
 from playground.messages import Refusal
-from playground.network.layers import decode_layer
 from playground.project import Project
-from playground.topics.backprop.stops import Stop, Stride
 from playground.topics.backprop.walk import Walk, example_of, trace_example, walk_to
 from playground.topics.density.density_map import DensityMap, density_map
 from playground.topics.fit.scene import Scene, as_predicted, scene_of
 from playground.topics.fit.scores import Assessment, assess
 
-from ..pages.activations.options import ActivationsOptions
-from ..pages.autodiff.options import AutodiffOptions
-from ..pages.bayes.options import BayesOptions
-from ..pages.density.options import DensityOptions
-from ..pages.regularization.options import RegularizeOptions
 from .document import Document
-from .studies import HessianOptions, Result, SurfaceOptions
+from .options import Options
+from .views import VIEWS
 
-ViewName = Literal[
-    "train", "step", "surface", "hessian", "regularize", "density", "bayes", "autodiff", "activations"
-]
-Letters = Literal["prml", "nndl"]
 T = TypeVar("T")
-DIGITS = range(2, 11)
 
 
-class Options(Struct, frozen=True, forbid_unknown_fields=True):
-    """Nothing here changes the experiment or the weights."""
+class Request(NamedTuple):
+    """All that a result depends on, besides the project."""
 
-    view: ViewName = "train"
-    # Epochs a second; 0 is flat out.
-    speed: Annotated[int, Meta(ge=0, le=1_000_000)] = 100
-    # The two inputs of a slice, and the output that is drawn where there are several.
-    plane: tuple[int, int] | None = None
-    output: int = 0
-    # The confusion matrix, or predicted against actual, in place of the map. None: if the inputs are many.
-    compare: bool | None = None
-    show_units: bool = False
-    log_error: bool = False
-    # Whether a click on the prediction adds or removes a point, and which of the offered targets it adds.
-    edits_points: bool = False
-    brush: Annotated[int, Meta(ge=0, le=1_000)] = 0
-    example: int | Point = 0
-    stop: Stop = Stop()
-    stride: Stride = "node"
-    unfolded: bool = False
-    digits: Annotated[int, Meta(ge=DIGITS[0], le=DIGITS[-1])] = 3
-    letters: Letters = "prml"
-    practice: Practice = Practice()
-    surface: SurfaceOptions = SurfaceOptions()
-    hessian: HessianOptions = HessianOptions()
-    regularize: RegularizeOptions = RegularizeOptions()
-    density: DensityOptions = DensityOptions()
-    bayes: BayesOptions = BayesOptions()
-    autodiff: AutodiffOptions = AutodiffOptions()
-    activations: ActivationsOptions = ActivationsOptions()
+    arguments: tuple[Any, ...]
+    conditions: Hashable
 
 
-def variant_options(variant: Variant | None, current: Options) -> Options:
-    return (
-        convert(overlaid(to_builtins(current), variant.look), Options, dec_hook=decode_layer)
-        if variant and variant.look
-        else current
-    )
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What an analysis has found so far, and what it was asked."""
 
-
-def lesson_options(lesson: Lesson, current: Options) -> Options:
-    opening = variant_options(
-        next(iter(lesson.variants), None), convert(lesson.look, Options, dec_hook=decode_layer)
-    )
-    return structs.replace(
-        opening,
-        compare=bool(opening.compare),
-        view=lesson.view,
-        speed=lesson.speed,
-        show_units=lesson.show_units,
-        log_error=lesson.log_error,
-        digits=lesson.digits or Options().digits,
-        letters=current.letters,
-    )
-
-
-def is_lesson_changed(document: Document, options: Options) -> bool:
-    """Whether its project, or the way in which it is shown, differs from how the lesson opens."""
-    if document.is_unsaved or document.lesson is None:
-        return True
-    opening = lesson_options(document.lesson, options)
-    return options not in (
-        opening,
-        structs.replace(opening, surface=opening.surface.claimed_by(document.project)),
-    )
+    value: object
+    project: Project
+    request: Request
+    is_complete: bool = False
+    is_cancelled: bool = False
+    refusal: Refusal | None = None
 
 
 @dataclass(frozen=True)
@@ -120,6 +57,10 @@ class Frame:
     is_training: bool = False
     # The assessment is of earlier weights of this epoch.
     scores_lag: bool = False
+    # What the user has asked of each long analysis by pressing its button. It is never saved.
+    asked: Mapping[str, Any] = field(default_factory=dict)
+    # On the command line nobody can press a button, so naming a plot asks for all that it needs.
+    asks_all: bool = False
 
     def only_trains_on(self, earlier: "Frame | None") -> bool:
         """Nothing but the weights has changed, and they are about to change again."""
@@ -127,7 +68,7 @@ class Frame:
             self.is_training
             and earlier is not None
             and self.project.experiment is earlier.project.experiment
-            and self.options == earlier.options
+            and (self.options, self.asked) == (earlier.options, earlier.asked)
             and [*map(id, self.results.values())] == [*map(id, earlier.results.values())]
         )
 
@@ -155,7 +96,7 @@ def compose(
     """Compute what the current view draws, and no more."""
     project = document.project
     output = options.output if 0 <= options.output < len(project.dataset.output_names) else 0
-    if options.view == "step":
+    if VIEWS[options.view].needs == "walk":
         stride = "weight" if options.practice.on and not project.dataset.image else options.stride
         walk = walk_to(*trace_example(project, options.example), stride, options.stop, output)
         quiz = Quiz.at(walk, options.practice, options.digits) if options.practice.on else None
@@ -165,7 +106,7 @@ def compose(
         )
     image = example_of(project, options.example)[0] if project.dataset.image else None
     scene = scene_of(project, options.plane, image, output, options.show_units)
-    if options.view != "train":
+    if VIEWS[options.view].needs != "scores":
         return Frame(document, options, output, scene, None, None)
     scene = as_predicted(project, scene, output)
     # In passing frames the scores are renewed once an epoch: on a long table they cost as much as one.

@@ -24,11 +24,10 @@ from playground.project import Project
 
 from ..base.text import explain
 from ..base.worker import Worker
-from ..pages.catalog import analyses_of
 from .analyst import Analyst
 from .desk import Desk, first_document
 from .document import Change, Document
-from .frame import Options, is_lesson_changed, lesson_options, variant_options
+from .options import Options, is_lesson_changed, lesson_options, variant_options
 from .procedure import Procedure
 from .stop_reasons import why_stopped
 from .turn import Command, Turn, take_turn
@@ -55,6 +54,9 @@ class State(QObject):
     project_closed = Signal()
     # The user wants to explore the activation of this layer.
     exploring_asked = Signal(int)
+    # The user wants to open a table, or to choose the columns of the one that is open.
+    table_asked = Signal()
+    columns_asked = Signal()
 
     def __init__(self, document: Document, options: Options) -> None:
         super().__init__()
@@ -84,7 +86,7 @@ class State(QObject):
         self._long_turn.timeout.connect(partial(self.busy_changed.emit, True))
         self._redraw = QTimer(self, singleShot=True, interval=_RESULTS_MILLISECONDS)
         self._redraw.timeout.connect(self._publish)
-        self.analyst = Analyst(analyses_of, self)
+        self.analyst = Analyst(self)
         self.analyst.updated.connect(self._take_results)
         self.frame = self.analyst.attend(self.frame, self.playing)
         self.procedure = Procedure(self)
@@ -115,7 +117,7 @@ class State(QObject):
     def has_unsaved_work(self) -> bool:
         """In the user's project, whether that is shown or not."""
         own, options = self.desk.own, self.options_of(None) or Options()
-        return own.is_unsaved or options.autodiff.typed_text not in (None, own.work.saved_expression)
+        return own.is_unsaved or options.typed_text not in (None, own.work.saved_expression)
 
     @property
     def has_edits_waiting(self) -> bool:
@@ -184,7 +186,7 @@ class State(QObject):
         def begin(old: Document) -> Document:
             # A lesson's peculiar network is no start for other data.
             new = Document(change((first_document() if old.lesson else old).project))
-            new.work.saved_expression = (options or self.options).autodiff.typed_text
+            new.work.saved_expression = (options or self.options).typed_text
             return new if is_work else new.marked_saved()
 
         def go_on() -> None:
@@ -260,11 +262,7 @@ class State(QObject):
     def look_within(self, *path: str, **changes: Any) -> None:
         """Change fields of a part of the `Options`, such as ("regularize", "sweeps")."""
 
-        def changed(options: Any, names: tuple[str, ...]) -> Any:
-            fields = {names[0]: changed(getattr(options, names[0]), names[1:])} if names else changes
-            return structs.replace(options, **fields)
-
-        self.options = changed(self.options, path)
+        self.options = self.options.changed(*path, **changes)
         self._wake()
 
     def set_playing(self, playing: bool) -> None:
@@ -387,7 +385,5 @@ class State(QObject):
 
 def _for_other_data(options: Options) -> Options:
     """Without the choices that name an input, an output, an example or a weight."""
-    fresh = Options()
-    return structs.replace(
-        options, plane=None, compare=None, output=0, example=0, stop=fresh.stop, surface=fresh.surface
-    )
+    options = options.changed(plane=None, compare=None, output=0, example=0, stop=Options().stop)
+    return options.with_each_part(lambda part: part.for_other_data())

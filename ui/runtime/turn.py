@@ -12,7 +12,8 @@ from playground.progress import Cancelled, cancelled_when
 from playground.project import Project
 
 from .desk import Desk
-from .frame import Frame, Options, compose
+from .frame import Frame, compose
+from .options import Options
 
 TRAINING_SECONDS = 0.017
 # A step of training that has taken this long is dropped when the user asks for anything.
@@ -46,8 +47,7 @@ def take_turn(
         except Refusal as refusal:
             refusals.append(refusal)
     before = desk.document.project
-    if (surface := options.surface.claimed_by(before)) is not options.surface:
-        options = structs.replace(options, surface=surface)
+    options = options.with_each_part(lambda part: part.for_project(before))
     after = _train(before, epochs, is_user_waiting) if epochs >= 1 else before
     document = replace(desk.document, project=after)
     try:

@@ -13,10 +13,11 @@ from playground.project import Project
 from ..base.language import LANGUAGES, spoken
 from ..base.text import tr
 from ..base.theme import Theme
-from ..pages.catalog import VIEWS
+from ..pages import VIEWS
 from ..pages.train.weights_dialog import WeightsDialog
 from ..runtime.document import Document
-from ..runtime.frame import Frame, ViewName, is_lesson_changed
+from ..runtime.frame import Frame
+from ..runtime.options import is_lesson_changed
 from .course.note_dialog import NoteDialog
 from .files.recovery_offer import look_for_lost_work
 
@@ -86,10 +87,11 @@ class Actions(QObject):
         self.show_playing(state.playing)
         state.playing_changed.connect(self.show_playing)
 
-        group, self.views = QActionGroup(self), dict[ViewName, QAction]()
-        for number, (name, (text, icon, _)) in enumerate(VIEWS.items(), start=1):
+        group, self.views = QActionGroup(self), dict[str, QAction]()
+        for number, (name, entry) in enumerate(VIEWS.items(), start=1):
+            key = f"Ctrl+{number % 10}" if number <= 10 else ""
             self.views[name] = self._add(
-                view, tr(text), partial(state.look, view=name), f"Ctrl+{number}", icon
+                view, tr(entry.label), partial(state.look, view=name), key, entry.icon
             )
             group.addAction(self.views[name]).setCheckable(True)
         view.addSeparator()

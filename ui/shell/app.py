@@ -23,7 +23,7 @@ from ..base.language_choice import choose_language, usual_language
 from ..base.text import explain
 from ..base.worker import abandoned_jobs
 from ..runtime.document import Document
-from ..runtime.frame import Options, ViewName
+from ..runtime.options import Options
 from ..runtime.state import State
 from .faults import Faults
 from .files.kept_lessons import LESSONS_FOLDER, read_kept
@@ -65,7 +65,7 @@ def run(
     options: Options,
     file: Path | None,
     language: str | None,
-    view: ViewName | None = None,
+    view: str | None = None,
 ) -> None:
     """`view` is shown whichever one the project or the lesson was left in."""
     app, settings, complaint = application(), QSettings(), ""

@@ -1,7 +1,7 @@
 """Everything inside the window. It holds no state, so a new theme simply builds a new one."""
 
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar, cast
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
@@ -10,29 +10,17 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStackedWidget,
 from ..base.text import tr
 from ..base.theme import Theme
 from ..figures.figure import Card
-from ..pages.catalog import VIEWS
-from ..pages.train.view import TrainView
+from ..pages import VIEWS
 from ..panels.pages import PagedView
-from ..runtime.frame import Frame, ViewName
+from ..runtime.frame import Frame
 from ..widgets.controls import action_button, column, icon_button, label, panel, row
 from .actions import Actions
 from .course.banner import LessonBanner
 from .top_bar import SIDE_BAR_WIDTH, TopBar
 
 if TYPE_CHECKING:
-    from ..pages.activations.view import ActivationsView
-    from ..pages.autodiff.view import AutodiffView
-    from ..pages.backprop.view import StepView
-    from ..pages.bayes.view import BayesView
-    from ..pages.density.view import DensityView
-    from ..pages.hessian.view import HessianView
-    from ..pages.regularization.view import RegularizeView
-    from ..pages.surface.view import SurfaceView
     from .window import MainWindow
 
-    View = TrainView | StepView | SurfaceView | PagedView
-
-V = TypeVar("V", bound="View")
 _NEWS_MILLISECONDS = 5000
 
 
@@ -93,13 +81,9 @@ class Workspace(QWidget):
         self.top_bar = TopBar(theme, state, self.commands)
         self._window, self._theme = window, theme
         self._stack = QStackedWidget()
-        self.view_buttons: dict[ViewName, QToolButton] = {}
-        for name in VIEWS:
-            tab = self.view_buttons[name] = action_button(theme, self.commands.views[name], "view")
-            tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-            tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(56))
-            tab.setIconSize(QSize(px(22), px(22)))
-        side_bar = panel(column(*self.view_buttons.values(), None, margins=(px(4), px(10), px(5), 0)), "side")
+        self._views: dict[str, Any] = {}
+        self.view_buttons: dict[str, QToolButton] = {}
+        side_bar = self._side_bar()
         self.lesson = LessonBanner(theme, window, self.commands)
         self.lesson.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         content = column(self.lesson, self._stack, spacing=px(8), margins=(px(10),) * 4)
@@ -115,85 +99,58 @@ class Workspace(QWidget):
         self.notice.dismissed.connect(state.noticed)
         state.published.connect(self.present)
         state.exploring_asked.connect(self._explore)
+        state.table_asked.connect(self._open_table)
+        state.columns_asked.connect(self._choose_columns)
+
+    def _side_bar(self) -> QWidget:
+        px, items = self._theme.px, list[QWidget]()
+        for _, views in groupby(sorted(VIEWS.values(), key=lambda view: view.group), lambda view: view.group):
+            items += [panel(look="rule")] * bool(items)
+            for view in views:
+                tab = self.view_buttons[view.name] = action_button(
+                    self._theme, self.commands.views[view.name], "view"
+                )
+                tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+                tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(48))
+                tab.setIconSize(QSize(px(22), px(22)))
+                items.append(tab)
+        return panel(column(*items, None, spacing=px(4), margins=(px(4), px(10), px(5), 0)), "side")
+
+    def _open_table(self) -> None:
+        self._window.files.ask_to_open(projects=False)
+
+    def _choose_columns(self) -> None:
+        self._window.files.edit_table()
 
     def _explore(self, layer: int) -> None:
         from ..pages.activations.steering import explore  # Not needed to open the window.
 
         explore(self._window.state, layer)
 
-    def _adopt(self, view: V) -> V:
-        """A view is imported and built when it is first needed, so that the app starts sooner."""
-        self._stack.addWidget(view)
-        self._connect(view)
-        if isinstance(view, PagedView):
-            view.page_built.connect(self._connect)
-        return view
+    def view_named(self, name: str) -> Any:
+        """Its widget, which is built when it is first needed so that the app starts sooner."""
+        if name not in self._views:
+            view, needs = VIEWS[name], (self._theme, self._window.state)
+            widget = self._views[name] = (
+                view.load()(*needs, view) if view.load else view.pages[0].load()(*needs)
+            )
+            self._stack.addWidget(widget)
+            self._connect(widget)
+            if isinstance(widget, PagedView):
+                widget.page_built.connect(self._connect)
+        return self._views[name]
 
     def _connect(self, part: QWidget) -> None:
         for card in part.findChildren(Card):
             card.export_asked.connect(self._window.exports.figure)
         self._window.keep_layout_of(part)
 
-    @cached_property
-    def train(self) -> TrainView:
-        files = self._window.files
-        open_table = partial(files.ask_to_open, projects=False)
-        return self._adopt(TrainView(self._theme, self._window.state, open_table, files.edit_table))
-
-    @cached_property
-    def step(self) -> "StepView":
-        from ..pages.backprop.view import StepView
-
-        return self._adopt(StepView(self._theme, self._window.state))
-
-    @cached_property
-    def surface(self) -> "SurfaceView":
-        from ..pages.surface.view import SurfaceView
-
-        return self._adopt(SurfaceView(self._theme, self._window.state))
-
-    @cached_property
-    def hessian(self) -> "HessianView":
-        from ..pages.hessian.view import HessianView
-
-        return self._adopt(HessianView(self._theme, self._window.state))
-
-    @cached_property
-    def regularize(self) -> "RegularizeView":
-        from ..pages.regularization.view import RegularizeView
-
-        return self._adopt(RegularizeView(self._theme, self._window.state))
-
-    @cached_property
-    def density(self) -> "DensityView":
-        from ..pages.density.view import DensityView
-
-        return self._adopt(DensityView(self._theme, self._window.state))
-
-    @cached_property
-    def bayes(self) -> "BayesView":
-        from ..pages.bayes.view import BayesView
-
-        return self._adopt(BayesView(self._theme, self._window.state))
-
-    @cached_property
-    def autodiff(self) -> "AutodiffView":
-        from ..pages.autodiff.view import AutodiffView
-
-        return self._adopt(AutodiffView(self._theme, self._window.state))
-
-    @cached_property
-    def activations(self) -> "ActivationsView":
-        from ..pages.activations.view import ActivationsView
-
-        return self._adopt(ActivationsView(self._theme, self._window.state))
-
     @property
-    def view(self) -> "View":
-        return cast("View", self._stack.currentWidget())
+    def view(self) -> Any:
+        return self._stack.currentWidget()
 
     def present(self, frame: Frame) -> None:
-        view: View = getattr(self, frame.options.view)
+        view = self.view_named(frame.options.view)
         if view is not self.view:
             # Else the focus would fall to some button, and Space would press that.
             self.setFocus()

@@ -174,3 +174,12 @@ def run_comparison(
             candidate = Candidate(size, turn + 1, fit, math.log(equivalent_count(project.network)))
             comparison = replace(comparison, trials=(*comparison.trials, candidate))
         yield comparison
+
+
+def comparisons(
+    project: Project, plan: SizePlan, progress: Progress, output: int = 0, earlier: Comparison | None = None
+) -> Iterator[Comparison]:
+    """An earlier comparison of this plan is gone on with."""
+    return run_comparison(
+        earlier if earlier and earlier.plan == plan else Comparison(plan), project.dataset, progress, output
+    )

@@ -8,7 +8,9 @@ from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.network.links import Unit
 from playground.network.operations import Activate
+from playground.progress import Progress
 from playground.project import Project
+from playground.topics.trends import Trend, trend
 from playground.training.objective import Objective
 
 MOST_EXAMPLES = 2_000
@@ -67,3 +69,7 @@ def measure_flow(project: Project, weights: Array) -> Flow:
             dead |= {(layer, int(unit)) for unit in np.flatnonzero(is_dead)}
             saturated |= {(layer, int(unit)) for unit in np.flatnonzero(is_flat & ~is_dead)}
     return Flow(layers, np.array(deltas), np.array(gradients), frozenset(dead), frozenset(saturated))
+
+
+def flow_trend(project: Project, progress: Progress, earlier: Trend[Flow] | None = None) -> Trend[Flow]:
+    return trend(project, lambda weights: measure_flow(project, weights), progress, earlier)

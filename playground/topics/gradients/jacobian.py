@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground.arrays import Array
+from playground.data.dataset import Point
 from playground.messages import Refusal
 from playground.project import Project
+from playground.topics.backprop.walk import example_of
 
 _MAP_POINTS = 61
 _RELATIVE_STEP = 1e-6
@@ -63,3 +65,7 @@ def sensitivity(project: Project, inputs: Array, varying: tuple[int, ...], outpu
     if not all(np.isfinite(array).all() for array in (matrix, differences, steepness)):
         raise Refusal("With this example the numbers grow too large to compute.")
     return Sensitivity(inputs, matrix, differences, varying, axes, steepness.reshape([points] * len(varying)))
+
+
+def sensitivity_at(project: Project, example: int | Point, axes: tuple[int, ...], output: int) -> Sensitivity:
+    return sensitivity(project, example_of(project, example)[0], axes, output)

@@ -1,17 +1,20 @@
 """Why stopping acts like decay: their paths in weight space, and the parameters that each leaves in use."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.links import BIAS
-from playground.progress import Progress
+from playground.progress import Progress, portion
+from playground.project import Project
 from playground.topics.hessian.approximations import outer_product_matrix
 from playground.topics.hessian.exact import MAX_DENSE_WEIGHTS
-from playground.topics.regularization.early_stopping import Comparison
-from playground.topics.surface import planes
+from playground.topics.regularization.early_stopping import Comparison, Plan, compare
+from playground.topics.surface import error_surface, planes
 from playground.topics.surface.error_surface import Surface
 
 # Below this share of the paths' variance, the error on the plane says little about the error on the paths.
@@ -96,3 +99,33 @@ def paths_in_plane(comparison: Comparison, progress: Progress) -> Paths:
         heights = error_surface.survey(bare.objective, batch, plane, window, points, progress)
         contours = error_surface.relief(heights, is_log=True).contours
     return Paths(plane.coordinates(run), plane.coordinates(minima), held, heights, contours)
+
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    comparison: Comparison
+    # These come last. That one is refused does not spoil the rest.
+    paths: Paths | Refusal | None = None
+    counts: Counts | Refusal | None = None
+
+
+def _or_refusal(find: Callable[[Comparison, Progress], T], of: Comparison, progress: Progress) -> T | Refusal:
+    try:
+        return find(of, progress)
+    except Refusal as refusal:
+        return refusal.to_keep()
+
+
+def findings(project: Project, plan: Plan, progress: Progress, output: int = 0) -> Iterator[Findings]:
+    """The comparison as it fills in, and then what the theory makes of it."""
+    for comparison in compare(plan, project, portion(progress, 0, 0.9), output):
+        yield Findings(comparison)
+    if not comparison.has_diverged:
+        paths = _or_refusal(paths_in_plane, comparison, portion(progress, 0.9, 0.95))
+        yield Findings(comparison, paths)
+        yield Findings(
+            comparison, paths, _or_refusal(effective_parameters, comparison, portion(progress, 0.95, 1))
+        )

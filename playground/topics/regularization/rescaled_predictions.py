@@ -1,5 +1,6 @@
 """What the fits to the original and the rescaled data predict, side by side in the user's units."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import contourpy
@@ -7,7 +8,9 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.messages import Refusal
-from playground.topics.regularization.rescaling import Fits
+from playground.progress import Progress
+from playground.project import Project
+from playground.topics.regularization.rescaling import Fits, PenaltyKind, Rescaling, fit_both
 
 _POINTS = {1: 241, 2: 81}
 
@@ -48,3 +51,15 @@ def predictions(fits: Fits) -> Predictions:
     if axes:
         outputs = outputs[..., len(dataset.row_ids) :].reshape(*outputs.shape[:2], *map(len, axes))
     return Predictions(fits, axes, outputs, largest)
+
+
+def rescaled_predictions(
+    project: Project,
+    kind: PenaltyKind,
+    rescaling: Rescaling,
+    from_scratch: bool,
+    strength: float,
+    progress: Progress,
+) -> Iterator[Predictions]:
+    """As the two fits are trained."""
+    return map(predictions, fit_both(project, kind, strength, rescaling, from_scratch, progress))

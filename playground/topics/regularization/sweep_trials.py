@@ -1,5 +1,7 @@
 """Running a sweep, and what its networks say together (PRML figures 5.9 and 5.10)."""
 
+import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +15,7 @@ from playground.progress import Progress, portion
 from playground.project import Project
 from playground.topics.fit.fits import Fit, fit_of, with_short_history
 from playground.topics.regularization.sweep_plan import Plan
-from playground.topics.retraining import trained
+from playground.topics.retraining import SECONDS_BETWEEN_YIELDS, trained
 
 # The mean error without penalties, or a score: the RMSE in the targets' units, or the share of mistakes.
 Measure = Literal["error", "score"]
@@ -115,3 +117,14 @@ def run_sweep(sweep: Sweep, dataset: Dataset, progress: Progress, output: int = 
             trial = Trial(value, turn + 1, fit_of(with_short_history(project, max(records, 2)), output))
             sweep = replace(sweep, trials=(*sweep.trials, trial))
         yield sweep
+
+
+def sweeps(
+    project: Project, plan: Plan, progress: Progress, output: int = 0, earlier: Sweep | None = None
+) -> Iterator[Sweep]:
+    """A few times a second, and at its end. An earlier sweep of this plan is gone on with."""
+    yielded, start = -math.inf, earlier if earlier and earlier.plan == plan else Sweep(plan)
+    for sweep in run_sweep(start, project.dataset, progress, output):
+        if sweep.done == plan.count or time.monotonic() - yielded >= SECONDS_BETWEEN_YIELDS:
+            yield sweep
+            yielded = time.monotonic()

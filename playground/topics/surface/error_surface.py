@@ -14,7 +14,7 @@ from playground.project import Project
 from playground.topics.hessian.exact import full_gradient, hessian_times
 from playground.topics.retraining import path_records
 from playground.topics.surface.planes import Plane, Window
-from playground.training.many_weights import values_at
+from playground.training.many_weights import values_at, values_of
 from playground.training.objective import Objective
 
 # Points along a side. All are odd, so that the middle of the window is one of them.
@@ -33,10 +33,6 @@ def objective_on(project: Project, part: Part) -> tuple[Objective, Batch]:
         project.objective if part == "training" else Objective(project.network, project.objective.head)
     )
     return objective, project.dataset.batches[part]
-
-
-def values_of(objective: Objective, batch: Batch, weights: Array, progress: Progress) -> Array:
-    return values_at(objective, batch, lambda part: weights[part], len(weights), progress)
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,27 +183,3 @@ def cut_between(objective: Objective, batch: Batch, start: Array, end: Array, pr
     values = values_of(objective, batch, start + shares[:, None] * (end - start), progress)
     between = values[(shares >= 0) & (shares <= 1)]
     return Cut(shares, values, float(between.max() - max(between[0], between[-1])))
-
-
-@dataclass(frozen=True, eq=False)
-class Profile:
-    """The objective along one direction, beside its second-order expansion."""
-
-    steps: Array
-    values: Array
-    parabola: Array
-
-
-def profile_along(
-    objective: Objective, batch: Batch, weights: Array, direction: Array, progress: Progress
-) -> Profile:
-    slope = float(full_gradient(objective, weights, batch) @ direction)
-    curvature = float(hessian_times(objective, weights, direction, batch) @ direction)
-    value = float(objective.value(weights, batch))
-    # Far enough for the parabola to double the error, so that the two can be seen to part.
-    # A log likelihood has no natural zero, so it rises by 1.
-    rise = 1.0 if objective.head.is_density else abs(value)
-    reach = float(np.clip(np.sqrt(2 * rise / abs(curvature)) if curvature else 3.0, 1e-6, 3.0))
-    steps = np.linspace(-reach, reach, 81)
-    values = values_of(objective, batch, weights + steps[:, None] * direction, progress)
-    return Profile(steps, values, value + slope * steps + 0.5 * curvature * steps**2)

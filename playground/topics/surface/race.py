@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 from msgspec import structs
+from numpy.typing import ArrayLike
 
 from playground.arrays import Array
 from playground.project import Project
@@ -81,13 +82,17 @@ class _Lane:
 
 
 def race(
-    project: Project, start: Array, optimizers: Sequence[str], budget: int, progress: Callable[[float], None]
+    project: Project,
+    start: ArrayLike,
+    optimizers: Sequence[str],
+    budget: int,
+    progress: Callable[[float], None],
 ) -> Iterator[tuple[Runner, ...]]:
     """The standings after each lap, until `budget` gradients are spent or every optimizer has stopped.
 
     All use the full batch, and the first-order ones the project's rate. `progress` may raise to cancel.
     """
-    first = runs.start(project.objective, project.dataset, start)
+    first = runs.start(project.objective, project.dataset, np.asarray(start, float))
     lanes = [_Lane(project, first, optimizer, budget) for optimizer in optimizers]
     for lap in range(LAPS):
         for number, lane in enumerate(lanes):

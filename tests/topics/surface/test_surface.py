@@ -14,7 +14,9 @@ from playground.messages import Refusal
 from playground.network.symmetries import flipped
 from playground.progress import unobserved
 from playground.project import Project
+from playground.topics import retraining
 from playground.topics.hessian.spectrum import spectrum
+from playground.topics.hessian.studies import profile_along
 from playground.topics.surface import error_surface, planes
 
 KINDS = ("weights", "eigenvectors", "path", "random")
@@ -113,8 +115,8 @@ def test_a_path_needs_training():
 
 
 def test_a_long_path_is_thinned_and_ends_at_the_present_epoch():
-    epochs = [record.epoch for record in heights.path_records(make_project().train(300).at_epoch(250))]
-    assert (len(epochs), epochs[:3], epochs[-1]) == (heights.MOST_PATH_POINTS, [0, 1, 2], 250)
+    epochs = [record.epoch for record in retraining.path_records(make_project().train(300).at_epoch(250))]
+    assert (len(epochs), epochs[:3], epochs[-1]) == (retraining.MOST_PATH_POINTS, [0, 1, 2], 250)
     assert epochs == sorted(set(epochs))
 
 
@@ -160,7 +162,7 @@ def test_the_cut_to_a_flipped_unit_has_level_ends_and_a_barrier():
 
 def test_the_profile_and_its_parabola(trained):
     direction = plane_of(trained, "eigenvectors").directions[0]
-    profile = error_surface.profile_along(*problem(trained), trained.weights, direction, unobserved)
+    profile = profile_along(*problem(trained), trained.weights, direction, unobserved)
 
     def height(step):
         return expected(trained, trained.weights + step * direction)

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import pytest
 
+from playground.ui.commands import named_plots
 from playground.ui.commands.main import main
-from playground.ui.commands.plot_names import PLOT_NAMES
-from playground.ui.shell.export import named
+from playground.ui.pages import VIEWS
 
 
-def test_the_listed_names_are_those_of_the_figures_and_are_documented():
-    assert sorted(PLOT_NAMES) == sorted(kind.name for *_, kinds in named._FIGURES for kind in kinds)
-    assert len(set(PLOT_NAMES)) == len(PLOT_NAMES)
+def test_every_name_is_that_of_one_figure_and_is_documented():
+    pages = (page.load() for view in VIEWS.values() for page in view.pages)
+    assert len(named_plots.named_plots()) == sum(len(page.named_figures) for page in pages)
     manual = (Path(__file__).parents[3] / "docs" / "scripting.md").read_text("utf-8")
-    assert [name for name in PLOT_NAMES if f"`{name}`" not in manual] == []
+    assert [name for name in named_plots.named_plots() if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize("name", ["prior-draws", "rescaled-prior"])

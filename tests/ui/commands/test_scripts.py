@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from analysis_views import PLOTS_OF_FAMILIES
+from analysis_views import PLOTS_OF_FAMILIES, names_of
 from files.test_model_cases import session_of
 from scipy.stats import norm
 from sklearn.metrics import log_loss
@@ -20,7 +20,6 @@ from playground import open_project
 from playground.training.optimizers.table import OPTIMIZERS
 from playground.ui.commands import train as train_script
 from playground.ui.commands.main import main
-from playground.ui.commands.plot_names import names_of
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal([50, 0], [10, 1], (52, 2))
@@ -229,7 +228,9 @@ def test_a_cut_needs_two_kept_solutions(run, qapp, capsys):
     assert "Keep one set of weights as A" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", sorted({*names_of("train", "step", "surface", "hessian")} - {"cut"}))
+@pytest.mark.parametrize(
+    "name", sorted({*names_of("train", "backprop", "surface", "hessian", "gradients")} - {"cut"})
+)
 def test_every_plot_name(run, qapp, name):
     run(f"plot {'recurrent-memory' if name in PLOTS_OF_FAMILIES else 'saved.nnp'} {name} out.svg")
     assert ElementTree.parse("out.svg").getroot().tag.endswith("svg")

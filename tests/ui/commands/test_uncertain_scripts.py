@@ -17,7 +17,8 @@ from playground.posterior.predictive import bands
 from playground.topics.density.conditional import density_at
 from playground.ui.commands.main import main
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options, compose
+from playground.ui.runtime.frame import compose
+from playground.ui.runtime.options import Options
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.uniform(0, 10, 90)

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from analysis_views import check_screen, click_at, found, held, read_out, small_project
+from analysis_views import check_screen, click_at, found, held, names_of, read_out, small_project
 from msgspec import structs
 
 from playground.course.lessons import lesson
@@ -17,12 +17,11 @@ from playground.network.layers import Dense
 from playground.project import Project
 from playground.topics.activations import race
 from playground.ui.base.text import short
+from playground.ui.commands.named_plots import save_named_plot
 from playground.ui.pages.activations.chooser import GROUPS
 from playground.ui.pages.activations.options import ActivationsOptions
-from playground.ui.pages.activations.view import FIGURES
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
-from playground.ui.shell.export.named import save_named_plot
+from playground.ui.runtime.options import Options
 from playground.ui.shell.files.saved_view import open_document, save_document
 
 
@@ -88,7 +87,7 @@ def test_from_the_menu_through_every_page_and_into_the_layer(open_app, tmp_path)
     app.click(page.shapes["absolute"])
     click_at(app, page.by_hand.figure, 2, 2)
     app.slide(page.sliders[0].slider, 50)
-    assert app.state.options.activations.pieces == ((-1, 0), (2, 0))
+    assert app.state.options[ActivationsOptions].pieces == ((-1, 0), (2, 0))
     assert page.by_hand.figure.series[-1].y[[0, -1]].tolist() == [3, 6]
     app.slide(page.count.slider, 1)
     app.click(page.use)
@@ -101,15 +100,15 @@ def test_from_the_menu_through_every_page_and_into_the_layer(open_app, tmp_path)
     app.press("Ctrl+1")
     assert menu.currentText() == "maxout"
     app.use_menu((2, 0), "Explore the activation…")
-    assert (app.settle().state.options.activations.page, view.layer.currentText()) == (
+    assert (app.settle().state.options.page.name, view.layer.currentText()) == (
         "maxout",
         "Hidden 2: maxout",
     )
 
 
 def test_the_race_can_be_cancelled_and_outlives_using_its_winner(open_app, monkeypatch):
-    options = ActivationsOptions("race", chosen=("tanh", "relu"), epochs=5)
-    app = open_app(small_project(), view="activations", activations=options)
+    options = ActivationsOptions(page="race", chosen=("tanh", "relu"), epochs=5)
+    app = open_app(small_project(), view="activations", parts=[options])
     view = app.workspace.view
     page, standings = view.page("race"), found(app, "activation_race")
     app.click(page.table.buttons["relu"])
@@ -155,8 +154,8 @@ def test_the_race_can_be_cancelled_and_outlives_using_its_winner(open_app, monke
 
 def test_every_figure_is_plotted(qapp, tmp_path):
     document = Document(small_project(Dense(2, "maxout")))
-    options = Options(activations=ActivationsOptions(chosen=("softplus", "maxout", "unknown"), epochs=3))
-    for name in (kind.name for figures in FIGURES.values() for kind in figures):
+    options = Options().with_parts(ActivationsOptions(chosen=("softplus", "maxout", "unknown"), epochs=3))
+    for name in names_of("activations"):
         save_named_plot(document, options, name, tmp_path / f"{name}.csv")
         assert len((tmp_path / f"{name}.csv").read_text("utf-8").splitlines()) > 2
     with (tmp_path / "activation-functions.csv").open(encoding="utf-8-sig") as file:

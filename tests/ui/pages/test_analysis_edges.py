@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import oracle
 import pytest
-from analysis_views import PLOTS_OF_FAMILIES, check_screen, found, small_project
+from analysis_views import PLOTS_OF_FAMILIES, check_screen, found, names_of, small_project
 from autograd import hessian
 from cases import make_project, with_penalties, with_training
 from msgspec import structs
@@ -21,11 +21,12 @@ from playground.project import Project
 from playground.topics.hessian import methods
 from playground.topics.surface import error_surface, race
 from playground.ui.commands.main import main
-from playground.ui.commands.plot_names import names_of
+from playground.ui.pages.gradients.options import GradientsOptions
+from playground.ui.pages.hessian.options import HessianOptions
 from playground.ui.pages.surface import analyses
+from playground.ui.pages.surface.options import SurfaceOptions
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
-from playground.ui.runtime.studies import HessianOptions, SurfaceOptions
+from playground.ui.runtime.options import Options
 from playground.ui.shell.files.saved_view import save_document
 
 
@@ -70,11 +71,12 @@ def test_awkward_cases_give_numbers_or_a_message(open_app, case):
     project = AWKWARD[case]()
     app, here = open_app(project, (1024, 700), view="hessian"), tuple(project.weights.tolist())
     check_screen(app)
-    for options in (
-        HessianOptions(trend=True, eigenvalue=99),
-        *(HessianOptions(page=page) for page in ("matrix", "jacobian", "flow")),
+    for view, options in (
+        ("hessian", HessianOptions(trend=True, eigenvalue=99)),
+        ("hessian", HessianOptions(page="matrix")),
+        *(("gradients", GradientsOptions(page=page)) for page in ("jacobian", "flow")),
     ):
-        app.state.look(hessian=options)
+        app.look(options, view=view)
         check_screen(app.settle())
     for options in (
         SurfaceOptions(quadratic=True, log=True, race_start=here),
@@ -83,14 +85,14 @@ def test_awkward_cases_give_numbers_or_a_message(open_app, case):
         SurfaceOptions(kind="random", solid=True),
         SurfaceOptions(kind="cut", log=True, solution_a=here, solution_b=(0.0,) * len(here)),
     ):
-        app.state.look(view="surface", surface=options)
+        app.look(options, view="surface")
         check_screen(app.settle())
 
 
 @pytest.mark.slow
 def test_without_validation_rows_it_says_so(open_app):
     app = open_app(make_project(), view="surface")
-    app.choose(app.workspace.surface.panel.part, "validation error")
+    app.choose(app.view("surface").panel.part, "validation error")
     assert "There are no validation examples. Raise their share in the Train view." in app.labels()
 
 
@@ -100,8 +102,8 @@ def test_options_kept_from_a_network_of_another_size_give_way(open_app):
     kept = SurfaceOptions(
         links=(Link(5, 0, 4, 0),), pinned=(old,) * 3, window=(50, 51, 50, 51), race_start=old, solution_a=old
     )
-    app = open_app(small_project(), view="surface", surface=kept)
-    view = app.workspace.surface
+    app = open_app(small_project(), view="surface", parts=[kept])
+    view = app.view("surface")
     check_screen(app)
     assert view.panel.follow.isChecked()
     assert view.path.isVisible()
@@ -115,8 +117,8 @@ def test_options_kept_from_a_network_of_another_size_give_way(open_app):
 def test_kept_weights_are_not_taken_for_those_of_as_many_other_links(open_app):
     project = line(1)
     kept = SurfaceOptions(kind="cut", solution_a=(1.0,), solution_b=(2.0,), race_start=(1.0,))
-    app = open_app(project, view="surface", surface=kept)
-    view = app.workspace.surface
+    app = open_app(project, view="surface", parts=[kept])
+    view = app.view("surface")
     other = Architecture(1, (), 1, frozen=((Link(1, 0, 0, 0), 0.5),))
     app.state.change(lambda _: Project.start(structs.replace(project.experiment, architecture=other)))
     assert app.settle().project.weights.size == project.weights.size
@@ -130,11 +132,11 @@ def test_kept_weights_are_not_taken_for_those_of_as_many_other_links(open_app):
 
 
 def plot(folder, project, name, suffix, **options):
-    save_document(Document(project), Options(surface=SurfaceOptions(**options)), folder / "saved.nnp")
+    save_document(Document(project), Options().with_parts(SurfaceOptions(**options)), folder / "saved.nnp")
     return main(["plot", str(folder / "saved.nnp"), name, str(folder / f"out.{suffix}")])
 
 
-@pytest.mark.parametrize("name", names_of("train", "step", "surface", "hessian"))
+@pytest.mark.parametrize("name", names_of("train", "backprop", "surface", "hessian", "gradients"))
 @pytest.mark.slow
 def test_every_named_plot_gives_its_numbers(qapp, tmp_path, name):
     project = (
@@ -169,7 +171,7 @@ def test_exporting_a_surface_that_an_edit_has_just_outdated_gives_a_notice(open_
     app = open_app(view="surface")
     app.state.analyst.shut_down()  # So that no new surface can arrive in time.
     app.state.edit_settings("regularization", l2=0.01)
-    app.workspace.surface.surface.export_button.click()
+    app.view("surface").surface.export_button.click()
     app.wait(lambda: app.notice)
     assert app.notice.startswith("There is no such plot to export yet.")
     assert app.dialog is None

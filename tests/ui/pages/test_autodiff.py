@@ -6,6 +6,7 @@ import re
 import unicodedata
 
 import pytest
+from analysis_views import names_of
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication
@@ -17,8 +18,8 @@ from playground.topics.autodiff.study import study_text
 from playground.topics.autodiff.symbolic import value_at
 from playground.ui.base.theme import Theme
 from playground.ui.commands.main import main
-from playground.ui.commands.plot_names import names_of
 from playground.ui.figures.notation import Notation
+from playground.ui.pages.autodiff.options import AutodiffOptions
 from playground.ui.pages.autodiff.wording import Wording
 from playground.ui.panels.timeline import Timeline
 from playground.ui.shell.files.saved_view import open_document, save_document
@@ -46,7 +47,7 @@ def test_a_click_on_the_timeline_before_its_walk_has_come_does_nothing(qtbot):
 
 def test_typing_stepping_and_mending_an_expression(open_app, tmp_path):
     app = open_app(size=(1280, 720), view="autodiff")
-    view = app.workspace.autodiff
+    view = app.view("autodiff")
     panel, page = view.panel, view.page("graph")
     app.press("End")
     assert "∂f/∂w = 0.25" in said(page)
@@ -92,15 +93,15 @@ def test_typing_stepping_and_mending_an_expression(open_app, tmp_path):
     assert re.search(r"∂f/∂x1 = 5\.5 .*∂f/∂x2 = 1\.716 ", said(page))
     app.click(panel.field)
     app.press("Ctrl+Z", "Return")
-    assert app.state.options.autodiff.text == "𝑥÷２＋ｌｏｇ（ｘ－１）"
+    assert app.state.options[AutodiffOptions].text == "𝑥÷２＋ｌｏｇ（ｘ－１）"
 
     save_document(app.state.frame.document, app.state.options, tmp_path / "saved.nnp")
-    assert open_document(tmp_path / "saved.nnp")[1].autodiff == app.state.options.autodiff
+    assert open_document(tmp_path / "saved.nnp")[1][AutodiffOptions] == app.state.options[AutodiffOptions]
 
 
 def test_the_other_pages_and_the_network(open_app):
     app = open_app(size=(1280, 720), view="autodiff")
-    view = app.workspace.autodiff
+    view = app.view("autodiff")
     panel = view.panel
     app.choose(panel.source, "The logistic map")
     app.click(view.tabs["symbolic"])
@@ -147,7 +148,7 @@ def test_the_other_pages_and_the_network(open_app):
     assert page.graph.visibleRegion().contains(QPoint(page.graph.width() - 1, page.graph.height() - 1))
     weights = app.project.weights
     app.enter(panel.values["w1"], "2")
-    options = app.state.options.autodiff
+    options = app.state.options[AutodiffOptions]
     assert (options.network, len(options.values), app.project.weights is weights) == (False, 9, True)
     least = app.window.minimumSizeHint()
     assert least.width() <= 1280
@@ -162,7 +163,7 @@ EVERY_OPERATION = (
 
 def test_the_nesting_is_read_out_without_a_derivative(open_app):
     app = open_app(view="autodiff")
-    view = app.workspace.autodiff
+    view = app.view("autodiff")
     app.enter(view.panel.field, "(x")
     app.click(view.tabs["symbolic"])
     assert view.page("symbolic").plot.message

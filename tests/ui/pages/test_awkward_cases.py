@@ -3,16 +3,13 @@
 import os
 import re
 from itertools import cycle, product
-from typing import get_args, get_type_hints
 
 import numpy as np
 import pytest
 from analysis_views import check_screen, found
 from awkward_cases import AWKWARD, LINE, awkward
-from msgspec import convert, to_builtins
 from PySide6.QtCore import QPointF
 
-from playground.course.lessons import overlaid
 from playground.files.spreadsheet import csv_text
 from playground.topics.autodiff.from_network import why_not
 from playground.topics.backprop.probing import check_delta
@@ -24,12 +21,14 @@ from playground.ui.figures.heat_map import HeatMap
 from playground.ui.figures.lines import LinesPlot, Series
 from playground.ui.figures.notation import Notation
 from playground.ui.figures.prediction import PredictionPlot
+from playground.ui.pages import VIEWS
 from playground.ui.pages.autodiff.options import AutodiffOptions
 from playground.ui.pages.regularization.invariance.wording import lacking_held_out
+from playground.ui.pages.surface.options import SurfaceOptions
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options, ViewName, compose
+from playground.ui.runtime.frame import compose
+from playground.ui.runtime.options import Options, read_options
 from playground.ui.runtime.stop_reasons import why_stopped
-from playground.ui.runtime.studies import SurfaceOptions
 from playground.ui.shell.export.sheet import PAPER, Sheet
 
 EVERYTHING = bool(os.environ.get("PLAYGROUND_TEST_ALL_TRIPLES"))
@@ -46,23 +45,24 @@ LESS_WORK = {
 
 
 def every_page():
-    for view in get_args(ViewName):
-        own = get_type_hints(Options).get(view)
-        pages = get_args(get_type_hints(own).get("page")) if own else ()
-        yield from [{"view": view, view: {"page": page}} for page in pages] or [{"view": view}]
+    for view in VIEWS.values():
+        yield from ({"view": view.name, view.name: {"page": page.name}} for page in view.pages)
 
 
 @pytest.mark.slow
 def test_every_page_gives_numbers_or_says_why_not(open_app, monkeypatch):
     monkeypatch.setattr(methods, "_COSTS_SECONDS", 1e-6)
     monkeypatch.setattr(error_surface, "RESOLUTIONS", (11,))
-    app, usual = open_app(size=(1024, 700)), overlaid(to_builtins(Options()), LESS_WORK)
-    # test_analysis_edges.py has such cases for the two views that are left out.
-    few = zip((page for page in every_page() if page["view"] not in ("surface", "hessian")), cycle(AWKWARD))
+    app, usual = open_app(size=(1024, 700)), read_options(LESS_WORK)
+    # test_analysis_edges.py has such cases for the views that are left out.
+    few = zip(
+        (page for page in every_page() if page["view"] not in ("surface", "hessian", "gradients")),
+        cycle(AWKWARD),
+    )
     for page, case in product(every_page(), AWKWARD) if EVERYTHING else few:
         print(case, page)
         project = awkward(case)
-        app.state.open_document(Document(project), convert(overlaid(usual, page), Options))
+        app.state.open_document(Document(project), read_options(page, usual))
         check_screen(app.settle())
         assert not app.notice
         for figure in (card.figure for card in app.workspace.view.cards if not card.figure.message):
@@ -124,10 +124,7 @@ def test_a_difference_that_is_lost_to_rounding_is_not_said_to_agree():
 @pytest.mark.parametrize("page", ["sweeps", "stopping"])
 def test_networks_that_diverge_on_large_data_are_not_blamed_on_the_rate(open_app, page):
     app, project = open_app(), awkward("far apart")
-    options = overlaid(
-        overlaid(to_builtins(Options()), LESS_WORK), {"view": "regularize", "regularize": {"page": page}}
-    )
-    app.state.open_document(Document(project), convert(options, Options))
+    app.state.open_document(Document(project), read_options(LESS_WORK).showing("regularize", page))
     assert any("diverged" in text and "Switch on Standardize" in text for text in app.settle().labels())
 
 
@@ -141,9 +138,9 @@ def test_the_advice_fits_the_cause():
 def test_absurd_options_from_an_edited_file_give_way(open_app, monkeypatch):
     monkeypatch.setattr(error_surface, "RESOLUTIONS", (11,))
     far = SurfaceOptions(eigenvectors=(2**70, 0), window=(-1e308, 1e308, -1.0, 1.0), solid=True)
-    app = open_app(awkward("a lone unit"), (1024, 700), view="surface", surface=far)
+    app = open_app(awkward("a lone unit"), (1024, 700), view="surface", parts=[far])
     assert np.abs(found(app, "landscape").surface.window).max() < 10
-    app.state.look(view="autodiff", autodiff=AutodiffOptions("numerical", "x", (("x", 1.7e308),)))
+    app.look(AutodiffOptions("x", (("x", 1.7e308),), page="numerical"), view="autodiff")
     check_screen(app.settle())
     app.state.look_within("autodiff", text="x+" * 10**6)
     assert [text for text in app.settle().labels() if "the limit is 2,000" in text]

@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from analysis_views import check_screen, click_at, found, read_out
+from analysis_views import check_screen, click_at, found, names_of, read_out
 from mixture_cases import AWKWARD_MIXTURES, constant_mixture
 
 from playground.data.dataset import Data
@@ -16,11 +16,10 @@ from playground.network.layers import Dense
 from playground.project import Project
 from playground.topics.density.conditional import density_at
 from playground.ui.base.text import short
+from playground.ui.commands.named_plots import save_named_plot
 from playground.ui.pages.density.options import DensityOptions
-from playground.ui.pages.density.view import FIGURES
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
-from playground.ui.shell.export.named import save_named_plot
+from playground.ui.runtime.options import Options
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +47,7 @@ def test_the_section_follows_mouse_keys_and_training(open_app):
     assert app.project.objective.head.components == 2
     app.drag(plot.canvas.viewport(), plot.pixel_of(0.5, 0.5), plot.pixel_of(0.3, 0.5))
     app.press("Right", "Shift+Right")
-    assert app.state.options.density.at == 0.36
+    assert app.state.options[DensityOptions].at == 0.36
     rival = found(app, "density_rival")
     app.click(panel.steady)
     app.step_epochs(2)
@@ -58,7 +57,7 @@ def test_the_section_follows_mouse_keys_and_training(open_app):
     assert [line[3] for line in panel.table.lines] == [short(mean) for mean in density.means[0, :, 0]]
     assert "mode" in read_out(app, page.map, 0.5, 0.5)
     app.enter(panel.place, "7")
-    assert (app.state.options.density.at, panel.place.currentText()) == (0.36, "0.36")
+    assert (app.state.options[DensityOptions].at, panel.place.currentText()) == (0.36, "0.36")
     assert any("runs from" in text for text in app.labels())
     items = {
         "mean": plot.layer.mean,
@@ -90,7 +89,7 @@ def test_classes_are_offered_other_data_and_the_arm_follows_its_target(open_app)
     app.click(arm.offer.button)
     click_at(app, arm.plot, -0.4, 0.6)
     app.press("Up")
-    hand = np.array(app.state.options.density.hand)
+    hand = np.array(app.state.options[DensityOptions].hand)
     assert hand == pytest.approx([-0.4, 0.62], abs=0.006)
     rival = found(app, "density_rival").fit.project
     angles = np.vstack([density_at(app.project, hand[None]).means[0], rival.predict([hand])])
@@ -116,11 +115,11 @@ def test_one_example_and_wild_weights_show_only_numbers(open_app):
     check_screen(app)
 
 
-@pytest.mark.parametrize("kind", [kind for page in FIGURES.values() for kind in page])
-def test_every_figure_is_plotted_from_the_command_line(qapp, tmp_path, kind):
-    document, options = Document(project_on("arm")), Options(density=DensityOptions(samples=True))
+@pytest.mark.parametrize("name", names_of("density"))
+def test_every_figure_is_plotted_from_the_command_line(qapp, tmp_path, name):
+    document, options = Document(project_on("arm")), Options().with_parts(DensityOptions(samples=True))
     for suffix in ("svg", "csv"):
-        save_named_plot(document, options, kind.name, tmp_path / f"plot.{suffix}")
+        save_named_plot(document, options, name, tmp_path / f"plot.{suffix}")
     assert "<path" in (tmp_path / "plot.svg").read_text("utf-8")
     _, *rows = csv.reader((tmp_path / "plot.csv").read_text("utf-8-sig").splitlines())
     assert len(rows) > 3

@@ -26,7 +26,7 @@ def assert_opens_with_its_variants(app, lesson):
     banner = app.workspace.lesson
     app.open_lesson(lesson)
     assert app.dialog is None
-    assert getattr(app.workspace, lesson.view).isVisible()
+    assert app.view(lesson.view).isVisible()
     assert app.state.options.speed == lesson.speed
     assert app.bar.speed.currentText() == (f"{lesson.speed} / s" if lesson.speed else "flat out")
     texts = {lesson.title, lesson.section, f"Notice: {lesson.notice}", f"Try: {lesson.try_this}"}
@@ -82,7 +82,7 @@ def assert_is_chinese(app, frame):
 @pytest.mark.slow
 def test_every_lesson_opens_with_its_variants_and_fits_a_small_projector_in_both_languages(open_app, part):
     app = open_app(size=PROJECTOR)
-    app.press("Ctrl+3", "Ctrl+4")  # Once built, a view has a say in the window's least size.
+    app.press("Ctrl+6", "Ctrl+7")  # Once built, a view has a say in the window's least size.
     assert_fits_with_the_widest_bar(app, app.state.frame.document)
     opened = []
     for lesson in lessons()[part::PARTS]:

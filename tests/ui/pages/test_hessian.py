@@ -12,13 +12,14 @@ from msgspec.structs import replace
 from playground.network.layers import Dense
 from playground.network.links import BIAS, Link
 from playground.project import Project
-from playground.topics.hessian import methods
+from playground.topics.hessian import methods, studies
 from playground.topics.surface import error_surface
 from playground.ui.base.text import short
 from playground.ui.figures import names
-from playground.ui.pages.hessian import analyses
+from playground.ui.pages.gradients.options import GradientsOptions
+from playground.ui.pages.hessian.options import HessianOptions
+from playground.ui.pages.surface.options import SurfaceOptions
 from playground.ui.panels import status
-from playground.ui.runtime.studies import HessianOptions, SurfaceOptions
 
 
 @pytest.fixture
@@ -27,10 +28,13 @@ def show(open_app, monkeypatch):
     monkeypatch.setattr(status, "_QUIET_MILLISECONDS", 0)
 
     def open_view(project=None, **options):
-        app = open_app(
-            project or small_project().train(10), view="hessian", hessian=HessianOptions(**options)
+        view, kind = (
+            ("gradients", GradientsOptions)
+            if options.get("page") in ("flow", "jacobian")
+            else ("hessian", HessianOptions)
         )
-        return app, app.workspace.hessian
+        app = open_app(project or small_project().train(10), view=view, parts=[kind(**options)])
+        return app, app.view(view)
 
     return open_view
 
@@ -148,8 +152,8 @@ def test_above_3000_weights_both_ends_are_numbered_among_all(show, monkeypatch):
     assert {"only the extreme ones, by Lanczos", "number 3187"} <= set(app.labels())
     assert "no histogram" in view.page("spectrum").histogram.message
     check_screen(app)
-    vectors, panel = found(app, "curvature").spectrum.eigenvectors, app.workspace.surface.panel
-    app.state.look(view="surface", surface=SurfaceOptions(kind="eigenvectors", eigenvectors=(0, 3)))
+    vectors, panel = found(app, "curvature").spectrum.eigenvectors, app.view("surface").panel
+    app.look(SurfaceOptions(kind="eigenvectors", eigenvectors=(0, 3)), view="surface")
     message = "With this many weights only eigenvectors 1 to 3 and 3185 to 3187 are known."
     assert message in app.settle().labels()
     app.enter(panel.eigenvectors[1], "3187")
@@ -158,7 +162,7 @@ def test_above_3000_weights_both_ends_are_numbered_among_all(show, monkeypatch):
 
 def test_cancel_and_compute(show, monkeypatch):
     app, view = show()
-    with held(monkeypatch, analyses, "spectrum"):
+    with held(monkeypatch, studies, "spectrum"):
         app.click(app.bar.one_epoch, settle=False)
         app.wait(view.status.cancel.isVisible)
         assert view.status.words.full_text == "Computing… Shown for the weights of epoch 10."
@@ -171,7 +175,7 @@ def test_cancel_and_compute(show, monkeypatch):
 
 def test_another_question_after_cancel_is_not_called_cancelled(show, monkeypatch):
     app, view = show()
-    with held(monkeypatch, analyses, "spectrum"):
+    with held(monkeypatch, studies, "spectrum"):
         app.click(app.bar.one_epoch, settle=False)
         app.wait(view.status.cancel.isVisible)
         app.click(view.status.cancel)
@@ -192,7 +196,7 @@ def test_another_question_after_cancel_is_not_called_cancelled(show, monkeypatch
 def test_a_result_for_another_experiment_is_never_shown(show, monkeypatch, edit):
     app, view = show()
     frames = []
-    with held(monkeypatch, analyses, "spectrum") as called:
+    with held(monkeypatch, studies, "spectrum") as called:
         app.click(app.bar.one_epoch, settle=False)
         app.wait(called.is_set)
         edit(app.state)
@@ -211,7 +215,7 @@ def test_a_result_for_another_experiment_is_never_shown(show, monkeypatch, edit)
 
 def test_closing_in_the_middle_leaves_no_thread(show, monkeypatch):
     app, _ = show()
-    with held(monkeypatch, analyses, "spectrum") as called:
+    with held(monkeypatch, studies, "spectrum") as called:
         app.click(app.bar.one_epoch, settle=False)
         app.wait(called.is_set)
         app.window.close_without_asking()
@@ -219,11 +223,11 @@ def test_closing_in_the_middle_leaves_no_thread(show, monkeypatch):
 
 
 def test_the_options_survive_saving_and_reopening(show, tmp_path):
-    app, view = show(page="flow", eigenvalue=4, trend=True, method="diagonal")
+    app, view = show(page="matrix", eigenvalue=4, trend=True, method="diagonal")
     options, path = app.state.options, save_as(app, tmp_path / "hessian.nnp")
     app.press("Ctrl+N")
     with naming(app, path):
         app.press("Ctrl+O")
     assert app.state.options == options
     view = app.workspace.view
-    assert view.page("flow").isVisible()
+    assert view.page("matrix").isVisible()

@@ -13,7 +13,8 @@ from playground.project import Project
 from playground.topics.backprop.stops import Phase, Stop
 from playground.topics.regularization import prior_draws
 from playground.ui.figures import names
-from playground.ui.runtime.studies import HessianOptions, SurfaceOptions
+from playground.ui.pages.hessian.options import HessianOptions
+from playground.ui.pages.surface.options import SurfaceOptions
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +72,7 @@ def test_several_targets_are_named_and_take_no_clicks(open_app):
 def test_the_walk_is_drawn_to_its_end(open_app, make):
     app = open_app(make())
     app.step_epochs(1)
-    app.state.look(view="step", stride="layer")
+    app.state.look(view="backprop", stride="layer")
     view, titles = app.settle().workspace.view, []
     for _ in app.state.frame.walk.stops:
         titles.append((view.working.title.text(), view.activation.figure.title))
@@ -85,7 +86,7 @@ def test_the_walk_is_drawn_to_its_end(open_app, make):
 
 def test_a_logarithmic_surface_copes_with_negative_errors(open_app, trained):
     options = SurfaceOptions(log=True, racers=("bfgs",))
-    app = open_app(trained, view="surface", surface=options)
+    app = open_app(trained, view="surface", parts=[options])
     landscape = found(app, "landscape")
     values, heights = landscape.surface.values.ravel(), landscape.relief.heights.ravel()
     assert landscape.relief.low == values.min() < 0
@@ -96,11 +97,15 @@ def test_a_logarithmic_surface_copes_with_negative_errors(open_app, trained):
 
 
 def test_the_hessian_view_has_a_profile_and_says_what_it_clips(open_app, trained):
-    app = open_app(trained, view="hessian", hessian=HessianOptions(method="outer_product"))
+    app = open_app(trained, view="hessian", parts=[HessianOptions(method="outer_product")])
     profile = found(app, "curvature").profile
     assert profile.values[[0, -1]].min() > profile.values[40] + 0.1
-    for page in ("jacobian", "flow", "matrix"):
-        app.state.look_within("hessian", page=page)
+    for view, page in (
+        ("Gradients", "Jacobian"),
+        ("Gradients", "Gradient flow"),
+        ("Hessian", "Matrix and methods"),
+    ):
+        app.go_to(view, page)
         check_screen(app.settle())
     assert "clips" in app.workspace.view.cards[0].figure.caption
     assert all(result.error is not None for result in found(app, "methods").results)

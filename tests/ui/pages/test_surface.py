@@ -11,12 +11,13 @@ from PySide6.QtCore import QPointF
 
 from playground.network.layers import Dense
 from playground.network.links import BIAS, Link
-from playground.topics.surface import race
+from playground.topics.surface import error_surface, race
+from playground.topics.surface import landscape as landscapes
 from playground.ui.base.text import short
 from playground.ui.pages.surface import analyses
+from playground.ui.pages.surface.options import SurfaceOptions
 from playground.ui.panels import status
 from playground.ui.panels.symmetry_menu import count_text
-from playground.ui.runtime.studies import SurfaceOptions
 
 
 @pytest.fixture
@@ -27,9 +28,9 @@ def show(open_app, monkeypatch):
 
     def open_view(project=None, **options):
         app = open_app(
-            project or small_project().train(10), view="surface", surface=SurfaceOptions(**options)
+            project or small_project().train(10), view="surface", parts=[SurfaceOptions(**options)]
         )
-        return app, app.workspace.surface
+        return app, app.view("surface")
 
     return open_view
 
@@ -89,8 +90,8 @@ def test_picking_two_weights(show):
 
 def test_it_appears_coarse_and_sharpens(show, monkeypatch):
     app, view = show()
-    monkeypatch.setattr(analyses, "_AT_ONCE", 0)
-    with held(monkeypatch, heights, "survey", lambda *arguments: arguments[4] > 11):
+    monkeypatch.setattr(landscapes, "_AT_ONCE", 0)
+    with held(monkeypatch, error_surface, "survey", lambda *arguments: arguments[4] > 11):
         app.click(view.graph, view.graph.places.boxes[1, 1].center(), settle=False)
         app.wait(lambda: "training error · 11 × 11" in app.labels())
     assert "training error · 101 × 101" in app.settle().labels()
@@ -128,7 +129,9 @@ def test_heights_overlays_and_turning_the_solid(show):
     app.click(view.panel.switches["solid"])
     before, middle = view.solid.grab().toImage(), QPointF(view.solid.rect().center())
     app.drag(view.solid, middle, middle + QPointF(-100, 50))
-    assert (app.state.options.surface.turn, app.state.options.surface.tilt) == pytest.approx((5, 52))
+    assert (app.state.options[SurfaceOptions].turn, app.state.options[SurfaceOptions].tilt) == pytest.approx(
+        (5, 52)
+    )
     assert view.solid.grab().toImage() != before
 
 
@@ -206,11 +209,10 @@ def test_a_cancelled_race_does_not_pass_the_one_before_off_as_its_own(show, monk
 
     def endless(*arguments):
         while True:
-            arguments[-1](0.5)
+            arguments[-1]()
             time.sleep(0.005)
-        yield
 
-    monkeypatch.setattr(analyses, "race", endless)
+    monkeypatch.setattr(race._Lane, "advance", endless)
     app.click(view.panel.racers["lbfgs"], settle=False)
     app.wait(view.status.cancel.isVisible)
     app.click(view.status.cancel)
@@ -220,7 +222,7 @@ def test_a_cancelled_race_does_not_pass_the_one_before_off_as_its_own(show, monk
 def test_dragging_the_old_picture_does_not_pin_it_under_the_name_of_the_new_plane(show, monkeypatch):
     app, view = show(kind="eigenvectors")
     old, canvas = drawn(app).plane, view.contours.canvas.viewport()
-    with held(monkeypatch, analyses, "spectrum") as called, monkeypatch.context() as impatient:
+    with held(monkeypatch, landscapes, "spectrum") as called, monkeypatch.context() as impatient:
         impatient.setattr(app, "settle", lambda: app.wait(lambda: app.state.is_current))
         app.enter(view.panel.eigenvectors[1], "5")
         app.wait(called.is_set)

@@ -16,7 +16,7 @@ from playground.topics.bayes.evidence import at_mode, evidence_of
 from playground.ui.base.text import parse_number, short
 from playground.ui.pages.bayes.options import BayesOptions
 from playground.ui.pages.regularization.options import RegularizeOptions
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.shell.export.exercise import question_sheet
 from playground.ui.shell.export.solution import markdown
 
@@ -25,7 +25,7 @@ WEIGHTS = (412.5, 0.25)
 
 
 def open_page(open_app, project, page):
-    app = open_app(project, view="bayes", bayes=BayesOptions(page=page))
+    app = open_app(project, view="bayes", parts=[BayesOptions(page=page)])
     return app, app.workspace.view.page(page)
 
 
@@ -69,7 +69,7 @@ def test_a_kept_posterior_with_one_noise_says_so_and_its_rounds_start_anew(open_
 
 
 def test_the_priors_page_sets_target_weights_and_takes_them_back(open_app):
-    app = open_app(at_mode(two_noises()), view="regularize", regularize=RegularizeOptions(page="priors"))
+    app = open_app(at_mode(two_noises()), view="regularize", parts=[RegularizeOptions(page="priors")])
     panel = app.workspace.view.page("priors").panel
     assert not panel.equalize.isVisible()
     app.click(panel.draws.use)

@@ -14,6 +14,7 @@ from playground.data.dataset import Data
 from playground.data.tables.reading import read_text
 from playground.experiment import Experiment
 from playground.topics.autodiff.presets import PRESETS
+from playground.ui.pages.autodiff.options import AutodiffOptions
 from playground.ui.runtime import document as documents
 from playground.ui.runtime.document import Document
 from playground.ui.shell.files.saved_view import open_document
@@ -130,11 +131,11 @@ def test_a_typed_expression_is_unsaved_work_and_a_chosen_example_is_not(app, tmp
     assert not app.settle().window.isWindowModified()
     app.state.look_within("autodiff", text="x^3 + w")
     assert app.settle().window.isWindowModified()
-    assert open_document(app.window.files.recovery.path)[1].autodiff.text == "x^3 + w"
+    assert open_document(app.window.files.recovery.path)[1][AutodiffOptions].text == "x^3 + w"
     path = save_as(app, tmp_path / "mine.nnp")
     app.press("Ctrl+N")
     app.drop(path)
-    assert (app.state.options.autodiff.text, app.window.isWindowModified()) == ("x^3 + w", False)
+    assert (app.state.options[AutodiffOptions].text, app.window.isWindowModified()) == ("x^3 + w", False)
 
 
 def table_project():

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox
 from playground.course.lessons import lesson, lessons
 from playground.network.links import Link
 from playground.project import Project
+from playground.ui.pages.hessian.options import HessianOptions
 from playground.ui.shell.course.search import best_of, search
 
 
@@ -48,16 +49,16 @@ def test_the_arrows_point_into_figures_and_keys_click_there(open_app):
     app.pick("Freeze the weight")
     assert app.project.weights.size == 1
 
-    app.press("Ctrl+Z", "Ctrl+4")
-    plot = app.workspace.hessian.page("spectrum").plot
+    app.press("Ctrl+Z", "Ctrl+7")
+    plot = app.view("hessian").page("spectrum").plot
     tab_to(app, plot.key_pointer)
     for keys, number in (("Shift+Left", 0), ("Right", 1)):
         app.press(keys, "Return")
-        assert app.state.options.hessian.eigenvalue == number
+        assert app.state.options[HessianOptions].eigenvalue == number
 
-    app.press("Ctrl+3")
+    app.press("Ctrl+6")
     before = app.project.weights
-    tab_to(app, app.workspace.surface.contours.key_pointer)
+    tab_to(app, app.view("surface").contours.key_pointer)
     app.press("Shift+Up", "Return")
     assert app.project.weights != pytest.approx(before)
 

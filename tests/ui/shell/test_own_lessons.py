@@ -16,7 +16,7 @@ from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.ui.commands.main import main
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.shell.course.note_dialog import file_stem
 from playground.ui.shell.files.saved_view import open_document, save_document
 
@@ -69,7 +69,7 @@ def test_a_lesson_is_saved_and_opens_with_its_note_table_weights_and_view(open_a
                 app.press("Ctrl+O")
         assert (shown(app), app.window.isWindowModified()) == (ODD, False)
         assert app.state.options == before.options
-        assert app.workspace.view is app.workspace.step
+        assert app.workspace.view is app.view("backprop")
         assert app.project.experiment.data.source == table
         np.testing.assert_array_equal(app.project.weights, before.project.weights)
 
@@ -121,7 +121,7 @@ def test_the_command_line_opens_a_lesson_file(tmp_path, monkeypatch):
 def test_the_saved_lesson_of_format_2():
     document, options = open_document(SAVED)
     assert document.note == Note("Prices {1} <b>价格</b>", "Step to the output.\n第二行")
-    assert (options.view, options.digits, document.project.epoch) == ("step", 5, 3)
+    assert (options.view, options.digits, document.project.epoch) == ("backprop", 5, 3)
     assert document.project.dataset.input_names == ("size", "weight")
     np.testing.assert_allclose(document.project.predict([[5, 1]]), [[3.471594479110885]], rtol=1e-10)
 

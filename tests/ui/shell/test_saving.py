@@ -9,7 +9,7 @@ from playground.course.lessons import lesson
 from playground.experiment import Experiment
 from playground.project import Project
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.shell.files import commands
 from playground.ui.shell.files.saved_view import open_document, save_document
 
@@ -75,7 +75,7 @@ def test_a_project_reopens_with_its_view_and_lesson(app, tmp_path):
         before.document.lesson,
         before.document.variant,
     )
-    assert app.workspace.view is app.workspace.step
+    assert app.workspace.view is app.view("backprop")
     assert app.workspace.lesson.isVisible()
     assert not app.bar.undo.isEnabled()
     np.testing.assert_array_equal(app.project.weights, before.project.weights)

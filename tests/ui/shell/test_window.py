@@ -25,9 +25,9 @@ def test_from_building_through_training_to_an_applied_update(app):
     app.play_until(lambda: app.project.epoch >= 120)
     assert app.state.frame.assessment.scores["validation"].accuracy >= 0.95
     app.choose(app.bar.optimizer, "Gradient descent")
-    trained, step = app.project, app.workspace.step
+    trained, step = app.project, app.view("backprop")
 
-    app.click(app.workspace.view_buttons["step"])
+    app.click(app.workspace.view_buttons["backprop"])
     count = len(app.state.frame.walk.stops)
     for number in range(1, count):
         assert step.counter.text() == f"{number} / {count}"
@@ -68,8 +68,8 @@ def test_the_dark_theme_and_larger_text_keep_the_work_and_are_remembered(open_ap
 
 
 def test_a_button_that_goes_between_press_and_release_does_nothing(open_app):
-    app = open_app(view="step")
-    button = app.workspace.step.example.type_button
+    app = open_app(view="backprop")
+    button = app.view("backprop").example.type_button
     click = app.window.windowHandle(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     place = button.mapTo(app.window, button.rect().center())
     QTest.mousePress(*click, place)

@@ -14,7 +14,8 @@ from playground.network.links import BIAS, Link, Unit
 
 from ...base.text import fixed, tr
 from ...base.theme import Theme
-from ...runtime.frame import Frame, Letters
+from ...runtime.frame import Frame
+from ...runtime.options import Letters
 from ...widgets.key_pointer import KeyPointer
 from .. import family_names, names
 from .arranged import FACT_HEIGHT, ArrangedGraph

@@ -1,16 +1,11 @@
-"""What the pages ask of the engine. No Qt here: it runs in the analyst's thread."""
+"""What the pages ask of the engine."""
 
-from collections.abc import Hashable, Iterator
-
-from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS, MAXOUT
-from playground.progress import Progress
-from playground.topics.activations.curves import Candidate, Envelope
-from playground.topics.activations.net_inputs import NetInputs, activated_layers, maxout_unit, net_inputs_of
+from playground.topics.activations.curves import Candidate
+from playground.topics.activations.net_inputs import activated_layers, maxout_unit, net_inputs_of
 from playground.topics.activations.race import RacePlan, Runner, layers_to_change, plan_race, race
 
-from ...runtime.analyst import Analysis
-from ...runtime.asking import Question
+from ...runtime.analysis import Analysis, Question
 from ...runtime.frame import Frame
 from .options import ActivationsOptions
 
@@ -18,12 +13,15 @@ NET_INPUTS, UNIT, RACE = "activation_inputs", "activation_unit", "activation_rac
 
 
 def layer_of(frame: Frame) -> int | None:
-    layers, wanted = activated_layers(frame.project.network.architecture), frame.options.activations.layer
+    layers, wanted = (
+        activated_layers(frame.project.network.architecture),
+        frame.options[ActivationsOptions].layer,
+    )
     return wanted if wanted in layers else next(iter(layers), None)
 
 
 def changed_layers(frame: Frame) -> tuple[int, ...]:
-    layer = None if frame.options.activations.every_layer else layer_of(frame)
+    layer = None if frame.options[ActivationsOptions].every_layer else layer_of(frame)
     return layers_to_change(frame.project.network.architecture, layer)
 
 
@@ -38,19 +36,9 @@ def candidates(options: ActivationsOptions, with_maxout: bool = False) -> tuple[
     return tuple(candidate(options, name) for name in dict.fromkeys(options.chosen) if name in known)
 
 
-def _ask_net_inputs(frame: Frame) -> Hashable:
-    return layer_of(frame) if frame.options.activations.page in ("functions", "layer") else None
-
-
-def _net_inputs(frame: Frame, _: Progress) -> Iterator[NetInputs]:
-    layer = layer_of(frame)
-    assert layer is not None
-    yield net_inputs_of(frame.project, layer)
-
-
 def shown_unit(frame: Frame) -> tuple[int, int, int] | None:
     """Layer, unit and input, if there is a maxout unit to draw."""
-    project, options, layer = frame.project, frame.options.activations, layer_of(frame)
+    project, options, layer = frame.project, frame.options[ActivationsOptions], layer_of(frame)
     if layer is None or project.dataset.image:
         return None
     settings, inputs = project.network.architecture.layer(layer), len(project.dataset.input_names)
@@ -61,42 +49,21 @@ def shown_unit(frame: Frame) -> tuple[int, int, int] | None:
     return (layer, unit, along) if settings.activation == MAXOUT else None
 
 
-def _ask_unit(frame: Frame) -> Hashable:
-    return shown_unit(frame) if frame.options.activations.page == "maxout" else None
-
-
-def _unit(frame: Frame, _: Progress) -> Iterator[Envelope]:
-    shown = shown_unit(frame)
-    assert shown is not None
-    yield maxout_unit(frame.project, *shown)
-
-
 def race_question(frame: Frame) -> Question[RacePlan]:
-    options = frame.options.activations
-    try:
-        plan = plan_race(frame.project, changed_layers(frame), candidates(options, True), options.epochs)
-    except Refusal as refusal:
-        return Question(refusal.to_keep(), options.started)
-    return Question(plan, options.started)
-
-
-def _ask_race(frame: Frame) -> Hashable:
-    return race_question(frame).request if frame.options.activations.page == "race" else None
-
-
-def _race(frame: Frame, progress: Progress) -> Iterator[tuple[Runner, ...]]:
-    plan = race_question(frame).plan
-    assert plan is not None
-    return race(frame.project, plan, progress)
+    options = frame.options[ActivationsOptions]
+    settings = changed_layers(frame), candidates(options, True), options.epochs
+    return Question(frame, RACE, lambda: plan_race(frame.project, *settings))
 
 
 def runners(frame: Frame) -> tuple[Runner, ...]:
     """Of the race that the controls now describe, and of no earlier one."""
-    return (race_question(frame).is_answered_in(frame, RACE) and frame.found(RACE, tuple)) or ()
+    return race_question(frame).value or ()
 
 
-ANALYSES: tuple[Analysis, ...] = (
-    Analysis(NET_INPUTS, _ask_net_inputs, _net_inputs),
-    Analysis(UNIT, _ask_unit, _unit),
-    Analysis(RACE, _ask_race, _race, follows_weights=False, stands_alone=True),
+IN_THE_LAYER = Analysis(
+    NET_INPUTS, net_inputs_of, lambda frame: (layer,) if (layer := layer_of(frame)) else None
+)
+OF_THE_UNIT = Analysis(UNIT, maxout_unit, shown_unit)
+OF_THE_RACE = Analysis(
+    RACE, race, lambda frame: race_question(frame).arguments, follows_weights=False, stands_alone=True
 )

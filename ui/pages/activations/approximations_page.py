@@ -18,7 +18,7 @@ from playground.topics.activations.curves import (
 
 from ...base.text import fixed, short, tr
 from ...base.theme import Theme
-from ...figures.figure import Card, Figure
+from ...figures.figure import Card
 from ...figures.lines import Series
 from ...figures.notation import Notation
 from ...panels.pages import Page
@@ -28,6 +28,7 @@ from ...widgets.controls import button, column, label, row, splitter
 from . import wording
 from .chooser import SidePanel
 from .functions_page import CurvesPlot
+from .options import ActivationsOptions
 from .steering import UseButton, look
 
 _REACH = 5.0
@@ -41,7 +42,7 @@ class _Pair(CurvesPlot):
     shows_slopes: ClassVar[bool]
 
     def present(self, frame: Frame) -> None:
-        self.frame, near = frame, frame.options.activations.approximation
+        self.frame, near = frame, frame.options[ActivationsOptions].approximation
         if self.is_new(near, frame.options.letters):
             grid, (net_input, *heights) = round_steps(_REACH), wording.axis_names(frame)
             true, cheap = (
@@ -74,7 +75,7 @@ class DifferencePlot(CurvesPlot):
     name = "approximation-error"
 
     def present(self, frame: Frame) -> None:
-        self.frame, near = frame, frame.options.activations.approximation
+        self.frame, near = frame, frame.options[ActivationsOptions].approximation
         self.title, self.caption = tr("Error"), tr("The approximation minus its original.")
         if self.is_new(near, frame.options.letters):
             (place, size), grid, color = largest_error(near), round_steps(_REACH), self.theme.color
@@ -93,10 +94,9 @@ def _size_text(size: float) -> str:
     return short(size) if size >= 1e-3 else fixed(size, 3)
 
 
-FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys((PairPlot, PairSlopesPlot, DifferencePlot), ())
-
-
 class ApproximationsPage(Page):
+    named_figures: ClassVar = dict.fromkeys((PairPlot, PairSlopesPlot, DifferencePlot), ())
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self.chips = {
@@ -119,7 +119,7 @@ class ApproximationsPage(Page):
             ),
             self.use,
         )
-        self.cards = pair, slopes, self.difference = [Card(kind(theme)) for kind in FIGURES]
+        self.cards = pair, slopes, self.difference = [Card(kind(theme)) for kind in self.named_figures]
         plots = splitter(theme, "activations-pair", Qt.Orientation.Horizontal, {pair: 50, slopes: 50})
         cards = splitter(
             theme, "activations-error", Qt.Orientation.Vertical, {plots: 54, self.difference: 46}
@@ -127,7 +127,7 @@ class ApproximationsPage(Page):
         self.setLayout(row(side, cards, spacing=theme.px(10)))
 
     def present(self, frame: Frame) -> None:
-        near = frame.options.activations.approximation
+        near = frame.options[ActivationsOptions].approximation
         for name, chip in self.chips.items():
             chip.setChecked(name == near)
         letter = Notation(frame.project, frame.options.letters, frame.options.digits, {}).letters["net"]

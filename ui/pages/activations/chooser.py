@@ -13,6 +13,7 @@ from ...base.theme import Theme
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import Item, Slider, check_box, column, label, panel, scrolling
+from .options import ActivationsOptions
 from .steering import look, with_piece_count
 
 # In two columns, with the long names at the right.
@@ -42,7 +43,7 @@ class SidePanel(QFrame):
 def piece_count_slider(state: State, name: str) -> Slider:
     slider = Slider(name, range(2, MAX_PIECES + 1), short)
     slider.moved.connect(
-        lambda count, _: look(state, pieces=with_piece_count(state.options.activations.pieces, count))
+        lambda count, _: look(state, pieces=with_piece_count(state.options[ActivationsOptions].pieces, count))
     )
     return slider
 
@@ -75,14 +76,14 @@ class Chooser(SidePanel):
         self.lay_out(theme, title, above, grid, *self.sliders.values())
 
     def _set_parameter(self, name: str, value: float, _: object) -> None:
-        look(self._state, parameters=self._state.options.activations.parameters_with(name, value))
+        look(self._state, parameters=self._state.options[ActivationsOptions].parameters_with(name, value))
 
     def _tick(self, name: str, is_ticked: bool) -> None:
-        others = tuple(each for each in self._state.options.activations.chosen if each != name)
+        others = tuple(each for each in self._state.options[ActivationsOptions].chosen if each != name)
         look(self._state, chosen=(*others, name) if is_ticked else others)
 
     def present(self, frame: Frame) -> None:
-        options = frame.options.activations
+        options = frame.options[ActivationsOptions]
         for name, slider in self.sliders.items():
             slider.setVisible(name in options.chosen)
         if self._state.is_current:

@@ -12,7 +12,7 @@ from playground.topics.activations.net_inputs import NetInputs
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.figure import Card, Figure
+from ...figures.figure import Card
 from ...figures.lines import LinesPlot, Series
 from ...panels.pages import Page
 from ...runtime.frame import Frame
@@ -20,8 +20,9 @@ from ...runtime.state import State
 from ...widgets.controls import Slider, row, splitter
 from ...widgets.legend import Key
 from . import wording
-from .analyses import NET_INPUTS, candidates, layer_of
+from .analyses import IN_THE_LAYER, NET_INPUTS, candidates, layer_of
 from .chooser import Chooser
+from .options import ActivationsOptions
 from .steering import look
 from .table import ActivationTable
 
@@ -51,7 +52,7 @@ class _Overlay(CurvesPlot):
         self.bulk: tuple[float, float] | None = None
 
     def present(self, frame: Frame) -> None:
-        self.frame, options = frame, frame.options.activations
+        self.frame, options = frame, frame.options[ActivationsOptions]
         chosen, layer = candidates(options), layer_of(frame)
         self.message = "" if chosen else tr("Tick the activations to compare.")
         if chosen and self.is_new(chosen, options.reach, frame.options.letters, layer):
@@ -99,17 +100,17 @@ class SlopesPlot(_Overlay):
         super().present(frame)
 
 
-FIGURES: dict[type[Figure], tuple[str, ...]] = {FunctionsPlot: (NET_INPUTS,), SlopesPlot: (NET_INPUTS,)}
-
-
 class FunctionsPage(Page):
+    analyses = (IN_THE_LAYER,)
+    named_figures: ClassVar = {FunctionsPlot: (NET_INPUTS,), SlopesPlot: (NET_INPUTS,)}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
         self.reach = Slider(tr("Width of the plots"), map(float, range(1, 11)), lambda n: f"±{short(n)}")
         self.reach.moved.connect(lambda reach, _: look(state, reach=reach))
         self.chooser = Chooser(theme, state, tr("Compare"), with_maxout=False, above=self.reach)
-        self.cards = self.functions, self.slopes = [Card(kind(theme)) for kind in FIGURES]
+        self.cards = self.functions, self.slopes = [Card(kind(theme)) for kind in self.named_figures]
         headings = (tr("Range"), tr("Saturates"), tr("Steepest slope"), tr("Zero-centered"))
         self.table = ActivationTable(theme, state, tr("Traits"), headings)
         self.table.note.show_text(
@@ -124,7 +125,7 @@ class FunctionsPage(Page):
     def present(self, frame: Frame) -> None:
         self.chooser.present(frame)
         if self._state.is_current:
-            self.reach.show_value(frame.options.activations.reach)
+            self.reach.show_value(frame.options[ActivationsOptions].reach)
         rows = {
             each: (
                 wording.range_text(found := traits(each)),
@@ -132,7 +133,7 @@ class FunctionsPage(Page):
                 short(found.steepest),
                 wording.centering_text(found),
             )
-            for each in candidates(frame.options.activations)
+            for each in candidates(frame.options[ActivationsOptions])
         }
         self.table.show_rows(frame, rows)
         super().present(frame)

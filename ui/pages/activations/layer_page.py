@@ -1,5 +1,7 @@
 """Where the layer's net inputs fall on its activation, as it trains."""
 
+from typing import ClassVar
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
@@ -21,7 +23,7 @@ from ...runtime.state import State
 from ...widgets.controls import row, splitter
 from ...widgets.legend import Key
 from . import wording
-from .analyses import NET_INPUTS, layer_of
+from .analyses import IN_THE_LAYER, NET_INPUTS, layer_of
 
 # Where the function is steep, and where it is flat.
 _TOKENS = ("positive", "negative")
@@ -189,15 +191,15 @@ class UnitsPlot(Plot):
         ]
 
 
-FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys(
-    (OnCurvePlot, HistogramPlot, UnitsPlot), (NET_INPUTS,)
-)
-
-
 class LayerPage(Page):
+    analyses = (IN_THE_LAYER,)
+    named_figures: ClassVar = dict.fromkeys((OnCurvePlot, HistogramPlot, UnitsPlot), (NET_INPUTS,))
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
-        self.cards = self.curve, self.histogram, self.units = [Card(kind(theme)) for kind in FIGURES]
+        self.cards = self.curve, self.histogram, self.units = [
+            Card(kind(theme)) for kind in self.named_figures
+        ]
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
         stacked = splitter(theme, "activations-inputs", down, {self.curve: 55, self.histogram: 45})
         self.setLayout(row(splitter(theme, "activations-layer", across, {stacked: 58, self.units: 42})))

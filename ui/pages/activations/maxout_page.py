@@ -1,6 +1,7 @@
 """A maxout unit whose pieces are set by hand, beside one of the network's own."""
 
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -13,7 +14,7 @@ from playground.topics.activations.curves import Envelope, maxout_of_lines, roun
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.figure import Card, Figure
+from ...figures.figure import Card
 from ...figures.lines import Series
 from ...panels.pages import Page
 from ...runtime.frame import Frame
@@ -22,7 +23,7 @@ from ...widgets.choices import Choice
 from ...widgets.controls import Slider, button, label, labeled, row, splitter
 from ...widgets.legend import Key
 from . import wording
-from .analyses import UNIT, candidate, layer_of, shown_unit
+from .analyses import OF_THE_UNIT, UNIT, candidate, layer_of, shown_unit
 from .chooser import SidePanel, piece_count_slider
 from .functions_page import CurvesPlot
 from .options import MOST_BIAS, MOST_WEIGHT, ActivationsOptions
@@ -68,7 +69,7 @@ class PiecesPlot(_EnvelopePlot):
     piece_clicked = Signal(int)
 
     def present(self, frame: Frame) -> None:
-        self.frame, options = frame, frame.options.activations
+        self.frame, options = frame, frame.options[ActivationsOptions]
         self.title, self.subtitle = tr("Set by hand"), "max (w x + b)"
         self.caption = tr("The largest of straight lines is always convex.")
         if self.is_new(options.pieces, _piece(options)):
@@ -86,7 +87,7 @@ class PieceSlopesPlot(CurvesPlot):
     name = "maxout-slope"
 
     def present(self, frame: Frame) -> None:
-        self.frame, pieces = frame, frame.options.activations.pieces
+        self.frame, pieces = frame, frame.options[ActivationsOptions].pieces
         self.title, self.caption = tr("Its slope"), tr("The error goes back through the winning piece alone.")
         if self.is_new(pieces):
             found, slopes = maxout_of_lines(pieces, round_steps(MAXOUT_REACH))
@@ -119,7 +120,7 @@ class LearnedUnitPlot(_EnvelopePlot):
         elif shown_unit(frame) is None:
             self.message = tr("Use maxout in the layer, with the button at the left, to watch a unit learn.")
         elif found := self.take(frame, UNIT, Envelope):
-            request = frame.results[UNIT].request
+            request = frame.results[UNIT].request.arguments
             assert isinstance(request, tuple)
             layer, unit, along = request
             self.subtitle = names.unit_name(frame.project, (layer, unit))
@@ -128,10 +129,10 @@ class LearnedUnitPlot(_EnvelopePlot):
             self.show_envelope(found, dataset.input_names[along])
 
 
-FIGURES: dict[type[Figure], tuple[str, ...]] = {PiecesPlot: (), PieceSlopesPlot: (), LearnedUnitPlot: (UNIT,)}
-
-
 class MaxoutPage(Page):
+    analyses = (OF_THE_UNIT,)
+    named_figures: ClassVar = {PiecesPlot: (), PieceSlopesPlot: (), LearnedUnitPlot: (UNIT,)}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
@@ -179,13 +180,13 @@ class MaxoutPage(Page):
         self.setLayout(row(side, cards, spacing=theme.px(10)))
 
     def _move(self, place: int, value: float, _: object) -> None:
-        options = self._state.options.activations
+        options = self._state.options[ActivationsOptions]
         pieces = [list(piece) for piece in options.pieces]
         pieces[_piece(options)][place] = value
         look(self._state, pieces=tuple(map(tuple, pieces)))
 
     def present(self, frame: Frame) -> None:
-        options, project, shown = frame.options.activations, frame.project, shown_unit(frame)
+        options, project, shown = frame.options[ActivationsOptions], frame.project, shown_unit(frame)
         self.use.offer(frame, candidate(options, MAXOUT))
         self.choices["piece"].offer({n: tr("piece {n}", n=n + 1) for n in range(len(options.pieces))})
         values = {"piece": _piece(options)}

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from playground.network.activations import ACTIVATIONS
 from playground.network.layers.base import MAX_PIECES
 
-from ...runtime.studies import Number
+from ...runtime.options import Number
+from ...runtime.views import ViewOptions
 
 MOST_GAMMA, MOST_BETA, MOST_EPOCHS = 2, 100, 100_000
 # Of a piece of the maxout unit that is set by hand.
@@ -17,11 +18,9 @@ Piece = tuple[
     Annotated[float, Meta(ge=-MOST_WEIGHT, le=MOST_WEIGHT)],
     Annotated[float, Meta(ge=-MOST_BIAS, le=MOST_BIAS)],
 ]
-PageName = Literal["functions", "layer", "approximations", "maxout", "race"]
 
 
-class ActivationsOptions(Struct, frozen=True, forbid_unknown_fields=True):
-    page: PageName = "functions"
+class ActivationsOptions(ViewOptions, frozen=True):
     # If this layer has no activation, the first that has one is taken.
     layer: Number = 1
     # Use and the race change every hidden layer.
@@ -43,8 +42,6 @@ class ActivationsOptions(Struct, frozen=True, forbid_unknown_fields=True):
     unit: Number = 0
     along: Number = 0
     epochs: Annotated[int, Meta(ge=1, le=MOST_EPOCHS)] = 100
-    # The stamp of the long race that was asked for.
-    started: int | None = None
 
     def parameter_of(self, name: str) -> float:
         return dict(self.parameters).get(name, ACTIVATIONS[name].parameter)

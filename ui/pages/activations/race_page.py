@@ -11,7 +11,7 @@ from playground.topics.activations.race import Runner
 
 from ...base.text import explain, short, tr
 from ...base.theme import Theme
-from ...figures.figure import Card, Figure
+from ...figures.figure import Card
 from ...figures.lines import LinesPlot, Series
 from ...panels.pages import Page
 from ...runtime.frame import Frame
@@ -19,9 +19,9 @@ from ...runtime.state import State
 from ...widgets.choices import NumberChoice
 from ...widgets.controls import button, label, row, splitter
 from . import wording
-from .analyses import RACE, candidates, race_question, runners
+from .analyses import OF_THE_RACE, RACE, candidates, race_question, runners
 from .chooser import Chooser
-from .options import MOST_EPOCHS
+from .options import MOST_EPOCHS, ActivationsOptions
 from .steering import look
 from .table import ActivationTable
 
@@ -53,7 +53,7 @@ class _RacePlot(LinesPlot):
         if standings:
             refusals = [each.refusal for each in standings if each.refusal]
             return explain(refusals[0]) if len(refusals) == len(standings) else ""
-        if question.waits_for_start(frame, RACE):
+        if question.waits_for_start:
             return tr("This race takes a while. Press Start.")
         self.take(frame, RACE, tuple)
         return self.message or tr("Computing…")
@@ -94,9 +94,6 @@ class ValidationRacePlot(_RacePlot):
         super().present(frame)
 
 
-FIGURES: dict[type[Figure], tuple[str, ...]] = {TrainingRacePlot: (RACE,), ValidationRacePlot: (RACE,)}
-
-
 def _standing(runner: Runner | None) -> tuple[str, ...]:
     if runner is None or runner.refusal:
         return (tr("cannot start") if runner else _NOTHING, _NOTHING, _NOTHING)
@@ -106,6 +103,9 @@ def _standing(runner: Runner | None) -> tuple[str, ...]:
 
 
 class RacePage(Page):
+    analyses = (OF_THE_RACE,)
+    named_figures: ClassVar = {TrainingRacePlot: (RACE,), ValidationRacePlot: (RACE,)}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
@@ -121,7 +121,7 @@ class RacePage(Page):
             with_maxout=True,
             above=row(label(tr("Epochs"), "muted"), self.epochs, None, self.start),
         )
-        self.cards = self.training, self.validation = [Card(kind(theme)) for kind in FIGURES]
+        self.cards = self.training, self.validation = [Card(kind(theme)) for kind in self.named_figures]
         headings = (tr("Epoch"), tr("Training error"), tr("Validation error"))
         self.table = ActivationTable(theme, state, tr("Standings"), headings)
         plots = splitter(
@@ -144,18 +144,20 @@ class RacePage(Page):
     def _start(self) -> None:
         self.start.clearFocus()  # It is about to be hidden, and Space would press the next button.
         if (question := race_question(self._state.frame)).plan is not None:
-            self._state.analyst.resume()
-            look(self._state, started=question.stamp)
+            self._state.analyst.ask(RACE, question.plan)
 
     def present(self, frame: Frame) -> None:
-        options, standings = frame.options.activations, {each.candidate: each for each in runners(frame)}
+        options, standings = (
+            frame.options[ActivationsOptions],
+            {each.candidate: each for each in runners(frame)},
+        )
         self.chooser.present(frame)
         has_validation = "validation" in frame.project.dataset.batches
         self.validation.setVisible(has_validation)
         self.cards = [self.training, self.validation] if has_validation else [self.training]
         if self._state.is_current:
             self.epochs.show_value(options.epochs)
-        self.start.setVisible(race_question(frame).waits_for_start(frame, RACE))
+        self.start.setVisible(race_question(frame).waits_for_start)
         self.table.show_rows(
             frame, {each: _standing(standings.get(each)) for each in candidates(options, True)}
         )

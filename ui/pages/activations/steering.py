@@ -16,7 +16,7 @@ from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import on_click
 from .analyses import changed_layers
-from .options import MOST_BETA, MOST_GAMMA, Piece
+from .options import MOST_BETA, MOST_GAMMA, ActivationsOptions, Piece
 from .wording import NO_LAYER, full_name, target_name
 
 # The maxout unit that is set by hand is drawn from minus this to plus this.
@@ -34,7 +34,7 @@ def with_piece_count(pieces: tuple[Piece, ...], count: int) -> tuple[Piece, ...]
 
 def explore(state: State, layer: int) -> None:
     """Open the view on this layer, with its activation among those shown."""
-    architecture, options = state.project.network.architecture, state.options.activations
+    architecture, options = state.project.network.architecture, state.options[ActivationsOptions]
     name, _, pieces = candidate_of(architecture, layer)
     look(state, layer=layer, every_layer=False, chosen=tuple(dict.fromkeys((*options.chosen, name))))
     if name == MAXOUT:
@@ -43,7 +43,7 @@ def explore(state: State, layer: int) -> None:
         look(state, page="functions", approximation=name if name in ORIGINALS else options.approximation)
         most = {"γ": MOST_GAMMA, "β": MOST_BETA}.get(ACTIVATIONS[name].parameter_name)
         if most and 0 <= (value := architecture.layer(layer).parameter_value) <= most:
-            look(state, parameters=state.options.activations.parameters_with(name, value))
+            look(state, parameters=state.options[ActivationsOptions].parameters_with(name, value))
     state.look(view="activations")
 
 

@@ -7,37 +7,20 @@ from playground.topics.activations.net_inputs import activated_layers
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.figure import Figure
 from ...panels.pages import PagedView
 from ...runtime.frame import Frame
 from ...runtime.state import State
+from ...runtime.views import View
 from ...widgets.choices import Choice
 from ...widgets.controls import button, check_box, row
-from . import approximations_page, functions_page, layer_page, maxout_page, race_page
 from .analyses import layer_of
+from .options import ActivationsOptions
 from .steering import look
-
-# By page: each figure that the command line can plot, with the analyses that it draws.
-FIGURES: dict[str, dict[type[Figure], tuple[str, ...]]] = {
-    "functions": functions_page.FIGURES,
-    "layer": layer_page.FIGURES,
-    "approximations": approximations_page.FIGURES,
-    "maxout": maxout_page.FIGURES,
-    "race": race_page.FIGURES,
-}
 
 
 class ActivationsView(PagedView):
-    def __init__(self, theme: Theme, state: State) -> None:
-        pages = {
-            "functions": (tr("Functions"), functions_page.FunctionsPage),
-            "layer": (tr("In the layer"), layer_page.LayerPage),
-            "approximations": (tr("Approximations"), approximations_page.ApproximationsPage),
-            "maxout": (tr("Maxout"), maxout_page.MaxoutPage),
-            "race": (tr("Race"), race_page.RacePage),
-        }
-        super().__init__(theme, state, "activations", pages)
-        self._state = state
+    def __init__(self, theme: Theme, state: State, view: View) -> None:
+        super().__init__(theme, state, view)
         self.layer = Choice(tr("Layer to explore"), look="slim")
         self.layer.setFixedWidth(theme.px(170))
         self.layer.chosen.connect(lambda layer: look(state, layer=layer))
@@ -50,13 +33,13 @@ class ActivationsView(PagedView):
 
     def summary(self, frame: Frame) -> str:
         """Where the network learns before one's eyes, how well."""
-        if frame.options.activations.page not in ("layer", "maxout"):
+        if frame.options.page.name not in ("layer", "maxout"):
             return ""
         record = frame.project.run.history.nearest(frame.project.epoch)
         return tr("Training error {value}", value=short(record.training_error))
 
     def present(self, frame: Frame) -> None:
-        project, options = frame.project, frame.options.activations
+        project, options = frame.project, frame.options[ActivationsOptions]
         layers = activated_layers(project.network.architecture)
         self.layer.offer(
             {n: f"{names.layer_name(project, n)}: {names.function_name(project, n)}" for n in layers}

@@ -1,21 +1,27 @@
 """The pages that draw graphs: the walk through one, and the static beside the dynamic one."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import Qt
 
 from ...base.text import tr
 from ...base.theme import Theme
 from ...panels.pages import Page
-from ...runtime.frame import DIGITS, Frame
+from ...runtime.frame import Frame
+from ...runtime.options import DIGITS
 from ...runtime.state import State
 from ...widgets.choices import Choice
 from ...widgets.controls import button, column, label, panel, row, splitter
-from .analyses import study_in
+from .analyses import STUDY, names_of, study_in
 from .graphs import DynamicGraph, ExpressionCard, StaticGraph, WalkGraph
 from .panel import load_preset
 from .walk_card import WalkCard
 
 
 class WalkPage(Page):
+    analyses = STUDY
+    named_figures: ClassVar = {WalkGraph: names_of("study")}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
@@ -38,6 +44,9 @@ class WalkPage(Page):
 
 
 class BranchesPage(Page):
+    analyses = STUDY
+    named_figures: ClassVar = {StaticGraph: names_of("study"), DynamicGraph: names_of("study")}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         px = theme.px

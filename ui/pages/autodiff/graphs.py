@@ -16,6 +16,7 @@ from ...widgets.controls import icon_button, scrolling
 from ...widgets.legend import Key
 from .analyses import name_in
 from .canvas import ExpressionCanvas, Marks
+from .options import AutodiffOptions
 
 
 class _StudyCanvas(ExpressionCanvas):
@@ -44,7 +45,7 @@ class WalkGraph(_StudyCanvas):
             "Each box is one operation, shared by all that use it. Click a box to jump to its step."
         )
         walk = self._walk = study.worked.walk
-        index = walk.index_of(frame.options.autodiff.stage, frame.options.autodiff.place)
+        index = walk.index_of(frame.options[AutodiffOptions].stage, frame.options[AutodiffOptions].place)
         stop = self._stop = walk.stops[index]
         static, theme = study.worked.static, self.theme
         values = {n: static.values[n] for n in static.graph.variables.values()} | walk.known(

@@ -1,6 +1,7 @@
 """Differences in place of the derivative, and their errors for every step size (NNDL 4.5.1)."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -8,6 +9,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
+from playground.topics.autodiff.comparisons import Numerical
 from playground.topics.autodiff.numerical import LEAST_POWER
 from playground.topics.autodiff.writing import shown_name
 
@@ -20,7 +22,8 @@ from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import Slider, column, label, panel, row, scrolling, splitter
 from ...widgets.math_lines import MathLine, MathLines
-from .analyses import Numerical, name_in
+from .analyses import NUMERICAL, name_in, names_of
+from .options import AutodiffOptions
 
 # Enough to tell any two floats apart: the digits that cancel are the point.
 _ALL_DIGITS = 17
@@ -115,6 +118,9 @@ def _difference_line(
 
 
 class NumericalPage(Page):
+    analyses = NUMERICAL
+    named_figures: ClassVar = dict.fromkeys((DifferenceErrorPlot, SecantPlot), names_of("numerical"))
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state, px = state, theme.px
@@ -141,7 +147,7 @@ class NumericalPage(Page):
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
-        self.step.show_value(self._state.options.autodiff.power)
+        self.step.show_value(self._state.options[AutodiffOptions].power)
         if (found := frame.found(name_in(frame, "numerical"), Numerical)) is None:
             self.exact.setText("")
             self.lines.show_lines([])

@@ -1,17 +1,18 @@
 """What the Autodiff view is set to."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from playground.topics.autodiff.numerical import LEAST_POWER
 from playground.topics.autodiff.presets import PRESETS
 from playground.topics.autodiff.symbolic import MAX_NESTING
 from playground.topics.autodiff.walk import Stage
 
+from ...runtime.views import ViewOptions
 
-class AutodiffOptions(Struct, frozen=True, forbid_unknown_fields=True):
-    page: Literal["graph", "symbolic", "numerical", "branches"] = "graph"
+
+class AutodiffOptions(ViewOptions, frozen=True):
     text: str = PRESETS["nndl"].text
     values: tuple[tuple[str, float], ...] = PRESETS["nndl"].values
     # The network's error on the Step view's example, in place of the text and the values.

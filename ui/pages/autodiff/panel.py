@@ -24,6 +24,7 @@ from ...widgets.choices import Choice, NumberChoice
 from ...widgets.controls import button, clear, column, label, panel, row, scrolling
 from .analyses import is_answered, study_in
 from .field import ExpressionField
+from .options import AutodiffOptions
 
 _NETWORK = "network"
 _USUAL_VALUES = (-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0)
@@ -130,7 +131,7 @@ class ExpressionPanel(QFrame):
 
     def _edit(self, given: Mapping[str, float] | None = None, **changes: Any) -> None:
         """An edit of the network's expression makes it the user's own, and leaves the network alone."""
-        options, study = self._state.options.autodiff, self._study
+        options, study = self._state.options[AutodiffOptions], self._study
         text, values = options.text, dict(options.values)
         if options.network and study is not None:
             text, values = study.text, dict(study.point)
@@ -157,7 +158,7 @@ class ExpressionPanel(QFrame):
         self._grid.setColumnStretch(3, across - 1)
 
     def present(self, frame: Frame) -> None:
-        study, options = study_in(frame), frame.options.autodiff
+        study, options = study_in(frame), frame.options[AutodiffOptions]
         if study is None or not (self._state.is_current and is_answered(frame)):
             return
         self._study, refusal = study, study.refusal

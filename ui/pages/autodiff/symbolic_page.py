@@ -1,10 +1,13 @@
 """The derivative as a formula, and how that grows when the expression is nested in itself (NNDL 4.5.2)."""
 
+from typing import ClassVar
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.topics.autodiff.comparisons import Symbolic
 from playground.topics.autodiff.symbolic import MAX_NESTING
 from playground.topics.autodiff.writing import shown_name
 
@@ -16,13 +19,14 @@ from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import Slider, column, label, panel, scrolling, splitter
-from .analyses import Symbolic, name_in
+from .analyses import SYMBOLIC, name_in, names_of
+from .options import AutodiffOptions
 
 _VALUE_DIGITS = 10
 
 
 def _shown_level(frame: Frame, found: Symbolic) -> int:
-    return min(frame.options.autodiff.levels, len(found.levels)) - 1
+    return min(frame.options[AutodiffOptions].levels, len(found.levels)) - 1
 
 
 class GrowthPlot(LinesPlot):
@@ -72,6 +76,9 @@ class _ClickableGrowthPlot(GrowthPlot):
 
 
 class SymbolicPage(Page):
+    analyses = SYMBOLIC
+    named_figures: ClassVar = {GrowthPlot: names_of("symbolic")}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         px = theme.px
@@ -113,7 +120,7 @@ class SymbolicPage(Page):
         is_refused = frame.refusal_of(name) is not None
         self.levels.setEnabled(not is_refused)
         if (found := frame.found(name, Symbolic)) is None:
-            self.levels.show_value(frame.options.autodiff.levels)
+            self.levels.show_value(frame.options[AutodiffOptions].levels)
             for each in (*self.headings, *self.formulas, self.nesting, self.agreement):
                 each.setText("")
             if is_refused:

@@ -14,6 +14,7 @@ from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import column, panel, row
 from .analyses import study_in
+from .options import AutodiffOptions
 from .wording import Wording
 
 # stage: (name, color)
@@ -73,7 +74,7 @@ class WalkCard(Stepper):
         self.setMinimumHeight(px(206))
 
     def present(self, frame: Frame) -> None:
-        study, options = study_in(frame), frame.options.autodiff
+        study, options = study_in(frame), frame.options[AutodiffOptions]
         self._walk = None if study is None or study.refusal else study.worked.walk
         # While a study is on its way, nothing should jump.
         if study is not None:
@@ -98,5 +99,5 @@ class WalkCard(Stepper):
     def _move(self, steps: int) -> None:
         # From the stop last asked for, not the one on screen, so that no quick key press is lost.
         if self._walk:
-            options = self._state.options.autodiff
+            options = self._state.options[AutodiffOptions]
             self._go_to(self._walk.index_of(options.stage, options.place) + steps)

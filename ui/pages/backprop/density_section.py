@@ -12,7 +12,7 @@ from playground.topics.backprop.walk import Walk
 from ...base.text import short, tr
 from ...figures.names import target_names
 from ...figures.plot import Plot
-from ...runtime.frame import Letters
+from ...runtime.options import Letters
 from ...widgets.legend import Key
 
 

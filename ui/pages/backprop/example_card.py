@@ -23,7 +23,8 @@ from ...base.theme import Theme
 from ...figures.figure import SwitchingCard
 from ...figures.points import describe_targets
 from ...figures.prediction import PredictionPlot
-from ...runtime.frame import Frame, Letters
+from ...runtime.frame import Frame
+from ...runtime.options import Letters
 from ...runtime.state import State
 from ...widgets.choices import DropDown
 from ...widgets.controls import icon_button

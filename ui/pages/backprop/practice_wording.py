@@ -12,7 +12,7 @@ from playground.topics.backprop.trace import Trace
 from ...base.text import short, tr
 from ...figures.explanation import Explanation, Row, equation
 from ...figures.notation import Math, Notation, formula, joined, number_text, symbol
-from ...runtime.frame import Options
+from ...runtime.options import Options
 from .wording import explain_stop
 
 HIDDEN = "?"

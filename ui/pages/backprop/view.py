@@ -1,10 +1,14 @@
 """The Step view, put together, with the controls that move along the walk."""
 
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from playground.course.practice.questions import can_ask
 from playground.messages import mark
+from playground.project import Project
 from playground.topics.backprop.stops import Stop, locate
 from playground.topics.backprop.walk import trace_example
 
@@ -14,11 +18,15 @@ from ...figures.figure import Card
 from ...figures.network.card import GraphCard
 from ...panels.stepper import Stepper
 from ...panels.timeline import Timeline
-from ...runtime.frame import DIGITS, Frame
+from ...runtime.frame import Frame
+from ...runtime.options import DIGITS
 from ...runtime.state import State
+from ...runtime.views import PageDeclaration
 from ...widgets.choices import Choice, translated
 from ...widgets.controls import button, column, panel, row, splitter
 from .activation_plot import ActivationPlot
+from .example_card import ExamplePlot
+from .example_image import ExampleImage
 from .folded_card import FoldedExampleCard
 from .graph import StepGraph
 from .penalty_wording import has_long_working
@@ -39,7 +47,13 @@ _HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION = 780
 _HEIGHT_FOR_ONE_PLOT, _HEIGHT_FOR_TWO_PLOTS = 220, 286
 
 
-class StepView(Stepper):
+class BackpropView(Stepper, PageDeclaration):
+    named_figures: ClassVar = dict.fromkeys((StepGraph, ExamplePlot, ActivationPlot), ())
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        return {ExamplePlot: ExampleImage} if project.dataset.image else {}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, Timeline(theme))
         self._state, px = state, theme.px

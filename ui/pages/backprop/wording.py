@@ -8,7 +8,7 @@ from playground.topics.backprop.walk import Walk
 
 from ...figures.explanation import Explanation, Writer
 from ...figures.notation import Notation
-from ...runtime.frame import Options
+from ...runtime.options import Options
 from .backward_wording import explain_deltas
 from .error_wording import explain_error
 from .forward_wording import explain_forward

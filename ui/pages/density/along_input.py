@@ -5,12 +5,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from playground.topics.density.least_squares import has_mixture
+from playground.topics.density.pictures import Picture
 
 from ...base.text import tr
 from ...base.theme import Theme
 from ...figures.figure import Figure
 from ...runtime.frame import Frame
-from .analyses import NO_MIXTURE, PICTURE, Picture, obstacle, section_place
+from .analyses import NO_MIXTURE, PICTURE, obstacle, section_place
 from .steering import SteeredPlot
 
 

@@ -1,21 +1,17 @@
-"""What the pages ask of the engine. No Qt here: it runs in the analyst's thread."""
+"""What the pages ask of the engine."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable
 
-import numpy as np
-
-from playground.arrays import Array
-from playground.messages import Refusal, mark
-from playground.progress import Progress
+from playground.messages import mark
 from playground.project import Project
-from playground.topics.density.density_map import DensityMap, map_of
-from playground.topics.density.least_squares import DensityFit, has_mixture, least_squares, rival_experiment
+from playground.topics.density.least_squares import has_mixture, rival_experiment
+from playground.topics.density.pictures import Rival, picture, rivals
 from playground.topics.density.robot_arm import has_arm
-from playground.topics.density.section import rounded_within, samples_of
+from playground.topics.density.section import rounded_within
 
-from ...runtime.analyst import Analysis
+from ...runtime.analysis import Analysis
 from ...runtime.frame import Frame
+from .options import DensityOptions
 
 PICTURE, RIVAL = "density_picture", "density_rival"
 NO_MIXTURE = mark(
@@ -23,21 +19,6 @@ NO_MIXTURE = mark(
     "A mixture head gives several, whose weights, means and widths follow the input."
 )
 NO_ARM = mark("This page needs the robot arm’s data: places of the hand, with the angles that reach them.")
-_LARGEST = 1e100
-
-
-@dataclass(frozen=True, eq=False)
-class Picture:
-    fit: DensityFit
-    map: DensityMap
-    samples: Array
-    surprise: float
-
-
-@dataclass(frozen=True, eq=False)
-class Rival:
-    fit: DensityFit
-    surprise: float
 
 
 def obstacle(project: Project) -> str:
@@ -48,7 +29,7 @@ def obstacle(project: Project) -> str:
 
 
 def along_of(frame: Frame) -> int:
-    along = frame.options.density.along
+    along = frame.options[DensityOptions].along
     return along if along < len(frame.project.dataset.input_names) else 0
 
 
@@ -58,7 +39,7 @@ def input_span(frame: Frame) -> tuple[float, float]:
 
 
 def section_place(frame: Frame) -> float:
-    at, (low, high) = frame.options.density.at, input_span(frame)
+    at, (low, high) = frame.options[DensityOptions].at, input_span(frame)
     return at if at is not None and low <= at <= high else rounded_within((low + high) / 2, low, high)
 
 
@@ -67,37 +48,24 @@ def rival_of(frame: Frame) -> Rival | None:
     return frame.found(RIVAL, Rival) if _ask_rival(frame) is not None else None
 
 
-def _ask_picture(frame: Frame) -> Hashable:
-    options = frame.options.density
-    if options.page != "density" or obstacle(frame.project):
-        return None
-    return along_of(frame), frame.output, options.seed
+def _ask_picture(frame: Frame) -> tuple[int, ...] | None:
+    return (
+        None
+        if obstacle(frame.project)
+        else (along_of(frame), frame.output, frame.options[DensityOptions].seed)
+    )
 
 
-def _picture(frame: Frame, _: Progress) -> Iterator[Picture]:
-    fit = DensityFit.of(frame.project)
-    found = map_of(fit.at, frame.project.dataset, along_of(frame), frame.output)
-    if not (np.abs([found.density.means, found.density.widths]) < _LARGEST).all():
-        raise Refusal(
-            "With these weights the density is too wide to draw. Rewind, and lower the learning rate."
-        )
-    yield Picture(fit, found, samples_of(fit, found, frame.options.density.seed), fit.surprise())
+def _ask_rival(frame: Frame) -> tuple[()] | None:
+    project = frame.project
+    applies = has_arm(project) if frame.options.page.name == "arm" else not obstacle(project)
+    return () if applies and frame.options[DensityOptions].least_squares and has_mixture(project) else None
 
 
-def _ask_rival(frame: Frame) -> Hashable:
-    project, options = frame.project, frame.options.density
-    applies = has_arm(project) if options.page == "arm" else not obstacle(project)
-    if not (applies and options.least_squares and has_mixture(project)):
-        return None
-    rival = rival_experiment(project)
-    return project.dataset, rival.architecture, rival.initialization
+def _rival_settings(frame: Frame) -> Hashable:
+    rival = rival_experiment(frame.project)
+    return frame.project.dataset, rival.architecture, rival.initialization
 
 
-def _rival(frame: Frame, progress: Progress) -> Iterator[Rival]:
-    return (Rival(fit, fit.surprise()) for fit in least_squares(frame.project, progress))
-
-
-ANALYSES: tuple[Analysis, ...] = (
-    Analysis(PICTURE, _ask_picture, _picture),
-    Analysis(RIVAL, _ask_rival, _rival, follows_weights=False, stands_alone=True),
-)
+RIVALS = Analysis(RIVAL, rivals, _ask_rival, _rival_settings, follows_weights=False, stands_alone=True)
+ANALYSES = (Analysis(PICTURE, picture, _ask_picture), RIVALS)

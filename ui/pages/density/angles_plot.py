@@ -20,6 +20,7 @@ from ...widgets.colors import signed_pixels
 from ...widgets.legend import Key
 from .analyses import NO_ARM, NO_MIXTURE
 from .arms import arms_in
+from .options import DensityOptions
 
 _LEAST_RINGED_WEIGHT = 0.01
 
@@ -47,7 +48,7 @@ class AnglesPlot(Plot):
         self.message = tr(NO_ARM) if not has_arm(project) else "" if has_mixture(project) else tr(NO_MIXTURE)
         if self.message:
             return
-        target = np.array(frame.options.density.hand)
+        target = np.array(frame.options[DensityOptions].hand)
         self._map = across, up, heights = angle_map(density_at(project, target[None]), project.dataset)
         deepest = float(heights.max()) or 1.0
         self.set_map(self._image, signed_pixels(theme, heights / deepest, 1.0), across, up)

@@ -1,5 +1,7 @@
 """The Robot arm page, put together."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -9,25 +11,26 @@ from playground.topics.density.robot_arm import has_arm
 
 from ...base.text import fixed, tr
 from ...base.theme import Theme
-from ...figures.figure import Card, Figure
+from ...figures.figure import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import Section, label, row, splitter
-from .analyses import NO_ARM, NO_MIXTURE, RIVAL
+from .analyses import NO_ARM, NO_MIXTURE, RIVAL, RIVALS
 from .angles_plot import AnglesPlot
 from .arm_plot import ArmPlot
 from .offers import OfferCard
-from .options import HAND_LIMIT
+from .options import HAND_LIMIT, DensityOptions
 from .panel import MixturePanel, NumberTable, look
 
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = {ArmPlot: (RIVAL,), AnglesPlot: (RIVAL,)}
 _KEY_STEP = 0.02
 _DIGITS = 3
 
 
 class ArmPage(Page):
+    analyses = (RIVALS,)
+    named_figures: ClassVar = {ArmPlot: (RIVAL,), AnglesPlot: (RIVAL,)}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
@@ -63,7 +66,7 @@ class ArmPage(Page):
         look(self._state, hand=(round(hand[0], _DIGITS), round(hand[1], _DIGITS)))
 
     def _nudge(self, right: int, up: int) -> None:
-        x, y = self._state.options.density.hand
+        x, y = self._state.options[DensityOptions].hand
         self._aim(x + right * _KEY_STEP, y + up * _KEY_STEP)
 
     def present(self, frame: Frame) -> None:

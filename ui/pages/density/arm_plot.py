@@ -17,6 +17,7 @@ from ...runtime.frame import Frame
 from ...widgets.legend import Key
 from .analyses import NO_ARM
 from .arms import Arm, arms_in
+from .options import DensityOptions
 from .steering import SteeredPlot
 
 # What must stay in view: an elbow dips below the shoulder.
@@ -117,7 +118,7 @@ class ArmPlot(SteeredPlot):
         self.message = "" if has_arm(frame.project) else tr(NO_ARM)
         if self.message:
             return
-        self._target = target = np.array(frame.options.density.hand)
+        self._target = target = np.array(frame.options[DensityOptions].hand)
         self.arms = arms_in(frame, self.theme)
         self.subtitle = tr("target ({x}, {y})", x=short(target[0]), y=short(target[1]))
         if not len(exact_angles(target)):

@@ -14,6 +14,7 @@ from ...base.theme import Theme
 from ...runtime.frame import Frame
 from ...widgets.colors import component_color
 from .analyses import rival_of
+from .options import DensityOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Arm:
 
 def arms_in(frame: Frame, theme: Theme) -> list[Arm]:
     """Each costs one example's forward pass, so they follow the pointer without waiting for an analysis."""
-    project, hand, arms = frame.project, np.array(frame.options.density.hand), []
+    project, hand, arms = frame.project, np.array(frame.options[DensityOptions].hand), []
     if has_mixture(project):
         density = density_at(project, hand[None])
         for number, (angles, weight) in enumerate(zip(density.means[0], density.mixing[0], strict=True)):

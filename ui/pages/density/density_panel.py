@@ -1,6 +1,7 @@
 """The controls of the Density page, and the numbers at the section."""
 
 from playground.topics.density.least_squares import has_mixture
+from playground.topics.density.pictures import Picture
 from playground.topics.density.section import round_values, section_of
 
 from ...base.text import fixed, short, tr
@@ -10,7 +11,8 @@ from ...runtime.state import State
 from ...widgets.choices import Choice, NumberChoice
 from ...widgets.colors import component_color
 from ...widgets.controls import Section, icon_button, label, labeled, row
-from .analyses import PICTURE, Picture, along_of, input_span, section_place
+from .analyses import PICTURE, along_of, input_span, section_place
+from .options import DensityOptions
 from .panel import MixturePanel, NumberTable, look
 
 _MOST_HELD_INPUTS = 12
@@ -43,7 +45,7 @@ class DensityPanel(MixturePanel):
             theme,
             "dice-5-outline",
             tr("Draw other samples"),
-            lambda: look(state, samples=True, seed=state.options.density.seed + 1),
+            lambda: look(state, samples=True, seed=state.options[DensityOptions].seed + 1),
             size=20,
         )
         self.place = NumberChoice(tr("Input of the section"), ())

@@ -9,6 +9,7 @@ from playground.arrays import Array
 from playground.data.dataset import PARTS, Dataset
 from playground.files.spreadsheet import Columns
 from playground.topics.density.density_map import rows_along
+from playground.topics.density.pictures import Picture
 
 from ...base.text import tr
 from ...base.theme import Theme
@@ -17,7 +18,8 @@ from ...figures.density_layer import DensityLayer, within_reach
 from ...runtime.frame import Frame
 from ...widgets.legend import Key
 from .along_input import AlongInput, take_picture
-from .analyses import Picture, rival_of
+from .analyses import rival_of
+from .options import DensityOptions
 
 _POINT_SIZE = 5
 
@@ -45,7 +47,7 @@ class DensityPlot(AlongInput):
         self.picture = picture = take_picture(self, frame, needs_mixture=False)
         if picture is None:
             return
-        found, dataset, options = picture.map, frame.project.dataset, frame.options.density
+        found, dataset, options = picture.map, frame.project.dataset, frame.options[DensityOptions]
         names = dataset.input_names[found.along], dataset.output_names[found.target]
         self.subtitle = f"p({names[1]} | {names[0]})"
         if len(dataset.input_names) > 1:
@@ -72,7 +74,7 @@ class DensityPlot(AlongInput):
             self.legend.show_keys(keys + points.part_keys(self.theme, dataset, on_map=False))
 
     def _show_density(self, frame: Frame, picture: Picture) -> list[Key]:
-        found, options, rival = picture.map, frame.options.density, rival_of(frame)
+        found, options, rival = picture.map, frame.options[DensityOptions], rival_of(frame)
         # The mode of one Gaussian is its mean.
         is_mixture = picture.fit.noise is None
         keys = self.layer.show(found, options.mean, options.mode and is_mixture)
@@ -114,7 +116,11 @@ class DensityPlot(AlongInput):
         """The map cell by cell, then the lines, the samples and the examples, in one table."""
         assert self.frame is not None
         assert self.picture is not None
-        found, dataset, options = self.picture.map, self.frame.project.dataset, self.frame.options.density
+        found, dataset, options = (
+            self.picture.map,
+            self.frame.project.dataset,
+            self.frame.options[DensityOptions],
+        )
         series = {"map": [mesh.ravel() for mesh in np.meshgrid(found.x, found.t)]}
         lines = {
             "mean": found.mean,

@@ -1,17 +1,17 @@
 """What the Density view is set to."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-from ...runtime.studies import Number
+from ...runtime.options import Number
+from ...runtime.views import ViewOptions
 
 # The hand stays within these, and at or above the shoulder.
 HAND_LIMIT = 1.15
 
 
-class DensityOptions(Struct, frozen=True, forbid_unknown_fields=True):
-    page: Literal["density", "arm"] = "density"
+class DensityOptions(ViewOptions, frozen=True):
     # The input across the map. The target is `Options.output`.
     along: Number = 0
     # Where the section is taken. None, or a value off the map, takes the middle.

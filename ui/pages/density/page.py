@@ -1,6 +1,7 @@
 """The Density page, put together."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 from PySide6.QtCore import Qt
 
@@ -8,12 +9,12 @@ from playground.topics.density.least_squares import has_mixture
 from playground.topics.density.section import key_step, rounded_within
 
 from ...base.theme import Theme
-from ...figures.figure import Card, Figure
+from ...figures.figure import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import row, splitter
-from .analyses import NO_MIXTURE, PICTURE, RIVAL, input_span, obstacle, section_place
+from .analyses import ANALYSES, NO_MIXTURE, PICTURE, RIVAL, input_span, obstacle, section_place
 from .component_plots import MeansPlot, MixingPlot, WidthsPlot
 from .density_panel import DensityPanel
 from .map_plot import DensityPlot
@@ -21,17 +22,17 @@ from .offers import OfferCard
 from .panel import look
 from .section_plot import SectionPlot
 
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = {
-    DensityPlot: (PICTURE, RIVAL),
-    SectionPlot: (PICTURE, RIVAL),
-    MixingPlot: (PICTURE,),
-    MeansPlot: (PICTURE,),
-    WidthsPlot: (PICTURE,),
-}
-
 
 class DensityPage(Page):
+    analyses = ANALYSES
+    named_figures: ClassVar = {
+        DensityPlot: (PICTURE, RIVAL),
+        SectionPlot: (PICTURE, RIVAL),
+        MixingPlot: (PICTURE,),
+        MeansPlot: (PICTURE,),
+        WidthsPlot: (PICTURE,),
+    }
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state

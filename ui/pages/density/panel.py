@@ -16,6 +16,7 @@ from ...runtime.state import State
 from ...widgets.controls import Item, button, check_box, column, label, panel, row, scrolling
 from ...widgets.number_field import NumberField
 from .analyses import RIVAL
+from .options import DensityOptions
 
 
 def look(state: State, **changes: Any) -> None:
@@ -86,7 +87,7 @@ class MixturePanel(QFrame):
         self.setFixedWidth(px(216))
 
     def present(self, frame: Frame) -> None:
-        project, options, result = frame.project, frame.options.density, frame.results.get(RIVAL)
+        project, options, result = frame.project, frame.options[DensityOptions], frame.results.get(RIVAL)
         is_mixture = has_mixture(project)
         for widget in (self._count, self.rival):
             widget.setVisible(is_mixture)

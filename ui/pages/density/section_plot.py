@@ -6,6 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from playground.arrays import Array
+from playground.topics.density.pictures import Picture, Rival
 from playground.topics.density.section import section_of
 
 from ...base.text import short, tr
@@ -15,7 +16,8 @@ from ...runtime.frame import Frame
 from ...widgets.colors import component_color
 from ...widgets.legend import Key
 from .along_input import take_picture
-from .analyses import Picture, Rival, rival_of, section_place
+from .analyses import rival_of, section_place
+from .options import DensityOptions
 
 
 class SectionPlot(LinesPlot):
@@ -35,14 +37,14 @@ class SectionPlot(LinesPlot):
         self.subtitle = f"{dataset.input_names[picture.map.along]} = {short(at, 6)}"
         if picture.fit.noise is not None:
             self.caption = tr("Least squares can only move this Gaussian, never reshape it.")
-        options = frame.options.density
+        options = frame.options[DensityOptions]
         drawn = (picture, rival, at, options.mean, options.mode, options.approximate_mode)
         if drawn != self._drawn:
             self._drawn = drawn
             self._show(frame, picture, rival, at)
 
     def _show(self, frame: Frame, picture: Picture, rival: Rival | None, at: float) -> None:
-        theme, options, found = self.theme, frame.options.density, picture.map
+        theme, options, found = self.theme, frame.options[DensityOptions], picture.map
         section, is_mixture = section_of(picture.fit, found, at), picture.fit.noise is None
         series = [
             Series(

@@ -4,18 +4,12 @@ import math
 
 from playground.data.dataset import PARTS
 from playground.topics.density.least_squares import telling_part
+from playground.topics.density.pictures import Picture
 
 from ...base.text import fixed, tr
-from ...base.theme import Theme
-from ...figures.figure import Figure
 from ...panels.pages import PagedView
 from ...runtime.frame import Frame
-from ...runtime.state import State
-from . import arm_page, page
-from .analyses import PICTURE, Picture, rival_of
-
-# By page: each figure that the command line can plot, with the analyses that it draws.
-FIGURES: dict[str, dict[type[Figure], tuple[str, ...]]] = {"density": page.FIGURES, "arm": arm_page.FIGURES}
+from .analyses import PICTURE, rival_of
 
 
 def _nats(value: float) -> str:
@@ -23,13 +17,9 @@ def _nats(value: float) -> str:
 
 
 class DensityView(PagedView):
-    def __init__(self, theme: Theme, state: State) -> None:
-        pages = {"density": (tr("Density"), page.DensityPage), "arm": (tr("Robot arm"), arm_page.ArmPage)}
-        super().__init__(theme, state, "density", pages)
-
     def summary(self, frame: Frame) -> str:
         picture, rival = frame.found(PICTURE, Picture), rival_of(frame)
-        if picture is None or frame.options.density.page != "density":
+        if picture is None or frame.options.page.name != "density":
             return ""
         values = {"part": tr(PARTS[telling_part(frame.project.dataset)]), "own": _nats(picture.surprise)}
         if rival is None:

@@ -1,6 +1,6 @@
 """The matrix itself, the six ways to get it, and what a gradient costs."""
 
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.network.links import MIXTURE
+from playground.topics.hessian.studies import Methods, cell_size
 
 from ...base.text import short, tr
 from ...base.theme import Theme
@@ -21,7 +22,8 @@ from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import Line, column, label, panel, row, splitter
 from ...widgets.legend import Key
-from .analyses import Methods, cell_size
+from .analyses import MATRIX
+from .options import HessianOptions
 
 _STRENGTH = 1.0
 
@@ -41,7 +43,7 @@ class MatrixPlot(HeatMap):
         if (methods := self.take(frame, "methods", Methods)) is None:
             return
         method = next(
-            (each for each in methods.results if each.name == frame.options.hessian.method),
+            (each for each in methods.results if each.name == frame.options[HessianOptions].method),
             methods.results[0],
         )
         self.subtitle = tr(method.label)
@@ -146,6 +148,9 @@ def _duration(seconds: float) -> str:
 
 
 class MatrixPage(Page):
+    analyses = MATRIX
+    named_figures: ClassVar = {MatrixPlot: ("methods",), CostPlot: ("costs",)}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state, px = state, theme.px
@@ -211,7 +216,7 @@ class MatrixPage(Page):
                         item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                     self.table.setItem(line, place, item)
         for line, result in enumerate(results):
-            if result.name == frame.options.hessian.method and self._state.is_current:
+            if result.name == frame.options[HessianOptions].method and self._state.is_current:
                 self.table.selectRow(line)
                 self._note.show_text(tr(result.note))
         self.table.blockSignals(False)

@@ -1,11 +1,14 @@
 """The spectrum with its verdict, and one eigenvector painted on the network."""
 
+from typing import ClassVar
+
 import numpy as np
 from PySide6.QtCore import Qt
 
 from playground.arrays import Array
 from playground.messages import mark
 from playground.network.links import MIXTURE
+from playground.topics.hessian.studies import Curvature
 
 from ...base.text import percent, short, tr
 from ...base.theme import Theme
@@ -18,7 +21,8 @@ from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import Line, check_box, column, panel, row, splitter
 from ...widgets.legend import Key
-from .analyses import Curvature
+from .analyses import SPECTRUM
+from .options import HessianOptions
 from .spectrum_plots import ExtremesPlot, HistogramPlot, ProfilePlot, SpectrumPlot, ranks
 
 _VERDICTS = {
@@ -64,6 +68,12 @@ class EigenvectorGraph(FunctionGraph):
 
 
 class SpectrumPage(Page):
+    analyses = SPECTRUM
+    named_figures: ClassVar = {
+        **dict.fromkeys((SpectrumPlot, HistogramPlot, EigenvectorGraph, ProfilePlot), ("curvature",)),
+        ExtremesPlot: ("extremes",),
+    }
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state, px = state, theme.px
@@ -96,10 +106,10 @@ class SpectrumPage(Page):
         self.setLayout(layout)
 
     def present(self, frame: Frame) -> None:
-        self.spread.switch_to(self.extremes if frame.options.hessian.trend else self.histogram)
+        self.spread.switch_to(self.extremes if frame.options[HessianOptions].trend else self.histogram)
         super().present(frame)
         if self._state.is_current:
-            self.follow.setChecked(frame.options.hessian.trend)
+            self.follow.setChecked(frame.options[HessianOptions].trend)
         for (value, words), texts in zip(self.facts.values(), _facts(frame), strict=True):
             value.show_text(texts[0])
             words.show_text(texts[1])

@@ -8,6 +8,8 @@ from PySide6.QtGui import QMouseEvent
 from playground.arrays import Array, Indices
 from playground.files.spreadsheet import Columns
 from playground.topics.hessian.spectrum import Spectrum
+from playground.topics.hessian.studies import Curvature
+from playground.topics.trends import Trend
 
 from ...base.text import short, tr
 from ...base.theme import Theme
@@ -16,7 +18,6 @@ from ...figures.signed_log import SignedLog
 from ...runtime.frame import Frame
 from ...widgets.key_pointer import Places
 from ...widgets.legend import Key
-from .analyses import Curvature, Trend
 
 _BINS = 41
 

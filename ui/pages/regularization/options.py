@@ -1,22 +1,91 @@
 """What the Regularize view is set to."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from .invariance.options import InvarianceOptions
-from .priors.options import PriorsOptions
-from .sharing.options import SharingOptions
-from .stopping.options import StoppingOptions
-from .sweeps.options import SweepsOptions
+from playground.data.transformations import Kind
+from playground.topics.invariance.methods import APPROACH_LABELS, IMAGE_RECIPE, Approach, Recipe
+from playground.topics.regularization.prior_draws import Prior
+from playground.topics.regularization.rescaling import Rescaling
+from playground.topics.regularization.sweep_plan import Quantity
+from playground.topics.regularization.sweep_trials import Measure
 
-RegularizePage = Literal["sweeps", "stopping", "priors", "sharing", "invariance"]
+from ...runtime.options import Number
+from ...runtime.views import ViewOptions
+
+MOST_STEPS, MOST_STARTS, MOST_SWEEP_EPOCHS = 30, 50, 100_000
+# Whole numbers beyond this are no size of anything.
+_Count = Annotated[int, Meta(ge=-(2**31), le=2**31)]
 
 
-class RegularizeOptions(Struct, frozen=True, forbid_unknown_fields=True):
-    page: RegularizePage = "sweeps"
+class SweepsOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    quantity: Quantity = "units"
+    layer: int = 1
+    # The two ends of each quantity's range. Training rows end where the data do.
+    units: tuple[_Count, _Count] = (1, 10)
+    decay: tuple[float, float] = (1e-5, 1.0)
+    rows: tuple[_Count, _Count] = (5, 1_000_000)
+    steps: Annotated[int, Meta(ge=2, le=MOST_STEPS)] = 10
+    starts: Annotated[int, Meta(ge=1, le=MOST_STARTS)] = 5
+    epochs: Annotated[int, Meta(ge=1, le=MOST_SWEEP_EPOCHS)] = 100
+    measure: Measure = "error"
+    log: bool = False
+
+
+LEAST_STOPPING_EPOCHS, MOST_STOPPING_EPOCHS = 2, 1_000_000
+
+
+class StoppingOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    epochs: Annotated[int, Meta(ge=LEAST_STOPPING_EPOCHS, le=MOST_STOPPING_EPOCHS)] = 300
+    # The two ends of the range of λ.
+    decay: tuple[float, float] = (1e-5, 1.0)
+
+
+InvarianceTopic = Literal["copies", "tangent", "tikhonov", "radius", "convolution", "distance"]
+MOST_INVARIANCE_EPOCHS = 100_000
+
+
+class InvarianceOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    topic: InvarianceTopic = "copies"
+    # Amounts mean other things for images, so each kind of data has a recipe of its own.
+    points: Recipe = Recipe()
+    images: Recipe = IMAGE_RECIPE
+    rivals: tuple[Approach, ...] = tuple(APPROACH_LABELS)
+    epochs: Annotated[int, Meta(ge=1, le=MOST_INVARIANCE_EPOCHS)] = 100
+    # In rough seconds. A longer comparison waits to be asked for.
+    allowance: Annotated[float, Meta(ge=0)] = 1.5
+    # The step ε along a tangent, as an angle.
+    degrees: Annotated[float, Meta(gt=0, le=90)] = 15.0
+    feature_map: Annotated[int, Meta(ge=0)] = 0
+    # Tangent distance is from the window's example to this one, or to a moved copy of itself.
+    second: Annotated[int, Meta(ge=0)] = 10
+    to_copy: bool = False
+    move: Kind = "rotation"
+    # Of the usual reach of that transformation.
+    share: Annotated[float, Meta(ge=0, le=1)] = 0.4
+
+
+PriorsTopic = Literal["draws", "rescaling"]
+Amount = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class PriorsOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    topic: PriorsTopic = "draws"
+    prior: Prior = Prior()
+    seed: Number = 0
+    # The input that the functions are drawn along.
+    along: Number = 0
+    # 1/√β, for turning the prior into a penalty in regression; 0 takes it from the present errors.
+    noise: Amount = 0.0
+    rescaling: Rescaling = Rescaling()
+    # λ of plain decay, and of the consistent prior in a layer that has none of its own.
+    strength: Amount = 0.001
+    from_scratch: bool = False
+
+
+class RegularizeOptions(ViewOptions, frozen=True):
     sweeps: SweepsOptions = SweepsOptions()
     stopping: StoppingOptions = StoppingOptions()
     priors: PriorsOptions = PriorsOptions()
-    sharing: SharingOptions = SharingOptions()
     invariance: InvarianceOptions = InvarianceOptions()

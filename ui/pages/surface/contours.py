@@ -9,6 +9,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
+from playground.topics.surface.landscape import Landscape
 
 from ...base.text import short, tr
 from ...base.theme import Theme
@@ -17,7 +18,7 @@ from ...figures.plot import Plot
 from ...runtime.frame import Frame
 from ...widgets.legend import Key
 from . import describing
-from .analyses import Landscape, chosen_window
+from .options import SurfaceOptions
 
 _ZOOM_PER_NOTCH = 0.8
 _CLICK_PIXELS = 4
@@ -59,11 +60,11 @@ class ContourPlot(Plot):
             self.hint = tr("Click to race from there · drag to pan · scroll to zoom")
         if landscape is None:
             return
-        surface, options, theme = landscape.surface, frame.options.surface, self.theme
+        surface, options, theme = landscape.surface, frame.options[SurfaceOptions], self.theme
         self.set_map(self._map, height_pixels(theme, landscape.relief.heights), surface.x, surface.y)
         self.set_line(self._contours, landscape.relief.contours)
         if not self._is_panning and not self._zoom_ends.isActive():
-            window = chosen_window(frame.project, options) or surface.window
+            window = options.survey(frame.project).window or surface.window
             self.set_ranges(window[:2], window[2:])
         self.name_axes(*describing.axis_names(frame, landscape))
         self.set_line(self._quadratic, landscape.quadratic.contours if options.quadratic else None)
@@ -110,7 +111,9 @@ class ContourPlot(Plot):
         quadratic, (width, height) = self._landscape.quadratic, np.ptp(self.box.viewRange(), axis=1)
         pixel = np.array([width / max(self.box.width(), 1), height / max(self.box.height(), 1)])
         along = -quadratic.gradient / pixel
-        if not (self.frame.options.surface.gradient and 1e-9 < np.abs(quadratic.gradient).max() < np.inf):
+        if not (
+            self.frame.options[SurfaceOptions].gradient and 1e-9 < np.abs(quadratic.gradient).max() < np.inf
+        ):
             self.set_line(self._arrow, None)
             return
         along *= self.theme.px(_ARROW_PIXELS) / np.linalg.norm(along)

@@ -4,12 +4,13 @@ import numpy as np
 
 from playground.messages import mark
 from playground.topics.surface.error_surface import Cut
+from playground.topics.surface.landscape import Landscape
 
 from ...base.text import percent, short, tr
 from ...figures.lines import LinesPlot, Series
 from ...runtime.frame import Frame
 from . import describing
-from .analyses import Landscape
+from .options import SurfaceOptions
 
 _MOST_NATS_LOST = 3
 _OUTCOMES = {
@@ -89,7 +90,7 @@ class CutPlot(_ErrorCurves):
                 if cut.barrier > 1e-12
                 else tr("no barrier")
             )
-        options = frame.options.surface
+        options = frame.options[SurfaceOptions]
         name = describing.quantity(frame, options.part)
         series = [Series(name, cut.shares, cut.values, self.theme.color("ink"))]
         for number, (letter, symbol) in enumerate((("A", "o"), ("B", "s"))):

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
+from playground.topics.surface.landscape import Landscape, objective_shown, picked_links
 from playground.topics.surface.race import Runner
 from playground.training.optimizers.table import OPTIMIZERS
 
@@ -17,7 +18,8 @@ from ...figures.figure import Figure
 from ...runtime.frame import Frame
 from ...widgets.colors import class_symbol
 from ...widgets.legend import Key
-from .analyses import Landscape, objective_shown, picked_links, race_request
+from .analyses import RACE
+from .options import SurfaceOptions
 
 # Class colors, in an order that keeps the optimizers most often raced far apart.
 _RUNNER_COLORS = (0, 1, 5, 2, 4, 3, 7, 8)
@@ -39,14 +41,14 @@ def quantity(frame: Frame, part: str) -> str:
 
 def term_keys(frame: Frame) -> list[Key]:
     """The penalties that are part of the height, and the examples, if those are not all."""
-    project, options = frame.project, frame.options.surface
+    project, options = frame.project, frame.options[SurfaceOptions]
     if options.part not in project.dataset.batches:
         return []
     terms = names.penalty_names(project) if options.part == "training" else []
     keys = [
         Key(f"+ {term}" if n else tr("penalty: {term}", term=term), "text") for n, term in enumerate(terms)
     ]
-    count, total = objective_shown(project, options)[1].size, project.dataset.batches[options.part].size
+    count, total = objective_shown(project, options.part)[1].size, project.dataset.batches[options.part].size
     if count < total:
         keys.append(
             Key(tr("on only {count:,} of {total:,} examples, for speed", count=count, total=total), "text")
@@ -70,7 +72,7 @@ def describe(figure: Figure, frame: Frame) -> Landscape | None:
 def axis_names(frame: Frame, landscape: Landscape) -> tuple[str, str]:
     options, project = landscape.options, frame.project
     if options.kind == "weights":
-        first, second = (names.link_name(project, link) for link in picked_links(project, options))
+        first, second = (names.link_name(project, link) for link in picked_links(project, options.links))
     elif options.kind == "eigenvectors":
         first, second = (
             tr("along eigenvector {number}", number=number + 1) for number in options.eigenvectors
@@ -84,8 +86,7 @@ def axis_names(frame: Frame, landscape: Landscape) -> tuple[str, str]:
 
 
 def runners(frame: Frame) -> tuple[Runner, ...]:
-    result = frame.results.get("race")
-    is_this_race = result is not None and result.request == race_request(frame)
+    is_this_race = RACE.answers(frame)
     return (frame.found("race", tuple) or ()) if is_this_race else ()
 
 

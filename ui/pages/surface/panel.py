@@ -3,21 +3,23 @@
 from functools import partial
 from typing import Any
 
+from msgspec import structs
 from PySide6.QtWidgets import QFrame
 
 from playground.messages import mark
 from playground.network.architecture import MAX_WEIGHTS
+from playground.topics.surface.landscape import Landscape, PlaneKind
 from playground.training.optimizers.table import OPTIMIZERS
 
 from ...base.text import tr
 from ...base.theme import Theme
 from ...runtime.frame import Frame
 from ...runtime.state import State
-from ...runtime.studies import PlaneKind
 from ...widgets.choices import Choice, translated
 from ...widgets.controls import Section, button, check_box, column, label, panel, row, scrolling
 from ...widgets.number_field import NumberField
-from .analyses import Landscape, chosen_window, is_pinned, plane_choice, race_request
+from .analyses import RACE
+from .options import SurfaceOptions
 
 _KINDS: dict[PlaneKind, str] = {
     "weights": mark("Two weights"),
@@ -36,7 +38,9 @@ _NOTES = {
 
 
 def set_surface(state: State, **changes: Any) -> None:
-    state.look(surface=state.options.surface.changed(state.project, **changes))
+    state.look_within(
+        "surface", **structs.asdict(state.options[SurfaceOptions].changed(state.project, **changes))
+    )
 
 
 def set_plane(state: State, **changes: Any) -> None:
@@ -46,15 +50,15 @@ def set_plane(state: State, **changes: Any) -> None:
 
 def pin(state: State, **changes: Any) -> None:
     """Keep the plane that is on the screen where it is."""
-    landscape, options = state.frame.found("landscape", Landscape), state.options.surface
-    if landscape is None or plane_choice(landscape.options) != plane_choice(options):
+    landscape, options = state.frame.found("landscape", Landscape), state.options[SurfaceOptions]
+    if landscape is None or landscape.options.plane_choice != options.survey(state.project).plane_choice:
         changes.pop("window", None)  # Another plane is on its way.
     else:
         plane = landscape.surface.plane
         pinned = tuple(tuple(vector.tolist()) for vector in (plane.origin, *plane.directions))
         changes = {
             "pinned": pinned,
-            "window": chosen_window(state.project, options) or landscape.surface.window,
+            "window": options.survey(state.project).window or landscape.surface.window,
         } | changes
     set_surface(state, **changes)
 
@@ -75,7 +79,7 @@ class SurfacePanel(QFrame):
                 lambda: set_plane(state, eigenvectors=tuple(each.value() - 1 for each in self.eigenvectors))
             )
         self.redraw = button(
-            tr("Other directions"), lambda: set_plane(state, seed=state.options.surface.seed + 1)
+            tr("Other directions"), lambda: set_plane(state, seed=state.options[SurfaceOptions].seed + 1)
         )
         self.keep = {end: button("", partial(self._keep, f"solution_{end.lower()}")) for end in "AB"}
         self._extras = {
@@ -132,7 +136,7 @@ class SurfacePanel(QFrame):
         set_surface(self._state, racers=tuple(name for name, box in self.racers.items() if box.isChecked()))
 
     def _toggle_race(self) -> None:
-        if race_request(self._state.frame) is not None:
+        if RACE.request(self._state.frame) is not None:
             set_surface(self._state, race_start=None)
         else:
             self._state.set_playing(False)
@@ -141,7 +145,7 @@ class SurfacePanel(QFrame):
     def present(self, frame: Frame) -> None:
         if not self._state.is_current:
             return
-        options, project = frame.options.surface, frame.project
+        options, project = frame.options[SurfaceOptions], frame.project
         is_plane = options.kind != "cut"
         self.kind.show_value(options.kind)
         self._note.setText(tr(_NOTES[options.kind]))
@@ -157,13 +161,13 @@ class SurfacePanel(QFrame):
                 tr("Replace {end} by these", end=end) if is_kept else tr("Keep these as {end}", end=end)
             )
         self.follow.setVisible(is_plane)
-        self._race_section.setVisible(is_plane or race_request(frame) is not None)
-        self.follow.setChecked(not is_pinned(project, options) and chosen_window(project, options) is None)
+        self._race_section.setVisible(is_plane or RACE.request(frame) is not None)
+        self.follow.setChecked(not options.is_pinned(project) and options.survey(project).window is None)
         self.part.show_value(options.part)
         for name, box in self.switches.items():
             box.setChecked(getattr(options, name))
             box.setVisible(name == "log" or (is_plane and (name == "solid" or not options.solid)))
         for name, box in self.racers.items():
             box.setChecked(name in options.racers)
-        self.race.setText(tr("Start from here") if race_request(frame) is None else tr("Clear the race"))
+        self.race.setText(tr("Start from here") if RACE.request(frame) is None else tr("Clear the race"))
         self.race.setEnabled(bool(options.racers) and project.weights.size > 0)

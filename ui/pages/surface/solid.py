@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEv
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
+from playground.topics.surface.landscape import Landscape
 
 from ...base.text import short, tr
 from ...base.theme import Theme
@@ -13,7 +14,7 @@ from ...figures.figure import Figure
 from ...figures.heights import height_pixels, point_words
 from ...runtime.frame import Frame
 from . import describing
-from .analyses import Landscape
+from .options import SurfaceOptions
 
 _MOST_QUADS_A_SIDE = 40
 # The box is 2 wide, 2 deep and this high.
@@ -46,7 +47,7 @@ class SolidPlot(Figure):
         landscape = self._landscape = describing.describe(self, frame)
         self.caption = tr("The height is the error of each network in this plane of weights.")
         self.hint = tr("Drag to turn it.")
-        self._angles = (frame.options.surface.turn, frame.options.surface.tilt)
+        self._angles = (frame.options[SurfaceOptions].turn, frame.options[SurfaceOptions].tilt)
         tracks = describing.race_tracks(self.theme, frame, landscape) if landscape else []
         self.outer_keys[:0] = describing.keys(self.theme, landscape, tracks) if landscape else []
         if (

@@ -1,10 +1,14 @@
 """The Surface view, put together."""
 
+from typing import Any, ClassVar
+
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QWidget
 
 from playground.network.links import Link, Unit
+from playground.project import Project
+from playground.topics.surface.landscape import Landscape, picked_links
 
 from ...base.text import tr
 from ...base.theme import Theme
@@ -15,22 +19,45 @@ from ...panels.network_menu import NetworkMenu
 from ...panels.status import AnalysisStatus
 from ...panels.symmetry_menu import add_symmetry_entries
 from ...runtime.frame import Frame
+from ...runtime.options import Options
 from ...runtime.state import State
+from ...runtime.views import PageDeclaration
 from ...widgets.controls import row, splitter
-from .analyses import Landscape, picked_links, race_request
+from .analyses import ANALYSES, RACE, known_racers
 from .contours import ContourPlot
 from .curves import CutPlot, PathPlot, RacePlot
+from .options import SurfaceOptions
 from .panel import SurfacePanel, pin, set_plane, set_surface
 from .solid import SolidPlot
 
 
 class PlaneGraph(PickingGraph):
     def picks_in(self, frame: Frame) -> list[Link]:
-        options = frame.options.surface
-        return picked_links(frame.project, options) if options.kind == "weights" else []
+        options = frame.options[SurfaceOptions]
+        return picked_links(frame.project, options.links) if options.kind == "weights" else []
 
 
-class SurfaceView(QWidget):
+class SurfaceView(QWidget, PageDeclaration):
+    analyses = ANALYSES
+    named_figures: ClassVar = {
+        **dict.fromkeys((ContourPlot, SolidPlot, PathPlot), ("landscape", "race")),
+        CutPlot: ("cut",),
+        RacePlot: ("race",),
+    }
+
+    @classmethod
+    def options_for(cls, figure: Any, options: Options, project: Project) -> Options:
+        own = options[SurfaceOptions]
+        if (figure is CutPlot) != (own.kind == "cut"):
+            own = own.changed(
+                project, kind="cut" if figure is CutPlot else "weights", pinned=None, window=None
+            )
+        if figure is RacePlot and not known_racers(own):
+            own = own.changed(project, racers=SurfaceOptions().racers)
+        if figure is RacePlot and not own.fits(project, own.race_start):
+            own = own.changed(project, race_start=tuple(project.weights.tolist()))
+        return options.with_parts(own)
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
@@ -58,7 +85,7 @@ class SurfaceView(QWidget):
         return [card for card in (self.surface, self.network, self.curves) if not card.isHidden()]
 
     def present(self, frame: Frame) -> None:
-        options, is_racing = frame.options.surface, race_request(frame) is not None
+        options, is_racing = frame.options[SurfaceOptions], RACE.request(frame) is not None
         self.surface.switch_to(
             self.cut if options.kind == "cut" else self.solid if options.solid else self.contours
         )
@@ -73,7 +100,7 @@ class SurfaceView(QWidget):
         """The older of the two picks gives way."""
         project = self._state.project
         number_of = project.network.layout.weight_number
-        current = picked_links(project, self._state.options.surface)
+        current = picked_links(project, self._state.options[SurfaceOptions].links)
         if number_of(link) is None:
             self._state.noticed.emit(tr("That weight is frozen, so it cannot be an axis."))
             return
@@ -85,7 +112,7 @@ class SurfaceView(QWidget):
         if (landscape := state.frame.found("landscape", Landscape)) is None:
             return
         weights = landscape.surface.plane.weights(np.array([point.x(), point.y()]))
-        is_racing = race_request(state.frame) is not None
+        is_racing = RACE.request(state.frame) is not None
         network = state.project.network
         # An edit may be waiting for its turn, ahead of this click.
         state.change(lambda project: project.moved_to(weights) if project.network is network else project)

@@ -1,6 +1,7 @@
 """The Train view, put together."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Mapping
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -9,23 +10,39 @@ from playground.project import Project
 
 from ...base.text import tr
 from ...base.theme import Theme
+from ...figures.confusion import AgainstActualPlot, ConfusionPlot
 from ...figures.errors import ErrorPlot, has_log_scale
 from ...figures.figure import Card
+from ...figures.image_prediction import ImagePrediction
 from ...figures.network.card import GraphCard
+from ...figures.network.folded import FoldedFigure
+from ...figures.network.functions import FunctionGraph
+from ...figures.prediction import PredictionPlot
 from ...runtime.frame import Frame
 from ...runtime.state import State
+from ...runtime.views import PageDeclaration
 from ...widgets.controls import button, check_box, row, splitter
 from .data_panel import DataPanel
 from .families import FamilyControls, FamilyEditor, FamilyPredictionCard, FoldedCard
+from .read_out_plot import ReadOutPlot
 
 
-class TrainView(QWidget):
-    def __init__(
-        self, theme: Theme, state: State, open_table: Callable[[], object], edit_table: Callable[[], object]
-    ) -> None:
+class TrainView(QWidget, PageDeclaration):
+    named_figures: ClassVar = dict.fromkeys(
+        (FunctionGraph, PredictionPlot, ConfusionPlot, ErrorPlot, FoldedFigure, ReadOutPlot), ()
+    )
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        return {
+            ConfusionPlot: AgainstActualPlot if project.dataset.task == "regression" else ConfusionPlot,
+            PredictionPlot: ImagePrediction if project.dataset.image else PredictionPlot,
+        }
+
+    def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
-        self.data = DataPanel(theme, state, open_table, edit_table)
+        self.data = DataPanel(theme, state, state.table_asked.emit, state.columns_asked.emit)
         self.graph = FamilyEditor(theme, state)
         self.network = GraphCard(self.graph)
         self.family = FamilyControls(theme, state)

@@ -75,7 +75,7 @@ class LessonBanner(QFrame):
         if lesson is None:
             return
         # The notes on a worked example quote its answers.
-        self._hides_answers = bool(frame.quiz) and lesson.view == "step" and "practice" not in lesson.look
+        self._hides_answers = bool(frame.quiz) and lesson.view == "backprop" and "practice" not in lesson.look
         self._show_texts()
         self._ways_out.setVisible(document.is_built_in)
         self.close_button.setVisible(not document.is_built_in)

@@ -10,7 +10,7 @@ from playground.course.lessons import Lesson
 
 from ...base.theme import Theme
 from ...base.worker import Worker
-from ...pages.catalog import VIEWS
+from ...pages import VIEWS
 from ...widgets.colors import MAP_STRENGTH, UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
 from .sketches.diagrams import Diagram
 from .sketches.lesson import Sketch, sketch

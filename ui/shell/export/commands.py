@@ -22,7 +22,8 @@ from playground.topics.backprop.stops import Phase, Stop
 from ...base.text import explain, tr
 from ...figures.figure import Figure
 from ...runtime.document import Document
-from ...runtime.frame import Options, compose
+from ...runtime.frame import compose
+from ...runtime.options import Options
 from ..files.saved_view import save_document
 from ..tables.findings import prediction_findings
 
@@ -121,7 +122,9 @@ class ExportCommands:
         state = self._window.state
         # At the first stop the graph has no activity or delta; with the first layer's deltas it has all.
         stop = Stop() if kind == "questions" else Stop(Phase.BACKWARD, 1)
-        options = structs.replace(state.options, view="step", stride="layer", stop=stop, practice=Practice())
+        options = structs.replace(
+            state.options, view="backprop", stride="layer", stop=stop, practice=Practice()
+        )
         try:
             frame = compose(state.frame.document, options)
             assert frame.walk is not None
@@ -160,7 +163,7 @@ class ExportCommands:
         """
         document, shown = self._window.state.frame.document, self._window.state.options
         options = Options(
-            view="step",
+            view="backprop",
             example=shown.example,
             digits=shown.digits,
             letters=shown.letters,

@@ -19,7 +19,7 @@ from ...figures.explanation import Explanation, Row, equation
 from ...figures.notation import Math, Notation, joined
 from ...pages.backprop.practice_wording import given_target_weights, posed
 from ...pages.backprop.wording import explain_stop
-from ...runtime.frame import Options
+from ...runtime.options import Options
 from .solution import Solution, given_weights, require_short, setting_of, work_out
 
 _BLANK = Math("_" * 12, r"\underline{\hspace{5em}}")

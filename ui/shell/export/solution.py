@@ -20,7 +20,7 @@ from ...figures.notation import Math, Notation, joined
 from ...pages.backprop.penalty_wording import has_long_working
 from ...pages.backprop.wording import explain_stop
 from ...panels.formula_card import check_words
-from ...runtime.frame import Options
+from ...runtime.options import Options
 
 MOST_LINKS = 400
 # Counting a kernel's weight once for each position.

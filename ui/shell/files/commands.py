@@ -20,7 +20,7 @@ from playground.topics.problems import with_source
 from ...base.text import tr
 from ...runtime.desk import first_document
 from ...runtime.document import Document
-from ...runtime.frame import Options
+from ...runtime.options import Options
 from ...runtime.work import stamp_of
 from ..questions import Role
 from .kept_lessons import LESSONS_FOLDER, KeptLessons
@@ -159,7 +159,7 @@ class FileCommands(QObject):
                 own.lose_file()
             if not document.is_built_in:
                 document.marked_saved().work.give_file(path, stamp_of(path))
-                document.work.saved_expression = options.autodiff.typed_text
+                document.work.saved_expression = options.typed_text
             self._window.places.remember(path)
             self.show_title()
             self.recovery.keep_up()

@@ -11,7 +11,7 @@ from playground.messages import Refusal
 
 from ...base.worker import Worker
 from ...runtime.document import Document
-from ...runtime.frame import Options
+from ...runtime.options import Options
 from .saved_view import save_document
 
 INTERVAL_MILLISECONDS = 10_000

@@ -12,7 +12,7 @@ from playground.messages import Refusal
 
 from ...base.text import explain, tr
 from ...runtime.document import Document
-from ...runtime.frame import Options, is_lesson_changed
+from ...runtime.options import Options, is_lesson_changed
 from ...runtime.state import State
 from ..tasks import Tasks
 from .copies import Copies, Wanted

@@ -10,7 +10,7 @@ from playground.files.project_file import SUFFIX
 from playground.messages import Refusal
 
 from ...base.text import explain, tr
-from ...runtime.frame import Options
+from ...runtime.options import Options
 from ...runtime.state import State
 from ...runtime.work import stamp_of
 from .copies import Copies, Wanted

@@ -12,7 +12,7 @@ from playground.progress import Progress
 
 from ...base.text import explain, tr
 from ...runtime.document import Document
-from ...runtime.frame import Options
+from ...runtime.options import Options
 from ...runtime.work import stamp_of
 from ..questions import Answers, Role
 from .saved_view import open_copy

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -10,15 +11,15 @@ from playground.course.lessons import lessons
 from playground.course.notes import Note
 from playground.files.archive import damaged
 from playground.files.project_file import open_project, save_project
-from playground.network.layers import decode_layer
 
 from ...runtime.document import Document
-from ...runtime.frame import Options
+from ...runtime.options import Options, read_options, saved_options
 from ...runtime.work import Work, stamp_of
 
 
 class _View(msgspec.Struct):
-    options: Options = Options()
+    # Whatever a file has here, it opens.
+    options: Any = None
     lesson: str | None = None
     variant: str | None = None
     book: Book | None = None
@@ -30,7 +31,7 @@ class _View(msgspec.Struct):
 def save_document(document: Document, options: Options, path: Path, name: str | None = None) -> None:
     lesson, variant = document.lesson, document.variant
     view = _View(
-        options,
+        saved_options(options),
         lesson.id if lesson else None,
         variant.label if lesson and variant else None,
         document.book,
@@ -45,7 +46,7 @@ def open_copy(path: Path) -> tuple[Document, Options]:
     """The document does not belong to the file, and so is unsaved."""
     project = open_project(path)
     try:
-        view = msgspec.convert(project.view, _View, dec_hook=decode_layer)
+        view = msgspec.convert(project.view, _View)
     except msgspec.ValidationError as error:
         raise damaged(path, error) from error
     lesson = next((each for each in lessons() if each.id == view.lesson), None)
@@ -53,12 +54,12 @@ def open_copy(path: Path) -> tuple[Document, Options]:
     project = replace(project, view=None)  # From here on the document and the options hold all of it.
     return Document(
         project, lesson, variant, book=view.book, note=view.note, work=Work(view.name)
-    ), view.options
+    ), read_options(view.options)
 
 
 def open_document(path: Path) -> tuple[Document, Options]:
     stamp = stamp_of(path)
     document, options = open_copy(path)
     document.work.give_file(path.absolute(), stamp)
-    document.work.saved_expression = options.autodiff.typed_text
+    document.work.saved_expression = options.typed_text
     return document.marked_saved(), options

@@ -26,7 +26,7 @@ from playground.topics.backprop.walk import stops_of, trace_example, walk_to
 from playground.ui.figures.network.folded import FoldedFigure
 from playground.ui.pages.backprop.graph import StepGraph
 from playground.ui.pages.backprop.practice_wording import explain_question
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.shell.export.exercise import question_sheet, solution_sheet
 from playground.ui.shell.export.sheet import Sheet
 from playground.ui.shell.export.solution import markdown
@@ -105,7 +105,7 @@ def test_neither_practice_nor_the_sheets_call_the_target_t(kind):
 
 def on_screen(app):
     """The view's text, its graph as the PDF sheets have it too, and what the example's plot gives."""
-    view, plot = app.workspace.step, app.workspace.step.example.plot
+    view, plot = app.view("backprop"), app.view("backprop").example.plot
     shown = [*texts(view, visible_only=True), *drawn(StepGraph, app.state.frame)]
     shown += [str(value) for _, values in view.graph.numbers() for value in values]
     if plot.isVisible():
@@ -117,8 +117,8 @@ def on_screen(app):
 
 
 def test_nothing_in_the_window_calls_the_target_t(open_app):
-    app = open_app(PROJECTS["curve"](), view="step")
-    view = app.workspace.step
+    app = open_app(PROJECTS["curve"](), view="backprop")
+    view = app.view("backprop")
     assert with_t(on_screen(app))
     app.choose(view.letters, "NNDL letters")
     assert view.example.list.itemText(0).startswith("1: y = ")
@@ -140,8 +140,8 @@ def test_nothing_in_the_window_calls_the_target_t(open_app):
 
 def test_a_tables_own_t_stays(open_app, tmp_path):
     (path := tmp_path / "own.csv").write_text("x,t\n" + "".join(f"{n},{n * n / 7}\n" for n in range(12)))
-    app = open_app(Project.start(Experiment(Data(read_table(path).table))), view="step", letters="nndl")
-    example = app.workspace.step.example
+    app = open_app(Project.start(Experiment(Data(read_table(path).table))), view="backprop", letters="nndl")
+    example = app.view("backprop").example
     assert example.list.itemText(0).startswith("1: t = ")
     assert example.plot.y_axis.labelText == "t"
     assert app.state.frame.walk.stop == Stop()

@@ -33,7 +33,7 @@ from playground.topics.backprop.stops import Phase, Stop, all_stops, link_stop
 from playground.topics.backprop.walk import trace_example, walk_to
 from playground.ui.pages.backprop.graph_maps import delta_places
 from playground.ui.pages.backprop.wording import explain_stop
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.shell.export.solution import markdown, work_out
 
 
@@ -187,8 +187,8 @@ def test_the_worked_solution_has_the_penalties_and_every_position_or_says_why_no
 
 def test_a_convolution_is_walked_by_position_and_by_map_with_keys_and_clicks(open_app):
     project = map_project("average", data=replace(DIGITS, copies=Copies(1, Amounts(shift=1))))
-    app = open_app(project, size=(1280, 720), view="step")
-    view, graph, grids = app.workspace.step, app.workspace.step.graph, app.workspace.step.working.grids
+    app = open_app(project, size=(1280, 720), view="backprop")
+    view, graph, grids = app.view("backprop"), app.view("backprop").graph, app.view("backprop").working.grids
 
     def stop():
         return app.settle().state.frame.walk.stop
@@ -218,7 +218,7 @@ def test_a_convolution_is_walked_by_position_and_by_map_with_keys_and_clicks(ope
     chosen, first_copy = view.example.list, len(project.dataset.row_ids)
     assert app.state.frame.walk.row
     app.choose(chosen, chosen.itemText(first_copy))
-    assert app.settle().workspace.step.graph.subtitle.startswith("copy 1 of example")
+    assert app.settle().view("backprop").graph.subtitle.startswith("copy 1 of example")
     np.testing.assert_array_equal(image.pixels, project.dataset.batches["training"].rows[10])
     promised = app.state.frame.walk.trace.error_after
     app.click(view.apply)

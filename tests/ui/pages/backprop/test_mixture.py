@@ -28,7 +28,7 @@ from playground.project import Project
 from playground.topics.backprop.stops import Phase, Stop, locate
 from playground.topics.backprop.walk import stops_of, trace_example, walk_to
 from playground.training.penalties.regularization import InputPrior, Regularization
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.shell.export.solution import markdown, work_out
 
 # Of two components and one target, the output units are π₁ π₂ μ₁ μ₂ σ₁ σ₂.

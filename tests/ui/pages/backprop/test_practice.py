@@ -16,7 +16,7 @@ from playground.topics.backprop.stops import Phase
 from playground.topics.backprop.walk import stops_of, trace_example, walk_to
 from playground.ui.pages.backprop.graph import StepGraph
 from playground.ui.pages.backprop.practice_wording import explain_question
-from playground.ui.runtime.frame import Options
+from playground.ui.runtime.options import Options
 from playground.ui.shell.export import exercise as sheets
 from playground.ui.shell.export.sheet import Sheet
 from playground.ui.shell.export.solution import markdown
@@ -28,7 +28,7 @@ def tally(view):
 
 def on_screen(app):
     """All text of the window, the graph, the formula card, the plot's legend and the graph's CSV."""
-    view = app.workspace.step
+    view = app.view("backprop")
     with Sheet(StepGraph, app.state.frame) as sheet:
         drawn = re.findall(r">([^<]+)</text>", sheet.svg().decode())
     legend = [key.text for key in view.activation.figure.legend.keys]
@@ -41,7 +41,7 @@ def on_screen(app):
 def test_a_student_types_through_the_classroom_example(open_app):
     app = open_app(size=(1280, 720))
     app.open_lesson(lesson("backprop-classroom"))
-    view = app.workspace.step
+    view = app.view("backprop")
     box, plot = view.working.answer, view.activation.figure
     assert "0.473889" in on_screen(app)
     app.click(view.practice)
@@ -67,7 +67,7 @@ def test_a_student_types_through_the_classroom_example(open_app):
     for typed in ("0.331812", "0.1", "0.524979", "-0.104540", "0.473889", "0.138396"):
         QTest.keyClicks(box.field, typed)
         QTest.keyClick(box.field, Qt.Key.Key_Return)
-    assert tally(app.settle().workspace.step) == [6, 1, 0]
+    assert tally(app.settle().view("backprop")) == [6, 1, 0]
 
     assert not view.working.symbols.isVisible()
     app.press("Ctrl+T")
@@ -97,7 +97,7 @@ def test_a_student_types_through_the_classroom_example(open_app):
     assert "0.11749" not in on_screen(app)
 
     app.press("Ctrl+D")
-    view = app.workspace.step
+    view = app.view("backprop")
     app.type("0.117492")
     assert tally(view) == [8, 1, 1]
     app.click(view.practice_card.start_over)
@@ -112,7 +112,7 @@ def test_a_student_types_through_the_classroom_example(open_app):
 def test_typing_neither_spends_a_hint_nor_gives_up(open_app):
     app = open_app()
     app.open_lesson(lesson("simple-example"))
-    view, box = app.workspace.step, app.workspace.step.working.answer
+    view, box = app.view("backprop"), app.view("backprop").working.answer
     app.press("Return")
     before = app.state.frame.quiz
     for word in ("tanh", "log", "sigmoid", "exp"):
@@ -132,21 +132,21 @@ def test_typing_neither_spends_a_hint_nor_gives_up(open_app):
 
 
 def test_a_p_typed_into_a_field_does_not_play_the_steps(open_app):
-    app = open_app(view="step")
+    app = open_app(view="backprop")
     app.click(app.bar.rate, QPoint(12, app.bar.rate.height() // 2))
     app.press("Ctrl+A", "P")
-    assert (app.bar.rate.currentText(), app.workspace.step.autoplay.isActive()) == ("p", False)
+    assert (app.bar.rate.currentText(), app.view("backprop").autoplay.isActive()) == ("p", False)
 
 
 def test_a_lecturer_hands_out_an_exercise(open_app, tmp_path):
-    app = open_app(view="step", practice=Practice(True))
-    app.click(app.workspace.step.practice_card.new)
+    app = open_app(view="backprop", practice=Practice(True))
+    app.click(app.view("backprop").practice_card.new)
     app.choose(app.dialog.kind, KINDS["softmax"].label)
     app.choose(app.dialog.layers, "3–2–3")
     app.enter(app.dialog.seed, "7")
     assert app.project.experiment == experiment_of(Exercise("softmax", "large", 7))
     app.press("Return", "Ctrl+G")
-    assert tally(app.workspace.step) == [0, 0, 1]
+    assert tally(app.view("backprop")) == [0, 0, 1]
     for name, entry in (
         ("q.pdf", "Question sheet as PDF…"),
         ("s.md", "Solution sheet as Markdown…"),
@@ -163,7 +163,7 @@ def test_a_lecturer_hands_out_an_exercise(open_app, tmp_path):
 
     student = open_app()
     student.drop(tmp_path / "e.nnp")
-    view = student.workspace.step
+    view = student.view("backprop")
     assert (view.practice_card.subtitle.full_text, tally(view)) == ("exercise 7", [0, 0, 0])
     student.press("Return")
     student.type(str(student.state.frame.walk.trace.net_input((1, 0))))

@@ -35,7 +35,7 @@ def walk(app):
 
 def numbers(app):
     document = QTextDocument()
-    document.setHtml(app.workspace.step.working.numbers.text())
+    document.setHtml(app.view("backprop").working.numbers.text())
     return unicodedata.normalize("NFKC", document.toPlainText()).replace("\u2060", "").replace("−", "-")
 
 
@@ -61,7 +61,7 @@ def assert_printed(shown, printed):
 
 def open_lesson(open_app, name):
     chosen = lesson(name)
-    return open_app(Project.start(chosen.experiment), view="step", digits=chosen.digits)
+    return open_app(Project.start(chosen.experiment), view="backprop", digits=chosen.digits)
 
 
 def test_mazurs_example_comes_out_to_its_printed_digits(open_app):
@@ -77,7 +77,7 @@ def test_mazurs_example_comes_out_to_its_printed_digits(open_app):
     assert_printed(results(texts), printed)
     assert app.project is before
 
-    app.click(app.workspace.step.apply)
+    app.click(app.view("backprop").apply)
     assert walk(app).index == 0
     press(app, Key.Key_Right, 5)
     assert results([numbers(app)]) == {"E": "0.291027774"}
@@ -101,8 +101,8 @@ def test_the_classroom_example_comes_out_to_its_printed_digits_both_ways(open_ap
 
 
 def test_strides_keep_the_place_and_the_timeline_drags(open_app):
-    app = open_app(make_project(), view="step")
-    view, timeline = app.workspace.step, app.workspace.step.timeline
+    app = open_app(make_project(), view="backprop")
+    view, timeline = app.view("backprop"), app.view("backprop").timeline
     wanted = Stop(Phase.GRADIENT, 2, 0)
     app.qtbot.mousePress(timeline, LEFT_BUTTON, pos=timeline.position_of(2).toPoint())
     assert walk(app.settle()).index == 2
@@ -121,8 +121,8 @@ def test_strides_keep_the_place_and_the_timeline_drags(open_app):
 
 
 def test_autoplay_runs_to_the_end_and_stops(open_app):
-    app = open_app(make_project(), view="step", stride="layer")
-    view, before = app.workspace.step, app.project
+    app = open_app(make_project(), view="backprop", stride="layer")
+    view, before = app.view("backprop"), app.project
     app.click(view.buttons["play"])
     assert view.autoplay.isActive()
     press(app, Key.Key_P)
@@ -135,16 +135,16 @@ def test_autoplay_runs_to_the_end_and_stops(open_app):
 
 
 def test_clicking_a_unit_goes_to_its_step_and_then_to_its_delta(open_app):
-    app = open_app(make_project(), view="step")
-    graph = app.workspace.step.graph
+    app = open_app(make_project(), view="backprop")
+    graph = app.view("backprop").graph
     for phase in (Phase.FORWARD, Phase.BACKWARD):
         app.click(graph, graph.places.boxes[2, 1].center().toPoint())
         assert walk(app).stop == Stop(phase, 2, 1)
 
 
 def test_an_example_is_picked_in_the_plot_or_the_list(open_app):
-    app = open_app(make_project(), view="step")
-    card, inputs = app.workspace.step.example, app.project.dataset.examples.inputs
+    app = open_app(make_project(), view="backprop")
+    card, inputs = app.view("backprop").example, app.project.dataset.examples.inputs
     app.click(card.plot.canvas.viewport(), card.plot.pixel_of(*inputs[3]).toPoint())
     assert (walk(app).row, card.list.currentIndex()) == (3, 3)
     assert f"x1 = {inputs[3, 0]:.3f}" in numbers(app)
@@ -155,7 +155,7 @@ def test_an_example_is_picked_in_the_plot_or_the_list(open_app):
 def type_example(app, *texts):
     dialogs = [dialog for dialog in app.window.findChildren(ExampleDialog) if dialog.isVisible()]
     if not dialogs:
-        app.click(app.workspace.step.example.type_button)
+        app.click(app.view("backprop").example.type_button)
         return type_example(app, *texts)
     fields = [field for field in dialogs[0].fields.values() if isinstance(field, QLineEdit)]
     for field, text in zip(fields, texts, strict=True):
@@ -166,7 +166,7 @@ def type_example(app, *texts):
 
 
 def test_a_typed_example_is_used_unless_it_is_bad_or_huge(open_app):
-    app = open_app(make_project(head="one-output"), view="step")
+    app = open_app(make_project(head="one-output"), view="backprop")
     for bad in ("one", "nan", "1e999"):
         assert "not a number" in type_example(app, bad, "1", "1").problem.text()
         assert walk(app).row == 0
@@ -177,13 +177,13 @@ def test_a_typed_example_is_used_unless_it_is_bad_or_huge(open_app):
     for huge in (("1e300", "1", "1"), ("1", "1", "1e300")):
         type_example(app, *huge)
         assert "too large" in app.workspace.notice.text.text()
-        assert app.workspace.view is app.workspace.step
+        assert app.workspace.view is app.view("backprop")
         assert numbers(app) == text
 
 
 def test_digits_and_letters(open_app):
     app = open_lesson(open_app, "backprop-classroom")
-    view = app.workspace.step
+    view = app.view("backprop")
     press(app, Key.Key_Right)
     assert results([numbers(app)]) == {"a1(1)": "-0.7", "z1(1)": "0.331812"}
     app.choose(view.digits, "2 decimals")
@@ -196,7 +196,7 @@ def test_a_penguin_from_input_to_update(open_app):
     experiment = Experiment(Data(Bundled("penguins"), standardize=True), Architecture(hidden=(Dense(3),)))
     project = Project.start(experiment).train(20)
     assert accuracy(project) >= 0.95
-    app = open_app(project, view="step", example=200, digits=6)
+    app = open_app(project, view="backprop", example=200, digits=6)
     texts = read_to_the_end(app)
     assert all(name in texts[0] for name in project.dataset.input_names + project.dataset.output_names)
     outputs = [float(results(texts)[f"y{number}"]) for number in (1, 2, 3)]
@@ -204,7 +204,7 @@ def test_a_penguin_from_input_to_update(open_app):
     assert not any("✗" in text for text in texts)
     assert "it fell" in texts[-1]
     promised = walk(app).trace.error_after
-    app.click(app.workspace.step.apply)
+    app.click(app.view("backprop").apply)
     assert walk(app).trace.error == promised
 
 
@@ -213,12 +213,12 @@ def test_a_large_network_steps_through_every_phase(open_app):
     rows = [tuple(map(tuple, part.tolist())) for part in (inputs, np.eye(10))]
     architecture = Architecture(hidden=(Dense(128, "relu"), Dense(128)))
     project = Project.start(Experiment(Data(Listed(*rows, "multiclass"), validation=0), architecture))
-    app = open_app(project, view="step", stride="layer")
+    app = open_app(project, view="backprop", stride="layer")
     texts = read_to_the_end(app)
     assert "x64 = " in texts[0]
     assert "88 more" in texts[1]
     assert not any("✗" in text for text in texts)
-    app.choose(app.workspace.step.stride, "by weight")
+    app.choose(app.view("backprop").stride, "by weight")
     app.settle().workspace.setFocus()
     press(app, Key.Key_Left)
     assert (walk(app).stop.phase, len(walk(app).links)) == (Phase.UPDATE, 1)
@@ -228,9 +228,9 @@ def test_column_names_stay_text(open_app):
     lines = [f"{n % 5 / 2},{n * n % 7},{('<i>a', '{b}&amp;')[n % 2] if n % 3 else '<br>'}" for n in range(30)]
     table = read_text("\n".join(["<b>x,pH,class", *lines]), "marks").table
     project = Project.start(Experiment(Data(table, standardize=True), Architecture(hidden=())))
-    app = open_app(project, view="step", stride="weight")
+    app = open_app(project, view="backprop", stride="weight")
     assert all(name in numbers(app) for name in ("<b>x", "pH", "<i>a", "{b}&amp;", "<br>"))
     press(app, Key.Key_Right, 9)
-    title = app.workspace.step.working.title
+    title = app.view("backprop").working.title
     assert "<b>x" in title.text()
     assert title.textFormat() == Qt.TextFormat.PlainText

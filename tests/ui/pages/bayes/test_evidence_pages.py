@@ -11,11 +11,10 @@ from playground.topics.bayes import evidence
 from playground.topics.bayes.evidence import evidence_of, finished
 from playground.topics.retraining import with_penalties, with_training
 from playground.ui.base.text import parse_number
-from playground.ui.pages.bayes.comparison.options import ComparisonOptions
-from playground.ui.pages.bayes.options import BayesOptions
+from playground.ui.commands.named_plots import save_named_plot
+from playground.ui.pages.bayes.options import BayesOptions, ComparisonOptions
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
-from playground.ui.shell.export.named import save_named_plot
+from playground.ui.runtime.options import Options
 
 
 def small_curve(**data):
@@ -24,7 +23,7 @@ def small_curve(**data):
 
 
 def open_page(open_app, project, page, **options):
-    app = open_app(project, view="bayes", bayes=BayesOptions(page=page, **options))
+    app = open_app(project, view="bayes", parts=[BayesOptions(page=page, **options)])
     return app, app.workspace.view.page(page)
 
 
@@ -143,7 +142,7 @@ def test_the_command_line_runs_what_a_figure_needs(qapp, tmp_path, name, heading
     project = small_curve(test=0.25)
     if name.startswith("evidence"):
         project = project.edited(editing.remove_layer(project.network.architecture, 1))
-    options = Options(bayes=BayesOptions(comparison=ComparisonOptions(largest=2, starts=1)))
+    options = Options().with_parts(BayesOptions(comparison=ComparisonOptions(largest=2, starts=1)))
     save_named_plot(Document(project), options, name, tmp_path / "out.csv")
     first, *_ = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert first[heading]

@@ -16,17 +16,16 @@ from playground.network.layers import Convolution, Dense
 from playground.network.links import Link
 from playground.posterior.predictive import bands, moderated
 from playground.project import Project
+from playground.topics.bayes import studies
 from playground.topics.bayes.evidence import next_round
 from playground.topics.bayes.laplace import laplace
 from playground.training.optimizers.table import Training
 from playground.training.penalties.regularization import Regularization
 from playground.ui.base.text import fixed, short
-from playground.ui.pages.bayes.options import BayesOptions
-from playground.ui.pages.bayes.posterior import analyses
-from playground.ui.pages.bayes.posterior.options import PosteriorOptions
+from playground.ui.commands.named_plots import save_named_plot
+from playground.ui.pages.bayes.options import BayesOptions, PosteriorOptions
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
-from playground.ui.shell.export.named import save_named_plot
+from playground.ui.runtime.options import Options
 
 TWO_UNITS = (Dense(2),)
 
@@ -66,7 +65,7 @@ def test_two_clicks_lead_from_the_default_project_to_a_posterior(open_page):
 
 def test_training_to_the_mode_can_be_stopped_and_begun_again(open_page, monkeypatch):
     app, page = open_page(project_of("gap", epochs=0))
-    with held(monkeypatch, analyses, "trained_to_mode") as called:
+    with held(monkeypatch, studies, "trained_to_mode") as called:
         for stop in (page.remedy.button, app.workspace.view.status.cancel):
             called.clear()
             app.click(page.remedy.button, settle=False)
@@ -183,7 +182,7 @@ def test_awkward_projects_work_or_say_why(open_page):
     ],
 )
 def test_named_plots_draw_whatever_is_shown(qapp, tmp_path, data, name, column):
-    options = Options(bayes=BayesOptions("evidence", posterior=PosteriorOptions(shown="weights")))
+    options = Options().with_parts(BayesOptions(page="evidence", posterior=PosteriorOptions(shown="weights")))
     save_named_plot(Document(project_of(data, 10)), options, name, tmp_path / "plot.csv")
     rows = list(csv.DictReader((tmp_path / "plot.csv").read_text("utf-8-sig").splitlines()))
     assert len({row[column] for row in rows}) > 2

@@ -19,14 +19,13 @@ from playground.project import Project
 from playground.topics.fit.scores import assess
 from playground.topics.invariance import robustness
 from playground.topics.invariance.methods import approaches_in
+from playground.ui.commands.named_plots import save_named_plot
 from playground.ui.pages.regularization.invariance import analyses
-from playground.ui.pages.regularization.invariance.options import InvarianceOptions
-from playground.ui.pages.regularization.invariance.page import FIGURES
+from playground.ui.pages.regularization.invariance.page import InvariancePage
 from playground.ui.pages.regularization.invariance.panel import TOPIC_LABELS
-from playground.ui.pages.regularization.options import RegularizeOptions
+from playground.ui.pages.regularization.options import InvarianceOptions, RegularizeOptions
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
-from playground.ui.shell.export.named import save_named_plot
+from playground.ui.runtime.options import Options
 
 
 def points(name="circle", **data):
@@ -39,15 +38,14 @@ def digits():
 
 
 def looking(**options):
-    return RegularizeOptions("invariance", invariance=InvarianceOptions(**({"epochs": 2} | options)))
+    return RegularizeOptions(page="invariance", invariance=InvarianceOptions(**({"epochs": 2} | options)))
 
 
 @pytest.fixture
 def open_page(open_app):
     def opened(project, **options):
-        analyses._FINISHED.clear()
-        app = open_app(project, (1280, 720), view="regularize", regularize=looking(**options))
-        return app, app.workspace.regularize.page("invariance")
+        app = open_app(project, (1280, 720), view="regularize", parts=[looking(**options)])
+        return app, app.view("regularize").page("invariance")
 
     return opened
 
@@ -101,7 +99,7 @@ def test_a_comparison_waits_can_be_cancelled_and_is_adopted(open_page, monkeypat
     own = curves(page)["your network"]
     assert own[0] == pytest.approx(100 * assess(app.project).scores["validation"].accuracy)
     assert (own != before).any()
-    status = app.workspace.regularize.status
+    status = app.view("regularize").status
     with held(monkeypatch, robustness, "training", lambda project, *_: approaches_in(project)):
         app.click(page.comparison.start, settle=False)
         app.wait(lambda: status.cancel.isVisible() and "plain" in curves(page))
@@ -158,11 +156,11 @@ def test_tangent_distance_is_between_the_chosen_digits(open_page):
         show(app, page, topic)
 
 
-@pytest.mark.parametrize("kind", FIGURES, ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", InvariancePage.named_figures, ids=lambda kind: kind.name)
 def test_each_figure_is_plotted_by_name(kind, qtbot, tmp_path):
     is_of_images = any(word in kind.name for word in ("images", "maps", "distance"))
     document = Document(digits() if is_of_images else points())
-    options = Options(regularize=looking(epochs=1, rivals=("plain", "tikhonov", "noise")))
+    options = Options().with_parts(looking(epochs=1, rivals=("plain", "tikhonov", "noise")))
     for suffix in ("svg", "csv"):
         save_named_plot(document, options, kind.name, tmp_path / f"plot.{suffix}")
     _, *rows = csv.reader((tmp_path / "plot.csv").read_text("utf-8-sig").splitlines())

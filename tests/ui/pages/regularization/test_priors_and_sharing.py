@@ -13,10 +13,10 @@ from playground.network.layers import Convolution, Dense
 from playground.network.links import Link
 from playground.project import Project
 from playground.training.penalties.regularization import LayerPrior
+from playground.ui.commands.named_plots import save_named_plot
 from playground.ui.pages.regularization.options import RegularizeOptions
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options
-from playground.ui.shell.export.named import save_named_plot
+from playground.ui.runtime.options import Options
 
 
 def looking_at(page, **priors):
@@ -24,7 +24,7 @@ def looking_at(page, **priors):
 
 
 def open_page(open_app, project, page, **priors):
-    app = open_app(project, view="regularize", regularize=looking_at(page, **priors))
+    app = open_app(project, view="regularize", parts=[looking_at(page, **priors)])
     return app, app.workspace.view.page(page)
 
 
@@ -130,7 +130,7 @@ def test_a_kernel_s_cell_names_its_component_and_images_have_draws(open_app):
 def test_figures_are_plotted_by_name(qapp, tmp_path, name, source, heading):
     project = Project.start(Experiment(Data(source), Architecture(hidden=()))).with_sharing(2, 0.001)
     topic = "rescaling" if name.startswith("rescaled") else "draws"
-    options = Options(regularize=looking_at("priors", topic=topic, strength=0.1))
+    options = Options().with_parts(looking_at("priors", topic=topic, strength=0.1))
     for suffix in ("svg", "csv"):
         save_named_plot(Document(project), options, name, tmp_path / f"plot.{suffix}")
     assert "<path" in (tmp_path / "plot.svg").read_text("utf-8")

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from analysis_views import check_screen, small_project
-from msgspec import convert
 from PySide6.QtCore import QRectF
 
 from playground.course.lessons import lessons
@@ -12,30 +11,31 @@ from playground.data.sources import Bundled
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.project import Project
+from playground.topics.invariance import studies
 from playground.topics.regularization import early_stopping
-from playground.ui.pages.regularization.invariance import analyses as invariance
 from playground.ui.pages.regularization.options import RegularizeOptions
 from playground.ui.panels import status
+from playground.ui.runtime.options import leniently
 from playground.ui.widgets.legend import Key, Legend
 
 
 def opened(open_app, project, page, **settings):
-    options = convert({"page": page, page: settings}, RegularizeOptions)
-    app = open_app(project, (1280, 720), view="regularize", regularize=options)
-    return app, app.workspace.regularize.page(page)
+    options = leniently({"page": page, page: settings}, RegularizeOptions())
+    app = open_app(project, (1280, 720), view="regularize", parts=[options])
+    return app, app.view("regularize").page(page)
 
 
 def test_cancel_stays_up_while_a_comparison_runs_beside_training(open_app, monkeypatch):
     """The user's own curve is renewed all the time, which is no sign that the comparison is done."""
     app, _ = opened(open_app, small_project(), "invariance", epochs=2, rivals=["plain"])
-    view, shares = app.workspace.regularize, []
+    view, shares = app.view("regularize"), []
 
     def endless(project, experiments, epochs, test, progress, known):
         while True:
             progress(0.5)
             yield {}
 
-    monkeypatch.setattr(invariance, "compare", endless)
+    monkeypatch.setattr(studies, "compare", endless)
     monkeypatch.setattr(status, "_QUIET_MILLISECONDS", 150)
     app.state.look_within("regularize", "invariance", epochs=3)
     app.state.set_playing(True)
@@ -60,7 +60,7 @@ def test_the_legend_says_which_curve_the_users_own_hides(open_app):
 
 
 def test_marks_of_one_color_wrap_together(open_app):
-    legend = Legend(open_app().workspace.regularize.page("sharing").graph.theme)
+    legend = Legend(open_app().view("regularize").page("sharing").graph.theme)
     legend.show_keys(
         [
             Key("a class", "point", "red"),
@@ -107,7 +107,7 @@ def test_a_low_example_card_shows_all_ten_digits(open_app):
     app = open_app(size=(1280, 720))
     app.open_lesson(next(each for each in lessons() if each.id == "convolution-digits"))
     app.press("Ctrl+2")
-    image = app.workspace.step.example.image
+    image = app.view("backprop").example.image
     shown = QRectF(image.visibleRegion().boundingRect())
     assert app.window.height() == 720
     assert [number for number, box in image.rows().items() if shown.contains(box.adjusted(1, 1, -1, -1))] == [

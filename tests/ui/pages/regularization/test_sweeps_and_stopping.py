@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from analysis_views import check_screen, click_at, held, read_out, small_project
 from msgspec import convert
-from msgspec.structs import replace
 
 from playground.data.dataset import Data
 from playground.data.generators import Generated
@@ -14,14 +13,12 @@ from playground.network.architecture import Architecture
 from playground.project import Project
 from playground.topics.regularization import early_stopping, sweep_trials
 from playground.topics.retraining import with_training
-from playground.ui.pages.catalog import analyses_of
 from playground.ui.pages.regularization.options import RegularizeOptions
-from playground.ui.pages.regularization.stopping import page as stopping_page
-from playground.ui.pages.regularization.sweeps import page as sweeps_page
-from playground.ui.runtime import asking
-from playground.ui.runtime.analyst import complete
+from playground.ui.runtime import analysis
+from playground.ui.runtime.analysis import complete
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options, compose
+from playground.ui.runtime.frame import compose
+from playground.ui.runtime.options import Options
 from playground.ui.shell.export.sheet import Sheet
 
 SHORT = {
@@ -44,8 +41,8 @@ def options_for(page):
 
 
 def opened(open_app, page, project=None):
-    app = open_app(project or small_project(), (1280, 720), view="regularize", regularize=options_for(page))
-    return app, app.workspace.regularize.page(page)
+    app = open_app(project or small_project(), (1280, 720), view="regularize", parts=[options_for(page)])
+    return app, app.view("regularize").page(page)
 
 
 def test_a_point_is_previewed_loaded_and_undone_while_the_sweep_stays(open_app):
@@ -76,9 +73,9 @@ def test_a_point_is_previewed_loaded_and_undone_while_the_sweep_stays(open_app):
 
 
 def test_a_long_sweep_waits_for_start_and_can_be_cancelled(open_app, monkeypatch):
-    monkeypatch.setattr(asking, "LONGEST_UNASKED_SECONDS", 0.0)
+    monkeypatch.setattr(analysis, "LONGEST_UNASKED_SECONDS", 0.0)
     app, page = opened(open_app, "sweeps")
-    status = app.workspace.regularize.status
+    status = app.view("regularize").status
     assert page.plot.message.startswith("Press Start to train 6 networks")
     with held(monkeypatch, sweep_trials, "trained") as called:
         app.click(page.panel.start, settle=False)
@@ -129,12 +126,13 @@ def test_many_inputs_get_confusion_matrices_and_adam_gets_no_tau(open_app):
     assert page.counts.figure.legend.keys[0].text == "stopping, by τη"
 
 
-@pytest.mark.parametrize(("name", "module"), [("sweeps", sweeps_page), ("stopping", stopping_page)])
-def test_every_figure_is_exported_however_long_it_takes(qapp, tmp_path, monkeypatch, name, module):
-    monkeypatch.setattr(asking, "LONGEST_UNASKED_SECONDS", 0.0)
-    options = asking.without_waiting(replace(Options(view="regularize"), regularize=options_for(name)))
-    frame = complete(compose(Document(small_project()), options), analyses_of("regularize"))
-    for kind in module.FIGURES:
+@pytest.mark.parametrize("name", ["sweeps", "stopping"])
+def test_every_figure_is_exported_however_long_it_takes(qapp, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(analysis, "LONGEST_UNASKED_SECONDS", 0.0)
+    options = Options(view="regularize").with_parts(options_for(name))
+    page = options.page.load()
+    frame = complete(compose(Document(small_project()), options), page.analyses)
+    for kind in page.named_figures:
         with Sheet(kind, frame) as sheet:
             sheet.save(tmp_path / f"{kind.name}.svg")
             if kind.name in ("sweep", "effective-parameters"):

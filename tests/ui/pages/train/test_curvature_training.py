@@ -53,7 +53,7 @@ def test_bfgs_for_a_large_network_is_refused(open_app):
 
 def test_the_step_view_shows_a_gradient_descent_step_and_says_so(open_app):
     project = with_training(linear(), optimizer="cg").train(1)
-    app = open_app(project, view="step")
+    app = open_app(project, view="backprop")
     for _ in range(30):
         if app.state.frame.walk.stop.phase.name == "UPDATE":
             break

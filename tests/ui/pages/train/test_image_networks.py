@@ -19,9 +19,11 @@ from playground.ui.base.text import fixed, short
 from playground.ui.figures import names
 from playground.ui.figures.network.functions import FunctionGraph
 from playground.ui.figures.network.kernels import Kernel, cell_of
+from playground.ui.pages.hessian.options import HessianOptions
+from playground.ui.pages.surface.options import SurfaceOptions
 from playground.ui.runtime.document import Document
-from playground.ui.runtime.frame import Options, compose
-from playground.ui.runtime.studies import HessianOptions, SurfaceOptions
+from playground.ui.runtime.frame import compose
+from playground.ui.runtime.options import Options
 from playground.ui.shell.export.sheet import PAPER, Sheet
 
 CONVOLUTION, AVERAGE = Convolution(3), AverageSubsampling(2, 2)
@@ -213,11 +215,11 @@ TERMS = "L2 0.01 + decay per layer + soft sharing 0.001 + tangent propagation 0.
 
 def test_every_hessian_page_works_with_every_penalty(open_app, penalized, tmp_path):
     assert names.shape_summary(penalized).endswith("37 weights + 6 mixture parameters")
-    app = open_app(penalized, view="hessian", hessian=HessianOptions(page="spectrum"))
-    view = app.window.workspace.hessian
+    app = open_app(penalized, view="hessian", parts=[HessianOptions(page="spectrum")])
+    view = app.view("hessian")
     assert TERMS in view.used.full_text
-    for page in ("spectrum", "flow", "jacobian"):
-        app.click(view.tabs[page])
+    for place in (["Hessian"], ["Gradients", "Gradient flow"], ["Gradients", "Jacobian"]):
+        view = app.go_to(*place)
         for card in view.cards:
             with Sheet(card.figure.paper_kind(), app.state.frame) as sheet:
                 assert b"<svg" in sheet.svg()
@@ -238,11 +240,11 @@ def test_every_hessian_page_works_with_every_penalty(open_app, penalized, tmp_pa
 
 def test_the_surface_takes_its_axes_from_kernels_and_names_the_penalties(open_app, penalized, monkeypatch):
     monkeypatch.setattr("playground.topics.surface.error_surface.RESOLUTIONS", (5,))
-    app = open_app(penalized, view="surface", surface=SurfaceOptions())
-    view, entry = app.window.workspace.surface, Link(1, 0, 0, 16 + 2)
+    app = open_app(penalized, view="surface", parts=[SurfaceOptions()])
+    view, entry = app.view("surface"), Link(1, 0, 0, 16 + 2)
     app.click(view.graph, view.graph.places.weight_rect(entry).center())
     app.click(view.graph, view.graph.places.maps[1, 0].topLeft() + QPointF(2, 2))
-    assert app.state.options.surface.links == (entry, Link(1, 0, BIAS))
+    assert app.state.options[SurfaceOptions].links == (entry, Link(1, 0, BIAS))
     surface = app.state.frame.results["landscape"].value.surface
     assert_allclose(
         surface.values[2, 2],

@@ -1,21 +1,25 @@
 """The page, put together."""
 
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
 from PySide6.QtCore import Qt
 
+from playground.project import Project
 from playground.topics.regularization.sweep_trials import Trial
 
 from ....base.text import tr
 from ....base.theme import Theme
 from ....figures import sweep_wording
-from ....figures.figure import Card, Figure
-from ....figures.fit_cards import FitCard, Shown
+from ....figures.figure import Card
+from ....figures.fit_cards import FitCard, Shown, fit_stand_ins
 from ....panels.pages import Page
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.controls import column, row, splitter
 from ..evidence.fits import fit_kinds
 from ..posterior.remedy import Remedy
-from .analyses import NAME, ask, comparison_in
+from .analyses import ANALYSES, NAME, ask, comparison_in
 from .panel import ComparisonPanel
 from .plots import ErrorBySize, EvidenceBySize
 
@@ -30,11 +34,16 @@ def _loaded_or_best(frame: Frame) -> Shown:
 
 
 FIT = fit_kinds("size-fit", _loaded_or_best)
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys((EvidenceBySize, ErrorBySize, FIT[0]), (NAME,))
 
 
 class ComparisonPage(Page):
+    analyses = ANALYSES
+    named_figures: ClassVar = dict.fromkeys((EvidenceBySize, ErrorBySize, FIT[0]), (NAME,))
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        return fit_stand_ins(project, FIT)
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state

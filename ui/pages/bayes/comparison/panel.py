@@ -13,9 +13,9 @@ from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import check_box, label, labeled, panel, row
+from ..options import MOST_STARTS, MOST_UNITS, BayesOptions
 from ..posterior.remedy import CurvatureChoice
 from .analyses import NAME, ask
-from .options import MOST_STARTS, MOST_UNITS
 
 _USUAL_SIZES = (1, 2, 4, 6, 8, 10, 12, 16, 32)
 
@@ -61,7 +61,7 @@ class ComparisonPanel(PlanPanel):
     def present(self, frame: Frame) -> None:
         if not self._state.is_current:
             return
-        options, project, question = frame.options.bayes.comparison, frame.project, ask(frame)
+        options, project, question = frame.options[BayesOptions].comparison, frame.project, ask(frame)
         layers = sizable_layers(project.experiment.architecture)
         self.layer.offer({layer: names.layer_name(project, layer) for layer in layers})
         self.layer.show_value(options.layer if options.layer in layers else next(iter(layers), None))
@@ -77,4 +77,4 @@ class ComparisonPanel(PlanPanel):
                 "{count:,} networks, each with the weight decay that its own evidence procedure finds."
             )
             self.note.setText(words.format(count=question.plan.count))
-        self._show(self.start, question.waits_for_start(frame, NAME))
+        self._show(self.start, question.waits_for_start)

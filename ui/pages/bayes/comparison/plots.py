@@ -17,7 +17,7 @@ from ....panels.plan_panel import why_empty
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
 from ..evidence.fits import score_words
-from .analyses import NAME, ask, comparison_in
+from .analyses import ask, comparison_in
 
 
 class _CandidatesPlot(TrialsPlot):
@@ -44,9 +44,7 @@ class _CandidatesPlot(TrialsPlot):
             elif question.refusal:
                 self.message = tr("Nothing can be compared yet; the note above says why.")
             else:
-                self.message = (
-                    promise if question.waits_for_start(frame, NAME) else why_empty(frame, question, NAME)
-                )
+                self.message = promise if question.waits_for_start else why_empty(question)
             return None
         self.message, self._loaded = "", self.sweep.trial_of(frame.project)
         if (self.sweep, self._loaded) != self._drawn:

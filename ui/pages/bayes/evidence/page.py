@@ -1,22 +1,27 @@
 """The page, put together."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
 
+from playground.project import Project
+from playground.topics.bayes.findings import Findings, has_target_noises
 from playground.topics.fit.fits import Fit
 
 from ....base.text import explain, tr
 from ....base.theme import Theme
-from ....figures.figure import Card, Figure
-from ....figures.fit_cards import FitCard, Shown
+from ....figures.figure import Card
+from ....figures.fit_cards import FitCard, Shown, fit_stand_ins
 from ....panels.pages import Page
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice
 from ....widgets.controls import column, row, splitter
+from ..options import BayesOptions
 from ..posterior.remedy import Remedy
-from .analyses import BY_INPUT, NAME, Findings, has_target_noises, obstacle_in
+from .analyses import ANALYSES, BY_INPUT, NAME, obstacle_in
 from .fits import fit_kinds
 from .panel import EvidencePanel
 from .plots import SYMBOLS, DirectionsPlot, RelevancePlot, RoundsPlot, quantity_of
@@ -32,25 +37,30 @@ def _shown(frame: Frame) -> Shown:
         return Shown(
             tr("Fit"), message=tr("Cancelled.") if result and result.is_cancelled else tr("Computing…")
         )
-    if findings.before and frame.options.bayes.evidence.before:
+    if findings.before and frame.options[BayesOptions].evidence.before:
         return Shown(tr("Before"), findings.before)
     return Shown(tr("Fit"), findings.now)
 
 
 def _before(frame: Frame) -> Fit | None:
     findings = frame.found(NAME, Findings)
-    return None if findings is None or frame.options.bayes.evidence.before else findings.before
+    return None if findings is None or frame.options[BayesOptions].evidence.before else findings.before
 
 
 FIT = fit_kinds("evidence-fit", _shown, _before)
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = {
-    **dict.fromkeys((FIT[0], DirectionsPlot, RoundsPlot, RoundsTable), (NAME,)),
-    RelevancePlot: (BY_INPUT,),
-}
 
 
 class EvidencePage(Page):
+    analyses = ANALYSES
+    named_figures: ClassVar = {
+        **dict.fromkeys((FIT[0], DirectionsPlot, RoundsPlot, RoundsTable), (NAME,)),
+        RelevancePlot: (BY_INPUT,),
+    }
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        return fit_stand_ins(project, FIT)
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state, px = state, theme.px
@@ -81,7 +91,7 @@ class EvidencePage(Page):
         self.setLayout(row(self.panel, right, spacing=px(10)))
 
     def present(self, frame: Frame) -> None:
-        options, findings = frame.options.bayes.evidence, frame.found(NAME, Findings)
+        options, findings = frame.options[BayesOptions].evidence, frame.found(NAME, Findings)
         self.panel.present(frame)
         self.remedy.show_refusal(obstacle_in(frame))
         self.relevance.setVisible(options.grouping == "inputs" or bool(findings and findings.input_widths))

@@ -9,6 +9,7 @@ from playground.posterior.gaussian import GROUPING_LABELS
 from playground.progress import Progress
 from playground.project import Project
 from playground.topics.bayes.evidence import evidence_of, next_round, rounds, rounds_so_far
+from playground.topics.bayes.findings import Findings
 
 from ....base.text import tr
 from ....base.theme import Theme
@@ -16,9 +17,10 @@ from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import button, check_box, column, label, labeled, panel, row, scrolling
+from ..options import BayesOptions
 from ..posterior.remedy import CurvatureChoice
 from . import wording
-from .analyses import NAME, Findings, obstacle_in
+from .analyses import NAME, obstacle_in
 
 
 class EvidencePanel(QFrame):
@@ -65,7 +67,7 @@ class EvidencePanel(QFrame):
         state.procedure.busy_changed.connect(self._show_busy)
 
     def _step(self) -> None:
-        options = self._state.options.bayes
+        options = self._state.options[BayesOptions]
 
         def one_round(project: Project, progress: Progress) -> Iterator[Project]:
             yield next_round(project, options.evidence.grouping, options.curvature, progress)
@@ -73,7 +75,7 @@ class EvidencePanel(QFrame):
         self._state.procedure.start(one_round)
 
     def _run(self) -> None:
-        options = self._state.options.bayes
+        options = self._state.options[BayesOptions]
         self._state.procedure.start(
             lambda project, progress: rounds(project, options.evidence.grouping, options.curvature, progress)
         )
@@ -86,7 +88,7 @@ class EvidencePanel(QFrame):
         self.present(self._state.frame)
 
     def present(self, frame: Frame) -> None:
-        options, project, is_busy = frame.options.bayes, frame.project, self._state.procedure.busy
+        options, project, is_busy = frame.options[BayesOptions], frame.project, self._state.procedure.busy
         self.curvature.present(frame)
         if self._state.is_current:
             self.grouping.show_value(options.evidence.grouping)

@@ -8,6 +8,7 @@ from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.messages import mark
 from playground.posterior.gaussian import Round
+from playground.topics.bayes.findings import Findings, has_target_noises
 
 from ....base.text import fixed, short, tr
 from ....base.theme import Theme
@@ -16,8 +17,7 @@ from ....figures.lines import LinesPlot, Series
 from ....figures.plot import Plot
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
-from .analyses import Findings, has_target_noises
-from .options import Quantity
+from ..options import BayesOptions, Quantity
 from .wording import group_name, with_rounds
 
 SYMBOLS: dict[Quantity, str] = {"alpha": "α", "beta": "β", "gamma": "γ", "evidence": "ln p(D)"}
@@ -39,7 +39,7 @@ _LEAST_RATIO = 1e-6
 
 
 def quantity_of(frame: Frame) -> Quantity:
-    quantity = frame.options.bayes.evidence.quantity
+    quantity = frame.options[BayesOptions].evidence.quantity
     return "alpha" if quantity == "beta" and frame.project.dataset.task != "regression" else quantity
 
 

@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTab
 from playground.files.spreadsheet import Cell, Columns
 from playground.posterior.gaussian import Round
 from playground.topics.bayes.evidence import reestimated
+from playground.topics.bayes.findings import Findings, has_target_noises
 
 from ....base.text import fixed, short, tr
 from ....base.theme import Theme
 from ....figures.figure import Figure
 from ....runtime.frame import Frame
 from ....widgets.controls import column, label
-from .analyses import Findings, has_target_noises
+from ..options import BayesOptions
 from .wording import group_name, with_rounds
 
 _DIGITS, _ROW_HEIGHT = 4, 19
@@ -23,7 +24,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def group_of(frame: Frame, findings: Findings) -> int:
-    group = frame.options.bayes.evidence.group
+    group = frame.options[BayesOptions].evidence.group
     return group if group < len(findings.groups) else 0
 
 

@@ -3,6 +3,7 @@
 from playground.posterior.gaussian import Evidence
 from playground.project import Project
 from playground.topics.bayes.evidence import MOST_ROUNDS, TOLERANCE, converging_optimizer, evidence_of
+from playground.topics.bayes.findings import Findings
 from playground.topics.bayes.groups import Group
 from playground.topics.fit.noise import has_several_noises
 from playground.training.optimizers.table import OPTIMIZERS
@@ -11,7 +12,7 @@ from ....base.text import percent, short, tr
 from ....figures.figure import Figure
 from ....figures.names import target_weight_list
 from ....runtime.frame import Frame
-from .analyses import BY_INPUT, NAME, Findings, before_rounds, obstacle_in
+from .analyses import BY_INPUT, NAME, before_rounds, obstacle_in
 
 
 def group_name(project: Project, group: Group) -> str:

@@ -1,62 +1,20 @@
-"""What this page asks of the engine. No Qt here: it runs in the analyst's thread."""
+"""What the page asks of the engine."""
 
 import zlib
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 
-from playground.arrays import Array
-from playground.messages import Refusal
 from playground.network.links import Link
-from playground.posterior.gaussian import Curvature, Posterior
-from playground.progress import Progress
+from playground.posterior.gaussian import Posterior
 from playground.project import Project
-from playground.topics.backprop.walk import example_of
-from playground.topics.bayes import ellipse, pictures
-from playground.topics.bayes.laplace import laplace
-from playground.topics.bayes.mode import trained_to_mode
+from playground.topics.bayes import pictures, studies
 from playground.topics.bayes.obstacles import uncertain_weights
 
-from ....runtime.analyst import Analysis
+from ....runtime.analysis import Analysis
 from ....runtime.frame import Frame
-from .options import Ellipse, PosteriorOptions
+from ..options import BayesOptions, PosteriorOptions
 
 POSTERIOR, PICTURE, FUNCTIONS, SPREAD = "posterior", "predictive", "posterior_draws", "spread_map"
 LOSSES, ELLIPSE, MODE = "log_losses", "posterior_ellipse", "mode"
-
-# The analyses of one frame all start from the same posterior, which can take seconds.
-_latest: dict[tuple[Project, Curvature], Posterior] = {}
-
-
-@dataclass(frozen=True, eq=False)
-class Functions:
-    cut: pictures.Slice
-    values: Array
-    linearized: bool
-
-
-@dataclass(frozen=True, eq=False)
-class EllipseView:
-    kind: Ellipse
-    links: list[Link]
-    ground: ellipse.Ground
-
-
-def kept_posterior(frame: Frame) -> Posterior | None:
-    """The project's own, if it has the curvature that is asked for."""
-    kept = frame.project.posterior
-    return kept if kept and kept.curvature == frame.options.bayes.curvature else None
-
-
-def posterior_of(frame: Frame, progress: Progress) -> Posterior:
-    """A kept one comes first, since it carries the β of the evidence procedure."""
-    if kept := kept_posterior(frame):
-        return kept
-    key = (frame.project, frame.options.bayes.curvature)
-    if (posterior := _latest.get(key)) is None:
-        posterior = laplace(*key, progress=progress)
-        _latest.clear()
-        _latest[key] = posterior
-    return posterior
 
 
 def axis_links(project: Project, options: PosteriorOptions) -> list[Link]:
@@ -74,101 +32,63 @@ def stamp(project: Project) -> int:
     return zlib.crc32(project.weights.tobytes() + repr(project.experiment.regularization).encode())
 
 
+def kept_posterior(frame: Frame) -> Posterior | None:
+    return studies.kept_posterior(frame.project, frame.options[BayesOptions].curvature)
+
+
+def is_seeking_mode(frame: Frame) -> bool:
+    """What is asked is the stamp of the weights to set out from."""
+    return MODE in frame.asked and frame.asked[MODE] == stamp(frame.project)
+
+
 def _is_regression(frame: Frame) -> bool:
     return frame.project.dataset.task == "regression"
 
 
-def _asking(more: Callable[[Frame, PosteriorOptions], Hashable]) -> Callable[[Frame], Hashable]:
-    """`more` gives what an analysis depends on besides the posterior, or None if it does not apply."""
+def _of_posterior(
+    name: str,
+    job: Callable[..., object],
+    more: Callable[[Frame, PosteriorOptions], tuple[object, ...] | None],
+    only_sharpens: bool = False,
+) -> Analysis:
+    """`more` gives the arguments after the curvature, or None if the analysis does not apply."""
 
-    def request(frame: Frame) -> Hashable:
-        options = frame.options.bayes
-        if options.page != "posterior" or (own := more(frame, options.posterior)) is None:
-            return None
-        return options.curvature, kept_posterior(frame), own
+    def arguments(frame: Frame) -> tuple[object, ...] | None:
+        own = more(frame, frame.options[BayesOptions].posterior)
+        return None if own is None else (frame.options[BayesOptions].curvature, *own)
 
-    return request
+    return Analysis(name, job, arguments, kept_posterior, only_sharpens=only_sharpens)
 
 
-def _posteriors(frame: Frame, progress: Progress) -> Iterator[Posterior]:
-    yield posterior_of(frame, progress)
-
-
-def picture_request(frame: Frame, options: PosteriorOptions) -> Hashable:
+def _picture(frame: Frame, options: PosteriorOptions) -> tuple[object, ...]:
     example = frame.options.example if frame.project.dataset.image else None
     return frame.options.plane, frame.output, options.along, example
 
 
-def predictive_picture(
-    frame: Frame, project: Project, posterior: Posterior, progress: Progress
-) -> pictures.Slice | pictures.Moderation:
-    """Of any project on the frame's data, as the frame's options ask for it."""
-    options = frame.options
-    image = example_of(project, options.example)[0] if project.dataset.image else None
-    along = options.bayes.posterior.along
-    return pictures.picture_of(project, posterior, options.plane, frame.output, along, image, progress)
-
-
-def _pictures(frame: Frame, progress: Progress) -> Iterator[object]:
-    yield predictive_picture(frame, frame.project, posterior_of(frame, progress), progress)
-
-
-def _functions_request(frame: Frame, options: PosteriorOptions) -> Hashable:
+def _functions(frame: Frame, options: PosteriorOptions) -> tuple[object, ...] | None:
     return (frame.output, options.along, options.seed, options.linearized) if _is_regression(frame) else None
 
 
-def _functions(frame: Frame, progress: Progress) -> Iterator[Functions]:
-    options, posterior = frame.options.bayes.posterior, posterior_of(frame, progress)
-    cut = pictures.slice_of(frame.project, posterior, options.along, frame.output, progress)
-    values = pictures.functions_along(cut, posterior, options.seed, options.linearized)
-    yield Functions(cut, values, options.linearized)
-
-
-def _spread_request(frame: Frame, options: PosteriorOptions) -> Hashable:
+def _spread(frame: Frame, options: PosteriorOptions) -> tuple[object, ...] | None:
     applies = _is_regression(frame) and pictures.has_spread_map(frame.project.dataset)
     return (frame.options.plane,) if applies else None
 
 
-def _spreads(frame: Frame, progress: Progress) -> Iterator[pictures.SpreadMap]:
-    yield pictures.spread_map(frame.project, posterior_of(frame, progress), frame.options.plane, progress)
-
-
-def _losses(frame: Frame, progress: Progress) -> Iterator[pictures.LogLosses]:
-    yield pictures.log_losses(frame.project, posterior_of(frame, progress), progress)
-
-
-def _ellipses(frame: Frame, progress: Progress) -> Iterator[EllipseView]:
-    project, options, posterior = frame.project, frame.options.bayes.posterior, posterior_of(frame, progress)
-    links = axis_links(project, options)
-    if options.ellipse == "axes":
-        section = ellipse.through_extreme_axes(posterior)
-    else:
-        numbers = [project.network.layout.weight_number(link) or 0 for link in links]
-        section = ellipse.through_weights(posterior, numbers)
-    for ground in ellipse.grounds(project, posterior, section, options.ellipse == "marginal", progress):
-        yield EllipseView(options.ellipse, links, ground)
-
-
-def mode_request(frame: Frame) -> Hashable:
-    origin = frame.options.bayes.posterior.seeking_from
-    return origin if origin is not None and origin == stamp(frame.project) else None
-
-
-def _modes(frame: Frame, progress: Progress) -> Iterator[Project]:
-    project = trained_to_mode(frame.project, frame.options.bayes.curvature, progress)
-    if project.run.stopped == "diverged":
-        raise Refusal("Training diverged on the way to the mode, so the weights stay as they were.")
-    yield project
-
-
 ANALYSES = (
-    Analysis(POSTERIOR, _asking(lambda frame, options: ()), _posteriors),
-    Analysis(PICTURE, _asking(picture_request), _pictures),
-    Analysis(FUNCTIONS, _asking(_functions_request), _functions),
-    Analysis(LOSSES, _asking(lambda frame, options: None if _is_regression(frame) else ()), _losses),
-    Analysis(SPREAD, _asking(_spread_request), _spreads),
-    Analysis(
-        ELLIPSE, _asking(lambda _, options: (options.ellipse, options.links)), _ellipses, only_sharpens=True
+    _of_posterior(POSTERIOR, studies.posterior_of, lambda frame, options: ()),
+    _of_posterior(PICTURE, studies.predictions, _picture),
+    _of_posterior(FUNCTIONS, studies.functions, _functions),
+    _of_posterior(LOSSES, studies.losses, lambda frame, options: None if _is_regression(frame) else ()),
+    _of_posterior(SPREAD, studies.spread, _spread),
+    _of_posterior(
+        ELLIPSE,
+        studies.ellipses,
+        lambda frame, options: (options.ellipse, axis_links(frame.project, options)),
+        only_sharpens=True,
     ),
-    Analysis(MODE, mode_request, _modes),
+    Analysis(
+        MODE,
+        studies.mode,
+        lambda frame: (frame.options[BayesOptions].curvature,) if is_seeking_mode(frame) else None,
+    ),
 )

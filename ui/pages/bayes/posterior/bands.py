@@ -9,6 +9,7 @@ from playground.arrays import Array
 from playground.data.dataset import PARTS
 from playground.files.spreadsheet import Columns
 from playground.topics.bayes.pictures import EXAMPLES, Slice
+from playground.topics.bayes.studies import Functions
 
 from ....base.text import short, tr
 from ....base.theme import Theme
@@ -16,7 +17,7 @@ from ....figures import points
 from ....figures.plot import Plot
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
-from .analyses import FUNCTIONS, PICTURE, Functions
+from .analyses import FUNCTIONS, PICTURE
 
 # Above and below the targets, as a share of their range.
 _HEADROOM = 0.6

@@ -1,9 +1,13 @@
 """The page, put together."""
 
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
 from PySide6.QtCore import Qt
 
 from playground.network.links import Link
 from playground.posterior.gaussian import Posterior
+from playground.project import Project
 from playground.topics.bayes.obstacles import uncertain_weights
 from playground.topics.bayes.pictures import has_spread_map
 
@@ -16,7 +20,8 @@ from ....panels.pages import Page
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.controls import Line, column, icon_button, row, splitter
-from .analyses import ELLIPSE, FUNCTIONS, LOSSES, PICTURE, POSTERIOR, SPREAD, axis_links
+from ..options import BayesOptions
+from .analyses import ANALYSES, ELLIPSE, FUNCTIONS, LOSSES, PICTURE, POSTERIOR, SPREAD, axis_links
 from .bands import BandsPlot, FunctionsPlot
 from .panel import PosteriorPanel
 from .probabilities import ModeratedImage, ModeratedPlot, PlainImage, PlainPlot
@@ -24,20 +29,23 @@ from .remedy import Remedy, set_posterior
 from .spread import SpreadPlot
 from .weights import EllipsePlot, UncertaintyGraph
 
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = {
-    BandsPlot: (PICTURE,),
-    FunctionsPlot: (FUNCTIONS,),
-    SpreadPlot: (SPREAD,),
-    PlainPlot: (PICTURE, LOSSES),
-    ModeratedPlot: (PICTURE, LOSSES),
-    EllipsePlot: (ELLIPSE,),
-    UncertaintyGraph: (POSTERIOR,),
-}
-FOR_IMAGES: dict[type[Figure], type[Figure]] = {PlainPlot: PlainImage, ModeratedPlot: ModeratedImage}
-
 
 class PosteriorPage(Page):
+    analyses = ANALYSES
+    named_figures: ClassVar = {
+        BandsPlot: (PICTURE,),
+        FunctionsPlot: (FUNCTIONS,),
+        SpreadPlot: (SPREAD,),
+        PlainPlot: (PICTURE, LOSSES),
+        ModeratedPlot: (PICTURE, LOSSES),
+        EllipsePlot: (ELLIPSE,),
+        UncertaintyGraph: (POSTERIOR,),
+    }
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        return {PlainPlot: PlainImage, ModeratedPlot: ModeratedImage} if project.dataset.image else {}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
@@ -71,7 +79,7 @@ class PosteriorPage(Page):
             theme,
             "dice-5-outline",
             tr("Draw other functions"),
-            lambda: set_posterior(state, seed=state.options.bayes.posterior.seed + 1),
+            lambda: set_posterior(state, seed=state.options[BayesOptions].posterior.seed + 1),
             size=24,
         )
         self.right.header.insertWidget(2, self.again)
@@ -90,7 +98,7 @@ class PosteriorPage(Page):
 
     def _pick(self, link: Link) -> None:
         """The older of the two picks gives way."""
-        project, options = self._state.project, self._state.options.bayes.posterior
+        project, options = self._state.project, self._state.options[BayesOptions].posterior
         number_of = project.network.layout.weight_number
         if number_of(link) not in uncertain_weights(project).tolist():
             self._state.noticed.emit(tr("The posterior holds that weight fixed, so it cannot be an axis."))
@@ -103,11 +111,11 @@ class PosteriorPage(Page):
         dataset = frame.project.dataset
         if dataset.task != "regression":
             return self.images if dataset.image else (self.plain, self.moderated)
-        is_map = frame.options.bayes.posterior.spread_map and has_spread_map(dataset)
+        is_map = frame.options[BayesOptions].posterior.spread_map and has_spread_map(dataset)
         return self.spread if is_map else self.bands, self.functions
 
     def present(self, frame: Frame) -> None:
-        refusal, shown = frame.refusal_of(POSTERIOR), frame.options.bayes.posterior.shown
+        refusal, shown = frame.refusal_of(POSTERIOR), frame.options[BayesOptions].posterior.shown
         self.obstacle.show_refusal(refusal)
         self.remedy.show_mode(frame, frame.found(POSTERIOR, Posterior))
         self.panel.present(frame, is_refused=refusal is not None)

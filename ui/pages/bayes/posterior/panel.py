@@ -20,6 +20,7 @@ from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice
 from ....widgets.controls import Section, button, check_box, column, label, labeled, panel, scrolling
+from ..options import BayesOptions
 from .analyses import POSTERIOR, axis_links, kept_posterior
 from .remedy import CurvatureChoice, set_posterior
 
@@ -170,7 +171,7 @@ class PosteriorPanel(QFrame):
         self._state.look(plane=_with_pick(list(self._state.frame.scene.inputs), axis, index))
 
     def _choose_link(self, axis: int, link: Link) -> None:
-        links = axis_links(self._state.project, self._state.options.bayes.posterior)
+        links = axis_links(self._state.project, self._state.options[BayesOptions].posterior)
         set_posterior(self._state, links=_with_pick(links, axis, link))
 
     def present(self, frame: Frame, is_refused: bool) -> None:
@@ -178,7 +179,7 @@ class PosteriorPanel(QFrame):
         self.curvature.present(frame)
         self.readings.present(frame, posterior)
         self._show_keeping(frame, posterior)
-        options = frame.options.bayes.posterior
+        options = frame.options[BayesOptions].posterior
         self._figures.setVisible(not is_refused)
         self._ellipse.setVisible(not is_refused and options.shown != "predictions")
         if self._state.is_current and not is_refused:
@@ -191,7 +192,7 @@ class PosteriorPanel(QFrame):
         is_fresh = (
             posterior is not None
             and posterior.weights is frame.project.weights
-            and posterior.curvature == frame.options.bayes.curvature
+            and posterior.curvature == frame.options[BayesOptions].curvature
         )
         self.keep.setEnabled(is_fresh and kept_posterior(frame) is None and not self._state.playing)
         if kept is None:
@@ -204,7 +205,7 @@ class PosteriorPanel(QFrame):
             self.kept.setText(words)
 
     def _show_prediction_controls(self, frame: Frame) -> None:
-        options, dataset = frame.options.bayes.posterior, frame.project.dataset
+        options, dataset = frame.options[BayesOptions].posterior, frame.project.dataset
         is_shown = options.shown != "weights"
         is_regression = is_shown and dataset.task == "regression"
         is_per_output = dataset.task == "regression" or (dataset.task == "multilabel" and not dataset.image)
@@ -235,7 +236,7 @@ class PosteriorPanel(QFrame):
                 choice.show_value(frame.scene.inputs[axis])
 
     def _show_ellipse_controls(self, frame: Frame) -> None:
-        options, project = frame.options.bayes.posterior, frame.project
+        options, project = frame.options[BayesOptions].posterior, frame.project
         layout, links = project.network.layout, axis_links(project, options)
         self.ellipse.show_value(options.ellipse)
         self._picks.setVisible(options.ellipse != "axes" and len(links) == 2)

@@ -18,7 +18,8 @@ from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import button, column, label, row
-from .analyses import MODE, mode_request, stamp
+from ..options import BayesOptions
+from .analyses import MODE, is_seeking_mode, stamp
 
 
 def set_posterior(state: State, **changes: object) -> None:
@@ -36,7 +37,7 @@ class CurvatureChoice(Choice):
 
     def present(self, frame: Frame) -> None:
         if self._state.is_current:
-            self.show_value(frame.options.bayes.curvature)
+            self.show_value(frame.options[BayesOptions].curvature)
 
 
 class Remedy(QFrame):
@@ -110,18 +111,17 @@ class Remedy(QFrame):
     def _seek(self) -> None:
         state = self._state
         state.set_playing(False)
-        state.analyst.resume()
-        state.when_current(lambda: set_posterior(state, seeking_from=stamp(state.project)))
+        state.when_current(lambda: state.analyst.ask(MODE, stamp(state.project)))
 
     def _stop_seeking(self) -> None:
-        set_posterior(self._state, seeking_from=None)
+        self._state.analyst.withdraw(MODE)
 
     def _follow_training(self, frame: Frame) -> bool:
         """Whether it is under way. The request ends with it, or Undo would set it off again."""
-        state, result, request = self._state, frame.results.get(MODE), mode_request(frame)
-        if state.options.bayes.posterior.seeking_from is None or not state.is_current:
-            return request is not None
-        if request is None or (result and result.is_cancelled):
+        state, result, is_seeking = self._state, frame.results.get(MODE), is_seeking_mode(frame)
+        if MODE not in frame.asked or not state.is_current:
+            return is_seeking
+        if not is_seeking or (result and result.is_cancelled):
             self._stop_seeking()
             return False
         if result and result.is_complete and result.project.run is frame.project.run:

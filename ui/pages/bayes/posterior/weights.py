@@ -9,6 +9,7 @@ from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.network.links import BIAS, Link, Unit
 from playground.posterior.gaussian import Posterior
+from playground.topics.bayes.studies import EllipseView
 from playground.topics.surface.error_surface import RESOLUTIONS
 
 from ....base.text import fixed, short, tr
@@ -20,7 +21,8 @@ from ....figures.network.picking import PickingGraph
 from ....figures.plot import Plot
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
-from .analyses import ELLIPSE, POSTERIOR, EllipseView, axis_links
+from ..options import BayesOptions
+from .analyses import ELLIPSE, POSTERIOR, axis_links
 
 # The link with the largest σ is drawn like a weight of this size.
 _WIDEST = 8.0
@@ -146,7 +148,7 @@ class UncertaintyGraph(PickingGraph):
         self.outer_keys[0] = Key(words, "line", self.theme.hex("positive"))
 
     def picks_in(self, frame: Frame) -> list[Link]:
-        options = frame.options.bayes.posterior
+        options = frame.options[BayesOptions].posterior
         return axis_links(frame.project, options) if self._posterior and options.ellipse != "axes" else []
 
     def slots(self) -> Array:

@@ -17,8 +17,7 @@ from playground.topics.problems import with_source
 
 from ....runtime.frame import Frame
 from ....runtime.state import State
-from .analyses import comparison_of, options_of, question_of, recipe_field, recipe_of
-from .options import InvarianceOptions
+from .analyses import COMPARISON, comparison_of, options_of, question_of, recipe_field, recipe_of
 
 # A comparison that was asked for goes on through changes that make it up to this much longer.
 _LEEWAY = 3.0
@@ -64,8 +63,7 @@ def aim(state: State, kind: Kind) -> None:
 def ask_for_comparison(state: State, *also: Approach) -> None:
     look(state, rivals=tuple(dict.fromkeys([*options_of(_latest(state)).rivals, *also])))
     seconds = question_of(_latest(state)).seconds(state.project)
-    look(state, allowance=max(_LEEWAY * seconds, InvarianceOptions().allowance))
-    state.analyst.resume()
+    state.analyst.ask(COMPARISON, _LEEWAY * seconds)
 
 
 def adopt(state: State, approach: Approach) -> None:

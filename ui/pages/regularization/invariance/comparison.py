@@ -11,6 +11,7 @@ from playground.data.dataset import PARTS
 from playground.data.transformations import KIND_LABELS, MAX_AMOUNT
 from playground.topics.invariance.methods import APPROACH_LABELS, Approach
 from playground.topics.invariance.robustness import Entry
+from playground.topics.invariance.studies import OwnScores
 
 from ....base.text import short, tr
 from ....base.theme import Theme
@@ -22,7 +23,7 @@ from ....widgets.colors import class_symbol
 from ....widgets.controls import button, label
 from ....widgets.legend import Key
 from . import commands
-from .analyses import OwnScores, asked_question, comparison_of, options_of, question_of, recipe_of
+from .analyses import asked_question, comparison_of, options_of, question_of, recipe_of
 from .offers import OfferCard, Offering
 from .wording import amount_name, lacking_held_out
 

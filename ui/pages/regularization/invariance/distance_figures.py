@@ -6,12 +6,13 @@ from PySide6.QtGui import QMouseEvent
 
 from playground.data.transformations import KIND_LABELS
 from playground.topics.backprop.walk import example_of
+from playground.topics.invariance.studies import Pair
 
 from ....base.text import short, tr
 from ....figures.lines import LinesPlot, Series
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
-from .analyses import Pair, options_of
+from .analyses import options_of
 from .offers import Offering
 from .picture_grid import Picture, PictureGrid
 from .wording import amount_name

@@ -7,11 +7,12 @@ from playground.topics.backprop.walk import example_of
 from playground.topics.fit.scores import class_numbers
 from playground.topics.invariance.methods import APPROACH_LABELS, Approach, approaches_in
 from playground.topics.invariance.pictures import Responses
+from playground.topics.invariance.studies import Steps
 
 from ....base.text import short, tr
 from ....figures.names import layer_name, output_labels
 from ....runtime.frame import Frame
-from .analyses import Steps, comparison_of, options_of
+from .analyses import comparison_of, options_of
 from .picture_grid import Picture, PictureGrid
 from .wording import awaiting_fits, copies_summary, matched_strength, slope_summary
 

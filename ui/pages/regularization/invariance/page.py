@@ -1,41 +1,27 @@
 """The page, put together."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from ....base.theme import Theme
-from ....figures.figure import Figure
 from ....panels.pages import Page
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.controls import row, splitter
+from ..options import InvarianceTopic
 from . import commands
-from .analyses import options_of
+from .analyses import ANALYSES, options_of
 from .comparison import ComparisonCard, ComparisonPlot
 from .distance_figures import DistanceCurves, DistanceImages, Gallery
 from .image_figures import CopyImages, ShiftedMaps, SlopeImages, TangentImages
 from .offers import OfferCard, Offering
-from .options import Topic
 from .panel import InvariancePanel
 from .point_figures import CopiesPlot, NoiseFit, RadiusPlot, TangentsPlot, TikhonovFit
 
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = {
-    ComparisonPlot: ("invariance_comparison", "invariance_own"),
-    CopiesPlot: ("invariance_copies",),
-    CopyImages: ("invariance_copies",),
-    TangentsPlot: ("invariance_tangents", "invariance_slope"),
-    TangentImages: ("invariance_tangents", "invariance_slope"),
-    TikhonovFit: ("invariance_comparison",),
-    NoiseFit: ("invariance_comparison",),
-    SlopeImages: ("invariance_comparison",),
-    RadiusPlot: ("invariance_orbits",),
-    ShiftedMaps: ("invariance_responses",),
-    DistanceImages: ("invariance_pair",),
-    DistanceCurves: ("invariance_pair",),
-}
 # For points, and for images.
-_TOPIC_FIGURES: dict[Topic, tuple[type[Offering], type[Offering]]] = {
+_TOPIC_FIGURES: dict[InvarianceTopic, tuple[type[Offering], type[Offering]]] = {
     "copies": (CopiesPlot, CopyImages),
     "tangent": (TangentsPlot, TangentImages),
     "tikhonov": (TikhonovFit, SlopeImages),
@@ -46,6 +32,22 @@ _TOPIC_FIGURES: dict[Topic, tuple[type[Offering], type[Offering]]] = {
 
 
 class InvariancePage(Page):
+    analyses = ANALYSES
+    named_figures: ClassVar = {
+        ComparisonPlot: ("invariance_comparison", "invariance_own"),
+        CopiesPlot: ("invariance_copies",),
+        CopyImages: ("invariance_copies",),
+        TangentsPlot: ("invariance_tangents", "invariance_slope"),
+        TangentImages: ("invariance_tangents", "invariance_slope"),
+        TikhonovFit: ("invariance_comparison",),
+        NoiseFit: ("invariance_comparison",),
+        SlopeImages: ("invariance_comparison",),
+        RadiusPlot: ("invariance_orbits",),
+        ShiftedMaps: ("invariance_responses",),
+        DistanceImages: ("invariance_pair",),
+        DistanceCurves: ("invariance_pair",),
+    }
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state, self._theme = state, theme

@@ -13,9 +13,9 @@ from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import Section, button, check_box, column, label, panel, row, scrolling
+from ..options import MOST_INVARIANCE_EPOCHS, InvarianceTopic
 from . import commands
 from .analyses import comparison_of, options_of
-from .options import MOST_EPOCHS, Topic
 from .settings import (
     ConvolutionSettings,
     CopiesSettings,
@@ -27,7 +27,7 @@ from .settings import (
     number_choice,
 )
 
-TOPIC_LABELS: dict[Topic, str] = {
+TOPIC_LABELS: dict[InvarianceTopic, str] = {
     "copies": mark("Transformed copies"),
     "tangent": mark("Tangent propagation"),
     "tikhonov": mark("Tikhonov and noise"),
@@ -35,7 +35,7 @@ TOPIC_LABELS: dict[Topic, str] = {
     "convolution": mark("Convolution"),
     "distance": mark("Tangent distance"),
 }
-_NOTES: dict[Topic, str] = {
+_NOTES: dict[InvarianceTopic, str] = {
     "copies": mark("Each example is joined by copies, moved by up to these amounts."),
     "tangent": mark("A penalty ½λ‖Jτ‖² on the outputs’ slope along each tangent τ."),
     "tikhonov": mark("With squared error, small input noise acts as the penalty ½σ²‖J‖²."),
@@ -67,7 +67,7 @@ class InvariancePanel(QFrame):
             tr("epochs"),
             (10, 30, 100, 300, 1000),
             self._set_epochs,
-            (1, MOST_EPOCHS),
+            (1, MOST_INVARIANCE_EPOCHS),
             whole=True,
         )
         self.epochs.setToolTip(tr("With copies, as many as make the same number of updates."))

@@ -1,65 +1,64 @@
-"""What this page asks of the engine. No Qt here: it runs in the analyst's thread."""
+"""What the page asks of the engine."""
 
 import zlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 
-from playground.progress import Progress
-from playground.topics.regularization.prior_draws import Draws, draw_functions
-from playground.topics.regularization.rescaled_predictions import Predictions, predictions
-from playground.topics.regularization.rescaling import PenaltyKind, consistent_layers, fit_both
+from playground.topics.regularization.prior_draws import draw_functions
+from playground.topics.regularization.rescaled_predictions import (
+    rescaled_predictions,
+)
+from playground.topics.regularization.rescaling import PenaltyKind, consistent_layers
 
-from ....runtime.analyst import Analysis
+from ....panels.effect import SCORES
+from ....runtime.analysis import Analysis
 from ....runtime.frame import Frame
-from .options import Topic
+from ..options import PriorsTopic, RegularizeOptions
 
 FITS: dict[PenaltyKind, str] = {"plain": "plain_fits", "consistent": "consistent_fits"}
 
 
-def _shows(frame: Frame, topic: Topic) -> bool:
-    options = frame.options.regularize
-    return options.page == "priors" and options.priors.topic == topic
+def _shows(frame: Frame, topic: PriorsTopic) -> bool:
+    return frame.asks_all or frame.options[RegularizeOptions].priors.topic == topic
 
 
-def _draws_request(frame: Frame) -> Hashable:
-    options = frame.options.regularize.priors
+def _draws(frame: Frame) -> tuple[object, ...] | None:
+    options = frame.options[RegularizeOptions].priors
     return (options.prior, options.seed, options.along) if _shows(frame, "draws") else None
 
 
-def _draws(frame: Frame, progress: Progress) -> Iterator[Draws]:
-    options = frame.options.regularize.priors
-    yield draw_functions(frame.project, options.prior, options.seed, options.along, progress)
+def _fits(kind: PenaltyKind, frame: Frame) -> tuple[object, ...] | None:
+    options = frame.options[RegularizeOptions].priors
+    rescaling = options.rescaling.suited_to(frame.project)
+    return (kind, rescaling, options.from_scratch) if _shows(frame, "rescaling") else None
 
 
-def _fits_request(kind: PenaltyKind, frame: Frame) -> Hashable:
-    if not _shows(frame, "rescaling"):
-        return None
-    project, options = frame.project, frame.options.regularize.priors
-    return (
+def _start_and_penalty(kind: PenaltyKind, frame: Frame) -> Hashable:
+    """The strength counts only where a layer has no prior of its own."""
+    project, strength = frame.project, frame.options[RegularizeOptions].priors.strength
+    start = (
         project.dataset,
         project.network,
         project.objective.head,
         zlib.crc32(project.initial_weights.tobytes()),
-        options.strength if kind == "plain" else consistent_layers(project, options.strength),
-        options.rescaling.suited_to(project),
-        options.from_scratch,
     )
+    return start, strength if kind == "plain" else consistent_layers(project, strength)
 
 
-def _fits(kind: PenaltyKind, frame: Frame, progress: Progress) -> Iterator[Predictions]:
-    options = frame.options.regularize.priors
-    for fits in fit_both(
-        frame.project, kind, options.strength, options.rescaling, options.from_scratch, progress
-    ):
-        yield predictions(fits)
-
-
-ANALYSES: tuple[Analysis, ...] = (
-    Analysis("prior_draws", _draws_request, _draws, follows_weights=False),
+ANALYSES = (
+    Analysis("prior_draws", draw_functions, _draws, follows_weights=False),
     *(
         Analysis(
-            name, partial(_fits_request, kind), partial(_fits, kind), follows_weights=False, stands_alone=True
+            name,
+            rescaled_predictions,
+            partial(_fits, kind),
+            partial(_start_and_penalty, kind),
+            lambda frame: {"strength": frame.options[RegularizeOptions].priors.strength},
+            follows_weights=False,
+            stands_alone=True,
         )
         for kind, name in FITS.items()
     ),
+    replace(SCORES, arguments=lambda frame: () if _shows(frame, "draws") else None),
 )

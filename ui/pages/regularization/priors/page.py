@@ -1,32 +1,35 @@
 """The page, put together."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import Qt
 
 from ....base.text import tr
 from ....base.theme import Theme
-from ....figures.figure import Card, Figure
+from ....figures.figure import Card
 from ....figures.names import output_labels
+from ....panels.effect import EffectCards
 from ....panels.pages import Page
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice
 from ....widgets.controls import icon_button, row, splitter
-from ..effect import EffectCards
-from .analyses import FITS
+from ..options import RegularizeOptions
+from .analyses import ANALYSES, FITS
 from .draws_plot import DrawsPlot, drawn_outputs
 from .fits_plot import ConsistentFitsPlot, PlainFitsPlot
 from .panel import PriorsPanel, set_priors
 
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = {
-    DrawsPlot: ("prior_draws",),
-    PlainFitsPlot: (FITS["plain"],),
-    # Its color scale is that of plain decay.
-    ConsistentFitsPlot: (FITS["consistent"], FITS["plain"]),
-}
-
 
 class PriorsPage(Page):
+    analyses = ANALYSES
+    named_figures: ClassVar = {
+        DrawsPlot: ("prior_draws",),
+        PlainFitsPlot: (FITS["plain"],),
+        # Its color scale is that of plain decay.
+        ConsistentFitsPlot: (FITS["consistent"], FITS["plain"]),
+    }
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
@@ -37,7 +40,7 @@ class PriorsPage(Page):
             theme,
             "dice-5-outline",
             tr("Draw other functions"),
-            lambda: set_priors(state, seed=state.options.regularize.priors.seed + 1),
+            lambda: set_priors(state, seed=state.options[RegularizeOptions].priors.seed + 1),
             size=24,
         )
         self.draws.header.insertWidget(2, self.again)
@@ -57,7 +60,7 @@ class PriorsPage(Page):
         self.setLayout(row(self.panel, *self._topics.values(), spacing=theme.px(10)))
 
     def present(self, frame: Frame) -> None:
-        options, dataset = frame.options.regularize.priors, frame.project.dataset
+        options, dataset = frame.options[RegularizeOptions].priors, frame.project.dataset
         for topic, widget in self._topics.items():
             widget.setVisible(topic == options.topic)
         is_drawing = options.topic == "draws"

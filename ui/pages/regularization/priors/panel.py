@@ -43,6 +43,7 @@ from ....widgets.controls import (
     row,
     scrolling,
 )
+from ..options import RegularizeOptions
 from .strengths import STRENGTHS, LayerStrengths
 
 # Ten steps to a power of ten, from 0.01 to 1000.
@@ -136,11 +137,11 @@ class DrawsControls(QWidget):
             set_priors(self._state)
 
     def _use(self) -> None:
-        options = self._state.options.regularize.priors
+        options = self._state.options[RegularizeOptions].priors
         self._state.change(lambda project: with_prior(project, options.prior, options.noise or None))
 
     def present(self, frame: Frame) -> None:
-        options, project = frame.options.regularize.priors, frame.project
+        options, project = frame.options[RegularizeOptions].priors, frame.project
         layers = len(weighted_layers(project.network.architecture))
         prior = structs.replace(options.prior, **self._waiting)
         self._hand_over()
@@ -211,7 +212,9 @@ class RescalingControls(QWidget):
         )
 
     def _rescale(self, letter: str, value: float) -> None:
-        rescaling = structs.replace(self._state.options.regularize.priors.rescaling, **{letter: value})
+        rescaling = structs.replace(
+            self._state.options[RegularizeOptions].priors.rescaling, **{letter: value}
+        )
         self._set_if_sound(rescaling.check, rescaling=rescaling)
 
     def _set_strength(self, strength: float) -> None:
@@ -229,7 +232,7 @@ class RescalingControls(QWidget):
         self._state.look_within("regularize", "priors", "rescaling", b=0.0, d=0.0)
 
     def present(self, frame: Frame) -> None:
-        options, project = frame.options.regularize.priors, frame.project
+        options, project = frame.options[RegularizeOptions].priors, frame.project
         rescaling = options.rescaling.suited_to(project)
         for letter, field in self.fields.items():
             field.show_value(getattr(rescaling, letter))
@@ -299,7 +302,7 @@ class PriorsPanel(QFrame):
         self.setFixedWidth(px(216))
 
     def present(self, frame: Frame) -> None:
-        topic = frame.options.regularize.priors.topic
+        topic = frame.options[RegularizeOptions].priors.topic
         self.draws.setVisible(topic == "draws")
         self.rescaling.setVisible(topic == "rescaling")
         if not self._state.is_current:

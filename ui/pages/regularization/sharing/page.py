@@ -1,24 +1,29 @@
 """The page, put together."""
 
+from typing import ClassVar
+
 from PySide6.QtCore import Qt
 
+from playground.topics.regularization.weight_clusters import clusters
+
 from ....base.theme import Theme
-from ....figures.figure import Card, Figure
+from ....figures.figure import Card
 from ....figures.network.card import GraphCard
+from ....panels.effect import SCORES, EffectCards
 from ....panels.pages import Page
+from ....runtime.analysis import Analysis
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.controls import row, splitter
-from ..effect import EffectCards
 from .graph import ComponentGraph
 from .histogram import MixturePlot
 from .panel import SharingPanel
 
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = {MixturePlot: ("clusters",), ComponentGraph: ("clusters",)}
-
 
 class SharingPage(Page):
+    analyses = (Analysis("clusters", clusters), SCORES)
+    named_figures: ClassVar = {MixturePlot: ("clusters",), ComponentGraph: ("clusters",)}
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self.panel, self.graph = SharingPanel(theme, state), ComponentGraph(theme)

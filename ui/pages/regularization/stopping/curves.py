@@ -17,7 +17,7 @@ from ....panels.plan_panel import why_empty
 from ....runtime.frame import Frame
 from ....runtime.stop_reasons import remedy_for_divergence
 from ....widgets.legend import Key
-from .analyses import NAME, ask, findings_in
+from .analyses import ask, findings_in
 
 # The same color and mark for each method on every card.
 STOPPING_LOOK, DECAY_LOOK = ("backward", "o"), ("forward", "s")
@@ -32,7 +32,7 @@ def why_missing(frame: Frame, refusal: object = None) -> str:
             epoch=findings.comparison.records[-1].epoch,
             remedy=remedy_for_divergence(frame.project),
         )
-    return why_empty(frame, ask(frame), NAME)
+    return why_empty(ask(frame))
 
 
 def _errors(records: Sequence[Record]) -> Array:

@@ -1,24 +1,27 @@
 """The page, put together: early stopping in the upper row, weight decay in the lower."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
 
+from playground.project import Project
 from playground.topics.fit.fits import Fit
 from playground.training.optimizers.table import OPTIMIZERS
 
 from ....base.text import short, tr
 from ....base.theme import Theme
-from ....figures.figure import Card, Figure
-from ....figures.fit_cards import FitCard, Shown, fit_kinds
+from ....figures.figure import Card
+from ....figures.fit_cards import FitCard, Shown, fit_kinds, fit_stand_ins
 from ....panels.pages import Page
 from ....panels.plan_panel import USUAL_DECAYS, PlanPanel, Remedy
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.controls import button, label, labeled, panel, row, splitter
-from .analyses import NAME, ask, findings_in
+from ..options import LEAST_STOPPING_EPOCHS, MOST_STOPPING_EPOCHS, RegularizeOptions
+from .analyses import ANALYSES, NAME, ask, findings_in
 from .curves import CountsPlot, DecaysPlot, EpochsPlot, why_missing
-from .options import LEAST_EPOCHS, MOST_EPOCHS
 from .paths import PathsPlot
 
 _FORMULAS = "Σ [1 − (1 − ηλ<sub>j</sub>)<sup>τ</sup>]<br>Σ λ<sub>j</sub> / (λ<sub>j</sub> + λ)"
@@ -38,17 +41,17 @@ def _decayed(frame: Frame) -> Shown:
 
 
 _STOPPED_FIT, _DECAYED_FIT = fit_kinds("stopping-fit", _stopped), fit_kinds("decay-fit", _decayed)
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = dict.fromkeys(
-    (EpochsPlot, DecaysPlot, _STOPPED_FIT[0], _DECAYED_FIT[0], PathsPlot, CountsPlot), (NAME,)
-)
 
 
 class StoppingPanel(PlanPanel):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, state, NAME, ask)
         self.epochs = self.count_choice(
-            tr("Epochs"), "epochs", (100, 300, 1000, 3000, 10_000, 30_000), LEAST_EPOCHS, MOST_EPOCHS
+            tr("Epochs"),
+            "epochs",
+            (100, 300, 1000, 3000, 10_000, 30_000),
+            LEAST_STOPPING_EPOCHS,
+            MOST_STOPPING_EPOCHS,
         )
         self.ends = [
             self.number_choice(name, USUAL_DECAYS, partial(self._set_end, end), whole=False)
@@ -80,7 +83,7 @@ class StoppingPanel(PlanPanel):
         )
 
     def _set_end(self, end: int, value: float) -> None:
-        ends = list(self._state.options.regularize.stopping.decay)
+        ends = list(self._state.options[RegularizeOptions].stopping.decay)
         ends[end] = value
         self.set(decay=tuple(ends))
 
@@ -104,7 +107,7 @@ class StoppingPanel(PlanPanel):
     def present(self, frame: Frame) -> None:
         if not self._state.is_current:
             return
-        options = frame.options.regularize.stopping
+        options = frame.options[RegularizeOptions].stopping
         self.epochs.show_value(options.epochs)
         for field, end in zip(self.ends, options.decay, strict=True):
             field.show_value(end)
@@ -114,6 +117,15 @@ class StoppingPanel(PlanPanel):
 
 
 class StoppingPage(Page):
+    analyses = ANALYSES
+    named_figures: ClassVar = dict.fromkeys(
+        (EpochsPlot, DecaysPlot, _STOPPED_FIT[0], _DECAYED_FIT[0], PathsPlot, CountsPlot), (NAME,)
+    )
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        return fit_stand_ins(project, _STOPPED_FIT, _DECAYED_FIT)
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self.panel = StoppingPanel(theme, state)

@@ -1,21 +1,24 @@
 """The page, put together."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
 
+from playground.project import Project
 from playground.topics.regularization.sweep_trials import Trial
 
 from ....base.text import tr
 from ....base.theme import Theme
 from ....figures import sweep_wording
-from ....figures.figure import Card, Figure
-from ....figures.fit_cards import FitCard, Shown, fit_kinds
+from ....figures.figure import Card
+from ....figures.fit_cards import FitCard, Shown, fit_kinds, fit_stand_ins
 from ....panels.pages import Page
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.controls import row, splitter
-from .analyses import NAME, measure_of, sweep_in
+from .analyses import ANALYSES, NAME, measure_of, sweep_in
 from .panel import SweepPanel
 from .plot import SweepPlot
 
@@ -46,14 +49,19 @@ _TYPICAL_FITS = [
     fit_kinds(f"sweep-{name}", partial(_typical, place))
     for place, name in enumerate(("low", "middle", "high"))
 ]
-# Each figure that the command line can plot, with the names of the analyses that it draws.
-FIGURES: dict[type[Figure], tuple[str, ...]] = {
-    SweepPlot: (NAME,),
-    **{kinds[0]: (NAME,) for kinds in (_FIT, *_TYPICAL_FITS)},
-}
 
 
 class SweepsPage(Page):
+    analyses = ANALYSES
+    named_figures: ClassVar = {
+        SweepPlot: (NAME,),
+        **{kinds[0]: (NAME,) for kinds in (_FIT, *_TYPICAL_FITS)},
+    }
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        return fit_stand_ins(project, _FIT, *_TYPICAL_FITS)
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state

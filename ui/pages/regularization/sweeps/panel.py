@@ -15,8 +15,8 @@ from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import check_box, label, labeled, panel, row
+from ..options import MOST_STARTS, MOST_STEPS, MOST_SWEEP_EPOCHS, RegularizeOptions
 from .analyses import NAME, ask, can_be_logarithmic, measure_of
-from .options import MOST_EPOCHS, MOST_STARTS, MOST_STEPS
 
 _QUANTITIES: dict[Quantity, str] = {
     "units": mark("Hidden units"),
@@ -51,7 +51,9 @@ class SweepPanel(PlanPanel):
         self.counts = {
             "steps": self.count_choice(tr("Values"), "steps", (3, 5, 10, 15, 20), 2, MOST_STEPS),
             "starts": self.count_choice(tr("Starts"), "starts", (1, 3, 5, 10, 30), 1, MOST_STARTS),
-            "epochs": self.count_choice(tr("Epochs"), "epochs", (30, 100, 300, 1000, 3000), 1, MOST_EPOCHS),
+            "epochs": self.count_choice(
+                tr("Epochs"), "epochs", (30, 100, 300, 1000, 3000), 1, MOST_SWEEP_EPOCHS
+            ),
         }
         steps, starts, epochs = (labeled(each.accessibleName(), each) for each in self.counts.values())
         self.measure = Choice(tr("Height"))
@@ -76,14 +78,14 @@ class SweepPanel(PlanPanel):
         self.set(quantity=quantity)
 
     def _set_end(self, quantity: Quantity, end: int, value: float) -> None:
-        ends = list(getattr(self._state.options.regularize.sweeps, quantity))
+        ends = list(getattr(self._state.options[RegularizeOptions].sweeps, quantity))
         ends[end] = value
         self.set(**{quantity: tuple(ends)})
 
     def present(self, frame: Frame) -> None:
         if not self._state.is_current:
             return
-        options, project = frame.options.regularize.sweeps, frame.project
+        options, project = frame.options[RegularizeOptions].sweeps, frame.project
         quantity = options.quantity
         plan, layers = ask(frame).plan, sizable_layers(project.experiment.architecture)
         self.quantity.show_value(quantity)

@@ -16,7 +16,8 @@ from ....panels.plan_panel import why_empty
 from ....runtime.frame import Frame
 from ....runtime.stop_reasons import remedy_for_divergence
 from ....widgets.legend import Key
-from .analyses import NAME, ask, can_be_logarithmic, measure_of, sweep_in
+from ..options import RegularizeOptions
+from .analyses import ask, can_be_logarithmic, measure_of, sweep_in
 
 _SYMBOLS = {"training": "o", "validation": "d"}
 
@@ -25,14 +26,14 @@ def _why_no_points(frame: Frame, sweep: Sweep | None) -> str:
     question = ask(frame)
     if sweep and sweep.done == sweep.plan.count:
         return tr("Every network diverged. {remedy}", remedy=remedy_for_divergence(frame.project))
-    if question.plan and question.waits_for_start(frame, NAME):
+    if question.plan and question.waits_for_start:
         return tr(
             "Press Start to train {count:,} networks, from random weights, over this range of {quantity}. "
             "Their errors appear here as they finish.",
             count=question.plan.count,
             quantity=sweep_wording.axis_name(question.plan),
         )
-    return why_empty(frame, question, NAME)
+    return why_empty(question)
 
 
 class SweepPlot(TrialsPlot):
@@ -55,7 +56,7 @@ class SweepPlot(TrialsPlot):
         )
         self.subtitle = self._summary(sweep)
         self._loaded = sweep.trial_of(frame.project)
-        is_log = frame.options.regularize.sweeps.log and can_be_logarithmic(frame)
+        is_log = frame.options[RegularizeOptions].sweeps.log and can_be_logarithmic(frame)
         drawn = (sweep, self.measure, is_log, self._loaded)
         if drawn != self._drawn:
             self._drawn = drawn

@@ -10,7 +10,8 @@ from playground.data.transformations import Copies
 from playground.project import Project
 from playground.topics.autodiff.study import study_text
 
-from ....runtime.frame import Options, lesson_options
+from ....pages.autodiff.options import AutodiffOptions
+from ....runtime.options import Options, lesson_options
 from .diagrams import Diagram, expression_diagram, network_diagram
 from .pictures import (
     Picture,
@@ -41,28 +42,30 @@ def _picture(project: Project, options: Options) -> Picture:
         return activations_picture(options)
     if options.view == "surface":
         return surface_picture(project, options)
-    if options.view == "hessian":
+    if options.view in ("hessian", "gradients"):
         return curvature_picture(project, options)
-    if options.view == "regularize" and options.regularize.page == "sharing":
+    if options.view == "regularize" and options.page.name == "sharing":
         return weights_picture(project)
     return fit_picture(project, options)
 
 
 def sketch(lesson: Lesson) -> Sketch:
     options, experiment = lesson_options(lesson, Options()), lesson.opening
-    if options.view == "autodiff" and not options.autodiff.network:
-        study = study_text(options.autodiff.text, options.autodiff.values, options.autodiff.variable)
+    if options.view == "autodiff" and not options[AutodiffOptions].network:
+        study = study_text(
+            options[AutodiffOptions].text, options[AutodiffOptions].values, options[AutodiffOptions].variable
+        )
         return Sketch(expression_diagram(study), derivative_picture(study, options))
     rows = min(experiment.data.training_rows or _MOST_EXAMPLES, _MOST_EXAMPLES)
     data = structs.replace(experiment.data, training_rows=rows, copies=Copies(), validation=0, test=0)
     project = Project.start(structs.replace(experiment, data=data))
-    if options.view in ("step", "autodiff"):
+    if options.view in ("backprop", "autodiff"):
         return Sketch(network_diagram(project, is_stepped=True))
     if project.dataset.image:
         return Sketch(network_diagram(project), images_picture(project, zlib.crc32(lesson.id.encode())))
     if project.experiment.architecture.tied:
         return Sketch(network_diagram(project))
-    if options.view in ("surface", "hessian"):
+    if options.view in ("surface", "hessian", "gradients"):
         project = project.train(min(lesson.epochs, _MOST_EPOCHS))
     elif options.view != "activations":
         project = fitted(project)

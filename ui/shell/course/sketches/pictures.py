@@ -26,7 +26,10 @@ from playground.topics.hessian.exact import exact_hessian
 from playground.topics.hessian.methods import ALPHA
 from playground.training.optimizers.table import Training
 
-from ....runtime.frame import Options
+from ....pages.activations.options import ActivationsOptions
+from ....pages.hessian.options import HessianOptions
+from ....pages.surface.options import SurfaceOptions
+from ....runtime.options import Options
 
 _IMAGES_A_SIDE = 3
 _FITTING_STEPS = 25
@@ -75,7 +78,7 @@ def _curve(project: Project) -> Array:
 
 def _other_curves(project: Project, options: Options) -> list[tuple[Array, str]]:
     """What the lesson's page sets beside the fit."""
-    page = getattr(getattr(options, options.view, None), "page", "")
+    page = options.page.name
     if page == "priors":
         drawn = (project.with_initialization(scheme="gaussian", width=1.0, seed=n) for n in range(_DRAWS))
         return [(_curve(each), "peak") for each in drawn]
@@ -126,7 +129,7 @@ def images_picture(project: Project, seed: int) -> Picture:
 def surface_picture(project: Project, options: Options) -> Picture:
     """Over the first two weights, with the lesson's own descent if it has no others."""
     weights = project.weights
-    window = options.surface.window
+    window = options[SurfaceOptions].window
     box = np.reshape(window, (2, 2)) if window else weights[:2, None] + np.array([-5.0, 5.0])
     grid = np.tile(weights, (_SURFACE_POINTS, _SURFACE_POINTS, 1))
     grid[..., 0], grid[..., 1] = np.meshgrid(*(np.linspace(low, high, _SURFACE_POINTS) for low, high in box))
@@ -143,7 +146,7 @@ def surface_picture(project: Project, options: Options) -> Picture:
 
 
 def curvature_picture(project: Project, options: Options) -> Picture:
-    page, method = options.hessian.page, options.hessian.method
+    page, method = options.page.name, options[HessianOptions].method
     if page == "flow":
         sizes = np.log(measure_flow(project, project.weights).deltas + 1e-12)
         return Picture(bars=_scaled(sizes - sizes.min() + 1), tint="backward")
@@ -179,7 +182,7 @@ def _overlaid(curves: list[Array]) -> Picture:
 
 
 def activations_picture(options: Options) -> Picture:
-    chosen, net_inputs = options.activations, np.linspace(-3, 3, 61)
+    chosen, net_inputs = options[ActivationsOptions], np.linspace(-3, 3, 61)
     if chosen.page == "maxout":
         envelope = maxout_of_lines(chosen.pieces, net_inputs)[0]
         return _overlaid([*envelope.pieces, envelope.values])
@@ -193,10 +196,10 @@ def activations_picture(options: Options) -> Picture:
 
 
 def derivative_picture(study: Study, options: Options) -> Picture | None:
-    if options.autodiff.page == "numerical":
+    if options.page.name == "numerical":
         found = errors(study.worked.walk.tape, study.variable)
         return _overlaid([np.log(each + 1e-16) for each in (found.forward, found.central)])
-    if options.autodiff.page == "symbolic":
+    if options.page.name == "symbolic":
         levels = islice(growth(study.worked.static.graph, study.variable, study.point), _LEVELS)
         return Picture(
             bars=_scaled(np.array([level.raw.written_size for level in levels], float)), tint="peak"

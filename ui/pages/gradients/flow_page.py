@@ -1,12 +1,14 @@
 """Gradient flow: how much reaches each layer through training, and which units let none through."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from playground.topics.gradients.flow import Flow
+from playground.topics.gradients.flow import Flow, flow_trend
+from playground.topics.trends import Trend
 
 from ...base.text import short, tr
 from ...base.theme import Theme
@@ -17,13 +19,14 @@ from ...figures.network.card import GraphCard
 from ...figures.network.functions import FunctionGraph
 from ...figures.network.geometry import Geometry
 from ...figures.network.links import draw_pill, pill_box
+from ...panels.effect import SCORES
 from ...panels.pages import Page
+from ...runtime.analysis import Analysis
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.colors import tinted_pixels
 from ...widgets.controls import column, splitter
 from ...widgets.legend import Key
-from .analyses import Trend
 
 _MOST_LAYER_KEYS = 4
 _DEAD, _SATURATED = "×", "≈"
@@ -114,6 +117,9 @@ class FlowGraph(FunctionGraph):
 
 
 class FlowPage(Page):
+    analyses = (Analysis("flow", flow_trend), SCORES)
+    named_figures: ClassVar = dict.fromkeys((DeltasPlot, GradientsPlot, FlowGraph), ("flow",))
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self.graph = FlowGraph(theme)

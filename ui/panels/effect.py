@@ -1,28 +1,30 @@
-"""The fit and the error curves of the user's own run, to stand beside the controls of a penalty."""
+"""The fit and the error curves of the user's own run, to stand beside a page's own figures."""
 
 from collections.abc import Hashable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
 
-from playground.topics.fit.scores import Assessment
+from playground.topics.fit.scores import Assessment, assess
 
-from ...base.text import tr
-from ...base.theme import Theme
-from ...figures.confusion import AgainstActualPlot, ConfusionPlot
-from ...figures.errors import ErrorPlot
-from ...figures.figure import Card, Figure, SwitchingCard
-from ...figures.prediction import PredictionPlot
-from ...runtime.frame import Frame
-from ...runtime.state import State
-from ...widgets.controls import splitter
-from . import scores
+from ..base.text import tr
+from ..base.theme import Theme
+from ..figures.confusion import AgainstActualPlot, ConfusionPlot
+from ..figures.errors import ErrorPlot
+from ..figures.figure import Card, Figure, SwitchingCard
+from ..figures.prediction import PredictionPlot
+from ..runtime.analysis import Analysis
+from ..runtime.frame import Frame
+from ..runtime.state import State
+from ..widgets.controls import splitter
+
+SCORES = Analysis("scores", assess)
 
 
 class _FitPlot(PredictionPlot):
     def present(self, frame: Frame) -> None:
         # The scores may lag behind the curve, so the band of noise is left to the Train view.
-        found = frame.found(scores.NAME, Assessment)
+        found = frame.found(SCORES.name, Assessment)
         super().present(replace(frame, assessment=found and replace(found, noise=None)))
         if frame.project.dataset.task == "regression" and len(frame.scene.inputs) == 1:
             self.caption = tr("Your network as it is now, under the penalties in force.")
@@ -33,7 +35,7 @@ class _Table(Figure):
 
     def present(self, frame: Frame) -> None:
         self.title, self.subtitle = tr("Prediction"), ""
-        if found := self.take(frame, scores.NAME, Assessment):
+        if found := self.take(frame, SCORES.name, Assessment):
             super().present(replace(frame, assessment=found))
             # What can be clicked in the Train view cannot be clicked here.
             self.hint = ""

@@ -1,24 +1,21 @@
-"""The options and results of the slow analyses, as plain values."""
+"""What the Surface view is set to."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any, Literal, Self
 
-from msgspec import Meta, Struct, structs
+from msgspec import structs
 
-from playground.messages import Refusal
 from playground.network.links import Link
 from playground.project import Project
+from playground.topics.surface.landscape import PlaneKind, Survey, Vector, is_sound
 from playground.topics.surface.planes import Window
 
-PlaneKind = Literal["weights", "eigenvectors", "path", "random", "cut"]
-HessianPage = Literal["spectrum", "matrix", "jacobian", "flow"]
-Vector = tuple[float, ...]
-Number = Annotated[int, Meta(ge=0)]
+from ...runtime.options import Number
+from ...runtime.views import ViewOptions
+
 _VECTORS = ("pinned", "solution_a", "solution_b", "race_start")
 
 
-class SurfaceOptions(Struct, frozen=True, forbid_unknown_fields=True):
+class SurfaceOptions(ViewOptions, frozen=True):
     kind: PlaneKind = "weights"
     # The weights picked for the two axes.
     links: tuple[Link, ...] = ()
@@ -49,11 +46,25 @@ class SurfaceOptions(Struct, frozen=True, forbid_unknown_fields=True):
         is_same_layout = self.layout in (None, project.network.layout.fingerprint)
         return vector is not None and is_same_layout and len(vector) == project.weights.size
 
-    def claimed_by(self, project: Project) -> "SurfaceOptions":
+    def for_project(self, project: Project) -> Self:
         """Vectors that do not say whose they are, are those of the project that they come with."""
         if self.layout is not None or not any(getattr(self, name) for name in _VECTORS):
             return self
         return structs.replace(self, layout=project.network.layout.fingerprint)
+
+    def for_other_data(self) -> Self:
+        return type(self)()
+
+    def is_pinned(self, project: Project) -> bool:
+        return self.pinned is not None and all(self.fits(project, vector) for vector in self.pinned)
+
+    def survey(self, project: Project) -> Survey:
+        """A window onto a pinned plane goes with that plane, once an edit has made it unfit."""
+        pinned = self.pinned if self.is_pinned(project) else None
+        window = self.window if pinned == self.pinned and is_sound(self.window) else None
+        return Survey(
+            self.kind, self.links, self.eigenvectors, self.seed, pinned, window, self.part, self.log
+        )
 
     def changed(self, project: Project, **changes: Any) -> "SurfaceOptions":
         """Keeping weights of this project drops those that were kept of another network."""
@@ -63,23 +74,3 @@ class SurfaceOptions(Struct, frozen=True, forbid_unknown_fields=True):
                 changes = dict.fromkeys((*_VECTORS, "window") if self.pinned else _VECTORS) | changes
             changes["layout"] = layout
         return structs.replace(self, **changes)
-
-
-class HessianOptions(Struct, frozen=True, forbid_unknown_fields=True):
-    page: HessianPage = "spectrum"
-    eigenvalue: Number = 0
-    # The extreme eigenvalues through training, in place of the histogram.
-    trend: bool = False
-    method: str = "exact"
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    """What an analysis has found so far, and what it was asked."""
-
-    value: object
-    project: Project
-    request: Hashable
-    is_complete: bool = False
-    is_cancelled: bool = False
-    refusal: Refusal | None = None

@@ -1,5 +1,8 @@
 """The Jacobian at one example, and a map of where the output is sensitive."""
 
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -7,8 +10,9 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from playground.data.dataset import Point
 from playground.files.spreadsheet import Columns
+from playground.project import Project
 from playground.topics.backprop.walk import example_of
-from playground.topics.gradients.jacobian import Sensitivity
+from playground.topics.gradients.jacobian import Sensitivity, sensitivity_at
 
 from ...base.text import short, tr
 from ...base.theme import Theme
@@ -16,8 +20,10 @@ from ...figures.figure import SwitchingCard
 from ...figures.heat_map import HeatMap
 from ...figures.lines import LinesPlot, Series
 from ...figures.names import output_labels
+from ...panels.effect import SCORES
 from ...panels.example_stepper import ExampleStepper
 from ...panels.pages import Page
+from ...runtime.analysis import Analysis
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.choices import Choice
@@ -148,6 +154,22 @@ class SensitivityPlot(LinesPlot):
 
 
 class JacobianPage(Page):
+    analyses = (
+        Analysis(
+            "sensitivity",
+            sensitivity_at,
+            lambda frame: (frame.options.example, frame.scene.inputs, frame.output),
+        ),
+        SCORES,
+    )
+    named_figures: ClassVar = dict.fromkeys((JacobianPlot, SensitivityPlot), ("sensitivity",))
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        return (
+            {JacobianPlot: JacobianImages, SensitivityPlot: SensitivityImage} if project.dataset.image else {}
+        )
+
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state

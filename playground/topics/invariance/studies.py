@@ -1,0 +1,143 @@
+"""The methods of invariance at work on one project, and compared by training each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Point
+from playground.data.transformations import Kind, TangentKind
+from playground.experiment import Experiment
+from playground.messages import Refusal
+from playground.progress import Progress
+from playground.project import Project
+from playground.topics.backprop.walk import example_of
+from playground.topics.fit.scene import Scene, scene_of
+from playground.topics.fit.scores import class_numbers
+from playground.topics.gradients.jacobian import jacobians
+from playground.topics.invariance import pictures
+from playground.topics.invariance.methods import Approach
+from playground.topics.invariance.robustness import (
+    Entry,
+    TransformedTest,
+    compare,
+    rough_seconds,
+    scores,
+    transformed_test,
+)
+from playground.topics.invariance.tangent_distance import Distances, distances
+
+SLOPE_EXAMPLES = 3
+_DISTANCE_STEPS = 20
+
+
+class Question(NamedTuple):
+    """All that a comparison depends on."""
+
+    experiments: tuple[tuple[Approach, Experiment], ...]
+    epochs: int
+    kind: Kind
+    reach: float
+    # Of the two fits.
+    plane: tuple[int, int] | None
+    output: int
+
+    def seconds(self, project: Project) -> float:
+        return sum(rough_seconds(each, project.dataset, self.epochs) for _, each in self.experiments)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    test: TransformedTest
+    entries: dict[Approach, Entry]
+    # Of Tikhonov and of input noise: the fit, or for images the slopes of an output by the pixels.
+    scenes: dict[Approach, Scene]
+    images: Array
+    slopes: dict[Approach, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class OwnScores:
+    test: TransformedTest
+    scores: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    image: Array
+    steps: list[pictures.TangentStep]
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    chosen: Distances
+    # From the first image to the other example, and to its own copies as they are moved further.
+    other: Distances
+    kind: Kind
+    amounts: Array
+    copies: list[Distances]
+
+
+def comparisons(
+    project: Project,
+    question: Question,
+    progress: Progress,
+    cache: dict[str, Any],
+    first: Sequence[Approach] = (),
+) -> Iterator[Comparison]:
+    """The approaches in `first` are trained first. Those that the cache holds are not trained again."""
+    dataset = project.dataset
+    test = transformed_test(dataset, question.kind, question.reach)
+    rows = dataset.rows["training"][: SLOPE_EXAMPLES if dataset.image else 0]
+    images, outputs = dataset.examples.inputs[rows], [question.output] * len(rows)
+    if dataset.task == "multiclass":
+        outputs = class_numbers(dataset, dataset.examples.targets[rows])[:, 0].tolist()
+    experiments = dict(sorted(question.experiments, key=lambda rival: rival[0] not in first))
+    for entries in compare(
+        project, experiments, question.epochs, test, progress, cache.setdefault("invariance", [])
+    ):
+        scenes, slopes = dict[Approach, Scene](), dict[Approach, Array]()
+        for approach, entry in entries.items():
+            if entry.project and approach in ("plain", "tikhonov", "noise") and dataset.image:
+                slopes[approach] = jacobians(entry.project, images, outputs).diagonal().T
+            elif entry.project and approach in ("plain", "tikhonov", "noise"):
+                scenes[approach] = scene_of(entry.project, question.plane, None, question.output)
+        yield Comparison(test, entries, scenes, images, slopes)
+
+
+def own_scores(project: Project, kind: Kind, reach: float, progress: Progress) -> OwnScores:
+    test = transformed_test(project.dataset, kind, reach)
+    return OwnScores(test, scores(project, test, progress))
+
+
+def tangents(
+    project: Project, kinds: tuple[TangentKind, ...], degrees: float, example: int | Point
+) -> Steps | pictures.Arrows:
+    if not project.dataset.image:
+        return pictures.tangent_arrows(project.dataset, kinds, degrees)
+    image = example_of(project, example)[0]
+    return Steps(image, pictures.tangent_steps(project.dataset.space, image, kinds, degrees))
+
+
+def responses(project: Project, example: int | Point, feature_map: int) -> pictures.Responses:
+    found = pictures.shift_responses(project, example_of(project, example)[0], feature_map)
+    if not all(np.isfinite(each).all() for each in (found.outputs, *found.layers.values())):
+        raise Refusal("With this example the numbers grow too large to compute.")
+    return found
+
+
+def pair(
+    project: Project, example: int | Point, second: int, move: Kind, reach: float, share: float | None
+) -> Pair:
+    """The chosen distances are to a copy that is moved by this share of the reach, or else to the second."""
+    space = project.dataset.space
+    image, other_image = (example_of(project, each)[0] for each in (example, second))
+
+    def to_copy(amount: float) -> Distances:
+        return distances(space, image, pictures.moved_by(space, image, move, amount))
+
+    amounts, other = np.linspace(0, reach, _DISTANCE_STEPS + 1), distances(space, image, other_image)
+    chosen = other if share is None else to_copy(share * reach)
+    return Pair(chosen, other, move, amounts, [to_copy(amount) for amount in amounts.tolist()])

@@ -1,0 +1,47 @@
+"""Something measured at a few epochs along a run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.progress import Progress
+from playground.project import Project
+from playground.topics.retraining import path_records
+from playground.training.history import Record
+
+_TREND_POINTS = 30
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Trend(Generic[T]):
+    """Something measured at some epochs of the run, the last being the present one."""
+
+    records: list[Record]
+    values: list[T]
+
+    @property
+    def epochs(self) -> Array:
+        return np.array([record.epoch for record in self.records], float)
+
+
+def trend(
+    project: Project, measure: Callable[[Array], T], progress: Progress, earlier: Trend[T] | None = None
+) -> Trend[T]:
+    """While training goes on, the epochs measured before are kept, and thinned as they pile up."""
+    known = dict(zip(map(id, earlier.records), earlier.values, strict=True)) if earlier else {}
+    records = path_records(project, _TREND_POINTS)
+    history = project.run.history
+    if earlier and len(earlier.records) >= _TREND_POINTS and earlier.records[0] is history.kept[0]:
+        kept = [record for record in earlier.records if record.epoch < project.epoch]
+        recent = [record for record in records if kept and record.epoch > kept[-1].epoch]
+        if recent and history.nearest(kept[-1].epoch) is kept[-1]:
+            records = (kept[::2] if len(kept) > 2 * _TREND_POINTS else kept) + recent
+    values = []
+    for number, record in enumerate(records):
+        progress(number / len(records))
+        values.append(known[id(record)] if id(record) in known else measure(record.weights))
+    return Trend(records, values)

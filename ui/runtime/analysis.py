@@ -1,0 +1,114 @@
+"""How a page asks the engine for something slow."""
+
+import inspect
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from playground.messages import Refusal
+from playground.progress import Progress, unobserved
+
+from .frame import Frame, Request, Result
+
+# A job that trains many networks starts by itself only if it is this short.
+LONGEST_UNASKED_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A function of the engine, called as `job(project, *arguments)`. A generator yields ever better results.
+
+    A job that has one of these parameters is also given: `progress`; `earlier`, its last result, which may
+    have had other arguments; and `cache`, a dictionary that all analyses of one document share.
+    """
+
+    name: str
+    job: Callable[..., object]
+    # None if it is not wanted now.
+    arguments: Callable[[Frame], tuple[Any, ...] | None] = lambda _: ()
+    # What else it depends on, which the job reads from the project.
+    conditions: Callable[[Frame], Hashable] = lambda _: None
+    # Keyword arguments whose change is no reason to run it again.
+    hints: Callable[[Frame], Mapping[str, Any]] = lambda _: {}
+    follows_weights: bool = True
+    # Its later results only sharpen the first, so newer weights are worth more than going on.
+    only_sharpens: bool = False
+    # Its request says all that it depends on, as when it trains networks of its own. So its result outlives
+    # a change of the objective, for as long as the request stays the same.
+    stands_alone: bool = False
+
+    def request(self, frame: Frame) -> Request | None:
+        arguments = self.arguments(frame)
+        return None if arguments is None else Request(arguments, self.conditions(frame))
+
+    def answers(self, frame: Frame) -> bool:
+        """Whether the frame's result is for the present request, though perhaps for earlier weights."""
+        return self.name in frame.results and frame.results[self.name].request == self.request(frame)
+
+    def is_answered_by(self, result: Result, frame: Frame) -> bool:
+        has_moved = self.follows_weights and result.project.run is not frame.project.run
+        return not has_moved and result.request == self.request(frame)
+
+    def steps(self, frame: Frame, progress: Progress, cache: dict[str, Any]) -> Iterator[object]:
+        earlier = frame.results[self.name].value if self.name in frame.results else None
+        offers, wanted = (
+            {"progress": progress, "earlier": earlier, "cache": cache},
+            inspect.signature(self.job),
+        )
+        given = {name: value for name, value in offers.items() if name in wanted.parameters}
+        found = self.job(frame.project, *self.arguments(frame) or (), **given, **self.hints(frame))
+        yield from found if isinstance(found, Iterator) else [found]
+
+
+def complete(frame: Frame, analyses: Sequence[Analysis]) -> Frame:
+    """The frame with every analysis run to its end, here and now."""
+    frame, cache = replace(frame, asks_all=True), dict[str, Any]()
+    for analysis in analyses:
+        if (request := analysis.request(frame)) is not None:
+            with np.errstate(all="ignore"):
+                *_, value = analysis.steps(frame, unobserved, cache)
+            result = Result(value, frame.project, request, is_complete=True)
+            frame = replace(frame, results={**frame.results, analysis.name: result})
+    return frame
+
+
+class Plan(Protocol):
+    @property
+    def rough_seconds(self) -> float: ...
+
+
+P = TypeVar("P", bound=Plan)
+
+
+class Question(Generic[P]):
+    """What a page's controls ask of an analysis that trains many networks: a plan, or why there is none."""
+
+    def __init__(self, frame: Frame, name: str, planned: Callable[[], P]) -> None:
+        self.name, self.plan, self.refusal = name, None, None
+        try:
+            self.plan = planned()
+        except Refusal as refusal:
+            self.refusal = refusal.to_keep()
+        self._is_asked = frame.asks_all or frame.asked.get(name) == self.plan
+        # One for other settings is kept for Undo, but never shown.
+        result = frame.results.get(name)
+        self.result = result if result and result.request.arguments == (self.plan,) else None
+
+    @property
+    def arguments(self) -> tuple[P] | None:
+        """None while a long plan waits for Start."""
+        if self.plan is None or not (self._is_asked or self.plan.rough_seconds <= LONGEST_UNASKED_SECONDS):
+            return None
+        return (self.plan,)
+
+    @property
+    def value(self) -> Any:
+        return self.result and self.result.value
+
+    @property
+    def waits_for_start(self) -> bool:
+        if self.plan is None or (self.result and self.result.is_complete):
+            return False
+        return self.arguments is None or bool(self.result and self.result.is_cancelled)

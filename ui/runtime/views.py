@@ -1,0 +1,101 @@
+"""How a view and its pages are declared. The side bar, `--view`, `plot` and saved files follow from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from msgspec import Struct
+
+from playground.project import Project
+
+if TYPE_CHECKING:
+    from .analysis import Analysis
+    from .options import Options
+
+
+class ViewOptions(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """What one view is set to."""
+
+    # Empty for the first.
+    page: str = ""
+
+    def for_project(self, project: Project) -> Self:
+        """Called before each frame, for options that must note which network they were made for."""
+        return self
+
+    def for_other_data(self) -> Self:
+        """Without the choices that name a weight of the old network."""
+        return self
+
+    @property
+    def typed_text(self) -> str | None:
+        """What the user has written here, which counts as unsaved work."""
+        return None
+
+
+class PageDeclaration:
+    """What the widget of a page says of itself. It is made from a theme and the state."""
+
+    # The slow analyses that it needs.
+    analyses: ClassVar[tuple["Analysis", ...]] = ()
+    # Each kind of figure that `playground plot` offers, with the names of the analyses that it draws.
+    named_figures: ClassVar[Mapping[Any, tuple[str, ...]]] = {}
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        """The figures that take the place of others for this project, as for images."""
+        return {}
+
+    @classmethod
+    def options_for(cls, figure: Any, options: "Options", project: Project) -> "Options":
+        """The saved options, changed no more than it takes to plot this figure."""
+        return options
+
+
+@dataclass(frozen=True)
+class PageEntry:
+    name: str
+    label: str
+    # Gives the class of its widget.
+    load: Callable[[], Any]
+    # The view that held it in files of formats 1 and 2, if that was another.
+    former_view: str = ""
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    label: str
+    icon: str
+    # Views of one group stand together in the side bar.
+    group: int
+    pages: tuple[PageEntry, ...]
+    options: type[ViewOptions] | None = None
+    # Gives the class of the widget that holds several pages under their tabs.
+    load: Callable[[], Any] | None = None
+    # What each of its frames holds, besides the network's picture.
+    needs: Literal["", "scores", "walk"] = ""
+    former_name: str = ""
+
+    def page_named(self, name: str) -> PageEntry:
+        """The first, unless another has this name."""
+        return next((page for page in self.pages if page.name == name), self.pages[0])
+
+
+# In the order of the side bar. The package `pages` fills it.
+VIEWS: dict[str, View] = {}
+
+
+def register(*views: View) -> None:
+    VIEWS.update({view.name: view for view in views})
+
+
+def view_named(name: object) -> View | None:
+    return next((view for view in VIEWS.values() if name and name in (view.name, view.former_name)), None)
+
+
+def late(package: str, module: str, name: str) -> Callable[[], Any]:
+    """A class that is imported when it is first needed, so that the app starts sooner."""
+    return cache(lambda: getattr(import_module(f"{package}.{module}"), name))
