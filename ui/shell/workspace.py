@@ -111,10 +111,10 @@ class Workspace(QWidget):
                     self._theme, self.commands.views[view.name], "view"
                 )
                 tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-                tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(48))
+                tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(52))
                 tab.setIconSize(QSize(px(22), px(22)))
                 items.append(tab)
-        return panel(column(*items, None, spacing=px(4), margins=(px(4), px(10), px(5), 0)), "side")
+        return panel(column(*items, None, spacing=px(3), margins=(px(4), px(10), px(5), 0)), "side")
 
     def _open_table(self) -> None:
         self._window.files.ask_to_open(projects=False)
