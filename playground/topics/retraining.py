@@ -15,6 +15,8 @@ from playground.training.optimizers.table import OPTIMIZERS, Training
 
 # Between two projects that `training` yields: often enough to watch, seldom enough to cost nothing.
 SECONDS_BETWEEN_YIELDS = 0.25
+# BFGS needs fewer iterations than L-BFGS, but holds a matrix of all pairs of weights.
+_MOST_WEIGHTS_FOR_BFGS = 300
 
 
 def training(
@@ -54,6 +56,13 @@ def with_training(project: Project, **changes: Any) -> Project:
     """The same run, with these fields of `Training` changed."""
     settings = structs.replace(project.experiment.training, **changes)
     return project.with_settings(structs.replace(project.experiment, training=settings))
+
+
+def converging_optimizer(weights: int, present: str = "sgd") -> str:
+    """An optimizer that finds a minimum and stops there: the present one, if it does so."""
+    if OPTIMIZERS[present].full_batch:
+        return present
+    return "bfgs" if weights <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"
 
 
 def updates_per_epoch(settings: Training, examples: int) -> int:

@@ -4,10 +4,11 @@ import numpy as np
 
 from playground.course.lessons import lesson
 from playground.project import Project
-from playground.topics.bayes.comparison import Comparison, plan_comparison, run_comparison
+from playground.topics.bayes.comparison import Comparison, plan_comparison
 from playground.topics.bayes.evidence import evidence_of, finished
 from playground.topics.bayes.relevance import input_widths
 from playground.topics.fit.scores import assess
+from playground.topics.regularization.sweep_trials import run_sweep
 
 
 def opened(lesson_id):
@@ -39,7 +40,7 @@ def test_irrelevant_input_is_switched_off():
 def test_size_by_evidence_levels_off_with_the_test_error():
     project = opened("size-by-evidence")
     assert len(project.dataset.rows["training"]) == 40
-    *_, found = run_comparison(Comparison(plan_comparison(project, (1, 6), 6, 1)), project.dataset)
+    *_, found = run_sweep(Comparison(plan_comparison(project, (1, 6), 6, 1)), project.dataset)
     plain, errors = found.median_evidence(False), found.medians("score", "test")
     assert plain[0] + 2 < plain[1] < plain[2] - 2
     assert np.ptp(plain[2:]) < 1.5

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from msgspec import structs
@@ -16,11 +17,12 @@ from playground.network.architecture import Architecture
 from playground.network.families import family_of
 from playground.network.layers import Layer
 from playground.network.links import ACTIVATION_PARAMETER
-from playground.progress import Progress, portion
+from playground.progress import Progress
 from playground.project import Project
 from playground.topics.activations.curves import Candidate
 from playground.topics.activations.net_inputs import activated_layers
-from playground.topics.retraining import rough_seconds_per_epoch, trained
+from playground.topics.comparison import Entrant, Standing, side_by_side
+from playground.topics.retraining import rough_seconds_per_epoch
 
 LAPS = 10
 
@@ -114,37 +116,21 @@ class Runner:
     refusal: Refusal | None = None
 
 
-def _runner(candidate: Candidate, lane: Project | Refusal) -> Runner:
-    if isinstance(lane, Refusal):
-        return Runner(candidate, np.empty(0), np.empty(0), np.empty(0), refusal=lane)
-    records = lane.run.history.records
+def _runner(candidate: Candidate, standing: Standing) -> Runner:
+    records = standing.project.run.history.records if standing.project else ()
     return Runner(
         candidate,
         np.array([each.epoch for each in records], float),
         np.array([each.training_error for each in records]),
         np.array([each.validation_error for each in records if each.validation_error is not None]),
-        lane.run.stopped or "",
+        standing.stopped,
+        standing.refusal,
     )
-
-
-def _lane(project: Project, plan: RacePlan, candidate: Candidate) -> Project | Refusal:
-    try:
-        return with_candidate(project.rewound(), plan.layers, candidate)
-    except Refusal as refusal:
-        return refusal.to_keep()
 
 
 def race(project: Project, plan: RacePlan, progress: Progress) -> Iterator[tuple[Runner, ...]]:
     """The standings after each lap. All start from the initial weights and see the same batches."""
-    lanes = []
-    for candidate in plan.candidates:
-        progress(0.0)
-        lanes.append(_lane(project, plan, candidate))
-    for lap in range(LAPS):
-        goal = plan.epochs * (lap + 1) // LAPS
-        for number, lane in enumerate(lanes):
-            if isinstance(lane, Project) and not lane.run.stopped:
-                start, stop = ((lap + done / len(lanes)) / LAPS for done in (number, number + 1))
-                lanes[number] = trained(lane, goal - lane.epoch, portion(progress, start, stop))
-        yield tuple(map(_runner, plan.candidates, lanes))
-    progress(1.0)
+    start = partial(with_candidate, project.rewound(), plan.layers)
+    entrants = [Entrant(partial(start, candidate), plan.epochs) for candidate in plan.candidates]
+    for standings in side_by_side(entrants, LAPS, progress):
+        yield tuple(map(_runner, plan.candidates, standings))

@@ -1,7 +1,7 @@
 """Comparing sizes of a hidden layer by their evidence (PRML 5.7.2): a sweep that needs no held-out rows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -16,15 +16,16 @@ from playground.network.architecture import Architecture
 from playground.network.network import Network
 from playground.network.symmetries import equivalent_count
 from playground.posterior.gaussian import Curvature, Evidence, Grouping
-from playground.progress import Progress, portion, unobserved
+from playground.progress import Progress
 from playground.project import Project
 from playground.topics.bayes import obstacles
-from playground.topics.bayes.evidence import converging_optimizer, evidence_of, finished
+from playground.topics.bayes.evidence import evidence_of, finished
 from playground.topics.bayes.groups import groups_of
+from playground.topics.comparison import Entrant, Standing
 from playground.topics.fit.fits import fit_of, with_short_history
 from playground.topics.regularization.sweep_plan import MOST_NUMBERS, Plan, sizable_layers, stepped
-from playground.topics.regularization.sweep_trials import Measure, Sweep, Trial
-from playground.topics.retraining import rough_seconds_per_epoch
+from playground.topics.regularization.sweep_trials import Measure, Sweep, Trial, run_sweep
+from playground.topics.retraining import converging_optimizer, rough_seconds_per_epoch
 from playground.training.penalties.regularization import Regularization
 
 # What the procedure usually takes for one network, for the estimate of the time.
@@ -82,6 +83,16 @@ class Comparison(Sweep):
         sizes = np.array([trial.value for trial in self.trials])
         found = np.array([trial.log_evidence(with_symmetry) for trial in self.trials])
         return np.array([np.median(found[sizes == size]) for size in self.by_value])
+
+    def entrant(self, start: Callable[[], Project]) -> Entrant:
+        grouping, curvature = self.plan.grouping, self.plan.curvature
+        return Entrant(start, procedure=lambda project, stage: finished(project, grouping, curvature, stage))
+
+    def trial(self, value: float, start: int, standing: Standing, output: int) -> Candidate | None:
+        if (project := standing.project) is None:  # Its error or its curvature overflowed.
+            return None
+        fit = fit_of(with_short_history(project, _KEPT_EPOCHS), output)
+        return Candidate(value, start, fit, math.log(equivalent_count(project.network)))
 
 
 def held_out_part(dataset: Dataset) -> Part | None:
@@ -155,31 +166,10 @@ def plan_comparison(
     )
 
 
-def run_comparison(
-    comparison: Comparison, dataset: Dataset, progress: Progress = unobserved, output: int = 0
-) -> Iterator[Comparison]:
-    """Go on with it, and yield it after each network. All sizes get one start, then all another."""
-    plan = comparison.plan
-    yield comparison
-    for number in range(comparison.done, plan.count):
-        turn, place = divmod(number, len(plan.values))
-        size, stage = plan.values[place], portion(progress, number / plan.count, (number + 1) / plan.count)
-        try:
-            project = Project.start(plan.experiment_for(size, turn + 1), dataset)
-            project = finished(project, plan.grouping, plan.curvature, stage)
-        except Refusal:  # Its error or its curvature overflowed.
-            comparison = replace(comparison, diverged=comparison.diverged + 1)
-        else:
-            fit = fit_of(with_short_history(project, _KEPT_EPOCHS), output)
-            candidate = Candidate(size, turn + 1, fit, math.log(equivalent_count(project.network)))
-            comparison = replace(comparison, trials=(*comparison.trials, candidate))
-        yield comparison
-
-
 def comparisons(
     project: Project, plan: SizePlan, progress: Progress, output: int = 0, earlier: Comparison | None = None
 ) -> Iterator[Comparison]:
     """An earlier comparison of this plan is gone on with."""
-    return run_comparison(
+    return run_sweep(
         earlier if earlier and earlier.plan == plan else Comparison(plan), project.dataset, progress, output
     )

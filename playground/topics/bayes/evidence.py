@@ -16,8 +16,7 @@ from playground.topics.bayes import obstacles
 from playground.topics.bayes.groups import Group, decay_by_group, groups_of
 from playground.topics.bayes.laplace import decays, laplace
 from playground.topics.fit import noise
-from playground.topics.retraining import trained, with_training
-from playground.training.optimizers.table import OPTIMIZERS
+from playground.topics.retraining import converging_optimizer, trained, with_training
 
 MOST_ROUNDS = 30
 ITERATIONS_PER_ROUND = 300
@@ -33,14 +32,6 @@ _DECAYS = (1e-12, 1e4)
 _SWITCHED_OFF = 0.01
 # Rounds without a higher evidence.
 _PATIENCE = 6
-_MOST_WEIGHTS_FOR_BFGS = 300
-
-
-def converging_optimizer(weights: int, present: str = "sgd") -> str:
-    """The present one, if it converges."""
-    if OPTIMIZERS[present].full_batch:
-        return present
-    return "bfgs" if weights <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"
 
 
 def at_mode(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,11 +12,12 @@ from playground.data.dataset import Dataset, Part, cached_with_dataset
 from playground.data.transformations import Amounts, Kind
 from playground.experiment import Experiment
 from playground.messages import Refusal
-from playground.progress import Progress, portion, unobserved
+from playground.progress import Progress, unobserved
 from playground.project import Project
+from playground.topics.comparison import Entrant, one_by_one
 from playground.topics.fit.scores import class_numbers
 from playground.topics.invariance.methods import Approach, started
-from playground.topics.retraining import rough_seconds_per_epoch, training, updates_per_epoch
+from playground.topics.retraining import rough_seconds_per_epoch, updates_per_epoch
 
 STEPS = 8
 MOST_TEST_ROWS = 1_000
@@ -157,20 +159,16 @@ def compare(
             entries[approach] = entry(project, True)
     waiting = [approach for approach in experiments if approach not in entries]
     yield dict(entries)
-    for number, approach in enumerate(waiting):
-        experiment = experiments[approach]
-        stage = portion(progress, number / len(waiting), (number + 1) / len(waiting))
-        try:
-            fresh = started(experiment, like)
-        except Refusal as refusal:
-            entries[approach] = Entry(refusal=refusal.to_keep())
-        else:
-            length = matched_epochs(experiment, like.dataset, epochs)
-            for project in training(fresh, length, stage):
-                is_finished = bool(project.run.stopped) or project.epoch >= length
-                entries[approach] = entry(project, is_finished)
-                if is_finished:
-                    known.append((experiment, epochs, project))
-                else:
-                    yield dict(entries)
+    entrants = [
+        Entrant(partial(started, experiment, like), matched_epochs(experiment, like.dataset, epochs))
+        for approach, experiment in experiments.items()
+        if approach in waiting
+    ]
+    for number, standing in one_by_one(entrants, progress):
+        approach, project = waiting[number], standing.project
+        entries[approach] = (
+            entry(project, standing.is_finished) if project else Entry(refusal=standing.refusal)
+        )
+        if project and standing.is_finished:
+            known.append((experiments[approach], epochs, project))
         yield dict(entries)

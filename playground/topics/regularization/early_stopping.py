@@ -14,6 +14,7 @@ from playground.project import Project
 from playground.topics.fit.fits import Fit, fit_of
 from playground.topics.regularization.sweep_plan import check_decays, stepped
 from playground.topics.retraining import (
+    converging_optimizer,
     rough_seconds_per_epoch,
     trained,
     training,
@@ -28,8 +29,6 @@ from playground.training.penalties.regularization import Regularization
 DECAYS = 21
 # For each λ.
 MOST_ITERATIONS = 200
-# The quicker BFGS holds a matrix of all pairs of weights, for every iteration.
-_MOST_WEIGHTS_FOR_BFGS = 100
 _EPOCHS_KEPT = 120
 
 
@@ -46,10 +45,6 @@ class Plan:
     rough_seconds: float
 
 
-def _minimizer(project: Project) -> str:
-    return "bfgs" if project.weights.size <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"
-
-
 def plan_comparison(project: Project, epochs: int, ends: tuple[float, float]) -> Plan:
     if "validation" not in project.dataset.rows:
         raise Refusal("There are no validation examples. Raise their share in the Train view.")
@@ -64,7 +59,8 @@ def plan_comparison(project: Project, epochs: int, ends: tuple[float, float]) ->
     network = project.network
     size = network.architecture.depth, network.multiplications, project.dataset.batches["training"].size
     # Most minima are found well before the limit.
-    minima = len(decays) * MOST_ITERATIONS / 2 * rough_seconds_per_epoch(Training(_minimizer(project)), *size)
+    minimizer = Training(converging_optimizer(project.weights.size))
+    minima = len(decays) * MOST_ITERATIONS / 2 * rough_seconds_per_epoch(minimizer, *size)
     seconds = epochs * rough_seconds_per_epoch(settings, *size) + minima
     return Plan(experiment, project.initial_weights.tobytes(), epochs, decays, seconds)
 
@@ -155,7 +151,7 @@ def compare(plan: Plan, project: Project, progress: Progress, output: int = 0) -
     for number, decay in enumerate(plan.decays):
         penalized = with_penalties(start, l2=decay, biases=True)
         stage = portion(portion(progress, 0.5, 1), number / len(plan.decays), (number + 1) / len(plan.decays))
-        minimizing = with_training(penalized, optimizer=_minimizer(start)).moved_to(weights)
+        minimizing = with_training(penalized, optimizer=converging_optimizer(weights.size)).moved_to(weights)
         found = trained(minimizing, MOST_ITERATIONS, stage)
         record, weights = _present_record(found), found.weights
         minimum = Minimum(decay, record, found.run.stopped == "converged")

@@ -17,7 +17,7 @@ from playground.network.network import Network
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.topics.regularization.prior_draws import weighted_layers
-from playground.topics.retraining import training
+from playground.topics.retraining import converging_optimizer, training
 from playground.training.optimizers.table import Training
 from playground.training.penalties.regularization import LayerDecay, LayerPrior, Regularization
 
@@ -27,8 +27,6 @@ LEAST_FACTOR, MOST_FACTOR = 0.01, 100.0
 MOST_ITERATIONS = 2_000
 # Of one forward pass over the training examples.
 MOST_MULTIPLICATIONS = 20_000_000
-# BFGS is less troubled by bad scaling than L-BFGS, but its work grows with the square of the weights.
-_MOST_WEIGHTS_FOR_BFGS = 200
 # The share by which the original's weights are disturbed, so that the second fit must find its own way.
 SHAKE = 0.1
 
@@ -166,7 +164,7 @@ def _original(project: Project, kind: PenaltyKind, strength: float) -> Project:
     project = project.with_sharing(0, 0.0) if project.network.architecture.components else project
     settings = structs.replace(
         project.experiment,
-        training=Training("bfgs" if project.weights.size <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"),
+        training=Training(converging_optimizer(project.weights.size)),
         regularization=Regularization(l2=strength, biases=True)
         if kind == "plain"
         else Regularization(layers=consistent_layers(project, strength)),

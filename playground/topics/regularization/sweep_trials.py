@@ -2,20 +2,21 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, partial
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from playground.arrays import Array
 from playground.data.dataset import Dataset, Part
-from playground.progress import Progress, portion
+from playground.progress import Progress, portion, unobserved
 from playground.project import Project
+from playground.topics.comparison import Entrant, Standing, one_by_one
 from playground.topics.fit.fits import Fit, fit_of, with_short_history
 from playground.topics.regularization.sweep_plan import Plan
-from playground.topics.retraining import SECONDS_BETWEEN_YIELDS, trained
+from playground.topics.retraining import SECONDS_BETWEEN_YIELDS
 
 # The mean error without penalties, or a score: the RMSE in the targets' units, or the share of mistakes.
 Measure = Literal["error", "score"]
@@ -87,36 +88,54 @@ class Sweep:
     def trial_of(self, project: Project) -> Trial | None:
         return next((trial for trial in self.trials if trial.fit.is_loaded_in(project)), None)
 
+    def entrant(self, start: Callable[[], Project]) -> Entrant:
+        """How each of its networks is trained."""
+        return Entrant(start, self.plan.epochs)
+
+    def trial(self, value: float, start: int, standing: Standing, output: int) -> Trial | None:
+        """What is kept of a finished network; None if it diverged."""
+        if standing.refusal:
+            raise standing.refusal
+        if standing.project is None or standing.stopped == "diverged":
+            return None
+        records = _HISTORY_BYTES // (self.plan.count * max(standing.project.weights.nbytes, 1))
+        project = with_short_history(standing.project, max(min(records, _MOST_RECORDS), 2))
+        return Trial(value, start, fit_of(project, output))
+
+
+S = TypeVar("S", bound=Sweep)
+
 
 def has_common_error_scale(plan: Plan, dataset: Dataset) -> bool:
     """Targets are standardized on the training rows, so other rows give the error other units."""
     return not (plan.quantity == "rows" and plan.experiment.data.standardize and dataset.task == "regression")
 
 
-def run_sweep(sweep: Sweep, dataset: Dataset, progress: Progress, output: int = 0) -> Iterator[Sweep]:
+def run_sweep(sweep: S, dataset: Dataset, progress: Progress = unobserved, output: int = 0) -> Iterator[S]:
     """Go on with a sweep, and yield it after each network. All values get one start, then all another.
 
     `dataset` is that of the project which the plan was made from.
     """
     plan, datasets = sweep.plan, dict[float, Dataset]()
-    yield sweep
-    for number in range(sweep.done, plan.count):
-        turn, place = divmod(number, len(plan.values))
-        value = plan.values[place]
-        experiment = plan.experiment_for(value, turn + 1)
+
+    def started(value: float, start: int) -> Project:
+        experiment = plan.experiment_for(value, start)
         if plan.quantity == "rows" and value not in datasets:
             datasets[value] = Dataset(experiment.data, dataset.sample)
-        project = Project.start(experiment, datasets.get(value, dataset))
-        project = trained(
-            project, plan.epochs, portion(progress, number / plan.count, (number + 1) / plan.count)
-        )
-        if project.run.stopped == "diverged":
-            sweep = replace(sweep, diverged=sweep.diverged + 1)
-        else:
-            records = min(_HISTORY_BYTES // (plan.count * max(project.weights.nbytes, 1)), _MOST_RECORDS)
-            trial = Trial(value, turn + 1, fit_of(with_short_history(project, max(records, 2)), output))
-            sweep = replace(sweep, trials=(*sweep.trials, trial))
-        yield sweep
+        return Project.start(experiment, datasets.get(value, dataset))
+
+    yield sweep
+    waiting = [(value, start + 1) for start in range(plan.starts) for value in plan.values][sweep.done :]
+    entrants = [sweep.entrant(partial(started, *each)) for each in waiting]
+    for number, standing in one_by_one(entrants, portion(progress, sweep.done / plan.count, 1)):
+        if standing.is_finished:
+            trial = sweep.trial(*waiting[number], standing, output)
+            sweep = (
+                replace(sweep, trials=(*sweep.trials, trial))
+                if trial
+                else replace(sweep, diverged=sweep.diverged + 1)
+            )
+            yield sweep
 
 
 def sweeps(

@@ -1,18 +1,18 @@
 """Several optimizers from one start, side by side at equal cost."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from msgspec import structs
 from numpy.typing import ArrayLike
 
 from playground.arrays import Array
+from playground.progress import Progress
 from playground.project import Project
-from playground.training import run as runs
-from playground.training.optimizers.table import OPTIMIZERS
+from playground.topics.comparison import Entrant, Standing, side_by_side
+from playground.topics.retraining import with_training
 
 LAPS = 30
 MOST_POINTS = 300
@@ -33,71 +33,57 @@ class Runner:
     outcome: str
 
 
-class _Lane:
-    def __init__(self, project: Project, start: runs.Run, optimizer: str, budget: int) -> None:
-        self._objective, self._optimizer = project.objective, optimizer
-        self._batch = project.dataset.batches["training"]
-        settings = structs.replace(project.experiment.training, optimizer=optimizer, batch=0, patience=None)
-        self._runs = runs.train(project.objective, project.dataset, settings, 0, start)
-        self.outcome = "" if OPTIMIZERS[optimizer].can_train(start.weights.size) else "too large"
+class _Path:
+    """The points of one optimizer's way down."""
+
+    def __init__(self, start: Project, budget: int) -> None:
         # Every early step is kept, since the paths bend most there; later ones are spaced by cost.
         points = max(min(MOST_POINTS, _NUMBERS_PER_PATH // max(start.weights.size, 1)) - LAPS - 1, 3)
-        self._early = points // 3
-        self._spacing = budget / (points - self._early)
-        self._latest = (0.0, self._value(start), start.weights)
-        self._path = [self._latest]
-        self._spent, self._epoch = 0.0, 0
-        # An iteration whose cost reaches beyond the present lap waits here.
-        self._ahead: runs.Run | None = None
+        self._early, self._spacing = points // 3, budget / (points - points // 3)
+        self._latest = (0.0, _objective_of(start), start.weights)
+        self._points, self._epoch, self._has_overflowed = [self._latest], 0, False
 
-    def advance(self, limit: float, tick: Callable[[], None]) -> None:
-        while not self.outcome:
-            tick()
-            run = self._ahead = self._ahead or next(self._runs)
-            if self._spent + run.cost > limit:
-                break
-            self._spent, self._ahead, self.outcome = self._spent + run.cost, None, run.stopped or ""
-            if run.epoch > self._epoch:
-                self._take(run)
-        if self._path[-1] is not self._latest:
-            self._path.append(self._latest)
+    def add(self, spent: float, project: Project) -> None:
+        self._has_overflowed |= not math.isfinite(value := _objective_of(project))
+        if project.epoch > self._epoch and not self._has_overflowed:
+            self._epoch, self._latest = project.epoch, (spent, value, project.weights)
+            if project.epoch <= self._early or spent >= self._points[-1][0] + self._spacing:
+                self._points.append(self._latest)
 
-    def runner(self) -> Runner:
-        evaluations, values, weights = map(np.array, zip(*self._path, strict=True))
-        return Runner(self._optimizer, evaluations, values, weights, self.outcome)
+    def runner(self, optimizer: str, standing: Standing) -> Runner:
+        if self._points[-1] is not self._latest:
+            self._points.append(self._latest)
+        evaluations, values, weights = map(np.array, zip(*self._points, strict=True))
+        outcome = (
+            "too large" if standing.refusal else "diverged" if self._has_overflowed else standing.stopped
+        )
+        return Runner(optimizer, evaluations, values, weights, outcome)
 
-    def _take(self, run: runs.Run) -> None:
-        value = self._value(run)
-        if not math.isfinite(value):
-            self.outcome = "diverged"
-            return
-        self._epoch, self._latest = run.epoch, (self._spent, value, run.weights)
-        if run.epoch <= self._early or self._spent >= self._path[-1][0] + self._spacing:
-            self._path.append(self._latest)
 
-    def _value(self, run: runs.Run) -> float:
-        with np.errstate(all="ignore"):
-            terms = (penalty.value(run.weights, self._batch) for penalty in self._objective.penalties)
-            return float(sum(terms, run.history.kept[-1].training_error))
+@np.errstate(all="ignore")
+def _objective_of(project: Project) -> float:
+    batch = project.dataset.batches["training"]
+    terms = (penalty.value(project.weights, batch) for penalty in project.objective.penalties)
+    return float(sum(terms, project.run.history.kept[-1].training_error))
 
 
 def race(
-    project: Project,
-    start: ArrayLike,
-    optimizers: Sequence[str],
-    budget: int,
-    progress: Callable[[float], None],
+    project: Project, start: ArrayLike, optimizers: Sequence[str], budget: int, progress: Progress
 ) -> Iterator[tuple[Runner, ...]]:
     """The standings after each lap, until `budget` gradients are spent or every optimizer has stopped.
 
     All use the full batch, and the first-order ones the project's rate. `progress` may raise to cancel.
     """
-    first = runs.start(project.objective, project.dataset, np.asarray(start, float))
-    lanes = [_Lane(project, first, optimizer, budget) for optimizer in optimizers]
-    for lap in range(LAPS):
-        for number, lane in enumerate(lanes):
-            lane.advance(budget * (lap + 1) / LAPS, partial(progress, (lap + number / len(lanes)) / LAPS))
-        yield tuple(lane.runner() for lane in lanes)
-        if all(lane.outcome for lane in lanes):
-            break
-    progress(1.0)
+    first = project.moved_to(np.asarray(start, float))
+    paths = [_Path(first, budget) for _ in optimizers]
+    entrants = [
+        Entrant(
+            partial(with_training, first, optimizer=name, batch=0, patience=None),
+            budget,
+            "gradients",
+            path.add,
+        )
+        for name, path in zip(optimizers, paths, strict=True)
+    ]
+    for standings in side_by_side(entrants, LAPS, progress):
+        yield tuple(map(_Path.runner, paths, optimizers, standings))

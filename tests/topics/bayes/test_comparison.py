@@ -9,10 +9,11 @@ from scipy.linalg import eigh
 from playground.data.generators import Generated
 from playground.messages import Refusal
 from playground.network import editing
-from playground.topics.bayes.comparison import Comparison, plan_comparison, run_comparison
+from playground.topics.bayes.comparison import Comparison, plan_comparison
 from playground.topics.bayes.evidence import next_round
 from playground.topics.bayes.laplace import laplace
 from playground.topics.bayes.relevance import input_widths, relative_eigenvalues
+from playground.topics.regularization.sweep_trials import run_sweep
 
 
 @pytest.mark.parametrize(("activation", "flips"), [("tanh", 2), ("softplus", 1)])
@@ -20,7 +21,7 @@ def test_each_network_has_its_evidence_and_its_symmetry_factor(activation, flips
     project = untrained(Generated("square", 12, 0.2), 3, 1)
     project = project.edited(editing.change_layer(project.network.architecture, 1, activation=activation))
     plan = plan_comparison(project, (2, 1), 5, 1)
-    *_, comparison = run_comparison(Comparison(plan), project.dataset)
+    *_, comparison = run_sweep(Comparison(plan), project.dataset)
     assert [trial.value for trial in comparison.trials] == [1, 2]
     for size, trial in enumerate(comparison.trials, 1):
         own = trial.fit.project

@@ -15,7 +15,7 @@ from playground.network.architecture import Architecture
 from playground.network.families import family_of
 from playground.network.layers import Dense
 from playground.project import Project
-from playground.topics.activations import race
+from playground.topics.comparison import Lane
 from playground.ui.base.text import short
 from playground.ui.commands.named_plots import save_named_plot
 from playground.ui.pages.activations.chooser import GROUPS
@@ -123,7 +123,7 @@ def test_the_race_can_be_cancelled_and_outlives_using_its_winner(open_app, monke
         "This race takes a while. Press Start.",
         "–",
     )
-    with held(monkeypatch, race, "trained"):
+    with held(monkeypatch, Lane, "advance"):
         app.click(page.start, settle=False)
         app.wait(lambda: view.status.cancel.isVisible() and view.status.bar.value() > 0)
         app.click(view.status.cancel)

@@ -16,8 +16,8 @@ from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.network.layers import Dense
 from playground.project import Project
+from playground.topics.comparison import Lane
 from playground.topics.fit.scores import assess
-from playground.topics.invariance import robustness
 from playground.topics.invariance.methods import approaches_in
 from playground.ui.commands.named_plots import save_named_plot
 from playground.ui.pages.regularization.invariance import analyses
@@ -100,7 +100,7 @@ def test_a_comparison_waits_can_be_cancelled_and_is_adopted(open_page, monkeypat
     assert own[0] == pytest.approx(100 * assess(app.project).scores["validation"].accuracy)
     assert (own != before).any()
     status = app.view("regularize").status
-    with held(monkeypatch, robustness, "training", lambda project, *_: approaches_in(project)):
+    with held(monkeypatch, Lane, "advance", lambda lane, *_: approaches_in(lane.entrant.start())):
         app.click(page.comparison.start, settle=False)
         app.wait(lambda: status.cancel.isVisible() and "plain" in curves(page))
         app.click(status.cancel)

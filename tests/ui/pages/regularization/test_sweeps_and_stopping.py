@@ -11,7 +11,8 @@ from playground.data.sources import Bundled
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.project import Project
-from playground.topics.regularization import early_stopping, sweep_trials
+from playground.topics.comparison import Lane
+from playground.topics.regularization import early_stopping
 from playground.topics.retraining import with_training
 from playground.ui.pages.regularization.options import RegularizeOptions
 from playground.ui.runtime import analysis
@@ -77,7 +78,7 @@ def test_a_long_sweep_waits_for_start_and_can_be_cancelled(open_app, monkeypatch
     app, page = opened(open_app, "sweeps")
     status = app.view("regularize").status
     assert page.plot.message.startswith("Press Start to train 6 networks")
-    with held(monkeypatch, sweep_trials, "trained") as called:
+    with held(monkeypatch, Lane, "advance") as called:
         app.click(page.panel.start, settle=False)
         app.wait(lambda: called.is_set() and status.cancel.isVisible())
         app.click(status.cancel)

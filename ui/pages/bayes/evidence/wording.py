@@ -2,10 +2,11 @@
 
 from playground.posterior.gaussian import Evidence
 from playground.project import Project
-from playground.topics.bayes.evidence import MOST_ROUNDS, TOLERANCE, converging_optimizer, evidence_of
+from playground.topics.bayes.evidence import MOST_ROUNDS, TOLERANCE, evidence_of
 from playground.topics.bayes.findings import Findings
 from playground.topics.bayes.groups import Group
 from playground.topics.fit.noise import has_several_noises
+from playground.topics.retraining import converging_optimizer
 from playground.training.optimizers.table import OPTIMIZERS
 
 from ....base.text import percent, short, tr
