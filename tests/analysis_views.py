@@ -39,7 +39,8 @@ def click_at(app, plot, x, y):
 
 
 def read_out(app, card, x, y):
-    app.hover(card.figure.canvas.viewport(), card.figure.pixel_of(x, y))
+    plot = getattr(card.figure, "form", card.figure)
+    app.hover(plot.canvas.viewport(), plot.pixel_of(x, y))
     return card.caption.full_text
 
 
@@ -57,7 +58,8 @@ def check_screen(app):
         assert figure.message not in ("Computing…", "This analysis ran into a fault.")
         if figure.message:
             continue
-        keys = list(figure.outer_keys)
+        assert figure.title
+        keys, figure = list(figure.outer_keys), getattr(figure, "form", figure)
         if isinstance(figure, Plot):
             app.hover(figure.canvas.viewport())
             keys += figure.legend.keys

@@ -1,5 +1,6 @@
 """Drives the window as a user does.
 
+A control is given by its visible or accessible name, and a card or figure by its title.
 Events go to the top-level window, not to a widget, so Qt decides what is hit and what has the focus.
 """
 
@@ -8,10 +9,13 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySeque
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractSlider,
     QApplication,
     QCheckBox,
+    QComboBox,
     QDialog,
     QLabel,
+    QLineEdit,
     QMenu,
     QScrollArea,
     QStyle,
@@ -19,8 +23,10 @@ from PySide6.QtWidgets import (
 )
 
 from playground.ui.base.text import tr
+from playground.ui.panels.cards import Card
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+_CONTROLS = (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)
 _PLAIN = Qt.KeyboardModifier.NoModifier
 _PATIENCE_MILLISECONDS = 30_000
 # Drawing every partial result costs more than the analysis. `wait` keeps the app's own pace.
@@ -29,6 +35,11 @@ _PARTIAL_RESULTS_MILLISECONDS = 400
 
 def weights_by_link(project):
     return {link: project.weight(link) for link in project.network.layout.links}
+
+
+def names_of(control):
+    """What a screen reader calls it, and the words on a button."""
+    return [control.accessibleName(), *([control.text()] if isinstance(control, QAbstractButton) else [])]
 
 
 def lay_out():
@@ -81,18 +92,33 @@ class Driver:
     def view(self, name):
         return self.workspace.view_named(name)
 
-    def named(self, text, kind=QAbstractButton):
+    def _shown(self, kind):
+        return [each for each in (self.dialog or self.window).findChildren(kind) if each.isVisible()]
+
+    def control(self, name):
         """The one visible control with this text, or with this name for a screen reader."""
-        shown = [each for each in (self.dialog or self.window).findChildren(kind) if each.isVisible()]
-        (found,) = [each for each in shown if text in (each.accessibleName(), each.property("text"))]
-        return found
+        found = [each for kind in _CONTROLS for each in self._shown(kind) if name in names_of(each)]
+        assert len(found) == 1, f"{len(found)} visible controls are named {name!r}"
+        return found[0]
+
+    def card(self, title):
+        """The one visible card with this title."""
+        found = [each for each in self._shown(Card) if each.figure.accessibleName() == title]
+        assert len(found) == 1, f"{len(found)} visible cards have the title {title!r}"
+        return found[0]
+
+    def figure(self, title):
+        return self.card(title).figure
+
+    def _widget(self, widget):
+        return self.control(widget) if isinstance(widget, str) else widget
 
     def go_to(self, view, page=None):
         """By the words in the side bar and on the tab."""
         (button,) = [each for each in self.workspace.view_buttons.values() if each.text() == view]
         self.click(button)
         if page:
-            self.click(self.named(page))
+            self.click(page)
         return self.workspace.view
 
     def look(self, part, **changes):
@@ -144,16 +170,16 @@ class Driver:
             redraw.setInterval(usual)
 
     def hover(self, widget, at=None):
-        _reach(widget, at)
+        _reach(self._widget(widget), at)
 
     def click(self, widget, at=None, button=LEFT, settle=True):
-        top, place = _reach(widget, at)
+        top, place = _reach(self._widget(widget), at)
         QTest.mouseClick(top.windowHandle(), button, _PLAIN, place)
         if settle:
             self.settle()
 
     def double_click(self, widget, at=None):
-        top, place = _reach(widget, at)
+        top, place = _reach(self._widget(widget), at)
         QTest.mouseDClick(top.windowHandle(), LEFT, _PLAIN, place)
         self.settle()
 
@@ -170,7 +196,7 @@ class Driver:
 
     def slide(self, slider, *positions):
         """Drag the handle of a QSlider through these of its positions."""
-        option = QStyleOptionSlider()
+        slider, option = self._widget(slider), QStyleOptionSlider()
         slider.initStyleOption(option)
 
         def handle(position):
@@ -204,12 +230,14 @@ class Driver:
     def enter(self, field, text, then="Return"):
         """Click into a field and replace what it holds."""
         self._keyboard_window()
+        field = self._widget(field)
         self.click(field, QPoint(12, field.height() // 2))
         self.press("Ctrl+A")
         self.type(text, then)
 
     def choose(self, combo, text):
         """Open a drop-down list and click an entry."""
+        combo = self._widget(combo)
         assert combo.findText(text) >= 0, text
         self.click(combo, QPoint(combo.width() - 8, combo.height() // 2), settle=False)
         view, index = combo.view(), combo.model().index(combo.findText(text), 0)

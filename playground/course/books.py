@@ -8,6 +8,8 @@ from playground.course.lessons import Lesson, lessons
 from playground.messages import mark
 
 Book = Literal["PRML", "NNDL"]
+# Whose letters the formulas use.
+Letters = Literal["prml", "nndl"]
 BOOKS: dict[Book, str] = {
     "PRML": mark("PRML: Bishop, chapter 5"),
     "NNDL": mark("NNDL: Qiu, chapter 4"),

@@ -15,7 +15,6 @@ from playground.training.history import Errors
 
 from ..base.text import short, tr
 from ..base.theme import Theme
-from ..runtime.frame import Frame
 from ..widgets.legend import Key
 from .plot import Plot
 
@@ -60,10 +59,9 @@ class ErrorPlot(Plot):
         self._dot_brushes = [pg.mkBrush(theme.color(token)) for token in ("ink", "validation", "validation")]
         self._drag: Hashable = None
 
-    def present(self, frame: Frame) -> None:
-        self.frame = frame
-        project, history = frame.project, frame.project.run.history
-        is_log = frame.options.log_error and has_log_scale(project)
+    def show_errors(self, project: Project, is_log: bool = False) -> None:
+        self.history = history = project.run.history
+        is_log = is_log and has_log_scale(project)
         records, now, best = history.records, history.nearest(project.epoch), history.best
         self.title = tr("Error")
         loss = project.objective.head.loss
@@ -140,8 +138,7 @@ class ErrorPlot(Plot):
         )
 
     def numbers(self) -> Columns:
-        assert self.frame is not None
-        history = self.frame.project.run.history
+        history = self.history
         points = [*history.earlier, *(record.errors for record in history.records)]
         epochs, training, validation = zip(*points, strict=True)
         columns: list[tuple[str, Iterable[Cell]]] = [("epoch", epochs), ("training", training)]
@@ -153,8 +150,7 @@ class ErrorPlot(Plot):
         return columns
 
     def _errors_at(self, point: QPointF) -> Errors:
-        assert self.frame is not None
-        history = self.frame.project.run.history
+        history = self.history
         candidates = (history.nearest(point.x()).errors, *history.earlier)
         return min(candidates, key=lambda each: abs(each.epoch - point.x()))
 

@@ -11,12 +11,11 @@ from playground.topics.backprop.walk import example_of
 
 from ..base.text import percent, short, tr
 from ..base.theme import Theme
-from ..runtime.frame import Frame
 from ..widgets.pictures import draw_frame, draw_picture, ink_pixels
 from . import names
 from .figure import Figure
 from .network.kernels import cell_at, fitted
-from .prediction import score_text
+from .prediction import Prediction, score_text
 
 # (right, up), in pixels.
 NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
@@ -44,14 +43,14 @@ class ImagePrediction(Figure):
 
     @property
     def pen(self) -> Pen:
-        assert self.frame is not None
-        return pen_of(self.frame.project.dataset)
+        return pen_of(self.prediction.project.dataset)
 
-    def present(self, frame: Frame) -> None:
-        self.frame, dataset = frame, frame.project.dataset
-        self.title, self.subtitle = tr("Prediction"), score_text(frame)
-        self.pixels, targets, row = example_of(frame.project, frame.options.example)
-        self._names, self.outputs = dataset.output_names, frame.scene.outputs
+    def show_prediction(self, prediction: Prediction) -> None:
+        assert prediction.scene is not None
+        self.prediction, dataset = prediction, prediction.project.dataset
+        self.title, self.subtitle = tr("Prediction"), score_text(prediction.assessment)
+        self.pixels, targets, row = example_of(prediction.project, prediction.example)
+        self._names, self.outputs = dataset.output_names, prediction.scene.outputs
         if dataset.task == "binary":
             self._names = dataset.examples.class_names
             self.outputs, targets = (np.r_[1 - each, each] for each in (self.outputs, targets))
@@ -62,7 +61,7 @@ class ImagePrediction(Figure):
         self.caption = tr("The network’s outputs for this image; ◆ marks the targets.")
         if self._has_classes:
             self.caption = tr("Each class’s probability for this image; ◆ marks the true class.")
-        if frame.scene.is_moderated:
+        if prediction.scene.is_moderated:
             self.caption = tr("The probabilities are moderated by the project’s posterior.")
         self.hint = tr("Draw on the image · right button erases · arrow keys nudge")
         self.update()
@@ -87,7 +86,7 @@ class ImagePrediction(Figure):
         }
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.frame is not None:
+        if not (self.is_blank or self.message):
             with QPainter(self) as painter:
                 self.draw(painter)
 
@@ -123,8 +122,7 @@ class ImagePrediction(Figure):
             painter.drawText(guide, _Align.AlignCenter | Qt.TextFlag.TextWordWrap, tr("Draw here"))
 
     def _span(self) -> tuple[float, float]:
-        assert self.frame is not None
-        targets = self.frame.project.dataset.examples.targets
+        targets = self.prediction.project.dataset.examples.targets
         if not self._is_regression:
             return 0.0, 1.0
         low, high = min(float(targets.min()), 0.0), max(float(targets.max()), 0.0)
@@ -203,7 +201,7 @@ class ImagePrediction(Figure):
         self.drawn.emit(pixels)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.frame is None:
+        if self.is_blank or self.message:
             return
         if self.pad.contains(event.position()):
             self._stroke = Stroke(self.pen, self.pixels, erases=event.button() == Qt.MouseButton.RightButton)
@@ -212,7 +210,7 @@ class ImagePrediction(Figure):
             self.class_chosen.emit(number)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.frame is None:
+        if self.is_blank or self.message:
             return
         point = event.position()
         if self._stroke is not None:

@@ -41,7 +41,7 @@ class Series:
         return all(np.array_equal(value, vars(other)[name]) for name, value in vars(self).items())
 
 
-def _span(values: Array, margin: float, noise: float) -> tuple[float, float]:
+def span_of(values: Array, margin: float, noise: float = 1e-9) -> tuple[float, float]:
     """Values that differ by no more than the share `noise` are drawn as one."""
     finite = values[np.isfinite(values)].clip(-_LARGEST, _LARGEST)
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
@@ -76,9 +76,8 @@ class LinesPlot(Plot):
         keys: Sequence[Key] | None = None,
     ) -> None:
         """`log` holds "x", "y" or both."""
-        is_training = self.frame is not None and self.frame.is_training
-        settings, earlier = (names, log, keys, len(series), is_training), self._settings
-        if is_training and settings == earlier and all(map(Series.looks_like, series, self.series)):
+        settings, earlier = (names, log, keys, len(series), self.is_passing), self._settings
+        if self.is_passing and settings == earlier and all(map(Series.looks_like, series, self.series)):
             return
         self.series, self._axis_names, self._settings = series, names, settings
         self.x_axis.is_logarithmic, self.y_axis.is_logarithmic = "x" in log, "y" in log
@@ -110,7 +109,7 @@ class LinesPlot(Plot):
             ]
         )
         # What runs across is given, and what runs upward is computed and carries rounding errors.
-        self.set_ranges(_span(spanning[0], 0.03, 1e-14), _span(spanning[1], 0.08, 1e-9))
+        self.set_ranges(span_of(spanning[0], 0.03, 1e-14), span_of(spanning[1], 0.08))
         own_keys = [
             Key(each.name, each.kind, each.color.name(), each.symbol or "o")
             for each in series

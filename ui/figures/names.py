@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from playground.course.books import Letters
 from playground.data.dataset import PARTS, Dataset
 from playground.data.examples import numbered, subscript
 from playground.data.generators import Generated
@@ -16,8 +17,6 @@ from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, 
 from playground.project import Project
 
 from ..base.text import short, tr
-from ..runtime.frame import Frame
-from ..runtime.options import Letters
 from . import family_names
 
 _MOST_LISTED = 4
@@ -105,11 +104,6 @@ def mixture_letter(head: MixtureHead, unit: int) -> tuple[str, str]:
 def _mixture_symbols(head: MixtureHead) -> tuple[str, ...]:
     letters = (mixture_letter(head, unit) for unit in range(len(head.units)))
     return tuple(letter + ",".join(subscript(int(n)) for n in index.split(",")) for letter, index in letters)
-
-
-def letters_in(frame: Frame) -> Letters:
-    """The choice is the Step view's; all other views use PRML's."""
-    return "prml" if frame.walk is None else frame.options.letters
 
 
 def output_letter(letters: Letters) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from playground.course.books import Letters
 from playground.data.examples import subscript
 from playground.network.families import family_of, originals
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
@@ -14,7 +15,6 @@ from playground.network.maps import Shape
 from playground.project import Project
 
 from ..base.text import MINUS, fixed, short
-from ..runtime.options import Letters
 from . import names
 
 # Plain letters and signs, and how LaTeX spells them.

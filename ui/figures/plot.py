@@ -230,9 +230,9 @@ class Plot(Figure):
         curve.setVisible(points is not None and points.shape[1] > 1)
         if points is not None:
             # Separate segments are drawn eight times as fast, with slightly rougher edges.
-            pen, is_passing = curve.opts["pen"], self.frame is not None and self.frame.is_training
+            pen = curve.opts["pen"]
             is_plain = pen.style() == Qt.PenStyle.SolidLine and pen.color().alpha() == 255
-            curve.setSegmentedLineMode("on" if is_passing and is_plain else "off")
+            curve.setSegmentedLineMode("on" if self.is_passing and is_plain else "off")
             curve.setData(points[0], points[1], connect="finite")
 
     def pixel_of(self, x: float, y: float) -> QPointF:
@@ -263,10 +263,14 @@ class Plot(Figure):
         """Words for what is at this point of the data."""
         raise NotImplementedError
 
+    def point_under(self, pixel: QPointF) -> tuple[QPointF, bool]:
+        """The point of the data at this pixel of the canvas, and whether it is inside the axes."""
+        in_scene = self.canvas.mapToScene(pixel.toPoint())
+        return self.box.mapSceneToView(in_scene), self.box.sceneBoundingRect().contains(in_scene)
+
     def words_at(self, place: QPointF) -> str:
-        in_scene = self.canvas.mapToScene(place.toPoint())
-        is_inside = self.box.sceneBoundingRect().contains(in_scene)
-        return self.read_out(self.box.mapSceneToView(in_scene)) if is_inside else ""
+        point, is_inside = self.point_under(place)
+        return self.read_out(point) if is_inside else ""
 
     def pressed(self, point: QPointF, event: QMouseEvent) -> None:
         """A mouse button went down inside the axes."""
@@ -277,10 +281,9 @@ class Plot(Figure):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self.move_pointer(None)
-        if not isinstance(event, QMouseEvent) or self.frame is None or self.message:
+        if not isinstance(event, QMouseEvent) or self.is_blank or self.message:
             return False
-        in_scene = self.canvas.mapToScene(event.position().toPoint())
-        point, inside = self.box.mapSceneToView(in_scene), self.box.sceneBoundingRect().contains(in_scene)
+        point, inside = self.point_under(event.position())
         if event.type() == QEvent.Type.MouseMove:
             self.move_pointer(event.position())
             if event.buttons() & Qt.MouseButton.LeftButton:

@@ -1,6 +1,7 @@
 """Examples as points on a plot: color and shape give the class, the filling gives the part."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,13 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
 from playground.arrays import Array, Indices
+from playground.course.books import Letters
 from playground.data.dataset import PARTS, Dataset, Part
 from playground.project import Project
 from playground.topics.fit.scores import class_numbers
 
 from ..base.text import short, tr
 from ..base.theme import Theme
-from ..runtime.options import Letters
 from ..widgets.colors import REGRESSION_STRENGTH, class_symbol, signed_pixels
 from ..widgets.legend import Key
 from .names import target_names
@@ -31,6 +32,21 @@ def shown_rows(dataset: Dataset) -> dict[Part, Indices]:
         part: np.linspace(0, len(rows) - 1, min(len(rows), MOST_POINTS_PER_PART)).round().astype(np.intp)
         for part, rows in dataset.rows.items()
     }
+
+
+def inputs_of(dataset: Dataset, rows: Indices, inputs: Sequence[int]) -> Array:
+    """These inputs of these examples. A table makes only the numbers that are asked for."""
+    return np.column_stack([dataset.examples.inputs[rows, index] for index in inputs])
+
+
+def places_of(dataset: Dataset, inputs: Array, targets: Array, output: int) -> Array:
+    """Where examples go on a plot, `(n, 2)`. `inputs` holds the one or two that are plotted."""
+    if inputs.shape[1] == 2:
+        return inputs
+    # Along one input, a point of many classes sits at probability 1, in its class's color.
+    return np.column_stack(
+        [inputs, targets.max(axis=1) if dataset.task == "multiclass" else targets[:, output]]
+    )
 
 
 def part_color(theme: Theme, part: Part) -> QColor:

@@ -1,184 +1,155 @@
 """The network's output over its inputs, under the data: a curve for one input, a map for two."""
 
-import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from playground.arrays import Array, Indices
-from playground.data.dataset import PARTS, Dataset
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+
+from playground.arrays import Array
+from playground.course.books import Letters
+from playground.data.dataset import PARTS, Dataset, Point
 from playground.files.spreadsheet import Columns
+from playground.project import Project
+from playground.topics.density.density_map import DensityMap
 from playground.topics.fit.scene import Scene
+from playground.topics.fit.scores import Assessment
 
 from ..base.text import percent, short, tr
-from ..base.theme import Theme
-from ..runtime.frame import Frame
 from ..widgets.colors import MAP_STRENGTH, REGRESSION_STRENGTH, class_pixels, signed_pixels
 from ..widgets.legend import Key
 from . import points
-from .density_layer import DensityLayer
-from .names import letters_in, output_labels, output_names
-from .plot import Plot
+from .density import density_marks, density_words
+from .fit_plot import Band, Examples, FitPlot, Ground, Label, Line, Mark, joined, nearest_cell
+from .names import output_labels, output_names
 
 # The density lies just where the points are, and must show between them.
 _SIZE_ON_A_DENSITY = 0.65
+# Held-out points fade if they are this many times as many as the training points.
+_DROWNING_RATIO, _FADED_OPACITY = 2, 0.4
 
 
-def score_text(frame: Frame) -> str:
-    if frame.assessment is None:
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """What a network predicts. The curve or map, the image's bars and the comparisons all draw from this."""
+
+    project: Project
+    scene: Scene | None = None
+    assessment: Assessment | None = None
+    output: int = 0
+    letters: Letters = "prml"
+    # The image that the scene is of.
+    example: int | Point = 0
+    # Of a mixture density over one input. A small plot has no room for its mean and mode.
+    density: DensityMap | None = None
+    with_density_lines: bool = True
+    with_noise: bool = False
+    # Where the figure is about the training points, the others must not drown them.
+    fades_held_out: bool = False
+    # More to draw over a curve or map, and their keys.
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    keys: tuple[Key, ...] = ()
+    # Points of those marks by series, each `(n, 2)`, for the exported numbers.
+    series: Mapping[str, Array] = field(default_factory=dict)
+
+
+def score_text(assessment: Assessment | None) -> str:
+    if assessment is None:
         return ""
-    part = frame.assessment.telling_part
-    score = frame.assessment.scores[part]
+    part = assessment.telling_part
+    score = assessment.scores[part]
     if score.accuracy is not None:
         return tr("{part} accuracy {value}", part=tr(PARTS[part]), value=percent(score.accuracy))
     return tr("{part} RMSE {value}", part=tr(PARTS[part]), value=short(score.rmse or 0.0))
 
 
-class PredictionPlot(Plot):
+class PredictionPlot(FitPlot):
     name = "prediction"
     # The point in data units, the row of the example under it or None, and whether it was the right button.
     clicked = Signal(QPointF, object, bool)
+    prediction: Prediction
+    scene: Scene
 
-    def __init__(self, theme: Theme) -> None:
-        super().__init__(theme)
-        self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        self._map = self.add(pg.ImageItem(axisOrder="row-major"), -10)
-        self.density = DensityLayer(self)
-        self._band = self.add_area(theme.color("positive", 0.16))
-        self._band.setZValue(-5)
-        self._boundary = self.add_curve(theme.color("ink"), 1.5, depth=2)
-        self._optimal = self.add_curve(theme.color("forward"), 1.8, "dotted")
-        self._units = self.add_curve(theme.color("ink", 0.7), 1.3, "dashed")
-        self._unit_numbers: list[pg.TextItem] = []
-        self._fits: list[pg.PlotCurveItem] = []
-        self._scatters = {part: self.add(pg.ScatterPlotItem(), 0) for part in PARTS}
-        for scatter in self._scatters.values():  # They stand still while the network trains.
-            scatter.setCacheMode(scatter.CacheMode.DeviceCoordinateCache)
-        self._points_key: tuple[object, ...] = ()
-        self._rows: Indices = np.empty(0, np.intp)
-        self._places: Array = np.empty((0, 2))
-        self.box.sigResized.connect(self._resize_points)
-
-    def _resize_points(self) -> None:
-        if self.frame is not None and not self.message:
-            self._show_points(self.frame)
-
-    def present(self, frame: Frame) -> None:
-        self.frame = frame
-        scene, dataset = frame.scene, frame.project.dataset
-        self.title, self.subtitle = tr("Prediction"), score_text(frame)
-        self.message = tr("An image has too many inputs for a curve or a map.") if dataset.image else ""
-        if self.message:
+    def show_prediction(self, prediction: Prediction) -> None:
+        dataset, theme = prediction.project.dataset, self.theme
+        self.title, self.subtitle = tr("Prediction"), score_text(prediction.assessment)
+        if dataset.image or prediction.scene is None:
+            self.message = tr("An image has too many inputs for a curve or a map.")
             return
-        is_map = len(scene.inputs) == 2
-        self._map.setVisible(is_map)
-        self._band.setVisible(False)
-        for curve in self._fits:
-            curve.setVisible(False)
-        self._show_points(frame)
-        if frame.density is None:
-            self.density.hide()
-        keys = self._show_map(frame) if is_map else self._show_curves(frame)
+        self.prediction, self.scene, self.message = prediction, prediction.scene, ""
+        scene, is_map = self.scene, len(self.scene.inputs) == 2
+        marks, keys = self._map() if is_map else self._curves()
         if scene.is_moderated:
             self.caption = tr("The probabilities are moderated by the project’s posterior.")
-        self.set_line(self._boundary, scene.boundary)
-        self.set_line(self._optimal, scene.optimal_boundary)
-        gap = np.full((2, 1), np.nan)
-        lines = [part for line in scene.unit_lines for part in (line, gap)]
-        self.set_line(self._units, np.hstack(lines) if lines else None)
-        self._number_units(scene)
+        if scene.boundary is not None:
+            marks["boundary"] = Line(scene.boundary, theme.color("ink"), 1.5)
         if scene.optimal_boundary is not None:
-            keys.append(Key(tr("best possible"), "dotted", self.theme.hex("forward")))
+            best = marks["best"] = Line(scene.optimal_boundary, theme.color("forward"), 1.8, "dotted", 1)
+            keys.append(best.key(tr("best possible")))
         if scene.unit_lines:
-            keys.append(Key(tr("hidden units"), "dashed", self.theme.hex("muted")))
-        self.legend.show_keys(keys + points.part_keys(self.theme, dataset, is_map))
+            marks |= self._unit_lines()
+            keys.append(Key(tr("hidden units"), "dashed", theme.hex("muted")))
+        self.show_fit(self._examples(), {**marks, **prediction.marks})
+        self.legend.show_keys([*keys, *points.part_keys(theme, dataset, is_map), *prediction.keys])
 
-    def _number_units(self, scene: Scene) -> None:
-        """Each line carries its unit's number, at a place of its own so that they do not collide."""
-        while len(self._unit_numbers) < len(scene.unit_lines):
-            text = str(len(self._unit_numbers) + 1)
-            self._unit_numbers.append(self.add_text(text, anchor=(0.5, 1.0)))
-        for number, item in enumerate(self._unit_numbers):
-            line = scene.unit_lines[number] if number < len(scene.unit_lines) else np.empty((2, 0))
-            line = line[:, ~np.isnan(line[0])]
-            item.setVisible(bool(line.size))
-            if line.size:
-                item.setPos(*line[:, round((0.12 + 0.07 * number) * (line.shape[1] - 1))])
-
-    def place_of(self, inputs: Array, targets: Array) -> Array:
-        """Where examples go on this plot, `(n, 2)`."""
-        assert self.frame is not None
-        varying = self.frame.scene.inputs
-        if len(varying) == 2:
-            return inputs[:, list(varying)]
-        # Along one input, a point of many classes sits at probability 1, in its class's color.
-        is_multiclass = self.frame.project.dataset.task == "multiclass"
-        return np.column_stack(
-            [inputs[:, 0], targets.max(axis=1) if is_multiclass else targets[:, self.frame.output]]
+    def _examples(self) -> Examples:
+        prediction, scene, dataset = self.prediction, self.scene, self.prediction.project.dataset
+        most = _DROWNING_RATIO * len(dataset.rows["training"]) if prediction.fades_held_out else np.inf
+        return Examples.over(
+            dataset,
+            scene.inputs,
+            prediction.output,
+            color_range=scene.color_range if len(scene.inputs) == 2 else None,
+            shrink=_SIZE_ON_A_DENSITY if prediction.density else 1.0,
+            opacities={part: _FADED_OPACITY for part, rows in dataset.rows.items() if len(rows) > most},
         )
 
-    def _show_points(self, frame: Frame) -> None:
-        dataset, scene = frame.project.dataset, frame.scene
-        size: float = points.point_size(dataset, self.box.height() / self.theme.scale)
-        if frame.density is not None:
-            size *= _SIZE_ON_A_DENSITY
-        if (dataset, scene.inputs, frame.output, size) == self._points_key:
-            return
-        self._points_key = (dataset, scene.inputs, frame.output, size)
-        rows = {part: dataset.rows[part][places] for part, places in points.shown_rows(dataset).items()}
-        span = scene.color_range if len(scene.inputs) == 2 else None
-        examples = dataset.examples
-        for part, scatter in self._scatters.items():
-            scatter.clear()
-            if part in rows:
-                places = self.place_of(examples.inputs[rows[part]], examples.targets[rows[part]])
-                scatter.setData(
-                    pos=places,
-                    **points.spots(self.theme, dataset, part, rows[part], frame.output, span, size),
-                )
-        self._rows = np.concatenate(list(rows.values()))
-        self._places = self.place_of(examples.inputs[self._rows], examples.targets[self._rows])
+    def _unit_lines(self) -> dict[str, Mark]:
+        """Each line carries its unit's number, at a place of its own so that they do not collide."""
+        lines = self.scene.unit_lines
+        marks: dict[str, Mark] = {
+            "units": Line(joined(lines), self.theme.color("ink", 0.7), 1.3, "dashed", 1)
+        }
+        for number, line in enumerate(lines):
+            if len(places := line[:, ~np.isnan(line[0])].T):
+                place = places[round((0.12 + 0.07 * number) * (len(places) - 1))]
+                marks[f"unit {number}"] = Label(str(number + 1), place)
+        return marks
 
-    def _show_map(self, frame: Frame) -> list[Key]:
-        scene, dataset = frame.scene, frame.project.dataset
-        x, y = scene.axes
-        if dataset.task == "multiclass":
-            pixels = class_pixels(self.theme, scene.outputs)
-        else:
-            strength = REGRESSION_STRENGTH if dataset.task == "regression" else MAP_STRENGTH
-            pixels = signed_pixels(self.theme, scene.outputs[frame.output], strength, scene.color_range)
-        self.set_map(self._map, pixels, x, y)
+    def _map(self) -> tuple[dict[str, Mark], list[Key]]:
+        scene, project, output = self.scene, self.prediction.project, self.prediction.output
+        dataset, (x, y) = project.dataset, scene.axes
         self.set_ranges((x[0], x[-1]), (y[0], y[-1]))
         self.name_axes(*(dataset.input_names[index] for index in scene.inputs))
-        if frame.project.objective.head.is_density and len(dataset.input_names) > 2:
-            self.caption = tr("A slice of the mixture’s mean.")
-        elif frame.project.objective.head.is_density:
-            self.caption = tr("Color is the mixture’s mean.")
-        elif len(dataset.input_names) > 2:
-            self.caption = tr("A slice: the other inputs are held at their means.")
-        elif dataset.task == "regression":
-            self.caption = tr("A good fit gives the ground the color of its points.")
+        self.caption = _map_caption(project)
+        if dataset.task == "regression":
+            pixels = signed_pixels(self.theme, scene.outputs[output], REGRESSION_STRENGTH, scene.color_range)
+            low, high = map(short, scene.color_range)
+            name = output_names(project, self.prediction.letters)[output]
+            keys = [Key(name, "text"), Key(high, "scale", low_text=low, strength=REGRESSION_STRENGTH)]
+        elif dataset.task == "multiclass":
+            pixels, keys = (
+                class_pixels(self.theme, scene.outputs),
+                points.class_keys(self.theme, dataset, output),
+            )
         else:
-            self.caption = tr("Deeper color is surer; the line is the decision boundary.")
-        if dataset.task == "multiclass":
-            return points.class_keys(self.theme, dataset, frame.output)
-        if dataset.task != "regression":
+            pixels = signed_pixels(self.theme, scene.outputs[output], MAP_STRENGTH, scene.color_range)
             scale = Key("1", "scale", low_text=tr("probability 0"), strength=MAP_STRENGTH)
-            return [*points.class_keys(self.theme, dataset, frame.output), scale]
-        low, high = map(short, scene.color_range)
-        name = output_names(frame.project, letters_in(frame))[frame.output]
-        return [Key(name, "text"), Key(high, "scale", low_text=low, strength=REGRESSION_STRENGTH)]
+            keys = [*points.class_keys(self.theme, dataset, output), scale]
+        return {"ground": Ground(pixels, x, y)}, keys
 
-    def _show_curves(self, frame: Frame) -> list[Key]:
-        scene, dataset = frame.scene, frame.project.dataset
-        x, is_multiclass = scene.axes[0], dataset.task == "multiclass"
-        curves = scene.outputs if is_multiclass else scene.outputs[[frame.output]]
-        while len(self._fits) < len(curves):
-            self._fits.append(self.add_curve(self.theme.color("positive"), depth=2))
-        for number, (item, values) in enumerate(zip(self._fits, curves, strict=False)):
-            item.setPen(self.pen(self.theme.class_color(number if is_multiclass else 1), 2.2))
-            self.set_line(item, np.array([x, values]))
-        low, high = _target_range(dataset, frame.output)
+    def _curves(self) -> tuple[dict[str, Mark], list[Key]]:
+        shown, scene, theme = self.prediction, self.scene, self.theme
+        dataset, output, x = shown.project.dataset, shown.output, scene.axes[0]
+        curves = (
+            dict(enumerate(scene.outputs)) if dataset.task == "multiclass" else {1: scene.outputs[output]}
+        )
+        marks: dict[str, Mark] = {
+            f"curve {color}": Line(np.array([x, values]), theme.class_color(color), 2.2)
+            for color, values in curves.items()
+        }
+        low, high = _target_range(dataset, output)
         if scene.unit_lines:
             low, high = min(low, -1.0), max(high, 1.0)
         x_margin, y_margin = 0.02 * (x[-1] - x[0]), 0.14 * (high - low) or 1.0
@@ -186,75 +157,74 @@ class PredictionPlot(Plot):
         if dataset.task != "regression":
             self.name_axes(dataset.input_names[0], tr("probability"))
             self.caption = tr("A curve gives the probability of the class of its color.")
-            return points.class_keys(self.theme, dataset, frame.output)
-        self.name_axes(dataset.input_names[0], output_names(frame.project, letters_in(frame))[frame.output])
-        if frame.density is not None:
-            self._fits[0].setVisible(False)
+            return marks, points.class_keys(theme, dataset, output)
+        self.name_axes(dataset.input_names[0], output_names(shown.project, shown.letters)[output])
+        if shown.density is not None:
             self.caption = tr("Deeper color is a likelier target.")
-            has_room = frame.walk is None  # The Step view's plot is too small for the lines and their keys.
-            return self.density.show(frame.density, has_room, has_room)
+            return density_marks(theme, shown.density, shown.with_density_lines, shown.with_density_lines)
         self.caption = tr("The band is the noise that best explains the training errors.")
-        if frame.project.objective.head.is_density:
+        if shown.project.objective.head.is_density:
             self.caption = tr("The curve is the mixture’s mean.")
-        keys = [Key(tr("network"), "line", self.theme.hex("positive"))]
-        if frame.assessment is not None and frame.assessment.noise is not None:
-            noise = frame.assessment.noise[frame.output]
-            around = np.r_[x, x[::-1]], np.r_[curves[0] - noise, curves[0][::-1] + noise]
-            self._band.setPath(pg.arrayToQPath(*around))
-            self._band.setVisible(True)
-            tint = self.theme.color("positive", 0.16)
-            keys.append(Key(tr("noise ±σ"), "band", tint.name(tint.NameFormat.HexArgb)))
+        keys = [Key(tr("network"), "line", theme.hex("positive"))]
+        if shown.with_noise and shown.assessment and shown.assessment.noise is not None:
+            mean, noise = scene.outputs[output], shown.assessment.noise[output]
+            band = marks["noise"] = Band(x, mean - noise, mean + noise, theme.color("positive", 0.16))
+            keys.append(band.key(tr("noise ±σ")))
             self.subtitle += f" · σ {short(noise)}"
-        return keys
+        return marks, keys
 
     def numbers(self) -> Columns:
-        """The network on its grid, then the examples, in one table."""
-        assert self.frame is not None
-        scene, dataset = self.frame.scene, self.frame.project.dataset
+        """The network on its grid, the examples, and the points of any further marks, in one table."""
+        shown, scene, dataset = self.prediction, self.scene, self.prediction.project.dataset
         grid = [mesh.ravel() for mesh in np.meshgrid(*scene.axes)]
         rows = np.concatenate(list(dataset.rows.values()))
-        kinds = ["network"] * len(grid[0]) + [part for part, members in dataset.rows.items() for _ in members]
-        inputs = zip(scene.inputs, grid, strict=True)
-        project, letters = self.frame.project, letters_in(self.frame)
-        headings = (output_names if dataset.task == "regression" else output_labels)(project, letters)
-        outputs = zip(headings, scene.outputs, dataset.examples.targets[rows].T, strict=True)
-        found, blank = self.frame.density, [None] * len(rows)
-        lines = {"spread": found.spread, "mode": found.mode} if found else {}
+        series = [("network", grid[0]), *dataset.rows.items(), *shown.series.items()]
+        names = [dataset.input_names[n] for n in scene.inputs]
+        names += (output_names if dataset.task == "regression" else output_labels)(
+            shown.project, shown.letters
+        )
+        on_grid = [*grid, *(values.ravel() for values in scene.outputs)]
+        given = np.hstack([points.inputs_of(dataset, rows, scene.inputs), dataset.examples.targets[rows]])
+        columns = [np.r_[pair] for pair in zip(on_grid, given.T, strict=True)]
+        further = np.vstack([np.empty((0, 2)), *shown.series.values()])
+        for column, values in zip((0, 1 if len(grid) == 2 else 1 + shown.output), further.T, strict=True):
+            columns[column] = np.r_[columns[column], values]
+        lines = {"spread": shown.density.spread, "mode": shown.density.mode} if shown.density else {}
         return [
-            ("series", kinds),
-            *(
-                (dataset.input_names[n], np.r_[values, dataset.examples.inputs[rows, n]])
-                for n, values in inputs
-            ),
-            *((name, np.r_[values.ravel(), targets]) for name, values, targets in outputs),
-            *((name, [*values.tolist(), *blank]) for name, values in lines.items()),
+            ("series", [name for name, members in series for _ in members]),
+            *zip(names, columns, strict=True),
+            *((name, [*values.tolist(), *[None] * len(rows)]) for name, values in lines.items()),
         ]
 
     def row_at(self, point: QPointF, within: float = 7) -> int | None:
-        nearest = self.nearest(self._places, point, within)
-        return None if nearest is None else int(self._rows[nearest])
+        return found[0] if (found := self.example_at(point, within)) else None
 
     def read_out(self, point: QPointF) -> str:
-        assert self.frame is not None
-        scene, dataset = self.frame.scene, self.frame.project.dataset
-        letters = letters_in(self.frame)
+        shown, axes, dataset = self.prediction, self.scene.axes, self.prediction.project.dataset
         if (row := self.row_at(point)) is not None:
-            targets = points.describe_targets(self.frame.project, dataset.examples.targets[row], letters)
+            targets = points.describe_targets(shown.project, dataset.examples.targets[row], shown.letters)
             return tr("Example {number}: {targets}", number=row + 1, targets=targets)
-        if self.density.shown:
-            return self.density.read_out(point)
-        cell = [
-            int(np.abs(axis - value).argmin())
-            for axis, value in zip(scene.axes, (point.x(), point.y()), strict=False)
-        ]
-        place = ", ".join(short(axis[index]) for axis, index in zip(scene.axes, cell, strict=True))
-        outputs = scene.outputs.T[tuple(cell)]
-        shown = int(outputs.argmax()) if dataset.task == "multiclass" else self.frame.output
-        name = output_labels(self.frame.project, letters)[shown]
-        return f"({place}) → {name} = {short(outputs[shown])}"
+        if shown.density:
+            return density_words(shown.density, point)
+        cell = nearest_cell(axes, point)
+        place = ", ".join(short(axis[index]) for axis, index in zip(axes, cell, strict=True))
+        outputs = self.scene.outputs.T[cell]
+        number = int(outputs.argmax()) if dataset.task == "multiclass" else shown.output
+        return f"({place}) → {output_labels(shown.project, shown.letters)[number]} = {short(outputs[number])}"
 
     def pressed(self, point: QPointF, event: QMouseEvent) -> None:
         self.clicked.emit(point, self.row_at(point), event.button() == Qt.MouseButton.RightButton)
+
+
+def _map_caption(project: Project) -> str:
+    is_slice = len(project.dataset.input_names) > 2
+    if project.objective.head.is_density:
+        return tr("A slice of the mixture’s mean.") if is_slice else tr("Color is the mixture’s mean.")
+    if is_slice:
+        return tr("A slice: the other inputs are held at their means.")
+    if project.dataset.task == "regression":
+        return tr("A good fit gives the ground the color of its points.")
+    return tr("Deeper color is surer; the line is the decision boundary.")
 
 
 def _target_range(dataset: Dataset, output: int) -> tuple[float, float]:
@@ -262,3 +232,10 @@ def _target_range(dataset: Dataset, output: int) -> tuple[float, float]:
         return 0.0, 1.0
     targets = dataset.examples.targets[:, output]
     return float(targets.min()), float(targets.max())
+
+
+def outline_of(scene: Scene, dataset: Dataset, output: int) -> Array | None:
+    """The one line that stands for a fit beside another: its boundary on a map, or its curve."""
+    if len(scene.inputs) == 2:
+        return scene.boundary
+    return None if dataset.task == "multiclass" else np.array([scene.axes[0], scene.outputs[output]])

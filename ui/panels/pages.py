@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ..base.text import tr
 from ..base.theme import Theme
-from ..figures.figure import Card
 from ..runtime.frame import Frame
 from ..runtime.state import State
 from ..runtime.views import PageDeclaration, View
 from ..widgets.controls import Line, button, column, row
+from .cards import Card
 from .status import AnalysisStatus
 
 

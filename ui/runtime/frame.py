@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+from playground.course.books import Letters
 from playground.course.practice.quiz import Quiz
 from playground.messages import Refusal
 from playground.project import Project
@@ -12,6 +13,7 @@ from playground.topics.density.density_map import DensityMap, density_map
 from playground.topics.fit.scene import Scene, as_predicted, scene_of
 from playground.topics.fit.scores import Assessment, assess
 
+from ..base.text import explain, tr
 from .document import Document
 from .options import Options
 from .views import VIEWS
@@ -76,6 +78,13 @@ class Frame:
         result = self.results.get(name)
         return result.value if result and isinstance(result.value, kind) else None
 
+    def why_missing(self, name: str) -> str:
+        """What to say in place of a result that is not there."""
+        result = self.results.get(name)
+        if result and result.refusal:
+            return explain(result.refusal)
+        return tr("Cancelled.") if result and result.is_cancelled else tr("Computing…")
+
     def refusal_of(self, name: str) -> Refusal | None:
         result = self.results.get(name)
         return result.refusal if result else None
@@ -83,6 +92,11 @@ class Frame:
     @property
     def project(self) -> Project:
         return self.document.project
+
+    @property
+    def letters(self) -> Letters:
+        """The user chooses them in the Backprop view. All other views use PRML's."""
+        return "prml" if self.walk is None else self.options.letters
 
 
 def _density(project: Project, output: int) -> DensityMap | None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta, Struct, ValidationError, convert, structs, to_builtins
 
+from playground.course.books import Letters
 from playground.course.lessons import Lesson, Variant
 from playground.course.practice.quiz import Practice
 from playground.data.dataset import Point
@@ -15,7 +16,6 @@ from playground.topics.backprop.stops import Stop, Stride
 from .document import Document
 from .views import VIEWS, PageEntry, ViewOptions, view_named
 
-Letters = Literal["prml", "nndl"]
 Number = Annotated[int, Meta(ge=0)]
 DIGITS = range(2, 11)
 S = TypeVar("S", bound=Struct)

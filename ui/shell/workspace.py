@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStackedWidget,
 
 from ..base.text import tr
 from ..base.theme import Theme
-from ..figures.figure import Card
 from ..pages import VIEWS
+from ..panels.cards import Card
 from ..panels.pages import PagedView
 from ..runtime.frame import Frame
 from ..widgets.controls import action_button, column, icon_button, label, panel, row

@@ -41,7 +41,7 @@ def test_every_activation_can_be_ticked():
 
 def test_from_the_menu_through_every_page_and_into_the_layer(open_app, tmp_path):
     app = open_app(small_project(Dense(2), Dense(2, "swish", parameter=2.0)), size=(1280, 720))
-    menu, before = app.train.graph.layer_controls[1].activation, app.project
+    menu, before = app.train.graph.header.layer_controls[1].activation, app.project
     app.choose(menu, "Explore…")
     view = app.workspace.view
     page = view.page("functions")

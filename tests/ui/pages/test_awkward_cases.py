@@ -20,11 +20,11 @@ from playground.topics.surface import error_surface
 from playground.ui.figures.heat_map import HeatMap
 from playground.ui.figures.lines import LinesPlot, Series
 from playground.ui.figures.notation import Notation
-from playground.ui.figures.prediction import PredictionPlot
 from playground.ui.pages import VIEWS
 from playground.ui.pages.autodiff.options import AutodiffOptions
 from playground.ui.pages.regularization.invariance.wording import lacking_held_out
 from playground.ui.pages.surface.options import SurfaceOptions
+from playground.ui.panels.own_figures import OwnPrediction
 from playground.ui.runtime.document import Document
 from playground.ui.runtime.frame import compose
 from playground.ui.runtime.options import Options, read_options
@@ -82,13 +82,13 @@ def ticks(axis):
 
 
 def test_an_axis_far_from_zero_counts_from_a_round_number_and_the_band_stays_upright(qapp):
-    with Sheet(PredictionPlot, frame := frame_of("far away")) as sheet:
+    with Sheet(OwnPrediction, frame := frame_of("far away")) as sheet:
         plot = sheet.figure
         assert plot.x_axis.labelText == "x − 1e12"
         assert ticks(plot.x_axis)["−1"] == 1e12 - 1
         x, (curve, *_), (noise,) = frame.scene.axes[0], frame.scene.outputs, frame.assessment.noise
         corners = [QPointF(x[end], curve[end] + side * noise) for end in (0, -1) for side in (-1, 1)]
-        path = plot._band.path()
+        path = plot.items["noise"].path()
         drawn = {(path.elementAt(n).x, path.elementAt(n).y) for n in range(path.elementCount())}
         assert {corner.toTuple() for corner in corners} <= drawn
 

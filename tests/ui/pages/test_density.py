@@ -59,21 +59,15 @@ def test_the_section_follows_mouse_keys_and_training(open_app):
     app.enter(panel.place, "7")
     assert (app.state.options[DensityOptions].at, panel.place.currentText()) == (0.36, "0.36")
     assert any("runs from" in text for text in app.labels())
-    items = {
-        "mean": plot.layer.mean,
-        "mode": plot.layer.mode,
-        "least_squares": plot.rival,
-        "samples": plot.samples,
-    }
-    for option, item in items.items():
-        was_shown = item.isVisible()
+    for option in ("mean", "mode", "least_squares", "samples"):
+        was_shown = option in plot.marks
         app.click(
             panel.switches[option], panel.switches[option].rect().topLeft() + panel.again.rect().center()
         )
-        assert item.isVisible() != was_shown
-    samples = plot.samples.getData()[1].copy()
+        assert plot.items[option].isVisible() != was_shown
+    samples = plot.items["samples"].getData()[1].copy()
     app.click(panel.again)
-    assert not np.allclose(plot.samples.getData()[1], samples)
+    assert not np.allclose(plot.items["samples"].getData()[1], samples)
     check_screen(app)
 
 
@@ -132,9 +126,9 @@ def test_the_mode_and_the_books_approximation_each_have_their_switch(open_app):
     plot = page.map.figure
     assert page.panel.moments.text().endswith("mode 0.2")
     assert "mode 0.2" in read_out(app, page.map, 0.5, 0.5)
-    assert not plot.approximate_mode.isVisible()
+    assert "approximate_mode" not in plot.marks
     app.click(page.panel.switches["approximate_mode"])
-    assert plot.approximate_mode.isVisible()
+    assert plot.items["approximate_mode"].isVisible()
     assert "approximate mode" in [key.text for key in page.section.figure.legend.keys]
     names, _, targets, _ = (np.array(values) for _, values in plot.numbers())
     assert targets[names == "mode"] == pytest.approx(0.2, abs=1e-3)

@@ -27,23 +27,23 @@ def trained():
 def test_the_head_and_its_components_are_chosen_above_the_output_layer(open_app):
     app = open_app(Project.start(Experiment(Data(Generated("inverse", 40)))), size=(1280, 720))
     graph, card = app.train.graph, app.train.prediction
-    assert not graph.components.isVisible()
-    app.choose(graph.output_function, "mixture density")
+    assert not graph.header.components.isVisible()
+    app.choose(graph.header.output_function, "mixture density")
     assert "Adam" in app.notice
-    app.click(graph.components.more)
+    app.click(graph.header.components.more)
     assert app.project.network.architecture.outputs == 12
-    app.enter(graph.components.count, "1")
-    app.click(graph.components.fewer)
+    app.enter(graph.header.components.count, "1")
+    app.click(graph.header.components.fewer)
     assert "1 to 10 components" in app.notice
     assert names.output_unit_names(app.project) == ("π₁", "μ₁", "σ₁")
     settings = app.train.data.settings
     app.unfold(settings.sections[0])
     app.click(settings.components.more)
     app.step_epochs(2)
-    assert (graph.components.count.value(), app.project.epoch) == (2, 2)
-    assert card.plot.density.shown is not None
-    app.choose(graph.output_function, "linear, squared error")
-    assert card.plot.density.shown is None
+    assert (graph.header.components.count.value(), app.project.epoch) == (2, 2)
+    assert card.plot.prediction.density is not None
+    app.choose(graph.header.output_function, "linear, squared error")
+    assert card.plot.prediction.density is None
     assert not card.to_density.isVisible()
 
 
@@ -55,7 +55,7 @@ def test_the_train_view_draws_negative_errors_and_the_density(open_app, trained)
     assert "mode" in read_out(app, card, 0.05, 0.9)
     columns = dict(card.plot.numbers())
     assert len({len(values) for values in columns.values()}) == 1
-    assert columns["t"][:241] == pytest.approx(card.plot.density.shown.mean)
+    assert columns["t"][:241] == pytest.approx(card.plot.prediction.density.mean)
     check_screen(app)
     app.click(card.to_density)
     assert app.state.options.view == "density"

@@ -7,8 +7,8 @@ import pytest
 from file_dialogs import naming, save_as
 
 from playground.ui.commands.main import main
-from playground.ui.figures.figure import Card
 from playground.ui.figures.lines import LinesPlot, Series
+from playground.ui.panels.cards import Card
 from playground.ui.panels.pages import Page
 from playground.ui.runtime.analysis import Analysis
 from playground.ui.runtime.views import VIEWS, PageEntry, View, ViewOptions
@@ -62,7 +62,7 @@ def test_it_is_in_the_side_bar_in_a_saved_project_and_in_plot(app, tmp_path):
         "Surface",
     ]
     app.go_to("Sizes")
-    app.click(app.named("Show five"))
+    app.click(app.control("Show five"))
     app.step_epochs(2)
     expected, path = largest_weights(app.project, 5), save_as(app, tmp_path / "p.nnp")
     app.press("Ctrl+N")

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF
 
 from playground.network.layers import Dense
 from playground.network.links import BIAS, Link
+from playground.topics.comparison import Lane
 from playground.topics.surface import error_surface, race
 from playground.topics.surface import landscape as landscapes
 from playground.ui.base.text import short
@@ -209,10 +210,10 @@ def test_a_cancelled_race_does_not_pass_the_one_before_off_as_its_own(show, monk
 
     def endless(*arguments):
         while True:
-            arguments[-1]()
+            arguments[-1](0.5)
             time.sleep(0.005)
 
-    monkeypatch.setattr(race._Lane, "advance", endless)
+    monkeypatch.setattr(Lane, "advance", endless)
     app.click(view.panel.racers["lbfgs"], settle=False)
     app.wait(view.status.cancel.isVisible)
     app.click(view.status.cancel)

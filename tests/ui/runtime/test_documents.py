@@ -35,7 +35,7 @@ def test_a_lesson_has_its_own_undo_and_leaving_it_returns_to_the_project_as_it_w
     app.open_lesson(XOR)
     banner = app.workspace.lesson
     assert not app.bar.undo.isEnabled()
-    app.click(app.train.graph.layer_controls[0].more)
+    app.click(app.train.graph.header.layer_controls[0].more)
     assert app.project.network.architecture.sizes == (2, 5, 1)
     app.press("Ctrl+Z", "Ctrl+Z")
     assert (app.project.network.architecture.sizes, banner.isVisible()) == ((2, 4, 1), True)
@@ -120,7 +120,7 @@ def test_the_notes_of_a_lesson_fold_and_those_of_its_saved_copy_close(app, tmp_p
     app.drop(save_as(app, tmp_path / "copy.nnp"))
     banner = app.workspace.lesson
     assert (notice in app.labels(), banner.leave.isVisible()) == (True, False)
-    app.click(app.train.graph.layer_controls[0].more)
+    app.click(app.train.graph.header.layer_controls[0].more)
     app.click(banner.close_button)
     app.press("Ctrl+Z")
     assert (app.project.network.architecture.sizes, banner.isVisible()) == ((2, 4, 1), False)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from playground.course.lessons import lesson
 from playground.experiment import Experiment
 from playground.project import Project
-from playground.ui.figures.confusion import ConfusionPlot
+from playground.ui.panels.own_figures import OwnConfusion
 from playground.ui.shell.export import solution
 from playground.ui.shell.export.sheet import FORMATS, PAPER
 
@@ -152,7 +152,7 @@ def test_the_worked_solution_has_mazurs_numbers(app, tmp_path):
 
 def test_a_worked_solution_of_too_large_a_network_is_refused(app):
     for controls in range(2):
-        app.enter(app.train.graph.layer_controls[controls].units, "24")
+        app.enter(app.train.graph.header.layer_controls[controls].units, "24")
     with naming(app):
         app.export("Worked solution", "PDF with the graph…")
     assert f"up to {solution.MOST_LINKS} weights" in app.notice
@@ -219,5 +219,5 @@ def test_a_table_is_dropped_trained_saved_reopened_and_exported(open_app, tmp_pa
 def test_a_figure_that_other_data_have_just_replaced_is_not_exported(open_app):
     app = open_app(compare=True)
     app.click(app.train.data.thumbnails["square"], settle=False)
-    app.window.exports.figure(ConfusionPlot)
+    app.window.exports.figure(OwnConfusion)
     assert app.settle().dialog is None

@@ -27,7 +27,12 @@ def test_tab_reaches_every_control_in_the_order_of_the_layout_and_escape_gives_s
     controls = [each for kind in (QAbstractButton, QComboBox) for each in app.workspace.findChildren(kind)]
     assert {each for each in controls if each.isVisible() and each.isEnabled()} <= set(stops)
     banner, graph = app.workspace.lesson, app.train.graph
-    made_late = [banner.variants[0], banner.previous, graph.layer_controls[0].more, graph.output_function]
+    made_late = [
+        banner.variants[0],
+        banner.previous,
+        graph.header.layer_controls[0].more,
+        graph.header.output_function,
+    ]
     assert [each for each in stops if each in made_late] == made_late
     app.press("Tab", "Tab", "Shift+Backtab")
     assert app.bar.new_weights.hasFocus()

@@ -13,7 +13,7 @@ from playground.course.notes import Note
 from playground.files.models import MODEL_FORMATS
 from playground.ui.commands import train
 from playground.ui.commands.main import main
-from playground.ui.figures.errors import ErrorPlot
+from playground.ui.panels.own_figures import OwnErrors
 from playground.ui.shell.window import MainWindow
 
 OLD = b"what was there"
@@ -98,7 +98,7 @@ def test_in_the_window(folder, open_app, monkeypatch):
         write()
         app.wait(lambda: app.notice)
         assert app.notice.endswith(f"could not be written: {folder.cause}.")
-    exports.figure(ErrorPlot)
+    exports.figure(OwnErrors)
     app.wait(lambda: app.dialog)
     app.dialog.save.click()
     assert folder.cause in app.dialog.problem.text()

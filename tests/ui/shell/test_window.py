@@ -18,7 +18,7 @@ def on_a_screen_of(app, monkeypatch, width, height):
 
 def test_from_building_through_training_to_an_applied_update(app):
     app.click(app.train.data.thumbnails["moons"])
-    app.click(app.train.graph.layer_controls[0].more)
+    app.click(app.train.graph.header.layer_controls[0].more)
     app.drag(app.train.graph, app.place_of((0, 0)), app.place_of((3, 0)))
     app.choose(app.bar.optimizer, "Adam")
     app.choose(app.bar.speed, "flat out")

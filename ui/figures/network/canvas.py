@@ -1,24 +1,27 @@
 """The part of a network drawing that all views share: zoom, hover and the layers' titles."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 
 from playground.arrays import Array
-from playground.network.families import originals
+from playground.course.books import Letters
+from playground.network.families import Family, family_of, originals
 from playground.network.links import BIAS, Link, Unit
+from playground.project import Project
+from playground.topics.fit.scene import Scene
 
 from ...base.text import fixed, tr
 from ...base.theme import Theme
-from ...runtime.frame import Frame
-from ...runtime.options import Letters
 from ...widgets.key_pointer import KeyPointer
 from .. import family_names, names
-from .arranged import FACT_HEIGHT, ArrangedGraph
+from ..figure import Figure
+from .arrangement import FACT_HEIGHT, TITLES, Arrangement
 from .geometry import Column, Geometry
 from .kept_links import KeptLinks, Stroke
 from .links import draw_links, draw_pill, link_width, pill_box
@@ -40,11 +43,22 @@ def _font_and_metrics(theme: Theme, size: float, bold: bool) -> tuple[QFont, QFo
     return font, QFontMetricsF(font)
 
 
-class GraphCanvas(ArrangedGraph):
-    """Subclasses draw the units and links."""
+@dataclass(frozen=True, eq=False)
+class NetworkPicture:
+    project: Project
+    # What its units compute.
+    scene: Scene
+    digits: int = 3
+    letters: Letters = "prml"
+
+
+class GraphCanvas(Figure):
+    """A subclass says how much room the units need, and draws them and the links."""
 
     # The size has changed, and the units have moved with it.
     arranged = Signal()
+    picture: NetworkPicture
+    arrangement: Arrangement
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -53,25 +67,59 @@ class GraphCanvas(ArrangedGraph):
         self.pointed: Unit | Link | None = None
         self._zoomed_height = 0
         self._kept_links = KeptLinks()
+        self._focus: list[int] = []
+        self._places: tuple[tuple[object, ...], Geometry] | None = None
+
+    def arrange(self) -> Arrangement:
+        raise NotImplementedError
+
+    def unit_size(self, layer: int, pitch: float) -> QSizeF:
+        raise NotImplementedError
 
     def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
         raise NotImplementedError
 
-    def present(self, frame: Frame) -> None:
-        if self.frame is not None and frame.project.network is not self.project.network:
+    def focus(self, layer: int) -> int:
+        """The unit that must be visible if there is no room for its whole layer."""
+        return 0
+
+    def show_network(self, picture: NetworkPicture) -> None:
+        earlier = None if self.is_blank else self.project
+        if earlier and picture.project.network is not earlier.network:
             self.point_at(None)
-        earlier, self.frame = self.frame, frame
-        self.title = tr("Network")
-        self._zoomed_height = min(self._zoomed_height, self._open_height())
-        width = sum(self.side_margins()) + sum(self._least_steps())
-        height = self.theme.px(self.header_height + self._foot() + 102)
-        self.setMinimumSize(round(width), max(self._zoomed_height, height))
+        self.picture, self.title = picture, tr("Network")
+        self.arrangement = self.arrange()
+        self._focus = [self.focus(layer) for layer in range(self.project.network.architecture.depth + 1)]
+        self._ask_for_room()
         if self.pointed is not None:
             self.hovered.emit(self.describe(self.pointed))
         # The controls over the layers are slow to draw, and training changes nothing there.
-        has_controls = self.header_height > GraphCanvas.header_height
-        has_still_header = has_controls and self.pointed is None and frame.only_trains_on(earlier)
-        self.update(self.rect().adjusted(0, self.theme.px(self.header_height) * has_still_header, 0, 0))
+        header = self.arrangement.header_height
+        only_trains = self.is_passing and earlier and earlier.experiment is self.project.experiment
+        is_still = header > TITLES and self.pointed is None and only_trains
+        self.update(self.rect().adjusted(0, self.theme.px(header) if is_still else 0, 0, 0))
+
+    def _ask_for_room(self) -> None:
+        self._zoomed_height = min(self._zoomed_height, self.arrangement.open_height())
+        self.setMinimumSize(self.arrangement.least_size().expandedTo(QSize(0, self._zoomed_height)))
+
+    @property
+    def project(self) -> Project:
+        return self.picture.project
+
+    @property
+    def family(self) -> Family | None:
+        return family_of(self.project.network.architecture)
+
+    @property
+    def places(self) -> Geometry:
+        key = (self.arrangement, self.size(), self._focus)
+        if self._places is None or self._places[0] != key:
+            self._places = key, self.arrangement.geometry(self.size(), self.unit_size, self._focus)
+        return self._places[1]
+
+    def paper_size(self) -> QSize:
+        return self.arrangement.paper_size()
 
     def slots(self) -> Array:
         """The number to draw for each link."""
@@ -102,11 +150,6 @@ class GraphCanvas(ArrangedGraph):
         shown = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
 
-    @property
-    def letters(self) -> Letters:
-        assert self.frame is not None
-        return names.letters_in(self.frame)
-
     def layer_title(self, layer: int, room: float) -> str:
         name, function = names.layer_heading(self.project, layer), names.function_name(self.project, layer)
         both = f"{name} · {function}"
@@ -115,22 +158,18 @@ class GraphCanvas(ArrangedGraph):
             if QFontMetricsF(self.theme.font(12)).horizontalAdvance(tr("Output")) + self.theme.px(6) <= room:
                 return name
             is_hidden = layer < self.project.network.architecture.depth
-            return str(layer) if is_hidden else names.output_letter(self.letters)
+            return str(layer) if is_hidden else names.output_letter(self.picture.letters)
         return name if not function else both if fits else function
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), self.theme.color("card"))
-            if self.frame is not None:
+            if not self.is_blank:
                 self.draw(painter)
 
     def draw(self, painter: QPainter) -> None:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        self._being_drawn = self.places  # Every label asks for it.
-        try:
-            self._draw_all(painter, self._being_drawn)
-        finally:
-            self._being_drawn = None
+        self._draw_all(painter, self.places)
 
     def draw_all_links(self, painter: QPainter, geometry: Geometry, weights: Array, opacity: float) -> None:
         def stroke(target: QPainter) -> None:
@@ -140,7 +179,7 @@ class GraphCanvas(ArrangedGraph):
 
     def draw_or_keep(self, painter: QPainter, look: Hashable, weights: Array, stroke: Stroke) -> None:
         """`look` is all that the links depend on, but for their weights."""
-        is_passing = self.frame is not None and self.frame.is_training and painter.device() is self
+        is_passing = self.is_passing and painter.device() is self
         if is_passing and not self._zoomed_height:  # Zoomed, the picture could take 100 MB.
             self._kept_links.draw(painter, look, np.sign(weights) * link_width(self.theme, weights), stroke)
         else:
@@ -150,7 +189,7 @@ class GraphCanvas(ArrangedGraph):
         if self.family and isinstance(self.pointed, Link):
             draw_copies(painter, self.theme, geometry, self.pointed, self.link_weights(geometry))
         self.draw_network(painter, geometry)
-        first = int(self.is_in_time)
+        first = int(self.arrangement.is_in_time)
         step = min(after.x - before.x for before, after in pairwise(geometry.columns[first:]))
         for layer, column in enumerate(geometry.columns[first:], first):
             reach = min(step / 2, column.x, self.width() - column.x)
@@ -178,16 +217,12 @@ class GraphCanvas(ArrangedGraph):
         if self.family and not self.underMouse():  # The pointer is on the folded form, which has the number.
             return
         if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:
-            text = fixed(self.number_on(self.pointed), self._digits())
+            text = fixed(self.number_on(self.pointed), self.picture.digits)
             if family := self.family:
                 text = f"{family_names.symbol(originals(family)[self.pointed])} = {text}"
             middle = geometry.path(geometry.number_of[self.pointed]).pointAtPercent(0.5)
             box = pill_box(self.theme, middle - QPointF(0, self.theme.px(16)), text, bold=True)
             draw_pill(painter, self.theme, box, text, "card", "ink", "ink", bold=True)
-
-    def _digits(self) -> int:
-        assert self.frame is not None
-        return self.frame.options.digits
 
     def _left_out_pill(self, column: Column) -> tuple[QRectF, str]:
         text = tr("{count} more", count=column.left_out)
@@ -199,10 +234,10 @@ class GraphCanvas(ArrangedGraph):
     def zoom(self, steps: float) -> None:
         """Make the drawing taller, so that more of a wide layer is shown; it then scrolls."""
         parent = self.parentWidget()
-        if self.frame is not None and parent is not None:
-            height = round(min(self.height() * _ZOOM_STEP**steps, self._open_height()))
+        if not self.is_blank and parent is not None:
+            height = round(min(self.height() * _ZOOM_STEP**steps, self.arrangement.open_height()))
             self._zoomed_height = height if height > parent.height() else 0
-            self.present(self.frame)
+            self._ask_for_room()
 
     def add_key_pointer(self) -> None:
         self.key_pointer = KeyPointer(self.theme, self, lambda: self.places.places_to_point_at())
@@ -213,14 +248,22 @@ class GraphCanvas(ArrangedGraph):
     def thing_at(self, point: QPointF) -> Unit | Link | None:
         return self.places.unit_at(point) or self.places.link_at(point, self.theme.px(5))
 
+    def weight_at(self, point: QPointF) -> Link | None:
+        """A unit stands for its bias."""
+        thing = self.thing_at(point)
+        link = Link(*thing, BIAS) if isinstance(thing, tuple) else thing
+        return link if link and self.project.network.architecture.has(link) else None
+
     def describe(self, thing: Unit | Link) -> str:
         if not isinstance(thing, Link):
             name, bias = names.unit_name(self.project, thing), Link(*thing, BIAS)
             if not self.project.network.architecture.has(bias):
                 return name
-            return tr("{unit}: bias {value}", unit=name, value=fixed(self.number_on(bias), self._digits()))
-        name = names.link_name(self.project, thing, self.letters)
-        text = f"{name}: {fixed(self.number_on(thing), self._digits())}"
+            return tr(
+                "{unit}: bias {value}", unit=name, value=fixed(self.number_on(bias), self.picture.digits)
+            )
+        name = names.link_name(self.project, thing, self.picture.letters)
+        text = f"{name}: {fixed(self.number_on(thing), self.picture.digits)}"
         if self.project.network.layout.weight_number(thing) is None:
             text += " · " + tr("frozen")
         if (sharing := len(self.project.network.architecture.tied_with(thing))) > 1:
@@ -234,7 +277,7 @@ class GraphCanvas(ArrangedGraph):
             self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.frame is not None:
+        if not self.is_blank:
             is_on_pill = self._is_on_left_out(event.position())
             self.point_at(None if is_on_pill else self.thing_at(event.position()))
             self.setCursor(
@@ -244,11 +287,11 @@ class GraphCanvas(ArrangedGraph):
             )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.frame is not None and self._is_on_left_out(event.position()):
+        if not self.is_blank and self._is_on_left_out(event.position()):
             self.zoom(20)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.frame is not None:
+        if not self.is_blank:
             self.arranged.emit()
 
     def leaveEvent(self, event: QEvent) -> None:

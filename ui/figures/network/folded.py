@@ -18,18 +18,17 @@ from PySide6.QtGui import (
 
 from playground.data.examples import subscript
 from playground.files.spreadsheet import Columns
-from playground.network.families import Family, Recurrent, Shared, copies, family_of, originals
+from playground.network.families import Family, Recurrent, Shared, copies, originals
 from playground.network.links import Link
-from playground.topics.backprop.folded import Moment, example_moment, walk_moment
+from playground.topics.backprop.folded import Moment
 
 from ...base.text import fixed, short, tr
 from ...base.theme import Theme
-from ...runtime.frame import Frame
 from ...widgets.colors import MAP_STRENGTH
 from ...widgets.legend import Key
 from .. import family_names, names
 from ..figure import Figure
-from .canvas import GraphCanvas
+from .canvas import GraphCanvas, NetworkPicture
 from .folded_shapes import Diagram, arrange_diagram, arrange_table, table_size
 from .links import link_width
 
@@ -88,21 +87,27 @@ class FoldedFigure(Figure):
         unrolled.hovered.connect(self._take_pointed)
 
     def _take_pointed(self) -> None:
-        thing = self._unrolled.pointed if self._unrolled and self.frame else None
+        thing = self._unrolled.pointed if self._unrolled and self._is_shown else None
         self.pointed = originals(self.family).get(thing) if isinstance(thing, Link) else None
         self.update()
 
-    def present(self, frame: Frame) -> None:
-        self.title = tr("Folded form")
-        if (family := family_of(frame.project.network.architecture)) is None:
-            self.frame, self.message = None, tr("Only a recurrent or graph network has a folded form.")
-            return
-        self.frame, self.family, self.message = frame, family, ""
-        project, walk = frame.project, frame.walk
-        self.moment = (
-            walk_moment(walk, family) if walk else example_moment(project, family, frame.options.example)
+    @property
+    def _is_shown(self) -> bool:
+        return not (self.is_blank or self.message)
+
+    def show_no_family(self) -> None:
+        self.title, self.message = (
+            tr("Folded form"),
+            tr("Only a recurrent or graph network has a folded form."),
         )
-        self._letter = letter = _STATE_LETTERS[frame.options.letters]
+
+    def show_folded(
+        self, picture: NetworkPicture, family: Family, moment: Moment, is_walking: bool = False
+    ) -> None:
+        """During a walk, each weight has room for its gradient."""
+        self.picture, self.family, self.moment, self._is_walking = picture, family, moment, is_walking
+        self.title, self.message, project = tr("Folded form"), "", picture.project
+        self._letter = letter = _STATE_LETTERS[picture.letters]
         terms = f"U{letter} + Wx" if isinstance(family, Recurrent) else f"S{letter} + MΣ{letter}′"
         self.subtitle = f"{letter} ← {names.function_name(project, 1)}({terms} + b)"
         self.caption = (
@@ -110,18 +115,17 @@ class FoldedFigure(Figure):
             if isinstance(family, Recurrent)
             else tr("S keeps a node’s state, M adds its neighbors’; V and c read out the last.")
         )
-        self.hint = tr("Click a weight for its summed gradient.") if walk else ""
+        self.hint = tr("Click a weight for its summed gradient.") if is_walking else ""
         self.outer_keys = self._keys()
         self._take_pointed()
 
     def _keys(self) -> list[Key]:
-        assert self.frame is not None
         moment, shown = self.moment, family_names.state_name(self.family, self.moment.layer)
-        if moment.is_output and self.frame.project.dataset.task != "regression":
+        if moment.is_output and self.picture.project.dataset.task != "regression":
             keys = [Key("1", "scale", low_text=f"{shown}:  0", strength=MAP_STRENGTH)]
         else:
             keys = [Key("1", "scale", low_text=f"{shown}:  −1", strength=MAP_STRENGTH)]
-        if self.frame.walk:  # From its start, so that the table does not move under the pointer.
+        if self._is_walking:  # From its start, so that the table does not move under the pointer.
             keys.append(Key(tr("gradient"), "point", self.theme.hex("backward"), "s"))
         if moment.marked:
             keys.append(Key(tr("marked"), "hollow", self.theme.hex("ink")))
@@ -143,11 +147,11 @@ class FoldedFigure(Figure):
 
     @property
     def places(self) -> Places:
-        row_height = _ROW_HEIGHT_WITH_GRADIENT if self.frame and self.frame.walk else _ROW_HEIGHT
+        row_height = _ROW_HEIGHT_WITH_GRADIENT if self._is_walking else _ROW_HEIGHT
         return _arrange(self.family, self.width(), self.height(), row_height, self.theme.scale)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.frame is not None:
+        if self._is_shown:
             with QPainter(self) as painter:
                 self.draw(painter)
 
@@ -165,10 +169,7 @@ class FoldedFigure(Figure):
             self._write(painter, self._around(center, theme.px(12)), letter, 12, bold=True)
         for unit, center in enumerate(diagram.units):
             self._draw_unit(painter, unit, center)
-        assert self.frame is not None
-        for name, center in zip(
-            ("x", names.output_letter(names.letters_in(self.frame))), diagram.ends, strict=False
-        ):
+        for name, center in zip(("x", names.output_letter(self.picture.letters)), diagram.ends, strict=False):
             self._draw_circle(painter, center, name, theme.color("card"))
         for letter, box in places.headings.items():
             self._write(painter, box, letter, 12, bold=True)
@@ -259,10 +260,9 @@ class FoldedFigure(Figure):
         return shared if distance <= self.theme.px(6) and self._unit_at(point) is None else None
 
     def words_at(self, point: QPointF) -> str:
-        assert self.frame is not None
-        moment, digits = self.moment, self.frame.options.digits
+        moment, digits = self.moment, self.picture.digits
         if (unit := self._unit_at(point)) is not None and unit in moment.values:
-            name = names.unit_name(self.frame.project, (moment.layer, unit))
+            name = names.unit_name(self.picture.project, (moment.layer, unit))
             return f"{name}: {fixed(moment.values[unit], digits)}"
         if (shared := self.weight_at(point)) is None:
             return ""
@@ -274,7 +274,7 @@ class FoldedFigure(Figure):
         return " · ".join(parts)
 
     def _point_at(self, point: QPointF | None) -> None:
-        if self.frame is None:
+        if not self._is_shown:
             self.pointer = None
             return
         shared = None if point is None else self.weight_at(point)
@@ -289,5 +289,5 @@ class FoldedFigure(Figure):
         self._point_at(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.frame is not None and (shared := self.weight_at(event.position())):
+        if self._is_shown and (shared := self.weight_at(event.position())):
             self.link_chosen.emit(copies(self.family)[shared][-1])

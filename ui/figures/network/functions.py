@@ -7,18 +7,20 @@ from PySide6.QtGui import QPainter, QPen
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
+from playground.network.families import Recurrent
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link, Unit
 
 from ...base.text import fixed, short, tr
-from ...runtime.frame import Frame
 from ...widgets.colors import UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
 from ...widgets.legend import Key
 from .. import names
-from .canvas import GraphCanvas
+from .arrangement import Arrangement
+from .canvas import GraphCanvas, NetworkPicture
 from .close_up import draw_card, draw_kernel_card
 from .geometry import Geometry
 from .image_network import describe_activity, draw_activity, draw_images
 from .links import draw_links, draw_tie_marks
+from .picking import WeightPicker
 
 _LARGEST_UNIT = 62
 _LABEL_HEIGHT = 16
@@ -38,10 +40,13 @@ def _label_number(value: float) -> str:
 class FunctionGraph(GraphCanvas):
     name = "network"
     label_prefix = ""
+    # In a narrow card the layers stand closer, and an input image is smaller.
+    is_narrow = False
+    picker: WeightPicker | None = None
 
-    def present(self, frame: Frame) -> None:
-        super().present(frame)
-        self.subtitle = names.shape_summary(frame.project)
+    def show_network(self, picture: NetworkPicture) -> None:
+        super().show_network(picture)
+        self.subtitle = names.shape_summary(self.project)
         self.caption = tr("Each square shows its unit’s function; a wider link is a larger weight.")
         keys = self.outer_keys = [
             Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)
@@ -51,14 +56,14 @@ class FunctionGraph(GraphCanvas):
                 "Maps show the activities for one image; the small squares before them are weights."
             )
             keys += self._edge_keys()
-        elif len(frame.project.dataset.input_names) > 2:
+        elif len(self.project.dataset.input_names) > 2:
             keys.append(
                 Key(tr("inputs: their distributions; other squares: a slice through two inputs"), "text")
             )
-        if frame.project.network.architecture.frozen:
+        if self.project.network.architecture.frozen:
             words = tr("frozen (≡ bias, slashed cell)") if self._is_on_images else tr("frozen (≡ for a bias)")
             keys.append(Key(words, "dashed", self.theme.hex("muted")))
-        if frame.project.network.architecture.tied and not self.family:
+        if self.project.network.architecture.tied and not self.family:
             keys.append(Key(tr("same letter: one shared weight"), "text"))
 
     def _edge_keys(self) -> list[Key]:
@@ -86,9 +91,8 @@ class FunctionGraph(GraphCanvas):
 
     def focus(self, layer: int) -> int:
         """For an image, the largest output."""
-        assert self.frame is not None
         is_output = self._is_on_images and layer == self.project.network.architecture.depth
-        return int(self.frame.scene.outputs.argmax()) if is_output and not self._is_mixture else 0
+        return int(self.picture.scene.outputs.argmax()) if is_output and not self._is_mixture else 0
 
     def _has_labels(self, pitch: float) -> bool:
         return pitch >= self.theme.px(_PITCH_FOR_LABELS)
@@ -116,28 +120,37 @@ class FunctionGraph(GraphCanvas):
         side = max(round(side), self.theme.px(16))
         return QSizeF(side, side)
 
-    def column_width(self) -> float:
-        if self.family:
-            return self.theme.px(_FAMILY_COLUMN_WIDTH)
-        return self.theme.px(112 if self._is_on_images else 88)
+    @property
+    def _image_side(self) -> int:
+        return 50 if self.is_narrow else 80
 
-    def side_margins(self) -> tuple[float, float]:
+    def arrange(self) -> Arrangement:
+        on_images, usual = (78, 70) if self.is_narrow else (112, 88)
+        width = self.theme.px(
+            _FAMILY_COLUMN_WIDTH if self.family else on_images if self._is_on_images else usual
+        )
+        return Arrangement(
+            self.project.network, self.theme, width, self._side_margins(), image_side=self._image_side
+        )
+
+    def _side_margins(self) -> tuple[float, float]:
         if self._is_on_images:
             beside = max(self.widest(names.output_unit_names(self.project)), self.theme.px(66))
-            return self.theme.px(self.image_side / 2 + 4), self.theme.px(_LARGEST_ACTIVITY / 2 + 6) + beside
-        if self.is_in_time:
+            return self.theme.px(self._image_side / 2 + 4), self.theme.px(_LARGEST_ACTIVITY / 2 + 6) + beside
+        if isinstance(self.family, Recurrent):
             return self.theme.px(_LARGEST_UNIT / 2), self.theme.px(_LARGEST_UNIT / 2 + 4)
         half_unit = 18 if self._has_long_input_names() else _LARGEST_UNIT / 2
         left = self.widest(self.project.dataset.feature_names) + self.theme.px(half_unit + 6)
         return left, self.theme.px(70 if self._is_mixture else 56)
 
     def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
-        assert self.frame is not None
         weights, pointed = self.link_weights(geometry), self.pointed
         lit = [] if pointed is None else self._lit_links(geometry, pointed)
         self.draw_all_links(painter, geometry, weights, 0.2 if lit else 0.72)
         draw_links(painter, self.theme, geometry, weights, (geometry.number_of[link] for link in lit), 1.0)
         self._draw_units(painter, geometry)
+        if self.picker:
+            self.picker.draw(painter)
 
     def _draw_units(self, painter: QPainter, geometry: Geometry) -> None:
         """And all else that lies over the links."""
@@ -163,7 +176,7 @@ class FunctionGraph(GraphCanvas):
     def describe(self, thing: Unit | Link) -> str:
         if isinstance(thing, Link) or not self._is_on_images:
             return super().describe(thing)
-        return describe_activity(self, thing, self._digits())
+        return describe_activity(self, thing, self.picture.digits)
 
     def _lit_links(self, geometry: Geometry, pointed: Unit | Link) -> list[Link]:
         if isinstance(pointed, Link):
@@ -175,8 +188,7 @@ class FunctionGraph(GraphCanvas):
         return geometry.touching(pointed)
 
     def _shows_distribution(self, unit: Unit) -> bool:
-        assert self.frame is not None
-        return unit[0] == 0 and bool(self.frame.scene.distributions)
+        return unit[0] == 0 and bool(self.picture.scene.distributions)
 
     def _draw_distribution(self, painter: QPainter, box: QRectF, heights: Array) -> None:
         painter.fillRect(box, self.theme.color("card"))
@@ -190,13 +202,12 @@ class FunctionGraph(GraphCanvas):
             painter.fillRect(bar, self.theme.color("muted"))
 
     def _draw_function(self, painter: QPainter, box: QRectF, unit: Unit, is_lit: bool = False) -> None:
-        assert self.frame is not None
-        theme, values = self.theme, self.frame.scene.unit_maps[unit[0]][unit[1]]
+        theme, values = self.theme, self.picture.scene.unit_maps[unit[0]][unit[1]]
         is_class = (
             self.project.dataset.task == "multiclass" and unit[0] == self.project.network.architecture.depth
         )
         if self._shows_distribution(unit):
-            self._draw_distribution(painter, box, self.frame.scene.distributions[unit[1]])
+            self._draw_distribution(painter, box, self.picture.scene.distributions[unit[1]])
         elif values.ndim == 2 and is_class:
             pixels = tinted_pixels(
                 theme.color("card"), theme.class_color(unit[1]), UNIT_STRENGTH * (values + 1) / 2
@@ -262,7 +273,7 @@ class FunctionGraph(GraphCanvas):
     def _draw_labels(self, painter: QPainter, unit: Unit, slots: Array) -> None:
         box, px, network = self.places.items[unit], self.theme.px, self.project.network
         align = Qt.AlignmentFlag.AlignLeft if self._is_on_images else Qt.AlignmentFlag.AlignHCenter
-        if unit[0] == 0 and self.is_in_time:
+        if unit[0] == 0 and self.arrangement.is_in_time:
             below = QRectF(box.center().x() - px(36), box.bottom() + 2, px(72), px(_LABEL_HEIGHT))
             self.write(painter, below, self.project.dataset.feature_names[unit[1]], 13, "ink")
         elif unit[0] == 0 and not self._is_on_images:
@@ -299,8 +310,7 @@ class FunctionGraph(GraphCanvas):
             self.write(painter, place, name, 11.5, "ink")
 
     def draw_enlarged(self, painter: QPainter, unit: Unit) -> None:
-        assert self.frame is not None
-        axes = " × ".join(self.project.dataset.input_names[index] for index in self.frame.scene.inputs)
+        axes = " × ".join(self.project.dataset.input_names[index] for index in self.picture.scene.inputs)
         center, size = self.places.boxes[unit].center(), QSizeF(1, 1) * self.theme.px(150)
         title = (
             tr("training examples, low to high")

@@ -20,13 +20,12 @@ _LEAST_SIDE_FOR_NUMBER = 30
 
 def draw_images(painter: QPainter, graph: GraphCanvas, slots: Array) -> None:
     """Maps and kernels, and over them what the unit under the pointer sees."""
-    assert graph.frame is not None
     theme, geometry, pointed = graph.theme, graph.places, graph.pointed
     architecture = geometry.network.architecture
     is_on_map = isinstance(pointed, tuple) and architecture.shapes[pointed[0]] is not None
     field = receptive_field(architecture, pointed) if isinstance(pointed, tuple) and is_on_map else None
     draw_wires(painter, theme, geometry, 0.4 if field else 1.0)
-    draw_maps(painter, theme, geometry, graph.frame.scene.unit_maps, field)
+    draw_maps(painter, theme, geometry, graph.picture.scene.unit_maps, field)
     draw_kernels(painter, theme, geometry, slots)
     if field:
         draw_field(painter, theme, geometry, field)
@@ -54,8 +53,7 @@ def _frame_ends(painter: QPainter, graph: GraphCanvas, link: Link) -> None:
 
 def draw_activity(painter: QPainter, graph: GraphCanvas, box: QRectF, unit: Unit) -> None:
     """A dense unit, filled by its activity."""
-    assert graph.frame is not None
-    theme, scene, is_lit = graph.theme, graph.frame.scene, unit == graph.pointed
+    theme, scene, is_lit = graph.theme, graph.picture.scene, unit == graph.pointed
     shade = scene.unit_maps[unit[0]][unit[1] : unit[1] + 1]
     painter.setBrush(QColor(*signed_pixels(theme, shade, MAP_STRENGTH + 0.1)[0].tolist()))
     painter.setPen(QPen(theme.color("ink" if is_lit else "muted"), 2.2 if is_lit else 1.0))
@@ -67,8 +65,7 @@ def draw_activity(painter: QPainter, graph: GraphCanvas, box: QRectF, unit: Unit
 
 
 def describe_activity(graph: GraphCanvas, unit: Unit, digits: int) -> str:
-    assert graph.frame is not None
-    project, scene, (layer, number) = graph.project, graph.frame.scene, unit
+    project, scene, (layer, number) = graph.project, graph.picture.scene, unit
     name, value = names.unit_name(project, unit), fixed(scene.activities[layer][number], digits)
     if layer == 0 and scene.pixels is not None:
         pixel = short(scene.pixels[number], 4)

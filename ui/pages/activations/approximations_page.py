@@ -18,9 +18,9 @@ from playground.topics.activations.curves import (
 
 from ...base.text import fixed, short, tr
 from ...base.theme import Theme
-from ...figures.figure import Card
 from ...figures.lines import Series
 from ...figures.notation import Notation
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -42,7 +42,7 @@ class _Pair(CurvesPlot):
     shows_slopes: ClassVar[bool]
 
     def present(self, frame: Frame) -> None:
-        self.frame, near = frame, frame.options[ActivationsOptions].approximation
+        near = frame.options[ActivationsOptions].approximation
         if self.is_new(near, frame.options.letters):
             grid, (net_input, *heights) = round_steps(_REACH), wording.axis_names(frame)
             true, cheap = (
@@ -75,7 +75,7 @@ class DifferencePlot(CurvesPlot):
     name = "approximation-error"
 
     def present(self, frame: Frame) -> None:
-        self.frame, near = frame, frame.options[ActivationsOptions].approximation
+        near = frame.options[ActivationsOptions].approximation
         self.title, self.caption = tr("Error"), tr("The approximation minus its original.")
         if self.is_new(near, frame.options.letters):
             (place, size), grid, color = largest_error(near), round_steps(_REACH), self.theme.color

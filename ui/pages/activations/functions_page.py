@@ -12,8 +12,8 @@ from playground.topics.activations.net_inputs import NetInputs
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.figure import Card
 from ...figures.lines import LinesPlot, Series
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -52,7 +52,7 @@ class _Overlay(CurvesPlot):
         self.bulk: tuple[float, float] | None = None
 
     def present(self, frame: Frame) -> None:
-        self.frame, options = frame, frame.options[ActivationsOptions]
+        options = frame.options[ActivationsOptions]
         chosen, layer = candidates(options), layer_of(frame)
         self.message = "" if chosen else tr("Tick the activations to compare.")
         if chosen and self.is_new(chosen, options.reach, frame.options.letters, layer):

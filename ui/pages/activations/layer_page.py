@@ -14,9 +14,10 @@ from playground.topics.activations.net_inputs import PERCENTILES, NetInputs, can
 from ...base.text import fixed, percent, short, tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.figure import Card, Figure
+from ...figures.figure import Figure
 from ...figures.lines import LinesPlot, Series
 from ...figures.plot import Plot
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -30,7 +31,7 @@ _TOKENS = ("positive", "negative")
 
 
 def _take(figure: Figure, frame: Frame) -> NetInputs | None:
-    figure.frame, figure.subtitle = frame, ""
+    figure.subtitle = ""
     if layer_of(frame) is None:
         figure.message = tr(wording.NO_LAYER)
         return None
@@ -75,14 +76,14 @@ class OnCurvePlot(LinesPlot):
                 Series(words, net_inputs[some], activities[some], color(_TOKENS[flat]), "point", symbol)
             )
         keys = [Key(each.name, each.kind, each.color.name(), each.symbol or "o") for each in series]
+        self._across = found.edges[0], found.edges[-1]
         self.show_series(series, wording.axis_names(frame)[:2], keys=keys)
         for _, dots in self._items:
             dots.setSize(self.theme.px(6))  # However few there are of one kind.
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         """Across, it keeps in line with the histogram below."""
-        found = self.frame and self.frame.found(NET_INPUTS, NetInputs)
-        super().set_ranges((found.edges[0], found.edges[-1]) if found else x, y)
+        super().set_ranges(self._across, y)
 
 
 class HistogramPlot(Plot):

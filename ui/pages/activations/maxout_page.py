@@ -14,8 +14,8 @@ from playground.topics.activations.curves import Envelope, maxout_of_lines, roun
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.figure import Card
 from ...figures.lines import Series
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -69,7 +69,7 @@ class PiecesPlot(_EnvelopePlot):
     piece_clicked = Signal(int)
 
     def present(self, frame: Frame) -> None:
-        self.frame, options = frame, frame.options[ActivationsOptions]
+        options = frame.options[ActivationsOptions]
         self.title, self.subtitle = tr("Set by hand"), "max (w x + b)"
         self.caption = tr("The largest of straight lines is always convex.")
         if self.is_new(options.pieces, _piece(options)):
@@ -87,7 +87,7 @@ class PieceSlopesPlot(CurvesPlot):
     name = "maxout-slope"
 
     def present(self, frame: Frame) -> None:
-        self.frame, pieces = frame, frame.options[ActivationsOptions].pieces
+        pieces = frame.options[ActivationsOptions].pieces
         self.title, self.caption = tr("Its slope"), tr("The error goes back through the winning piece alone.")
         if self.is_new(pieces):
             found, slopes = maxout_of_lines(pieces, round_steps(MAXOUT_REACH))
@@ -108,7 +108,7 @@ class LearnedUnitPlot(_EnvelopePlot):
     name = "maxout-unit"
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("In the network"), ""
+        self.title, self.subtitle = tr("In the network"), ""
         self.caption, dataset = (
             tr("Training moves the pieces: the unit learns its own shape."),
             frame.project.dataset,

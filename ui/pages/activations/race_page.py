@@ -11,8 +11,8 @@ from playground.topics.activations.race import Runner
 
 from ...base.text import explain, short, tr
 from ...base.theme import Theme
-from ...figures.figure import Card
 from ...figures.lines import LinesPlot, Series
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -59,7 +59,7 @@ class _RacePlot(LinesPlot):
         return self.message or tr("Computing…")
 
     def present(self, frame: Frame) -> None:
-        self.frame, standings = frame, runners(frame)
+        standings = runners(frame)
         self.message = self._obstacle(frame, standings)
         self.subtitle = "" if self.message else wording.target_name(frame)
         if self.message or standings == self._drawn:

@@ -10,7 +10,7 @@ from playground.topics.autodiff.walk import Stop, Walk
 from playground.topics.autodiff.writing import shown_name
 
 from ...base.text import explain, tr
-from ...figures.figure import Card
+from ...panels.cards import Card
 from ...runtime.frame import Frame
 from ...widgets.controls import icon_button, scrolling
 from ...widgets.legend import Key
@@ -23,7 +23,7 @@ class _StudyCanvas(ExpressionCanvas):
     draws_only_results = True
 
     def _take_study(self, frame: Frame) -> Study | None:
-        self.frame, self.subtitle = frame, ""
+        self.subtitle = ""
         study = self.take(frame, name_in(frame, "study"), Study)
         if study and study.refusal:
             self.message = explain(study.refusal)

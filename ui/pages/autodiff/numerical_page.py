@@ -15,8 +15,8 @@ from playground.topics.autodiff.writing import shown_name
 
 from ...base.text import short, tr
 from ...base.theme import Theme
-from ...figures.figure import Card
 from ...figures.lines import LineKind, LinesPlot, Series
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -41,7 +41,7 @@ class DifferenceErrorPlot(LinesPlot):
     power_chosen = Signal(float)
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title = frame, tr("Error against step size")
+        self.title = tr("Error against step size")
         self.caption = tr("Rounding rules on the left, truncation on the right. A gap is exact or undefined.")
         if (found := self.take(frame, name_in(frame, "numerical"), Numerical)) is None:
             return
@@ -85,7 +85,7 @@ class SecantPlot(LinesPlot):
     draws_only_results = True
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title = frame, tr("Secants and tangent")
+        self.title = tr("Secants and tangent")
         self.caption = tr("A difference is the slope of a line through two points.")
         if (found := self.take(frame, name_in(frame, "numerical"), Numerical)) is None:
             return

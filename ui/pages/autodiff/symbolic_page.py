@@ -13,8 +13,8 @@ from playground.topics.autodiff.writing import shown_name
 
 from ...base.text import short, tr
 from ...base.theme import Theme
-from ...figures.figure import Card
 from ...figures.lines import LinesPlot, Series
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -34,7 +34,7 @@ class GrowthPlot(LinesPlot):
     draws_only_results = True
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title = frame, tr("Growth with nesting")
+        self.title = tr("Growth with nesting")
         self.caption = tr("A formula repeats every part that it uses twice. A graph shares it.")
         if (found := self.take(frame, name_in(frame, "symbolic"), Symbolic)) is None:
             return

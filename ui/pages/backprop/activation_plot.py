@@ -96,14 +96,12 @@ class ActivationPlot(Plot):
     def numbers(self) -> Columns:
         if self.density.shown:
             return self.density.numbers()
-        assert self.frame is not None
         assert self.frame.walk is not None
         return list(zip(("net input", "activity"), self.frame.walk.operating_point.curve, strict=True))
 
     def read_out(self, point: QPointF) -> str:
         if self.density.shown:
             return self.density.read_out(point)
-        assert self.frame is not None
         assert self.frame.walk is not None
         if self._hides_point:
             return ""

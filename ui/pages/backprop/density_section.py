@@ -4,6 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
+from playground.course.books import Letters
 from playground.files.spreadsheet import Columns
 from playground.topics.backprop.component_trace import Section
 from playground.topics.backprop.stops import Phase
@@ -12,7 +13,6 @@ from playground.topics.backprop.walk import Walk
 from ...base.text import short, tr
 from ...figures.names import target_names
 from ...figures.plot import Plot
-from ...runtime.options import Letters
 from ...widgets.legend import Key
 
 

@@ -1,7 +1,8 @@
 """Choosing the example: in the plot, from a list, or by typing it."""
 
+from dataclasses import replace
+
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import (
     QAbstractListModel,
     QModelIndex,
@@ -13,18 +14,24 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QListView
 
+from playground.course.books import Letters
 from playground.data.dataset import Dataset
+from playground.network.families import family_of
+from playground.network.links import Link
 from playground.project import Project
+from playground.topics.backprop.stops import Phase, link_stop
 from playground.topics.backprop.walk import copy_count, original_of
 from playground.topics.fit.scores import class_numbers
 
 from ...base.text import short, tr
 from ...base.theme import Theme
-from ...figures.figure import SwitchingCard
-from ...figures.points import describe_targets
+from ...figures.fit_plot import Dots
+from ...figures.network.canvas import GraphCanvas
+from ...figures.points import describe_targets, places_of
 from ...figures.prediction import PredictionPlot
+from ...panels.cards import SwitchingCard
+from ...panels.own_figures import OwnFolded, prediction_in
 from ...runtime.frame import Frame
-from ...runtime.options import Letters
 from ...runtime.state import State
 from ...widgets.choices import DropDown
 from ...widgets.controls import icon_button
@@ -38,23 +45,21 @@ Index = QModelIndex | QPersistentModelIndex
 class ExamplePlot(PredictionPlot):
     name = "example"
 
-    def __init__(self, theme: Theme) -> None:
-        super().__init__(theme)
-        self._ring = self.add(
-            pg.ScatterPlotItem(size=theme.px(18), brush=None, pen=self.pen(theme.color("ink"), 2)), 5
-        )
-
     def present(self, frame: Frame) -> None:
-        super().present(frame)
         assert frame.walk is not None
-        trace = frame.walk.trace
+        prediction, trace = prediction_in(frame), frame.walk.trace
+        if not frame.project.dataset.image:
+            inputs = trace.inputs[None, frame.scene.inputs]
+            place = places_of(frame.project.dataset, inputs, trace.raw_targets[None], frame.output)
+            look = {"size": self.theme.px(18), "brush": None, "pen": self.pen(self.theme.color("ink"), 2)}
+            prediction = replace(prediction, marks={"ring": Dots(place, look, depth=5)})
+        self.show_prediction(prediction)
         self.title, self.subtitle = tr("Example"), ""
         if self.message:
             return
         self.hint = tr("Click a point to step through it.")
         if len(frame.project.dataset.input_names) > 2:
             self.caption = self.hint = tr("A slice through the ringed point.")
-        self._ring.setData(pos=self.place_of(trace.inputs[None], trace.raw_targets[None]))
 
 
 class _Examples(QAbstractListModel):
@@ -85,9 +90,11 @@ class _Examples(QAbstractListModel):
 class ExampleCard(SwitchingCard):
     least_height_with_caption = 215
 
-    def __init__(self, theme: Theme, state: State) -> None:
-        self.plot, self.image = ExamplePlot(theme), ExampleImage(theme)
-        super().__init__(self.plot, self.image)
+    def __init__(self, theme: Theme, state: State, unrolled: GraphCanvas) -> None:
+        self.plot, self.image, self.folded = ExamplePlot(theme), ExampleImage(theme), OwnFolded(theme)
+        super().__init__(self.plot, self.image, self.folded)
+        self.folded.follow(unrolled)
+        self.folded.link_chosen.connect(self._go_to_gradient)
         self._state = state
         self._listed: tuple[Dataset, Letters] | None = None
         self.list = DropDown(tr("Example"), "slim")
@@ -109,7 +116,11 @@ class ExampleCard(SwitchingCard):
         self.image.class_chosen.connect(self._pick_class)
 
     def present(self, frame: Frame) -> None:
-        self.switch_to(self.image if frame.project.dataset.image else self.plot)
+        if family_of(frame.project.network.architecture):
+            self.switch_to(self.folded)
+        else:
+            self.folded.show_no_family()
+            self.switch_to(self.image if frame.project.dataset.image else self.plot)
         super().present(frame)
         assert frame.walk is not None
         if (listed := (frame.project.dataset, frame.options.letters)) != self._listed:
@@ -121,6 +132,10 @@ class ExampleCard(SwitchingCard):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.plot.legend.set_brief(self.caption.isHidden())
+
+    def _go_to_gradient(self, link: Link) -> None:
+        phase = Phase.UPDATE if self._state.options.stop.phase == Phase.UPDATE else Phase.GRADIENT
+        self._state.look(stride="weight", stop=link_stop(self._state.project.network, phase, link))
 
     def _pick_class(self, number: int) -> None:
         """The next example of it, so that repeated clicks go through them all."""

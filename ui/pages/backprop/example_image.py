@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from msgspec import structs
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter
 
@@ -11,6 +10,7 @@ from playground.topics.backprop.walk import original_of
 from ...base.text import percent, tr
 from ...base.theme import Theme
 from ...figures.image_prediction import ImagePrediction
+from ...panels.own_figures import prediction_in
 from ...runtime.frame import Frame
 from .example_names import part_name
 
@@ -32,8 +32,8 @@ class ExampleImage(ImagePrediction):
         row, dataset = frame.walk.row, frame.project.dataset
         original, copy = original_of(dataset, row or 0)
         # A copy has the targets of its original.
-        super().present(
-            replace(frame, options=structs.replace(frame.options, example=original)) if copy else frame
+        self.show_prediction(
+            replace(prediction_in(frame), example=original if copy else frame.options.example)
         )
         self.pixels = frame.walk.trace.inputs
         if row is not None:
@@ -93,7 +93,7 @@ class ExampleImage(ImagePrediction):
         super()._write(painter, box, "p" if is_cut else text, align, is_stressed)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.frame is not None and not self.pad.contains(event.position()):
+        if not self.is_blank and not self.pad.contains(event.position()):
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -14,8 +14,7 @@ from playground.topics.backprop.walk import trace_example
 
 from ...base.text import tr
 from ...base.theme import Theme
-from ...figures.figure import Card
-from ...figures.network.card import GraphCard
+from ...panels.cards import Card, GraphCard
 from ...panels.stepper import Stepper
 from ...panels.timeline import Timeline
 from ...runtime.frame import Frame
@@ -25,9 +24,8 @@ from ...runtime.views import PageDeclaration
 from ...widgets.choices import Choice, translated
 from ...widgets.controls import button, column, panel, row, splitter
 from .activation_plot import ActivationPlot
-from .example_card import ExamplePlot
+from .example_card import ExampleCard, ExamplePlot
 from .example_image import ExampleImage
-from .folded_card import FoldedExampleCard
 from .graph import StepGraph
 from .penalty_wording import has_long_working
 from .practice_card import PracticeCard
@@ -60,7 +58,7 @@ class BackpropView(Stepper, PageDeclaration):
         self.graph = StepGraph(theme)
         self.graph.stop_chosen.connect(lambda stop: state.look(stop=stop))
         self.network = GraphCard(self.graph)
-        self.example = FoldedExampleCard(theme, state, self.graph)
+        self.example = ExampleCard(theme, state, self.graph)
         self.activation = Card(ActivationPlot(theme))
         self.working = Working(theme, state)
         self.stride = Choice(tr("Step size"), translated(_STRIDES)).fitted()
@@ -177,7 +175,11 @@ class BackpropView(Stepper, PageDeclaration):
     def _make_room_for_example(self) -> None:
         px = self._theme.px
         needed = self._lower.minimumHeight() + px(_HEIGHT_FOR_TWO_PLOTS)
-        if self.example.is_folded and not self.example.isHidden() and not self._state.frame.quiz:
+        if (
+            self.example.figure is self.example.folded
+            and not self.example.isHidden()
+            and not self._state.frame.quiz
+        ):
             needed = px(_HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION)
         self.activation.setHidden(self.height() < needed)
 

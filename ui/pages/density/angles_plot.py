@@ -42,7 +42,7 @@ class AnglesPlot(Plot):
         self._map = np.empty(0), np.empty(0), np.empty((0, 0))
 
     def present(self, frame: Frame) -> None:
-        self.frame, project, theme = frame, frame.project, self.theme
+        project, theme = frame.project, self.theme
         self.title, self.subtitle = tr("Angles"), tr("p(θ₁, θ₂ | target)")
         self.caption = tr("Each peak is one way to reach the target.")
         self.message = tr(NO_ARM) if not has_arm(project) else "" if has_mixture(project) else tr(NO_MIXTURE)

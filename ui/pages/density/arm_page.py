@@ -11,7 +11,7 @@ from playground.topics.density.robot_arm import has_arm
 
 from ...base.text import fixed, tr
 from ...base.theme import Theme
-from ...figures.figure import Card
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -48,8 +48,8 @@ class ArmPage(Page):
         misses = Section(theme, tr("Misses"), self.misses, label(note, "small", wrap=True), folded=False)
         task = tr("The network is given the target, and answers with the angles of shoulder and elbow.")
         self.panel.lay_out(tr("Two ways to reach"), [label(task, "small", wrap=True)], misses)
-        self.plot.moved.connect(self._aim)
-        self.plot.nudged.connect(self._nudge)
+        self.plot.steering.moved.connect(self._aim)
+        self.plot.steering.nudged.connect(self._nudge)
         self.arm, self.angles = Card(self.plot), Card(AnglesPlot(theme))
         shares: dict[QWidget, int] = {self.arm: 64, self.angles: 36, self.offer: 36}
         self.cards = []

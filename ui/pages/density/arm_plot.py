@@ -18,7 +18,7 @@ from ...widgets.legend import Key
 from .analyses import NO_ARM
 from .arms import Arm, arms_in
 from .options import DensityOptions
-from .steering import SteeredPlot
+from .steering import Steering
 
 # What must stay in view: an elbow dips below the shoulder.
 _LEFT_TO_RIGHT, _BOTTOM_TO_TOP = (-1.18, 1.18), (-0.36, 1.2)
@@ -75,7 +75,7 @@ class _Limb:
         self.words.setPos(np.clip(place[0], -0.9, 0.9) if arm.weight is None else place[0], place[1])
 
 
-class ArmPlot(SteeredPlot):
+class ArmPlot(Plot):
     name = "arm"
 
     def __init__(self, theme: Theme) -> None:
@@ -96,7 +96,7 @@ class ArmPlot(SteeredPlot):
         self._gap = self.add_curve(theme.color("negative"), 1.5, "dotted", depth=4)
         self._ring = self.add(pg.ScatterPlotItem(size=theme.px(30), brush=None, antialias=True), 5)
         self._center = self.add(pg.ScatterPlotItem(size=theme.px(5), pen=None, brush=theme.color("ink")), 5)
-        self.show_focus(False)
+        self.steering = Steering(self, self._show_focus)
         self.box.sigResized.connect(self._keep_proportions)
 
     def _keep_proportions(self) -> None:
@@ -108,13 +108,13 @@ class ArmPlot(SteeredPlot):
             halves, (x, y) = sides * (np.ptp(spans, axis=1) / sides).max() / 2, spans.mean(axis=1)
             self.set_ranges((x - halves[0], x + halves[0]), (y - halves[1], y + halves[1]))
 
-    def show_focus(self, has_focus: bool) -> None:
+    def _show_focus(self, has_focus: bool) -> None:
         self._ring.setPen(
             self.pen(self.theme.color("positive" if has_focus else "ink"), 3 if has_focus else 2)
         )
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title = frame, tr("Robot arm")
+        self.title = tr("Robot arm")
         self.message = "" if has_arm(frame.project) else tr(NO_ARM)
         if self.message:
             return

@@ -10,22 +10,30 @@ from playground.data.examples import subscript
 from playground.files.spreadsheet import Columns
 from playground.messages import mark
 from playground.topics.density.density_map import DensityMap
+from playground.topics.density.pictures import Picture
 
 from ...base.text import tr
-from ...figures.lines import Series
+from ...base.theme import Theme
+from ...figures.lines import LinesPlot, Series
 from ...runtime.frame import Frame
 from ...widgets.colors import component_color
 from ...widgets.legend import Key
-from .along_input import AlongInput, take_picture
+from .along_input import SectionLine, take_picture
+from .analyses import section_place
 
 # Below this weight nothing holds a component's mean or width, so they must not stretch the axis.
 _LEAST_WEIGHT = 0.01
 
 
-class _ComponentPlot(AlongInput):
+class _ComponentPlot(LinesPlot):
     # The title, and the caption.
     words: ClassVar[tuple[str, str]]
     symbol: ClassVar[str]
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.section = SectionLine(self)
+        self.picture: Picture | None = None
 
     def values(self, found: DensityMap) -> Array:
         """`(components, x)`."""
@@ -45,7 +53,7 @@ class _ComponentPlot(AlongInput):
             return
         if self.picture is not drawn:
             self._show(self.picture.map, frame.project.dataset.input_names[self.picture.map.along])
-        self.show_place(frame)
+        self.section.show_at(section_place(frame))
 
     def _show(self, found: DensityMap, input_name: str) -> None:
         counted = self.counts(found)
@@ -66,11 +74,10 @@ class _ComponentPlot(AlongInput):
         super().set_ranges(*self._span)
 
     def numbers(self) -> Columns:
-        assert self.frame is not None
         assert self.picture is not None
         found = self.picture.map
         columns = [(f"{self.symbol}{number}", row) for number, row in enumerate(self.values(found), 1)]
-        return [(self.frame.project.dataset.input_names[found.along], found.x), *columns]
+        return [(self._axis_names[0], found.x), *columns]
 
 
 class MixingPlot(_ComponentPlot):

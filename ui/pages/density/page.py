@@ -9,7 +9,7 @@ from playground.topics.density.least_squares import has_mixture
 from playground.topics.density.section import key_step, rounded_within
 
 from ...base.theme import Theme
-from ...figures.figure import Card
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -39,8 +39,8 @@ class DensityPage(Page):
         self.panel, self.offer = DensityPanel(theme, state), OfferCard(theme, state)
         plots = [kind(theme) for kind in (DensityPlot, MixingPlot, MeansPlot, WidthsPlot)]
         for plot in plots:
-            plot.moved.connect(lambda x, _: self._cut_at(x))
-            plot.nudged.connect(lambda right, _: self._nudge(right))
+            plot.section.steering.moved.connect(lambda x, _: self._cut_at(x))
+            plot.section.steering.nudged.connect(lambda right, _: self._nudge(right))
         self.map, self.mixing, self.means, self.widths = map(Card, plots)
         self.section = Card(SectionPlot(theme))
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical

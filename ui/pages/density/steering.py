@@ -1,42 +1,43 @@
-"""A plot in which one thing is moved, by the mouse or by the arrow keys."""
+"""Moving one thing in a plot, by the mouse or by the arrow keys."""
 
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+from collections.abc import Callable
 
-from ...base.theme import Theme
-from ...figures.lines import LinesPlot
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+
+from ...figures.plot import Plot
 from ...widgets.key_pointer import arrow_steps
 
 
-class SteeredPlot(LinesPlot):
+class Steering(QObject):
     # To this point of the data.
     moved = Signal(float, float)
     # By this many steps, to the right and up.
     nudged = Signal(int, int)
 
-    def __init__(self, theme: Theme) -> None:
-        super().__init__(theme)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    def __init__(self, plot: Plot, show_focus: Callable[[bool], None]) -> None:
+        super().__init__(plot)
+        self._plot, self._show_focus = plot, show_focus
+        plot.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        plot.installEventFilter(self)
+        plot.canvas.viewport().installEventFilter(self)
+        show_focus(False)
 
-    def show_focus(self, has_focus: bool) -> None:
-        raise NotImplementedError
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self._show_focus(kind == QEvent.Type.FocusIn)
+        elif isinstance(event, QKeyEvent) and kind == QEvent.Type.KeyPress and self._is_shown():
+            if steps := arrow_steps(event):
+                self.nudged.emit(*steps)
+                return True
+        elif isinstance(event, QMouseEvent) and event.buttons() & Qt.MouseButton.LeftButton:
+            point, is_inside = self._plot.point_under(event.position())
+            is_dragged = is_inside or kind == QEvent.Type.MouseMove
+            if is_dragged and watched is not self._plot and self._is_shown():
+                self._plot.setFocus()
+                self.moved.emit(point.x(), point.y())
+        return False
 
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        self.show_focus(True)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        self.show_focus(False)
-
-    def pressed(self, point: QPointF, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.setFocus()
-            self.dragged(point)
-
-    def dragged(self, point: QPointF) -> None:
-        self.moved.emit(point.x(), point.y())
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (steps := arrow_steps(event)) is None or self.frame is None or self.message:
-            super().keyPressEvent(event)
-            return
-        self.nudged.emit(*steps)
+    def _is_shown(self) -> bool:
+        return not (self._plot.is_blank or self._plot.message)

@@ -13,13 +13,13 @@ from playground.topics.trends import Trend
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.figure import Card
 from ...figures.lines import LinesPlot, Series
-from ...figures.network.card import GraphCard
 from ...figures.network.functions import FunctionGraph
 from ...figures.network.geometry import Geometry
 from ...figures.network.links import draw_pill, pill_box
+from ...panels.cards import Card, GraphCard
 from ...panels.effect import SCORES
+from ...panels.own_figures import network_in
 from ...panels.pages import Page
 from ...runtime.analysis import Analysis
 from ...runtime.frame import Frame
@@ -36,7 +36,7 @@ class _FlowPlot(LinesPlot):
     draws_only_results = True
 
     def show_flow(self, frame: Frame, field: str, axis_name: str) -> None:
-        self.frame, self.subtitle = frame, ""
+        self.subtitle = ""
         if (trend := self.take(frame, "flow", Trend)) is None:
             return
         self.x_axis.whole_numbers = True
@@ -81,9 +81,10 @@ class GradientsPlot(_FlowPlot):
 
 class FlowGraph(FunctionGraph):
     name = "units"
+    is_narrow = True
 
     def present(self, frame: Frame) -> None:
-        super().present(frame)
+        self.show_network(network_in(frame))
         trend = frame.found("flow", Trend)
         self._flow: Flow | None = trend.values[-1] if trend else None
         self.caption = tr("Little or no error gets back through a marked unit.")

@@ -83,7 +83,6 @@ class _PixelPlot(Plot):
         )
 
     def numbers(self) -> Columns:
-        assert self.frame is not None
         rows, columns = np.indices(self.sides).reshape(2, -1) + 1
         slopes = zip(output_labels(self.frame.project), self.found.matrix, strict=True)
         return [("row", rows), ("column", columns), ("pixel", self.found.inputs), *slopes]
@@ -103,7 +102,7 @@ class JacobianImages(_PixelPlot):
         self.box.sigResized.connect(self._rearrange)
 
     def _rearrange(self) -> None:
-        if self.frame is not None:
+        if not self.is_blank:
             self.present(self.frame)
 
     def present(self, frame: Frame) -> None:
@@ -196,5 +195,4 @@ class SensitivityImage(_PixelPlot):
         self.legend.show_keys([scale, Key(tr("the example’s ink"), "line", self.theme.hex("ink"))])
 
     def read_out(self, point: QPointF) -> str:
-        assert self.frame is not None
         return self.describe(self.frame.output, round(point.y()) - 1, round(point.x()) - 1)

@@ -16,10 +16,10 @@ from playground.topics.gradients.jacobian import Sensitivity, sensitivity_at
 
 from ...base.text import short, tr
 from ...base.theme import Theme
-from ...figures.figure import SwitchingCard
 from ...figures.heat_map import HeatMap
 from ...figures.lines import LinesPlot, Series
 from ...figures.names import output_labels
+from ...panels.cards import SwitchingCard
 from ...panels.effect import SCORES
 from ...panels.example_stepper import ExampleStepper
 from ...panels.pages import Page
@@ -70,7 +70,6 @@ class JacobianPlot(HeatMap):
         )
 
     def numbers(self) -> Columns:
-        assert self.frame is not None
         return [
             ("input", self.frame.project.dataset.input_names),
             *zip(output_labels(self.frame.project), self._found.matrix, strict=True),
@@ -142,7 +141,6 @@ class SensitivityPlot(LinesPlot):
         return f"({place}) → {short(self._found.steepness.T[tuple(cell)])}"
 
     def numbers(self) -> Columns:
-        assert self.frame is not None
         names = (self.frame.project.dataset.input_names[index] for index in self._found.varying)
         grid = (mesh.ravel() for mesh in np.meshgrid(*self._found.axes))
         return [*zip(names, grid, strict=True), ("steepness", self._found.steepness.ravel())]

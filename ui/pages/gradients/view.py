@@ -5,7 +5,7 @@ from playground.topics.gradients.flow import flow_examples
 from ...base.text import tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.figure import Card
+from ...panels.cards import Card
 from ...panels.effect import EffectCards
 from ...panels.pages import PagedView
 from ...runtime.frame import Frame
@@ -23,7 +23,7 @@ class GradientsView(PagedView):
 
     @property
     def cards(self) -> list[Card]:
-        return [*super().cards, self.effect.prediction, self.effect.errors]
+        return [*super().cards, *self.effect.cards]
 
     def summary(self, frame: Frame) -> str:
         project = frame.project
@@ -35,5 +35,5 @@ class GradientsView(PagedView):
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
-        for card in self.effect.cards(frame):
+        for card in self.effect.cards:
             card.present(frame)

@@ -14,9 +14,9 @@ from playground.topics.hessian.studies import Methods, cell_size
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.figure import Card
 from ...figures.heat_map import HeatMap
 from ...figures.lines import LineKind, LinesPlot, Series
+from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -95,7 +95,6 @@ class MatrixPlot(HeatMap):
         )
 
     def _weight_name(self, cell: int) -> str:
-        assert self.frame is not None
         project = self.frame.project
         size = cell_size(project.weights.size)
         name = names.link_name(
@@ -118,7 +117,7 @@ class CostPlot(LinesPlot):
     draws_only_results = True
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Cost of one gradient"), tr("measured just now")
+        self.title, self.subtitle = tr("Cost of one gradient"), tr("measured just now")
         self.caption = tr("Differences take 2W passes to backprop’s two, so the gap grows with W.")
         if (costs := self.take(frame, "costs", np.ndarray)) is None:
             return

@@ -12,10 +12,10 @@ from playground.topics.hessian.studies import Curvature
 
 from ...base.text import percent, short, tr
 from ...base.theme import Theme
-from ...figures.figure import Card, SwitchingCard
-from ...figures.network.card import GraphCard
 from ...figures.network.functions import FunctionGraph
 from ...figures.network.geometry import Geometry
+from ...panels.cards import Card, GraphCard, SwitchingCard
+from ...panels.own_figures import network_in
 from ...panels.pages import Page
 from ...runtime.frame import Frame
 from ...runtime.state import State
@@ -46,7 +46,7 @@ class EigenvectorGraph(FunctionGraph):
         layout, curvature = frame.project.network.layout, self.take(frame, "curvature", Curvature)
         vector = curvature.spectrum.eigenvectors[curvature.chosen] if curvature else np.zeros(layout.size)
         self._entries = layout.spread(vector) - layout.constants
-        super().present(frame)
+        self.show_network(network_in(frame))
         self.title = tr("Eigenvector")
         self.subtitle = (
             tr("number {number}", number=round(ranks(curvature)[curvature.chosen])) if curvature else ""

@@ -62,7 +62,7 @@ class SpectrumPlot(LinesPlot):
         return self._scale.place(values)
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Eigenvalues"), ""
+        self.title, self.subtitle = tr("Eigenvalues"), ""
         self.caption = tr("Each is the curvature along one direction of weight space.")
         self.hint = tr("Click one to see its direction.")
         curvature = self._curvature = self.take(frame, "curvature", Curvature)
@@ -125,7 +125,7 @@ class HistogramPlot(LinesPlot):
         self._scale = SignedLog(1.0)
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Histogram"), ""
+        self.title, self.subtitle = tr("Histogram"), ""
         self.caption = tr("How many directions have each curvature.")
         if (curvature := self.take(frame, "curvature", Curvature)) is None:
             return
@@ -168,7 +168,7 @@ class ExtremesPlot(LinesPlot):
     draws_only_results = True
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Extremes"), ""
+        self.title, self.subtitle = tr("Extremes"), ""
         self.caption = tr("Gradient descent is stable while the largest stays under 2/η.")
         if (trend := self.take(frame, "extremes", Trend)) is None:
             return
@@ -197,7 +197,7 @@ class ProfilePlot(LinesPlot):
     draws_only_results = True
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Along it"), ""
+        self.title, self.subtitle = tr("Along it"), ""
         self.caption = tr("Near the present weights the error follows the parabola.")
         if (curvature := self.take(frame, "curvature", Curvature)) is None:
             return

@@ -106,7 +106,7 @@ class ContourPlot(Plot):
 
     def _draw_arrow(self) -> None:
         """Of a fixed length on the screen: it gives the direction."""
-        if self._landscape is None or self.frame is None:
+        if self._landscape is None:
             return
         quadratic, (width, height) = self._landscape.quadratic, np.ptp(self.box.viewRange(), axis=1)
         pixel = np.array([width / max(self.box.width(), 1), height / max(self.box.height(), 1)])

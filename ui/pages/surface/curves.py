@@ -36,7 +36,7 @@ class PathPlot(_ErrorCurves):
     name = "path"
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Path"), ""
+        self.title, self.subtitle = tr("Path"), ""
         self.caption = tr("Where the curves part, the path has left the plane.")
         if (landscape := self.take(frame, "landscape", Landscape)) is None:
             return
@@ -59,7 +59,7 @@ class RacePlot(_ErrorCurves):
     name = "race"
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Race"), tr("full batch, from one start")
+        self.title, self.subtitle = tr("Race"), tr("full batch, from one start")
         self.caption = tr("Lower and further left is better.")
         self.take(frame, "race", tuple)
         series, is_likelihood = [], frame.project.objective.head.is_density
@@ -79,7 +79,7 @@ class CutPlot(_ErrorCurves):
     name = "cut"
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Cut"), ""
+        self.title, self.subtitle = tr("Cut"), ""
         self.caption = tr("The error along the straight line between two sets of weights.")
         self.outer_keys = describing.term_keys(frame)
         if (cut := self.take(frame, "cut", Cut)) is None:

@@ -84,7 +84,7 @@ class SolidPlot(Figure):
             self.draw(painter)
 
     def draw(self, painter: QPainter) -> None:
-        if (landscape := self._landscape) is None or self.frame is None:
+        if (landscape := self._landscape) is None:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._draw_axes(painter, landscape)
@@ -126,7 +126,6 @@ class SolidPlot(Figure):
             painter.drawEllipse(QPointF(*points[-1]), self.theme.px(5), self.theme.px(5))
 
     def _draw_axes(self, painter: QPainter, landscape: Landscape) -> None:
-        assert self.frame is not None
         floor = np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
         seen = self._project(floor)
         painter.setPen(self.theme.color("faint"))

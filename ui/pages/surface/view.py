@@ -12,10 +12,11 @@ from playground.topics.surface.landscape import Landscape, picked_links
 
 from ...base.text import tr
 from ...base.theme import Theme
-from ...figures.figure import Card, SwitchingCard
-from ...figures.network.card import GraphCard
-from ...figures.network.picking import PickingGraph
+from ...figures.network.functions import FunctionGraph
+from ...figures.network.picking import WeightPicker
+from ...panels.cards import Card, GraphCard, SwitchingCard
 from ...panels.network_menu import NetworkMenu
+from ...panels.own_figures import network_in
 from ...panels.status import AnalysisStatus
 from ...panels.symmetry_menu import add_symmetry_entries
 from ...runtime.frame import Frame
@@ -31,10 +32,24 @@ from .panel import SurfacePanel, pin, set_plane, set_surface
 from .solid import SolidPlot
 
 
-class PlaneGraph(PickingGraph):
-    def picks_in(self, frame: Frame) -> list[Link]:
+class PlaneGraph(FunctionGraph):
+    is_narrow = True
+    picker: WeightPicker
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.picker = WeightPicker(self)
+
+    def present(self, frame: Frame) -> None:
+        self.show_network(network_in(frame))
         options = frame.options[SurfaceOptions]
-        return picked_links(frame.project, options.links) if options.kind == "weights" else []
+        self.picker.picks = picked_links(frame.project, options.links) if options.kind == "weights" else []
+        if not self.picker.picks:
+            self.hint = tr("Right-click a hidden unit to swap or flip it.")
+        elif frame.project.dataset.image:
+            self.hint = tr("Click two weights, in the kernels or on the links.")
+        else:
+            self.hint = tr("Click two weights · right-click a unit to swap or flip it")
 
 
 class SurfaceView(QWidget, PageDeclaration):
@@ -70,8 +85,8 @@ class SurfaceView(QWidget, PageDeclaration):
         self.status = AnalysisStatus(theme, state)
         self.surface.rows.addWidget(self.status)
         self.graph = PlaneGraph(theme)
-        self.graph.picked.connect(self._pick)
-        self.graph.menu_asked.connect(self._offer_symmetries)
+        self.graph.picker.picked.connect(self._pick)
+        self.graph.picker.menu_asked.connect(self._offer_symmetries)
         self.network = GraphCard(self.graph)
         self.path, self.race = PathPlot(theme), RacePlot(theme)
         self.curves = SwitchingCard(self.path, self.race)

@@ -1,5 +1,6 @@
 """The graph as an editor: controls above the layers, dragging to link, and a menu on everything."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -8,21 +9,22 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import MAX_HIDDEN_LAYERS
-from playground.network.links import BIAS, Link, Unit
+from playground.network.links import Link, Unit
 from playground.project import Project
 
 from ...base.text import explain, parse_number, short, tr
 from ...base.theme import Theme
 from ...figures import names
+from ...figures.network.arrangement import Arrangement
 from ...figures.network.functions import FunctionGraph
-from ...figures.network.geometry import Geometry
+from ...figures.network.geometry import Geometry, Spacing
+from ...panels.own_figures import OwnNetwork, network_in
 from ...runtime.frame import Frame
 from ...runtime.state import State
-from ...widgets.choices import Choice
-from ...widgets.controls import icon_button
-from .components import ComponentCount, choose_head
-from .layer_controls import LayerControls, insert_layer
+from .layer_header import HEADER_HEIGHT, LayerHeader
+
+# The folded form takes part of the height, and all nodes should still be seen.
+_FAMILY_SPACING = Spacing(20, 130)
 
 
 def _with_tie(link: Link, other: Link, project: Project) -> Project:
@@ -32,7 +34,7 @@ def _with_tie(link: Link, other: Link, project: Project) -> Project:
 
 
 class GraphEditor(FunctionGraph):
-    header_height = 90
+    """A recurrent or graph network has no controls over single layers, since they would break its pattern."""
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme)
@@ -40,15 +42,7 @@ class GraphEditor(FunctionGraph):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.add_key_pointer()
         self._focus_after_typing: QWidget = self
-        self.layer_controls: list[LayerControls] = []
-        self.insert_buttons: list[QWidget] = []
-        self.output_function = Choice(tr("Output function"), look="slim")
-        self.output_function.setParent(self)
-        self.output_function.setFixedWidth(theme.px(86))
-        self.output_function.chosen.connect(partial(choose_head, state))
-        self.components = ComponentCount(theme, state)
-        self.components.setParent(self)
-        self.components.hide()
+        self.header = LayerHeader(theme, state, self)
         self.weight_field = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
         self.weight_field.hide()
         self.weight_field.editingFinished.connect(self._take_typed_weight)
@@ -56,71 +50,44 @@ class GraphEditor(FunctionGraph):
         self._tying: Link | None = None
         self._drag: tuple[Unit, QPointF] | None = None
         state.noticed.connect(self._give_up_tying)
-        self.arranged.connect(self._place_controls)
-        self._controls_placed_for: Geometry | None = None
+        self.arranged.connect(self._place_header)
 
     @classmethod
     def paper_kind(cls) -> type[FunctionGraph]:
-        return FunctionGraph
+        return OwnNetwork
 
     def layer_title(self, layer: int, room: float) -> str:
         """A hidden layer's title is a button."""
+        if self.family:
+            return super().layer_title(layer, room)
         depth = self.project.network.architecture.depth
         if layer == depth and self._is_mixture:
             return tr("Components")
         return "" if 0 < layer < depth else names.layer_heading(self.project, layer)
 
-    def column_width(self) -> float:
-        return self.theme.px(110)
+    def arrange(self) -> Arrangement:
+        if self.family:
+            return replace(super().arrange(), spacing=_FAMILY_SPACING)
+        return replace(super().arrange(), column_width=self.theme.px(110), header_height=HEADER_HEIGHT)
 
     def present(self, frame: Frame) -> None:
         if self._holds_a_part and frame.project.network is not self.project.network:
             self._let_go()  # The unit or link may be another one now, or gone.
-        super().present(frame)
-        self.hint = tr(
-            "Drag between units to link them · double-click a weight to edit it · right-click for more"
-        )
-        if frame.project.dataset.image:
+        self.show_network(network_in(frame))
+        if self.family:
+            self.hint = tr("Point at a link to see its copies · double-click to edit · right-click for more")
+        elif frame.project.dataset.image:
             self.hint = tr("Point at a map to see what a unit sees · double-click a weight to edit it")
-        self._place_controls()
-        if self._state.is_current:
-            project = frame.project
-            for controls in self.layer_controls[: len(project.network.architecture.hidden)]:
-                controls.present(project)
-            self.output_function.offer(names.head_names(project))
-            function = names.function_name(project, project.network.architecture.depth)
-            self.output_function.closed_text = tr("mixture") if self._is_mixture else function
-            self.components.present(project)
-            self.output_function.show_value(project.experiment.head_for(project.dataset.task))
-
-    def _place_controls(self) -> None:
-        if self.places is self._controls_placed_for:
-            return
-        self._controls_placed_for = self.places
-        px, columns = self.theme.px, self.places.columns
-        hidden = len(columns) - 2
-        while len(self.insert_buttons) <= hidden:
-            number = len(self.insert_buttons) + 1
-            insert = partial(self._insert_layer, number)
-            self.insert_buttons.append(
-                icon_button(self.theme, "plus", tr("Add a layer here"), insert, "insert", 20)
+        else:
+            self.hint = tr(
+                "Drag between units to link them · double-click a weight to edit it · right-click for more"
             )
-            self.insert_buttons[-1].setParent(self)
-            self.layer_controls.append(LayerControls(self.theme, self._state, number, self))
-        for index, (insert_button, controls) in enumerate(
-            zip(self.insert_buttons, self.layer_controls, strict=True)
-        ):
-            insert_button.setVisible(index <= hidden < MAX_HIDDEN_LAYERS)
-            controls.place(columns[index + 1].x if index < hidden else None, px(24))
-            if index <= hidden:
-                insert_button.move(
-                    round((columns[index].x + columns[index + 1].x - insert_button.width()) / 2), px(26)
-                )
-        self.output_function.move(round(columns[-1].x - self.output_function.width() / 2), px(53))
-        self.components.move(round(columns[-1].x - self.components.width() / 2), px(24))
+        self._place_header()
+        if self._state.is_current:
+            self.header.present(frame.project)
 
-    def _insert_layer(self, number: int) -> None:
-        insert_layer(self._state, number, self.insert_buttons[number - 1])
+    def _place_header(self) -> None:
+        self.header.place(None if self.family else self.places)
 
     def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
         super().draw_network(painter, geometry)
@@ -163,9 +130,7 @@ class GraphEditor(FunctionGraph):
         return start[0] == end[0] and start[1] // positions == end[1] // positions
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        thing = self.thing_at(event.position())
-        link = Link(*thing, BIAS) if isinstance(thing, tuple) else thing
-        if link is not None and self.project.network.architecture.has(link):
+        if link := self.weight_at(event.position()):
             self.edit_weight(link, event.position().toPoint())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

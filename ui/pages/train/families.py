@@ -20,22 +20,15 @@ from playground.topics.problems import suited_family, with_family
 
 from ...base.text import tr
 from ...base.theme import Theme
-from ...figures.figure import Card, Figure
-from ...figures.network.folded import FoldedFigure
 from ...figures.network.functions import FunctionGraph
-from ...figures.network.geometry import Spacing
 from ...panels.activation_choice import ActivationChoice
+from ...panels.cards import Card
 from ...panels.example_stepper import ExampleStepper
+from ...panels.own_figures import OwnFolded
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.choices import Choice
 from ...widgets.controls import button, row
-from .editor import GraphEditor
-from .prediction_card import PredictionCard, compares
-from .read_out_plot import ReadOutPlot, has_read_outs
-
-# The folded form takes part of the height, and all nodes should still be seen.
-_FAMILY_SPACING = Spacing(20, 130)
 
 
 def _with_changed_family(field: str, value: object, project: Project) -> Project:
@@ -88,36 +81,9 @@ class FamilyControls(QWidget):
                 choice.show_value(getattr(family, field))
 
 
-class FamilyEditor(GraphEditor):
-    """A family has no controls over single layers, since each of them would break its pattern."""
-
-    def present(self, frame: Frame) -> None:
-        is_family = family_of(frame.project.network.architecture) is not None
-        self.header_height = (FunctionGraph if is_family else GraphEditor).header_height
-        self.spacing = _FAMILY_SPACING if is_family else GraphEditor.spacing
-        super().present(frame)
-        self.output_function.setVisible(not is_family)
-        if is_family:
-            self.hint = tr("Point at a link to see its copies · double-click to edit · right-click for more")
-
-    def layer_title(self, layer: int, room: float) -> str:
-        return (FunctionGraph if self.family else GraphEditor).layer_title(self, layer, room)
-
-    def column_width(self) -> float:
-        return (FunctionGraph if self.family else GraphEditor).column_width(self)
-
-    def _place_controls(self) -> None:
-        if self.family is None:
-            super()._place_controls()
-            return
-        for insert_button, controls in zip(self.insert_buttons, self.layer_controls, strict=True):
-            insert_button.hide()
-            controls.place(None, 0)
-
-
 class FoldedCard(Card):
     def __init__(self, theme: Theme, state: State, unrolled: FunctionGraph) -> None:
-        self.folded = FoldedFigure(theme)
+        self.folded = OwnFolded(theme)
         self.folded.setMinimumHeight(theme.px(110))
         super().__init__(self.folded)
         self.folded.follow(unrolled)
@@ -129,31 +95,3 @@ class FoldedCard(Card):
         super().present(frame)
         self.setVisible(not self.folded.message)
         self.stepper.present(frame)
-
-
-class FamilyPredictionCard(PredictionCard):
-    """A slice through two inputs says little about a sequence or a graph, so the read-outs take its place."""
-
-    def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__(theme, state)
-        self.read_outs = ReadOutPlot(theme)
-        self.read_outs.example_chosen.connect(lambda example: state.look(example=example))
-        self._stack.addWidget(self.read_outs)
-        self.watch(self.read_outs)
-        self._has_read_outs = False
-
-    def present(self, frame: Frame) -> None:
-        self._has_read_outs = has_read_outs(frame.project)
-        super().present(frame)
-
-    def switch_to(self, figure: Figure) -> None:
-        super().switch_to(self.read_outs if self._has_read_outs and figure is self.plot else figure)
-
-    def _show_controls(self, frame: Frame) -> None:
-        super()._show_controls(frame)
-        if self._has_read_outs:
-            self.mode.offer(self.mode.choices | {False: tr("As it forms")})
-            self.mode.show_value(compares(frame))
-        if self.figure is self.read_outs:
-            for widget in (self.output, self.brush, self.units, self._slice_row):
-                widget.hide()

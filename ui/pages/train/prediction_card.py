@@ -12,15 +12,14 @@ from playground.project import Project
 
 from ...base.text import percent, short, tr
 from ...base.theme import Theme
-from ...figures.confusion import AgainstActualPlot, ConfusionPlot
-from ...figures.figure import SwitchingCard
-from ...figures.image_prediction import ImagePrediction
-from ...figures.prediction import PredictionPlot
+from ...panels.cards import SwitchingCard
 from ...panels.image_tools import ImageTools
+from ...panels.own_figures import OwnAgainstActual, OwnConfusion, OwnImage, OwnPrediction
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.choices import Choice
 from ...widgets.controls import button, check_box, icon_button, panel, row
+from .read_out_plot import ReadOutPlot, has_read_outs
 
 # With more inputs than this, a slice through two of them hides more than it shows.
 _FEW_INPUTS = 4
@@ -50,14 +49,11 @@ def _brushes(dataset: Dataset) -> dict[tuple[float, ...], str]:
 
 class PredictionCard(SwitchingCard):
     def __init__(self, theme: Theme, state: State) -> None:
-        self.plot, self.confusion, self.against_actual = (
-            PredictionPlot(theme),
-            ConfusionPlot(theme),
-            AgainstActualPlot(theme),
-        )
+        self.plot, self.image, self.read_outs = OwnPrediction(theme), OwnImage(theme), ReadOutPlot(theme)
+        self.confusion, self.against_actual = OwnConfusion(theme), OwnAgainstActual(theme)
+        super().__init__(self.plot, self.confusion, self.against_actual, self.image, self.read_outs)
         self.plot.add_key_pointer()
-        self.image = ImagePrediction(theme)
-        super().__init__(self.plot, self.confusion, self.against_actual, self.image)
+        self.read_outs.example_chosen.connect(lambda example: state.look(example=example))
         self._state = state
         self.mode = Choice(tr("Kind of plot"), look="slim")
         self.mode.chosen.connect(lambda compare: state.look(compare=compare))
@@ -104,7 +100,11 @@ class PredictionCard(SwitchingCard):
     def present(self, frame: Frame) -> None:
         dataset = frame.project.dataset
         comparison = self.against_actual if dataset.task == "regression" else self.confusion
-        self.switch_to(comparison if compares(frame) else self.image if dataset.image else self.plot)
+        # A slice through two inputs says little about a sequence or a graph, so the read-outs take its place.
+        picture = (
+            self.image if dataset.image else self.read_outs if has_read_outs(frame.project) else self.plot
+        )
+        self.switch_to(comparison if compares(frame) else picture)
         super().present(frame)
         self.to_density.setVisible(frame.project.objective.head.is_density)
         self.image_tools.stepper.present(frame)
@@ -122,6 +122,8 @@ class PredictionCard(SwitchingCard):
         inputs, is_regression = len(dataset.input_names), dataset.task == "regression"
         is_image = dataset.image is not None
         picture = tr("Image") if is_image else {1: tr("Curve"), 2: tr("Map")}.get(inputs, tr("Slice"))
+        if has_read_outs(frame.project):
+            picture = tr("As it forms")
         self.image_tools.setVisible(is_image and not compare)
         self.mode.offer({False: picture, True: tr("Against actual") if is_regression else tr("Confusion")})
         self.mode.show_value(compare)
@@ -146,6 +148,9 @@ class PredictionCard(SwitchingCard):
         for choice, index in zip(self.slice_axes, frame.scene.inputs, strict=False):
             choice.offer(dict(enumerate(dataset.input_names)))
             choice.show_value(index)
+        if self.figure is self.read_outs:
+            for widget in (self.output, self.brush, self.units, self._slice_row):
+                widget.hide()
 
     def _choose_axis(self, axis: int, index: int) -> None:
         plane = list(self._state.frame.scene.inputs)

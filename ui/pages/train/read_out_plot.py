@@ -49,7 +49,7 @@ class ReadOutPlot(Plot):
 
     def present(self, frame: Frame) -> None:
         project = frame.project
-        self.frame, self.title, self.subtitle = frame, tr("Prediction"), score_text(frame)
+        self.frame, self.title, self.subtitle = frame, tr("Prediction"), score_text(frame.assessment)
         family = family_of(project.network.architecture)
         if family is None or not has_read_outs(project):
             self.message = tr("This plot needs a recurrent or graph network that answers yes or no.")
@@ -83,7 +83,6 @@ class ReadOutPlot(Plot):
         return None if nearest is None else divmod(nearest, values.shape[1])
 
     def read_out(self, point: QPointF) -> str:
-        assert self.frame is not None
         if (found := self._nearest(point)) is None:
             return ""
         line, step = found

@@ -1,4 +1,4 @@
-"""The Train view, put together."""
+"""The Train view: the data, the network that can be edited, its prediction and its error curves."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any, ClassVar
@@ -10,46 +10,51 @@ from playground.project import Project
 
 from ...base.text import tr
 from ...base.theme import Theme
-from ...figures.confusion import AgainstActualPlot, ConfusionPlot
-from ...figures.errors import ErrorPlot, has_log_scale
-from ...figures.figure import Card
-from ...figures.image_prediction import ImagePrediction
-from ...figures.network.card import GraphCard
-from ...figures.network.folded import FoldedFigure
-from ...figures.network.functions import FunctionGraph
-from ...figures.prediction import PredictionPlot
+from ...figures.errors import has_log_scale
+from ...panels.cards import Card, GraphCard
+from ...panels.own_figures import (
+    OwnAgainstActual,
+    OwnConfusion,
+    OwnErrors,
+    OwnFolded,
+    OwnImage,
+    OwnNetwork,
+    OwnPrediction,
+)
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...runtime.views import PageDeclaration
 from ...widgets.controls import button, check_box, row, splitter
 from .data_panel import DataPanel
-from .families import FamilyControls, FamilyEditor, FamilyPredictionCard, FoldedCard
+from .editor import GraphEditor
+from .families import FamilyControls, FoldedCard
+from .prediction_card import PredictionCard
 from .read_out_plot import ReadOutPlot
 
 
 class TrainView(QWidget, PageDeclaration):
     named_figures: ClassVar = dict.fromkeys(
-        (FunctionGraph, PredictionPlot, ConfusionPlot, ErrorPlot, FoldedFigure, ReadOutPlot), ()
+        (OwnNetwork, OwnPrediction, OwnConfusion, OwnErrors, OwnFolded, ReadOutPlot), ()
     )
 
     @classmethod
     def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
         return {
-            ConfusionPlot: AgainstActualPlot if project.dataset.task == "regression" else ConfusionPlot,
-            PredictionPlot: ImagePrediction if project.dataset.image else PredictionPlot,
+            OwnConfusion: OwnAgainstActual if project.dataset.task == "regression" else OwnConfusion,
+            OwnPrediction: OwnImage if project.dataset.image else OwnPrediction,
         }
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
         self.data = DataPanel(theme, state, state.table_asked.emit, state.columns_asked.emit)
-        self.graph = FamilyEditor(theme, state)
+        self.graph = GraphEditor(theme, state)
         self.network = GraphCard(self.graph)
         self.family = FamilyControls(theme, state)
         self.network.tools.addWidget(self.family)
         self.folded = FoldedCard(theme, state, self.graph)
-        self.prediction = FamilyPredictionCard(theme, state)
-        self.error_plot = ErrorPlot(theme)
+        self.prediction = PredictionCard(theme, state)
+        self.error_plot = OwnErrors(theme)
         self.error_plot.scrubbed.connect(self._go_to_epoch)
         self.errors = Card(self.error_plot)
         self.log_scale = check_box(tr("Log"), lambda on: state.look(log_error=on))

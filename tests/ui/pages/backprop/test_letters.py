@@ -23,9 +23,9 @@ from playground.progress import unobserved
 from playground.project import Project
 from playground.topics.backprop.stops import Stop
 from playground.topics.backprop.walk import stops_of, trace_example, walk_to
-from playground.ui.figures.network.folded import FoldedFigure
 from playground.ui.pages.backprop.graph import StepGraph
 from playground.ui.pages.backprop.practice_wording import explain_question
+from playground.ui.panels.own_figures import OwnFolded
 from playground.ui.runtime.options import Options
 from playground.ui.shell.export.exercise import question_sheet, solution_sheet
 from playground.ui.shell.export.sheet import Sheet
@@ -132,7 +132,7 @@ def test_nothing_in_the_window_calls_the_target_t(open_app):
         for key in ("Home", "End"):
             app.settle().press(key)
             assert not with_t(on_screen(app)), name
-    assert {"y", "ŷ"} & set(drawn(FoldedFigure, app.state.frame)) == {"ŷ"}
+    assert {"y", "ŷ"} & set(drawn(OwnFolded, app.state.frame)) == {"ŷ"}
     app.state.change(lambda _: PROJECTS["curve"]())
     app.press("Ctrl+1")
     assert "t" in texts(app.train, visible_only=True)

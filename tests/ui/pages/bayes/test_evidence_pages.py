@@ -94,10 +94,10 @@ def test_a_round_is_dropped_by_cancel_or_by_a_change(open_app, monkeypatch):
 
     trained = app.project
     app.click(page.panel.step)
-    figure = page.fit.figure
-    assert figure.rival_line[1] == pytest.approx(trained.predict(figure.rival_line[:1].T)[:, 0])
+    before = page.fit.figure.form.marks["before"].points
+    assert before[1] == pytest.approx(trained.predict(before[:1].T)[:, 0])
     app.click(page.panel.before)
-    assert page.fit.figure.frame.project is trained
+    assert page.fit.figure.form.prediction.project is trained
 
 
 def test_a_network_of_the_comparison_is_loaded_with_its_posterior(open_app):

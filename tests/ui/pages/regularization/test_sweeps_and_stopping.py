@@ -52,7 +52,7 @@ def test_a_point_is_previewed_loaded_and_undone_while_the_sweep_stays(open_app):
     trial = sweep.ranked(2, "error")[-1]
     name, place = f"2 units, start {trial.start}", page.plot.places_of(trial)[1]
     assert read_out(app, page.sweep, *place).startswith(name + ": training")
-    assert page.fit.figure.frame.project is trial.fit.project
+    assert page.fit.figure.form.prediction.project is trial.fit.project
 
     click_at(app, page.plot, *place)
     assert (app.project.network.architecture.sizes, app.project.epoch) == ((2, 2, 1), 3)

@@ -43,7 +43,7 @@ def test_every_thumbnail_opens_and_trains_in_both_kinds_of_plot(app):
             app.step_epochs(1)
             assert card.figure is figures[card.mode.currentIndex()]
             assert card.figure.isVisible()
-            assert card.figure.frame.project is app.project
+            assert card.figure.prediction.project is app.project
             assert ("RMSE" if is_regression else "accuracy") in card.subtitle.full_text
             if app.project.epoch == 1:
                 app.choose(card.mode, card.mode.itemText(1 - card.mode.currentIndex()))

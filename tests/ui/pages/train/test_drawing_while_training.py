@@ -2,7 +2,6 @@
 
 import gc
 import weakref
-from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,8 +11,8 @@ from cases import with_penalties
 from PySide6.QtGui import QImage
 
 from playground.network.layers import Dense
-from playground.ui.figures.figure import Card
 from playground.ui.pages.regularization.sharing.graph import ComponentGraph
+from playground.ui.panels.cards import Card
 
 
 def pixels(widget):
@@ -40,7 +39,7 @@ def test_the_kept_links_follow_the_weights(open_app, is_shared):
     app.play_until(lambda: len(pictures) > 2)
     assert not app.state.frame.is_training
     frame, passing = pictures[-1]
-    graph.present(replace(frame, is_training=False))
+    graph.present(frame)
     exact = pixels(graph)
     assert np.abs(exact - start).max() > 100
     assert np.abs(exact - passing).max() < 40
@@ -51,13 +50,20 @@ def test_a_figure_of_results_shows_each_new_one_and_the_last_frame(open_app, vie
     app = open_app(small_project(), view=view, speed=0)
     figures = [card.figure for card in app.workspace.view.findChildren(Card) if card.isVisible()]
     figures = [figure for figure in figures if figure.draws_only_results]
-    seen = []
-    app.state.published.connect(lambda frame: seen.extend((frame, figure.frame) for figure in figures))
+    seen, shown_by = [], dict.fromkeys(figures, app.state.frame)
+    for figure in figures:
+
+        def present(frame, figure=figure, draw=figure.present):
+            shown_by[figure] = frame
+            draw(frame)
+
+        figure.present = present
+    app.state.published.connect(lambda frame: seen.extend((frame, shown) for shown in shown_by.values()))
     app.play_until(lambda: len({id(shown) for _, shown in seen}) > 3)
     assert any(shown is not frame for frame, shown in seen)
     for frame, shown in seen:
         assert all(shown.results[name] is result for name, result in frame.results.items())
-    assert all(figure.frame is app.state.frame for figure in figures)
+    assert all(shown is app.state.frame for shown in shown_by.values())
 
 
 @pytest.mark.parametrize(("view", "options"), [("autodiff", {"network": True}), ("bayes", {})])

@@ -52,10 +52,10 @@ def test_a_recurrent_network_is_built_edited_and_left_in_the_train_view(open_app
     assert [app.project.weight(links[1]), folded.moment.weights[loop]] == [1.5, 1.5]
     app.use_menu(links[0], "Untie")
     assert not folded.isVisible()
-    assert train.graph.output_function.isVisible()
+    assert train.graph.header.output_function.isVisible()
     app.press("Ctrl+Z")
     assert folded.isVisible()
-    assert not train.graph.output_function.isVisible()
+    assert not train.graph.header.output_function.isVisible()
 
     app.click(train.data.thumbnails["marks"])
     app.click(controls.build)
@@ -116,5 +116,7 @@ def test_the_same_layers_in_another_network_are_not_headed_as_rounds_or_steps(op
     app.open_lesson(lesson(name))
     hidden = app.project.network.architecture.hidden[:2]
     app.state.change(lambda _: Project.start(Experiment(architecture=Architecture(hidden=hidden))))
-    headings = [each.kind.text() for each in app.settle().train.graph.layer_controls if each.isVisible()]
+    headings = [
+        each.kind.text() for each in app.settle().train.graph.header.layer_controls if each.isVisible()
+    ]
     assert headings == ["Hidden 1 ▾", "Hidden 2 ▾"]

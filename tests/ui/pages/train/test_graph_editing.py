@@ -23,7 +23,7 @@ def app(open_app):
 def shape(app):
     sizes = app.project.network.architecture.sizes
     assert tuple(len(column.heights) for column in app.train.graph.places.columns) == sizes
-    assert [each.units.value() for each in app.train.graph.layer_controls if each.isVisible()] == [
+    assert [each.units.value() for each in app.train.graph.header.layer_controls if each.isVisible()] == [
         *sizes[1:-1]
     ]
     return sizes
@@ -52,7 +52,7 @@ def drag(app, start, end):
 
 
 def test_plus_minus_and_a_typed_size_keep_the_weights_that_survive(app):
-    controls = app.train.graph.layer_controls[0]
+    controls = app.train.graph.header.layer_controls[0]
     with one_undo_step(app) as before:
         app.click(controls.more)
     assert shape(app) == (2, 5, 3, 1)
@@ -69,7 +69,7 @@ def test_plus_minus_and_a_typed_size_keep_the_weights_that_survive(app):
 def test_layers_are_added_and_removed_down_to_none(app):
     graph = app.train.graph
     with one_undo_step(app) as before:
-        app.click(graph.insert_buttons[1])
+        app.click(graph.header.insert_buttons[1])
     assert shape(app) == (2, 4, 4, 3, 1)
     assert app.project.weight(LINK) == before[LINK]
     assert app.project.weight(Link(4, 0, 3, 2)) == before[Link(3, 0, 2, 2)]
@@ -77,15 +77,15 @@ def test_layers_are_added_and_removed_down_to_none(app):
         app.use_menu((2, 0), "Remove the layer")
     app.use_menu((2, 0), "Remove the layer")
     for _ in range(4):
-        app.click(graph.layer_controls[0].fewer)
+        app.click(graph.header.layer_controls[0].fewer)
     assert shape(app) == (2, 1)
-    app.click(graph.insert_buttons[0])
+    app.click(graph.header.insert_buttons[0])
     assert shape(app) == (2, 4, 1)
 
 
 @pytest.mark.slow
 def test_every_activation_can_be_chosen_and_trained(app):
-    choice = app.train.graph.layer_controls[1].activation
+    choice = app.train.graph.header.layer_controls[1].activation
     with one_undo_step(app) as before:
         app.choose(choice, "ReLU")
     assert weights_by_link(app.project) == before
@@ -182,7 +182,7 @@ def test_escape_or_another_edit_gives_up_tying(app):
     app.click(app.train.graph, app.place_of(OTHER))
     assert app.project is before
     app.use_menu(LINK, "Tie to another link…")
-    app.click(app.train.graph.layer_controls[0].more)
+    app.click(app.train.graph.header.layer_controls[0].more)
     assert app.notice == ""
     app.click(app.train.graph, app.place_of(OTHER))
     assert not app.project.network.architecture.tied
@@ -258,7 +258,7 @@ def test_hovering_reads_out_links_and_units(app):
 def test_a_wide_layer_is_summarized_and_zooms_open(app):
     graph, (zoom_out, zoom_in) = app.train.graph, app.train.network.zoom_buttons
     assert not zoom_in.isVisible()
-    app.enter(graph.layer_controls[0].units, "64")
+    app.enter(graph.header.layer_controls[0].units, "64")
     summarized = graph.places.columns[1]
     assert 0 < summarized.left_out == 64 - len(summarized.heights)
     app.click(zoom_in)
@@ -273,7 +273,7 @@ def test_a_wide_layer_is_summarized_and_zooms_open(app):
 
 def test_an_edit_mid_run_trains_on(app):
     app.click(app.bar.play)
-    app.click(app.train.graph.layer_controls[0].more)
+    app.click(app.train.graph.header.layer_controls[0].more)
     drag(app, (0, 1), (3, 0))
     drawn = app.project.weight(SKIP)
     app.wait(lambda: app.project.weight(SKIP) != drawn)
@@ -282,14 +282,14 @@ def test_an_edit_mid_run_trains_on(app):
 
 
 def test_a_layers_size_has_room_to_be_read(app):
-    field = app.train.graph.layer_controls[0].units.lineEdit()
+    field = app.train.graph.header.layer_controls[0].units.lineEdit()
     assert field.text() == "4"
     assert field.width() >= field.fontMetrics().horizontalAdvance("512")
 
 
 def test_a_drag_ends_when_undo_takes_its_unit_away(app):
     graph, before = app.train.graph, app.project
-    app.click(graph.insert_buttons[0])
+    app.click(graph.header.insert_buttons[0])
     mouse = graph, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     QTest.mousePress(*mouse, app.place_of((4, 0)).toPoint())
     app.press("Ctrl+Z")

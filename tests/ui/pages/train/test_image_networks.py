@@ -17,10 +17,10 @@ from playground.project import Project
 from playground.training.penalties.regularization import LayerPrior, Regularization
 from playground.ui.base.text import fixed, short
 from playground.ui.figures import names
-from playground.ui.figures.network.functions import FunctionGraph
 from playground.ui.figures.network.kernels import Kernel, cell_of
 from playground.ui.pages.hessian.options import HessianOptions
 from playground.ui.pages.surface.options import SurfaceOptions
+from playground.ui.panels.own_figures import OwnNetwork
 from playground.ui.runtime.document import Document
 from playground.ui.runtime.frame import compose
 from playground.ui.runtime.options import Options
@@ -52,7 +52,7 @@ def test_the_legend_says_where_windows_leave_out_the_edge(qapp, side, padding, s
     project = shapes((CONVOLUTION, Convolution(1, kernel=side, stride=side, padding=padding)))
     windows = project.network.architecture.windows(2)
     assert (windows.source.size - 1 not in windows.patches) == stops_short
-    graph = FunctionGraph(PAPER)
+    graph = OwnNetwork(PAPER)
     graph.present(compose(Document(project), Options()))
     assert (
         "layer 2’s windows stop short of the edge" in [key.text for key in graph.outer_keys]
@@ -113,7 +113,7 @@ def test_maps_and_kernels_are_drawn_read_and_edited_where_they_are(open_app):
 def test_layers_change_kind_and_window_and_what_cannot_work_says_why(open_app):
     app = open_app(shapes())
     graph, start = app.train.graph, app.project
-    first, second = graph.layer_controls[:2]
+    first, second = graph.header.layer_controls[:2]
 
     def use(button, *path):
         app.click(button)
@@ -126,11 +126,11 @@ def test_layers_change_kind_and_window_and_what_cannot_work_says_why(open_app):
     app.choose(second.side, "4 × 4")
     app.choose(second.summary, "maximum")
     assert app.project.network.architecture.hidden[1] == MaximumSubsampling(4, 4)
-    assert use(graph.insert_buttons[2], "Add: convolution") == ((3, 8, 8), (3, 2, 2))
+    assert use(graph.header.insert_buttons[2], "Add: convolution") == ((3, 8, 8), (3, 2, 2))
     assert app.notice == "The 3 × 3 window of layer 3 does not fit on the 2 × 2 maps that reach it."
     use(first.kind, "dense")
     assert "Put the dense layers last" in app.notice
-    assert use(graph.insert_buttons[1], "Add: convolution") == ((3, 8, 8), (3, 6, 6), (3, 1, 1))
+    assert use(graph.header.insert_buttons[1], "Add: convolution") == ((3, 8, 8), (3, 6, 6), (3, 1, 1))
     app.press(*["Ctrl+Z"] * 6)
     assert app.project.experiment == start.experiment
     assert_array_equal(app.project.weights, start.weights)
@@ -138,7 +138,7 @@ def test_layers_change_kind_and_window_and_what_cannot_work_says_why(open_app):
 
 
 def test_without_images_convolution_says_why_not_and_offers_the_digits(app):
-    kind = app.train.graph.layer_controls[0].kind
+    kind = app.train.graph.header.layer_controls[0].kind
     app.click(kind)
     app.pick("convolution")
     assert app.notice == "Convolution and subsampling need an image, and these inputs are not one."

@@ -45,8 +45,8 @@ def test_space_plays_and_pauses_whatever_was_used_last(app):
         lambda: app.choose(app.bar.rate, "0.03"),
         lambda: app.enter(app.bar.decay, "0.002"),
         lambda: app.choose(app.bar.optimizer, "Adam"),
-        lambda: app.click(app.train.graph.layer_controls[0].more),
-        lambda: app.enter(app.train.graph.layer_controls[0].units, "3"),
+        lambda: app.click(app.train.graph.header.layer_controls[0].more),
+        lambda: app.enter(app.train.graph.header.layer_controls[0].units, "3"),
         lambda: app.click(app.train.data.thumbnails["xor"]),
     ):
         use()

@@ -33,7 +33,7 @@ class _CandidatesPlot(TrialsPlot):
 
     def _take(self, frame: Frame, promise: str) -> Comparison | None:
         """Draws the comparison, if there is one; else `message` says why not."""
-        self.frame, self.subtitle, self.caption, self.hint = frame, "", "", ""
+        self.subtitle, self.caption, self.hint = "", "", ""
         found, question = comparison_in(frame), ask(frame)
         self.sweep = found if found and found.trials else None
         if self.sweep is None or self.pointed_trial not in self.sweep.trials:

@@ -1,19 +1,16 @@
 """The page, put together."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from PySide6.QtCore import Qt
 
-from playground.project import Project
 from playground.topics.bayes.findings import Findings, has_target_noises
-from playground.topics.fit.fits import Fit
 
-from ....base.text import explain, tr
+from ....base.text import tr
 from ....base.theme import Theme
-from ....figures.figure import Card
-from ....figures.fit_cards import FitCard, Shown, fit_stand_ins
+from ....panels.cards import Card
+from ....panels.fit_cards import FitCard
 from ....panels.pages import Page
 from ....runtime.frame import Frame
 from ....runtime.state import State
@@ -22,51 +19,26 @@ from ....widgets.controls import column, row, splitter
 from ..options import BayesOptions
 from ..posterior.remedy import Remedy
 from .analyses import ANALYSES, BY_INPUT, NAME, obstacle_in
-from .fits import fit_kinds
+from .fits import EvidenceFit
 from .panel import EvidencePanel
 from .plots import SYMBOLS, DirectionsPlot, RelevancePlot, RoundsPlot, quantity_of
 from .table import RoundsTable, group_of
 from .wording import group_name
 
 
-def _shown(frame: Frame) -> Shown:
-    if (findings := frame.found(NAME, Findings)) is None:
-        result = frame.results.get(NAME)
-        if result and result.refusal:
-            return Shown(tr("Fit"), message=explain(result.refusal))
-        return Shown(
-            tr("Fit"), message=tr("Cancelled.") if result and result.is_cancelled else tr("Computing…")
-        )
-    if findings.before and frame.options[BayesOptions].evidence.before:
-        return Shown(tr("Before"), findings.before)
-    return Shown(tr("Fit"), findings.now)
-
-
-def _before(frame: Frame) -> Fit | None:
-    findings = frame.found(NAME, Findings)
-    return None if findings is None or frame.options[BayesOptions].evidence.before else findings.before
-
-
-FIT = fit_kinds("evidence-fit", _shown, _before)
-
-
 class EvidencePage(Page):
     analyses = ANALYSES
     named_figures: ClassVar = {
-        **dict.fromkeys((FIT[0], DirectionsPlot, RoundsPlot, RoundsTable), (NAME,)),
+        **dict.fromkeys((EvidenceFit, DirectionsPlot, RoundsPlot, RoundsTable), (NAME,)),
         RelevancePlot: (BY_INPUT,),
     }
-
-    @classmethod
-    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
-        return fit_stand_ins(project, FIT)
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state, px = state, theme.px
         look = partial(state.look_within, "bayes", "evidence")
         self.panel, self.remedy = EvidencePanel(theme, state), Remedy(theme, state)
-        self.fit, self.directions = FitCard(theme, FIT), Card(DirectionsPlot(theme))
+        self.fit, self.directions = FitCard(EvidenceFit(theme)), Card(DirectionsPlot(theme))
         self.relevance, self.rounds = Card(RelevancePlot(theme)), Card(RoundsPlot(theme))
         self.table = Card(RoundsTable(theme))
         self.cards = [self.fit, self.directions, self.rounds, self.table]

@@ -29,7 +29,7 @@ def group_name(project: Project, group: Group) -> str:
 
 def with_rounds(figure: Figure, frame: Frame, promise: str) -> Findings | None:
     """Without any rounds, the figure's message is the promise of what it will show."""
-    figure.frame, figure.subtitle, figure.caption = frame, "", ""
+    figure.subtitle, figure.caption = "", ""
     findings = figure.take(frame, BY_INPUT if BY_INPUT in frame.results else NAME, Findings)
     if findings is not None and findings.evidence is not None:
         return findings

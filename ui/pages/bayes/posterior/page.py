@@ -13,8 +13,8 @@ from playground.topics.bayes.pictures import has_spread_map
 
 from ....base.text import tr
 from ....base.theme import Theme
-from ....figures.figure import Card, Figure, SwitchingCard
-from ....figures.network.card import GraphCard
+from ....figures.figure import Figure
+from ....panels.cards import Card, GraphCard, SwitchingCard
 from ....panels.image_tools import ImageTools
 from ....panels.pages import Page
 from ....runtime.frame import Frame
@@ -59,7 +59,7 @@ class PosteriorPage(Page):
         self.right = SwitchingCard(self.functions, self.moderated, self.images[1])
         self._add_tools(theme)
         self.graph = UncertaintyGraph(theme)
-        self.graph.picked.connect(self._pick)
+        self.graph.picker.picked.connect(self._pick)
         self.ellipse, self.network = Card(EllipsePlot(theme)), GraphCard(self.graph)
         across = Qt.Orientation.Horizontal
         self._predictions = splitter(theme, "posterior-predictions", across, {self.left: 50, self.right: 50})

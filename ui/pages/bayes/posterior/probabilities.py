@@ -7,39 +7,42 @@ import numpy as np
 from playground.arrays import Array
 from playground.data.dataset import PARTS
 from playground.posterior.predictive import LOGIT_DRAWS
-from playground.topics.bayes.pictures import LEVELS, LogLosses, Moderation, Probabilities
+from playground.topics.bayes.pictures import LogLosses, Moderation
+from playground.topics.fit.scene import Scene
 
 from ....base.text import fixed, short, tr
-from ....base.theme import Theme
 from ....figures.figure import Figure
+from ....figures.fit_plot import Label, Line, Mark
 from ....figures.image_prediction import ImagePrediction
-from ....figures.prediction import PredictionPlot
-from ....runtime.document import Document
+from ....figures.prediction import Prediction, PredictionPlot
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
 from .analyses import LOSSES, PICTURE
 
-# Held-out points fade where they would drown the training points, which the posterior rests on.
-_DROWNING_RATIO, _FADED_OPACITY = 1.5, 0.3
 
-
-class _ProbabilityFigure(Figure):
-    """Goes before one of the prediction's figures, and hands it these probabilities to draw."""
+class _Probabilities(Figure):
+    """What the map and the image share: which probabilities they show, and the words for them."""
 
     draws_only_results = True
     is_moderated = True
-    # The analyses that give its `Moderation` and its `LogLosses`.
-    analysis, losses = PICTURE, LOSSES
-    shown: Probabilities | None = None
+
+    def show_probabilities(self, prediction: Prediction, contours: dict[float, Array]) -> None:
+        raise NotImplementedError
 
     def present(self, frame: Frame) -> None:
-        found, self.shown, self.subtitle = self.take(frame, self.analysis, Moderation), None, ""
+        found, self.subtitle = self.take(frame, PICTURE, Moderation), ""
         if frame.project.dataset.task == "regression":
             self.message = tr("This is for classes; a regression has error bars.")
         elif found is not None:
-            self.shown = found.moderated if self.is_moderated else found.plain
-            document = Document(found.project)
-            super().present(replace(frame, document=document, output=found.output, scene=self.shown.scene))
+            shown = found.moderated if self.is_moderated else found.plain
+            prediction = Prediction(
+                found.project,
+                shown.scene,
+                output=found.output,
+                example=frame.options.example,
+                fades_held_out=True,
+            )
+            self.show_probabilities(prediction, shown.contours)
             self.subtitle = self._loss_words(frame)
         self.title = tr("Moderated") if self.is_moderated else tr("Plain")
         if not self.is_moderated:
@@ -50,7 +53,7 @@ class _ProbabilityFigure(Figure):
             self.caption = tr("σ(κa): nearer to 0.5 where the weights leave the logit a in doubt.")
 
     def _loss_words(self, frame: Frame) -> str:
-        if (losses := frame.found(self.losses, LogLosses)) is None:
+        if (losses := frame.found(LOSSES, LogLosses)) is None:
             return ""
         part, value = (
             tr(PARTS[losses.part]),
@@ -63,55 +66,36 @@ class _ProbabilityFigure(Figure):
         return tr("{part} log loss {value}", part=part, value=value)
 
 
-class ModeratedPlot(_ProbabilityFigure, PredictionPlot):
+class ModeratedPlot(_Probabilities, PredictionPlot):
     name = "moderated"
 
-    def __init__(self, theme: Theme) -> None:
-        super().__init__(theme)
-        self._levels = {
-            level: (
-                self.add_curve(theme.color("ink", 1 if level == 0.5 else 0.6), 1.8 if level == 0.5 else 1),
-                self.add_text(short(level), size=10.5),
-            )
-            for level in LEVELS
-        }
-        for _, text in self._levels.values():
-            text.fill.setStyle(text.fill.style().SolidPattern)
-            text.fill.setColor(theme.color("card", 0.8))
-            text.textItem.document().setDocumentMargin(1)
-
-    def present(self, frame: Frame) -> None:
-        super().present(frame)
-        if self.shown is None or self.message:
-            return
-        dataset = frame.project.dataset
-        for part, rows in dataset.rows.items():
-            is_drowning = len(rows) > _DROWNING_RATIO * len(dataset.rows["training"])
-            self._scatters[part].setOpacity(_FADED_OPACITY if is_drowning else 1.0)
-        self._show_contours(self.shown)
-        keys = list(self.legend.keys)
-        if self.shown.contours and dataset.task == "multiclass":
+    def show_probabilities(self, prediction: Prediction, contours: dict[float, Array]) -> None:
+        assert prediction.scene is not None
+        dataset, keys = prediction.project.dataset, []
+        if contours and dataset.task == "multiclass":
             keys.append(Key(tr("likeliest class’s probability"), "line", self.theme.hex("muted")))
         if len(dataset.input_names) > 2:
             keys.append(Key(tr("a slice: other inputs at their means"), "text"))
-        self.legend.show_keys(keys)
+        self.show_prediction(
+            replace(prediction, marks=self._contours(contours, prediction.scene), keys=tuple(keys))
+        )
 
-    def _show_contours(self, shown: Probabilities) -> None:
+    def _contours(self, contours: dict[float, Array], scene: Scene) -> dict[str, Mark]:
         """Each is labeled where it is farthest from the edges and from the labels before it."""
+        marks: dict[str, Mark] = {}
         taken: list[Array] = []
-        for level, (curve, text) in self._levels.items():
-            line = shown.contours.get(level, np.empty((2, 0)))
-            self.set_line(curve, line)
-            places = line[:, ~np.isnan(line[0])].T
-            text.setVisible(bool(len(places)))
-            if len(places):
-                low, high = np.array([axis[[0, -1]] for axis in shown.scene.axes]).T
+        for level, line in contours.items():
+            opacity, width = (1.0, 1.8) if level == 0.5 else (0.6, 1.0)
+            marks[f"contour {level}"] = Line(line, self.theme.color("ink", opacity), width, depth=1)
+            if len(places := line[:, ~np.isnan(line[0])].T):
+                low, high = np.array([axis[[0, -1]] for axis in scene.axes]).T
                 shares = (places - low) / (high - low)
                 rooms = [2 * np.minimum(shares, 1 - shares).min(axis=1)]
                 rooms += [np.linalg.norm(shares - other, axis=1) for other in taken]
                 best = int(np.min(rooms, axis=0).argmax())
                 taken.append(shares[best])
-                text.setPos(*places[best])
+                marks[f"level {level}"] = Label(short(level), places[best], 10.5, is_filled=True)
+        return marks
 
 
 class PlainPlot(ModeratedPlot):
@@ -119,15 +103,13 @@ class PlainPlot(ModeratedPlot):
     is_moderated = False
 
 
-class ModeratedImage(_ProbabilityFigure, ImagePrediction):
+class ModeratedImage(_Probabilities, ImagePrediction):
     name = "moderated"
 
-    def present(self, frame: Frame) -> None:
-        super().present(frame)
+    def show_probabilities(self, prediction: Prediction, contours: dict[float, Array]) -> None:
+        self.show_prediction(prediction)
         # The Train view's hint would hide what sets the two pictures apart.
         self.hint = ""
-        if self.message:
-            self.frame = None
 
 
 class PlainImage(ModeratedImage):

@@ -16,9 +16,11 @@ from ....base.text import fixed, short, tr
 from ....base.theme import Theme
 from ....figures import names
 from ....figures.heights import height_pixels, point_words
+from ....figures.network.functions import FunctionGraph
 from ....figures.network.geometry import Geometry
-from ....figures.network.picking import PickingGraph
+from ....figures.network.picking import WeightPicker
 from ....figures.plot import Plot
+from ....panels.own_figures import network_in
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
 from ..options import BayesOptions
@@ -51,7 +53,7 @@ class EllipsePlot(Plot):
         self._view: EllipseView | None = None
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Ellipse"), ""
+        self.title, self.subtitle = tr("Ellipse"), ""
         self._view = view = self.take(frame, ELLIPSE, EllipseView)
         if view is None:
             return
@@ -125,7 +127,7 @@ class EllipsePlot(Plot):
         return [("series", kinds), ("x", x), ("y", y), ("error", errors)]
 
 
-class UncertaintyGraph(PickingGraph):
+class UncertaintyGraph(FunctionGraph):
     """Draws each weight's marginal σ in place of the weight."""
 
     name = "weight-uncertainty"
@@ -133,23 +135,29 @@ class UncertaintyGraph(PickingGraph):
     _posterior: Posterior | None = None
     _deviations: Array
     _largest = 0.0
+    is_narrow = True
+    picker: WeightPicker
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.picker = WeightPicker(self)
 
     def present(self, frame: Frame) -> None:
         layout = frame.project.network.layout
         self._posterior = posterior = self.take(frame, POSTERIOR, Posterior)
         deviations = posterior.deviations if posterior else np.zeros(layout.size)
         self._deviations = np.where(layout.free, layout.spread(deviations), 0.0)
-        super().present(frame)
+        self.show_network(network_in(frame))
         self.title, self.subtitle = tr("Uncertainty of the weights"), tr("marginal σ")
         self.caption = tr("A wider link has a larger σ; σb is that of a bias.")
         self.hint = tr("A wider link has a larger σ · click two weights for the ellipse")
         self._largest = float(deviations[layout.weight_sources >= 0].max(initial=0.0))
         words = tr("largest σ of a link: {value}", value=short(self._largest))
         self.outer_keys[0] = Key(words, "line", self.theme.hex("positive"))
-
-    def picks_in(self, frame: Frame) -> list[Link]:
         options = frame.options[BayesOptions].posterior
-        return axis_links(frame.project, options) if self._posterior and options.ellipse != "axes" else []
+        self.picker.picks = (
+            axis_links(frame.project, options) if posterior and options.ellipse != "axes" else []
+        )
 
     def slots(self) -> Array:
         return self._deviations
@@ -172,7 +180,7 @@ class UncertaintyGraph(PickingGraph):
         link = thing if isinstance(thing, Link) else Link(*thing, BIAS)
         if not self.project.network.architecture.has(link):
             return super().describe(thing)
-        slot, digits = self.project.network.layout.slot(link), self._digits()
+        slot, digits = self.project.network.layout.slot(link), self.picture.digits
         weight, name = fixed(self._weights()[slot], digits), names.link_name(self.project, link)
         if not self._deviations[slot]:
             return tr("{weight}, held fixed · {link}", weight=weight, link=name)

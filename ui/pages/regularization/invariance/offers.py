@@ -6,7 +6,8 @@ from playground.messages import mark
 from playground.topics.invariance.methods import Approach, obstacle
 
 from ....base.text import tr
-from ....figures.figure import Figure, SwitchingCard
+from ....figures.figure import Figure
+from ....panels.cards import SwitchingCard
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.controls import button, column, row
@@ -50,11 +51,6 @@ class OfferCard(SwitchingCard):
         # Below the message, which is centered.
         below = (0, figures[0].theme.px(110), 0, 0)
         self.message.setLayout(column(None, row(None, self.offer_button, None), None, margins=below))
-
-    def add(self, figure: Offering) -> Offering:
-        self._stack.addWidget(figure)
-        self.watch(figure)
-        return figure
 
     def present(self, frame: Frame) -> None:
         super().present(frame)

@@ -49,7 +49,6 @@ class PictureGrid(Offering):
     def show_pictures(
         self, rows: Sequence[Sequence[Picture]], headings: Sequence[str] = (), signed_name: str = ""
     ) -> None:
-        assert self.frame is not None
         theme, pen = self.theme, pen_of(self.frame.project.dataset)
         self.rows, self._headings = rows, headings
         pictures = [picture for row in rows for picture in row]
@@ -71,7 +70,7 @@ class PictureGrid(Offering):
         self.update()
 
     def _shape(self, picture: Picture) -> tuple[int, ...]:
-        image = self.frame and self.frame.project.dataset.image
+        image = self.frame.project.dataset.image
         return image if image and picture.values.ndim == 1 else picture.values.shape
 
     def cells(self) -> Iterator[tuple[Picture, QRectF, QRectF]]:

@@ -32,7 +32,7 @@ class DrawsPlot(LinesPlot):
     draws_only_results = True
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Drawn from the prior"), ""
+        self.title, self.subtitle = tr("Drawn from the prior"), ""
         self.caption = tr("Each curve is this network with random weights, before it has seen any data.")
         if (draws := self.take(frame, "prior_draws", Draws)) is None:
             return

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 
 from ....base.text import tr
 from ....base.theme import Theme
-from ....figures.figure import Card
 from ....figures.names import output_labels
+from ....panels.cards import Card
 from ....panels.effect import EffectCards
 from ....panels.pages import Page
 from ....runtime.frame import Frame
@@ -64,7 +64,7 @@ class PriorsPage(Page):
         for topic, widget in self._topics.items():
             widget.setVisible(topic == options.topic)
         is_drawing = options.topic == "draws"
-        self.cards = [self.draws, *self.effect.cards(frame)] if is_drawing else [self.plain, self.consistent]
+        self.cards = [self.draws, *self.effect.cards] if is_drawing else [self.plain, self.consistent]
         self.panel.present(frame)
         super().present(frame)
         if not self._state.is_current:

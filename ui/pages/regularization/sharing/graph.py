@@ -14,6 +14,7 @@ from ....base.text import fixed, tr
 from ....figures.network.functions import FunctionGraph
 from ....figures.network.geometry import Geometry
 from ....figures.network.links import MOST_DRAWN_LINKS, link_width
+from ....panels.own_figures import network_in
 from ....runtime.frame import Frame
 from ....widgets.colors import component_color
 from ....widgets.legend import Key
@@ -28,7 +29,7 @@ class ComponentGraph(FunctionGraph):
     def present(self, frame: Frame) -> None:
         found = frame.found("clusters", Clusters)
         self._components = components = found.components if found else None
-        super().present(frame)
+        self.show_network(network_in(frame))
         if components is None:
             return
         layout = frame.project.network.layout

@@ -38,7 +38,7 @@ class MixturePlot(Plot):
         self._mixture = self.add_curve(theme.color("ink"), 1.2, "dashed", depth=3)
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Weights"), ""
+        self.title, self.subtitle = tr("Weights"), ""
         self.caption = tr("Soft sharing is off. Switch it on to lay a mixture over these weights.")
         if frame.project.network.architecture.components:
             self.caption = tr(

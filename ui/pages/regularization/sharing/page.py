@@ -7,8 +7,7 @@ from PySide6.QtCore import Qt
 from playground.topics.regularization.weight_clusters import clusters
 
 from ....base.theme import Theme
-from ....figures.figure import Card
-from ....figures.network.card import GraphCard
+from ....panels.cards import Card, GraphCard
 from ....panels.effect import SCORES, EffectCards
 from ....panels.pages import Page
 from ....runtime.analysis import Analysis
@@ -39,6 +38,6 @@ class SharingPage(Page):
         self.setLayout(row(self.panel, cards, spacing=theme.px(10)))
 
     def present(self, frame: Frame) -> None:
-        self.cards = [self.histogram, self.network, *self.effect.cards(frame)]
+        self.cards = [self.histogram, self.network, *self.effect.cards]
         self.panel.present(frame)
         super().present(frame)

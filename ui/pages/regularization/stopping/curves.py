@@ -77,7 +77,7 @@ class EpochsPlot(_ErrorsPlot):
     name = "stopping-errors"
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle, self.caption = frame, tr("Early stopping"), "", ""
+        self.title, self.subtitle, self.caption = tr("Early stopping"), "", ""
         findings = findings_in(frame)
         if findings is None or findings.comparison.has_diverged:
             self.message = why_missing(frame)
@@ -99,7 +99,7 @@ class DecaysPlot(_ErrorsPlot):
     name = "decay-errors"
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle, self.caption = frame, tr("Weight decay"), "", ""
+        self.title, self.subtitle, self.caption = tr("Weight decay"), "", ""
         findings = findings_in(frame)
         if findings is None or not findings.comparison.minima:
             self.message = why_missing(frame)
@@ -127,7 +127,7 @@ class CountsPlot(LinesPlot):
     draws_only_results = True
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle, self.caption = frame, tr("Effective parameters"), "", ""
+        self.title, self.subtitle, self.caption = tr("Effective parameters"), "", ""
         findings, self.hint = findings_in(frame), ""
         if findings is None or not isinstance(counts := findings.counts, Counts):
             self.message = why_missing(frame, findings and findings.counts)

@@ -1,19 +1,17 @@
 """The page, put together: early stopping in the upper row, weight decay in the lower."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from PySide6.QtCore import Qt
 
-from playground.project import Project
 from playground.topics.fit.fits import Fit
 from playground.training.optimizers.table import OPTIMIZERS
 
 from ....base.text import short, tr
 from ....base.theme import Theme
-from ....figures.figure import Card
-from ....figures.fit_cards import FitCard, Shown, fit_kinds, fit_stand_ins
+from ....panels.cards import Card
+from ....panels.fit_cards import FitCard, PickedFit, Shown
 from ....panels.pages import Page
 from ....panels.plan_panel import USUAL_DECAYS, PlanPanel, Remedy
 from ....runtime.frame import Frame
@@ -40,7 +38,12 @@ def _decayed(frame: Frame) -> Shown:
     return Shown(f"λ = {short(findings.comparison.best_decay)}", findings.comparison.decayed)
 
 
-_STOPPED_FIT, _DECAYED_FIT = fit_kinds("stopping-fit", _stopped), fit_kinds("decay-fit", _decayed)
+class StoppedFit(PickedFit):
+    name, pick = "stopping-fit", staticmethod(_stopped)
+
+
+class DecayedFit(PickedFit):
+    name, pick = "decay-fit", staticmethod(_decayed)
 
 
 class StoppingPanel(PlanPanel):
@@ -119,18 +122,14 @@ class StoppingPanel(PlanPanel):
 class StoppingPage(Page):
     analyses = ANALYSES
     named_figures: ClassVar = dict.fromkeys(
-        (EpochsPlot, DecaysPlot, _STOPPED_FIT[0], _DECAYED_FIT[0], PathsPlot, CountsPlot), (NAME,)
+        (EpochsPlot, DecaysPlot, StoppedFit, DecayedFit, PathsPlot, CountsPlot), (NAME,)
     )
-
-    @classmethod
-    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
-        return fit_stand_ins(project, _STOPPED_FIT, _DECAYED_FIT)
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self.panel = StoppingPanel(theme, state)
         self.epochs, self.decays = Card(EpochsPlot(theme)), Card(DecaysPlot(theme))
-        self.stopped, self.decayed = FitCard(theme, _STOPPED_FIT), FitCard(theme, _DECAYED_FIT)
+        self.stopped, self.decayed = FitCard(StoppedFit(theme)), FitCard(DecayedFit(theme))
         self.paths, self.counts = Card(PathsPlot(theme)), Card(CountsPlot(theme))
         self.cards = [self.epochs, self.decays, self.stopped, self.decayed, self.paths, self.counts]
         columns = [

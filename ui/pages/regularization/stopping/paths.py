@@ -43,7 +43,7 @@ class PathsPlot(LinesPlot):
         self.box.sigResized.connect(self._keep_one_scale)
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle, self.caption = frame, tr("Paths"), "", ""
+        self.title, self.subtitle, self.caption = tr("Paths"), "", ""
         findings = findings_in(frame)
         if findings is None or not isinstance(paths := findings.paths, Paths):
             self._found, self.message = None, why_missing(frame, findings and findings.paths)

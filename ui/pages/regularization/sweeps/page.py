@@ -1,19 +1,16 @@
 """The page, put together."""
 
-from collections.abc import Mapping
-from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from PySide6.QtCore import Qt
 
-from playground.project import Project
 from playground.topics.regularization.sweep_trials import Trial
 
 from ....base.text import tr
 from ....base.theme import Theme
 from ....figures import sweep_wording
-from ....figures.figure import Card
-from ....figures.fit_cards import FitCard, Shown, fit_kinds, fit_stand_ins
+from ....panels.cards import Card
+from ....panels.fit_cards import FitCard, PickedFit, Shown
 from ....panels.pages import Page
 from ....runtime.frame import Frame
 from ....runtime.state import State
@@ -23,44 +20,48 @@ from .panel import SweepPanel
 from .plot import SweepPlot
 
 
-def _loaded_or_best(frame: Frame) -> Shown:
-    if not (sweep := sweep_in(frame)) or not sweep.trials:
-        return Shown(tr("Best network"), message=tr("The network that you point at appears here."))
-    loaded = sweep.trial_of(frame.project)
-    trial = loaded or sweep.best(measure_of(frame, sweep.plan))
-    title = tr("Loaded: {network}") if loaded else tr("Best: {network}")
-    return Shown(title.format(network=sweep_wording.trial_name(sweep.plan, trial)), trial.fit)
+class SweepFit(PickedFit):
+    name = "sweep-fit"
+
+    def pick(self, frame: Frame) -> Shown:
+        if not (sweep := sweep_in(frame)) or not sweep.trials:
+            return Shown(tr("Best network"), message=tr("The network that you point at appears here."))
+        loaded = sweep.trial_of(frame.project)
+        trial = loaded or sweep.best(measure_of(frame, sweep.plan))
+        title = tr("Loaded: {network}") if loaded else tr("Best: {network}")
+        return Shown(title.format(network=sweep_wording.trial_name(sweep.plan, trial)), trial.fit)
 
 
-def _typical(place: int, frame: Frame) -> Shown:
-    if not (sweep := sweep_in(frame)) or len(sweep.by_value) < 2:
-        title = (tr("Lowest value"), tr("In between"), tr("Highest value"))[place]
-        return Shown(title, message=tr("A typical fit appears here."))
-    trial = sweep.typical(measure_of(frame, sweep.plan))[place]
-    return Shown(
-        sweep_wording.value_name(sweep.plan, trial.value),
-        trial.fit,
-        caption=tr("The start with the median validation error."),
-    )
+class _TypicalFit(PickedFit):
+    place: ClassVar[int]
+
+    def pick(self, frame: Frame) -> Shown:
+        if not (sweep := sweep_in(frame)) or len(sweep.by_value) < 2:
+            title = (tr("Lowest value"), tr("In between"), tr("Highest value"))[self.place]
+            return Shown(title, message=tr("A typical fit appears here."))
+        trial = sweep.typical(measure_of(frame, sweep.plan))[self.place]
+        return Shown(
+            sweep_wording.value_name(sweep.plan, trial.value),
+            trial.fit,
+            caption=tr("The start with the median validation error."),
+        )
 
 
-_FIT = fit_kinds("sweep-fit", _loaded_or_best)
-_TYPICAL_FITS = [
-    fit_kinds(f"sweep-{name}", partial(_typical, place))
-    for place, name in enumerate(("low", "middle", "high"))
-]
+class LowFit(_TypicalFit):
+    name, place = "sweep-low", 0
+
+
+class MiddleFit(_TypicalFit):
+    name, place = "sweep-middle", 1
+
+
+class HighFit(_TypicalFit):
+    name, place = "sweep-high", 2
 
 
 class SweepsPage(Page):
     analyses = ANALYSES
-    named_figures: ClassVar = {
-        SweepPlot: (NAME,),
-        **{kinds[0]: (NAME,) for kinds in (_FIT, *_TYPICAL_FITS)},
-    }
-
-    @classmethod
-    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
-        return fit_stand_ins(project, _FIT, *_TYPICAL_FITS)
+    named_figures: ClassVar = dict.fromkeys((SweepPlot, SweepFit, LowFit, MiddleFit, HighFit), (NAME,))
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
@@ -68,8 +69,8 @@ class SweepsPage(Page):
         self.panel, self.plot = SweepPanel(theme, state), SweepPlot(theme)
         self.plot.pointed.connect(self._preview)
         self.plot.chosen.connect(self._load)
-        self.sweep, self.fit = Card(self.plot), FitCard(theme, _FIT)
-        self.typical = [FitCard(theme, kinds) for kinds in _TYPICAL_FITS]
+        self.sweep, self.fit = Card(self.plot), FitCard(SweepFit(theme))
+        self.typical = [FitCard(kind(theme)) for kind in (LowFit, MiddleFit, HighFit)]
         self.cards = [self.sweep, self.fit, *self.typical]
         across = Qt.Orientation.Horizontal
         top = splitter(theme, "sweep-top", across, {self.sweep: 58, self.fit: 42})
@@ -82,12 +83,10 @@ class SweepsPage(Page):
         super().present(frame)
 
     def _preview(self, trial: Trial | None) -> None:
-        frame, sweep = self.plot.frame, self.plot.sweep
-        self.fit.preview = (
+        sweep = self.plot.sweep
+        self.fit.preview(
             Shown(sweep_wording.trial_name(sweep.plan, trial), trial.fit) if trial and sweep else None
         )
-        if frame is not None:
-            self.fit.present(frame)
 
     def _load(self, trial: Trial) -> None:
         self._state.set_playing(False)

@@ -40,7 +40,7 @@ class SweepPlot(TrialsPlot):
     name = "sweep"
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = frame, tr("Sweep"), ""
+        self.title, self.subtitle = tr("Sweep"), ""
         sweep = sweep_in(frame)
         self.sweep = sweep if sweep and sweep.trials else None
         if self.sweep is None or self.pointed_trial not in self.sweep.trials:

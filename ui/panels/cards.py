@@ -1,0 +1,186 @@
+"""A card frames a figure with its title, legend and caption, and hands it each new frame."""
+
+import time
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
+from PySide6.QtGui import QCursor, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QFrame, QStackedWidget, QToolTip, QWidget
+
+from playground.topics.backprop.stops import Stop
+
+from ..base.text import plain_tooltip, tr
+from ..figures.figure import Figure
+from ..figures.network.canvas import GraphCanvas
+from ..runtime.frame import Frame
+from ..widgets.controls import Line, column, icon_button, label, row, scrolling
+from ..widgets.legend import Legend
+
+F = TypeVar("F", bound=Figure)
+
+
+class Card(QFrame):
+    # The kind of figure to export.
+    export_asked = Signal(object)
+    least_height_with_caption = 175
+
+    def __init__(self, figure: Figure, body: QWidget | None = None) -> None:
+        super().__init__()
+        px = figure.theme.px
+        self.setProperty("look", "card")
+        self.figure, self._body = figure, body or figure
+        self.message = label(look="cover", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setParent(self._body)
+        self.message.hide()
+        self._title, self.subtitle, self.caption = label(look="title"), Line(), Line("small")
+        self.export_button = icon_button(
+            figure.theme,
+            "tray-arrow-down",
+            tr("Export this figure…"),
+            lambda: self.export_asked.emit(self.figure.paper_kind()),
+            size=24,
+        )
+        self.header = row(self._title, self.subtitle, self.export_button, spacing=px(8))
+        self.header.setStretch(1, 1)
+        self.legend = Legend(figure.theme)
+        self.tools = row(spacing=px(6))
+        self.footer = row(self.caption, spacing=px(10))
+        self.footer.setStretch(0, 1)
+        self.rows = column(
+            self.header,
+            self.tools,
+            self._body,
+            self.legend,
+            self.footer,
+            spacing=px(4),
+            margins=(px(14), px(8), px(10), px(8)),
+        )
+        self.rows.setStretch(2, 1)
+        self.setLayout(self.rows)
+        self._read_out = ""
+        # The latest that it was given, whether or not the figure has drawn it.
+        self.frame: Frame | None = None
+        self._next_drawing = 0.0
+        self.watch(figure)
+        self._body.installEventFilter(self)
+
+    def watch(self, figure: Figure) -> None:
+        """Show what is under the pointer in place of the caption."""
+        figure.hovered.connect(self._show_read_out, Qt.ConnectionType.UniqueConnection)
+        figure.installEventFilter(self)
+
+    def present(self, frame: Frame) -> None:
+        earlier, self.frame = self.frame, frame
+        is_early = not frame.options.speed and time.monotonic() < self._next_drawing
+        can_wait = self.figure.draws_only_results or is_early
+        if can_wait and frame is not earlier and frame.only_trains_on(earlier):
+            return
+        self._next_drawing = time.monotonic() + self.figure.seconds_between_drawings
+        self.figure.is_passing = frame.is_training
+        self.figure.present(frame)
+        self._title.setText(self.figure.title)
+        self.figure.setAccessibleName(self.figure.title)
+        self.figure.setAccessibleDescription(self.figure.caption)
+        self.subtitle.show_text(self.figure.subtitle)
+        self.legend.show_keys(self.figure.outer_keys)
+        self.legend.setVisible(bool(self.figure.outer_keys) and not self.figure.message)
+        self.export_button.setEnabled(not self.figure.message)
+        self.message.setText(self.figure.message)
+        self.message.setVisible(bool(self.figure.message))
+        self._cover_body()
+        if self.figure.pointer is not None:  # The numbers under it may have changed.
+            self.figure.move_pointer(self.figure.pointer)
+        self._show_read_out("" if self.figure.message else self._read_out)
+
+    def _cover_body(self) -> None:
+        if self.figure.message:
+            self.message.setGeometry(self._body.rect())
+            self.message.raise_()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._cover_body()
+        elif event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self.update()
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A figure that takes the arrow keys is framed while it has them."""
+        super().paintEvent(event)
+        if self.figure.hasFocus() and self.figure.focusPolicy() != Qt.FocusPolicy.ClickFocus:
+            theme = self.figure.theme
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(theme.color("positive"), 2))
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), theme.px(8), theme.px(8))
+
+    def _show_read_out(self, text: str) -> None:
+        if text != self._read_out and self.caption.isHidden():
+            pointer = self.figure.pointer  # The keyboard's may be far from the mouse.
+            place = QCursor.pos() if pointer is None else self.figure.mapToGlobal(pointer.toPoint())
+            QToolTip.showText(place, text and plain_tooltip(text), self)
+        self._read_out = text
+        self.caption.show_text(text or self.figure.hint or self.figure.caption)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # A card this low needs the caption's line for its plot.
+        self.caption.setVisible(self.height() >= self.figure.theme.px(self.least_height_with_caption))
+
+
+class SwitchingCard(Card):
+    """Shows one of several figures."""
+
+    def __init__(self, *figures: Figure) -> None:
+        self._stack = QStackedWidget()
+        super().__init__(figures[0], self._stack)
+        for figure in figures:
+            self.add(figure)
+
+    def switch_to(self, figure: Figure) -> None:
+        self.figure = figure
+        self._stack.setCurrentWidget(figure)
+
+    def add(self, figure: F) -> F:
+        self._stack.addWidget(figure)
+        self.watch(figure)
+        return figure
+
+
+class GraphCard(Card):
+    """Scrolls and zooms a network that is too large for it."""
+
+    def __init__(self, graph: GraphCanvas) -> None:
+        self.scroller = scrolling(graph, sideways=True)
+        super().__init__(graph, self.scroller)
+        self._graph = graph
+        self._stop_shown: Stop | None = None
+        self.zoom_buttons = [
+            icon_button(
+                graph.theme, "magnify-minus-outline", tr("Zoom out"), lambda: graph.zoom(-2), size=24
+            ),
+            icon_button(graph.theme, "magnify-plus-outline", tr("Zoom in"), lambda: graph.zoom(2), size=24),
+        ]
+        for place, button in enumerate(self.zoom_buttons):
+            self.header.insertWidget(2 + place, button)
+        graph.arranged.connect(self._offer_zoom)
+
+    def present(self, frame: Frame) -> None:
+        super().present(frame)
+        self._offer_zoom()
+        if frame.walk and frame.walk.stop != self._stop_shown:
+            self._stop_shown = frame.walk.stop
+            self._scroll_to(max(frame.walk.stop.layer, 0))
+
+    def _scroll_to(self, layer: int) -> None:
+        """Sideways, in a network too deep for the card."""
+        bar, width = self.scroller.horizontalScrollBar(), self.scroller.viewport().width()
+        x, margin = (
+            self._graph.places.columns[layer].x,
+            min(1.5 * self._graph.arrangement.column_width, width / 2),
+        )
+        bar.setValue(round(min(max(bar.value(), x + margin - width), x - margin)))
+
+    def _offer_zoom(self) -> None:
+        for button in self.zoom_buttons:
+            button.setVisible(self._graph.can_zoom)

@@ -1,0 +1,74 @@
+"""The shared figures, showing the user's own network as a frame has it."""
+
+from playground.network.families import family_of
+from playground.topics.backprop.folded import example_moment, walk_moment
+
+from ..figures.confusion import AgainstActualPlot, ConfusionPlot
+from ..figures.errors import ErrorPlot
+from ..figures.image_prediction import ImagePrediction
+from ..figures.network.canvas import NetworkPicture
+from ..figures.network.folded import FoldedFigure
+from ..figures.network.functions import FunctionGraph
+from ..figures.prediction import Prediction, PredictionPlot
+from ..runtime.frame import Frame
+
+
+def prediction_in(frame: Frame) -> Prediction:
+    return Prediction(
+        frame.project,
+        frame.scene,
+        frame.assessment,
+        frame.output,
+        frame.letters,
+        frame.options.example,
+        frame.density,
+        with_density_lines=frame.walk is None,
+        with_noise=True,
+    )
+
+
+def network_in(frame: Frame) -> NetworkPicture:
+    return NetworkPicture(frame.project, frame.scene, frame.options.digits, frame.letters)
+
+
+class OwnPrediction(PredictionPlot):
+    def present(self, frame: Frame) -> None:
+        self.show_prediction(prediction_in(frame))
+
+
+class OwnImage(ImagePrediction):
+    def present(self, frame: Frame) -> None:
+        self.show_prediction(prediction_in(frame))
+
+
+class OwnConfusion(ConfusionPlot):
+    def present(self, frame: Frame) -> None:
+        self.show_prediction(prediction_in(frame))
+
+
+class OwnAgainstActual(AgainstActualPlot):
+    def present(self, frame: Frame) -> None:
+        self.show_prediction(prediction_in(frame))
+
+
+class OwnErrors(ErrorPlot):
+    def present(self, frame: Frame) -> None:
+        self.show_errors(frame.project, frame.options.log_error)
+
+
+class OwnNetwork(FunctionGraph):
+    def present(self, frame: Frame) -> None:
+        self.show_network(network_in(frame))
+
+
+class OwnFolded(FoldedFigure):
+    def present(self, frame: Frame) -> None:
+        project, walk = frame.project, frame.walk
+        if (family := family_of(project.network.architecture)) is None:
+            self.show_no_family()
+        elif walk:
+            self.show_folded(network_in(frame), family, walk_moment(walk, family), is_walking=True)
+        else:
+            self.show_folded(
+                network_in(frame), family, example_moment(project, family, frame.options.example)
+            )
