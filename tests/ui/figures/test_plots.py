@@ -29,7 +29,7 @@ def is_drawn(plot, heights):
 
 def test_dragging_along_the_errors_shows_earlier_networks(overfitting):
     app, last = overfitting, overfitting.project
-    plot = app.train.error_plot
+    plot = app.figure("Error")
     app.drag(plot.canvas.viewport(), *(at_epoch(plot, epoch) for epoch in (800, 500, 200)))
     epoch = app.project.epoch
     assert epoch == pytest.approx(200, abs=4)
@@ -37,8 +37,8 @@ def test_dragging_along_the_errors_shows_earlier_networks(overfitting):
     then = last.rewound().train(epoch)
     np.testing.assert_array_equal(app.project.weights, then.weights)
     inputs = app.state.frame.scene.axes[0]
-    assert is_drawn(app.train.prediction.plot, then.predict(inputs[:, None])[:, 0])
-    assert app.train.errors.caption.full_text.startswith(f"Epoch {epoch}: ")
+    assert is_drawn(app.figure("Prediction"), then.predict(inputs[:, None])[:, 0])
+    assert app.card("Error").caption.full_text.startswith(f"Epoch {epoch}: ")
     assert app.project.run.history is last.run.history
     app.press("Ctrl+Z")
     assert app.project is last
@@ -51,7 +51,7 @@ def test_restore_pauses_at_the_lowest_validation_error(overfitting):
     app = overfitting
     best = min(app.project.run.history.records, key=lambda record: record.validation_error)
     assert app.train.restore.text() == f"Restore epoch {best.epoch}"
-    app.click(app.bar.play)
+    app.click("Play")
     app.click(app.train.restore)
     assert (app.state.playing, app.bar.epoch.text()) == (False, str(best.epoch))
     np.testing.assert_array_equal(app.project.weights, best.weights)
@@ -62,7 +62,7 @@ def test_patience_stops_the_run_and_play_grants_it_anew(open_app):
     app = open_app(Project.start(lesson("early-stopping").opening), speed=0)
     settings = app.train.data.settings
     app.unfold(settings.sections[2])
-    app.choose(settings.patience, "30")
+    app.choose("Patience, in epochs", "30")
     app.play_to_the_end()
     best, stopped_at = app.project.run.history.best.epoch, app.project.epoch
     assert stopped_at == best + 30
@@ -71,7 +71,7 @@ def test_patience_stops_the_run_and_play_grants_it_anew(open_app):
     assert (app.project.epoch, app.notice) == (stopped_at + 1, "")
     app.play_to_the_end()
     assert app.project.epoch >= stopped_at + 30
-    app.choose(settings.patience, "never stop")
+    app.choose("Patience, in epochs", "never stop")
     assert app.project.experiment.training.patience is None
 
 
@@ -83,7 +83,7 @@ def test_both_errors_are_drawn_on_a_linear_or_a_logarithmic_axis(overfitting):
         low, high = plot.box.viewRange()[1]
         assert low <= heights.min() < heights.max() <= high
         assert all(is_drawn(plot, each) for each in heights)
-        app.click(app.train.log_scale)
+        app.click("Log")
 
 
 def test_a_curve_has_its_noise_band_and_hidden_units(overfitting):
@@ -92,47 +92,47 @@ def test_a_curve_has_its_noise_band_and_hidden_units(overfitting):
     rows = dataset.rows["training"]
     residuals = app.project.predict(dataset.examples.inputs[rows]) - dataset.examples.targets[rows]
     assert card.subtitle.full_text.endswith(f"σ {np.sqrt(np.mean(residuals**2)):.3g}")
-    without = len(curves(card.plot))
-    app.click(card.units)
+    without = len(curves(app.figure("Prediction")))
+    app.click("Hidden units")
     assert len(app.state.frame.scene.unit_lines) == 12
-    assert len(curves(card.plot)) == without + 1
-    assert "hidden units" in [key.text for key in card.plot.legend.keys]
+    assert len(curves(app.figure("Prediction"))) == without + 1
+    assert "hidden units" in [key.text for key in app.figure("Prediction").legend.keys]
 
 
 def test_hovering_over_the_map_reads_out_examples_and_probabilities(app):
-    card, inputs = app.train.prediction, app.project.dataset.examples.inputs
+    card, inputs = app.card("Prediction"), app.project.dataset.examples.inputs
     row = int(np.abs(inputs[:, 0]).argmax())
-    app.hover(card.plot.canvas.viewport(), card.plot.pixel_of(*inputs[row]))
+    app.hover(app.figure("Prediction").canvas.viewport(), app.figure("Prediction").pixel_of(*inputs[row]))
     assert card.caption.full_text.startswith(f"Example {row + 1}: ")
     corner = 0.95 * app.project.dataset.bounds[:, 1]
-    app.hover(card.plot.canvas.viewport(), card.plot.pixel_of(*corner))
+    app.hover(app.figure("Prediction").canvas.viewport(), app.figure("Prediction").pixel_of(*corner))
     shown = float(card.caption.full_text.rpartition(" = ")[2])
     assert shown == pytest.approx(app.project.predict([corner]).item(), abs=0.01)
-    app.hover(app.bar.play)
-    assert card.caption.full_text == card.plot.caption
+    app.hover("Play")
+    assert card.caption.full_text == app.figure("Prediction").caption
 
 
 def test_many_inputs_give_a_chosen_slice_and_a_confusion_matrix(app):
-    card = app.train.prediction
-    app.click(app.train.data.thumbnails["iris"])
+    card = app.card("Prediction")
+    app.click("Iris")
     app.step_epochs(3)
     dataset, (across, upward) = app.project.dataset, card.slice_axes
     names = dataset.input_names
     app.choose(across, names[2])
     app.choose(upward, names[3])
-    assert (card.plot.x_axis.labelText, card.plot.y_axis.labelText) == names[2:]
+    assert (app.figure("Prediction").x_axis.labelText, app.figure("Prediction").y_axis.labelText) == names[2:]
     corner = [*dataset.input_means[:2], *dataset.bounds[2:, 0]]
     np.testing.assert_allclose(app.state.frame.scene.outputs[:, 0, 0], app.project.predict([corner])[0])
     app.choose(across, names[3])
     assert (across.currentText(), upward.currentText()) == (names[3], names[2])
 
-    app.choose(card.mode, "Confusion")
+    app.choose("Kind of plot", "Confusion")
     assert not across.isVisible()
     rows, classes = dataset.rows["validation"], dataset.examples.class_names
     actual = dataset.examples.targets[rows].argmax(axis=1)
     predicted = app.project.predict(dataset.examples.inputs[rows]).argmax(axis=1)
-    cells = [item for item in card.confusion.box.allChildren() if isinstance(item, pg.TextItem)]
+    cells = [item for item in app.figure("Prediction").box.allChildren() if isinstance(item, pg.TextItem)]
     written = {(round(cell.y()), round(cell.x())): int(cell.toPlainText()) for cell in cells}
     assert written == {(a, p): np.sum((actual == a) & (predicted == p)) for a, p in np.ndindex(3, 3)}
-    app.hover(card.confusion.canvas.viewport(), card.confusion.pixel_of(2, 1))
+    app.hover(app.figure("Prediction").canvas.viewport(), app.figure("Prediction").pixel_of(2, 1))
     assert card.caption.full_text == f"{classes[1]} taken for {classes[2]}: {written[1, 2]}"

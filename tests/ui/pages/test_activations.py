@@ -41,58 +41,58 @@ def test_every_activation_can_be_ticked():
 
 def test_from_the_menu_through_every_page_and_into_the_layer(open_app, tmp_path):
     app = open_app(small_project(Dense(2), Dense(2, "swish", parameter=2.0)), size=(1280, 720))
-    menu, before = app.train.graph.header.layer_controls[1].activation, app.project
+    menu, before = app.control("Activation of layer 2"), app.project
     app.choose(menu, "Explore…")
     view = app.workspace.view
     page = view.page("functions")
-    assert (app.project, view.layer.currentText()) == (before, "Hidden 2: swish")
+    assert (app.project, app.control("Layer to explore").currentText()) == (before, "Hidden 2: swish")
     assert all(
         tab.visibleRegion().boundingRect() == tab.rect() for tab in app.workspace.view_buttons.values()
     )
-    assert (page.table.buttons["swish"].text(), page.table.lines["swish"][0]) == ("In use", "[−0.139, ∞)")
-    name, a, _, value = read_out(app, page.functions, 2, math.tanh(2)).split()
+    assert (app.control("In use").text(), page.table.lines["swish"][0]) == ("In use", "[−0.139, ∞)")
+    name, a, _, value = read_out(app, app.card("Functions"), 2, math.tanh(2)).split()
     assert (name, value) == ("tanh:", short(math.tanh(float(a)), 4))
-    assert read_out(app, page.slopes, 0, 0.25).startswith("logistic: ")
-    app.click(page.chooser.boxes["logistic"])
-    app.slide(page.chooser.sliders["elu"].slider, 12)
+    assert read_out(app, app.card("Slopes"), 0, 0.25).startswith("logistic: ")
+    app.click("logistic")
+    app.slide("γ of ELU", 12)
     assert page.table.lines["elu"][0] == "(−0.5, ∞)"
-    assert [each.name for each in page.slopes.figure.series] == [
+    assert [each.name for each in app.figure("Slopes").series] == [
         "tanh",
         "ReLU",
         "ELU, γ = 0.5",
         "swish, β = 2",
     ]
-    app.click(page.table.buttons["elu"])
+    app.click("Use ELU, γ = 0.5 in Hidden 2")
     assert hidden(app) == [("tanh", None), ("elu", 0.5)]
-    assert page.functions.figure.bulk == found(app, "activation_inputs").bulk
+    assert app.figure("Functions").bulk == found(app, "activation_inputs").bulk
 
     page = turn_to(app, "layer")
-    app.choose(view.layer, "Hidden 1: tanh")
+    app.choose("Layer to explore", "Hidden 1: tanh")
     app.step_epochs(2)
     tape = app.project.network.forward(app.project.weights, app.project.dataset.batches["training"].inputs)
     low, high = short(tape.nodes[1][1].min()), short(tape.nodes[1][1].max())
-    assert read_out(app, page.units, 0, 2).startswith(f"Unit 2: {low} to {high}")
-    assert read_out(app, page.histogram, 0.05, 1).startswith("0 to 0.1: ")
+    assert read_out(app, app.card("Unit by unit"), 0, 2).startswith(f"Unit 2: {low} to {high}")
+    assert read_out(app, app.card("Net inputs"), 0.05, 1).startswith("0 to 0.1: ")
 
     page = turn_to(app, "approximations")
     assert [each.text() for each in page.errors.values()] == ["0.119", "0.238", "4.73e−4", "0.0203"]
-    app.click(page.chips["gelu_logistic"])
-    assert page.difference.figure.subtitle == "largest 0.0203, at ±2.27"
-    app.click(view.every_layer)
-    app.click(page.use)
+    app.click("GELU by logistic")
+    assert app.figure("Error").subtitle == "largest 0.0203, at ±2.27"
+    app.click("Change all layers")
+    app.click("Use in all hidden layers")
     assert hidden(app) == [("gelu_logistic", None)] * 2
 
     page = turn_to(app, "maxout")
-    assert page.learned.figure.message.startswith("Use maxout")
-    app.click(page.shapes["absolute"])
-    click_at(app, page.by_hand.figure, 2, 2)
-    app.slide(page.sliders[0].slider, 50)
+    assert app.figure("In the network").message.startswith("Use maxout")
+    app.click("absolute")
+    click_at(app, app.figure("Set by hand"), 2, 2)
+    app.slide("Weight w", 50)
     assert app.state.options[ActivationsOptions].pieces == ((-1, 0), (2, 0))
-    assert page.by_hand.figure.series[-1].y[[0, -1]].tolist() == [3, 6]
-    app.slide(page.count.slider, 1)
-    app.click(page.use)
-    app.choose(page.choices["along"], "along x₂")
-    assert len(page.learned.figure.series) == 3 + 1
+    assert app.figure("Set by hand").series[-1].y[[0, -1]].tolist() == [3, 6]
+    app.slide("Pieces", 1)
+    app.click("Use in all hidden layers")
+    app.choose("Input to vary", "along x₂")
+    assert len(app.figure("In the network").series) == 3 + 1
     turn_to(app, "layer")
     save_document(app.state.frame.document, app.state.options, tmp_path / "a.nnp")
     assert open_document(tmp_path / "a.nnp")[1] == app.state.options
@@ -100,7 +100,7 @@ def test_from_the_menu_through_every_page_and_into_the_layer(open_app, tmp_path)
     app.press("Ctrl+1")
     assert menu.currentText() == "maxout"
     app.use_menu((2, 0), "Explore the activation…")
-    assert (app.settle().state.options.page.name, view.layer.currentText()) == (
+    assert (app.settle().state.options.page.name, app.control("Layer to explore").currentText()) == (
         "maxout",
         "Hidden 2: maxout",
     )
@@ -111,32 +111,32 @@ def test_the_race_can_be_cancelled_and_outlives_using_its_winner(open_app, monke
     app = open_app(small_project(), view="activations", parts=[options])
     view = app.workspace.view
     page, standings = view.page("race"), found(app, "activation_race")
-    app.click(page.table.buttons["relu"])
+    app.click("Use ReLU in Hidden 1")
     assert found(app, "activation_race") is standings
     app.step_epochs(5)
     last = app.project.run.history.records[-1]
     assert page.table.lines["relu"] == ("5", short(last.training_error), short(last.validation_error))
-    app.enter(page.epochs, "0")
+    app.enter("Epochs", "0")
     assert "from 1 to 100,000" in app.notice
-    app.enter(page.epochs, "100000")
-    assert (page.training.figure.message, page.table.lines["relu"][1]) == (
+    app.enter("Epochs", "100000")
+    assert (app.figure("Training error").message, page.table.lines["relu"][1]) == (
         "This race takes a while. Press Start.",
         "–",
     )
     with held(monkeypatch, Lane, "advance"):
-        app.click(page.start, settle=False)
+        app.click("Start", settle=False)
         app.wait(lambda: view.status.cancel.isVisible() and view.status.bar.value() > 0)
-        app.click(view.status.cancel)
+        app.click("Cancel")
     assert page.start.isVisible()
     for name in ("tanh", "relu"):
         app.click(page.chooser.boxes[name])
-    assert page.training.figure.message == "Tick the activations to race."
+    assert app.figure("Training error").message == "Tick the activations to race."
 
     app.state.command(lambda _: Document(Project.start(Experiment(architecture=Architecture(hidden=())))))
     assert "no hidden layer" in turn_to(app, "layer").curve.figure.message
     view = app.workspace.view
-    app.click(view.add_layer)
-    assert view.page("layer").curve.figure.message == ""
+    app.click("Add a hidden layer")
+    assert app.figure("On the curve").message == ""
 
     app.state.command(lambda _: Document(Project.start(lesson("recurrent-memory").opening)))
     view = app.settle().workspace.view
@@ -149,7 +149,7 @@ def test_the_race_can_be_cancelled_and_outlives_using_its_winner(open_app, monke
     app.choose(shared, "ELU")
     app.choose(shared, "Explore…")
     assert family_of(app.project.network.architecture).activation == "elu"
-    assert view.page("functions").table.buttons["elu"].text() == "In use"
+    assert app.control("In use").text() == "In use"
 
 
 def test_every_figure_is_plotted(qapp, tmp_path):

@@ -105,12 +105,14 @@ def test_options_kept_from_a_network_of_another_size_give_way(open_app):
     app = open_app(small_project(), view="surface", parts=[kept])
     view = app.view("surface")
     check_screen(app)
-    assert view.panel.follow.isChecked()
+    assert app.control("Follow the network").isChecked()
     assert view.path.isVisible()
     for _ in ("following", "pinned"):
-        np.testing.assert_allclose(np.mean(view.contours.box.viewRange(), axis=1), app.project.weights[:2])
+        np.testing.assert_allclose(
+            np.mean(app.figure("Surface").box.viewRange(), axis=1), app.project.weights[:2]
+        )
         assert found(app, "landscape").surface.x[5] == pytest.approx(app.project.weights[0])
-        app.click(view.panel.follow)
+        app.click("Follow the network")
 
 
 @pytest.mark.slow
@@ -122,12 +124,12 @@ def test_kept_weights_are_not_taken_for_those_of_as_many_other_links(open_app):
     other = Architecture(1, (), 1, frozen=((Link(1, 0, 0, 0), 0.5),))
     app.state.change(lambda _: Project.start(structs.replace(project.experiment, architecture=other)))
     assert app.settle().project.weights.size == project.weights.size
-    assert view.cut.message.startswith("Keep one set of weights as A")
+    assert app.figure("Cut").message.startswith("Keep one set of weights as A")
     assert not view.race.isVisible()
     app.press("Ctrl+Z")
-    assert (view.cut.message, view.race.isVisible()) == ("", True)
+    assert (app.figure("Cut").message, view.race.isVisible()) == ("", True)
     app.press("Ctrl+Y")
-    app.click(view.panel.keep["A"])
+    app.click("Keep these as A")
     assert [each.text() for each in view.panel.keep.values()] == ["Replace A by these", "Keep these as B"]
 
 
@@ -171,7 +173,7 @@ def test_exporting_a_surface_that_an_edit_has_just_outdated_gives_a_notice(open_
     app = open_app(view="surface")
     app.state.analyst.shut_down()  # So that no new surface can arrive in time.
     app.state.edit_settings("regularization", l2=0.01)
-    app.view("surface").surface.export_button.click()
+    app.card("Surface").export_button.click()
     app.wait(lambda: app.notice)
     assert app.notice.startswith("There is no such plot to export yet.")
     assert app.dialog is None

@@ -58,14 +58,14 @@ def test_typing_stepping_and_mending_an_expression(open_app, tmp_path):
     app.press("End", "Left", "Left", "Right", "Home", "Left", "Right", "End", "Right", "Left")
     assert "∂c/∂a = 2 × 1 + 2 × 1 = 4" in said(page)
     assert "∂b/∂a(1) = 1, ∂b/∂a(2) = 1" in said(page)
-    assert page.graph.marks.derivatives == {0: 4, 1: 2, 2: 1}
+    assert app.figure("Computation graph").marks.derivatives == {0: 4, 1: 2, 2: 1}
     assert "✓ They agree" in app.labels()
     app.click(page.walk.timeline, page.walk.timeline.position_of(4))
-    assert page.graph.marks.derivatives == {0: 1, 1: 2}
-    app.click(page.graph, page.graph.box_of(2).center())
+    assert app.figure("Computation graph").marks.derivatives == {0: 1, 1: 2}
+    app.click(app.figure("Computation graph"), app.figure("Computation graph").box_of(2).center())
     assert "∂c/∂a = 1 × 2 + 1 × 2 = 4" in said(page)
-    app.hover(page.graph, page.graph.box_of(1).center())
-    assert page.card.caption.full_text == "b = a + a = 2 · ∂b/∂a = 2"
+    app.hover(app.figure("Computation graph"), app.figure("Computation graph").box_of(1).center())
+    assert app.card("Computation graph").caption.full_text == "b = a + a = 2 · ∂b/∂a = 2"
 
     app.enter(panel.field, "x + * 2")
     assert (marked(panel.field), panel.problem.text()) == (["*"], "“*” cannot stand here.")
@@ -78,8 +78,8 @@ def test_typing_stepping_and_mending_an_expression(open_app, tmp_path):
     QApplication.sendEvent(panel.field, typed)
     app.press("Return")
     assert marked(panel.field) == ["ｌｏｇ（ｘ－１）"]
-    assert page.graph.message.startswith("ln(0) is undefined")
-    app.enter(panel.values["x"], "3")
+    assert app.figure("Computation graph").message.startswith("ln(0) is undefined")
+    app.enter("x", "3")
     app.press("End")
     assert (marked(panel.field), panel.problem.isVisible()) == ([], False)
     assert "∂f/∂x = 1 " in said(page)
@@ -88,7 +88,7 @@ def test_typing_stepping_and_mending_an_expression(open_app, tmp_path):
     app.click(panel.field)
     app.press("Ctrl+V")
     assert "the limit is 2,000" in app.notice
-    app.choose(panel.source, "Baydin’s example")
+    app.choose("Presets", "Baydin’s example")
     app.press("End")
     assert re.search(r"∂f/∂x1 = 5\.5 .*∂f/∂x2 = 1\.716 ", said(page))
     app.click(panel.field)
@@ -103,37 +103,40 @@ def test_the_other_pages_and_the_network(open_app):
     app = open_app(size=(1280, 720), view="autodiff")
     view = app.view("autodiff")
     panel = view.panel
-    app.choose(panel.source, "The logistic map")
-    app.click(view.tabs["symbolic"])
+    app.choose("Presets", "The logistic map")
+    app.click("Symbolic")
     page = view.page("symbolic")
     assert page.formulas[2].text() == "4 · (1 − x) − 4 · x"
     assert not panel.costs.isVisible()
-    app.slide(page.levels.slider, 1)
+    app.slide("Levels of nesting", 1)
     assert page.agreement.text() == "Here the formula gives −2.688, and reverse mode −2.688."
 
-    app.click(view.tabs["numerical"])
+    app.click("Numerical")
     page = view.page("numerical")
-    app.click(page.errors.canvas.viewport(), page.errors.pixel_of(-1, -5))
+    app.click(
+        app.figure("Error against step size").canvas.viewport(),
+        app.figure("Error against step size").pixel_of(-1, -5),
+    )
     assert re.search(r"/ ε = 2 .*error 0\.4.*/ \(2ε\) = 2\.4 ", plain(page.lines.text()))
 
-    app.click(view.tabs["branches"])
+    app.click("Static and dynamic")
     page = view.page("branches")
-    app.click(page.load)
-    static = page.static.places.titles
-    assert list(page.dynamic.places.titles.values()) == ["w", "x", "h₁ = x^2", "h₂ = w × h₁"]
-    app.enter(panel.values["x"], "-1")
-    assert list(page.dynamic.places.titles.values()) == ["x", "h₄ = sin(x)"]
-    assert page.static.places.titles == static
-    assert page.static.subtitle == "operations: 5, of which 3 ran"
+    app.click("Load a conditional")
+    static = app.figure("Static graph").places.titles
+    assert list(app.figure("Dynamic graph").places.titles.values()) == ["w", "x", "h₁ = x^2", "h₂ = w × h₁"]
+    app.enter("x", "-1")
+    assert list(app.figure("Dynamic graph").places.titles.values()) == ["x", "h₄ = sin(x)"]
+    assert app.figure("Static graph").places.titles == static
+    assert app.figure("Static graph").subtitle == "operations: 5, of which 3 ran"
 
-    app.click(view.tabs["graph"])
+    app.click("Automatic")
     page = view.page("graph")
     app.press("Right", "Right", "Right")
     assert "f = (⋯ if 0 else (−0.841)) = −0.841" in said(page)
-    assert [place for _, place in page.graph.marks.active] == [0, 2]
-    app.choose(panel.source, "From the network")
+    assert [place for _, place in app.figure("Computation graph").marks.active] == [0, 2]
+    app.choose("Presets", "From the network")
     assert "at most 24" in panel.problem.text()
-    app.click(panel.shrink)
+    app.click("Use a small network")
     app.step_epochs(1)
     assert sorted(float(each.currentText().replace("−", "-")) for each in panel.values.values()) == (
         pytest.approx(sorted(app.project.weights), abs=5e-5)  # These fields have room for four decimals.
@@ -141,13 +144,24 @@ def test_the_other_pages_and_the_network(open_app):
     app.press("End")
     assert said(page).count("the network’s backprop") == said(page).count("✓") == 9
     app.press("Left")
-    current = page.graph.box_of(page.graph.marks.current).center().toPoint()
-    assert page.graph.visibleRegion().contains(current)
+    current = (
+        app.figure("Computation graph")
+        .box_of(app.figure("Computation graph").marks.current)
+        .center()
+        .toPoint()
+    )
+    assert app.figure("Computation graph").visibleRegion().contains(current)
     for _ in range(3):
-        app.click(page.card.zoom_buttons[0])
-    assert page.graph.visibleRegion().contains(QPoint(page.graph.width() - 1, page.graph.height() - 1))
+        app.click("Zoom out")
+    assert (
+        app.figure("Computation graph")
+        .visibleRegion()
+        .contains(
+            QPoint(app.figure("Computation graph").width() - 1, app.figure("Computation graph").height() - 1)
+        )
+    )
     weights = app.project.weights
-    app.enter(panel.values["w1"], "2")
+    app.enter("w₁", "2")
     options = app.state.options[AutodiffOptions]
     assert (options.network, len(options.values), app.project.weights is weights) == (False, 9, True)
     least = app.window.minimumSizeHint()
@@ -165,8 +179,8 @@ def test_the_nesting_is_read_out_without_a_derivative(open_app):
     app = open_app(view="autodiff")
     view = app.view("autodiff")
     app.enter(view.panel.field, "(x")
-    app.click(view.tabs["symbolic"])
-    assert view.page("symbolic").plot.message
+    app.click("Symbolic")
+    assert app.figure("Growth with nesting").message
     assert "1" in app.labels()
     assert not view.page("symbolic").levels.isEnabled()
     assert "The derivative appears here once the expression can be worked out." in app.labels()

@@ -28,7 +28,7 @@ def assert_opens_with_its_variants(app, lesson):
     assert app.dialog is None
     assert app.view(lesson.view).isVisible()
     assert app.state.options.speed == lesson.speed
-    assert app.bar.speed.currentText() == (f"{lesson.speed} / s" if lesson.speed else "flat out")
+    assert app.control("Speed").currentText() == (f"{lesson.speed} / s" if lesson.speed else "flat out")
     texts = {lesson.title, lesson.section, f"Notice: {lesson.notice}", f"Try: {lesson.try_this}"}
     assert texts <= {*app.labels()}
     assert app.project.experiment.data == lesson.opening.data
@@ -61,7 +61,7 @@ def assert_fits(app, lesson):
 def assert_fits_with_the_widest_bar(app, document):
     app.state.command(lambda _: document)
     app.state.look(view="train")
-    app.bar.optimizer.chosen.emit("momentum")
+    app.control("Optimizer").chosen.emit("momentum")
     assert app.settle().bar.momentum.isVisible()
     assert_fits(app, document.lesson)
     app.press("Ctrl+2")

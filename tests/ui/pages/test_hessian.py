@@ -58,18 +58,18 @@ def test_the_facts_and_clicking_an_eigenvalue(show):
         f"2/λmax = {short(2 / values[0])}",
     ]
     assert view.used.full_text == "Of the mean cross-entropy + L2 0.03 + L1 0.01, on 6 training examples"
-    place = (len(values), page.plot.vertical(values)[-1])
-    assert read_out(app, page.cards[0], *place) == f"Eigenvalue 20: {short(values[-1], 6)}"
-    click_at(app, page.plot, *place)
+    place = (len(values), app.figure("Eigenvalues").vertical(values)[-1])
+    assert read_out(app, app.card("Eigenvalues"), *place) == f"Eigenvalue 20: {short(values[-1], 6)}"
+    click_at(app, app.figure("Eigenvalues"), *place)
     assert {"number 20", f"λ = {short(values[-1], 4)}"} <= set(app.labels())
-    vector = page.graph.slots()
+    vector = app.figure("Eigenvector").slots()
     np.testing.assert_allclose(exact(app.project) @ vector, values[-1] * vector, atol=1e-9)
     assert np.linalg.norm(vector) == pytest.approx(1)
 
 
 def test_the_spectrum_and_its_extremes_follow_training(show):
-    app, view = show()
-    app.click(view.page("spectrum").follow)
+    app, _ = show()
+    app.click("Extremes through training")
     app.play_until(lambda: min(found(app, "extremes").epochs[-1], found(app, "curvature").project.epoch) > 45)
     trend, values = found(app, "extremes"), eigenvalues(app.project)
     np.testing.assert_allclose(found(app, "curvature").spectrum.eigenvalues, values, atol=1e-9)
@@ -83,15 +83,15 @@ def test_the_spectrum_and_its_extremes_follow_training(show):
 
 def test_the_heat_map_and_the_methods(show):
     app, view = show()
-    app.click(view.tabs["matrix"])
+    app.click("Matrix and methods")
     page, matrix, project = view.page("matrix"), exact(app.project), app.project
     first, second = (names.link_name(project, project.network.layout.first_link(n)) for n in (2, 7))
-    assert read_out(app, page.matrix, 7, 2) == f"{short(matrix[2, 7], 4)}: {first} | {second}"
+    assert read_out(app, app.card("Hessian"), 7, 2) == f"{short(matrix[2, 7], 4)}: {first} | {second}"
     assert page.table.rowCount() == 6
     line = [result.name for result in found(app, "methods").results].index("diagonal")
     app.click(page.table.viewport(), page.table.visualItemRect(page.table.item(line, 0)).center())
-    assert read_out(app, page.matrix, 6, 2).startswith("0: ")
-    diagonal = np.array([column for _, column in page.matrix.figure.numbers()[1:]])
+    assert read_out(app, app.card("Hessian"), 6, 2).startswith("0: ")
+    diagonal = np.array([column for _, column in app.figure("Hessian").numbers()[1:]])
     assert page.table.item(line, 2).text() == short(
         np.linalg.norm(diagonal - matrix) / np.linalg.norm(matrix), 2
     )
@@ -100,8 +100,8 @@ def test_the_heat_map_and_the_methods(show):
 
 
 def test_a_small_matrix_names_its_weights_and_is_read_anew_under_a_resting_pointer(show):
-    app, view = show(small_project(Dense(1)), page="matrix")
-    card = view.page("matrix").matrix
+    app, _ = show(small_project(Dense(1)), page="matrix")
+    card = app.card("Hessian")
     assert [key.text for key in card.figure.legend.keys[-2:]] == [
         "4: unit 1 of hidden layer 1 → the output",
         "5: bias of the output",
@@ -115,18 +115,18 @@ def test_a_small_matrix_names_its_weights_and_is_read_anew_under_a_resting_point
 
 def test_the_jacobian_at_a_clicked_example(show):
     app, view = show(make_project(head="softmax"), page="jacobian")
-    page = view.page("jacobian")
-    click_at(app, page.map, -0.5, 0.25)
+    view.page("jacobian")
+    click_at(app, app.figure("Sensitivity"), -0.5, 0.25)
     point = np.array(app.state.options.example.inputs)
     np.testing.assert_allclose(point, [-0.5, 0.25], atol=0.02)
     slopes = (
         app.project.predict(point + 1e-5 * np.eye(2)) - app.project.predict(point - 1e-5 * np.eye(2))
     ) / 2e-5
     np.testing.assert_allclose(found(app, "sensitivity").matrix, slopes.T, atol=1e-8)
-    assert read_out(app, page.cards[0], 2, 1).startswith(f"backprop {short(slopes[1, 2], 7)},")
+    assert read_out(app, app.card("Jacobian"), 2, 1).startswith(f"backprop {short(slopes[1, 2], 7)},")
     before = found(app, "sensitivity").steepness
-    app.choose(page.output, "3")
-    assert page.map.subtitle == "p(3)"
+    app.choose("Output shown", "3")
+    assert app.figure("Sensitivity").subtitle == "p(3)"
     assert not np.allclose(found(app, "sensitivity").steepness, before)
 
 
@@ -148,9 +148,9 @@ def test_above_3000_weights_both_ends_are_numbered_among_all(show, monkeypatch):
     small = make_project(examples=2).experiment
     wide = replace(small.architecture, hidden=(Dense(54), Dense(54)))
     monkeypatch.setattr(error_surface, "RESOLUTIONS", (11,))
-    app, view = show(Project.start(replace(small, architecture=wide)), eigenvalue=5)
+    app, _ = show(Project.start(replace(small, architecture=wide)), eigenvalue=5)
     assert {"only the extreme ones, by Lanczos", "number 3187"} <= set(app.labels())
-    assert "no histogram" in view.page("spectrum").histogram.message
+    assert "no histogram" in app.figure("Histogram").message
     check_screen(app)
     vectors, panel = found(app, "curvature").spectrum.eigenvectors, app.view("surface").panel
     app.look(SurfaceOptions(kind="eigenvectors", eigenvectors=(0, 3)), view="surface")
@@ -163,12 +163,12 @@ def test_above_3000_weights_both_ends_are_numbered_among_all(show, monkeypatch):
 def test_cancel_and_compute(show, monkeypatch):
     app, view = show()
     with held(monkeypatch, studies, "spectrum"):
-        app.click(app.bar.one_epoch, settle=False)
+        app.click("One epoch", settle=False)
         app.wait(view.status.cancel.isVisible)
         assert view.status.words.full_text == "Computing… Shown for the weights of epoch 10."
-        app.click(view.status.cancel)
+        app.click("Cancel")
         assert view.status.words.full_text == "Cancelled. Shown for the weights of epoch 10."
-    app.click(view.status.resume)
+    app.click("Compute")
     assert found(app, "curvature").project.epoch == 11
     assert (view.status.words.full_text, view.status.resume.isVisible()) == ("", False)
 
@@ -176,10 +176,10 @@ def test_cancel_and_compute(show, monkeypatch):
 def test_another_question_after_cancel_is_not_called_cancelled(show, monkeypatch):
     app, view = show()
     with held(monkeypatch, studies, "spectrum"):
-        app.click(app.bar.one_epoch, settle=False)
+        app.click("One epoch", settle=False)
         app.wait(view.status.cancel.isVisible)
-        app.click(view.status.cancel)
-        app.click(view.page("spectrum").plot.canvas.viewport(), settle=False)
+        app.click("Cancel")
+        app.click(app.figure("Eigenvalues").canvas.viewport(), settle=False)
         app.wait(view.status.cancel.isVisible)
         assert view.status.words.full_text.startswith("Computing…")
 
@@ -197,12 +197,12 @@ def test_a_result_for_another_experiment_is_never_shown(show, monkeypatch, edit)
     app, view = show()
     frames = []
     with held(monkeypatch, studies, "spectrum") as called:
-        app.click(app.bar.one_epoch, settle=False)
+        app.click("One epoch", settle=False)
         app.wait(called.is_set)
         edit(app.state)
         app.wait(lambda: app.state.is_current)
         app.state.published.connect(frames.append)
-        assert (view.page("spectrum").plot.message, view.page("spectrum").facts["rate"][0].full_text) == (
+        assert (app.figure("Eigenvalues").message, view.page("spectrum").facts["rate"][0].full_text) == (
             "Computing…",
             "–",
         )
@@ -216,7 +216,7 @@ def test_a_result_for_another_experiment_is_never_shown(show, monkeypatch, edit)
 def test_closing_in_the_middle_leaves_no_thread(show, monkeypatch):
     app, _ = show()
     with held(monkeypatch, studies, "spectrum") as called:
-        app.click(app.bar.one_epoch, settle=False)
+        app.click("One epoch", settle=False)
         app.wait(called.is_set)
         app.window.close_without_asking()
         assert not [thread for thread in threading.enumerate() if thread.name.startswith("playground")]

@@ -26,14 +26,14 @@ def trained():
 
 def test_the_head_and_its_components_are_chosen_above_the_output_layer(open_app):
     app = open_app(Project.start(Experiment(Data(Generated("inverse", 40)))), size=(1280, 720))
-    graph, card = app.train.graph, app.train.prediction
+    graph, card = app.figure("Network"), app.card("Prediction")
     assert not graph.header.components.isVisible()
-    app.choose(graph.header.output_function, "mixture density")
+    app.choose("Output function", "mixture density")
     assert "Adam" in app.notice
-    app.click(graph.header.components.more)
+    app.click("Add a component")
     assert app.project.network.architecture.outputs == 12
     app.enter(graph.header.components.count, "1")
-    app.click(graph.header.components.fewer)
+    app.click("Remove a component")
     assert "1 to 10 components" in app.notice
     assert names.output_unit_names(app.project) == ("π₁", "μ₁", "σ₁")
     settings = app.train.data.settings
@@ -41,30 +41,30 @@ def test_the_head_and_its_components_are_chosen_above_the_output_layer(open_app)
     app.click(settings.components.more)
     app.step_epochs(2)
     assert (graph.header.components.count.value(), app.project.epoch) == (2, 2)
-    assert card.plot.prediction.density is not None
-    app.choose(graph.header.output_function, "linear, squared error")
-    assert card.plot.prediction.density is None
+    assert app.figure("Prediction").prediction.density is not None
+    app.choose("Output function", "linear, squared error")
+    assert app.figure("Prediction").prediction.density is None
     assert not card.to_density.isVisible()
 
 
 def test_the_train_view_draws_negative_errors_and_the_density(open_app, trained):
     app = open_app(trained, log_error=True)
-    assert app.train.error_plot.box.viewRange()[1][0] < trained.run.history.records[-1].training_error
-    assert not app.train.log_scale.isEnabled()
-    card = app.train.prediction
+    assert app.figure("Error").box.viewRange()[1][0] < trained.run.history.records[-1].training_error
+    assert not app.control("Log").isEnabled()
+    card = app.card("Prediction")
     assert "mode" in read_out(app, card, 0.05, 0.9)
-    columns = dict(card.plot.numbers())
+    columns = dict(app.figure("Prediction").numbers())
     assert len({len(values) for values in columns.values()}) == 1
-    assert columns["t"][:241] == pytest.approx(card.plot.prediction.density.mean)
+    assert columns["t"][:241] == pytest.approx(app.figure("Prediction").prediction.density.mean)
     check_screen(app)
-    app.click(card.to_density)
+    app.click("Density view…")
     assert app.state.options.view == "density"
 
 
 def test_several_targets_are_named_and_take_no_clicks(open_app):
     app = open_app(mixture_project("arm"))
     assert names.link_name(app.project, Link(2, 3, 1, 0)).endswith("→ mean μ₁,₂ of θ₂")
-    click_at(app, app.train.prediction.plot, 1.0, 0.05)
+    click_at(app, app.figure("Prediction"), 1.0, 0.05)
     assert (app.project.experiment.data.added, app.notice) == ((), "")
 
 
@@ -92,7 +92,7 @@ def test_a_logarithmic_surface_copes_with_negative_errors(open_app, trained):
     assert landscape.relief.low == values.min() < 0
     assert (heights.min(), heights.max()) == pytest.approx((0, 1))
     assert (np.diff(heights[values.argsort()]) >= 0).all()
-    assert not app.workspace.view.cards[-1].figure.y_axis.is_logarithmic
+    assert not app.figure("Path").y_axis.is_logarithmic
     check_screen(app)
 
 
@@ -107,7 +107,7 @@ def test_the_hessian_view_has_a_profile_and_says_what_it_clips(open_app, trained
     ):
         app.go_to(view, page)
         check_screen(app.settle())
-    assert "clips" in app.workspace.view.cards[0].figure.caption
+    assert "clips" in app.figure("Hessian").caption
     assert all(result.error is not None for result in found(app, "methods").results)
 
 

@@ -69,7 +69,7 @@ def test_it_is_in_the_side_bar_in_a_saved_project_and_in_plot(app, tmp_path):
     with naming(app, path):
         app.press("Ctrl+O")
     assert "Largest weights" in app.labels()
-    np.testing.assert_array_equal(app.workspace.view.cards[0].figure.series[0].y, expected)
+    np.testing.assert_array_equal(app.figure("Largest weights").series[0].y, expected)
     assert main(["plot", str(path), "weight-sizes", str(tmp_path / "out.csv")]) == 0
     _, *rows = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert [float(row[-1]) for row in rows] == pytest.approx(expected)

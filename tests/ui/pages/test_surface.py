@@ -51,10 +51,10 @@ def place_of(graph, link):
 
 
 def test_each_plane_goes_through_the_network(show):
-    app, view = show()
+    app, _ = show()
     for kind in ("Hessian eigenvectors", "Along the path", "Random directions", "Two weights"):
         earlier = drawn(app).plane
-        app.choose(view.panel.kind, kind)
+        app.choose("Plane", kind)
         landscape = found(app, "landscape")
         assert not landscape.surface.plane.same_as(earlier)
         np.testing.assert_allclose(
@@ -63,7 +63,7 @@ def test_each_plane_goes_through_the_network(show):
         assert "training error · 101 × 101" in app.labels()
         check_screen(app)
     value = short(objective(app, app.project.weights), 5)
-    assert read_out(app, view.surface, *app.project.weights[:2]).endswith(f"→ {value}")
+    assert read_out(app, app.card("Surface"), *app.project.weights[:2]).endswith(f"→ {value}")
 
 
 def test_other_eigenvectors_and_other_random_directions(show):
@@ -74,38 +74,38 @@ def test_other_eigenvectors_and_other_random_directions(show):
     for number in ("1", "10"):
         app.enter(view.panel.eigenvectors[1], number)
         assert "Choose two different eigenvectors, from 1 to 9." in app.labels()
-    app.choose(view.panel.kind, "Random directions")
+    app.choose("Plane", "Random directions")
     earlier = drawn(app).plane
-    app.click(view.panel.redraw)
+    app.click("Other directions")
     assert not drawn(app).plane.same_as(earlier)
 
 
 def test_picking_two_weights(show):
-    app, view = show()
+    app, _ = show()
     links = (Link(2, 0, 1, 1), Link(1, 1, BIAS))
-    app.click(view.graph, place_of(view.graph, links[0]))
-    app.click(view.graph, view.graph.places.boxes[1, 1].center())
+    app.click(app.figure("Network"), place_of(app.figure("Network"), links[0]))
+    app.click(app.figure("Network"), app.figure("Network").places.boxes[1, 1].center())
     numbers = [app.project.network.layout.weight_number(link) for link in links]
     np.testing.assert_array_equal(drawn(app).plane.directions, np.eye(9)[numbers])
 
 
 def test_it_appears_coarse_and_sharpens(show, monkeypatch):
-    app, view = show()
+    app, _ = show()
     monkeypatch.setattr(landscapes, "_AT_ONCE", 0)
     with held(monkeypatch, error_surface, "survey", lambda *arguments: arguments[4] > 11):
-        app.click(view.graph, view.graph.places.boxes[1, 1].center(), settle=False)
+        app.click(app.figure("Network"), app.figure("Network").places.boxes[1, 1].center(), settle=False)
         app.wait(lambda: "training error · 11 × 11" in app.labels())
     assert "training error · 101 × 101" in app.settle().labels()
 
 
 def test_pan_and_zoom_recompute_and_follow_recenters(show):
-    app, view = show()
-    plot, first, weights = view.contours, drawn(app).window, app.project.weights
+    app, _ = show()
+    plot, first, weights = app.figure("Surface"), drawn(app).window, app.project.weights
     (x, y), canvas = weights[:2], plot.canvas.viewport()
     app.drag(canvas, plot.pixel_of(x, y), plot.pixel_of(x + 0.5, y), plot.pixel_of(x + 1, y - 2))
     panned = drawn(app).window
     np.testing.assert_allclose(np.subtract(panned, first), [-1, -1, 2, 2], atol=0.05)
-    assert not view.panel.follow.isChecked()
+    assert not app.control("Follow the network").isChecked()
     scroll(app, canvas, plot.pixel_of(x, y), 2)
     app.wait(lambda: drawn(app).window != panned)
     zoomed = drawn(app.settle())
@@ -113,7 +113,7 @@ def test_pan_and_zoom_recompute_and_follow_recenters(show):
     corner = np.r_[zoomed.x[-1], zoomed.y[0], weights[2:]]
     assert zoomed.values[0, -1] == pytest.approx(objective(app, corner), rel=1e-12)
     assert app.project.weights is weights
-    app.click(view.panel.follow)
+    app.click("Follow the network")
     assert drawn(app).window == first
 
 
@@ -122,26 +122,26 @@ def test_heights_overlays_and_turning_the_solid(show):
     for name in ("log", "quadratic"):
         app.click(view.panel.switches[name])
     assert found(app, "landscape").relief.is_log
-    assert any(key.text.startswith("quadratic, λ = ") for key in view.contours.legend.keys)
+    assert any(key.text.startswith("quadratic, λ = ") for key in app.figure("Surface").legend.keys)
     app.choose(view.panel.part, "validation error")
     project = app.project
     error = oracle.mean_error(project, project.weights, project.dataset.batches["validation"])
     assert drawn(app).values[50, 50] == pytest.approx(error, rel=1e-12)
-    app.click(view.panel.switches["solid"])
-    before, middle = view.solid.grab().toImage(), QPointF(view.solid.rect().center())
-    app.drag(view.solid, middle, middle + QPointF(-100, 50))
+    app.click("In three dimensions")
+    before, middle = app.figure("Surface").grab().toImage(), QPointF(app.figure("Surface").rect().center())
+    app.drag(app.figure("Surface"), middle, middle + QPointF(-100, 50))
     assert (app.state.options[SurfaceOptions].turn, app.state.options[SurfaceOptions].tilt) == pytest.approx(
         (5, 52)
     )
-    assert view.solid.grab().toImage() != before
+    assert app.figure("Surface").grab().toImage() != before
 
 
 def test_a_click_descends_from_there_and_undo_brings_the_run_back(show):
-    app, view = show()
+    app, _ = show()
     before, plane = app.project, drawn(app).plane
-    click_at(app, view.contours, 1.5, -1)
+    click_at(app, app.figure("Surface"), 1.5, -1)
     app.wait(lambda: app.project.epoch > 2)
-    app.click(app.bar.play)
+    app.click("Pause")
     start = app.project.run.history.records[0].weights
     np.testing.assert_allclose(start[:2], [1.5, -1], atol=0.03)
     np.testing.assert_array_equal(start[2:], before.weights[2:])
@@ -153,11 +153,11 @@ def test_a_click_descends_from_there_and_undo_brings_the_run_back(show):
 
 
 def test_it_follows_training_unless_pinned(show):
-    app, view = show(kind="random")
+    app, _ = show(kind="random")
     app.play_until(lambda: found(app, "landscape").path.epochs[-1] > 15)
     followed = drawn(app).plane
     np.testing.assert_array_equal(followed.origin, app.project.weights)
-    app.click(view.panel.follow)
+    app.click("Follow the network")
     app.step_epochs(2)
     assert drawn(app).plane.same_as(followed)
     assert found(app, "landscape").path.epochs[-1] == app.project.epoch
@@ -166,36 +166,36 @@ def test_it_follows_training_unless_pinned(show):
 def test_a_race_leaves_the_run_alone_and_a_click_starts_it_again(show):
     app, view = show(racers=("sgd",))
     run = app.project.run
-    app.click(view.panel.racers["lbfgs"])
-    app.click(view.panel.race)
+    app.click("L-BFGS")
+    app.click("Start from here")
     assert [runner.optimizer for runner in found(app, "race")] == ["sgd", "lbfgs"]
     for runner in found(app, "race"):
         np.testing.assert_array_equal(runner.weights[0], run.weights)
         assert runner.values[-1] == pytest.approx(objective(app, runner.weights[-1]), abs=1e-9)
     assert app.project.run is run
     check_screen(app)
-    click_at(app, view.contours, 1, 1)
+    click_at(app, app.figure("Surface"), 1, 1)
     assert not app.state.playing
     np.testing.assert_allclose(found(app, "race")[0].weights[0, :2], [1, 1], atol=0.03)
-    app.click(view.panel.race)
+    app.click("Clear the race")
     assert view.path.isVisible()
 
 
 def test_the_cut_across_a_flipped_unit(show):
-    app, view = show(with_training(small_project(), optimizer="adam").train(60), kind="cut")
-    assert "Keep one set of weights as A" in view.cut.message
+    app, _ = show(with_training(small_project(), optimizer="adam").train(60), kind="cut")
+    assert "Keep one set of weights as A" in app.figure("Cut").message
     before, rows = app.project, app.project.dataset.examples.inputs
-    app.click(view.panel.keep["A"])
-    app.click(view.graph, view.graph.places.boxes[1, 0].center(), RIGHT)
+    app.click("Keep these as A")
+    app.click(app.figure("Network"), app.figure("Network").places.boxes[1, 0].center(), RIGHT)
     assert list(app.menu_entries())[-1] == "Weight vectors with this same function: 8"
     app.pick("Flip its sign")
-    app.click(view.panel.keep["B"])
+    app.click("Keep these as B")
     np.testing.assert_allclose(app.project.predict(rows), before.predict(rows), atol=1e-12)
     cut = found(app, "cut")
     assert cut.values[cut.shares == 1] == pytest.approx(objective(app, before.weights), rel=1e-12)
     assert f"a barrier of {short(cut.barrier)}" in app.labels()
     unswapped = app.project.weights
-    app.click(view.graph, view.graph.places.boxes[1, 0].center(), RIGHT)
+    app.click(app.figure("Network"), app.figure("Network").places.boxes[1, 0].center(), RIGHT)
     app.pick("Swap it with", "unit 2")
     np.testing.assert_array_equal(app.project.weights[:4], unswapped[[2, 3, 0, 1]])
 
@@ -206,7 +206,7 @@ def test_a_huge_count_is_rounded():
 
 def test_a_cancelled_race_does_not_pass_the_one_before_off_as_its_own(show, monkeypatch):
     app, view = show(racers=("cg",))
-    app.click(view.panel.race)
+    app.click("Start from here")
 
     def endless(*arguments):
         while True:
@@ -214,26 +214,26 @@ def test_a_cancelled_race_does_not_pass_the_one_before_off_as_its_own(show, monk
             time.sleep(0.005)
 
     monkeypatch.setattr(Lane, "advance", endless)
-    app.click(view.panel.racers["lbfgs"], settle=False)
+    app.click("L-BFGS", settle=False)
     app.wait(view.status.cancel.isVisible)
-    app.click(view.status.cancel)
-    assert (found(app, "race"), view.race.message) == (None, "Cancelled.")
+    app.click("Cancel")
+    assert (found(app, "race"), app.figure("Race").message) == (None, "Cancelled.")
 
 
 def test_dragging_the_old_picture_does_not_pin_it_under_the_name_of_the_new_plane(show, monkeypatch):
     app, view = show(kind="eigenvectors")
-    old, canvas = drawn(app).plane, view.contours.canvas.viewport()
+    old, canvas = drawn(app).plane, app.figure("Surface").canvas.viewport()
     with held(monkeypatch, landscapes, "spectrum") as called, monkeypatch.context() as impatient:
         impatient.setattr(app, "settle", lambda: app.wait(lambda: app.state.is_current))
         app.enter(view.panel.eigenvectors[1], "5")
         app.wait(called.is_set)
-        app.drag(canvas, view.contours.pixel_of(0, 0), view.contours.pixel_of(0.5, 0))
+        app.drag(canvas, app.figure("Surface").pixel_of(0, 0), app.figure("Surface").pixel_of(0.5, 0))
     assert not drawn(app.settle()).plane.same_as(old)
 
 
 def test_the_options_survive_saving_and_reopening(show, tmp_path):
-    app, view = show(kind="random", seed=3, log=True, racers=("cg",), solution_a=(0.1,) * 9)
-    app.click(view.panel.race)
+    app, _ = show(kind="random", seed=3, log=True, racers=("cg",), solution_a=(0.1,) * 9)
+    app.click("Start from here")
     options, values = app.state.options, drawn(app).values
     path = save_as(app, tmp_path / "surface.nnp")
     app.press("Ctrl+N")

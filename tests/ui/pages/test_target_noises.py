@@ -31,19 +31,19 @@ def open_page(open_app, project, page):
 
 def test_the_evidence_page_works_out_each_targets_precision(open_app):
     app, page = open_page(open_app, two_noises(), "evidence")
-    app.click(page.panel.step)
-    app.click(page.panel.step)
-    grid, second = page.table.figure.grid, evidence_of(app.project).rounds[1]
+    app.click("One round")
+    app.click("One round")
+    grid, second = app.figure("Rounds").grid, evidence_of(app.project).rounds[1]
     for name, own in zip(("t₁", "t₂"), second.targets, strict=True):
-        app.choose(page.target, name)
+        app.choose("Target shown", name)
         headings = [grid.horizontalHeaderItem(n).text() for n in range(grid.columnCount())]
         row = {heading: parse_number(grid.item(0, n).text()) for n, heading in enumerate(headings)}
         assert 1 / own.beta == pytest.approx(row["Σ(y − t)²"] / (30 - row["γₖ"]), rel=2e-3)
         app.click(grid.viewport(), grid.visualItemRect(grid.item(0, 1)).center())
-        assert page.table.figure.working.text().endswith(f"βₖ = {short(own.beta, 4)}")
-    assert dict(page.table.figure.numbers())["target"] == ["t₁", "t₂"] * 2
-    app.choose(page.quantity, "β")
-    lines = {series.name: series.y[-1] for series in page.rounds.figure.series if series.name}
+        assert app.figure("Rounds").working.text().endswith(f"βₖ = {short(own.beta, 4)}")
+    assert dict(app.figure("Rounds").numbers())["target"] == ["t₁", "t₂"] * 2
+    app.choose("Quantity to plot", "β")
+    lines = {series.name: series.y[-1] for series in app.figure("By round").series if series.name}
     assert lines == {"t₁": second.targets[0].beta, "t₂": second.targets[1].beta}
     assert f"t₂ {short(second.targets[1].beta / second.beta)}" in page.panel.note.text()
 
@@ -51,10 +51,10 @@ def test_the_evidence_page_works_out_each_targets_precision(open_app):
 def test_the_posterior_page_trains_to_the_mode_of_both_noises(open_app):
     app, page = open_page(open_app, at_mode(two_noises((1,), l2=0.001, biases=True)), "posterior")
     assert "its own noise precision" in page.remedy.words.text()
-    app.click(page.remedy.button)
+    app.click("Train to the mode")
     assert not page.remedy.isVisible()
     for name, noise in (("t₂", 0.5), ("t₁", 0.01)):
-        app.choose(page.panel.output, name)
+        app.choose("Output shown", name)
         beta = parse_number(page.panel.readings.values["beta"].text())
         assert beta**-0.5 == pytest.approx(noise, rel=0.3)
 
@@ -64,17 +64,17 @@ def test_a_kept_posterior_with_one_noise_says_so_and_its_rounds_start_anew(open_
     assert "one β for all targets" in page.panel.readings.note.text()
     app.state.look_within("bayes", page="evidence")
     page = app.settle().workspace.view.page("evidence")
-    assert "/ (56 − 9.31)" in page.table.figure.working.text()
-    assert page.panel.run.isEnabled()
+    assert "/ (56 − 9.31)" in app.figure("Rounds").working.text()
+    assert app.control("Run").isEnabled()
 
 
 def test_the_priors_page_sets_target_weights_and_takes_them_back(open_app):
     app = open_app(at_mode(two_noises()), view="regularize", parts=[RegularizeOptions(page="priors")])
     panel = app.workspace.view.page("priors").panel
     assert not panel.equalize.isVisible()
-    app.click(panel.draws.use)
+    app.click("Use as the penalty")
     assert f"t₁ 1, t₂ {short(app.project.objective.head.target_weights[1])}" in panel.target_weights.text()
-    app.click(panel.equalize)
+    app.click("Weight the targets equally")
     assert app.project.objective.head.target_weights == ()
 
 

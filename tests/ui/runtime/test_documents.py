@@ -28,23 +28,23 @@ def visit(app, chosen):
 
 
 def test_a_lesson_has_its_own_undo_and_leaving_it_returns_to_the_project_as_it_was(app):
-    app.enter(app.bar.rate, "0.07")
+    app.enter("Learning rate", "0.07")
     app.step_epochs(2)
     app.press("Ctrl+2", "Right")
     own, options = app.project, app.state.options
     app.open_lesson(XOR)
     banner = app.workspace.lesson
-    assert not app.bar.undo.isEnabled()
-    app.click(app.train.graph.header.layer_controls[0].more)
+    assert not app.control("Undo").isEnabled()
+    app.click("Add a unit to layer 1")
     assert app.project.network.architecture.sizes == (2, 5, 1)
     app.press("Ctrl+Z", "Ctrl+Z")
     assert (app.project.network.architecture.sizes, banner.isVisible()) == ((2, 4, 1), True)
     for seed in range(documents.MOST_UNDO_STEPS + 1):
         app.state.edit_data(seed=seed)
-    app.settle().click(banner.leave)
+    app.settle().click(app.control("Back to my project"))
     assert (app.project, app.state.options, banner.isVisible()) == (own, options, False)
     app.press("Ctrl+Z")
-    assert (app.bar.rate.currentText(), app.project.epoch) == ("0.1", 2)
+    assert (app.control("Learning rate").currentText(), app.project.epoch) == ("0.1", 2)
 
 
 @pytest.mark.parametrize("answer", ["Save", "Don’t save"])
@@ -63,7 +63,7 @@ def test_quitting_from_a_lesson_asks_about_the_project_by_name(app, tmp_path, an
 def test_lessons_never_prompt_and_keep_their_changes_until_they_are_reset(open_app, tmp_path):
     app = open_app()
     assert not visit(app, XOR).reset.isEnabled()
-    app.click(app.train.data.thumbnails["moons"])
+    app.click("Moons")
     app.step_epochs(3)
     app.press("Ctrl+2", "Right")
     changed, options = app.project, app.state.options
@@ -71,19 +71,19 @@ def test_lessons_never_prompt_and_keep_their_changes_until_they_are_reset(open_a
     app.press("Ctrl+N")
     assert (app.dialog, app.state.frame.document.lesson) == (None, None)
     visit(app, XOR)
-    assert (app.project, app.state.options, app.bar.undo.isEnabled()) == (changed, options, True)
+    assert (app.project, app.state.options, app.control("Undo").isEnabled()) == (changed, options, True)
     assert app.window.close()
 
     app = open_app()
-    banner = visit(app, XOR)
+    visit(app, XOR)
     np.testing.assert_array_equal(app.project.weights, changed.weights)
     assert (app.state.options, app.window.isWindowModified()) == (options, False)
-    app.click(banner.reset)
+    app.click("Reset")
     assert (app.project.experiment.data, app.project.epoch) == (XOR.opening.data, 0)
-    assert (app.state.options.view, banner.reset.isEnabled()) == ("train", False)
+    assert (app.state.options.view, app.control("Reset").isEnabled()) == ("train", False)
     app.press("Ctrl+Z")
-    assert (app.project.epoch, banner.reset.isEnabled()) == (3, True)
-    app.click(banner.reset)
+    assert (app.project.epoch, app.control("Reset").isEnabled()) == (3, True)
+    app.click("Reset")
     assert app.window.close()
     assert not list((tmp_path / "lessons").iterdir())
 
@@ -98,13 +98,14 @@ def test_damaged_changes_do_not_bar_a_lesson(app, tmp_path):
 
 def test_make_this_my_project_copies_the_lesson_once_the_project_is_settled(app):
     app.step_epochs(1)
-    own, banner = app.project, visit(app, XOR)
+    own = app.project
+    visit(app, XOR)
     app.step_epochs(2)
     trained = app.project
-    app.click(banner.make_own)
+    app.click("Make this my project")
     app.answer("Cancel")
     assert (app.project, app.state.desk.own.project) == (trained, own)
-    app.click(banner.make_own)
+    app.click("Make this my project")
     app.answer("Don’t save")
     assert (app.project, app.window.isWindowModified()) == (trained, True)
     assert not app.workspace.lesson.isVisible()
@@ -115,13 +116,13 @@ def test_make_this_my_project_copies_the_lesson_once_the_project_is_settled(app)
 
 def test_the_notes_of_a_lesson_fold_and_those_of_its_saved_copy_close(app, tmp_path):
     banner, notice = visit(app, XOR), f"Notice: {XOR.notice}"
-    app.click(banner.fold_button)
+    app.click("Hide or show the lesson’s notes")
     assert (notice in app.labels(), banner.leave.isVisible()) == (False, True)
     app.drop(save_as(app, tmp_path / "copy.nnp"))
     banner = app.workspace.lesson
     assert (notice in app.labels(), banner.leave.isVisible()) == (True, False)
-    app.click(app.train.graph.header.layer_controls[0].more)
-    app.click(banner.close_button)
+    app.click("Add a unit to layer 1")
+    app.click("Close the lesson’s notes")
     app.press("Ctrl+Z")
     assert (app.project.network.architecture.sizes, banner.isVisible()) == ((2, 4, 1), False)
 

@@ -44,14 +44,14 @@ def in_a_long_step(open_app, monkeypatch):
 
     monkeypatch.setattr(gauss_newton, "_NUMBERS_PER_CHUNK", 1)
     monkeypatch.setattr(PlainHead, "curvature_roots", slowly)
-    app.click(app.bar.play, settle=False)
+    app.click("Play", settle=False)
     app.wait(started.is_set)
     return app
 
 
 def test_pause_drops_the_step_under_way(in_a_long_step):
     app = in_a_long_step
-    app.click(app.bar.play)
+    app.click("Pause")
     assert (app.state.is_idle, app.project.epoch) == (True, 1)
 
 

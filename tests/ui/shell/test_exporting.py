@@ -39,12 +39,12 @@ def rows_of(path):
 def save_figure(app, card, path, size=()):
     app.click(card.export_button)
     dialog = app.dialog
-    if dialog.format.currentText() != FORMATS[path.suffix]:
-        app.choose(dialog.format, FORMATS[path.suffix])
+    if app.control("Format").currentText() != FORMATS[path.suffix]:
+        app.choose("Format", FORMATS[path.suffix])
     for field, side in zip(dialog.sides, size, strict=False):
         app.enter(field, str(side), "Tab")
     with naming(app, path.with_suffix("")):
-        app.click(dialog.save)
+        app.click("Save…")
     assert app.dialog is None
     return path
 
@@ -90,7 +90,7 @@ def test_every_card_exports_in_every_format_on_white_from_the_dark_theme(trained
         QApplication.clipboard().clear()
         app.click(card.export_button)
         size = [field.value() for field in app.dialog.sides]
-        app.click(app.dialog.copy)
+        app.click("Copy the picture")
         copied = pixels_of(QApplication.clipboard().image())
         assert copied.shape == (size[1], size[0], 4)
         assert (copied[0] == 255).all()
@@ -98,24 +98,24 @@ def test_every_card_exports_in_every_format_on_white_from_the_dark_theme(trained
 
 def test_the_curve_is_drawn_and_the_numbers_are_the_projects(trained, tmp_path):
     app, project = trained, trained.project
-    picture = pixels_of(QImage(str(save_figure(app, app.train.errors, tmp_path / "e.png"))))
+    picture = pixels_of(QImage(str(save_figure(app, app.card("Error"), tmp_path / "e.png"))))
     is_curve = (np.abs(picture - PAPER.color("validation").getRgb()) < 40).all(axis=2)
     assert is_curve.any(axis=0).mean() > 0.3
-    errors = rows_of(save_figure(app, app.train.errors, tmp_path / "e.csv"))
+    errors = rows_of(save_figure(app, app.card("Error"), tmp_path / "e.csv"))
     assert [list(map(float, row)) for row in errors[1:]] == [
         [each.epoch, each.training_error, each.validation_error] for each in project.run.history.records
     ]
-    weights = rows_of(save_figure(app, app.train.network, tmp_path / "w.csv"))
+    weights = rows_of(save_figure(app, app.card("Network"), tmp_path / "w.csv"))
     assert [float(row[1]) for row in weights[1:]] == list(map(project.weight, project.network.layout.links))
-    rows = rows_of(save_figure(app, app.train.prediction, tmp_path / "p.csv"))
+    rows = rows_of(save_figure(app, app.card("Prediction"), tmp_path / "p.csv"))
     grid = np.array([row[1:] for row in rows if row[0] == "network"], float)
     np.testing.assert_allclose(grid[:, 2:], project.predict(grid[:, :2]), atol=1e-12)
 
 
 def test_a_typed_suffix_chooses_the_figures_format_but_never_mislabels_a_model(app, tmp_path):
-    app.export("Figure", app.train.errors.figure.title + "…")
+    app.export("Figure", app.figure("Error").title + "…")
     with naming(app, tmp_path / "e.svg"):
-        app.click(app.dialog.save)
+        app.click("Save…")
     assert svg_texts(tmp_path / "e.svg")
     with naming(app, tmp_path / "work.nnp"):
         app.export("Model", "ONNX…")
@@ -123,8 +123,8 @@ def test_a_typed_suffix_chooses_the_figures_format_but_never_mislabels_a_model(a
 
 
 def test_each_model_format_holds_the_weights_at_which_training_was_paused(app, tmp_path):
-    app.choose(app.bar.speed, "flat out")
-    app.click(app.bar.play)
+    app.choose("Speed", "flat out")
+    app.click("Play")
     numpy_file = export(app, tmp_path / "plain.py", "Model", "Python with NumPy…")
     assert not app.state.playing
     inputs = app.project.dataset.examples.inputs
@@ -152,7 +152,7 @@ def test_the_worked_solution_has_mazurs_numbers(app, tmp_path):
 
 def test_a_worked_solution_of_too_large_a_network_is_refused(app):
     for controls in range(2):
-        app.enter(app.train.graph.header.layer_controls[controls].units, "24")
+        app.enter(app.figure("Network").header.layer_controls[controls].units, "24")
     with naming(app):
         app.export("Worked solution", "PDF with the graph…")
     assert f"up to {solution.MOST_LINKS} weights" in app.notice
@@ -163,14 +163,14 @@ def test_odd_names_stay_text(app, tmp_path):
         rows = [[*np.random.default_rng(n).random(5), ODD_NAMES[n % 5]] for n in range(40)]
         csv.writer(file).writerows([[*ODD_NAMES, "kind"], *rows])
     app.drop(tmp_path / "odd.csv")
-    assert list(app.dialog.target.choices.values()) == ["kind", *ODD_NAMES]
-    app.choose(app.dialog.target, "kind")
-    app.click(app.dialog.use)
-    assert set(ODD_NAMES) <= set(svg_texts(save_figure(app, app.train.network, tmp_path / "n.svg")))
-    assert set(ODD_NAMES) <= set(svg_texts(save_figure(app, app.train.prediction, tmp_path / "p.svg")))
+    assert list(app.control("Predict").choices.values()) == ["kind", *ODD_NAMES]
+    app.choose("Predict", "kind")
+    app.click("Use this table")
+    assert set(ODD_NAMES) <= set(svg_texts(save_figure(app, app.card("Network"), tmp_path / "n.svg")))
+    assert set(ODD_NAMES) <= set(svg_texts(save_figure(app, app.card("Prediction"), tmp_path / "p.svg")))
     with naming(app, tmp_path / "odd.csv", tmp_path / "out.csv"):
         app.export("Predictions for a table…")
-    for path in (tmp_path / "out.csv", save_figure(app, app.train.network, tmp_path / "n.csv")):
+    for path in (tmp_path / "out.csv", save_figure(app, app.card("Network"), tmp_path / "n.csv")):
         cells = [cell for row in rows_of(path) for cell in row]
         assert all(any(name in cell for cell in cells) for name in ODD_NAMES)
         assert not [cell for cell in cells if cell.startswith("=")]
@@ -218,6 +218,6 @@ def test_a_table_is_dropped_trained_saved_reopened_and_exported(open_app, tmp_pa
 
 def test_a_figure_that_other_data_have_just_replaced_is_not_exported(open_app):
     app = open_app(compare=True)
-    app.click(app.train.data.thumbnails["square"], settle=False)
+    app.click("Square (PRML figure 5.3)", settle=False)
     app.window.exports.figure(OwnConfusion)
     assert app.settle().dialog is None

@@ -21,7 +21,7 @@ def boxes(app):
 
 def test_every_kind_of_fault_is_reported_once_and_the_work_can_be_saved(app, monkeypatch, tmp_path):
     app.step_epochs(1)
-    work, graph = app.project, app.train.graph
+    work, graph = app.project, app.figure("Network")
 
     def redraw():
         app.window.resize(app.window.width() - 1, app.window.height())

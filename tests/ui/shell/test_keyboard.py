@@ -26,23 +26,22 @@ def test_tab_reaches_every_control_in_the_order_of_the_layout_and_escape_gives_s
     stops = tab_to(app.settle(), app.workspace)
     controls = [each for kind in (QAbstractButton, QComboBox) for each in app.workspace.findChildren(kind)]
     assert {each for each in controls if each.isVisible() and each.isEnabled()} <= set(stops)
-    banner, graph = app.workspace.lesson, app.train.graph
     made_late = [
-        banner.variants[0],
-        banner.previous,
-        graph.header.layer_controls[0].more,
-        graph.header.output_function,
+        app.control("Step units"),
+        app.control("Previous lesson"),
+        app.control("Add a unit to layer 1"),
+        app.control("Output function"),
     ]
     assert [each for each in stops if each in made_late] == made_late
     app.press("Tab", "Tab", "Shift+Backtab")
-    assert app.bar.new_weights.hasFocus()
+    assert app.control("New weights").hasFocus()
     app.press("Escape", "Space")
     assert app.state.playing
 
 
 def test_the_arrows_point_into_figures_and_keys_click_there(open_app):
     app = open_app(Project.start(lesson("exact-hessian").opening))
-    graph, first = app.train.graph, Link(1, 0, 0, 0)
+    graph, first = app.figure("Network"), Link(1, 0, 0, 0)
     tab_to(app, graph.key_pointer)
     assert "The arrow keys move this pointer, and Enter clicks." in app.labels()
     app.press("Shift+Left", "Right")
@@ -55,7 +54,7 @@ def test_the_arrows_point_into_figures_and_keys_click_there(open_app):
     assert app.project.weights.size == 1
 
     app.press("Ctrl+Z", "Ctrl+7")
-    plot = app.view("hessian").page("spectrum").plot
+    plot = app.figure("Eigenvalues")
     tab_to(app, plot.key_pointer)
     for keys, number in (("Shift+Left", 0), ("Right", 1)):
         app.press(keys, "Return")
@@ -63,15 +62,15 @@ def test_the_arrows_point_into_figures_and_keys_click_there(open_app):
 
     app.press("Ctrl+6")
     before = app.project.weights
-    tab_to(app, app.view("surface").contours.key_pointer)
+    tab_to(app, app.figure("Surface").key_pointer)
     app.press("Shift+Up", "Return")
     assert app.project.weights != pytest.approx(before)
 
 
 def test_a_resting_mouse_gives_way_to_the_keyboards_pointer(app):
-    card = app.train.prediction
-    app.hover(card.plot.canvas.viewport())
-    tab_to(app, card.plot.key_pointer)
+    card = app.card("Prediction")
+    app.hover(app.figure("Prediction").canvas.viewport())
+    tab_to(app, app.figure("Prediction").key_pointer)
     app.press("Ctrl+.")
     assert card.caption.full_text == "The arrow keys move this pointer, and Enter clicks."
 

@@ -29,12 +29,12 @@ def qt_s_word_for_cancel():
 def test_all_text_goes_through_translation(open_app, tmp_path, monkeypatch):
     monkeypatch.setattr("playground.ui.base.text.translated", "⟦{}⟧".format)
     app = open_app()
-    assert app.bar.lessons.text() == "⟦Lessons⟧"
-    app.enter(app.bar.rate, "-1")
+    assert app.control("⟦Lessons⟧").text() == "⟦Lessons⟧"
+    app.enter("⟦Learning rate⟧", "-1")
     assert app.notice.startswith("⟦")
     found = outside_brackets(app.window)
     for thing in ((1, 0), Link(1, 0, 0, 0)):
-        app.click(app.train.graph, app.place_of(thing), RIGHT)
+        app.click(app.figure("⟦Network⟧"), app.place_of(thing), RIGHT)
         found |= outside_brackets(app.window)
         app.press("Esc")
     (tmp_path / "t.csv").write_text("a,b\n1,2\n3,NA\n4,5\n6,8\n")
@@ -65,7 +65,7 @@ def test_the_menu_changes_the_language_keeps_the_work_and_is_remembered(app):
     assert "不是" in app.notice
     assert usual_language(app.window.settings) == "zh_CN"
     choose(app, app.workspace.commands.language_menu.title(), "English")
-    assert app.bar.lessons.text() == "Lessons"
+    assert app.control("Lessons").text() == "Lessons"
     assert qt_s_word_for_cancel() == "Cancel"
 
 

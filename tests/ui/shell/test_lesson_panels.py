@@ -43,9 +43,9 @@ def test_the_browser_describes_a_lesson_and_works_from_the_keyboard(app, monkeyp
     app.press("Ctrl+L")
     browser = app.dialog
     assert browser.list.chosen.lesson is second
-    app.click(browser.previous)
-    assert not browser.previous.isEnabled()
-    app.click(browser.next)
+    app.click("Previous lesson")
+    assert not app.control("Previous lesson").isEnabled()
+    app.click("Next lesson")
     assert browser.list.chosen.lesson is second
     card = browser.list.visualItemRect(browser.list.item(browser.list.currentRow() + 1))
     app.double_click(browser.list.viewport(), card.center())
@@ -59,22 +59,25 @@ def test_a_search_opens_a_lesson_and_the_banner_follows_the_book_it_was_found_un
     app.type("zebra")
     assert app.dialog is browser
     assert "No lesson matches. Try fewer words." in app.labels()
-    assert not any(each.isEnabled() for each in (browser.open_button, browser.next, *browser.books.values()))
-    app.enter(browser.search, "parabola corner", then="Down")
+    assert not any(
+        each.isEnabled()
+        for each in (app.control("Open the lesson"), app.control("Next lesson"), *browser.books.values())
+    )
+    app.enter("Search the lessons", "parabola corner", then="Down")
     assert browser.list.chosen == place_of(both, "NNDL")
-    app.click(browser.books["PRML"])
+    app.click("PRML")
     assert browser.list.chosen == place_of(both, "PRML")
-    app.click(browser.books["NNDL"])
+    app.click("NNDL")
     app.press("Return")
-    app.click(banner.variants[1])
+    app.click("Sine")
     following = neighbor(place_of(both, "NNDL"), 1).lesson
     assert following is not neighbor(place_of(both, "PRML"), 1).lesson
-    assert banner.next.toolTip() == f"Next in NNDL: {following.title}"
-    app.click(banner.next)
+    assert app.control("Next lesson").toolTip() == f"Next in NNDL: {following.title}"
+    app.click("Next lesson")
     assert banner.title.text() == following.title
-    app.click(banner.previous)
+    app.click("Previous lesson")
     assert app.state.frame.document.lesson is both
-    assert banner.previous.isEnabled()
+    assert app.control("Previous lesson").isEnabled()
 
     app.press("Ctrl+L")
     assert app.dialog.list.chosen == place_of(both, "NNDL")
@@ -83,11 +86,11 @@ def test_a_search_opens_a_lesson_and_the_banner_follows_the_book_it_was_found_un
         .rect()
         .contains(app.dialog.list.visualItemRect(app.dialog.list.currentItem()))
     )
-    app.click(app.dialog.books["PRML"])
+    app.click("PRML")
     app.press("Return")
-    assert not banner.previous.isEnabled()
+    assert not app.control("Previous lesson").isEnabled()
     for _ in range(2):
-        app.click(banner.next, settle=False)
+        app.click("Next lesson", settle=False)
     assert app.settle().state.frame.document.lesson is course("PRML")[2].lesson
 
 

@@ -30,7 +30,7 @@ def fruit(tmp_path):
 def preview(app, monkeypatch):
     def open_file(path):
         monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
-        app.click(app.train.data.open_button)
+        app.click("Open a table…")
         return app.dialog
 
     return open_file
@@ -46,27 +46,27 @@ def test_an_empty_preview_reports_no_changed_cells(app, preview, fruit, qtbot):
 def test_a_file_with_words_and_gaps_is_previewed_and_learned(app, preview, fruit):
     dialog = preview(fruit)
     assert dialog.grid.model().index(2 + 5, 2).data() == "missing"
-    app.choose(dialog.target, "kind")
+    app.choose("Predict", "kind")
     assert dialog.summary.text() == "90 rows · 4 inputs · 3 classes"
     assert dialog.findings.text().startswith("Filled 1 cell:")
-    app.click(dialog.use)
+    app.click("Use this table")
     assert app.dialog is None
     assert app.project.dataset.input_names == ("farm = north", "farm = south", "width", "mass")
     assert any(text.startswith("fruit.csv\n") and "1 with values filled in" in text for text in app.labels())
     assert not any(thumbnail.isChecked() for thumbnail in app.train.data.thumbnails.values())
     app.play_until(lambda: app.project.epoch >= 40)
-    assert app.train.prediction.subtitle.full_text == "validation accuracy 100.0 %"
+    assert app.card("Prediction").subtitle.full_text == "validation accuracy 100.0 %"
 
 
 def test_the_columns_can_be_chosen_again_and_that_can_be_undone(app, preview, fruit):
     dialog = preview(fruit)
-    app.choose(dialog.target, "kind")
-    app.click(dialog.use)
+    app.choose("Predict", "kind")
+    app.click("Use this table")
     classifying = app.project
-    app.click(app.train.data.columns_button)
+    app.click("Choose columns…")
     dialog = app.dialog
-    app.choose(dialog.target, "mass")
-    app.choose(dialog.missing, "leave the row out")
+    app.choose("Predict", "mass")
+    app.choose("Missing values", "leave the row out")
     for column, role in ((0, "input"), (1, "ignored")):
         app.click(
             dialog.grid.viewport(), dialog.grid.visualRect(dialog.grid.model().index(0, column)).center()
@@ -74,24 +74,24 @@ def test_the_columns_can_be_chosen_again_and_that_can_be_undone(app, preview, fr
         app.pick(role)
     assert dialog.summary.text() == "89 rows · 4 inputs · regression"
     assert dialog.findings.text() == "Left out for a missing value: 1 row (lines: 7)."
-    app.click(dialog.use)
-    app.choose(app.train.prediction.mode, "Against actual")
-    assert app.train.prediction.against_actual.y_axis.labelText == "predicted mass"
+    app.click("Use this table")
+    app.choose("Kind of plot", "Against actual")
+    assert app.figure("Prediction").y_axis.labelText == "predicted mass"
     app.press("Ctrl+Z")
     assert app.project is classifying
-    assert app.train.prediction.confusion.isVisible()
+    assert app.card("Prediction").confusion.isVisible()
 
 
 def test_a_stray_word_is_reported_with_its_place(app, preview, fruit):
     fruit.write_text(fruit.read_text().replace(",NA,", ",wide,"))
     dialog = preview(fruit)
-    app.choose(dialog.target, "kind")
+    app.choose("Predict", "kind")
     assert dialog.problem.isVisible()
     assert all(part in dialog.problem.text() for part in ("Line 7", "“width”", "“wide”"))
-    assert not dialog.use.isEnabled()
-    app.click(dialog.words_as_missing)
+    assert not app.control("Use this table").isEnabled()
+    app.click("Treat stray words as missing")
     assert not dialog.problem.isVisible()
-    app.click(dialog.use)
+    app.click("Use this table")
     assert app.project.dataset.examples.filled_cells == 1
 
 
@@ -103,7 +103,7 @@ def test_a_file_that_cannot_be_read_or_is_cancelled_leaves_the_work(app, preview
     assert app.notice.startswith("There is no file")
     dialog = preview(tmp_path / "empty.csv")
     assert dialog.problem.isVisible()
-    assert not dialog.use.isEnabled()
+    assert not app.control("Use this table").isEnabled()
     app.press("Esc")
     assert preview(fruit).question.isVisible()
     app.press("Esc")
@@ -113,13 +113,13 @@ def test_a_file_that_cannot_be_read_or_is_cancelled_leaves_the_work(app, preview
 
 def test_a_dropped_table_is_previewed_and_is_not_moved(app, fruit):
     assert app.drop(fruit).dropAction() == Qt.DropAction.CopyAction
-    app.choose(app.dialog.target, "kind")
-    app.click(app.dialog.use)
+    app.choose("Predict", "kind")
+    app.click("Use this table")
     assert set(app.project.dataset.examples.class_names) == {"plum", "apple", "fig"}
     app.step_epochs(2)
     trained = app.project
-    app.click(app.train.data.columns_button)
-    app.click(app.dialog.use)
+    app.click("Choose columns…")
+    app.click("Use this table")
     assert app.project is trained
 
 
@@ -129,8 +129,8 @@ def test_pasted_cells_are_a_table_and_an_empty_clipboard_is_explained(app):
     assert "no table to paste" in app.notice
     QApplication.clipboard().setText("dose\tgain\n" + "".join(f"{n * n},5\t{n},25\n" for n in range(20)))
     app.press("Ctrl+V")
-    app.choose(app.dialog.target, "gain")
-    app.click(app.dialog.use)
+    app.choose("Predict", "gain")
+    app.click("Use this table")
     assert app.project.dataset.examples.inputs[:3, 0].tolist() == [0.5, 1.5, 4.5]
 
 
@@ -150,12 +150,12 @@ def test_a_sheet_is_chosen_whether_or_not_the_first_is_a_table(app, tmp_path, fi
     dialog = app.dialog
     assert dialog.problem.isVisible() == (len(first_rows) == 1)
     assert not dialog.formats.choices["separator"].isVisible()
-    app.choose(dialog.formats.choices["sheet"], "Empty")
+    app.choose("Sheet", "Empty")
     assert "is empty" in dialog.problem.text()
-    assert not dialog.use.isEnabled()
-    app.choose(dialog.formats.choices["sheet"], "Trial")
-    app.choose(dialog.target, "gain")
-    app.click(dialog.use)
+    assert not app.control("Use this table").isEnabled()
+    app.choose("Sheet", "Trial")
+    app.choose("Predict", "gain")
+    app.click("Use this table")
     assert app.project.dataset.input_names == ("dose",)
 
 
@@ -164,13 +164,13 @@ def test_separator_decimal_mark_and_header_are_corrected_after_a_refusal(app, tm
     app.drop(tmp_path / "t.csv")
     dialog, choices = app.dialog, app.dialog.formats.choices
     assert "decimals or thousands" in dialog.problem.text()
-    app.choose(choices["decimal_comma"], "comma")
-    assert dialog.use.isEnabled()
+    app.choose("Decimal mark", "comma")
+    assert app.control("Use this table").isEnabled()
     for name, wrong, right in (("separator", "Tab", "Semicolon"), ("header", "data", "names")):
         app.choose(choices[name], wrong)
         assert dialog.grid.model().headerData(0, Qt.Orientation.Horizontal) != "x"
         app.choose(choices[name], right)
-    app.click(dialog.use)
+    app.click("Use this table")
     assert app.project.dataset.examples.targets[:, 0].tolist() == [5, 1.234, 9, 3, 8]
 
 
@@ -180,7 +180,7 @@ def test_a_number_column_is_made_a_category(app, tmp_path):
     grid = app.dialog.grid
     app.click(grid.viewport(), grid.visualRect(grid.model().index(1, 0)).center())
     app.pick("category")
-    app.click(app.dialog.use)
+    app.click("Use this table")
     assert app.project.dataset.input_names == ("gear = 0", "gear = 1", "gear = 2")
 
 
@@ -189,14 +189,14 @@ def test_a_test_file_is_matched_by_name_and_one_that_does_not_fit_leaves_the_tab
     (tmp_path / "test.csv").write_text("mass,width,farm,kind\n61,4.1,north,plum\n149,7.2,south,apple\n")
     app.drop(fruit)
     dialog = app.dialog
-    app.choose(dialog.target, "kind")
+    app.choose("Predict", "kind")
     for name, fits in (("other.csv", False), ("test.csv", True)):
         with naming(app, tmp_path / name):
-            app.click(dialog.test_file)
+            app.click("Add a test file…")
         assert dialog.problem.isVisible() != fits
-        assert dialog.use.isEnabled()
+        assert app.control("Use this table").isEnabled()
     assert "2 test rows" in dialog.summary.text()
-    app.click(dialog.use)
+    app.click("Use this table")
     dataset = app.project.dataset
     assert dataset.examples.inputs[dataset.rows["test"]].tolist() == [[1, 0, 4.1, 61], [0, 1, 7.2, 149]]
 
@@ -211,7 +211,7 @@ def test_loading_shows_progress_and_can_be_cancelled(app, fruit, monkeypatch):
     monkeypatch.setattr(reading, "read_table", read_without_end)
     app.window.files.open(fruit)
     app.wait(lambda: isinstance(app.dialog, TableDialog) and app.dialog.progress.value() == 40)
-    assert not app.dialog.use.isEnabled()
+    assert not app.control("Use this table").isEnabled()
     app.press("Esc")
     assert app.dialog is None
     assert app.project is before
@@ -229,14 +229,14 @@ def test_digits_open_as_pictures_and_a_size_that_does_not_fit_is_refused(app, tm
     assert np.corrcoef(np.ravel(lightness), digits.data[7])[0, 1] < -0.99
     app.enter(bar.sides[0], "7")
     assert "7 × 8 needs 56 input columns" in dialog.problem.text()
-    assert (dialog.use.isEnabled(), bar.pictures.shown) == (False, [])
+    assert (app.control("Use this table").isEnabled(), bar.pictures.shown) == (False, [])
     app.enter(bar.sides[0], "4")
     assert bar.sides[1].value() == 16
-    app.click(bar.box)
+    app.click("The inputs are the pixels of an image")
     assert not bar.pictures.isVisible()
     assert f"{(np.ptp(digits.data[:60], axis=0) > 0).sum()} inputs" in dialog.summary.text()
-    app.click(bar.box)
-    app.click(dialog.use)
+    app.click("The inputs are the pixels of an image")
+    app.click("Use this table")
     assert app.project.experiment.architecture.hidden[0].kind == "convolution"
     assert np.array_equal(app.project.dataset.examples.inputs, digits.data[:60])
     with naming(app, tmp_path / "t.csv", tmp_path / "out.csv"):
@@ -252,9 +252,9 @@ def test_declaring_an_image_finds_the_label_unless_the_user_chose_it(app, tmp_pa
     np.savetxt(tmp_path / "t.csv", np.column_stack([digits.target[:60], small]), "%d", ",")
     app.drop(tmp_path / "t.csv")
     dialog = app.settle().dialog
-    assert not dialog.image.box.isChecked()
+    assert not app.control("The inputs are the pixels of an image").isChecked()
     if chosen:
-        app.choose(dialog.target, chosen)
-    app.click(dialog.image.box)
+        app.choose("Predict", chosen)
+    app.click("The inputs are the pixels of an image")
     assert "images of 4 × 4 pixels" in dialog.summary.text()
-    assert dialog.target.currentText() == target
+    assert app.control("Predict").currentText() == target

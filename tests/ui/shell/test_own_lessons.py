@@ -47,15 +47,15 @@ def test_a_lesson_is_saved_and_opens_with_its_note_table_weights_and_view(open_a
     app.press("Ctrl+2", "Right", "Right", "Ctrl+Shift+L")
     dialog = app.dialog
     assert not dialog.remove_button.isVisible()
-    app.click(dialog.save_button)
+    app.click("Save…")
     assert dialog.problem.text() == "A lesson needs a title."
-    paste(app, dialog.title, ODD.title)
+    paste(app, app.control("Title"), ODD.title)
     paste(app, dialog.words, ODD.text)
     with naming(app, None):
-        app.click(dialog.save_button, settle=False)
+        app.click("Save…", settle=False)
     assert (app.dialog, dialog.words.toPlainText()) == (dialog, ODD.text)
     with naming(app, path):
-        app.click(dialog.save_button, settle=False)
+        app.click("Save…", settle=False)
     before = app.state.frame
     assert (app.dialog, shown(app), app.window.isWindowModified()) == (None, ODD, False)
 
@@ -77,15 +77,15 @@ def test_a_lesson_is_saved_and_opens_with_its_note_table_weights_and_view(open_a
     app.click(own.words.viewport())
     app.press("Right")
     assert app.state.options.stop != before.options.stop
-    app.click(own.fold_button)
+    app.click("Hide or show the note")
     assert not own.words.isVisible()
     app.step_epochs(1)
     app.press("Ctrl+S")
     assert (open_document(path)[0].note, open_document(path)[0].project.epoch) == (ODD, 4)
 
     app.press("Ctrl+Shift+L")
-    assert (app.dialog.title.text(), app.dialog.words.toPlainText()) == (ODD.title, ODD.text)
-    app.click(app.dialog.remove_button)
+    assert (app.control("Title").text(), app.dialog.words.toPlainText()) == (ODD.title, ODD.text)
+    app.click("Remove the note")
     assert (shown(app), app.window.isWindowModified()) == (None, True)
     app.press("Ctrl+Z")
     assert (shown(app), app.window.isWindowModified()) == (ODD, False)
@@ -99,7 +99,7 @@ def test_a_long_note_fits_a_projector_and_outlives_a_failed_save_and_other_data(
     assert "a.nnp" in app.settle().notice
     assert (shown(app), app.window.isWindowModified()) == (note, True)
     assert not app.workspace.lesson.title.isVisible()
-    app.click(app.train.data.thumbnails["moons"])
+    app.click("Moons")
     app.press("Ctrl+2")
     assert shown(app) == note
     assert app.window.size().toTuple() == (1280, 720)

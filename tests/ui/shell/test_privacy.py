@@ -59,15 +59,15 @@ def test_an_old_file_keeps_them():
 
 def test_a_tick_keeps_them_in_ones_own_project_but_never_in_a_handout(app, tmp_path):
     app.drop(tmp_path / "t.csv")
-    assert not app.dialog.keep_ignored.isChecked()
-    app.click(app.dialog.use)
+    assert not app.control("Save the ignored columns with my project").isChecked()
+    app.click("Use this table")
     app.step_epochs(2)
     assert not has_private_cells(app.window.files.recovery.path)
     assert not has_private_cells(save_as(app, tmp_path / "own.nnp"))
     run = app.project.run
-    app.click(app.train.data.columns_button)
-    app.click(app.dialog.keep_ignored)
-    app.click(app.dialog.use)
+    app.click("Choose columns…")
+    app.click("Save the ignored columns with my project")
+    app.click("Use this table")
     assert (app.project.run, app.window.isWindowModified()) == (run, True)
     app.press("Ctrl+S")
     assert has_private_cells("own.nnp")

@@ -29,8 +29,8 @@ def drop(app, tmp_path):
 def test_the_target_is_asked_for_and_can_be_chosen_by_keyboard(app, drop):
     dialog = drop(a=X, grade=["good", "poor"] * 15, b=X[::-1], c=np.roll(X, 3))
     assert [each.text() for each in dialog.question.buttons] == ["c", "grade", "a"]
-    assert (dialog.target.currentIndex(), dialog.summary.text()) == (-1, "")
-    assert not dialog.use.isEnabled()
+    assert (app.control("Predict").currentIndex(), dialog.summary.text()) == (-1, "")
+    assert not app.control("Use this table").isEnabled()
     assert not dialog.problem.isVisible()
     app.press("Tab", "Space")
     assert not dialog.question.isVisible()
@@ -48,26 +48,26 @@ def test_a_name_that_marks_the_target_needs_no_question(drop):
 def test_the_order_of_day_and_month_is_asked_for(app, drop, order, days):
     dialog = drop(day=[f"{1 + row % 3:02}/{1 + row // 3:02}/2024" for row in range(30)], y=X)
     assert "the day or the month first" in dialog.problem.text()
-    assert not dialog.use.isEnabled()
-    app.choose(dialog.date_order, order)
+    assert not app.control("Use this table").isEnabled()
+    app.choose("Dates", order)
     assert dialog.findings.text() == "“day” is the days since 2024-01-01."
-    app.click(dialog.use)
+    app.click("Use this table")
     assert app.project.dataset.examples.inputs[:3, 0].tolist() == days
 
 
 def test_another_encoding_is_chosen_and_the_target_stays(app, drop):
-    dialog = drop("gbk", 压强=X, flow=X[::-1])
-    app.click(dialog.question.buttons[0])
-    assert dialog.formats.choices["encoding"].currentText() == "UTF-8"
-    app.choose(dialog.formats.choices["encoding"], "GBK")
-    app.click(dialog.use)
+    drop("gbk", 压强=X, flow=X[::-1])
+    app.click("flow")
+    assert app.control("Encoding").currentText() == "UTF-8"
+    app.choose("Encoding", "GBK")
+    app.click("Use this table")
     assert app.project.dataset.input_names == ("压强",)
 
 
 def test_na_is_made_a_class(app, drop):
     dialog = drop(x=X, y=["EMEA", "NA", "APAC"] * 10)
     assert dialog.findings.text().startswith("Left out for a missing target: 10 rows")
-    app.choose(dialog.formats.choices["na_is_label"], "a label")
+    app.choose("NA is", "a label")
     assert dialog.summary.text() == "30 rows · 1 input · 3 classes"
 
 
@@ -91,7 +91,7 @@ def test_a_gzipped_arff_file_opens(app, tmp_path):
     text = head + "".join(f"{x},{int(x > 5)}\n" for x in X)
     (tmp_path / "t.arff.gz").write_bytes(gzip.compress(text.encode()))
     app.drop(tmp_path / "t.arff.gz")
-    app.click(app.dialog.use)
+    app.click("Use this table")
     assert (app.project.dataset.input_names, app.project.dataset.task) == (("depth",), "binary")
 
 
@@ -99,8 +99,8 @@ def test_a_gzipped_arff_file_opens(app, tmp_path):
 def test_many_inputs_open_on_the_comparison_and_show_their_distributions(app, drop, target, figure):
     inputs = {f"x{shift}": np.roll(X, shift) for shift in range(4)}
     app.click(drop(**inputs, rare=[0] * 24 + [1] * 6, y=target).use)
-    assert getattr(app.train.prediction, figure).isVisible()
-    dataset, graph = app.project.dataset, app.train.graph
+    assert getattr(app.card("Prediction"), figure).isVisible()
+    dataset, graph = app.project.dataset, app.figure("Network")
     counts = np.bincount(dataset.examples.inputs[dataset.rows["training"], 4].astype(int))
     assert app.state.frame.scene.distributions[4] == pytest.approx(counts / counts.max())
     # The bar of the zeros reaches the upper half of the square, and that of the ones does not.

@@ -38,7 +38,7 @@ def crash(app, folder):
 
 def train_penguins(app):
     app.drop(PENGUINS)
-    app.click(app.dialog.use)
+    app.click("Use this table")
     app.step_epochs(3)
     return app.project
 

@@ -34,7 +34,7 @@ def mine(app, tmp_path):
 def use_table(app, folder):
     (folder / "t.csv").write_text("x,y\n" + "".join(f"{n * n},{n / 7}\n" for n in range(20)))
     app.drop(folder / "t.csv")
-    app.click(app.dialog.use)
+    app.click("Use this table")
 
 
 def test_save_save_as_the_modified_mark_and_recent_files(app, tmp_path):
@@ -77,7 +77,7 @@ def test_a_project_reopens_with_its_view_and_lesson(app, tmp_path):
     )
     assert app.workspace.view is app.view("backprop")
     assert app.workspace.lesson.isVisible()
-    assert not app.bar.undo.isEnabled()
+    assert not app.control("Undo").isEnabled()
     np.testing.assert_array_equal(app.project.weights, before.project.weights)
 
 
@@ -157,7 +157,7 @@ def test_a_project_whose_file_a_lesson_has_replaced_is_unsaved(app, mine):
 
 def test_a_table_is_a_new_project_with_a_file_of_its_own(app, mine, tmp_path):
     use_table(app, tmp_path)
-    assert not app.bar.undo.isEnabled()
+    assert not app.control("Undo").isEnabled()
     with naming(app, tmp_path / "second.nnp"):
         app.press("Ctrl+S")
     assert (epoch_in(mine), epoch_in(tmp_path / "second.nnp")) == (1, 0)
@@ -165,7 +165,7 @@ def test_a_table_is_a_new_project_with_a_file_of_its_own(app, mine, tmp_path):
 
 def test_a_built_in_problem_neither_hides_a_table_nor_is_saved_over_it(app, tmp_path):
     use_table(app, tmp_path)
-    table, moons = app.project, app.train.data.thumbnails["moons"]
+    table, moons = app.project, app.control("Moons")
     app.click(moons)
     assert "“t.csv”" in app.dialog.text()
     app.answer("Cancel")

@@ -100,7 +100,7 @@ def test_in_the_window(folder, open_app, monkeypatch):
         assert app.notice.endswith(f"could not be written: {folder.cause}.")
     exports.figure(OwnErrors)
     app.wait(lambda: app.dialog)
-    app.dialog.save.click()
+    app.control("Save…").click()
     assert folder.cause in app.dialog.problem.text()
     app.dialog.reject()
     assert folder.is_as_it_was()

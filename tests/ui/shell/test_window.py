@@ -17,17 +17,17 @@ def on_a_screen_of(app, monkeypatch, width, height):
 
 
 def test_from_building_through_training_to_an_applied_update(app):
-    app.click(app.train.data.thumbnails["moons"])
-    app.click(app.train.graph.header.layer_controls[0].more)
-    app.drag(app.train.graph, app.place_of((0, 0)), app.place_of((3, 0)))
-    app.choose(app.bar.optimizer, "Adam")
-    app.choose(app.bar.speed, "flat out")
+    app.click("Moons")
+    app.click("Add a unit to layer 1")
+    app.drag(app.figure("Network"), app.place_of((0, 0)), app.place_of((3, 0)))
+    app.choose("Optimizer", "Adam")
+    app.choose("Speed", "flat out")
     app.play_until(lambda: app.project.epoch >= 120)
     assert app.state.frame.assessment.scores["validation"].accuracy >= 0.95
-    app.choose(app.bar.optimizer, "Gradient descent")
+    app.choose("Optimizer", "Gradient descent")
     trained, step = app.project, app.view("backprop")
 
-    app.click(app.workspace.view_buttons["backprop"])
+    app.click("Backprop")
     count = len(app.state.frame.walk.stops)
     for number in range(1, count):
         assert step.counter.text() == f"{number} / {count}"
@@ -36,14 +36,14 @@ def test_from_building_through_training_to_an_applied_update(app):
     assert app.project is trained
     examples, row = trained.dataset.examples, app.state.frame.walk.row
     error = (trained.predict(examples.inputs[[row]]) - examples.targets[row]).item()
-    app.click(step.apply)
+    app.click("Apply update")
     skip = Link(3, 0, 0, 0)
     change = app.project.weight(skip) - trained.weight(skip)
     assert change == pytest.approx(-0.1 * error * examples.inputs[row, 0], rel=1e-6)
 
-    app.click(app.workspace.view_buttons["train"])
-    assert app.train.graph.project is app.project
-    app.click(app.bar.undo)
+    app.click("Train")
+    assert app.figure("Network").project is app.project
+    app.click("Undo")
     np.testing.assert_array_equal(app.project.weights, trained.weights)
 
 
@@ -51,7 +51,7 @@ def test_the_dark_theme_and_larger_text_keep_the_work_and_are_remembered(open_ap
     app = open_app()
     on_a_screen_of(app, monkeypatch, 2560, 1440)
     app.open_lesson(lesson("xor-step-or-tanh"))
-    app.enter(app.bar.rate, "0.07")
+    app.enter("Learning rate", "0.07")
     app.step_epochs(2)
     work, text_height = app.project, app.bar.epoch.fontMetrics().height()
     assert app.window.grab().toImage().pixelColor(2, 400).lightness() > 200
@@ -60,16 +60,16 @@ def test_the_dark_theme_and_larger_text_keep_the_work_and_are_remembered(open_ap
     app.press("Ctrl+=")
     assert app.bar.epoch.fontMetrics().height() > text_height
     assert app.project is work
-    assert (app.bar.epoch.text(), app.bar.rate.currentText()) == ("2", "0.07")
+    assert (app.bar.epoch.text(), app.control("Learning rate").currentText()) == ("2", "0.07")
     assert app.workspace.lesson.isVisible()
     app.press("Ctrl+Z")
-    assert app.bar.rate.currentText() == "0.3"
+    assert app.control("Learning rate").currentText() == "0.3"
     assert open_app().window.theme == app.window.theme
 
 
 def test_a_button_that_goes_between_press_and_release_does_nothing(open_app):
     app = open_app(view="backprop")
-    button = app.view("backprop").example.type_button
+    button = app.control("Type inputs and targets…")
     click = app.window.windowHandle(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     place = button.mapTo(app.window, button.rect().center())
     QTest.mousePress(*click, place)
@@ -99,7 +99,7 @@ def test_the_theme_changes_mid_run(app):
     epoch = app.project.epoch
     app.wait(lambda: app.project.epoch > epoch)
     assert app.window.theme.dark
-    assert app.bar.play.toolTip() == "Pause (Space)"
+    assert app.control("Pause").toolTip() == "Pause (Space)"
     app.press("Space")
     assert app.bar.epoch.text() == str(app.project.epoch)
 

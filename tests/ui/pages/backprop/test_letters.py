@@ -105,12 +105,11 @@ def test_neither_practice_nor_the_sheets_call_the_target_t(kind):
 
 def on_screen(app):
     """The view's text, its graph as the PDF sheets have it too, and what the example's plot gives."""
-    view, plot = app.view("backprop"), app.view("backprop").example.plot
+    view, plot = app.view("backprop"), app.figure("Example")
     shown = [*texts(view, visible_only=True), *drawn(StepGraph, app.state.frame)]
-    shown += [str(value) for _, values in view.graph.numbers() for value in values]
+    shown += [str(value) for _, values in app.figure("Network").numbers() for value in values]
     if plot.isVisible():
-        inputs, targets = app.project.dataset.examples.inputs, app.project.dataset.examples.targets
-        x, y = plot.place_of(inputs, targets)[0]
+        x, y = plot.examples.places["training"][0]
         shown += [plot.read_out(QPointF(x, y)), plot.read_out(QPointF(x + 1e3, y))]
         shown += [heading for heading, _ in plot.numbers()]
     return shown
@@ -141,8 +140,7 @@ def test_nothing_in_the_window_calls_the_target_t(open_app):
 def test_a_tables_own_t_stays(open_app, tmp_path):
     (path := tmp_path / "own.csv").write_text("x,t\n" + "".join(f"{n},{n * n / 7}\n" for n in range(12)))
     app = open_app(Project.start(Experiment(Data(read_table(path).table))), view="backprop", letters="nndl")
-    example = app.view("backprop").example
-    assert example.list.itemText(0).startswith("1: t = ")
-    assert example.plot.y_axis.labelText == "t"
+    assert app.control("Example").itemText(0).startswith("1: t = ")
+    assert app.figure("Example").y_axis.labelText == "t"
     assert app.state.frame.walk.stop == Stop()
     assert "t" in [row.remark for row in next(explanations(app.project, letters="nndl")).rows]

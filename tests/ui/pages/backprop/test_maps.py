@@ -188,7 +188,7 @@ def test_the_worked_solution_has_the_penalties_and_every_position_or_says_why_no
 def test_a_convolution_is_walked_by_position_and_by_map_with_keys_and_clicks(open_app):
     project = map_project("average", data=replace(DIGITS, copies=Copies(1, Amounts(shift=1))))
     app = open_app(project, size=(1280, 720), view="backprop")
-    view, graph, grids = app.view("backprop"), app.view("backprop").graph, app.view("backprop").working.grids
+    view, graph, grids = app.view("backprop"), app.figure("Network"), app.view("backprop").working.grids
 
     def stop():
         return app.settle().state.frame.walk.stop
@@ -202,9 +202,9 @@ def test_a_convolution_is_walked_by_position_and_by_map_with_keys_and_clicks(ope
     assert grids.read_out(patch.cell(1, 2).center()) == f"row 2, column 3: {pixels[1, 2]:.4g}"
     assert grids.width() < view.working.width() - 400
 
-    app.choose(view.stride, "by map")
+    app.choose("Step size", "by map")
     assert stop() == Stop(Phase.FORWARD, 1, map=1)
-    app.choose(view.stride, "by position")
+    app.choose("Step size", "by position")
     app.click(graph, graph.places.weight_rect(project.network.layout.links[13]).center().toPoint())
     assert "kernel entry (2, 2) of map 2" in view.working.title.text()
     assert "✓" in view.working.numbers.text()
@@ -213,13 +213,13 @@ def test_a_convolution_is_walked_by_position_and_by_map_with_keys_and_clicks(ope
     assert "delta" in graph.describe((2, 4))
     assert "delta" not in graph.describe((2, 5))
 
-    image = view.example.image
+    image = app.figure("Example")
     app.click(image, image.rows()[int(image.outputs.argmax())].center().toPoint())
-    chosen, first_copy = view.example.list, len(project.dataset.row_ids)
+    chosen, first_copy = app.control("Example"), len(project.dataset.row_ids)
     assert app.state.frame.walk.row
     app.choose(chosen, chosen.itemText(first_copy))
     assert app.settle().view("backprop").graph.subtitle.startswith("copy 1 of example")
     np.testing.assert_array_equal(image.pixels, project.dataset.batches["training"].rows[10])
     promised = app.state.frame.walk.trace.error_after
-    app.click(view.apply)
+    app.click("Apply update")
     assert app.state.frame.walk.trace.error == promised

@@ -31,9 +31,12 @@ def on_screen(app):
     view = app.view("backprop")
     with Sheet(StepGraph, app.state.frame) as sheet:
         drawn = re.findall(r">([^<]+)</text>", sheet.svg().decode())
-    legend = [key.text for key in view.activation.figure.legend.keys]
+    legend = [key.text for key in app.figure("logistic").legend.keys]
     table = [
-        f"{value:.6f}" for _, values in view.graph.numbers()[1:] for value in values if value is not None
+        f"{value:.6f}"
+        for _, values in app.figure("Network").numbers()[1:]
+        for value in values
+        if value is not None
     ]
     return " ".join([*app.labels(), *drawn, view.working.numbers.text(), *legend, *table])
 
@@ -42,9 +45,9 @@ def test_a_student_types_through_the_classroom_example(open_app):
     app = open_app(size=(1280, 720))
     app.open_lesson(lesson("backprop-classroom"))
     view = app.view("backprop")
-    box, plot = view.working.answer, view.activation.figure
+    box, plot = view.working.answer, app.figure("logistic")
     assert "0.473889" in on_screen(app)
-    app.click(view.practice)
+    app.click("Practice")
     assert not view.example.isVisible()
     app.press("Return")
     assert not re.search(r"0\.7\b|0\.3318|0\.473889", on_screen(app))
@@ -65,8 +68,8 @@ def test_a_student_types_through_the_classroom_example(open_app):
 
     # Faster than the window can follow.
     for typed in ("0.331812", "0.1", "0.524979", "-0.104540", "0.473889", "0.138396"):
-        QTest.keyClicks(box.field, typed)
-        QTest.keyClick(box.field, Qt.Key.Key_Return)
+        QTest.keyClicks(app.control("Your answer"), typed)
+        QTest.keyClick(app.control("Your answer"), Qt.Key.Key_Return)
     assert tally(app.settle().view("backprop")) == [6, 1, 0]
 
     assert not view.working.symbols.isVisible()
@@ -78,19 +81,19 @@ def test_a_student_types_through_the_classroom_example(open_app):
     assert "0.13116" not in on_screen(app)
     app.press("Ctrl+G")
     assert "0.131169" in view.working.numbers.text()
-    assert (tally(view), box.field.text()) == ([6, 1, 1], "")
+    assert (tally(view), app.control("Your answer").text()) == ([6, 1, 1], "")
 
     # The arrows and the mouse still move along the walk, and the keyboard stays with the answer.
     app.press("Right")
     assert "0.00872" not in on_screen(app)
     app.click(view.timeline, view.timeline.position_of(8))
-    app.click(view.graph, QPoint(3, 3))
+    app.click(app.figure("Network"), QPoint(3, 3))
     assert app.state.frame.quiz.asked.kind == "gradient"
     assert "0.04352" not in on_screen(app)
     app.type("0.043523")
     assert "wrong sign" in box.reply.text()
     app.click(view.timeline, view.timeline.position_of(19))
-    assert box.field.text() == ""
+    assert app.control("Your answer").text() == ""
     assert "0.2608" not in on_screen(app)
     app.type("-0.260829")
     app.press("End")
@@ -100,9 +103,9 @@ def test_a_student_types_through_the_classroom_example(open_app):
     view = app.view("backprop")
     app.type("0.117492")
     assert tally(view) == [8, 1, 1]
-    app.click(view.practice_card.start_over)
+    app.click("Start over")
     assert (tally(view), view.timeline.index) == ([0, 0, 0], 0)
-    app.click(view.practice)
+    app.click("Practice")
     assert view.example.isVisible()
     assert not view.working.answer.isVisible()
     app.press("Right")
@@ -112,18 +115,21 @@ def test_a_student_types_through_the_classroom_example(open_app):
 def test_typing_neither_spends_a_hint_nor_gives_up(open_app):
     app = open_app()
     app.open_lesson(lesson("simple-example"))
-    view, box = app.view("backprop"), app.view("backprop").working.answer
+    view = app.view("backprop")
     app.press("Return")
     before = app.state.frame.quiz
     for word in ("tanh", "log", "sigmoid", "exp"):
         app.press("Ctrl+A", *word.upper())
-        assert box.field.text() == word
+        assert app.control("Your answer").text() == word
     # Nor with the keyboard elsewhere, as after a slip of the Tab key.
     app.press("Tab", "H", "G", "P")
     after = app.state.frame.quiz
     assert (after.asked, after.attempt, after.walk.stop) == (before.asked, before.attempt, before.walk.stop)
     assert not view.autoplay.isActive()
-    for button, key in ((box.hint, "Ctrl+T"), (box.give_up, "Ctrl+G")):
+    for button, key in (
+        (app.control("Hint: formula (Ctrl+T)"), "Ctrl+T"),
+        (app.control("Give up (Ctrl+G)"), "Ctrl+G"),
+    ):
         assert QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) in button.text()
     app.press("Ctrl+T")
     assert app.state.frame.quiz.attempt.hints == 1
@@ -133,16 +139,19 @@ def test_typing_neither_spends_a_hint_nor_gives_up(open_app):
 
 def test_a_p_typed_into_a_field_does_not_play_the_steps(open_app):
     app = open_app(view="backprop")
-    app.click(app.bar.rate, QPoint(12, app.bar.rate.height() // 2))
+    app.click("Learning rate", QPoint(12, app.control("Learning rate").height() // 2))
     app.press("Ctrl+A", "P")
-    assert (app.bar.rate.currentText(), app.view("backprop").autoplay.isActive()) == ("p", False)
+    assert (app.control("Learning rate").currentText(), app.view("backprop").autoplay.isActive()) == (
+        "p",
+        False,
+    )
 
 
 def test_a_lecturer_hands_out_an_exercise(open_app, tmp_path):
     app = open_app(view="backprop", practice=Practice(True))
-    app.click(app.view("backprop").practice_card.new)
-    app.choose(app.dialog.kind, KINDS["softmax"].label)
-    app.choose(app.dialog.layers, "3–2–3")
+    app.click("New exercise…")
+    app.choose("Kind", KINDS["softmax"].label)
+    app.choose("Layers", "3–2–3")
     app.enter(app.dialog.seed, "7")
     assert app.project.experiment == experiment_of(Exercise("softmax", "large", 7))
     app.press("Return", "Ctrl+G")

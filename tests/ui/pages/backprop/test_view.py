@@ -77,7 +77,7 @@ def test_mazurs_example_comes_out_to_its_printed_digits(open_app):
     assert_printed(results(texts), printed)
     assert app.project is before
 
-    app.click(app.view("backprop").apply)
+    app.click("Apply update")
     assert walk(app).index == 0
     press(app, Key.Key_Right, 5)
     assert results([numbers(app)]) == {"E": "0.291027774"}
@@ -111,9 +111,9 @@ def test_strides_keep_the_place_and_the_timeline_drags(open_app):
     app.qtbot.mouseRelease(timeline, LEFT_BUTTON, pos=place)
     assert walk(app.settle()).stop == wanted
 
-    app.choose(view.stride, "by layer")
+    app.choose("Step size", "by layer")
     assert walk(app.settle()).stop == Stop(Phase.GRADIENT, 2)
-    app.choose(view.stride, "by weight")
+    app.choose("Step size", "by weight")
     assert wanted.covers(walk(app.settle()).stop)
     assert len(walk(app).links) == 1
     assert view.working.check.isVisible()
@@ -123,7 +123,7 @@ def test_strides_keep_the_place_and_the_timeline_drags(open_app):
 def test_autoplay_runs_to_the_end_and_stops(open_app):
     app = open_app(make_project(), view="backprop", stride="layer")
     view, before = app.view("backprop"), app.project
-    app.click(view.buttons["play"])
+    app.click("Play the steps")
     assert view.autoplay.isActive()
     press(app, Key.Key_P)
     assert not view.autoplay.isActive()
@@ -136,7 +136,7 @@ def test_autoplay_runs_to_the_end_and_stops(open_app):
 
 def test_clicking_a_unit_goes_to_its_step_and_then_to_its_delta(open_app):
     app = open_app(make_project(), view="backprop")
-    graph = app.view("backprop").graph
+    graph = app.figure("Network")
     for phase in (Phase.FORWARD, Phase.BACKWARD):
         app.click(graph, graph.places.boxes[2, 1].center().toPoint())
         assert walk(app).stop == Stop(phase, 2, 1)
@@ -144,24 +144,24 @@ def test_clicking_a_unit_goes_to_its_step_and_then_to_its_delta(open_app):
 
 def test_an_example_is_picked_in_the_plot_or_the_list(open_app):
     app = open_app(make_project(), view="backprop")
-    card, inputs = app.view("backprop").example, app.project.dataset.examples.inputs
-    app.click(card.plot.canvas.viewport(), card.plot.pixel_of(*inputs[3]).toPoint())
-    assert (walk(app).row, card.list.currentIndex()) == (3, 3)
+    inputs = app.project.dataset.examples.inputs
+    app.click(app.figure("Example").canvas.viewport(), app.figure("Example").pixel_of(*inputs[3]).toPoint())
+    assert (walk(app).row, app.control("Example").currentIndex()) == (3, 3)
     assert f"x1 = {inputs[3, 0]:.3f}" in numbers(app)
-    app.choose(card.list, card.list.itemText(5))
+    app.choose("Example", app.control("Example").itemText(5))
     assert f"x1 = {inputs[5, 0]:.3f}" in numbers(app.settle())
 
 
 def type_example(app, *texts):
     dialogs = [dialog for dialog in app.window.findChildren(ExampleDialog) if dialog.isVisible()]
     if not dialogs:
-        app.click(app.view("backprop").example.type_button)
+        app.click("Type inputs and targets…")
         return type_example(app, *texts)
     fields = [field for field in dialogs[0].fields.values() if isinstance(field, QLineEdit)]
     for field, text in zip(fields, texts, strict=True):
         field.selectAll()
         app.qtbot.keyClicks(field, text)
-    app.click(dialogs[0].use)
+    app.click("Step through it")
     return dialogs[0]
 
 
@@ -186,8 +186,8 @@ def test_digits_and_letters(open_app):
     view = app.view("backprop")
     press(app, Key.Key_Right)
     assert results([numbers(app)]) == {"a1(1)": "-0.7", "z1(1)": "0.331812"}
-    app.choose(view.digits, "2 decimals")
-    app.choose(view.letters, "NNDL letters")
+    app.choose("Digits", "2 decimals")
+    app.choose("Letters", "NNDL letters")
     assert results([numbers(app.settle())]) == {"z1(1)": "-0.7", "a1(1)": "0.33"}
     assert view.working.symbols.latex.startswith("z_{1}")
 
@@ -204,7 +204,7 @@ def test_a_penguin_from_input_to_update(open_app):
     assert not any("✗" in text for text in texts)
     assert "it fell" in texts[-1]
     promised = walk(app).trace.error_after
-    app.click(app.view("backprop").apply)
+    app.click("Apply update")
     assert walk(app).trace.error == promised
 
 
@@ -218,7 +218,7 @@ def test_a_large_network_steps_through_every_phase(open_app):
     assert "x64 = " in texts[0]
     assert "88 more" in texts[1]
     assert not any("✗" in text for text in texts)
-    app.choose(app.view("backprop").stride, "by weight")
+    app.choose("Step size", "by weight")
     app.settle().workspace.setFocus()
     press(app, Key.Key_Left)
     assert (walk(app).stop.phase, len(walk(app).links)) == (Phase.UPDATE, 1)

@@ -39,80 +39,80 @@ def table_rows(page):
 def test_rounds_are_stepped_run_and_undone(open_app):
     start = with_training(linear_problem(1)[0], optimizer="adam")
     app, page = open_page(open_app, with_penalties(start, l1=0.1), "evidence")
-    assert not page.panel.run.isEnabled()
-    app.click(page.remedy.button)
+    assert not app.control("Run").isEnabled()
+    app.click("Switch the other penalties off")
     assert "switches from Adam to BFGS" in page.panel.note.text()
     start = app.project
 
-    app.click(page.panel.step)
-    app.click(page.panel.step)
+    app.click("One round")
+    app.click("One round")
     first, second = table_rows(page)
     assert second["α"] == pytest.approx(first["γ"] / first["wᵀw"], rel=2e-3)
     assert 1 / second["β"] == pytest.approx(first["Σ(y − t)²"] / (25 - first["γ"]), rel=2e-3)
-    grid = page.table.figure.grid
+    grid = app.figure("Rounds").grid
     app.click(grid.viewport(), grid.visualItemRect(grid.item(0, 1)).center())
-    assert page.table.figure.working.text().split("\n")[0].endswith(f"= {grid.item(1, 1).text()}")
+    assert app.figure("Rounds").working.text().split("\n")[0].endswith(f"= {grid.item(1, 1).text()}")
     assert "switched from Adam to BFGS" in page.panel.note.text()
     app.press("Ctrl+Z", "Ctrl+Z")
     assert app.project is start
-    assert page.table.figure.message
-    assert not page.table.figure.working.isVisible()
+    assert app.figure("Rounds").message
+    assert not app.figure("Rounds").working.isVisible()
 
-    app.click(page.panel.run)
-    assert page.table.figure.working.isVisible()
+    app.click("Run")
+    assert app.figure("Rounds").working.isVisible()
     assert evidence_of(app.project) == evidence_of(finished(start))
     assert page.panel.ending.text().startswith("Converged")
-    decay = app.bar.decay.lineEdit()
+    decay = app.control("Weight decay").lineEdit()
     assert parse_number(decay.text()) == pytest.approx(app.project.experiment.regularization.l2, rel=0.05)
     assert decay.fontMetrics().horizontalAdvance(decay.text()) <= decay.width()
-    assert "Direction 1: λ" in read_out(app, page.directions, 1, 2)
+    assert "Direction 1: λ" in read_out(app, app.card("Eigenvalues"), 1, 2)
     check_screen(app)
     app.press("Ctrl+Z")
     assert app.project is start
 
-    app.choose(page.panel.grouping, "one α per input")
-    app.click(page.panel.run)
-    assert read_out(app, page.relevance, 0.1, 2).startswith(start.dataset.feature_names[2])
-    first, second, third = dict(page.relevance.figure.numbers())["prior width"]
+    app.choose("Prior", "one α per input")
+    app.click("Run")
+    assert read_out(app, app.card("Relevance"), 0.1, 2).startswith(start.dataset.feature_names[2])
+    first, second, third = dict(app.figure("Relevance").numbers())["prior width"]
     assert first > second > third
     check_screen(app)
 
 
 def test_a_round_is_dropped_by_cancel_or_by_a_change(open_app, monkeypatch):
-    app, page = open_page(open_app, small_curve(), "evidence")
+    app, _ = open_page(open_app, small_curve(), "evidence")
     start = app.project
     with held(monkeypatch, evidence, "at_mode") as called:
-        app.click(page.panel.run, settle=False)
+        app.click("Run", settle=False)
         app.wait(called.is_set)
-        app.click(page.panel.cancel)
+        app.click("Cancel")
         assert app.project is start
         called.clear()
-        app.click(page.panel.run, settle=False)
+        app.click("Run", settle=False)
         app.wait(called.is_set)
-        app.click(app.bar.one_epoch)
+        app.click("One epoch")
     assert (app.project.epoch, app.project.posterior) == (1, None)
 
     trained = app.project
-    app.click(page.panel.step)
-    before = page.fit.figure.form.marks["before"].points
+    app.click("One round")
+    before = app.figure("Fit").form.marks["before"].points
     assert before[1] == pytest.approx(trained.predict(before[:1].T)[:, 0])
-    app.click(page.panel.before)
-    assert page.fit.figure.form.prediction.project is trained
+    app.click("Show the fit before")
+    assert app.figure("Before").form.prediction.project is trained
 
 
 def test_a_network_of_the_comparison_is_loaded_with_its_posterior(open_app):
     sizes = ComparisonOptions(largest=2, starts=1)
     app, page = open_page(open_app, small_curve(), "comparison", comparison=sizes)
-    plot, start = page.evidence.figure, app.project
-    assert page.errors.figure.subtitle == "no test or validation rows"
+    plot, start = app.figure("Evidence"), app.project
+    assert app.figure("Training error").subtitle == "no test or validation rows"
     one, two = plot.sweep.trials
-    app.click(page.panel.symmetry)
-    assert "symmetry + 2.08" in read_out(app, page.evidence, 2, two.log_evidence(False))
+    app.click("Symmetry factor")
+    assert "symmetry + 2.08" in read_out(app, app.card("Evidence"), 2, two.log_evidence(False))
     click_at(app, plot, 2, two.log_evidence(False))
     assert app.project.posterior.log_evidence == two.log_evidence(False)
     assert plot.sweep.trials == (one, two)
     app.hover(page.panel)
-    assert page.fit.figure.title == "Loaded: 2 units, start 1"
+    assert app.figure("Loaded: 2 units, start 1").title == "Loaded: 2 units, start 1"
     check_screen(app)
     app.press("Ctrl+Z")
     assert app.project is start
@@ -120,7 +120,7 @@ def test_a_network_of_the_comparison_is_loaded_with_its_posterior(open_app):
 
 def test_a_comparison_offers_the_hidden_layer_that_it_needs(open_app):
     app, page = open_page(open_app, linear_problem(1)[0], "comparison")
-    app.click(page.remedy.button)
+    app.click("Add a hidden layer")
     assert app.project.network.architecture.depth == 2
     assert page.panel.start.isVisible()
 

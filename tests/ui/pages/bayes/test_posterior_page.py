@@ -60,57 +60,59 @@ def test_two_clicks_lead_from_the_default_project_to_a_posterior(open_page):
     check_screen(app)
     app.press("Ctrl+Z")
     assert app.project.epoch == 0
-    assert page.remedy.button.text() == "Train to the mode"
+    assert app.control("Train to the mode").text() == "Train to the mode"
 
 
 def test_training_to_the_mode_can_be_stopped_and_begun_again(open_page, monkeypatch):
     app, page = open_page(project_of("gap", epochs=0))
     with held(monkeypatch, studies, "trained_to_mode") as called:
-        for stop in (page.remedy.button, app.workspace.view.status.cancel):
+        for stop in (app.control("Train to the mode"), app.workspace.view.status.cancel):
             called.clear()
-            app.click(page.remedy.button, settle=False)
+            app.click("Train to the mode", settle=False)
             app.wait(
                 lambda stop=stop: called.is_set() and stop.isVisible() and page.remedy.button.text() == "Stop"
             )
             app.click(stop)
-            assert (app.project.epoch, page.remedy.button.text()) == (0, "Train to the mode")
-    app.click(page.remedy.button)
+            assert (app.project.epoch, app.control("Train to the mode").text()) == (0, "Train to the mode")
+    app.click("Train to the mode")
     assert found(app, "posterior").is_at_mode
 
 
 def test_an_obstacle_is_mended_and_the_posterior_kept(open_page):
     app, page = open_page(project_of("gap").with_head("mixture"))
     assert not page.cards
-    assert not page.panel.keep.isEnabled()
-    app.click(page.obstacle.button)
-    app.choose(page.panel.curvature, "exact Hessian")
+    assert not app.control("Keep with the project").isEnabled()
+    app.click("Use a linear output")
+    app.choose("Curvature", "exact Hessian")
     posterior, readings = laplace(app.project, "exact"), page.panel.readings
     assert f"clipped to 0: {posterior.clipped}." in readings.note.text()
     assert readings.values["alpha"].text() == short(17 * posterior.beta * 0.003)
-    app.click(page.panel.keep)
+    app.click("Keep with the project")
     np.testing.assert_allclose(app.project.posterior.root, posterior.root)
     assert page.panel.kept.text().startswith("Kept (exact Hessian)")
-    assert not page.panel.keep.isEnabled()
+    assert not app.control("Keep with the project").isEnabled()
     app.step_epochs(1)
     assert page.panel.kept.text().startswith("None is kept")
 
 
 def test_the_controls_of_a_regression(open_page):
     app, page = open_page(project_of("relevance"))
-    app.choose(page.panel.along, "along x₂")
-    cut = page.bands.cut
+    app.choose("Draw the predictions along", "along x₂")
+    cut = app.figure("Error bars").cut
     spread = bands(app.project, laplace(app.project), cut.inputs[[60]]).spread[0, 0]
     assert cut.along == 1
-    assert any(f"σ {short(spread)}:" in read_out(app, page.left, cut.x[n], 0) for n in (59, 60, 61))
+    assert any(
+        f"σ {short(spread)}:" in read_out(app, app.card("Error bars"), cut.x[n], 0) for n in (59, 60, 61)
+    )
     draws = [found(app, "posterior_draws").values]
-    for control in (page.again, page.panel.linearized):
+    for control in (app.control("Draw other functions"), app.control("Linearize the draws")):
         app.click(control, QPointF(8, 8))
         draws.append(found(app, "posterior_draws").values)
         assert not np.allclose(*draws[-2:])
-    app.click(page.panel.spread_map, QPointF(8, 8))
-    app.choose(page.panel.plane[1], "↕ x₃")
+    app.click("Map of the spread", QPointF(8, 8))
+    app.choose("Input upward", "↕ x₃")
     assert (page.left.figure, found(app, "spread_map").inputs) == (page.spread, (0, 2))
-    app.choose(page.panel.along, "along the examples")
+    app.choose("Draw the predictions along", "along the examples")
     check_screen(app)
 
 
@@ -123,20 +125,20 @@ def test_weights_are_picked_and_read_in_the_graph(open_page):
         return page.graph.places.path(page.graph.places.number_of[link]).pointAtPercent(0.5)
 
     number, posterior = app.project.network.layout.weight_number(link), laplace(app.project)
-    app.click(page.graph, middle(link))
+    app.click(app.figure("Uncertainty of the weights"), middle(link))
     deviation = posterior.deviations[number]
-    assert page.network.caption.full_text.startswith(
+    assert app.card("Uncertainty of the weights").caption.full_text.startswith(
         f"{fixed(posterior.weights[number], 3)} ± {fixed(deviation, 3)}"
     )
-    app.choose(page.panel.ellipse, "marginal")
-    assert page.ellipse.figure.subtitle.endswith(f"and {short(deviation)}")
-    app.choose(page.panel.links[0], page.panel.links[1].currentText())
+    app.choose("Kind of ellipse", "marginal")
+    assert app.figure("Ellipse").subtitle.endswith(f"and {short(deviation)}")
+    app.choose("↔ Weight across", app.control("↕ Weight upward").currentText())
     assert found(app, "posterior_ellipse").links[0] == link
-    app.click(page.graph, middle(frozen))
-    assert page.network.caption.full_text.startswith("0.500, held fixed")
+    app.click(app.figure("Uncertainty of the weights"), middle(frozen))
+    assert app.card("Uncertainty of the weights").caption.full_text.startswith("0.500, held fixed")
     assert found(app, "posterior_ellipse").links[0] == link
-    app.choose(page.panel.ellipse, "widest, narrowest axis")
-    app.choose(page.panel.shown, "the weights")
+    app.choose("Kind of ellipse", "widest, narrowest axis")
+    app.choose("Show", "the weights")
     assert page.cards == [page.ellipse, page.network]
     check_screen(app)
 
@@ -145,7 +147,7 @@ def test_a_drawn_image_gets_both_sets_of_probabilities(open_page):
     hidden = (Convolution(1, kernel=4, stride=4),)
     app, page = open_page(project_of("shapes", 5, hidden, points=12))
     plain, averaged = page.images
-    app.click(page.image_tools.clear_button)
+    app.click("Clear the image, to draw your own")
     app.click(averaged, averaged.pad.center())
     pixels = np.array([app.state.options.example.inputs])
     assert np.ptp(pixels) > 0

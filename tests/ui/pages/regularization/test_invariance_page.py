@@ -55,40 +55,40 @@ def curves(page):
 
 
 def show(app, page, topic):
-    app.choose(page.panel.topic, TOPIC_LABELS[topic])
+    app.choose("Approach", TOPIC_LABELS[topic])
     check_screen(app)
     return page.panel.settings[topic]
 
 
 def test_each_approach_is_switched_on_for_the_users_network(open_page):
     app, page = open_page(points(), allowance=0)
-    copies = page.panel.settings["copies"]
-    app.click(copies.switches["copies"])
-    app.enter(copies.amounts["shift"], "0.25")
-    app.enter(copies.count, "500")
-    assert (app.notice, copies.count.currentText()) == ("Give a number from 1 to 100.", "5")
+    page.panel.settings["copies"]
+    app.click("Train my network on them")
+    app.enter("shift", "0.25")
+    app.enter("copies of each", "500")
+    assert (app.notice, app.control("copies of each").currentText()) == ("Give a number from 1 to 100.", "5")
     assert app.project.experiment.data.copies == Copies(5, Amounts(shift=0.25, rotation=180))
-    assert page.picture.figure.subtitle == "84 examples in training"
+    assert app.figure("Copies").subtitle == "84 examples in training"
 
-    tangent = show(app, page, "tangent")
-    app.click(tangent.switches["tangent"])
-    app.click(tangent.kinds["rotation"])
+    show(app, page, "tangent")
+    app.click("Penalize my network")
+    app.click("rotation")
     assert "at least one" in app.notice
-    app.click(tangent.kinds["scale"])
+    app.click("scale")
     assert app.project.experiment.regularization.tangent_kinds == ("scale", "rotation")
-    series, x, y, _ = (np.array(values) for _, values in page.picture.figure.numbers())
+    series, x, y, _ = (np.array(values) for _, values in app.figure("Tangents").numbers())
     tails, tips = ((x + 1j * y)[series == f"rotation {end}"] for end in ("tail", "tip"))
     assert_allclose(tips / tails, np.full(14, 1 + 1j * np.radians(15)))
 
-    noise = show(app, page, "tikhonov")
-    app.click(noise.switches["tikhonov"])
-    app.enter(noise.noise, "0.5")
+    show(app, page, "tikhonov")
+    app.click("Penalize my network")
+    app.enter("noise σ", "0.5")
     assert app.project.experiment.regularization.tikhonov == 0.25
-    app.click(page.picture.offer_button)
+    app.click(app.card("Tikhonov").offer_button)
     assert [card.figure.subtitle for card in page.cards[:2]] == ["λ = σ² = 0.25", "σ = 0.5"]
 
     app.click(show(app, page, "radius").switches["radius"])
-    assert page.picture.figure.subtitle == "p(1) varies by 0 along a circle"
+    assert app.figure("Around the origin").subtitle == "p(1) varies by 0 along a circle"
     assert approaches_in(app.project) == {"copies", "tangent", "tikhonov", "radius"}
 
 
@@ -101,47 +101,51 @@ def test_a_comparison_waits_can_be_cancelled_and_is_adopted(open_page, monkeypat
     assert (own != before).any()
     status = app.view("regularize").status
     with held(monkeypatch, Lane, "advance", lambda lane, *_: approaches_in(lane.entrant.start())):
-        app.click(page.comparison.start, settle=False)
+        app.click("Compare", settle=False)
         app.wait(lambda: status.cancel.isVisible() and "plain" in curves(page))
-        app.click(status.cancel)
+        app.click("Cancel")
     assert [page.panel.adopt[name].isEnabled() for name in ("plain", "radius")] == [True, False]
-    app.click(status.resume)
+    app.click("Compute")
     comparison = analyses.comparison_of(app.state.frame)
-    assert read_out(app, page.comparison, 0, curves(page)["radius"][0]).endswith(" %")
+    assert read_out(app, app.card("Comparison"), 0, curves(page)["radius"][0]).endswith(" %")
 
-    app.click(page.panel.adopt["radius"])
+    app.click("Adopt the network of “radius”")
     assert app.project is comparison.entries["radius"].project
     assert analyses.comparison_of(app.state.frame) is comparison
     assert_array_equal(curves(page)["your network"], curves(page)["radius"])
     app.press("Ctrl+Z")
     assert (app.project.epoch, approaches_in(app.project)) == (3, set())
 
-    app.choose(page.comparison.kind, "shift")
-    assert page.comparison.plot.numbers()[1][0] == "shift"
-    app.enter(page.panel.epochs, "50000")
-    assert (list(curves(page)), page.comparison.start.isVisible()) == (["your network"], True)
+    app.choose("Transformation of the held-out examples", "shift")
+    assert app.figure("Comparison").numbers()[1][0] == "shift"
+    app.enter("epochs", "50000")
+    assert (list(curves(page)), app.card("Comparison").start.isVisible()) == (["your network"], True)
 
 
 def test_what_does_not_apply_offers_the_click_that_makes_it_apply(open_page):
     app, page = open_page(points("sine", validation=0), topic="radius", rivals=())
-    assert "two numeric inputs" in page.picture.figure.message
+    assert "two numeric inputs" in app.figure("Around the origin").message
     assert not page.panel.settings["radius"].isEnabled()
-    app.click(page.comparison.offer_button)
-    assert page.comparison.plot.numbers()[2][0] == "RMS error"
-    app.click(page.picture.offer_button)
-    assert not page.picture.figure.message
-    convolution = show(app, page, "convolution")
-    app.click(page.picture.offer_button)
+    app.click(app.card("Comparison").offer_button)
+    assert app.figure("Comparison").numbers()[2][0] == "RMS error"
+    app.click("Load the circle")
+    assert not app.figure("Around the origin").message
+    show(app, page, "convolution")
+    app.click("Load the digits")
     assert app.project.dataset.image == (8, 8)
     assert approaches_in(app.project) == {"convolution"}
-    app.click(convolution.switches["convolution"])
+    app.click("Convolve in my network")
     assert app.project.network.architecture.sizes == (64, 20, 10)
     check_screen(app)
 
 
 def test_tangent_distance_is_between_the_chosen_digits(open_page):
     app, page = open_page(digits(), topic="distance", rivals=())
-    gallery, figure, images = page.gallery.figure, page.picture.figure, app.project.dataset.examples.inputs
+    gallery, figure, images = (
+        app.figure("Examples"),
+        app.figure("Tangent distance"),
+        app.project.dataset.examples.inputs,
+    )
     boxes = [box for _, box, _ in gallery.cells()]
     app.click(gallery, boxes[4].center())
     app.click(gallery, boxes[12].center(), RIGHT)
@@ -149,8 +153,8 @@ def test_tangent_distance_is_between_the_chosen_digits(open_page):
     assert figure.rows[1][2].text == f"tangent {np.linalg.norm(figure.rows[1][2].values):.4g}"
     box = next(figure.cells())[1]
     app.hover(figure, box.topLeft() + (box.bottomRight() - box.topLeft()) * 3.5 / 8)
-    assert page.picture.caption.full_text == f"A, row 4, column 4: {images[4, 27]:g}"
-    app.click(page.panel.settings["distance"].to_copy)
+    assert app.card("Tangent distance").caption.full_text == f"A, row 4, column 4: {images[4, 27]:g}"
+    app.click("B is a moved copy of A")
     assert_allclose(figure.rows[0][1].values, app.project.dataset.space.moved(images[[4]], degrees=16)[0])
     for topic in ("copies", "tangent"):
         show(app, page, topic)

@@ -35,14 +35,14 @@ def curve(**architecture):
 
 def test_sliders_morph_the_draws_and_the_prior_becomes_the_penalty(open_app):
     app, page = open_page(open_app, curve(output_bias=False), "priors")
-    controls, before = page.panel.draws, found(app, "prior_draws").outputs
-    app.slide(controls.sliders["second_weights"].slider, 30)
+    before = found(app, "prior_draws").outputs
+    app.slide("σ, second-layer weights", 30)
     np.testing.assert_allclose(found(app, "prior_draws").outputs, 10 * before)
-    assert controls.preset.currentText() == "Fig. 5.11: 1, 1, 10, 1"
-    app.click(page.again)
+    assert app.control("Settings from the book").currentText() == "Fig. 5.11: 1, 1, 10, 1"
+    app.click("Draw other functions")
     assert not np.allclose(found(app, "prior_draws").outputs, 10 * before)
-    app.choose(controls.noise, "0.1")
-    app.click(controls.use)
+    app.choose("Noise 1/√β", "0.1")
+    app.click("Use as the penalty")
     assert app.project.experiment.regularization.layers == (
         LayerPrior(1, 5e-4, 5e-4),
         LayerPrior(2, 5e-6, 5e-4),
@@ -59,46 +59,45 @@ def test_sliders_morph_the_draws_and_the_prior_becomes_the_penalty(open_app):
 
 
 def test_rescaling_states_the_differences_and_offers_a_way_past_a_missing_bias(open_app):
-    app, page = open_page(open_app, curve(output_bias=False), "priors", strength=0.003)
-    controls = page.panel.rescaling
-    app.click(page.panel.topics["rescaling"])
-    assert "free biases" in page.consistent.figure.message
-    app.click(controls.unshift)
+    app, _ = open_page(open_app, curve(output_bias=False), "priors", strength=0.003)
+    app.click("Rescaling")
+    assert "free biases" in app.figure("Consistent prior").message
+    app.click("Rescale without shifts")
     assert found(app, "plain_fits").largest_difference > 0.05
     assert found(app, "consistent_fits").largest_difference < 1e-5
-    assert page.plain.subtitle.full_text.startswith("largest difference 0.")
-    assert "rescaled" in read_out(app, page.consistent, 0.5, 0)
-    app.enter(controls.fields["a"], "0")
+    assert app.card("Plain decay").subtitle.full_text.startswith("largest difference 0.")
+    assert "rescaled" in read_out(app, app.card("Consistent prior"), 0.5, 0)
+    app.enter("Factor a", "0")
     assert "between 0.01 and 100" in app.notice
-    assert controls.fields["a"].currentText() == "0.2"
+    assert app.control("Factor a").currentText() == "0.2"
     check_screen(app)
 
 
 def test_sharing_is_switched_on_followed_spread_anew_and_switched_off(open_app):
     app, page = open_page(open_app, small_project(), "sharing")
     panel = page.panel
-    app.click(panel.switch)
+    app.click("Switched on")
     assert [term.name for term in app.project.objective.penalties] == ["sharing"]
     app.enter(panel.components, "2")
-    app.choose(panel.strength, "0.01")
+    app.choose("Strength λ", "0.01")
     app.step_epochs(3)
     mixture = found(app, "clusters").components
     assert [cell.text() for cell in panel.table.lines[1][2:]] == [
         f"{each[1]:.3f}" for each in (mixture.means, mixture.widths, mixture.shares)
     ]
     assert mixture.shares[0] != 0.5
-    link, places = Link(2, 0, 1, 1), page.graph.places
-    app.hover(page.graph, QPointF(places.path(places.number_of[link]).pointAtPercent(0.3)))
+    link, places = Link(2, 0, 1, 1), app.figure("Network").places
+    app.hover(app.figure("Network"), QPointF(places.path(places.number_of[link]).pointAtPercent(0.3)))
     shares = mixture.responsibilities[:, app.project.network.layout.weight_number(link)]
-    assert page.network.caption.full_text.startswith(
+    assert app.card("Network").caption.full_text.startswith(
         f"Component {shares.argmax() + 1}, responsibility {shares.max():.2f}"
     )
     check_screen(app)
     weights = app.project.weights[:9]
-    app.click(panel.spread)
+    app.click("Spread them anew")
     assert found(app, "clusters").components.shares.tolist() == [0.5, 0.5]
     assert app.project.experiment.regularization.sharing == 0.01
-    app.click(panel.switch)
+    app.click("Switched on")
     assert not app.project.objective.penalties
     assert app.project.weights.tolist() == weights.tolist()
 
@@ -108,11 +107,11 @@ def test_a_kernel_s_cell_names_its_component_and_images_have_draws(open_app):
     experiment = Experiment(
         Data(Bundled("digits"), training_rows=20), Architecture(64, hidden, 10, image=(8, 8))
     )
-    app, page = open_page(open_app, Project.start(experiment).with_sharing(3, 0.001), "sharing")
-    app.hover(page.graph, page.graph.places.weight_rect(Link(1, 0, 0, 0)).center())
-    assert page.network.caption.full_text.startswith("Component ")
+    app, _ = open_page(open_app, Project.start(experiment).with_sharing(3, 0.001), "sharing")
+    app.hover(app.figure("Network"), app.figure("Network").places.weight_rect(Link(1, 0, 0, 0)).center())
+    assert app.card("Network").caption.full_text.startswith("Component ")
     check_screen(app)
-    app.click(app.workspace.view.tabs["priors"])
+    app.click("Priors")
     assert found(app, "prior_draws").along is None
     check_screen(app)
 

@@ -48,15 +48,15 @@ def test_cancel_stays_up_while_a_comparison_runs_beside_training(open_app, monke
     assert set(shares) == {0.5}
     assert view.status.bar.value() == 50
     app.state.set_playing(False)
-    app.click(view.status.cancel)
+    app.click("Cancel")
     assert view.status.resume.isVisible()
 
 
 def test_the_legend_says_which_curve_the_users_own_hides(open_app):
-    app, page = opened(open_app, small_project(), "invariance", epochs=2, rivals=["plain"])
-    assert page.comparison.plot.legend.keys[-1].text == "your network, at epoch 0"
+    app, _ = opened(open_app, small_project(), "invariance", epochs=2, rivals=["plain"])
+    assert app.figure("Comparison").legend.keys[-1].text == "your network, at epoch 0"
     app.step_epochs(2)
-    assert page.comparison.plot.legend.keys[-1].text == "your network, the same as plain"
+    assert app.figure("Comparison").legend.keys[-1].text == "your network, the same as plain"
 
 
 def test_marks_of_one_color_wrap_together(open_app):
@@ -75,8 +75,8 @@ def test_marks_of_one_color_wrap_together(open_app):
 def test_both_paths_name_their_ends_and_the_best_marks_are_given(open_app, monkeypatch):
     monkeypatch.setattr(early_stopping, "DECAYS", 3)
     app, page = opened(open_app, small_project(), "stopping", epochs=6, decay=(0.1, 1.0))
-    plots = {card.figure.name: card.figure for card in page.cards}
-    paths, (comparison, found) = plots["stopping-paths"], plots["stopping-paths"]._found
+    {card.figure.name: card.figure for card in page.cards}
+    paths, (comparison, found) = app.figure("Paths"), app.figure("Paths")._found
     assert {label.toPlainText(): (label.x(), label.y()) for label in paths.end_labels} == {
         "epoch 0": tuple(found.run[0]),
         "epoch 6": tuple(found.run[-1]),
@@ -86,7 +86,7 @@ def test_both_paths_name_their_ends_and_the_best_marks_are_given(open_app, monke
     settings, rows = app.project.experiment.training, len(app.project.dataset.rows["training"])
     updates = comparison.stopped.project.epoch * -(-rows // settings.batch)
     assert f"τη = {updates * settings.rate:.3g} and 1/λ = {1 / comparison.best_decay:.3g}" in (
-        plots["effective-parameters"].hint
+        app.figure("Effective parameters").hint
     )
 
 
@@ -98,7 +98,7 @@ def test_a_penalty_page_scores_the_fit_even_on_images(open_app, page_name):
     rows = dataset.rows["validation"]
     guesses = app.project.predict(dataset.examples.inputs[rows]).argmax(axis=1)
     accuracy = np.mean(guesses == dataset.examples.targets[rows].argmax(axis=1))
-    assert f"{100 * accuracy:.1f}" in page.effect.prediction.figure.subtitle
+    assert f"{100 * accuracy:.1f}" in app.figure("Prediction").subtitle
     assert page.effect.prediction.isVisible()
     check_screen(app)
 
@@ -107,7 +107,7 @@ def test_a_low_example_card_shows_all_ten_digits(open_app):
     app = open_app(size=(1280, 720))
     app.open_lesson(next(each for each in lessons() if each.id == "convolution-digits"))
     app.press("Ctrl+2")
-    image = app.view("backprop").example.image
+    image = app.figure("Example")
     shown = QRectF(image.visibleRegion().boundingRect())
     assert app.window.height() == 720
     assert [number for number, box in image.rows().items() if shown.contains(box.adjusted(1, 1, -1, -1))] == [

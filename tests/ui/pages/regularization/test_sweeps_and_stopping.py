@@ -48,25 +48,28 @@ def opened(open_app, page, project=None):
 
 def test_a_point_is_previewed_loaded_and_undone_while_the_sweep_stays(open_app):
     app, page = opened(open_app, "sweeps")
-    before, sweep = app.project, page.plot.sweep
+    before, sweep = app.project, app.figure("Sweep").sweep
     trial = sweep.ranked(2, "error")[-1]
-    name, place = f"2 units, start {trial.start}", page.plot.places_of(trial)[1]
-    assert read_out(app, page.sweep, *place).startswith(name + ": training")
-    assert page.fit.figure.form.prediction.project is trial.fit.project
+    name, place = f"2 units, start {trial.start}", app.figure("Sweep").places_of(trial)[1]
+    assert read_out(app, app.card("Sweep"), *place).startswith(name + ": training")
+    assert app.figure("2 units, start 1").form.prediction.project is trial.fit.project
 
-    click_at(app, page.plot, *place)
+    click_at(app, app.figure("Sweep"), *place)
     assert (app.project.network.architecture.sizes, app.project.epoch) == ((2, 2, 1), 3)
     assert np.array_equal(app.project.weights, trial.fit.project.weights)
     app.hover(page.panel.note)
-    assert (page.plot.sweep, page.fit.figure.title) == (sweep, "Loaded: " + name)
-    assert page.plot.legend.keys[-1].text == "loaded"
+    assert (app.figure("Sweep").sweep, app.figure("Loaded: 2 units, start 1").title) == (
+        sweep,
+        "Loaded: " + name,
+    )
+    assert app.figure("Sweep").legend.keys[-1].text == "loaded"
 
     app.press("Ctrl+Z")
     assert app.project is before
-    assert (page.plot.sweep, page.plot.legend.keys[-1].text) == (sweep, "median")
+    assert (app.figure("Sweep").sweep, app.figure("Sweep").legend.keys[-1].text) == (sweep, "median")
 
-    page.panel.log.setFocus()
-    while not page.plot.hasFocus():
+    app.control("Logarithmic").setFocus()
+    while not app.figure("Sweep").hasFocus():
         app.press("Tab")
     app.press("Left", "Left", "Down", "Up", "Return")
     assert sweep.trial_of(app.project) is sweep.ranked(1, "error")[1]
@@ -77,54 +80,54 @@ def test_a_long_sweep_waits_for_start_and_can_be_cancelled(open_app, monkeypatch
     monkeypatch.setattr(analysis, "LONGEST_UNASKED_SECONDS", 0.0)
     app, page = opened(open_app, "sweeps")
     status = app.view("regularize").status
-    assert page.plot.message.startswith("Press Start to train 6 networks")
+    assert app.figure("Sweep").message.startswith("Press Start to train 6 networks")
     with held(monkeypatch, Lane, "advance") as called:
-        app.click(page.panel.start, settle=False)
+        app.click("Start", settle=False)
         app.wait(lambda: called.is_set() and status.cancel.isVisible())
-        app.click(status.cancel)
-    app.click(page.panel.start)
-    assert (page.plot.sweep.done, page.panel.start.isVisible()) == (6, False)
+        app.click("Cancel")
+    app.click("Start")
+    assert (app.figure("Sweep").sweep.done, page.panel.start.isVisible()) == (6, False)
 
-    app.enter(page.panel.counts["starts"], "3")
-    assert page.plot.message.startswith("Press Start to train 9 networks")
-    app.enter(page.panel.counts["starts"], "0")
-    assert (app.notice, page.panel.counts["starts"].currentText()) == ("“Starts” must be from 1 to 50.", "3")
+    app.enter("Starts", "3")
+    assert app.figure("Sweep").message.startswith("Press Start to train 9 networks")
+    app.enter("Starts", "0")
+    assert (app.notice, app.control("Starts").currentText()) == ("“Starts” must be from 1 to 50.", "3")
 
 
 def test_what_is_missing_for_a_sweep_is_one_click_away(open_app):
     app, page = opened(open_app, "sweeps", line_project(validation=0, standardize=True))
     for reason in ("no validation examples", "no hidden layer"):
-        assert reason in page.plot.message
+        assert reason in app.figure("Sweep").message
         app.click(page.panel.remedy)
-    assert page.plot.sweep.done == 6
-    app.choose(page.panel.quantity, "Training examples")
-    assert page.plot.sweep.plan.values[-1] == 14
-    assert (page.panel.measure.currentText(), page.panel.measure.isEnabled()) == ("RMSE", False)
+    assert app.figure("Sweep").sweep.done == 6
+    app.choose("Quantity to sweep", "Training examples")
+    assert app.figure("Sweep").sweep.plan.values[-1] == 14
+    assert (app.control("Height").currentText(), app.control("Height").isEnabled()) == ("RMSE", False)
 
 
 def test_both_best_networks_load_while_the_comparison_stays(open_app):
     app, page = opened(open_app, "stopping", with_training(line_project(), rate=1e3))
-    assert "diverged" in page.epochs.figure.message
+    assert "diverged" in app.figure("Early stopping").message
     app.click(page.panel.remedy)
     findings = app.state.frame.results["stopping"].value
-    assert page.paths.figure.subtitle == "exact: there are two weights"
-    assert read_out(app, page.paths, *findings.paths.run[1]).startswith("epoch 1:")
+    assert app.figure("Paths").subtitle == "exact: there are two weights"
+    assert read_out(app, app.card("Paths"), *findings.paths.run[1]).startswith("epoch 1:")
     check_screen(app)
-    app.click(page.panel.load_stopped)
+    app.click("Load the best epoch")
     assert app.project.epoch == app.project.run.history.best.epoch
-    app.click(page.panel.load_decayed)
+    app.click("Load the best λ")
     assert app.project.experiment.regularization.l2 == findings.comparison.best_decay
     assert app.state.frame.results["stopping"].value is findings
 
 
 def test_many_inputs_get_confusion_matrices_and_adam_gets_no_tau(open_app):
     iris = Project.start(Experiment(Data(Bundled("iris"), standardize=True), Architecture(4, ())))
-    app, page = opened(open_app, "stopping", with_training(iris, optimizer="adam"))
-    assert page.stopped.figure.numbers()[0] == ("actual", ("setosa", "versicolor", "virginica"))
-    assert page.paths.figure.subtitle == "projected from 15 weights"
-    assert page.counts.figure.legend.keys[-1].text == "τη needs gradient descent"
-    app.click(page.panel.remedy)
-    assert page.counts.figure.legend.keys[0].text == "stopping, by τη"
+    app, _ = opened(open_app, "stopping", with_training(iris, optimizer="adam"))
+    assert app.figure("Epoch 6").numbers()[0] == ("actual", ("setosa", "versicolor", "virginica"))
+    assert app.figure("Paths").subtitle == "projected from 15 weights"
+    assert app.figure("Effective parameters").legend.keys[-1].text == "τη needs gradient descent"
+    app.click("Use gradient descent")
+    assert app.figure("Effective parameters").legend.keys[0].text == "stopping, by τη"
 
 
 @pytest.mark.parametrize("name", ["sweeps", "stopping"])

@@ -21,7 +21,7 @@ def linear(**penalties):
 
 def test_the_window_says_that_training_has_converged(open_app):
     app = open_app(linear())
-    app.choose(app.bar.optimizer, "Levenberg-Marquardt")
+    app.choose("Optimizer", "Levenberg-Marquardt")
     for _ in range(2):
         app.play_to_the_end()
         assert app.notice == "Training has converged at epoch 1: the gradient has vanished."
@@ -36,19 +36,19 @@ def test_the_window_says_that_training_has_stalled(open_app):
 def test_rate_and_batch_rest_and_the_bar_fits_with_every_optimizer(open_app):
     app = open_app(size=(1280, 720))
     for entry in reversed(OPTIMIZERS.values()):
-        app.choose(app.bar.optimizer, entry.label)
-        for control in (app.bar.rate, app.bar.batch):
+        app.choose("Optimizer", entry.label)
+        for control in (app.control("Learning rate"), app.control("Batch")):
             assert control.isEnabled() != entry.full_batch
             assert control.toolTip().startswith("This optimizer") == entry.full_batch
-        assert app.bar.batch.currentText() == ("all" if entry.full_batch else "10")
+        assert app.control("Batch").currentText() == ("all" if entry.full_batch else "10")
         assert app.window.minimumSizeHint().width() <= 1280
 
 
 def test_bfgs_for_a_large_network_is_refused(open_app):
     app = open_app(Project.start(Experiment(architecture=Architecture(hidden=(Dense(60), Dense(60))))))
-    app.choose(app.bar.optimizer, "BFGS")
+    app.choose("Optimizer", "BFGS")
     assert "Choose L-BFGS" in app.notice
-    assert app.bar.optimizer.currentText() == "Gradient descent"
+    assert app.control("Optimizer").currentText() == "Gradient descent"
 
 
 def test_the_step_view_shows_a_gradient_descent_step_and_says_so(open_app):
@@ -59,7 +59,7 @@ def test_the_step_view_shows_a_gradient_descent_step_and_says_so(open_app):
             break
         app.press("Right")
     assert any("plain gradient-descent step" in text for text in app.labels())
-    app.enter(app.bar.rate, "0.25")
+    app.enter("Learning rate", "0.25")
     assert app.state.frame.walk.trace.settings.rate == 0.25
     project = with_training(project, rate=0.25)
     trace = app.state.frame.walk.trace

@@ -17,19 +17,19 @@ def counts(app):
 
 
 def free_spot(app):
-    plot, (x, y) = app.train.prediction.plot, app.train.prediction.plot.box.viewRange()
+    plot, (x, y) = app.figure("Prediction"), app.figure("Prediction").box.viewRange()
     spots = ((a, b) for a in np.linspace(*x, 12)[1:-1] for b in np.linspace(*y, 12)[1:-1])
     return next(spot for spot in spots if plot.row_at(QPointF(*spot), within=12) is None)
 
 
 def click_plot(app, x, y, **how):
-    plot = app.train.prediction.plot
+    plot = app.figure("Prediction")
     app.click(plot.canvas.viewport(), plot.pixel_of(x, y), **how)
 
 
 @pytest.mark.slow
 def test_every_thumbnail_opens_and_trains_in_both_kinds_of_plot(app):
-    data, card = app.train.data, app.train.prediction
+    data, card = app.train.data, app.card("Prediction")
     assert list(data.thumbnails) == [*GENERATORS, *BUNDLED_LABELS]
     for name, thumbnail in data.thumbnails.items():
         app.click(thumbnail)
@@ -37,23 +37,26 @@ def test_every_thumbnail_opens_and_trains_in_both_kinds_of_plot(app):
         assert [other for other, widget in data.thumbnails.items() if widget.isChecked()] == [name]
         start = app.project
         is_regression = start.dataset.task == "regression"
-        picture = card.image if start.dataset.image else card.plot
+        picture = app.figure("Prediction") if start.dataset.image else card.plot
         figures = [picture, card.against_actual if is_regression else card.confusion]
         for _ in figures:
             app.step_epochs(1)
-            assert card.figure is figures[card.mode.currentIndex()]
+            assert card.figure is figures[app.control("Kind of plot").currentIndex()]
             assert card.figure.isVisible()
             assert card.figure.prediction.project is app.project
             assert ("RMSE" if is_regression else "accuracy") in card.subtitle.full_text
             if app.project.epoch == 1:
-                app.choose(card.mode, card.mode.itemText(1 - card.mode.currentIndex()))
+                app.choose(
+                    "Kind of plot",
+                    app.control("Kind of plot").itemText(1 - app.control("Kind of plot").currentIndex()),
+                )
         assert app.notice == ""
         np.testing.assert_array_equal(app.project.weights, start.train(2).weights)
 
 
 def test_one_drag_of_a_slider_is_one_undo_step(app):
-    sliders, start = app.train.data.sliders, app.project
-    noise, first_position = sliders["noise"].slider, sliders["noise"].slider.value()
+    start = app.project
+    noise, first_position = app.control("Noise"), app.control("Noise").value()
     app.slide(noise, 20, 30, 40)
     assert app.project.experiment.data.source.noise == 0.4
     assert "0.40" in app.labels()
@@ -63,8 +66,8 @@ def test_one_drag_of_a_slider_is_one_undo_step(app):
     assert (app.project.experiment.data.source.noise, noise.value()) == (0.4, 40)
     app.press("Ctrl+Z")
     assert (app.project.experiment, noise.value()) == (start.experiment, first_position)
-    assert not app.bar.undo.isEnabled()
-    app.slide(sliders["points"].slider, 10, 4)
+    assert not app.control("Undo").isEnabled()
+    app.slide("Points", 10, 4)
     assert counts(app) == {"training": 7, "validation": 3}
     assert "Circle\n7 training, 3 validation" in app.labels()
 
@@ -72,30 +75,30 @@ def test_one_drag_of_a_slider_is_one_undo_step(app):
 def test_blobs_come_in_two_to_five_classes(app):
     classes = app.train.data.sliders["classes"]
     assert not classes.isVisible()
-    app.click(app.train.data.thumbnails["blobs"])
+    app.click("Blobs")
     for position, outputs in ((3, 5), (0, 1), (2, 4)):
-        app.slide(classes.slider, position)
+        app.slide("Classes", position)
         assert len(app.project.dataset.examples.class_names) == position + 2
-        assert len(app.train.graph.places.columns[-1].heights) == outputs
+        assert len(app.figure("Network").places.columns[-1].heights) == outputs
 
 
 def test_shares_and_seed(app):
     data, inputs = app.train.data, app.project.dataset.examples.inputs
     app.unfold(data.sampling)
-    app.slide(data.shares["validation"].slider, 10)
-    app.slide(data.shares["test"].slider, 4)
+    app.slide("Validation share", 10)
+    app.slide("Test share", 4)
     assert counts(app) == {"training": 60, "validation": 100, "test": 40}
-    assert " · test " in app.train.prediction.subtitle.full_text
-    app.slide(data.shares["test"].slider, 14)
+    assert " · test " in app.card("Prediction").subtitle.full_text
+    app.slide("Test share", 14)
     assert "leave some examples for training" in app.notice
-    assert (app.project.experiment.data.test, data.shares["test"].slider.value()) == (0.2, 4)
-    app.slide(data.shares["validation"].slider, 0)
-    assert app.train.prediction.subtitle.full_text.startswith("training accuracy")
+    assert (app.project.experiment.data.test, app.control("Test share").value()) == (0.2, 4)
+    app.slide("Validation share", 0)
+    assert app.card("Prediction").subtitle.full_text.startswith("training accuracy")
     app.enter(data.seed, "9")
     assert not np.allclose(app.project.dataset.examples.inputs, inputs)
     app.enter(data.seed, "1")
     np.testing.assert_array_equal(app.project.dataset.examples.inputs, inputs)
-    app.click(data.standardize)
+    app.click("Standardize")
     np.testing.assert_allclose(app.project.dataset.batches["training"].inputs.std(axis=1), 1)
 
 
@@ -111,7 +114,7 @@ def test_feature_chips_add_and_remove_inputs_and_keep_the_other_weights(app):
     assert "at least one input feature" in app.notice
     assert [choice.label for choice, widget in app.train.data.chips.items() if widget.isChecked()] == ["x₁²"]
     app.click(chip(app, "bumps"))
-    assert app.train.network.subtitle.full_text.startswith("10–4–3–1")
+    assert app.card("Network").subtitle.full_text.startswith("10–4–3–1")
 
 
 def test_clicks_add_and_remove_points_on_a_map(app):
@@ -119,19 +122,19 @@ def test_clicks_add_and_remove_points_on_a_map(app):
     app.step_epochs(3)
     trained = app.project
     click_plot(app, *spot)
-    assert (app.project, app.train.prediction.brush.isVisible()) == (trained, False)
-    app.click(app.train.prediction.point_tool)
+    assert (app.project, app.card("Prediction").brush.isVisible()) == (trained, False)
+    app.click("Add or remove points")
     click_plot(app, *spot, button=RIGHT)
     assert app.project.dataset.examples is start
-    app.choose(app.train.prediction.brush, "add class 1")
+    app.choose("What a click adds", "add class 1")
     app.press("Ctrl+D")  # Builds the window anew.
-    assert app.train.prediction.brush.currentText() == "add class 1"
+    assert app.control("What a click adds").currentText() == "add class 1"
     click_plot(app, *spot)
     (added,) = app.project.experiment.data.added
     assert added.inputs == pytest.approx(spot, abs=0.02)
     assert added.targets == (1.0,)
     assert "Circle\n141 training, 60 validation" in app.labels()
-    curves = dict(app.train.error_plot.numbers())
+    curves = dict(app.figure("Error").numbers())
     assert (curves["epoch"], list(curves["edit"])) == ((0, 1, 2, 3, 3), [0, 0, 0, 0, 1])
     assert curves["training"][:4] == tuple(record.training_error for record in trained.run.history.records)
     click_plot(app, *spot)
@@ -139,21 +142,21 @@ def test_clicks_add_and_remove_points_on_a_map(app):
     outermost = int(np.abs(start.inputs[:, 0]).argmax())
     click_plot(app, *start.inputs[outermost])
     np.testing.assert_array_equal(app.project.dataset.examples.inputs, np.delete(start.inputs, outermost, 0))
-    app.click(app.train.data.reset_points)
+    app.click("Undo my points")
     np.testing.assert_array_equal(app.project.dataset.examples.inputs, start.inputs)
     assert not app.train.data.reset_points.isVisible()
 
 
 def test_a_click_on_a_curve_gives_input_and_target_but_measured_data_take_no_clicks(app):
-    app.click(app.train.data.thumbnails["sine"])
+    app.click("Noisy sine")
     spot = free_spot(app)
-    app.click(app.train.prediction.point_tool)
+    app.click("Add or remove points")
     click_plot(app, *spot)
     (added,) = app.project.experiment.data.added
     assert (*added.inputs, *added.targets) == pytest.approx(spot, abs=0.03)
-    app.click(app.train.data.thumbnails["iris"])
+    app.click("Iris")
     before = app.project
     click_plot(app, *free_spot(app))
     click_plot(app, *before.dataset.examples.inputs[0, :2])
     assert app.project is before
-    assert not app.train.prediction.point_tool.isVisible()
+    assert not app.card("Prediction").point_tool.isVisible()

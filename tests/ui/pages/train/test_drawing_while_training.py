@@ -23,7 +23,7 @@ def pixels(widget):
 @pytest.mark.parametrize("is_shared", [False, True])
 def test_the_kept_links_follow_the_weights(open_app, is_shared):
     app = open_app(small_project(), speed=0)
-    graph = app.train.graph
+    graph = app.figure("Network")
     if is_shared:
         app.state.change(lambda project: project.with_sharing(3, 0.001))
         app.state.look(view="regularize")

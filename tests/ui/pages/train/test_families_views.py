@@ -26,44 +26,44 @@ def family(app):
 
 def test_a_recurrent_network_is_built_edited_and_left_in_the_train_view(open_app):
     app = open_app(size=PROJECTOR)
-    train, controls, folded = app.train, app.train.family, app.train.folded.folded
+    controls, folded = app.train.family, app.train.folded.folded
     assert folded.isVisible() is controls.isVisible() is False
-    app.click(train.data.thumbnails["bit"])
-    app.click(controls.build)
-    app.choose(controls.choices["steps"], "12 steps")
-    app.choose(controls.choices["units"], "3 units")
+    app.click("Remember a bit")
+    app.click("Use a recurrent network")
+    app.choose("Time steps", "12 steps")
+    app.choose("Units in the cell", "3 units")
     assert family(app) == Recurrent(12, 3)
-    assert train.network.scroller.horizontalScrollBar().maximum() == 0
-    assert train.prediction.read_outs.isVisible()
+    assert app.card("Network").scroller.horizontalScrollBar().maximum() == 0
+    assert app.card("Prediction").read_outs.isVisible()
 
     loop = Shared("U", (1, 0))
     links = copies(family(app))[loop]
     app.hover(folded, folded.places.cells[loop].center())
-    assert train.graph.pointed in links
+    assert app.figure("Network").pointed in links
     weight = fixed(app.project.weight(links[0]), app.state.options.digits)
-    assert train.folded.caption.full_text == f"U₂₁ = {weight} · shared by 11 links"
+    assert app.card("Folded form").caption.full_text == f"U₂₁ = {weight} · shared by 11 links"
 
-    app.choose(controls.choices["steps"], "3 steps")
+    app.choose("Time steps", "3 steps")
     links = copies(family(app))[loop]
-    app.hover(train.graph, app.place_of(links[0]))
+    app.hover(app.figure("Network"), app.place_of(links[0]))
     assert folded.pointed == loop
-    app.double_click(train.graph, app.place_of(links[0]))
+    app.double_click(app.figure("Network"), app.place_of(links[0]))
     app.type("1.5")
     assert [app.project.weight(links[1]), folded.moment.weights[loop]] == [1.5, 1.5]
     app.use_menu(links[0], "Untie")
     assert not folded.isVisible()
-    assert train.graph.header.output_function.isVisible()
+    assert app.figure("Network").header.output_function.isVisible()
     app.press("Ctrl+Z")
     assert folded.isVisible()
-    assert not train.graph.header.output_function.isVisible()
+    assert not app.figure("Network").header.output_function.isVisible()
 
-    app.click(train.data.thumbnails["marks"])
-    app.click(controls.build)
+    app.click("Nodes near a mark")
+    app.click("Use message passing")
     assert family(app) == MessagePassing(EDGES)
-    assert not any(column.left_out for column in train.graph.places.columns)
-    app.click(train.data.thumbnails["circle"])
+    assert not any(column.left_out for column in app.figure("Network").places.columns)
+    app.click("Circle")
     assert folded.isVisible() is controls.isVisible() is False
-    assert train.prediction.plot.isVisible()
+    assert app.card("Prediction").plot.isVisible()
     assert (app.notice, app.window.size()) == ("", QSize(*PROJECTOR))
 
 
@@ -72,7 +72,7 @@ def test_a_click_on_a_folded_weight_shows_its_gradient_as_a_sum_over_its_uses(op
     app = open_app(project, size=PROJECTOR)
     app.press("Ctrl+2")
     step = app.view("backprop")
-    folded, weight = step.example.folded, Shared("W", (0,))
+    folded, weight = app.figure("Folded form"), Shared("W", (0,))
     links = copies(family(app))[weight]
     app.click(folded, folded.places.cells[weight].center())
     stop = app.state.frame.walk.stop
@@ -83,8 +83,8 @@ def test_a_click_on_a_folded_weight_shows_its_gradient_as_a_sum_over_its_uses(op
     written = [float(step.graph._link_text(link, True)[0].replace("−", "-")) for link in links]
     assert written == pytest.approx(terms, abs=5e-4)
     assert "Gradient: x₁₂ → unit 1 at step 12 (W₁)" in app.labels()
-    last_step = step.graph.places.boxes[12, 0].toRect()
-    assert step.graph.visibleRegion().boundingRect().contains(last_step)
+    last_step = app.figure("Network").places.boxes[12, 0].toRect()
+    assert app.figure("Network").visibleRegion().boundingRect().contains(last_step)
     assert app.window.size() == QSize(*PROJECTOR)
 
 

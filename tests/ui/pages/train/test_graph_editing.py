@@ -22,10 +22,10 @@ def app(open_app):
 
 def shape(app):
     sizes = app.project.network.architecture.sizes
-    assert tuple(len(column.heights) for column in app.train.graph.places.columns) == sizes
-    assert [each.units.value() for each in app.train.graph.header.layer_controls if each.isVisible()] == [
-        *sizes[1:-1]
-    ]
+    assert tuple(len(column.heights) for column in app.figure("Network").places.columns) == sizes
+    assert [
+        each.units.value() for each in app.figure("Network").header.layer_controls if each.isVisible()
+    ] == [*sizes[1:-1]]
     return sizes
 
 
@@ -34,7 +34,7 @@ def one_undo_step(app):
     """Gives the weights before the edit, and afterwards takes the edit back and makes it again."""
 
     def seen():
-        drawn = app.train.graph.places.links
+        drawn = app.figure("Network").places.links
         return app.project.experiment, weights_by_link(app.project), app.bar.epoch.text(), shape(app), drawn
 
     before = seen()
@@ -48,26 +48,26 @@ def one_undo_step(app):
 
 
 def drag(app, start, end):
-    app.drag(app.train.graph, app.place_of(start), app.place_of(end))
+    app.drag(app.figure("Network"), app.place_of(start), app.place_of(end))
 
 
 def test_plus_minus_and_a_typed_size_keep_the_weights_that_survive(app):
-    controls = app.train.graph.header.layer_controls[0]
+    controls = app.figure("Network").header.layer_controls[0]
     with one_undo_step(app) as before:
-        app.click(controls.more)
+        app.click("Add a unit to layer 1")
     assert shape(app) == (2, 5, 3, 1)
     assert before.items() < weights_by_link(app.project).items()
     with one_undo_step(app):
-        app.click(controls.fewer)
+        app.click("Remove a unit from layer 1")
     assert weights_by_link(app.project) == before
     with one_undo_step(app):
         app.enter(controls.units, "2")
-    assert app.train.network.subtitle.full_text == "2–2–3–1 · 19 weights"
+    assert app.card("Network").subtitle.full_text == "2–2–3–1 · 19 weights"
     assert weights_by_link(app.project).items() < before.items()
 
 
 def test_layers_are_added_and_removed_down_to_none(app):
-    graph = app.train.graph
+    graph = app.figure("Network")
     with one_undo_step(app) as before:
         app.click(graph.header.insert_buttons[1])
     assert shape(app) == (2, 4, 4, 3, 1)
@@ -77,15 +77,15 @@ def test_layers_are_added_and_removed_down_to_none(app):
         app.use_menu((2, 0), "Remove the layer")
     app.use_menu((2, 0), "Remove the layer")
     for _ in range(4):
-        app.click(graph.header.layer_controls[0].fewer)
+        app.click("Remove a unit from layer 1")
     assert shape(app) == (2, 1)
-    app.click(graph.header.insert_buttons[0])
+    app.click("Add a layer here")
     assert shape(app) == (2, 4, 1)
 
 
 @pytest.mark.slow
 def test_every_activation_can_be_chosen_and_trained(app):
-    choice = app.train.graph.header.layer_controls[1].activation
+    choice = app.control("Activation of layer 2")
     with one_undo_step(app) as before:
         app.choose(choice, "ReLU")
     assert weights_by_link(app.project) == before
@@ -104,7 +104,7 @@ def test_a_drag_adds_a_skip_link_and_a_cycle_is_refused_with_the_reason(app):
     with one_undo_step(app) as before:
         drag(app, (0, 1), (3, 0))
     assert app.project.network.architecture.skips == {SKIP}
-    assert SKIP in app.train.graph.places.links
+    assert SKIP in app.figure("Network").places.links
     assert before.items() < weights_by_link(app.project).items()
     linked = app.project
     for start, end, reason in (
@@ -114,7 +114,7 @@ def test_a_drag_adds_a_skip_link_and_a_cycle_is_refused_with_the_reason(app):
     ):
         drag(app, start, end)
         assert reason in app.notice
-    app.drag(app.train.graph, app.place_of((0, 0)), QPoint(2, 2))
+    app.drag(app.figure("Network"), app.place_of((0, 0)), QPoint(2, 2))
     assert app.project is linked
     with one_undo_step(app):
         app.use_menu((0, 0), "Link the whole layer to", "Hidden 2")
@@ -122,7 +122,7 @@ def test_a_drag_adds_a_skip_link_and_a_cycle_is_refused_with_the_reason(app):
 
 
 def test_a_double_click_edits_a_weight_or_a_bias(app):
-    graph = app.train.graph
+    graph = app.figure("Network")
     for thing, link in ((LINK, LINK), ((2, 1), Link(2, 1, BIAS))):
         with one_undo_step(app) as before:
             app.double_click(graph, app.place_of(thing))
@@ -149,8 +149,8 @@ def test_a_frozen_weight_stays_while_the_others_learn(app):
         app.use_menu(LINK, "Freeze the weight")
     app.step_epochs(1)
     assert [link for link, value in weights_by_link(app.project).items() if value == before[link]] == [LINK]
-    app.hover(app.train.graph, app.place_of(LINK))
-    assert app.train.network.caption.full_text.endswith("· frozen")
+    app.hover(app.figure("Network"), app.place_of(LINK))
+    assert app.card("Network").caption.full_text.endswith("· frozen")
     with one_undo_step(app):
         app.use_menu(LINK, "Unfreeze")
     assert app.project.weight(LINK) == before[LINK]
@@ -163,7 +163,7 @@ def test_tied_links_share_the_weight_of_the_first_until_untied(app, first, secon
     with one_undo_step(app) as before:
         app.use_menu(first, "Tie to another link…")
         assert "Click the link that should share this weight" in app.notice
-        app.click(app.train.graph, app.place_of(second))
+        app.click(app.figure("Network"), app.place_of(second))
     assert weights_by_link(app.project) == before | {second: before[first]}
     app.step_epochs(1)
     assert app.project.weight(first) == app.project.weight(second) != before[first]
@@ -179,12 +179,12 @@ def test_escape_or_another_edit_gives_up_tying(app):
     app.use_menu(LINK, "Tie to another link…")
     app.press("Esc")
     assert app.notice == ""
-    app.click(app.train.graph, app.place_of(OTHER))
+    app.click(app.figure("Network"), app.place_of(OTHER))
     assert app.project is before
     app.use_menu(LINK, "Tie to another link…")
-    app.click(app.train.graph.header.layer_controls[0].more)
+    app.click("Add a unit to layer 1")
     assert app.notice == ""
-    app.click(app.train.graph, app.place_of(OTHER))
+    app.click(app.figure("Network"), app.place_of(OTHER))
     assert not app.project.network.architecture.tied
 
 
@@ -192,22 +192,22 @@ def test_the_menu_removes_links_units_and_biases(app):
     with one_undo_step(app) as before:
         app.use_menu(LINK, "Remove the link")
     assert weights_by_link(app.project) == {link: value for link, value in before.items() if link != LINK}
-    assert LINK not in app.train.graph.places.links
+    assert LINK not in app.figure("Network").places.links
     drag(app, (0, 0), (1, 0))
-    assert LINK in app.train.graph.places.links
+    assert LINK in app.figure("Network").places.links
     with one_undo_step(app):
         app.use_menu((1, 1), "Remove the unit")
     assert app.project.weight(Link(2, 2, 1, 2)) == before[OTHER]
     with one_undo_step(app):
         app.use_menu((1, 0), "The layer has biases")
     assert Link(1, 0, BIAS) not in weights_by_link(app.project)
-    app.click(app.train.graph, app.place_of((0, 0)), RIGHT)
+    app.click(app.figure("Network"), app.place_of((0, 0)), RIGHT)
     assert list(app.menu_entries()) == ["Link the whole layer to"]
     app.press("Esc")
 
 
 def test_delete_removes_what_was_clicked(app):
-    graph = app.train.graph
+    graph = app.figure("Network")
     with one_undo_step(app):
         app.click(graph, app.place_of(LINK))
         app.press("Del")
@@ -245,18 +245,18 @@ def test_the_weights_dialog_types_and_freezes(app):
 
 
 def test_hovering_reads_out_links_and_units(app):
-    graph, caption = app.train.graph, app.train.network.caption
+    graph, caption = app.figure("Network"), app.card("Network").caption
     app.hover(graph, app.place_of(LINK))
     value = f"{app.project.weight(LINK):.3f}".replace("-", "−")
     assert caption.full_text == f"x₁ → unit 1 of hidden layer 1: {value}"
     app.hover(graph, app.place_of((2, 1)))
     assert caption.full_text.startswith("unit 2 of hidden layer 2")
-    app.hover(app.bar.play)
+    app.hover("Play")
     assert caption.full_text == graph.hint
 
 
 def test_a_wide_layer_is_summarized_and_zooms_open(app):
-    graph, (zoom_out, zoom_in) = app.train.graph, app.train.network.zoom_buttons
+    graph, (zoom_out, zoom_in) = app.figure("Network"), app.card("Network").zoom_buttons
     assert not zoom_in.isVisible()
     app.enter(graph.header.layer_controls[0].units, "64")
     summarized = graph.places.columns[1]
@@ -272,8 +272,8 @@ def test_a_wide_layer_is_summarized_and_zooms_open(app):
 
 
 def test_an_edit_mid_run_trains_on(app):
-    app.click(app.bar.play)
-    app.click(app.train.graph.header.layer_controls[0].more)
+    app.click("Play")
+    app.click("Add a unit to layer 1")
     drag(app, (0, 1), (3, 0))
     drawn = app.project.weight(SKIP)
     app.wait(lambda: app.project.weight(SKIP) != drawn)
@@ -282,13 +282,13 @@ def test_an_edit_mid_run_trains_on(app):
 
 
 def test_a_layers_size_has_room_to_be_read(app):
-    field = app.train.graph.header.layer_controls[0].units.lineEdit()
+    field = app.figure("Network").header.layer_controls[0].units.lineEdit()
     assert field.text() == "4"
     assert field.width() >= field.fontMetrics().horizontalAdvance("512")
 
 
 def test_a_drag_ends_when_undo_takes_its_unit_away(app):
-    graph, before = app.train.graph, app.project
+    graph, before = app.figure("Network"), app.project
     app.click(graph.header.insert_buttons[0])
     mouse = graph, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     QTest.mousePress(*mouse, app.place_of((4, 0)).toPoint())
@@ -313,7 +313,7 @@ def test_a_units_menu_closes_when_an_edit_arrives(app, submenus):
 
 
 def test_typing_and_tying_end_when_an_edit_arrives(app):
-    graph = app.train.graph
+    graph = app.figure("Network")
     app.double_click(graph, app.place_of(LINK))
     app.type("7", then="End")
     edited = remove_first_unit(app)

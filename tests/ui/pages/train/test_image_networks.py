@@ -37,7 +37,7 @@ def shapes(hidden=(CONVOLUTION, AVERAGE), points=24):
 
 
 def pixel(app, row, column):
-    return cell_of(app.train.prediction.image.pad, (16, 16), row, column).center()
+    return cell_of(app.figure("Prediction").pad, (16, 16), row, column).center()
 
 
 def shown_image(app):
@@ -61,8 +61,8 @@ def test_the_legend_says_where_windows_leave_out_the_edge(qapp, side, padding, s
 
 def test_maps_and_kernels_are_drawn_read_and_edited_where_they_are(open_app):
     app = open_app(shapes())
-    graph, caption, project = app.train.graph, app.train.network.caption, app.project
-    assert app.train.network.subtitle.full_text == "16×16 – 3×14×14 – 3×7×7 – 4 · 622 weights"
+    graph, caption, project = app.figure("Network"), app.card("Network").caption, app.project
+    assert app.card("Network").subtitle.full_text == "16×16 – 3×14×14 – 3×7×7 – 4 · 622 weights"
     assert [names.layer_facts(project, layer) for layer in (1, 2, 3)] == [
         ("3 × 14 × 14", "30 weights"),
         ("3 × 7 × 7", "no weights"),
@@ -112,33 +112,35 @@ def test_maps_and_kernels_are_drawn_read_and_edited_where_they_are(open_app):
 
 def test_layers_change_kind_and_window_and_what_cannot_work_says_why(open_app):
     app = open_app(shapes())
-    graph, start = app.train.graph, app.project
-    first, second = graph.header.layer_controls[:2]
+    graph, start = app.figure("Network"), app.project
 
     def use(button, *path):
         app.click(button)
         app.pick(*path)
         return app.project.network.architecture.shapes[1:-1]
 
-    assert use(first.kind, "Kernel: 3 × 3", "5 × 5") == ((3, 12, 12), (3, 6, 6))
-    assert use(first.kind, "Padding: 0", "2") == ((3, 16, 16), (3, 8, 8))
-    assert use(first.kind, "Stride: 1", "2") == ((3, 8, 8), (3, 4, 4))
-    app.choose(second.side, "4 × 4")
-    app.choose(second.summary, "maximum")
+    assert use(app.control("Convolution ▾"), "Kernel: 3 × 3", "5 × 5") == ((3, 12, 12), (3, 6, 6))
+    assert use(app.control("Convolution ▾"), "Padding: 0", "2") == ((3, 16, 16), (3, 8, 8))
+    assert use(app.control("Convolution ▾"), "Stride: 1", "2") == ((3, 8, 8), (3, 4, 4))
+    app.choose("Window of layer 2", "4 × 4")
+    app.choose("Subsampling of layer 2", "maximum")
     assert app.project.network.architecture.hidden[1] == MaximumSubsampling(4, 4)
     assert use(graph.header.insert_buttons[2], "Add: convolution") == ((3, 8, 8), (3, 2, 2))
     assert app.notice == "The 3 × 3 window of layer 3 does not fit on the 2 × 2 maps that reach it."
-    use(first.kind, "dense")
+    use(app.control("Convolution ▾"), "dense")
     assert "Put the dense layers last" in app.notice
     assert use(graph.header.insert_buttons[1], "Add: convolution") == ((3, 8, 8), (3, 6, 6), (3, 1, 1))
     app.press(*["Ctrl+Z"] * 6)
     assert app.project.experiment == start.experiment
     assert_array_equal(app.project.weights, start.weights)
-    assert (second.side.currentText(), second.summary.currentText()) == ("2 × 2", "average")
+    assert (
+        app.control("Window of layer 2").currentText(),
+        app.control("Subsampling of layer 2").currentText(),
+    ) == ("2 × 2", "average")
 
 
 def test_without_images_convolution_says_why_not_and_offers_the_digits(app):
-    kind = app.train.graph.header.layer_controls[0].kind
+    kind = app.control("Kind of layer 1")
     app.click(kind)
     app.pick("convolution")
     assert app.notice == "Convolution and subsampling need an image, and these inputs are not one."
@@ -149,37 +151,39 @@ def test_without_images_convolution_says_why_not_and_offers_the_digits(app):
 
 def test_an_image_is_chosen_drawn_and_nudged_and_the_outputs_follow(open_app):
     app = open_app(shapes())
-    card, project = app.train.prediction, app.project
-    pad, tools, examples = card.image, card.image_tools, project.dataset.examples
-    app.click(tools.stepper.previous)
+    card, project = app.card("Prediction"), app.project
+    pad, examples = app.figure("Prediction"), project.dataset.examples
+    app.click("Previous example")
     assert_array_equal(shown_image(app).ravel(), examples.inputs[-1])
     app.click(pad, pad.rows()[2].center())
     assert examples.targets[app.state.options.example].argmax() == 2
 
-    app.click(tools.clear_button)
+    app.click("Clear the image, to draw your own")
     app.drag(pad, pixel(app, 0, 3), pixel(app, 0, 8), pixel(app, 4, 8))
     app.click(pad, pixel(app, 0, 5), RIGHT)
     expected = np.zeros((16, 16))
     expected[0, [3, 4, 6, 7]] = expected[:5, 8] = 1
     assert_array_equal(shown_image(app), expected)
     app.press("Up", "Up", "Down", "Down", "Down")
-    app.click(tools.nudge_buttons["right"])
+    app.click("Nudge the image right")
     expected = np.roll(expected, (1, 1), (0, 1))
     assert_allclose(shown_image(app), expected, atol=1e-12)
     assert_allclose(pad.outputs, project.predict([expected.ravel()])[0])
     assert app.project is project
 
-    app.choose(card.mode, "Confusion")
+    app.choose("Kind of plot", "Confusion")
     counts = app.state.frame.assessment.scores["validation"].confusion[0]
     actual, predicted = np.argwhere(counts)[-1]
-    app.click(card.confusion.canvas.viewport(), card.confusion.pixel_of(predicted, actual))
+    app.click(
+        app.figure("Prediction").canvas.viewport(), app.figure("Prediction").pixel_of(predicted, actual)
+    )
     assert card.figure is pad
     assert (examples.targets[app.state.options.example].argmax(), pad.outputs.argmax()) == (actual, predicted)
 
 
 def test_the_image_tools_go_with_the_images_though_another_command_is_waiting(open_app):
     app, shown = open_app(shapes()), []
-    tools = app.train.prediction.image_tools
+    tools = app.card("Prediction").image_tools
 
     def look():
         shown.append(tools.isVisible())
@@ -194,7 +198,7 @@ def test_the_image_tools_go_with_the_images_though_another_command_is_waiting(op
 
 def test_many_maps_are_summarized_and_zoom_opens_them(open_app):
     app = open_app(shapes((Convolution(40, kernel=4, stride=4), Dense(5))))
-    graph = app.train.graph
+    graph = app.figure("Network")
     column = graph.places.columns[1]
     assert len(column.heights) + column.left_out == 40 > len(column.heights)
     strip = graph.places.strips[2, 0]
@@ -225,15 +229,15 @@ def test_every_hessian_page_works_with_every_penalty(open_app, penalized, tmp_pa
                 assert b"<svg" in sheet.svg()
                 assert len({len(values) for _, values in sheet.figure.numbers()}) == 1
 
-    page = view.page("jacobian")
-    app.choose(page.output, "✕")
-    app.hover(page.image.canvas.viewport(), page.image.pixel_of(7, 5))
+    view.page("jacobian")
+    app.choose("Output shown", "✕")
+    app.hover(app.figure("Sensitivity").canvas.viewport(), app.figure("Sensitivity").pixel_of(7, 5))
     step = np.zeros(256)
     step[4 * 16 + 6] = 1e-6
     ahead, behind = penalized.predict(
         [penalized.dataset.examples.inputs[0] + side * step for side in (1, -1)]
     )
-    assert page.cards[1].caption.full_text.startswith(
+    assert app.card("Sensitivity").caption.full_text.startswith(
         f"pixel (5, 7): backprop {short((ahead - behind)[2] / 2e-6, 5)},"
     )
 
@@ -241,13 +245,13 @@ def test_every_hessian_page_works_with_every_penalty(open_app, penalized, tmp_pa
 def test_the_surface_takes_its_axes_from_kernels_and_names_the_penalties(open_app, penalized, monkeypatch):
     monkeypatch.setattr("playground.topics.surface.error_surface.RESOLUTIONS", (5,))
     app = open_app(penalized, view="surface", parts=[SurfaceOptions()])
-    view, entry = app.view("surface"), Link(1, 0, 0, 16 + 2)
-    app.click(view.graph, view.graph.places.weight_rect(entry).center())
-    app.click(view.graph, view.graph.places.maps[1, 0].topLeft() + QPointF(2, 2))
+    entry = Link(1, 0, 0, 16 + 2)
+    app.click(app.figure("Network"), app.figure("Network").places.weight_rect(entry).center())
+    app.click(app.figure("Network"), app.figure("Network").places.maps[1, 0].topLeft() + QPointF(2, 2))
     assert app.state.options[SurfaceOptions].links == (entry, Link(1, 0, BIAS))
     surface = app.state.frame.results["landscape"].value.surface
     assert_allclose(
         surface.values[2, 2],
         penalized.objective.value(penalized.weights, penalized.dataset.batches["training"]),
     )
-    assert " ".join(key.text for key in view.contours.outer_keys) == f"penalty: {TERMS}"
+    assert " ".join(key.text for key in app.figure("Surface").outer_keys) == f"penalty: {TERMS}"

@@ -26,16 +26,16 @@ def assert_all_finite(app):
 def test_play_solves_the_first_problem_and_pause_holds_it(app):
     assert app.bar.epoch.text() == "0"
     assert accuracy(app) < 0.8
-    app.click(app.bar.play)
-    assert app.bar.play.toolTip() == "Pause (Space)"
+    app.click("Play")
+    assert app.control("Pause").toolTip() == "Pause (Space)"
     app.wait(lambda: app.project.epoch >= 60 and accuracy(app) >= 0.95)
-    app.click(app.bar.play)
+    app.click("Pause")
     paused = app.project
-    assert app.bar.play.toolTip() == "Play (Space)"
+    assert app.control("Play").toolTip() == "Play (Space)"
     assert app.bar.epoch.text() == str(paused.epoch)
-    assert app.train.prediction.subtitle.full_text == f"validation accuracy {100 * accuracy(app):.1f} %"
+    assert app.card("Prediction").subtitle.full_text == f"validation accuracy {100 * accuracy(app):.1f} %"
     np.testing.assert_array_equal(paused.weights, Project.start(Experiment()).train(paused.epoch).weights)
-    app.click(app.train.log_scale)
+    app.click("Log")
     assert app.project is paused
 
 
@@ -61,62 +61,62 @@ def test_space_plays_and_pauses_whatever_was_used_last(app):
 
 def test_every_press_of_one_epoch_trains_exactly_one(app):
     start = app.project
-    app.click(app.bar.one_epoch)
+    app.click("One epoch")
     assert app.bar.epoch.text() == "1"
     app.step_epochs(5)
     app.press("Ctrl+.")
     assert app.bar.epoch.text() == "7"
     np.testing.assert_array_equal(app.project.weights, start.train(7).weights)
-    app.click(app.bar.play)
-    app.click(app.bar.one_epoch)
+    app.click("Play")
+    app.click("One epoch")
     assert not app.state.playing
 
 
 def test_a_slow_speed_shows_every_epoch_and_no_speed_changes_the_run(app):
     start, shown = app.project, set()
     app.state.published.connect(lambda frame: shown.add(frame.project.epoch))
-    app.choose(app.bar.speed, "3 / s")
+    app.choose("Speed", "3 / s")
     app.play_until(lambda: app.project.epoch >= 2)
     assert shown == set(range(app.project.epoch + 1))
-    app.click(app.bar.play)
-    app.choose(app.bar.speed, "flat out")
-    assert (app.state.options.speed, app.bar.speed.currentText()) == (0, "flat out")
+    app.click("Play")
+    app.choose("Speed", "flat out")
+    assert (app.state.options.speed, app.control("Speed").currentText()) == (0, "flat out")
     app.wait(lambda: app.project.epoch >= 30)
-    app.click(app.bar.play)
+    app.click("Pause")
     np.testing.assert_array_equal(app.project.weights, start.train(app.project.epoch).weights)
 
 
 def test_rewind_returns_to_the_same_weights_and_new_weights_draws_others(app):
     initial = app.project.weights
-    app.click(app.bar.play)
-    app.click(app.bar.rewind)
+    app.click("Play")
+    app.click("Rewind")
     assert (app.state.playing, app.bar.epoch.text()) == (False, "0")
     np.testing.assert_array_equal(app.project.weights, initial)
     app.step_epochs(2)
-    app.click(app.bar.new_weights)
+    app.click("New weights")
     drawn = app.project.weights
     assert app.bar.epoch.text() == "0"
     assert not np.allclose(drawn, initial)
     app.step_epochs(3)
     trained = app.project.weights
-    app.click(app.bar.rewind)
+    app.click("Rewind")
     np.testing.assert_array_equal(app.project.weights, drawn)
-    app.click(app.bar.undo)
+    app.click("Undo")
     assert app.bar.epoch.text() == "3"
     np.testing.assert_array_equal(app.project.weights, trained)
 
 
 def test_settings_change_mid_run_without_starting_over(app):
     first_record = app.project.run.history.kept[0]
-    app.click(app.bar.play)
-    app.choose(app.bar.optimizer, "Momentum")
-    assert app.bar.rate.currentText() == "0.03"
-    app.choose(app.bar.momentum, "0.5")
-    app.enter(app.bar.rate, "0.07")
-    app.choose(app.bar.decay, "0.001")
-    app.choose(app.bar.batch, "all")
+    app.click("Play")
+    app.choose("Optimizer", "Momentum")
+    assert app.control("Learning rate").currentText() == "0.03"
+    app.choose("Momentum", "0.5")
+    app.enter("Learning rate", "0.07")
+    app.choose("Weight decay", "0.001")
+    app.choose("Batch", "all")
     assert app.state.playing
-    app.click(app.bar.play)
+    app.click("Pause")
     training, before = app.project.experiment.training, app.project
     assert (training.optimizer, training.momentum, training.rate, training.batch) == (
         "momentum",
@@ -129,44 +129,48 @@ def test_settings_change_mid_run_without_starting_over(app):
     app.step_epochs(1)
     assert app.project.run.memory.optimizer == "momentum"
     np.testing.assert_array_equal(app.project.weights, before.train(1).weights)
-    app.choose(app.bar.optimizer, "Adam")
-    assert app.bar.rate.currentText() == "0.07"
+    app.choose("Optimizer", "Adam")
+    assert app.control("Learning rate").currentText() == "0.07"
     assert not app.bar.momentum.isVisible()
 
 
 def test_undoing_a_setting_keeps_the_training_done_since(app):
-    app.enter(app.bar.rate, "0.3")
+    app.enter("Learning rate", "0.3")
     app.step_epochs(2)
     trained = app.project.weights
     app.press("Ctrl+Z")
-    assert (app.bar.rate.currentText(), app.bar.epoch.text()) == ("0.1", "2")
+    assert (app.control("Learning rate").currentText(), app.bar.epoch.text()) == ("0.1", "2")
     assert app.project.weights is trained
-    assert not app.bar.undo.isEnabled()
+    assert not app.control("Undo").isEnabled()
     app.press("Ctrl+Y")
-    assert (app.bar.rate.currentText(), app.project.experiment.training.rate) == ("0.3", 0.3)
+    assert (app.control("Learning rate").currentText(), app.project.experiment.training.rate) == ("0.3", 0.3)
 
 
 def test_bad_numbers_are_refused_and_the_old_value_is_shown_again(app):
-    app.choose(app.bar.optimizer, "Momentum")
-    before, bar = app.project.experiment, app.bar
+    app.choose("Optimizer", "Momentum")
+    before = app.project.experiment
     for field, text, leave, reason in (
-        (bar.rate, "fast", "Return", "“fast” is not a number"),
-        (bar.rate, "nan", "Tab", "“nan” is not a number"),
-        (bar.rate, "-1", "Return", "learning rate must be above 0"),
-        (bar.rate, "0", "Tab", "learning rate must be above 0"),
-        (bar.decay, "1e999", "Return", "is not a number"),
-        (bar.decay, "-0.1", "Return", "between 0 and"),
-        (bar.batch, "2.5", "Return", "not a whole number"),
-        (bar.batch, "-3", "Return", "at least one example"),
-        (bar.momentum, "1", "Return", "below 1"),
+        (app.control("Learning rate"), "fast", "Return", "“fast” is not a number"),
+        (app.control("Learning rate"), "nan", "Tab", "“nan” is not a number"),
+        (app.control("Learning rate"), "-1", "Return", "learning rate must be above 0"),
+        (app.control("Learning rate"), "0", "Tab", "learning rate must be above 0"),
+        (app.control("Weight decay"), "1e999", "Return", "is not a number"),
+        (app.control("Weight decay"), "-0.1", "Return", "between 0 and"),
+        (app.control("Batch"), "2.5", "Return", "not a whole number"),
+        (app.control("Batch"), "-3", "Return", "at least one example"),
+        (app.control("Momentum"), "1", "Return", "below 1"),
     ):
         old = field.currentText()
         app.enter(field, text, leave)
         assert reason in app.notice
         assert field.currentText() == old
         assert app.project.experiment == before
-    app.enter(bar.rate, "2e-2")
-    assert (app.notice, bar.rate.currentText(), app.project.experiment.training.rate) == ("", "0.02", 0.02)
+    app.enter("Learning rate", "2e-2")
+    assert (app.notice, app.control("Learning rate").currentText(), app.project.experiment.training.rate) == (
+        "",
+        "0.02",
+        0.02,
+    )
 
 
 @pytest.mark.parametrize(
@@ -175,20 +179,20 @@ def test_bad_numbers_are_refused_and_the_old_value_is_shown_again(app):
 )
 def test_a_diverging_run_pauses_with_advice_that_works(app, problem, rate, decay, advice):
     app.click(app.train.data.thumbnails[problem])
-    app.choose(app.bar.rate, rate)
-    app.choose(app.bar.decay, decay)
+    app.choose("Learning rate", rate)
+    app.choose("Weight decay", decay)
     app.play_to_the_end()
     assert f"diverged, and is paused at epoch {app.project.epoch}" in app.notice
     assert advice in app.notice
-    assert app.bar.play.toolTip() == "Play (Space)"
+    assert app.control("Play").toolTip() == "Play (Space)"
     assert_all_finite(app)
-    app.click(app.train.log_scale)
+    app.click("Log")
     assert_all_finite(app)
     app.press("Ctrl+2")
     assert_all_finite(app)
     app.press("Ctrl+1")
-    app.choose(app.bar.rate, "0.1")
-    app.click(app.bar.rewind)
+    app.choose("Learning rate", "0.1")
+    app.click("Rewind")
     app.step_epochs(10)
     assert (app.notice, app.bar.epoch.text()) == ("", "10")
 
@@ -196,20 +200,20 @@ def test_a_diverging_run_pauses_with_advice_that_works(app, problem, rate, decay
 def test_output_function_penalties_and_initial_weights(app):
     settings = app.train.data.settings
     app.unfold(settings.sections[0])
-    app.choose(settings.head, "logistic, squared error")
+    app.choose("Output function and error", "logistic, squared error")
     assert app.project.experiment.head == "logistic_squared"
-    assert app.train.errors.subtitle.full_text == "½‖y − t‖² per example"
-    app.enter(settings.strengths["l1"], "0.02")
-    app.click(settings.biases)
+    assert app.card("Error").subtitle.full_text == "½‖y − t‖² per example"
+    app.enter("L1 penalty", "0.02")
+    app.click("Penalize the biases too")
     penalty = app.project.experiment.regularization
     assert (penalty.l1, penalty.biases) == (0.02, True)
     app.unfold(settings.sections[1])
-    app.choose(settings.scheme, "All zero")
+    app.choose("Drawn by", "All zero")
     assert not app.project.weights.any()
-    app.choose(settings.scheme, "Gaussian")
-    app.choose(settings.width_, "1")
+    app.choose("Drawn by", "Gaussian")
+    app.choose("Standard deviation", "1")
     narrow = app.project.weights
-    app.choose(settings.width_, "3")
+    app.choose("Standard deviation", "3")
     np.testing.assert_allclose(app.project.weights, 3 * narrow)
     app.enter(settings.seed, "77")
     assert app.project.experiment.initialization.seed == 77
@@ -220,8 +224,8 @@ def test_closing_mid_run_leaves_no_thread(app):
     def workers():
         return [thread for thread in threading.enumerate() if thread.name.startswith("playground")]
 
-    app.choose(app.bar.speed, "flat out")
-    app.click(app.bar.play)
+    app.choose("Speed", "flat out")
+    app.click("Play")
     app.wait(lambda: app.project.epoch > 2)
     assert workers()
     app.press("Ctrl+Q")
@@ -237,11 +241,11 @@ def test_a_pause_within_an_epoch_scores_the_weights_that_it_shows(open_app):
     data = Data(Generated("sine", points=2000))
     app = open_app(Project.start(Experiment(data, training=Training("sgd", 0.1, 1))), speed=0)
     app.state.published.connect(lambda frame: frame.scores_lag and app.state.set_playing(False))
-    app.click(app.bar.play, settle=False)
+    app.click("Play", settle=False)
     app.wait(lambda: not app.state.playing)
     project = app.settle().project
     assert project.run.position > 0
     shown, rows = app.state.frame.assessment.scores["validation"], project.dataset.rows["validation"]
     misses = project.predict(project.dataset.examples.inputs[rows]) - project.dataset.examples.targets[rows]
     assert shown.rmse == pytest.approx(np.sqrt(np.mean(misses**2)), rel=1e-12)
-    assert short(shown.rmse) in app.train.prediction.subtitle.full_text
+    assert short(shown.rmse) in app.card("Prediction").subtitle.full_text
