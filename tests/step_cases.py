@@ -1,4 +1,4 @@
-"""Small networks with feature maps, and with every penalty, for the tests of the Step view."""
+"""Small networks with feature maps, and with every penalty, for the tests of the Backprop view."""
 
 import numpy as np
 from msgspec.structs import replace

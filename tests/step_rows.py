@@ -1,4 +1,4 @@
-"""Reads the Step view's rows of numbers back and works them out, as a student would."""
+"""Reads the Backprop view's rows of numbers back and works them out, as a student would."""
 
 import ast
 import html

@@ -53,7 +53,7 @@ class Frame:
     results: Mapping[str, Result] = field(default_factory=dict)
     # Of a mixture density over one input, in the views that draw it under the data.
     density: DensityMap | None = None
-    # In the Step view, while practice is on.
+    # In the Backprop view, while practice is on.
     quiz: Quiz | None = None
     # Another frame follows at once, and the last of a run of training never has this set.
     is_training: bool = False

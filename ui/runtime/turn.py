@@ -53,7 +53,7 @@ def take_turn(
     try:
         frame = compose(document, options, previous, is_passing=epochs >= 1)
     except Refusal as refusal:
-        # Only the Step view can refuse, when its example overflows; the Train view always has a picture.
+        # Only the Backprop view can refuse, when its example overflows; the Train view always has a picture.
         refusals.append(refusal)
         is_new_example = (
             previous and options.example != previous.options.example and after is previous.project

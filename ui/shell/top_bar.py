@@ -113,7 +113,7 @@ class TopBar(QFrame):
             self._momentum_field.setVisible(experiment.training.optimizer == "momentum")
             full_batch = OPTIMIZERS[experiment.training.optimizer].full_batch
             self.batch.show_value(0 if full_batch else experiment.training.batch)
-            # The Step view's update takes a plain step in place of such an optimizer's.
+            # The Backprop view's update takes a plain step in place of such an optimizer's.
             self._offer_rate_and_batch(not full_batch or frame.options.view == "backprop", not full_batch)
             self._show_decay(experiment.regularization)
             self.speed.show_value(frame.options.speed)

@@ -44,7 +44,7 @@ class Moment:
     # Of a graph with labels: the nodes whose input is on, and those that are labeled wrongly.
     marked: set[int]
     wrong: set[int]
-    # In the Step view: the summed gradients found so far, and the weights of the current stop.
+    # In the Backprop view: the summed gradients found so far, and the weights of the current stop.
     gradients: dict[Shared, float] = field(default_factory=dict)
     worked_on: set[Shared] = field(default_factory=set)
 

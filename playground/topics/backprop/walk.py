@@ -1,4 +1,4 @@
-"""Everything that the Step view shows at one stop."""
+"""Everything that the Backprop view shows at one stop."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -15,7 +15,7 @@ from ...runtime.views import ViewOptions
 class AutodiffOptions(ViewOptions, frozen=True):
     text: str = PRESETS["nndl"].text
     values: tuple[tuple[str, float], ...] = PRESETS["nndl"].values
-    # The network's error on the Step view's example, in place of the text and the values.
+    # The network's error on the Backprop view's example, in place of the text and the values.
     network: bool = False
     # The one to differentiate by.
     variable: str = ""

@@ -1,4 +1,4 @@
-"""The Step view's timeline and formula card, on the walk through an expression."""
+"""The Backprop view's timeline and formula card, on the walk through an expression."""
 
 from playground.messages import mark
 from playground.topics.autodiff.study import Study

@@ -1,4 +1,4 @@
-"""A mixture's density at the example, with the target marked, on a plot of the Step view."""
+"""A mixture's density at the example, with the target marked, on a plot of the Backprop view."""
 
 import numpy as np
 import pyqtgraph as pg

@@ -1,4 +1,4 @@
-"""The maps in the Step view's graph: they fill as the walk goes, and each gets a delta map beside it."""
+"""The maps in the Backprop view's graph: they fill as the walk goes, and each gets a delta map beside it."""
 
 from bisect import bisect_left
 from copy import copy

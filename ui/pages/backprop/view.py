@@ -1,4 +1,4 @@
-"""The Step view, put together, with the controls that move along the walk."""
+"""The Backprop view, put together, with the controls that move along the walk."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar

@@ -1,4 +1,4 @@
-"""Every row of numbers that the Step view shows is read back and worked out, as a student would."""
+"""Every row of numbers that the Backprop view shows is read back and worked out, as a student would."""
 
 import re
 from itertools import product

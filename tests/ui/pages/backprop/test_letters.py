@@ -105,7 +105,7 @@ def test_neither_practice_nor_the_sheets_call_the_target_t(kind):
 
 def on_screen(app):
     """The view's text, its graph as the PDF sheets have it too, and what the example's plot gives."""
-    view, plot = app.view("backprop"), app.figure("Example")
+    view, plot = app.view("backprop"), app.view("backprop").example.plot
     shown = [*texts(view, visible_only=True), *drawn(StepGraph, app.state.frame)]
     shown += [str(value) for _, values in app.figure("Network").numbers() for value in values]
     if plot.isVisible():

@@ -1,4 +1,4 @@
-"""What the Step view prints for convolution, subsampling and the penalties, and its window on images."""
+"""What the Backprop view prints for convolution, subsampling and the penalties, and its window on images."""
 
 import re
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""The Step view's rows for a mixture density and for decay per input, worked out as a student would."""
+"""The Backprop view's rows for a mixture density and for decay per input, worked out as a student would."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The Step view in a real window, with real keys and clicks."""
+"""The Backprop view in a real window, with real keys and clicks."""
 
 import unicodedata
 

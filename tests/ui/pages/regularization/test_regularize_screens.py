@@ -1,4 +1,4 @@
-"""What a lecturer must be able to read off the Regularize view, and off the Step view of an image."""
+"""What a lecturer must be able to read off the Regularize view, and off the Backprop view of an image."""
 
 import numpy as np
 import pytest
