@@ -28,12 +28,16 @@ from playground.ui.shell.export.sheet import open_buffer
 from playground.ui.shell.window import MainWindow
 
 FOLDER = Path(__file__).parent / "images"
-SIZE, ANIMATION_SIZE = (1440, 900), (1280, 720)
+SIZE, ANIMATION_SIZE = (1366, 768), (1280, 720)
 MILLISECONDS_A_STEP = 1300
 # picture: (lesson, or None for the first experiment; further epochs; changed options)
 PICTURES: dict[str, tuple[str | None, int, dict[str, object]]] = {
     "train": (None, 200, {}),
-    "step": ("backprop-classroom", 0, {"stop": Stop(Phase.BACKWARD, 1, 0)}),
+    "tutorial-start": (None, 0, {}),
+    "tutorial-forward": ("backprop-classroom", 0, {"stop": Stop(Phase.FORWARD, 1, 0)}),
+    "tutorial-overfit": ("early-stopping", 3000, {}),
+    "gradients": ("vanishing-gradients", 0, {}),
+    "backprop": ("backprop-classroom", 0, {"stop": Stop(Phase.BACKWARD, 1, 0)}),
     "surface": ("valley-and-race", 0, {}),
     "hessian": (None, 200, {"view": "hessian"}),
     "regularize": ("stopping-or-decay", 0, {}),
@@ -41,9 +45,9 @@ PICTURES: dict[str, tuple[str | None, int, dict[str, object]]] = {
     "density": ("inverse-problem", 0, {}),
     "bayes": ("error-bars", 0, {}),
     "autodiff": ("static-and-dynamic-graphs", 0, {}),
-    "activations": ("relu-family", 0, {}),
+    "activation": ("relu-family", 0, {}),
 }
-CHINESE_PICTURES = {"step.zh_CN": PICTURES["step"]}
+CHINESE_PICTURES = {"backprop.zh_CN": PICTURES["backprop"]}
 
 
 @contextmanager
@@ -79,7 +83,7 @@ def animate_steps() -> None:
     # One palette for all, so that a frame need hold only what has changed.
     palette = frames[len(frames) // 2].quantize(method=Image.Quantize.MEDIANCUT)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(FOLDER / "step.gif", save_all=True, append_images=rest, duration=MILLISECONDS_A_STEP, loop=0)
+    first.save(FOLDER / "backprop.gif", save_all=True, append_images=rest, duration=MILLISECONDS_A_STEP, loop=0)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+from playground.course.lessons import lessons
 import re
 import runpy
 import sys
@@ -87,3 +88,9 @@ def test_every_link_leads_somewhere_and_every_page_and_picture_is_linked():
         (path, part) for path, part in found if not path.exists() or (part and part not in anchors(path))
     ] == []
     assert {*PAGES[1:], *(ROOT / "docs" / "images").iterdir()} <= {path for path, _ in found}
+
+
+def test_the_reference_is_up_to_date_and_lists_every_lesson(qapp):
+    made = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))["reference"]()
+    assert (ROOT / "docs" / "reference.md").read_text("utf-8") == made, "Run: python docs/make_reference.py"
+    assert [each.id for each in lessons() if f"`{each.id}`" not in made] == []

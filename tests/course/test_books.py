@@ -1,4 +1,4 @@
-"""The course covers both chapters. Run as a script, this writes the tables of docs/lessons.md anew."""
+"""The course covers both chapters."""
 
 import re
 from pathlib import Path
@@ -8,23 +8,12 @@ import pytest
 from playground.course.books import BOOKS, SECTIONS, cited, course, main_section, neighbor, place_of
 from playground.course.lessons import lesson, lessons
 
-MANUAL = Path(__file__).parents[2] / "docs" / "lessons.md"
-TABLES = re.compile(r"(?<=<!-- sections -->\n).*(?=<!-- end of sections -->)", re.DOTALL)
 
 
 def lessons_for(book, number):
     """A section that no lesson cites as a whole is taught by those of its subsections."""
     citing = [place.lesson.id for place in course(book) if number in place.sections]
     return citing or [p.lesson.id for p in course(book) if number in map(main_section, p.sections)]
-
-
-def tables():
-    lines = []
-    for book, titles in SECTIONS.items():
-        lines += ["", f"| {book} | About | Lessons |", "|---|---|---|"]
-        for number, title in titles.items():
-            lines.append(f"| {number} | {title} | {', '.join(f'`{n}`' for n in lessons_for(book, number))} |")
-    return "\n".join([*lines, "", ""])
 
 
 def test_every_section_of_both_chapters_has_a_lesson():
@@ -37,10 +26,6 @@ def test_every_section_of_both_chapters_has_a_lesson():
         ]
         assert list(SECTIONS[book]) == numbers
         assert [number for number in numbers if not lessons_for(book, number)] == []
-
-
-def test_the_manual_maps_the_sections_to_the_lessons_as_they_are():
-    assert TABLES.search(MANUAL.read_text("utf-8"))[0] == tables(), "Run: python tests/test_course.py"
 
 
 def test_every_lesson_is_once_in_the_course_of_each_book_that_it_cites():
@@ -74,7 +59,3 @@ def test_neighbors_stay_within_the_book_that_is_read():
         places = course(book)
         assert [neighbor(place, 1) for place in places] == [*places[1:], None]
         assert [neighbor(place, -1) for place in places] == [None, *places[:-1]]
-
-
-if __name__ == "__main__":
-    MANUAL.write_text(TABLES.sub(lambda _: tables(), MANUAL.read_text("utf-8")), "utf-8")

@@ -12,7 +12,7 @@ from playground.ui.pages import VIEWS
 def test_every_name_is_that_of_one_figure_and_is_documented():
     pages = (page.load() for view in VIEWS.values() for page in view.pages)
     assert len(named_plots.named_plots()) == sum(len(page.named_figures) for page in pages)
-    manual = (Path(__file__).parents[3] / "docs" / "scripting.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "reference.md").read_text("utf-8")
     assert [name for name in named_plots.named_plots() if f"`{name}`" not in manual] == []
 
 
