@@ -20,7 +20,7 @@ class ComparisonOptions(Struct, frozen=True, forbid_unknown_fields=True):
     largest: Size = 8
     starts: Annotated[int, Meta(ge=1, le=MOST_STARTS)] = 3
     grouping: Grouping = "single"
-    # Whether the points, and the choice of the best, take in the symmetry factor.
+    # Whether the plotted evidence, and so the choice of the best size, includes the factor M!·2^M.
     symmetry: bool = True
 
 
@@ -28,13 +28,13 @@ Quantity = Literal["alpha", "beta", "gamma", "evidence"]
 
 
 class EvidenceOptions(Struct, frozen=True, forbid_unknown_fields=True):
-    # For the next round. The cards show the rounds that the project keeps, whatever their grouping.
+    # Which weights share an α in the next round. Rounds already run are shown with their own grouping.
     grouping: Grouping = "single"
     # What is plotted against the rounds.
     quantity: Quantity = "alpha"
     # The group of weights in the table.
     group: Annotated[int, Meta(ge=0)] = 0
-    # The network from before the first round, in place of the present one.
+    # Whether to show the network from before the first round in place of the present one.
     before: bool = False
 
 
@@ -46,7 +46,7 @@ class PosteriorOptions(Struct, frozen=True, forbid_unknown_fields=True):
     # The input that a regression is drawn along, or `EXAMPLES`; and whether a map replaces its bands.
     along: int = 0
     spread_map: bool = False
-    # Of the drawn functions.
+    # Whether the functions drawn from the posterior are linearized in the weights, and their random seed.
     linearized: bool = True
     seed: Annotated[int, Meta(ge=0)] = 0
     ellipse: Ellipse = "conditional"

@@ -5,18 +5,19 @@ from functools import lru_cache
 
 from playground.topics.bayes.comparison import Comparison, SizePlan, comparisons, plan_comparison
 
-from ....runtime.analysis import Analysis, Question
+from ....panels.sweeps import plan_analysis
+from ....runtime.analysis import Question
 from ....runtime.frame import Frame
 from ..options import BayesOptions
 
 NAME = "sizes"
-# A wider range is thinned out to this many.
+# A wider range of sizes is thinned out to this many.
 MOST_SIZES = 12
 
 
 @lru_cache(maxsize=1)
 def _ranked(comparison: Comparison, with_symmetry: bool) -> Comparison:
-    """The same object each time, so that a plot can tell that it has drawn it."""
+    """Cached, so that a plot gets the same object again and can skip redrawing it."""
     return replace(comparison, with_symmetry=with_symmetry)
 
 
@@ -33,13 +34,4 @@ def comparison_in(frame: Frame) -> Comparison | None:
     return found and _ranked(found, frame.options[BayesOptions].comparison.symmetry)
 
 
-ANALYSES = (
-    Analysis(
-        NAME,
-        comparisons,
-        lambda frame: ask(frame).arguments,
-        hints=lambda frame: {"output": frame.output},
-        follows_weights=False,
-        stands_alone=True,
-    ),
-)
+ANALYSES = (plan_analysis(NAME, comparisons, ask),)

@@ -37,7 +37,7 @@ def before_rounds(document: Document) -> Project | None:
 
 
 def _arguments(frame: Frame, grouping: Grouping | None = None) -> tuple[object, ...]:
-    """The command line runs the rounds itself, unless the project keeps some that will do."""
+    """On the command line the analysis also runs the rounds, unless the project has suitable ones."""
     options, kept = frame.options[BayesOptions], evidence_of(frame.project)
     must_run = frame.asks_all and not (kept and grouping in (None, kept.grouping))
     return frame.output, (grouping or options.evidence.grouping, options.curvature) if must_run else None
@@ -48,7 +48,7 @@ ANALYSES = (
         NAME,
         findings_after,
         _arguments,
-        # Not the penalties: each round changes those, and the cards would go blank in between.
+        # The penalties are left out, since each round changes them and the cards would go blank each time.
         lambda frame: (frame.project.dataset, evidence_of(frame.project) is None),
         lambda frame: {"before": before_rounds(frame.document)},
         stands_alone=True,

@@ -24,7 +24,7 @@ def error_text(fit: Fit, part: Part) -> str:
 
 
 def score_words(*fits: Fit) -> str:
-    """Of several fits, as a change from one to the next."""
+    """The held-out error. With several fits, it is written as a change from one to the next."""
     dataset = fits[0].project.dataset
     part = held_out_part(dataset) or "training"
     words = tr("{part} RMSE {value}") if dataset.task == "regression" else tr("{part} error {value}")
@@ -33,16 +33,14 @@ def score_words(*fits: Fit) -> str:
 
 class BayesFit(PickedFit):
     def earlier(self, frame: Frame) -> Fit | None:
-        """A network to compare the pick with."""
+        """An earlier network, whose fit is drawn dashed for comparison."""
         return None
 
     def show_picked(self, fit: Fit, frame: Frame) -> None:
         prediction, earlier = prediction_of(fit), self.earlier(frame)
-        outline = (
-            outline_of(earlier.scene, fit.project.dataset, earlier.output)
-            if earlier and earlier.scene
-            else None
-        )
+        outline = None
+        if earlier and earlier.scene:
+            outline = outline_of(earlier.scene, fit.project.dataset, earlier.output)
         if outline is not None:
             line = Line(outline, self.theme.color("backward"), 1.7, "dashed", depth=1)
             series = {"before": outline[:, ~np.isnan(outline[0])].T}

@@ -1,4 +1,4 @@
-"""The page, put together."""
+"""The Evidence page: α and β are re-estimated from the training data, round by round (PRML 5.7.2)."""
 
 from functools import partial
 from typing import ClassVar
@@ -21,9 +21,8 @@ from ..posterior.remedy import Remedy
 from .analyses import ANALYSES, BY_INPUT, NAME, obstacle_in
 from .fits import EvidenceFit
 from .panel import EvidencePanel
-from .plots import SYMBOLS, DirectionsPlot, RelevancePlot, RoundsPlot, quantity_of
+from .plots import SYMBOLS, DirectionsPlot, RelevancePlot, RoundsPlot, group_name, quantity_of
 from .table import RoundsTable, group_of
-from .wording import group_name
 
 
 class EvidencePage(Page):

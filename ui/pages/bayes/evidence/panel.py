@@ -1,41 +1,98 @@
-"""The procedure's controls, and what it says of itself."""
+"""The controls of the evidence procedure, and the words that report on its rounds."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtWidgets import QProgressBar
 
-from playground.posterior.gaussian import GROUPING_LABELS
+from playground.posterior.gaussian import GROUPING_LABELS, Evidence
 from playground.progress import Progress
 from playground.project import Project
-from playground.topics.bayes.evidence import evidence_of, next_round, rounds, rounds_so_far
+from playground.topics.bayes.evidence import (
+    MOST_ROUNDS,
+    TOLERANCE,
+    evidence_of,
+    next_round,
+    rounds,
+    rounds_so_far,
+)
 from playground.topics.bayes.findings import Findings
+from playground.topics.fit.noise import has_several_noises
+from playground.topics.retraining import converging_optimizer
+from playground.training.optimizers.table import OPTIMIZERS
 
-from ....base.text import tr
+from ....base.text import percent, short, tr
 from ....base.theme import Theme
+from ....figures.names import target_weight_list
+from ....panels.side_panel import SidePanel
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, translated
-from ....widgets.controls import button, check_box, column, label, labeled, panel, row, scrolling
+from ....widgets.controls import button, check_box, label, labeled, panel, row
 from ..options import BayesOptions
 from ..posterior.remedy import CurvatureChoice
-from . import wording
-from .analyses import NAME, obstacle_in
+from .analyses import NAME, before_rounds, obstacle_in
 
 
-class EvidencePanel(QFrame):
+def _ending(evidence: Evidence) -> str:
+    count = len(evidence.rounds)
+    if evidence.ending == "converged":
+        return tr(
+            "Converged in round {count}: another would change the estimates by less than {share}.",
+            count=count,
+            share=percent(TOLERANCE, 0),
+        )
+    if evidence.ending == "peaked":
+        return tr(
+            "Went back to its peak in round {count}: the next {more} rounds found no higher evidence.",
+            count=count,
+            more=len(evidence.abandoned),
+        )
+    if count >= MOST_ROUNDS:
+        return tr("Ran out of rounds: not converged after {count}. Run goes on from here.", count=count)
+    return tr("Round {count} is done, and the estimates are still moving.", count=count)
+
+
+def _changed_settings(frame: Frame) -> str:
+    """What the rounds will change besides the weights, or have changed."""
+    project, has_run = frame.project, evidence_of(frame.project) is not None
+    present = ((before_rounds(frame.document) if has_run else None) or project).experiment.training
+    used = converging_optimizer(project.weights.size, present.optimizer)
+    names = {"old": tr(OPTIMIZERS[present.optimizer].label), "new": tr(OPTIMIZERS[used].label)}
+    penalties = project.experiment.regularization
+    if not has_run:
+        sentences = [tr("Each round replaces your weight decay.")]
+    elif penalties.layers:
+        sentences = [tr("Each group of weights now has a weight decay of its own.")]
+    else:
+        formula = "α/(Nβ)" if project.dataset.task == "regression" else "α/N"
+        examples = project.dataset.batches["training"].size
+        words = tr("Your weight decay is now {formula} = {decay}, with N = {count:,} examples.")
+        sentences = [words.format(formula=formula, decay=short(penalties.l2, 4), count=examples)]
+    if has_run and (weights := target_weight_list(project)):
+        words = tr("Each target’s error has the weight βₖ/β, where β is pooled from all: {weights}.")
+        sentences.append(words.format(weights=weights))
+    elif not has_run and has_several_noises(project):
+        sentences.append(tr("It weights each target’s error by its own noise precision."))
+    if used != present.optimizer and not has_run:
+        sentences.append(tr("To reach a mode it switches from {old} to {new}.", **names))
+    elif used != present.optimizer and project.experiment.training.optimizer == used:
+        sentences.append(tr("To reach a mode it switched from {old} to {new}.", **names))
+    if present.patience and project.experiment.training.patience is None:
+        sentences.append(tr("It switched early stopping off."))
+    elif present.patience and not has_run:
+        sentences.append(tr("It switches early stopping off."))
+    return " ".join(sentences)
+
+
+class EvidencePanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__()
-        self._state, px = state, theme.px
-        self.setProperty("look", "card")
-        self.setFixedWidth(px(216))
-        self.grouping, self.curvature = (
-            Choice(tr("Prior"), translated(GROUPING_LABELS)),
-            CurvatureChoice(state),
-        )
-        self.grouping.chosen.connect(
-            lambda value: state.look_within("bayes", "evidence", grouping=value, group=0)
-        )
+        super().__init__(theme, state)
+        look = partial(state.look_within, "bayes", "evidence")
+        self.curvature = CurvatureChoice(state)
+        self.grouping = Choice(tr("Prior"), translated(GROUPING_LABELS))
+        self.grouping.chosen.connect(lambda grouping: look(grouping=grouping, group=0))
         self.step = button(tr("One round"), self._step)
         self.run = button(tr("Run"), self._run, "primary")
         self.cancel = button(tr("Cancel"), state.procedure.stop, "slim")
@@ -44,11 +101,9 @@ class EvidencePanel(QFrame):
         self._working = panel(row(self.bar, self.cancel))
         self.ending, self.note = label(look="prose", wrap=True), label(look="small", wrap=True)
         self.standardize = button(tr("Standardize the data"), lambda: state.edit_data(standardize=True))
-        self.before = check_box(
-            tr("Show the fit before"), lambda on: state.look_within("bayes", "evidence", before=on)
-        )
+        self.before = check_box(tr("Show the fit before"), lambda on: look(before=on))
         self.before.setToolTip(tr("Show the network from before the first round"))
-        content = column(
+        items = (
             label(tr("Evidence procedure"), "title"),
             labeled(tr("Prior"), self.grouping),
             labeled(tr("Curvature"), self.curvature),
@@ -58,11 +113,8 @@ class EvidencePanel(QFrame):
             self.note,
             self.standardize,
             self.before,
-            None,
-            spacing=px(7),
-            margins=(px(13), px(9), px(11), px(6)),
         )
-        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
+        self.lay_out(items, gap=6)
         state.procedure.progressed.connect(self._show_progress)
         state.procedure.busy_changed.connect(self._show_busy)
 
@@ -104,7 +156,7 @@ class EvidencePanel(QFrame):
             (self.cancel, is_busy),
         ):
             if widget.hasFocus() and not is_enabled:
-                # Else the focus would fall to the next button, and Space would press that.
+                # Otherwise the focus would move to the next button, and the space bar would press that.
                 self.setFocus(Qt.FocusReason.OtherFocusReason)
             widget.setEnabled(is_enabled)
         self._working.setVisible(is_busy)
@@ -116,8 +168,9 @@ class EvidencePanel(QFrame):
             self.ending.setText(tr("The rounds shown had other settings. With these they start anew."))
         else:
             assert project.posterior is not None
-            self.ending.setText(wording.ending(evidence, project.posterior.is_at_mode))
-        self.note.setText(wording.changed_settings(frame) if is_possible else "")
+            doubt = tr("Training has not quite reached a mode, so its evidence is rough.")
+            self.ending.setText(_ending(evidence) + ("" if project.posterior.is_at_mode else " " + doubt))
+        self.note.setText(_changed_settings(frame) if is_possible else "")
         findings = frame.found(NAME, Findings)
         self.before.setVisible(bool(findings and findings.before))
         is_unfair = options.evidence.grouping == "inputs" and findings and not findings.has_comparable_inputs

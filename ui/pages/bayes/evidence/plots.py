@@ -8,17 +8,20 @@ from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.messages import mark
 from playground.posterior.gaussian import Round
+from playground.project import Project
 from playground.topics.bayes.findings import Findings, has_target_noises
+from playground.topics.bayes.groups import Group
 
 from ....base.text import fixed, short, tr
 from ....base.theme import Theme
+from ....figures.figure import Figure
 from ....figures.heat_map import shortened
 from ....figures.lines import LinesPlot, Series
 from ....figures.plot import Plot
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
 from ..options import BayesOptions, Quantity
-from .wording import group_name, with_rounds
+from .analyses import BY_INPUT, NAME, obstacle_in
 
 SYMBOLS: dict[Quantity, str] = {"alpha": "α", "beta": "β", "gamma": "γ", "evidence": "ln p(D)"}
 _MEANINGS: dict[Quantity, str] = {
@@ -38,13 +41,37 @@ _MOST_NAMED_GROUPS, _MOST_NAMED_BARS = 8, 12
 _LEAST_RATIO = 1e-6
 
 
+def group_name(project: Project, group: Group) -> str:
+    if group.kind == "all":
+        return tr("all weights")
+    if group.kind == "input":
+        return tr("from {input}", input=project.dataset.feature_names[group.number])
+    if group.number == project.network.architecture.depth:
+        return tr("output weights") if group.kind == "weights" else tr("output biases")
+    text = tr("hidden {number} weights") if group.kind == "weights" else tr("hidden {number} biases")
+    return text.format(number=group.number)
+
+
+def with_rounds(figure: Figure, frame: Frame, placeholder: str) -> Findings | None:
+    """The findings, if a round has been run. Otherwise the figure is given a message to show."""
+    figure.subtitle, figure.caption = "", ""
+    findings = figure.take(frame, BY_INPUT if BY_INPUT in frame.results else NAME, Findings)
+    if findings is not None and findings.evidence is not None:
+        return findings
+    if findings is not None:
+        figure.message = (
+            tr("No rounds can be run yet; the note above says why.") if obstacle_in(frame) else placeholder
+        )
+    return None
+
+
 def quantity_of(frame: Frame) -> Quantity:
     quantity = frame.options[BayesOptions].evidence.quantity
     return "alpha" if quantity == "beta" and frame.project.dataset.task != "regression" else quantity
 
 
 def _values(rounds: tuple[Round, ...], quantity: Quantity) -> Array:
-    """`(lines, rounds)`."""
+    """The quantity in each round, `(lines, rounds)`. Each group of weights, or each target, has a line."""
     if quantity == "beta":
         return np.array([[noise.beta for noise in each.noises] for each in rounds]).T
     field = {"alpha": "alphas", "gamma": "gammas", "evidence": "log_evidence"}[quantity]
@@ -70,7 +97,7 @@ class RoundsPlot(LinesPlot):
             self._draw_rounds(findings, quantity)
 
     def _lines(self, findings: Findings, quantity: Quantity, count: int) -> list[tuple[str, Key]]:
-        """Each line's own name, and its key; many inputs share one."""
+        """Each line's name and its key in the legend. Where there are many lines, they share keys."""
         theme, groups = self.theme, findings.groups
         if count == 1:
             return [(SYMBOLS[quantity], Key(tr(_MEANINGS[quantity]), "line", theme.hex("positive")))]
@@ -103,7 +130,7 @@ class RoundsPlot(LinesPlot):
                 series.append(Series(taken_back, numbers[kept - 1 :], line[kept - 1 :], color, "dotted"))
         if evidence.abandoned:
             keys.append(Key(tr("taken back"), "dotted", self.theme.hex("muted")))
-        # A first round alone would stand in the middle, over no whole number but its own.
+        # An invisible series makes the axis span rounds 1 to 3, even while there is only one round.
         series.append(Series("", np.array([1.0, 3.0]), np.full(2, np.nan), self.theme.color("ink")))
         # Around a single small α, a linear axis would reach below 0.
         is_log = quantity == "alpha" and values.size == 1
@@ -182,6 +209,7 @@ class DirectionsPlot(LinesPlot):
         self.show_series(series, (tr("direction"), height), "y")
 
     def _shares(self) -> Array:
+        """What each direction adds to γ: λ/(α + λ) (PRML 5.179)."""
         values: Array = self._eigenvalues.clip(min=0)
         return values / (self._level + values)
 
@@ -218,10 +246,10 @@ class RelevancePlot(Plot):
 
     def present(self, frame: Frame) -> None:
         self.title = tr("Relevance")
-        promise = tr("After a round with one α per input: how much each input matters.")
-        findings = with_rounds(self, frame, promise)
+        placeholder = tr("After a round with one α per input: how much each input matters.")
+        findings = with_rounds(self, frame, placeholder)
         if findings is None or not findings.input_widths:
-            self.message = self.message or promise
+            self.message = self.message or placeholder
             return
         is_fair = findings.has_comparable_inputs
         self.subtitle = "" if is_fair else tr("scales differ")

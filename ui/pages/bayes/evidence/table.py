@@ -17,7 +17,7 @@ from ....figures.figure import Figure
 from ....runtime.frame import Frame
 from ....widgets.controls import column, label
 from ..options import BayesOptions
-from .wording import group_name, with_rounds
+from .plots import group_name, with_rounds
 
 _DIGITS, _ROW_HEIGHT = 4, 19
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -40,7 +40,7 @@ def _cells(one: Round, group: int, target: int) -> dict[str, float]:
 
 
 def _quotient(formula: str, above: float, below: float, written_below: str, used: float) -> str:
-    """Where a bound has taken the quotient's place, the line says so."""
+    """Write out a division. If the estimate was clipped to a bound, the line says so."""
     working = f"{formula} = {short(above, _DIGITS)} / {written_below}"
     if below > 0 and math.isclose(above / below, used, rel_tol=1e-9):
         return f"{working} = {short(used, _DIGITS)}"
@@ -48,7 +48,7 @@ def _quotient(formula: str, above: float, below: float, written_below: str, used
 
 
 def working(findings: Findings, one: Round, group: int, target: int = 0) -> list[str]:
-    """From a round's numbers to the next round's α and β."""
+    """The calculation that leads from a round's numbers to the next α and β (PRML 5.178 and 5.180)."""
     alphas, betas = reestimated(findings.project, one)
     squares = one.weight_squares[group]
     lines = [_quotient("α = γ/wᵀw", one.gammas[group], squares, short(squares, _DIGITS), alphas[group])]
@@ -99,8 +99,8 @@ class RoundsTable(Figure):
 
     def present(self, frame: Frame) -> None:
         self.title = tr("Rounds")
-        promise = tr("Press One round or Run. Each round trains to a mode, and estimates α anew there.")
-        findings = with_rounds(self, frame, promise)
+        placeholder = tr("Press One round or Run. Each round trains to a mode, and estimates α anew there.")
+        findings = with_rounds(self, frame, placeholder)
         for part in (self.grid, self.working):
             part.setVisible(findings is not None)
         if findings is None:
@@ -178,7 +178,7 @@ class RoundsTable(Figure):
                 )
 
     def numbers(self) -> Columns:
-        """Of all groups and all targets."""
+        """The export holds all groups and all targets, whereas the table shows one of each."""
         assert self._findings is not None
         project, groups = self._findings.project, self._findings.groups
         rows: list[dict[str, Cell]] = [

@@ -18,7 +18,7 @@ LOSSES, ELLIPSE, MODE = "log_losses", "posterior_ellipse", "mode"
 
 
 def axis_links(project: Project, options: PosteriorOptions) -> list[Link]:
-    """The user's picks, as far as the posterior is about them; else the first weights of the network."""
+    """The two weights on the ellipse's axes: the user's picks, filled up with the first uncertain weights."""
     layout, uncertain = project.network.layout, uncertain_weights(project).tolist()
     picks = [link for link in options.links if project.network.architecture.has(link)]
     chosen: dict[int | None, Link] = {}
@@ -28,7 +28,7 @@ def axis_links(project: Project, options: PosteriorOptions) -> list[Link]:
     return list(chosen.values())[:2]
 
 
-def stamp(project: Project) -> int:
+def checksum(project: Project) -> int:
     return zlib.crc32(project.weights.tobytes() + repr(project.experiment.regularization).encode())
 
 
@@ -37,8 +37,8 @@ def kept_posterior(frame: Frame) -> Posterior | None:
 
 
 def is_seeking_mode(frame: Frame) -> bool:
-    """What is asked is the stamp of the weights to set out from."""
-    return MODE in frame.asked and frame.asked[MODE] == stamp(frame.project)
+    """Whether the user has asked to train to the mode. A request holds for one set of starting weights."""
+    return MODE in frame.asked and frame.asked[MODE] == checksum(frame.project)
 
 
 def _is_regression(frame: Frame) -> bool:

@@ -1,4 +1,4 @@
-"""The page, put together."""
+"""The Posterior page: the Laplace approximation, seen in the predictions and in weight space (PRML 5.7)."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -22,11 +22,10 @@ from ....runtime.state import State
 from ....widgets.controls import Line, column, icon_button, row, splitter
 from ..options import BayesOptions
 from .analyses import ANALYSES, ELLIPSE, FUNCTIONS, LOSSES, PICTURE, POSTERIOR, SPREAD, axis_links
-from .bands import BandsPlot, FunctionsPlot
+from .error_bars import BandsPlot, FunctionsPlot, SpreadPlot
 from .panel import PosteriorPanel
 from .probabilities import ModeratedImage, ModeratedPlot, PlainImage, PlainPlot
 from .remedy import Remedy, set_posterior
-from .spread import SpreadPlot
 from .weights import EllipsePlot, UncertaintyGraph
 
 
@@ -74,14 +73,7 @@ class PosteriorPage(Page):
         self.setLayout(row(self.panel, main, spacing=theme.px(10)))
 
     def _add_tools(self, theme: Theme) -> None:
-        state = self._state
-        self.again = icon_button(
-            theme,
-            "dice-5-outline",
-            tr("Draw other functions"),
-            lambda: set_posterior(state, seed=state.options[BayesOptions].posterior.seed + 1),
-            size=24,
-        )
+        self.again = icon_button(theme, "dice-5-outline", tr("Draw other functions"), self._reseed, size=24)
         self.right.header.insertWidget(2, self.again)
         tools = self.image_tools
         self.left.tools.addWidget(tools)
@@ -96,8 +88,11 @@ class PosteriorPage(Page):
             image.cleared.connect(tools.clear)
             image.class_chosen.connect(tools.show_class)
 
+    def _reseed(self) -> None:
+        set_posterior(self._state, seed=self._state.options[BayesOptions].posterior.seed + 1)
+
     def _pick(self, link: Link) -> None:
-        """The older of the two picks gives way."""
+        """Make this weight an axis of the ellipse, in place of the one that was picked earlier."""
         project, options = self._state.project, self._state.options[BayesOptions].posterior
         number_of = project.network.layout.weight_number
         if number_of(link) not in uncertain_weights(project).tolist():

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from playground.network.links import Link
 from playground.network.network import Network
@@ -16,10 +16,11 @@ from playground.topics.fit.noise import has_several_noises
 from ....base.text import fixed, plain_tooltip, short, tr
 from ....base.theme import Theme
 from ....figures import names
+from ....panels.side_panel import SidePanel
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice
-from ....widgets.controls import Section, button, check_box, column, label, labeled, panel, scrolling
+from ....widgets.controls import Section, button, check_box, column, label, labeled, panel
 from ..options import BayesOptions
 from .analyses import POSTERIOR, axis_links, kept_posterior
 from .remedy import CurvatureChoice, set_posterior
@@ -98,11 +99,9 @@ class Readings(QWidget):
         self.note.setText(" ".join(notes))
 
 
-class PosteriorPanel(QFrame):
+class PosteriorPanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
-        self._state, px = state, theme.px
+        super().__init__(theme, state, width=224)
         self.curvature, self.readings = CurvatureChoice(state), Readings(theme)
         self.keep = button(tr("Keep with the project"), self._keep)
         self.kept = label(look="small", wrap=True)
@@ -114,23 +113,12 @@ class PosteriorPanel(QFrame):
         self.shown = self._choice(tr("Show"), "shown", shown)
         self._build_prediction_controls()
         self._build_ellipse_controls(theme)
-        top = column(
-            label(tr("Laplace approximation"), "title"),
-            labeled(tr("Curvature"), self.curvature),
-            self.readings,
-            self.keep,
-            self.kept,
-            spacing=px(7),
-            margins=(0, 0, 0, px(10)),
-        )
         controls = (self.shown, self.output, self.along, self.spread_map, *self.plane, self.linearized)
         self._figures = Section(theme, tr("Figures"), *controls, folded=False)
         self._ellipse = Section(theme, tr("Ellipse"), self.ellipse, self._picks, folded=False)
-        content = column(
-            top, self._figures, self._ellipse, None, spacing=0, margins=(px(13), px(9), px(11), 0)
-        )
-        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
-        self.setFixedWidth(px(224))
+        title = label(tr("Laplace approximation"), "title")
+        items = (title, labeled(tr("Curvature"), self.curvature), self.readings, self.keep, self.kept)
+        self.lay_out(items, self._figures, self._ellipse)
 
     def _choice(self, name: str, field: str, choices: dict[str, str] | None = None) -> Choice:
         choice = Choice(name, choices)
@@ -198,11 +186,8 @@ class PosteriorPanel(QFrame):
         if kept is None:
             self.kept.setText(tr("None is kept, so saved files and their predictions have no posterior."))
         else:
-            words = tr(
-                "Kept ({curvature}): it is saved and used for predictions until the weights change.",
-                curvature=tr(CURVATURE_LABELS[kept.curvature]),
-            )
-            self.kept.setText(words)
+            words = tr("Kept ({curvature}): it is saved and used for predictions until the weights change.")
+            self.kept.setText(words.format(curvature=tr(CURVATURE_LABELS[kept.curvature])))
 
     def _show_prediction_controls(self, frame: Frame) -> None:
         options, dataset = frame.options[BayesOptions].posterior, frame.project.dataset
@@ -213,14 +198,8 @@ class PosteriorPanel(QFrame):
         self.output.show_value(frame.output)
         self.output.setVisible(is_shown and is_per_output and self.output.count() > 1)
         ways = sliceable(dataset)
-        self.along.offer(
-            {
-                way: tr("along the examples")
-                if way == EXAMPLES
-                else tr("along {input}", input=dataset.input_names[way])
-                for way in ways
-            }
-        )
+        along = {way: tr("along {input}", input=dataset.input_names[way]) for way in ways if way != EXAMPLES}
+        self.along.offer({way: along.get(way, tr("along the examples")) for way in ways})
         self.along.show_value(options.along if options.along in ways else ways[0])
         self.along.setVisible(is_regression and len(ways) > 1)
         self.spread_map.setChecked(options.spread_map)

@@ -55,10 +55,8 @@ class _Probabilities(Figure):
     def _loss_words(self, frame: Frame) -> str:
         if (losses := frame.found(LOSSES, LogLosses)) is None:
             return ""
-        part, value = (
-            tr(PARTS[losses.part]),
-            fixed(losses.moderated if self.is_moderated else losses.plain, 3),
-        )
+        part = tr(PARTS[losses.part])
+        value = fixed(losses.moderated if self.is_moderated else losses.plain, 3)
         if losses.count < len(frame.project.dataset.rows[losses.part]):
             return tr(
                 "log loss {value} on {count:,} {part} examples", value=value, count=losses.count, part=part
@@ -81,7 +79,7 @@ class ModeratedPlot(_Probabilities, PredictionPlot):
         )
 
     def _contours(self, contours: dict[float, Array], scene: Scene) -> dict[str, Mark]:
-        """Each is labeled where it is farthest from the edges and from the labels before it."""
+        """Each contour is labeled at the point that is farthest from the edges and from earlier labels."""
         marks: dict[str, Mark] = {}
         taken: list[Array] = []
         for level, line in contours.items():
@@ -108,7 +106,7 @@ class ModeratedImage(_Probabilities, ImagePrediction):
 
     def show_probabilities(self, prediction: Prediction, contours: dict[float, Array]) -> None:
         self.show_prediction(prediction)
-        # The Train view's hint would hide what sets the two pictures apart.
+        # A hint would replace the caption, which explains how the two pictures differ.
         self.hint = ""
 
 

@@ -19,7 +19,7 @@ from ....runtime.state import State
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import button, column, label, row
 from ..options import BayesOptions
-from .analyses import MODE, is_seeking_mode, stamp
+from .analyses import MODE, checksum, is_seeking_mode
 
 
 def set_posterior(state: State, **changes: object) -> None:
@@ -41,7 +41,7 @@ class CurvatureChoice(Choice):
 
 
 class Remedy(QFrame):
-    """A strip that is hidden while all is well. `fills` makes it a card to stand in place of the figures."""
+    """A notice with a button that fixes the problem. With `fills`, it is a card that replaces the figures."""
 
     def __init__(self, theme: Theme, state: State, fills: bool = False) -> None:
         super().__init__()
@@ -76,7 +76,7 @@ class Remedy(QFrame):
             self._offer(explain(refusal) if refusal else "")
 
     def show_mode(self, frame: Frame, posterior: Posterior | None) -> None:
-        """Offers to train to the mode, and takes the network over once that is done."""
+        """Offer to train to the mode, and load the trained network once that is done."""
         if self._follow_training(frame):
             self._offer(tr("Training to the mode…"), tr("Stop"), self._stop_seeking)
         elif posterior is None or posterior.is_at_mode:
@@ -111,13 +111,13 @@ class Remedy(QFrame):
     def _seek(self) -> None:
         state = self._state
         state.set_playing(False)
-        state.when_current(lambda: state.analyst.ask(MODE, stamp(state.project)))
+        state.when_current(lambda: state.analyst.ask(MODE, checksum(state.project)))
 
     def _stop_seeking(self) -> None:
         self._state.analyst.withdraw(MODE)
 
     def _follow_training(self, frame: Frame) -> bool:
-        """Whether it is under way. The request ends with it, or Undo would set it off again."""
+        """Whether training to the mode is under way. Its request is withdrawn, or Undo would restart it."""
         state, result, is_seeking = self._state, frame.results.get(MODE), is_seeking_mode(frame)
         if MODE not in frame.asked or not state.is_current:
             return is_seeking

@@ -15,6 +15,7 @@ from playground.topics.surface.error_surface import RESOLUTIONS
 from ....base.text import fixed, short, tr
 from ....base.theme import Theme
 from ....figures import names
+from ....figures.fit_plot import nearest_cell
 from ....figures.heights import height_pixels, point_words
 from ....figures.network.functions import FunctionGraph
 from ....figures.network.geometry import Geometry
@@ -28,12 +29,12 @@ from .analyses import ELLIPSE, POSTERIOR, axis_links
 
 # The link with the largest σ is drawn like a weight of this size.
 _WIDEST = 8.0
-# Between outputs, for a name above each and a σb below. Closer than this, the names have the room.
+# Outputs need this many pixels between them for both a name and a σb. If closer, only the name is shown.
 _PITCH_FOR_TWO_LINES = 52
 
 
 def _has_true_outline(view: EllipseView) -> bool:
-    """The grid cannot resolve it in the marginal ellipse's window, nor at its coarsest."""
+    """Whether the grid resolves the true contours. It cannot when coarsest, or in the marginal window."""
     return view.kind != "marginal" and len(view.ground.surface.x) > RESOLUTIONS[0]
 
 
@@ -57,28 +58,21 @@ class EllipsePlot(Plot):
         self._view = view = self.take(frame, ELLIPSE, EllipseView)
         if view is None:
             return
-        theme, section, surface, relief = (
-            self.theme,
-            view.ground.section,
-            view.ground.surface,
-            view.ground.relief,
-        )
+        theme, ground = self.theme, view.ground
+        section, surface, relief = ground.section, ground.surface, ground.relief
         self.set_map(self._map, height_pixels(theme, relief.heights), surface.x, surface.y)
         self.set_ranges(surface.window[:2], surface.window[2:])
         self.set_line(self._contours, relief.contours)
         self.set_line(self._conditional, section.outline(section.conditional))
         self.set_line(self._marginal, section.outline(section.marginal) if view.kind == "marginal" else None)
-        self.set_line(self._true, view.ground.true_outline if _has_true_outline(view) else None)
+        self.set_line(self._true, ground.true_outline if _has_true_outline(view) else None)
         self._dot.setData(pos=section.center[None], size=theme.px(7), antialias=True)
         self._describe(frame, view)
         low, high = tr("E(w) {value}", value=short(relief.low)), short(relief.high)
+        levels = tr("1σ, 2σ") if view.kind == "axes" else tr("conditional 1σ, 2σ")
         keys = [
             Key(high, "ramp", theme.hex("peak"), low_text=low, low_color=theme.hex("valley")),
-            Key(
-                tr("1σ, 2σ") if view.kind == "axes" else tr("conditional 1σ, 2σ"),
-                "line",
-                theme.hex("forward"),
-            ),
+            Key(levels, "line", theme.hex("forward")),
         ]
         if view.kind == "marginal":
             keys.append(Key(tr("marginal"), "dashed", theme.hex("backward")))
@@ -107,8 +101,8 @@ class EllipsePlot(Plot):
     def read_out(self, point: QPointF) -> str:
         assert self._view is not None
         surface = self._view.ground.surface
-        column, row = np.abs(surface.x - point.x()).argmin(), np.abs(surface.y - point.y()).argmin()
-        return point_words(surface, int(row), int(column))
+        column, row = nearest_cell((surface.x, surface.y), point)
+        return point_words(surface, row, column)
 
     def paper_size(self) -> QSize:
         return QSize(560, 480)
@@ -184,7 +178,7 @@ class UncertaintyGraph(FunctionGraph):
         weight, name = fixed(self._weights()[slot], digits), names.link_name(self.project, link)
         if not self._deviations[slot]:
             return tr("{weight}, held fixed · {link}", weight=weight, link=name)
-        # The numbers first, since a long name is cut short at its end.
+        # The numbers come first, since a long name is cut short at its end.
         return f"{weight} ± {fixed(self._deviations[slot], digits)} · {name}"
 
     def numbers(self) -> Columns:

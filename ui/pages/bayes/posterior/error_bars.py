@@ -1,21 +1,22 @@
-"""A regression's error bars, and functions drawn from the posterior."""
+"""A regression's uncertainty: error bars, functions drawn from the posterior, and a map of the spread."""
 
 import numpy as np
 from PySide6.QtCore import QPointF
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
-from playground.topics.bayes.pictures import EXAMPLES, Slice
+from playground.topics.bayes.pictures import EXAMPLES, Slice, SpreadMap, has_spread_map
 from playground.topics.bayes.studies import Functions
 
 from ....base.text import short, tr
 from ....figures import points
-from ....figures.fit_plot import Band, Examples, FitPlot, Line, Mark, joined
+from ....figures.fit_plot import Band, Dots, Examples, FitPlot, Ground, Line, Mark, joined, nearest_cell
+from ....figures.heights import height_pixels
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
-from .analyses import FUNCTIONS, PICTURE
+from .analyses import FUNCTIONS, PICTURE, SPREAD
 
-# Above and below the targets, as a share of their range.
+# The room above and below the targets, as a share of their range.
 _HEADROOM = 0.6
 
 
@@ -38,7 +39,7 @@ class _SlicePlot(FitPlot):
         gap = 0.0 if cut.rows is None else 0.5
         self.set_ranges((cut.x[0] - gap, cut.x[-1] + gap), self._span(cut))
         self.name_axes(self._across(), dataset.output_names[self.output])
-        mean = np.array([cut.x, self.in_reach(cut, cut.bands.mean[:, self.output])])
+        mean = np.array([cut.x, self.clipped(cut, cut.bands.mean[:, self.output])])
         marks["mean"] = network = Line(mean, self.theme.color("positive"), 2.2, depth=3)
         is_projected = cut.along != EXAMPLES and len(dataset.input_names) > 1
         if is_projected:
@@ -55,8 +56,8 @@ class _SlicePlot(FitPlot):
         margin = (_HEADROOM if cut.rows is None else 0.25) * np.ptp(targets) or 1.0
         return float(targets.min() - margin), float(targets.max() + margin)
 
-    def in_reach(self, cut: Slice, values: Array) -> Array:
-        """Far outside the picture, lines are slow to draw."""
+    def clipped(self, cut: Slice, values: Array) -> Array:
+        """Clip values that lie far outside the picture, where lines are slow to draw."""
         low, high = self._span(cut)
         return values.clip(low - 20 * (high - low), high + 20 * (high - low))
 
@@ -82,6 +83,8 @@ class _SlicePlot(FitPlot):
 
 
 class BandsPlot(_SlicePlot):
+    """The predictive variance is σ² = 1/β + gᵀA⁻¹g (PRML 5.173): the noise, plus the weights' share."""
+
     name = "bands"
 
     def present(self, frame: Frame) -> None:
@@ -94,7 +97,7 @@ class BandsPlot(_SlicePlot):
         )
         self.subtitle = tr("σ² = 1/β + gᵀA⁻¹g · noise σ {noise}", noise=short(noise[0]))
         lowest, low, high, highest = (
-            self.in_reach(cut, mean + 2 * each) for each in (-spread, -noise, noise, spread)
+            self.clipped(cut, mean + 2 * each) for each in (-spread, -noise, noise, spread)
         )
         inner = Band(cut.x, low, high, self.theme.color("positive", 0.22))
         above = Band(cut.x, high, highest, self.theme.color("peak", 0.42))
@@ -138,7 +141,7 @@ class FunctionsPlot(_SlicePlot):
             self.caption = tr("Real networks: they miss the data where the Gaussian is a poor fit.")
             words = tr("{count} drawn networks", count=len(found.values))
         self._values = found.values[..., self.output]
-        curves = joined([np.array([found.cut.x, each]) for each in self.in_reach(found.cut, self._values)])
+        curves = joined([np.array([found.cut.x, each]) for each in self.clipped(found.cut, self._values)])
         draws = Line(curves, self.theme.color("peak", 0.85), 1.1, depth=-1)
         self.show_slice(found.cut, {"draws": draws}, [draws.key(words)])
 
@@ -150,3 +153,55 @@ class FunctionsPlot(_SlicePlot):
 
     def numbers(self) -> Columns:
         return [*super().numbers(), *((f"draw {n}", values) for n, values in enumerate(self._values, 1))]
+
+
+class SpreadPlot(FitPlot):
+    """The predictive σ as a map over two inputs."""
+
+    name = "spread"
+    draws_only_results = True
+
+    def present(self, frame: Frame) -> None:
+        self.title, self.subtitle = tr("Predictive spread"), ""
+        self.caption = tr("σ is the noise near the data, and grows where the weights leave doubt.")
+        dataset, theme = frame.project.dataset, self.theme
+        if dataset.task != "regression" or not has_spread_map(dataset):
+            self.message = tr("A map of the spread is for a regression on two or more inputs.")
+            return
+        if (found := self.take(frame, SPREAD, SpreadMap)) is None:
+            return
+        self._map, self._output, self._input_names = found, frame.output, dataset.input_names
+        (x, y), spread = found.axes, found.bands.spread[:, frame.output]
+        noise, most = float(found.bands.noise[0, frame.output]), float(spread.max())
+        # The color scale is logarithmic, since otherwise the far corners would take up all of it.
+        shares = np.log(spread / noise) / (np.log(most / noise) or 1.0)
+        self.set_ranges((x[0], x[-1]), (y[0], y[-1]))
+        self.name_axes(*(dataset.input_names[index] for index in found.inputs))
+        self.subtitle = tr("σ of {target}", target=dataset.output_names[frame.output])
+        places = Examples.over(dataset, found.inputs, frame.output, ["training"]).places["training"]
+        dots = Dots(places, {"pen": None, "brush": theme.color("ink", 0.7), "size": theme.px(4)})
+        ground = Ground(height_pixels(theme, shares.reshape(len(y), len(x))), x, y)
+        self.show_fit(None, {"ground": ground, "training": dots})
+        low, high = tr("noise {value}", value=short(noise)), short(most) + " " + tr("(log)")
+        keys = [
+            Key(high, "ramp", theme.hex("peak"), low_text=low, low_color=theme.hex("valley")),
+            Key(tr("training"), "point", theme.hex("ink")),
+        ]
+        if len(dataset.input_names) > 2:
+            keys.append(Key(tr("a slice: other inputs at their means"), "text"))
+        self.legend.show_keys(keys)
+
+    def read_out(self, point: QPointF) -> str:
+        (x, y), bands = self._map.axes, self._map.bands
+        column, row = nearest_cell((x, y), point)
+        at = (row * len(x) + column, self._output)
+        return f"({short(x[column])}, {short(y[row])}) → {short(bands.mean[at])}, σ {short(bands.spread[at])}"
+
+    def numbers(self) -> Columns:
+        names, bands = self._input_names, self._map.bands
+        meshes = zip(self._map.inputs, np.meshgrid(*self._map.axes), strict=True)
+        parts = {"mean": bands.mean, "spread": bands.spread, "from_weights": bands.from_weights}
+        return [
+            *((names[index], mesh.ravel()) for index, mesh in meshes),
+            *((name, values[:, self._output]) for name, values in parts.items()),
+        ]
