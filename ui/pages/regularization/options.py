@@ -15,14 +15,14 @@ from ...runtime.options import Number
 from ...runtime.views import ViewOptions
 
 MOST_STEPS, MOST_STARTS, MOST_SWEEP_EPOCHS = 30, 50, 100_000
-# Whole numbers beyond this are no size of anything.
+# These bounds only keep absurdly large numbers out. The sweep's plan checks the real limits.
 _Count = Annotated[int, Meta(ge=-(2**31), le=2**31)]
 
 
 class SweepsOptions(Struct, frozen=True, forbid_unknown_fields=True):
     quantity: Quantity = "units"
     layer: int = 1
-    # The two ends of each quantity's range. Training rows end where the data do.
+    # The two ends of each quantity's range. The number of training rows is capped at what the data have.
     units: tuple[_Count, _Count] = (1, 10)
     decay: tuple[float, float] = (1e-5, 1.0)
     rows: tuple[_Count, _Count] = (5, 1_000_000)
@@ -53,7 +53,7 @@ class InvarianceOptions(Struct, frozen=True, forbid_unknown_fields=True):
     images: Recipe = IMAGE_RECIPE
     rivals: tuple[Approach, ...] = tuple(APPROACH_LABELS)
     epochs: Annotated[int, Meta(ge=1, le=MOST_INVARIANCE_EPOCHS)] = 100
-    # In rough seconds. A longer comparison waits to be asked for.
+    # A comparison that is expected to take more seconds than this waits for the Compare button.
     allowance: Annotated[float, Meta(ge=0)] = 1.5
     # The step ε along a tangent, as an angle.
     degrees: Annotated[float, Meta(gt=0, le=90)] = 15.0
@@ -62,7 +62,7 @@ class InvarianceOptions(Struct, frozen=True, forbid_unknown_fields=True):
     second: Annotated[int, Meta(ge=0)] = 10
     to_copy: bool = False
     move: Kind = "rotation"
-    # Of the usual reach of that transformation.
+    # How far the copy is moved, as a share of the usual largest amount of that transformation.
     share: Annotated[float, Meta(ge=0, le=1)] = 0.4
 
 

@@ -11,7 +11,7 @@ from cases import with_penalties
 from PySide6.QtGui import QImage
 
 from playground.network.layers import Dense
-from playground.ui.pages.regularization.sharing.graph import ComponentGraph
+from playground.ui.pages.regularization.sharing.figures import ComponentGraph
 from playground.ui.panels.cards import Card
 
 

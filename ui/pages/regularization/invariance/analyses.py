@@ -43,14 +43,14 @@ def usual_reach(frame: Frame) -> float:
 
 
 def asked_question(frame: Frame) -> Question | None:
-    """None while the comparison waits to be asked for. What is asked is a number of seconds."""
+    """None while the comparison waits for the Compare button, which allows it a number of seconds."""
     question, allowance = question_of(frame), max(options_of(frame).allowance, frame.asked.get(COMPARISON, 0))
     is_allowed = frame.asks_all or question.seconds(frame.project) <= allowance
     return question if question.experiments and is_allowed and frame.project.dataset.space.kinds else None
 
 
 def comparison_of(frame: Frame) -> Comparison | None:
-    """One that answers another question is not shown."""
+    """The result of the comparison, unless it was computed for other settings."""
     found = frame.found(COMPARISON, Comparison)
     return found if found and frame.results[COMPARISON].request.arguments == (question_of(frame),) else None
 
@@ -59,7 +59,7 @@ Arguments = Callable[[Frame], tuple[object, ...] | None]
 
 
 def _for(approach: Approach, arguments: Arguments) -> Arguments:
-    """Only for data that the approach applies to."""
+    """Wrap `arguments`, so that the analysis runs only on data that the approach applies to."""
     return lambda frame: None if obstacle(approach, frame.project.dataset) else arguments(frame)
 
 

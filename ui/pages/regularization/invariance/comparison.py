@@ -16,9 +16,10 @@ from playground.topics.invariance.studies import OwnScores
 from ....base.text import short, tr
 from ....base.theme import Theme
 from ....figures.lines import LinesPlot, Series
+from ....panels.side_panel import number_choice
 from ....runtime.frame import Frame
 from ....runtime.state import State
-from ....widgets.choices import Choice, NumberChoice
+from ....widgets.choices import Choice
 from ....widgets.colors import class_symbol
 from ....widgets.controls import button, label
 from ....widgets.legend import Key
@@ -35,6 +36,7 @@ _CLASS_COLORS: dict[Approach, int] = {
     "radius": 9,
     "convolution": 9,
 }
+# The legend points out an approach that got at least this many times the usual number of updates.
 _UNFAIR_EFFORT = 1.5
 _REACHES = {"rotation": (10, 20, 40, 90, 180), "other": (0.1, 0.2, 0.3, 0.5, 1, 2, 3)}
 
@@ -81,25 +83,22 @@ class ComparisonPlot(Offering, LinesPlot):
 
         for number, approach in enumerate(APPROACH_LABELS):
             if comparison and (entry := comparison.entries.get(approach)):
-                name, color, symbol = (
-                    _entry_name(approach, entry),
-                    _color(theme, approach),
-                    class_symbol(number),
-                )
+                name = _entry_name(approach, entry)
+                color, symbol = _color(theme, approach), class_symbol(number)
                 keys.append(Key(name, "point", color.name(), symbol))
                 if entry.scores is not None:
                     series.append(Series(name, test.amounts, plotted(entry.scores), color, "line", symbol))
         if own and own.test.kind == test.kind and np.array_equal(own.test.amounts, test.amounts):
             name = tr("your network") if frame.project.epoch else tr("your network, at epoch 0")
             series.append(Series(name, test.amounts, plotted(own.scores), theme.color("ink"), "dashed"))
-            # Its dashes would hide that curve.
-            if twin := next((each for each in series[:-1] if np.array_equal(each.y, series[-1].y)), None):
-                name = tr("your network, the same as {approach}", approach=twin.name)
+            # If the dashed line covers an identical curve, the legend says which one.
+            if same := next((each for each in series[:-1] if np.array_equal(each.y, series[-1].y)), None):
+                name = tr("your network, the same as {approach}", approach=same.name)
             keys.append(Key(name, "dashed", theme.hex("ink")))
         names = amount_name(test.kind, dataset), tr("RMS error") if self._is_error else tr("accuracy (%)")
         self.show_series(series, names, keys=keys)
         if series and not self._is_error:
-            # Never so narrow that a single example looks like a landslide, and never beyond 100 %.
+            # The axis spans at least 90 to 100 %, so that one misclassified example does not look dramatic.
             low = min(min(float(each.y.min()) for each in series), 90.0)
             reach = float(test.amounts[-1])
             self.set_ranges((-0.03 * reach, 1.03 * reach), (max(low - 3, -2), 100 + 0.03 * (100 - low)))
@@ -120,12 +119,9 @@ class ComparisonCard(OfferCard):
         super().__init__(state, self.plot)
         self._state = state
         self.kind = Choice(tr("Transformation of the held-out examples"), look="slim").fitted()
-        self.kind.chosen.connect(partial(commands.aim, state))
-        self.reach = NumberChoice(tr("Largest amount"), ())
-        self.reach.setProperty("look", "slim")
+        self.kind.chosen.connect(partial(commands.choose_transformation, state))
+        self.reach = number_choice(state, tr("Largest amount"), (), self._set_reach, look="slim")
         self.reach.setFixedWidth(theme.px(62))
-        self.reach.chosen.connect(self._set_reach)
-        self.reach.refused.connect(state.noticed)
         self.start = button(tr("Compare"), partial(commands.ask_for_comparison, state), "primary")
         self._up_to = label(tr("up to"), "muted")
         for widget in (self.kind, self._up_to, self.reach):
@@ -154,5 +150,5 @@ class ComparisonCard(OfferCard):
         can_start = not self.plot.offer and bool(options_of(frame).rivals and question_of(frame).experiments)
         is_waiting = can_start and asked_question(frame) is None
         if self.start.hasFocus() and not is_waiting:
-            self.setFocus()  # Else it would fall to the next button, and Space would press that.
+            self.setFocus()  # Otherwise the next button would get the focus, and Space would press it.
         self.start.setVisible(is_waiting)

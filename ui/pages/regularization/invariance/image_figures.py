@@ -1,22 +1,31 @@
-"""The approaches at work on images."""
+"""The approaches at work on images, and tangent distance beside Euclidean distance."""
+
+from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
 
 from playground.arrays import Array
+from playground.data.transformations import KIND_LABELS
 from playground.topics.backprop.walk import example_of
 from playground.topics.fit.scores import class_numbers
 from playground.topics.invariance.methods import APPROACH_LABELS, Approach, approaches_in
 from playground.topics.invariance.pictures import Responses
-from playground.topics.invariance.studies import Steps
+from playground.topics.invariance.studies import Pair, Steps
 
 from ....base.text import short, tr
+from ....figures.lines import LinesPlot, Series
 from ....figures.names import layer_name, output_labels
 from ....runtime.frame import Frame
+from ....widgets.legend import Key
 from .analyses import comparison_of, options_of
+from .offers import Offering
 from .picture_grid import Picture, PictureGrid
-from .wording import awaiting_fits, copies_summary, matched_strength, slope_summary
+from .wording import amount_name, awaiting_fits, copies_summary, matched_strength, slope_summary
 
 _EXAMPLES, _COPIES, _LAYERS = 4, 5, 3
+_GALLERY_ROWS, _GALLERY_COLUMNS = 3, 10
 
 
 class CopyImages(PictureGrid):
@@ -55,7 +64,7 @@ class TangentImages(PictureGrid):
         if (found := self.take(frame, "invariance_tangents", Steps)) is None:
             return
         self.subtitle = slope_summary(frame)
-        # Several tangents differ in their units, and share a color scale only as steps.
+        # Different tangents τ have different units. Only the steps ετ can share one color scale.
         is_single = len(found.steps) == 1
         headings = [tr("image x"), tr("tangent τ") if is_single else tr("step ετ"), "x + ετ", tr("true")]
         rows = []
@@ -70,9 +79,9 @@ class TangentImages(PictureGrid):
                     Picture(names[3], step.true, text=move),
                 ]
             )
-        if is_single:  # Two by two, as in the book, the images are twice as large.
+        if is_single:  # In two rows of two, as in PRML figure 5.16, the images are twice as large.
             labeled = [
-                Picture(each.name, each.values, each.look, ", ".join(filter(None, (heading, each.text))))
+                replace(each, text=f"{heading}, {each.text}" if each.text else heading)
                 for each, heading in zip(rows[0], headings, strict=True)
             ]
             rows, headings = [labeled[:2], labeled[2:]], []
@@ -138,15 +147,104 @@ class ShiftedMaps(PictureGrid):
             move = tr("shift {amount} px", amount=short(shift))
             row = [Picture(f"{headings[0]} ({move})", found.images[place], text=move)]
             for layer, heading in zip(layers, headings[1:], strict=True):
-                verdict = _verdict(frame, found.outputs, place) if layer == layers[-1] else ""
-                row.append(Picture(f"{heading} ({move})", found.layers[layer][place], "signed", verdict))
+                words = _output_words(frame, found.outputs, place) if layer == layers[-1] else ""
+                row.append(Picture(f"{heading} ({move})", found.layers[layer][place], "signed", words))
             rows.append(row)
         self.show_pictures(rows, headings, tr("activity"))
 
 
-def _verdict(frame: Frame, outputs: Array, place: int) -> str:
-    """Among classes, the likeliest."""
+def _output_words(frame: Frame, outputs: Array, place: int) -> str:
+    """The value of the chosen output, or with several classes that of the likeliest one."""
     dataset, output = frame.project.dataset, frame.output
     if dataset.task == "multiclass":
         output = class_numbers(dataset, outputs)[place, 0]
     return f"{output_labels(frame.project)[output]} = {short(outputs[place, output], 2)}"
+
+
+class DistanceImages(PictureGrid):
+    name = "tangent-distance"
+
+    def present(self, frame: Frame) -> None:
+        self.title = tr("Tangent distance")
+        self.caption = tr("Below, each image has moved in its tangent plane to be nearest the other.")
+        if not self.applies(frame, "tangent", to_images=True):
+            return
+        if (found := self.take(frame, "invariance_pair", Pair)) is None:
+            return
+        pair = found.chosen
+        self.subtitle = tr("planes of shift, scale and rotation")
+        lengths = (
+            tr("Euclidean {distance}", distance=short(round(pair.euclidean, 9), 4)),
+            tr("tangent {distance}", distance=short(round(pair.tangent, 9), 4)),
+        )
+        rows = [
+            [
+                Picture(a, first, text=a),
+                Picture(b, second, text=b),
+                Picture(f"{a} − {b}", first - second, "signed", length, is_stressed=True),
+            ]
+            for (a, b), (first, second), length in zip(
+                (("A", "B"), ("A′", "B′")), (pair.images, pair.closest), lengths, strict=True
+            )
+        ]
+        self.show_pictures(rows, [tr("first"), tr("second"), tr("difference")], tr("difference"))
+
+
+class Gallery(PictureGrid):
+    name = "image-gallery"
+    # The example's row, and whether it is to be the second of the two.
+    picked = Signal(int, bool)
+
+    def present(self, frame: Frame) -> None:
+        self.title = tr("Examples")
+        self.caption = tr("The two that are compared are framed.")
+        self.hint = tr("Click to choose A; right-click to choose B.")
+        if not self.applies(frame, "tangent", to_images=True):
+            return
+        options, project = options_of(frame), frame.project
+        marks = {} if options.to_copy else {example_of(project, options.second)[2]: "backward"}
+        marks[example_of(project, frame.options.example)[2]] = "forward"
+        images = project.dataset.examples.inputs[: _GALLERY_ROWS * _GALLERY_COLUMNS]
+        self._pictures = [
+            Picture(tr("example {number}", number=row + 1), image, mark=marks.get(row, ""))
+            for row, image in enumerate(images)
+        ]
+        starts = range(0, len(images), _GALLERY_COLUMNS)
+        self.show_pictures([self._pictures[start : start + _GALLERY_COLUMNS] for start in starts])
+        self.outer_keys += [
+            Key(name, "hollow", self.theme.hex(ink), "s")
+            for name, ink in (("A", "forward"), ("B", "backward"))
+        ]
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if found := self.picture_at(event.position()):
+            self.picked.emit(self._pictures.index(found[0]), event.button() == Qt.MouseButton.RightButton)
+
+
+class DistanceCurves(Offering, LinesPlot):
+    name = "distance-curves"
+
+    def present(self, frame: Frame) -> None:
+        self.title = tr("From A to its own copy")
+        self.caption = tr("Where a curve passes its dashed line, the other example is nearer.")
+        if not self.applies(frame, "tangent", to_images=True):
+            return
+        if (found := self.take(frame, "invariance_pair", Pair)) is None:
+            return
+        self.subtitle, series, keys = tr(KIND_LABELS[found.kind]), [], []
+        other = tr(
+            "to example {number}", number=(example_of(frame.project, options_of(frame).second)[2] or 0) + 1
+        )
+        for name, field, ink in (
+            (tr("Euclidean"), "euclidean", "ink"),
+            (tr("tangent"), "tangent", "positive"),
+        ):
+            color, level = self.theme.color(ink), np.full(len(found.amounts), getattr(found.other, field))
+            values = np.array([getattr(each, field) for each in found.copies]).round(9)
+            series += [
+                Series(name, found.amounts, values, color),
+                Series(f"{name}, {other}", found.amounts, level.round(9), color, "dashed"),
+            ]
+            keys.append(Key(name, "line", color.name()))
+        keys.append(Key(other, "dashed", self.theme.hex("muted")))
+        self.show_series(series, (amount_name(found.kind, frame.project.dataset), tr("distance")), keys=keys)

@@ -1,9 +1,15 @@
 """A figure that does not apply says why, and its card offers the click that makes it apply."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
+from playground.data.dataset import Data
+from playground.data.generators import Generated, usual
+from playground.data.sources import Bundled
 from playground.messages import mark
 from playground.topics.invariance.methods import Approach, obstacle
+from playground.topics.problems import with_source
 
 from ....base.text import tr
 from ....figures.figure import Figure
@@ -11,14 +17,24 @@ from ....panels.cards import SwitchingCard
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.controls import button, column, row
-from .commands import OFFERS
+from .commands import ask_for_comparison
 
 Offer = Literal["", "digits", "circle", "hold_out", "fits"]
-_OFFER_LABELS: dict[Offer, str] = {
-    "digits": mark("Load the digits"),
-    "circle": mark("Load the circle"),
-    "hold_out": mark("Hold out 30 % for validation"),
-    "fits": mark("Train both"),
+
+
+def _load(source: Generated | Bundled, state: State) -> None:
+    state.replace_problem(partial(with_source, source))
+
+
+# The words on each offer's button, and what the button does.
+_OFFERS: dict[Offer, tuple[str, Callable[[State], object]]] = {
+    "digits": (mark("Load the digits"), partial(_load, Bundled("digits"))),
+    "circle": (mark("Load the circle"), partial(_load, usual("circle"))),
+    "hold_out": (
+        mark("Hold out 30 % for validation"),
+        lambda state: state.edit_data(validation=Data().validation),
+    ),
+    "fits": (mark("Train both"), lambda state: ask_for_comparison(state, "plain", "tikhonov", "noise")),
 }
 
 
@@ -29,7 +45,7 @@ class Offering(Figure):
         self.message, self.offer, self.subtitle = message, offer, ""
 
     def applies(self, frame: Frame, approach: Approach, to_images: bool | None = None) -> bool:
-        """`to_images` says which kind of data the figure can draw, if only one."""
+        """`to_images` is True if the figure draws only images, and False if it draws only points."""
         dataset = frame.project.dataset
         self.frame = frame
         if reason := obstacle(approach, dataset):
@@ -47,8 +63,8 @@ class OfferCard(SwitchingCard):
     def __init__(self, state: State, *figures: Offering) -> None:
         super().__init__(*figures)
         self._offer: Offer = ""
-        self.offer_button = button("", lambda: OFFERS[self._offer](state), "primary")
-        # Below the message, which is centered.
+        self.offer_button = button("", lambda: _OFFERS[self._offer][1](state), "primary")
+        # The top margin pushes the button below the message, which is centered.
         below = (0, figures[0].theme.px(110), 0, 0)
         self.message.setLayout(column(None, row(None, self.offer_button, None), None, margins=below))
 
@@ -58,6 +74,6 @@ class OfferCard(SwitchingCard):
         self._offer = self.figure.offer if self.figure.message else ""
         self.offer_button.setVisible(bool(self._offer))
         if self._offer:
-            self.offer_button.setText(tr(_OFFER_LABELS[self._offer]))
+            self.offer_button.setText(tr(_OFFERS[self._offer][0]))
         if self.figure.message:
             self.caption.show_text("")

@@ -1,4 +1,4 @@
-"""The page, put together."""
+"""The Invariance page: ways to make a network ignore transformations of its input (PRML 5.5.3 to 5.5.6)."""
 
 from typing import ClassVar
 
@@ -14,13 +14,20 @@ from ..options import InvarianceTopic
 from . import commands
 from .analyses import ANALYSES, options_of
 from .comparison import ComparisonCard, ComparisonPlot
-from .distance_figures import DistanceCurves, DistanceImages, Gallery
-from .image_figures import CopyImages, ShiftedMaps, SlopeImages, TangentImages
+from .image_figures import (
+    CopyImages,
+    DistanceCurves,
+    DistanceImages,
+    Gallery,
+    ShiftedMaps,
+    SlopeImages,
+    TangentImages,
+)
 from .offers import OfferCard, Offering
 from .panel import InvariancePanel
 from .point_figures import CopiesPlot, NoiseFit, RadiusPlot, TangentsPlot, TikhonovFit
 
-# For points, and for images.
+# Each topic's figure for data that are points, and its figure for images.
 _TOPIC_FIGURES: dict[InvarianceTopic, tuple[type[Offering], type[Offering]]] = {
     "copies": (CopiesPlot, CopyImages),
     "tangent": (TangentsPlot, TangentImages),
@@ -67,9 +74,8 @@ class InvariancePage(Page):
             self.comparison: 54,
             self._distances: 50,
         }
-        self.setLayout(
-            row(self.panel, splitter(theme, "invariance-cards", across, shares), spacing=theme.px(10))
-        )
+        cards = splitter(theme, "invariance-cards", across, shares)
+        self.setLayout(row(self.panel, cards, spacing=theme.px(10)))
         self.cards = [self.picture, self.comparison]
 
     def _pick(self, example: int, is_second: bool) -> None:

@@ -24,7 +24,7 @@ _LARGEST_SIDE, _GAP, _LINE = 190, 8, 17
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    # In the read-out and in the exported numbers.
+    # Names the picture in the read-out and in the exported numbers.
     name: str
     # A row of the data's pixels, or any matrix.
     values: Array
@@ -33,7 +33,7 @@ class Picture:
     text: str = ""
     # The theme's color for a frame around it.
     mark: str = ""
-    # Its text is a result, not a label.
+    # Whether its text is a result, which is written in bold.
     is_stressed: bool = False
 
 
@@ -60,7 +60,7 @@ class PictureGrid(Offering):
             else shade_pixels(theme, each.values.reshape(self._shape(each)) / largest)
             for each in pictures
         }
-        # Noise leaves the background a trace away from its round value.
+        # Noise moves the background slightly off 0, but the legend should still say 0.
         low = 0.0 if abs(pen.background) < 0.002 * abs(pen.ink) else pen.background
         ink = Key(short(pen.ink), "ramp", theme.hex("ink"), low_text=short(low), low_color=theme.hex("card"))
         self.outer_keys = [Key(tr("pixel"), "text"), ink]
@@ -74,19 +74,18 @@ class PictureGrid(Offering):
         return image if image and picture.values.ndim == 1 else picture.values.shape
 
     def cells(self) -> Iterator[tuple[Picture, QRectF, QRectF]]:
-        """Each picture with its own box, and the square room that it is centered in."""
+        """Each picture with its own box, and the wider cell of the grid that it is centered in."""
         if not self.rows:
             return
         px, columns = self.theme.px, max(map(len, self.rows))
         top: float = px(_LINE) * bool(self._headings)
-        below = px(_LINE) * any(each.text for each in self._pixels) + px(
-            _GAP if len(self._pixels) < 30 else 5
-        )
+        has_texts = any(each.text for each in self._pixels)
+        below = px(_LINE) * has_texts + px(_GAP if len(self._pixels) < 30 else 5)
         across = self.width() / columns
         side = max(
             min(across - px(_GAP), (self.height() - top - 2) / len(self.rows) - below, px(_LARGEST_SIDE)), 4
         )
-        across = min(across, max(1.3 * side, px(120) * any(each.text for each in self._pixels)))
+        across = min(across, max(1.3 * side, px(120) * has_texts))
         left = (self.width() - across * columns + across - side) / 2
         top += (self.height() - top - len(self.rows) * (side + below)) / 2 + 2
         for y, row in enumerate(self.rows):
@@ -95,11 +94,8 @@ class PictureGrid(Offering):
                 room = QRectF(left + x * across, top + y * (side + below), side, side)
                 box = QRectF(0, 0, side * width / max(width, height), side * height / max(width, height))
                 box.moveCenter(room.center())
-                yield (
-                    picture,
-                    QRectF(box.toRect()),
-                    room.adjusted(*((side - across) / 2 * np.r_[1, 0, -1, 0])),
-                )
+                spare = (across - side) / 2
+                yield picture, QRectF(box.toRect()), room.adjusted(-spare, 0, spare, 0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.message:
@@ -128,7 +124,7 @@ class PictureGrid(Offering):
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, shown)
 
     def picture_at(self, place: QPointF) -> tuple[Picture, int, int] | None:
-        """With the row and the column of the pixel."""
+        """The picture at this place, with the row and the column of the pixel there."""
         for picture, box, _ in () if self.message else self.cells():
             if box.contains(place):
                 height, width = self._pixels[picture].shape[:2]

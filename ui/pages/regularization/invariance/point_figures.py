@@ -27,8 +27,9 @@ from .wording import awaiting_fits, copies_summary, matched_strength, slope_summ
 
 _MOST_DOTS = 1_500
 _TANGENT_COLORS = {"shift": "peak", "scale": "backward", "rotation": "ink"}
+# The angle between an arrow's shaft and each barb, in radians.
 _BARB = 0.45
-# A map may be this much higher than it is wide.
+# A map may be this many pixels higher than it is wide.
 _TOLERATED_HEIGHT = 80
 
 
@@ -44,7 +45,7 @@ class Overlay(Offering, PredictionPlot):
         self._keep_map_in_shape()
 
     def _keep_map_in_shape(self) -> None:
-        """In a narrow card a circle would become a tall oval."""
+        """Add margins in a narrow card, where a circle would otherwise become a tall oval."""
         is_map = self.examples is not None and len(self.scene.inputs) == 2
         spare = max(self.height() - self.legend.height() - self.width(), 0) if is_map else 0
         margin = spare // 2 if spare > self.theme.px(_TOLERATED_HEIGHT) else 0
@@ -62,7 +63,7 @@ class DottedOverlay(Overlay):
     _dotted: tuple[object, tuple[object, ...], Dots] | None = None
 
     def with_copies(self, prediction: Prediction, frame: Frame, copies: Array, source: object) -> Prediction:
-        """`copies` is `(copies, training examples, inputs)`, and stays the same for one `source`."""
+        """`copies` is `(copies, training examples, inputs)`, and its dots are cached per `source`."""
         dataset, theme = prediction.project.dataset, self.theme
         key = (dataset, frame.scene.inputs, frame.output)
         if self._dotted is None or self._dotted[0] is not source or self._dotted[1] != key:
@@ -147,11 +148,8 @@ class RadiusPlot(Overlay):
         if (found := self.take(frame, "invariance_orbits", Orbits)) is None:
             return
         change = short(round(found.largest_change, 12), 2) if np.isfinite(found.outputs).all() else ""
-        subtitle = tr(
-            "{output} varies by {change} along a circle",
-            output=output_labels(frame.project)[frame.output],
-            change=change,
-        )
+        output = output_labels(frame.project)[frame.output]
+        subtitle = tr("{output} varies by {change} along a circle", output=output, change=change)
         caption = tr("An output that ignores rotation is constant along each circle.")
         circles = found.places[..., list(frame.scene.inputs)]
         line = Line(joined(circles.transpose(0, 2, 1)), self.theme.color("forward"), 1.4, "dashed", depth=3)
@@ -189,10 +187,8 @@ class _ApproachFit(DottedOverlay):
             return
         rows = dataset.batches["training"].rows
         copies = rows.reshape(-1, len(dataset.rows["training"]), rows.shape[1])[1:]
-        subtitle, caption = (
-            f"σ = {short(recipe_of(frame).noise)}",
-            tr("Trained on noisy copies, the small dots."),
-        )
+        subtitle = f"σ = {short(recipe_of(frame).noise)}"
+        caption = tr("Trained on noisy copies, the small dots.")
         self.show_overlay(self.with_copies(prediction, frame, copies, dataset), subtitle, caption, *keys)
 
 

@@ -20,7 +20,7 @@ def drawn_outputs(project: Project) -> list[str]:
 
 
 def _steady_span(values: Array, middle: float) -> tuple[float, float]:
-    """It changes in a few large steps, so that a slider is seen to stretch the curves, not the axis."""
+    """A range that changes only in large steps, so that a slider stretches the curves and not the axis."""
     largest = float(np.abs(values - middle).max()) or 1.0
     power = 10 ** np.floor(np.log10(largest))
     reach = 1.03 * power * (3 if largest <= 3 * power else 10)
@@ -49,15 +49,10 @@ class DrawsPlot(LinesPlot):
                 self.caption = tr(
                     "Each curve is this network with random weights; other inputs are at their means."
                 )
-        series = [
-            Series(
-                tr("draw {number}", number=number + 1),
-                draws.positions,
-                outputs[frame.output],
-                self.theme.class_color(number + 2),
-            )
-            for number, outputs in enumerate(draws.outputs)
-        ]
+        series = []
+        for number, outputs in enumerate(draws.outputs, 1):
+            name, color = tr("draw {number}", number=number), self.theme.class_color(number + 1)
+            series.append(Series(name, draws.positions, outputs[frame.output], color))
         self.show_series(series, (across, drawn_outputs(frame.project)[frame.output]))
         span = (-0.05, 1.05)
         if dataset.task in ("regression", "multiclass"):

@@ -20,9 +20,9 @@ from ....widgets.colors import tinted_pixels
 from ....widgets.legend import Key
 from .analyses import FITS
 
-# The color scale never magnifies what is only the optimizer's tolerance.
+# The color scale spans at least this much, so that it does not magnify the optimizer's tolerance.
 _LEAST_SCALE = 0.01
-# Of the outputs' range. Two fits that have converged to one minimum are far closer than this.
+# Two fits that have converged to one minimum differ by far less than this share of the outputs' range.
 _NEGLIGIBLE_SHARE = 1e-3
 
 
@@ -53,12 +53,13 @@ class FitsPlot(FitPlot):
         scale = max(_LEAST_SCALE, *(each.largest_difference or 0.0 for each in both if each))
         self._output, self._dataset = frame.output, frame.project.dataset
         self.y_axis.setGrid(False if len(found.axes) == 2 else 255)
+        output_name = output_labels(frame.project)[frame.output]
         if len(found.axes) == 2:
             self._show_map(scale)
+        elif found.axes:
+            self._show_curves(output_name)
         else:
-            (self._show_curves if found.axes else self._show_examples)(
-                output_labels(frame.project)[frame.output]
-            )
+            self._show_examples(output_name)
 
     def _lines(self, places: list[Array]) -> tuple[dict[str, Mark], list[Key]]:
         # Wide and pale, so that it shows under a fit that coincides with it.
@@ -67,10 +68,8 @@ class FitsPlot(FitPlot):
         if len(places) == 1:
             return {"original": original}, keys
         rescaled = Line(places[1], self.theme.color("backward"), 1.9, "dashed", depth=-1)
-        return {"original": original, "rescaled": rescaled}, [
-            *keys,
-            rescaled.key(tr("fit to the rescaled data")),
-        ]
+        keys.append(rescaled.key(tr("fit to the rescaled data")))
+        return {"original": original, "rescaled": rescaled}, keys
 
     def _show_curves(self, output_name: str) -> None:
         found, dataset = self._found, self._dataset
@@ -95,13 +94,8 @@ class FitsPlot(FitPlot):
         self.set_ranges((x[0], x[-1]), (y[0], y[-1]))
         self.name_axes(*dataset.input_names[:2])
         self.show_fit(Examples.over(dataset, [0, 1], self._output, ["training"], size=6), marks)
-        ramp = Key(
-            short(scale, 2),
-            "ramp",
-            theme.hex("peak"),
-            low_text=tr("difference 0"),
-            low_color=theme.hex("card"),
-        )
+        zero = tr("difference 0")
+        ramp = Key(short(scale, 2), "ramp", theme.hex("peak"), low_text=zero, low_color=theme.hex("card"))
         note = tr("lines: contours") if dataset.task == "regression" else tr("lines: probability ½")
         self.legend.show_keys([*keys, ramp, Key(note, "text")])
 

@@ -1,4 +1,4 @@
-"""The page, put together."""
+"""The Priors page: functions drawn from a prior, and what rescaling the data does to a fit (PRML 5.5.1)."""
 
 from typing import ClassVar
 
@@ -26,7 +26,7 @@ class PriorsPage(Page):
     named_figures: ClassVar = {
         DrawsPlot: ("prior_draws",),
         PlainFitsPlot: (FITS["plain"],),
-        # Its color scale is that of plain decay.
+        # This plot shares its color scale with that of plain decay, so it needs both results.
         ConsistentFitsPlot: (FITS["consistent"], FITS["plain"]),
     }
 
@@ -36,13 +36,7 @@ class PriorsPage(Page):
         self.panel = PriorsPanel(theme, state)
         self.draws, self.effect = Card(DrawsPlot(theme)), EffectCards(theme, state, "priors-effect")
         self.plain, self.consistent = Card(PlainFitsPlot(theme)), Card(ConsistentFitsPlot(theme))
-        self.again = icon_button(
-            theme,
-            "dice-5-outline",
-            tr("Draw other functions"),
-            lambda: set_priors(state, seed=state.options[RegularizeOptions].priors.seed + 1),
-            size=24,
-        )
+        self.again = icon_button(theme, "dice-5-outline", tr("Draw other functions"), self._reseed, size=24)
         self.draws.header.insertWidget(2, self.again)
         self.along = Choice(tr("Input across"), look="slim")
         self.along.chosen.connect(lambda along: set_priors(state, along=along))
@@ -58,6 +52,9 @@ class PriorsPage(Page):
         }
         self.cards = []
         self.setLayout(row(self.panel, *self._topics.values(), spacing=theme.px(10)))
+
+    def _reseed(self) -> None:
+        set_priors(self._state, seed=self._state.options[RegularizeOptions].priors.seed + 1)
 
     def present(self, frame: Frame) -> None:
         options, dataset = frame.options[RegularizeOptions].priors, frame.project.dataset

@@ -1,11 +1,11 @@
-"""The page's controls: the prior's four sliders, the rescaling, and the strength of each layer."""
+"""The page's controls: the strength of each layer, the prior's four sliders, and the rescaling."""
 
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
 from msgspec import structs
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from playground.messages import Refusal, mark
 from playground.project import Project
@@ -14,6 +14,7 @@ from playground.topics.regularization.prior_draws import (
     BOOK_PRIORS,
     present_noises,
     weighted_layers,
+    with_layer_strength,
     with_prior,
 )
 from playground.topics.regularization.rescaling import (
@@ -27,29 +28,67 @@ from playground.training.penalties.regularization import Regularization
 
 from ....base.text import explain, short, tr
 from ....base.theme import Theme
-from ....figures.names import target_weight_list
+from ....figures.names import layer_name, target_weight_list
+from ....panels.side_panel import SidePanel, number_choice
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, NumberChoice
-from ....widgets.controls import (
-    Section,
-    Slider,
-    button,
-    check_box,
-    column,
-    label,
-    labeled,
-    panel,
-    row,
-    scrolling,
-)
+from ....widgets.controls import Section, Slider, button, check_box, clear, column, label, labeled, panel, row
 from ..options import RegularizeOptions
-from .strengths import STRENGTHS, LayerStrengths
 
+_STRENGTHS = (1e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 1.0)
 # Ten steps to a power of ten, from 0.01 to 1000.
 _DEVIATIONS = [float(f"{10 ** (step / 10):.2g}") for step in range(-20, 31)]
 _FACTORS = (0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
+_NOISES = (0.0, 0.03, 0.1, 0.3, 1.0)
 _SHIFTS = (-5.0, -2.0, -1.0, 0.0, 1.0, 2.0, 5.0)
+
+
+class LayerStrengths(QWidget):
+    """A λ for the weights and another for the biases of each layer. They change the user's objective."""
+
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(theme.px(4))
+        for place in (1, 2):
+            self._grid.setColumnStretch(place, 1)
+        # By layer, and "weights" or "biases".
+        self.fields: dict[tuple[int, str], NumberChoice] = {}
+        self._layers: list[int] = []
+
+    def _build(self, project: Project) -> None:
+        clear(self._grid)
+        self.fields = {}
+        for place, heading in enumerate((tr("λ, weights"), tr("λ, biases")), 1):
+            self._grid.addWidget(label(heading, "small"), 0, place)
+        for line, layer in enumerate(self._layers, 1):
+            name = layer_name(project, layer)
+            self._grid.addWidget(label(str(layer), "muted"), line, 0)
+            parts = {
+                "weights": tr("λ of the weights into {layer}", layer=name),
+                "biases": tr("λ of the biases of {layer}", layer=name),
+            }
+            for place, (part, text) in enumerate(parts.items(), 1):
+                chosen = partial(self._set, layer, part)
+                field = number_choice(self._state, text, (0.0, *_STRENGTHS), chosen, look="slim")
+                field.setToolTip(text)
+                self.fields[layer, part] = field
+                self._grid.addWidget(field, line, place)
+
+    def _set(self, layer: int, part: str, strength: float) -> None:
+        self._state.change(lambda project: with_layer_strength(project, layer, **{part: strength}))
+
+    def present(self, project: Project) -> None:
+        architecture = project.network.architecture
+        if (layers := weighted_layers(architecture)) != self._layers:
+            self._layers = layers
+            self._build(project)
+        for (layer, part), field in self.fields.items():
+            field.show_value(getattr(project.experiment.regularization.prior_of(layer), part))
+            field.setEnabled(part == "weights" or architecture.layer(layer).bias)
 
 
 def set_priors(state: State, **changes: Any) -> None:
@@ -61,7 +100,7 @@ def _has_noise(project: Project) -> bool:
 
 
 def _conversion(project: Project, noise: float) -> str:
-    """From the prior to the penalty. A noise of 0 is taken from the fit."""
+    """Words on how the prior's σ becomes the penalty's λ. If `noise` is 0, it is estimated from the fit."""
     count = project.dataset.batches["training"].size
     if not _has_noise(project):
         return tr("λ = 1/(Nσ²), with N = {count:,}.", count=count)
@@ -79,7 +118,7 @@ class DrawsControls(QWidget):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
-        # Moves of the sliders that wait for the last one to be drawn.
+        # Slider values that are held back until the functions for the previous values have been drawn.
         self._waiting: dict[str, float] = {}
         presets = {
             prior: tr("Fig. 5.11: {values}", values=", ".join(map(short, structs.astuple(prior))))
@@ -100,31 +139,24 @@ class DrawsControls(QWidget):
         for field, slider in self.sliders.items():
             slider.moved.connect(partial(self._slide, field))
         self._meaning, self._conversion = label(look="small", wrap=True), label(look="small", wrap=True)
-        self.noise = NumberChoice(tr("Noise 1/√β"), (0.0, 0.03, 0.1, 0.3, 1.0), {0.0: tr("from the fit")})
-        self.noise.setProperty("look", "slim")
+        self.noise = number_choice(
+            state, tr("Noise 1/√β"), _NOISES, self._set_noise, {0.0: tr("from the fit")}, look="slim"
+        )
         self.noise.setToolTip(tr("The targets’ noise, after any standardizing."))
-        self.noise.chosen.connect(self._set_noise)
-        self.noise.refused.connect(state.noticed)
         self._noise_row = panel(row(label(tr("Noise 1/√β"), "muted"), self.noise))
         self.noise.setMinimumWidth(theme.px(112))
         self.use = button(tr("Use as the penalty"), self._use)
         self.use.setToolTip(tr("Sets the strength of each layer, and switches plain weight decay off."))
-        items = (
-            self.preset,
-            *self.sliders.values(),
-            self._meaning,
-            self.use,
-            self._noise_row,
-            self._conversion,
-        )
+        as_penalty = (self.use, self._noise_row, self._conversion)
+        items = (self.preset, *self.sliders.values(), self._meaning, *as_penalty)
         self.setLayout(column(*items, spacing=theme.px(5)))
 
     def _slide(self, field: str, deviation: float, _: Hashable) -> None:
         self._waiting[field] = deviation
-        self._hand_over()
+        self._send_waiting()
 
-    def _hand_over(self) -> None:
-        """A new value cancels the drawing of the last, so in a steady drag none would ever finish."""
+    def _send_waiting(self) -> None:
+        """Wait until the analyst is idle. A new value cancels its work, so a drag would never show any."""
         if self._waiting and self._state.is_current and not self._state.analyst.busy:
             self._state.look_within("regularize", "priors", "prior", **self._waiting)
             self._waiting = {}
@@ -144,7 +176,7 @@ class DrawsControls(QWidget):
         options, project = frame.options[RegularizeOptions].priors, frame.project
         layers = len(weighted_layers(project.network.architecture))
         prior = structs.replace(options.prior, **self._waiting)
-        self._hand_over()
+        self._send_waiting()
         self.preset.show_value(prior)
         for field, slider in self.sliders.items():
             slider.show_value(getattr(prior, field))
@@ -165,7 +197,7 @@ class RescalingControls(QWidget):
         super().__init__()
         self._state = state
         self.fields = {
-            letter: NumberChoice(tr(text, letter=letter), values)
+            letter: number_choice(state, tr(text, letter=letter), values, partial(self._rescale, letter))
             for letter, text, values in (
                 ("a", mark("Factor {letter}"), _FACTORS),
                 ("b", mark("Shift {letter}"), _SHIFTS),
@@ -173,13 +205,8 @@ class RescalingControls(QWidget):
                 ("d", mark("Shift {letter}"), _SHIFTS),
             )
         }
-        self.strength = NumberChoice(tr("Strength λ"), STRENGTHS)
+        self.strength = number_choice(state, tr("Strength λ"), _STRENGTHS, self._set_strength)
         self.strength.setToolTip(tr("Of plain decay, and of each layer that has no λ of its own below."))
-        self.strength.chosen.connect(self._set_strength)
-        for letter, field in self.fields.items():
-            field.chosen.connect(partial(self._rescale, letter))
-        for field in (*self.fields.values(), self.strength):
-            field.refused.connect(state.noticed)
         self.from_scratch = check_box(
             tr("Refit from the start"), lambda on: set_priors(state, from_scratch=on)
         )
@@ -215,12 +242,12 @@ class RescalingControls(QWidget):
         rescaling = structs.replace(
             self._state.options[RegularizeOptions].priors.rescaling, **{letter: value}
         )
-        self._set_if_sound(rescaling.check, rescaling=rescaling)
+        self._set_if_valid(rescaling.check, rescaling=rescaling)
 
     def _set_strength(self, strength: float) -> None:
-        self._set_if_sound(Regularization(l2=strength).check, strength=strength)
+        self._set_if_valid(Regularization(l2=strength).check, strength=strength)
 
-    def _set_if_sound(self, check: Callable[[], None], **changes: Any) -> None:
+    def _set_if_valid(self, check: Callable[[], None], **changes: Any) -> None:
         try:
             check()
         except Refusal as refusal:
@@ -242,13 +269,9 @@ class RescalingControls(QWidget):
         self.strength.show_value(options.strength)
         self.from_scratch.setChecked(options.from_scratch)
         before = consistent_layers(project, options.strength)
+        words = tr("Layer {layer}: λ {old} → {new}")
         lines = [
-            tr(
-                "Layer {layer}: λ {old} → {new}",
-                layer=old.layer,
-                old=short(old.weights),
-                new=short(new.weights),
-            )
+            words.format(layer=old.layer, old=short(old.weights), new=short(new.weights))
             for old, new in zip(before, rescaled_layers(before, rescaling), strict=True)
         ]
         heading = (
@@ -259,11 +282,9 @@ class RescalingControls(QWidget):
         self._strengths_note.setText("\n".join([heading, *lines]))
 
 
-class PriorsPanel(QFrame):
+class PriorsPanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
-        self._state, px = state, theme.px
+        super().__init__(theme, state)
         self.topics = {
             topic: button(text, partial(set_priors, state, topic=topic), "chip")
             for topic, text in (("draws", tr("Draws")), ("rescaling", tr("Rescaling")))
@@ -272,34 +293,18 @@ class PriorsPanel(QFrame):
             chip.setCheckable(True)
         self.draws, self.rescaling = DrawsControls(theme, state), RescalingControls(theme, state)
         self.strengths = LayerStrengths(theme, state)
-        self.clear = button(
-            tr("Set all to 0"),
-            lambda: state.change(lambda project: with_penalties(project, layers=())),
-            "slim",
-        )
+        self.clear = button(tr("Set all to 0"), lambda: self._penalize(layers=()), "slim")
         self.target_weights = label(look="small", wrap=True)
         self.equalize = button(
-            tr("Weight the targets equally"),
-            lambda: state.change(lambda project: with_penalties(project, target_weights=())),
-            "slim",
+            tr("Weight the targets equally"), lambda: self._penalize(target_weights=()), "slim"
         )
-        self._weighting = panel(column(self.target_weights, self.equalize, spacing=px(4)))
-        content = column(
-            column(
-                row(*self.topics.values(), spacing=px(4)),
-                self.draws,
-                self.rescaling,
-                self._weighting,
-                spacing=px(8),
-                margins=(0, 0, 0, px(8)),
-            ),
-            Section(theme, tr("Strength per layer"), self.strengths, self.clear, folded=False),
-            None,
-            spacing=0,
-            margins=(px(13), px(9), px(11), 0),
-        )
-        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
-        self.setFixedWidth(px(216))
+        self._weighting = panel(column(self.target_weights, self.equalize, spacing=theme.px(4)))
+        items = (row(*self.topics.values(), spacing=theme.px(4)), self.draws, self.rescaling, self._weighting)
+        strengths = Section(theme, tr("Strength per layer"), self.strengths, self.clear, folded=False)
+        self.lay_out(items, strengths, spacing=8, gap=8)
+
+    def _penalize(self, **changes: Any) -> None:
+        self._state.change(lambda project: with_penalties(project, **changes))
 
     def present(self, frame: Frame) -> None:
         topic = frame.options[RegularizeOptions].priors.topic

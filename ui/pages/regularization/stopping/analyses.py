@@ -5,7 +5,8 @@ from typing import cast
 from playground.topics.regularization.early_stopping import Plan, plan_comparison
 from playground.topics.regularization.early_stopping_theory import Findings, findings
 
-from ....runtime.analysis import Analysis, Question
+from ....panels.sweeps import plan_analysis
+from ....runtime.analysis import Question
 from ....runtime.frame import Frame
 from ..options import RegularizeOptions
 
@@ -21,13 +22,4 @@ def findings_in(frame: Frame) -> Findings | None:
     return cast(Findings | None, ask(frame).value)
 
 
-ANALYSES = (
-    Analysis(
-        NAME,
-        findings,
-        lambda frame: ask(frame).arguments,
-        hints=lambda frame: {"output": frame.output},
-        follows_weights=False,
-        stands_alone=True,
-    ),
-)
+ANALYSES = (plan_analysis(NAME, findings, ask),)

@@ -1,4 +1,4 @@
-"""The page, put together: early stopping in the upper row, weight decay in the lower."""
+"""The Early stopping page. Early stopping is in the upper row of cards, and weight decay in the lower."""
 
 from functools import partial
 from typing import ClassVar
@@ -19,9 +19,10 @@ from ....runtime.state import State
 from ....widgets.controls import button, label, labeled, panel, row, splitter
 from ..options import LEAST_STOPPING_EPOCHS, MOST_STOPPING_EPOCHS, RegularizeOptions
 from .analyses import ANALYSES, NAME, ask, findings_in
-from .curves import CountsPlot, DecaysPlot, EpochsPlot, why_missing
-from .paths import PathsPlot
+from .plots import CountsPlot, DecaysPlot, EpochsPlot, PathsPlot, why_missing
 
+_USUAL_EPOCHS = (100, 300, 1000, 3000, 10_000, 30_000)
+# The effective number of parameters under early stopping, and under weight decay (PRML 5.5.2).
 _FORMULAS = "Σ [1 − (1 − ηλ<sub>j</sub>)<sup>τ</sup>]<br>Σ λ<sub>j</sub> / (λ<sub>j</sub> + λ)"
 
 
@@ -49,13 +50,8 @@ class DecayedFit(PickedFit):
 class StoppingPanel(PlanPanel):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, state, NAME, ask)
-        self.epochs = self.count_choice(
-            tr("Epochs"),
-            "epochs",
-            (100, 300, 1000, 3000, 10_000, 30_000),
-            LEAST_STOPPING_EPOCHS,
-            MOST_STOPPING_EPOCHS,
-        )
+        limits = LEAST_STOPPING_EPOCHS, MOST_STOPPING_EPOCHS
+        self.epochs = self.count_choice(tr("Epochs"), "epochs", _USUAL_EPOCHS, *limits)
         self.ends = [
             self.number_choice(name, USUAL_DECAYS, partial(self._set_end, end), whole=False)
             for end, name in enumerate((tr("λ from"), tr("λ to")))
@@ -102,9 +98,8 @@ class StoppingPanel(PlanPanel):
             rate = min(training.rate / 10, 0.1)
             return tr("Use a rate of {rate}", rate=short(rate)), partial(change, rate=rate)
         if findings and findings.counts and training.optimizer != "sgd":
-            return tr("Use gradient descent"), partial(
-                change, optimizer="sgd", rate=OPTIMIZERS["sgd"].usual_rate
-            )
+            rate = OPTIMIZERS["sgd"].usual_rate
+            return tr("Use gradient descent"), partial(change, optimizer="sgd", rate=rate)
         return None
 
     def present(self, frame: Frame) -> None:
@@ -132,11 +127,11 @@ class StoppingPage(Page):
         self.stopped, self.decayed = FitCard(StoppedFit(theme)), FitCard(DecayedFit(theme))
         self.paths, self.counts = Card(PathsPlot(theme)), Card(CountsPlot(theme))
         self.cards = [self.epochs, self.decays, self.stopped, self.decayed, self.paths, self.counts]
+        down = Qt.Orientation.Vertical
         columns = [
-            splitter(theme, f"stopping-{name}", Qt.Orientation.Vertical, {upper: 50, lower: 50})
-            for name, upper, lower in zip(
-                ("errors", "fits", "theory"), self.cards[::2], self.cards[1::2], strict=True
-            )
+            splitter(theme, "stopping-errors", down, {self.epochs: 50, self.decays: 50}),
+            splitter(theme, "stopping-fits", down, {self.stopped: 50, self.decayed: 50}),
+            splitter(theme, "stopping-theory", down, {self.paths: 50, self.counts: 50}),
         ]
         cards = splitter(theme, "stopping-cards", Qt.Orientation.Horizontal, dict.fromkeys(columns, 33))
         self.setLayout(row(self.panel, cards, spacing=theme.px(10)))

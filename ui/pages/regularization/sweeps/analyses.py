@@ -5,7 +5,8 @@ from typing import cast
 from playground.topics.regularization.sweep_plan import Plan, plan_sweep
 from playground.topics.regularization.sweep_trials import Measure, Sweep, has_common_error_scale, sweeps
 
-from ....runtime.analysis import Analysis, Question
+from ....panels.sweeps import plan_analysis
+from ....runtime.analysis import Question
 from ....runtime.frame import Frame
 from ..options import RegularizeOptions
 
@@ -18,7 +19,7 @@ def measure_of(frame: Frame, plan: Plan) -> Measure:
 
 
 def can_be_logarithmic(frame: Frame) -> bool:
-    """A share of mistakes is often 0, and a mixture density's error negative."""
+    """A logarithmic axis needs positive values. An error rate is often 0, and a mixture's error negative."""
     if frame.options[RegularizeOptions].sweeps.measure == "error":
         return not frame.project.objective.head.is_density
     return frame.project.dataset.task == "regression"
@@ -36,13 +37,4 @@ def sweep_in(frame: Frame) -> Sweep | None:
     return cast(Sweep | None, ask(frame).value)
 
 
-ANALYSES = (
-    Analysis(
-        NAME,
-        sweeps,
-        lambda frame: ask(frame).arguments,
-        hints=lambda frame: {"output": frame.output},
-        follows_weights=False,
-        stands_alone=True,
-    ),
-)
+ANALYSES = (plan_analysis(NAME, sweeps, ask),)

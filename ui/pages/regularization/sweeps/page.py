@@ -1,23 +1,124 @@
-"""The page, put together."""
+"""The Sweeps page and its controls: many networks are trained over a range of one quantity."""
 
+from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
 
-from playground.topics.regularization.sweep_trials import Trial
+from playground.messages import mark
+from playground.network import editing
+from playground.topics.regularization.sweep_plan import Quantity, available_rows, sizable_layers
+from playground.topics.regularization.sweep_trials import has_common_error_scale
 
-from ....base.text import tr
+from ....base.text import short, tr
 from ....base.theme import Theme
-from ....figures import sweep_wording
+from ....figures import names, sweep_wording
 from ....panels.cards import Card
 from ....panels.fit_cards import FitCard, PickedFit, Shown
 from ....panels.pages import Page
+from ....panels.plan_panel import USUAL_DECAYS, PlanPanel
+from ....panels.sweeps import TrialCard
 from ....runtime.frame import Frame
 from ....runtime.state import State
-from ....widgets.controls import row, splitter
-from .analyses import ANALYSES, NAME, measure_of, sweep_in
-from .panel import SweepPanel
+from ....widgets.choices import Choice, translated
+from ....widgets.controls import check_box, label, labeled, panel, row, splitter
+from ..options import MOST_STARTS, MOST_STEPS, MOST_SWEEP_EPOCHS, RegularizeOptions
+from .analyses import ANALYSES, NAME, ask, can_be_logarithmic, measure_of, sweep_in
 from .plot import SweepPlot
+
+_QUANTITIES: dict[Quantity, str] = {
+    "units": mark("Hidden units"),
+    "decay": mark("Weight decay"),
+    "rows": mark("Training examples"),
+}
+_USUAL_ENDS: dict[Quantity, tuple[float, ...]] = {
+    "units": (1, 2, 4, 6, 8, 10, 16, 32, 64),
+    "decay": USUAL_DECAYS,
+    "rows": (2, 5, 10, 20, 50, 100, 200, 500, 1000),
+}
+
+
+class SweepPanel(PlanPanel):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__(theme, state, NAME, ask)
+        self.quantity = Choice(tr("Quantity to sweep"), translated(_QUANTITIES))
+        self.quantity.chosen.connect(lambda quantity: self.set(quantity=quantity))
+        self.layer = Choice(tr("Layer to resize"))
+        self.layer.chosen.connect(lambda layer: self.set(layer=layer))
+        self.ends = {
+            quantity: [
+                self.number_choice(name, usual, partial(self._set_end, quantity, end), quantity != "decay")
+                for end, name in enumerate((tr("From"), tr("To")))
+            ]
+            for quantity, usual in _USUAL_ENDS.items()
+        }
+        self._ranges = {
+            quantity: panel(row(*(labeled(end.accessibleName(), end) for end in ends)))
+            for quantity, ends in self.ends.items()
+        }
+        self.counts = {
+            "steps": self.count_choice(tr("Values"), "steps", (3, 5, 10, 15, 20), 2, MOST_STEPS),
+            "starts": self.count_choice(tr("Starts"), "starts", (1, 3, 5, 10, 30), 1, MOST_STARTS),
+            "epochs": self.count_choice(
+                tr("Epochs"), "epochs", (30, 100, 300, 1000, 3000), 1, MOST_SWEEP_EPOCHS
+            ),
+        }
+        steps, starts, epochs = (labeled(each.accessibleName(), each) for each in self.counts.values())
+        self.measure = Choice(tr("Height"))
+        self.measure.chosen.connect(lambda measure: self.set(measure=measure))
+        self.log = check_box(tr("Logarithmic"), lambda on: self.set(log=on))
+        self.lay_out(
+            label(tr("Sweep over"), "title"),
+            self.quantity,
+            self.layer,
+            *self._ranges.values(),
+            row(steps, starts),
+            epochs,
+            self.start,
+            self.remedy,
+            self.note,
+            panel(look="rule"),
+            labeled(tr("Height"), self.measure),
+            self.log,
+        )
+
+    def _set_end(self, quantity: Quantity, end: int, value: float) -> None:
+        ends = list(getattr(self._state.options[RegularizeOptions].sweeps, quantity))
+        ends[end] = value
+        self.set(**{quantity: tuple(ends)})
+
+    def present(self, frame: Frame) -> None:
+        if not self._state.is_current:
+            return
+        options, project = frame.options[RegularizeOptions].sweeps, frame.project
+        quantity = options.quantity
+        plan, layers = ask(frame).plan, sizable_layers(project.experiment.architecture)
+        self.quantity.show_value(quantity)
+        self.layer.offer({layer: names.layer_name(project, layer) for layer in layers})
+        self.layer.show_value(options.layer if options.layer in layers else next(iter(layers), None))
+        self.layer.setVisible(quantity == "units" and len(layers) > 1)
+        for each, fields in self.ends.items():
+            self._ranges[each].setVisible(each == quantity)
+            for field, end in zip(fields, getattr(options, each), strict=True):
+                field.show_value(min(end, available_rows(project.dataset)) if each == "rows" else end)
+        for name, choice in self.counts.items():
+            choice.show_value(getattr(options, name))
+        has_choice = plan is None or has_common_error_scale(plan, project.dataset)
+        self.measure.offer(sweep_wording.measure_names(project))
+        self.measure.show_value(measure_of(frame, plan) if plan else options.measure)
+        self.measure.setEnabled(has_choice)
+        self.measure.setToolTip(
+            "" if has_choice else tr("Each size standardizes the targets anew, so only the RMSE compares.")
+        )
+        self.log.setChecked(options.log)
+        self.log.setVisible(can_be_logarithmic(frame))
+        self.note.setVisible(plan is not None)
+        if plan is not None:
+            words = tr("{count} networks, each trained with your optimizer and penalties.")
+            self.note.setText(words.format(count=short(plan.count)))
+        needs_layer = quantity == "units" and not layers
+        add_layer = (tr("Add a hidden layer"), partial(self._state.edit_network, editing.add_dense_layer))
+        self.show_state(frame, add_layer if needs_layer else None)
 
 
 class SweepFit(PickedFit):
@@ -33,6 +134,8 @@ class SweepFit(PickedFit):
 
 
 class _TypicalFit(PickedFit):
+    """The median network at the low end (`place` 0), inside (1) or at the high end (2) of the range."""
+
     place: ClassVar[int]
 
     def pick(self, frame: Frame) -> Shown:
@@ -65,11 +168,8 @@ class SweepsPage(Page):
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
-        self._state = state
         self.panel, self.plot = SweepPanel(theme, state), SweepPlot(theme)
-        self.plot.pointed.connect(self._preview)
-        self.plot.chosen.connect(self._load)
-        self.sweep, self.fit = Card(self.plot), FitCard(SweepFit(theme))
+        self.sweep, self.fit = Card(self.plot), TrialCard(SweepFit(theme), state, self.plot)
         self.typical = [FitCard(kind(theme)) for kind in (LowFit, MiddleFit, HighFit)]
         self.cards = [self.sweep, self.fit, *self.typical]
         across = Qt.Orientation.Horizontal
@@ -81,13 +181,3 @@ class SweepsPage(Page):
     def present(self, frame: Frame) -> None:
         self.panel.present(frame)
         super().present(frame)
-
-    def _preview(self, trial: Trial | None) -> None:
-        sweep = self.plot.sweep
-        self.fit.preview(
-            Shown(sweep_wording.trial_name(sweep.plan, trial), trial.fit) if trial and sweep else None
-        )
-
-    def _load(self, trial: Trial) -> None:
-        self._state.set_playing(False)
-        self._state.change(lambda _: trial.fit.project)
