@@ -22,7 +22,7 @@ NO_ARM = mark("This page needs the robot arm’s data: places of the hand, with 
 
 
 def obstacle(project: Project) -> str:
-    """Why these data have no density to draw."""
+    """Why these data have no density to draw, or an empty string if they have one."""
     if project.dataset.task != "regression":
         return mark("These targets are classes, and a density needs targets that are numbers.")
     return mark("An image has too many inputs for a curve or a map.") if project.dataset.image else ""
@@ -49,11 +49,9 @@ def rival_of(frame: Frame) -> Rival | None:
 
 
 def _ask_picture(frame: Frame) -> tuple[int, ...] | None:
-    return (
-        None
-        if obstacle(frame.project)
-        else (along_of(frame), frame.output, frame.options[DensityOptions].seed)
-    )
+    if obstacle(frame.project):
+        return None
+    return along_of(frame), frame.output, frame.options[DensityOptions].seed
 
 
 def _ask_rival(frame: Frame) -> tuple[()] | None:

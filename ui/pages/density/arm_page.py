@@ -1,4 +1,4 @@
-"""The Robot arm page, put together."""
+"""The Robot arm page: two poses reach each target, and their average misses it (PRML figure 5.18)."""
 
 from typing import ClassVar
 
@@ -17,11 +17,9 @@ from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import Section, label, row, splitter
 from .analyses import NO_ARM, NO_MIXTURE, RIVAL, RIVALS
-from .angles_plot import AnglesPlot
-from .arm_plot import ArmPlot
-from .offers import OfferCard
+from .arm_plots import AnglesPlot, ArmPlot
+from .controls import MixturePanel, NumberTable, OfferCard, look
 from .options import HAND_LIMIT, DensityOptions
-from .panel import MixturePanel, NumberTable, look
 
 _KEY_STEP = 0.02
 _DIGITS = 3
@@ -34,11 +32,8 @@ class ArmPage(Page):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
-        self.panel, self.offer, self.plot = (
-            MixturePanel(theme, state),
-            OfferCard(theme, state),
-            ArmPlot(theme),
-        )
+        self.panel, self.offer = MixturePanel(theme, state), OfferCard(theme, state)
+        self.plot = ArmPlot(theme)
         self.misses = NumberTable(theme, tr("Misses"), "π", tr("miss"))
         note = tr(
             "A miss is the distance from hand to target. The two links are {upper} and {fore} long.",
@@ -47,27 +42,22 @@ class ArmPage(Page):
         )
         misses = Section(theme, tr("Misses"), self.misses, label(note, "small", wrap=True), folded=False)
         task = tr("The network is given the target, and answers with the angles of shoulder and elbow.")
-        self.panel.lay_out(tr("Two ways to reach"), [label(task, "small", wrap=True)], misses)
-        self.plot.steering.moved.connect(self._aim)
+        self.panel.arrange(tr("Two ways to reach"), [label(task, "small", wrap=True)], misses)
+        self.plot.steering.moved.connect(self._move_target)
         self.plot.steering.nudged.connect(self._nudge)
         self.arm, self.angles = Card(self.plot), Card(AnglesPlot(theme))
         shares: dict[QWidget, int] = {self.arm: 64, self.angles: 36, self.offer: 36}
         self.cards = []
-        self.setLayout(
-            row(
-                self.panel,
-                splitter(theme, "arm-cards", Qt.Orientation.Horizontal, shares),
-                spacing=theme.px(10),
-            )
-        )
+        cards = splitter(theme, "arm-cards", Qt.Orientation.Horizontal, shares)
+        self.setLayout(row(self.panel, cards, spacing=theme.px(10)))
 
-    def _aim(self, x: float, y: float) -> None:
+    def _move_target(self, x: float, y: float) -> None:
         hand = min(max(x, -HAND_LIMIT), HAND_LIMIT), min(max(y, 0.0), HAND_LIMIT)
         look(self._state, hand=(round(hand[0], _DIGITS), round(hand[1], _DIGITS)))
 
     def _nudge(self, right: int, up: int) -> None:
         x, y = self._state.options[DensityOptions].hand
-        self._aim(x + right * _KEY_STEP, y + up * _KEY_STEP)
+        self._move_target(x + right * _KEY_STEP, y + up * _KEY_STEP)
 
     def present(self, frame: Frame) -> None:
         applies, is_mixture = has_arm(frame.project), has_mixture(frame.project)
@@ -82,14 +72,8 @@ class ArmPage(Page):
         if not applies:
             return
         self.panel.present(frame)
-        self.misses.show_lines(
-            [
-                (
-                    arm.color.name(),
-                    arm.name,
-                    "" if arm.weight is None else fixed(round(arm.weight, 2), 2),
-                    fixed(round(arm.pose.miss, _DIGITS), _DIGITS),
-                )
-                for arm in self.plot.arms
-            ]
-        )
+        lines = []
+        for arm in self.plot.arms:
+            weight = "" if arm.weight is None else fixed(round(arm.weight, 2), 2)
+            lines.append((arm.color.name(), arm.name, weight, fixed(round(arm.pose.miss, _DIGITS), _DIGITS)))
+        self.misses.show_lines(lines)

@@ -7,7 +7,7 @@ from msgspec import Meta
 from ...runtime.options import Number
 from ...runtime.views import ViewOptions
 
-# The hand stays within these, and at or above the shoulder.
+# The hand's target stays within ±this on both axes, and at or above the shoulder.
 HAND_LIMIT = 1.15
 
 

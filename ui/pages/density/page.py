@@ -1,4 +1,4 @@
-"""The Density page, put together."""
+"""The Density page and its controls: a mixture density network's distribution of the target (PRML 5.6)."""
 
 from dataclasses import replace
 from typing import ClassVar
@@ -6,21 +6,128 @@ from typing import ClassVar
 from PySide6.QtCore import Qt
 
 from playground.topics.density.least_squares import has_mixture
-from playground.topics.density.section import key_step, rounded_within
+from playground.topics.density.pictures import Picture
+from playground.topics.density.section import key_step, round_values, rounded_within, section_of
 
+from ...base.text import fixed, short, tr
 from ...base.theme import Theme
 from ...panels.cards import Card
 from ...panels.pages import Page
+from ...panels.side_panel import number_choice
 from ...runtime.frame import Frame
 from ...runtime.state import State
-from ...widgets.controls import row, splitter
-from .analyses import ANALYSES, NO_MIXTURE, PICTURE, RIVAL, input_span, obstacle, section_place
-from .component_plots import MeansPlot, MixingPlot, WidthsPlot
-from .density_panel import DensityPanel
-from .map_plot import DensityPlot
-from .offers import OfferCard
-from .panel import look
-from .section_plot import SectionPlot
+from ...widgets.choices import Choice
+from ...widgets.colors import component_color
+from ...widgets.controls import Section, icon_button, label, labeled, row, splitter
+from .analyses import ANALYSES, NO_MIXTURE, PICTURE, RIVAL, along_of, input_span, obstacle, section_place
+from .controls import MixturePanel, NumberTable, OfferCard, look
+from .options import DensityOptions
+from .plots import DensityPlot, MeansPlot, MixingPlot, SectionPlot, WidthsPlot
+
+_MOST_HELD_INPUTS = 12
+
+
+def _held_text(frame: Frame) -> str:
+    dataset = frame.project.dataset
+    others = [number for number in range(len(dataset.input_names)) if number != along_of(frame)]
+    values = ", ".join(
+        f"{dataset.input_names[number]}\N{NBSP}=\N{NBSP}{short(dataset.input_means[number], 4)}"
+        for number in others[:_MOST_HELD_INPUTS]
+    )
+    if (more := len(others) - _MOST_HELD_INPUTS) > 0:
+        return tr("Held at the training mean: {values} and {count:,} more.", values=values, count=more)
+    return tr("Held at the training mean: {values}.", values=values)
+
+
+class DensityPanel(MixturePanel):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__(theme, state)
+        self.along, self.target = Choice(tr("Input across")), Choice(tr("Target shown"))
+        self.along.chosen.connect(lambda along: look(state, along=along, at=None))
+        self.target.chosen.connect(lambda output: state.look(output=output))
+        self._along = labeled(tr("Input across"), self.along)
+        self._target = labeled(tr("Target shown"), self.target)
+        self.held = label(look="small", wrap=True)
+        self.again = icon_button(theme, "dice-5-outline", tr("Draw other samples"), self._reseed, size=20)
+        self.place = number_choice(state, tr("Input of the section"), (), self._cut_at)
+        self.table = NumberTable(theme, tr("Components"), "π", "μ", "σ")
+        self.moments = label(look="prose", wrap=True)
+        controls = (
+            self._along,
+            self.held,
+            self._target,
+            self.switch("mean", tr("Mean and spread")),
+            self.switch("mode", tr("Mode")),
+            self.switch("approximate_mode", tr("Approximate mode")),
+            row(self.switch("samples", tr("Samples")), None, self.again),
+        )
+        self.switches["mode"].setToolTip(tr("The highest point of the density."))
+        self.switches["approximate_mode"].setToolTip(
+            tr("The mean of the component with the largest π, as in PRML figure 5.21d.")
+        )
+        place = row(label(tr("At the input"), "muted"), self.place)
+        place.setStretch(1, 1)
+        section = Section(theme, tr("Section"), place, self.table, self.moments, folded=False)
+        self.arrange(tr("Mixture density"), controls, section)
+
+    def _reseed(self) -> None:
+        look(self._state, samples=True, seed=self._state.options[DensityOptions].seed + 1)
+
+    def _cut_at(self, at: float) -> None:
+        low, high = input_span(self._state.frame)
+        if low <= at <= high:
+            look(self._state, at=at)
+            return
+        self.place.show_value(section_place(self._state.frame))
+        self._state.noticed.emit(
+            tr("The map runs from {low} to {high}.", low=short(low, 4), high=short(high, 4))
+        )
+
+    def present(self, frame: Frame) -> None:
+        super().present(frame)
+        dataset = frame.project.dataset
+        is_mixture = has_mixture(frame.project)
+        self.heading.setText(tr("Mixture density") if is_mixture else tr("Least squares"))
+        for option in ("mode", "approximate_mode"):
+            self.switches[option].setVisible(is_mixture)
+        for widget in (self._along, self.held):
+            widget.setVisible(len(dataset.input_names) > 1)
+        self._target.setVisible(len(dataset.output_names) > 1)
+        self.held.setText(_held_text(frame))
+        if picture := frame.found(PICTURE, Picture):
+            self._show_numbers(picture, section_place(frame))
+        else:
+            self.table.show_lines(())
+            self.moments.clear()
+        if not self._state.is_current:
+            return
+        self.along.offer(dict(enumerate(dataset.input_names)))
+        self.along.show_value(along_of(frame))
+        self.target.offer(dict(enumerate(dataset.output_names)))
+        self.target.show_value(frame.output)
+        self.place.offer({value: short(value, 6) for value in round_values(*input_span(frame))})
+        self.place.show_value(section_place(frame))
+
+    def _show_numbers(self, picture: Picture, at: float) -> None:
+        density, target = section_of(picture.fit, picture.map, at).density, picture.map.target
+        parts = zip(density.mixing[0], density.means[0, :, target], density.widths[0, :, target], strict=True)
+        colors = [component_color(self._theme, number).name() for number in range(density.mixing.size)]
+        if picture.fit.noise is not None:
+            colors = [self._theme.hex("positive")]
+        self.table.show_lines(
+            [
+                (colors[number], str(number + 1), fixed(round(weight, 3), 3), short(mean), short(width))
+                for number, (weight, mean, width) in enumerate(parts)
+            ]
+        )
+        self.moments.setText(
+            tr(
+                "mean {mean} ± {spread}\nmode {mode}",
+                mean=short(density.mean[0, target]),
+                spread=short(density.spread[0, target]),
+                mode=short(density.mode[0, target]),
+            )
+        )
 
 
 class DensityPage(Page):

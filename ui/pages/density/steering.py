@@ -10,9 +10,9 @@ from ...widgets.key_pointer import arrow_steps
 
 
 class Steering(QObject):
-    # To this point of the data.
+    # The mouse has dragged it to this point of the data.
     moved = Signal(float, float)
-    # By this many steps, to the right and up.
+    # The arrow keys have moved it by this many steps, to the right and up.
     nudged = Signal(int, int)
 
     def __init__(self, plot: Plot, show_focus: Callable[[bool], None]) -> None:

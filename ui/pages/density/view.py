@@ -24,8 +24,5 @@ class DensityView(PagedView):
         values = {"part": tr(PARTS[telling_part(frame.project.dataset)]), "own": _nats(picture.surprise)}
         if rival is None:
             return tr("−ln p per {part} example: {own}", **values)
-        return tr(
-            "−ln p per {part} example: mixture {own}, least squares {rival}",
-            rival=_nats(rival.surprise),
-            **values,
-        )
+        words = tr("−ln p per {part} example: mixture {own}, least squares {rival}")
+        return words.format(rival=_nats(rival.surprise), **values)

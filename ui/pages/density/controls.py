@@ -1,22 +1,30 @@
-"""The column of controls that both pages have, and a small table of live numbers."""
+"""The controls that both pages of the Density view have."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
+from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QLabel, QWidget
 
+from playground.data.generators import usual
+from playground.messages import mark
 from playground.network.heads.mixture import MAX_COMPONENTS
+from playground.project import Project
 from playground.topics.density.least_squares import has_fixed_rate, has_mixture, with_steady_steps
+from playground.topics.problems import with_source
 
 from ...base.text import explain, tr
 from ...base.theme import Theme
+from ...panels.side_panel import SidePanel
 from ...runtime.frame import Frame
 from ...runtime.state import State
-from ...widgets.controls import Item, button, check_box, column, label, panel, row, scrolling
+from ...widgets.controls import Item, button, check_box, column, label, panel, row
 from ...widgets.number_field import NumberField
 from .analyses import RIVAL
 from .options import DensityOptions
+
+Offer = Literal["mixture", "inverse", "arm"]
 
 
 def look(state: State, **changes: Any) -> None:
@@ -24,7 +32,7 @@ def look(state: State, **changes: Any) -> None:
 
 
 class NumberTable(QWidget):
-    """Each line has a color, a name and numbers."""
+    """A small table of numbers that change during training. Each line has a color, a name and numbers."""
 
     def __init__(self, theme: Theme, name: str, *headings: str) -> None:
         super().__init__()
@@ -56,11 +64,9 @@ class NumberTable(QWidget):
                 cell.setText(text)
 
 
-class MixturePanel(QFrame):
+class MixturePanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
-        self._theme, self._state = theme, state
+        super().__init__(theme, state)
         self.components = NumberField(tr("Components"), 1, MAX_COMPONENTS)
         self.components.setToolTip(tr("A change draws the output layer anew; the hidden layers stay."))
         self.components.entered.connect(lambda count: state.change(lambda p: p.with_head("mixture", count)))
@@ -77,14 +83,10 @@ class MixturePanel(QFrame):
         self.switches[option] = check_box(text, lambda on: look(self._state, **{option: on}))
         return self.switches[option]
 
-    def lay_out(self, title: str, controls: Sequence[Item], *sections: QWidget) -> None:
-        px = self._theme.px
+    def arrange(self, title: str, controls: Sequence[Item], *sections: QWidget) -> None:
         self.heading = label(title, "title")
         items = (self.heading, self._count, self._advice, *controls, self.rival, self.rival_note)
-        top = column(*items, spacing=px(6), margins=(0, 0, 0, px(10)))
-        content = column(top, *sections, None, spacing=0, margins=(px(13), px(9), px(11), 0))
-        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
-        self.setFixedWidth(px(216))
+        self.lay_out(items, *sections, spacing=6)
 
     def present(self, frame: Frame) -> None:
         project, options, result = frame.project, frame.options[DensityOptions], frame.results.get(RIVAL)
@@ -99,3 +101,55 @@ class MixturePanel(QFrame):
             self.components.show_value(project.experiment.head_components)
             for option, box in self.switches.items():
                 box.setChecked(getattr(options, option))
+
+
+def _with_mixture(project: Project) -> Project:
+    return with_steady_steps(project.with_head("mixture"))
+
+
+def _load(state: State, name: str, standardize: bool) -> None:
+    def change(project: Project) -> Project:
+        loaded = with_source(usual(name), project)
+        loaded = loaded.with_problem(structs.replace(loaded.experiment.data, standardize=standardize))
+        return _with_mixture(loaded)
+
+    state.replace_problem(change)
+
+
+_OFFERS: dict[Offer, tuple[str, Callable[[State], None]]] = {
+    "mixture": (mark("Use a mixture head"), lambda state: state.change(_with_mixture)),
+    "inverse": (mark("Load the inverse problem"), lambda state: _load(state, "inverse", standardize=True)),
+    "arm": (mark("Load the robot arm"), lambda state: _load(state, "arm", standardize=False)),
+}
+
+
+class OfferCard(QFrame):
+    """Stands in for figures that do not apply. It gives the reason, and a button that makes them apply."""
+
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._state = state
+        self._offer: Offer = "mixture"
+        self.reason, self.effect = label(look="muted", wrap=True), label(look="small", wrap=True)
+        for words in (self.reason, self.effect):
+            words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.button = button("", lambda: _OFFERS[self._offer][1](state), "primary")
+        parts = (None, self.reason, row(None, self.button, None), self.effect, None)
+        self.setLayout(column(*parts, spacing=theme.px(14), margins=(theme.px(28),) * 4))
+
+    def offer(self, reason: str, offer: Offer) -> None:
+        """Show the reason and the offer's button. An empty reason hides the card."""
+        self.setVisible(bool(reason))
+        self._offer = offer
+        self.reason.setText(tr(reason))
+        self.button.setText(tr(_OFFERS[offer][0]))
+        switches_optimizer = has_fixed_rate(self._state.project)
+        if offer == "mixture" and switches_optimizer:
+            self.effect.setText(tr("The hidden layers keep their weights; Adam takes over. Then press Play."))
+        elif offer == "mixture":
+            self.effect.setText(tr("The hidden layers keep their weights. Then press Play."))
+        elif switches_optimizer:
+            self.effect.setText(tr("It comes with a mixture head and the Adam optimizer. Then press Play."))
+        else:
+            self.effect.setText(tr("It comes with a mixture head. Then press Play."))

@@ -1,4 +1,6 @@
-"""The arm of each component and of least squares, reaching for a target that the user moves."""
+"""The two plots of the Robot arm page, and the arms that they draw."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
@@ -6,28 +8,60 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from playground.arrays import Array
+from playground.data.dataset import Dataset
 from playground.data.robot_arm import FOREARM, UPPER_ARM, is_in_sector, sector_outline
 from playground.files.spreadsheet import Columns
-from playground.topics.density.robot_arm import exact_angles, has_arm
+from playground.topics.density.conditional import density_at
+from playground.topics.density.least_squares import has_mixture
+from playground.topics.density.robot_arm import Pose, angle_map, exact_angles, has_arm, pose_of
 
 from ...base.text import fixed, short, tr
 from ...base.theme import Theme
+from ...figures.fit_plot import nearest_cell
 from ...figures.plot import Plot
+from ...figures.points import shown_rows
 from ...runtime.frame import Frame
+from ...widgets.colors import component_color, signed_pixels
 from ...widgets.legend import Key
-from .analyses import NO_ARM
-from .arms import Arm, arms_in
+from .analyses import NO_ARM, NO_MIXTURE, rival_of
 from .options import DensityOptions
 from .steering import Steering
 
-# What must stay in view: an elbow dips below the shoulder.
+# The region that must stay in view. It reaches below 0, since an elbow can dip below the shoulder.
 _LEFT_TO_RIGHT, _BOTTOM_TO_TOP = (-1.18, 1.18), (-0.36, 1.2)
 _LEAST_LABELED_WEIGHT = 0.1
 _LABEL_OFFSET, _ROOM_FOR_A_LABEL = 0.05, 0.3
+_LEAST_RINGED_WEIGHT = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    name: str
+    color: QColor
+    pose: Pose
+    # A component's π. Least squares has none.
+    weight: float | None = None
+
+
+def arms_in(frame: Frame, theme: Theme) -> list[Arm]:
+    """One arm per component, and one for least squares. A forward pass is quick, so no analysis is used."""
+    project, hand, arms = frame.project, np.array(frame.options[DensityOptions].hand), []
+    if has_mixture(project):
+        density = density_at(project, hand[None])
+        for number, (angles, weight) in enumerate(zip(density.means[0], density.mixing[0], strict=True)):
+            name = tr("component {number}", number=number + 1)
+            arms.append(Arm(name, component_color(theme, number), pose_of(angles, hand), float(weight)))
+        if (rival := rival_of(frame)) is None:
+            return arms
+        project = rival.fit.project
+    return [
+        *arms,
+        Arm(tr("least squares"), theme.color("negative"), pose_of(project.predict([hand])[0], hand)),
+    ]
 
 
 def _labeled(arms: list[Arm]) -> list[Arm]:
-    """The components that matter, and of those whose elbows are close only the heaviest."""
+    """The arms that get a label: those with a large π, and only the largest where elbows are close."""
     chosen: list[Arm] = []
     for arm in sorted(arms, key=lambda arm: -(arm.weight or 0.0)):
         gaps = (np.hypot(*(arm.pose.points - other.pose.points)[:, 1]) for other in chosen)
@@ -37,7 +71,7 @@ def _labeled(arms: list[Arm]) -> list[Arm]:
 
 
 class _Limb:
-    """One arm's items."""
+    """The lines, joints and label that draw one arm."""
 
     def __init__(self, plot: Plot) -> None:
         self._plot = plot
@@ -61,7 +95,7 @@ class _Limb:
         self._plot.set_line(self.bones, points)
         rim, brushes = self._plot.pen(color, 2.5), [theme.color("card"), color]
         self.joints.setData(*points[:, 1:], size=theme.px(width + 6), pen=rim, brush=brushes)
-        # A weight stands outside its elbow, and the miss beside the hand that misses.
+        # A component's π is written outside its elbow, and the miss of least squares beside its hand.
         place, inner = (points[:, 2], target) if arm.weight is None else (points[:, 1], points[:, 2] / 2)
         away = (place - inner) / (np.hypot(*(place - inner)) or 1.0)
         if arm.weight is None:
@@ -76,6 +110,8 @@ class _Limb:
 
 
 class ArmPlot(Plot):
+    """The arm of each component and of least squares, reaching for a target that the user moves."""
+
     name = "arm"
 
     def __init__(self, theme: Theme) -> None:
@@ -100,10 +136,8 @@ class ArmPlot(Plot):
         self.box.sigResized.connect(self._keep_proportions)
 
     def _keep_proportions(self) -> None:
-        sides, spans = (
-            np.array([self.box.width(), self.box.height()]),
-            np.array([_LEFT_TO_RIGHT, _BOTTOM_TO_TOP]),
-        )
+        sides = np.array([self.box.width(), self.box.height()])
+        spans = np.array([_LEFT_TO_RIGHT, _BOTTOM_TO_TOP])
         if sides.min() > 0:
             halves, (x, y) = sides * (np.ptp(spans, axis=1) / sides).max() / 2, spans.mean(axis=1)
             self.set_ranges((x - halves[0], x + halves[0]), (y - halves[1], y + halves[1]))
@@ -172,3 +206,69 @@ class ArmPlot(Plot):
             ("π", [arm.weight for arm in self.arms]),
             *zip(names, np.transpose(rows), strict=True),
         ]
+
+
+class AnglesPlot(Plot):
+    """The density over both angles of the arm, for one target."""
+
+    name = "arm-angles"
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self._image = self.add(pg.ImageItem(axisOrder="row-major"), -10)
+        self._marks = self.add(pg.ScatterPlotItem(antialias=True), 2)
+        self._exact = self.add(pg.ScatterPlotItem(symbol="+", size=theme.px(9), antialias=True), 3)
+        self._exact.setPen(pg.mkPen(theme.color("card"), width=0.6))
+        self._exact.setBrush(theme.color("ink"))
+        faint = pg.ScatterPlotItem(size=theme.px(3), pen=None, brush=theme.color("faint", 0.55))
+        self._examples = self.add(faint, -5)
+        self._dataset: Dataset | None = None
+        self._map = np.empty(0), np.empty(0), np.empty((0, 0))
+
+    def present(self, frame: Frame) -> None:
+        project, theme = frame.project, self.theme
+        self.title, self.subtitle = tr("Angles"), tr("p(θ₁, θ₂ | target)")
+        self.caption = tr("Each peak is one way to reach the target.")
+        self.message = tr(NO_ARM) if not has_arm(project) else "" if has_mixture(project) else tr(NO_MIXTURE)
+        if self.message:
+            return
+        target = np.array(frame.options[DensityOptions].hand)
+        self._map = across, up, heights = angle_map(density_at(project, target[None]), project.dataset)
+        deepest = float(heights.max()) or 1.0
+        self.set_map(self._image, signed_pixels(theme, heights / deepest, 1.0), across, up)
+        self.set_ranges((across[0], across[-1]), (up[0], up[-1]))
+        self.name_axes(tr("shoulder θ₁, in radians"), tr("elbow θ₂, in radians"))
+        if (dataset := project.dataset) is not self._dataset:
+            self._dataset, rows = dataset, dataset.rows["training"][shown_rows(dataset)["training"]]
+            self._examples.setData(pos=dataset.examples.targets[rows])
+        self._exact.setData(*exact_angles(target).T)
+        keys = [
+            Key(short(deepest, 2), "rising", low_text=tr("density 0")),
+            Key(tr("exact"), "point", theme.hex("ink"), "+"),
+            Key(tr("components"), "hollow", theme.hex("muted")),
+            Key(tr("all training examples"), "point", theme.hex("faint")),
+        ]
+        spots = []
+        for arm in arms_in(frame, theme):
+            if arm.weight is None:
+                look = {"symbol": "s", "size": theme.px(11), "pen": None, "brush": pg.mkBrush(arm.color)}
+                keys.append(Key(arm.name, "point", arm.color.name(), "s"))
+            elif arm.weight >= _LEAST_RINGED_WEIGHT:
+                pen = self.pen(arm.color, 0.5 + 2.5 * arm.weight)
+                look = {"size": theme.px(36), "pen": pen, "brush": pg.mkBrush(None)}
+            else:
+                continue
+            spots.append({"pos": tuple(arm.pose.angles), **look})
+        self._marks.setData(spots)
+        self.legend.show_keys(keys)
+
+    def read_out(self, point: QPointF) -> str:
+        across, up, heights = self._map
+        column, line = nearest_cell((across, up), point)
+        return f"p({short(across[column])}, {short(up[line])}) = {short(heights[line, column])}"
+
+    def numbers(self) -> Columns:
+        across, up, heights = self._map
+        shoulders, elbows = np.meshgrid(across, up)
+        return [("θ1", shoulders.ravel()), ("θ2", elbows.ravel()), ("density", heights.ravel())]
