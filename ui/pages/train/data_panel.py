@@ -1,7 +1,8 @@
-"""The Data card: the problem, how much of it there is, and what the network is given."""
+"""The Data card: the problem, how much of it there is, what the network is given, and further settings."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import partial
+from itertools import chain
 
 from msgspec import structs
 from PySide6.QtCore import QSize
@@ -12,14 +13,19 @@ from playground.data.dataset import PARTS, Data, Dataset
 from playground.data.features import FeatureChoice, feature_choices
 from playground.data.generators import BLOB_CLASSES, GENERATORS, Generated, usual
 from playground.data.sources import BUNDLED_LABELS, Bundled, table_of
+from playground.network.initialization import SCHEME_LABELS
 from playground.project import Project
 from playground.topics.problems import with_source
+from playground.training.penalties.base import WeightSum
+from playground.training.penalties.regularization import L2, WEIGHT_SUMS
 
 from ...base.text import percent, short, tr
 from ...base.theme import Theme
+from ...figures import names
 from ...runtime.document import name_of
 from ...runtime.frame import Frame
 from ...runtime.state import State
+from ...widgets.choices import PENALTY_STRENGTHS, Choice, NumberChoice, translated
 from ...widgets.controls import (
     Section,
     Slider,
@@ -28,33 +34,27 @@ from ...widgets.controls import (
     clear,
     column,
     label,
+    labeled,
     panel,
     row,
     scrolling,
 )
 from ...widgets.number_field import NumberField
-from .settings import MAX_SEED, Settings
+from .layer_controls import ComponentCount, choose_head
 from .thumbnails import thumbnail
+from .weights_dialog import WeightsDialog
 
-_POINTS = (
-    *range(2, 10, 2),
-    *range(10, 50, 5),
-    *range(50, 300, 10),
-    *range(300, 1000, 50),
-    1000,
-    1500,
-    2000,
-    3000,
-    5000,
-)
+_POINT_RANGES = (range(2, 10, 2), range(10, 50, 5), range(50, 300, 10), range(300, 1000, 50))
+_POINTS = (*chain(*_POINT_RANGES), 1000, 1500, 2000, 3000, 5000)
 _THUMBNAILS_PER_ROW = 6
+MAX_SEED = 999_999
 
 
 def _with_source_changed(changes: dict[str, float], project: Project) -> Project:
     data = project.experiment.data
     if not isinstance(data.source, Generated):
         return project
-    # Which points were removed only means something while the same points are drawn.
+    # Removed points are known by their numbers, which only a change of the noise leaves valid.
     removed = data.removed if "noise" in changes else frozenset()
     added = () if "classes" in changes else data.added
     source = structs.replace(data.source, **changes)
@@ -77,17 +77,15 @@ def _choices(dataset: Dataset) -> list[FeatureChoice]:
 
 
 class DataPanel(QFrame):
-    def __init__(
-        self, theme: Theme, state: State, open_table: Callable[[], object], edit_table: Callable[[], object]
-    ) -> None:
+    def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self.setProperty("look", "card")
         self._state, px = state, theme.px
         self.thumbnails: dict[str, QToolButton] = {}
         self._summary = label(look="small", wrap=True)
-        self.open_button = button(tr("Open a table…"), open_table)
+        self.open_button = button(tr("Open a table…"), state.table_asked.emit)
         self.open_button.setIcon(theme.icon("table-arrow-down"))
-        self.columns_button = button(tr("Choose columns…"), edit_table)
+        self.columns_button = button(tr("Choose columns…"), state.columns_asked.emit)
         self.sliders = {
             "points": Slider(tr("Points"), _POINTS, short),
             "noise": Slider(tr("Noise"), (step / 100 for step in range(51)), lambda value: f"{value:.2f}"),
@@ -131,12 +129,10 @@ class DataPanel(QFrame):
             spacing=px(5),
             margins=(0, 0, 0, px(7)),
         )
-        self._features = features = Section(theme, tr("Input features"), self._chip_area, folded=False)
-        content = column(
-            data, features, self.sampling, self.settings, None, spacing=0, margins=(px(13), px(9), px(11), 0)
-        )
-        self.scroller = scrolling(panel(content))
-        self.setLayout(column(self.scroller, margins=(1, px(3), 1, px(3))))
+        self._features = Section(theme, tr("Input features"), self._chip_area, folded=False)
+        sections = (self._features, self.sampling, self.settings)
+        content = column(data, *sections, None, spacing=0, margins=(px(13), px(9), px(11), 0))
+        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
         self.setFixedWidth(px(232))
         self._edits_shown = -1
 
@@ -167,7 +163,7 @@ class DataPanel(QFrame):
         self._state.change(partial(_with_source_changed, {name: value}), drag)
 
     def present(self, frame: Frame) -> None:
-        # Training changes nothing here. Every edit counts, though: a refused one is taken back on the screen.
+        # Only an edit changes this card. A refused edit counts too, since its control must be set back.
         if not self._state.is_current or self._state.edits == self._edits_shown:
             return
         self._edits_shown = self._state.edits
@@ -216,3 +212,102 @@ def _summary(data: Data, dataset: Dataset) -> str:
     if dataset.examples.filled_rows:
         counts.append(tr("{count:,} with values filled in", count=dataset.examples.filled_rows))
     return f"{name if len(name) <= 32 else name[:31] + '…'}\n{', '.join(counts)}"
+
+
+def _strength_choice(state: State, kind: type[WeightSum]) -> NumberChoice:
+    choice = NumberChoice(tr("{name} penalty", name=tr(kind.label)), PENALTY_STRENGTHS)
+    choice.chosen.connect(lambda value: state.edit_settings("regularization", **{kind.name: float(value)}))
+    return choice
+
+
+class Settings(QWidget):
+    """The folded sections under the data: the error, the initial weights, and when to stop."""
+
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+
+        def draw_weights(**changes: object) -> None:
+            state.change(lambda project: project.with_initialization(**changes))
+
+        self.head = Choice(tr("Output function and error"))
+        self.head.chosen.connect(lambda head: choose_head(state, head))
+        self.components = ComponentCount(theme, state)
+        self._components_row = panel(row(label(tr("Components"), "muted"), None, self.components))
+        # Weight decay has its place in the top bar.
+        self.strengths = {
+            name: _strength_choice(state, kind) for name, kind in WEIGHT_SUMS.items() if kind is not L2
+        }
+        self.biases = check_box(
+            tr("Penalize the biases too"), lambda on: state.edit_settings("regularization", biases=on)
+        )
+        self.biases.setToolTip(tr("PRML includes the biases in the penalties; NNDL leaves them out."))
+        self.more_penalties = button(tr("More penalties…"), lambda: state.look(view="regularize"))
+        self._penalties = label(look="small", wrap=True)
+        self.scheme = Choice(tr("Drawn by"), translated(SCHEME_LABELS))
+        self.scheme.chosen.connect(lambda scheme: draw_weights(scheme=scheme))
+        self.width_ = NumberChoice(tr("Standard deviation"), (0.01, 0.1, 0.3, 0.5, 1, 3, 10))
+        self.width_.chosen.connect(lambda width: draw_weights(width=float(width)))
+        self._width_row = labeled(tr("Standard deviation"), self.width_)
+        self.seed = NumberField(tr("Seed"), 0, MAX_SEED)
+        self.seed.entered.connect(lambda seed: draw_weights(seed=seed))
+        self.type_weights = button(tr("Type the weights…"), lambda: WeightsDialog(theme, state, self).open())
+        self.patience = NumberChoice(
+            tr("Patience"), (0, 10, 30, 100, 300, 1000), {0: tr("never stop")}, whole=True
+        )
+        self.patience.chosen.connect(lambda epochs: state.edit_settings("training", patience=epochs or None))
+        self._patience_note = label(look="small", wrap=True)
+        for choice in (*self.strengths.values(), self.width_, self.patience):
+            choice.refused.connect(state.noticed)
+        self.sections = (
+            Section(
+                theme,
+                tr("Output and error"),
+                labeled(tr("Output function and error"), self.head),
+                self._components_row,
+                *(labeled(choice.accessibleName(), choice) for choice in self.strengths.values()),
+                self.biases,
+                self._penalties,
+                self.more_penalties,
+            ),
+            Section(
+                theme,
+                tr("Initial weights"),
+                labeled(tr("Drawn by"), self.scheme),
+                self._width_row,
+                labeled(tr("Seed"), self.seed),
+                self.type_weights,
+            ),
+            Section(
+                theme,
+                tr("Early stopping"),
+                labeled(tr("Patience, in epochs"), self.patience),
+                self._patience_note,
+            ),
+        )
+        self.setLayout(column(*self.sections, spacing=0))
+
+    def present(self, frame: Frame) -> None:
+        experiment, dataset = frame.project.experiment, frame.project.dataset
+        self.head.offer(names.head_names(frame.project))
+        self.head.show_value(experiment.head_for(dataset.task))
+        self.components.present(frame.project)
+        self._components_row.setVisible(frame.project.objective.head.is_density)
+        for name, choice in self.strengths.items():
+            choice.show_value(experiment.regularization.strength_of(name))
+        self.biases.setChecked(experiment.regularization.biases)
+        terms = ", ".join(names.penalty_names(frame.project))
+        self._penalties.setText(
+            tr("Penalties: {terms}", terms=terms) if terms else tr("No penalty is switched on")
+        )
+        self.scheme.show_value(experiment.initialization.scheme)
+        self.width_.show_value(experiment.initialization.width)
+        self._width_row.setVisible(experiment.initialization.scheme == "gaussian")
+        self.seed.show_value(experiment.initialization.seed)
+        self.patience.show_value(experiment.training.patience or 0)
+        can_stop = "validation" in dataset.rows
+        self.patience.setEnabled(can_stop)
+        self._patience_note.setText(
+            tr("Training pauses once the validation error has not improved for this long.")
+            if can_stop
+            else tr("This needs validation examples: raise their share under Split and seed.")
+        )

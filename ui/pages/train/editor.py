@@ -7,12 +7,11 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from playground.messages import Refusal
 from playground.network import editing
 from playground.network.links import Link, Unit
 from playground.project import Project
 
-from ...base.text import explain, parse_number, short, tr
+from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
 from ...figures.network.arrangement import Arrangement
@@ -21,9 +20,10 @@ from ...figures.network.geometry import Geometry, Spacing
 from ...panels.own_figures import OwnNetwork, network_in
 from ...runtime.frame import Frame
 from ...runtime.state import State
-from .layer_header import HEADER_HEIGHT, LayerHeader
+from .layer_controls import HEADER_HEIGHT, LayerHeader
+from .weights_dialog import type_weight
 
-# The folded form takes part of the height, and all nodes should still be seen.
+# The units stand closer than usual, so that all of them fit above the card with the folded form.
 _FAMILY_SPACING = Spacing(20, 130)
 
 
@@ -57,7 +57,7 @@ class GraphEditor(FunctionGraph):
         return OwnNetwork
 
     def layer_title(self, layer: int, room: float) -> str:
-        """A hidden layer's title is a button."""
+        """No title is painted above a hidden layer, since a button stands there."""
         if self.family:
             return super().layer_title(layer, room)
         depth = self.project.network.architecture.depth
@@ -71,8 +71,8 @@ class GraphEditor(FunctionGraph):
         return replace(super().arrange(), column_width=self.theme.px(110), header_height=HEADER_HEIGHT)
 
     def present(self, frame: Frame) -> None:
-        if self._holds_a_part and frame.project.network is not self.project.network:
-            self._let_go()  # The unit or link may be another one now, or gone.
+        if self._is_editing and frame.project.network is not self.project.network:
+            self._cancel_edit()  # In another network, the unit or link may be a different one, or gone.
         self.show_network(network_in(frame))
         if self.family:
             self.hint = tr("Point at a link to see its copies · double-click to edit · right-click for more")
@@ -125,7 +125,7 @@ class GraphEditor(FunctionGraph):
         self.update()
 
     def _is_on_one_map(self, start: Unit, end: Unit) -> bool:
-        """A click slips to the next cell easily, and asks for no link. A dense unit is a map of one."""
+        """A drag within one map, or within one dense unit, is a click that slipped, and adds no link."""
         positions = self.project.network.architecture.positions(end[0])
         return start[0] == end[0] and start[1] // positions == end[1] // positions
 
@@ -143,7 +143,7 @@ class GraphEditor(FunctionGraph):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         thing = self.pointed
         if event.key() == Qt.Key.Key_Escape:
-            self._let_go()
+            self._cancel_edit()
             self._state.noticed.emit("")
         elif event.key() == Qt.Key.Key_Delete and isinstance(thing, Link):
             self._state.edit_network(lambda old: editing.remove_link(old, thing))
@@ -153,10 +153,10 @@ class GraphEditor(FunctionGraph):
             event.ignore()
 
     @property
-    def _holds_a_part(self) -> bool:
+    def _is_editing(self) -> bool:
         return any(each is not None for each in (self._drag, self._edited, self._tying))
 
-    def _let_go(self) -> None:
+    def _cancel_edit(self) -> None:
         if self._tying is not None:
             self._state.noticed.emit("")
         self._edited = self._tying = self._drag = None
@@ -193,9 +193,4 @@ class GraphEditor(FunctionGraph):
         self._focus_after_typing.setFocus()
         self.weight_field.hide()
         if link is not None and self.weight_field.isModified():
-            try:
-                value = parse_number(self.weight_field.text())
-            except Refusal as refusal:
-                self._state.noticed.emit(explain(refusal))
-            else:
-                self._state.change(lambda project: project.with_weight(link, value))
+            type_weight(self._state, link, self.weight_field.text())

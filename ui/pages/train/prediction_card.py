@@ -19,17 +19,26 @@ from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.choices import Choice
 from ...widgets.controls import button, check_box, icon_button, panel, row
-from .read_out_plot import ReadOutPlot, has_read_outs
+from .families import ReadOutPlot, has_read_outs
 
 # With more inputs than this, a slice through two of them hides more than it shows.
 _FEW_INPUTS = 4
 
 
-def compares(frame: Frame) -> bool:
+def _shows_comparison(frame: Frame) -> bool:
+    """Whether the card compares the predictions with the targets, instead of drawing the fit."""
     if frame.options.compare is not None:
         return frame.options.compare
     dataset, family = frame.project.dataset, family_of(frame.project.network.architecture)
     return len(dataset.input_names) > _FEW_INPUTS and not (dataset.image or family)
+
+
+def _takes_clicks(project: Project) -> bool:
+    """Only generated data may be edited, and only if a click can give all inputs and targets of a point."""
+    dataset = project.dataset
+    has_one_target = dataset.task != "regression" or len(dataset.output_names) == 1
+    is_generated = isinstance(project.experiment.data.source, Generated)
+    return is_generated and has_one_target and len(dataset.input_names) <= 2
 
 
 def _brushes(dataset: Dataset) -> dict[tuple[float, ...], str]:
@@ -104,7 +113,7 @@ class PredictionCard(SwitchingCard):
         picture = (
             self.image if dataset.image else self.read_outs if has_read_outs(frame.project) else self.plot
         )
-        self.switch_to(comparison if compares(frame) else picture)
+        self.switch_to(comparison if _shows_comparison(frame) else picture)
         super().present(frame)
         self.to_density.setVisible(frame.project.objective.head.is_density)
         self.image_tools.stepper.present(frame)
@@ -112,13 +121,13 @@ class PredictionCard(SwitchingCard):
             value = short(test.rmse or 0.0) if test.accuracy is None else percent(test.accuracy)
             self.subtitle.show_text(self.figure.subtitle + " · " + tr("test {value}", value=value))
         key = (dataset, frame.options, frame.project.network)
-        # The tools act on the frame's data, so those of other data go at once.
+        # The tools act on the frame's data, so new data replace them at once, even if edits are pending.
         if key != self._controls_for and (self._state.is_current or self._controls_for[:1] != (dataset,)):
             self._controls_for = key
             self._show_controls(frame)
 
     def _show_controls(self, frame: Frame) -> None:
-        dataset, compare = frame.project.dataset, compares(frame)
+        dataset, compare = frame.project.dataset, _shows_comparison(frame)
         inputs, is_regression = len(dataset.input_names), dataset.task == "regression"
         is_image = dataset.image is not None
         picture = tr("Image") if is_image else {1: tr("Curve"), 2: tr("Map")}.get(inputs, tr("Slice"))
@@ -131,7 +140,7 @@ class PredictionCard(SwitchingCard):
         self.output.setVisible(has_several and (compare or not is_image))
         self.output.offer(dict(enumerate(dataset.output_names)))
         self.output.show_value(frame.output)
-        offers_tool = self._takes_clicks(frame.project) and not compare
+        offers_tool = _takes_clicks(frame.project) and not compare
         is_editing = offers_tool and frame.options.edits_points
         self.point_tool.setVisible(offers_tool)
         self.point_tool.setChecked(is_editing)
@@ -139,7 +148,7 @@ class PredictionCard(SwitchingCard):
             Qt.CursorShape.CrossCursor if is_editing else Qt.CursorShape.ArrowCursor
         )
         self.brush.setVisible(is_editing and inputs == 2)
-        self.brush.offer(_brushes(dataset) if self._takes_clicks(frame.project) else {})
+        self.brush.offer(_brushes(dataset) if _takes_clicks(frame.project) else {})
         if self._state.is_current:
             self.brush.show_index(min(frame.options.brush, self.brush.count() - 1))
         self.units.setVisible(not (compare or is_image) and frame.project.network.architecture.depth > 1)
@@ -159,17 +168,9 @@ class PredictionCard(SwitchingCard):
         plane[axis] = index
         self._state.look(plane=tuple(plane))
 
-    @staticmethod
-    def _takes_clicks(project: Project) -> bool:
-        """Measured data are not to be altered, and a click gives two inputs and one number at most."""
-        dataset = project.dataset
-        has_one_target = dataset.task != "regression" or len(dataset.output_names) == 1
-        is_generated = isinstance(project.experiment.data.source, Generated)
-        return is_generated and has_one_target and len(dataset.input_names) <= 2
-
     def _edit_points(self, place: QPointF, row_number: int | None, is_right_button: bool) -> None:
         shown = self._state.project
-        is_editing = self._state.options.edits_points and self._takes_clicks(shown)
+        is_editing = self._state.options.edits_points and _takes_clicks(shown)
         if not is_editing or (is_right_button and row_number is None):
             return
         if row_number is not None:

@@ -27,7 +27,7 @@ def _picture(theme: Theme, pixels: Array) -> QIcon:
 
 
 def _sequences(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
-    """Two of each class, as lines in time."""
+    """Draw two sequences of each class, as lines over time."""
     rows = np.arange(4)
     for values, number in zip(dataset.examples.inputs[rows], classes_of(dataset, rows, 0), strict=True):
         across = np.linspace(10, _PIXELS - 10, len(values))
@@ -39,7 +39,7 @@ def _sequences(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
 
 
 def _graph(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
-    """With the labels of the example whose nodes are split most evenly."""
+    """Draw the graph with the labels of the example whose nodes are split most evenly."""
     targets = dataset.examples.targets
     labels = targets[np.abs(targets.mean(axis=1) - 0.5).argmin()]
     angles = 2 * np.pi * (np.arange(len(labels)) + 0.5) / len(labels)
@@ -75,11 +75,8 @@ def _scatter(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
     rows = np.arange(len(dataset.row_ids))
     rows = rows[np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS]]
     inputs, targets = dataset.examples.inputs[rows], dataset.examples.targets[rows]
-    places = (
-        inputs[:, [0, 2] if inputs.shape[1] > 2 else [0, 1]]
-        if inputs.shape[1] > 1
-        else np.hstack([inputs, targets])
-    )
+    # Plot two of the inputs against each other, or the only input against the target.
+    places = np.hstack([inputs, targets])[:, [0, 2 if inputs.shape[1] > 2 else 1]]
     places = 8 + (places - places.min(axis=0)) / np.ptp(places, axis=0) * (_PIXELS - 16)
     if dataset.task == "regression":
         kinds = (targets[:, 0] > np.median(targets[:, 0])) | (inputs.shape[1] == 1)

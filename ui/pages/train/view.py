@@ -27,9 +27,8 @@ from ...runtime.views import PageDeclaration
 from ...widgets.controls import button, check_box, row, splitter
 from .data_panel import DataPanel
 from .editor import GraphEditor
-from .families import FamilyControls, FoldedCard
+from .families import FamilyControls, FoldedCard, ReadOutPlot
 from .prediction_card import PredictionCard
-from .read_out_plot import ReadOutPlot
 
 
 class TrainView(QWidget, PageDeclaration):
@@ -47,7 +46,7 @@ class TrainView(QWidget, PageDeclaration):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
-        self.data = DataPanel(theme, state, state.table_asked.emit, state.columns_asked.emit)
+        self.data = DataPanel(theme, state)
         self.graph = GraphEditor(theme, state)
         self.network = GraphCard(self.graph)
         self.family = FamilyControls(theme, state)
@@ -73,7 +72,8 @@ class TrainView(QWidget, PageDeclaration):
 
     @property
     def cards(self) -> list[Card]:
-        return [self.network, self.prediction, self.errors, *[self.folded] * self.folded.isVisibleTo(self)]
+        folded = [self.folded] if self.folded.isVisibleTo(self) else []
+        return [self.network, self.prediction, self.errors, *folded]
 
     def present(self, frame: Frame) -> None:
         self.data.present(frame)
@@ -84,7 +84,8 @@ class TrainView(QWidget, PageDeclaration):
         self.restore.setVisible(best is not None and len(frame.project.run.history.kept) > 1)
         if best is not None:
             self.restore.setText(tr("Restore epoch {epoch}", epoch=best.epoch))
-            self.restore.setFixedSize(self.restore.sizeHint())  # Or each new text lays out the view anew.
+            # Without a fixed size, each new text would make Qt lay out the whole view again.
+            self.restore.setFixedSize(self.restore.sizeHint())
             self.restore.setEnabled(self._state.playing or best.epoch != frame.project.epoch)
         can_log = has_log_scale(frame.project)
         self.log_scale.setEnabled(can_log)

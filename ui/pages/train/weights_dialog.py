@@ -30,6 +30,17 @@ def toggle_frozen(link: Link, project: Project) -> Project:
     )
 
 
+def type_weight(state: State, link: Link, text: str) -> bool:
+    """Give the link the typed weight. If the text is not a number, tell the user and return False."""
+    try:
+        value = parse_number(text)
+    except Refusal as refusal:
+        state.noticed.emit(explain(refusal))
+        return False
+    state.change(lambda project: project.with_weight(link, value))
+    return True
+
+
 class _Weights(QAbstractTableModel):
     def __init__(self, state: State, parent: QObject) -> None:
         super().__init__(parent)
@@ -80,12 +91,7 @@ class _Weights(QAbstractTableModel):
         if index.column() == _FROZEN:
             self._state.change(partial(toggle_frozen, link))
         elif value != self.data(index):
-            try:
-                number = parse_number(value)
-            except Refusal as refusal:
-                self._state.noticed.emit(explain(refusal))
-                return False
-            self._state.change(lambda project: project.with_weight(link, number))
+            return type_weight(self._state, link, value)
         return True
 
 
