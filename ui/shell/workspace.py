@@ -123,7 +123,7 @@ class Workspace(QWidget):
         self._window.files.edit_table()
 
     def _explore(self, layer: int) -> None:
-        from ..pages.activations.steering import explore  # Not needed to open the window.
+        from ..pages.activations.controls import explore  # Not needed to open the window.
 
         explore(self._window.state, layer)
 

@@ -18,7 +18,7 @@ from playground.project import Project
 from playground.topics.comparison import Lane
 from playground.ui.base.text import short
 from playground.ui.commands.named_plots import save_named_plot
-from playground.ui.pages.activations.chooser import GROUPS
+from playground.ui.pages.activations.controls import GROUPS
 from playground.ui.pages.activations.options import ActivationsOptions
 from playground.ui.runtime.document import Document
 from playground.ui.runtime.options import Options

@@ -1,4 +1,4 @@
-"""What the pages ask of the engine."""
+"""The analyses that the Activation pages run, and the arguments that the options give them."""
 
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS, MAXOUT
 from playground.topics.activations.curves import Candidate
@@ -13,10 +13,8 @@ NET_INPUTS, UNIT, RACE = "activation_inputs", "activation_unit", "activation_rac
 
 
 def layer_of(frame: Frame) -> int | None:
-    layers, wanted = (
-        activated_layers(frame.project.network.architecture),
-        frame.options[ActivationsOptions].layer,
-    )
+    layers = activated_layers(frame.project.network.architecture)
+    wanted = frame.options[ActivationsOptions].layer
     return wanted if wanted in layers else next(iter(layers), None)
 
 
@@ -41,12 +39,10 @@ def shown_unit(frame: Frame) -> tuple[int, int, int] | None:
     project, options, layer = frame.project, frame.options[ActivationsOptions], layer_of(frame)
     if layer is None or project.dataset.image:
         return None
-    settings, inputs = project.network.architecture.layer(layer), len(project.dataset.input_names)
-    unit, along = (
-        n if n < count else 0
-        for n, count in ((options.unit, project.network.architecture.width(layer)), (options.along, inputs))
-    )
-    return (layer, unit, along) if settings.activation == MAXOUT else None
+    architecture = project.network.architecture
+    unit = options.unit if options.unit < architecture.width(layer) else 0
+    along = options.along if options.along < len(project.dataset.input_names) else 0
+    return (layer, unit, along) if architecture.layer(layer).activation == MAXOUT else None
 
 
 def race_question(frame: Frame) -> Question[RacePlan]:
@@ -56,7 +52,7 @@ def race_question(frame: Frame) -> Question[RacePlan]:
 
 
 def runners(frame: Frame) -> tuple[Runner, ...]:
-    """Of the race that the controls now describe, and of no earlier one."""
+    """The results of the race that the controls describe. Those of an earlier race are never returned."""
     return race_question(frame).value or ()
 
 

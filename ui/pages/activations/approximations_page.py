@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 from PySide6.QtCore import Qt
 
+from playground.messages import mark
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS
 from playground.topics.activations.curves import (
     ORIGINALS,
@@ -26,10 +27,9 @@ from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import button, column, label, row, splitter
 from . import wording
-from .chooser import SidePanel
+from .controls import SidePanel, UseButton, look
 from .functions_page import CurvesPlot
 from .options import ActivationsOptions
-from .steering import UseButton, look
 
 _REACH = 5.0
 
@@ -40,8 +40,10 @@ def _name(name: str) -> str:
 
 class _Pair(CurvesPlot):
     shows_slopes: ClassVar[bool]
+    title_and_caption: ClassVar[tuple[str, str]]
 
     def present(self, frame: Frame) -> None:
+        self.title, self.caption = map(tr, self.title_and_caption)
         near = frame.options[ActivationsOptions].approximation
         if self.is_new(near, frame.options.letters):
             grid, (net_input, *heights) = round_steps(_REACH), wording.axis_names(frame)
@@ -57,18 +59,12 @@ class _Pair(CurvesPlot):
 
 class PairPlot(_Pair):
     name, shows_slopes = "approximation", False
-
-    def present(self, frame: Frame) -> None:
-        self.title, self.caption = tr("Functions"), tr("The dashed one stands in for the solid one.")
-        super().present(frame)
+    title_and_caption = mark("Functions"), mark("The dashed one stands in for the solid one.")
 
 
 class PairSlopesPlot(_Pair):
     name, shows_slopes = "approximation-slopes", True
-
-    def present(self, frame: Frame) -> None:
-        self.title, self.caption = tr("Slopes"), tr("Backpropagation sees only these.")
-        super().present(frame)
+    title_and_caption = mark("Slopes"), mark("Backpropagation sees only these.")
 
 
 class DifferencePlot(CurvesPlot):
@@ -81,11 +77,10 @@ class DifferencePlot(CurvesPlot):
             (place, size), grid, color = largest_error(near), round_steps(_REACH), self.theme.color
             self.subtitle = tr("largest {size}, at ±{place}", size=_size_text(size), place=short(place))
             worst, words = np.array([-place, place]), f"{_name(near)} − {_name(ORIGINALS[near])}"
+            errors = partial(approximation_errors, near)
             series = [
-                Series(words, grid, approximation_errors(near, grid), color("ink")),
-                Series(
-                    tr("largest"), worst, approximation_errors(near, worst), color("negative"), "point", "o"
-                ),
+                Series(words, grid, errors(grid), color("ink")),
+                Series(tr("largest"), worst, errors(worst), color("negative"), "point", "o"),
             ]
             self.show_series(series, (wording.axis_names(frame)[0], tr("difference")))
 
@@ -119,11 +114,9 @@ class ApproximationsPage(Page):
             ),
             self.use,
         )
-        self.cards = pair, slopes, self.difference = [Card(kind(theme)) for kind in self.named_figures]
+        self.cards = pair, slopes, difference = [Card(kind(theme)) for kind in self.named_figures]
         plots = splitter(theme, "activations-pair", Qt.Orientation.Horizontal, {pair: 50, slopes: 50})
-        cards = splitter(
-            theme, "activations-error", Qt.Orientation.Vertical, {plots: 54, self.difference: 46}
-        )
+        cards = splitter(theme, "activations-error", Qt.Orientation.Vertical, {plots: 54, difference: 46})
         self.setLayout(row(side, cards, spacing=theme.px(10)))
 
     def present(self, frame: Frame) -> None:
@@ -131,9 +124,8 @@ class ApproximationsPage(Page):
         for name, chip in self.chips.items():
             chip.setChecked(name == near)
         letter = Notation(frame.project, frame.options.letters, frame.options.digits, {}).letters["net"]
-        for name, heading, formula in zip(
-            (ORIGINALS[near], near), self._formula_names, self.formulas, strict=True
-        ):
+        shown = ORIGINALS[near], near
+        for name, heading, formula in zip(shown, self._formula_names, self.formulas, strict=True):
             heading.setText(_name(name))
             formula.setText(ACTIVATIONS[name].formulas.value.format(a=letter, A=letter))
         self.use.offer(frame, Candidate(near))

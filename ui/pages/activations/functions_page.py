@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainterPath
 
-from playground.topics.activations.curves import round_steps, traits, values_and_slopes
+from playground.messages import mark
+from playground.topics.activations.curves import round_steps, values_and_slopes
 from playground.topics.activations.net_inputs import NetInputs
 
 from ...base.text import short, tr
@@ -21,16 +22,14 @@ from ...widgets.controls import Slider, row, splitter
 from ...widgets.legend import Key
 from . import wording
 from .analyses import IN_THE_LAYER, NET_INPUTS, candidates, layer_of
-from .chooser import Chooser
+from .controls import ActivationTable, Chooser, look
 from .options import ActivationsOptions
-from .steering import look
-from .table import ActivationTable
 
 _BAND_OPACITY = 0.1
 
 
 class CurvesPlot(LinesPlot):
-    """With a grid both ways, since these curves are read by where they cross 0."""
+    """A plot with grid lines in both directions, since these curves are read by where they cross 0."""
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -38,13 +37,16 @@ class CurvesPlot(LinesPlot):
         self._drawn: object = None
 
     def is_new(self, *drawn: object) -> bool:
-        """Curves that do not depend on the weights cost training nothing."""
+        """Whether these settings differ from the last ones. If not, training need not redraw the curves."""
         is_new, self._drawn = drawn != self._drawn, drawn
         return is_new
 
 
 class _Overlay(CurvesPlot):
+    """The curves, over a band that shows where most net inputs of the layer fall."""
+
     shows_slopes: ClassVar[bool]
+    title_and_caption: ClassVar[tuple[str, str]]
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -52,20 +54,17 @@ class _Overlay(CurvesPlot):
         self.bulk: tuple[float, float] | None = None
 
     def present(self, frame: Frame) -> None:
+        self.title, self.caption = map(tr, self.title_and_caption)
         options = frame.options[ActivationsOptions]
         chosen, layer = candidates(options), layer_of(frame)
         self.message = "" if chosen else tr("Tick the activations to compare.")
         if chosen and self.is_new(chosen, options.reach, frame.options.letters, layer):
             grid, (net_input, *heights) = round_steps(options.reach), wording.axis_names(frame)
-            series = [
-                Series(
-                    wording.full_name(each),
-                    grid,
-                    values_and_slopes(each, grid)[self.shows_slopes],
-                    *wording.look_of(self.theme, each.name),
-                )
-                for each in chosen
-            ]
+            series = []
+            for each in chosen:
+                curve = values_and_slopes(each, grid)[self.shows_slopes]
+                color, kind = wording.look_of(self.theme, each.name)
+                series.append(Series(wording.full_name(each), grid, curve, color, kind))
             keys = [Key(each.name, each.kind, each.color.name()) for each in series]
             if layer is not None:
                 words = tr("90 % of the net inputs of {layer}", layer=names.layer_name(frame.project, layer))
@@ -86,18 +85,12 @@ class _Overlay(CurvesPlot):
 
 class FunctionsPlot(_Overlay):
     name, shows_slopes = "activation-functions", False
-
-    def present(self, frame: Frame) -> None:
-        self.title, self.caption = tr("Functions"), tr("What a unit passes forward.")
-        super().present(frame)
+    title_and_caption = mark("Functions"), mark("What a unit passes forward.")
 
 
 class SlopesPlot(_Overlay):
     name, shows_slopes = "activation-slopes", True
-
-    def present(self, frame: Frame) -> None:
-        self.title, self.caption = tr("Slopes"), tr("What the error is multiplied by on its way back.")
-        super().present(frame)
+    title_and_caption = mark("Slopes"), mark("What the error is multiplied by on its way back.")
 
 
 class FunctionsPage(Page):
@@ -110,7 +103,7 @@ class FunctionsPage(Page):
         self.reach = Slider(tr("Width of the plots"), map(float, range(1, 11)), lambda n: f"±{short(n)}")
         self.reach.moved.connect(lambda reach, _: look(state, reach=reach))
         self.chooser = Chooser(theme, state, tr("Compare"), with_maxout=False, above=self.reach)
-        self.cards = self.functions, self.slopes = [Card(kind(theme)) for kind in self.named_figures]
+        self.cards = [Card(kind(theme)) for kind in self.named_figures]
         headings = (tr("Range"), tr("Saturates"), tr("Steepest slope"), tr("Zero-centered"))
         self.table = ActivationTable(theme, state, tr("Traits"), headings)
         self.table.note.show_text(
@@ -126,14 +119,6 @@ class FunctionsPage(Page):
         self.chooser.present(frame)
         if self._state.is_current:
             self.reach.show_value(frame.options[ActivationsOptions].reach)
-        rows = {
-            each: (
-                wording.range_text(found := traits(each)),
-                wording.saturation_text(found),
-                short(found.steepest),
-                wording.centering_text(found),
-            )
-            for each in candidates(frame.options[ActivationsOptions])
-        }
+        rows = {each: wording.trait_texts(each) for each in candidates(frame.options[ActivationsOptions])}
         self.table.show_rows(frame, rows)
         super().present(frame)

@@ -26,7 +26,7 @@ from ...widgets.legend import Key
 from . import wording
 from .analyses import IN_THE_LAYER, NET_INPUTS, layer_of
 
-# Where the function is steep, and where it is flat.
+# The colors for net inputs where the activation is steep, and where it is flat.
 _TOKENS = ("positive", "negative")
 
 
@@ -45,7 +45,7 @@ def _kinds(found: NetInputs) -> tuple[str, str]:
 
 
 def _joined(grid: Array, curves: Array) -> tuple[Array, Array]:
-    """Several curves as one line, with gaps."""
+    """Several curves as one line, with a NaN between each and the next."""
     gaps = np.full((len(curves), 1), np.nan)
     return np.tile(np.r_[grid, np.nan], len(curves)), np.hstack([curves, gaps]).ravel()
 
@@ -79,10 +79,10 @@ class OnCurvePlot(LinesPlot):
         self._across = found.edges[0], found.edges[-1]
         self.show_series(series, wording.axis_names(frame)[:2], keys=keys)
         for _, dots in self._items:
-            dots.setSize(self.theme.px(6))  # However few there are of one kind.
+            dots.setSize(self.theme.px(6))  # Otherwise a series with few dots would get larger ones.
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
-        """Across, it keeps in line with the histogram below."""
+        """The horizontal range is that of the histogram below, so that the two plots line up."""
         super().set_ranges(self._across, y)
 
 
@@ -95,14 +95,13 @@ class HistogramPlot(Plot):
         for axis in (self.x_axis, self.y_axis):
             axis.setGrid(255)
         self._areas = [self.add_area(theme.color(token)) for token in _TOKENS]
-        self._found: NetInputs | None = None
 
     def present(self, frame: Frame) -> None:
         self.title = tr("Net inputs")
         self.caption = tr("Hardly any gradient passes back through the orange ones.")
-        found = self._found = _take(self, frame)
-        if found is None:
+        if (found := _take(self, frame)) is None:
             return
+        self._found = found
         words = tr("{share} on the flat") if len(found.curves) else tr("{share} lose")
         self.subtitle = words.format(share=percent(found.flat_share))
         steep, total = 100 * found.shares.cumsum(axis=0)
@@ -114,14 +113,12 @@ class HistogramPlot(Plot):
         self.legend.show_keys([Key(words, "band", self.theme.hex(token)) for words, token in kinds])
 
     def read_out(self, point: QPointF) -> str:
-        assert self._found is not None
         edges, shares = self._found.edges, self._found.shares
         at = int(np.searchsorted(edges[1:-1], point.x()))
         low, high = (short(edge, 4) for edge in edges[at : at + 2].round(9))
         return tr("{low} to {high}: {share}", low=low, high=high, share=percent(shares[:, at].sum()))
 
     def numbers(self) -> Columns:
-        assert self._found is not None
         edges, (steep, flat) = self._found.edges, self._found.shares
         return [("from", edges[:-1]), ("to", edges[1:]), ("share steep", steep), ("share flat", flat)]
 
@@ -138,14 +135,12 @@ class UnitsPlot(Plot):
         self._boxes = [self.add_area(theme.color(token)) for token in _TOKENS]
         dots = pg.ScatterPlotItem(brush=theme.color("card"), pen=pg.mkPen(theme.color("ink")), antialias=True)
         self._medians = self.add(dots, 2)
-        self._found: NetInputs | None = None
-        self._is_of_maps = False
 
     def present(self, frame: Frame) -> None:
         self.title, self.caption = tr("Unit by unit"), tr("A bias shifts a bar; larger weights stretch it.")
-        found = self._found = _take(self, frame)
-        if found is None:
+        if (found := _take(self, frame)) is None:
             return
+        self._found = found
         self._is_of_maps = frame.project.network.architecture.shapes[found.layer] is not None
         layer = names.layer_name(frame.project, found.layer)
         self.subtitle = tr("{layer}, on {count:,} training examples", layer=layer, count=found.examples)
@@ -171,7 +166,6 @@ class UnitsPlot(Plot):
         self.legend.show_keys(keys if len(found.curves) else keys[:1] + keys[2:])
 
     def read_out(self, point: QPointF) -> str:
-        assert self._found is not None
         unit = min(max(round(point.y()), 1), len(self._found.spreads))
         low, median, high = (short(value) for value in self._found.spreads[unit - 1, ::2])
         words = (
@@ -183,7 +177,6 @@ class UnitsPlot(Plot):
         return words.format(n=unit, low=low, high=high, median=median, share=share)
 
     def numbers(self) -> Columns:
-        assert self._found is not None
         spreads = self._found.spreads
         return [
             ("map" if self._is_of_maps else "unit", list(range(1, len(spreads) + 1))),
@@ -198,9 +191,7 @@ class LayerPage(Page):
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
-        self.cards = self.curve, self.histogram, self.units = [
-            Card(kind(theme)) for kind in self.named_figures
-        ]
+        self.cards = self.curve, histogram, units = [Card(kind(theme)) for kind in self.named_figures]
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
-        stacked = splitter(theme, "activations-inputs", down, {self.curve: 55, self.histogram: 45})
-        self.setLayout(row(splitter(theme, "activations-layer", across, {stacked: 58, self.units: 42})))
+        stacked = splitter(theme, "activations-inputs", down, {self.curve: 55, histogram: 45})
+        self.setLayout(row(splitter(theme, "activations-layer", across, {stacked: 58, units: 42})))

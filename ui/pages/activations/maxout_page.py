@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
+from playground.arrays import Array
 from playground.messages import mark
 from playground.network.activations import MAXOUT
 from playground.topics.activations.curves import Envelope, maxout_of_lines, round_steps, tangents_of_parabola
@@ -14,7 +15,7 @@ from playground.topics.activations.curves import Envelope, maxout_of_lines, roun
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
-from ...figures.lines import Series
+from ...figures.lines import LineKind, Series
 from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
@@ -24,11 +25,11 @@ from ...widgets.controls import Slider, button, label, labeled, row, splitter
 from ...widgets.legend import Key
 from . import wording
 from .analyses import OF_THE_UNIT, UNIT, candidate, layer_of, shown_unit
-from .chooser import SidePanel, piece_count_slider
+from .controls import MAXOUT_REACH, SidePanel, UseButton, look, piece_count_slider
 from .functions_page import CurvesPlot
 from .options import MOST_BIAS, MOST_WEIGHT, ActivationsOptions
-from .steering import MAXOUT_REACH, UseButton, look
 
+_PIECE_COLORS = (1, 0, 2, 3, 4, 5, 9, 8)
 _SHAPES = {
     mark("ReLU"): ((0.0, 0.0), (1.0, 0.0)),
     mark("absolute"): ((-1.0, 0.0), (1.0, 0.0)),
@@ -40,25 +41,23 @@ def _piece(options: ActivationsOptions) -> int:
     return min(options.piece, len(options.pieces) - 1)
 
 
+def _piece_series(theme: Theme, number: int, x: Array, y: Array, kind: LineKind = "line") -> Series:
+    color = theme.class_color(_PIECE_COLORS[number])
+    return Series(tr("piece {n}", n=number + 1), x, y, color, kind)
+
+
 class _EnvelopePlot(CurvesPlot):
     def show_envelope(self, found: Envelope, across: str, marked: int | None = None) -> None:
-        theme, labels = self.theme, [tr("piece {n}", n=n + 1) for n in range(len(found.pieces))]
         series = [
-            Series(
-                name,
-                found.inputs,
-                piece,
-                wording.piece_color(theme, n),
-                "dashed" if n == marked else "dotted",
-            )
-            for n, (name, piece) in enumerate(zip(labels, found.pieces, strict=True))
+            _piece_series(self.theme, n, found.inputs, piece, "dashed" if n == marked else "dotted")
+            for n, piece in enumerate(found.pieces)
         ]
-        series.append(Series(tr("maximum"), found.inputs, found.values, theme.color("ink")))
+        series.append(Series(tr("maximum"), found.inputs, found.values, self.theme.color("ink")))
         keys = [Key(each.name, each.kind, each.color.name()) for each in (series[-1], *series[:-1])]
         self.show_series(series, (across, tr("net input of a piece")), keys=keys)
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
-        """Far below the maximum, the losing pieces would only flatten it."""
+        """The plot ends a little below the maximum, which would look flat if all losing pieces fitted."""
         values = self.series[-1].y
         depth = 0.6 * float(np.ptp(values))
         super().set_ranges(x, (max(y[0], values.min() - depth) if depth > 1e-9 else y[0], y[1]))
@@ -78,9 +77,8 @@ class PiecesPlot(_EnvelopePlot):
 
     def pressed(self, point: QPointF, event: QMouseEvent) -> None:
         if found := self.point_at(point):
-            self.piece_clicked.emit(
-                int(np.argmin([abs(s.y[found[1]] - point.y()) for s in self.series[:-1]]))
-            )
+            distances = [abs(piece.y[found[1]] - point.y()) for piece in self.series[:-1]]
+            self.piece_clicked.emit(int(np.argmin(distances)))
 
 
 class PieceSlopesPlot(CurvesPlot):
@@ -92,12 +90,7 @@ class PieceSlopesPlot(CurvesPlot):
         if self.is_new(pieces):
             found, slopes = maxout_of_lines(pieces, round_steps(MAXOUT_REACH))
             series = [
-                Series(
-                    tr("piece {n}", n=n + 1),
-                    found.inputs[wins],
-                    slopes[wins],
-                    wording.piece_color(self.theme, n),
-                )
+                _piece_series(self.theme, n, found.inputs[wins], slopes[wins])
                 for n in range(len(pieces))
                 if (wins := found.winners == n).any()
             ]
@@ -109,10 +102,8 @@ class LearnedUnitPlot(_EnvelopePlot):
 
     def present(self, frame: Frame) -> None:
         self.title, self.subtitle = tr("In the network"), ""
-        self.caption, dataset = (
-            tr("Training moves the pieces: the unit learns its own shape."),
-            frame.project.dataset,
-        )
+        self.caption = tr("Training moves the pieces: the unit learns its own shape.")
+        dataset = frame.project.dataset
         if layer_of(frame) is None:
             self.message = tr(wording.NO_LAYER)
         elif dataset.image:
@@ -120,9 +111,7 @@ class LearnedUnitPlot(_EnvelopePlot):
         elif shown_unit(frame) is None:
             self.message = tr("Use maxout in the layer, with the button at the left, to watch a unit learn.")
         elif found := self.take(frame, UNIT, Envelope):
-            request = frame.results[UNIT].request.arguments
-            assert isinstance(request, tuple)
-            layer, unit, along = request
+            layer, unit, along = frame.results[UNIT].request.arguments
             self.subtitle = names.unit_name(frame.project, (layer, unit))
             if len(dataset.input_names) > 1:
                 self.caption = tr("The other inputs are held at their means.")
@@ -168,15 +157,11 @@ class MaxoutPage(Page):
         plot = PiecesPlot(theme)
         plot.piece_clicked.connect(lambda piece: look(state, piece=piece))
         self.cards = [Card(plot), Card(PieceSlopesPlot(theme)), Card(LearnedUnitPlot(theme))]
-        self.by_hand, slopes, self.learned = self.cards
+        by_hand, slopes, learned = self.cards
         for field in ("unit", "along"):
-            self.learned.tools.addWidget(self.choices[field])
-        stacked = splitter(
-            theme, "activations-pieces", Qt.Orientation.Vertical, {self.by_hand: 60, slopes: 40}
-        )
-        cards = splitter(
-            theme, "activations-maxout", Qt.Orientation.Horizontal, {stacked: 52, self.learned: 48}
-        )
+            learned.tools.addWidget(self.choices[field])
+        stacked = splitter(theme, "activations-pieces", Qt.Orientation.Vertical, {by_hand: 60, slopes: 40})
+        cards = splitter(theme, "activations-maxout", Qt.Orientation.Horizontal, {stacked: 52, learned: 48})
         self.setLayout(row(side, cards, spacing=theme.px(10)))
 
     def _move(self, place: int, value: float, _: object) -> None:

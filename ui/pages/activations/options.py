@@ -11,7 +11,7 @@ from ...runtime.options import Number
 from ...runtime.views import ViewOptions
 
 MOST_GAMMA, MOST_BETA, MOST_EPOCHS = 2, 100, 100_000
-# Of a piece of the maxout unit that is set by hand.
+# The limits for a piece of the maxout unit that is set by hand.
 MOST_WEIGHT, MOST_BIAS = 3, 4
 Parameter = Annotated[float, Meta(ge=0, le=MOST_BETA)]
 Piece = tuple[
@@ -23,22 +23,22 @@ Piece = tuple[
 class ActivationsOptions(ViewOptions, frozen=True):
     # If this layer has no activation, the first that has one is taken.
     layer: Number = 1
-    # Use and the race change every hidden layer.
+    # Whether the Use buttons and the race change every hidden layer, or only `layer`.
     every_layer: bool = False
     chosen: tuple[str, ...] = ("logistic", "tanh", "relu", "elu")
-    # Of the activations whose γ or β is not the usual one.
+    # (name, value) for each activation whose γ or β the user has set.
     parameters: tuple[tuple[str, Parameter], ...] = ()
     # The curves are drawn from −reach to reach.
     reach: Annotated[float, Meta(ge=1, le=10)] = 4.0
     approximation: Literal["hard_logistic", "hard_tanh", "gelu_tanh", "gelu_logistic"] = "hard_logistic"
-    # Each is (w, b); the sliders move number `piece`.
+    # Each piece is (w, b). The sliders move the one with the index `piece`.
     pieces: Annotated[tuple[Piece, ...], Meta(min_length=2, max_length=MAX_PIECES)] = (
         (-1.0, -0.5),
         (0.2, 0.3),
         (1.5, -1.5),
     )
     piece: Number = 0
-    # The network's maxout unit that is shown, and the input along which.
+    # The network's maxout unit that is shown, and the input that it is plotted against.
     unit: Number = 0
     along: Number = 0
     epochs: Annotated[int, Meta(ge=1, le=MOST_EPOCHS)] = 100

@@ -20,10 +20,8 @@ from ...widgets.choices import NumberChoice
 from ...widgets.controls import button, label, row, splitter
 from . import wording
 from .analyses import OF_THE_RACE, RACE, candidates, race_question, runners
-from .chooser import Chooser
+from .controls import ActivationTable, Chooser, look
 from .options import MOST_EPOCHS, ActivationsOptions
-from .steering import look
-from .table import ActivationTable
 
 _USUAL_EPOCHS = (10, 30, 100, 300, 1000, 3000)
 _MOST_NATS_LOST, _MOST_GROWTH = 3, 100
@@ -38,6 +36,7 @@ _NOTHING = "–"
 
 class _RacePlot(LinesPlot):
     part: ClassVar[Literal["training", "validation"]]
+    title_and_caption: ClassVar[tuple[str, str]]
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
@@ -45,6 +44,7 @@ class _RacePlot(LinesPlot):
         self._drawn: tuple[Runner, ...] = ()
 
     def _obstacle(self, frame: Frame, standings: tuple[Runner, ...]) -> str:
+        """Why there is nothing to draw, or an empty string if there is something."""
         question = race_question(frame)
         if question.refusal:
             return explain(question.refusal)
@@ -59,6 +59,7 @@ class _RacePlot(LinesPlot):
         return self.message or tr("Computing…")
 
     def present(self, frame: Frame) -> None:
+        self.title, self.caption = map(tr, self.title_and_caption)
         standings = runners(frame)
         self.message = self._obstacle(frame, standings)
         self.subtitle = "" if self.message else wording.target_name(frame)
@@ -68,30 +69,22 @@ class _RacePlot(LinesPlot):
         is_likelihood = frame.project.objective.head.is_density
         for runner in (each for each in standings if not each.refusal):
             errors: Array = getattr(runner, self.part)
-            # One that diverges would flatten all the others.
+            # The curve of a run that diverges is cut off, or its scale would flatten all the others.
             limit = errors[0] + _MOST_NATS_LOST if is_likelihood else _MOST_GROWTH * max(errors[0], 1.0)
-            name, style = (
-                wording.full_name(runner.candidate),
-                wording.look_of(self.theme, runner.candidate.name),
-            )
+            name = wording.full_name(runner.candidate)
+            style = wording.look_of(self.theme, runner.candidate.name)
             series.append(Series(name, runner.epochs, np.where(errors <= limit, errors, np.nan), *style, "o"))
         self.show_series(series, (tr("epoch"), tr("error")), "" if is_likelihood else "y")
 
 
 class TrainingRacePlot(_RacePlot):
     name, part = "activation-race", "training"
-
-    def present(self, frame: Frame) -> None:
-        self.title, self.caption = tr("Training error"), tr("Lower and further left is better.")
-        super().present(frame)
+    title_and_caption = mark("Training error"), mark("Lower and further left is better.")
 
 
 class ValidationRacePlot(_RacePlot):
     name, part = "activation-race-validation", "validation"
-
-    def present(self, frame: Frame) -> None:
-        self.title, self.caption = tr("Validation error"), tr("The same runs, on examples held out.")
-        super().present(frame)
+    title_and_caption = mark("Validation error"), mark("The same runs, on examples held out.")
 
 
 def _standing(runner: Runner | None) -> tuple[str, ...]:
@@ -114,13 +107,8 @@ class RacePage(Page):
         self.epochs.chosen.connect(self._set_epochs)
         self.epochs.refused.connect(state.noticed)
         self.start = button(tr("Start"), self._start, "primary")
-        self.chooser = Chooser(
-            theme,
-            state,
-            tr("Race"),
-            with_maxout=True,
-            above=row(label(tr("Epochs"), "muted"), self.epochs, None, self.start),
-        )
+        epochs_row = row(label(tr("Epochs"), "muted"), self.epochs, None, self.start)
+        self.chooser = Chooser(theme, state, tr("Race"), with_maxout=True, above=epochs_row)
         self.cards = self.training, self.validation = [Card(kind(theme)) for kind in self.named_figures]
         headings = (tr("Epoch"), tr("Training error"), tr("Validation error"))
         self.table = ActivationTable(theme, state, tr("Standings"), headings)
@@ -147,10 +135,8 @@ class RacePage(Page):
             self._state.analyst.ask(RACE, question.plan)
 
     def present(self, frame: Frame) -> None:
-        options, standings = (
-            frame.options[ActivationsOptions],
-            {each.candidate: each for each in runners(frame)},
-        )
+        options = frame.options[ActivationsOptions]
+        standings = {each.candidate: each for each in runners(frame)}
         self.chooser.present(frame)
         has_validation = "validation" in frame.project.dataset.batches
         self.validation.setVisible(has_validation)
@@ -158,13 +144,9 @@ class RacePage(Page):
         if self._state.is_current:
             self.epochs.show_value(options.epochs)
         self.start.setVisible(race_question(frame).waits_for_start)
-        self.table.show_rows(
-            frame, {each: _standing(standings.get(each)) for each in candidates(options, True)}
-        )
+        rows = {each: _standing(standings.get(each)) for each in candidates(options, with_maxout=True)}
+        self.table.show_rows(frame, rows)
         refusal = next((each.refusal for each in standings.values() if each.refusal), None)
-        self.table.note.show_text(
-            explain(refusal)
-            if refusal
-            else tr("Same initial weights, batches and rate for all. Another start may favor another.")
-        )
+        usual_note = tr("Same initial weights, batches and rate for all. Another start may favor another.")
+        self.table.note.show_text(explain(refusal) if refusal else usual_note)
         super().present(frame)

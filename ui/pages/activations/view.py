@@ -14,8 +14,8 @@ from ...runtime.views import View
 from ...widgets.choices import Choice
 from ...widgets.controls import button, check_box, row
 from .analyses import layer_of
+from .controls import look
 from .options import ActivationsOptions
-from .steering import look
 
 
 class ActivationsView(PagedView):
@@ -32,7 +32,7 @@ class ActivationsView(PagedView):
         self.top.insertLayout(1, row(self.layer, self.every_layer, self.add_layer, spacing=theme.px(10)))
 
     def summary(self, frame: Frame) -> str:
-        """Where the network learns before one's eyes, how well."""
+        """The training error, on the pages that show the network as it learns."""
         if frame.options.page.name not in ("layer", "maxout"):
             return ""
         record = frame.project.run.history.nearest(frame.project.epoch)
@@ -46,7 +46,7 @@ class ActivationsView(PagedView):
         )
         self.layer.setVisible(bool(layers))
         self.add_layer.setVisible(not layers)
-        # A family's layers always change together.
+        # The layers of a recurrent or graph network always change together.
         has_choice = len(layers) > 1 and family_of(project.network.architecture) is None
         self.every_layer.setVisible(has_choice and options.page != "layer")
         if self._state.is_current:

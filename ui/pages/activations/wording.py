@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 
 from playground.messages import mark
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS, MAXOUT
-from playground.topics.activations.curves import Bound, Candidate, Saturation, Traits
+from playground.topics.activations.curves import Bound, Candidate, Saturation, Traits, traits
 
 from ...base.text import MINUS, short, tr
 from ...base.theme import Theme
@@ -51,10 +51,6 @@ def look_of(theme: Theme, name: str) -> tuple[QColor, LineKind]:
     return theme.color(color) if isinstance(color, str) else theme.class_color(color), kind
 
 
-def piece_color(theme: Theme, number: int) -> QColor:
-    return theme.class_color((1, 0, 2, 3, 4, 5, 9, 8)[number])
-
-
 def full_name(candidate: Candidate) -> str:
     if candidate.name == MAXOUT:
         return tr("maxout, {count} pieces", count=candidate.pieces)
@@ -68,7 +64,7 @@ def full_name(candidate: Candidate) -> str:
 
 
 def axis_names(frame: Frame) -> tuple[str, str, str]:
-    """Of the net input, the activity and the slope, in the chosen book's letters."""
+    """The names of the net input, the activity and the slope, in the chosen book's letters."""
     letters = Notation(frame.project, frame.options.letters, frame.options.digits, {}).letters
     return (
         tr("net input {letter}", letter=letters["net"]),
@@ -92,11 +88,14 @@ def saturation_text(found: Traits) -> str:
     return tr(_SATURATIONS[found.left, found.right])
 
 
-def centering_text(found: Traits) -> str:
-    return tr("no, mean {value}", value=short(found.mean)) if found.mean else tr("yes, mean 0")
+def trait_texts(candidate: Candidate) -> tuple[str, ...]:
+    """Its range, where it saturates, its steepest slope, and whether it is zero-centered."""
+    found = traits(candidate)
+    centering = tr("no, mean {value}", value=short(found.mean)) if found.mean else tr("yes, mean 0")
+    return range_text(found), saturation_text(found), short(found.steepest), centering
 
 
 def target_name(frame: Frame) -> str:
-    """The layers that Use and the race change."""
+    """A name for the layers that the Use buttons and the race change."""
     layers = changed_layers(frame)
     return names.layer_name(frame.project, layers[0]) if len(layers) == 1 else tr("all hidden layers")
