@@ -1,4 +1,4 @@
-"""What the pages ask of the engine."""
+"""The analyses that the Autodiff pages run, and the arguments that the options give them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -43,5 +43,5 @@ SYMBOLIC, NUMERICAL = STUDY + _both("symbolic", symbolic), STUDY + _both("numeri
 
 
 def is_answered(frame: Frame) -> bool:
-    """The study in the frame is not that of an earlier text, which stays up until the new one is done."""
+    """Whether the frame's study is of the current text. An older one is shown until the new one is done."""
     return STUDY[frame.options[AutodiffOptions].network].answers(frame)

@@ -1,37 +1,107 @@
-"""Draws a computation graph with its numbers. It fits its room, or scrolls where that would be too small."""
+"""Draws a computation graph with its numbers. It shrinks to fit, and scrolls if it would get too small."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QTransform
 
 from playground.files.spreadsheet import Columns
 from playground.topics.autodiff.graph import VARIABLE
 from playground.topics.autodiff.study import Drawing
+from playground.topics.autodiff.writing import written_step
 
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures.figure import Figure
 from ...figures.notation import number_text
-from .geometry import PILL_HEIGHT, SMALL_SIZE, TITLE_SIZE, VALUE_SIZE, Places
 
+_TITLE_SIZE, _VALUE_SIZE, _SMALL_SIZE = 12, 13, 11
+_BOX_HEIGHT, _PILL_HEIGHT = 40, 16
+_GAP, _MARGIN, _PADDING = 40, 8, 14
 _LEAST_READABLE_SCALE, _LARGEST_FITTED_SCALE, _LARGEST_SCALE = 0.8, 1.5, 2.5
 _ZOOM_STEP = 1.25
 _CENTERED = Qt.AlignmentFlag.AlignCenter
 
 
+class Places:
+    """A layout's columns and rows as boxes and curves, in the pixels of an unzoomed drawing.
+
+    `text_width` is the width of the widest number. A pill is the rounded label that shows a derivative.
+    Pills hang under the boxes, so with them the rows are higher.
+    """
+
+    def __init__(self, theme: Theme, drawing: Drawing, text_width: float, has_pills: bool) -> None:
+        graph, layout, px = drawing.graph, drawing.layout, theme.px
+        self.titles = {number: written_step(graph, number) for number in layout.columns}
+        advance = QFontMetricsF(theme.font(_TITLE_SIZE)).horizontalAdvance
+        widths = [text_width + px(_PADDING)] * (max(layout.columns.values()) + 1)
+        for number, column in layout.columns.items():
+            widths[column] = max(widths[column], advance(self.titles[number]) + px(_PADDING))
+        lefts = [*accumulate((width + px(_GAP) for width in widths), initial=float(px(_MARGIN)))]
+        pill = px(_PILL_HEIGHT - 4) * has_pills
+        pitch = px(_BOX_HEIGHT + (7 if has_pills else 12)) + pill
+        self.size = QSizeF(lefts[-1] - px(_GAP - _MARGIN), layout.rows * pitch + px(4))
+
+        def middle(height: float) -> float:
+            return height * pitch - pill / 2 + px(3)
+
+        self.boxes = {
+            number: QRectF(
+                lefts[column],
+                middle(layout.heights[number, column]) - px(_BOX_HEIGHT) / 2,
+                widths[column],
+                px(_BOX_HEIGHT),
+            )
+            for number, column in layout.columns.items()
+        }
+        # For each link (target node, index of the operand): its curve, and the middle of its last stretch.
+        self.paths: dict[tuple[int, int], QPainterPath] = {}
+        self.label_places: dict[tuple[int, int], QPointF] = {}
+        for target, box in self.boxes.items():
+            operands = graph.nodes[target].operands
+            lanes = {
+                place: [
+                    QPointF(x, middle(height) + pill / 2)
+                    for column, height in layout.route(source, target)
+                    for x in (lefts[column], lefts[column] + widths[column])
+                ]
+                for place, source in enumerate(operands)
+                if source in self.boxes
+            }
+            for place, points in lanes.items():
+                source = self.boxes[operands[place]]
+                points.insert(0, QPointF(source.right(), source.center().y()))
+            # Links arrive in the order of their heights, so they do not cross at the box.
+            for rank, place in enumerate(sorted(lanes, key=lambda place: lanes[place][-1].y())):
+                offset, points = (rank - (len(lanes) - 1) / 2) * px(38) / len(lanes), lanes[place]
+                if operands.count(operands[place]) > 1 and len(points) == 1:
+                    points[0] += QPointF(0, offset)
+                points.append(QPointF(box.left(), box.center().y() + offset))
+                self.paths[target, place] = _curve(points)
+                self.label_places[target, place] = (points[-2] + points[-1]) / 2
+
+
+def _curve(points: list[QPointF]) -> QPainterPath:
+    path = QPainterPath(points[0])
+    for start, end in pairwise(points):
+        between = (start.x() + end.x()) / 2
+        path.cubicTo(QPointF(between, start.y()), QPointF(between, end.y()), end)
+    return path
+
+
 @dataclass(frozen=True)
 class Marks:
-    """What is written on the graph. Links are (target, the operand's place)."""
+    """What is written on the graph. A link is (target node, index of the operand)."""
 
     values: Mapping[int, float]
     derivatives: Mapping[int, float] = field(default_factory=dict)
-    # The color of the derivatives, and of the node and the links at work.
+    # The color of the derivatives, and of the node and the links that the current stop works on.
     tone: str = "forward"
     current: int | None = None
-    # The links at work, each with its slope if that is used.
+    # The links that the current stop works on, each with its slope if the stop uses it.
     active: Mapping[tuple[int, int], float | None] = field(default_factory=dict)
 
 
@@ -39,30 +109,32 @@ class ExpressionCanvas(Figure):
     # The drawing or its scale has changed.
     arranged = Signal()
     node_clicked = Signal(int)
+    # `show_graph` sets these two, and `_has_graph` says whether it has been called.
+    drawing: Drawing
+    places: Places
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.setMouseTracking(True)
-        self.drawing: Drawing | None = None
-        self.places: Places | None = None
+        self._has_graph = False
         self.marks = Marks({})
         self._digits = 3
         self._arranged_for: object = None
         self._zoomed: float | None = None
-        # What can be seen of it at once, when it is in a scroll area.
+        # The size of the scroll area's viewport. An exported figure has none.
         self._room: QSizeF | None = None
 
     def show_graph(self, drawing: Drawing, marks: Marks, digits: int, has_pills: bool) -> None:
-        if self.drawing is None or len(drawing.graph.nodes) != len(self.drawing.graph.nodes):
+        if not self._has_graph or len(drawing.graph.nodes) != len(self.drawing.graph.nodes):
             self._zoomed = None
         self.drawing, self.marks, self._digits = drawing, marks, digits
         if (drawing.graph, digits) != self._arranged_for:
             self._arranged_for = (drawing.graph, digits)
-            # The same for all values, so that the boxes keep still while the network trains.
-            widest = QFontMetricsF(self.theme.font(VALUE_SIZE, bold=True)).horizontalAdvance(
-                "−0." + "0" * digits
-            )
+            # The width does not depend on the values, so that the boxes keep still while the network trains.
+            metrics = QFontMetricsF(self.theme.font(_VALUE_SIZE, bold=True))
+            widest = metrics.horizontalAdvance("−0." + "0" * digits)
             self.places = Places(self.theme, drawing, widest, has_pills)
+            self._has_graph = True
             self._fit()
         self.update()
 
@@ -72,8 +144,8 @@ class ExpressionCanvas(Figure):
 
     @property
     def _whole_scale(self) -> float:
-        """At which all of it can be seen."""
-        room, size = self._room or QSizeF(self.size()), self.places.size if self.places else QSizeF(1, 1)
+        """The scale at which the whole graph can be seen."""
+        room, size = self._room or QSizeF(self.size()), self.places.size if self._has_graph else QSizeF(1, 1)
         return max(
             min(room.width() / size.width(), room.height() / size.height(), _LARGEST_FITTED_SCALE), 0.01
         )
@@ -93,30 +165,28 @@ class ExpressionCanvas(Figure):
         self._fit()
 
     def _fit(self) -> None:
-        if self.places and self._room:
+        if self._has_graph and self._room:
             size = self.places.size * self.scale
             self.setMinimumSize(math.floor(size.width()), math.floor(size.height()))
             self.arranged.emit()
             self.update()
 
     def _transform(self) -> QTransform:
-        assert self.places is not None
         spare = (QSizeF(self.size().expandedTo(self.minimumSize())) - self.places.size * self.scale) / 2
         return QTransform(self.scale, 0, 0, self.scale, spare.width(), spare.height())
 
     def box_of(self, number: int) -> QRectF:
-        assert self.places is not None
         return self._transform().mapRect(self.places.boxes[number])
 
     def paper_size(self) -> QSize:
-        return (self.places.size.toSize() if self.places else QSize()).expandedTo(QSize(640, 120))
+        return (self.places.size.toSize() if self._has_graph else QSize()).expandedTo(QSize(640, 120))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self.draw(painter)
 
     def draw(self, painter: QPainter) -> None:
-        if self.places is None or self.message:
+        if not self._has_graph or self.message:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setTransform(self._transform(), combine=True)
@@ -130,13 +200,10 @@ class ExpressionCanvas(Figure):
                 self._draw_pill(painter, center, slope, ink="ink", fill="card", edge=self.marks.tone)
 
     def _is_skipped(self, number: int) -> bool:
-        """It lies in a branch that was not taken."""
-        assert self.drawing is not None
+        """Whether the node lies in a branch that was not taken."""
         return number not in self.drawing.values and bool(self.drawing.graph.nodes[number].operands)
 
     def _draw_link(self, painter: QPainter, link: tuple[int, int]) -> None:
-        assert self.drawing is not None
-        assert self.places is not None
         theme, path, is_active = self.theme, self.places.paths[link], link in self.marks.active
         color = theme.color(self.marks.tone if is_active else "faint")
         pen = QPen(color, theme.scale * (2.4 if is_active else 1.3))
@@ -150,40 +217,36 @@ class ExpressionCanvas(Figure):
         painter.drawPolygon([tip, tip + QPointF(length, length / 2), tip + QPointF(length, -length / 2)])
 
     def _draw_node(self, painter: QPainter, number: int, box: QRectF) -> None:
-        assert self.drawing is not None
-        assert self.places is not None
         theme, px, marks, node = self.theme, self.theme.px, self.marks, self.drawing.graph.nodes[number]
         is_current, is_known = number == marks.current, number in marks.values
         radius = px(7 if node.operands else 16)
         if is_current:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.color(marks.tone, 0.2))
-            painter.drawRoundedRect(
-                box.adjusted(-px(4), -px(4), px(4), px(4)), radius + px(3), radius + px(3)
-            )
+            halo = box.adjusted(-px(4), -px(4), px(4), px(4))
+            painter.drawRoundedRect(halo, radius + px(3), radius + px(3))
         edge = marks.tone if is_current else "muted" if is_known else "faint"
         pen = QPen(theme.color(edge), theme.scale * (2 if is_current else 1.1))
         pen.setStyle(Qt.PenStyle.DashLine if self._is_skipped(number) else Qt.PenStyle.SolidLine)
         painter.setPen(pen)
         painter.setBrush(theme.color("selected" if node.operation == VARIABLE else "card"))
         painter.drawRoundedRect(box, radius, radius)
-        painter.setFont(theme.font(TITLE_SIZE))
+        painter.setFont(theme.font(_TITLE_SIZE))
         painter.setPen(theme.color("ink" if is_known else "muted"))
-        painter.drawText(
-            QRectF(box.left(), box.top() + px(3), box.width(), px(16)), _CENTERED, self.places.titles[number]
-        )
+        upper = QRectF(box.left(), box.top() + px(3), box.width(), px(16))
+        painter.drawText(upper, _CENTERED, self.places.titles[number])
         lower = QRectF(box.left(), box.top() + px(19), box.width(), px(17))
         if is_known:
-            text, size = number_text(marks.values[number], self._digits), float(VALUE_SIZE)
+            text, size = number_text(marks.values[number], self._digits), float(_VALUE_SIZE)
             width = QFontMetricsF(theme.font(size, bold=True)).horizontalAdvance(text)
             painter.setFont(theme.font(size * min(1, (box.width() - px(8)) / width), bold=True))
             painter.setPen(theme.color("forward"))
             painter.drawText(lower, _CENTERED, text)
         elif self._is_skipped(number):
-            painter.setFont(theme.font(SMALL_SIZE))
+            painter.setFont(theme.font(_SMALL_SIZE))
             painter.drawText(lower, _CENTERED, tr("not run"))
         if number in marks.derivatives:
-            center = QPointF(box.center().x(), box.bottom() + px(PILL_HEIGHT / 2 - 4))
+            center = QPointF(box.center().x(), box.bottom() + px(_PILL_HEIGHT / 2 - 4))
             tint = "backward_tint" if marks.tone == "backward" else "grid"
             ink, fill = ("card", marks.tone) if is_current else (marks.tone, tint)
             self._draw_pill(painter, center, marks.derivatives[number], ink, fill, marks.tone)
@@ -192,9 +255,9 @@ class ExpressionCanvas(Figure):
         self, painter: QPainter, center: QPointF, value: float, ink: str, fill: str, edge: str
     ) -> None:
         theme, text = self.theme, number_text(value, self._digits)
-        font = theme.font(SMALL_SIZE, bold=fill != "card")
+        font = theme.font(_SMALL_SIZE, bold=fill != "card")
         width = max(QFontMetricsF(font).horizontalAdvance(text) + theme.px(9), theme.px(20))
-        pill = QRectF(0, 0, width, theme.px(PILL_HEIGHT))
+        pill = QRectF(0, 0, width, theme.px(_PILL_HEIGHT))
         pill.moveCenter(center)
         painter.setPen(QPen(theme.color(edge, 0.5), theme.scale))
         painter.setBrush(theme.color(fill))
@@ -204,14 +267,13 @@ class ExpressionCanvas(Figure):
         painter.drawText(pill, _CENTERED, text)
 
     def _node_at(self, point: QPointF) -> int | None:
-        boxes = self.places.boxes if self.places and not self.message else {}
+        boxes = self.places.boxes if self._has_graph and not self.message else {}
         return next((number for number in boxes if self.box_of(number).contains(point)), None)
 
     def derivative_name(self, number: int) -> str:
         raise NotImplementedError
 
     def read_out(self, number: int) -> str:
-        assert self.places is not None
         title, marks = self.places.titles[number], self.marks
         if number not in marks.values:
             return title
@@ -231,7 +293,5 @@ class ExpressionCanvas(Figure):
             self.node_clicked.emit(number)
 
     def numbers(self) -> Columns:
-        assert self.drawing is not None
-        assert self.places is not None
         titles, values = self.places.titles, self.drawing.values
         return [("node", list(titles.values())), ("value", [values.get(n, math.nan) for n in titles])]

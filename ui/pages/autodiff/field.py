@@ -10,7 +10,7 @@ from playground.topics.autodiff.tokens import MAX_CHARACTERS
 from ...base.text import tr
 from ...base.theme import Theme
 
-# Only an edited file has a longer text. Qt would take minutes to wrap it, and the parser refuses it.
+# A longer text can only come from an edited file. Qt would take minutes to wrap it, and it is refused anyway.
 _MOST_SHOWN = 5 * MAX_CHARACTERS
 
 
@@ -33,17 +33,13 @@ class ExpressionField(QPlainTextEdit):
         self.setAcceptDrops(False)  # A dropped file is for the window.
         self.textChanged.connect(lambda: self.setExtraSelections([]))
 
-    @property
-    def is_edited(self) -> bool:
-        return self.document().isModified()
-
     def show_text(self, text: str, fault: Span | None) -> None:
         """What the user is still typing is left alone."""
-        if self.is_edited:
+        if self.document().isModified():
             return
         text = text[:_MOST_SHOWN]
         if text != self.toPlainText():
-            # As an edit, so that Undo in the field brings back what a preset has replaced.
+            # The text goes in as an edit, so that Undo in the field brings back what a preset has replaced.
             self.selectAll()
             self.insertPlainText(text)
             self.moveCursor(QTextCursor.MoveOperation.Start)
@@ -87,7 +83,7 @@ class ExpressionField(QPlainTextEdit):
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.insertPlainText("\n")
         else:
-            self.clearFocus()  # The arrow keys now step.
+            self.clearFocus()  # This frees the arrow keys for stepping through the walk.
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
@@ -97,6 +93,6 @@ class ExpressionField(QPlainTextEdit):
             self.finish()
 
     def finish(self) -> None:
-        if self.is_edited:
+        if self.document().isModified():
             self.document().setModified(False)
             self.entered.emit(self.toPlainText())

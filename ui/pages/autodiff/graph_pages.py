@@ -4,9 +4,17 @@ from typing import ClassVar
 
 from PySide6.QtCore import Qt
 
+from playground.messages import mark
+from playground.topics.autodiff.study import Study
+from playground.topics.autodiff.walk import Stop, Walk
+
 from ...base.text import tr
 from ...base.theme import Theme
+from ...figures.notation import Notation
+from ...panels.formula_card import VERDICTS, FormulaCard, math_lines
 from ...panels.pages import Page
+from ...panels.stepper import Stepper
+from ...panels.timeline import Timeline
 from ...runtime.frame import Frame
 from ...runtime.options import DIGITS
 from ...runtime.state import State
@@ -14,8 +22,88 @@ from ...widgets.choices import Choice
 from ...widgets.controls import button, column, label, panel, row, splitter
 from .analyses import STUDY, names_of, study_in
 from .graphs import DynamicGraph, ExpressionCard, StaticGraph, WalkGraph
-from .panel import load_preset
-from .walk_card import WalkCard
+from .options import AutodiffOptions
+from .view import load_preset
+from .wording import Wording
+
+# stage: (name, color)
+_STAGES = {
+    "evaluate": (mark("Evaluate"), "forward"),
+    "forward": (mark("Forward mode"), "ink"),
+    "reverse": (mark("Reverse mode"), "backward"),
+    "gradient": (mark("Gradient"), "backward"),
+}
+
+
+class ExpressionWorking(FormulaCard):
+    method = mark("reverse mode")
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.check.hide()
+
+    def show_stop(self, frame: Frame, study: Study, stop: Stop) -> None:
+        colors = {tone: self._theme.hex(tone) for tone in ("forward", "backward", "muted")}
+        notation = Notation(frame.project, frame.options.letters, frame.options.digits, colors)
+        explanation = Wording(study, notation).explain(stop)
+        if explanation == self.explanation:
+            return
+        self.take(explanation)
+        self.sentence.show_text(explanation.sentence)
+        self.symbols.show_latex(explanation.symbols)
+        # The gradient has a row for each variable, which needs the whole height.
+        is_list = stop.stage == "gradient"
+        self.put_rows_beside(is_list)
+        check = None if is_list else explanation.rows[-1].check
+        self.check.setVisible(check is not None)
+        if check is not None:
+            self.show_check(check)
+            if check.verdict == "corner":  # The usual, longer sentence would not fit in this card.
+                self.verdict.setText("{} {}".format(VERDICTS["corner"][0], tr("at a corner")))
+        self.numbers.show_lines(math_lines(self._theme, explanation, 0, with_checks=is_list))
+
+
+class WalkCard(Stepper):
+    """The timeline and the formula card of the Backprop view, used to walk through an expression."""
+
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__(theme, Timeline(theme, _STAGES))
+        self._state, px = state, theme.px
+        self._walk: Walk | None = None
+        self.working = ExpressionWorking(theme)
+        margins = (px(14), px(5), px(14), px(5))
+        transport = row(*self.buttons.values(), self.timeline, self.counter, spacing=px(5), margins=margins)
+        self.setLayout(column(panel(column(transport, panel(look="rule"), self.working, spacing=0), "card")))
+        self.setMinimumHeight(px(206))
+
+    def present(self, frame: Frame) -> None:
+        study, options = study_in(frame), frame.options[AutodiffOptions]
+        self._walk = None if study is None or study.refusal else study.worked.walk
+        # While a study is being computed, the card stays shown or hidden, so that the layout does not jump.
+        if study is not None:
+            self.setVisible(self._walk is not None)
+        if study is not None and (walk := self._walk) is not None:
+            index = walk.index_of(options.stage, options.place)
+            self.timeline.show_place(walk.counts, index, options.stage)
+            self._show_counter(index, len(walk.stops))
+            self.working.show_stop(frame, study, walk.stops[index])
+
+    def go_to_stop(self, stop: Stop) -> None:
+        self._state.look_within("autodiff", stage=stop.stage, place=stop.place)
+
+    @property
+    def _count(self) -> int:
+        return len(self._walk.stops) if self._walk else 1
+
+    def _go_to(self, index: int) -> None:
+        if self._walk:
+            self.go_to_stop(self._walk.stops[min(max(index, 0), self._count - 1)])
+
+    def _move(self, steps: int) -> None:
+        # Count from the stop last asked for, not from the one on screen, so that no quick key press is lost.
+        if self._walk:
+            options = self._state.options[AutodiffOptions]
+            self._go_to(self._walk.index_of(options.stage, options.place) + steps)
 
 
 class WalkPage(Page):
@@ -29,9 +117,8 @@ class WalkPage(Page):
         self.graph.node_clicked.connect(lambda number: self.walk.go_to_stop(self.graph.stop_of(number)))
         self.card = ExpressionCard(self.graph)
         self.cards = [self.card]
-        self.digits = Choice(
-            tr("Digits"), {count: tr("{count} decimals", count=count) for count in DIGITS}, "slim"
-        ).fitted()
+        decimals = {count: tr("{count} decimals", count=count) for count in DIGITS}
+        self.digits = Choice(tr("Digits"), decimals, "slim").fitted()
         self.digits.chosen.connect(lambda digits: state.look(digits=digits))
         self.card.header.insertWidget(2, self.digits)
         rows = {self.card: 66, self.walk: 34}

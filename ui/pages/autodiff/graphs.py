@@ -48,9 +48,8 @@ class WalkGraph(_StudyCanvas):
         index = walk.index_of(frame.options[AutodiffOptions].stage, frame.options[AutodiffOptions].place)
         stop = self._stop = walk.stops[index]
         static, theme = study.worked.static, self.theme
-        values = {n: static.values[n] for n in static.graph.variables.values()} | walk.known(
-            "evaluate", index
-        )
+        values = {n: static.values[n] for n in static.graph.variables.values()}
+        values |= walk.known("evaluate", index)
         slopes = {(link.target, link.place): link.slope for link in walk.links_at(stop)}
         self.outer_keys = [Key(tr("value"), "point", theme.hex("forward"), "s")]
         if stop.stage == "evaluate":
@@ -75,7 +74,7 @@ class WalkGraph(_StudyCanvas):
         return f"∂{shown_name(of)}/∂{shown_name(by)}"
 
     def stop_of(self, number: int) -> Stop:
-        """Its step in the current stage, or else where it gets its value."""
+        """The node's stop in the current stage, or else the stop at which it gets its value."""
         stage = "reverse" if self._stop.stage == "gradient" else self._stop.stage
         own = [stop for stop in self._walk.stops if stop.node == number]
         is_variable = number in self._walk.tape.graph.variables.values()
@@ -84,7 +83,6 @@ class WalkGraph(_StudyCanvas):
         return next((stop for stop in own if stop.stage == stage), own[0] if own else self._stop)
 
     def numbers(self) -> Columns:
-        assert self.places is not None
         found = (("forward", self._walk.tangents), ("reverse", self._walk.adjoints))
         nodes = self.places.titles
         return [*super().numbers(), *((mode, [each.get(n, math.nan) for n in nodes]) for mode, each in found)]
@@ -125,7 +123,7 @@ class DynamicGraph(_StudyCanvas):
 
 
 class ExpressionCard(Card):
-    """Scrolls to the node at work, and zooms when the graph is too large for it."""
+    """Scrolls to the current node, and zooms when the graph is too large for it."""
 
     def __init__(self, graph: ExpressionCanvas) -> None:
         self.scroller, self.graph = scrolling(graph, sideways=True), graph
@@ -138,7 +136,7 @@ class ExpressionCard(Card):
         for place, button in enumerate(self.zoom_buttons):
             self.header.insertWidget(2 + place, button)
         self._followed: int | None = None
-        # The scroll area learns of a new size only after the present event.
+        # The scroll area learns of a new size only after the current event has been handled.
         self._following = QTimer(self, singleShot=True, interval=0)
         self._following.timeout.connect(self._follow)
         graph.arranged.connect(self._following.start)

@@ -25,7 +25,7 @@ from ...widgets.math_lines import MathLine, MathLines
 from .analyses import NUMERICAL, name_in, names_of
 from .options import AutodiffOptions
 
-# Enough to tell any two floats apart: the digits that cancel are the point.
+# This many digits tell any two floats apart, so the student can see which digits cancel in the difference.
 _ALL_DIGITS = 17
 _POWERS = [half / 2 for half in range(2 * LEAST_POWER, 1)]
 
@@ -70,7 +70,7 @@ class DifferenceErrorPlot(LinesPlot):
         return Series(name, steps, _drawable(errors), self.theme.color("muted"), kind, is_guide=True)
 
     def vertical(self, values: Array) -> Array:
-        """Without the usual floor: these errors can span more than its decades."""
+        """The base class cuts off very small values, but these errors span more decades than it allows."""
         return np.log10(values)
 
     def pressed(self, point: QPointF, event: QMouseEvent) -> None:
@@ -155,9 +155,8 @@ class NumericalPage(Page):
         exact, at = found.section.exact, found.section.quotients
         forward, central = at.errors(exact)
         self.exact.setText(tr("By reverse mode: {value}", value=short(exact, 12)))
-        self.lines.show_lines(
-            [
-                _difference_line(tr("forward"), at.after, at.here, "𝜀", at.forward, forward),
-                _difference_line(tr("central"), at.after, at.before, "(2𝜀)", at.central, central),
-            ]
-        )
+        lines = [
+            _difference_line(tr("forward"), at.after, at.here, "𝜀", at.forward, forward),
+            _difference_line(tr("central"), at.after, at.before, "(2𝜀)", at.central, central),
+        ]
+        self.lines.show_lines(lines)

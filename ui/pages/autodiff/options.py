@@ -15,16 +15,16 @@ from ...runtime.views import ViewOptions
 class AutodiffOptions(ViewOptions, frozen=True):
     text: str = PRESETS["nndl"].text
     values: tuple[tuple[str, float], ...] = PRESETS["nndl"].values
-    # The network's error on the Backprop view's example, in place of the text and the values.
+    # Differentiate the network's error on the Backprop view's example, in place of the typed text.
     network: bool = False
-    # The one to differentiate by.
+    # The variable to differentiate by.
     variable: str = ""
     # The stop of the walk: its stage, and its place there.
     stage: Stage = "evaluate"
     place: Annotated[int, Meta(ge=0)] = 0
     # How deep the expression is nested in itself for the symbolic derivative.
     levels: Annotated[int, Meta(ge=1, le=MAX_NESTING)] = 1
-    # The differences' step is ten to this power.
+    # The step ε of the finite differences is 10 to this power.
     power: Annotated[float, Meta(ge=LEAST_POWER, le=0)] = 0.0
 
     @property

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
@@ -32,6 +32,7 @@ def _shown_level(frame: Frame, found: Symbolic) -> int:
 class GrowthPlot(LinesPlot):
     name = "symbolic-growth"
     draws_only_results = True
+    levels_chosen = Signal(int)
 
     def present(self, frame: Frame) -> None:
         self.title = tr("Growth with nesting")
@@ -40,39 +41,25 @@ class GrowthPlot(LinesPlot):
             return
         color, levels = self.theme.color, found.levels
         depths = np.arange(1.0, len(levels) + 1)
-        lines = (
-            (tr("by the rules"), "negative", "dashed", "t", [each.raw.written_size for each in levels]),
-            (tr("simplified"), "positive", "line", "s", [each.simplified.written_size for each in levels]),
-            (tr("reverse mode"), "backward", "line", "o", [each.reverse_operations for each in levels]),
-        )
-        sizes = np.array([counts for *_, counts in lines], float)
+        raw = np.array([each.raw.written_size for each in levels], float)
+        simplified = np.array([each.simplified.written_size for each in levels], float)
+        reverse = np.array([each.reverse_operations for each in levels], float)
         series = [
-            Series(name, depths, counts, color(tone), "dashed" if kind == "dashed" else "line", symbol)
-            for (name, tone, kind, symbol, _), counts in zip(lines, sizes, strict=True)
+            Series(tr("by the rules"), depths, raw, color("negative"), "dashed", "t"),
+            Series(tr("simplified"), depths, simplified, color("positive"), "line", "s"),
+            Series(tr("reverse mode"), depths, reverse, color("backward"), "line", "o"),
         ]
+        sizes = np.array([raw, simplified, reverse])
         # A logarithmic axis has no place for a formula without operations.
         is_log = bool(sizes.min() > 0)
         ends = np.array([sizes.min() / 2 if is_log else -1.0, 2 * sizes.max() + 1])
-        chosen = Series(
-            "", np.full(2, _shown_level(frame, found) + 1.0), ends, color("muted"), "dotted", "", True
-        )
+        chosen = np.full(2, _shown_level(frame, found) + 1.0)
+        series.append(Series("", chosen, ends, color("muted"), "dotted", is_guide=True))
         self.x_axis.whole_numbers = self.y_axis.whole_numbers = True
-        self.show_series(
-            [*series, chosen], (tr("levels of nesting"), tr("operations")), "y" if is_log else ""
-        )
-
-
-class _ClickableGrowthPlot(GrowthPlot):
-    def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__(theme)
-        self._state = state
+        self.show_series(series, (tr("levels of nesting"), tr("operations")), "y" if is_log else "")
 
     def pressed(self, point: QPointF, event: QMouseEvent) -> None:
-        self._state.look_within("autodiff", levels=min(max(round(point.x()), 1), MAX_NESTING))
-
-    @classmethod
-    def paper_kind(cls) -> type[GrowthPlot]:
-        return GrowthPlot
+        self.levels_chosen.emit(min(max(round(point.x()), 1), MAX_NESTING))
 
 
 class SymbolicPage(Page):
@@ -82,7 +69,8 @@ class SymbolicPage(Page):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         px = theme.px
-        self.plot = _ClickableGrowthPlot(theme, state)
+        self.plot = GrowthPlot(theme)
+        self.plot.levels_chosen.connect(lambda levels: state.look_within("autodiff", levels=levels))
         self.cards = [Card(self.plot)]
         self.levels = Slider(tr("Levels of nesting"), range(1, MAX_NESTING + 1), lambda count: f"{count:.0f}")
         self.levels.moved.connect(lambda levels, _: state.look_within("autodiff", levels=levels))
@@ -134,21 +122,18 @@ class SymbolicPage(Page):
         self.nesting.setText(
             tr("Each further level puts the whole expression in place of {variable}.", variable=variable)
         )
+        raw, simplified = level.raw.written_size, level.simplified.written_size
         headings = (
             tr("The expression · operations: {count:,}", count=level.expression.written_size),
             tr(
                 "Its derivative by {variable}, by the rules · operations: {count:,}",
                 variable=variable,
-                count=level.raw.written_size,
+                count=raw,
             ),
-            tr(
-                "Simplified by dropping 0s and 1s · operations: {count:,}",
-                count=level.simplified.written_size,
-            ),
+            tr("Simplified by dropping 0s and 1s · operations: {count:,}", count=simplified),
         )
-        for widget, text in zip(
-            (*self.headings, *self.formulas), (*headings, *found.texts[shown]), strict=True
-        ):
+        texts = (*headings, *found.texts[shown])
+        for widget, text in zip((*self.headings, *self.formulas), texts, strict=True):
             widget.setText(text)
         if level.value is None or level.reverse_value is None:
             self.agreement.setText(tr("The formula has no value at this point."))

@@ -31,7 +31,7 @@ _PLAIN_LETTERS = {letter: symbol(letter) for letter in f"{OPERAND_LETTERS}y"}
 
 
 def name_math(name: str) -> Math:
-    """Its LaTeX is `_UNKNOWN` if it cannot be typeset."""
+    """A name as a symbol. Its LaTeX is `_UNKNOWN` if the name cannot be typeset."""
     if (parts := _TYPESET_NAME.fullmatch(name)) is None:
         return Math(html.escape(shown_name(name)), _UNKNOWN)
     letters, index = parts.groups()
@@ -44,7 +44,7 @@ def _filled(template: str, parts: dict[str, Math]) -> Math:
     """A rule's written form, with its exponent raised."""
     if found := _EXPONENT.search(template):
         exponent = formula(found[1] or found[2], **parts)
-        # An index cannot hold another, so 10⁻⁷ keeps the whole exponent on the line.
+        # Qt cannot nest superscripts, so an exponent that contains one, such as 10⁻⁷, is written ^(…).
         raised = f"^({exponent.html})" if "<sup>" in exponent.html else f"<sup>{exponent.html}</sup>"
         parts = parts | {"raised": Math(raised, f"^{{{exponent.latex}}}")}
         template = _EXPONENT.sub("{raised}", template)
@@ -52,7 +52,7 @@ def _filled(template: str, parts: dict[str, Math]) -> Math:
 
 
 def equation(*sides: Math) -> Math:
-    """A side that only repeats the one before it, in whatever color, gives way to it."""
+    """Join the sides with "=". A side that repeats the one before it, in whatever color, is left out."""
     plain = [re.sub(r"</?span[^>]*>", "", side.html) for side in sides]
     return joined(" = ", [side for n, side in enumerate(sides) if not n or plain[n] != plain[n - 1]])
 
@@ -100,9 +100,9 @@ class Wording:
         return self._notation.precise(value, tone, is_alone=True)
 
     def _applied(self, template: str, number: int) -> tuple[Math, Math]:
-        """A form of this node's rule, in symbols and in numbers."""
+        """Fill a template of this node's rule twice: with symbols, and with numbers."""
         parts = dict(zip(OPERAND_LETTERS, self._graph.nodes[number].operands, strict=False)) | {"y": number}
-        # What stands alone, or alone in a function's brackets, needs none of its own.
+        # A number that stands alone, or alone in a function's brackets, needs no brackets of its own.
         alone = {x for x in parts if template == f"{{{x}}}" or f"({{{x}}})" in template}
         alone = {x for x in alone if template.count(f"{{{x}}}") == 1}
         return (
@@ -117,7 +117,7 @@ class Wording:
         return [each for each in self._tape.links if each.source == link.source]
 
     def _local(self, link: Link) -> Math:
-        """The uses of a value are numbered. Else c = b + b would have ∂c/∂b = 1, and also 2."""
+        """A link's local derivative. Repeated uses are numbered, or in c = b + b, ∂c/∂b would be 1 and 2."""
         source, uses = self._symbol(link.source), self._uses(link)
         if len(uses) > 1:
             use = f"({uses.index(link) + 1})"
@@ -162,7 +162,7 @@ class Wording:
         operation, name = self._graph.nodes[number].operation, self._symbol(number)
         rule = RULES[operation]
         symbols, numbers = self._applied(rule.written, number)
-        if rule.binding <= COMPARISON:  # Else the result would seem to belong to the last operand.
+        if rule.binding <= COMPARISON:  # Unbracketed, the result would seem to be the last operand's.
             numbers = formula("({numbers})", numbers=numbers)
         if operation == "if":
             sentence = tr("The condition picks one branch. The other is never computed.")
@@ -204,16 +204,13 @@ class Wording:
 
     def _forward(self, number: int, links: list[Link]) -> Explanation:
         precise, tangents = self._notation.precise, self._walk.tangents
+        variable = shown_name(self._study.variable)
         left = partial(self._symbol(number), self._by)
         terms = [(self._local(link), partial(self._symbol(link.source), self._by)) for link in links]
         products = [joined(" × ", (precise(link.slope), precise(tangents[link.source]))) for link in links]
         total = Row(equation(left, added(products), self._result(tangents[number])))
         return self._explanation(
-            tr(
-                "Derivative of {node} by {variable}",
-                node=self._shown(number),
-                variable=shown_name(self._study.variable),
-            ),
+            tr("Derivative of {node} by {variable}", node=self._shown(number), variable=variable),
             tr("Each operand’s derivative is multiplied by its link’s slope, and the products are added."),
             self._chain(left, terms, links),
             _FORWARD_RULE,
@@ -237,12 +234,9 @@ class Wording:
         products = [
             joined(" × ", (precise(adjoints[link.target], "backward"), precise(link.slope))) for link in links
         ]
+        output_name = self._shown(self._graph.output)
         return self._explanation(
-            tr(
-                "Derivative of {node} by {variable}",
-                node=self._shown(self._graph.output),
-                variable=self._shown(number),
-            ),
+            tr("Derivative of {node} by {variable}", node=output_name, variable=self._shown(number)),
             tr("Each node that uses it sends its derivative back, times the link’s slope. These are added.")
             if links
             else tr("At this point, no path carries a derivative from it to the output."),
@@ -254,15 +248,12 @@ class Wording:
     def _gradient(self) -> Explanation:
         output, rows = self._symbol(self._graph.output), []
         for name, check in self._walk.checks.items():
-            backprop = self._study.backprop.get(name)
-            found = equation(
-                partial(output, name_math(name)), self._result(self._walk.partial(name), "backward")
-            )
-            remark = (
-                "" if backprop is None else tr("the network’s backprop: {value}", value=short(backprop, 7))
-            )
+            value = self._result(self._walk.partial(name), "backward")
+            found, remark = equation(partial(output, name_math(name)), value), ""
             if check is None:
                 remark = tr("A difference cannot check this: it leaves the domain, or is lost in rounding.")
+            elif (backprop := self._study.backprop.get(name)) is not None:
+                remark = tr("the network’s backprop: {value}", value=short(backprop, 7))
             rows.append(Row(found, check, remark))
         return self._explanation(
             tr("The gradient"),
