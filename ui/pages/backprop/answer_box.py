@@ -21,18 +21,17 @@ from .practice_wording import reply_words
 _WIDTH = 330
 _LONGEST_ANSWER = 30
 _WALKING_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
-# No bare letters, since those are typed. Ctrl+H would be Backspace on Linux, and hide the app on a Mac.
+# A bare letter would be typed into the field. Ctrl+H would be Backspace on Linux, and hide the app on a Mac.
 _HINT_KEY, _GIVE_UP_KEY = "Ctrl+T", "Ctrl+G"
 
 
 class _Field(QLineEdit):
-    """It keeps the focus, so it leaves the window those keys that it has no use for."""
+    """This field keeps the focus, so while it is empty it lets the window have Undo and the walking keys."""
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            undoes = event.matches(QKeySequence.StandardKey.Undo) or event.matches(
-                QKeySequence.StandardKey.Redo
-            )
+            keys = QKeySequence.StandardKey
+            undoes = event.matches(keys.Undo) or event.matches(keys.Redo)
             if not self.text() and (undoes or event.key() in _WALKING_KEYS):
                 event.ignore()
                 return False
@@ -63,18 +62,15 @@ class AnswerBox(QFrame):
         self.setFixedWidth(px(_WIDTH))
         self.field = _Field(maxLength=_LONGEST_ANSWER)
         self.field.setAccessibleName(tr("Your answer"))
-        # A Chinese input method would take the digits for its own.
+        # A Chinese input method would intercept the digits.
         self.field.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, False)
         self.field.returnPressed.connect(self._enter)
         self.go = button("", self._enter, "primary")
-        self.hint = button("", lambda: self._when_current(self._hint), "slim")
-        self.give_up = button(
-            tr("Give up ({key})", key=_key_name(_GIVE_UP_KEY)),
-            lambda: self._when_current(self._give_up),
-            "slim",
-        )
-        for key, action in ((_HINT_KEY, self._hint), (_GIVE_UP_KEY, self._give_up)):
-            QShortcut(QKeySequence(key), self).activated.connect(partial(self._when_current, action))
+        hint, give_up = partial(self._when_current, self._hint), partial(self._when_current, self._give_up)
+        self.hint = button("", hint, "slim")
+        self.give_up = button(tr("Give up ({key})", key=_key_name(_GIVE_UP_KEY)), give_up, "slim")
+        QShortcut(QKeySequence(_HINT_KEY), self).activated.connect(hint)
+        QShortcut(QKeySequence(_GIVE_UP_KEY), self).activated.connect(give_up)
         self.reply = label(look="prose", wrap=True)
         self.reply.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.reply.setFixedHeight(2 * self.fontMetrics().lineSpacing() + px(4))
@@ -93,7 +89,7 @@ class AnswerBox(QFrame):
         self.hint.setText(words.format(key=_key_name(_HINT_KEY)))
         self.hint.setEnabled(bool(asked) and hints < OPERANDS_HINT)
         self.give_up.setEnabled(bool(asked))
-        if asked != self._asked and not self.field.isModified():  # A wrong answer to another question.
+        if asked != self._asked and not self.field.isModified():  # Clear an answer to an earlier question.
             self.field.setText("")
         self._asked = asked
         if (shown := (reply, asked, quiz.walk.stop, _advice(quiz))) == self._shown:
@@ -112,7 +108,7 @@ class AnswerBox(QFrame):
         self.field.setAccessibleDescription(words)
 
     def _when_current(self, action: Callable[[Quiz], None]) -> None:
-        """So that a quick typist's answer goes to the question that their last one led to."""
+        """Act only once the frame is up to date, so that a quick second answer goes to the next question."""
         state = self._state
         state.set_playing(False)
         state.when_current(lambda: action(state.frame.quiz) if state.frame.quiz else None)
@@ -148,6 +144,6 @@ class AnswerBox(QFrame):
             self._state.look(practice=practice, stop=stop)
             if practice.reply and practice.reply.verdict == "right":
                 return
-        if not self.field.text():  # To be mended, or typed over.
+        if not self.field.text():  # Put the answer back, so that it can be corrected or typed over.
             self.field.setText(text)
             self.field.selectAll()

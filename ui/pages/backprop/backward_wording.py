@@ -1,4 +1,4 @@
-"""The words and formulas of the way back: the deltas."""
+"""The words and formulas of the backward pass: the deltas (PRML 5.54 and 5.56)."""
 
 import math
 
@@ -57,17 +57,11 @@ def _output_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
     if "{sum}" in template:
         values = ((trace.outputs - trace.targets) * trace.outputs).tolist()
         shares = added(writer.folded(values, lambda output: formula("({y} − {t})×{y}", **numbers(output))))
-    rows = [
-        Row(
-            equation(
-                notation.delta(*unit),
-                formula(template, **numbers(unit[1]), sum=shares),
-                notation.number(trace.delta(unit), "backward"),
-            ),
-            writer.walk.checks[unit, 0],
-        )
-        for unit in writer.walk.units
-    ]
+    rows = []
+    for unit in writer.walk.units:
+        working = formula(template, **numbers(unit[1]), sum=shares)
+        result = notation.number(trace.delta(unit), "backward")
+        rows.append(Row(equation(notation.delta(*unit), working, result), writer.walk.checks[unit, 0]))
     any_share = formula("({y} − {t}) {y}", y=notation.activity(depth, "k"), t=notation.target("k"))
     any_shares = Math("", rf"\sum_k {any_share.latex}")
     letters = {"y": notation.activity(depth, writer.index), "t": notation.target(writer.index)}

@@ -16,7 +16,7 @@ _SQUARED = "({y} − {t})²"
 
 
 def weighted(writer: Writer, template: str) -> str:
-    """With the target's weight r as its first factor, if the error has such weights."""
+    """The template with the target's weight r as its first factor, if the error has such weights."""
     return f"{{r}} × {template}" if writer.trace.target_weights else template
 
 
@@ -30,12 +30,8 @@ def _squared_error(writer: Writer, after: bool) -> Math:
     outputs = trace.outputs_after if after else trace.outputs
 
     def term(k: int) -> Math:
-        return formula(
-            weighted(writer, _SQUARED),
-            y=notation.number(outputs[k], "forward"),
-            t=notation.factor(trace.targets[k]),
-            **weight_number(writer, k),
-        )
+        y, t = notation.number(outputs[k], "forward"), notation.factor(trace.targets[k])
+        return formula(weighted(writer, _SQUARED), y=y, t=t, **weight_number(writer, k))
 
     terms = writer.folded((2 * trace.error_terms(after)).tolist(), term)
     return formula("½ × [{sum}]" if len(terms) > 1 else "½ × {sum}", sum=added(terms))
@@ -89,7 +85,7 @@ def _objective_row(writer: Writer, error: float, objective: float) -> Row:
 def _error_working(writer: Writer, after: bool, error: float) -> tuple[list[str], list[Row]]:
     if writer.is_mixture_output:
         symbols, rows = mixture_wording.error_working(writer)
-        # In one line, which keeps the change in the error in sight.
+        # After the update the rows share one line, so that the change in the error stays in sight.
         return symbols, [Row(joined(",\u2003", (row.math for row in rows)))] if after else rows
     notation = writer.notation
     numbers = (_squared_error if writer.head.loss == "squared" else _cross_entropy)(writer, after)
@@ -107,10 +103,8 @@ def explain_error(writer: Writer) -> Explanation:
     if writer.walk.penalties.values:
         rows.append(_objective_row(writer, error, objective))
         terms, definitions = value_symbols(writer)
-        symbols += [
-            f"{notation.objective.latex} = {' + '.join([notation.error.latex, *terms])}",
-            *definitions,
-        ]
+        symbols.append(f"{notation.objective.latex} = {' + '.join([notation.error.latex, *terms])}")
+        symbols += definitions
     if not after:
         sentence = tr("How far the output is from this example’s target.")
         if trace.target_weights:

@@ -1,4 +1,4 @@
-"""Choosing the example: in the plot, from a list, or by typing it."""
+"""The example that the walk follows: showing it, and choosing it in the plot or from a list."""
 
 from dataclasses import replace
 
@@ -9,13 +9,15 @@ from PySide6.QtCore import (
     QObject,
     QPersistentModelIndex,
     QPointF,
+    QRectF,
+    QSizeF,
     Qt,
 )
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView
 
 from playground.course.books import Letters
-from playground.data.dataset import Dataset
+from playground.data.dataset import PARTS, Dataset
 from playground.network.families import family_of
 from playground.network.links import Link
 from playground.project import Project
@@ -23,9 +25,10 @@ from playground.topics.backprop.stops import Phase, link_stop
 from playground.topics.backprop.walk import copy_count, original_of
 from playground.topics.fit.scores import class_numbers
 
-from ...base.text import short, tr
+from ...base.text import percent, short, tr
 from ...base.theme import Theme
 from ...figures.fit_plot import Dots
+from ...figures.image_prediction import ImagePrediction
 from ...figures.network.canvas import GraphCanvas
 from ...figures.points import describe_targets, places_of
 from ...figures.prediction import PredictionPlot
@@ -36,10 +39,105 @@ from ...runtime.state import State
 from ...widgets.choices import DropDown
 from ...widgets.controls import icon_button
 from .example_dialog import ExampleDialog
-from .example_image import ExampleImage
-from .example_names import example_words, part_name
 
+_IMAGE_SHARE = 0.33
+_ROOMY_ROW, _LINE = 15, 18
 Index = QModelIndex | QPersistentModelIndex
+
+
+def example_words(dataset: Dataset, row: int | None) -> str:
+    if row is None:
+        return tr("typed example")
+    original, copy = original_of(dataset, row)
+    if copy:
+        return tr("copy {copy} of example {number}", copy=copy, number=original + 1)
+    return tr("example {number} of {count:,}", number=row + 1, count=len(dataset.row_ids))
+
+
+def _part_name(dataset: Dataset, row: int) -> str:
+    return tr(PARTS[next(part for part, rows in dataset.rows.items() if row in rows)])
+
+
+class ExampleImage(ImagePrediction):
+    """An image beside the network's outputs. It cannot be drawn on, and leaves the arrow keys to the walk."""
+
+    name = "example"
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def present(self, frame: Frame) -> None:
+        assert frame.walk is not None
+        row, dataset = frame.walk.row, frame.project.dataset
+        original, copy = original_of(dataset, row or 0)
+        # A copy has the targets of its original.
+        example = original if copy else frame.options.example
+        self.show_prediction(replace(prediction_in(frame), example=example))
+        self.pixels = frame.walk.trace.inputs
+        if row is not None:
+            self._origin = tr("copy {copy}", copy=copy) if copy else _part_name(dataset, row)
+        self.title, self.subtitle = tr("Example"), ""
+        self.hint = tr("Click a class for an example of it.") if self._has_classes else ""
+
+    @property
+    def pad(self) -> QRectF:
+        """The image is smaller than usual, since the graph shows it too and the bars need the room."""
+        pad = super().pad
+        center, share = pad.center().y(), min(_IMAGE_SHARE * self.width() / pad.width(), 1.0)
+        return QRectF(QPointF(pad.left(), round(center - share * pad.height() / 2)), pad.size() * share)
+
+    @property
+    def _is_upright(self) -> bool:
+        """Whether the bars stand upright. In a low card, ten classes only fit side by side."""
+        count, metrics = len(self.outputs), QFontMetrics(self.theme.font(11.5, bold=True))
+        if not self._has_classes or count * self.theme.px(_ROOMY_ROW) <= self.height() - self.theme.px(_LINE):
+            return False
+        return count * (max(map(metrics.horizontalAdvance, self._names)) + 2) <= self._chart.width()
+
+    @property
+    def _chart(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(self.pad.right() + self.theme.px(10), 0, 0, 0)
+
+    def rows(self) -> dict[int, QRectF]:
+        if not self._is_upright:
+            return super().rows()
+        chart, width = self._chart, self._chart.width() / len(self.outputs)
+        return {
+            n: QRectF(chart.left() + n * width, 0, width, chart.height()) for n in range(len(self.outputs))
+        }
+
+    def _draw_bars(self, painter: QPainter) -> None:
+        if not self._is_upright:
+            super()._draw_bars(painter)
+            return
+        theme, line, winner = self.theme, self.theme.px(_LINE), int(self.outputs.argmax())
+        verdict = f"p({self._names[winner]}) = {percent(self.outputs[winner], 0)}"
+        head = QRectF(self._chart.topLeft(), QSizeF(self._chart.width(), line))
+        self._write(painter, head, verdict, Qt.AlignmentFlag.AlignHCenter, True)
+        for number, column in self.rows().items():
+            track = column.adjusted(0.15 * column.width(), line + theme.px(6), -0.15 * column.width(), -line)
+            bar = track.adjusted(0, (1 - self.outputs[number]) * track.height(), 0, 0)
+            painter.fillRect(track, theme.color("grid"))
+            painter.fillRect(bar, theme.color("positive"))
+            foot = QRectF(column.left(), track.bottom(), column.width(), line)
+            self._write(painter, foot, self._names[number], Qt.AlignmentFlag.AlignHCenter, number == winner)
+            if self._targets is not None and self._targets[number]:
+                self._draw_diamond(painter, QPointF(track.center().x(), track.top()))
+
+    def _write(
+        self, painter: QPainter, box: QRectF, text: str, align: Qt.AlignmentFlag, is_stressed: bool = False
+    ) -> None:
+        is_cut = text == tr("probability") and painter.fontMetrics().horizontalAdvance(text) > box.width()
+        super()._write(painter, box, "p" if is_cut else text, align, is_stressed)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self.is_blank and not self.pad.contains(event.position()):
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self.unsetCursor()
 
 
 class ExamplePlot(PredictionPlot):
@@ -63,7 +161,7 @@ class ExamplePlot(PredictionPlot):
 
 
 class _Examples(QAbstractListModel):
-    """Words a row only when it is shown, so a long table costs nothing."""
+    """The list of examples. A row's text is made only when it is shown, so a long table costs nothing."""
 
     def __init__(self, project: Project, letters: Letters, parent: QObject) -> None:
         super().__init__(parent)
@@ -79,7 +177,7 @@ class _Examples(QAbstractListModel):
         targets = describe_targets(self._project, dataset.examples.targets[row], self._letters)
         if copy:
             return f"{example_words(dataset, index.row())}: {targets}"
-        part = part_name(dataset, row)
+        part = _part_name(dataset, row)
         if dataset.examples.image:
             return f"{row + 1}: {targets} · {part}"
         inputs = dataset.examples.inputs[row]
@@ -138,7 +236,7 @@ class ExampleCard(SwitchingCard):
         self._state.look(stride="weight", stop=link_stop(self._state.project.network, phase, link))
 
     def _pick_class(self, number: int) -> None:
-        """The next example of it, so that repeated clicks go through them all."""
+        """Choose the next example of this class, so that repeated clicks go through them all."""
         dataset = self._state.project.dataset
         rows = np.flatnonzero(class_numbers(dataset, dataset.examples.targets)[:, 0] == number)
         if len(rows):

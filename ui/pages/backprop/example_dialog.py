@@ -18,6 +18,9 @@ from ...runtime.state import State
 from ...widgets.choices import Choice
 from ...widgets.controls import button, column, label, panel, row, scrolling
 
+# Returns the numbers that one field of the form stands for.
+_Reader = Callable[[], list[float]]
+
 
 class ExampleDialog(QDialog):
     def __init__(self, theme: Theme, state: State, parent: QWidget) -> None:
@@ -28,15 +31,14 @@ class ExampleDialog(QDialog):
         self._state, trace, dataset = state, state.frame.walk.trace, state.project.dataset
         self._form = QFormLayout()
         self.fields: dict[str, QLineEdit | Choice] = {}
-        self._inputs: list[Callable[[], list[float]]] = []
+        self._inputs: list[_Reader] = []
         start = 0
         for variable in dataset.examples.variables:
             values = trace.inputs[start : start + len(variable.input_names)]
             start += len(values)
             if variable.categories:
-                self._inputs.append(
-                    self._choice(variable.name, variable.categories, np.eye(len(values)), values)
-                )
+                one_hot = np.eye(len(values))
+                self._inputs.append(self._choice(variable.name, variable.categories, one_hot, values))
             else:
                 self._inputs.append(self._number(variable.name, values[0]))
         names, classes = target_names(state.project, state.options.letters), dataset.examples.class_names
@@ -61,17 +63,15 @@ class ExampleDialog(QDialog):
         )
         self.resize(theme.px(400), theme.px(min(120 + 34 * len(self.fields), 560)))
 
-    def _number(self, name: str, value: float) -> Callable[[], list[float]]:
+    def _number(self, name: str, value: float) -> _Reader:
         field = self.fields[name] = QLineEdit(short(value, 6))
         field.setAccessibleName(name)
         self._form.addRow(label(name), field)
-        # What was not touched keeps all its digits.
+        # The field shows a rounded value. If the user leaves it unchanged, the exact value is used.
         shown = field.text()
         return lambda: [float(value) if field.text() == shown else parse_number(field.text())]
 
-    def _choice(
-        self, name: str, words: tuple[str, ...], encodings: Array, values: Array
-    ) -> Callable[[], list[float]]:
+    def _choice(self, name: str, words: tuple[str, ...], encodings: Array, values: Array) -> _Reader:
         field = self.fields[name] = Choice(name, dict(enumerate(words)))
         field.show_value(int(np.abs(encodings - values).sum(axis=1).argmin()))
         self._form.addRow(label(name), field)
@@ -79,9 +79,8 @@ class ExampleDialog(QDialog):
 
     def _use(self) -> None:
         try:
-            inputs, targets = (
-                tuple(value for read in side for value in read()) for side in (self._inputs, self._targets)
-            )
+            inputs = tuple(value for read in self._inputs for value in read())
+            targets = tuple(value for read in self._targets for value in read())
         except Refusal as refusal:
             self.problem.setText(explain(refusal))
             return

@@ -1,4 +1,4 @@
-"""The words and formulas of the way forward: each unit's net input and activity, and softmax."""
+"""The words and formulas of the forward pass: each unit's net input and activity, and softmax."""
 
 import math
 import re
@@ -13,7 +13,7 @@ from ...figures.notation import Math, formula, joined, juxtaposed
 from . import mixture_wording
 from .map_symbols import convolution_sum, subsampling_of
 
-# Softmax writes its net inputs less the largest once that is this far from 0.
+# If the largest net input is further than this from 0, softmax is written with it subtracted from them all.
 _LARGEST_EXPONENT = 10
 
 
@@ -26,7 +26,7 @@ def _function_template(writer: Writer, layer: int) -> str:
 
 
 def unit_numbers(writer: Writer, unit: Unit) -> dict[str, Math]:
-    """The parts of a template of an activation's `Formulas`."""
+    """This unit's numbers, by the names that the templates in an activation's `Formulas` use."""
     notation, trace = writer.notation, writer.trace
     is_learned = writer.architecture.layer(unit[0]).learns_parameter
     return {
@@ -40,7 +40,7 @@ def unit_numbers(writer: Writer, unit: Unit) -> dict[str, Math]:
 def in_symbols(template: str, writer: Writer) -> str:
     notation, layer = writer.notation, writer.stop.layer
     net_input, activity = notation.net_input(layer, writer.index), notation.activity(layer, writer.index)
-    # In brackets, so that a power does not run into the layer's number.
+    # A symbol gets brackets before a power, which would otherwise run into its superscript, the layer.
     template = re.sub(r"(\{\w\})([²³])", r"(\1)\2", juxtaposed(template))
     parts = {"a": net_input, "A": net_input, "z": activity, "p": notation.parameter(layer, writer.index)}
     if reciprocal := re.fullmatch(r"1 / \((.*)\)", template):
@@ -56,17 +56,14 @@ def _unit_rows(writer: Writer, unit: Unit) -> list[Row]:
         terms = writer.products(total, "", "forward")
         if layer.bias:
             terms.append(notation.factor(trace.weight(Link(*unit, BIAS, 0, piece))))
-        rows.append(
-            Row(equation(notation.net_input(*unit, piece), added(terms), notation.number(total.total)))
-        )
+        net_input = notation.net_input(*unit, piece)
+        rows.append(Row(equation(net_input, added(terms), notation.number(total.total))))
     if writer.is_mixture_output:
         return rows + mixture_wording.output_rows(writer, unit)
     template = _function_template(writer, unit[0])
     if layer.activation == MAXOUT:
-        pieces = joined(
-            ", ", (notation.number(trace.net_input(unit, piece)) for piece in range(layer.pieces))
-        )
-        function = formula("max({pieces})", pieces=pieces)
+        pieces = [notation.number(trace.net_input(unit, piece)) for piece in range(layer.pieces)]
+        function = formula("max({pieces})", pieces=joined(", ", pieces))
     elif template:
         function = formula(template, **unit_numbers(writer, unit))
     else:
@@ -100,12 +97,9 @@ def _explain_subsampling(writer: Writer) -> Explanation:
         else tr("Each unit passes on the mean of the activities in its window. There are no weights.")
     )
     activity = writer.notation.activity(writer.stop.layer, writer.index).latex
-    return writer.explanation(
-        tr("Forward through {subject}", subject=writer.subject),
-        sentence,
-        [f"{activity} = {subsampling_of(writer)}"],
-        [_subsampling_row(writer, unit, takes_maximum) for unit in writer.walk.units],
-    )
+    rows = [_subsampling_row(writer, unit, takes_maximum) for unit in writer.walk.units]
+    title = tr("Forward through {subject}", subject=writer.subject)
+    return writer.explanation(title, sentence, [f"{activity} = {subsampling_of(writer)}"], rows)
 
 
 def _sum_sentence(writer: Writer) -> str:
@@ -153,9 +147,8 @@ def explain_forward(writer: Writer) -> Explanation:
     else:
         sentence = tr("First the net input of every output; softmax then needs them all.")
     rows = [row for unit in writer.walk.units for row in _unit_rows(writer, unit)]
-    return writer.explanation(
-        tr("Forward through {subject}", subject=writer.subject), sentence, symbols, rows
-    )
+    title = tr("Forward through {subject}", subject=writer.subject)
+    return writer.explanation(title, sentence, symbols, rows)
 
 
 def softmax_parts(writer: Writer, after: bool = False) -> tuple[list[Math], Math]:
@@ -176,22 +169,16 @@ def softmax_parts(writer: Writer, after: bool = False) -> tuple[list[Math], Math
 def _explain_softmax(writer: Writer) -> Explanation:
     notation, trace, depth = writer.notation, writer.trace, writer.architecture.depth
     exponents, total = softmax_parts(writer)
-    rows = [
-        Row(
-            equation(
-                notation.activity(*unit),
-                formula("exp({own}) / ({total})", own=exponents[unit[1]], total=total),
-                notation.number(trace.activity(unit), "forward"),
-            ),
-            remark="" if writer.is_mixture_output else writer.project.dataset.output_names[unit[1]],
-        )
-        for unit in writer.walk.units
-    ]
+    rows = []
+    for unit in writer.walk.units:
+        ratio = formula("exp({own}) / ({total})", own=exponents[unit[1]], total=total)
+        result = notation.number(trace.activity(unit), "forward")
+        remark = "" if writer.is_mixture_output else writer.project.dataset.output_names[unit[1]]
+        rows.append(Row(equation(notation.activity(*unit), ratio, result), remark=remark))
     if writer.is_mixture_output:
         sentence = tr("The logits become mixing weights that add up to 1.")
         return writer.explanation(tr("Softmax"), sentence, [mixture_wording.mixing_symbols(writer)], rows)
     own, other = (rf"\exp({notation.net_input(depth, index).latex})" for index in "kj")
     symbols = [rf"{notation.activity(depth, 'k').latex} = \frac{{{own}}}{{\sum_j {other}}}"]
-    return writer.explanation(
-        tr("Softmax"), tr("The net inputs become probabilities that add up to 1."), symbols, rows
-    )
+    sentence = tr("The net inputs become probabilities that add up to 1.")
+    return writer.explanation(tr("Softmax"), sentence, symbols, rows)

@@ -9,7 +9,7 @@ from .map_symbols import any_entry, kernel_gradient
 from .penalty_wording import gradient_symbols, share_rows, share_term
 from .sharing_wording import mixture_gradient, mixture_gradient_symbols, responsibility_rows
 
-# A weight that more links share is written with its first and last alone.
+# If more links than this share a weight, the formula names only the first and the last.
 _MOST_NAMED_LINKS = 4
 
 
@@ -56,7 +56,7 @@ def _has_shared_weights(writer: Writer) -> bool:
 
 
 def _gradient_symbols(writer: Writer, link: Link | None) -> str:
-    """The gradient of the error alone: of this link's weight, or of any at this stop."""
+    """The gradient of the error without penalties (PRML 5.53), for this weight or any of the stop's."""
     notation, layer = writer.notation, writer.stop.layer
     if writer.windows:
         return kernel_gradient(writer, link)

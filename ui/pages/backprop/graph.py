@@ -1,4 +1,4 @@
-"""The network with one example's numbers in it, and the part that the current stop works on lit."""
+"""The network with one example's numbers in it. The part that the current stop works on is highlighted."""
 
 from collections.abc import Iterator
 
@@ -25,8 +25,8 @@ from ...panels.timeline import PHASES
 from ...runtime.frame import Frame
 from ...widgets.colors import UNIT_STRENGTH
 from ...widgets.legend import Key
-from .example_names import example_words
-from .graph_maps import delta_places, draw_step_maps, reached
+from .example_card import example_words
+from .graph_maps import delta_places, draw_walk_maps, reached
 from .practice_wording import HIDDEN
 
 # With less height than this for each unit, units are drawn as slim capsules.
@@ -34,17 +34,20 @@ _PITCH_FOR_CIRCLES = 72
 _IMAGE_SIDE = 96
 # Beside maps the units stand closer, so that ten classes fit.
 _SPACING, _SPACING_ON_IMAGES = Spacing(27, 150), Spacing(21, 60)
+# A pill is a rounded label with a number. Its possible places are given as shares of its link's length.
 _MOST_PILLS = 24
 _PILL_PLACES = (0.3, 0.22, 0.38, 0.7, 0.78, 0.62, 0.5)
-# So few weights that all can be written out, as in a textbook's figure.
+# With at most this many links, all weights are written out, as in a textbook's figure.
 _FEW_LINKS = 12
+# The phases that work on the weights into a unit.
+_WEIGHT_PHASES = (Phase.FORWARD, Phase.GRADIENT, Phase.UPDATE)
 
 
 def _is_small(geometry: Geometry) -> bool:
     return len(geometry.links) <= _FEW_LINKS and not any(column.left_out for column in geometry.columns)
 
 
-class StepGraph(GraphCanvas):
+class BackpropGraph(GraphCanvas):
     name = "step"
     stop_chosen = Signal(object)
 
@@ -53,10 +56,8 @@ class StepGraph(GraphCanvas):
         self.walk: Walk = frame.walk
         self._quiz = frame.quiz
         self._notation = Notation(frame.project, frame.options.letters, frame.options.digits, {})
-        widest_number = "−0." + "0" * frame.options.digits
-        self._unit_width = QFontMetricsF(self.theme.font(13.5, bold=True)).horizontalAdvance(
-            widest_number
-        ) + self.theme.px(14)
+        metrics = QFontMetricsF(self.theme.font(13.5, bold=True))
+        self._unit_width = metrics.horizontalAdvance("−0." + "0" * frame.options.digits) + self.theme.px(14)
         self.show_network(network_in(frame))
         walk, dataset = self.walk, frame.project.dataset
         targets = describe_targets(frame.project, walk.trace.raw_targets, frame.options.letters)
@@ -77,7 +78,7 @@ class StepGraph(GraphCanvas):
         self.hint = self.caption + " " + tr("Click a unit to jump to its step.")
 
     def numbers(self) -> Columns:
-        """In practice, without those of the units that the walk has not finished."""
+        """In practice mode, the numbers that the walk has not yet found are left out."""
         trace, sizes = self.walk.trace, self.project.network.architecture.sizes
         units = [(layer, number) for layer, size in enumerate(sizes) for number in range(size)]
         inner = [(unit, trace.active_piece(unit)) for unit in units[sizes[0] :]]
@@ -96,12 +97,12 @@ class StepGraph(GraphCanvas):
         ]
 
     def _is_hidden(self, phase: Phase, unit: Unit | None = None) -> bool:
-        """A number of this phase, and of this unit, is for the student to find."""
+        """Whether practice mode hides a number of this phase (and of this unit) for the student to find."""
         hidden = self._quiz.hidden if self._quiz else []
         return self.walk.stop.phase == phase and any(unit in (None, each.unit) for each in hidden)
 
     def _has_activity(self, unit: Unit) -> bool:
-        """The walk has come to it."""
+        """Whether the walk has computed this unit's activity yet."""
         is_softmax = self._needs_softmax(unit)
         computed_at = Stop(Phase.FORWARD, unit[0], softmax=True) if is_softmax else Stop(Phase.FORWARD, *unit)
         return unit[0] == 0 or self.walk.stop.has_reached(computed_at)
@@ -116,7 +117,7 @@ class StepGraph(GraphCanvas):
         return pitch >= self.theme.px(_PITCH_FOR_CIRCLES)
 
     def _name_room(self, layer: int) -> float:
-        """Inside a slim unit. Only a mixture's outputs cannot be told by their place."""
+        """The width for a name inside a slim unit. Only a mixture's outputs need names to be told apart."""
         is_named = layer == self.project.network.architecture.depth and self.walk.components is not None
         return self.widest(names.output_unit_names(self.project)) + self.theme.px(6) if is_named else 0
 
@@ -147,23 +148,22 @@ class StepGraph(GraphCanvas):
         right = half + self._name_room(self.project.network.architecture.depth) / 2
         if dataset.image:
             return px(_IMAGE_SIDE / 2 + 6), right + self._delta_room + output_name
-        return half + self.widest(dataset.feature_names) + px(12), right + max(
-            output_name, self._unit_width
-        ) + px(24)
+        left = half + self.widest(dataset.feature_names) + px(12)
+        return left, right + max(output_name, self._unit_width) + px(24)
 
     @property
     def _delta_room(self) -> float:
-        """Beside a slim unit."""
+        """The width for a delta beside a slim unit."""
         return self._unit_width + self.theme.px(20)
 
     def focus(self, layer: int) -> int:
-        """The stop's own unit or map, the one that its weight comes from, or its subsampled twin."""
+        """The unit to keep in view: the stop's own, its weight's source, or its match across subsampling."""
         stop, architecture = self.walk.stop, self.project.network.architecture
         own, positions = (stop.unit or 0) if stop.map is None else stop.map, architecture.positions(layer)
         if stop.link and stop.link.source == layer:
             return stop.link.source_unit // positions * positions
-        is_twin = abs(layer - stop.layer) == 1 and not architecture.layer(max(layer, stop.layer)).has_weights
-        return own * positions if layer == stop.layer or is_twin else 0
+        is_pair = abs(layer - stop.layer) == 1 and not architecture.layer(max(layer, stop.layer)).has_weights
+        return own * positions if layer == stop.layer or is_pair else 0
 
     def _text(self, value: float) -> str:
         return number_text(value, self._notation.digits)
@@ -192,7 +192,7 @@ class StepGraph(GraphCanvas):
         return " · ".join(parts)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """A unit leads to its step in this phase, and from there to its step in the other direction."""
+        """A click on a unit goes to its stop in this phase. Another goes to its stop in the other pass."""
         super().mousePressEvent(event)
         thing, stop, network = self.thing_at(event.position()), self.walk.stop, self.project.network
         if isinstance(thing, Link):
@@ -202,7 +202,7 @@ class StepGraph(GraphCanvas):
             self.stop_chosen.emit(Stop())
         elif thing is not None:
             phase = stop.phase if Phase.BACKWARD <= stop.phase <= Phase.UPDATE else Phase.FORWARD
-            if network.architecture.shapes[thing[0]]:  # Its map leads forward, and its delta map back.
+            if network.architecture.shapes[thing[0]]:  # A map leads forward, and a delta map backward.
                 phase = Phase.FORWARD
             if self._delta_at(event.position()):
                 phase = Phase.BACKWARD
@@ -211,23 +211,17 @@ class StepGraph(GraphCanvas):
             self.stop_chosen.emit(unit_stop(network, phase, thing))
 
     def _lit_links(self, geometry: Geometry) -> list[Link]:
-        stop = self.walk.stop
+        """The links that the current stop works on, which are highlighted."""
+        stop, links = self.walk.stop, geometry.links
         if stop.link is not None:
-            return [
-                link
-                for link in geometry.network.architecture.tied_with(stop.link)
-                if link in geometry.number_of
-            ]
+            tied = geometry.network.architecture.tied_with(stop.link)
+            return [link for link in tied if link in geometry.number_of]
         if stop.phase == Phase.BACKWARD:
             return [
-                link
-                for link in geometry.links
-                if link.source == stop.layer and stop.unit in (None, link.source_unit)
+                link for link in links if link.source == stop.layer and stop.unit in (None, link.source_unit)
             ]
-        if stop.phase in (Phase.FORWARD, Phase.GRADIENT, Phase.UPDATE) and not stop.softmax:
-            return [
-                link for link in geometry.links if link.layer == stop.layer and stop.unit in (None, link.unit)
-            ]
+        if stop.phase in _WEIGHT_PHASES and not stop.softmax:
+            return [link for link in links if link.layer == stop.layer and stop.unit in (None, link.unit)]
         return []
 
     def draw_network(self, painter: QPainter, geometry: Geometry) -> None:
@@ -238,20 +232,17 @@ class StepGraph(GraphCanvas):
         draw_links(painter, theme, geometry, weights, (geometry.number_of[link] for link in lit), 0.95)
         draw_tie_marks(painter, theme, geometry)
         if self.project.dataset.image:
-            draw_step_maps(painter, theme, geometry, walk, self.picture.scene.unit_maps[0])
-        if len(lit) <= _MOST_PILLS:
-            for link in lit:
-                self._draw_arrow(
-                    painter, geometry, geometry.number_of[link], weights[geometry.number_of[link]]
-                )
+            draw_walk_maps(painter, theme, geometry, walk, self.picture.scene.unit_maps[0])
+        labeled = lit if len(lit) <= _MOST_PILLS else []
+        for link in labeled:
+            number = geometry.number_of[link]
+            self._draw_arrow(painter, geometry, number, weights[number])
         involved = {end for link in lit for end in ((link.layer, link.unit), (link.source, link.source_unit))}
-        taken = [
-            part
-            for unit in geometry.boxes
-            for part in self._draw_unit(painter, geometry, unit, unit in involved)
-        ]
+        taken: list[QRectF] = []
+        for unit in geometry.boxes:
+            taken += self._draw_unit(painter, geometry, unit, unit in involved)
         others = [link for link in geometry.links if link not in lit] if _is_small(geometry) else []
-        for link in (lit if len(lit) <= _MOST_PILLS else []) + others:
+        for link in labeled + others:
             self._draw_link_pill(painter, geometry, link, link in lit, taken)
 
     def _draw_arrow(self, painter: QPainter, geometry: Geometry, number: int, weight: float) -> None:
@@ -261,18 +252,14 @@ class StepGraph(GraphCanvas):
         path, size = geometry.path(number), self.theme.px(4) + link_width(self.theme, weight) / 2
         share = 0.58 if phase == Phase.FORWARD else 0.42
         tip = path.pointAtPercent(share)
-        turn = (
-            QTransform()
-            .translate(tip.x(), tip.y())
-            .rotate(180 * (phase == Phase.BACKWARD) - path.angleAtPercent(share))
-        )
+        angle = 180 * (phase == Phase.BACKWARD) - path.angleAtPercent(share)
+        turn = QTransform().translate(tip.x(), tip.y()).rotate(angle)
+        arrow = QPolygonF([QPointF(1.3 * size, 0), QPointF(-size, -size), QPointF(-size, size)])
         painter.setPen(QPen(self.theme.color("card"), 1))
         painter.setBrush(self.theme.color(PHASES[phase][1]))
-        painter.drawPolygon(
-            turn.map(QPolygonF([QPointF(1.3 * size, 0), QPointF(-size, -size), QPointF(-size, size)]))
-        )
+        painter.drawPolygon(turn.map(arrow))
 
-    def _found(self, value: float, phase: Phase, unit: Unit | None = None) -> str:
+    def _quiz_text(self, value: float, phase: Phase, unit: Unit | None = None) -> str:
         return HIDDEN if self._is_hidden(phase, unit) else self._text(value)
 
     def _link_text(self, link: Link, is_lit: bool) -> tuple[str, str]:
@@ -280,24 +267,19 @@ class StepGraph(GraphCanvas):
         trace, phase = self.walk.trace, self.walk.stop.phase
         weight = self._text(trace.weight(link, after=phase == Phase.AFTER))
         if is_lit and phase == Phase.GRADIENT and (gradient := trace.gradient_sum(link)):
-            # Each step’s copy of the weight says what it adds to the sum.
-            if (
-                self.arrangement.is_in_time
-                and self.walk.stop.link
-                and link.joins_units
-                and len(gradient.left) > 1
-            ):
+            # In a recurrent network, each time step's copy of the weight shows its own term of the sum.
+            is_shared = link.joins_units and len(gradient.left) > 1
+            if self.arrangement.is_in_time and self.walk.stop.link and is_shared:
                 term = gradient.products[self.project.network.architecture.tied_with(link).index(link)]
-                return "+" * bool(term >= 0 and not self._is_hidden(phase)) + self._found(
-                    term, phase
-                ), "backward"
-            return f"∂ {self._found(gradient.total, phase)}", "backward"
+                sign = "+" if term >= 0 and not self._is_hidden(phase) else ""
+                return sign + self._quiz_text(term, phase), "backward"
+            return f"∂ {self._quiz_text(gradient.total, phase)}", "backward"
         if is_lit and phase == Phase.UPDATE and (update := trace.update(link)):
-            return f"{weight} → {self._found(update.new, phase)}", "ink"
+            return f"{weight} → {self._quiz_text(update.new, phase)}", "ink"
         return weight, "ink" if is_lit else "muted"
 
     def _pill_places(self, geometry: Geometry, link: Link, is_lit: bool, box: QRectF) -> Iterator[QPointF]:
-        """Links cross in the middle, where a number could belong to either: it goes where they are apart."""
+        """The places to try for a link's number. The middle comes last, since links cross there."""
         number, stop = geometry.number_of[link], self.walk.stop
         is_at_end = is_lit and stop.phase == Phase.BACKWARD
         column = geometry.columns[link.layer if is_at_end else link.source]
@@ -313,7 +295,7 @@ class StepGraph(GraphCanvas):
     def _draw_link_pill(
         self, painter: QPainter, geometry: Geometry, link: Link, is_lit: bool, taken: list[QRectF]
     ) -> None:
-        """At the first free place along the link. Without one it is left out: the formula has the number."""
+        """Write the number at the first free place on the link. If none is free, only the formula has it."""
         (text, ink), size = self._link_text(link, is_lit), 12 if is_lit else 10.5
         box = pill_box(self.theme, QPointF(), text, size)
         for center in self._pill_places(geometry, link, is_lit, box):
@@ -326,6 +308,7 @@ class StepGraph(GraphCanvas):
     def _draw_unit(
         self, painter: QPainter, geometry: Geometry, unit: Unit, is_involved: bool
     ) -> list[QRectF]:
+        """Returns the areas that the unit and its delta cover, which the links' numbers must avoid."""
         theme, px, box, stop = self.theme, self.theme.px, geometry.boxes[unit], self.walk.stop
         is_current = unit[0] == stop.layer and stop.unit in (None, unit[1])
         is_current &= not stop.softmax or unit in self.walk.units
@@ -343,24 +326,16 @@ class StepGraph(GraphCanvas):
 
         name, after = self._notation.short_name(unit), stop.phase == Phase.AFTER
         if self._has_activity(unit):
-            value, place = (
-                self._found(self.walk.trace.activity(unit, after), Phase.FORWARD, unit),
-                box.adjusted(-px(20), 0, px(20), 0),
-            )
+            value = self._quiz_text(self.walk.trace.activity(unit, after), Phase.FORWARD, unit)
+            place = box.adjusted(-px(20), 0, px(20), 0)
             if is_round:
                 self.write(painter, box.translated(0, -0.23 * box.height()), name, 11.5)
                 place.translate(0, 0.08 * box.height())
             elif room := self._name_room(unit[0]):
                 self.write(painter, QRectF(box.left() + px(5), box.top(), room, box.height()), name, 11.5)
                 place.translate(room / 2, 0)
-            self.write(
-                painter,
-                place,
-                value,
-                min(13.5, 13.5 * (self._notation.digits + 3.4) / len(value)),
-                "forward",
-                bold=True,
-            )
+            size = min(13.5, 13.5 * (self._notation.digits + 3.4) / len(value))
+            self.write(painter, place, value, size, "forward", bold=True)
         else:
             self.write(painter, box, name, 13)
         self._draw_name(painter, box, unit, is_round)
@@ -370,13 +345,11 @@ class StepGraph(GraphCanvas):
             self._draw_bias(painter, box, unit, is_current)
         if after or not stop.has_reached(Stop(Phase.BACKWARD, *unit)):
             return [box]
-        return [
-            box,
-            self._draw_delta(painter, box, unit, is_round, is_current and stop.phase == Phase.BACKWARD),
-        ]
+        is_current_delta = is_current and stop.phase == Phase.BACKWARD
+        return [box, self._draw_delta(painter, box, unit, is_round, is_current_delta)]
 
     def _target_of(self, unit: Unit) -> int | None:
-        """The one that an output predicts. Of a mixture's outputs, only the means do."""
+        """The index of the target that an output unit predicts. In a mixture, only the means predict one."""
         if unit[0] != self.project.network.architecture.depth:
             return None
         if (head := names.mixture_head(self.project)) is None:
@@ -387,14 +360,13 @@ class StepGraph(GraphCanvas):
     def _draw_name(self, painter: QPainter, box: QRectF, unit: Unit, is_round: bool) -> None:
         dataset, px, align = self.project.dataset, self.theme.px, Qt.AlignmentFlag
         number = self._target_of(unit)
-        if unit[0] == 0 and (
-            not is_round or dataset.feature_names[unit[1]] != self._notation.short_name(unit)
-        ):
-            place = QRectF(
-                box.left() - self.widest(dataset.feature_names) - px(9), box.top(), 0, box.height()
-            )
-            place.setRight(box.left() - px(9))
-            self.write(painter, place, dataset.feature_names[unit[1]], ink="ink", align=align.AlignRight)
+        if unit[0] == 0:
+            name = dataset.feature_names[unit[1]]
+            if not is_round or name != self._notation.short_name(unit):
+                width = self.widest(dataset.feature_names)
+                place = QRectF(box.left() - width - px(9), box.top(), 0, box.height())
+                place.setRight(box.left() - px(9))
+                self.write(painter, place, name, ink="ink", align=align.AlignRight)
         elif number is not None and dataset.image:
             place = box.translated(box.width() + self._delta_room - px(4), 0)
             place.setWidth(self.widest(dataset.output_names) + px(8))
@@ -407,31 +379,25 @@ class StepGraph(GraphCanvas):
             lines = [name, target] if len(name) > 2 else [target]
             place = QRectF(box.right() + px(10), box.center().y() - px(8) * len(lines), 0, px(16))
             place.setRight(self.width())
-            for line, text in enumerate(lines):
-                self.write(
-                    painter, place.translated(0, px(16) * line), text, ink="ink", align=align.AlignLeft
-                )
+            for text in lines:
+                self.write(painter, place, text, ink="ink", align=align.AlignLeft)
+                place.translate(0, px(16))
 
     def _draw_bias(self, painter: QPainter, box: QRectF, unit: Unit, is_current: bool) -> None:
         stop, px = self.walk.stop, self.theme.px
         link = Link(*unit, BIAS, 0, self.walk.trace.active_piece(unit))
         if self.project.network.architecture.has(link):
-            is_lit = (
-                is_current
-                and stop.link in (None, link)
-                and stop.phase in (Phase.FORWARD, Phase.GRADIENT, Phase.UPDATE)
-            )
+            is_lit = is_current and stop.link in (None, link) and stop.phase in _WEIGHT_PHASES
             text, ink = self._link_text(link, is_lit)
-            place = QRectF(
-                box.center().x() - px(120), box.top() - px(19 if is_current else 15), px(240), px(14)
-            )
+            top = box.top() - px(19 if is_current else 15)
+            place = QRectF(box.center().x() - px(120), top, px(240), px(14))
             self.write(painter, place, f"b: {text}" if text.startswith("∂") else f"b = {text}", 10.5, ink)
 
     def _draw_delta(
         self, painter: QPainter, box: QRectF, unit: Unit, is_round: bool, is_current: bool
     ) -> QRectF:
         trace, theme = self.walk.trace, self.theme
-        text = f"δ {self._found(trace.delta(unit, trace.active_piece(unit)), Phase.BACKWARD, unit)}"
+        text = f"δ {self._quiz_text(trace.delta(unit, trace.active_piece(unit)), Phase.BACKWARD, unit)}"
         pill = pill_box(theme, QPointF(box.center().x(), box.bottom() + theme.px(1)), text, 11, bold=True)
         if not is_round:
             pill.moveCenter(QPointF(box.right() + pill.width() / 2 + theme.px(3), box.center().y()))

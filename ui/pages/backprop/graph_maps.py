@@ -16,6 +16,7 @@ from ...figures.network.geometry import Geometry
 from ...figures.network.maps import draw_field, draw_kernels, draw_maps, draw_wires
 from ...panels.timeline import PHASES
 from ...widgets.pictures import draw_frame
+from .map_grids import mask_of
 
 _GAP = 5
 
@@ -31,7 +32,7 @@ def reached(walk: Walk, phase: Phase, layer: int) -> int:
 
 
 def delta_places(theme: Theme, geometry: Geometry, walk: Walk) -> Geometry:
-    """The same drawing with the delta maps so far in place of the maps. They shrink to fit their gap."""
+    """A copy of the geometry whose maps are the delta maps found so far, shrunk to fit beside the maps."""
     architecture, places = geometry.network.architecture, copy(geometry)
     places.maps, places.boxes = {}, {}
     layers = {layer for layer, _ in geometry.maps if layer and walk.stop.phase != Phase.AFTER}
@@ -46,7 +47,7 @@ def delta_places(theme: Theme, geometry: Geometry, walk: Walk) -> Geometry:
 
 
 def _shades(walk: Walk, phase: Phase, layer: int, values: Array, least_reach: float) -> Array:
-    """Scaled by the whole layer, so that nothing changes color as it fills."""
+    """The values reached so far, scaled by the largest in the whole layer, so that no color changes later."""
     shades = values / (max(float(np.abs(values).max()), least_reach) or 1.0)
     return shades * (np.arange(len(values)) < reached(walk, phase, layer))
 
@@ -54,25 +55,19 @@ def _shades(walk: Walk, phase: Phase, layer: int, values: Array, least_reach: fl
 def _mask(walk: Walk, layer: int, units: object) -> Mask:
     shape = walk.trace.network.architecture.shapes[layer]
     assert shape is not None
-    return np.isin(np.arange(shape.size), np.asarray(units)).reshape(shape)
+    return mask_of(shape, units)
 
 
 def _forward_field(walk: Walk) -> dict[int, Mask]:
     """The position that is worked out, and its patch."""
-    architecture, layer = walk.trace.network.architecture, walk.stop.layer
-    if len(walk.units) > 1:
-        return {}
-    unit = walk.units[0][1]
+    architecture, (layer, unit) = walk.trace.network.architecture, walk.units[0]
     patch = list(architecture.fed_by(layer, {unit}))
     return {layer: _mask(walk, layer, unit), layer - 1: _mask(walk, layer - 1, patch)}
 
 
 def _backward_field(walk: Walk) -> dict[int, Mask]:
     """The position that is worked out, and those of the next layer whose windows hold it."""
-    architecture, layer = walk.trace.network.architecture, walk.stop.layer
-    if len(walk.units) > 1:
-        return {}
-    unit = walk.units[0][1]
+    architecture, (layer, unit) = walk.trace.network.architecture, walk.units[0]
     field = {layer: _mask(walk, layer, unit)}
     if (windows := architecture.windows(layer + 1)) and (later := architecture.shapes[layer + 1]):
         is_own = np.arange(later.maps) == unit // windows.source.positions
@@ -89,7 +84,7 @@ def _draw_halos(painter: QPainter, theme: Theme, places: Geometry, walk: Walk) -
 
 
 def _frame_kernels(painter: QPainter, theme: Theme, geometry: Geometry, walk: Walk) -> None:
-    """Those that the stop multiplies by, or whose gradient or update it works out."""
+    """Frame the kernels that the stop multiplies by, or whose gradient or update it works out."""
     stop, tone = walk.stop, PHASES[walk.stop.phase][1]
     if stop.softmax or stop.phase in (Phase.INPUT, Phase.ERROR, Phase.AFTER):
         return
@@ -107,7 +102,7 @@ def _frame_kernels(painter: QPainter, theme: Theme, geometry: Geometry, walk: Wa
             draw_frame(painter, theme, box, tone, 1.5)
 
 
-def draw_step_maps(painter: QPainter, theme: Theme, geometry: Geometry, walk: Walk, ink: Array) -> None:
+def draw_walk_maps(painter: QPainter, theme: Theme, geometry: Geometry, walk: Walk, ink: Array) -> None:
     """`ink` is the input image, from 0 for the background to 1."""
     trace, stop, architecture = walk.trace, walk.stop, geometry.network.architecture
     after, deltas = stop.phase == Phase.AFTER, delta_places(theme, geometry, walk)
@@ -124,9 +119,10 @@ def draw_step_maps(painter: QPainter, theme: Theme, geometry: Geometry, walk: Wa
         draw_frame(painter, theme, box.adjusted(-0.5, -0.5, 0.5, 0.5), "backward", 1.0)
     draw_kernels(painter, theme, geometry, trace.slots(after))
     _frame_kernels(painter, theme, geometry, walk)
-    if stop.phase == Phase.FORWARD and architecture.windows(stop.layer):
+    has_one_position = architecture.windows(stop.layer) and len(walk.units) == 1
+    if stop.phase == Phase.FORWARD and has_one_position:
         draw_field(painter, theme, geometry, _forward_field(walk))
-    elif stop.phase == Phase.BACKWARD and architecture.windows(stop.layer):
+    elif stop.phase == Phase.BACKWARD and has_one_position:
         draw_field(painter, theme, deltas, _backward_field(walk), "backward")
     elif stop.phase == Phase.GRADIENT and (link := stop.link) and link.joins_units:
         members = [each.source_unit for each in architecture.tied_with(link) if each.source == link.source]

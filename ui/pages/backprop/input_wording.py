@@ -9,13 +9,13 @@ from ...base.text import tr
 from ...figures.explanation import Explanation, Row, Writer, added, equation
 from ...figures.notation import Math, formula, joined, symbol
 
-# Of the inputs, and of the features. Any of them can still be read in the sums that it enters.
+# At most this many inputs, and as many features, get a row. The others can be read in the sums they enter.
 _MOST_ROWS = 256
 _TARGETS_PER_ROW = 5
 
 
 def _named(math: Math, name: str, letters: str) -> Row:
-    """Without a name that is only a number, or that the row's own symbol repeats."""
+    """A row with the name as its remark, unless the name is only a digit or repeats the row's symbol."""
     return Row(math, remark="" if re.fullmatch(rf"[{letters}][₀-₉]*|\d", name) else name)
 
 
@@ -79,11 +79,8 @@ def _symbols(writer: Writer) -> list[str]:
 
 
 def _target_rows(writer: Writer) -> list[Row]:
-    notation, scaling, targets = (
-        writer.notation,
-        writer.project.dataset.target_scaling,
-        writer.trace.raw_targets,
-    )
+    notation, targets = writer.notation, writer.trace.raw_targets
+    scaling = writer.project.dataset.target_scaling
     letter = notation.letters["target"]
     return [
         _named(_standardized(writer, notation.target(n), targets[n], scaling, n, ""), name, letter)
@@ -121,9 +118,8 @@ def explain_inputs(writer: Writer) -> Explanation:
     rows = []
     for n, name in enumerate(dataset.input_names[:_MOST_ROWS]):
         x = notation.toned(symbol("x", str(n + 1)), "forward")
-        rows.append(
-            _named(_standardized(writer, x, trace.inputs[n], dataset.input_scaling, n, "forward"), name, "xφ")
-        )
+        math = _standardized(writer, x, trace.inputs[n], dataset.input_scaling, n, "forward")
+        rows.append(_named(math, name, "xφ"))
     counts = [len(dataset.input_names)]
     if notation.input_letter != "x":
         rows += _feature_rows(writer)

@@ -1,4 +1,4 @@
-"""A stop's working as pictures: patches, kernels and maps with their numbers in place."""
+"""A stop's calculation as pictures: patches, kernels and maps, each a grid with its numbers in place."""
 
 import math
 from dataclasses import replace
@@ -40,7 +40,8 @@ def _products(left: Array, right: Array) -> Grid:
     return _grid(tr("products, sum {value}", value=short(float(np.nansum(products)), 4)), products, sign="=")
 
 
-def _among(shape: Shape, units: object) -> Mask:
+def mask_of(shape: Shape, units: object) -> Mask:
+    """An array of this shape that is True at the units with these numbers."""
     return np.isin(np.arange(shape.size), np.asarray(units)).reshape(shape)
 
 
@@ -49,14 +50,18 @@ def _map_title(layer: int, number: int) -> str:
 
 
 class _Pictures:
+    """Has one method for each phase, which returns that phase's lines of grids."""
+
     def __init__(self, walk: Walk) -> None:
         self.trace, self.stop, self.layer = walk.trace, walk.stop, walk.stop.layer
         self.architecture = architecture = walk.trace.network.architecture
         self.shapes, self.windows = architecture.shapes, architecture.windows(self.layer)
         self.subsamples = not architecture.layer(self.layer).has_weights
         self.worked = [number for _, number in walk.units]
-        # Of a maxout unit's pieces, the one that is drawn.
+        # Only this one of a maxout unit's pieces is drawn.
         self.piece = walk.stop.link.piece if walk.stop.link else self.trace.active_piece(walk.units[0])
+        # The map or the dense unit whose weights the stop works on. It is None for a whole layer.
+        self.owner = self.stop.map if self.windows else self.stop.unit
         self.maps = [number // architecture.positions(self.layer) for number in self.worked]
 
     def _shape(self, layer: int) -> Shape:
@@ -70,7 +75,7 @@ class _Pictures:
     def _own(self, title: str, values: Array, number: int, tone: str, sign: str = "") -> Grid:
         """One map of this layer, with the position that is worked out marked."""
         shape = self._shape(self.layer)
-        marked = _among(shape, self.worked)[number] if self.stop.phase < Phase.GRADIENT else None
+        marked = mask_of(shape, self.worked)[number] if self.stop.phase < Phase.GRADIENT else None
         return _grid(title, values.reshape(shape)[number], tone, sign, marked)
 
     def _titled(self, title: str) -> str:
@@ -85,43 +90,34 @@ class _Pictures:
 
     def forward(self) -> Lines:
         if self.stop.unit is None:
-            return (
-                [line for number in self.maps for line in self._forward_map(number)] if self.windows else []
-            )
+            maps = self.maps if self.windows else []
+            return [line for number in maps for line in self._forward_map(number)]
         unit, lines = (self.layer, self.stop.unit), []
         if isinstance(layer := self.architecture.layer(self.layer), Subsampling):
-            side, is_maximum = layer.kernel, layer.takes_maximum
-            shares, window = (
-                part.reshape(side, side) for part in self.trace.incoming(unit, 0, self.layer - 1)
-            )
-            result = _grid(
-                tr("largest") if is_maximum else tr("mean"), self.trace.activity(unit), "forward", "→"
-            )
-            return [
-                [_grid(tr("window"), window, "forward", marked=shares > 0 if is_maximum else None), result]
-            ]
+            square = (layer.kernel, layer.kernel)
+            shares, window = (part.reshape(square) for part in self.trace.incoming(unit, 0, self.layer - 1))
+            title, winner = (tr("largest"), shares > 0) if layer.takes_maximum else (tr("mean"), None)
+            result = _grid(title, self.trace.activity(unit), "forward", "→")
+            return [[_grid(tr("window"), window, "forward", marked=winner), result]]
+        weights_title = self._titled(tr("kernel") if self.windows else tr("weights"))
         for source, shape in self._sources():
             weights, seen = (part.reshape(shape) for part in self.trace.incoming(unit, self.piece, source))
             outside = np.zeros(shape, bool)
             if self.windows:
-                outside = (
-                    self.windows.patches[:, unit[1] % self.windows.patches.shape[1]] == OUTSIDE
-                ).reshape(shape)
+                patches = self.windows.patches
+                outside = (patches[:, unit[1] % patches.shape[1]] == OUTSIDE).reshape(shape)
             for n in range(shape.maps):
-                title = tr("patch of map {map}", map=n + 1) if source else tr("patch")
-                first = _grid(
-                    title if self.windows else _map_title(source, n), seen[n], "forward", padding=outside[n]
-                )
-                second = _grid(
-                    self._titled(tr("kernel") if self.windows else tr("weights")), weights[n], sign="×"
-                )
+                patch_title = tr("patch of map {map}", map=n + 1) if source else tr("patch")
+                title = patch_title if self.windows else _map_title(source, n)
+                first = _grid(title, seen[n], "forward", padding=outside[n])
+                second = _grid(weights_title, weights[n], sign="×")
                 lines.append([first, second, _products(seen[n], weights[n])])
         return lines
 
     def _forward_map(self, number: int) -> Lines:
         trace, layer, [(source, kernel)] = self.trace, self.layer, self._sources()
         unit = self.worked[self.maps.index(number)]
-        seen = _among(self._shape(source), list(self.architecture.fed_by(layer, {unit})))
+        seen = mask_of(self._shape(source), list(self.architecture.fed_by(layer, {unit})))
         inputs = [
             _grid(_map_title(source, n), values, "forward", marked=seen[n])
             for n, values in enumerate(self._activities(source))
@@ -165,7 +161,7 @@ class _Pictures:
         ]
 
     def _handed_back(self, unit: int) -> Lines:
-        """For each window that holds the unit: how its delta is divided."""
+        """One line for each subsampling window that holds the unit: how the window's delta is shared out."""
         later, number, lines = self.layer + 1, self.maps[0], []
         windows, positions = self.architecture.windows(later), self.architecture.positions(later)
         assert windows is not None
@@ -185,10 +181,8 @@ class _Pictures:
 
     def _backward_map(self, number: int) -> list[Grid]:
         trace, layer = self.trace, self.layer
-        title, deltas = (
-            self._titled(tr("deltas of map {map}", map=number + 1)),
-            trace.deltas(layer)[self.piece],
-        )
+        title = self._titled(tr("deltas of map {map}", map=number + 1))
+        deltas = trace.deltas(layer)[self.piece]
         if not self.architecture.layer(layer + 1).has_weights:
             later = trace.deltas(layer + 1).reshape(self._shape(layer + 1))[number]
             first = _grid(tr("deltas of layer {layer}", layer=layer + 1), later, "backward")
@@ -203,25 +197,20 @@ class _Pictures:
         ]
 
     def _by_source_map(self) -> list[tuple[int, Shape, int, Mask]]:
-        """Where the stop's weights come from: the layer, their shape, the map, and its own weight."""
+        """For each map that the stop's weights come from: (layer, shape, map, mask of the stop's weight)."""
         link, found = self.stop.link, []
+        entry: object = (
+            [] if link is None else link.source_unit if self.stop.entry is None else self.stop.entry
+        )
         for source, shape in self._sources():
-            own = _among(
-                shape,
-                [] if link is None else link.source_unit if self.stop.entry is None else self.stop.entry,
-            )
-            wanted = [
-                n for n in range(shape.maps) if link is None or (link.source == source and own[n].any())
-            ]
-            found += [(source, shape, n, own[n]) for n in wanted]
+            own = mask_of(shape, entry)
+            for n in range(shape.maps):
+                if link is None or (link.source == source and own[n].any()):
+                    found.append((source, shape, n, own[n]))
         return found
 
-    @property
-    def _owner(self) -> int | None:
-        return self.stop.map if self.windows else self.stop.unit
-
     def gradient(self) -> Lines:
-        trace, layer, link, owner, lines = self.trace, self.layer, self.stop.link, self._owner, []
+        trace, layer, link, owner, lines = self.trace, self.layer, self.stop.link, self.owner, []
         if owner is None:
             return []
         deltas = trace.deltas(layer)[self.piece]
@@ -240,41 +229,28 @@ class _Pictures:
         for source, shape, n, own in self._by_source_map():
             gradients = trace.error_gradients(layer, source)[self.piece, owner].reshape(shape)[n]
             title = tr("error’s gradient") if trace.project.objective.penalties else tr("gradient")
-            seen = _grid(
-                _map_title(source, n),
-                self._activities(source)[n],
-                "forward",
-                "∗" if self.windows else "×",
-                None if self.windows else own,
-            )
-            if self.windows and link:
+            source_title, activities = _map_title(source, n), self._activities(source)[n]
+            if not self.windows:
+                seen, sign = _grid(source_title, activities, "forward", "×", own), "="
+            elif link is None:
+                seen, sign = _grid(source_title, activities, "forward", "∗"), "="
+            else:
                 under = trace.gradient_factors(link)[1].reshape(self._shape(layer)[1:])
-                seen = _grid(
-                    tr("under this entry"), np.nan_to_num(under), "forward", "×", padding=np.isnan(under)
-                )
-            lines.append(
-                [
-                    delta_grid,
-                    seen,
-                    _grid(title, gradients, "backward", "→" if self.windows and link else "=", own),
-                ]
-            )
+                padding, sign = np.isnan(under), "→"
+                seen = _grid(tr("under this entry"), np.nan_to_num(under), "forward", "×", padding=padding)
+            lines.append([delta_grid, seen, _grid(title, gradients, "backward", sign, own)])
         return lines
 
     def update(self) -> Lines:
-        trace, layer, owner, lines = self.trace, self.layer, self._owner, []
+        trace, layer, owner, lines = self.trace, self.layer, self.owner, []
         if owner is None:
             return []
         for source, shape, n, own in self._by_source_map():
-            matrices = (
-                trace.matrix(layer, source),
-                trace.gradients(layer, source),
-                trace.matrix(layer, source, True),
-            )
+            before, after = trace.matrix(layer, source), trace.matrix(layer, source, True)
+            matrices = before, trace.gradients(layer, source), after
             old, gradients, new = (matrix[self.piece, owner].reshape(shape)[n] for matrix in matrices)
-            title = (
-                tr("on map {map}", map=n + 1) if source else tr("kernel") if self.windows else tr("weights")
-            )
+            weights_title = tr("kernel") if self.windows else tr("weights")
+            title = tr("on map {map}", map=n + 1) if source else weights_title
             lines.append(
                 [
                     _grid(self._titled(title), old, marked=own),
@@ -293,12 +269,8 @@ def grids_of(walk: Walk) -> Lines:
         pixels = trace.activities(0).reshape(image)
         if not trace.project.experiment.data.standardize:
             return [[_grid(tr("inputs x"), pixels, "forward")]]
-        return [
-            [
-                _grid(tr("pixels u"), trace.inputs.reshape(image)),
-                _grid(tr("inputs x"), pixels, "forward", "→"),
-            ]
-        ]
+        raw = _grid(tr("pixels u"), trace.inputs.reshape(image))
+        return [[raw, _grid(tr("inputs x"), pixels, "forward", "→")]]
     pictures = _Pictures(walk)
     return {
         Phase.FORWARD: pictures.forward,

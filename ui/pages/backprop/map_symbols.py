@@ -10,12 +10,12 @@ from playground.network.maps import Shape, Windows
 from ...base.text import MINUS
 from ...figures.explanation import Writer, derivative
 
-# A row or a column: counted from 1, or a letter for any.
+# A row or a column: a number counted from 1, or a letter that stands for any of them.
 Index = int | str
 
 
 def _total(*terms: Index) -> str:
-    """Letters as they come, then what the numbers add up to."""
+    """A sum in LaTeX: the letters in their order, then the total of the numbers."""
     letters, number = [t for t in terms if isinstance(t, str)], sum(t for t in terms if isinstance(t, int))
     return "+".join(letters) + (f"+{number}" if number > 0 else f"{MINUS}{-number}" if number else "")
 
@@ -61,8 +61,8 @@ def subsampling_of(writer: Writer) -> str:
     return rf"\frac{{1}}{{{layer.kernel**2}}}\sum_{{u,v}} {source}"
 
 
-def _reader(windows: Windows, at: Index, entry: str) -> str:
-    """The row of the window whose entry lies on a row: `_under`, solved for r."""
+def _window_row(windows: Windows, at: Index, entry: str) -> str:
+    """The row r of the window whose kernel entry lies on the source's row `at`: `_under`, solved for r."""
     offset = windows.padding + (windows.stride == 1)
     start = str(at + offset) if isinstance(at, int) else _total(at, offset)
     return f"{start}{MINUS}{entry}" if windows.stride == 1 else f"({start}{MINUS}{entry})/{windows.stride}+1"
@@ -82,14 +82,13 @@ def returned_through_maps(writer: Writer) -> str:
         return rf"{total}[{own.latex} = {largest.latex}]\,{delta}"
     own_map, row, column = _place(writer)
     weight = notation.weight_between(number + 1, "k", number, f"{own_map},u,v", "q")
-    delta = notation.delta(
-        number + 1, f"k,{_reader(windows, row, 'u')},{_reader(windows, column, 'v')}", "q"
-    ).latex
+    position = f"{_window_row(windows, row, 'u')},{_window_row(windows, column, 'v')}"
+    delta = notation.delta(number + 1, f"k,{position}", "q").latex
     return rf"\sum_{{{'k,q' if later.pieces > 1 else 'k'},u,v}} {weight.latex}\,{delta}"
 
 
 def kernel_gradient(writer: Writer, link: Link | None) -> str:
-    """Of the error alone: for this weight of a convolution, or for any at this stop."""
+    """The gradient of the error without penalties, for this kernel weight or for any of the stop's."""
     notation, stop, windows = writer.notation, writer.stop, writer.windows
     assert windows is not None
     delta = notation.delta(stop.layer, writer.index, "p" if link is None else link.piece).latex

@@ -36,18 +36,19 @@ def _found(writer: Writer) -> ComponentTrace:
 
 
 def _roles(writer: Writer) -> list[Role]:
-    """Those of the stop's units."""
+    """The roles of the stop's units: one role, or all three for the whole layer."""
     outputs = _head(writer).units
     return list(_GREEK) if writer.stop.unit is None else [outputs[writer.stop.unit].role]
 
 
 def _is_bent(writer: Writer, unit: Unit) -> bool:
+    """Whether this is a width below the knee c, where the exponential bends to keep it away from 0."""
     head = _head(writer)
     return head.units[unit[1]].role == "width" and writer.trace.net_input(unit) < math.log(head.knee)
 
 
 def _indices(writer: Writer) -> tuple[str, str, str]:
-    """For formulas in symbols: of the stop's component, of its mean, and of that mean's target."""
+    """The subscripts of the stop's component, of its mean, and of that mean's target."""
     head, unit = _head(writer), writer.stop.unit
     k, target = ("k", "l") if unit is None else (str(index + 1) for index in head.units[unit][1:])
     return (k, k, "") if head.targets == 1 else (k, f"{k},{target}", target)
@@ -85,18 +86,16 @@ def output_symbols(writer: Writer) -> tuple[str, list[str]]:
     if is_bent:
         symbols.append(rf"\sigma_{{{k}}} = c\,\exp\Big(\frac{{{power}}}{{c}} - 1\Big)")
     if writer.stop.unit is None:
-        return tr(
-            "The net inputs become logits, means and widths; softmax then needs all the logits."
-        ), symbols
-    if is_bent:
-        return tr(
-            "Below the knee c the exponential bends, so that no component collapses to a point."
-        ), symbols
-    return tr(_FORWARD_SENTENCES[roles[0]]), symbols
+        sentence = tr("The net inputs become logits, means and widths; softmax then needs all the logits.")
+    elif is_bent:
+        sentence = tr("Below the knee c the exponential bends, so that no component collapses to a point.")
+    else:
+        sentence = tr(_FORWARD_SENTENCES[roles[0]])
+    return sentence, symbols
 
 
 def output_rows(writer: Writer, unit: Unit) -> list[Row]:
-    """From a net input to a mean or a width. A mixing weight has to wait for softmax."""
+    """The row that turns a net input into a mean or a width. A mixing weight has to wait for softmax."""
     notation, head = writer.notation, _head(writer)
     (role, k, target), value = head.units[unit[1]], writer.trace.activity(unit)
     name, net_input, remark = notation.activity(*unit), writer.trace.net_input(unit), ""
@@ -146,14 +145,11 @@ def _squares(writer: Writer, k: int) -> Math:
 
 
 def _log_term_row(writer: Writer, k: int) -> Row:
-    """A logarithm whose argument cannot be written down is given as its value."""
+    """q = ln(πN) for one component. A logarithm whose argument is too extreme is given as its value."""
     notation, found, count = writer.notation, _found(writer), _head(writer).targets
     numbers = _numbers(writer, k)
-    share = (
-        formula("ln({share})", **numbers)
-        if found.mixing[k] > 1e-300
-        else notation.number(found.log_mixing[k])
-    )
+    is_writable = found.mixing[k] > 1e-300
+    share = formula("ln({share})", **numbers) if is_writable else notation.number(found.log_mixing[k])
     width = formula("ln({width} × √(2π))", **numbers)
     if found.log_widths[k] > LARGEST_LOG_WIDTH:
         width = formula("({log} + ln(√(2π)))", log=notation.number(found.log_widths[k]))
@@ -195,7 +191,7 @@ def error_working(writer: Writer) -> tuple[list[str], list[Row]]:
     notation, found = writer.notation, _found(writer)
     error, result = notation.error, notation.number(-found.log_density)
     if found.needs_logarithms:
-        # Relative to the largest, so that no calculator underflows.
+        # The largest q is taken out of the sum, so that the exponentials do not underflow on a calculator.
         top = notation.factor(found.log_terms.max())
         powers = [formula("exp({q} − {top})", q=notation.number(q), top=top) for q in found.log_terms]
         working = formula("−[{top} + ln({sum})]", top=top, sum=added(powers))
@@ -206,12 +202,10 @@ def error_working(writer: Writer) -> tuple[list[str], list[Row]]:
         largest_first=True,
     )
     density = notation.precise(found.density, is_alone=True)
+    remark = tr("negative, since a density can exceed 1") if found.log_density > 0 else ""
     rows = [
         Row(equation(symbol("p"), added(terms), density)),
-        Row(
-            equation(error, formula("−ln({p})", p=density), result),
-            remark=tr("negative, since a density can exceed 1") if found.log_density > 0 else "",
-        ),
+        Row(equation(error, formula("−ln({p})", p=density), result), remark=remark),
     ]
     return [r"p = \sum_k \pi_k N_k", rf"{error.latex} = {{-}}\ln\,p"], rows
 
@@ -223,9 +217,8 @@ def explain_responsibilities(writer: Writer) -> Explanation:
             q, error = notation.number(found.log_terms[k]), notation.factor(-found.log_density)
             working = formula("exp({q} + {error})", q=q, error=error)
         else:
-            working = formula(
-                "{share}×{density} / {p}", **_numbers(writer, k), p=notation.precise(found.density)
-            )
+            total = notation.precise(found.density)
+            working = formula("{share}×{density} / {p}", **_numbers(writer, k), p=total)
         rows.append(Row(equation(symbol("γ", str(k + 1)), working, notation.precise(share, is_alone=True))))
     share = rf"\exp(q_k + {notation.error.latex})" if found.needs_logarithms else r"\frac{\pi_k N_k}{p}"
     sentence = tr("Each component’s share of the density at the target. They add up to 1.")
@@ -256,11 +249,8 @@ def _delta_row(writer: Writer, unit: Unit) -> Row:
 
 def output_deltas(writer: Writer) -> tuple[str, list[str], list[Row]]:
     notation, stop, (k, mean, target) = writer.notation, writer.stop, _indices(writer)
-    t, share, variance = (
-        symbol(notation.letters["target"], target).latex,
-        rf"\gamma_{{{k}}}",
-        rf"\sigma_{{{k}}}^2",
-    )
+    t = symbol(notation.letters["target"], target).latex
+    share, variance = rf"\gamma_{{{k}}}", rf"\sigma_{{{k}}}^2"
     sides: dict[Role, str] = {
         "mixing": rf"\pi_{{{k}}} - {share}",
         "mean": rf"{share}\frac{{\mu_{{{mean}}} - {t}}}{{{variance}}}",

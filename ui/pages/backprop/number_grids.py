@@ -1,8 +1,9 @@
-"""Lines of small grids, shaded by value. A grid has its numbers in it if they can be read; else on hover."""
+"""Lines of small grids, shaded by value. Numbers that are too small to read are shown on hover instead."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -19,6 +20,13 @@ _SIGN_WIDTH = 24
 _LINE_GAP = 6
 _WIDEST_PATCH = 5
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class _Style(NamedTuple):
+    digits: int
+    font_size: float
+    # A grid with more cells than this is shaded, but has no numbers.
+    most_cells: int
 
 
 def _count(grid: Grid) -> int:
@@ -52,10 +60,10 @@ def cell_texts(grid: Grid, digits: int) -> list[list[str]]:
 class Placed:
     grid: Grid
     title: str
-    # The room with its title, and its cells alone.
+    # `room` holds the title and the cells, and `box` the cells alone.
     room: QRectF
     box: QRectF
-    # Empty where there is room for the shading alone.
+    # The cells' numbers. It is empty if there is only room for the shading.
     texts: list[list[str]]
     font_size: float
 
@@ -72,16 +80,16 @@ class NumberGrids(QWidget):
         self._digits, self._room, self._pitch = 3, QSizeF(), 1.0
         # Each line is laid out when it is first seen.
         self._placed: dict[int, list[Placed]] = {}
-        self._style: tuple[int, float, int] = (3, _FONT_SIZES[0], 0)
+        self._style = _Style(3, _FONT_SIZES[0], 0)
         self.setMouseTracking(True)
         self.setAccessibleName(tr("The numbers in their places"))
 
     def show_grids(self, lines: Sequence[Sequence[Grid]], digits: int, room: QSizeF) -> None:
         """The first two lines are each fitted to `room`, and the others follow in the same style."""
         self.lines, self._digits, self._room, self._placed = lines, digits, room, {}
-        # Of several lines, the next one peeps in.
+        # With several lines, the top of the next one stays in view, to show that there is more.
         self._room.setHeight(room.height() - self._theme.px(_TITLE_HEIGHT + _LINE_GAP) * (len(lines) > 1))
-        self._style = next((style for style in self._styles() if self._fits(style)), (2, _FONT_SIZES[-1], 0))
+        self._style = next(filter(self._fits, self._styles()), _Style(2, _FONT_SIZES[-1], 0))
         first = self._arrange(lines[0], self._style, 0.0)
         self._pitch = max(each.room.height() for each in first) + self._theme.px(_LINE_GAP)
         # Later lines may have longer numbers, or other grids.
@@ -92,24 +100,24 @@ class NumberGrids(QWidget):
         self.setAccessibleDescription(", ".join(grid.title for grid in lines[0]))
         self.update()
 
-    def _styles(self) -> Iterator[tuple[int, float, int]]:
-        """From the best to the least: decimals, font size, and the most cells of a grid with numbers."""
+    def _styles(self) -> Iterator[_Style]:
+        """The styles to try, from the best to the worst."""
         for cells in sorted(set(map(_count, self._leading)), reverse=True):
             for digits in dict.fromkeys((self._digits, min(self._digits, 3), 2)):
-                yield from ((digits, size, cells) for size in _FONT_SIZES)
+                yield from (_Style(digits, size, cells) for size in _FONT_SIZES)
 
     @property
     def _leading(self) -> list[Grid]:
         return [grid for line in self.lines[:2] for grid in line]
 
-    def _fits(self, style: tuple[int, float, int]) -> bool:
-        rows = max(len(grid.cells) for grid in self._leading if _count(grid) <= style[2])
-        if rows * self._theme.px(style[1] + 2) > self._room.height() - self._theme.px(_TITLE_HEIGHT):
+    def _fits(self, style: _Style) -> bool:
+        rows = max(len(grid.cells) for grid in self._leading if _count(grid) <= style.most_cells)
+        if rows * self._theme.px(style.font_size + 2) > self._room.height() - self._theme.px(_TITLE_HEIGHT):
             return False
         widths = (self._arrange(line, style, 0.0)[-1].room.right() for line in self.lines[:2])
         return max(widths) <= self._room.width()
 
-    def _arrange(self, line: Sequence[Grid], style: tuple[int, float, int], top: float) -> list[Placed]:
+    def _arrange(self, line: Sequence[Grid], style: _Style, top: float) -> list[Placed]:
         px, (digits, font_size, most_cells) = self._theme.px, style
         tallest = max(len(grid.cells) for grid in self._leading)
         height = min(self._room.height() - px(_TITLE_HEIGHT), tallest * px(28))
@@ -120,20 +128,17 @@ class NumberGrids(QWidget):
             texts = cell_texts(grid, digits) if _count(grid) <= most_cells else []
             title = grid.title
             if texts:
-                # So that lines stand in columns, and a patch keeps its width from step to step.
+                # A least cell width lines the grids up in columns, and keeps a patch's width steady.
                 usual = f"{MINUS}{0:.{digits}f}" if len(self.lines) > 1 or columns <= _WIDEST_PATCH else ""
                 longest = max((usual, *(text for row in texts for text in row)), key=len)
-                size = QSizeF(
-                    columns * max(numbers.horizontalAdvance(longest) + px(font_size - 6), px(16)),
-                    min(height, rows * px(28)),
-                )
+                cell_width = max(numbers.horizontalAdvance(longest) + px(font_size - 6), px(16))
+                size = QSizeF(columns * cell_width, min(height, rows * px(28)))
                 if exponent := _exponent(grid):
                     power = "10" + str(exponent).translate(_SUPERSCRIPTS)
                     title = tr("{title} · cells × {power}", title=title, power=power)
             else:
-                side = min(
-                    height / rows, px(28), (self._room.width() / len(line) - px(_SIGN_WIDTH)) / columns
-                )
+                most_width = self._room.width() / len(line) - px(_SIGN_WIDTH)
+                side = min(height / rows, px(28), most_width / columns)
                 size = QSizeF(columns * side, rows * side)
             left += px(_SIGN_WIDTH) * bool(placed)
             width = max(size.width(), titles.horizontalAdvance(title) + 2)
@@ -149,9 +154,8 @@ class NumberGrids(QWidget):
         return self._placed[line]
 
     def _between(self, top: float, bottom: float) -> Iterator[Placed]:
-        for line in range(
-            max(int(top // self._pitch), 0), min(int(bottom // self._pitch) + 1, len(self.lines))
-        ):
+        first, last = int(top // self._pitch), int(bottom // self._pitch)
+        for line in range(max(first, 0), min(last + 1, len(self.lines))):
             yield from self.placed(line)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -19,7 +19,7 @@ _OMEGAS = {"tangent": symbol("Ω", "t"), "tikhonov": symbol("Ω", "J")}
 
 
 def has_long_working(project: Project) -> bool:
-    """Some penalty needs rows of its own."""
+    """Whether some penalty is more than a sum over the weights, and so needs rows of its own."""
     return any(penalty.name not in WEIGHT_SUMS for penalty in project.objective.penalties)
 
 
@@ -44,7 +44,7 @@ def _groups(writer: Writer, by_input: bool) -> list[DecayGroup]:
 
 
 def _group_terms(writer: Writer, by_input: bool) -> list[Math]:
-    """Layers are few, but there may be hundreds of inputs."""
+    """One term for each group of weights. Only those by input are folded, as there may be hundreds."""
     notation, groups = writer.notation, _groups(writer, by_input)
 
     def term(place: int) -> Math:
@@ -81,7 +81,7 @@ def _group_row(writer: Writer, group: DecayGroup) -> Row:
 
 
 def _slope_rows(writer: Writer, name: str) -> list[Row]:
-    """Ω from the outputs' slopes, and then the steepest of those from the Jacobian."""
+    """Work out Ω from the outputs' slopes, and for tangent propagation the steepest slope as well."""
     notation, trace = writer.notation, writer.walk.penalties.slopes[name]
     slopes = trace.slopes.ravel()
     squares = writer.folded(slopes**2, lambda n: formula("{u}²", u=notation.factor(slopes[n])), True)
@@ -102,7 +102,7 @@ def _slope_rows(writer: Writer, name: str) -> list[Row]:
 
 
 def value_rows(writer: Writer) -> list[Row]:
-    """Where the sums in `value_term` come from."""
+    """The rows that work out the sums in `value_term`."""
     penalties = writer.walk.penalties
     by_input = _groups(writer, by_input=True)
     groups = _groups(writer, by_input=False) + by_input[: writer.shown(len(by_input))]
@@ -125,7 +125,7 @@ def share_term(writer: Writer, link: Link, penalty: PenaltyTerm) -> Math:
 
 
 def share_rows(writer: Writer, link: Link) -> list[Row]:
-    """Where the numbers in `share_term` come from, for a stop with a single weight."""
+    """The rows that work out the numbers in `share_term`, at a stop with a single weight."""
     notation, penalties, rows = writer.notation, writer.walk.penalties, []
     for penalty in penalties.gradients[link]:
         if penalty.name == "sharing":

@@ -1,15 +1,20 @@
-"""The card that takes the example's place in practice: the tally, and the way to a new exercise."""
+"""The card that takes the example's place in practice mode: the tally, and the dialog for a new exercise."""
 
-from PySide6.QtWidgets import QFrame
+from msgspec import structs
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFormLayout, QFrame, QWidget
 
-from playground.course.practice.quiz import Quiz
+from playground.course.practice.exercises import DIGITS, KINDS, MAX_SEED, SIZES, Exercise, experiment_of
+from playground.course.practice.quiz import Practice, Quiz
+from playground.project import Project
 from playground.topics.backprop.stops import Stop
 
 from ...base.text import tr
 from ...base.theme import Theme
 from ...runtime.state import State
+from ...widgets.choices import Choice
 from ...widgets.controls import Line, button, column, label, row
-from .exercise_dialog import ExerciseDialog
+from ...widgets.number_field import NumberField
 from .practice_wording import SLIP_NAMES
 
 
@@ -25,20 +30,10 @@ class PracticeCard(QFrame):
         self.start_over = button(tr("Start over"), self._start_over, "slim")
         heading = row(label(tr("Practice"), "title"), self.subtitle, spacing=px(8))
         heading.setStretch(1, 1)
-        self.setLayout(
-            column(
-                heading,
-                *(
-                    row(label(name, "prose"), None, count)
-                    for name, count in zip(names, self.counts, strict=True)
-                ),
-                self.slips,
-                None,
-                row(self.new, self.start_over, None),
-                spacing=px(4),
-                margins=(px(14), px(11), px(14), px(10)),
-            )
-        )
+        tally = [row(label(name, "prose"), None, n) for name, n in zip(names, self.counts, strict=True)]
+        buttons = row(self.new, self.start_over, None)
+        margins = (px(14), px(11), px(14), px(10))
+        self.setLayout(column(heading, *tally, self.slips, None, buttons, spacing=px(4), margins=margins))
 
     def present(self, quiz: Quiz) -> None:
         *counts, misses = quiz.tally
@@ -52,3 +47,54 @@ class PracticeCard(QFrame):
 
     def _start_over(self) -> None:
         self._state.look(practice=self._state.options.practice.afresh(), stop=Stop())
+
+
+class ExerciseDialog(QDialog):
+    """Chooses a generated exercise, which then becomes the user's project."""
+
+    def __init__(self, theme: Theme, state: State, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(tr("New exercise"))
+        self._state, last = state, state.options.practice.exercise
+        proposal = Exercise(last.kind, last.size, (last.seed + 1) % (MAX_SEED + 1)) if last else Exercise()
+        self.kind = Choice(tr("Kind"), {name: tr(kind.label) for name, kind in KINDS.items()}).fitted()
+        self.kind.show_value(proposal.kind)
+        self.layers = Choice(tr("Layers"), dict.fromkeys(SIZES, ""))
+        self.layers.show_value(proposal.size)
+        self.seed = NumberField(tr("Number"), 0, MAX_SEED)
+        self.seed.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.seed.show_value(proposal.seed)
+        self._name_sizes()
+        self.kind.chosen.connect(self._name_sizes)
+        form = QFormLayout()
+        for field in (self.kind, self.layers, self.seed):
+            form.addRow(label(field.accessibleName()), field)
+        words = tr("The same three choices always give the same exercise. Export ▸ Exercise hands it out.")
+        note = label(words, "muted", wrap=True)
+        self.use = button(tr("Open"), self._use, "primary")
+        self.use.setDefault(True)
+        buttons = row(None, button(tr("Cancel"), self.reject), self.use)
+        self.setLayout(column(form, note, buttons, spacing=theme.px(10), margins=(theme.px(14),) * 4))
+
+    @property
+    def _exercise(self) -> Exercise:
+        return Exercise(
+            list(KINDS)[self.kind.currentIndex()], SIZES[self.layers.currentIndex()], self.seed.value()
+        )
+
+    def _name_sizes(self) -> None:
+        """The layer sizes depend on the kind of exercise, since one with softmax has one more output."""
+        chosen = self._exercise
+        self.layers.offer({size: "–".join(map(str, Exercise(chosen.kind, size).sizes)) for size in SIZES})
+        self.layers.show_value(chosen.size)
+
+    def _use(self) -> None:
+        self.seed.interpretText()
+        exercise = self._exercise
+        options = structs.replace(self._state.options, practice=Practice(True, exercise), digits=DIGITS)
+        # The exercise is a new project, with nothing to save until it is changed.
+        self._state.start_project(
+            lambda _: Project.start(experiment_of(exercise)), is_work=False, options=options
+        )
+        self.accept()

@@ -1,4 +1,4 @@
-"""The words of practice: a stop's working with its answer taken out, and the replies to an answer."""
+"""The words of practice mode: a stop's calculation without its result, and the replies to an answer."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -66,11 +66,8 @@ def reply_words(reply: Reply) -> str:
 def name_of(trace: Trace, question: Question, notation: Notation) -> Math:
     if question.link is not None:
         weight = notation.weight(question.link)
-        return (
-            formula("∂{error}/∂{w}", error=notation.objective, w=weight)
-            if question.kind == "gradient"
-            else weight
-        )
+        gradient = formula("∂{error}/∂{w}", error=notation.objective, w=weight)
+        return gradient if question.kind == "gradient" else weight
     if question.kind == "net_input":
         net_input = notation.net_input(*question.unit)
         is_activity_too = function_of(trace, question.unit[0]) == "identity"
@@ -96,9 +93,8 @@ def _givens(trace: Trace, question: Question, notation: Notation) -> list[Math]:
     if question.link is not None and question.kind == "weight":
         update = trace.update(question.link)
         assert update is not None
-        gradient = posed(
-            trace, replace(question, kind="gradient"), notation, notation.number(update.gradient, "backward")
-        )
+        value = notation.number(update.gradient, "backward")
+        gradient = posed(trace, replace(question, kind="gradient"), notation, value)
         return [equation(notation.rate, notation.setting(trace.settings.rate)), gradient]
     if question.kind in ("error", "error_after") or (question.kind == "delta" and question.unit[0] == depth):
         wanted = [question.unit[1]] if question.kind == "delta" else outputs
@@ -123,13 +119,12 @@ def _without_result(math: Math) -> Math:
 
 
 def explain_question(quiz: Quiz, options: Options, colors: Mapping[str, str]) -> Explanation:
-    """No row has a central difference, which is the answer once more."""
+    """The stop's explanation as a question. The central differences are left out, as they are the answer."""
     question, hints, trace = quiz.hidden[0], quiz.attempt.hints, quiz.walk.trace
-    whole = explain_stop(
-        quiz.walk, Options(digits=options.digits, letters=options.letters, unfolded=True), colors
-    )
+    unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
+    whole = explain_stop(quiz.walk, unfolded, colors)
     notation = Notation(trace.project, options.letters, options.digits, colors)
-    # A delta follows the rows for its slope; all else has one row for each question.
+    # A delta's row is the last, after those for its slope. Otherwise each question has one row, in order.
     place = len(whole.rows) - 1 if question.kind == "delta" else quiz.questions.index(question)
     if hints >= OPERANDS_HINT:
         math = _without_result(whole.rows[place].math)

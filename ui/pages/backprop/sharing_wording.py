@@ -10,9 +10,8 @@ from playground.topics.backprop.trace import PenaltyTerm
 from ...base.text import tr
 from ...figures import names
 from ...figures.explanation import Row, Writer, added, derivative, equation
-from ...figures.notation import Math, formula, symbol
+from ...figures.notation import Math, formula, joined, symbol
 
-PENALTY = symbol("Ω", "s")
 # Beyond this an exponential is written relative to the largest, so that no calculator overflows.
 _LARGEST_EXPONENT = 10
 
@@ -32,9 +31,9 @@ def _component(writer: Writer, number: int) -> dict[str, Math]:
 
 
 def _place_of(writer: Writer, link: Link) -> int:
-    return int(
-        np.searchsorted(_mixture(writer).numbers, writer.trace.network.layout.weight_number(link) or 0)
-    )
+    """The index of this link's weight among the weights that the mixture covers."""
+    number = writer.trace.network.layout.weight_number(link) or 0
+    return int(np.searchsorted(_mixture(writer).numbers, number))
 
 
 def _component_rows(writer: Writer) -> list[Row]:
@@ -52,7 +51,7 @@ def _component_rows(writer: Writer) -> list[Row]:
             equation(symbol("σ", index), width, notation.precise(mixture.widths[number], is_alone=True)),
             equation(symbol("π", index), share, notation.precise(mixture.shares[number], is_alone=True)),
         )
-        rows.append(Row(formula("{a},\u2003{b},\u2003{c}", **dict(zip("abc", sides, strict=True)))))
+        rows.append(Row(joined(",\u2003", sides)))
     return rows
 
 
@@ -60,20 +59,14 @@ def _density_rows(writer: Writer, place: int) -> list[Row]:
     """How likely one weight is under each component, and under them all."""
     notation, mixture = writer.notation, _mixture(writer)
     link, terms = writer.trace.network.layout.first_link(mixture.numbers[place]), mixture.log_terms[:, place]
+    weight_name = names.link_name(writer.project, link, notation.book)
     rows = []
     for number, term in enumerate(terms):
         parts = _component(writer, number) | {"w": notation.number(mixture.weights[place])}
-        # A share too small to write down is rare, and then the term stands alone.
+        # If the mixing weight has underflowed to 0, its logarithm cannot be written, so only q is given.
         working = formula("ln({share} / ({width} × √(2π))) − ½ × (({w} − {mean}) / {width})²", **parts)
         sides = [working] if mixture.shares[number] else []
-        remark = (
-            ""
-            if number
-            else tr(
-                "each component’s log term for {weight}",
-                weight=names.link_name(writer.project, link, writer.notation.book),
-            )
-        )
+        remark = "" if number else tr("each component’s log term for {weight}", weight=weight_name)
         rows.append(Row(equation(symbol("q", str(number + 1)), *sides, notation.number(term)), remark=remark))
     top = terms.max() if abs(terms.max()) > _LARGEST_EXPONENT else 0.0
     total = added([formula("exp({q})", q=notation.number(term - top)) for term in terms])
@@ -85,7 +78,7 @@ def _density_rows(writer: Writer, place: int) -> list[Row]:
 def value_rows(writer: Writer) -> list[Row]:
     notation, densities = writer.notation, _mixture(writer).log_densities
     terms = added(writer.folded(densities, lambda place: notation.factor(densities[place])))
-    working = equation(PENALTY, formula("−[{sum}]", sum=terms), notation.number(-densities.sum()))
+    working = equation(symbol("Ω", "s"), formula("−[{sum}]", sum=terms), notation.number(-densities.sum()))
     remark = tr(
         "soft sharing: ln p of {count:,} weights; the first is worked out below", count=len(densities)
     )
@@ -93,7 +86,7 @@ def value_rows(writer: Writer) -> list[Row]:
 
 
 def responsibility_rows(writer: Writer, link: Link | None) -> list[Row]:
-    """Of the components for this weight, or else for the first one (PRML 5.140)."""
+    """Each component's responsibility for this weight, or for the first if there is no link (PRML 5.140)."""
     if (mixture := writer.walk.penalties.mixture) is None:
         return []
     notation, place = writer.notation, 0 if link is None else _place_of(writer, link)
@@ -110,18 +103,15 @@ def pulls(writer: Writer, link: Link) -> Math:
     """∂Ω/∂w (PRML 5.141)."""
     notation, mixture, place = writer.notation, _mixture(writer), _place_of(writer, link)
     weight = notation.number(mixture.weights[place])
-    return added(
-        [
-            formula(
-                "{g}×({w} − {mean})/{width}²", g=notation.factor(share), w=weight, **_component(writer, n)
-            )
-            for n, share in enumerate(mixture.responsibilities[:, place])
-        ]
-    )
+    terms = [
+        formula("{g}×({w} − {mean})/{width}²", g=notation.factor(share), w=weight, **_component(writer, n))
+        for n, share in enumerate(mixture.responsibilities[:, place])
+    ]
+    return added(terms)
 
 
 def mixture_gradient(writer: Writer, link: Link, penalty: PenaltyTerm) -> Math:
-    """PRML 5.142, 5.143 and 5.147, the second by the log width."""
+    """The gradient by a mean (PRML 5.142), a log width (5.143 with the chain rule) or a logit (5.147)."""
     notation, mixture, parts = writer.notation, _mixture(writer), _component(writer, link.unit)
     shares, width = mixture.responsibilities[link.unit], mixture.widths[link.unit]
     gaps = mixture.weights - mixture.parameters[link.unit, MEAN]

@@ -19,10 +19,8 @@ def _update_rows(writer: Writer, link: Link, update: Update) -> list[Row]:
         "new": notation.number(update.new),
     }
     if settings.optimizer == "adam":
-        mean, square = (
-            notation.precise(update.unbiased[0]),
-            notation.precise(update.unbiased[1], is_alone=True),
-        )
+        mean = notation.precise(update.unbiased[0])
+        square = notation.precise(update.unbiased[1], is_alone=True)
         parts |= {"m": mean, "v": square, "tiny": notation.setting(ADAM_EPSILON)}
         step = formula("{w} ← {old} − {rate} × {m} / (√({v}) + {tiny}) = {new}", **parts)
         return [*_adam_means(writer, update), Row(step)]

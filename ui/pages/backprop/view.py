@@ -1,4 +1,4 @@
-"""The Backprop view, put together, with the controls that move along the walk."""
+"""The Backprop view: its cards, and the controls that move along the walk from stop to stop."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -24,9 +24,8 @@ from ...runtime.views import PageDeclaration
 from ...widgets.choices import Choice, translated
 from ...widgets.controls import button, column, panel, row, splitter
 from .activation_plot import ActivationPlot
-from .example_card import ExampleCard, ExamplePlot
-from .example_image import ExampleImage
-from .graph import StepGraph
+from .example_card import ExampleCard, ExampleImage, ExamplePlot
+from .graph import BackpropGraph
 from .penalty_wording import has_long_working
 from .practice_card import PracticeCard
 from .working import Working
@@ -38,15 +37,15 @@ _STRIDES_ON_MAPS = {
     "map": mark("by map"),
     "layer": mark("by layer"),
 }
-# Of the lower card: for formulas alone, and with grids of numbers or long penalties.
+# The least height of the lower card: for formulas alone, and with grids of numbers or long penalties.
 _LEAST_HEIGHTS = (206, 244)
 _HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION = 780
-# Of the cards at the side.
+# The height that the cards at the side need.
 _HEIGHT_FOR_ONE_PLOT, _HEIGHT_FOR_TWO_PLOTS = 220, 286
 
 
 class BackpropView(Stepper, PageDeclaration):
-    named_figures: ClassVar = dict.fromkeys((StepGraph, ExamplePlot, ActivationPlot), ())
+    named_figures: ClassVar = dict.fromkeys((BackpropGraph, ExamplePlot, ActivationPlot), ())
 
     @classmethod
     def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
@@ -55,7 +54,7 @@ class BackpropView(Stepper, PageDeclaration):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, Timeline(theme))
         self._state, px = state, theme.px
-        self.graph = StepGraph(theme)
+        self.graph = BackpropGraph(theme)
         self.graph.stop_chosen.connect(lambda stop: state.look(stop=stop))
         self.network = GraphCard(self.graph)
         self.example = ExampleCard(theme, state, self.graph)
@@ -63,13 +62,11 @@ class BackpropView(Stepper, PageDeclaration):
         self.working = Working(theme, state)
         self.stride = Choice(tr("Step size"), translated(_STRIDES)).fitted()
         self.stride.chosen.connect(lambda stride: state.look(stride=stride))
-        self.digits = Choice(
-            tr("Digits"), {count: tr("{count} decimals", count=count) for count in DIGITS}, "slim"
-        ).fitted()
+        decimals = {count: tr("{count} decimals", count=count) for count in DIGITS}
+        self.digits = Choice(tr("Digits"), decimals, "slim").fitted()
         self.digits.chosen.connect(lambda digits: state.look(digits=digits))
-        self.letters = Choice(
-            tr("Letters"), {"prml": tr("PRML letters"), "nndl": tr("NNDL letters")}, "slim"
-        ).fitted()
+        books = {"prml": tr("PRML letters"), "nndl": tr("NNDL letters")}
+        self.letters = Choice(tr("Letters"), books, "slim").fitted()
         self.letters.chosen.connect(lambda letters: state.look(letters=letters))
         for choice in (self.digits, self.letters):
             choice.chosen.connect(lambda: self.setFocus() if state.frame.quiz else None)
@@ -98,14 +95,14 @@ class BackpropView(Stepper, PageDeclaration):
         lower.setMinimumHeight(px(_LEAST_HEIGHTS[0]))
         plots = panel(column(self.example, self.practice_card))
         side = splitter(theme, "step-plots", Qt.Orientation.Vertical, {plots: 57, self.activation: 43})
-        # Not what its cards ask for, which would push the window off a small screen.
+        # This is less than the cards ask for, which would push the window off a small screen.
         side.setMinimumSize(px(290), px(_HEIGHT_FOR_ONE_PLOT))
         upper = splitter(theme, "step-cards", Qt.Orientation.Horizontal, {self.network: 75, side: 25})
         self.setLayout(column(splitter(theme, "step-rows", Qt.Orientation.Vertical, {upper: 71, lower: 29})))
 
     @property
     def cards(self) -> list[Card]:
-        """The prediction at the example is one of the answers, so in practice its card gives way."""
+        """The prediction at the example is one of the answers, so practice mode hides its card."""
         example = [] if self._state.frame.quiz else [self.example]
         return [self.network, *example, self.activation]
 
@@ -147,7 +144,7 @@ class BackpropView(Stepper, PageDeclaration):
         self.buttons["play"].defaultAction().setEnabled(not is_asking)
         if is_asking:
             self._set_autoplay(False)
-        if not quiz:  # Else the focus would fall to some button, and Space would press that.
+        if not quiz:  # Otherwise the focus would pass to some button, and Space would press that one.
             self.working.answer.field.clearFocus()
         # A click on the graph or the timeline leaves the keyboard with the answer.
         self.setFocusProxy(self.working.answer.field if quiz else None)  # type: ignore[arg-type]
@@ -156,7 +153,7 @@ class BackpropView(Stepper, PageDeclaration):
             self.practice_card.present(quiz)
 
     def _offer_focus(self) -> None:
-        """To the answer, unless the user is at some other control."""
+        """Give the focus to the answer field, unless the user is at some other control."""
         focused = self.window().focusWidget()
         is_free = focused is None or focused.isAncestorOf(self)
         if self._state.frame.quiz and is_free:
@@ -175,11 +172,8 @@ class BackpropView(Stepper, PageDeclaration):
     def _make_room_for_example(self) -> None:
         px = self._theme.px
         needed = self._lower.minimumHeight() + px(_HEIGHT_FOR_TWO_PLOTS)
-        if (
-            self.example.figure is self.example.folded
-            and not self.example.isHidden()
-            and not self._state.frame.quiz
-        ):
+        shows_example = not (self.example.isHidden() or self._state.frame.quiz)
+        if shows_example and self.example.figure is self.example.folded:
             needed = px(_HEIGHT_FOR_FOLDED_FORM_AND_ACTIVATION)
         self.activation.setHidden(self.height() < needed)
 
@@ -191,7 +185,7 @@ class BackpropView(Stepper, PageDeclaration):
         self._state.look(stop=walk.stops[min(max(index, 0), self._count - 1)] if walk else Stop())
 
     def _move(self, steps: int) -> None:
-        # From the stop last asked for, not the one on screen, so that no quick key press is lost.
+        # Count from the stop last asked for, not from the one on screen, so that no quick key press is lost.
         if walk := self._state.frame.walk:
             self._go_to(locate(walk.stops, self._state.options.stop) + steps)
 

@@ -1,4 +1,4 @@
-"""The working of one stop: its formula in symbols and in numbers, beside the central differences."""
+"""The card that works out one stop: its formula in symbols and in numbers, checked by central differences."""
 
 from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QResizeEvent
@@ -63,7 +63,7 @@ class Working(FormulaCard):
         self.sentence.show_text(f"{explanation.sentence} {hint}".strip())
         self.unfold.setVisible(explanation.has_long_sum)
         self.unfold.setChecked(frame.options.unfolded)
-        # A question without a hint has no formula. The blank keeps an old one from showing with the hint.
+        # A question shows no formula until a hint is taken. The blank clears the previous stop's formula.
         self.symbols.show_latex(explanation.symbols or r"\quad")
         self.symbols.setVisible(bool(explanation.symbols))
         # Short rows stand beside their formula, which leaves them the whole height.
@@ -87,13 +87,10 @@ class Working(FormulaCard):
         lines, px = self.explanation.grids if self.explanation else (), self._theme.px
         self._grid_scroller.setVisible(bool(lines))
         if lines:
-            height = (
-                self.height() - max(self.title.sizeHint().height(), self.unfold.sizeHint().height()) - px(22)
-            )
-            taken = 0 if self.answer.isHidden() else self.answer.width()
-            room = QSizeF(
-                max(self.width() - px(_LEAST_FORMULA_WIDTH + 50) - taken, px(200)), max(height, px(80))
-            )
+            heading = max(self.title.sizeHint().height(), self.unfold.sizeHint().height())
+            answer = 0 if self.answer.isHidden() else self.answer.width()
+            width = max(self.width() - px(_LEAST_FORMULA_WIDTH + 50) - answer, px(200))
+            room = QSizeF(width, max(self.height() - heading - px(22), px(80)))
             self.grids.show_grids(lines, self._digits, room)
             bar = self._grid_scroller.verticalScrollBar().sizeHint().width() if len(lines) > 1 else 0
             self._grid_scroller.setFixedWidth(self.grids.width() + bar + px(8))

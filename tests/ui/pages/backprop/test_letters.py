@@ -23,7 +23,7 @@ from playground.progress import unobserved
 from playground.project import Project
 from playground.topics.backprop.stops import Stop
 from playground.topics.backprop.walk import stops_of, trace_example, walk_to
-from playground.ui.pages.backprop.graph import StepGraph
+from playground.ui.pages.backprop.graph import BackpropGraph
 from playground.ui.pages.backprop.practice_wording import explain_question
 from playground.ui.panels.own_figures import OwnFolded
 from playground.ui.runtime.options import Options
@@ -106,7 +106,7 @@ def test_neither_practice_nor_the_sheets_call_the_target_t(kind):
 def on_screen(app):
     """The view's text, its graph as the PDF sheets have it too, and what the example's plot gives."""
     view, plot = app.view("backprop"), app.view("backprop").example.plot
-    shown = [*texts(view, visible_only=True), *drawn(StepGraph, app.state.frame)]
+    shown = [*texts(view, visible_only=True), *drawn(BackpropGraph, app.state.frame)]
     shown += [str(value) for _, values in app.figure("Network").numbers() for value in values]
     if plot.isVisible():
         x, y = plot.examples.places["training"][0]

@@ -14,7 +14,7 @@ from playground.course.practice.quiz import Practice, Quiz
 from playground.project import Project
 from playground.topics.backprop.stops import Phase
 from playground.topics.backprop.walk import stops_of, trace_example, walk_to
-from playground.ui.pages.backprop.graph import StepGraph
+from playground.ui.pages.backprop.graph import BackpropGraph
 from playground.ui.pages.backprop.practice_wording import explain_question
 from playground.ui.runtime.options import Options
 from playground.ui.shell.export import exercise as sheets
@@ -29,7 +29,7 @@ def tally(view):
 def on_screen(app):
     """All text of the window, the graph, the formula card, the plot's legend and the graph's CSV."""
     view = app.view("backprop")
-    with Sheet(StepGraph, app.state.frame) as sheet:
+    with Sheet(BackpropGraph, app.state.frame) as sheet:
         drawn = re.findall(r">([^<]+)</text>", sheet.svg().decode())
     legend = [key.text for key in app.figure("logistic").legend.keys]
     table = [
