@@ -19,7 +19,7 @@ from ..runtime.document import Document
 from ..runtime.frame import Frame
 from ..runtime.options import is_lesson_changed
 from .course.note_dialog import NoteDialog
-from .files.recovery_offer import look_for_lost_work
+from .files.recovery import look_for_lost_work
 
 if TYPE_CHECKING:
     from .window import MainWindow

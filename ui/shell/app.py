@@ -25,10 +25,9 @@ from ..base.worker import abandoned_jobs
 from ..runtime.document import Document
 from ..runtime.options import Options
 from ..runtime.state import State
-from .faults import Faults
+from .faults import Faults, guard_overrides
 from .files.kept_lessons import LESSONS_FOLDER, read_kept
-from .files.recovery_offer import offer_recovery
-from .overrides import guard_overrides
+from .files.recovery import offer_recovery
 from .window import MainWindow
 
 NAME = "nn-playground"

@@ -11,7 +11,7 @@ from playground.network.links import Link
 from playground.ui.base.language import spoken
 from playground.ui.base.language_choice import usual_language
 from playground.ui.commands.main import main
-from playground.ui.shell.tables.format_bar import ENCODINGS
+from playground.ui.shell.tables.bars import ENCODINGS
 
 
 def choose(app, menu, name):

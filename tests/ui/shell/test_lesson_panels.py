@@ -12,7 +12,7 @@ from playground.ui.base.theme import Theme
 from playground.ui.shell.app import application
 from playground.ui.shell.course import thumbnails
 from playground.ui.shell.course.search import search
-from playground.ui.shell.course.sketches.lesson import sketch
+from playground.ui.shell.course.sketches import sketch
 
 
 def found(query):

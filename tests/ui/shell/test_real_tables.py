@@ -10,7 +10,7 @@ from shown_words import english_in_chinese
 from playground import export_model
 from playground.ui.base.language import CHINESE
 from playground.ui.base.language_choice import choose_language
-from playground.ui.shell.tables.format_bar import ENCODINGS
+from playground.ui.shell.tables.bars import ENCODINGS
 
 X = [round(row * 7 % 11 + row / 100, 2) for row in range(30)]
 

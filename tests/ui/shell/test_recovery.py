@@ -14,7 +14,7 @@ from playground.course.lessons import lesson
 from playground.ui.base.theme import asset
 from playground.ui.commands.main import main
 from playground.ui.shell import app as starting
-from playground.ui.shell.files.recovery_offer import offer_recovery
+from playground.ui.shell.files.recovery import offer_recovery
 
 PENGUINS = asset("data") / "penguins.csv"
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.network.links import MIXTURE
-from playground.topics.hessian.studies import Methods, cell_size
+from playground.topics.hessian.studies import Methods, cell_size, costs, methods
 
 from ...base.text import short, tr
 from ...base.theme import Theme
@@ -18,11 +18,11 @@ from ...figures.heat_map import HeatMap
 from ...figures.lines import LineKind, LinesPlot, Series
 from ...panels.cards import Card
 from ...panels.pages import Page
+from ...runtime.analysis import Analysis
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import Line, column, label, panel, row, splitter
 from ...widgets.legend import Key
-from .analyses import MATRIX
 from .options import HessianOptions
 
 _STRENGTH = 1.0
@@ -147,7 +147,7 @@ def _duration(seconds: float) -> str:
 
 
 class MatrixPage(Page):
-    analyses = MATRIX
+    analyses = (Analysis("methods", methods), Analysis("costs", costs, follows_weights=False))
     named_figures: ClassVar = {MatrixPlot: ("methods",), CostPlot: ("costs",)}
 
     def __init__(self, theme: Theme, state: State) -> None:

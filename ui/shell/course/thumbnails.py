@@ -12,9 +12,7 @@ from ...base.theme import Theme
 from ...base.worker import Worker
 from ...pages import VIEWS
 from ...widgets.colors import MAP_STRENGTH, UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
-from .sketches.diagrams import Diagram
-from .sketches.lesson import Sketch, sketch
-from .sketches.pictures import Picture
+from .sketches import Diagram, Picture, Sketch, sketch
 
 # All is drawn in these units, and scaled.
 _WIDTH, _HEIGHT = 168, 88

@@ -24,13 +24,10 @@ from ...base.theme import Theme
 from ...base.worker import Worker
 from ...widgets.choices import Choice
 from ...widgets.controls import button, check_box, column, label, labeled, row
-from .findings import findings
-from .format_bar import FormatBar
+from .bars import FormatBar, ImageBar, TargetQuestion
+from .findings import findings, summary
 from .grid import Grid
-from .image_bar import ImageBar
 from .patterns import table_filter
-from .summary import summary
-from .target_question import TargetQuestion
 
 _CONTROLS: dict[Setting, str] = {
     "sheet": mark("Sheet"),

@@ -1,5 +1,10 @@
-"""The square beside the diagram: a fit, a surface, a matrix or a few curves."""
+"""What the lessons' thumbnails show, as plain numbers. It uses no Qt, because it runs in a worker thread.
 
+A sketch is a diagram of the network or expression, beside a picture of a fit, a surface, a matrix or some
+curves. Each takes a few milliseconds on a few examples, so it only suggests a lesson and is not its result.
+"""
+
+import zlib
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 
@@ -8,14 +13,17 @@ import numpy as np
 from msgspec import structs
 
 from playground.arrays import Array
+from playground.course.lessons import Lesson
+from playground.data.transformations import Copies
 from playground.network import editing
 from playground.network.activations import ACTIVATIONS
+from playground.network.links import Link
 from playground.posterior.predictive import bands
 from playground.progress import unobserved
 from playground.project import Project
 from playground.topics.activations.curves import ORIGINALS, Candidate, maxout_of_lines, values_and_slopes
 from playground.topics.autodiff.numerical import errors
-from playground.topics.autodiff.study import Study
+from playground.topics.autodiff.study import Study, study_text
 from playground.topics.autodiff.symbolic import growth
 from playground.topics.bayes.laplace import laplace
 from playground.topics.fit.scene import scene_of
@@ -26,11 +34,14 @@ from playground.topics.hessian.exact import exact_hessian
 from playground.topics.hessian.methods import ALPHA
 from playground.training.optimizers.table import Training
 
-from ....pages.activations.options import ActivationsOptions
-from ....pages.hessian.options import HessianOptions
-from ....pages.surface.options import SurfaceOptions
-from ....runtime.options import Options
+from ...pages.activations.options import ActivationsOptions
+from ...pages.autodiff.options import AutodiffOptions
+from ...pages.hessian.options import HessianOptions
+from ...pages.surface.options import SurfaceOptions
+from ...runtime.options import Options, lesson_options
 
+_MOST_EXAMPLES = 80
+_MOST_EPOCHS = 150
 _IMAGES_A_SIDE = 3
 _FITTING_STEPS = 25
 _SURFACE_POINTS = 31
@@ -40,6 +51,73 @@ _DRAWS = 6
 _BINS = 13
 _LEVELS = 5
 _CURVE_COLORS = ("positive", "negative", "forward", "backward")
+_MOST_UNITS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Diagram:
+    """Units and links. Places are in the unit square, with y up; colors are tokens of the theme."""
+
+    # (x, y, is square)
+    units: list[tuple[float, float, bool]]
+    # (from, to, color, width from 0 to 1)
+    links: list[tuple[int, int, str, float]]
+    # Of each unit, from −1 to 1.
+    activities: Array | None = None
+
+
+def network_diagram(project: Project, is_stepped: bool = False) -> Diagram:
+    architecture = project.network.architecture
+    shapes = architecture.shapes
+    counts = [
+        min(shape[0] if shape else size, _MOST_UNITS)
+        for shape, size in zip(shapes, architecture.sizes, strict=True)
+    ]
+    shown = [(layer, unit) for layer, count in enumerate(counts) for unit in range(count)]
+    gap = 1 / max(max(counts) - 1, 2)
+    units = [
+        (layer / architecture.depth, 0.5 + gap * ((counts[layer] - 1) / 2 - unit), shapes[layer] is not None)
+        for layer, unit in shown
+    ]
+    layout, links = project.network.layout, []
+    slots = layout.spread(project.weights)
+    for end, (layer, unit) in enumerate(shown):
+        for start, source in enumerate(shown[:end]):
+            if source[0] == layer - 1 and shapes[source[0]] is not None:
+                links.append((start, end, "faint", 0.0))
+            elif source[0] < layer and architecture.has(link := Link(layer, unit, *source)):
+                weight = float(slots[layout.slot(link)])
+                color = "positive" if weight > 0 else "negative" if weight else "faint"
+                links.append((start, end, color, min(abs(weight) / 3, 1.0)))
+    if not is_stepped:
+        return Diagram(units, links)
+    network = project.network
+    nodes = network.forward(project.weights, project.dataset.batches["training"].inputs[:, :1]).nodes
+    layers = [
+        *(nodes[node] for node in network.activity_node.values()),
+        project.objective.head.output(nodes[-1]),
+    ]
+    return Diagram(units, links, np.array([layers[layer][unit, 0] for layer, unit in shown]).clip(-1, 1))
+
+
+def expression_diagram(study: Study) -> Diagram:
+    """Links that lead to the variable to differentiate by have the backward color."""
+    graph, layout = study.worked.static.graph, study.worked.static.layout
+    drawn, last = list(layout.columns), max(layout.columns.values()) or 1
+    units = [
+        (column / last, 1 - layout.heights[node, column] / layout.rows, not graph.nodes[node].operands)
+        for node, column in layout.columns.items()
+    ]
+    carrying, links = {graph.variables[study.variable]}, []
+    for end, node in enumerate(drawn):
+        for operand in graph.nodes[node].operands:
+            if operand in carrying:
+                carrying.add(node)
+            if operand in drawn:
+                links.append(
+                    (drawn.index(operand), end, "backward" if operand in carrying else "forward", 0.4)
+                )
+    return Diagram(units, links)
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,3 +283,46 @@ def derivative_picture(study: Study, options: Options) -> Picture | None:
             bars=_scaled(np.array([level.raw.written_size for level in levels], float)), tint="peak"
         )
     return None
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """Without a picture, the diagram takes all the room."""
+
+    diagram: Diagram
+    picture: Picture | None = None
+
+
+def _picture(project: Project, options: Options) -> Picture:
+    if options.view == "activations":
+        return activations_picture(options)
+    if options.view == "surface":
+        return surface_picture(project, options)
+    if options.view in ("hessian", "gradients"):
+        return curvature_picture(project, options)
+    if options.view == "regularize" and options.page.name == "sharing":
+        return weights_picture(project)
+    return fit_picture(project, options)
+
+
+def sketch(lesson: Lesson) -> Sketch:
+    options, experiment = lesson_options(lesson, Options()), lesson.opening
+    if options.view == "autodiff" and not options[AutodiffOptions].network:
+        study = study_text(
+            options[AutodiffOptions].text, options[AutodiffOptions].values, options[AutodiffOptions].variable
+        )
+        return Sketch(expression_diagram(study), derivative_picture(study, options))
+    rows = min(experiment.data.training_rows or _MOST_EXAMPLES, _MOST_EXAMPLES)
+    data = structs.replace(experiment.data, training_rows=rows, copies=Copies(), validation=0, test=0)
+    project = Project.start(structs.replace(experiment, data=data))
+    if options.view in ("backprop", "autodiff"):
+        return Sketch(network_diagram(project, is_stepped=True))
+    if project.dataset.image:
+        return Sketch(network_diagram(project), images_picture(project, zlib.crc32(lesson.id.encode())))
+    if project.experiment.architecture.tied:
+        return Sketch(network_diagram(project))
+    if options.view in ("surface", "hessian", "gradients"):
+        project = project.train(min(lesson.epochs, _MOST_EPOCHS))
+    elif options.view != "activations":
+        project = fitted(project)
+    return Sketch(network_diagram(project), _picture(project, options))
