@@ -15,7 +15,7 @@ from ..base.text import tr
 from ..base.theme import Theme
 from ..pages import VIEWS
 from ..pages.train.weights_dialog import WeightsDialog
-from ..runtime.document import Document
+from ..runtime.document import Change, Document
 from ..runtime.frame import Frame
 from ..runtime.options import is_lesson_changed
 from .course.note_dialog import NoteDialog
@@ -44,7 +44,7 @@ class Actions(QObject):
         )
         files = window.files
         self._add(file, tr("&New"), files.new, _Key.New)
-        self.open = self._add(file, tr("&Open…"), files.ask_to_open, _Key.Open)
+        self._add(file, tr("&Open…"), files.ask_to_open, _Key.Open)
         self.recent = file.addMenu(tr("Open &recent"))
         self.recent.aboutToShow.connect(lambda: files.fill_recent(self.recent))
         self.lessons = self._add(file, tr("&Lessons…"), window.browse_lessons, "Ctrl+L")
@@ -67,22 +67,18 @@ class Actions(QObject):
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         edit.addSeparator()
         self._add(edit, tr("&Paste a table"), files.paste, _Key.Paste)
-        self.weights = self._add(
-            edit, tr("&Weights…"), lambda: WeightsDialog(theme, state, window).open(), "Ctrl+Shift+W"
-        )
+        self._add(edit, tr("&Weights…"), lambda: WeightsDialog(theme, state, window).open(), "Ctrl+Shift+W")
+
+        def restart(change: Change) -> None:
+            state.set_playing(False)
+            state.change(change)
 
         self.play = self._add(run, tr("Play"), lambda: state.set_playing(not state.playing))
         self.one_epoch = self._add(run, tr("One &epoch"), state.train_one_epoch, "Ctrl+.", "skip-next")
-        self.rewind = self._add(
-            run, tr("&Rewind"), lambda: window.restart(Project.rewound), "Ctrl+R", "restore"
-        )
+        self.rewind = self._add(run, tr("&Rewind"), partial(restart, Project.rewound), "Ctrl+R", "restore")
         self.rewind.setToolTip(tr("Rewind to the same initial weights"))
         self.new_weights = self._add(
-            run,
-            tr("&New weights"),
-            lambda: window.restart(_with_new_weights),
-            "Ctrl+Shift+R",
-            "dice-5-outline",
+            run, tr("&New weights"), partial(restart, _with_new_weights), "Ctrl+Shift+R", "dice-5-outline"
         )
         self.show_playing(state.playing)
         state.playing_changed.connect(self.show_playing)
@@ -90,10 +86,9 @@ class Actions(QObject):
         group, self.views = QActionGroup(self), dict[str, QAction]()
         for number, (name, entry) in enumerate(VIEWS.items(), start=1):
             key = f"Ctrl+{number % 10}" if number <= 10 else ""
-            self.views[name] = self._add(
-                view, tr(entry.label), partial(state.look, view=name), key, entry.icon
-            )
-            group.addAction(self.views[name]).setCheckable(True)
+            action = self._add(view, tr(entry.label), partial(state.look, view=name), key, entry.icon)
+            group.addAction(action).setCheckable(True)
+            self.views[name] = action
         view.addSeparator()
         self.dark = self._add(
             view, tr("&Dark theme"), lambda: window.set_theme(Theme(not theme.dark, theme.scale)), "Ctrl+D"
@@ -104,29 +99,22 @@ class Actions(QObject):
             (tr("&Larger text"), ("Ctrl++", "Ctrl+="), [s for s in TEXT_SCALES if s > theme.scale]),
             (tr("&Smaller text"), ("Ctrl+-",), [s for s in reversed(TEXT_SCALES) if s < theme.scale]),
         ):
-            action = self._add(
-                view, text, partial(window.set_theme, Theme(theme.dark, next(iter(scales), theme.scale)))
-            )
+            nearest = scales[0] if scales else theme.scale
+            action = self._add(view, text, partial(window.set_theme, Theme(theme.dark, nearest)))
             action.setShortcuts([QKeySequence(key) for key in keys])
             action.setEnabled(bool(scales))
         self._add(view, tr("&Full screen"), window.toggle_full_screen, "F11")
         self.language_menu, group = view.addMenu(tr("Lan&guage (语言)")), QActionGroup(self)
-        self.languages = {
-            code: group.addAction(self._add(self.language_menu, name, partial(window.set_language, code)))
-            for code, name in LANGUAGES.items()
-        }
-        for code, action in self.languages.items():
+        self.languages: dict[str, QAction] = {}
+        for code, name in LANGUAGES.items():
+            action = group.addAction(self._add(self.language_menu, name, partial(window.set_language, code)))
             action.setCheckable(True)
             action.setChecked(code == spoken())
+            self.languages[code] = action
         self._add(help_, tr("&About"), window.show_about)
 
     def _add(
-        self,
-        menu: QMenu,
-        text: str,
-        slot: Callable[[], object],
-        key: QKeySequence.StandardKey | str = "",
-        icon: str = "",
+        self, menu: QMenu, text: str, slot: Callable[[], object], key: _Key | str = "", icon: str = ""
     ) -> QAction:
         action = menu.addAction(text)
         action.setShortcut(QKeySequence(key))
@@ -145,9 +133,9 @@ class Actions(QObject):
         self.play.setIcon(self._theme.icon("pause" if playing else "play", "card"))
 
     def present(self, frame: Frame) -> None:
-        self.undo.setEnabled(bool(frame.document.past))
-        self.redo.setEnabled(bool(frame.document.future))
         document = frame.document
+        self.undo.setEnabled(bool(document.past))
+        self.redo.setEnabled(bool(document.future))
         self.leave_lesson.setEnabled(document.is_built_in)
         self.make_own.setEnabled(document.is_built_in)
         self.reset_lesson.setEnabled(document.is_built_in and is_lesson_changed(document, frame.options))

@@ -60,11 +60,7 @@ def _data_folder() -> Path:
 
 
 def run(
-    document: Document,
-    options: Options,
-    file: Path | None,
-    language: str | None,
-    view: str | None = None,
+    document: Document, options: Options, file: Path | None, language: str | None, view: str | None = None
 ) -> None:
     """`view` is shown whichever one the project or the lesson was left in."""
     app, settings, complaint = application(), QSettings(), ""

@@ -1,5 +1,7 @@
 """Play, the epoch and the settings of training: on top in every view."""
 
+from functools import partial
+
 from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
@@ -46,31 +48,21 @@ class TopBar(QFrame):
         self.epoch.setAccessibleName(tr("Epoch"))
 
         self.optimizer = Choice("", {name: tr(entry.label) for name, entry in OPTIMIZERS.items()}).fitted()
-        self.optimizer.chosen.connect(
-            lambda name: state.change(lambda project: _with_optimizer(name, project))
-        )
+        self.optimizer.chosen.connect(lambda name: state.change(partial(_with_optimizer, name)))
         self.rate = NumberChoice("", (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.5, 1, 3, 10))
         self.rate.chosen.connect(lambda rate: state.edit_settings("training", rate=float(rate)))
         self.momentum = NumberChoice("", (0.5, 0.8, 0.9, 0.95, 0.99))
-        self.momentum.chosen.connect(
-            lambda momentum: state.edit_settings("training", momentum=float(momentum))
-        )
+        self.momentum.chosen.connect(lambda value: state.edit_settings("training", momentum=float(value)))
         self.batch = NumberChoice("", (1, 5, 10, 32, 64, 256, 0), {0: tr("all")}, whole=True)
         self.batch.chosen.connect(lambda batch: state.edit_settings("training", batch=batch))
         self.decay = NumberChoice("", PENALTY_STRENGTHS)
         self.decay.chosen.connect(self._set_decay)
-        self.speed = Choice(
-            "", {speed: tr("{count} / s", count=speed) for speed in _SPEEDS} | {0: tr("flat out")}
-        )
+        speeds = {speed: tr("{count} / s", count=speed) for speed in _SPEEDS}
+        self.speed = Choice("", speeds | {0: tr("flat out")})
         self.speed.setToolTip(tr("Epochs a second."))
         self.speed.chosen.connect(lambda speed: state.look(speed=speed))
-        for choice, width in (
-            (self.rate, 88),
-            (self.momentum, 72),
-            (self.batch, 66),
-            (self.decay, 90),
-            (self.speed, 90),
-        ):
+        widths = {self.rate: 88, self.momentum: 72, self.batch: 66, self.decay: 90, self.speed: 90}
+        for choice, width in widths.items():
             choice.setMinimumWidth(px(width))
         for typed in (self.rate, self.momentum, self.batch, self.decay):
             typed.refused.connect(state.noticed)
@@ -137,11 +129,8 @@ class TopBar(QFrame):
     def _offer_rate_and_batch(self, uses_rate: bool, uses_batch: bool) -> None:
         self.rate.setEnabled(uses_rate)
         self.batch.setEnabled(uses_batch)
-        self.rate.setToolTip(
-            ""
-            if uses_rate
-            else tr("This optimizer finds the length of each step itself, so it needs no rate.")
-        )
+        why_no_rate = tr("This optimizer finds the length of each step itself, so it needs no rate.")
+        self.rate.setToolTip("" if uses_rate else why_no_rate)
         self.batch.setToolTip(
             tr("Examples per update. 1 is online learning.")
             if uses_batch

@@ -22,7 +22,6 @@ from ..base.language_choice import choose_language
 from ..base.text import explain, tr
 from ..base.theme import Theme, asset
 from ..base.worker import Worker
-from ..runtime.document import Change
 from ..runtime.state import State
 from .actions import TEXT_SCALES
 from .export.commands import ExportCommands
@@ -143,10 +142,6 @@ class MainWindow(QMainWindow):
         """Nothing is left to compute or to draw."""
         is_idle = self.state.is_idle and self.tasks.is_idle
         return is_idle and not any(worker.busy for worker in self.findChildren(Worker))
-
-    def restart(self, change: Change) -> None:
-        self.state.set_playing(False)
-        self.state.change(change)
 
     def browse_lessons(self) -> None:
         from .course.browser import LessonBrowser  # Not needed to open the window.

@@ -58,9 +58,8 @@ class Notice(QFrame):
     def place(self) -> None:
         parent, px = self.parentWidget(), self._theme.px
         if parent is not None and self.text.text():
-            width = min(
-                self.text.fontMetrics().horizontalAdvance(self.text.text()) + px(64), parent.width() - px(240)
-            )
+            text_width = self.text.fontMetrics().horizontalAdvance(self.text.text())
+            width = min(text_width + px(64), parent.width() - px(240))
             self.resize(width, self.heightForWidth(width))
             # Over the cards' titles, where it hides no number and none of a lesson's words.
             self.move((parent.width() - width + px(SIDE_BAR_WIDTH)) // 2, self._views.y() - px(7))
@@ -99,28 +98,19 @@ class Workspace(QWidget):
         self.notice.dismissed.connect(state.noticed)
         state.published.connect(self.present)
         state.exploring_asked.connect(self._explore)
-        state.table_asked.connect(self._open_table)
-        state.columns_asked.connect(self._choose_columns)
 
     def _side_bar(self) -> QWidget:
         px, items = self._theme.px, list[QWidget]()
         for _, views in groupby(sorted(VIEWS.values(), key=lambda view: view.group), lambda view: view.group):
             items += [panel(look="rule")] * bool(items)
             for view in views:
-                tab = self.view_buttons[view.name] = action_button(
-                    self._theme, self.commands.views[view.name], "view"
-                )
+                tab = action_button(self._theme, self.commands.views[view.name], "view")
+                self.view_buttons[view.name] = tab
                 tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
                 tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(52))
                 tab.setIconSize(QSize(px(22), px(22)))
                 items.append(tab)
         return panel(column(*items, None, spacing=px(3), margins=(px(4), px(10), px(5), 0)), "side")
-
-    def _open_table(self) -> None:
-        self._window.files.ask_to_open(projects=False)
-
-    def _choose_columns(self) -> None:
-        self._window.files.edit_table()
 
     def _explore(self, layer: int) -> None:
         from ..pages.activations.steering import explore  # Not needed to open the window.
@@ -130,10 +120,9 @@ class Workspace(QWidget):
     def view_named(self, name: str) -> Any:
         """Its widget, which is built when it is first needed so that the app starts sooner."""
         if name not in self._views:
-            view, needs = VIEWS[name], (self._theme, self._window.state)
-            widget = self._views[name] = (
-                view.load()(*needs, view) if view.load else view.pages[0].load()(*needs)
-            )
+            view, theme, state = VIEWS[name], self._theme, self._window.state
+            widget = view.load()(theme, state, view) if view.load else view.pages[0].load()(theme, state)
+            self._views[name] = widget
             self._stack.addWidget(widget)
             self._connect(widget)
             if isinstance(widget, PagedView):

@@ -52,10 +52,8 @@ class _FlowPlot(LinesPlot):
         across = tr("epoch")
         if len(trend.records) == 1:
             # Before training there is no course to show, so the layers go side by side.
-            across, series = (
-                tr("layer"),
-                [replace(each, x=np.array([1.0 * n])) for n, each in zip(layers, series, strict=True)],
-            )
+            across = tr("layer")
+            series = [replace(each, x=np.array([1.0 * n])) for n, each in zip(layers, series, strict=True)]
         self.show_series(series, (across, axis_name), "y", [ramp] if len(series) > _MOST_LAYER_KEYS else None)
         if len(sizes) > 1:
             self.subtitle = tr(
@@ -103,10 +101,8 @@ class FlowGraph(FunctionGraph):
         super().draw_network(painter, geometry)
         if self._flow is None:
             return
-        for units, sign, fill in (
-            (self._flow.dead, _DEAD, "validation"),
-            (self._flow.saturated, _SATURATED, "ink"),
-        ):
+        marks = ((self._flow.dead, _DEAD, "validation"), (self._flow.saturated, _SATURATED, "ink"))
+        for units, sign, fill in marks:
             for box in (geometry.boxes[unit] for unit in units if unit in geometry.boxes):
                 place = pill_box(self.theme, QPointF(box.right(), box.top() + 3), sign, 10)
                 draw_pill(painter, self.theme, place, sign, "card", fill, "card", size=12, bold=True)
@@ -124,12 +120,12 @@ class FlowPage(Page):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self.graph = FlowGraph(theme)
-        network, deltas, gradients = self.cards = [
+        network, deltas, gradients = (
             GraphCard(self.graph),
             Card(DeltasPlot(theme)),
             Card(GradientsPlot(theme)),
-        ]
-        plots = splitter(theme, "flow-plots", Qt.Orientation.Horizontal, {deltas: 50, gradients: 50})
-        self.setLayout(
-            column(splitter(theme, "flow-cards", Qt.Orientation.Vertical, {network: 53, plots: 47}))
         )
+        self.cards = [network, deltas, gradients]
+        plots = splitter(theme, "flow-plots", Qt.Orientation.Horizontal, {deltas: 50, gradients: 50})
+        cards = splitter(theme, "flow-cards", Qt.Orientation.Vertical, {network: 53, plots: 47})
+        self.setLayout(column(cards))

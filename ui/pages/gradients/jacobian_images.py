@@ -54,14 +54,8 @@ class _PixelPlot(Plot):
             item.setImage(pixels, autoLevels=False, levels=None)
             item.setRect(box := QRectF(corner.x(), corner.y(), *self.sides[::-1]))
             left, top, right, bottom = box.left(), box.top(), box.right(), box.bottom()
-            rims += [
-                (left, top),
-                (right, top),
-                (right, bottom),
-                (left, bottom),
-                (left, top),
-                (np.nan, np.nan),
-            ]
+            corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+            rims += [*corners, corners[0], (np.nan, np.nan)]
         self.set_line(self._frames, np.array(rims).T)
 
     def picture(self, output: int) -> tuple[Pixels, float]:
@@ -115,9 +109,8 @@ class JacobianImages(_PixelPlot):
         labels = output_labels(frame.project)
         pictures = [self.picture(output) for output in range(min(len(labels), _MOST_OUTPUTS))]
         titles = [tr("the example")]
-        titles += [
-            f"{name[:12]} \n±{short(size, 2)}" for name, (_, size) in zip(labels, pictures, strict=False)
-        ]
+        for name, (_, size) in zip(labels, pictures, strict=False):
+            titles.append(f"{name[:12]} \n±{short(size, 2)}")
         self._arrange(len(titles))
         images = [ink_pixels(self.theme, self.shares), *(pixels for pixels, _ in pictures)]
         self.show_images(list(zip(self._corners, images, strict=True)))

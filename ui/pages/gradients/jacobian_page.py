@@ -33,7 +33,7 @@ from ...widgets.legend import Key
 from .jacobian_images import JacobianImages, SensitivityImage
 
 _STRENGTH = 0.6
-_MOST_CELLS_WITH_NUMBERS = (16, 7)
+_MOST_ROWS_WITH_NUMBERS, _MOST_COLUMNS_WITH_NUMBERS = 16, 7
 
 
 class JacobianPlot(HeatMap):
@@ -48,25 +48,20 @@ class JacobianPlot(HeatMap):
         self._found, matrix = found, found.matrix.T
         self.subtitle = tr("central differences are within {gap}", gap=short(found.largest_gap, 2))
         largest = np.abs(matrix).max()
-        has_room = all(
-            side <= most for side, most in zip(matrix.shape, _MOST_CELLS_WITH_NUMBERS, strict=True)
-        )
-        self.show_cells(
-            matrix / (largest or 1.0),
-            _STRENGTH,
-            [short(v, 4 if matrix.shape[1] <= 5 else 2) for v in matrix.ravel()] if has_room else (),
-        )
+        inputs, outputs = matrix.shape
+        has_room = inputs <= _MOST_ROWS_WITH_NUMBERS and outputs <= _MOST_COLUMNS_WITH_NUMBERS
+        texts = [short(value, 4 if outputs <= 5 else 2) for value in matrix.ravel()] if has_room else []
+        self.show_cells(matrix / (largest or 1.0), _STRENGTH, texts)
         self.name_cells(output_labels(frame.project), frame.project.dataset.input_names)
         self.name_axes(tr("output"), tr("input"))
         self.legend.show_keys([Key(short(largest), "scale", low_text=short(-largest), strength=_STRENGTH)])
 
     def read_out(self, point: QPointF) -> str:
         cell = self.cell_at(point)[::-1]
-        backprop, difference = (
-            short(each[cell], 7) for each in (self._found.matrix, self._found.differences)
-        )
         return tr(
-            "backprop {backprop}, central difference {difference}", backprop=backprop, difference=difference
+            "backprop {backprop}, central difference {difference}",
+            backprop=short(self._found.matrix[cell], 7),
+            difference=short(self._found.differences[cell], 7),
         )
 
     def numbers(self) -> Columns:
@@ -94,11 +89,8 @@ class SensitivityPlot(LinesPlot):
         self._boundary = self.add_curve(theme.color("ink"), 1.2)
 
     def present(self, frame: Frame) -> None:
-        self.frame, self.title, self.subtitle = (
-            frame,
-            tr("Sensitivity"),
-            output_labels(frame.project)[frame.output],
-        )
+        self.frame, self.title = frame, tr("Sensitivity")
+        self.subtitle = output_labels(frame.project)[frame.output]
         self.caption = tr("The length of the output’s gradient by the inputs that are plotted.")
         self.hint = tr("Where the output changes fastest. Click to choose the example.")
         if (found := self.take(frame, "sensitivity", Sensitivity)) is None:
@@ -112,31 +104,22 @@ class SensitivityPlot(LinesPlot):
         self._map.setVisible(len(place) == 2)
         self.set_line(self._boundary, frame.scene.boundary if len(found.inputs) == 2 else None)
         if len(place) == 1:
-            self.show_series(
-                [Series(tr("steepness"), found.axes[0], found.steepness, theme.color("peak"))],
-                (input_names[0], tr("steepness")),
-            )
+            steepness = Series(tr("steepness"), found.axes[0], found.steepness, theme.color("peak"))
+            self.show_series([steepness], (input_names[0], tr("steepness")))
             self._ring.setData(x=place, y=np.interp(place, found.axes[0], found.steepness))
             return
         (x, y), largest = found.axes, found.steepness.max()
         keys = [Key(short(largest), "ramp", theme.hex("peak"), low_text="0", low_color=theme.hex("card"))]
         keys += [Key(tr("decision boundary"), "line", theme.hex("ink"))] if self._boundary.isVisible() else []
         self.show_series([], (input_names[0], input_names[1]), keys=keys)
-        self.set_map(
-            self._map,
-            tinted_pixels(theme.color("card"), theme.color("peak"), found.steepness / (largest or 1.0)),
-            x,
-            y,
-        )
+        pixels = tinted_pixels(theme.color("card"), theme.color("peak"), found.steepness / (largest or 1.0))
+        self.set_map(self._map, pixels, x, y)
         self.set_ranges((x[0], x[-1]), (y[0], y[-1]))
         self._ring.setData(pos=place[None])
 
     def read_out(self, point: QPointF) -> str:
-        axes = self._found.axes
-        cell = [
-            int(np.abs(axis - value).argmin())
-            for axis, value in zip(axes, (point.x(), point.y()), strict=False)
-        ]
+        axes, values = self._found.axes, (point.x(), point.y())
+        cell = [int(np.abs(axis - value).argmin()) for axis, value in zip(axes, values, strict=False)]
         place = ", ".join(short(axis[index]) for axis, index in zip(axes, cell, strict=True))
         return f"({place}) → {short(self._found.steepness.T[tuple(cell)])}"
 
@@ -164,38 +147,28 @@ class JacobianPage(Page):
 
     @classmethod
     def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
-        return (
-            {JacobianPlot: JacobianImages, SensitivityPlot: SensitivityImage} if project.dataset.image else {}
-        )
+        for_images = {JacobianPlot: JacobianImages, SensitivityPlot: SensitivityImage}
+        return for_images if project.dataset.image else {}
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
         self.map = SensitivityPlot(theme)
         self.map.chosen.connect(self._choose)
-        self.matrix, self.images, self.image = (
-            JacobianPlot(theme),
-            JacobianImages(theme),
-            SensitivityImage(theme),
-        )
+        self.matrix = JacobianPlot(theme)
+        self.images, self.image = JacobianImages(theme), SensitivityImage(theme)
         self.images.output_chosen.connect(lambda output: state.look(output=output))
-        self._switching = (SwitchingCard(self.matrix, self.images), SwitchingCard(self.map, self.image))
-        self.cards = list(self._switching)
+        self._left, self._right = SwitchingCard(self.matrix, self.images), SwitchingCard(self.map, self.image)
+        self.cards = [self._left, self._right]
         self.stepper = ExampleStepper(theme, state)
         self.output = Choice(tr("Output shown"), look="slim").fitted()
         self.output.chosen.connect(lambda output: state.look(output=output))
-        self.cards[1].header.insertWidget(2, self.output)
-        self.cards[1].header.insertWidget(2, self.stepper)
-        self.setLayout(
-            row(
-                splitter(
-                    theme,
-                    "jacobian-cards",
-                    Qt.Orientation.Horizontal,
-                    dict(zip(self.cards, (42, 58), strict=True)),
-                )
-            )
+        self._right.header.insertWidget(2, self.output)
+        self._right.header.insertWidget(2, self.stepper)
+        cards = splitter(
+            theme, "jacobian-cards", Qt.Orientation.Horizontal, {self._left: 42, self._right: 58}
         )
+        self.setLayout(row(cards))
 
     def _choose(self, inputs: tuple[float, ...]) -> None:
         _, targets, _ = example_of(self._state.project, self._state.options.example)
@@ -203,9 +176,8 @@ class JacobianPage(Page):
 
     def present(self, frame: Frame) -> None:
         is_image = frame.project.dataset.image is not None
-        figures = (self.images, self.image) if is_image else (self.matrix, self.map)
-        for card, figure in zip(self._switching, figures, strict=True):
-            card.switch_to(figure)
+        self._left.switch_to(self.images if is_image else self.matrix)
+        self._right.switch_to(self.image if is_image else self.map)
         self.stepper.setVisible(is_image)
         self.stepper.present(frame)
         super().present(frame)

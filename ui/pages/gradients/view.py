@@ -29,9 +29,8 @@ class GradientsView(PagedView):
         project = frame.project
         if frame.options.page.name == "jacobian":
             return tr("Of the mixture’s conditional mean") if project.objective.head.is_density else ""
-        return names.examples_line(
-            tr("mean {error}", error=names.error_name(project)), flow_examples(project).size
-        )
+        error = tr("mean {error}", error=names.error_name(project))
+        return names.examples_line(error, flow_examples(project).size)
 
     def present(self, frame: Frame) -> None:
         super().present(frame)

@@ -1,6 +1,6 @@
 """The matrix itself, the six ways to get it, and what a gradient costs."""
 
-from typing import ClassVar, cast
+from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.network.links import MIXTURE
-from playground.topics.hessian.studies import Methods, cell_size, costs, methods
+from playground.topics.hessian import studies
+from playground.topics.hessian.studies import Methods, cell_size
 
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
 from ...figures.heat_map import HeatMap
-from ...figures.lines import LineKind, LinesPlot, Series
+from ...figures.lines import LinesPlot, Series
 from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.analysis import Analysis
@@ -24,8 +25,6 @@ from ...runtime.state import State
 from ...widgets.controls import Line, column, label, panel, row, splitter
 from ...widgets.legend import Key
 from .options import HessianOptions
-
-_STRENGTH = 1.0
 
 
 class MatrixPlot(HeatMap):
@@ -42,10 +41,8 @@ class MatrixPlot(HeatMap):
         self.caption = tr("∂²E/∂w∂w′ for each pair of weights; the lines part the layers.")
         if (methods := self.take(frame, "methods", Methods)) is None:
             return
-        method = next(
-            (each for each in methods.results if each.name == frame.options[HessianOptions].method),
-            methods.results[0],
-        )
+        chosen = frame.options[HessianOptions].method
+        method = next((each for each in methods.results if each.name == chosen), methods.results[0])
         self.subtitle = tr(method.label)
         if method.name == "inverse":
             self.title, self.caption = tr("Inverse"), tr("(H + αI)⁻¹, with H the outer product.")
@@ -63,10 +60,9 @@ class MatrixPlot(HeatMap):
         is_small = len(self._matrix) <= 7
         # The square root keeps small entries visible beside large ones.
         shades = np.sign(self._matrix) * np.sqrt(np.abs(self._matrix) / (largest or 1.0))
-        strength = 0.6 if is_small else _STRENGTH
-        self.show_cells(
-            shades, strength, [short(value) for value in self._matrix.ravel()] if is_small else ()
-        )
+        strength = 0.6 if is_small else 1.0
+        texts = [short(value) for value in self._matrix.ravel()] if is_small else []
+        self.show_cells(shades, strength, texts)
         firsts = np.sort(np.unique(layout.weight_layers, return_index=True)[1])
         layers = ["μ σ π" if layer == MIXTURE else str(layer) for layer in layout.weight_layers[firsts]]
         edges = np.r_[firsts, layout.size] / size - 0.5
@@ -81,25 +77,17 @@ class MatrixPlot(HeatMap):
         for axis in (self.x_axis, self.y_axis):
             axis.setTicks([ticks])
         self.name_axes(axis_name, axis_name)
-        note = (
-            tr("square-root scale")
-            if size == 1
-            else tr("square-root scale; the largest of {size} × {size} in each cell", size=size)
-        )
-        self.legend.show_keys(
-            [
-                Key(short(largest), "scale", low_text=short(-largest), strength=strength),
-                Key(note, "text"),
-                *weights,
-            ]
-        )
+        note = tr("square-root scale")
+        if size != 1:
+            note = tr("square-root scale; the largest of {size} × {size} in each cell", size=size)
+        scale = Key(short(largest), "scale", low_text=short(-largest), strength=strength)
+        self.legend.show_keys([scale, Key(note, "text"), *weights])
 
     def _weight_name(self, cell: int) -> str:
         project = self.frame.project
         size = cell_size(project.weights.size)
-        name = names.link_name(
-            project, project.network.layout.first_link(min(cell * size, project.weights.size - 1))
-        )
+        link = project.network.layout.first_link(min(cell * size, project.weights.size - 1))
+        name = names.link_name(project, link)
         return name if size == 1 else tr("near {link}", link=name)
 
     def read_out(self, point: QPointF) -> str:
@@ -126,28 +114,23 @@ class CostPlot(LinesPlot):
             Series(tr("backprop"), sizes, by_backprop, self.theme.color("backward"), symbol="o"),
             Series(tr("central differences"), sizes, by_differences, self.theme.color("ink"), symbol="s"),
         ]
-        # Through the last points, where the fixed cost of a call matters least.
-        for name, power, kind, seconds in (
-            ("∝ W", 1, "dotted", by_backprop),
-            ("∝ W²", 2, "dashed", by_differences),
-        ):
-            guide = seconds[-1] * (sizes / sizes[-1]) ** power
-            series.append(
-                Series(name, sizes, guide, self.theme.color("muted"), cast(LineKind, kind), is_guide=True)
-            )
+        # The guides pass through the last points, where the fixed cost of a call matters least.
+        ratios, muted = sizes / sizes[-1], self.theme.color("muted")
+        series += [
+            Series("∝ W", sizes, by_backprop[-1] * ratios, muted, "dotted", is_guide=True),
+            Series("∝ W²", sizes, by_differences[-1] * ratios**2, muted, "dashed", is_guide=True),
+        ]
         self.show_series(series, (tr("weights W"), tr("seconds")), "xy")
 
 
 def _duration(seconds: float) -> str:
-    return (
-        tr("{time} ms", time=short(1000 * seconds, 2))
-        if seconds < 1
-        else tr("{time} s", time=short(seconds, 2))
-    )
+    if seconds < 1:
+        return tr("{time} ms", time=short(1000 * seconds, 2))
+    return tr("{time} s", time=short(seconds, 2))
 
 
 class MatrixPage(Page):
-    analyses = (Analysis("methods", methods), Analysis("costs", costs, follows_weights=False))
+    analyses = (Analysis("methods", studies.methods), Analysis("costs", studies.costs, follows_weights=False))
     named_figures: ClassVar = {MatrixPlot: ("methods",), CostPlot: ("costs",)}
 
     def __init__(self, theme: Theme, state: State) -> None:
@@ -172,19 +155,13 @@ class MatrixPage(Page):
         self.table.setTabKeyNavigation(False)
         self.table.currentCellChanged.connect(self._choose)
         self._note = Line("small")
-        heading = row(
-            label(tr("Methods"), "title"),
-            label(tr("PRML 5.4; click one to see its matrix"), "muted"),
-            None,
-            spacing=px(8),
-        )
-        methods = panel(
-            column(heading, self.table, self._note, margins=(px(14), px(10), px(12), px(8))), "card"
-        )
+        hint = label(tr("PRML 5.4; click one to see its matrix"), "muted")
+        heading = row(label(tr("Methods"), "title"), hint, None, spacing=px(8))
+        margins = (px(14), px(10), px(12), px(8))
+        methods = panel(column(heading, self.table, self._note, margins=margins), "card")
         side = splitter(theme, "matrix-side", Qt.Orientation.Vertical, {methods: 50, self.costs: 50})
-        self.setLayout(
-            row(splitter(theme, "matrix-cards", Qt.Orientation.Horizontal, {self.matrix: 52, side: 48}))
-        )
+        cards = splitter(theme, "matrix-cards", Qt.Orientation.Horizontal, {self.matrix: 52, side: 48})
+        self.setLayout(row(cards))
         self._shown: Methods | None = None
 
     def _choose(self, line: int) -> None:
@@ -202,12 +179,8 @@ class MatrixPage(Page):
             for line, result in enumerate(results):
                 was_run = result.error is not None or result.matrix is not None
                 error = "–" if result.error is None else short(result.error, 2)
-                texts = (
-                    f"{result.section}  {tr(result.label)}",
-                    tr(result.cost),
-                    error,
-                    _duration(result.seconds) if was_run else tr("skipped"),
-                )
+                time = _duration(result.seconds) if was_run else tr("skipped")
+                texts = (f"{result.section}  {tr(result.label)}", tr(result.cost), error, time)
                 for place, text in enumerate(texts):
                     item = QTableWidgetItem(text)
                     item.setToolTip(tr(result.note))

@@ -11,9 +11,11 @@ from playground.arrays import Array, Indices
 from playground.files.spreadsheet import Columns
 from playground.messages import mark
 from playground.network.links import MIXTURE
+from playground.topics.hessian import studies
 from playground.topics.hessian.spectrum import Spectrum
-from playground.topics.hessian.studies import Curvature, curvature, extremes
+from playground.topics.hessian.studies import Curvature
 from playground.topics.trends import Trend
+from playground.training.optimizers.table import Training
 
 from ...base.text import percent, short, tr
 from ...base.theme import Theme
@@ -99,19 +101,14 @@ class SpectrumPlot(LinesPlot):
             Series(name, places[which], spectrum.eigenvalues[which], self.theme.color(color), "point", symbol)
             for name, color, symbol, which in _kinds(spectrum)
         ]
-        zero = Series(
-            "", np.array([-1.0, 2 * len(places)]), np.zeros(2), self.theme.color("faint"), is_guide=True
-        )
+        ends = np.array([-1.0, 2 * len(places)])
+        zero = Series("", ends, np.zeros(2), self.theme.color("faint"), is_guide=True)
         self.show_series([*series, zero], (tr("number, from the largest"), tr("eigenvalue")))
         self._scale.label(self.y_axis, self.box.viewRange()[1])
-        self.x_axis.setTicks(
-            None
-            if is_dense
-            else [[(p, f"{r:.0f}") for p, r in zip(places, ranks(curvature), strict=True)][::3]]
-        )
-        self._ring.setData(
-            x=[curvature.chosen + 1], y=self.vertical(spectrum.eigenvalues[[curvature.chosen]])
-        )
+        ticks = [(place, f"{rank:.0f}") for place, rank in zip(places, ranks(curvature), strict=True)]
+        self.x_axis.setTicks(None if is_dense else [ticks[::3]])
+        height = self.vertical(spectrum.eigenvalues[[curvature.chosen]])
+        self._ring.setData(x=[curvature.chosen + 1], y=height)
 
     def _number_at(self, point: QPointF) -> int:
         assert self._curvature is not None
@@ -200,17 +197,12 @@ class ExtremesPlot(LinesPlot):
         limit = np.full(2, 2 / frame.project.experiment.training.rate)
         # The limit stretches the axis only once it is near.
         is_far = bool(limit[0] > 3 * largest.max())
+        limit_name = f"2/η = {short(limit[0])}" + (" " + tr("(far above)") if is_far else "")
+        muted = self.theme.color("muted")
         series = [
             Series(tr("largest"), trend.epochs, largest, self.theme.color("positive"), symbol="t1"),
             Series(tr("smallest"), trend.epochs, smallest, self.theme.color("negative"), symbol="t"),
-            Series(
-                f"2/η = {short(limit[0])}" + (" " + tr("(far above)") if is_far else ""),
-                trend.epochs[[0, -1]],
-                limit,
-                self.theme.color("muted"),
-                "dashed",
-                is_guide=is_far,
-            ),
+            Series(limit_name, trend.epochs[[0, -1]], limit, muted, "dashed", is_guide=is_far),
         ]
         self.show_series(series, (tr("epoch"), tr("eigenvalue")))
 
@@ -226,12 +218,11 @@ class ProfilePlot(LinesPlot):
             return
         profile, middle = curvature.profile, [len(curvature.profile.steps) // 2]
         self.subtitle = f"λ = {short(curvature.spectrum.eigenvalues[curvature.chosen], 4)}"
+        ink = self.theme.color("ink")
         series = [
-            Series(tr("error"), profile.steps, profile.values, self.theme.color("ink")),
+            Series(tr("error"), profile.steps, profile.values, ink),
             Series(tr("parabola"), profile.steps, profile.parabola, self.theme.color("forward"), "dashed"),
-            Series(
-                "", profile.steps[middle], profile.values[middle], self.theme.color("ink"), "point", "o", True
-            ),
+            Series("", profile.steps[middle], profile.values[middle], ink, "point", "o", is_guide=True),
         ]
         self.show_series(series, (tr("step along the eigenvector"), tr("error")))
 
@@ -272,8 +263,8 @@ def _extremes_arguments(frame: Frame) -> tuple[()] | None:
 
 class SpectrumPage(Page):
     analyses = (
-        Analysis("curvature", curvature, lambda frame: (frame.options[HessianOptions].eigenvalue,)),
-        Analysis("extremes", extremes, _extremes_arguments),
+        Analysis("curvature", studies.curvature, lambda frame: (frame.options[HessianOptions].eigenvalue,)),
+        Analysis("extremes", studies.extremes, _extremes_arguments),
     )
     named_figures: ClassVar = {
         **dict.fromkeys((SpectrumPlot, HistogramPlot, EigenvectorGraph, ProfilePlot), ("curvature",)),
@@ -292,22 +283,18 @@ class SpectrumPage(Page):
         )
         self.spread.header.insertWidget(2, self.follow)
         self.graph = EigenvectorGraph(theme)
-        self.cards = [Card(self.plot), self.spread, GraphCard(self.graph), Card(ProfilePlot(theme))]
+        eigenvalues, network, profile = Card(self.plot), GraphCard(self.graph), Card(ProfilePlot(theme))
+        self.cards = [eigenvalues, self.spread, network, profile]
         self.facts = {
             name: (Line("figure"), Line("small")) for name in ("verdict", "counts", "condition", "rate")
         }
         tiles = row(spacing=px(18), margins=(px(14), px(6), px(14), px(7)))
         for value, words in self.facts.values():
             tiles.addLayout(column(value, words, spacing=0), 1)
-        left = splitter(theme, "spectrum-left", Qt.Orientation.Vertical, {self.cards[0]: 56, self.spread: 44})
-        right = splitter(
-            theme, "spectrum-right", Qt.Orientation.Vertical, {self.cards[2]: 56, self.cards[3]: 44}
-        )
-        layout = column(
-            panel(tiles, "card"),
-            splitter(theme, "spectrum-cards", Qt.Orientation.Horizontal, {left: 50, right: 50}),
-            spacing=px(8),
-        )
+        left = splitter(theme, "spectrum-left", Qt.Orientation.Vertical, {eigenvalues: 56, self.spread: 44})
+        right = splitter(theme, "spectrum-right", Qt.Orientation.Vertical, {network: 56, profile: 44})
+        cards = splitter(theme, "spectrum-cards", Qt.Orientation.Horizontal, {left: 50, right: 50})
+        layout = column(panel(tiles, "card"), cards, spacing=px(8))
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -324,38 +311,32 @@ class SpectrumPage(Page):
 def _facts(frame: Frame) -> list[tuple[str, str]]:
     if (curvature := frame.found("curvature", Curvature)) is None:
         return [("–", "")] * 4
-    spectrum, rate = curvature.spectrum, frame.project.experiment.training.rate
-    is_dense = spectrum.matrix is not None
+    spectrum = curvature.spectrum
     # As when separated classes let the weights grow without end: an optimizer stops, but at no minimum.
     is_level = spectrum.verdict == "not stationary" and frame.project.run.stopped == "converged"
-    verdict = (
-        tr("Level, with no minimum near") if is_level else tr(_VERDICTS[spectrum.verdict]),
-        tr(
-            "at {value}; the gradient’s length is {length}",
-            value=short(spectrum.value),
-            length=short(float(np.linalg.norm(spectrum.gradient))),
-        ),
-    )
-    kinds = (
-        tr("positive · flat · negative directions")
-        if is_dense
-        else tr("positive · flat · negative, of the extreme ones")
-    )
-    unknown = tr("singular") if is_dense else tr("not known")
-    condition = (
-        unknown if spectrum.condition is None else short(spectrum.condition),
-        tr("condition number, max |λ| / min |λ|"),
-    )
-    if spectrum.stable_rate is None:
-        stable = ("–", tr("2/λmax: no direction curves upward"))
+    verdict = tr("Level, with no minimum near") if is_level else tr(_VERDICTS[spectrum.verdict])
+    value, length = short(spectrum.value), short(float(np.linalg.norm(spectrum.gradient)))
+    if spectrum.matrix is not None:
+        kinds, unknown = tr("positive · flat · negative directions"), tr("singular")
     else:
-        words = (
-            tr("the learning rate {rate} is below it")
-            if rate < spectrum.stable_rate
-            else tr("the learning rate {rate} is above it: unstable")
-        )
-        # Momentum raises the limit, Adam rescales the steps, and the others have no rate.
-        if frame.project.experiment.training.optimizer != "sgd":
-            words = tr("the largest stable rate of gradient descent")
-        stable = (f"2/λmax = {short(spectrum.stable_rate)}", words.format(rate=short(rate, 4)))
-    return [verdict, (" · ".join(map(str, spectrum.counts)), kinds), condition, stable]
+        kinds, unknown = tr("positive · flat · negative, of the extreme ones"), tr("not known")
+    condition = unknown if spectrum.condition is None else short(spectrum.condition)
+    return [
+        (verdict, tr("at {value}; the gradient’s length is {length}", value=value, length=length)),
+        (" · ".join(map(str, spectrum.counts)), kinds),
+        (condition, tr("condition number, max |λ| / min |λ|")),
+        _stability(spectrum.stable_rate, frame.project.experiment.training),
+    ]
+
+
+def _stability(stable_rate: float | None, training: Training) -> tuple[str, str]:
+    if stable_rate is None:
+        return "–", tr("2/λmax: no direction curves upward")
+    # Momentum raises the limit, Adam rescales the steps, and the others have no rate.
+    if training.optimizer != "sgd":
+        words = tr("the largest stable rate of gradient descent")
+    elif training.rate < stable_rate:
+        words = tr("the learning rate {rate} is below it", rate=short(training.rate, 4))
+    else:
+        words = tr("the learning rate {rate} is above it: unstable", rate=short(training.rate, 4))
+    return f"2/λmax = {short(stable_rate)}", words

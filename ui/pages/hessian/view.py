@@ -11,9 +11,8 @@ from ...runtime.frame import Frame
 class HessianView(PagedView):
     def summary(self, frame: Frame) -> str:
         project = frame.project
-        terms = " + ".join(
-            [tr("mean {error}", error=names.error_name(project)), *names.penalty_names(project)]
-        )
+        error = tr("mean {error}", error=names.error_name(project))
+        terms = " + ".join([error, *names.penalty_names(project)])
         count, total = examples_used(project).size, project.dataset.training_size
         if count < total:
             # The count comes first: the line is cut short at its end.

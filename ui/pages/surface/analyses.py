@@ -24,10 +24,10 @@ def _survey(frame: Frame) -> tuple[Survey] | None:
 
 def _cut(frame: Frame) -> tuple[object, ...] | None:
     options = frame.options[SurfaceOptions]
-    ends = (
-        end if options.fits(frame.project, end) else None for end in (options.solution_a, options.solution_b)
-    )
-    return (*ends, options.part) if options.kind == "cut" else None
+    if options.kind != "cut":
+        return None
+    ends = (options.solution_a, options.solution_b)
+    return *(end if options.fits(frame.project, end) else None for end in ends), options.part
 
 
 def _race(frame: Frame) -> tuple[object, ...] | None:

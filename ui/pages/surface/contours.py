@@ -74,10 +74,11 @@ class ContourPlot(Plot):
         tracks = describing.race_tracks(theme, frame, landscape)
         while len(self._runners) < len(tracks):
             self._runners.append(self.add_curve(theme.color("ink"), depth=2))
-        for number, curve in enumerate(self._runners):
-            self.set_line(curve, tracks[number].coordinates.T if number < len(tracks) else None)
-            if number < len(tracks):
-                curve.setPen(self.pen(tracks[number].color, 1.8))
+        for curve, track in zip(self._runners, tracks, strict=False):
+            self.set_line(curve, track.coordinates.T)
+            curve.setPen(self.pen(track.color, 1.8))
+        for curve in self._runners[len(tracks) :]:
+            curve.hide()
         ends = [(track.coordinates[-1], track.color, track.symbol) for track in tracks]
         ends.append((landscape.path.coordinates[-1], theme.color("ink"), "o"))
         places, colors, symbols = zip(*ends, strict=True)
@@ -87,9 +88,8 @@ class ContourPlot(Plot):
             keys.append(Key(tr("downhill, −∇E"), "line", theme.hex("backward")))
         if options.quadratic:
             high, low = map(short, landscape.quadratic.curvatures)
-            keys.append(
-                Key(tr("quadratic, λ = {high}, {low}", high=high, low=low), "dashed", theme.hex("forward"))
-            )
+            words = tr("quadratic, λ = {high}, {low}", high=high, low=low)
+            keys.append(Key(words, "dashed", theme.hex("forward")))
         self.legend.show_keys(keys)
         self._keep_square()
 
@@ -111,9 +111,8 @@ class ContourPlot(Plot):
         quadratic, (width, height) = self._landscape.quadratic, np.ptp(self.box.viewRange(), axis=1)
         pixel = np.array([width / max(self.box.width(), 1), height / max(self.box.height(), 1)])
         along = -quadratic.gradient / pixel
-        if not (
-            self.frame.options[SurfaceOptions].gradient and 1e-9 < np.abs(quadratic.gradient).max() < np.inf
-        ):
+        has_direction = 1e-9 < np.abs(quadratic.gradient).max() < np.inf
+        if not (self.frame.options[SurfaceOptions].gradient and has_direction):
             self.set_line(self._arrow, None)
             return
         along *= self.theme.px(_ARROW_PIXELS) / np.linalg.norm(along)
@@ -142,9 +141,8 @@ class ContourPlot(Plot):
         if self._grip is None:
             return
         held, pressed_at = self._grip
-        self._is_panning |= (
-            self.pixel_of(point.x(), point.y()) - pressed_at
-        ).manhattanLength() > _CLICK_PIXELS
+        moved = self.pixel_of(point.x(), point.y()) - pressed_at
+        self._is_panning |= moved.manhattanLength() > _CLICK_PIXELS
         if self._is_panning:
             shift = held - point
             x, y = (np.array(self.box.viewRange()) + np.array([[shift.x()], [shift.y()]])).tolist()
@@ -167,9 +165,8 @@ class ContourPlot(Plot):
     def _zoom(self, event: QWheelEvent) -> None:
         point = self.box.mapSceneToView(self.canvas.mapToScene(event.position().toPoint()))
         fixed = np.array([[point.x()], [point.y()]])
-        ranges = fixed + (np.array(self.box.viewRange()) - fixed) * _ZOOM_PER_NOTCH ** (
-            event.angleDelta().y() / 120
-        )
+        factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
+        ranges = fixed + (np.array(self.box.viewRange()) - fixed) * factor
         if 1e-6 < np.ptp(ranges[0]) < 1e6:
             self.set_ranges(tuple(ranges[0].tolist()), tuple(ranges[1].tolist()))
             self._zoom_ends.start()

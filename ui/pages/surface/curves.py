@@ -25,11 +25,9 @@ class _ErrorCurves(LinesPlot):
     draws_only_results = True
 
     def show_errors(self, series: list[Series], names: tuple[str, str], wants_log: bool) -> None:
-        is_negative = any((each.y < 0).any() for each in series)
-        self.hint = (
-            tr("Some errors are negative, so this axis stays linear.") if wants_log and is_negative else ""
-        )
-        self.show_series(series, names, "y" if wants_log and not is_negative else "")
+        is_log = wants_log and not any((each.y < 0).any() for each in series)
+        self.hint = tr("Some errors are negative, so this axis stays linear.") if is_log != wants_log else ""
+        self.show_series(series, names, "y" if is_log else "")
 
 
 class PathPlot(_ErrorCurves):
@@ -85,24 +83,13 @@ class CutPlot(_ErrorCurves):
         if (cut := self.take(frame, "cut", Cut)) is None:
             return
         if np.isfinite(cut.barrier):
-            self.subtitle = (
-                tr("a barrier of {height}", height=short(cut.barrier))
-                if cut.barrier > 1e-12
-                else tr("no barrier")
-            )
+            barrier = tr("a barrier of {height}", height=short(cut.barrier))
+            self.subtitle = barrier if cut.barrier > 1e-12 else tr("no barrier")
         options = frame.options[SurfaceOptions]
         name = describing.quantity(frame, options.part)
         series = [Series(name, cut.shares, cut.values, self.theme.color("ink"))]
         for number, (letter, symbol) in enumerate((("A", "o"), ("B", "s"))):
             at = cut.shares == number
-            series.append(
-                Series(
-                    letter,
-                    cut.shares[at],
-                    cut.values[at],
-                    self.theme.class_color(2 + number),
-                    "point",
-                    symbol,
-                )
-            )
+            color = self.theme.class_color(2 + number)
+            series.append(Series(letter, cut.shares[at], cut.values[at], color, "point", symbol))
         self.show_errors(series, (tr("from A at 0 to B at 1"), name), options.log)

@@ -50,9 +50,8 @@ def term_keys(frame: Frame) -> list[Key]:
     ]
     count, total = objective_shown(project, options.part)[1].size, project.dataset.batches[options.part].size
     if count < total:
-        keys.append(
-            Key(tr("on only {count:,} of {total:,} examples, for speed", count=count, total=total), "text")
-        )
+        words = tr("on only {count:,} of {total:,} examples, for speed", count=count, total=total)
+        keys.append(Key(words, "text"))
     return keys
 
 
@@ -74,14 +73,11 @@ def axis_names(frame: Frame, landscape: Landscape) -> tuple[str, str]:
     if options.kind == "weights":
         first, second = (names.link_name(project, link) for link in picked_links(project, options.links))
     elif options.kind == "eigenvectors":
-        first, second = (
-            tr("along eigenvector {number}", number=number + 1) for number in options.eigenvectors
-        )
+        first, second = (tr("along eigenvector {number}", number=n + 1) for n in options.eigenvectors)
+    elif options.kind == "path":
+        first, second = (tr("principal direction {number}", number=n) for n in (1, 2))
     else:
-        text = (
-            tr("principal direction {number}") if options.kind == "path" else tr("random direction {number}")
-        )
-        first, second = (text.format(number=number) for number in (1, 2))
+        first, second = (tr("random direction {number}", number=n) for n in (1, 2))
     return first, second
 
 
@@ -93,24 +89,18 @@ def runners(frame: Frame) -> tuple[Runner, ...]:
 def runner_look(theme: Theme, optimizer: str) -> tuple[str, QColor, str]:
     """Each optimizer keeps its color and symbol from race to race."""
     number = list(OPTIMIZERS).index(optimizer)
-    return (
-        tr(OPTIMIZERS[optimizer].label),
-        theme.class_color(_RUNNER_COLORS[number % len(_RUNNER_COLORS)]),
-        class_symbol(number + 1),
-    )
+    color = theme.class_color(_RUNNER_COLORS[number % len(_RUNNER_COLORS)])
+    return tr(OPTIMIZERS[optimizer].label), color, class_symbol(number + 1)
 
 
 def race_tracks(theme: Theme, frame: Frame, landscape: Landscape) -> list[Track]:
     # A runner that diverges leaves the picture; far beyond it, lines are slow to draw.
     left, right, bottom, top = landscape.surface.window
     reach = 20 * np.array([right - left, top - bottom])
+    low, high = np.subtract((left, bottom), reach), np.add((right, top), reach)
+    plane = landscape.surface.plane
     return [
-        Track(
-            *runner_look(theme, runner.optimizer),
-            landscape.surface.plane.coordinates(runner.weights).clip(
-                np.subtract((left, bottom), reach), np.add((right, top), reach)
-            ),
-        )
+        Track(*runner_look(theme, runner.optimizer), plane.coordinates(runner.weights).clip(low, high))
         for runner in runners(frame)
         if len(runner.weights)
     ]

@@ -38,9 +38,8 @@ _NOTES = {
 
 
 def set_surface(state: State, **changes: Any) -> None:
-    state.look_within(
-        "surface", **structs.asdict(state.options[SurfaceOptions].changed(state.project, **changes))
-    )
+    changed = state.options[SurfaceOptions].changed(state.project, **changes)
+    state.look_within("surface", **structs.asdict(changed))
 
 
 def set_plane(state: State, **changes: Any) -> None:
@@ -56,10 +55,8 @@ def pin(state: State, **changes: Any) -> None:
     else:
         plane = landscape.surface.plane
         pinned = tuple(tuple(vector.tolist()) for vector in (plane.origin, *plane.directions))
-        changes = {
-            "pinned": pinned,
-            "window": options.survey(state.project).window or landscape.surface.window,
-        } | changes
+        window = options.survey(state.project).window or landscape.surface.window
+        changes = {"pinned": pinned, "window": window} | changes
     set_surface(state, **changes)
 
 
@@ -153,13 +150,11 @@ class SurfacePanel(QFrame):
             widget.setVisible(kind == options.kind)
         for field, number in zip(self.eigenvectors, options.eigenvectors, strict=True):
             field.show_value(number + 1)
-        for (end, keep), kept in zip(
-            self.keep.items(), (options.solution_a, options.solution_b), strict=True
-        ):
-            is_kept = options.fits(project, kept)
-            keep.setText(
-                tr("Replace {end} by these", end=end) if is_kept else tr("Keep these as {end}", end=end)
-            )
+        for end, weights in (("A", options.solution_a), ("B", options.solution_b)):
+            if options.fits(project, weights):
+                self.keep[end].setText(tr("Replace {end} by these", end=end))
+            else:
+                self.keep[end].setText(tr("Keep these as {end}", end=end))
         self.follow.setVisible(is_plane)
         self._race_section.setVisible(is_plane or RACE.request(frame) is not None)
         self.follow.setChecked(not options.is_pinned(project) and options.survey(project).window is None)

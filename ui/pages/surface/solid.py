@@ -48,11 +48,11 @@ class SolidPlot(Figure):
         self.caption = tr("The height is the error of each network in this plane of weights.")
         self.hint = tr("Drag to turn it.")
         self._angles = (frame.options[SurfaceOptions].turn, frame.options[SurfaceOptions].tilt)
-        tracks = describing.race_tracks(self.theme, frame, landscape) if landscape else []
-        self.outer_keys[:0] = describing.keys(self.theme, landscape, tracks) if landscape else []
-        if (
-            shown := (landscape, self._angles, describing.runners(frame) and frame.results["race"])
-        ) != self._drawn:
+        if landscape:
+            tracks = describing.race_tracks(self.theme, frame, landscape)
+            self.outer_keys[:0] = describing.keys(self.theme, landscape, tracks)
+        shown = (landscape, self._angles, describing.runners(frame) and frame.results["race"])
+        if shown != self._drawn:
             self._drawn = shown
             self.update()
 
@@ -89,9 +89,8 @@ class SolidPlot(Figure):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._draw_axes(painter, landscape)
         mesh, _ = self._mesh(landscape)
-        corners = np.stack([mesh[:-1, :-1], mesh[:-1, 1:], mesh[1:, 1:], mesh[1:, :-1]], axis=2).reshape(
-            -1, 4, 3
-        )
+        corners = np.stack([mesh[:-1, :-1], mesh[:-1, 1:], mesh[1:, 1:], mesh[1:, :-1]], axis=2)
+        corners = corners.reshape(-1, 4, 3)
         normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
         light = 0.7 + 0.3 * np.abs(normals @ _LIGHT) / np.linalg.norm(normals, axis=1)
         colors = height_pixels(self.theme, corners[..., 2].mean(axis=1) / _HEIGHT)[:, :3] * light[:, None]
@@ -109,9 +108,8 @@ class SolidPlot(Figure):
         """Laid onto the surface, and drawn through whatever hides it."""
         left, right, bottom, top = landscape.surface.window
         steps = np.linspace(0, len(coordinates) - 1, 8 * len(coordinates) - 7)
-        dense = np.column_stack(
-            [np.interp(steps, np.arange(len(coordinates)), axis) for axis in coordinates.T]
-        )
+        records = np.arange(len(coordinates))
+        dense = np.column_stack([np.interp(steps, records, axis) for axis in coordinates.T])
         shares = (dense - (left, bottom)) / (right - left, top - bottom)
         inside = ((shares >= 0) & (shares <= 1)).all(axis=1)
         heights = landscape.relief.heights_at(shares)
@@ -141,19 +139,12 @@ class SolidPlot(Figure):
             along, outward = np.eye(3)[axis], near * np.eye(3)[1 - axis]
             for share in (-0.5, 0.0, 0.5):
                 value = window[axis].mean() + share * np.ptp(window[axis]) / 2
-                self._write(
-                    painter, self._project(share * along + 1.13 * outward)[:2], short(round(value, 10), 2), 11
-                )
+                place = self._project(share * along + 1.13 * outward)[:2]
+                self._write(painter, place, short(round(value, 10), 2), 11)
             start, end = self._project(np.array([1.34 * outward - along, 1.34 * outward + along]))[:, :2]
             slope = np.degrees(np.arctan2(*(end - start)[::-1]))
-            self._write(
-                painter,
-                (start + end) / 2,
-                name,
-                12,
-                (slope + 90) % 180 - 90,
-                float(np.linalg.norm(end - start)),
-            )
+            angle = (slope + 90) % 180 - 90  # The name runs along its edge, but never upside down.
+            self._write(painter, (start + end) / 2, name, 12, angle, float(np.linalg.norm(end - start)))
 
     def _write(
         self, painter: QPainter, center: Array, text: str, size: float, angle: float = 0, room: float = 200

@@ -64,9 +64,8 @@ class SurfaceView(QWidget, PageDeclaration):
     def options_for(cls, figure: Any, options: Options, project: Project) -> Options:
         own = options[SurfaceOptions]
         if (figure is CutPlot) != (own.kind == "cut"):
-            own = own.changed(
-                project, kind="cut" if figure is CutPlot else "weights", pinned=None, window=None
-            )
+            kind = "cut" if figure is CutPlot else "weights"
+            own = own.changed(project, kind=kind, pinned=None, window=None)
         if figure is RacePlot and not known_racers(own):
             own = own.changed(project, racers=SurfaceOptions().racers)
         if figure is RacePlot and not own.fits(project, own.race_start):

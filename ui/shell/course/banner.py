@@ -54,13 +54,7 @@ class NotePanel(QFrame):
         self._theme = theme
         self._note: Note | None = None
         self.title, self.words = Line("title"), _Words()
-        self.fold_button = icon_button(
-            theme,
-            "chevron-up",
-            tr("Hide or show the note"),
-            lambda: self._unfold(self.words.isHidden()),
-            size=22,
-        )
+        self.fold_button = icon_button(theme, "chevron-up", tr("Hide or show the note"), self._fold, size=22)
         self.setLayout(column(row(self.title, self.fold_button), self.words, spacing=theme.px(2)))
 
     def show_note(self, note: Note | None) -> None:
@@ -71,6 +65,9 @@ class NotePanel(QFrame):
             self.words.setPlainText(note.text)
             self.fold_button.setVisible(bool(note.text))
             self._unfold(bool(note.text))
+
+    def _fold(self) -> None:
+        self._unfold(self.words.isHidden())
 
     def _unfold(self, is_open: bool) -> None:
         self.words.setVisible(is_open)
@@ -90,13 +87,10 @@ class LessonBanner(QFrame):
         self._notice, self._try = label(look="prose", wrap=True), label(look="prose", wrap=True)
         self._variant_row = row(spacing=px(4))
         self.variants: list[QPushButton] = []
-        self.previous, self.next = (
-            icon_button(theme, icon, name, partial(self._go, step), size=22)
-            for icon, name, step in (
-                ("chevron-left", tr("Previous lesson"), -1),
-                ("chevron-right", tr("Next lesson"), 1),
-            )
+        self.previous = icon_button(
+            theme, "chevron-left", tr("Previous lesson"), lambda: self._go(-1), size=22
         )
+        self.next = icon_button(theme, "chevron-right", tr("Next lesson"), lambda: self._go(1), size=22)
         self.reset = button(tr("Reset"), actions.reset_lesson.trigger, "slim")
         self.reset.setToolTip(tr("The lesson keeps your changes until you reset it."))
         self.make_own = button(tr("Make this my project"), actions.make_own.trigger, "slim")
@@ -137,9 +131,8 @@ class LessonBanner(QFrame):
         self.close_button.setVisible(not document.is_built_in)
         self.reset.setEnabled(self._actions.reset_lesson.isEnabled())
         if document.is_built_in and not frame.is_training:
-            self.leave.setToolTip(
-                plain_tooltip(tr("“{name}” is as you left it.", name=self._state.desk.own.name))
-            )
+            name = self._state.desk.own.name
+            self.leave.setToolTip(plain_tooltip(tr("“{name}” is as you left it.", name=name)))
         if lesson is not self._lesson:
             self._show_lesson(lesson)
         if (place := place_of(lesson, document.book)) is not self._place:
@@ -149,9 +142,8 @@ class LessonBanner(QFrame):
 
     def _fold(self) -> None:
         self._is_folded = not self._is_folded
-        self.fold_button.setIcon(
-            self._theme.icon("chevron-down" if self._is_folded else "chevron-up", "muted")
-        )
+        icon = "chevron-down" if self._is_folded else "chevron-up"
+        self.fold_button.setIcon(self._theme.icon(icon, "muted"))
         self._show_texts()
 
     def _show_texts(self) -> None:
@@ -167,13 +159,12 @@ class LessonBanner(QFrame):
         self._notice.setText(tr("Notice: {text}", text=tr(lesson.notice)))
         self._try.setText(tr("Try: {text}", text=tr(lesson.try_this)))
         clear(self._variant_row)
-        self.variants = [
-            button(tr(variant.label), partial(self._state.open_variant, variant), "chip")
-            for variant in lesson.variants
-        ]
-        for chip in self.variants:
+        self.variants = []
+        for variant in lesson.variants:
+            chip = button(tr(variant.label), partial(self._state.open_variant, variant), "chip")
             chip.setCheckable(True)
             self._variant_row.addWidget(chip)
+            self.variants.append(chip)
 
     def _show_neighbors(self, place: Place) -> None:
         self._place, book = place, place.book

@@ -43,9 +43,8 @@ class LessonBrowser(QDialog):
         self.list = Gallery(theme, self._thumbnails)
         self._count = label(look="muted")
         finder = row(self.search, self._count, *self.books.values(), spacing=px(8))
-        layout = row(
-            column(finder, self.list, spacing=px(10)), self._details(), spacing=px(18), margins=(px(16),) * 4
-        )
+        gallery = column(finder, self.list, spacing=px(10))
+        layout = row(gallery, self._details(), spacing=px(18), margins=(px(16),) * 4)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         room = parent.size().boundedTo(parent.screen().availableSize())
@@ -74,22 +73,15 @@ class LessonBrowser(QDialog):
                 spacing=px(12),
             )
         )
-        self.previous, self.next = (
-            icon_button(theme, icon, name, partial(self._go, step), "", 30)
-            for icon, name, step in (
-                ("chevron-left", tr("Previous lesson"), -1),
-                ("chevron-right", tr("Next lesson"), 1),
-            )
+        self.previous = icon_button(
+            theme, "chevron-left", tr("Previous lesson"), lambda: self._go(-1), "", 30
         )
+        self.next = icon_button(theme, "chevron-right", tr("Next lesson"), lambda: self._go(1), "", 30)
         self.open_button = button(tr("Open the lesson"), self._open, "primary")
         self.open_button.setDefault(True)
-        details = panel(
-            column(
-                scrolling(panel(column(self._nothing, self._description, None))),
-                row(self.previous, self.next, None, button(tr("Cancel"), self.reject), self.open_button),
-                spacing=px(10),
-            )
-        )
+        text = scrolling(panel(column(self._nothing, self._description, None)))
+        buttons = row(self.previous, self.next, None, button(tr("Cancel"), self.reject), self.open_button)
+        details = panel(column(text, buttons, spacing=px(10)))
         details.setFixedWidth(px(_DETAILS_WIDTH))
         return details
 

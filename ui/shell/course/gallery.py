@@ -125,9 +125,8 @@ class _Cards(QStyledItemDelegate):
         words = inside.adjusted(px(2), inside.height() - px(_WORDS_HEIGHT - 4), 0, px(_PADDING))
         painter.setFont(theme.font(11))
         painter.setPen(theme.color("muted"))
-        numbers = QFontMetrics(painter.font()).elidedText(
-            ", ".join(place.sections), Qt.TextElideMode.ElideRight, words.width()
-        )
+        numbers = ", ".join(place.sections)
+        numbers = QFontMetrics(painter.font()).elidedText(numbers, Qt.TextElideMode.ElideRight, words.width())
         painter.drawText(words, Qt.AlignmentFlag.AlignTop, numbers)
         painter.setFont(theme.font(12))
         painter.setPen(theme.color("ink"))

@@ -23,9 +23,8 @@ _LONGEST_STEM = 60
 
 def file_stem(title: str) -> str:
     """Without the characters that some file system refuses."""
-    return (
-        " ".join(re.sub(r'[\x00-\x1f<>:"/\\|?*]', " ", title).split())[:_LONGEST_STEM].strip(". ") or "lesson"
-    )
+    words = re.sub(r'[\x00-\x1f<>:"/\\|?*]', " ", title).split()
+    return " ".join(words)[:_LONGEST_STEM].strip(". ") or "lesson"
 
 
 class NoteDialog(QDialog):

@@ -114,9 +114,8 @@ def expression_diagram(study: Study) -> Diagram:
             if operand in carrying:
                 carrying.add(node)
             if operand in drawn:
-                links.append(
-                    (drawn.index(operand), end, "backward" if operand in carrying else "forward", 0.4)
-                )
+                color = "backward" if operand in carrying else "forward"
+                links.append((drawn.index(operand), end, color, 0.4))
     return Diagram(units, links)
 
 
@@ -265,9 +264,8 @@ def activations_picture(options: Options) -> Picture:
         envelope = maxout_of_lines(chosen.pieces, net_inputs)[0]
         return _overlaid([*envelope.pieces, envelope.values])
     pair = (chosen.approximation, ORIGINALS[chosen.approximation])
-    names = [
-        name for name in (pair if chosen.page == "approximations" else chosen.chosen) if name in ACTIVATIONS
-    ]
+    wanted = pair if chosen.page == "approximations" else chosen.chosen
+    names = [name for name in wanted if name in ACTIVATIONS]
     found = [values_and_slopes(Candidate(name, getattr(chosen, name, None)), net_inputs) for name in names]
     # A single function comes with its slope.
     return _overlaid(list(found[0]) if len(found) == 1 else [values for values, _ in found])
@@ -279,9 +277,8 @@ def derivative_picture(study: Study, options: Options) -> Picture | None:
         return _overlaid([np.log(each + 1e-16) for each in (found.forward, found.central)])
     if options.page.name == "symbolic":
         levels = islice(growth(study.worked.static.graph, study.variable, study.point), _LEVELS)
-        return Picture(
-            bars=_scaled(np.array([level.raw.written_size for level in levels], float)), tint="peak"
-        )
+        sizes = np.array([level.raw.written_size for level in levels], float)
+        return Picture(bars=_scaled(sizes), tint="peak")
     return None
 
 
@@ -307,10 +304,9 @@ def _picture(project: Project, options: Options) -> Picture:
 
 def sketch(lesson: Lesson) -> Sketch:
     options, experiment = lesson_options(lesson, Options()), lesson.opening
-    if options.view == "autodiff" and not options[AutodiffOptions].network:
-        study = study_text(
-            options[AutodiffOptions].text, options[AutodiffOptions].values, options[AutodiffOptions].variable
-        )
+    autodiff = options[AutodiffOptions]
+    if options.view == "autodiff" and not autodiff.network:
+        study = study_text(autodiff.text, autodiff.values, autodiff.variable)
         return Sketch(expression_diagram(study), derivative_picture(study, options))
     rows = min(experiment.data.training_rows or _MOST_EXAMPLES, _MOST_EXAMPLES)
     data = structs.replace(experiment.data, training_rows=rows, copies=Copies(), validation=0, test=0)

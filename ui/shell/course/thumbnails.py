@@ -110,9 +110,8 @@ def _paint_diagram(painter: QPainter, theme: Theme, diagram: Diagram, box: QRect
     for place, (_, _, is_square), fill in zip(places, diagram.units, fills, strict=True):
         painter.setBrush(QColor(*fill))
         corner = 1 if is_square else radius
-        painter.drawRoundedRect(
-            QRectF(place.x() - radius, place.y() - radius, 2 * radius, 2 * radius), corner, corner
-        )
+        outline = QRectF(place.x() - radius, place.y() - radius, 2 * radius, 2 * radius)
+        painter.drawRoundedRect(outline, corner, corner)
 
 
 def _paint_picture(painter: QPainter, theme: Theme, picture: Picture) -> None:

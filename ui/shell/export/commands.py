@@ -40,27 +40,27 @@ class ExportCommands:
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
         menu.clear()
+
+        def add(submenu: QMenu, text: str, export: Callable[..., None], *arguments: str) -> None:
+            submenu.addAction(text, partial(self._when_paused, partial(export, *arguments)))
+
         figures = menu.addMenu(tr("Figure"))
         for card in self._window.workspace.view.cards:
-            figures.addAction(
-                card.figure.title + "…", partial(self.figure, card.figure.paper_kind())
-            ).setEnabled(not card.figure.message)
+            entry = figures.addAction(card.figure.title + "…", partial(self.figure, card.figure.paper_kind()))
+            entry.setEnabled(not card.figure.message)
         models = menu.addMenu(tr("Model"))
-        for name, entry in MODEL_FORMATS.items():
-            models.addAction(tr(entry.label) + "…", partial(self._when_paused, partial(self.model, name)))
+        for name, model_format in MODEL_FORMATS.items():
+            add(models, tr(model_format.label) + "…", self.model, name)
         solutions = menu.addMenu(tr("Worked solution"))
-        for text, suffix in ((tr("PDF with the graph…"), ".pdf"), (tr("Markdown with LaTeX…"), ".md")):
-            solutions.addAction(text, partial(self._when_paused, partial(self.solution, suffix)))
+        add(solutions, tr("PDF with the graph…"), self.solution, ".pdf")
+        add(solutions, tr("Markdown with LaTeX…"), self.solution, ".md")
         exercises = menu.addMenu(tr("Exercise"))
-        for text, suffix, kind in (
-            (tr("Question sheet as PDF…"), ".pdf", "questions"),
-            (tr("Question sheet as Markdown…"), ".md", "questions"),
-            (tr("Solution sheet as PDF…"), ".pdf", "answers"),
-            (tr("Solution sheet as Markdown…"), ".md", "answers"),
-        ):
-            exercises.addAction(text, partial(self._when_paused, partial(self.solution, suffix, kind)))
-        exercises.addAction(tr("Project that opens in practice…"), partial(self._when_paused, self.handout))
-        menu.addAction(tr("Predictions for a table…"), partial(self._when_paused, self.predictions))
+        add(exercises, tr("Question sheet as PDF…"), self.solution, ".pdf", "questions")
+        add(exercises, tr("Question sheet as Markdown…"), self.solution, ".md", "questions")
+        add(exercises, tr("Solution sheet as PDF…"), self.solution, ".pdf", "answers")
+        add(exercises, tr("Solution sheet as Markdown…"), self.solution, ".md", "answers")
+        add(exercises, tr("Project that opens in practice…"), self.handout)
+        add(menu, tr("Predictions for a table…"), self.predictions)
 
     def _when_paused(self, action: Callable[[], object]) -> None:
         """The turn under way still moves the weights, and an export must be what the window then shows."""
@@ -76,10 +76,8 @@ class ExportCommands:
         window, view = self._window, self._window.state.frame.options.view
 
         def show() -> None:
-            frame, shown = (
-                window.state.frame,
-                [card.figure.paper_kind() for card in window.workspace.view.cards],
-            )
+            frame = window.state.frame
+            shown = [card.figure.paper_kind() for card in window.workspace.view.cards]
             # A command that was still under way may have put another view, page or figure in its place.
             if frame.options.view != view or kind not in shown:
                 return
@@ -170,12 +168,7 @@ class ExportCommands:
             practice=shown.practice.afresh(),
         )
         handout = Document(document.project.with_ignored_kept(False), note=document.note)
-        self._write(
-            "exercise",
-            SUFFIX,
-            tr("Projects"),
-            lambda path, _: save_document(handout, options, path),
-        )
+        self._write("exercise", SUFFIX, tr("Projects"), lambda path, _: save_document(handout, options, path))
 
     def predictions(self) -> None:
         window, project = self._window, self._window.state.project

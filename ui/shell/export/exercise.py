@@ -64,9 +64,8 @@ def _tasks(walk: Walk, notation: Notation, with_answers: bool) -> list[Explanati
                 for each in of_unit
             ]
             per_row = 2 if len(parts) == _QUESTIONS_PER_ROW + 1 else _QUESTIONS_PER_ROW
-            rows += [
-                Row(joined("\u2003\u2003", parts[n : n + per_row])) for n in range(0, len(parts), per_row)
-            ]
+            for start in range(0, len(parts), per_row):
+                rows.append(Row(joined("\u2003\u2003", parts[start : start + per_row])))
         title, sentence = _TASKS[phase]
         sections.append(Explanation(tr(title), "" if with_answers else tr(sentence), "", rows))
     return sections
@@ -78,11 +77,8 @@ def _rules(walk: Walk, notation: Notation) -> list[Row]:
     for layer in range(1, architecture.depth):
         if names.parameter_letter(project, layer):
             value = notation.setting(architecture.layer(layer).parameter_value)
-            rows.append(
-                Row(
-                    equation(notation.parameter(layer, 0), value),
-                    remark=tr("hidden layer {number}", number=layer),
-                )
+            remark = tr("hidden layer {number}", number=layer)
+            rows.append(Row(equation(notation.parameter(layer, 0), value), remark=remark))
             )
     rows += [
         Row(equation(*map(notation.weight, group)), remark=tr("one shared weight"))
@@ -100,12 +96,9 @@ def _rules(walk: Walk, notation: Notation) -> list[Row]:
 def _title(exercise: Exercise | None, is_solution: bool) -> str:
     if exercise is None:
         return tr("Backpropagation exercise: solution") if is_solution else tr("Backpropagation exercise")
-    title = (
-        tr("Backpropagation exercise {seed}: solution")
-        if is_solution
-        else tr("Backpropagation exercise {seed}")
-    )
-    return title.format(seed=exercise.seed)
+    if is_solution:
+        return tr("Backpropagation exercise {seed}: solution", seed=exercise.seed)
+    return tr("Backpropagation exercise {seed}", seed=exercise.seed)
 
 
 def question_sheet(

@@ -44,12 +44,8 @@ class FigureDialog(QDialog):
         self.problem.hide()
         self.copy = button(tr("Copy the picture"), self._copy)
         self.save = button(tr("Save…"), self._save, "primary")
-        settings = [
-            labeled(text, control)
-            for text, control in zip(
-                (tr("Format"), tr("Width, pixels"), tr("Height")), (self.format, *self.sides), strict=True
-            )
-        ]
+        names = (tr("Format"), tr("Width, pixels"), tr("Height"))
+        settings = map(labeled, names, (self.format, *self.sides))
         buttons = column(None, row(button(tr("Cancel"), self.reject), self.copy, self.save))
         bottom = row(*settings, None, buttons, spacing=px(8))
         self.setLayout(column(self.preview, self.problem, bottom, spacing=px(10), margins=(px(16),) * 4))
@@ -61,9 +57,8 @@ class FigureDialog(QDialog):
     def _show_preview(self) -> None:
         ratio, room = self.devicePixelRatioF(), self.preview.size() - QSize(20, 20)
         with self._sheet() as sheet:
-            picture = QPixmap.fromImage(
-                sheet.image(sheet.pixels.scaled(room * ratio, Qt.AspectRatioMode.KeepAspectRatio))
-            )
+            fitted = sheet.pixels.scaled(room * ratio, Qt.AspectRatioMode.KeepAspectRatio)
+            picture = QPixmap.fromImage(sheet.image(fitted))
         picture.setDevicePixelRatio(ratio)
         self.preview.setPixmap(picture)
 

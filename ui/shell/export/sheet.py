@@ -77,15 +77,16 @@ class Sheet:
             raise Refusal("There is no such plot to export yet. {reason}", reason=self.figure.message)
         self._legend.show_keys(self.figure.outer_keys)
         least = self.figure.paper_size()
-        self.size = QSize(least.width() + 2 * _MARGIN, least.height() + self._around(least.width()))
-        self.pixels = pixels or self.size * min(
-            PIXELS_PER_UNIT, SIDES[-1] / max(self.size.width(), self.size.height())
+        self.size = QSize(
+            least.width() + 2 * _MARGIN, least.height() + self._height_around_figure(least.width())
         )
+        enlargement = min(PIXELS_PER_UNIT, SIDES[-1] / max(self.size.width(), self.size.height()))
+        self.pixels = pixels or self.size * enlargement
         scale = min(self.pixels.width() / self.size.width(), self.pixels.height() / self.size.height())
         self.size = QSize(math.ceil(self.pixels.width() / scale), math.ceil(self.pixels.height() / scale))
         width = self.size.width() - 2 * _MARGIN
         self.figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        self.figure.setFixedSize(width, self.size.height() - self._around(width))
+        self.figure.setFixedSize(width, self.size.height() - self._height_around_figure(width))
         self._legend.resize(width, self._legend.height())
         self.figure.show()
         # Axes, legend and points each settle in answer to the one before.
@@ -101,7 +102,7 @@ class Sheet:
             widget.hide()
             widget.deleteLater()
 
-    def _around(self, width: int) -> int:
+    def _height_around_figure(self, width: int) -> int:
         return 2 * _MARGIN + _TITLE_HEIGHT + _CAPTION_HEIGHT + self._legend.heightForWidth(width)
 
     def _draw(self, painter: QPainter) -> None:
@@ -112,10 +113,8 @@ class Sheet:
         end = self._write(painter, QPointF(0, 14), figure.title, 15, "ink")
         self._write(painter, QPointF(end + 10, 14), figure.subtitle, 12, "muted")
         painter.translate(0, _TITLE_HEIGHT)
-        for part, height in (
-            (figure, figure.height()),
-            (self._legend, self._legend.heightForWidth(figure.width())),
-        ):
+        legend_height = self._legend.heightForWidth(figure.width())
+        for part, height in ((figure, figure.height()), (self._legend, legend_height)):
             painter.save()
             part.draw(painter)
             painter.restore()
@@ -155,9 +154,8 @@ class Sheet:
 
     def _pdf(self) -> bytes:
         buffer = open_buffer()
-        page = QPageSize(
-            QSizeF(self.size) * 0.75, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch
-        )
+        points = QSizeF(self.size) * 0.75  # An inch has 72 points and 96 of our units.
+        page = QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
         writer = pdf_writer(buffer, page, self.figure.title)
         with QPainter(writer) as painter:
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)

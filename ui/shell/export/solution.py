@@ -67,9 +67,8 @@ def _given_pixels(walk: Walk, notation: Notation) -> list[Explanation]:
         return []
     pixels = enumerate(walk.trace.activities(0))
     values = [equation(notation.activity(0, n), notation.number(value, "forward")) for n, value in pixels]
-    return [
-        Explanation(tr("The pixels"), tr("As the network gets them, by row and column."), "", _rows(values))
-    ]
+    sentence = tr("As the network gets them, by row and column.")
+    return [Explanation(tr("The pixels"), sentence, "", _rows(values))]
 
 
 def _rows(values: list[Math]) -> list[Row]:
@@ -136,10 +135,9 @@ def _markdown_blocks(solution: Solution) -> Iterator[str]:
         for row in section.rows:
             if row.math.latex:
                 yield f"$$\n{row.math.latex}\n$$"
-            if notes := [
-                note for note in (row.remark, " ".join(check_words(row.check)) if row.check else "") if note
-            ]:
-                yield f"({_as_text('; '.join(notes))})"
+            check = " ".join(check_words(row.check)) if row.check else ""
+            if notes := "; ".join(filter(None, (row.remark, check))):
+                yield f"({_as_text(notes)})"
 
 
 def markdown(solution: Solution) -> bytes:

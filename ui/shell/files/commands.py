@@ -45,6 +45,8 @@ class FileCommands(QObject):
         self.lessons = KeptLessons(data_folder / LESSONS_FOLDER, self._state, window.tasks, self)
         self._state.published.connect(self.show_title)
         self._state.replacing_asked.connect(self.after_asking_to_save)
+        self._state.table_asked.connect(self._ask_for_table)
+        self._state.columns_asked.connect(self.edit_table)
 
     @property
     def path(self) -> Path | None:
@@ -121,13 +123,11 @@ class FileCommands(QObject):
         state = self._state
         document = state.desk.own if own else state.desk.document
         work = document.work
-        write = partial(
-            self._write, document, state.options_of(None if own else state.desk.shown) or Options()
-        )
+        options = state.options_of(None if own else state.desk.shown) or Options()
+        write = partial(self._write, document, options)
         if as_new or work.path is None:
-            if path := self._window.places.ask_where(
-                self._window, _stem_of(document), SUFFIX, tr("Projects")
-            ):
+            path = self._window.places.ask_where(self._window, _stem_of(document), SUFFIX, tr("Projects"))
+            if path:
                 write(path, then)
         elif not self._window.tasks.is_idle:
             self.save(as_new, then, own)
@@ -177,8 +177,12 @@ class FileCommands(QObject):
     def new(self) -> None:
         self.after_asking_to_save(lambda: self._state.open_document(first_document(), Options()))
 
-    def ask_to_open(self, projects: bool = True) -> None:
-        if path := self._window.places.ask_which(tr("Open") if projects else tr("Open a table"), projects):
+    def ask_to_open(self) -> None:
+        if path := self._window.places.ask_which(tr("Open"), projects=True):
+            self.open(path)
+
+    def _ask_for_table(self) -> None:
+        if path := self._window.places.ask_which(tr("Open a table"), projects=False):
             self.open(path)
 
     def open(self, path: Path) -> None:

@@ -77,9 +77,8 @@ class Recovery(QObject):
     def _follow(self) -> None:
         """The timer is not waited for when the project is first changed, replaced, or left for a lesson."""
         desk = self._state.desk
-        if (
-            situation := (desk.own.work, self._state.has_unsaved_work, desk.shown is None)
-        ) != self._situation:
+        situation = (desk.own.work, self._state.has_unsaved_work, desk.shown is None)
+        if situation != self._situation:
             self._situation = situation
             self.keep_up()
 

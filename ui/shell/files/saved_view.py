@@ -52,9 +52,8 @@ def open_copy(path: Path) -> tuple[Document, Options]:
     lesson = next((each for each in lessons() if each.id == view.lesson), None)
     variant = next((each for each in (lesson.variants if lesson else ()) if each.label == view.variant), None)
     project = replace(project, view=None)  # From here on the document and the options hold all of it.
-    return Document(
-        project, lesson, variant, book=view.book, note=view.note, work=Work(view.name)
-    ), read_options(view.options)
+    document = Document(project, lesson, variant, book=view.book, note=view.note, work=Work(view.name))
+    return document, read_options(view.options)
 
 
 def open_document(path: Path) -> tuple[Document, Options]:

@@ -19,9 +19,10 @@ from playground.data.tables.text import SEPARATORS
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...widgets.choices import Choice, translated
-from ...widgets.colors import tinted_pixels, to_image
+from ...widgets.colors import to_image
 from ...widgets.controls import button, check_box, clear, column, label, labeled, panel, row
 from ...widgets.number_field import NumberField
+from ...widgets.pictures import ink_pixels
 from .grid import PREVIEW_ROWS
 
 _SIDE, _CAPTION, _GAP = 64, 18, 8
@@ -72,18 +73,17 @@ class FormatBar(QWidget):
     def show_reading(self, reading: Reading) -> None:
         """Only the choices that this file called for."""
         self.offer_sheets(reading.sheets)
-        self._show(
-            reading.options, {name for name in self.choices if getattr(reading.options, name) is not None}
-        )
+        relevant = {name for name in self.choices if getattr(reading.options, name) is not None}
+        self._show(reading.options, relevant)
 
     def show_unread(self, options: ReadOptions) -> None:
         """Every choice that may get the file read."""
-        text = {"separator", "encoding"} if self._is_file else {"separator"}
-        self._show(
-            options, {"decimal_comma", "header", *({"sheet"} if self.choices["sheet"].choices else text)}
-        )
+        for_text = {"separator", "encoding"} if self._is_file else {"separator"}
+        for_format = {"sheet"} if self.choices["sheet"].choices else for_text
+        self._show(options, {"decimal_comma", "header", *for_format})
 
-    def does_not_hide(self, setting: str) -> bool:
+    def is_reachable(self, setting: str) -> bool:
+        """False only if this bar holds the setting's control and hides it."""
         return setting not in self._fields or self._fields[setting].isVisibleTo(self.window())
 
     def _show(self, options: ReadOptions, names: set[str]) -> None:
@@ -152,7 +152,7 @@ class Pictures(QWidget):
             known = rows[~np.isnan(rows)]
             low, span = (known.min(), np.ptp(known) or 1.0) if known.size else (0.0, 1.0)
             shares = np.nan_to_num((rows - low) / span).reshape(-1, *examples.image)
-            pixels = tinted_pixels(self._theme.color("card"), self._theme.color("ink"), shares)
+            pixels = ink_pixels(self._theme, shares)
             self.shown = [(to_image(each[::-1]), _caption(examples, n)) for n, each in enumerate(pixels)]
         self.update()
 

@@ -116,9 +116,7 @@ class TableDialog(QDialog):
         self.grid.kind_chosen.connect(lambda n, kind: self._change(lambda t: roles.with_kind(t, [n], kind)))
         self.image = ImageBar(theme)
         self.image.declared.connect(self._declare_image)
-        self.image.side_entered.connect(
-            lambda *side: self._change(lambda table: images.with_side(table, *side))
-        )
+        self.image.side_entered.connect(lambda *side: self._change(lambda t: images.with_side(t, *side)))
         self.progress = QProgressBar(maximum=100, textVisible=False)
         self.worker.progressed.connect(self._show_progress)
         self.summary, self.problem = label(wrap=True), label(look="problem", wrap=True)
@@ -155,17 +153,9 @@ class TableDialog(QDialog):
             button(tr("Cancel"), self.reject),
             self.use,
         )
-        parts = (
-            self.question,
-            self.image,
-            hint,
-            self.grid,
-            self.progress,
-            self.summary,
-            self.findings,
-            self.problem,
-        )
-        self.setLayout(column(top, *parts, buttons, spacing=px(8), margins=(px(16),) * 4))
+        preview = (self.question, self.image, hint, self.grid)
+        outcome = (self.progress, self.summary, self.findings, self.problem)
+        self.setLayout(column(top, *preview, *outcome, buttons, spacing=px(8), margins=(px(16),) * 4))
         self.resize(min(px(1060), parent.width() - 40), min(px(640), parent.height() - 40))
         self._hide_details()
         if isinstance(origin, Table):
@@ -175,14 +165,8 @@ class TableDialog(QDialog):
             self._read(self._options)
 
     def _hide_details(self) -> None:
-        for widget in (
-            self.question,
-            self.image,
-            self.findings,
-            self._date_field,
-            self.words_as_missing,
-            self.keep_ignored,
-        ):
+        boxes = (self.words_as_missing, self.keep_ignored)
+        for widget in (self.question, self.image, self.findings, self._date_field, *boxes):
             widget.hide()
 
     def _start(self, job: Callable[[Progress], Reading]) -> None:
@@ -203,9 +187,8 @@ class TableDialog(QDialog):
         if name == "sheet":
             self._read(ReadOptions(sheet=value))
         else:
-            self._read(
-                replace(self._options, **{name: value}), self._reading.table if self._reading else None
-            )
+            earlier = self._reading.table if self._reading else None
+            self._read(replace(self._options, **{name: value}), earlier)
 
     def _read(self, options: ReadOptions, earlier: Table | None = None) -> None:
         self._options, self._reading = options, None
@@ -239,9 +222,8 @@ class TableDialog(QDialog):
     def _declare_image(self, is_image: bool) -> None:
         def declared(table: Table) -> Table:
             if not _targets(table) and self._reading and self._reading.likely_targets:
-                table = images.with_likeliest_label(
-                    roles.with_targets(table, self._reading.likely_targets[:1])
-                )
+                table = roles.with_targets(table, self._reading.likely_targets[:1])
+                table = images.with_likeliest_label(table)
             return images.as_image(table)
 
         self._change(declared if is_image else images.without_image)
@@ -299,7 +281,7 @@ class TableDialog(QDialog):
     def _show_problem(self, refusal: Refusal | None) -> None:
         text = explain(refusal) if refusal else ""
         settings = refusal.settings if isinstance(refusal, TableRefusal) else ()
-        if offered := [tr(_CONTROLS[each]) for each in settings if self.formats.does_not_hide(each)]:
+        if offered := [tr(_CONTROLS[each]) for each in settings if self.formats.is_reachable(each)]:
             text = tr("{cause} Controls that may help: {controls}.", cause=text, controls=", ".join(offered))
         self.problem.setText(text)
         self.problem.setVisible(refusal is not None)

@@ -22,8 +22,8 @@ _TASKS = {
 _MOST_LISTED = 8
 
 
-def _listed(items: Sequence[object], most: int = _MOST_LISTED) -> str:
-    return ", ".join(map(str, items[:most])) + ", …" * (len(items) > most)
+def _listed(items: Sequence[object]) -> str:
+    return ", ".join(map(str, items[:_MOST_LISTED])) + ", …" * (len(items) > _MOST_LISTED)
 
 
 def _lines(numbers: Iterable[int]) -> str:

@@ -59,10 +59,8 @@ class _Cells(QAbstractTableModel):
         self._cells: dict[int, list[tuple[str | None, bool]]] = {}
 
     def show_table(self, table: Table) -> None:
-        same_shape = (len(table.columns), table.packed_lines) == (
-            len(self.table.columns),
-            self.table.packed_lines,
-        )
+        old = self.table
+        same_shape = len(table.columns) == len(old.columns) and table.packed_lines == old.packed_lines
         if not same_shape:
             self.beginResetModel()
         self.table, self._cells = table, {}
@@ -86,11 +84,9 @@ class _Cells(QAbstractTableModel):
             return {int(Role.DisplayRole): name, int(Role.ToolTipRole): plain_tooltip(name)}.get(role)
         if role != Role.DisplayRole:
             return None
-        return (
-            (tr("Role"), tr("Kind"))[section]
-            if section < len(SETTINGS)
-            else str(self._lines[section - len(SETTINGS)])
-        )
+        if section < len(SETTINGS):
+            return (tr("Role"), tr("Kind"))[section]
+        return str(self._lines[section - len(SETTINGS)])
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         theme, number, row = self._theme, index.column(), index.row()
@@ -98,9 +94,8 @@ class _Cells(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
         if role == Role.BackgroundRole:
-            return theme.color(
-                "selected" if column.role == "target" else "ground" if row < len(SETTINGS) else "card"
-            )
+            usual = "ground" if row < len(SETTINGS) else "card"
+            return theme.color("selected" if column.role == "target" else usual)
         if row < len(SETTINGS):
             field, words = SETTINGS[row]
             text = _role_text(column) if field == "role" else tr(words[column.kind])
