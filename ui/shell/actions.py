@@ -15,7 +15,7 @@ from ..base.text import tr
 from ..base.theme import Theme
 from ..pages import VIEWS
 from ..pages.train.weights_dialog import WeightsDialog
-from ..runtime.document import Change, Document
+from ..runtime.document import Document
 from ..runtime.frame import Frame
 from ..runtime.options import is_lesson_changed
 from .course.note_dialog import NoteDialog
@@ -69,16 +69,18 @@ class Actions(QObject):
         self._add(edit, tr("&Paste a table"), files.paste, _Key.Paste)
         self._add(edit, tr("&Weights…"), lambda: WeightsDialog(theme, state, window).open(), "Ctrl+Shift+W")
 
-        def restart(change: Change) -> None:
-            state.set_playing(False)
-            state.change(change)
-
         self.play = self._add(run, tr("Play"), lambda: state.set_playing(not state.playing))
         self.one_epoch = self._add(run, tr("One &epoch"), state.train_one_epoch, "Ctrl+.", "skip-next")
-        self.rewind = self._add(run, tr("&Rewind"), partial(restart, Project.rewound), "Ctrl+R", "restore")
+        self.rewind = self._add(
+            run, tr("&Rewind"), lambda: window.restart(Project.rewound), "Ctrl+R", "restore"
+        )
         self.rewind.setToolTip(tr("Rewind to the same initial weights"))
         self.new_weights = self._add(
-            run, tr("&New weights"), partial(restart, _with_new_weights), "Ctrl+Shift+R", "dice-5-outline"
+            run,
+            tr("&New weights"),
+            lambda: window.restart(_with_new_weights),
+            "Ctrl+Shift+R",
+            "dice-5-outline",
         )
         self.show_playing(state.playing)
         state.playing_changed.connect(self.show_playing)

@@ -62,7 +62,7 @@ def _data_folder() -> Path:
 def run(
     document: Document, options: Options, file: Path | None, language: str | None, view: str | None = None
 ) -> None:
-    """`view` is shown whichever one the project or the lesson was left in."""
+    """Open the window until the user quits. `view` overrides the view that a kept lesson was left in."""
     app, settings, complaint = application(), QSettings(), ""
     try:
         choose_language(language or usual_language(settings))
@@ -76,7 +76,7 @@ def run(
     # Collecting garbage in a worker thread would destroy Qt objects there, and crash.
     collector = GarbageCollector(interval=1.0)
     project_file = file if file is not None and is_project(file) else None
-    gc.freeze()  # The modules stay for good, and searching them would hold up frames.
+    gc.freeze()  # The imported modules never become garbage, and scanning them would delay frames.
     window = MainWindow(State(document, options), settings, _data_folder())
     window.state.noticed.emit(complaint)
     sys.excepthook = Faults(window).report
@@ -89,7 +89,7 @@ def run(
         if file is not None and project_file is None:
             window.files.open(file)
 
-    # Once the window manager has placed the window, so that a dialog is centered on it.
+    # Wait until the window manager has placed the window, so that a dialog is centered on it.
     QTimer.singleShot(200, window, lambda: offer_recovery(window, open_table))
     app.exec()
     collector.timer.stop()
@@ -107,7 +107,7 @@ def settle(window: MainWindow) -> None:
 
 
 def save_screenshot(document: Document, options: Options, path: Path) -> None:
-    """With the first-run look, whatever this user's settings are, so that a slide can be made again."""
+    """The user's settings are ignored, so that the same command always gives the same picture."""
     application()
     choose_language(spoken())
     collector = GarbageCollector(interval=1.0)

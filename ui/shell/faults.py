@@ -23,9 +23,9 @@ from ..base.text import tr
 if TYPE_CHECKING:
     from .window import MainWindow
 
-# A fault that comes again sooner is taken to be still going on, as one in drawing does.
+# A fault that recurs within this time, as one in drawing does at every repaint, is not announced again.
 _QUIET_SECONDS = 2.0
-# What Qt gets in place of the answer. Handlers named …Event give none.
+# What each method returns to Qt after an exception. Handlers named …Event return None.
 _ANSWERS: dict[str, object] = {
     "boundingRect": QRectF(),
     "event": False,
@@ -76,7 +76,7 @@ def _descendants(kind: type) -> set[type]:
 
 @cache
 def guard_overrides() -> None:
-    """In our classes and pyqtgraph's, those that are imported later included. Call it before making any."""
+    """Wrap the methods of all Qt subclasses, even those defined later. Call this before making a widget."""
     for kind in _descendants(QObject):
         _guard(kind)
     QObject.__init_subclass__ = classmethod(_guard)  # type: ignore[method-assign, assignment]
@@ -85,9 +85,9 @@ def guard_overrides() -> None:
 
 
 class Faults(QObject):
-    """One dialog at a time, and each fault only once: one in drawing must leave the user a way to save."""
+    """Shows each fault once, in a single dialog, so that the user can still save if drawing keeps failing."""
 
-    # Queued: a fault can come from any thread, or from the middle of painting.
+    # The signal is queued, because a fault can come from any thread, or from the middle of painting.
     _happened = Signal(str, str, str)
 
     def __init__(self, window: "MainWindow") -> None:

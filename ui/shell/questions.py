@@ -1,4 +1,4 @@
-"""Questions that the window asks, one at a time."""
+"""Message boxes with a question, of which only one is open at a time."""
 
 from collections.abc import Callable, Mapping
 
@@ -31,7 +31,7 @@ class Questions:
         def answer() -> None:
             self._is_asking = False
             action = next((act for button, act in actions.items() if button is box.clickedButton()), tuple)
-            actions.clear()  # They may hold a whole project.
+            actions.clear()  # The callbacks may keep a whole project in memory.
             action()
 
         box.finished.connect(answer)

@@ -1,4 +1,4 @@
-"""Tab follows the layout. Qt's own order is that of creation, which puts every control made later last."""
+"""Moving the focus with Tab in the order of the layout. Qt itself would use the order of creation."""
 
 from collections.abc import Iterator
 
@@ -15,12 +15,12 @@ def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
 
 
 def _parts(widget: QWidget) -> list[QWidget]:
-    """Those of its layout; then those placed by hand, such as a graph's controls, from left to right."""
+    """The children in its layout, then those placed by hand, as on a graph, from left to right."""
     if isinstance(widget, QSplitter):
         return [part for place in range(widget.count()) if (part := widget.widget(place))]
     parts = list(_laid_out(widget.layout()))
     loose = [child for child in widget.children() if isinstance(child, QWidget) and child not in parts]
-    # A pointer moves, so its place must not decide its turn.
+    # The keyboard's pointer moves around, so it always comes last, wherever it is.
     return parts + sorted(loose, key=lambda child: (isinstance(child, KeyPointer), child.x(), child.y()))
 
 

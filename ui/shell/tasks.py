@@ -17,7 +17,7 @@ _QUIET_MILLISECONDS = 400
 
 
 class _Task(QDialog):
-    """Appears only if the job takes a while. It can be cancelled once the job has reported progress."""
+    """A dialog that appears only if the job is slow. It offers Cancel once the job has reported progress."""
 
     ended = Signal()
 
@@ -71,7 +71,7 @@ class _Task(QDialog):
 
 
 class Tasks(QObject):
-    """One at a time, in order: of two saves to one file, the later must be the one that stays."""
+    """Runs jobs one at a time and in order, so that the later of two saves to one file is the one kept."""
 
     refused = Signal(str)
 

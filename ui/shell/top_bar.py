@@ -1,4 +1,4 @@
-"""Play, the epoch and the settings of training: on top in every view."""
+"""The bar above every view, with the Play button, the epoch and the settings of training."""
 
 from functools import partial
 
@@ -24,7 +24,7 @@ _SPEEDS = (1, 3, 10, 30, 100, 300, 1000)
 
 
 def _with_optimizer(name: str, project: Project) -> Project:
-    """A rate that was only the old optimizer's usual one gives way to the new one's."""
+    """If the learning rate was the old optimizer's default, it becomes the new optimizer's default."""
     old = project.experiment.training
     rate = OPTIMIZERS[name].usual_rate if old.rate == OPTIMIZERS[old.optimizer].usual_rate else old.rate
     training = structs.replace(old, optimizer=name, rate=rate)
@@ -97,7 +97,7 @@ class TopBar(QFrame):
     def present(self, frame: Frame) -> None:
         experiment = frame.project.experiment
         self.epoch.setText(f"{frame.project.epoch:,}")
-        self.epoch.setFixedHeight(self.epoch.sizeHint().height())  # Or each epoch lays out the window anew.
+        self.epoch.setFixedHeight(self.epoch.sizeHint().height())  # Avoids a new layout at each epoch.
         if self._state.is_current:
             self.optimizer.show_value(experiment.training.optimizer)
             self.rate.show_value(experiment.training.rate)
@@ -105,7 +105,7 @@ class TopBar(QFrame):
             self._momentum_field.setVisible(experiment.training.optimizer == "momentum")
             full_batch = OPTIMIZERS[experiment.training.optimizer].full_batch
             self.batch.show_value(0 if full_batch else experiment.training.batch)
-            # The Backprop view's update takes a plain step in place of such an optimizer's.
+            # The Backprop view needs a rate even with a full-batch optimizer: it shows a plain step.
             self._offer_rate_and_batch(not full_batch or frame.options.view == "backprop", not full_batch)
             self._show_decay(experiment.regularization)
             self.speed.show_value(frame.options.speed)

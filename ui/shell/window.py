@@ -1,4 +1,4 @@
-"""The main window: its theme, its remembered layout, and a clean end."""
+"""The main window: its theme, its remembered layout, and the orderly shutdown of its threads."""
 
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +22,7 @@ from ..base.language_choice import choose_language
 from ..base.text import explain, tr
 from ..base.theme import Theme, asset
 from ..base.worker import Worker
+from ..runtime.document import Change
 from ..runtime.state import State
 from .actions import TEXT_SCALES
 from .export.commands import ExportCommands
@@ -55,12 +56,12 @@ class MainWindow(QMainWindow):
         geometry = settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(*_FIRST_SIZE)
-        # Hidden views hold on to the last frame that they drew, and so to the project that has been closed.
+        # Hidden views keep the last frame that they drew, so only a rebuild frees a closed project.
         state.project_closed.connect(lambda: self._rebuild(self.theme))
         QShortcut(QKeySequence(Qt.Key.Key_Space), self).activated.connect(self._press_space)
 
     def show_on_screen(self) -> None:
-        """The first size, or one remembered from a desk's monitor, may be too much for a projector."""
+        """Shrink the window and its text if this screen, such as a projector, is too small for them."""
         room = self.screen().availableSize()
         if self.size().boundedTo(room) != self.size():
             self.resize(self.size().boundedTo(room))
@@ -74,7 +75,7 @@ class MainWindow(QMainWindow):
         return needed.boundedTo(self.screen().availableSize()) == needed
 
     def _fit_text_to_screen(self) -> None:
-        """The remembered size of text stays, for the larger screen."""
+        """The smaller size is not saved, so the next start on a larger screen has the user's own size."""
         largest = max(filter(self._has_room_for, TEXT_SCALES), default=TEXT_SCALES[0])
         if largest < self.theme.scale:
             self._rebuild(Theme(self.theme.dark, largest))
@@ -110,7 +111,7 @@ class MainWindow(QMainWindow):
                 self._grow_to(_ROOM_FOR_EVERY_VIEW * theme.scale)
         self.settings.setValue("dark", theme.dark)
         self.settings.setValue("scale", theme.scale)
-        # Not at once: the menu that asked for it is about to be replaced.
+        # The rebuild is deferred, because it replaces the menu whose action is still running.
         QTimer.singleShot(0, self, lambda: self._rebuild(theme))
 
     def _grow_to(self, size: QSize) -> None:
@@ -142,6 +143,10 @@ class MainWindow(QMainWindow):
         """Nothing is left to compute or to draw."""
         is_idle = self.state.is_idle and self.tasks.is_idle
         return is_idle and not any(worker.busy for worker in self.findChildren(Worker))
+
+    def restart(self, change: Change) -> None:
+        self.state.set_playing(False)
+        self.state.change(change)
 
     def browse_lessons(self) -> None:
         from .course.browser import LessonBrowser  # Not needed to open the window.
@@ -176,7 +181,7 @@ class MainWindow(QMainWindow):
         return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:  # Out of any control, so that Space plays again.
+        if event.key() == Qt.Key.Key_Escape:  # Take the focus from any control, so that Space plays again.
             self.workspace.setFocus()
         else:
             super().keyPressEvent(event)

@@ -25,7 +25,7 @@ _NEWS_MILLISECONDS = 5000
 
 
 class Notice(QFrame):
-    """Floats over the view, so that nothing moves when it appears."""
+    """A message that floats over the view, so that nothing moves when it appears."""
 
     dismissed = Signal(str)
 
@@ -61,7 +61,7 @@ class Notice(QFrame):
             text_width = self.text.fontMetrics().horizontalAdvance(self.text.text())
             width = min(text_width + px(64), parent.width() - px(240))
             self.resize(width, self.heightForWidth(width))
-            # Over the cards' titles, where it hides no number and none of a lesson's words.
+            # It lies over the cards' titles, where it hides no number and none of a lesson's words.
             self.move((parent.width() - width + px(SIDE_BAR_WIDTH)) // 2, self._views.y() - px(7))
             self.raise_()
 
@@ -118,7 +118,7 @@ class Workspace(QWidget):
         explore(self._window.state, layer)
 
     def view_named(self, name: str) -> Any:
-        """Its widget, which is built when it is first needed so that the app starts sooner."""
+        """A view's widget is built when it is first needed, so that the app starts sooner."""
         if name not in self._views:
             view, theme, state = VIEWS[name], self._theme, self._window.state
             widget = view.load()(theme, state, view) if view.load else view.pages[0].load()(theme, state)
@@ -141,7 +141,7 @@ class Workspace(QWidget):
     def present(self, frame: Frame) -> None:
         view = self.view_named(frame.options.view)
         if view is not self.view:
-            # Else the focus would fall to some button, and Space would press that.
+            # Otherwise the focus would fall to some button, and Space would press that.
             self.setFocus()
             self._stack.setCurrentWidget(view)
         for part in (self.commands, self.top_bar, self.lesson, view):

@@ -51,7 +51,7 @@ class _FlowPlot(LinesPlot):
         ramp = Key(series[-1].name, "ramp", last.name(), low_text=series[0].name, low_color=first.name())
         across = tr("epoch")
         if len(trend.records) == 1:
-            # Before training there is no course to show, so the layers go side by side.
+            # Before training there is no history to show, so the layers go side by side.
             across = tr("layer")
             series = [replace(each, x=np.array([1.0 * n])) for n, each in zip(layers, series, strict=True)]
         self.show_series(series, (across, axis_name), "y", [ramp] if len(series) > _MOST_LAYER_KEYS else None)
@@ -120,11 +120,8 @@ class FlowPage(Page):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self.graph = FlowGraph(theme)
-        network, deltas, gradients = (
-            GraphCard(self.graph),
-            Card(DeltasPlot(theme)),
-            Card(GradientsPlot(theme)),
-        )
+        network = GraphCard(self.graph)
+        deltas, gradients = Card(DeltasPlot(theme)), Card(GradientsPlot(theme))
         self.cards = [network, deltas, gradients]
         plots = splitter(theme, "flow-plots", Qt.Orientation.Horizontal, {deltas: 50, gradients: 50})
         cards = splitter(theme, "flow-cards", Qt.Orientation.Vertical, {network: 53, plots: 47})

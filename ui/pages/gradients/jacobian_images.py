@@ -44,7 +44,7 @@ class _PixelPlot(Plot):
         return True
 
     def show_images(self, images: list[tuple[QPointF, Pixels]]) -> None:
-        """Each is its top left corner and its colors."""
+        """Each image is given by its top left corner and its pixels."""
         while len(self._images) < len(images):
             self._images.append(self.add(pg.ImageItem(axisOrder="row-major")))
         for number, item in enumerate(self._images):
@@ -59,7 +59,7 @@ class _PixelPlot(Plot):
         self.set_line(self._frames, np.array(rims).T)
 
     def picture(self, output: int) -> tuple[Pixels, float]:
-        """Its colors, and the size that gets the full color."""
+        """One output's derivatives as pixels, and the magnitude that gets the full color."""
         slopes = self.found.matrix[output].reshape(self.sides)
         largest = float(np.abs(slopes).max())
         return shade_pixels(self.theme, slopes / (largest or 1.0)), largest
@@ -132,7 +132,7 @@ class JacobianImages(_PixelPlot):
         self.legend.show_keys(keys)
 
     def _arrange(self, count: int) -> None:
-        """In as many columns as make them largest."""
+        """Place the images in a grid, with the number of columns that makes them largest."""
         (rows, columns), box = self.sides, self.box
         width, height = _PITCH[0] * columns, _PITCH[1] * rows
         across = max(
@@ -146,7 +146,7 @@ class JacobianImages(_PixelPlot):
         )
 
     def _cell_at(self, point: QPointF) -> tuple[int, int, int] | None:
-        """Output, row and column."""
+        """The output, and the row and column of the pixel, at this point."""
         for output, corner in enumerate(self._corners[1:]):
             row, column = math.floor(point.y() - corner.y()), math.floor(point.x() - corner.x())
             if 0 <= row < self.sides[0] and 0 <= column < self.sides[1]:

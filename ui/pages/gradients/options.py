@@ -4,4 +4,4 @@ from ...runtime.views import ViewOptions
 
 
 class GradientsOptions(ViewOptions, frozen=True):
-    """Nothing but its page."""
+    """This view remembers only which page is shown."""

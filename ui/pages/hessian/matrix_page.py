@@ -1,4 +1,4 @@
-"""The matrix itself, the six ways to get it, and what a gradient costs."""
+"""The Hessian as a matrix, the six ways to compute it (PRML 5.4), and what a gradient costs."""
 
 from typing import ClassVar
 

@@ -6,6 +6,6 @@ from ...runtime.views import ViewOptions
 
 class HessianOptions(ViewOptions, frozen=True):
     eigenvalue: Number = 0
-    # The extreme eigenvalues through training, in place of the histogram.
+    # Whether to show the extreme eigenvalues through training, in place of the histogram.
     trend: bool = False
     method: str = "exact"

@@ -105,8 +105,11 @@ class SpectrumPlot(LinesPlot):
         zero = Series("", ends, np.zeros(2), self.theme.color("faint"), is_guide=True)
         self.show_series([*series, zero], (tr("number, from the largest"), tr("eigenvalue")))
         self._scale.label(self.y_axis, self.box.viewRange()[1])
-        ticks = [(place, f"{rank:.0f}") for place, rank in zip(places, ranks(curvature), strict=True)]
-        self.x_axis.setTicks(None if is_dense else [ticks[::3]])
+        if is_dense:
+            self.x_axis.setTicks(None)
+        else:
+            ticks = [(place, f"{rank:.0f}") for place, rank in zip(places, ranks(curvature), strict=True)]
+            self.x_axis.setTicks([ticks[::3]])
         height = self.vertical(spectrum.eigenvalues[[curvature.chosen]])
         self._ring.setData(x=[curvature.chosen + 1], y=height)
 
@@ -312,7 +315,7 @@ def _facts(frame: Frame) -> list[tuple[str, str]]:
     if (curvature := frame.found("curvature", Curvature)) is None:
         return [("–", "")] * 4
     spectrum = curvature.spectrum
-    # As when separated classes let the weights grow without end: an optimizer stops, but at no minimum.
+    # An optimizer can stop far from any minimum, as when separable classes let the weights grow forever.
     is_level = spectrum.verdict == "not stationary" and frame.project.run.stopped == "converged"
     verdict = tr("Level, with no minimum near") if is_level else tr(_VERDICTS[spectrum.verdict])
     value, length = short(spectrum.value), short(float(np.linalg.norm(spectrum.gradient)))

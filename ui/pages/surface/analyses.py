@@ -1,4 +1,4 @@
-"""What the page asks of the engine."""
+"""The Surface view's slow analyses: the error over a plane, the error along a cut, and the race."""
 
 from collections.abc import Hashable
 

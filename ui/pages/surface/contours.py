@@ -105,7 +105,7 @@ class ContourPlot(Plot):
         self.axes.layout.setContentsMargins(across, px(7) + down, px(14) + across, px(3) + down)
 
     def _draw_arrow(self) -> None:
-        """Of a fixed length on the screen: it gives the direction."""
+        """The arrow gives only the direction of −∇E, so it has a fixed length on the screen."""
         if self._landscape is None:
             return
         quadratic, (width, height) = self._landscape.quadratic, np.ptp(self.box.viewRange(), axis=1)

@@ -42,7 +42,7 @@ class PathPlot(_ErrorCurves):
         if path.variance_held is None:
             self.message = tr("Press Play, or click the surface: the path appears as the network learns.")
             return
-        # All of it, only if the path never leaves the plane.
+        # Rounding must not show 100 % unless the path really stays in the plane.
         held = path.variance_held if path.variance_held > 1 - 1e-9 else min(path.variance_held, 0.999)
         self.subtitle = tr("the plane holds {share} of its variance", share=percent(held))
         self.x_axis.whole_numbers = True
@@ -63,7 +63,7 @@ class RacePlot(_ErrorCurves):
         series, is_likelihood = [], frame.project.objective.head.is_density
         for runner in describing.runners(frame):
             name, color, symbol = describing.runner_look(self.theme, runner.optimizer)
-            # One that diverges would flatten all the others.
+            # A runner that diverges is cut off, or it would flatten all the other curves.
             start = runner.values[:1]
             limit = start + (_MOST_NATS_LOST if is_likelihood else 99 * np.abs(start))
             values = np.where(runner.values <= limit, runner.values, np.nan)

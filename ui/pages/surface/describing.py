@@ -40,7 +40,7 @@ def quantity(frame: Frame, part: str) -> str:
 
 
 def term_keys(frame: Frame) -> list[Key]:
-    """The penalties that are part of the height, and the examples, if those are not all."""
+    """Legend entries for the penalties in the height, and for a subset of the examples if one is used."""
     project, options = frame.project, frame.options[SurfaceOptions]
     if options.part not in project.dataset.batches:
         return []

@@ -28,7 +28,7 @@ class SurfaceOptions(ViewOptions, frozen=True):
     part: Literal["training", "validation"] = "training"
     log: bool = False
     solid: bool = False
-    # Of the solid view, in degrees.
+    # The viewing angles of the three-dimensional plot, in degrees.
     turn: float = -35.0
     tilt: float = 32.0
     gradient: bool = True
@@ -42,12 +42,12 @@ class SurfaceOptions(ViewOptions, frozen=True):
     layout: int | None = None
 
     def fits(self, project: Project, vector: Vector | None) -> bool:
-        """Weights kept from before an edit no longer do, even if there are as many again."""
+        """Whether kept weights fit the network. An edit makes them unfit, even if their count is the same."""
         is_same_layout = self.layout in (None, project.network.layout.fingerprint)
         return vector is not None and is_same_layout and len(vector) == project.weights.size
 
     def for_project(self, project: Project) -> Self:
-        """Vectors that do not say whose they are, are those of the project that they come with."""
+        """Vectors without a fingerprint are taken to belong to the project that they were opened with."""
         if self.layout is not None or not any(getattr(self, name) for name in _VECTORS):
             return self
         return structs.replace(self, layout=project.network.layout.fingerprint)
@@ -59,7 +59,7 @@ class SurfaceOptions(ViewOptions, frozen=True):
         return self.pinned is not None and all(self.fits(project, vector) for vector in self.pinned)
 
     def survey(self, project: Project) -> Survey:
-        """A window onto a pinned plane goes with that plane, once an edit has made it unfit."""
+        """The plane to compute. A pinned plane that does not fit the network is dropped with its window."""
         pinned = self.pinned if self.is_pinned(project) else None
         window = self.window if pinned == self.pinned and is_sound(self.window) else None
         return Survey(
@@ -67,7 +67,7 @@ class SurfaceOptions(ViewOptions, frozen=True):
         )
 
     def changed(self, project: Project, **changes: Any) -> "SurfaceOptions":
-        """Keeping weights of this project drops those that were kept of another network."""
+        """Storing a vector of this network drops the vectors that were stored for another network."""
         if any(changes.get(name) for name in _VECTORS):
             layout = project.network.layout.fingerprint
             if self.layout not in (None, layout):

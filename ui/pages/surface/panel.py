@@ -43,7 +43,7 @@ def set_surface(state: State, **changes: Any) -> None:
 
 
 def set_plane(state: State, **changes: Any) -> None:
-    """Another plane, around the present weights."""
+    """Switch to another plane, centered on the present weights."""
     set_surface(state, pinned=None, window=None, **changes)
 
 

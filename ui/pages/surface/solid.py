@@ -63,7 +63,7 @@ class SolidPlot(Figure):
         return describing.numbers(self._landscape)
 
     def _project(self, points: Array) -> Array:
-        """`(..., 3)` in the box to screen x, screen y and the distance from the eye."""
+        """Map points `(..., 3)` in the box to screen x, screen y and the distance from the eye."""
         turn, tilt = np.radians(self._angles)
         x, y, z = points[..., 0], points[..., 1], points[..., 2] - _HEIGHT / 2
         across, away = x * np.cos(turn) + y * np.sin(turn), y * np.cos(turn) - x * np.sin(turn)
@@ -105,7 +105,7 @@ class SolidPlot(Figure):
         self._draw_track(painter, landscape, landscape.path.coordinates, self.theme.color("ink"))
 
     def _draw_track(self, painter: QPainter, landscape: Landscape, coordinates: Array, color: QColor) -> None:
-        """Laid onto the surface, and drawn through whatever hides it."""
+        """Draw a path on the surface. It stays visible even behind a hill."""
         left, right, bottom, top = landscape.surface.window
         steps = np.linspace(0, len(coordinates) - 1, 8 * len(coordinates) - 7)
         records = np.arange(len(coordinates))

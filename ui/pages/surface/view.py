@@ -1,4 +1,4 @@
-"""The Surface view, put together."""
+"""The Surface view: its controls, the error surface, the network and the error curves."""
 
 from typing import Any, ClassVar
 
@@ -111,7 +111,7 @@ class SurfaceView(QWidget, PageDeclaration):
             card.present(frame)
 
     def _pick(self, link: Link) -> None:
-        """The older of the two picks gives way."""
+        """Make this weight an axis, in place of the one that was picked first."""
         project = self._state.project
         number_of = project.network.layout.weight_number
         current = picked_links(project, self._state.options[SurfaceOptions].links)
@@ -128,7 +128,7 @@ class SurfaceView(QWidget, PageDeclaration):
         weights = landscape.surface.plane.weights(np.array([point.x(), point.y()]))
         is_racing = RACE.request(state.frame) is not None
         network = state.project.network
-        # An edit may be waiting for its turn, ahead of this click.
+        # A queued edit may change the network first, and then these weights would not fit it.
         state.change(lambda project: project.moved_to(weights) if project.network is network else project)
         pin(state, race_start=tuple(weights.tolist()) if is_racing else None)
         state.set_playing(not is_racing)

@@ -25,13 +25,13 @@ _MOST_LINES = 5
 
 
 class _Words(QTextEdit):
-    """As high as its text, up to a few lines; the rest scrolls, so no note can crowd the view out."""
+    """A text box that grows to a few lines and then scrolls, so that no note can crowd the view out."""
 
     def __init__(self) -> None:
         super().__init__(readOnly=True)
         self.setProperty("look", "note")
         self.setAccessibleName(tr("Note"))
-        # A click must leave Space and the arrows to the view.
+        # A click must not take the focus, or Space and the arrow keys would not reach the view.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAcceptDrops(False)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -47,7 +47,10 @@ class _Words(QTextEdit):
 
 
 class NotePanel(QFrame):
-    """It folds and does not close: the note is part of the project."""
+    """A user's own title and note, which are never translated, formatted or marked up.
+
+    The panel can be folded but not closed, because the note is part of the project.
+    """
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -187,5 +190,5 @@ class LessonBanner(QFrame):
             if self._place and (other := neighbor(self._place, step)):
                 self._files.lessons.open(other.lesson, other.book)
 
-        # So that two quick clicks go two lessons on.
+        # Wait until the last lesson has opened, so that two quick clicks go two lessons on.
         self._files.when_at_rest(go)

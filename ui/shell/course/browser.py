@@ -86,7 +86,7 @@ class LessonBrowser(QDialog):
         return details
 
     def showEvent(self, event: QShowEvent) -> None:
-        """Only now has the gallery its width, and so the cards their places."""
+        """Scroll to the open lesson. The cards have no positions until the gallery is shown."""
         super().showEvent(event)
         document = self._state.frame.document
         if document.lesson and not event.spontaneous():

@@ -22,7 +22,7 @@ _LONGEST_STEM = 60
 
 
 def file_stem(title: str) -> str:
-    """Without the characters that some file system refuses."""
+    """A file name made from the title, without the characters that some file systems refuse."""
     words = re.sub(r'[\x00-\x1f<>:"/\\|?*]', " ", title).split()
     return " ".join(words)[:_LONGEST_STEM].strip(". ") or "lesson"
 

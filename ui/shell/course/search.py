@@ -13,7 +13,7 @@ _SECTION = re.compile(r"[45]\.[\d.]*")
 
 
 def _folded(text: str) -> str:
-    """Without case, full-width forms and subscripts, and with the signs that a keyboard has."""
+    """The text as one would type it: in lower case, without full-width forms, subscripts or special signs."""
     return unicodedata.normalize("NFKC", text).casefold().translate(str.maketrans("−–’。", "--'."))
 
 
@@ -21,7 +21,7 @@ def _matches(place: Place, term: str) -> bool:
     if term.upper() in BOOKS:
         return term.upper() == place.book
     if _SECTION.fullmatch(term):
-        # Not in the text: 5.3 is also a figure, and part of 4.5.3.
+        # Only section numbers are compared: in the text, 5.3 may be a figure or a part of 4.5.3.
         return any(f"{number}.".startswith(f"{term.rstrip('.')}.") for number in place.sections)
     lesson, titles = place.lesson, SECTIONS[place.book]
     texts = [lesson.title, lesson.section, lesson.notice, lesson.try_this]
@@ -31,13 +31,13 @@ def _matches(place: Place, term: str) -> bool:
 
 
 def _cites(place: Place, query: str) -> bool:
-    """As in "figure 5.3", where the number is no section's."""
+    """Whether the lesson's citation holds the query, such as "figure 5.3", which names no section."""
     citation, whole = place.lesson.section, rf"{re.escape(query)}(?!\d)"
     return any(re.search(whole, _folded(each)) for each in (citation, tr(citation)))
 
 
 def best_of(places: list[Place], query: str) -> Place:
-    """The first whose title matches, since a lesson's text may mention any other's subject."""
+    """Prefer the first lesson whose title matches, since a text may mention other lessons' subjects."""
     terms = _TERMS.findall(_folded(query))
 
     def is_in_title(place: Place) -> bool:

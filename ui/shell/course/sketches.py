@@ -62,7 +62,7 @@ class Diagram:
     units: list[tuple[float, float, bool]]
     # (from, to, color, width from 0 to 1)
     links: list[tuple[int, int, str, float]]
-    # Of each unit, from −1 to 1.
+    # Each unit's activity, from −1 to 1.
     activities: Array | None = None
 
 
@@ -138,7 +138,7 @@ def _scaled(values: Array) -> Array:
 
 
 def _placed(points: Array, box: Array) -> Array:
-    """`(2, points)` into the unit square, from a box of a row `(low, high)` for each axis."""
+    """Map `(2, points)` into the unit square. `box` has a row `(low, high)` for each axis."""
     placed: Array = (points - box[:, :1]) / np.maximum(box[:, 1:] - box[:, :1], 1e-12)
     return placed
 
@@ -204,7 +204,7 @@ def images_picture(project: Project, seed: int) -> Picture:
 
 
 def surface_picture(project: Project, options: Options) -> Picture:
-    """Over the first two weights, with the lesson's own descent if it has no others."""
+    """The error over the first two weights, with the path of descent if the network has only those two."""
     weights = project.weights
     window = options[SurfaceOptions].window
     box = np.reshape(window, (2, 2)) if window else weights[:2, None] + np.array([-5.0, 5.0])
@@ -251,7 +251,7 @@ def weights_picture(project: Project) -> Picture:
 
 
 def _overlaid(curves: list[Array]) -> Picture:
-    """Each is a value for each of some evenly spaced places."""
+    """Several curves on common axes. Each is given by its values at evenly spaced points."""
     low, high = np.nanmin(curves), np.nanmax(curves)
     box = np.array([[0, 1], [1.15 * low - 0.15 * high, 1.15 * high - 0.15 * low]])
     placed = [_placed(np.array([np.linspace(0, 1, len(curve)), curve]), box) for curve in curves]

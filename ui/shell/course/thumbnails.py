@@ -14,13 +14,13 @@ from ...pages import VIEWS
 from ...widgets.colors import MAP_STRENGTH, UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
 from .sketches import Diagram, Picture, Sketch, sketch
 
-# All is drawn in these units, and scaled.
+# Everything is drawn in these units, and scaled.
 _WIDTH, _HEIGHT = 168, 88
 ASPECT = _WIDTH / _HEIGHT
 _PICTURE = QRectF(86, 6, 76, 76)
 _BESIDE_PICTURE, _ALONE = QRectF(12, 16, 62, 56), QRectF(26, 16, 120, 56)
 _ICON = QRect(3, 3, 13, 13)
-# By lesson. They depend on neither theme nor language, so they outlive the browser.
+# The sketches by lesson ID. They depend on neither theme nor language, so they outlive the browser.
 _SKETCHES: dict[str, Sketch] = {}
 
 
@@ -63,7 +63,7 @@ class Thumbnails(QObject):
         self._work()
 
     def _fail(self, error: Exception) -> None:
-        """A bug: it is reported once, and not at every repaint."""
+        """Stop sketching after a bug, so that it is reported once and not at every repaint."""
         self._is_stopped = True
         raise error
 
@@ -133,7 +133,7 @@ def _paint_picture(painter: QPainter, theme: Theme, picture: Picture) -> None:
         painter.setPen(_pen(theme.class_color(number), 2.6))
         painter.drawPoint(_at(box, x, y))
     for (xs, ys), color, width in picture.lines:
-        # Far outside, as on a path that diverges, Qt would take long to clip.
+        # Qt is slow to clip points that lie far outside, as on a path that diverges.
         xs, ys = box.left() + xs.clip(-9, 9) * box.width(), box.bottom() - ys.clip(-9, 9) * box.height()
         painter.strokePath(pg.arrayToQPath(xs, ys, connect="finite"), _pen(theme.color(color), width))
     painter.setClipping(False)

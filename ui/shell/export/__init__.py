@@ -1,1 +1,1 @@
-"""Figures, worked solutions, models and predictions on their way out."""
+"""Exporting figures, worked solutions, models and predictions."""

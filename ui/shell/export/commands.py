@@ -63,10 +63,10 @@ class ExportCommands:
         add(menu, tr("Predictions for a table…"), self.predictions)
 
     def _when_paused(self, action: Callable[[], object]) -> None:
-        """The turn under way still moves the weights, and an export must be what the window then shows."""
+        """Pause, and wait for the last training step, so that the export matches what the window shows."""
         window = self._window
         window.state.set_playing(False)
-        # The timer keeps a dialog out of the turn.
+        # The timer keeps a file dialog from blocking the state while it publishes a frame.
         window.state.when_current(lambda: QTimer.singleShot(0, window, action))
 
     def figure(self, kind: type[Figure]) -> None:
@@ -155,9 +155,9 @@ class ExportCommands:
         self._write(kind, suffix, "PDF" if suffix == ".pdf" else "Markdown", write)
 
     def handout(self) -> None:
-        """Without the lecturer's own answers, or a built-in lesson's notes, which may quote them.
+        """Save a project for students, without the lecturer's answers or lesson notes that may quote them.
 
-        Nor does it hold the cells of ignored columns, even if the lecturer's own project keeps them.
+        Nor does the file hold the cells of ignored columns, even if the lecturer's own project keeps them.
         """
         document, shown = self._window.state.frame.document, self._window.state.options
         options = Options(

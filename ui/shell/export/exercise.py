@@ -38,7 +38,7 @@ _TASKS = {
 
 
 def all_questions(walk: Walk) -> list[tuple[Phase, Question]]:
-    """Each builds on those before it, so a sheet cannot leave a step out."""
+    """Each question builds on the earlier ones, so a walk is refused if some step has no question."""
     require_short(walk)
     trace, found = walk.trace, dict[str, tuple[Phase, Question]]()
     for stop in stops_of(trace.project, "weight"):
@@ -57,7 +57,7 @@ def _tasks(walk: Walk, notation: Notation, with_answers: bool) -> list[Explanati
     sections = []
     for phase, group in groupby(all_questions(walk), key=lambda pair: pair[0]):
         questions, rows = [question for _, question in group], []
-        # A row for each unit; a unit has just one delta, so those of a layer share theirs.
+        # Each unit gets a row. A unit has only one delta, so the deltas of a layer share a row.
         for _, of_unit in groupby(questions, key=lambda q: q.unit[0] if q.kind == "delta" else q.unit):
             parts = [
                 posed(walk.trace, each, notation, notation.number(each.answer) if with_answers else _BLANK)
@@ -72,14 +72,13 @@ def _tasks(walk: Walk, notation: Notation, with_answers: bool) -> list[Explanati
 
 
 def _rules(walk: Walk, notation: Notation) -> list[Row]:
-    """What the weights and the names of the functions do not tell."""
+    """The other givens: activation parameters, shared weights, target weights and frozen weights."""
     project, architecture, rows = walk.trace.project, notation.architecture, []
     for layer in range(1, architecture.depth):
         if names.parameter_letter(project, layer):
             value = notation.setting(architecture.layer(layer).parameter_value)
             remark = tr("hidden layer {number}", number=layer)
             rows.append(Row(equation(notation.parameter(layer, 0), value), remark=remark))
-            )
     rows += [
         Row(equation(*map(notation.weight, group)), remark=tr("one shared weight"))
         for group in architecture.tied

@@ -1,4 +1,4 @@
-"""The one way out for every figure: a copy of it on white, under its title, drawn into any format."""
+"""Exporting a figure: a copy of it is laid out on white under its title, and drawn in any format."""
 
 import math
 from pathlib import Path
@@ -51,7 +51,7 @@ def check_format(path: Path) -> str:
 
 
 def pdf_writer(buffer: QBuffer, page: QPageSize, title: str) -> QPdfWriter:
-    """96 units to the inch, like the screen's pixels."""
+    """The writer has 96 units to the inch, like the screen's pixels."""
     writer = QPdfWriter(buffer)
     writer.setResolution(96)
     writer.setPageSize(page)
@@ -89,7 +89,7 @@ class Sheet:
         self.figure.setFixedSize(width, self.size.height() - self._height_around_figure(width))
         self._legend.resize(width, self._legend.height())
         self.figure.show()
-        # Axes, legend and points each settle in answer to the one before.
+        # The sizes of the axes, the legend and the points depend on each other, and take a few rounds.
         for _ in range(3):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             self.figure.present(frame)

@@ -23,7 +23,7 @@ from ...panels.formula_card import check_words
 from ...runtime.options import Options
 
 MOST_LINKS = 400
-# Counting a kernel's weight once for each position.
+# This limit counts a kernel's weight once for each position where it is used.
 MOST_SHARED_LINKS = 2_000
 _WEIGHTS_PER_ROW = 4
 
@@ -62,7 +62,7 @@ def _weights_by_owner(network: Network) -> list[list[Link]]:
 
 
 def _given_pixels(walk: Walk, notation: Notation) -> list[Explanation]:
-    """On the screen these are in a grid."""
+    """The input image's pixels as a list. On the screen they are drawn as a grid."""
     if walk.trace.network.architecture.image is None:
         return []
     pixels = enumerate(walk.trace.activities(0))
@@ -88,10 +88,10 @@ def given_weights(walk: Walk, notation: Notation) -> Explanation:
 
 
 def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: Progress) -> Solution:
-    """Every step, with no sum folded."""
+    """Explain every step of the walk, with each sum written out in full."""
     require_short(walk)
     project, network = walk.trace.project, walk.trace.network
-    # Only the step of a single weight works out the share of a long penalty.
+    # A long penalty's gradient is worked out only when each step covers a single weight.
     is_wide = network.architecture.image or max(map(len, _weights_by_owner(network))) > MOST_ITEMS
     stride: Stride = "weight" if is_wide or has_long_working(project) else "node"
     unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)

@@ -54,7 +54,7 @@ class FileCommands(QObject):
 
     @property
     def is_unsaved(self) -> bool:
-        """Of what the window shows. A built-in lesson keeps its changes by itself."""
+        """Whether the shown document needs saving. A built-in lesson never does: it is kept by itself."""
         return self._state.desk.shown is None and self._state.has_unsaved_work
 
     @property
@@ -71,16 +71,16 @@ class FileCommands(QObject):
             self._window.setWindowModified(self.is_unsaved)
 
     def when_at_rest(self, action: Callable[[], object]) -> None:
-        """Once the saves under way have ended, and the frame shows all that was asked for."""
+        """Run the action once all saves have ended and the frame shows every change that was asked for."""
         self._window.tasks.when_idle(lambda: self._state.when_current(action))
 
     def after_asking_to_save(self, go_on: Callable[[], object]) -> None:
-        """About the user's project, whether it is shown or a lesson is."""
+        """Offer to save the user's project, even while a lesson is shown. Then `go_on`, unless canceled."""
         self._state.set_playing(False)
         self._window.tasks.when_idle(lambda: self._ask_soon(go_on))
 
     def _ask_soon(self, go_on: Callable[[], object]) -> None:
-        """An edit that is under way is waited for, but not for long. If it is slow, it counts as unsaved."""
+        """Wait briefly for an edit that is under way. If the edit is slow, it counts as unsaved work."""
         once = [go_on]
 
         def ask() -> None:
@@ -101,7 +101,7 @@ class FileCommands(QObject):
         if not (self._state.has_unsaved_work or (desk.shown is None and self._state.has_edits_waiting)):
             go_on()
             return
-        # Asked again afterwards: the project can change while it is being written.
+        # After saving we check again, because the project can change while it is being written.
         save = partial(self.save, then=lambda: self.after_asking_to_save(go_on), own=True)
         self._window.questions.ask(
             tr("Save your project “{name}” first? Its changes are lost otherwise.", name=desk.own.name),
@@ -115,8 +115,9 @@ class FileCommands(QObject):
     def save(
         self, as_new: bool = False, then: Callable[[], object] = lambda: None, own: bool = False
     ) -> None:
-        """What is shown, or with `own` the user's project. Of a built-in lesson it writes a copy."""
-        # The file is chosen for the very frame that is written. The timer keeps the dialog out of a turn.
+        """Save the shown document, or with `own` the user's project. A built-in lesson is saved as a copy."""
+        # Waiting makes sure that the file is chosen for the frame that is written. The timer keeps the
+        # file dialog from blocking the state while it publishes that frame.
         self.when_at_rest(lambda: QTimer.singleShot(0, self, lambda: self._save(as_new, then, own)))
 
     def _save(self, as_new: bool, then: Callable[[], object], own: bool) -> None:
@@ -144,7 +145,7 @@ class FileCommands(QObject):
             )
 
     def save_lesson(self, note: Note, path: Path) -> None:
-        """The note joins the user's project first, so a save that fails loses none of it."""
+        """The note is first added to the user's project, so that it is not lost if the save fails."""
         state = self._state
         state.command(lambda document: document if document.is_built_in else document.with_note(note))
         self.when_at_rest(
@@ -188,7 +189,7 @@ class FileCommands(QObject):
     def open(self, path: Path) -> None:
         words = tr("Opening {name}…", name=path.name)
         if not is_project(path):
-            # A file that holds no table is told what it is, and gets no preview.
+            # `format_of` refuses a file that holds no table, so no preview opens for it.
             self._window.tasks.run(words, lambda _: format_of(path), lambda _: self._preview(path))
             return
         path = path.absolute()
@@ -198,7 +199,7 @@ class FileCommands(QObject):
 
         def show(opened: tuple[Document, Options]) -> None:
             if stamp_of(path) != opened[0].work.stamp:
-                # The answer was to save, into this very file.
+                # The user has just saved into this very file, so it must be read again.
                 self._window.tasks.run(words, read, show)
                 return
             self._window.places.remember(path)
@@ -208,7 +209,7 @@ class FileCommands(QObject):
         self._window.tasks.run(words, read, lambda opened: self.after_asking_to_save(partial(show, opened)))
 
     def receive(self, data: QMimeData) -> None:
-        """What was dropped or pasted: a file, or the cells of a table."""
+        """Open what was dropped or pasted: a file, or the cells of a table."""
         files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
         if files:
             self.open(Path(files[0]))
@@ -230,7 +231,7 @@ class FileCommands(QObject):
                 self._window.places.remember(origin)
             if not isinstance(origin, Table):
                 self._state.start_project(partial(with_source, table), is_work=True)
-            # The columns as they were are no reason to start the training over.
+            # If the columns are used as before, the training need not start over.
             elif _settings_of(table) == _settings_of(origin):
                 self._state.change(lambda project: project.with_ignored_kept(table.keep_ignored))
             else:
@@ -252,12 +253,12 @@ class FileCommands(QObject):
 
 
 def _settings_of(table: Table) -> Table:
-    """All that the user can choose about how it becomes examples."""
+    """The table, reduced to the user's choices that affect its examples."""
     return without_fixed_categories(structs.replace(table, keep_ignored=False))
 
 
 def _stem_of(document: Document) -> str:
-    """What a new file for it is called at first."""
+    """The file name to propose for the document, without a suffix."""
     if document.is_built_in and document.lesson:
         return document.lesson.id
     table = table_of(document.project.experiment.data.source)

@@ -1,4 +1,4 @@
-"""Files that the app keeps in step with open documents by itself, without holding up the window."""
+"""Automatic copies of open documents, which are written in a worker thread."""
 
 import weakref
 from collections.abc import Callable, Mapping
@@ -16,23 +16,23 @@ from .saved_view import save_document
 
 INTERVAL_MILLISECONDS = 10_000
 
-# What each file should hold. None says that it should not be there.
+# What each file should hold. None means that the file should be removed.
 Wanted = Mapping[Path, tuple[Document, Options] | None]
 
 
 def _contents(document: Document, options: Options) -> object:
-    """Equal for as long as a file need not be written again. It does not keep the project alive."""
+    """A key that changes when the file must be rewritten. It does not keep the project in memory."""
     return weakref.ref(document.project), document.note, document.lesson is None, options
 
 
 def _write(document: Document, options: Options, path: Path) -> None:
-    with suppress(OSError):  # Saving says what is wrong with the folder.
+    with suppress(OSError):  # If the folder cannot be made, the save reports why.
         path.parent.mkdir(parents=True, exist_ok=True)
     save_document(document, options, path, document.work.name)
 
 
 class Copies(QObject):
-    # A file could not be written. A full disk may be cleared, so it goes on trying, but says so only once.
+    # A file could not be written. Writing is retried, as a full disk may be cleared, but this is sent once.
     refused = Signal(object)
 
     def __init__(self, wanted: Callable[[], Wanted], parent: QObject) -> None:
@@ -48,7 +48,7 @@ class Copies(QObject):
         self.timer.start()
 
     def _outdated(self) -> dict[Path, tuple[Document, Options]]:
-        """The files to write. Those that are no longer wanted are removed."""
+        """Remove the files that are not wanted, and return those that must be written."""
         outdated = {}
         for path, wanted in self._wanted().items():
             if wanted is None:

@@ -41,7 +41,7 @@ class Places:
     def ask_where(
         self, parent: QWidget, stem: str, suffix: str, kind: str, others: Collection[str] = ()
     ) -> Path | None:
-        """The name ends in `suffix` or one of `others`. If the file exists, the user agreed to that."""
+        """Ask for a name that ends in `suffix` or one of `others`. Overwriting needs the user's consent."""
         proposal = self._folder / (stem + suffix)
         while (path := _ask_for_name(parent, proposal, suffix, kind)) is not None:
             self._settings.setValue("folder", str(path.parent))

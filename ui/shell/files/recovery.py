@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def _lock_of(copy: Path) -> QLockFile:
-    """Held for as long as the copy's window lives. Only its process's end makes it stale, not its age."""
+    """The window that owns a copy holds this lock. It goes stale when that process ends, never by age."""
     lock = QLockFile(str(copy.with_suffix(".lock")))
     lock.setStaleLockTime(0)
     return lock
@@ -56,13 +56,13 @@ class Recovery(QObject):
         return found
 
     def adopt(self, copy: Path) -> None:
-        """The recovered work is unsaved still, so its copy stays, as this window's."""
+        """Recovered work is still unsaved, so its copy becomes this window's recovery copy."""
         self._claim()
         with suppress(OSError):
             copy.replace(self.path)
 
     def _claim(self) -> None:
-        with suppress(OSError):  # Saving says what is wrong with the folder.
+        with suppress(OSError):  # If the folder cannot be made, the save reports why.
             self._folder.mkdir(parents=True, exist_ok=True)
         if not self._lock.isLocked():
             self._lock.tryLock(0)
@@ -75,7 +75,7 @@ class Recovery(QObject):
         return {self.path: (own, self._state.options_of(None) or Options())}
 
     def _follow(self) -> None:
-        """The timer is not waited for when the project is first changed, replaced, or left for a lesson."""
+        """Update the copy at once when the project is first changed, replaced, or left for a lesson."""
         desk = self._state.desk
         situation = (desk.own.work, self._state.has_unsaved_work, desk.shown is None)
         if situation != self._situation:
@@ -97,7 +97,7 @@ class Recovery(QObject):
 
 
 def offer_recovery(window: "MainWindow", then: Callable[[], object] = lambda: None) -> None:
-    """One after another, the newest first, until the user takes one or none is left."""
+    """Offer the copies left by crashes, the newest first, until the user takes one or none is left."""
     _offer(window, window.files.recovery.left_by_crashes(), then)
 
 

@@ -18,7 +18,7 @@ from ...runtime.work import Work, stamp_of
 
 
 class _View(msgspec.Struct):
-    # Whatever a file has here, it opens.
+    # Any value is accepted here, so that bad options never keep a file from opening.
     options: Any = None
     lesson: str | None = None
     variant: str | None = None
@@ -43,7 +43,7 @@ def save_document(document: Document, options: Options, path: Path, name: str | 
 
 
 def open_copy(path: Path) -> tuple[Document, Options]:
-    """The document does not belong to the file, and so is unsaved."""
+    """Read a document without tying it to the file, so that it counts as unsaved."""
     project = open_project(path)
     try:
         view = msgspec.convert(project.view, _View)

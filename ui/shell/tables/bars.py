@@ -40,12 +40,14 @@ ENCODINGS = {
 
 
 def _listed_encoding(encoding: str | None) -> str | None:
-    """Such as utf-8 for utf-8-sig."""
+    """The entry of `ENCODINGS` that covers this encoding, such as utf-8 for utf-8-sig."""
     name = codecs.lookup(encoding).name if encoding else ""
     return next((listed for listed in ENCODINGS if name.startswith(listed)), None)
 
 
 class FormatBar(QWidget):
+    """Says how the file is written. After a change, the file is read again."""
+
     # A field of `ReadOptions`, and its value.
     chosen = Signal(str, object)
 
@@ -71,13 +73,13 @@ class FormatBar(QWidget):
         self.choices["sheet"].offer({name: name for name in names})
 
     def show_reading(self, reading: Reading) -> None:
-        """Only the choices that this file called for."""
+        """Show only the choices that apply to this file."""
         self.offer_sheets(reading.sheets)
         relevant = {name for name in self.choices if getattr(reading.options, name) is not None}
         self._show(reading.options, relevant)
 
     def show_unread(self, options: ReadOptions) -> None:
-        """Every choice that may get the file read."""
+        """Show every choice that might help to read the file."""
         for_text = {"separator", "encoding"} if self._is_file else {"separator"}
         for_format = {"sheet"} if self.choices["sheet"].choices else for_text
         self._show(options, {"decimal_comma", "header", *for_format})
@@ -182,7 +184,7 @@ class Pictures(QWidget):
 
 class ImageBar(QWidget):
     declared = Signal(bool)
-    # 0 for the height or 1 for the width, and its pixels.
+    # The axis (0 for the height, 1 for the width), and its length in pixels.
     side_entered = Signal(int, int)
 
     def __init__(self, theme: Theme) -> None:

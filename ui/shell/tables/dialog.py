@@ -67,7 +67,7 @@ def _targets(table: Table) -> list[int]:
 
 
 def _with_answers(result: Reading, earlier: Table | None) -> Reading:
-    """A guess is no target. What the user chose holds when the same columns are read in another way."""
+    """Drop a target that was only guessed, and keep the user's choices if the same columns are reread."""
     table = roles.with_targets(result.table, []) if result.likely_targets else result.table
     if earlier is not None and len(earlier.columns) == len(table.columns):
         table = roles.with_targets(table, _targets(earlier) or _targets(table))
@@ -205,7 +205,7 @@ class TableDialog(QDialog):
         try:
             return reading.read_table(origin, options, progress)
         except Refusal:
-            # A first sheet that is no table must not bar the way to the others.
+            # If the first sheet holds no table, the user must still be able to choose another.
             if options == ReadOptions():
                 self._sheets_found.emit(_sheet_names(origin, progress))
             raise
@@ -293,7 +293,7 @@ class TableDialog(QDialog):
         if self._reading is None:
             self.summary.clear()
             self.formats.show_unread(self._options)
-        # A test file that does not fit leaves the table itself as good as it was.
+        # If only a test file was refused, the table itself can still be used.
         self._set_ready(self._reading is not None and bool(self.summary.text()))
         self._show_problem(error)
 

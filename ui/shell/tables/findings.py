@@ -27,7 +27,7 @@ def _listed(items: Sequence[object]) -> str:
 
 
 def _lines(numbers: Iterable[int]) -> str:
-    """With runs joined: 1–3, 7."""
+    """Line numbers with consecutive ones joined, as in "1–3, 7"."""
     runs: list[list[int]] = []
     for number in numbers:
         if runs and runs[-1][-1] == number - 1:

@@ -19,7 +19,7 @@ from ...base.theme import Theme
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 PREVIEW_ROWS = 100
-# The fields of a column that the first rows set, with their values' names.
+# The grid's first two rows are menus. Each sets one field of a column, and has a label for each value.
 SETTINGS: tuple[tuple[str, dict[str, str]], ...] = (
     ("role", {"input": mark("input"), "target": mark("target"), "ignored": mark("ignored")}),
     ("kind", {"number": mark("number"), "category": mark("category"), "time": mark("date or time")}),
@@ -27,7 +27,7 @@ SETTINGS: tuple[tuple[str, dict[str, str]], ...] = (
 
 
 def _cells(column: Column, day_first: bool | None) -> list[tuple[str | None, bool]]:
-    """Each as it is understood, and whether it suits the column's kind."""
+    """The text of each previewed cell (None if missing), and whether it suits the column's kind."""
 
     def shown(number: float, code: int) -> tuple[str | None, bool]:
         if code < 0:

@@ -1,4 +1,4 @@
-"""The names by which a file dialog knows a table."""
+"""The file dialogs' name filter for tables."""
 
 from ...base.text import tr
 
