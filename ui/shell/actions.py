@@ -19,7 +19,7 @@ from ..runtime.document import Document
 from ..runtime.frame import Frame
 from ..runtime.options import is_lesson_changed
 from .course.note_dialog import NoteDialog
-from .files.recovery_offer import look_for_lost_work
+from .files.recovery import look_for_lost_work
 
 if TYPE_CHECKING:
     from .window import MainWindow
@@ -44,7 +44,7 @@ class Actions(QObject):
         )
         files = window.files
         self._add(file, tr("&New"), files.new, _Key.New)
-        self.open = self._add(file, tr("&Open…"), files.ask_to_open, _Key.Open)
+        self._add(file, tr("&Open…"), files.ask_to_open, _Key.Open)
         self.recent = file.addMenu(tr("Open &recent"))
         self.recent.aboutToShow.connect(lambda: files.fill_recent(self.recent))
         self.lessons = self._add(file, tr("&Lessons…"), window.browse_lessons, "Ctrl+L")
@@ -67,9 +67,7 @@ class Actions(QObject):
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         edit.addSeparator()
         self._add(edit, tr("&Paste a table"), files.paste, _Key.Paste)
-        self.weights = self._add(
-            edit, tr("&Weights…"), lambda: WeightsDialog(theme, state, window).open(), "Ctrl+Shift+W"
-        )
+        self._add(edit, tr("&Weights…"), lambda: WeightsDialog(theme, state, window).open(), "Ctrl+Shift+W")
 
         self.play = self._add(run, tr("Play"), lambda: state.set_playing(not state.playing))
         self.one_epoch = self._add(run, tr("One &epoch"), state.train_one_epoch, "Ctrl+.", "skip-next")
@@ -90,10 +88,9 @@ class Actions(QObject):
         group, self.views = QActionGroup(self), dict[str, QAction]()
         for number, (name, entry) in enumerate(VIEWS.items(), start=1):
             key = f"Ctrl+{number % 10}" if number <= 10 else ""
-            self.views[name] = self._add(
-                view, tr(entry.label), partial(state.look, view=name), key, entry.icon
-            )
-            group.addAction(self.views[name]).setCheckable(True)
+            action = self._add(view, tr(entry.label), partial(state.look, view=name), key, entry.icon)
+            group.addAction(action).setCheckable(True)
+            self.views[name] = action
         view.addSeparator()
         self.dark = self._add(
             view, tr("&Dark theme"), lambda: window.set_theme(Theme(not theme.dark, theme.scale)), "Ctrl+D"
@@ -104,29 +101,22 @@ class Actions(QObject):
             (tr("&Larger text"), ("Ctrl++", "Ctrl+="), [s for s in TEXT_SCALES if s > theme.scale]),
             (tr("&Smaller text"), ("Ctrl+-",), [s for s in reversed(TEXT_SCALES) if s < theme.scale]),
         ):
-            action = self._add(
-                view, text, partial(window.set_theme, Theme(theme.dark, next(iter(scales), theme.scale)))
-            )
+            nearest = scales[0] if scales else theme.scale
+            action = self._add(view, text, partial(window.set_theme, Theme(theme.dark, nearest)))
             action.setShortcuts([QKeySequence(key) for key in keys])
             action.setEnabled(bool(scales))
         self._add(view, tr("&Full screen"), window.toggle_full_screen, "F11")
         self.language_menu, group = view.addMenu(tr("Lan&guage (语言)")), QActionGroup(self)
-        self.languages = {
-            code: group.addAction(self._add(self.language_menu, name, partial(window.set_language, code)))
-            for code, name in LANGUAGES.items()
-        }
-        for code, action in self.languages.items():
+        self.languages: dict[str, QAction] = {}
+        for code, name in LANGUAGES.items():
+            action = group.addAction(self._add(self.language_menu, name, partial(window.set_language, code)))
             action.setCheckable(True)
             action.setChecked(code == spoken())
+            self.languages[code] = action
         self._add(help_, tr("&About"), window.show_about)
 
     def _add(
-        self,
-        menu: QMenu,
-        text: str,
-        slot: Callable[[], object],
-        key: QKeySequence.StandardKey | str = "",
-        icon: str = "",
+        self, menu: QMenu, text: str, slot: Callable[[], object], key: _Key | str = "", icon: str = ""
     ) -> QAction:
         action = menu.addAction(text)
         action.setShortcut(QKeySequence(key))
@@ -145,9 +135,9 @@ class Actions(QObject):
         self.play.setIcon(self._theme.icon("pause" if playing else "play", "card"))
 
     def present(self, frame: Frame) -> None:
-        self.undo.setEnabled(bool(frame.document.past))
-        self.redo.setEnabled(bool(frame.document.future))
         document = frame.document
+        self.undo.setEnabled(bool(document.past))
+        self.redo.setEnabled(bool(document.future))
         self.leave_lesson.setEnabled(document.is_built_in)
         self.make_own.setEnabled(document.is_built_in)
         self.reset_lesson.setEnabled(document.is_built_in and is_lesson_changed(document, frame.options))

@@ -1,4 +1,6 @@
-"""Play, the epoch and the settings of training: on top in every view."""
+"""The bar above every view, with the Play button, the epoch and the settings of training."""
+
+from functools import partial
 
 from msgspec import structs
 from PySide6.QtCore import Qt
@@ -22,7 +24,7 @@ _SPEEDS = (1, 3, 10, 30, 100, 300, 1000)
 
 
 def _with_optimizer(name: str, project: Project) -> Project:
-    """A rate that was only the old optimizer's usual one gives way to the new one's."""
+    """If the learning rate was the old optimizer's default, it becomes the new optimizer's default."""
     old = project.experiment.training
     rate = OPTIMIZERS[name].usual_rate if old.rate == OPTIMIZERS[old.optimizer].usual_rate else old.rate
     training = structs.replace(old, optimizer=name, rate=rate)
@@ -46,31 +48,21 @@ class TopBar(QFrame):
         self.epoch.setAccessibleName(tr("Epoch"))
 
         self.optimizer = Choice("", {name: tr(entry.label) for name, entry in OPTIMIZERS.items()}).fitted()
-        self.optimizer.chosen.connect(
-            lambda name: state.change(lambda project: _with_optimizer(name, project))
-        )
+        self.optimizer.chosen.connect(lambda name: state.change(partial(_with_optimizer, name)))
         self.rate = NumberChoice("", (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.5, 1, 3, 10))
         self.rate.chosen.connect(lambda rate: state.edit_settings("training", rate=float(rate)))
         self.momentum = NumberChoice("", (0.5, 0.8, 0.9, 0.95, 0.99))
-        self.momentum.chosen.connect(
-            lambda momentum: state.edit_settings("training", momentum=float(momentum))
-        )
+        self.momentum.chosen.connect(lambda value: state.edit_settings("training", momentum=float(value)))
         self.batch = NumberChoice("", (1, 5, 10, 32, 64, 256, 0), {0: tr("all")}, whole=True)
         self.batch.chosen.connect(lambda batch: state.edit_settings("training", batch=batch))
         self.decay = NumberChoice("", PENALTY_STRENGTHS)
         self.decay.chosen.connect(self._set_decay)
-        self.speed = Choice(
-            "", {speed: tr("{count} / s", count=speed) for speed in _SPEEDS} | {0: tr("flat out")}
-        )
+        speeds = {speed: tr("{count} / s", count=speed) for speed in _SPEEDS}
+        self.speed = Choice("", speeds | {0: tr("flat out")})
         self.speed.setToolTip(tr("Epochs a second."))
         self.speed.chosen.connect(lambda speed: state.look(speed=speed))
-        for choice, width in (
-            (self.rate, 88),
-            (self.momentum, 72),
-            (self.batch, 66),
-            (self.decay, 90),
-            (self.speed, 90),
-        ):
+        widths = {self.rate: 88, self.momentum: 72, self.batch: 66, self.decay: 90, self.speed: 90}
+        for choice, width in widths.items():
             choice.setMinimumWidth(px(width))
         for typed in (self.rate, self.momentum, self.batch, self.decay):
             typed.refused.connect(state.noticed)
@@ -105,7 +97,7 @@ class TopBar(QFrame):
     def present(self, frame: Frame) -> None:
         experiment = frame.project.experiment
         self.epoch.setText(f"{frame.project.epoch:,}")
-        self.epoch.setFixedHeight(self.epoch.sizeHint().height())  # Or each epoch lays out the window anew.
+        self.epoch.setFixedHeight(self.epoch.sizeHint().height())  # Avoids a new layout at each epoch.
         if self._state.is_current:
             self.optimizer.show_value(experiment.training.optimizer)
             self.rate.show_value(experiment.training.rate)
@@ -113,7 +105,7 @@ class TopBar(QFrame):
             self._momentum_field.setVisible(experiment.training.optimizer == "momentum")
             full_batch = OPTIMIZERS[experiment.training.optimizer].full_batch
             self.batch.show_value(0 if full_batch else experiment.training.batch)
-            # The Backprop view's update takes a plain step in place of such an optimizer's.
+            # The Backprop view needs a rate even with a full-batch optimizer: it shows a plain step.
             self._offer_rate_and_batch(not full_batch or frame.options.view == "backprop", not full_batch)
             self._show_decay(experiment.regularization)
             self.speed.show_value(frame.options.speed)
@@ -137,11 +129,8 @@ class TopBar(QFrame):
     def _offer_rate_and_batch(self, uses_rate: bool, uses_batch: bool) -> None:
         self.rate.setEnabled(uses_rate)
         self.batch.setEnabled(uses_batch)
-        self.rate.setToolTip(
-            ""
-            if uses_rate
-            else tr("This optimizer finds the length of each step itself, so it needs no rate.")
-        )
+        why_no_rate = tr("This optimizer finds the length of each step itself, so it needs no rate.")
+        self.rate.setToolTip("" if uses_rate else why_no_rate)
         self.batch.setToolTip(
             tr("Examples per update. 1 is online learning.")
             if uses_batch

@@ -25,7 +25,7 @@ _NEWS_MILLISECONDS = 5000
 
 
 class Notice(QFrame):
-    """Floats over the view, so that nothing moves when it appears."""
+    """A message that floats over the view, so that nothing moves when it appears."""
 
     dismissed = Signal(str)
 
@@ -58,11 +58,10 @@ class Notice(QFrame):
     def place(self) -> None:
         parent, px = self.parentWidget(), self._theme.px
         if parent is not None and self.text.text():
-            width = min(
-                self.text.fontMetrics().horizontalAdvance(self.text.text()) + px(64), parent.width() - px(240)
-            )
+            text_width = self.text.fontMetrics().horizontalAdvance(self.text.text())
+            width = min(text_width + px(64), parent.width() - px(240))
             self.resize(width, self.heightForWidth(width))
-            # Over the cards' titles, where it hides no number and none of a lesson's words.
+            # It lies over the cards' titles, where it hides no number and none of a lesson's words.
             self.move((parent.width() - width + px(SIDE_BAR_WIDTH)) // 2, self._views.y() - px(7))
             self.raise_()
 
@@ -99,28 +98,19 @@ class Workspace(QWidget):
         self.notice.dismissed.connect(state.noticed)
         state.published.connect(self.present)
         state.exploring_asked.connect(self._explore)
-        state.table_asked.connect(self._open_table)
-        state.columns_asked.connect(self._choose_columns)
 
     def _side_bar(self) -> QWidget:
         px, items = self._theme.px, list[QWidget]()
         for _, views in groupby(sorted(VIEWS.values(), key=lambda view: view.group), lambda view: view.group):
             items += [panel(look="rule")] * bool(items)
             for view in views:
-                tab = self.view_buttons[view.name] = action_button(
-                    self._theme, self.commands.views[view.name], "view"
-                )
+                tab = action_button(self._theme, self.commands.views[view.name], "view")
+                self.view_buttons[view.name] = tab
                 tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
                 tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(52))
                 tab.setIconSize(QSize(px(22), px(22)))
                 items.append(tab)
         return panel(column(*items, None, spacing=px(3), margins=(px(4), px(10), px(5), 0)), "side")
-
-    def _open_table(self) -> None:
-        self._window.files.ask_to_open(projects=False)
-
-    def _choose_columns(self) -> None:
-        self._window.files.edit_table()
 
     def _explore(self, layer: int) -> None:
         from ..pages.activations.controls import explore  # Not needed to open the window.
@@ -128,12 +118,11 @@ class Workspace(QWidget):
         explore(self._window.state, layer)
 
     def view_named(self, name: str) -> Any:
-        """Its widget, which is built when it is first needed so that the app starts sooner."""
+        """A view's widget is built when it is first needed, so that the app starts sooner."""
         if name not in self._views:
-            view, needs = VIEWS[name], (self._theme, self._window.state)
-            widget = self._views[name] = (
-                view.load()(*needs, view) if view.load else view.pages[0].load()(*needs)
-            )
+            view, theme, state = VIEWS[name], self._theme, self._window.state
+            widget = view.load()(theme, state, view) if view.load else view.pages[0].load()(theme, state)
+            self._views[name] = widget
             self._stack.addWidget(widget)
             self._connect(widget)
             if isinstance(widget, PagedView):
@@ -152,7 +141,7 @@ class Workspace(QWidget):
     def present(self, frame: Frame) -> None:
         view = self.view_named(frame.options.view)
         if view is not self.view:
-            # Else the focus would fall to some button, and Space would press that.
+            # Otherwise the focus would fall to some button, and Space would press that.
             self.setFocus()
             self._stack.setCurrentWidget(view)
         for part in (self.commands, self.top_bar, self.lesson, view):

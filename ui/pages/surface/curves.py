@@ -25,11 +25,9 @@ class _ErrorCurves(LinesPlot):
     draws_only_results = True
 
     def show_errors(self, series: list[Series], names: tuple[str, str], wants_log: bool) -> None:
-        is_negative = any((each.y < 0).any() for each in series)
-        self.hint = (
-            tr("Some errors are negative, so this axis stays linear.") if wants_log and is_negative else ""
-        )
-        self.show_series(series, names, "y" if wants_log and not is_negative else "")
+        is_log = wants_log and not any((each.y < 0).any() for each in series)
+        self.hint = tr("Some errors are negative, so this axis stays linear.") if is_log != wants_log else ""
+        self.show_series(series, names, "y" if is_log else "")
 
 
 class PathPlot(_ErrorCurves):
@@ -44,7 +42,7 @@ class PathPlot(_ErrorCurves):
         if path.variance_held is None:
             self.message = tr("Press Play, or click the surface: the path appears as the network learns.")
             return
-        # All of it, only if the path never leaves the plane.
+        # Rounding must not show 100 % unless the path really stays in the plane.
         held = path.variance_held if path.variance_held > 1 - 1e-9 else min(path.variance_held, 0.999)
         self.subtitle = tr("the plane holds {share} of its variance", share=percent(held))
         self.x_axis.whole_numbers = True
@@ -65,7 +63,7 @@ class RacePlot(_ErrorCurves):
         series, is_likelihood = [], frame.project.objective.head.is_density
         for runner in describing.runners(frame):
             name, color, symbol = describing.runner_look(self.theme, runner.optimizer)
-            # One that diverges would flatten all the others.
+            # A runner that diverges is cut off, or it would flatten all the other curves.
             start = runner.values[:1]
             limit = start + (_MOST_NATS_LOST if is_likelihood else 99 * np.abs(start))
             values = np.where(runner.values <= limit, runner.values, np.nan)
@@ -85,24 +83,13 @@ class CutPlot(_ErrorCurves):
         if (cut := self.take(frame, "cut", Cut)) is None:
             return
         if np.isfinite(cut.barrier):
-            self.subtitle = (
-                tr("a barrier of {height}", height=short(cut.barrier))
-                if cut.barrier > 1e-12
-                else tr("no barrier")
-            )
+            barrier = tr("a barrier of {height}", height=short(cut.barrier))
+            self.subtitle = barrier if cut.barrier > 1e-12 else tr("no barrier")
         options = frame.options[SurfaceOptions]
         name = describing.quantity(frame, options.part)
         series = [Series(name, cut.shares, cut.values, self.theme.color("ink"))]
         for number, (letter, symbol) in enumerate((("A", "o"), ("B", "s"))):
             at = cut.shares == number
-            series.append(
-                Series(
-                    letter,
-                    cut.shares[at],
-                    cut.values[at],
-                    self.theme.class_color(2 + number),
-                    "point",
-                    symbol,
-                )
-            )
+            color = self.theme.class_color(2 + number)
+            series.append(Series(letter, cut.shares[at], cut.values[at], color, "point", symbol))
         self.show_errors(series, (tr("from A at 0 to B at 1"), name), options.log)

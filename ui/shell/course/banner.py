@@ -1,24 +1,80 @@
-"""The banner over the view: the words of a built-in lesson, or the note of a user's own."""
+"""The banner over the view: the words of a built-in lesson, or the note of a user's own lesson."""
 
+import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QTextEdit
 
 from playground.course.books import Place, neighbor, place_of
 from playground.course.lessons import Lesson
+from playground.course.notes import Note
 
 from ...base.text import plain_tooltip, tr
 from ...base.theme import Theme
 from ...runtime.document import Document
 from ...runtime.frame import Frame
 from ...widgets.controls import Line, button, clear, column, icon_button, label, panel, row
-from .note_panel import NotePanel
 
 if TYPE_CHECKING:
     from ..actions import Actions
     from ..window import MainWindow
+
+_MOST_LINES = 5
+
+
+class _Words(QTextEdit):
+    """A text box that grows to a few lines and then scrolls, so that no note can crowd the view out."""
+
+    def __init__(self) -> None:
+        super().__init__(readOnly=True)
+        self.setProperty("look", "note")
+        self.setAccessibleName(tr("Note"))
+        # A click must not take the focus, or Space and the arrow keys would not reach the view.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAcceptDrops(False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.document().setDocumentMargin(0)
+        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().lineSpacing())
+
+    def sizeHint(self) -> QSize:
+        most = _MOST_LINES * (self.fontMetrics().lineSpacing() + 1)
+        return QSize(0, min(math.ceil(self.document().size().height()), most))
+
+
+class NotePanel(QFrame):
+    """A user's own title and note, which are never translated, formatted or marked up.
+
+    The panel can be folded but not closed, because the note is part of the project.
+    """
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self._note: Note | None = None
+        self.title, self.words = Line("title"), _Words()
+        self.fold_button = icon_button(theme, "chevron-up", tr("Hide or show the note"), self._fold, size=22)
+        self.setLayout(column(row(self.title, self.fold_button), self.words, spacing=theme.px(2)))
+
+    def show_note(self, note: Note | None) -> None:
+        self.setVisible(note is not None)
+        if note is not None and note is not self._note:
+            self._note = note
+            self.title.show_text(" ".join(note.title.split()))
+            self.words.setPlainText(note.text)
+            self.fold_button.setVisible(bool(note.text))
+            self._unfold(bool(note.text))
+
+    def _fold(self) -> None:
+        self._unfold(self.words.isHidden())
+
+    def _unfold(self, is_open: bool) -> None:
+        self.words.setVisible(is_open)
+        self.fold_button.setIcon(self._theme.icon("chevron-up" if is_open else "chevron-down", "muted"))
 
 
 class LessonBanner(QFrame):
@@ -34,13 +90,10 @@ class LessonBanner(QFrame):
         self._notice, self._try = label(look="prose", wrap=True), label(look="prose", wrap=True)
         self._variant_row = row(spacing=px(4))
         self.variants: list[QPushButton] = []
-        self.previous, self.next = (
-            icon_button(theme, icon, name, partial(self._go, step), size=22)
-            for icon, name, step in (
-                ("chevron-left", tr("Previous lesson"), -1),
-                ("chevron-right", tr("Next lesson"), 1),
-            )
+        self.previous = icon_button(
+            theme, "chevron-left", tr("Previous lesson"), lambda: self._go(-1), size=22
         )
+        self.next = icon_button(theme, "chevron-right", tr("Next lesson"), lambda: self._go(1), size=22)
         self.reset = button(tr("Reset"), actions.reset_lesson.trigger, "slim")
         self.reset.setToolTip(tr("The lesson keeps your changes until you reset it."))
         self.make_own = button(tr("Make this my project"), actions.make_own.trigger, "slim")
@@ -81,9 +134,8 @@ class LessonBanner(QFrame):
         self.close_button.setVisible(not document.is_built_in)
         self.reset.setEnabled(self._actions.reset_lesson.isEnabled())
         if document.is_built_in and not frame.is_training:
-            self.leave.setToolTip(
-                plain_tooltip(tr("“{name}” is as you left it.", name=self._state.desk.own.name))
-            )
+            name = self._state.desk.own.name
+            self.leave.setToolTip(plain_tooltip(tr("“{name}” is as you left it.", name=name)))
         if lesson is not self._lesson:
             self._show_lesson(lesson)
         if (place := place_of(lesson, document.book)) is not self._place:
@@ -93,9 +145,8 @@ class LessonBanner(QFrame):
 
     def _fold(self) -> None:
         self._is_folded = not self._is_folded
-        self.fold_button.setIcon(
-            self._theme.icon("chevron-down" if self._is_folded else "chevron-up", "muted")
-        )
+        icon = "chevron-down" if self._is_folded else "chevron-up"
+        self.fold_button.setIcon(self._theme.icon(icon, "muted"))
         self._show_texts()
 
     def _show_texts(self) -> None:
@@ -111,13 +162,12 @@ class LessonBanner(QFrame):
         self._notice.setText(tr("Notice: {text}", text=tr(lesson.notice)))
         self._try.setText(tr("Try: {text}", text=tr(lesson.try_this)))
         clear(self._variant_row)
-        self.variants = [
-            button(tr(variant.label), partial(self._state.open_variant, variant), "chip")
-            for variant in lesson.variants
-        ]
-        for chip in self.variants:
+        self.variants = []
+        for variant in lesson.variants:
+            chip = button(tr(variant.label), partial(self._state.open_variant, variant), "chip")
             chip.setCheckable(True)
             self._variant_row.addWidget(chip)
+            self.variants.append(chip)
 
     def _show_neighbors(self, place: Place) -> None:
         self._place, book = place, place.book
@@ -140,5 +190,5 @@ class LessonBanner(QFrame):
             if self._place and (other := neighbor(self._place, step)):
                 self._files.lessons.open(other.lesson, other.book)
 
-        # So that two quick clicks go two lessons on.
+        # Wait until the last lesson has opened, so that two quick clicks go two lessons on.
         self._files.when_at_rest(go)

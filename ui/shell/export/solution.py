@@ -23,7 +23,7 @@ from ...panels.formula_card import check_words
 from ...runtime.options import Options
 
 MOST_LINKS = 400
-# Counting a kernel's weight once for each position.
+# This limit counts a kernel's weight once for each position where it is used.
 MOST_SHARED_LINKS = 2_000
 _WEIGHTS_PER_ROW = 4
 
@@ -62,14 +62,13 @@ def _weights_by_owner(network: Network) -> list[list[Link]]:
 
 
 def _given_pixels(walk: Walk, notation: Notation) -> list[Explanation]:
-    """On the screen these are in a grid."""
+    """The input image's pixels as a list. On the screen they are drawn as a grid."""
     if walk.trace.network.architecture.image is None:
         return []
     pixels = enumerate(walk.trace.activities(0))
     values = [equation(notation.activity(0, n), notation.number(value, "forward")) for n, value in pixels]
-    return [
-        Explanation(tr("The pixels"), tr("As the network gets them, by row and column."), "", _rows(values))
-    ]
+    sentence = tr("As the network gets them, by row and column.")
+    return [Explanation(tr("The pixels"), sentence, "", _rows(values))]
 
 
 def _rows(values: list[Math]) -> list[Row]:
@@ -89,10 +88,10 @@ def given_weights(walk: Walk, notation: Notation) -> Explanation:
 
 
 def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: Progress) -> Solution:
-    """Every step, with no sum folded."""
+    """Explain every step of the walk, with each sum written out in full."""
     require_short(walk)
     project, network = walk.trace.project, walk.trace.network
-    # Only the step of a single weight works out the share of a long penalty.
+    # A long penalty's gradient is worked out only when each step covers a single weight.
     is_wide = network.architecture.image or max(map(len, _weights_by_owner(network))) > MOST_ITEMS
     stride: Stride = "weight" if is_wide or has_long_working(project) else "node"
     unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
@@ -136,10 +135,9 @@ def _markdown_blocks(solution: Solution) -> Iterator[str]:
         for row in section.rows:
             if row.math.latex:
                 yield f"$$\n{row.math.latex}\n$$"
-            if notes := [
-                note for note in (row.remark, " ".join(check_words(row.check)) if row.check else "") if note
-            ]:
-                yield f"({_as_text('; '.join(notes))})"
+            check = " ".join(check_words(row.check)) if row.check else ""
+            if notes := "; ".join(filter(None, (row.remark, check))):
+                yield f"({_as_text(notes)})"
 
 
 def markdown(solution: Solution) -> bytes:

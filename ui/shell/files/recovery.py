@@ -1,23 +1,34 @@
-"""A copy of the user's project for as long as it is unsaved, so that a crash loses little."""
+"""Keeping a copy of the user's project while it is unsaved, and offering that copy after a crash."""
 
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLockFile, QObject
 
 from playground.files.project_file import SUFFIX
 from playground.messages import Refusal
+from playground.progress import Progress
 
 from ...base.text import explain, tr
+from ...runtime.document import Document
 from ...runtime.options import Options
 from ...runtime.state import State
 from ...runtime.work import stamp_of
+from ..questions import Answers, Role
 from .copies import Copies, Wanted
+from .saved_view import open_copy
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
 
 
 def _lock_of(copy: Path) -> QLockFile:
-    """Held for as long as the copy's window lives. Only its process's end makes it stale, not its age."""
+    """The window that owns a copy holds this lock. It goes stale when that process ends, never by age."""
     lock = QLockFile(str(copy.with_suffix(".lock")))
     lock.setStaleLockTime(0)
     return lock
@@ -45,13 +56,13 @@ class Recovery(QObject):
         return found
 
     def adopt(self, copy: Path) -> None:
-        """The recovered work is unsaved still, so its copy stays, as this window's."""
+        """Recovered work is still unsaved, so its copy becomes this window's recovery copy."""
         self._claim()
         with suppress(OSError):
             copy.replace(self.path)
 
     def _claim(self) -> None:
-        with suppress(OSError):  # Saving says what is wrong with the folder.
+        with suppress(OSError):  # If the folder cannot be made, the save reports why.
             self._folder.mkdir(parents=True, exist_ok=True)
         if not self._lock.isLocked():
             self._lock.tryLock(0)
@@ -64,11 +75,10 @@ class Recovery(QObject):
         return {self.path: (own, self._state.options_of(None) or Options())}
 
     def _follow(self) -> None:
-        """The timer is not waited for when the project is first changed, replaced, or left for a lesson."""
+        """Update the copy at once when the project is first changed, replaced, or left for a lesson."""
         desk = self._state.desk
-        if (
-            situation := (desk.own.work, self._state.has_unsaved_work, desk.shown is None)
-        ) != self._situation:
+        situation = (desk.own.work, self._state.has_unsaved_work, desk.shown is None)
+        if situation != self._situation:
             self._situation = situation
             self.keep_up()
 
@@ -84,3 +94,60 @@ class Recovery(QObject):
         self._is_discarded = not keep_copy
         self.copies.end()
         self._lock.unlock()
+
+
+def offer_recovery(window: "MainWindow", then: Callable[[], object] = lambda: None) -> None:
+    """Offer the copies left by crashes, the newest first, until the user takes one or none is left."""
+    _offer(window, window.files.recovery.left_by_crashes(), then)
+
+
+def look_for_lost_work(window: "MainWindow") -> None:
+    if window.files.recovery.left_by_crashes():
+        offer_recovery(window)
+    else:
+        window.state.informed.emit(tr("There is no unsaved work to recover."))
+
+
+def _offer(window: "MainWindow", copies: list[Path], then: Callable[[], object]) -> None:
+    if not copies:
+        then()
+        return
+    copy, go_on = copies[0], partial(_offer, window, copies[1:], then)
+    time = datetime.fromtimestamp((stamp_of(copy) or 0) / 1e9).strftime("%Y-%m-%d %H:%M")
+
+    def read(_: Progress) -> tuple[Document, Options] | Refusal:
+        try:
+            return open_copy(copy)
+        except Refusal as refusal:
+            return refusal.to_keep()
+
+    def recover(opened: tuple[Document, Options]) -> None:
+        window.state.open_document(*opened)
+        window.state.when_current(partial(window.files.recovery.adopt, copy))
+        then()
+
+    def discard() -> None:
+        with suppress(OSError):
+            copy.unlink()
+        go_on()
+
+    def ask(opened: tuple[Document, Options] | Refusal) -> None:
+        answers: Answers = {
+            tr("Ask next time"): (Role.RejectRole, go_on),
+            tr("Discard it"): (Role.DestructiveRole, discard),
+        }
+        if isinstance(opened, Refusal):
+            text = tr(
+                "Unsaved work from {time} cannot be recovered. {cause}", time=time, cause=explain(opened)
+            )
+        else:
+            text = tr(
+                "The app did not close properly. Your project “{name}” has unsaved work from {time}.",
+                name=opened[0].name,
+                time=time,
+            )
+            take = partial(window.files.after_asking_to_save, partial(recover, opened))
+            answers = {tr("Recover it"): (Role.AcceptRole, take), **answers}
+        window.questions.ask(text, answers)
+
+    window.tasks.run(tr("Looking at unsaved work…"), read, ask)

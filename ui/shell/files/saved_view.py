@@ -18,7 +18,7 @@ from ...runtime.work import Work, stamp_of
 
 
 class _View(msgspec.Struct):
-    # Whatever a file has here, it opens.
+    # Any value is accepted here, so that bad options never keep a file from opening.
     options: Any = None
     lesson: str | None = None
     variant: str | None = None
@@ -43,7 +43,7 @@ def save_document(document: Document, options: Options, path: Path, name: str | 
 
 
 def open_copy(path: Path) -> tuple[Document, Options]:
-    """The document does not belong to the file, and so is unsaved."""
+    """Read a document without tying it to the file, so that it counts as unsaved."""
     project = open_project(path)
     try:
         view = msgspec.convert(project.view, _View)
@@ -52,9 +52,8 @@ def open_copy(path: Path) -> tuple[Document, Options]:
     lesson = next((each for each in lessons() if each.id == view.lesson), None)
     variant = next((each for each in (lesson.variants if lesson else ()) if each.label == view.variant), None)
     project = replace(project, view=None)  # From here on the document and the options hold all of it.
-    return Document(
-        project, lesson, variant, book=view.book, note=view.note, work=Work(view.name)
-    ), read_options(view.options)
+    document = Document(project, lesson, variant, book=view.book, note=view.note, work=Work(view.name))
+    return document, read_options(view.options)
 
 
 def open_document(path: Path) -> tuple[Document, Options]:

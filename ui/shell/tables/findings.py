@@ -1,4 +1,4 @@
-"""What was made of a table, in sentences that the preview and the command line share."""
+"""How a table was understood, in sentences for the preview and the command line."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,18 +9,25 @@ from playground.data.tables.options import Reading
 from playground.data.tables.roles import ASKED
 from playground.data.tables.table import Table
 from playground.files.predictions import Predictions
+from playground.messages import mark
 
 from ...base.text import tr
 
+_TASKS = {
+    "regression": mark("regression"),
+    "binary": mark("two classes"),
+    "multilabel": mark("independent labels"),
+    "multiclass": mark("{count} classes"),
+}
 _MOST_LISTED = 8
 
 
-def _listed(items: Sequence[object], most: int = _MOST_LISTED) -> str:
-    return ", ".join(map(str, items[:most])) + ", …" * (len(items) > most)
+def _listed(items: Sequence[object]) -> str:
+    return ", ".join(map(str, items[:_MOST_LISTED])) + ", …" * (len(items) > _MOST_LISTED)
 
 
 def _lines(numbers: Iterable[int]) -> str:
-    """With runs joined: 1–3, 7."""
+    """Line numbers with consecutive ones joined, as in "1–3, 7"."""
     runs: list[list[int]] = []
     for number in numbers:
         if runs and runs[-1][-1] == number - 1:
@@ -102,3 +109,20 @@ def prediction_findings(predictions: Predictions) -> Iterator[str]:
             empty=predictions.empty_rows,
             rows=predictions.rows,
         )
+
+
+def _inputs(examples: Examples) -> str:
+    if examples.image:
+        return tr("images of {height} × {width} pixels", height=examples.image[0], width=examples.image[1])
+    return tr("{count:,} inputs", count=examples.inputs.shape[1])
+
+
+def summary(examples: Examples) -> str:
+    parts = [
+        tr("{count:,} rows", count=len(examples.inputs) - examples.test_rows),
+        _inputs(examples),
+        tr(_TASKS[examples.task], count=len(examples.class_names)),
+    ]
+    if examples.test_rows:
+        parts.append(tr("{count:,} test rows", count=examples.test_rows))
+    return " · ".join(parts)
