@@ -51,9 +51,8 @@ def require_display(
 ) -> None:
     if sys.platform != "linux":
         return
-    platform = environment.get("QT_QPA_PLATFORM") or (
-        "wayland" if environment.get("WAYLAND_DISPLAY") else "xcb"
-    )
+    usual = "wayland" if environment.get("WAYLAND_DISPLAY") else "xcb"
+    platform = environment.get("QT_QPA_PLATFORM") or usual
     uses_x11 = platform.startswith("xcb")
     if uses_x11 and not environment.get("DISPLAY"):
         raise Refusal(

@@ -75,9 +75,8 @@ class Worker(QObject):
     def shut_down(self) -> None:
         self.cancel()
         running = wait(self._unfinished - _abandoned, _GRACE_SECONDS).not_done
-        self._thread.shutdown(
-            wait=all(future.done() for future in self._unfinished.copy()), cancel_futures=True
-        )
+        has_ended = all(future.done() for future in self._unfinished.copy())
+        self._thread.shutdown(wait=has_ended, cancel_futures=True)
         for future in running:
             _abandoned.add(future)
             future.add_done_callback(_abandoned.discard)

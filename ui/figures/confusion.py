@@ -26,11 +26,8 @@ class ConfusionPlot(HeatMap):
 
     def show_prediction(self, prediction: Prediction) -> None:
         assert prediction.assessment is not None
-        self.prediction, dataset, part = (
-            prediction,
-            prediction.project.dataset,
-            prediction.assessment.telling_part,
-        )
+        self.prediction = prediction
+        dataset, part = prediction.project.dataset, prediction.assessment.telling_part
         self._score, self._rows = prediction.assessment.scores[part], dataset.rows[part]
         assert self._score.confusion is not None
         # Each label has a matrix of its own.
@@ -40,9 +37,8 @@ class ConfusionPlot(HeatMap):
         self.caption = tr("Counts of {part} examples; the diagonal is right.", part=tr(PARTS[part]))
         self.hint = tr("The diagonal is right. Click a count to see its images.") if dataset.image else ""
         self.name_axes(tr("predicted class"), tr("actual class"))
-        self.legend.show_keys(
-            [Key(str(matrix.max()), "rising", low_text="0", strength=_STRENGTH), Key(tr("examples"), "text")]
-        )
+        scale = Key(str(matrix.max()), "rising", low_text="0", strength=_STRENGTH)
+        self.legend.show_keys([scale, Key(tr("examples"), "text")])
         self._classes = points.class_names(dataset, prediction.output)
         counts = [str(count) for count in matrix.ravel()] if len(matrix) <= _MOST_CLASSES_WITH_COUNTS else []
         self.show_cells(matrix / matrix.max(), _STRENGTH, counts)
@@ -79,10 +75,9 @@ class AgainstActualPlot(FitPlot):
         self.caption = tr("A point on the dashed line is predicted exactly.")
         name = dataset.output_names[output]
         self.name_axes(tr("actual {name}", name=name), tr("predicted {name}", name=name))
+        targets = dataset.examples.targets
         self._pairs = {
-            part: np.column_stack(
-                [dataset.examples.targets[dataset.rows[part], output], score.predictions[:, output]]
-            )
+            part: np.column_stack([targets[dataset.rows[part], output], score.predictions[:, output]])
             for part, score in prediction.assessment.scores.items()
         }
         shown = points.shown_rows(dataset)

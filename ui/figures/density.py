@@ -24,9 +24,8 @@ def within_reach(found: DensityMap, line: Array) -> Array:
 def density_marks(
     theme: Theme, found: DensityMap, with_mean: bool, with_mode: bool
 ) -> tuple[dict[str, Mark], list[Key]]:
-    marks: dict[str, Mark] = {
-        "ground": Ground(signed_pixels(theme, found.shades, _STRENGTH), found.x, found.t)
-    }
+    ground = Ground(signed_pixels(theme, found.shades, _STRENGTH), found.x, found.t)
+    marks: dict[str, Mark] = {"ground": ground}
     keys = [Key(f"≥ {short(found.deepest, 2)}", "rising", low_text=tr("density 0"), strength=_STRENGTH)]
     if with_mean:
         edges = joined([np.array([found.x, found.mean + side * found.spread]) for side in (-1, 1)])
@@ -34,9 +33,8 @@ def density_marks(
         spread = marks["spread"] = Line(within_reach(found, edges), theme.color("ink", 0.75), 1.3, "dotted")
         keys += [mean.key(tr("mean")), spread.key(tr("± spread"))]
     if with_mode:
-        mode = marks["mode"] = Line(
-            within_reach(found, found.mode_line), theme.color("backward"), 2.8, depth=3
-        )
+        line = within_reach(found, found.mode_line)
+        mode = marks["mode"] = Line(line, theme.color("backward"), 2.8, depth=3)
         keys.append(mode.key(tr("mode")))
     return marks, keys
 

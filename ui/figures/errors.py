@@ -11,7 +11,6 @@ from PySide6.QtGui import QMouseEvent
 from playground.arrays import Array
 from playground.files.spreadsheet import Cell, Columns
 from playground.project import Project
-from playground.training.history import Errors
 
 from ..base.text import short, tr
 from ..base.theme import Theme
@@ -25,13 +24,8 @@ _FORMULAS = {"squared": "½‖y − t‖²", "likelihood": "−ln p(t | x)"}
 def _round_up(value: float) -> float:
     """To one of a few round values, so that the axes stand still most of the time."""
     power = 10.0 ** np.floor(np.log10(value))
-    return float(
-        next(
-            power * factor
-            for factor in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12)
-            if power * factor >= value
-        )
-    )
+    factors = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12)
+    return float(next(power * factor for factor in factors if power * factor >= value))
 
 
 def has_log_scale(project: Project) -> bool:
@@ -71,11 +65,9 @@ class ErrorPlot(Plot):
         self.subtitle = tr("{error} per example", error=error)
         if project.dataset.task == "regression" and project.experiment.data.standardize:
             self.subtitle = tr("{error}, t standardized", error=error)
-        self.caption = (
-            tr("Where the validation error turns upward, overfitting begins.")
-            if best
-            else tr("Lower is better.")
-        )
+        self.caption = tr("Lower is better.")
+        if best:
+            self.caption = tr("Where the validation error turns upward, overfitting begins.")
         self.hint = tr("Drag to go back in time.")
         if history.edits:
             self.caption = tr("A dotted line marks an edit of the data or the network.")
@@ -101,23 +93,19 @@ class ErrorPlot(Plot):
             self.set_line(curve, np.array([before[0], errors]) if np.isfinite(errors).any() else None)
         shown = np.concatenate([training, validation, *before[1:]])
         low, high = np.nanmin(shown), np.nanmax(shown)
-        span = (
-            (np.floor(4 * low - 0.2) / 4, np.ceil(4 * high + 0.2) / 4)
-            if is_log
-            else (
-                -_round_up(-1.03 * low) if low < 0 else 0.0,
-                _round_up(1.03 * high) if high > 0 else float(low >= 0),
-            )
-        )
-        span = (span[0] - 0.035 * (span[1] - span[0]), span[1])  # Room for the lowest tick and dot.
+        if is_log:
+            bottom, top = np.floor(4 * low - 0.2) / 4, np.ceil(4 * high + 0.2) / 4
+        else:
+            bottom = -_round_up(-1.03 * low) if low < 0 else 0.0
+            top = _round_up(1.03 * high) if high > 0 else float(low >= 0)
+        span = (bottom - 0.035 * (top - bottom), top)  # Room for the lowest tick and dot.
         last = _round_up(max(epochs[-1], 10))
         self.set_ranges((-0.015 * last, 1.015 * last), span)
         marks = [(epoch, height) for epoch in history.edits for height in (*span, np.nan)]
         self.set_line(self._edits, np.array(marks).T if marks else None)
         self.set_line(self._now, np.array([[now.epoch] * 2, span]) if now is not records[-1] else None)
-        self.set_line(
-            self._best_line, np.array([[best.epoch] * 2, span]) if best and len(records) > 1 else None
-        )
+        best_line = np.array([[best.epoch] * 2, span]) if best and len(records) > 1 else None
+        self.set_line(self._best_line, best_line)
 
         keys = [Key(tr("training {value}", value=short(now.training_error)), "line", self.theme.hex("ink"))]
         dots: list[tuple[int, float | None]] = [(now.epoch, now.training_error)]
@@ -149,13 +137,9 @@ class ErrorPlot(Plot):
             columns.append(("edit", map(float, follows_edit)))
         return columns
 
-    def _errors_at(self, point: QPointF) -> Errors:
-        history = self.history
-        candidates = (history.nearest(point.x()).errors, *history.earlier)
-        return min(candidates, key=lambda each: abs(each.epoch - point.x()))
-
     def read_out(self, point: QPointF) -> str:
-        record = self._errors_at(point)
+        candidates = (self.history.nearest(point.x()).errors, *self.history.earlier)
+        record = min(candidates, key=lambda each: abs(each.epoch - point.x()))
         errors = (record.training_error, record.validation_error)
         values = " / ".join(short(error, 4) for error in errors if error is not None)
         return tr("Epoch {epoch}: {errors}", epoch=record.epoch, errors=values)

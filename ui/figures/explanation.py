@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from playground.topics.backprop.trace import Sum
 from playground.topics.backprop.walk import Walk
 
 from ..base.text import tr
-from . import family_names, names
+from . import names
 from .notation import Math, Notation, formula, joined
 
 # A longer sum is folded: its first terms, then the total of the others.
@@ -91,7 +92,7 @@ class Writer:
         if stop.layer == self.architecture.depth:
             return tr("the output layer")
         if family := family_of(self.architecture):
-            return family_names.layer_words(family, stop.layer)
+            return names.family_layer_words(family, stop.layer)
         return tr("hidden layer {number}", number=stop.layer)
 
     def shown(self, count: int) -> int:
@@ -137,9 +138,7 @@ class Writer:
 
 def equation(*sides: Math) -> Math:
     """A side that only repeats the one before it is left out."""
-    return joined(
-        " = ", [side for place, side in enumerate(sides) if not place or side.html != sides[place - 1].html]
-    )
+    return joined(" = ", (next(same) for _, same in groupby(sides, lambda side: side.html)))
 
 
 def derivative(of: Math, by: Math) -> str:

@@ -59,6 +59,10 @@ class Figure(QWidget):
         """It has not been given anything to show yet."""
         return not self.title
 
+    @property
+    def has_content(self) -> bool:
+        return not (self.is_blank or self.message)
+
     def take(self, results: Results, name: str, kind: type[T]) -> T | None:
         """An analysis's result. Without one, `message` says why."""
         value = results.found(name, kind)

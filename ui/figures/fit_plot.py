@@ -108,12 +108,10 @@ class Examples:
         """On a map of two inputs, or with the target above one input. Without `parts`, all are shown."""
         shown, examples = points.shown_rows(dataset), dataset.examples
         rows = {part: dataset.rows[part][shown[part]] for part in parts or shown}
-        places = {
-            part: points.places_of(
-                dataset, points.inputs_of(dataset, each, inputs), examples.targets[each], output
-            )
-            for part, each in rows.items()
-        }
+        places = {}
+        for part, each in rows.items():
+            plotted = points.inputs_of(dataset, each, inputs)
+            places[part] = points.places_of(dataset, plotted, examples.targets[each], output)
         return cls(dataset, output, rows, places, **look)
 
 
@@ -184,9 +182,8 @@ class FitPlot(Plot):
             if shown is None or part not in shown.rows:
                 continue
             dataset, rows, places = shown.dataset, shown.rows[part], shown.places[part]
-            size = shown.size or shown.shrink * points.point_size(
-                dataset, self.box.height() / self.theme.scale
-            )
+            height = self.box.height() / self.theme.scale
+            size = shown.size or shown.shrink * points.point_size(dataset, height)
             scatter.setOpacity(shown.opacities.get(part, 1.0))
             drawn = (dataset, shown.output, shown.color_range, size, rows.tobytes(), places.tobytes())
             if drawn != self._drawn_examples.get(part):
@@ -198,8 +195,7 @@ class FitPlot(Plot):
         """The row and the place of the nearest example, if it is within that many pixels."""
         if self.examples is None:
             return None
-        rows, places = (
-            np.concatenate(list(each.values())) for each in (self.examples.rows, self.examples.places)
-        )
+        rows = np.concatenate(list(self.examples.rows.values()))
+        places = np.concatenate(list(self.examples.places.values()))
         nearest = self.nearest(places, point, within)
         return None if nearest is None else (int(rows[nearest]), places[nearest])

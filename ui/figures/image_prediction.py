@@ -4,21 +4,19 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
-from playground.arrays import Array
 from playground.data.drawing import Pen, Stroke, pen_of
 from playground.files.spreadsheet import Columns
 from playground.topics.backprop.walk import example_of
 
 from ..base.text import percent, short, tr
 from ..base.theme import Theme
+from ..widgets.key_pointer import ARROWS
 from ..widgets.pictures import draw_frame, draw_picture, ink_pixels
 from . import names
 from .figure import Figure
 from .network.kernels import cell_at, fitted
 from .prediction import Prediction, score_text
 
-# (right, up), in pixels.
-NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _LEAST_ROW, _TALLEST_ROW = 11.5, 44
 # From this height of a row, a long name stands above its bar.
 _TWO_LINES = 30
@@ -86,7 +84,7 @@ class ImagePrediction(Figure):
         }
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not (self.is_blank or self.message):
+        if self.has_content:
             with QPainter(self) as painter:
                 self.draw(painter)
 
@@ -133,16 +131,11 @@ class ImagePrediction(Figure):
         px = self.theme.px
         if row.height() >= px(_TWO_LINES) and (self._is_regression or widest_name > 0.2 * row.width()):
             words = QRectF(row.left(), row.center().y() - px(15), row.width() - px(7), px(17))
-            return (
-                words.adjusted(0, 0, -px(42), 0),
-                QRectF(words.bottomLeft(), QSizeF(words.width(), px(10))),
-                words,
-            )
+            track = QRectF(words.bottomLeft(), QSizeF(words.width(), px(10)))
+            return words.adjusted(0, 0, -px(42), 0), track, words
         name = QRectF(row.topLeft(), QSizeF(min(widest_name + 2, 0.36 * row.width()), row.height()))
-        track = QRectF(
-            name.right() + px(7), 0, row.width() - name.width() - px(62), min(0.62 * row.height(), px(20))
-        )
-        track.moveTop(row.center().y() - track.height() / 2)
+        width, height = row.width() - name.width() - px(62), min(0.62 * row.height(), px(20))
+        track = QRectF(name.right() + px(7), row.center().y() - height / 2, width, height)
         return name, track, row.adjusted(0, 0, -px(2), 0)
 
     def _draw_bars(self, painter: QPainter) -> None:
@@ -197,11 +190,10 @@ class ImagePrediction(Figure):
     def _reach(self, point: QPointF) -> None:
         assert self._stroke is not None
         place = (point - self.pad.topLeft()) * (self.pen.image[1] / self.pad.width())
-        pixels: Array = self._stroke.reach(place.x(), place.y())
-        self.drawn.emit(pixels)
+        self.drawn.emit(self._stroke.reach(place.x(), place.y()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.is_blank or self.message:
+        if not self.has_content:
             return
         if self.pad.contains(event.position()):
             self._stroke = Stroke(self.pen, self.pixels, erases=event.button() == Qt.MouseButton.RightButton)
@@ -210,7 +202,7 @@ class ImagePrediction(Figure):
             self.class_chosen.emit(number)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.is_blank or self.message:
+        if not self.has_content:
             return
         point = event.position()
         if self._stroke is not None:
@@ -223,8 +215,8 @@ class ImagePrediction(Figure):
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (key := Qt.Key(event.key())) in NUDGES:
-            self.nudged.emit(*NUDGES[key])
+        if (key := Qt.Key(event.key())) in ARROWS:
+            self.nudged.emit(*ARROWS[key])
         elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.cleared.emit()
         else:

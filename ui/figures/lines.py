@@ -63,10 +63,8 @@ class LinesPlot(Plot):
         """Where values go on the vertical axis."""
         if not self.y_axis.is_logarithmic:
             return values
-        largest = (
-            max((each.y[np.isfinite(each.y)].max(initial=0.0) for each in self.series), default=0.0) or 1.0
-        )
-        return np.log10(np.maximum(values, largest * 10.0**-_DECADES))
+        largest = max((each.y[np.isfinite(each.y)].max(initial=0.0) for each in self.series), default=0.0)
+        return np.log10(np.maximum(values, (largest or 1.0) * 10.0**-_DECADES))
 
     def show_series(
         self,
@@ -98,16 +96,10 @@ class LinesPlot(Plot):
             marked = places[:, np.isfinite(places).all(axis=0)][:, 0 if each.kind == "point" else -1 :]
             if each.symbol and marked.size:
                 size = self.theme.px(8 if marked.shape[1] < 60 else 5)
-                dots.setData(
-                    x=marked[0], y=marked[1], symbol=each.symbol, size=size, brush=pg.mkBrush(each.color)
-                )
+                brush = pg.mkBrush(each.color)
+                dots.setData(x=marked[0], y=marked[1], symbol=each.symbol, size=size, brush=brush)
                 dots.setVisible(True)
-        spanning = np.hstack(
-            [
-                np.empty((2, 0)),
-                *(p for each, p in zip(series, self._places, strict=True) if not each.is_guide),
-            ]
-        )
+        spanning = self._data_places()
         # What runs across is given, and what runs upward is computed and carries rounding errors.
         self.set_ranges(span_of(spanning[0], 0.03, 1e-14), span_of(spanning[1], 0.08))
         own_keys = [
@@ -117,12 +109,14 @@ class LinesPlot(Plot):
         ]
         self.legend.show_keys(own_keys if keys is None else keys)
 
+    def _data_places(self) -> Array:
+        """The points of all series but the guides, `(2, n)`."""
+        pairs = zip(self.series, self._places, strict=True)
+        return np.hstack([np.empty((2, 0)), *(places for each, places in pairs if not each.is_guide)])
+
     def point_at(self, place: QPointF, within: float = 30) -> tuple[Series, int] | None:
         owners = [(each, index) for each in self.series if not each.is_guide for index in range(len(each.x))]
-        places = [p.T for each, p in zip(self.series, self._places, strict=True) if not each.is_guide]
-        nearest = self.nearest(
-            np.nan_to_num(np.vstack([np.empty((0, 2)), *places]), nan=1e30, posinf=1e30), place, within
-        )
+        nearest = self.nearest(np.nan_to_num(self._data_places().T, nan=1e30, posinf=1e30), place, within)
         return None if nearest is None else owners[nearest]
 
     def read_out(self, point: QPointF) -> str:

@@ -10,14 +10,13 @@ from playground.data.sources import Listed
 from playground.experiment import TASK_HEADS
 from playground.messages import mark
 from playground.network.activations import ACTIVATIONS
-from playground.network.families import family_of, originals
+from playground.network.families import Family, Recurrent, Shared, family_of, originals
 from playground.network.heads import HEADS
 from playground.network.heads.mixture import MixtureHead
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.project import Project
 
 from ..base.text import short, tr
-from . import family_names
 
 _MOST_LISTED = 4
 _ROLE_LETTERS = {"mixing": "π", "mean": "μ", "width": "σ"}
@@ -33,8 +32,20 @@ def layer_name(project: Project, layer: int) -> str:
     if layer == project.network.architecture.depth:
         return tr("Output")
     if layer and (family := family_of(project.network.architecture)):
-        return family_names.layer_name(family, layer)
+        is_recurrent = isinstance(family, Recurrent)
+        return tr("Step {number}", number=layer) if is_recurrent else tr("Round {number}", number=layer)
     return tr("Hidden {number}", number=layer) if layer else tr("Inputs")
+
+
+def family_layer_words(family: Family, layer: int) -> str:
+    """What a layer of a recurrent or graph network is called inside a sentence."""
+    if layer == 0:
+        return tr("input")
+    if layer == len(family.sizes) - 1:
+        return tr("output")
+    if isinstance(family, Recurrent):
+        return tr("step {number}", number=layer)
+    return tr("round {number}", number=layer)
 
 
 def layer_heading(project: Project, layer: int) -> str:
@@ -56,9 +67,8 @@ def layer_facts(project: Project, layer: int) -> tuple[str, str]:
     else:
         units = " × ".join(map(str, shape if layer else shape[1:]))
     count = int((project.network.layout.weight_layers == layer).sum())
-    return units, (tr("{count:,} weights", count=count) if count else tr("no weights")) if layer else tr(
-        "pixels"
-    )
+    weights = tr("{count:,} weights", count=count) if count else tr("no weights")
+    return units, weights if layer else tr("pixels")
 
 
 def function_name(project: Project, layer: int) -> str:
@@ -135,10 +145,18 @@ def output_unit_names(project: Project, letters: Letters = "prml") -> tuple[str,
 def _mixture_unit_name(project: Project, head: MixtureHead, number: int, letters: Letters) -> str:
     output, symbol = head.units[number], _mixture_symbols(head)[number]
     if output.role == "mean" and head.targets > 1:
-        return tr(
-            "mean {symbol} of {name}", symbol=symbol, name=output_names(project, letters)[output.target]
-        )
+        target = output_names(project, letters)[output.target]
+        return tr("mean {symbol} of {name}", symbol=symbol, name=target)
     return tr(_ROLE_NAMES[output.role], symbol=symbol)
+
+
+def _family_unit_name(family: Family, layer: int, number: int) -> str:
+    is_output = layer == len(family.sizes) - 1
+    if isinstance(family, Recurrent):
+        return tr("the output") if is_output else tr("unit {unit} at step {step}", unit=number, step=layer)
+    if is_output:
+        return tr("the output of node {node}", node=number)
+    return tr("node {node} in round {round}", node=number, round=layer)
 
 
 def unit_function(project: Project, unit: Unit) -> str:
@@ -166,33 +184,36 @@ def example_name(dataset: Dataset, row: int) -> str:
 
 def unit_name(project: Project, unit: Unit, letters: Letters = "prml") -> str:
     layer, number = unit
-    if shape := project.network.architecture.shapes[layer]:
+    architecture = project.network.architecture
+    if shape := architecture.shapes[layer]:
         on, row, column = (index + 1 for index in shape.place(number))
         if layer == 0:
             return tr("pixel ({row}, {column})", row=row, column=column)
         return tr("unit ({row}, {column}) of {map}", row=row, column=column, map=map_name(layer, on - 1))
     if layer == 0:
         return project.dataset.feature_names[number]
-    if family := family_of(project.network.architecture):
-        return family_names.unit_name(family, unit)
-    if layer < project.network.architecture.depth:
+    if family := family_of(architecture):
+        return _family_unit_name(family, layer, number + 1)
+    if layer < architecture.depth:
         return tr("unit {unit} of hidden layer {layer}", unit=number + 1, layer=layer)
     if head := mixture_head(project):
         return _mixture_unit_name(project, head, number, letters)
-    return (
-        tr("output {unit}", unit=number + 1) if project.network.architecture.outputs > 1 else tr("the output")
-    )
+    return tr("output {unit}", unit=number + 1) if architecture.outputs > 1 else tr("the output")
 
 
 def parameter_letter(project: Project, layer: int) -> str:
     return ACTIVATIONS[project.network.architecture.layer(layer).activation].parameter_name
 
 
+def shared_symbol(shared: Shared) -> str:
+    return shared.letter + "".join(subscript(number + 1) for number in shared.place)
+
+
 def link_name(project: Project, link: Link, letters: Letters = "prml") -> str:
     """In a family, with the weight of the folded form that it is a copy of."""
     family, name = family_of(project.network.architecture), _place_of_link(project, link, letters)
     shared = originals(family).get(link) if family else None
-    return f"{name} ({family_names.symbol(shared)})" if shared else name
+    return f"{name} ({shared_symbol(shared)})" if shared else name
 
 
 def _place_of_link(project: Project, link: Link, letters: Letters) -> str:
@@ -200,10 +221,8 @@ def _place_of_link(project: Project, link: Link, letters: Letters) -> str:
         parts = (tr("mean of component {n}"), tr("log width of component {n}"), tr("logit of component {n}"))
         return parts[link.source_unit].format(n=link.unit + 1)
     architecture = project.network.architecture
-    windows, (on, position) = (
-        architecture.windows(link.layer),
-        divmod(link.unit, architecture.positions(link.layer)),
-    )
+    windows = architecture.windows(link.layer)
+    on, position = divmod(link.unit, architecture.positions(link.layer))
     # All units of a map share their weights, so these are named after the map.
     target = map_name(link.layer, on) if windows else unit_name(project, (link.layer, link.unit), letters)
     if architecture.layer(link.layer).pieces > 1:
@@ -230,6 +249,14 @@ def penalty_names(project: Project) -> list[str]:
     ]
 
 
+def _family_outline(family: Family) -> str:
+    if isinstance(family, Recurrent):
+        return tr("unrolled over {count} steps", count=family.steps)
+    if family.rounds == 1:
+        return tr("unrolled over 1 round")
+    return tr("unrolled over {count} rounds", count=family.rounds)
+
+
 def shape_summary(project: Project) -> str:
     architecture = project.network.architecture
     family = family_of(architecture)
@@ -238,7 +265,7 @@ def shape_summary(project: Project) -> str:
         for layer, (size, shape) in enumerate(zip(architecture.sizes, architecture.shapes, strict=True))
     ]
     mixture = int((project.network.layout.weight_sources == MIXTURE).sum())
-    outline = family_names.outline(family) if family else (" – " if architecture.image else "–").join(layers)
+    outline = _family_outline(family) if family else (" – " if architecture.image else "–").join(layers)
     text = outline + " · " + tr("{count:,} weights", count=project.weights.size - mixture)
     return text + " + " + tr("{count} mixture parameters", count=mixture) if mixture else text
 

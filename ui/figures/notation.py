@@ -61,9 +61,8 @@ class Math:
 
 def _italic(letter: str) -> str:
     """The math font has no italic style: its italic letters are characters of their own."""
-    name = re.sub(
-        r"^(LATIN|GREEK) (SMALL|CAPITAL) LETTER", r"MATHEMATICAL ITALIC \2", unicodedata.name(letter)
-    )
+    name = unicodedata.name(letter)
+    name = re.sub(r"^(LATIN|GREEK) (SMALL|CAPITAL) LETTER", r"MATHEMATICAL ITALIC \2", name)
     return "ℎ" if letter == "h" else unicodedata.lookup(name)
 
 
@@ -75,9 +74,8 @@ def _plain(text: str) -> Math:
     # The typesetter spaces a sign as it does a subtraction, and sets ln hard against its argument.
     latex = re.sub(r"(?<=[(\[])−|(?<=, )−", "{-}", latex).replace("{ln} ", r"{ln}\,")
     latex = re.sub(r"√\(([^()]*)\)", r"\\sqrt{\1}", latex)
-    return Math(
-        html.replace("<", "&lt;").replace(">", "&gt;"), "".join(_LATEX.get(sign, sign) for sign in latex)
-    )
+    latex = "".join(_LATEX.get(sign, sign) for sign in latex)
+    return Math(html.replace("<", "&lt;").replace(">", "&gt;"), latex)
 
 
 def formula(template: str, /, **parts: Math) -> Math:
@@ -101,13 +99,14 @@ def joined(separator: str, parts: Iterable[Math]) -> Math:
 def symbol(letter: str, below: str = "", above: str = "") -> Math:
     base = _plain(letter)
     latex = f"{_ACCENTS[letter[-1]]}{{{base.latex}}}" if letter[-1:] in _ACCENTS else base.latex
-    html = (
-        base.html
-        + (f"<sub>{_plain(below).html}</sub>" if below else "")
-        + (f"<sup>{above}</sup>" if above else "")
-    )
-    index = f"_{{{below.translate(_IN_AN_INDEX)}}}" if below else ""
-    return Math(html, latex + index + (f"^{{{above}}}" if above else ""))
+    html = base.html
+    if below:
+        html += f"<sub>{_plain(below).html}</sub>"
+        latex += f"_{{{below.translate(_IN_AN_INDEX)}}}"
+    if above:
+        html += f"<sup>{above}</sup>"
+        latex += f"^{{{above}}}"
+    return Math(html, latex)
 
 
 def number_text(value: float, digits: int) -> str:
@@ -135,13 +134,11 @@ class Notation:
         self.book, self.architecture = letters, project.network.architecture
         self.output_names = names.output_names(project, letters)
         self._shapes, self._mixture = self.architecture.shapes, names.mixture_head(project)
-        self.rate, self.function, self.error = (
-            symbol(self.letters[name]) for name in ("rate", "function", "error")
-        )
+        self.rate, self.function = symbol(self.letters["rate"]), symbol(self.letters["function"])
+        self.error = symbol(self.letters["error"])
         # With penalties, PRML writes a tilde on the error.
-        self.objective = (
-            symbol(self.letters["error"] + "\u0303") if project.objective.penalties else self.error
-        )
+        tilde = "\u0303" if project.objective.penalties else ""
+        self.objective = symbol(self.letters["error"] + tilde)
 
     def toned(self, part: Math, tone: str) -> Math:
         color = self._colors.get(tone)
@@ -159,10 +156,10 @@ class Notation:
         gap = abs(value) if abs(value) < 0.5 else max(1 - abs(value), 0.0)
         zeros = _leading_zeros(gap)
         if abs(value) < 0.5:
-            return number_text(
-                value, max(self.digits, zeros + min(self.digits, _SIGNIFICANT)) if zeros < 4 else self.digits
-            )
-        return number_text(value, max(self.digits, zeros + 2) if 2 <= zeros < 9 else self.digits)
+            needed = zeros + min(self.digits, _SIGNIFICANT) if zeros < 4 else 0
+        else:
+            needed = zeros + 2 if 2 <= zeros < 9 else 0
+        return number_text(value, max(self.digits, needed))
 
     def change(self, before: float, after: float) -> Math:
         """With the usual decimals, or more if it takes more to tell the two apart."""
@@ -179,10 +176,8 @@ class Notation:
         mantissa, _, exponent = text.partition("e")
         html, latex = mantissa, mantissa.replace(MINUS, "-")
         if exponent:
-            html, latex = (
-                f"{html}·10<sup>{exponent}</sup>",
-                rf"{latex}\cdot 10^{{{exponent.replace(MINUS, '-')}}}",
-            )
+            html += f"·10<sup>{exponent}</sup>"
+            latex += rf"\cdot 10^{{{exponent.replace(MINUS, '-')}}}"
         # The word joiner keeps a line from breaking after the sign.
         return self.toned(Math(html.replace(MINUS, MINUS + "\u2060"), f"{{{latex}}}"), tone)
 
@@ -318,8 +313,7 @@ class Notation:
         if layer == self.architecture.depth and self._mixture:
             return names.output_unit_names(self.project)[number]
         if layer == self.architecture.depth:
-            return unicodedata.normalize("NFC", self.letters["output"]) + (
-                subscript(number + 1) if self.architecture.outputs > 1 else ""
-            )
+            index = subscript(number + 1) if self.architecture.outputs > 1 else ""
+            return names.output_letter(self.book) + index
         letter = self.letters["activity"] if layer else self.input_letter
         return letter if self._shapes[layer] else letter + subscript(number + 1)

@@ -11,117 +11,32 @@ from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QSizePolicy
 
 from playground.arrays import Array
 
-from ..base.text import MINUS, short
 from ..base.theme import Theme
 from ..widgets.colors import Pixels
 from ..widgets.controls import column
 from ..widgets.key_pointer import KeyPointer, Places, grid_over
 from ..widgets.legend import LINE_STYLES, Legend
-from .axes import Axes
-from .curve import Curve
+from .axes import Axes, Axis, counted_from, origin_of
 from .figure import Figure
 from .plot_printing import draw_axis, draw_item
 
-# A range this many times narrower than its distance from 0 would have ticks too long to read.
-_NARROW = 1e5
 
-
-def _origin_of(low: float, high: float) -> float:
-    """The round number that ticks are counted from: 0 unless the range is narrow and far away."""
-    if not 0 < (span := abs(high - low)) * _NARROW < abs(low) < np.inf:
-        return 0.0
-    return round(float(low + high) / 2, -int(np.ceil(np.log10(span))) - 1)
-
-
-def _counted_from(name: str, origin: float) -> str:
-    if not origin:
-        return name
-    digits = next(count for count in range(1, 18) if float(f"{origin:.{count}g}") == origin)
-    return f"{name} {MINUS if origin > 0 else '+'} {short(abs(origin), digits)}"
-
-
-def _round_step(rough: float) -> float:
-    power = float(10.0 ** np.floor(np.log10(rough)))
-    return min((power * factor for factor in (1, 2, 5, 10)), key=lambda step: abs(np.log(step / rough)))
-
-
-def _multiples(step: float, low: float, high: float) -> list[float]:
-    return [step * count for count in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)]
-
-
-def _tick_text(value: float, spacing: float) -> str:
-    """Just enough digits to tell this tick from the next."""
-    needed = int(np.floor(np.log10(max(abs(value), spacing))) - np.floor(np.log10(spacing))) + 2
-    return short(value, max(needed, 3))
-
-
-class _Axis(pg.AxisItem):  # type: ignore[misc]
-    """One level of round ticks, written like every other number in the app."""
-
-    def __init__(self, side: str, theme: Theme) -> None:
-        super().__init__(
-            side, pen=pg.mkPen(theme.color("border")), textPen=theme.color("muted"), maxTickLength=0
-        )
-        self._theme = theme
-        self.is_logarithmic = False
-        self.whole_numbers = False
-        self.origin = 0.0
-        self._room = theme.px(70 if side == "bottom" else 48)
-        self.setStyle(tickFont=theme.font(11), tickAlpha=255, hideOverlappingLabels=False)
-        self.setTickPen(pg.mkPen(theme.color("grid")))
-        self.enableAutoSIPrefix(False)
-        self.label.setFont(theme.font(12))
-
-    def boundingRect(self) -> QRectF:
-        """With a grid, pyqtgraph would drop the ticks at the very ends."""
-        return QRectF(super().boundingRect().adjusted(-10, -10, 10, 10))
-
-    def fit_width(self, span: tuple[float, float]) -> None:
-        """Wide enough for its ticks, and never narrower than usual, so that it seldom moves."""
-        texts = [
-            text for step, ticks in self.tickValues(*span, 400) for text in self.tickStrings(ticks, 1, step)
-        ]
-        self.fit_texts(texts)
-
-    def fit_texts(self, texts: list[str]) -> None:
-        widest = max(map(QFontMetrics(self.style["tickFont"]).horizontalAdvance, texts), default=0)
-        if (width := max(widest + self._theme.px(26), self._theme.px(54))) != self.fixedWidth:
-            self.setWidth(width)
-
-    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
-        low, high = sorted((low, high))
-        rough = (high - low) / max(pixels / self._room, min(3, 2 * pixels / self._room), 1)
-        if not rough > 0:
-            return []
-        if self.is_logarithmic and high - low < 2.5:
-            factors = (1, 2, 5) if high - low > 0.8 else (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8)
-            decades = range(int(np.floor(low)), int(np.ceil(high)) + 1)
-            ticks = [decade + float(np.log10(factor)) for decade in decades for factor in factors]
-            ticks = [tick for tick in ticks if low <= tick <= high]
-            if len(ticks) < 2 and abs(high) < 300:  # So narrow a range is all but linear.
-                step = _round_step(rough * np.log(10) * 10**low)
-                ticks = np.log10(_multiples(step, 10**low, 10**high)).tolist()
-            return [(rough, ticks)]
-        spacing = _round_step(rough)
-        if self.is_logarithmic or self.whole_numbers:
-            spacing = max(spacing, 1.0)
-        return [(spacing, _multiples(spacing, low, high))]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.is_logarithmic:
-            return [
-                short(10.0**value, max(3, int(np.ceil(-np.log10(spacing))) + 1))
-                if -3.5 < value < 4.5 or value % 1
-                else f"1e{value:.0f}".replace("-", MINUS)
-                for value in values
-            ]
-        return [_tick_text(round((value - self.origin) / spacing) * spacing, spacing) for value in values]
+class Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    def paint(self, painter: QPainter, *arguments: Any) -> None:
+        """pyqtgraph's pens count device pixels. The ratio can change, as the window moves to a projector."""
+        pen = self.opts["pen"]
+        self.opts["pen"] = scaled = QPen(pen)
+        scaled.setWidthF(pen.widthF() * painter.device().devicePixelRatioF())
+        try:
+            super().paint(painter, *arguments)
+        finally:
+            self.opts["pen"] = pen
 
 
 class Plot(Figure):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        self.x_axis, self.y_axis = _Axis("bottom", theme), _Axis("left", theme)
+        self.x_axis, self.y_axis = Axis("bottom", theme), Axis("left", theme)
         self.canvas = pg.GraphicsView(background=theme.color("card"))
         self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.canvas.setFrameShape(QFrame.Shape.NoFrame)
@@ -168,20 +83,18 @@ class Plot(Figure):
         lengths = (self.box.width() + self.theme.px(20), self.box.height() + self.theme.px(8))
         for axis, name, length in zip((self.x_axis, self.y_axis), self._names, lengths, strict=True):
             # Without the origin the ticks would be misread, so only the name is cut.
-            room = length - metrics.horizontalAdvance(_counted_from("", axis.origin))
+            room = length - metrics.horizontalAdvance(counted_from("", axis.origin))
             if axis is self.y_axis and metrics.horizontalAdvance(name) > room:
                 name = self._brief_y or name
-            shown = _counted_from(
-                metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(room)), axis.origin
-            )
-            axis.setLabel(html.escape(shown), color=self.theme.hex("muted"))
+            shown = metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(room))
+            axis.setLabel(html.escape(counted_from(shown, axis.origin)), color=self.theme.hex("muted"))
             axis.resizeEvent()  # Centers the new name.
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if (*x, *y) != self._ranges:
             self._ranges = (*x, *y)
             for axis, span in ((self.x_axis, x), (self.y_axis, y)):
-                if (origin := 0.0 if axis.is_logarithmic else _origin_of(*span)) != axis.origin:
+                if (origin := 0.0 if axis.is_logarithmic else origin_of(*span)) != axis.origin:
                     axis.origin = origin
                     self._fit_axis_names()
             self.box.setRange(xRange=x, yRange=y, padding=0)
@@ -281,7 +194,7 @@ class Plot(Figure):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self.move_pointer(None)
-        if not isinstance(event, QMouseEvent) or self.is_blank or self.message:
+        if not isinstance(event, QMouseEvent) or not self.has_content:
             return False
         point, inside = self.point_under(event.position())
         if event.type() == QEvent.Type.MouseMove:

@@ -66,9 +66,8 @@ def draw_item(painter: QPainter, item: Any, smooth: bool) -> None:
     elif isinstance(item, pg.ImageItem):
         item.render()
         place: QRectF = to_canvas.mapRect(item.boundingRect())
-        mode = (
-            Qt.TransformationMode.SmoothTransformation if smooth else Qt.TransformationMode.FastTransformation
-        )
+        modes = Qt.TransformationMode
+        mode = modes.SmoothTransformation if smooth else modes.FastTransformation
         upright = item.qimage.transformed(QTransform.fromScale(1, -1)) if to_canvas.m22() < 0 else item.qimage
         pixels = (place.size() * _IMAGE_PIXELS_PER_UNIT).toSize()
         painter.drawImage(place, upright.scaled(pixels, Qt.AspectRatioMode.IgnoreAspectRatio, mode))

@@ -44,9 +44,8 @@ def places_of(dataset: Dataset, inputs: Array, targets: Array, output: int) -> A
     if inputs.shape[1] == 2:
         return inputs
     # Along one input, a point of many classes sits at probability 1, in its class's color.
-    return np.column_stack(
-        [inputs, targets.max(axis=1) if dataset.task == "multiclass" else targets[:, output]]
-    )
+    heights = targets.max(axis=1) if dataset.task == "multiclass" else targets[:, output]
+    return np.column_stack([inputs, heights])
 
 
 def part_color(theme: Theme, part: Part) -> QColor:
@@ -69,9 +68,8 @@ def part_keys(theme: Theme, dataset: Dataset, on_map: bool) -> list[Key]:
     keys = []
     for part in dataset.rows:
         is_hollow, symbol = _part_look(dataset, part, on_map)
-        color = (
-            part_color(theme, part) if dataset.task == "regression" and not on_map else theme.color("muted")
-        )
+        is_colored = dataset.task == "regression" and not on_map
+        color = part_color(theme, part) if is_colored else theme.color("muted")
         keys.append(Key(tr(PARTS[part]), "hollow" if is_hollow else "point", color.name(), symbol))
     return keys
 
@@ -93,9 +91,8 @@ def class_keys(theme: Theme, dataset: Dataset, output: int) -> list[Key]:
 
 
 def classes_of(dataset: Dataset, rows: Indices, output: int) -> Indices:
-    return class_numbers(dataset, dataset.examples.targets[rows])[
-        :, output if dataset.task == "multilabel" else 0
-    ]
+    label = output if dataset.task == "multilabel" else 0
+    return class_numbers(dataset, dataset.examples.targets[rows])[:, label]
 
 
 def describe_targets(project: Project, targets: Array, letters: Letters) -> str:

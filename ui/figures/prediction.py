@@ -108,9 +108,8 @@ class PredictionPlot(FitPlot):
     def _unit_lines(self) -> dict[str, Mark]:
         """Each line carries its unit's number, at a place of its own so that they do not collide."""
         lines = self.scene.unit_lines
-        marks: dict[str, Mark] = {
-            "units": Line(joined(lines), self.theme.color("ink", 0.7), 1.3, "dashed", 1)
-        }
+        dashed = Line(joined(lines), self.theme.color("ink", 0.7), 1.3, "dashed", 1)
+        marks: dict[str, Mark] = {"units": dashed}
         for number, line in enumerate(lines):
             if len(places := line[:, ~np.isnan(line[0])].T):
                 place = places[round((0.12 + 0.07 * number) * (len(places) - 1))]
@@ -129,10 +128,8 @@ class PredictionPlot(FitPlot):
             name = output_names(project, self.prediction.letters)[output]
             keys = [Key(name, "text"), Key(high, "scale", low_text=low, strength=REGRESSION_STRENGTH)]
         elif dataset.task == "multiclass":
-            pixels, keys = (
-                class_pixels(self.theme, scene.outputs),
-                points.class_keys(self.theme, dataset, output),
-            )
+            pixels = class_pixels(self.theme, scene.outputs)
+            keys = points.class_keys(self.theme, dataset, output)
         else:
             pixels = signed_pixels(self.theme, scene.outputs[output], MAP_STRENGTH, scene.color_range)
             scale = Key("1", "scale", low_text=tr("probability 0"), strength=MAP_STRENGTH)
@@ -142,9 +139,8 @@ class PredictionPlot(FitPlot):
     def _curves(self) -> tuple[dict[str, Mark], list[Key]]:
         shown, scene, theme = self.prediction, self.scene, self.theme
         dataset, output, x = shown.project.dataset, shown.output, scene.axes[0]
-        curves = (
-            dict(enumerate(scene.outputs)) if dataset.task == "multiclass" else {1: scene.outputs[output]}
-        )
+        is_multiclass = dataset.task == "multiclass"
+        curves = dict(enumerate(scene.outputs)) if is_multiclass else {1: scene.outputs[output]}
         marks: dict[str, Mark] = {
             f"curve {color}": Line(np.array([x, values]), theme.class_color(color), 2.2)
             for color, values in curves.items()
@@ -180,9 +176,8 @@ class PredictionPlot(FitPlot):
         rows = np.concatenate(list(dataset.rows.values()))
         series = [("network", grid[0]), *dataset.rows.items(), *shown.series.items()]
         names = [dataset.input_names[n] for n in scene.inputs]
-        names += (output_names if dataset.task == "regression" else output_labels)(
-            shown.project, shown.letters
-        )
+        name_outputs = output_names if dataset.task == "regression" else output_labels
+        names += name_outputs(shown.project, shown.letters)
         on_grid = [*grid, *(values.ravel() for values in scene.outputs)]
         given = np.hstack([points.inputs_of(dataset, rows, scene.inputs), dataset.examples.targets[rows]])
         columns = [np.r_[pair] for pair in zip(on_grid, given.T, strict=True)]

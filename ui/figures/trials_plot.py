@@ -9,15 +9,10 @@ from playground.arrays import Array
 from playground.topics.regularization.sweep_trials import Measure, Sweep, Trial
 
 from ..base.theme import Theme
+from ..widgets.key_pointer import ARROWS
 from .lines import LinesPlot
 
 _REACH_PIXELS = 14
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Down: (0, -1),
-    Qt.Key.Key_Up: (0, 1),
-}
 
 
 class TrialsPlot(LinesPlot):
@@ -34,15 +29,12 @@ class TrialsPlot(LinesPlot):
         self.pointed_trial: Trial | None = None
         self._loaded: Trial | None = None
         self._drawn: tuple[object, ...] = ()
-        self._loaded_rings, self._pointed_rings = (
-            self.add(
-                pg.ScatterPlotItem(
-                    pen=self.pen(theme.color(color), 2), brush=None, size=theme.px(size), antialias=True
-                ),
-                4,
-            )
-            for color, size in (("positive", 16), ("muted", 13))
-        )
+        self._loaded_rings = self._add_rings("positive", 16)
+        self._pointed_rings = self._add_rings("muted", 13)
+
+    def _add_rings(self, color: str, size: int) -> pg.ScatterPlotItem:
+        pen = self.pen(self.theme.color(color), 2)
+        return self.add(pg.ScatterPlotItem(pen=pen, brush=None, size=self.theme.px(size), antialias=True), 4)
 
     def places_of(self, trial: Trial) -> Array:
         """Its points, one in each row."""
@@ -67,9 +59,8 @@ class TrialsPlot(LinesPlot):
         if trial is not self.pointed_trial:
             self.pointed_trial = trial
             self._ring(self._pointed_rings, trial)
-            self.canvas.viewport().setCursor(
-                Qt.CursorShape.PointingHandCursor if trial else Qt.CursorShape.ArrowCursor
-            )
+            cursor = Qt.CursorShape.PointingHandCursor if trial else Qt.CursorShape.ArrowCursor
+            self.canvas.viewport().setCursor(cursor)
             self.pointed.emit(trial)
         return self.words_for(self.sweep, trial) if trial and self.sweep else ""
 
@@ -86,10 +77,8 @@ class TrialsPlot(LinesPlot):
         return super().eventFilter(watched, event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if self.sweep and event.reason() in (
-            Qt.FocusReason.TabFocusReason,
-            Qt.FocusReason.BacktabFocusReason,
-        ):
+        by_tab = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        if self.sweep and by_tab:
             self.pointer = None
             self.hovered.emit(self._point_at(self._loaded or self.sweep.best(self.measure)))
 
@@ -98,9 +87,9 @@ class TrialsPlot(LinesPlot):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         sweep, key = self.sweep, Qt.Key(event.key())
-        if sweep and key in _ARROWS:
+        if sweep and key in ARROWS:
             self.pointer = None  # Or the next frame would go back to the trial under the mouse.
-            self.hovered.emit(self._point_at(self._neighbor(sweep, *_ARROWS[key])))
+            self.hovered.emit(self._point_at(self._neighbor(sweep, *ARROWS[key])))
         elif self.pointed_trial and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.chosen.emit(self.pointed_trial)
         else:

@@ -47,15 +47,8 @@ class Card(QFrame):
         self.tools = row(spacing=px(6))
         self.footer = row(self.caption, spacing=px(10))
         self.footer.setStretch(0, 1)
-        self.rows = column(
-            self.header,
-            self.tools,
-            self._body,
-            self.legend,
-            self.footer,
-            spacing=px(4),
-            margins=(px(14), px(8), px(10), px(8)),
-        )
+        parts = (self.header, self.tools, self._body, self.legend, self.footer)
+        self.rows = column(*parts, spacing=px(4), margins=(px(14), px(8), px(10), px(8)))
         self.rows.setStretch(2, 1)
         self.setLayout(self.rows)
         self._read_out = ""
@@ -155,11 +148,10 @@ class GraphCard(Card):
         super().__init__(graph, self.scroller)
         self._graph = graph
         self._stop_shown: Stop | None = None
+        theme = graph.theme
         self.zoom_buttons = [
-            icon_button(
-                graph.theme, "magnify-minus-outline", tr("Zoom out"), lambda: graph.zoom(-2), size=24
-            ),
-            icon_button(graph.theme, "magnify-plus-outline", tr("Zoom in"), lambda: graph.zoom(2), size=24),
+            icon_button(theme, "magnify-minus-outline", tr("Zoom out"), lambda: graph.zoom(-2), size=24),
+            icon_button(theme, "magnify-plus-outline", tr("Zoom in"), lambda: graph.zoom(2), size=24),
         ]
         for place, button in enumerate(self.zoom_buttons):
             self.header.insertWidget(2 + place, button)
@@ -175,10 +167,8 @@ class GraphCard(Card):
     def _scroll_to(self, layer: int) -> None:
         """Sideways, in a network too deep for the card."""
         bar, width = self.scroller.horizontalScrollBar(), self.scroller.viewport().width()
-        x, margin = (
-            self._graph.places.columns[layer].x,
-            min(1.5 * self._graph.arrangement.column_width, width / 2),
-        )
+        x = self._graph.places.columns[layer].x
+        margin = min(1.5 * self._graph.arrangement.column_width, width / 2)
         bar.setValue(round(min(max(bar.value(), x + margin - width), x - margin)))
 
     def _offer_zoom(self) -> None:

@@ -1,7 +1,6 @@
 """Choosing an example by its number."""
 
-from functools import partial
-
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Point
@@ -23,13 +22,10 @@ class ExampleStepper(QWidget):
         self.number.setFixedWidth(theme.px(48))
         self.number.setToolTip(tr("The number of the example"))
         self.number.entered.connect(lambda number: state.look(example=number - 1))
-        self.previous, self.next = (
-            icon_button(theme, icon, name, partial(self._step, step), size=22)
-            for icon, name, step in (
-                ("chevron-left", tr("Previous example"), -1),
-                ("chevron-right", tr("Next example"), 1),
-            )
+        self.previous = icon_button(
+            theme, "chevron-left", tr("Previous example"), lambda: self._step(-1), size=22
         )
+        self.next = icon_button(theme, "chevron-right", tr("Next example"), lambda: self._step(1), size=22)
         self.setLayout(row(self.previous, self.number, self.next, spacing=0))
 
     def _step(self, step: int) -> None:
@@ -39,8 +35,7 @@ class ExampleStepper(QWidget):
 
     def present(self, frame: Frame) -> None:
         if self._state.is_current:
-            self.number.blockSignals(True)
-            self.number.setMaximum(len(frame.project.dataset.row_ids))
-            self.number.blockSignals(False)
+            with QSignalBlocker(self.number):
+                self.number.setMaximum(len(frame.project.dataset.row_ids))
             if (shown := example_of(frame.project, frame.options.example)[2]) is not None:
                 self.number.show_value(shown + 1)

@@ -41,9 +41,8 @@ def math_lines(theme: Theme, explanation: Explanation, left_out: int, with_check
         line = MathLine(each.math.html, each.remark)
         if with_checks and each.check:
             sign, words = check_words(each.check)
-            line = replace(
-                line, aside=words, sign=sign, sign_color=theme.hex(VERDICTS[each.check.verdict][1])
-            )
+            color = theme.hex(VERDICTS[each.check.verdict][1])
+            line = replace(line, aside=words, sign=sign, sign_color=color)
         lines.append(line)
     more = tr("… and {count:,} more, which smaller steps reach.", count=left_out) if left_out else ""
     if note := f"{more} {explanation.note}".strip():

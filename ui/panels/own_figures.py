@@ -69,6 +69,5 @@ class OwnFolded(FoldedFigure):
         elif walk:
             self.show_folded(network_in(frame), family, walk_moment(walk, family), is_walking=True)
         else:
-            self.show_folded(
-                network_in(frame), family, example_moment(project, family, frame.options.example)
-            )
+            moment = example_moment(project, family, frame.options.example)
+            self.show_folded(network_in(frame), family, moment)

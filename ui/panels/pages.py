@@ -40,14 +40,13 @@ class PagedView(QWidget):
         for tab in self.tabs.values():
             tab.setCheckable(True)
         self.used, self.status = Line(), AnalysisStatus(theme, state)
-        top = self.top = row(
-            row(*self.tabs.values(), spacing=theme.px(4)), self.used, self.status, spacing=theme.px(12)
-        )
-        top.setStretch(1, 1)
-        top.setStretch(2, 1)
+        tabs = row(*self.tabs.values(), spacing=theme.px(4))
+        self.top = row(tabs, self.used, self.status, spacing=theme.px(12))
+        self.top.setStretch(1, 1)
+        self.top.setStretch(2, 1)
         # A view may put more beside its pages.
         self.body = row(self._stack, spacing=theme.px(10))
-        self.setLayout(column(top, self.body, spacing=theme.px(7)))
+        self.setLayout(column(self.top, self.body, spacing=theme.px(7)))
 
     def page(self, name: str) -> Page:
         if name not in self._pages:

@@ -70,9 +70,8 @@ class PlanPanel(QFrame):
                 self._state.noticed.emit("")
                 self.set(**{field: value})
             else:
-                self._state.noticed.emit(
-                    tr("“{name}” must be from {least:,} to {most:,}.", name=name, least=least, most=most)
-                )
+                words = tr("“{name}” must be from {least:,} to {most:,}.", name=name, least=least, most=most)
+                self._state.noticed.emit(words)
                 self.set()  # The next frame shows the old value again.
 
         return self.number_choice(name, values, take)

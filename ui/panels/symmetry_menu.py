@@ -44,10 +44,8 @@ def add_symmetry_entries(menu: QMenu, state: State, unit: Unit) -> None:
     if others := [other for other in range(network.architecture.sizes[layer]) if other != number]:
         partners = menu.addMenu(tr("Swap it with"))
         for other in sorted(sorted(others, key=lambda other: abs(other - number))[:_MOST_PARTNERS]):
-            partners.addAction(
-                tr("unit {number}", number=other + 1),
-                partial(state.change, partial(_swap, unit, (layer, other))),
-            )
+            swap = partial(_swap, unit, (layer, other))
+            partners.addAction(tr("unit {number}", number=other + 1), partial(state.change, swap))
     count = count_text(state.project)
     reason = tr("The units of a layer can stand in any order, and some can flip their sign.")
     menu.addAction(count, partial(state.informed.emit, f"{count}. {reason}"))

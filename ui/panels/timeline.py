@@ -111,6 +111,5 @@ class Timeline(QWidget):
             return
         x = event.position().x()
         span = min(self._spans(), key=lambda span: max(span.left - x, x - span.left - span.width))
-        self.moved.emit(
-            span.first + min(max(int((x - span.left) / span.width * span.count), 0), span.count - 1)
-        )
+        stop = int((x - span.left) / span.width * span.count)
+        self.moved.emit(span.first + min(max(stop, 0), span.count - 1))

@@ -53,11 +53,9 @@ class Analysis:
 
     def steps(self, frame: Frame, progress: Progress, cache: dict[str, Any]) -> Iterator[object]:
         earlier = frame.results[self.name].value if self.name in frame.results else None
-        offers, wanted = (
-            {"progress": progress, "earlier": earlier, "cache": cache},
-            inspect.signature(self.job),
-        )
-        given = {name: value for name, value in offers.items() if name in wanted.parameters}
+        offers = {"progress": progress, "earlier": earlier, "cache": cache}
+        parameters = inspect.signature(self.job).parameters
+        given = {name: value for name, value in offers.items() if name in parameters}
         found = self.job(frame.project, *self.arguments(frame) or (), **given, **self.hints(frame))
         yield from found if isinstance(found, Iterator) else [found]
 

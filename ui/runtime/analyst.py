@@ -22,13 +22,9 @@ _REST_MILLISECONDS = 120
 _DONE = object()
 
 
-def _same_objective(one: Project, other: Project) -> bool:
-    return (one.dataset, one.network, one.objective.head, one.experiment.regularization) == (
-        other.dataset,
-        other.network,
-        other.objective.head,
-        other.experiment.regularization,
-    )
+def _objective_of(project: Project) -> tuple[object, ...]:
+    """All that defines the error function, for telling whether two projects have the same one."""
+    return project.dataset, project.network, project.objective.head, project.experiment.regularization
 
 
 class _Job:
@@ -109,9 +105,8 @@ class Analyst(QObject):
             )
             # While it trains the weights are always newer; a job must be let finish, or none ever would.
             is_worth_finishing = is_playing and (job.result.value is None or not job.analysis.only_sharpens)
-            if not (
-                is_same_question
-                and (is_worth_finishing or job.analysis.is_answered_by(job.result, self._frame))
+            if not is_same_question or not (
+                is_worth_finishing or job.analysis.is_answered_by(job.result, self._frame)
             ):
                 self._drop(name)
         for name, analysis in wanted.items():
@@ -146,7 +141,7 @@ class Analyst(QObject):
         if (analysis := self._begun[name]).stands_alone:
             is_shown = analysis in frame.options.page.load().analyses
             return not is_shown or analysis.request(frame) in (None, result.request)
-        return _same_objective(result.project, frame.project)
+        return _objective_of(result.project) == _objective_of(frame.project)
 
     def _begin(self, analysis: Analysis, frame: Frame) -> None:
         """The last result stays up meanwhile, but not that another question was cancelled or refused."""

@@ -56,9 +56,8 @@ class Document:
     @property
     def name(self) -> str:
         """That of its file, its note or its data."""
-        return self.work.name or (
-            self.note.title if self.note else name_of(self.project.experiment.data.source)
-        )
+        source = self.project.experiment.data.source
+        return self.work.name or (self.note.title if self.note else name_of(source))
 
     @property
     def is_unsaved(self) -> bool:
@@ -108,23 +107,21 @@ class Document:
         if not self.past:
             return self
         step = self.past[-1]
-        return replace(
-            self._at(step), past=self.past[:-1], future=(*self.future, self._as_step(step.is_setting))
-        )
+        future = (*self.future, self._as_step(step.is_setting))
+        return replace(self._at(step), past=self.past[:-1], future=future)
 
     def redone(self) -> "Document":
         if not self.future:
             return self
         step = self.future[-1]
-        return replace(
-            self._at(step), past=(*self.past, self._as_step(step.is_setting)), future=self.future[:-1]
-        )
+        past = (*self.past, self._as_step(step.is_setting))
+        return replace(self._at(step), past=past, future=self.future[:-1])
 
     def _as_step(self, is_setting: bool, gesture: Hashable = None) -> UndoStep:
         return UndoStep(self.project, self.variant, self.note, is_setting, gesture)
 
     def _after(self, step: UndoStep) -> "Document":
-        return replace(self, past=_affordable((*self.past, step), self.project), future=())
+        return replace(self, past=_within_limits((*self.past, step), self.project), future=())
 
     def _at(self, step: UndoStep) -> "Document":
         if step.is_setting:
@@ -141,19 +138,18 @@ def name_of(source: Source) -> str:
     return source.name if isinstance(source, Table) else tr("Listed examples")
 
 
-def _affordable(past: tuple[UndoStep, ...], present: Project) -> tuple[UndoStep, ...]:
+def _within_limits(past: tuple[UndoStep, ...], present: Project) -> tuple[UndoStep, ...]:
     """The latest steps that fit the limits, and always the last one. What they share counts once."""
     seen = set[int]()
 
     def is_new(part: object) -> bool:
-        return id(part) not in seen and not seen.add(id(part))  # type: ignore[func-returns-value]
+        was_seen = id(part) in seen
+        seen.add(id(part))
+        return not was_seen
 
     def added_bytes(project: Project) -> int:
-        history, posterior, source = (
-            project.run.history,
-            project.kept_posterior,
-            project.experiment.data.source,
-        )
+        history, posterior = project.run.history, project.kept_posterior
+        source = project.experiment.data.source
         size = sum(record.nbytes for record in filter(is_new, history.records)) if is_new(history) else 0
         size += sum(array.nbytes for array in filter(is_new, (project.weights, *project.run.memory.arrays)))
         size += posterior.root.nbytes if posterior and is_new(posterior) else 0

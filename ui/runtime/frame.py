@@ -115,9 +115,8 @@ def compose(
         walk = walk_to(*trace_example(project, options.example), stride, options.stop, output)
         quiz = Quiz.at(walk, options.practice, options.digits) if options.practice.on else None
         scene = scene_of(project, options.plane, walk.trace.inputs, output)
-        return Frame(
-            document, options, output, scene, None, walk, density=_density(project, output), quiz=quiz
-        )
+        density = _density(project, output)
+        return Frame(document, options, output, scene, None, walk, density=density, quiz=quiz)
     image = example_of(project, options.example)[0] if project.dataset.image else None
     scene = scene_of(project, options.plane, image, output, options.show_units)
     if VIEWS[options.view].needs != "scores":

@@ -67,7 +67,8 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
             if view.options in given:
                 part = given[view.options]
                 part = structs.replace(part, page="") if view.page_named(part.page) is view.pages[0] else part
-                kept += [part] * (part != view.options())
+                if part != view.options():
+                    kept.append(part)
         return structs.replace(self, parts=tuple(kept))
 
     def with_each_part(self, change: Callable[[ViewOptions], ViewOptions]) -> "Options":

@@ -60,9 +60,8 @@ class State(QObject):
 
     def __init__(self, document: Document, options: Options) -> None:
         super().__init__()
-        first = take_turn(
-            None, Desk.showing(document if document.is_built_in else document.marked_saved()), [], 0, options
-        )
+        desk = Desk.showing(document if document.is_built_in else document.marked_saved())
+        first = take_turn(None, desk, [], 0, options)
         self.desk, self.frame, self.options = first.desk, first.frame, first.frame.options
         # The document that was asked for last, as `Desk.shown` names it, and how the others were left.
         self._asked_for = self.desk.shown
@@ -261,7 +260,6 @@ class State(QObject):
 
     def look_within(self, *path: str, **changes: Any) -> None:
         """Change fields of a part of the `Options`, such as ("regularize", "sweeps")."""
-
         self.options = self.options.changed(*path, **changes)
         self._wake()
 
@@ -360,16 +358,13 @@ class State(QObject):
         self.analyst.drawing_done.clear()
         try:
             self.published.emit(self.frame)
-            self._act_if_current()
+            while self._waiting and self.is_current:
+                self._waiting.pop(0)()
             # Draw now, while the workers rest. Plots ask for their repaint in the first round.
             QCoreApplication.sendPostedEvents()
             QCoreApplication.sendPostedEvents()
         finally:
             self.analyst.drawing_done.set()
-
-    def _act_if_current(self) -> None:
-        while self._waiting and self.is_current:
-            self._waiting.pop(0)()
 
     def _fail_turn(self, error: Exception) -> None:
         """A bug. The last frame still holds the work, so go back to it and let the error be reported."""

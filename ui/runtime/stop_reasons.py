@@ -54,8 +54,5 @@ def why_stopped(project: Project) -> str:
         )
     else:
         advice = tr("Try a learning rate of {rate:g} and press Rewind.", rate=min(training.rate / 10, 0.1))
-    return (
-        tr("Training diverged, and is paused at epoch {epoch}, the last finite one.", epoch=project.epoch)
-        + " "
-        + advice
-    )
+    words = tr("Training diverged, and is paused at epoch {epoch}, the last finite one.", epoch=project.epoch)
+    return f"{words} {advice}"

@@ -55,14 +55,9 @@ def take_turn(
     except Refusal as refusal:
         # Only the Backprop view can refuse, when its example overflows; the Train view always has a picture.
         refusals.append(refusal)
-        is_new_example = (
-            previous and options.example != previous.options.example and after is previous.project
-        )
-        fallback = (
-            previous.options
-            if previous and is_new_example
-            else structs.replace(options, view="train", example=0)
-        )
+        fallback = structs.replace(options, view="train", example=0)
+        if previous and options.example != previous.options.example and after is previous.project:
+            fallback = previous.options  # Only the example is new, so go back to the one before.
         frame = compose(document, fallback, previous)
     stopped = after is not before and after.run.stopped is not None
     return Turn(desk.with_document(document), frame, after.epoch - before.epoch, refusals, stopped)

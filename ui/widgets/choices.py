@@ -64,9 +64,8 @@ class DropDown(QComboBox):
         self.initStyleOption(option)
         room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self)
         text = self.closed_text or self.currentText() or self.placeholderText()
-        option.currentText = self.fontMetrics().elidedText(
-            text, Qt.TextElideMode.ElideRight, room.width() + 1
-        )
+        width = room.width() + 1
+        option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)
         painter = QStylePainter(self)
         with painter:
             painter.drawComplexControl(control, option)

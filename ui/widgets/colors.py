@@ -46,10 +46,8 @@ def signed_pixels(
 
 
 def tinted_pixels(low: QColor, high: QColor, shares: Array) -> Pixels:
-    pixels: Pixels = (_channels(low) + (_channels(high) - _channels(low)) * shares[..., None]).astype(
-        np.uint8
-    )
-    return pixels
+    start, end = _channels(low), _channels(high)
+    return (start + (end - start) * shares[..., None]).astype(np.uint8)
 
 
 def class_pixels(theme: Theme, probabilities: Array) -> Pixels:
@@ -57,10 +55,8 @@ def class_pixels(theme: Theme, probabilities: Array) -> Pixels:
     colors = np.array([_channels(theme.class_color(number)) for number in range(len(probabilities))])
     ranked, ground = np.sort(probabilities, axis=0), _channels(theme.color("card"))
     lead = (ranked[-1] - ranked[-2])[..., None]
-    pixels: Pixels = (ground + (colors[probabilities.argmax(axis=0)] - ground) * lead * MAP_STRENGTH).astype(
-        np.uint8
-    )
-    return pixels
+    pixels: Array = ground + (colors[probabilities.argmax(axis=0)] - ground) * lead * MAP_STRENGTH
+    return pixels.astype(np.uint8)
 
 
 def to_image(pixels: Pixels) -> QImage:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -205,9 +205,8 @@ class Slider(QWidget):
         self._shown_index = min(range(len(self._values)), key=lambda index: abs(self._values[index] - value))
         if not self.slider.isSliderDown():
             self._reading.setText(self._write(value))
-            self.slider.blockSignals(True)
-            self.slider.setValue(self._shown_index)
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(self._shown_index)
 
 
 class _SectionHeader(QPushButton):

@@ -76,7 +76,6 @@ class Formula(QWidget):
         if self._picture.isValid():
             size = self._picture.viewBoxF().size()
             size *= min(1.0, (self.width() - 2) / size.width(), self.height() / size.height())
+            place = QRectF(1, (self.height() - size.height()) / 2, size.width(), size.height())
             with QPainter(self) as painter:
-                self._picture.render(
-                    painter, QRectF(1, (self.height() - size.height()) / 2, size.width(), size.height())
-                )
+                self._picture.render(painter, place)

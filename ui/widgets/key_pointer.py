@@ -12,34 +12,29 @@ from ..base.theme import Theme
 # Where the pointer can stand: columns from left to right, each from top to bottom.
 Places = Sequence[Sequence[QPointF]]
 
-_ARROWS: dict[int, tuple[int, int]] = {
+# The direction of each arrow key, as (right, up).
+ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Down: (0, -1),
     Qt.Key.Key_Up: (0, 1),
 }
 _STEPS_WITH_SHIFT = 5
-_Type = QEvent.Type
-_CLICK = (_Type.MouseButtonPress, _Type.MouseButtonRelease)
 
 
 def arrow_steps(event: QKeyEvent) -> tuple[int, int] | None:
     """To the right and up, if it is an arrow key."""
-    if event.key() not in _ARROWS:
+    if event.key() not in ARROWS:
         return None
-    right, up = _ARROWS[event.key()]
+    right, up = ARROWS[event.key()]
     steps = _STEPS_WITH_SHIFT if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
     return steps * right, steps * up
 
 
 def grid_over(area: QRectF, columns: int, rows: int) -> Places:
-    return [
-        [
-            area.topLeft() + QPointF((x + 0.5) / columns * area.width(), (y + 0.5) / rows * area.height())
-            for y in range(rows)
-        ]
-        for x in range(columns)
-    ]
+    xs = [(x + 0.5) / columns * area.width() for x in range(columns)]
+    ys = [(y + 0.5) / rows * area.height() for y in range(rows)]
+    return [[area.topLeft() + QPointF(x, y) for y in ys] for x in xs]
 
 
 class KeyPointer(QWidget):
@@ -71,7 +66,7 @@ class KeyPointer(QWidget):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         if event.reason() != Qt.FocusReason.PopupFocusReason:
-            QApplication.sendEvent(self._surface, QEvent(_Type.Leave))
+            QApplication.sendEvent(self._surface, QEvent(QEvent.Type.Leave))
             self.explained.emit("")
         self.update()
 
@@ -79,16 +74,15 @@ class KeyPointer(QWidget):
         key, has_shift = event.key(), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if steps := arrow_steps(event):
             self._step(*steps)
-            self._send(_Type.MouseMove)
+            self._send(QEvent.Type.MouseMove)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._send(*_CLICK)
+            self._send(QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease)
         elif key == Qt.Key.Key_F2:
-            self._send(_Type.MouseButtonDblClick)
+            self._send(QEvent.Type.MouseButtonDblClick)
         elif key == Qt.Key.Key_F10 and has_shift and self._place is not None:
             at, reason = self._place.toPoint(), QContextMenuEvent.Reason.Keyboard
-            QApplication.sendEvent(
-                self._surface, QContextMenuEvent(reason, at, self._surface.mapToGlobal(at))
-            )
+            menu_event = QContextMenuEvent(reason, at, self._surface.mapToGlobal(at))
+            QApplication.sendEvent(self._surface, menu_event)
         else:
             event.ignore()
 
@@ -116,8 +110,8 @@ class KeyPointer(QWidget):
             return
         left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
         for kind in kinds:
-            button = none if kind == _Type.MouseMove else left
-            held = none if kind == _Type.MouseButtonRelease else button
+            button = none if kind == QEvent.Type.MouseMove else left
+            held = none if kind == QEvent.Type.MouseButtonRelease else button
             on_screen, plain = self._surface.mapToGlobal(place), Qt.KeyboardModifier.NoModifier
             QApplication.sendEvent(self._surface, QMouseEvent(kind, place, on_screen, button, held, plain))
 

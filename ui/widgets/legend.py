@@ -7,16 +7,7 @@ from typing import Literal
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import (
-    QBrush,
-    QColor,
-    QFontMetrics,
-    QLinearGradient,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QTransform,
-)
+from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ..base.theme import Theme
@@ -126,9 +117,8 @@ class Legend(QWidget):
         px, color, middle = self._theme.px, QColor(key.color), place.center()
         bar = place.adjusted(0, px(4), 0, -px(4))
         if key.kind in LINE_STYLES:
-            painter.setPen(
-                QPen(color, 1.8 * self._theme.scale, LINE_STYLES[key.kind], Qt.PenCapStyle.FlatCap)
-            )
+            width = 1.8 * self._theme.scale
+            painter.setPen(QPen(color, width, LINE_STYLES[key.kind], Qt.PenCapStyle.FlatCap))
             painter.drawLine(QPointF(place.left(), middle.y()), QPointF(place.right(), middle.y()))
         elif key.kind in _MARKS:
             painter.setPen(QPen(color, 1.2))
@@ -139,13 +129,11 @@ class Legend(QWidget):
         elif key.kind == "ramp":
             gradient = QLinearGradient(bar.topLeft(), bar.topRight())
             gradient.setStops([(0.0, QColor(key.low_color)), (1.0, color)])
-            painter.fillRect(bar, QBrush(gradient))
+            painter.fillRect(bar, gradient)
         elif key.kind in ("scale", "rising"):
-            gradient, scale = (
-                QLinearGradient(bar.topLeft(), bar.topRight()),
-                signed_scale(self._theme, key.strength),
-            )
+            gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+            scale = signed_scale(self._theme, key.strength)
             scale = scale[len(scale) // 2 :] if key.kind == "rising" else scale
             for share in (0.0, 0.5, 1.0):
                 gradient.setColorAt(share, QColor(*scale[round(share * (len(scale) - 1))].tolist()))
-            painter.fillRect(bar, QBrush(gradient))
+            painter.fillRect(bar, gradient)

@@ -67,9 +67,8 @@ class _Words(HTMLParser):
         if self._index:
             self.words[-1][-1].indices[self._index] += data
             return
-        for place, text in enumerate(
-            re.split(r"(?<!⋯)(?= [+=] |\u2003)", re.sub(r" ?× ?", "\u2009×\u2009", data))
-        ):
+        spaced = re.sub(r" ?× ?", "\u2009×\u2009", data)
+        for place, text in enumerate(re.split(r"(?<!⋯)(?= [+=] |\u2003)", spaced)):
             if place:
                 self.words.append([])
             self.words[-1].append(_Atom(text, self._colors[-1]))
@@ -95,20 +94,12 @@ class Typesetting:
         self._large.setPixelSize(self._size)
         self._index.setPixelSize(round(self._size * _INDEX_SIZE))
         self._small = theme.font(max(size * 0.64, 11.5) if size > 14 else size * 0.7)
-        self._advance = {
-            id(font): QFontMetricsF(font).horizontalAdvance
-            for font in (self._large, self._index, self._small)
-        }
+        fonts = (self._large, self._index, self._small)
+        self._advance = {id(font): QFontMetricsF(font).horizontalAdvance for font in fonts}
         self.runs: list[Run] = []
         gap = 2 * self._size
-        aside_width = max(
-            (
-                self._width(f"{line.sign}  {line.aside}", self._small) + gap
-                for line in lines
-                if line.aside and has_column
-            ),
-            default=0,
-        )
+        asides = [f"{line.sign}  {line.aside}" for line in lines if line.aside and has_column]
+        aside_width = max((self._width(aside, self._small) + gap for aside in asides), default=0)
         self._right, self._reach, self._baseline = width - aside_width, 0.0, -0.42 * self._size
         ends = [self._set_line(line, has_column) for line in lines]
         for line, baseline in zip(lines, ends, strict=True):
@@ -199,18 +190,14 @@ class MathLines(QWidget):
             (f"{line.html} {html.escape(line.remark)}", html.escape(f"{line.aside} {line.sign}"))
             for line in self._lines
         )
-        return (
-            "<table>"
-            + "".join(f"<tr><td>{left}</td><td>{right}</td></tr>" for left, right in cells)
-            + "</table>"
-        )
+        rows = "".join(f"<tr><td>{left}</td><td>{right}</td></tr>" for left, right in cells)
+        return f"<table>{rows}</table>"
 
     def _set_type(self) -> None:
         """Smaller type is better than scrolling, down to what can be read from the back of a hall."""
         room = (self.parentWidget() or self).height()
-        sizes = [
-            size for size in _SIZES if len(self._lines) * self._theme.px(size) * _LINE_HEIGHT <= room + size
-        ]
+        count, px = len(self._lines), self._theme.px
+        sizes = [size for size in _SIZES if count * px(size) * _LINE_HEIGHT <= room + size]
         for size in sizes or _SIZES[-1:]:
             self._set = Typesetting(self._theme, self._lines, self.width() - 2, size, self._has_column)
             if self._set.height <= room:
@@ -225,7 +212,6 @@ class MathLines(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._set is not None:
+            margin = self._theme.px(20)
             with QPainter(self) as painter:
-                self._set.draw(
-                    painter, QRectF(event.rect()).adjusted(0, -self._theme.px(20), 0, self._theme.px(20))
-                )
+                self._set.draw(painter, QRectF(event.rect()).adjusted(0, -margin, 0, margin))

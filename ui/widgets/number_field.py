@@ -1,6 +1,6 @@
 """A field for a whole number."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSpinBox
 
@@ -21,9 +21,8 @@ class NumberField(QSpinBox):
 
     def show_value(self, value: int) -> None:
         if value != self.value():
-            self.blockSignals(True)
-            self.setValue(min(max(value, self.minimum()), self.maximum()))  # Qt takes only 32 bits.
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.setValue(min(max(value, self.minimum()), self.maximum()))  # Qt takes only 32 bits.
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

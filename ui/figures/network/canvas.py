@@ -11,6 +11,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEve
 
 from playground.arrays import Array
 from playground.course.books import Letters
+from playground.network.architecture import Architecture
 from playground.network.families import Family, family_of, originals
 from playground.network.links import BIAS, Link, Unit
 from playground.project import Project
@@ -19,12 +20,11 @@ from playground.topics.fit.scene import Scene
 from ...base.text import fixed, tr
 from ...base.theme import Theme
 from ...widgets.key_pointer import KeyPointer
-from .. import family_names, names
+from .. import names
 from ..figure import Figure
 from .arrangement import FACT_HEIGHT, TITLES, Arrangement
 from .geometry import Column, Geometry
-from .kept_links import KeptLinks, Stroke
-from .links import draw_links, draw_pill, link_width, pill_box
+from .links import LinkCache, Stroke, draw_links, draw_pill, link_width, pill_box
 from .unrolled import draw_copies
 
 _ZOOM_STEP = 1.5
@@ -66,7 +66,7 @@ class GraphCanvas(Figure):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # Spares the styled card behind it.
         self.pointed: Unit | Link | None = None
         self._zoomed_height = 0
-        self._kept_links = KeptLinks()
+        self._link_cache = LinkCache()
         self._focus: list[int] = []
         self._places: tuple[tuple[object, ...], Geometry] | None = None
 
@@ -89,7 +89,7 @@ class GraphCanvas(Figure):
             self.point_at(None)
         self.picture, self.title = picture, tr("Network")
         self.arrangement = self.arrange()
-        self._focus = [self.focus(layer) for layer in range(self.project.network.architecture.depth + 1)]
+        self._focus = [self.focus(layer) for layer in range(self.architecture.depth + 1)]
         self._ask_for_room()
         if self.pointed is not None:
             self.hovered.emit(self.describe(self.pointed))
@@ -108,8 +108,12 @@ class GraphCanvas(Figure):
         return self.picture.project
 
     @property
+    def architecture(self) -> Architecture:
+        return self.project.network.architecture
+
+    @property
     def family(self) -> Family | None:
-        return family_of(self.project.network.architecture)
+        return family_of(self.architecture)
 
     @property
     def places(self) -> Geometry:
@@ -153,11 +157,12 @@ class GraphCanvas(Figure):
     def layer_title(self, layer: int, room: float) -> str:
         name, function = names.layer_heading(self.project, layer), names.function_name(self.project, layer)
         both = f"{name} · {function}"
-        fits = QFontMetricsF(self.theme.font(12)).horizontalAdvance(both) + self.theme.px(6) <= room
+        width_of, margin = QFontMetricsF(self.theme.font(12)).horizontalAdvance, self.theme.px(6)
+        fits = width_of(both) + margin <= room
         if self.family and layer and not fits:  # All its layers have one function, so that tells nothing.
-            if QFontMetricsF(self.theme.font(12)).horizontalAdvance(tr("Output")) + self.theme.px(6) <= room:
+            if width_of(tr("Output")) + margin <= room:
                 return name
-            is_hidden = layer < self.project.network.architecture.depth
+            is_hidden = layer < self.architecture.depth
             return str(layer) if is_hidden else names.output_letter(self.picture.letters)
         return name if not function else both if fits else function
 
@@ -169,7 +174,12 @@ class GraphCanvas(Figure):
 
     def draw(self, painter: QPainter) -> None:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        self._draw_all(painter, self.places)
+        geometry = self.places
+        if self.family and isinstance(self.pointed, Link):
+            draw_copies(painter, self.theme, geometry, self.pointed, self.link_weights(geometry))
+        self.draw_network(painter, geometry)
+        self._draw_layer_texts(painter, geometry)
+        self.draw_pointed(painter, geometry)
 
     def draw_all_links(self, painter: QPainter, geometry: Geometry, weights: Array, opacity: float) -> None:
         def stroke(target: QPainter) -> None:
@@ -181,36 +191,25 @@ class GraphCanvas(Figure):
         """`look` is all that the links depend on, but for their weights."""
         is_passing = self.is_passing and painter.device() is self
         if is_passing and not self._zoomed_height:  # Zoomed, the picture could take 100 MB.
-            self._kept_links.draw(painter, look, np.sign(weights) * link_width(self.theme, weights), stroke)
+            self._link_cache.draw(painter, look, np.sign(weights) * link_width(self.theme, weights), stroke)
         else:
             stroke(painter)
 
-    def _draw_all(self, painter: QPainter, geometry: Geometry) -> None:
-        if self.family and isinstance(self.pointed, Link):
-            draw_copies(painter, self.theme, geometry, self.pointed, self.link_weights(geometry))
-        self.draw_network(painter, geometry)
+    def _draw_layer_texts(self, painter: QPainter, geometry: Geometry) -> None:
         first = int(self.arrangement.is_in_time)
         step = min(after.x - before.x for before, after in pairwise(geometry.columns[first:]))
         for layer, column in enumerate(geometry.columns[first:], first):
             reach = min(step / 2, column.x, self.width() - column.x)
-            self.write(
-                painter,
-                QRectF(column.x - reach, 0, 2 * reach, self.theme.px(22)),
-                self.layer_title(layer, 2 * reach),
-                12,
-            )
+            left, width = column.x - reach, 2 * reach
+            self.write(painter, QRectF(left, 0, width, self.theme.px(22)), self.layer_title(layer, width), 12)
             if self.project.dataset.image:
                 height = self.theme.px(FACT_HEIGHT)
                 for line, text in enumerate(names.layer_facts(self.project, layer)):
-                    place = QRectF(
-                        column.x - reach, self.height() - (2 - line) * height - 2, 2 * reach, height
-                    )
+                    place = QRectF(left, self.height() - (2 - line) * height - 2, width, height)
                     self.write(painter, place, text, 11, "muted" if line else "ink")
             if column.left_out:
-                draw_pill(
-                    painter, self.theme, *self._left_out_pill(column), ink="muted", fill="ground", size=10.5
-                )
-        self.draw_pointed(painter, geometry)
+                box, text = self._left_out_pill(column)
+                draw_pill(painter, self.theme, box, text, ink="muted", fill="ground", size=10.5)
 
     def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
         """Over everything else."""
@@ -219,7 +218,7 @@ class GraphCanvas(Figure):
         if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:
             text = fixed(self.number_on(self.pointed), self.picture.digits)
             if family := self.family:
-                text = f"{family_names.symbol(originals(family)[self.pointed])} = {text}"
+                text = f"{names.shared_symbol(originals(family)[self.pointed])} = {text}"
             middle = geometry.path(geometry.number_of[self.pointed]).pointAtPercent(0.5)
             box = pill_box(self.theme, middle - QPointF(0, self.theme.px(16)), text, bold=True)
             draw_pill(painter, self.theme, box, text, "card", "ink", "ink", bold=True)
@@ -252,21 +251,20 @@ class GraphCanvas(Figure):
         """A unit stands for its bias."""
         thing = self.thing_at(point)
         link = Link(*thing, BIAS) if isinstance(thing, tuple) else thing
-        return link if link and self.project.network.architecture.has(link) else None
+        return link if link and self.architecture.has(link) else None
 
     def describe(self, thing: Unit | Link) -> str:
         if not isinstance(thing, Link):
             name, bias = names.unit_name(self.project, thing), Link(*thing, BIAS)
-            if not self.project.network.architecture.has(bias):
+            if not self.architecture.has(bias):
                 return name
-            return tr(
-                "{unit}: bias {value}", unit=name, value=fixed(self.number_on(bias), self.picture.digits)
-            )
+            value = fixed(self.number_on(bias), self.picture.digits)
+            return tr("{unit}: bias {value}", unit=name, value=value)
         name = names.link_name(self.project, thing, self.picture.letters)
         text = f"{name}: {fixed(self.number_on(thing), self.picture.digits)}"
         if self.project.network.layout.weight_number(thing) is None:
             text += " · " + tr("frozen")
-        if (sharing := len(self.project.network.architecture.tied_with(thing))) > 1:
+        if (sharing := len(self.architecture.tied_with(thing))) > 1:
             text += " · " + tr("shared by {count} links", count=sharing)
         return text
 
@@ -280,11 +278,8 @@ class GraphCanvas(Figure):
         if not self.is_blank:
             is_on_pill = self._is_on_left_out(event.position())
             self.point_at(None if is_on_pill else self.thing_at(event.position()))
-            self.setCursor(
-                Qt.CursorShape.PointingHandCursor
-                if self.pointed or is_on_pill
-                else Qt.CursorShape.ArrowCursor
-            )
+            is_clickable = self.pointed or is_on_pill
+            self.setCursor(Qt.CursorShape.PointingHandCursor if is_clickable else Qt.CursorShape.ArrowCursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.is_blank and self._is_on_left_out(event.position()):

@@ -1,9 +1,6 @@
 """The folded form of a recurrent or graph network: the few weights that its unrolled links share."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
@@ -26,40 +23,14 @@ from ...base.text import fixed, short, tr
 from ...base.theme import Theme
 from ...widgets.colors import MAP_STRENGTH
 from ...widgets.legend import Key
-from .. import family_names, names
+from .. import names
 from ..figure import Figure
 from .canvas import GraphCanvas, NetworkPicture
-from .folded_shapes import Diagram, arrange_diagram, arrange_table, table_size
-from .links import link_width
+from .folded_shapes import Places, arrange_folded
+from .links import link_color, link_width
 
 _ROW_HEIGHT, _ROW_HEIGHT_WITH_GRADIENT = 24, 29
 _STATE_LETTERS = {"prml": "z", "nndl": "a"}
-
-
-@dataclass(frozen=True)
-class Places:
-    diagram: Diagram
-    headings: dict[str, QRectF]
-    cells: dict[Shared, QRectF]
-
-
-@lru_cache(maxsize=4)
-def _arrange(family: Family, width: int, height: int, row_height: int, scale: float) -> Places:
-    """The table goes beside the diagram in a wide figure, and else below it."""
-    area = QRectF(1, 1, width - 2, height - 2)
-    table = QRectF(QPointF(), table_size(family, row_height, scale))
-    is_wide = width > 1.9 * height and width > 420 * scale
-    share = 0.52 if isinstance(family, Recurrent) else 0.4
-    table.setSize(table.size().boundedTo(QSizeF(area.width() * (share if is_wide else 1), area.height())))
-    table.moveCenter(area.center())
-    if is_wide:
-        table.moveRight(area.right())
-        area.setRight(table.left() - 14 * scale)
-    else:
-        table.setHeight(min(table.height(), 0.55 * height))
-        table.moveBottom(area.bottom())
-        area.setBottom(table.top() - 2 * scale)
-    return Places(arrange_diagram(family, area, scale), *arrange_table(family, table, scale))
 
 
 def _brief(value: float) -> str:
@@ -87,19 +58,13 @@ class FoldedFigure(Figure):
         unrolled.hovered.connect(self._take_pointed)
 
     def _take_pointed(self) -> None:
-        thing = self._unrolled.pointed if self._unrolled and self._is_shown else None
+        thing = self._unrolled.pointed if self._unrolled and self.has_content else None
         self.pointed = originals(self.family).get(thing) if isinstance(thing, Link) else None
         self.update()
 
-    @property
-    def _is_shown(self) -> bool:
-        return not (self.is_blank or self.message)
-
     def show_no_family(self) -> None:
-        self.title, self.message = (
-            tr("Folded form"),
-            tr("Only a recurrent or graph network has a folded form."),
-        )
+        self.title = tr("Folded form")
+        self.message = tr("Only a recurrent or graph network has a folded form.")
 
     def show_folded(
         self, picture: NetworkPicture, family: Family, moment: Moment, is_walking: bool = False
@@ -120,11 +85,10 @@ class FoldedFigure(Figure):
         self._take_pointed()
 
     def _keys(self) -> list[Key]:
-        moment, shown = self.moment, family_names.state_name(self.family, self.moment.layer)
-        if moment.is_output and self.picture.project.dataset.task != "regression":
-            keys = [Key("1", "scale", low_text=f"{shown}:  0", strength=MAP_STRENGTH)]
-        else:
-            keys = [Key("1", "scale", low_text=f"{shown}:  −1", strength=MAP_STRENGTH)]
+        moment, shown = self.moment, names.family_layer_words(self.family, self.moment.layer)
+        is_probability = moment.is_output and self.picture.project.dataset.task != "regression"
+        lowest = "0" if is_probability else "−1"
+        keys = [Key("1", "scale", low_text=f"{shown}:  {lowest}", strength=MAP_STRENGTH)]
         if self._is_walking:  # From its start, so that the table does not move under the pointer.
             keys.append(Key(tr("gradient"), "point", self.theme.hex("backward"), "s"))
         if moment.marked:
@@ -136,7 +100,7 @@ class FoldedFigure(Figure):
     def numbers(self) -> Columns:
         weights, gradients = self.moment.weights, self.moment.gradients
         columns: Columns = [
-            ("name", [family_names.symbol(shared) for shared in weights]),
+            ("name", [names.shared_symbol(shared) for shared in weights]),
             ("weight", list(weights.values())),
             ("links", [len(copies(self.family)[shared]) for shared in weights]),
         ]
@@ -148,10 +112,10 @@ class FoldedFigure(Figure):
     @property
     def places(self) -> Places:
         row_height = _ROW_HEIGHT_WITH_GRADIENT if self._is_walking else _ROW_HEIGHT
-        return _arrange(self.family, self.width(), self.height(), row_height, self.theme.scale)
+        return arrange_folded(self.family, self.width(), self.height(), row_height, self.theme.scale)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._is_shown:
+        if self.has_content:
             with QPainter(self) as painter:
                 self.draw(painter)
 
@@ -189,22 +153,16 @@ class FoldedFigure(Figure):
         painter.setPen(self.theme.color(ink))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
-    def _signed(self, value: float, opacity: float) -> QColor:
-        return self.theme.color("faint" if not value else "positive" if value > 0 else "negative", opacity)
-
     def _draw_wire(self, painter: QPainter, path: QPainterPath, weight: float, is_lit: bool) -> None:
-        color, width = (
-            self._signed(weight, 0.9 if is_lit else 0.2),
-            0.5 + 0.55 * link_width(self.theme, weight),
-        )
+        color = link_color(self.theme, weight, 0.9 if is_lit else 0.2)
+        width = 0.5 + 0.55 * link_width(self.theme, weight)
         painter.strokePath(path, QPen(color, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap))
         tip, size = path.pointAtPercent(1), self.theme.px(2) + 0.6 * width
         turn = QTransform().translate(tip.x(), tip.y()).rotate(-path.angleAtPercent(0.95))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(color)
-        painter.drawPolygon(
-            turn.map(QPolygonF([QPointF(1, 0), QPointF(-2 * size, -size), QPointF(-2 * size, size)]))
-        )
+        arrowhead = QPolygonF([QPointF(1, 0), QPointF(-2 * size, -size), QPointF(-2 * size, size)])
+        painter.drawPolygon(turn.map(arrowhead))
 
     def _draw_circle(
         self, painter: QPainter, center: QPointF, name: str, fill: QColor, rim: float = 1
@@ -221,7 +179,9 @@ class FoldedFigure(Figure):
         shade = moment.shades.get(unit, 0.0)
         name = self._letter + subscript(unit + 1) if is_cell else str(unit + 1)
         rim = 3 if unit in moment.marked else 1
-        self._draw_circle(painter, center, name, self._signed(shade, MAP_STRENGTH * abs(shade)), rim)
+        self._draw_circle(
+            painter, center, name, link_color(self.theme, shade, MAP_STRENGTH * abs(shade)), rim
+        )
         if unit in moment.values and not is_cell:
             is_wrong = unit in moment.wrong
             place = QRectF(0, 0, px(48), px(14))
@@ -232,7 +192,7 @@ class FoldedFigure(Figure):
     def _draw_cell(self, painter: QPainter, shared: Shared, box: QRectF, is_lit: bool) -> None:
         weight, gradient = self.moment.weights[shared], self.moment.gradients.get(shared)
         painter.setPen(QPen(self.theme.color("ink" if is_lit else "border"), 1.6 if is_lit else 1))
-        painter.setBrush(self._signed(weight, 0.4 * abs(weight) / (abs(weight) + 1.5)))
+        painter.setBrush(link_color(self.theme, weight, 0.4 * abs(weight) / (abs(weight) + 1.5)))
         painter.drawRoundedRect(box, 3, 3)
         if gradient is None or box.height() < self.theme.px(22):
             self._write(painter, box, _brief(weight), 11.5)
@@ -243,10 +203,8 @@ class FoldedFigure(Figure):
 
     def _unit_at(self, point: QPointF) -> int | None:
         diagram = self.places.diagram
-        near = (
-            n for n, center in enumerate(diagram.units) if QLineF(center, point).length() <= diagram.radius
-        )
-        return next(near, None)
+        distances = (QLineF(center, point).length() for center in diagram.units)
+        return next((unit for unit, distance in enumerate(distances) if distance <= diagram.radius), None)
 
     def weight_at(self, point: QPointF) -> Shared | None:
         places = self.places
@@ -266,7 +224,7 @@ class FoldedFigure(Figure):
             return f"{name}: {fixed(moment.values[unit], digits)}"
         if (shared := self.weight_at(point)) is None:
             return ""
-        parts = [f"{family_names.symbol(shared)} = {fixed(moment.weights[shared], digits)}"]
+        parts = [f"{names.shared_symbol(shared)} = {fixed(moment.weights[shared], digits)}"]
         if (count := len(copies(self.family)[shared])) > 1:
             parts.append(tr("shared by {count} links", count=count))
         if shared in moment.gradients:
@@ -274,7 +232,7 @@ class FoldedFigure(Figure):
         return " · ".join(parts)
 
     def _point_at(self, point: QPointF | None) -> None:
-        if not self._is_shown:
+        if not self.has_content:
             self.pointer = None
             return
         shared = None if point is None else self.weight_at(point)
@@ -289,5 +247,5 @@ class FoldedFigure(Figure):
         self._point_at(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._is_shown and (shared := self.weight_at(event.position())):
+        if self.has_content and (shared := self.weight_at(event.position())):
             self.link_chosen.emit(copies(self.family)[shared][-1])

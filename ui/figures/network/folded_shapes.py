@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainterPath
@@ -62,10 +63,8 @@ def _cell(family: Recurrent, area: QRectF, scale: float) -> Diagram:
     half = QPointF(wide + 2.3 * radius, tall * (count > 1) + (_LOOP_REACH + 0.25) * radius)
     diagram = Diagram(radius, units, ends=(start, end), cell=QRectF(middle - half, middle + half))
     for unit, place in enumerate(units):
-        diagram.wires += [
-            (Shared("W", (unit,)), _wire(start, place, radius)),
-            (Shared("V", (unit,)), _wire(place, end, radius)),
-        ]
+        diagram.wires.append((Shared("W", (unit,)), _wire(start, place, radius)))
+        diagram.wires.append((Shared("V", (unit,)), _wire(place, end, radius)))
         for earlier, origin in enumerate(units):
             outward = 270 if offsets[unit][1] > 0 else 90
             path = _loop(place, radius, outward) if earlier == unit else _wire(origin, place, radius, 24)
@@ -107,17 +106,12 @@ def _graph(family: MessagePassing, area: QRectF, scale: float) -> Diagram:
         gap, lift = (8, 0.0) if direction == 270 else (19, 0.6 * radius)
         values.append(_toward(place, direction, radius + gap * scale) - QPointF(0, lift))
     for one, other in family.edges:
-        wires += [
-            (Shared("M"), _wire(units[a], units[b], radius, 16)) for a, b in ((one, other), (other, one))
-        ]
+        wires.append((Shared("M"), _wire(units[one], units[other], radius, 16)))
+        wires.append((Shared("M"), _wire(units[other], units[one], radius, 16)))
     letters = {"S": units[0] - QPointF(0, _LOOP_REACH * radius + 8 * scale)}
     if family.edges:
         letters["M"] = QLineF(*(units[end] for end in family.edges[-1])).center() - QPointF(0, 1.1 * radius)
     return Diagram(radius, units, wires, letters, values)
-
-
-def arrange_diagram(family: Family, area: QRectF, scale: float) -> Diagram:
-    return _cell(family, area, scale) if isinstance(family, Recurrent) else _graph(family, area, scale)
 
 
 def _groups(family: Family) -> dict[str, list[list[Shared]]]:
@@ -130,16 +124,14 @@ def _groups(family: Family) -> dict[str, list[list[Shared]]]:
     return {"W": vectors["W"], "U": matrix, "b": vectors["b"], "V": vectors["V"], "c": [[Shared("c")]]}
 
 
-def table_size(family: Family, row_height: float, scale: float) -> QSizeF:
+def _table_size(family: Family, row_height: float, scale: float) -> QSizeF:
     groups = _groups(family)
     columns, rows = sum(map(len, groups.values())), len(groups["b"][0])
     width = columns * _CELL_WIDTH + (len(groups) - 1) * _GROUP_GAP
     return QSizeF(width, _HEADING_HEIGHT + rows * row_height) * scale
 
 
-def arrange_table(
-    family: Family, area: QRectF, scale: float
-) -> tuple[dict[str, QRectF], dict[Shared, QRectF]]:
+def _table(family: Family, area: QRectF, scale: float) -> tuple[dict[str, QRectF], dict[Shared, QRectF]]:
     """The headings, and a cell for each weight."""
     groups, gap, top = _groups(family), _GROUP_GAP * scale, area.top() + _HEADING_HEIGHT * scale
     width = (area.width() - (len(groups) - 1) * gap) / sum(map(len, groups.values()))
@@ -149,9 +141,35 @@ def arrange_table(
     for letter, columns in groups.items():
         headings[letter] = QRectF(left, area.top(), width * len(columns), top - area.top())
         for column in columns:
-            cells |= {
-                shared: QRectF(left, top + row * height, width, height) for row, shared in enumerate(column)
-            }
+            for row, shared in enumerate(column):
+                cells[shared] = QRectF(left, top + row * height, width, height)
             left += width
         left += gap
     return headings, cells
+
+
+@dataclass(frozen=True)
+class Places:
+    diagram: Diagram
+    headings: dict[str, QRectF]
+    cells: dict[Shared, QRectF]
+
+
+@lru_cache(maxsize=4)
+def arrange_folded(family: Family, width: int, height: int, row_height: int, scale: float) -> Places:
+    """The table goes beside the diagram in a wide figure, and else below it."""
+    area = QRectF(1, 1, width - 2, height - 2)
+    table = QRectF(QPointF(), _table_size(family, row_height, scale))
+    is_wide = width > 1.9 * height and width > 420 * scale
+    share = 0.52 if isinstance(family, Recurrent) else 0.4
+    table.setSize(table.size().boundedTo(QSizeF(area.width() * (share if is_wide else 1), area.height())))
+    table.moveCenter(area.center())
+    if is_wide:
+        table.moveRight(area.right())
+        area.setRight(table.left() - 14 * scale)
+    else:
+        table.setHeight(min(table.height(), 0.55 * height))
+        table.moveBottom(area.bottom())
+        area.setBottom(table.top() - 2 * scale)
+    diagram = _cell(family, area, scale) if isinstance(family, Recurrent) else _graph(family, area, scale)
+    return Places(diagram, *_table(family, table, scale))

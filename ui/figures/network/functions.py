@@ -1,25 +1,29 @@
 """The network with each unit drawn as the function that it computes, or on images as its activity."""
 
+from functools import reduce
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.network.families import Recurrent
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link, Unit
+from playground.topics.fit.scene import receptive_field
 
 from ...base.text import fixed, short, tr
-from ...widgets.colors import UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
+from ...widgets.colors import MAP_STRENGTH, UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
 from ...widgets.legend import Key
+from ...widgets.pictures import draw_frame, draw_picture
 from .. import names
 from .arrangement import Arrangement
 from .canvas import GraphCanvas, NetworkPicture
-from .close_up import draw_card, draw_kernel_card
 from .geometry import Geometry
-from .image_network import describe_activity, draw_activity, draw_images
+from .kernels import cell_of, fitted, kernel_entry
 from .links import draw_links, draw_tie_marks
+from .maps import draw_field, draw_kernels, draw_maps, draw_wires
 from .picking import WeightPicker
 
 _LARGEST_UNIT = 62
@@ -30,6 +34,9 @@ _LARGEST_ACTIVITY = 36
 _NARROWEST_LABEL = 54
 # Narrow enough to show twelve steps at once.
 _FAMILY_COLUMN_WIDTH = 34
+_LEAST_SIDE_FOR_NUMBER = 30
+_CARD_SIDE = 150
+_MOST_NUMBERS_ACROSS = 5
 
 
 def _label_number(value: float) -> str:
@@ -48,30 +55,27 @@ class FunctionGraph(GraphCanvas):
         super().show_network(picture)
         self.subtitle = names.shape_summary(self.project)
         self.caption = tr("Each square shows its unit’s function; a wider link is a larger weight.")
-        keys = self.outer_keys = [
-            Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)
-        ]
+        scale = Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)
+        keys = self.outer_keys = [scale]
         if self._is_on_images:
             self.caption = tr(
                 "Maps show the activities for one image; the small squares before them are weights."
             )
             keys += self._edge_keys()
         elif len(self.project.dataset.input_names) > 2:
-            keys.append(
-                Key(tr("inputs: their distributions; other squares: a slice through two inputs"), "text")
-            )
-        if self.project.network.architecture.frozen:
+            words = tr("inputs: their distributions; other squares: a slice through two inputs")
+            keys.append(Key(words, "text"))
+        if self.architecture.frozen:
             words = tr("frozen (≡ bias, slashed cell)") if self._is_on_images else tr("frozen (≡ for a bias)")
             keys.append(Key(words, "dashed", self.theme.hex("muted")))
-        if self.project.network.architecture.tied and not self.family:
+        if self.architecture.tied and not self.family:
             keys.append(Key(tr("same letter: one shared weight"), "text"))
 
     def _edge_keys(self) -> list[Key]:
-        architecture = self.project.network.architecture
         return [
             Key(tr("layer {number}’s windows stop short of the edge", number=layer), "text")
-            for layer in range(1, architecture.depth)
-            if (windows := architecture.windows(layer)) and windows.stops_short
+            for layer in range(1, self.architecture.depth)
+            if (windows := self.architecture.windows(layer)) and windows.stops_short
         ]
 
     @property
@@ -91,33 +95,31 @@ class FunctionGraph(GraphCanvas):
 
     def focus(self, layer: int) -> int:
         """For an image, the largest output."""
-        is_output = self._is_on_images and layer == self.project.network.architecture.depth
+        is_output = self._is_on_images and layer == self.architecture.depth
         return int(self.picture.scene.outputs.argmax()) if is_output and not self._is_mixture else 0
 
     def _has_labels(self, pitch: float) -> bool:
         return pitch >= self.theme.px(_PITCH_FOR_LABELS)
 
     def _label_lines(self, layer: int) -> int:
-        architecture = self.project.network.architecture
-        if layer == architecture.depth:
-            return 1 + (architecture.outputs > 1 and not self._is_mixture)
-        return 1 + (layer > 0 and architecture.layer(layer).learns_parameter)
+        if layer == self.architecture.depth:
+            return 1 + (self.architecture.outputs > 1 and not self._is_mixture)
+        return 1 + (layer > 0 and self.architecture.layer(layer).learns_parameter)
 
     def _has_long_input_names(self) -> bool:
         return self.widest(self.project.dataset.feature_names) > self.theme.px(26)
 
     def unit_size(self, layer: int, pitch: float) -> QSizeF:
+        px = self.theme.px
         if self._is_on_images:
-            is_labeled = layer < self.project.network.architecture.depth and self._has_labels(pitch)
-            room = pitch - self.theme.px(4 + is_labeled * self._label_lines(layer) * _LABEL_HEIGHT)
-            return QSizeF(
-                self.theme.px(_LARGEST_ACTIVITY), min(round(room), self.theme.px(_LARGEST_ACTIVITY))
-            )
+            is_labeled = layer < self.architecture.depth and self._has_labels(pitch)
+            room = pitch - px(4 + is_labeled * self._label_lines(layer) * _LABEL_HEIGHT)
+            return QSizeF(px(_LARGEST_ACTIVITY), min(round(room), px(_LARGEST_ACTIVITY)))
         below = self._label_lines(layer) * _LABEL_HEIGHT + 5 if layer and self._has_labels(pitch) else 5
-        side = min(pitch - self.theme.px(below + 0.1 * pitch), self.theme.px(_LARGEST_UNIT))
+        side = min(pitch - px(below + 0.1 * pitch), px(_LARGEST_UNIT))
         if layer == 0 and self._has_long_input_names():
-            side = min(side, self.theme.px(36))
-        side = max(round(side), self.theme.px(16))
+            side = min(side, px(36))
+        side = max(round(side), px(16))
         return QSizeF(side, side)
 
     @property
@@ -126,12 +128,9 @@ class FunctionGraph(GraphCanvas):
 
     def arrange(self) -> Arrangement:
         on_images, usual = (78, 70) if self.is_narrow else (112, 88)
-        width = self.theme.px(
-            _FAMILY_COLUMN_WIDTH if self.family else on_images if self._is_on_images else usual
-        )
-        return Arrangement(
-            self.project.network, self.theme, width, self._side_margins(), image_side=self._image_side
-        )
+        width = _FAMILY_COLUMN_WIDTH if self.family else on_images if self._is_on_images else usual
+        network, theme, margins = self.project.network, self.theme, self._side_margins()
+        return Arrangement(network, theme, theme.px(width), margins, image_side=self._image_side)
 
     def _side_margins(self) -> tuple[float, float]:
         if self._is_on_images:
@@ -157,10 +156,10 @@ class FunctionGraph(GraphCanvas):
         draw_tie_marks(painter, self.theme, geometry)
         pointed, slots = self.pointed, self.slots()
         if self._is_on_images:
-            draw_images(painter, self, slots)
+            self._draw_images(painter, slots)
         for unit, box in geometry.boxes.items():
             if self._is_on_images:
-                draw_activity(painter, self, box, unit)
+                self._draw_activity(painter, box, unit)
             else:
                 self._draw_function(painter, box, unit, unit == pointed)
         for unit in geometry.items:
@@ -169,22 +168,33 @@ class FunctionGraph(GraphCanvas):
     def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
         super().draw_pointed(painter, geometry)
         if isinstance(self.pointed, Link):
-            draw_kernel_card(painter, self, self.pointed, self.slots())
+            self._draw_kernel_card(painter, self.pointed, self.slots())
         elif self.pointed in geometry.boxes and not self._is_on_images:
             self.draw_enlarged(painter, self.pointed)
 
     def describe(self, thing: Unit | Link) -> str:
         if isinstance(thing, Link) or not self._is_on_images:
             return super().describe(thing)
-        return describe_activity(self, thing, self.picture.digits)
+        layer, number = thing
+        scene, digits = self.picture.scene, self.picture.digits
+        name, value = names.unit_name(self.project, thing), fixed(scene.activities[layer][number], digits)
+        if layer == 0 and scene.pixels is not None:
+            pixel = short(scene.pixels[number], 4)
+            return tr(
+                "{unit}: {pixel}, which the network gets as {value}", unit=name, pixel=pixel, value=value
+            )
+        text = tr("{unit}: activity {value}", unit=name, value=value)
+        if self.architecture.has(bias := Link(layer, number, BIAS)):
+            text += ", " + tr("bias {value}", value=fixed(self.number_on(bias), digits))
+        if self.architecture.shapes[layer] is None:
+            return text
+        seen = receptive_field(self.architecture, thing)[0][0]
+        rows, columns = (int(np.count_nonzero(seen.any(axis=axis))) for axis in (1, 0))
+        return text + " · " + tr("sees {rows} × {columns} pixels", rows=rows, columns=columns)
 
     def _lit_links(self, geometry: Geometry, pointed: Unit | Link) -> list[Link]:
         if isinstance(pointed, Link):
-            return [
-                link
-                for link in geometry.network.architecture.tied_with(pointed)
-                if link in geometry.number_of
-            ]
+            return [link for link in self.architecture.tied_with(pointed) if link in geometry.number_of]
         return geometry.touching(pointed)
 
     def _shows_distribution(self, unit: Unit) -> bool:
@@ -203,20 +213,16 @@ class FunctionGraph(GraphCanvas):
 
     def _draw_function(self, painter: QPainter, box: QRectF, unit: Unit, is_lit: bool = False) -> None:
         theme, values = self.theme, self.picture.scene.unit_maps[unit[0]][unit[1]]
-        is_class = (
-            self.project.dataset.task == "multiclass" and unit[0] == self.project.network.architecture.depth
-        )
+        is_class = self.project.dataset.task == "multiclass" and unit[0] == self.architecture.depth
         if self._shows_distribution(unit):
             self._draw_distribution(painter, box, self.picture.scene.distributions[unit[1]])
-        elif values.ndim == 2 and is_class:
-            pixels = tinted_pixels(
-                theme.color("card"), theme.class_color(unit[1]), UNIT_STRENGTH * (values + 1) / 2
-            )
-            painter.drawImage(box.adjusted(0.5, 0.5, -0.5, -0.5), to_image(pixels))
         elif values.ndim == 2:
-            painter.drawImage(
-                box.adjusted(0.5, 0.5, -0.5, -0.5), to_image(signed_pixels(theme, values, UNIT_STRENGTH))
-            )
+            if is_class:
+                shares = UNIT_STRENGTH * (values + 1) / 2
+                pixels = tinted_pixels(theme.color("card"), theme.class_color(unit[1]), shares)
+            else:
+                pixels = signed_pixels(theme, values, UNIT_STRENGTH)
+            painter.drawImage(box.adjusted(0.5, 0.5, -0.5, -0.5), to_image(pixels))
         else:
             painter.fillRect(box, theme.color("card"))
             x = np.linspace(box.left(), box.right(), len(values))
@@ -226,9 +232,8 @@ class FunctionGraph(GraphCanvas):
                 area = pg.arrayToQPath(np.r_[x[0], x, x[-1]], np.r_[middle, side(y, middle), middle])
                 painter.fillPath(area, theme.color(token, 0.4))
             painter.strokePath(pg.arrayToQPath(x, y), QPen(theme.color("ink"), 1.0))
-        painter.setPen(
-            QPen(theme.color("ink" if is_lit or not theme.dark else "muted"), 2.2 if is_lit else 1.2)
-        )
+        rim = theme.color("ink" if is_lit or not theme.dark else "muted")
+        painter.setPen(QPen(rim, 2.2 if is_lit else 1.2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(box, 3, 3)
 
@@ -240,11 +245,9 @@ class FunctionGraph(GraphCanvas):
         if layer == 0 or not (is_beside or self._has_labels(places.columns[layer].pitch)):
             return []
         settings = architecture.layer(layer)
-        lines = (
-            [[Link(layer, number, BIAS, 0, piece) for piece in range(settings.pieces)]]
-            if settings.bias
-            else []
-        )
+        lines = []
+        if settings.bias:
+            lines.append([Link(layer, number, BIAS, 0, piece) for piece in range(settings.pieces)])
         if settings.learns_parameter:
             lines.append([Link(layer, number, ACTIVATION_PARAMETER)])
         width: float = px(100 if settings.pieces > 1 else 72)
@@ -265,9 +268,8 @@ class FunctionGraph(GraphCanvas):
         for unit in self.places.items:
             for place, links in self.labels(unit):
                 if place.contains(point):
-                    return links[
-                        min(int((point.x() - place.left()) / place.width() * len(links)), len(links) - 1)
-                    ]
+                    share = (point.x() - place.left()) / place.width()
+                    return links[min(int(share * len(links)), len(links) - 1)]
         return super().thing_at(point)
 
     def _draw_labels(self, painter: QPainter, unit: Unit, slots: Array) -> None:
@@ -277,11 +279,10 @@ class FunctionGraph(GraphCanvas):
             below = QRectF(box.center().x() - px(36), box.bottom() + 2, px(72), px(_LABEL_HEIGHT))
             self.write(painter, below, self.project.dataset.feature_names[unit[1]], 13, "ink")
         elif unit[0] == 0 and not self._is_on_images:
-            name, is_long = self.project.dataset.feature_names[unit[1]], self._has_long_input_names()
+            name = self.project.dataset.feature_names[unit[1]]
+            size = 11.5 if self._has_long_input_names() else 13
             place = QRectF(0, box.top(), box.left() - px(5), box.height())
-            self.write(
-                painter, place, name, 11.5 if is_long else 13, "ink", align=Qt.AlignmentFlag.AlignRight
-            )
+            self.write(painter, place, name, size, "ink", align=Qt.AlignmentFlag.AlignRight)
         for place, links in self.labels(unit):
             letter = "b" if links[0].source == BIAS else names.parameter_letter(self.project, unit[0])
             values = ", ".join(_label_number(float(slots[network.layout.slot(link)])) for link in links)
@@ -294,27 +295,99 @@ class FunctionGraph(GraphCanvas):
 
     def _name_output(self, painter: QPainter, box: QRectF, name: str) -> None:
         px, left = self.theme.px, Qt.AlignmentFlag.AlignLeft
-        beside = QRectF(
-            box.right() + px(5), box.center().y() - px(7), self.width() - box.right() - px(5), px(14)
-        )
+        middle, room = box.center(), self.width() - box.right() - px(5)
+        beside = QRectF(box.right() + px(5), middle.y() - px(7), room, px(14))
         if self._is_on_images:
             self.write(painter, beside.translated(0, -px(6)), name, 12, "ink", True, left)
         elif self._is_mixture:
             self.write(painter, beside, name, 13, "ink", align=left)
-        elif self.project.network.architecture.outputs > 1 and self._has_labels(
-            self.places.columns[-1].pitch
-        ):
-            place = QRectF(
-                box.center().x() - px(54), box.top() - px(_LABEL_HEIGHT + 1), px(108), px(_LABEL_HEIGHT)
-            )
+        elif self.architecture.outputs > 1 and self._has_labels(self.places.columns[-1].pitch):
+            place = QRectF(middle.x() - px(54), box.top() - px(_LABEL_HEIGHT + 1), px(108), px(_LABEL_HEIGHT))
             self.write(painter, place, name, 11.5, "ink")
 
     def draw_enlarged(self, painter: QPainter, unit: Unit) -> None:
         axes = " × ".join(self.project.dataset.input_names[index] for index in self.picture.scene.inputs)
-        center, size = self.places.boxes[unit].center(), QSizeF(1, 1) * self.theme.px(150)
-        title = (
-            tr("training examples, low to high")
-            if self._shows_distribution(unit)
-            else tr("over {axes}", axes=axes)
-        )
-        self._draw_function(painter, draw_card(painter, self, center, size, title), unit)
+        center, size = self.places.boxes[unit].center(), QSizeF(1, 1) * self.theme.px(_CARD_SIDE)
+        is_distribution = self._shows_distribution(unit)
+        title = tr("training examples, low to high") if is_distribution else tr("over {axes}", axes=axes)
+        self._draw_function(painter, self._draw_card(painter, center, size, title), unit)
+
+    def _draw_card(self, painter: QPainter, away_from: QPointF, size: QSizeF, words: str) -> QRectF:
+        """In the corner farthest from a point, where it hides few of its links. Gives the picture's place."""
+        theme, px, visible = self.theme, self.theme.px, QRectF(self.visibleRegion().boundingRect())
+        card = QRectF(0, 0, max(size.width(), px(_CARD_SIDE)) + px(16), size.height() + px(34))
+        is_left = away_from.x() > visible.center().x()
+        card.moveLeft(visible.left() + 1 if is_left else visible.right() - card.width() - 1)
+        card.moveBottom(visible.bottom() - 1)
+        painter.setPen(theme.color("border"))
+        painter.setBrush(theme.color("card"))
+        painter.drawRoundedRect(card, px(8), px(8))
+        picture = QRectF(QPointF(round(card.center().x() - size.width() / 2), card.top() + px(8)), size)
+        below = QRectF(card.left() + px(4), picture.bottom(), card.width() - px(8), px(24))
+        self.write(painter, below, words, 11)
+        return picture
+
+    def _draw_kernel_card(self, painter: QPainter, link: Link, slots: Array) -> None:
+        """The kernel that holds a link's weight, with its numbers if they fit."""
+        geometry, theme = self.places, self.theme
+        entry, cell = kernel_entry(geometry.network, link), geometry.weight_rect(link)
+        if entry is None or cell is None:
+            return
+        draw_frame(painter, theme, cell)
+        kernel, row, column = entry
+        values = slots[geometry.kernel_slots[kernel]]
+        if kernel.layer == 1:
+            words = tr("weights on the image")
+        else:
+            words = tr("weights on map {map}", map=kernel.source_map + 1)
+        has_numbers = max(values.shape) <= _MOST_NUMBERS_ACROSS
+        side = max(_CARD_SIDE, 40 * max(values.shape) * has_numbers)
+        box = self._draw_card(painter, cell.center(), fitted(values.shape, theme.px(side)), words)
+        shades = values / (np.abs(values).max() or 1)
+        draw_picture(painter, theme, box, signed_pixels(theme, shades, MAP_STRENGTH))
+        painter.setPen(theme.color("ink"))
+        painter.setFont(theme.font(12))
+        for place, value in np.ndenumerate(values) if has_numbers else ():
+            text = fixed(round(value, 2), 2)
+            painter.drawText(cell_of(box, values.shape, *place), Qt.AlignmentFlag.AlignCenter, text)
+        draw_frame(painter, theme, cell_of(box, values.shape, row, column))
+
+    def _draw_images(self, painter: QPainter, slots: Array) -> None:
+        """Maps and kernels, and over them what the unit under the pointer sees."""
+        theme, geometry, pointed = self.theme, self.places, self.pointed
+        field = None
+        if isinstance(pointed, tuple) and self.architecture.shapes[pointed[0]] is not None:
+            field = receptive_field(self.architecture, pointed)
+        draw_wires(painter, theme, geometry, 0.4 if field else 1.0)
+        draw_maps(painter, theme, geometry, self.picture.scene.unit_maps, field)
+        draw_kernels(painter, theme, geometry, slots)
+        if field:
+            draw_field(painter, theme, geometry, field)
+        elif isinstance(pointed, Link) and geometry.weight_rect(pointed):
+            self._frame_ends(painter, pointed)
+        elif isinstance(pointed, tuple) and (strip := geometry.strips.get(pointed)):
+            draw_frame(painter, theme, strip.box.adjusted(-2, -2, 2, 2))
+
+    def _frame_ends(self, painter: QPainter, link: Link) -> None:
+        """The units that a kernel's weight multiplies, and those that it feeds."""
+        links = self.architecture.tied_with(link)
+        sources = {(each.source, each.source_unit) for each in links}
+        targets = {(each.layer, each.unit) for each in links}
+        for ends in (sources, targets):
+            cells = [cell for unit in ends if (cell := self.places.rect(unit))]
+            if cells and self.architecture.windows(link.layer):  # One frame around all cells of the map.
+                cells = [reduce(QRectF.united, cells)]
+            for box in cells:
+                draw_frame(painter, self.theme, box, "forward")
+
+    def _draw_activity(self, painter: QPainter, box: QRectF, unit: Unit) -> None:
+        """A dense unit, filled by its activity."""
+        theme, scene, is_lit = self.theme, self.picture.scene, unit == self.pointed
+        shade = scene.unit_maps[unit[0]][unit[1] : unit[1] + 1]
+        painter.setBrush(QColor(*signed_pixels(theme, shade, MAP_STRENGTH + 0.1)[0].tolist()))
+        painter.setPen(QPen(theme.color("ink" if is_lit else "muted"), 2.2 if is_lit else 1.0))
+        painter.drawRoundedRect(box, 3, 3)
+        if box.width() >= theme.px(_LEAST_SIDE_FOR_NUMBER):
+            value = float(scene.activities[unit[0]][unit[1]])
+            text = fixed(round(value, 2), 2) if abs(value) < 9.995 else short(value, 2)
+            self.write(painter, box, text, 10.5, "ink")

@@ -177,9 +177,8 @@ class Geometry:
             if box.contains(point):
                 slots, layout = self.kernel_slots[kernel], self.network.layout
                 slot = int(slots[cell_at(box, slots.shape, point)])
-                return (
-                    layout.block(kernel.layer, kernel.layer - 1).link(slot) if layout.present[slot] else None
-                )
+                block = layout.block(kernel.layer, kernel.layer - 1)
+                return block.link(slot) if layout.present[slot] else None
         if not self.links:
             return None
         starts, along = self._polylines[:, :-1], np.diff(self._polylines, axis=1)
@@ -192,9 +191,8 @@ class Geometry:
         for (layer, number), box in self.maps.items():
             if box.contains(point) and (shape := self._shapes[layer]):
                 return layer, shape.unit(number, *cell_at(box, shape[1:], point))
-        return next(
-            (unit for unit, box in self.boxes.items() if box.adjusted(-2, -2, 2, 2).contains(point)), None
-        )
+        near = (unit for unit, box in self.boxes.items() if box.adjusted(-2, -2, 2, 2).contains(point))
+        return next(near, None)
 
     def places_to_point_at(self) -> list[list[QPointF]]:
         """By turns a layer's links and its units, from top to bottom."""

@@ -43,11 +43,9 @@ def cell_of(box: QRectF, sides: Sequence[int], row: int, column: int) -> QRectF:
 
 def cell_at(box: QRectF, sides: Sequence[int], point: QPointF) -> tuple[int, int]:
     """The nearest row and column."""
-    shares = ((point.y() - box.top()) / box.height(), (point.x() - box.left()) / box.width())
-    row, column = (
-        min(max(int(share * side), 0), side - 1) for share, side in zip(shares, sides, strict=True)
-    )
-    return row, column
+    row = int((point.y() - box.top()) / box.height() * sides[0])
+    column = int((point.x() - box.left()) / box.width() * sides[1])
+    return min(max(row, 0), sides[0] - 1), min(max(column, 0), sides[1] - 1)
 
 
 def fitted(sides: Sequence[int], longest: float) -> QSizeF:
@@ -103,13 +101,11 @@ def arrange_strip(
     first = min(focus * pieces // shown * shown, len(kernels) - shown)
     across = math.ceil(places / rows)
     box = QRectF(0, 0, across * (size.width() + gap) - gap, rows * (size.height() + gap) - gap)
-    box.moveTo(
-        round(beside.left() - _LEAD * scale - box.width()), round(beside.center().y() - box.height() / 2)
-    )
+    left, top = beside.left() - _LEAD * scale - box.width(), beside.center().y() - box.height() / 2
+    box.moveTo(round(left), round(top))
     tiles = [
         QRectF(box.topLeft() + QPointF(column * (size.width() + gap), row * (size.height() + gap)), size)
         for row, column in (divmod(place, across) for place in range(places))
     ]
-    return Strip(
-        box, dict(zip(kernels[first : first + shown], tiles, strict=False)), len(kernels) - shown, tiles[-1]
-    )
+    placed = dict(zip(kernels[first : first + shown], tiles, strict=False))
+    return Strip(box, placed, len(kernels) - shown, tiles[-1])

@@ -1,13 +1,13 @@
 """Drawing links: color gives the sign, width the size."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from string import ascii_uppercase
 from typing import TypeVar
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPixmap
 
 from playground.arrays import Array
 from playground.network.families import family_of
@@ -18,14 +18,16 @@ from .geometry import Geometry
 # Of a very dense graph, only this many of the strongest links are drawn.
 MOST_DRAWN_LINKS = 2_500
 _SHADES = 4
+_VISIBLE_PIXELS = 0.15
 Sizes = TypeVar("Sizes", float, Array)
+Stroke = Callable[[QPainter], None]
 
 
 def link_width(theme: Theme, weight: Sizes) -> Sizes:
     return theme.scale * (0.7 + 7.0 * abs(weight) / (abs(weight) + 3.0))
 
 
-def _link_color(theme: Theme, weight: float, opacity: float) -> QColor:
+def link_color(theme: Theme, weight: float, opacity: float) -> QColor:
     return theme.color("faint" if weight == 0 else "positive" if weight > 0 else "negative", opacity)
 
 
@@ -47,7 +49,7 @@ def draw_links(
     for number in chosen[np.argsort(np.abs(weights[chosen]))].tolist():
         weight = float(weights[number])
         style = Qt.PenStyle.SolidLine if free[number] else Qt.PenStyle.DashLine
-        color = _link_color(theme, weight, opacity)
+        color = link_color(theme, weight, opacity)
         painter.setPen(QPen(color, link_width(theme, weight), style, Qt.PenCapStyle.FlatCap))
         painter.drawPath(geometry.path(number))
 
@@ -59,15 +61,34 @@ def _draw_many(painter: QPainter, theme: Theme, ends: Array, weights: Array, opa
     shades = np.ceil(_SHADES * np.abs(weights) / max(np.abs(weights).max(), 1e-12)) * np.sign(weights)
     for shade in sorted(np.unique(shades), key=abs):
         points = ends[shades == shade].reshape(-1, 2)
-        painter.setPen(QPen(_link_color(theme, shade, opacity * (max(abs(shade), 1) / _SHADES) ** 1.3), 1.0))
+        painter.setPen(QPen(link_color(theme, shade, opacity * (max(abs(shade), 1) / _SHADES) ** 1.3), 1.0))
         painter.drawPath(pg.arrayToQPath(points[:, 0], points[:, 1], connect="pairs"))
 
 
+class LinkCache:
+    """A stored picture of the links, which are slow to draw. It is redrawn only when they change visibly."""
+
+    def __init__(self) -> None:
+        self._picture = QPixmap()
+        self._key: Hashable = None
+        self._widths: Array = np.empty(0)
+
+    def draw(self, painter: QPainter, look: Hashable, widths: Array, stroke: Stroke) -> None:
+        ratio, size = painter.device().devicePixelRatioF(), painter.window().size()
+        key = (look, ratio, size)
+        if key != self._key or np.abs(widths - self._widths).max(initial=0.0) > _VISIBLE_PIXELS:
+            self._key, self._widths, self._picture = key, widths, QPixmap(size * ratio)
+            self._picture.setDevicePixelRatio(ratio)
+            self._picture.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._picture) as own:
+                own.setRenderHints(painter.renderHints())
+                stroke(own)
+        painter.drawPixmap(0, 0, self._picture)
+
+
 def pill_box(theme: Theme, center: QPointF, text: str, size: float = 11.5, bold: bool = False) -> QRectF:
-    metrics = QFontMetricsF(theme.font(size, bold))
-    box = QRectF(
-        0, 0, max(metrics.horizontalAdvance(text) + theme.px(12), theme.px(size + 6)), theme.px(size + 7)
-    )
+    width = QFontMetricsF(theme.font(size, bold)).horizontalAdvance(text) + theme.px(12)
+    box = QRectF(0, 0, max(width, theme.px(size + 6)), theme.px(size + 7))
     box.moveCenter(center)
     return box
 

@@ -81,9 +81,8 @@ def draw_kernels(painter: QPainter, theme: Theme, geometry: Geometry, slots: Arr
 
 def _hull(box: QRectF, cells: Mask) -> QRectF:
     places = np.argwhere(cells)
-    return cell_of(box, cells.shape, *places.min(axis=0)).united(
-        cell_of(box, cells.shape, *places.max(axis=0))
-    )
+    first, last = places.min(axis=0), places.max(axis=0)
+    return cell_of(box, cells.shape, *first).united(cell_of(box, cells.shape, *last))
 
 
 def draw_field(

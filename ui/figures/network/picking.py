@@ -32,9 +32,8 @@ class WeightPicker(QObject):
             elif cell := geometry.weight_rect(link):
                 draw_frame(painter, theme, cell)
                 # Beside the cell, which it would hide.
-                center = cell.center() + (QPointF(-1, -1) if sign == "↔" else QPointF(0.6, 1.2)) * theme.px(
-                    14
-                )
+                direction = QPointF(-1, -1) if sign == "↔" else QPointF(0.6, 1.2)
+                center = cell.center() + direction * theme.px(14)
                 painter.drawLine(cell.center(), center)
             elif not link.joins_units and (box := geometry.item_of((link.layer, link.unit))):
                 center = QPointF(box.topRight() if link.source == BIAS else box.topLeft())
