@@ -1,4 +1,4 @@
-"""For matrices this small, BLAS threads only get in each other's way, and in the window's."""
+"""Limit BLAS to one thread. On matrices this small, more threads slow each other and the window down."""
 
 import os
 

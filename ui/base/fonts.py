@@ -31,12 +31,12 @@ def main_family() -> str:
 
 
 def font_of(family: str) -> QFont:
-    """With Chinese behind it in every language, since users' own names may be Chinese."""
+    """A Chinese font is the fallback in every language, since users' own names may be Chinese."""
     return QFont([family, *filter(None, [chinese_family()])])
 
 
 def with_chinese_fonts(svg: bytes) -> bytes:
-    """Qt names only this computer's fonts in an SVG, and the one that shows it may have others."""
+    """Add the usual Chinese fonts to an SVG, which may be opened on a computer that lacks ours."""
     families = dict.fromkeys(filter(None, (main_family(), chinese_family(), *_USUAL_CHINESE)))
     listed = ", ".join(f"'{family}'" for family in families)
     own = f'font-family="{re.escape(main_family())}(,[^"]*)?"'

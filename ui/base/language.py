@@ -6,7 +6,7 @@ from functools import cache
 from importlib import resources
 
 ENGLISH, CHINESE = "en", "zh_CN"
-# Each in its own words, so that it can be found from any other.
+# Each language is named in its own words, so that its speakers can always find it.
 LANGUAGES = {ENGLISH: "English", CHINESE: "简体中文"}
 _spoken = ENGLISH
 

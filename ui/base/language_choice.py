@@ -1,4 +1,4 @@
-"""Choosing a language for the window: Qt's own words go along, and a font must have its characters."""
+"""Choosing the window's language, which includes Qt's own dialogs and needs a font that can show it."""
 
 from functools import cache
 
@@ -22,7 +22,7 @@ def _qt_words() -> QTranslator:
 
 def choose_language(language: str) -> None:
     if language == CHINESE and fonts.chinese_family() is None:
-        speak(ENGLISH)  # Else not even this could be read.
+        speak(ENGLISH)  # Otherwise the message below could not be read either.
         raise Refusal(
             "No font on this computer has Chinese characters. Install Noto Sans CJK SC "
             "(on Debian or Ubuntu: sudo apt install fonts-noto-cjk), then start the app again."

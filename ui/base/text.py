@@ -25,7 +25,7 @@ def plain_tooltip(text: str) -> str:
 
 
 def fixed(value: float, digits: int) -> str:
-    """With `digits` decimals, or with an exponent where those would show nothing, or too much."""
+    """Write `digits` decimals, or use an exponent if the number is too small or too large for that."""
     if value != 0 and not 0.95 * 10.0**-digits <= abs(value) < 1e6:
         mantissa, exponent = f"{value:.{min(digits, 4) - 1}e}".split("e")
         return f"{mantissa}e{int(exponent)}".replace("-", MINUS)

@@ -20,7 +20,7 @@ _abandoned: set[Future[Any]] = set()
 
 
 def abandoned_jobs() -> set[Future[Any]]:
-    """Those that are still running though their worker has been shut down."""
+    """The jobs that are still running although their worker has been shut down."""
     return _abandoned.copy()
 
 
@@ -44,7 +44,7 @@ class Worker(QObject):
         return self._wanted is not None
 
     def start(self, job: Callable[[Progress], object]) -> None:
-        """The job is given a function to report its progress to, which is also where it gets cancelled."""
+        """The job gets a function for reporting its progress. That function raises once it is cancelled."""
         ticket = self._wanted = object()
         last_share = last_time = -math.inf
 

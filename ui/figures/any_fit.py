@@ -16,7 +16,7 @@ Form = PredictionPlot | ConfusionPlot | AgainstActualPlot
 
 class AnyFit(Figure):
     name = "prediction"
-    # The one that is shown. Each is made when it is first needed.
+    # The plot that is shown. Each kind of plot is made when it is first needed.
     form: Form
 
     def __init__(self, theme: Theme) -> None:

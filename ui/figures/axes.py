@@ -64,7 +64,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return QRectF(super().boundingRect().adjusted(-10, -10, 10, 10))
 
     def fit_width(self, span: tuple[float, float]) -> None:
-        """Wide enough for its ticks, and never narrower than usual, so that it seldom moves."""
+        """Make room for the ticks. The axis keeps a least width, so that the plot seldom moves."""
         levels = self.tickValues(*span, 400)
         self.fit_texts([text for step, ticks in levels for text in self.tickStrings(ticks, 1, step)])
 

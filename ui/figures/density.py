@@ -16,7 +16,7 @@ _STRENGTH = 0.6
 
 
 def within_reach(found: DensityMap, line: Array) -> Array:
-    """Qt takes very long to dot a line that runs far outside the plot."""
+    """Clip the line, since Qt takes very long to draw a dotted line that runs far outside the plot."""
     reach = 2 * (found.t[-1] - found.t[0])
     return np.array([line[0], line[1].clip(found.t[0] - reach, found.t[-1] + reach)])
 

@@ -22,7 +22,7 @@ _FORMULAS = {"squared": "½‖y − t‖²", "likelihood": "−ln p(t | x)"}
 
 
 def _round_up(value: float) -> float:
-    """To one of a few round values, so that the axes stand still most of the time."""
+    """Round up to one of a few values per decade, so that the axes stand still most of the time."""
     power = 10.0 ** np.floor(np.log10(value))
     factors = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12)
     return float(next(power * factor for factor in factors if power * factor >= value))

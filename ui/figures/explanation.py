@@ -41,7 +41,7 @@ class Grid:
     title: str
     cells: tuple[tuple[float | None, ...], ...]
     tone: str = "ink"
-    # What stands between it and the grid before it.
+    # The operator that is written between this grid and the one before it.
     sign: str = ""
     marked: frozenset[Cell] = frozenset()
     padding: frozenset[Cell] = frozenset()
@@ -57,7 +57,7 @@ class Explanation:
     has_long_sum: bool = False
     # Said once, below the rows.
     note: str = ""
-    # Line by line, the same working as pictures.
+    # The same calculation as pictures, line by line.
     grids: Sequence[Sequence[Grid]] = ()
 
 
@@ -127,7 +127,8 @@ class Writer:
             factor, left, right = self.notation.factor, total.left[place], total.right[place]
             return formula("{left}×{right}", left=factor(left, left_tone), right=factor(right, right_tone))
 
-        # The first terms come from an image's blank corner, or from a family's faded steps and idle nodes.
+        # The largest terms go first where the first ones are often near 0: those of an image's blank corner,
+        # of a recurrent network's early steps, or of a graph's inactive nodes.
         starts_small = self.architecture.image is not None or family_of(self.architecture) is not None
         return self.folded(total.products, product, largest_first or starts_small)
 
@@ -146,7 +147,7 @@ def derivative(of: Math, by: Math) -> str:
 
 
 def bracket_remark(template: str) -> str:
-    """For a formula with a condition in it."""
+    """The remark that explains the brackets in a formula with a condition, such as [a > 0]."""
     return tr("[…] is 1 if true, and 0 if not") if "<" in template or ">" in template else ""
 
 

@@ -39,7 +39,8 @@ class Figure(QWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.theme = theme
-        # Other data follow at once, as during training, so it may draw roughly to be quick.
+        # True while new data follow at once, as during training. The figure may then draw roughly, to be
+        # quick.
         self.is_passing = False
         self.title = ""
         self.subtitle = ""
@@ -56,7 +57,7 @@ class Figure(QWidget):
 
     @property
     def is_blank(self) -> bool:
-        """It has not been given anything to show yet."""
+        """Whether the figure has not been given anything to show yet."""
         return not self.title
 
     @property

@@ -1,4 +1,4 @@
-"""Examples under a fit. Every plot of that kind is this one, given other lines, bands and grounds."""
+"""The base of every plot that shows examples together with lines, bands or a background map."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,12 +21,12 @@ from .plot import Plot
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    # `(2, n)`, with NaN between its pieces.
+    # The shape is `(2, n)`, with NaN between the pieces of the line.
     points: Array
     color: QColor
     width: float = 1.8
     kind: Literal["line", "dashed", "dotted"] = "line"
-    # The examples are at depth 0, and what is deeper lies under them.
+    # The examples are at depth 0. A line with a larger depth is drawn over them.
     depth: int = 2
 
     def key(self, text: str) -> Key:
@@ -67,7 +67,7 @@ class Label:
     text: str
     place: Array
     size: float = 11
-    # Written on a line, it needs a filling to be read. Otherwise it stands above its place.
+    # A filled label is centered on its place, and can be read on a line. Any other stands above its place.
     is_filled: bool = False
 
 

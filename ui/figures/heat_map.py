@@ -51,7 +51,7 @@ class HeatMap(Plot):
         if not self._written:
             return
         (rows, columns), (least, most) = self._shape, _TEXT_SIZES
-        # By their count and not their digits, so that the size holds still while the network trains.
+        # Measure zeros in place of the real digits, so that the size holds still while the network trains.
         widest = QFontMetricsF(self.theme.font(most)).horizontalAdvance("0" * max(map(len, self._written)))
         by_width = most * 0.8 * self.box.width() / columns / widest
         by_height = 0.45 * self.box.height() / rows / self.theme.scale

@@ -32,7 +32,7 @@ class Series:
     y: Array
     color: QColor
     kind: LineKind = "line"
-    # Marks the points, or on a line only its last.
+    # The symbol of each point. On a line, only the last point gets it.
     symbol: str = ""
     # A guide is no data: it does not stretch the axes, and is not exported as numbers.
     is_guide: bool = False
@@ -100,7 +100,7 @@ class LinesPlot(Plot):
                 dots.setData(x=marked[0], y=marked[1], symbol=each.symbol, size=size, brush=brush)
                 dots.setVisible(True)
         spanning = self._data_places()
-        # What runs across is given, and what runs upward is computed and carries rounding errors.
+        # The x values are exact, but the y values are computed and carry rounding errors.
         self.set_ranges(span_of(spanning[0], 0.03, 1e-14), span_of(spanning[1], 0.08))
         own_keys = [
             Key(each.name, each.kind, each.color.name(), each.symbol or "o")

@@ -49,7 +49,7 @@ def family_layer_words(family: Family, layer: int) -> str:
 
 
 def layer_heading(project: Project, layer: int) -> str:
-    """Its kind, where that tells more than its number."""
+    """The layer's kind, such as a convolution, if it has maps, and otherwise its name."""
     architecture = project.network.architecture
     if not architecture.shapes[layer]:
         return layer_name(project, layer)
@@ -104,7 +104,7 @@ def mixture_head(project: Project) -> MixtureHead | None:
 
 
 def mixture_letter(head: MixtureHead, unit: int) -> tuple[str, str]:
-    """And its index. With several targets, a mean's second index is its target."""
+    """A mixture output's letter and index. With several targets, a mean's second index is its target."""
     role, component, target = head.units[unit]
     is_double = role == "mean" and head.targets > 1
     return _ROLE_LETTERS[role], f"{component + 1},{target + 1}" if is_double else str(component + 1)
@@ -137,7 +137,7 @@ def output_names(project: Project, letters: Letters) -> tuple[str, ...]:
 
 
 def output_unit_names(project: Project, letters: Letters = "prml") -> tuple[str, ...]:
-    """One for each unit of the output layer."""
+    """A name for each unit of the output layer."""
     head = mixture_head(project)
     return _mixture_symbols(head) if head else output_names(project, letters)
 
@@ -160,7 +160,7 @@ def _family_unit_name(family: Family, layer: int, number: int) -> str:
 
 
 def unit_function(project: Project, unit: Unit) -> str:
-    """The outputs of a mixture density each have their own."""
+    """The name of a unit's activation function. In a mixture density it depends on the output's role."""
     if unit[0] == project.network.architecture.depth and (head := mixture_head(project)):
         return tr(_ROLE_FUNCTIONS[head.units[unit[1]].role])
     return function_name(project, unit[0])
@@ -210,7 +210,7 @@ def shared_symbol(shared: Shared) -> str:
 
 
 def link_name(project: Project, link: Link, letters: Letters = "prml") -> str:
-    """In a family, with the weight of the folded form that it is a copy of."""
+    """In a recurrent or graph network, the name ends with the shared weight that the link is a copy of."""
     family, name = family_of(project.network.architecture), _place_of_link(project, link, letters)
     shared = originals(family).get(link) if family else None
     return f"{name} ({shared_symbol(shared)})" if shared else name
@@ -240,7 +240,7 @@ def _place_of_link(project: Project, link: Link, letters: Letters) -> str:
 
 
 def penalty_names(project: Project) -> list[str]:
-    """Each with its strength, if it has a single one."""
+    """The name of each penalty, with its strength if it has a single one."""
     return [
         tr(term.label)
         if term.name in ("layers", "inputs")

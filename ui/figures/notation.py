@@ -1,4 +1,4 @@
-"""Mathematics written once and read twice: as rich text for the screen, and as LaTeX."""
+"""Formulas that are built once, in two forms: rich text for the screen, and LaTeX."""
 
 import math
 import re
@@ -28,7 +28,8 @@ _LATEX = {
 }  # fmt: skip
 _IN_AN_INDEX = str.maketrans({MINUS: "-", "·": r"\cdot "})
 _SIGNIFICANT = 3
-# A component's mean, log width and logit. PRML's η for the logit is also its learning rate.
+# The letters for a component's mean, log width and logit. PRML's η for the logit would clash with its
+# learning rate.
 _MIXTURE_LETTERS = "μsρ"
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde"}
 _LETTERS: dict[Letters, dict[str, str]] = {
@@ -68,7 +69,7 @@ def _italic(letter: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _plain(text: str) -> Math:
-    """Words are function names, and stay upright."""
+    """Set single letters in italics. Whole words are function names, and stay upright."""
     html = re.sub(r"(?<![a-z])[A-Za-zα-ω](?![a-z])", lambda letter: _italic(letter[0]), text)
     latex = re.sub(r"[a-z]{2,}", lambda word: rf"\operatorname{{{word[0]}}}", text)
     # The typesetter spaces a sign as it does a subtraction, and sets ln hard against its argument.
@@ -118,7 +119,7 @@ def number_text(value: float, digits: int) -> str:
 
 
 def _leading_zeros(value: float) -> int:
-    """Between the decimal point and the first significant digit."""
+    """The number of zeros between the decimal point and the first significant digit."""
     return max(-math.floor(math.log10(abs(value))) - 1, 0) if value else 0
 
 
@@ -152,7 +153,7 @@ class Notation:
         return self._written(self._text(value), tone)
 
     def _text(self, value: float) -> str:
-        """With more decimals where the chosen ones would show little of a small number, or round to ±1."""
+        """Use more decimals if the chosen number would show little of a small value, or round it to ±1."""
         gap = abs(value) if abs(value) < 0.5 else max(1 - abs(value), 0.0)
         zeros = _leading_zeros(gap)
         if abs(value) < 0.5:
@@ -162,7 +163,7 @@ class Notation:
         return number_text(value, max(self.digits, needed))
 
     def change(self, before: float, after: float) -> Math:
-        """With the usual decimals, or more if it takes more to tell the two apart."""
+        """Write `before → after`, with enough digits to tell the two apart."""
 
         def differ(digits: int) -> bool:
             return short(before, digits) != short(after, digits)
@@ -193,7 +194,7 @@ class Notation:
         return (self._written if is_alone else self._bracketed)(text, tone)
 
     def close_pair(self, one: float, other: float, scale: float) -> tuple[Math, Math]:
-        """To be subtracted and divided by `scale`. An exponent would round their difference away."""
+        """Write two numbers with enough digits to work out (one − other) / scale by hand."""
         if (size := max(abs(one), abs(other))) < 1e6:
             return self.precise(one, is_alone=True), self.precise(other)
         digits = min(self.digits + max(math.ceil(math.log10(size / scale)), 0) + 1, 17)
@@ -210,7 +211,7 @@ class Notation:
         return self._written(number_text(value, self.digits + _leading_zeros(1 - value)), "forward")
 
     def setting(self, value: float) -> Math:
-        """A factor that the user chose, such as the learning rate: whole, whatever the number of digits."""
+        """A factor that the user chose, such as the learning rate, with at least six significant digits."""
         return self._bracketed(short(value, max(self.digits, 6)), "")
 
     def _bracketed(self, text: str, tone: str) -> Math:
@@ -275,7 +276,7 @@ class Notation:
     def weight_between(
         self, layer: int, unit: int | str, source: int, source_unit: int | str, piece: int | str | None = None
     ) -> Math:
-        """A skip link carries both layers' numbers. A kernel's weight has its entry for a second index."""
+        """A skip link carries both layers' numbers. In a kernel, the second index is the weight's place."""
         to, origin = self.owner(layer, unit, piece), self._place(source, source_unit)
         windows = self.architecture.windows(layer)
         if windows and isinstance(unit, int) and isinstance(source_unit, int):
@@ -308,7 +309,7 @@ class Notation:
         return self.weight_between(link.layer, link.unit, link.source, link.source_unit, link.piece)
 
     def short_name(self, unit: Unit) -> str:
-        """For the graph, where the column says which layer it is."""
+        """A unit's name without its layer, for the graph, where the column shows the layer."""
         layer, number = unit
         if layer == self.architecture.depth and self._mixture:
             return names.output_unit_names(self.project)[number]

@@ -61,7 +61,7 @@ class Plot(Figure):
         self._ranges: tuple[float, ...] = ()
 
     def add_key_pointer(self) -> None:
-        """For a plot whose clicks do something that no other control does."""
+        """Let the keyboard click on a plot whose clicks do something that no other control does."""
         self.key_pointer = KeyPointer(self.theme, self._viewport, self.key_places)
         self.key_pointer.explained.connect(self._explain_keys)
 
@@ -154,12 +154,12 @@ class Plot(Figure):
 
     def nearest(self, points: Array, to: QPointF, within: float) -> int | None:
         """Which of `(n, 2)` points is closest on the screen, if it is within that many pixels."""
-        with np.errstate(over="ignore"):  # Infinitely far is far enough.
+        with np.errstate(over="ignore"):  # A distance that overflows to infinity still compares correctly.
             distances = np.hypot(*((points - (to.x(), to.y())) / self.box.viewPixelSize()).T)
         return int(distances.argmin()) if len(points) and distances.min() <= self.theme.px(within) else None
 
     def draw(self, painter: QPainter) -> None:
-        self.box.prepareForPaint()  # Only now does pyqtgraph map the data to pixels.
+        self.box.prepareForPaint()  # pyqtgraph maps the data to pixels only when it is about to paint.
         for axis in (self.x_axis, self.y_axis):
             draw_axis(painter, axis)
         painter.save()

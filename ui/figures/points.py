@@ -27,7 +27,7 @@ _TEST_SYMBOL = "x"
 
 
 def shown_rows(dataset: Dataset) -> dict[Part, Indices]:
-    """Places within each part, evenly spread."""
+    """Which examples of each part to draw, as evenly spread positions within that part."""
     return {
         part: np.linspace(0, len(rows) - 1, min(len(rows), MOST_POINTS_PER_PART)).round().astype(np.intp)
         for part, rows in dataset.rows.items()

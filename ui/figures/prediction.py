@@ -41,11 +41,11 @@ class Prediction:
     letters: Letters = "prml"
     # The image that the scene is of.
     example: int | Point = 0
-    # Of a mixture density over one input. A small plot has no room for its mean and mode.
+    # The density of a mixture over one input. A small plot leaves out the lines of its mean and mode.
     density: DensityMap | None = None
     with_density_lines: bool = True
     with_noise: bool = False
-    # Where the figure is about the training points, the others must not drown them.
+    # Fade the held-out points if there are so many that they would hide the training points.
     fades_held_out: bool = False
     # More to draw over a curve or map, and their keys.
     marks: Mapping[str, Mark] = field(default_factory=dict)

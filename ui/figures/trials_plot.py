@@ -37,7 +37,7 @@ class TrialsPlot(LinesPlot):
         return self.add(pg.ScatterPlotItem(pen=pen, brush=None, size=self.theme.px(size), antialias=True), 4)
 
     def places_of(self, trial: Trial) -> Array:
-        """Its points, one in each row."""
+        """Where the trial's points are on the plot, `(n, 2)`."""
         raise NotImplementedError
 
     def words_for(self, sweep: Sweep, trial: Trial) -> str:
@@ -96,7 +96,7 @@ class TrialsPlot(LinesPlot):
             super().keyPressEvent(event)
 
     def _neighbor(self, sweep: Sweep, across: int, up: int) -> Trial:
-        """Across the values, and up the starts in the order of their validation errors."""
+        """Left and right go through the swept values; up and down through the starts, by validation error."""
         if (trial := self.pointed_trial) is None:
             return self._loaded or sweep.best(self.measure)
         values, rank = list(sweep.by_value), sweep.ranked(trial.value, self.measure).index(trial)

@@ -1,4 +1,4 @@
-"""The way into the explorer from the activation menus."""
+"""The drop-down list for a layer's activation function."""
 
 from collections.abc import Mapping
 
@@ -15,7 +15,7 @@ class ActivationChoice(Choice):
         self._state, self._layer = state, layer
         self.insertSeparator(self.count())
         self.addItem(tr("Explore…"))
-        self.activated.disconnect()  # That entry is no choice.
+        self.activated.disconnect()  # `Choice` would take the last entry for an activation.
         self.activated.connect(self._take)
 
     def _take(self, index: int) -> None:

@@ -52,7 +52,7 @@ class Card(QFrame):
         self.rows.setStretch(2, 1)
         self.setLayout(self.rows)
         self._read_out = ""
-        # The latest that it was given, whether or not the figure has drawn it.
+        # The latest frame, whether or not the figure has drawn it.
         self.frame: Frame | None = None
         self._next_drawing = 0.0
         self.watch(figure)
@@ -110,7 +110,7 @@ class Card(QFrame):
 
     def _show_read_out(self, text: str) -> None:
         if text != self._read_out and self.caption.isHidden():
-            pointer = self.figure.pointer  # The keyboard's may be far from the mouse.
+            pointer = self.figure.pointer  # The keyboard's pointer may be far from the mouse.
             place = QCursor.pos() if pointer is None else self.figure.mapToGlobal(pointer.toPoint())
             QToolTip.showText(place, text and plain_tooltip(text), self)
         self._read_out = text
@@ -165,7 +165,7 @@ class GraphCard(Card):
             self._scroll_to(max(frame.walk.stop.layer, 0))
 
     def _scroll_to(self, layer: int) -> None:
-        """Sideways, in a network too deep for the card."""
+        """Scroll sideways until the layer is visible, in a network too deep for the card."""
         bar, width = self.scroller.horizontalScrollBar(), self.scroller.viewport().width()
         x = self._graph.places.columns[layer].x
         margin = min(1.5 * self._graph.arrangement.column_width, width / 2)

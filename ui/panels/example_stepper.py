@@ -1,5 +1,7 @@
 """Choosing an example by its number."""
 
+from functools import partial
+
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
@@ -22,10 +24,9 @@ class ExampleStepper(QWidget):
         self.number.setFixedWidth(theme.px(48))
         self.number.setToolTip(tr("The number of the example"))
         self.number.entered.connect(lambda number: state.look(example=number - 1))
-        self.previous = icon_button(
-            theme, "chevron-left", tr("Previous example"), lambda: self._step(-1), size=22
-        )
-        self.next = icon_button(theme, "chevron-right", tr("Next example"), lambda: self._step(1), size=22)
+        arrow = partial(icon_button, theme, size=22)
+        self.previous = arrow("chevron-left", tr("Previous example"), lambda: self._step(-1))
+        self.next = arrow("chevron-right", tr("Next example"), lambda: self._step(1))
         self.setLayout(row(self.previous, self.number, self.next, spacing=0))
 
     def _step(self, step: int) -> None:

@@ -19,7 +19,7 @@ class Shown:
     fit: Fit | None = None
     # Why there is no fit.
     message: str = ""
-    # In place of the usual one.
+    # Replaces the usual caption.
     caption: str = ""
 
 
@@ -44,7 +44,7 @@ class PickedFit(AnyFit):
     """A subclass says which network to show."""
 
     draws_only_results = True
-    # Shown in place of the pick, while it is pointed at.
+    # Shown in place of the chosen network while the user points at another one.
     preview: Shown | None = None
 
     def pick(self, frame: Frame) -> Shown:

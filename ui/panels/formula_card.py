@@ -51,7 +51,7 @@ def math_lines(theme: Theme, explanation: Explanation, left_out: int, with_check
 
 
 class FormulaCard(QFrame):
-    # What gave the derivative that is checked.
+    # The name of the method whose derivative is checked.
     method = mark("backprop")
 
     def __init__(self, theme: Theme) -> None:
@@ -85,7 +85,7 @@ class FormulaCard(QFrame):
         self.explanation: Explanation | None = None
 
     def take(self, explanation: Explanation) -> None:
-        """Show its title. One for another stop is shown from its top."""
+        """Show the explanation's title, and scroll back to the top if it is about another stop."""
         if self.explanation is None or explanation.title != self.explanation.title:
             self._scroller.verticalScrollBar().setValue(0)
         self.explanation = explanation

@@ -22,7 +22,8 @@ class ImageTools(QWidget):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
-        # The image before a run of nudges, their sum and their result: ink pushed over the edge comes back.
+        # The image before a series of nudges, the total shift, and the resulting example. Each nudge starts
+        # from the original, so that ink which was pushed over the edge can come back.
         self._nudges: tuple[Array, Array, object] | None = None
         self._nudged_in: Dataset | None = None
         self.stepper = ExampleStepper(theme, state)
@@ -58,7 +59,7 @@ class ImageTools(QWidget):
         self._nudges = (start, shift, self._state.options.example)
 
     def show_one_of(self, rows: Indices) -> None:
-        """The next of these examples, so that repeated clicks go through them all."""
+        """Show the next of these examples, so that repeated clicks go through them all."""
         example = self._state.options.example
         later = rows[rows > example] if isinstance(example, int) else rows
         if len(rows):

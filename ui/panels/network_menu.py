@@ -8,7 +8,7 @@ from ..runtime.state import State
 
 
 class NetworkMenu(QMenu):
-    """It closes if an edit that was still under way arrives: its unit may be another one then, or gone."""
+    """It closes if a pending edit changes the network, since its unit may then have moved or gone."""
 
     def __init__(self, parent: QWidget, state: State) -> None:
         super().__init__(parent)

@@ -22,7 +22,7 @@ Remedy = tuple[str, Callable[[], object]]
 
 
 def why_empty(question: Question[Any]) -> str:
-    """For a card whose analysis has nothing for it yet."""
+    """The words for a card whose analysis has no result yet."""
     result = question.result
     if refusal := question.refusal or (result and result.refusal):
         return explain(refusal)
@@ -90,6 +90,6 @@ class PlanPanel(QFrame):
 
     def _show(self, widget: QWidget, is_shown: bool) -> None:
         if widget.hasFocus() and not is_shown:
-            # Else the focus would fall to the next button, and Space would press that.
+            # Otherwise the focus would move to the next button, and the space bar would press that.
             self.setFocus(Qt.FocusReason.OtherFocusReason)
         widget.setVisible(is_shown)

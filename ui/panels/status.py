@@ -40,7 +40,7 @@ class AnalysisStatus(QWidget):
     def present(self, frame: Frame) -> None:
         analyst = self._state.analyst
         results = analyst.results_in_view()
-        # Results that keep up with training need no bar. Those of a job that stands alone are only its parts.
+        # No bar is needed while results keep up with training. A standalone job's results are only partial.
         keeps_up = self._state.playing and results != self._shown_results and not analyst.has_standalone_job
         if not self._was_busy or keeps_up:
             self._since_result.restart()

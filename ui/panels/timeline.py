@@ -24,7 +24,7 @@ PHASES = {
     Phase.UPDATE: (mark("Update"), "ink"),
     Phase.AFTER: (mark("After"), "ink"),
 }
-# A phase with more stops gets no more room, so that thousands of weights leave some to the units.
+# A phase stops growing at this many stops, so that thousands of weights leave room for the other phases.
 _LONGEST_PHASE = 400
 
 

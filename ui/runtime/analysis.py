@@ -26,14 +26,14 @@ class Analysis:
 
     name: str
     job: Callable[..., object]
-    # None if it is not wanted now.
+    # Gives the job's arguments, or None if the analysis is not wanted for this frame.
     arguments: Callable[[Frame], tuple[Any, ...] | None] = lambda _: ()
-    # What else it depends on, which the job reads from the project.
+    # Gives whatever else the result depends on, which the job reads from the project.
     conditions: Callable[[Frame], Hashable] = lambda _: None
     # Keyword arguments whose change is no reason to run it again.
     hints: Callable[[Frame], Mapping[str, Any]] = lambda _: {}
     follows_weights: bool = True
-    # Its later results only sharpen the first, so newer weights are worth more than going on.
+    # Later results only refine the first, so it is better to restart with newer weights than to go on.
     only_sharpens: bool = False
     # Its request says all that it depends on, as when it trains networks of its own. So its result outlives
     # a change of the objective, for as long as the request stays the same.
@@ -90,13 +90,13 @@ class Question(Generic[P]):
         except Refusal as refusal:
             self.refusal = refusal.to_keep()
         self._is_asked = frame.asks_all or frame.asked.get(name) == self.plan
-        # One for other settings is kept for Undo, but never shown.
+        # A result for other settings is kept in case of Undo, but it is never shown.
         result = frame.results.get(name)
         self.result = result if result and result.request.arguments == (self.plan,) else None
 
     @property
     def arguments(self) -> tuple[P] | None:
-        """None while a long plan waits for Start."""
+        """The job's arguments, or None while a long plan waits for the user to press Start."""
         if self.plan is None or not (self._is_asked or self.plan.rough_seconds <= LONGEST_UNASKED_SECONDS):
             return None
         return (self.plan,)

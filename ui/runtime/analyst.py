@@ -38,7 +38,7 @@ class _Job:
         self._progress: Progress = lambda _: None
 
     def _report(self, share: float) -> None:
-        self._drawing_done.wait()  # Leaves the interpreter lock to the window.
+        self._drawing_done.wait()  # The window needs the interpreter lock to draw.
         self._progress(share)
 
     def step(self, progress: Progress) -> object:
@@ -54,7 +54,7 @@ class Analyst(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._is_shut_down = False
-        # Both belong to the document that is shown.
+        # The user's requests and the shared cache are emptied when another document is shown.
         self._asked: dict[str, Any] = {}
         self._cache: dict[str, Any] = {}
         self._begun: dict[str, Analysis] = {}
@@ -62,7 +62,7 @@ class Analyst(QObject):
         self._owners: dict[str, Work] = {}
         self._frame: Frame | None = None
         self.results: dict[str, Result] = {}
-        # In the order in which they get their next step; the first may be running.
+        # The jobs take turns in this order. Only the first can be running.
         self._jobs: dict[str, _Job] = {}
         self.drawing_done = threading.Event()
         self.drawing_done.set()
@@ -82,13 +82,13 @@ class Analyst(QObject):
         return any(job.analysis.stands_alone for job in self._jobs.values())
 
     def _pass_on_progress(self, share: float) -> None:
-        """A job that stands alone keeps the one bar from the short jobs that run between its steps."""
+        """There is one progress bar. While a standalone job exists, the short jobs may not move it."""
         running = next(iter(self._jobs.values()), None)
         if running and (running.analysis.stands_alone or not self.has_standalone_job):
             self.progressed.emit(share)
 
     def attend(self, frame: Frame, is_playing: bool) -> Frame:
-        """Start and stop what this frame calls for, and give it the results about its objective."""
+        """Start the analyses that the frame needs, stop the others, and add the valid results to it."""
         if self._frame and self._frame.document.work is not frame.document.work:
             self._asked, self._cache = {}, {}
         frame = replace(frame, asked=dict(self._asked))
@@ -103,7 +103,7 @@ class Analyst(QObject):
                 and name in wanted
                 and job.result.request == job.analysis.request(self._frame)
             )
-            # While it trains the weights are always newer; a job must be let finish, or none ever would.
+            # Training changes the weights all the time. If that restarted a job, no job would ever finish.
             is_worth_finishing = is_playing and (job.result.value is None or not job.analysis.only_sharpens)
             if not is_same_question or not (
                 is_worth_finishing or job.analysis.is_answered_by(job.result, self._frame)
@@ -144,7 +144,7 @@ class Analyst(QObject):
         return _objective_of(result.project) == _objective_of(frame.project)
 
     def _begin(self, analysis: Analysis, frame: Frame) -> None:
-        """The last result stays up meanwhile, but not that another question was cancelled or refused."""
+        """The last result stays visible, but its refusal or cancellation does not apply to a new request."""
         job = self._jobs[analysis.name] = _Job(analysis, frame, self._cache, self.drawing_done)
         self._begun[analysis.name], self._owners[analysis.name] = analysis, frame.document.work
         earlier = self.results.get(analysis.name)
@@ -171,7 +171,7 @@ class Analyst(QObject):
     def cancel(self) -> None:
         for name, job in list(self._jobs.items()):
             earlier = self.results.get(name, job.result)
-            # The answer to another question must not stay up as the answer to this one.
+            # A result for other settings must not be shown as the result of the cancelled request.
             kept = earlier if earlier.request == job.result.request else job.result
             self.results[name] = replace(kept, is_complete=False, is_cancelled=True, refusal=None)
             self._drop(name)

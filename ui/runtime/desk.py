@@ -35,19 +35,19 @@ class Desk:
         return [self.own, *self.lessons.values()]
 
     def with_document(self, document: Document) -> "Desk":
-        """It is shown, and takes the place of the user's project or of the same lesson."""
+        """Show this document. It replaces the user's project or, if it is a lesson, the same lesson."""
         if document.is_built_in and (lesson := document.lesson):
             return Desk(self.own, {**self.lessons, lesson.id: document}, lesson.id)
         return Desk(document, self.lessons)
 
     def with_lesson_left(self, is_changed: bool) -> "Desk":
-        """Back at the user's project. A lesson that is as it came need not be kept."""
+        """Return to the user's project. The lesson is kept only if the user has changed it."""
         if self.shown is None or is_changed:
             return replace(self, shown=None)
         return Desk(self.own, {name: each for name, each in self.lessons.items() if name != self.shown})
 
     def release_data_since(self, earlier: "Desk") -> None:
-        """Data that only Undo can bring back give up their large arrays, and share just the table."""
+        """Free the large arrays of data sets that only Undo can bring back. Undo computes them again."""
         in_use = {document.project.dataset for document in self.documents}
         for document in (*earlier.documents, *self.documents):
             steps = (*document.past, *document.future)

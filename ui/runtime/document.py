@@ -41,9 +41,9 @@ class Document:
     future: tuple[UndoStep, ...] = ()
     # The book that is being read, which says what lesson comes next.
     book: Book | None = None
-    # It makes the project a lesson of the user's own.
+    # A note turns the project into a lesson that the user has written.
     note: Note | None = None
-    # It is the app's lesson itself, and not the user's project.
+    # True for one of the app's own lessons, and false for the user's project.
     is_built_in: bool = False
     work: Work = field(default_factory=Work)
 
@@ -55,13 +55,13 @@ class Document:
 
     @property
     def name(self) -> str:
-        """That of its file, its note or its data."""
+        """The name of its file, or else the title of its note, or else the name of its data."""
         source = self.project.experiment.data.source
         return self.work.name or (self.note.title if self.note else name_of(source))
 
     @property
     def is_unsaved(self) -> bool:
-        """For a built-in lesson: the user has changed it."""
+        """A built-in lesson counts as unsaved once the user has changed it."""
         return not self.work.holds(self.project, self.note)
 
     def marked_saved(self) -> "Document":
@@ -83,7 +83,7 @@ class Document:
         return replace(self, project=project)._after(self._as_step(is_setting, gesture))
 
     def with_variant(self, variant: Variant | None) -> "Document":
-        """One side of the lesson's comparison, as it comes with the app. None takes the first."""
+        """Start this variant of the lesson afresh. None stands for the first variant."""
         if self.lesson is None:
             return self
         fresh = Document.of_lesson(self.lesson, variant)
@@ -139,7 +139,7 @@ def name_of(source: Source) -> str:
 
 
 def _within_limits(past: tuple[UndoStep, ...], present: Project) -> tuple[UndoStep, ...]:
-    """The latest steps that fit the limits, and always the last one. What they share counts once."""
+    """The latest undo steps that fit the limits, at least one. Arrays that steps share count only once."""
     seen = set[int]()
 
     def is_new(part: object) -> bool:

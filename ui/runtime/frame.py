@@ -49,15 +49,15 @@ class Frame:
     scene: Scene
     assessment: Assessment | None
     walk: Walk | None
-    # Of the slow analyses, by name. They may lag behind the weights, but never belong to another objective.
+    # The results of slow analyses, by name. They may be for older weights, but never for another objective.
     results: Mapping[str, Result] = field(default_factory=dict)
-    # Of a mixture density over one input, in the views that draw it under the data.
+    # The density of a mixture over one input, in the views that draw it under the data.
     density: DensityMap | None = None
     # In the Backprop view, while practice is on.
     quiz: Quiz | None = None
-    # Another frame follows at once, and the last of a run of training never has this set.
+    # Training is running, so another frame follows at once. The last frame of a run never has this set.
     is_training: bool = False
-    # The assessment is of earlier weights of this epoch.
+    # The assessment was computed for earlier weights of the same epoch.
     scores_lag: bool = False
     # What the user has asked of each long analysis by pressing its button. It is never saved.
     asked: Mapping[str, Any] = field(default_factory=dict)
@@ -95,7 +95,7 @@ class Frame:
 
     @property
     def letters(self) -> Letters:
-        """The user chooses them in the Backprop view. All other views use PRML's."""
+        """The book whose notation is used. The Backprop view offers a choice, and all others use PRML's."""
         return "prml" if self.walk is None else self.options.letters
 
 
@@ -122,7 +122,8 @@ def compose(
     if VIEWS[options.view].needs != "scores":
         return Frame(document, options, output, scene, None, None)
     scene = as_predicted(project, scene, output)
-    # In passing frames the scores are renewed once an epoch: on a long table they cost as much as one.
+    # During training the scores are renewed only once an epoch: on a long table they cost as much as an
+    # epoch.
     assessment, lags = None, False
     if (
         previous

@@ -26,12 +26,13 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     """Nothing here changes the experiment or the weights."""
 
     view: str = "train"
-    # Epochs a second; 0 is flat out.
+    # Epochs per second; 0 means as fast as possible.
     speed: Annotated[int, Meta(ge=0, le=1_000_000)] = 100
     # The two inputs of a slice, and the output that is drawn where there are several.
     plane: tuple[int, int] | None = None
     output: int = 0
-    # The confusion matrix, or predicted against actual, in place of the map. None: if the inputs are many.
+    # Show the confusion matrix, or predicted against actual, in place of the map. With None, this is done if
+    # there are many inputs.
     compare: bool | None = None
     show_units: bool = False
     log_error: bool = False
@@ -61,7 +62,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
         return "\n".join(text for part in self.parts if (text := part.typed_text) is not None) or None
 
     def with_parts(self, *parts: ViewOptions) -> "Options":
-        """They are kept in one form, so that options which show the same are equal."""
+        """Parts are stored in the views' order and without defaults, so equivalent options compare equal."""
         given, kept = {type(part): part for part in (*self.parts, *parts)}, []
         for view in VIEWS.values():
             if view.options in given:
@@ -76,7 +77,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
         return self.with_parts(*changed) if changed else self
 
     def changed(self, *path: str, **changes: Any) -> "Options":
-        """With other fields. A path leads to a part, such as "practice", or ("regularize", "sweeps")."""
+        """A copy with changed fields. The path names a part: "practice", or ("regularize", "sweeps")."""
         if path and path[0] in VIEWS and (kind := VIEWS[path[0]].options):
             return self.with_parts(_changed(self[kind], path[1:], changes))
         return _changed(self, path, changes)
@@ -98,7 +99,7 @@ def saved_options(options: Options) -> dict[str, Any]:
 
 
 def leniently(saved: Any, usual: S) -> S:
-    """`usual`, with each field of `saved` that it has and that is valid."""
+    """A copy of `usual` that takes every valid field from `saved`, and ignores the rest."""
     changes = {}
     for field in structs.fields(usual) if isinstance(saved, dict) else ():
         value, inner = saved.get(field.name), getattr(usual, field.name)
@@ -111,7 +112,7 @@ def leniently(saved: Any, usual: S) -> S:
 
 
 def read_options(saved: Any, usual: Options | None = None) -> Options:
-    """From a project file or a lesson."""
+    """Read the options that a project file or a lesson holds."""
     usual, saved = usual or Options(), saved if isinstance(saved, dict) else {}
     parts = {
         view.name: leniently(saved[view.name], usual[view.options])

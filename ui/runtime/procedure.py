@@ -21,19 +21,20 @@ Stages = Callable[[Project, Progress], Iterator[Project]]
 
 
 class Procedure(QObject):
-    """All its stages are one undo step. Any change by the user ends it, and drops the stage in work."""
+    """All stages make one undo step. Any change by the user ends the run and drops the running stage."""
 
-    # It has started or ended.
+    # The procedure has started or ended.
     busy_changed = Signal()
     progressed = Signal(float)
 
     def __init__(self, state: "State") -> None:
         super().__init__(state)
         self._state = state
-        # Names the run, for Undo and for answers that come late.
+        # A token for the present run. It groups the stages for Undo, and tells late callbacks of older runs
+        # apart.
         self._run: object | None = None
         self._stages: Iterator[Project] = iter(())
-        # What the stage in work goes on from.
+        # The project from which the running stage started.
         self._base: Project | None = None
         self._progress: Progress = lambda _: None
         self._worker = Worker(self)
@@ -62,7 +63,7 @@ class Procedure(QObject):
         self.busy_changed.emit()
 
     def stop(self) -> None:
-        """The stages that are done stay."""
+        """Cancel the running stage. The finished stages stay in the project."""
         self._worker.cancel()
         self._run, self._base, self._stages = None, None, iter(())
         self.busy_changed.emit()
@@ -72,7 +73,7 @@ class Procedure(QObject):
         self._worker.shut_down()
 
     def _report(self, share: float) -> None:
-        self._state.analyst.drawing_done.wait()  # Leaves the interpreter lock to the window.
+        self._state.analyst.drawing_done.wait()  # The window needs the interpreter lock to draw.
         self._progress(share)
 
     def _next(self, stages: Iterator[Project], progress: Progress) -> Project | None:
@@ -96,7 +97,7 @@ class Procedure(QObject):
             self.stop()
             return
         run, base, self._base = self._run, self._base, None
-        # An edit may be waiting for its turn, ahead of this one.
+        # An edit by the user may be queued before this change. The stage must not overwrite it.
         self._state.change(lambda project: stage if project is base else project, run)
         self._state.when_current(partial(self._go_on, run, stage))
 

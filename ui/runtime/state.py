@@ -48,7 +48,8 @@ class State(QObject):
     informed = Signal(str)
     # A turn is taking long, as when a large table is prepared, or has ended at last.
     busy_changed = Signal(bool)
-    # Another project is to replace the user's. Call the function that is given, once that loses nothing.
+    # The user's project is about to be replaced. The receiver calls the given function once no work can be
+    # lost.
     replacing_asked = Signal(object)
     # The user's project has been replaced by another.
     project_closed = Signal()
@@ -63,7 +64,8 @@ class State(QObject):
         desk = Desk.showing(document if document.is_built_in else document.marked_saved())
         first = take_turn(None, desk, [], 0, options)
         self.desk, self.frame, self.options = first.desk, first.frame, first.frame.options
-        # The document that was asked for last, as `Desk.shown` names it, and how the others were left.
+        # `_asked_for` names the document that was requested last, as `Desk.shown` does. `_left` holds the
+        # options that each of the other documents had when the user left it.
         self._asked_for = self.desk.shown
         self._left: dict[str | None, Options] = {None: Options()}
         self.playing = False
@@ -96,7 +98,7 @@ class State(QObject):
 
     @property
     def is_current(self) -> bool:
-        """The frame shows all that was asked for. Until it does, controls keep what the user set."""
+        """Whether the frame shows every requested change. Until it does, controls keep what the user set."""
         owes_scores = self.frame.scores_lag and not (self.playing or self._epochs_owed >= 1)
         return self._edits_done == self.edits and self.frame.options == self.options and not owes_scores
 
@@ -114,7 +116,7 @@ class State(QObject):
 
     @property
     def has_unsaved_work(self) -> bool:
-        """In the user's project, whether that is shown or not."""
+        """Whether the user's project has unsaved changes, even while a lesson is shown."""
         own, options = self.desk.own, self.options_of(None) or Options()
         return own.is_unsaved or options.typed_text not in (None, own.work.saved_expression)
 
@@ -127,7 +129,7 @@ class State(QObject):
         return self._worker.busy and not self._long_turn.isActive()
 
     def options_of(self, name: str | None) -> Options | None:
-        """Of the user's project, or of a lesson by its ID; None if that has not been open."""
+        """The options of the lesson with this ID, or of the user's project. None if it was never open."""
         return self.frame.options if name == self.desk.shown else self._left.get(name)
 
     def command(self, command: Callable[[Document], Document], gesture: Hashable = None) -> None:
@@ -163,7 +165,7 @@ class State(QObject):
         self.change(change)
 
     def replace_problem(self, change: Change) -> None:
-        """Take up a built-in problem. In place of the user's own table, that is a new project."""
+        """Switch to a built-in problem. If that would replace the user's own table, start a new project."""
 
         def go_on() -> None:
             if self.desk.shown is None and isinstance(self.project.experiment.data.source, Table):
@@ -175,15 +177,15 @@ class State(QObject):
         go_on() if self.is_current else self.when_current(go_on)
 
     def change_data(self, change: Change) -> None:
-        """An edit that brings other inputs and outputs."""
+        """Make an edit that changes the inputs and outputs, and reset the options that refer to them."""
         self.change(change)
         self.options = _for_other_data(self.options)
 
     def start_project(self, change: Change, is_work: bool, options: Options | None = None) -> None:
-        """A new project, made from the user's present one. `is_work` if it needs saving from the start."""
+        """Derive a new project from the present one. With `is_work`, it is unsaved from the start."""
 
         def begin(old: Document) -> Document:
-            # A lesson's peculiar network is no start for other data.
+            # A lesson's network is made for that lesson, so other data start from the default one.
             new = Document(change((first_document() if old.lesson else old).project))
             new.work.saved_expression = (options or self.options).typed_text
             return new if is_work else new.marked_saved()
@@ -196,7 +198,7 @@ class State(QObject):
         self.replacing_asked.emit(go_on)
 
     def open_document(self, document: Document, options: Options) -> None:
-        """With no way back: the user has been asked about the project that was open."""
+        """Replace the user's project. This cannot be undone, so the caller must have asked the user."""
         self.leave_lesson()
         self.command(lambda _: document)
         self.options = options
@@ -204,7 +206,7 @@ class State(QObject):
     def open_lesson(
         self, lesson: Lesson, book: Book | None = None, kept: tuple[Document, Options] | None = None
     ) -> None:
-        """As the user left it, in this window or, if `kept` is given, in an earlier one."""
+        """Open a lesson as the user left it, in this window or, if `kept` is given, in an earlier one."""
 
         def show(desk: Desk) -> Desk:
             document = desk.lessons.get(lesson.id) or (kept[0] if kept else Document.of_lesson(lesson))
@@ -250,7 +252,7 @@ class State(QObject):
         self.replacing_asked.emit(copy)
 
     def when_current(self, action: Callable[[], object]) -> None:
-        """Act on a frame that shows all that has been asked for so far."""
+        """Call `action` as soon as the frame shows every change that has been requested so far."""
         self._waiting.append(action)
         self._wake()
 
@@ -268,7 +270,7 @@ class State(QObject):
         if playing != self.playing:
             self.playing = playing
             self.playing_changed.emit(playing)
-            self._wake()  # Analyses that were let finish for older weights now give way.
+            self._wake()  # Analyses that were allowed to finish with older weights are restarted.
         if playing:
             self.noticed.emit("")
             self._wake()
@@ -349,7 +351,7 @@ class State(QObject):
 
     def _take_results(self) -> None:
         self.frame = self.analyst.attend(self.frame, self.playing)
-        # Results can come faster than they can be drawn. Flat out, the next turn draws them anyway.
+        # Results can come faster than they can be drawn. At full speed, the next turn draws them anyway.
         if not (self._redraw.isActive() or (self.playing and not self.options.speed)):
             self._redraw.start()
 
@@ -367,7 +369,7 @@ class State(QObject):
             self.analyst.drawing_done.set()
 
     def _fail_turn(self, error: Exception) -> None:
-        """A bug. The last frame still holds the work, so go back to it and let the error be reported."""
+        """A turn hit a bug. Go back to the last frame, which still holds the work, and report the error."""
         self._end_long_turn()
         self.set_playing(False)
         self.options, self._edits_done = self.frame.options, self._edits_in_work
@@ -379,6 +381,6 @@ class State(QObject):
 
 
 def _for_other_data(options: Options) -> Options:
-    """Without the choices that name an input, an output, an example or a weight."""
+    """Reset the options that refer to a particular input, output, example or weight."""
     options = options.changed(plane=None, compare=None, output=0, example=0, stop=Options().stop)
     return options.with_each_part(lambda part: part.for_other_data())

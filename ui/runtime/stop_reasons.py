@@ -4,7 +4,7 @@ from playground.project import Project
 
 from ..base.text import short, tr
 
-# From here on the data are a likelier cause of divergence than the learning rate.
+# With numbers this large, the data are a likelier cause of divergence than the learning rate.
 _LARGE_DATA = 1000
 
 
@@ -13,7 +13,7 @@ def _has_large_data(project: Project) -> bool:
 
 
 def remedy_for_divergence(project: Project) -> str:
-    """For the networks that an analysis trains by itself."""
+    """Advice for when a network that an analysis trains has diverged."""
     if _has_large_data(project):
         return tr(
             "The data reach {size}. Switch on Standardize in the Train view, under Split and seed.",

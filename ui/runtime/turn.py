@@ -16,7 +16,7 @@ from .frame import Frame, compose
 from .options import Options
 
 TRAINING_SECONDS = 0.017
-# A step of training that has taken this long is dropped when the user asks for anything.
+# A training step that has taken this long is abandoned as soon as the user asks for anything.
 _LONG_STEP_SECONDS = 0.25
 
 Command = Callable[[Desk], Desk]

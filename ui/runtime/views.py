@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class ViewOptions(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """What one view is set to."""
 
-    # Empty for the first.
+    # The name of the page that is shown, or empty for the first page.
     page: str = ""
 
     def for_project(self, project: Project) -> Self:
@@ -26,7 +26,7 @@ class ViewOptions(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True)
         return self
 
     def for_other_data(self) -> Self:
-        """Without the choices that name a weight of the old network."""
+        """Reset the options that refer to a weight of the old network."""
         return self
 
     @property
@@ -36,9 +36,9 @@ class ViewOptions(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True)
 
 
 class PageDeclaration:
-    """What the widget of a page says of itself. It is made from a theme and the state."""
+    """What a page's widget class declares. Its constructor takes a theme and the state."""
 
-    # The slow analyses that it needs.
+    # The slow analyses that the page needs.
     analyses: ClassVar[tuple["Analysis", ...]] = ()
     # Each kind of figure that `playground plot` offers, with the names of the analyses that it draws.
     named_figures: ClassVar[Mapping[Any, tuple[str, ...]]] = {}
@@ -60,7 +60,7 @@ class PageEntry:
     label: str
     # Gives the class of its widget.
     load: Callable[[], Any]
-    # The view that held it in files of formats 1 and 2, if that was another.
+    # The view that this page belongs to in files of formats 1 and 2, if that is another one.
     former_view: str = ""
 
 
@@ -80,7 +80,7 @@ class View:
     former_name: str = ""
 
     def page_named(self, name: str) -> PageEntry:
-        """The first, unless another has this name."""
+        """The page with this name, or else the first page."""
         return next((page for page in self.pages if page.name == name), self.pages[0])
 
 

@@ -16,7 +16,7 @@ def stamp_of(path: Path) -> int | None:
 
 
 class Work:
-    """It starts unsaved. Undo leaves it alone, so undoing back to what was saved needs no new save."""
+    """New work is unsaved. Undo does not change this object, so undoing to the saved state needs no save."""
 
     def __init__(self, name: str | None = None) -> None:
         # Recovered work has no file, but keeps the name that it had.
@@ -24,7 +24,7 @@ class Work:
         self.path: Path | None = None
         # The file's stamp when this window last read or wrote it.
         self.stamp: int | None = None
-        # The expression of the Autodiff view that needs no saving. It is kept among the view's options.
+        # The Autodiff view's expression as it was last saved. The present one is among the view's options.
         self.saved_expression: str | None = None
         self._saved: tuple[weakref.ref[Project], Note | None] | None = None
 
@@ -32,12 +32,12 @@ class Work:
         return self._saved is not None and self._saved[0]() is project and self._saved[1] == note
 
     def mark_saved(self, project: Project, note: Note | None) -> None:
-        """This is in the file, or it comes with the app. Either way it can be had again."""
+        """Record that this state is in the file or comes with the app, so closing it would lose nothing."""
         self._saved = weakref.ref(project), note
 
     def give_file(self, path: Path, stamp: int | None) -> None:
         self.name, self.path, self.stamp = path.name, path, stamp
 
     def lose_file(self) -> None:
-        """Something else has been written over it."""
+        """Forget the file, because something else has been written over it."""
         self.path = self.stamp = self._saved = None

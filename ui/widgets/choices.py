@@ -37,7 +37,7 @@ class DropDown(QComboBox):
         self._once_closed(partial(self.setCurrentIndex, index))
 
     def _once_closed(self, show: Callable[[], None]) -> None:
-        """An open list must not change under the pointer. It catches up if it is left without a choice."""
+        """Delay a change while the list is open, and apply it if the list is closed without a choice."""
         self._missed = show
         self._catch_up()
 
@@ -132,10 +132,10 @@ class NumberChoice(Choice):
         self._editor = editor
         editor.editingFinished.connect(self._take_typed)
         editor.returnPressed.connect(self.clearFocus)
-        self.activated.connect(self.clearFocus)  # Space must play again, not type a space.
+        self.activated.connect(self.clearFocus)  # Give up the focus, so that the space bar starts training.
 
     def show_value(self, value: float, words: str = "") -> None:
-        """`words` stand in the number's place where it alone would mislead."""
+        """`words` replace the number where the number alone would mislead."""
         text = words or self.choices.get(value) or self._fitting_text(value)
         self._shown, self._words = value, words
         self._once_closed(partial(self._write, value, text))
@@ -146,7 +146,7 @@ class NumberChoice(Choice):
             self.setEditText(text)
 
     def _fitting_text(self, value: float) -> str:
-        """Rounded to the room there is: cut off, 0.000240532 would read as 240532."""
+        """Round the number to fit the field. If it were cut off, 0.000240532 would read as 240532."""
         texts = [short(value, digits) for digits in ((6,) if self._whole else (6, 5, 4, 3, 2))]
         if 0 < value < 0.001:
             texts.append(f"{value:.1e}".replace("e-0", "e-").replace("-", MINUS))

@@ -67,7 +67,7 @@ def to_image(pixels: Pixels) -> QImage:
 
 
 def component_color(theme: Theme, number: int, opacity: float = 1.0) -> QColor:
-    """Blue and orange come last: they mean positive and negative."""
+    """The color of a mixture's component. Blue and orange come last, as they mean positive and negative."""
     color = theme.class_color(number + 2)
     color.setAlphaF(opacity)
     return color

@@ -43,7 +43,7 @@ def _box(
 
 
 def row(*items: Item, spacing: int = 6, margins: tuple[int, ...] = (0, 0, 0, 0)) -> QBoxLayout:
-    """None is a stretch."""
+    """Lay the items out from left to right. None stands for a stretchable gap."""
     return _box(QBoxLayout.Direction.LeftToRight, items, spacing, margins)
 
 
@@ -99,7 +99,7 @@ def labeled(text: str, control: QWidget) -> QFrame:
 
 
 def on_click(widget: QAbstractButton, act: Callable[[], object]) -> None:
-    """A frame may hide a button between press and release. What it would act on has then gone too."""
+    """Ignore the click if a redraw has hidden the button since the press: its target is gone too."""
     widget.clicked.connect(lambda: act() if widget.isVisible() else None)
 
 
@@ -193,7 +193,7 @@ class Slider(QWidget):
         self._drag = object()
 
     def _end_drag(self) -> None:
-        """Ask once more for a value that was not taken: the answer can now move the handle back."""
+        """If the value was not accepted, send it again, so that the answer can move the handle back."""
         if self.slider.value() != self._shown_index:
             self.moved.emit(self._values[self.slider.value()], self._drag)
 

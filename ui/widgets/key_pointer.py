@@ -23,7 +23,7 @@ _STEPS_WITH_SHIFT = 5
 
 
 def arrow_steps(event: QKeyEvent) -> tuple[int, int] | None:
-    """To the right and up, if it is an arrow key."""
+    """How many steps an arrow key moves, as (right, up). None for any other key."""
     if event.key() not in ARROWS:
         return None
     right, up = ARROWS[event.key()]
@@ -38,9 +38,9 @@ def grid_over(area: QRectF, columns: int, rows: int) -> Places:
 
 
 class KeyPointer(QWidget):
-    """It sends mouse events to `surface`, which so needs no second way to do each thing."""
+    """It sends mouse events to `surface`, so the figure needs no keyboard code of its own."""
 
-    # How to use it, until it is moved.
+    # Gives the instructions, which are shown until the pointer is moved.
     explained = Signal(str)
 
     def __init__(self, theme: Theme, surface: QWidget, places: Callable[[], Places]) -> None:
@@ -87,7 +87,7 @@ class KeyPointer(QWidget):
             event.ignore()
 
     def _step(self, right: int, up: int) -> None:
-        """From the place nearest to the last, since the figure may have changed."""
+        """Move on from the place nearest to the last position, since the figure may have changed."""
         if not (columns := [column for column in self._places() if column]):
             return
         last = QRectF(self._surface.rect()).center() if self._place is None else self._place

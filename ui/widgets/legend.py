@@ -24,7 +24,7 @@ class Key:
     kind: Literal["point", "hollow", "line", "dashed", "dotted", "band", "scale", "rising", "ramp", "text"]
     color: str = ""
     symbol: str = "o"
-    # A scale runs from `low_text` to `text`, over colors of this strength; a rising one is its blue half.
+    # A scale runs from `low_text` to `text` in colors of this strength. "rising" is only its blue half.
     low_text: str = ""
     strength: float = 1.0
     # A ramp runs from this color to `color`.
@@ -54,7 +54,7 @@ class Legend(QWidget):
             self.update()
 
     def set_brief(self, is_brief: bool) -> None:
-        """Only its first line, where more would leave the plot no height."""
+        """A brief legend shows only its first line, for plots that would otherwise have no height left."""
         self._is_brief = is_brief
         self._fit_height()
 
@@ -71,7 +71,7 @@ class Legend(QWidget):
         return round(max((sample.bottom() for _, _, sample in self._places(width)), default=0))
 
     def _measure(self, key: Key, width: float) -> tuple[str, int, int, int]:
-        """Its text as shown, and the widths of what leads its sample, of the sample, and of the whole key."""
+        """The text as shown, and the widths of the label before the sample, the sample and the whole key."""
         px, advance = self._theme.px, self._metrics.horizontalAdvance
         lead = advance(key.low_text) + px(5) if key.low_text else 0
         sample = px(_SAMPLE_WIDTHS.get(key.kind, 18))

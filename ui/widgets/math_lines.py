@@ -27,7 +27,7 @@ _LINE_HEIGHT = 1.48
 @dataclass(frozen=True)
 class MathLine:
     html: str
-    # Plain words after the formula, and in a column of their own: there with a colored sign.
+    # `remark` follows the formula. `aside` stands in a column of its own, after a colored `sign`.
     remark: str = ""
     aside: str = ""
     sign: str = ""

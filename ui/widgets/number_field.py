@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSpinBox
 
 
 class NumberField(QSpinBox):
-    # Only what the user enters, and only once it is complete.
+    # Emitted only for a number that the user has entered, and only once it is complete.
     entered = Signal(int)
 
     def __init__(self, name: str, least: int, most: int, look: str = "") -> None:

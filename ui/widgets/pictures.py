@@ -26,7 +26,7 @@ def shade_pixels(theme: Theme, shades: Array) -> Pixels:
 
 
 def faded(theme: Theme, pixels: Pixels, kept: Mask) -> Pixels:
-    """Pale wherever it is not `kept`."""
+    """Make the picture pale wherever `kept` is false."""
     ground = np.array(theme.color("ground").getRgb())
     return np.where(kept[..., None], pixels, 0.35 * pixels + 0.65 * ground).astype(np.uint8)
 
@@ -38,7 +38,7 @@ def draw_picture(painter: QPainter, theme: Theme, box: QRectF, pixels: Pixels, r
 def draw_pictures(
     painter: QPainter, theme: Theme, boxes: Sequence[QRectF], pixels: Pixels, rim: str = "faint"
 ) -> None:
-    """Several of one size, `[picture, row, column, channel]`."""
+    """Draw several pictures of one size. `pixels` is indexed `[picture, row, column, channel]`."""
     if painter.paintEngine().type() != QPaintEngine.Type.Raster:
         factor = max(_SIDE_ON_PAPER // max(pixels.shape[1:3]), 1)
         pixels = pixels.repeat(factor, axis=1).repeat(factor, axis=2)

@@ -20,7 +20,7 @@ from .unrolled import INPUT_LEAD, arrange_in_time
 _MOST_UNITS_ON_PAPER = 24
 # Room under the last unit for what is written there.
 _FOOT = 8
-# And for each layer's shape and count of weights, in a network on images.
+# The height of a line that gives a layer's shape or its count of weights, in a network on images.
 FACT_HEIGHT = 14
 # What a layer needs beyond `column_width` if several maps feed it, each through a kernel.
 _ROOM_FOR_KERNELS = 50

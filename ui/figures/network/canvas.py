@@ -63,7 +63,7 @@ class GraphCanvas(Figure):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.setMouseTracking(True)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # Spares the styled card behind it.
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # Qt need not paint the card behind it.
         self.pointed: Unit | Link | None = None
         self._zoomed_height = 0
         self._link_cache = LinkCache()
@@ -159,7 +159,7 @@ class GraphCanvas(Figure):
         both = f"{name} · {function}"
         width_of, margin = QFontMetricsF(self.theme.font(12)).horizontalAdvance, self.theme.px(6)
         fits = width_of(both) + margin <= room
-        if self.family and layer and not fits:  # All its layers have one function, so that tells nothing.
+        if self.family and layer and not fits:  # All these layers have the same function, so show the name.
             if width_of(tr("Output")) + margin <= room:
                 return name
             is_hidden = layer < self.architecture.depth
@@ -188,7 +188,7 @@ class GraphCanvas(Figure):
         self.draw_or_keep(painter, (geometry, opacity), weights, stroke)
 
     def draw_or_keep(self, painter: QPainter, look: Hashable, weights: Array, stroke: Stroke) -> None:
-        """`look` is all that the links depend on, but for their weights."""
+        """Draw the links, cached during training. `look` is all that they depend on besides the weights."""
         is_passing = self.is_passing and painter.device() is self
         if is_passing and not self._zoomed_height:  # Zoomed, the picture could take 100 MB.
             self._link_cache.draw(painter, look, np.sign(weights) * link_width(self.theme, weights), stroke)
@@ -212,7 +212,7 @@ class GraphCanvas(Figure):
                 draw_pill(painter, self.theme, box, text, ink="muted", fill="ground", size=10.5)
 
     def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
-        """Over everything else."""
+        """Draw the value of the link under the pointer, over everything else."""
         if self.family and not self.underMouse():  # The pointer is on the folded form, which has the number.
             return
         if isinstance(self.pointed, Link) and self.pointed in geometry.number_of:

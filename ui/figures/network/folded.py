@@ -48,7 +48,7 @@ class FoldedFigure(Figure):
         super().__init__(theme)
         self.setMouseTracking(True)
         self.setMinimumHeight(theme.px(60))
-        # Here, or in the unrolled graph.
+        # The weight under the pointer, in this figure or in the unrolled graph.
         self.pointed: Shared | None = None
         self._unrolled: GraphCanvas | None = None
 
@@ -89,7 +89,7 @@ class FoldedFigure(Figure):
         is_probability = moment.is_output and self.picture.project.dataset.task != "regression"
         lowest = "0" if is_probability else "−1"
         keys = [Key("1", "scale", low_text=f"{shown}:  {lowest}", strength=MAP_STRENGTH)]
-        if self._is_walking:  # From its start, so that the table does not move under the pointer.
+        if self._is_walking:  # The key is there for the whole walk, so that the table does not move.
             keys.append(Key(tr("gradient"), "point", self.theme.hex("backward"), "s"))
         if moment.marked:
             keys.append(Key(tr("marked"), "hollow", self.theme.hex("ink")))
@@ -147,7 +147,7 @@ class FoldedFigure(Figure):
     def _write(
         self, painter: QPainter, box: QRectF, text: str, size: float, ink: str = "ink", bold: bool = False
     ) -> None:
-        """Smaller, where it would not fit."""
+        """Write the text, in smaller type if it would not fit."""
         needed = QFontMetricsF(self.theme.font(size, bold)).horizontalAdvance(text) + 2
         painter.setFont(self.theme.font(max(size * min(box.width() / needed, 1), 6), bold))
         painter.setPen(self.theme.color(ink))

@@ -35,7 +35,7 @@ def _toward(start: QPointF, degrees: float, length: float) -> QPointF:
 
 
 def _wire(start: QPointF, end: QPointF, radius: float, bend: float = 0) -> QPainterPath:
-    """From rim to rim, leaving `bend` degrees to the left of the straight way."""
+    """A curve between the rims of two units, which leaves `bend` degrees to the left of the straight line."""
     line = QLineF(start, end)
     path = QPainterPath(_toward(start, line.angle() + bend, radius))
     middle = _toward(line.center(), line.angle() + 90, line.length() / 2 * math.tan(math.radians(bend)))
@@ -79,7 +79,7 @@ def _cell(family: Recurrent, area: QRectF, scale: float) -> Diagram:
 
 
 def _free_direction(choices: tuple[int, ...], taken: list[float]) -> int:
-    """The first that is well clear of the edges, or else the clearest."""
+    """The first direction that is well clear of the node's edges, or else the one farthest from them."""
 
     def clearance(choice: int) -> float:
         return min([_CLEAR_DEGREES, *(abs((angle - choice + 180) % 360 - 180) for angle in taken)])

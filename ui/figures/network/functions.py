@@ -28,7 +28,7 @@ from .picking import WeightPicker
 
 _LARGEST_UNIT = 62
 _LABEL_HEIGHT = 16
-# With less height than this for each unit, what is written under the units has no room.
+# If a unit gets less height than this, there is no room for the labels under it.
 _PITCH_FOR_LABELS = 42
 _LARGEST_ACTIVITY = 36
 _NARROWEST_LABEL = 54
@@ -40,7 +40,7 @@ _MOST_NUMBERS_ACROSS = 5
 
 
 def _label_number(value: float) -> str:
-    """A large one goes without decimals: cut in the middle, 117.04 would read as 7.04."""
+    """Large numbers lose their decimals. If it were cut off to fit, 117.04 could read as 7.04."""
     return fixed(round(value, 2), 2) if abs(value) < 100 else short(value)
 
 
@@ -94,7 +94,7 @@ class FunctionGraph(GraphCanvas):
         ]
 
     def focus(self, layer: int) -> int:
-        """For an image, the largest output."""
+        """For an image, the largest output must stay visible."""
         is_output = self._is_on_images and layer == self.architecture.depth
         return int(self.picture.scene.outputs.argmax()) if is_output and not self._is_mixture else 0
 
@@ -152,7 +152,7 @@ class FunctionGraph(GraphCanvas):
             self.picker.draw(painter)
 
     def _draw_units(self, painter: QPainter, geometry: Geometry) -> None:
-        """And all else that lies over the links."""
+        """Draw the units, and everything else that lies over the links."""
         draw_tie_marks(painter, self.theme, geometry)
         pointed, slots = self.pointed, self.slots()
         if self._is_on_images:
@@ -313,7 +313,7 @@ class FunctionGraph(GraphCanvas):
         self._draw_function(painter, self._draw_card(painter, center, size, title), unit)
 
     def _draw_card(self, painter: QPainter, away_from: QPointF, size: QSizeF, words: str) -> QRectF:
-        """In the corner farthest from a point, where it hides few of its links. Gives the picture's place."""
+        """Draw an empty card in the corner farthest from a point, and return the place for its picture."""
         theme, px, visible = self.theme, self.theme.px, QRectF(self.visibleRegion().boundingRect())
         card = QRectF(0, 0, max(size.width(), px(_CARD_SIDE)) + px(16), size.height() + px(34))
         is_left = away_from.x() > visible.center().x()
@@ -369,7 +369,7 @@ class FunctionGraph(GraphCanvas):
             draw_frame(painter, theme, strip.box.adjusted(-2, -2, 2, 2))
 
     def _frame_ends(self, painter: QPainter, link: Link) -> None:
-        """The units that a kernel's weight multiplies, and those that it feeds."""
+        """Frame the units that a kernel's weight multiplies, and those that it feeds."""
         links = self.architecture.tied_with(link)
         sources = {(each.source, each.source_unit) for each in links}
         targets = {(each.layer, each.unit) for each in links}

@@ -107,7 +107,7 @@ class Geometry:
         return self.items.get((unit[0], unit[1] - unit[1] % self.network.architecture.positions(unit[0])))
 
     def left_edge(self, layer: int) -> float:
-        """Of a layer with its kernels."""
+        """The left edge of a layer, including its kernels."""
         number = next(iter(self.columns[layer].heights))
         strip = self.strips.get((layer, number))
         return (strip.box if strip else self.item(layer, number)).left()
@@ -195,7 +195,7 @@ class Geometry:
         return next(near, None)
 
     def places_to_point_at(self) -> list[list[QPointF]]:
-        """By turns a layer's links and its units, from top to bottom."""
+        """The key pointer's places: a column for each layer's links, then one for its units."""
         columns: list[list[QPointF]] = [[] for _ in range(2 * len(self.columns))]
         for number, link in enumerate(self.links):
             # Off the middle, where links cross.

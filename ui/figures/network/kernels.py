@@ -36,7 +36,7 @@ class Strip(NamedTuple):
 
 
 def cell_of(box: QRectF, sides: Sequence[int], row: int, column: int) -> QRectF:
-    """In an image of `sides` rows and columns."""
+    """The place of one cell in an image of `sides` rows and columns."""
     width, height = box.width() / sides[1], box.height() / sides[0]
     return QRectF(box.left() + column * width, box.top() + row * height, width, height)
 
@@ -63,7 +63,7 @@ def kernel_sides(network: Network, layer: int) -> tuple[int, int]:
 
 
 def kernel_slots(network: Network, kernel: Kernel) -> Indices:
-    """`[row, column]`, to index one number per slot with."""
+    """The slot of each of the kernel's weights, indexed `[row, column]`."""
     block, sides = network.layout.block(kernel.layer, kernel.layer - 1), kernel_sides(network, kernel.layer)
     row, entries = kernel.piece * block.units + kernel.target, math.prod(sides)
     start = int(block.slots.start) + row * block.shape[1] + kernel.source_map * entries
@@ -83,7 +83,7 @@ def kernel_entry(network: Network, link: Link) -> tuple[Kernel, int, int] | None
 def arrange_strip(
     network: Network, layer: int, target: int, beside: QRectF, room: QSizeF, scale: float, focus: int = 0
 ) -> Strip:
-    """In as many rows as make them largest. Of too many, a run that includes source map `focus` is shown."""
+    """Use as many rows as make the kernels largest. If not all fit, show a run that includes map `focus`."""
     source, sides = network.architecture.shapes[layer - 1], kernel_sides(network, layer)
     assert source is not None
     pieces, gap = network.architecture.layer(layer).pieces, round(_GAP * scale)

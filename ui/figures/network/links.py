@@ -113,7 +113,7 @@ def draw_pill(
 
 
 def draw_tie_marks(painter: QPainter, theme: Theme, geometry: Geometry) -> None:
-    """Links that share a weight carry the same letter. In a family, where all do, the folded form tells."""
+    """Give tied links the same letter. Recurrent and graph networks show their ties in the folded form."""
     if not geometry.is_curved or family_of(geometry.network.architecture):
         return
     for group_number, group in enumerate(geometry.network.architecture.tied):

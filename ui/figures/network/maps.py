@@ -18,7 +18,7 @@ Field = Mapping[int, Mask]
 
 
 def draw_wires(painter: QPainter, theme: Theme, geometry: Geometry, opacity: float = 1.0) -> None:
-    """Which map feeds which. They are gray: the weights are in the kernels."""
+    """Draw which map feeds which. The wires are gray, because the weights are shown in the kernels."""
     architecture = geometry.network.architecture
     for layer in range(1, architecture.depth + 1):
         if not architecture.shapes[layer - 1]:
@@ -88,7 +88,7 @@ def _hull(box: QRectF, cells: Mask) -> QRectF:
 def draw_field(
     painter: QPainter, theme: Theme, geometry: Geometry, field: Field, ink: str = "forward"
 ) -> None:
-    """Outlines it on every map, with a beam from each part to the parts that it feeds."""
+    """Outline the receptive field on every map, with a beam from each part to the parts that it feeds."""
     architecture = geometry.network.architecture
     hulls = {
         (layer, number): _hull(box, field[layer][number])

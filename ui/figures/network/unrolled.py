@@ -43,7 +43,7 @@ def arrange_in_time(
     most_pitch: float,
     size: Callable[[int, float], QSizeF],
 ) -> Geometry:
-    """`places` has each layer's x; the inputs' is that of the first."""
+    """`places` holds each layer's x. For the input layer, that is the x of the first input."""
     sizes, step = network.architecture.sizes, places[2] - places[1]
     pitch = min(area.height() / (sizes[1] + 1), most_pitch)
     room = min(pitch, _PITCH_PER_STEP * step)
@@ -62,7 +62,7 @@ def arrange_in_time(
 
 
 def draw_copies(painter: QPainter, theme: Theme, geometry: Geometry, link: Link, weights: Array) -> None:
-    """Every link that shares this one's weight; for a bias, the units that have it."""
+    """Highlight every link that shares this link's weight or, for a bias, the units that share it."""
     members = geometry.network.architecture.tied_with(link)
     numbers = [geometry.number_of[member] for member in members if member in geometry.number_of]
     for number in numbers:
