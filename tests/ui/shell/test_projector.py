@@ -10,7 +10,7 @@ from playground.course.lessons import lesson
 from playground.experiment import Experiment
 from playground.project import Project
 from playground.training.penalties.regularization import InputPrior, LayerPrior, Regularization
-from playground.ui.figures.curve import Curve
+from playground.ui.figures.plot import Curve
 from playground.ui.pages.backprop import graph
 from playground.ui.widgets.legend import Key
 
