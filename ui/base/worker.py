@@ -20,7 +20,7 @@ _abandoned: set[Future[Any]] = set()
 
 
 def abandoned_jobs() -> set[Future[Any]]:
-    """Those that are still running though their worker has been shut down."""
+    """The jobs that are still running although their worker has been shut down."""
     return _abandoned.copy()
 
 
@@ -44,7 +44,7 @@ class Worker(QObject):
         return self._wanted is not None
 
     def start(self, job: Callable[[Progress], object]) -> None:
-        """The job is given a function to report its progress to, which is also where it gets cancelled."""
+        """The job gets a function for reporting its progress. That function raises once it is cancelled."""
         ticket = self._wanted = object()
         last_share = last_time = -math.inf
 
@@ -75,9 +75,8 @@ class Worker(QObject):
     def shut_down(self) -> None:
         self.cancel()
         running = wait(self._unfinished - _abandoned, _GRACE_SECONDS).not_done
-        self._thread.shutdown(
-            wait=all(future.done() for future in self._unfinished.copy()), cancel_futures=True
-        )
+        has_ended = all(future.done() for future in self._unfinished.copy())
+        self._thread.shutdown(wait=has_ended, cancel_futures=True)
         for future in running:
             _abandoned.add(future)
             future.add_done_callback(_abandoned.discard)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from playground.topics.backprop.trace import Sum
 from playground.topics.backprop.walk import Walk
 
 from ..base.text import tr
-from . import family_names, names
+from . import names
 from .notation import Math, Notation, formula, joined
 
 # A longer sum is folded: its first terms, then the total of the others.
@@ -40,7 +41,7 @@ class Grid:
     title: str
     cells: tuple[tuple[float | None, ...], ...]
     tone: str = "ink"
-    # What stands between it and the grid before it.
+    # The operator that is written between this grid and the one before it.
     sign: str = ""
     marked: frozenset[Cell] = frozenset()
     padding: frozenset[Cell] = frozenset()
@@ -56,7 +57,7 @@ class Explanation:
     has_long_sum: bool = False
     # Said once, below the rows.
     note: str = ""
-    # Line by line, the same working as pictures.
+    # The same calculation as pictures, line by line.
     grids: Sequence[Sequence[Grid]] = ()
 
 
@@ -91,7 +92,7 @@ class Writer:
         if stop.layer == self.architecture.depth:
             return tr("the output layer")
         if family := family_of(self.architecture):
-            return family_names.layer_words(family, stop.layer)
+            return names.family_layer_words(family, stop.layer)
         return tr("hidden layer {number}", number=stop.layer)
 
     def shown(self, count: int) -> int:
@@ -126,7 +127,8 @@ class Writer:
             factor, left, right = self.notation.factor, total.left[place], total.right[place]
             return formula("{left}×{right}", left=factor(left, left_tone), right=factor(right, right_tone))
 
-        # The first terms come from an image's blank corner, or from a family's faded steps and idle nodes.
+        # The largest terms go first where the first ones are often near 0: those of an image's blank corner,
+        # of a recurrent network's early steps, or of a graph's inactive nodes.
         starts_small = self.architecture.image is not None or family_of(self.architecture) is not None
         return self.folded(total.products, product, largest_first or starts_small)
 
@@ -137,9 +139,7 @@ class Writer:
 
 def equation(*sides: Math) -> Math:
     """A side that only repeats the one before it is left out."""
-    return joined(
-        " = ", [side for place, side in enumerate(sides) if not place or side.html != sides[place - 1].html]
-    )
+    return joined(" = ", (next(same) for _, same in groupby(sides, lambda side: side.html)))
 
 
 def derivative(of: Math, by: Math) -> str:
@@ -147,7 +147,7 @@ def derivative(of: Math, by: Math) -> str:
 
 
 def bracket_remark(template: str) -> str:
-    """For a formula with a condition in it."""
+    """The remark that explains the brackets in a formula with a condition, such as [a > 0]."""
     return tr("[…] is 1 if true, and 0 if not") if "<" in template or ">" in template else ""
 
 

@@ -1,4 +1,4 @@
-"""Mathematics written once and read twice: as rich text for the screen, and as LaTeX."""
+"""Formulas that are built once, in two forms: rich text for the screen, and LaTeX."""
 
 import math
 import re
@@ -28,7 +28,8 @@ _LATEX = {
 }  # fmt: skip
 _IN_AN_INDEX = str.maketrans({MINUS: "-", "·": r"\cdot "})
 _SIGNIFICANT = 3
-# A component's mean, log width and logit. PRML's η for the logit is also its learning rate.
+# The letters for a component's mean, log width and logit. PRML's η for the logit would clash with its
+# learning rate.
 _MIXTURE_LETTERS = "μsρ"
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde"}
 _LETTERS: dict[Letters, dict[str, str]] = {
@@ -61,23 +62,21 @@ class Math:
 
 def _italic(letter: str) -> str:
     """The math font has no italic style: its italic letters are characters of their own."""
-    name = re.sub(
-        r"^(LATIN|GREEK) (SMALL|CAPITAL) LETTER", r"MATHEMATICAL ITALIC \2", unicodedata.name(letter)
-    )
+    name = unicodedata.name(letter)
+    name = re.sub(r"^(LATIN|GREEK) (SMALL|CAPITAL) LETTER", r"MATHEMATICAL ITALIC \2", name)
     return "ℎ" if letter == "h" else unicodedata.lookup(name)
 
 
 @lru_cache(maxsize=1024)
 def _plain(text: str) -> Math:
-    """Words are function names, and stay upright."""
+    """Set single letters in italics. Whole words are function names, and stay upright."""
     html = re.sub(r"(?<![a-z])[A-Za-zα-ω](?![a-z])", lambda letter: _italic(letter[0]), text)
     latex = re.sub(r"[a-z]{2,}", lambda word: rf"\operatorname{{{word[0]}}}", text)
     # The typesetter spaces a sign as it does a subtraction, and sets ln hard against its argument.
     latex = re.sub(r"(?<=[(\[])−|(?<=, )−", "{-}", latex).replace("{ln} ", r"{ln}\,")
     latex = re.sub(r"√\(([^()]*)\)", r"\\sqrt{\1}", latex)
-    return Math(
-        html.replace("<", "&lt;").replace(">", "&gt;"), "".join(_LATEX.get(sign, sign) for sign in latex)
-    )
+    latex = "".join(_LATEX.get(sign, sign) for sign in latex)
+    return Math(html.replace("<", "&lt;").replace(">", "&gt;"), latex)
 
 
 def formula(template: str, /, **parts: Math) -> Math:
@@ -101,13 +100,14 @@ def joined(separator: str, parts: Iterable[Math]) -> Math:
 def symbol(letter: str, below: str = "", above: str = "") -> Math:
     base = _plain(letter)
     latex = f"{_ACCENTS[letter[-1]]}{{{base.latex}}}" if letter[-1:] in _ACCENTS else base.latex
-    html = (
-        base.html
-        + (f"<sub>{_plain(below).html}</sub>" if below else "")
-        + (f"<sup>{above}</sup>" if above else "")
-    )
-    index = f"_{{{below.translate(_IN_AN_INDEX)}}}" if below else ""
-    return Math(html, latex + index + (f"^{{{above}}}" if above else ""))
+    html = base.html
+    if below:
+        html += f"<sub>{_plain(below).html}</sub>"
+        latex += f"_{{{below.translate(_IN_AN_INDEX)}}}"
+    if above:
+        html += f"<sup>{above}</sup>"
+        latex += f"^{{{above}}}"
+    return Math(html, latex)
 
 
 def number_text(value: float, digits: int) -> str:
@@ -119,7 +119,7 @@ def number_text(value: float, digits: int) -> str:
 
 
 def _leading_zeros(value: float) -> int:
-    """Between the decimal point and the first significant digit."""
+    """The number of zeros between the decimal point and the first significant digit."""
     return max(-math.floor(math.log10(abs(value))) - 1, 0) if value else 0
 
 
@@ -135,13 +135,11 @@ class Notation:
         self.book, self.architecture = letters, project.network.architecture
         self.output_names = names.output_names(project, letters)
         self._shapes, self._mixture = self.architecture.shapes, names.mixture_head(project)
-        self.rate, self.function, self.error = (
-            symbol(self.letters[name]) for name in ("rate", "function", "error")
-        )
+        self.rate, self.function = symbol(self.letters["rate"]), symbol(self.letters["function"])
+        self.error = symbol(self.letters["error"])
         # With penalties, PRML writes a tilde on the error.
-        self.objective = (
-            symbol(self.letters["error"] + "\u0303") if project.objective.penalties else self.error
-        )
+        tilde = "\u0303" if project.objective.penalties else ""
+        self.objective = symbol(self.letters["error"] + tilde)
 
     def toned(self, part: Math, tone: str) -> Math:
         color = self._colors.get(tone)
@@ -155,17 +153,17 @@ class Notation:
         return self._written(self._text(value), tone)
 
     def _text(self, value: float) -> str:
-        """With more decimals where the chosen ones would show little of a small number, or round to ±1."""
+        """Use more decimals if the chosen number would show little of a small value, or round it to ±1."""
         gap = abs(value) if abs(value) < 0.5 else max(1 - abs(value), 0.0)
         zeros = _leading_zeros(gap)
         if abs(value) < 0.5:
-            return number_text(
-                value, max(self.digits, zeros + min(self.digits, _SIGNIFICANT)) if zeros < 4 else self.digits
-            )
-        return number_text(value, max(self.digits, zeros + 2) if 2 <= zeros < 9 else self.digits)
+            needed = zeros + min(self.digits, _SIGNIFICANT) if zeros < 4 else 0
+        else:
+            needed = zeros + 2 if 2 <= zeros < 9 else 0
+        return number_text(value, max(self.digits, needed))
 
     def change(self, before: float, after: float) -> Math:
-        """With the usual decimals, or more if it takes more to tell the two apart."""
+        """Write `before → after`, with enough digits to tell the two apart."""
 
         def differ(digits: int) -> bool:
             return short(before, digits) != short(after, digits)
@@ -179,10 +177,8 @@ class Notation:
         mantissa, _, exponent = text.partition("e")
         html, latex = mantissa, mantissa.replace(MINUS, "-")
         if exponent:
-            html, latex = (
-                f"{html}·10<sup>{exponent}</sup>",
-                rf"{latex}\cdot 10^{{{exponent.replace(MINUS, '-')}}}",
-            )
+            html += f"·10<sup>{exponent}</sup>"
+            latex += rf"\cdot 10^{{{exponent.replace(MINUS, '-')}}}"
         # The word joiner keeps a line from breaking after the sign.
         return self.toned(Math(html.replace(MINUS, MINUS + "\u2060"), f"{{{latex}}}"), tone)
 
@@ -198,7 +194,7 @@ class Notation:
         return (self._written if is_alone else self._bracketed)(text, tone)
 
     def close_pair(self, one: float, other: float, scale: float) -> tuple[Math, Math]:
-        """To be subtracted and divided by `scale`. An exponent would round their difference away."""
+        """Write two numbers with enough digits to work out (one − other) / scale by hand."""
         if (size := max(abs(one), abs(other))) < 1e6:
             return self.precise(one, is_alone=True), self.precise(other)
         digits = min(self.digits + max(math.ceil(math.log10(size / scale)), 0) + 1, 17)
@@ -215,7 +211,7 @@ class Notation:
         return self._written(number_text(value, self.digits + _leading_zeros(1 - value)), "forward")
 
     def setting(self, value: float) -> Math:
-        """A factor that the user chose, such as the learning rate: whole, whatever the number of digits."""
+        """A factor that the user chose, such as the learning rate, with at least six significant digits."""
         return self._bracketed(short(value, max(self.digits, 6)), "")
 
     def _bracketed(self, text: str, tone: str) -> Math:
@@ -280,7 +276,7 @@ class Notation:
     def weight_between(
         self, layer: int, unit: int | str, source: int, source_unit: int | str, piece: int | str | None = None
     ) -> Math:
-        """A skip link carries both layers' numbers. A kernel's weight has its entry for a second index."""
+        """A skip link carries both layers' numbers. In a kernel, the second index is the weight's place."""
         to, origin = self.owner(layer, unit, piece), self._place(source, source_unit)
         windows = self.architecture.windows(layer)
         if windows and isinstance(unit, int) and isinstance(source_unit, int):
@@ -313,13 +309,12 @@ class Notation:
         return self.weight_between(link.layer, link.unit, link.source, link.source_unit, link.piece)
 
     def short_name(self, unit: Unit) -> str:
-        """For the graph, where the column says which layer it is."""
+        """A unit's name without its layer, for the graph, where the column shows the layer."""
         layer, number = unit
         if layer == self.architecture.depth and self._mixture:
             return names.output_unit_names(self.project)[number]
         if layer == self.architecture.depth:
-            return unicodedata.normalize("NFC", self.letters["output"]) + (
-                subscript(number + 1) if self.architecture.outputs > 1 else ""
-            )
+            index = subscript(number + 1) if self.architecture.outputs > 1 else ""
+            return names.output_letter(self.book) + index
         letter = self.letters["activity"] if layer else self.input_letter
         return letter if self._shapes[layer] else letter + subscript(number + 1)

@@ -24,7 +24,7 @@ PHASES = {
     Phase.UPDATE: (mark("Update"), "ink"),
     Phase.AFTER: (mark("After"), "ink"),
 }
-# A phase with more stops gets no more room, so that thousands of weights leave some to the units.
+# A phase stops growing at this many stops, so that thousands of weights leave room for the other phases.
 _LONGEST_PHASE = 400
 
 
@@ -111,6 +111,5 @@ class Timeline(QWidget):
             return
         x = event.position().x()
         span = min(self._spans(), key=lambda span: max(span.left - x, x - span.left - span.width))
-        self.moved.emit(
-            span.first + min(max(int((x - span.left) / span.width * span.count), 0), span.count - 1)
-        )
+        stop = int((x - span.left) / span.width * span.count)
+        self.moved.emit(span.first + min(max(stop, 0), span.count - 1))

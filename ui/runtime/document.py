@@ -41,9 +41,9 @@ class Document:
     future: tuple[UndoStep, ...] = ()
     # The book that is being read, which says what lesson comes next.
     book: Book | None = None
-    # It makes the project a lesson of the user's own.
+    # A note turns the project into a lesson that the user has written.
     note: Note | None = None
-    # It is the app's lesson itself, and not the user's project.
+    # True for one of the app's own lessons, and false for the user's project.
     is_built_in: bool = False
     work: Work = field(default_factory=Work)
 
@@ -55,14 +55,13 @@ class Document:
 
     @property
     def name(self) -> str:
-        """That of its file, its note or its data."""
-        return self.work.name or (
-            self.note.title if self.note else name_of(self.project.experiment.data.source)
-        )
+        """The name of its file, or else the title of its note, or else the name of its data."""
+        source = self.project.experiment.data.source
+        return self.work.name or (self.note.title if self.note else name_of(source))
 
     @property
     def is_unsaved(self) -> bool:
-        """For a built-in lesson: the user has changed it."""
+        """A built-in lesson counts as unsaved once the user has changed it."""
         return not self.work.holds(self.project, self.note)
 
     def marked_saved(self) -> "Document":
@@ -84,7 +83,7 @@ class Document:
         return replace(self, project=project)._after(self._as_step(is_setting, gesture))
 
     def with_variant(self, variant: Variant | None) -> "Document":
-        """One side of the lesson's comparison, as it comes with the app. None takes the first."""
+        """Start this variant of the lesson afresh. None stands for the first variant."""
         if self.lesson is None:
             return self
         fresh = Document.of_lesson(self.lesson, variant)
@@ -108,23 +107,21 @@ class Document:
         if not self.past:
             return self
         step = self.past[-1]
-        return replace(
-            self._at(step), past=self.past[:-1], future=(*self.future, self._as_step(step.is_setting))
-        )
+        future = (*self.future, self._as_step(step.is_setting))
+        return replace(self._at(step), past=self.past[:-1], future=future)
 
     def redone(self) -> "Document":
         if not self.future:
             return self
         step = self.future[-1]
-        return replace(
-            self._at(step), past=(*self.past, self._as_step(step.is_setting)), future=self.future[:-1]
-        )
+        past = (*self.past, self._as_step(step.is_setting))
+        return replace(self._at(step), past=past, future=self.future[:-1])
 
     def _as_step(self, is_setting: bool, gesture: Hashable = None) -> UndoStep:
         return UndoStep(self.project, self.variant, self.note, is_setting, gesture)
 
     def _after(self, step: UndoStep) -> "Document":
-        return replace(self, past=_affordable((*self.past, step), self.project), future=())
+        return replace(self, past=_within_limits((*self.past, step), self.project), future=())
 
     def _at(self, step: UndoStep) -> "Document":
         if step.is_setting:
@@ -141,19 +138,18 @@ def name_of(source: Source) -> str:
     return source.name if isinstance(source, Table) else tr("Listed examples")
 
 
-def _affordable(past: tuple[UndoStep, ...], present: Project) -> tuple[UndoStep, ...]:
-    """The latest steps that fit the limits, and always the last one. What they share counts once."""
+def _within_limits(past: tuple[UndoStep, ...], present: Project) -> tuple[UndoStep, ...]:
+    """The latest undo steps that fit the limits, at least one. Arrays that steps share count only once."""
     seen = set[int]()
 
     def is_new(part: object) -> bool:
-        return id(part) not in seen and not seen.add(id(part))  # type: ignore[func-returns-value]
+        was_seen = id(part) in seen
+        seen.add(id(part))
+        return not was_seen
 
     def added_bytes(project: Project) -> int:
-        history, posterior, source = (
-            project.run.history,
-            project.kept_posterior,
-            project.experiment.data.source,
-        )
+        history, posterior = project.run.history, project.kept_posterior
+        source = project.experiment.data.source
         size = sum(record.nbytes for record in filter(is_new, history.records)) if is_new(history) else 0
         size += sum(array.nbytes for array in filter(is_new, (project.weights, *project.run.memory.arrays)))
         size += posterior.root.nbytes if posterior and is_new(posterior) else 0

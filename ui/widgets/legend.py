@@ -7,16 +7,7 @@ from typing import Literal
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import (
-    QBrush,
-    QColor,
-    QFontMetrics,
-    QLinearGradient,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QTransform,
-)
+from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ..base.theme import Theme
@@ -33,7 +24,7 @@ class Key:
     kind: Literal["point", "hollow", "line", "dashed", "dotted", "band", "scale", "rising", "ramp", "text"]
     color: str = ""
     symbol: str = "o"
-    # A scale runs from `low_text` to `text`, over colors of this strength; a rising one is its blue half.
+    # A scale runs from `low_text` to `text` in colors of this strength. "rising" is only its blue half.
     low_text: str = ""
     strength: float = 1.0
     # A ramp runs from this color to `color`.
@@ -63,7 +54,7 @@ class Legend(QWidget):
             self.update()
 
     def set_brief(self, is_brief: bool) -> None:
-        """Only its first line, where more would leave the plot no height."""
+        """A brief legend shows only its first line, for plots that would otherwise have no height left."""
         self._is_brief = is_brief
         self._fit_height()
 
@@ -80,7 +71,7 @@ class Legend(QWidget):
         return round(max((sample.bottom() for _, _, sample in self._places(width)), default=0))
 
     def _measure(self, key: Key, width: float) -> tuple[str, int, int, int]:
-        """Its text as shown, and the widths of what leads its sample, of the sample, and of the whole key."""
+        """The text as shown, and the widths of the label before the sample, the sample and the whole key."""
         px, advance = self._theme.px, self._metrics.horizontalAdvance
         lead = advance(key.low_text) + px(5) if key.low_text else 0
         sample = px(_SAMPLE_WIDTHS.get(key.kind, 18))
@@ -126,9 +117,8 @@ class Legend(QWidget):
         px, color, middle = self._theme.px, QColor(key.color), place.center()
         bar = place.adjusted(0, px(4), 0, -px(4))
         if key.kind in LINE_STYLES:
-            painter.setPen(
-                QPen(color, 1.8 * self._theme.scale, LINE_STYLES[key.kind], Qt.PenCapStyle.FlatCap)
-            )
+            width = 1.8 * self._theme.scale
+            painter.setPen(QPen(color, width, LINE_STYLES[key.kind], Qt.PenCapStyle.FlatCap))
             painter.drawLine(QPointF(place.left(), middle.y()), QPointF(place.right(), middle.y()))
         elif key.kind in _MARKS:
             painter.setPen(QPen(color, 1.2))
@@ -139,13 +129,11 @@ class Legend(QWidget):
         elif key.kind == "ramp":
             gradient = QLinearGradient(bar.topLeft(), bar.topRight())
             gradient.setStops([(0.0, QColor(key.low_color)), (1.0, color)])
-            painter.fillRect(bar, QBrush(gradient))
+            painter.fillRect(bar, gradient)
         elif key.kind in ("scale", "rising"):
-            gradient, scale = (
-                QLinearGradient(bar.topLeft(), bar.topRight()),
-                signed_scale(self._theme, key.strength),
-            )
+            gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+            scale = signed_scale(self._theme, key.strength)
             scale = scale[len(scale) // 2 :] if key.kind == "rising" else scale
             for share in (0.0, 0.5, 1.0):
                 gradient.setColorAt(share, QColor(*scale[round(share * (len(scale) - 1))].tolist()))
-            painter.fillRect(bar, QBrush(gradient))
+            painter.fillRect(bar, gradient)

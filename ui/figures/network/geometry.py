@@ -107,7 +107,7 @@ class Geometry:
         return self.items.get((unit[0], unit[1] - unit[1] % self.network.architecture.positions(unit[0])))
 
     def left_edge(self, layer: int) -> float:
-        """Of a layer with its kernels."""
+        """The left edge of a layer, including its kernels."""
         number = next(iter(self.columns[layer].heights))
         strip = self.strips.get((layer, number))
         return (strip.box if strip else self.item(layer, number)).left()
@@ -177,9 +177,8 @@ class Geometry:
             if box.contains(point):
                 slots, layout = self.kernel_slots[kernel], self.network.layout
                 slot = int(slots[cell_at(box, slots.shape, point)])
-                return (
-                    layout.block(kernel.layer, kernel.layer - 1).link(slot) if layout.present[slot] else None
-                )
+                block = layout.block(kernel.layer, kernel.layer - 1)
+                return block.link(slot) if layout.present[slot] else None
         if not self.links:
             return None
         starts, along = self._polylines[:, :-1], np.diff(self._polylines, axis=1)
@@ -192,12 +191,11 @@ class Geometry:
         for (layer, number), box in self.maps.items():
             if box.contains(point) and (shape := self._shapes[layer]):
                 return layer, shape.unit(number, *cell_at(box, shape[1:], point))
-        return next(
-            (unit for unit, box in self.boxes.items() if box.adjusted(-2, -2, 2, 2).contains(point)), None
-        )
+        near = (unit for unit, box in self.boxes.items() if box.adjusted(-2, -2, 2, 2).contains(point))
+        return next(near, None)
 
     def places_to_point_at(self) -> list[list[QPointF]]:
-        """By turns a layer's links and its units, from top to bottom."""
+        """The key pointer's places: a column for each layer's links, then one for its units."""
         columns: list[list[QPointF]] = [[] for _ in range(2 * len(self.columns))]
         for number, link in enumerate(self.links):
             # Off the middle, where links cross.

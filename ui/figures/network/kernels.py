@@ -36,18 +36,16 @@ class Strip(NamedTuple):
 
 
 def cell_of(box: QRectF, sides: Sequence[int], row: int, column: int) -> QRectF:
-    """In an image of `sides` rows and columns."""
+    """The place of one cell in an image of `sides` rows and columns."""
     width, height = box.width() / sides[1], box.height() / sides[0]
     return QRectF(box.left() + column * width, box.top() + row * height, width, height)
 
 
 def cell_at(box: QRectF, sides: Sequence[int], point: QPointF) -> tuple[int, int]:
     """The nearest row and column."""
-    shares = ((point.y() - box.top()) / box.height(), (point.x() - box.left()) / box.width())
-    row, column = (
-        min(max(int(share * side), 0), side - 1) for share, side in zip(shares, sides, strict=True)
-    )
-    return row, column
+    row = int((point.y() - box.top()) / box.height() * sides[0])
+    column = int((point.x() - box.left()) / box.width() * sides[1])
+    return min(max(row, 0), sides[0] - 1), min(max(column, 0), sides[1] - 1)
 
 
 def fitted(sides: Sequence[int], longest: float) -> QSizeF:
@@ -65,7 +63,7 @@ def kernel_sides(network: Network, layer: int) -> tuple[int, int]:
 
 
 def kernel_slots(network: Network, kernel: Kernel) -> Indices:
-    """`[row, column]`, to index one number per slot with."""
+    """The slot of each of the kernel's weights, indexed `[row, column]`."""
     block, sides = network.layout.block(kernel.layer, kernel.layer - 1), kernel_sides(network, kernel.layer)
     row, entries = kernel.piece * block.units + kernel.target, math.prod(sides)
     start = int(block.slots.start) + row * block.shape[1] + kernel.source_map * entries
@@ -85,7 +83,7 @@ def kernel_entry(network: Network, link: Link) -> tuple[Kernel, int, int] | None
 def arrange_strip(
     network: Network, layer: int, target: int, beside: QRectF, room: QSizeF, scale: float, focus: int = 0
 ) -> Strip:
-    """In as many rows as make them largest. Of too many, a run that includes source map `focus` is shown."""
+    """Use as many rows as make the kernels largest. If not all fit, show a run that includes map `focus`."""
     source, sides = network.architecture.shapes[layer - 1], kernel_sides(network, layer)
     assert source is not None
     pieces, gap = network.architecture.layer(layer).pieces, round(_GAP * scale)
@@ -103,13 +101,11 @@ def arrange_strip(
     first = min(focus * pieces // shown * shown, len(kernels) - shown)
     across = math.ceil(places / rows)
     box = QRectF(0, 0, across * (size.width() + gap) - gap, rows * (size.height() + gap) - gap)
-    box.moveTo(
-        round(beside.left() - _LEAD * scale - box.width()), round(beside.center().y() - box.height() / 2)
-    )
+    left, top = beside.left() - _LEAD * scale - box.width(), beside.center().y() - box.height() / 2
+    box.moveTo(round(left), round(top))
     tiles = [
         QRectF(box.topLeft() + QPointF(column * (size.width() + gap), row * (size.height() + gap)), size)
         for row, column in (divmod(place, across) for place in range(places))
     ]
-    return Strip(
-        box, dict(zip(kernels[first : first + shown], tiles, strict=False)), len(kernels) - shown, tiles[-1]
-    )
+    placed = dict(zip(kernels[first : first + shown], tiles, strict=False))
+    return Strip(box, placed, len(kernels) - shown, tiles[-1])
