@@ -14,7 +14,7 @@ from playground.course import notes
 from playground.course.lessons import overlaid
 from playground.data import dataset, examples, generators, transformations
 from playground.data.sources import Listed
-from playground.data.tables import encoding, limits, values, workbooks
+from playground.data.tables import encoding, limits, workbooks
 from playground.experiment import Experiment
 from playground.files import archive
 from playground.network import architecture, families, maps, weight_mixture
@@ -63,7 +63,7 @@ LIMITS = {
     "Inputs": [encoding.MAX_INPUTS],
     "Rows × inputs": [encoding.MAX_INPUT_CELLS],
     "Classes": [examples.MAX_CLASSES],
-    "Size of a number in a table": [values.MAX_MAGNITUDE],
+    "Size of a number in a table": [encoding.MAX_MAGNITUDE],
     "Points of a built-in problem": [generators.MAX_POINTS],
     "Transformed copies": [transformations.MAX_COPIES, dataset.MAX_COPIED_CELLS],
     "Amount of a transformation": [transformations.MAX_AMOUNT],

@@ -17,7 +17,7 @@ from playground.progress import Progress, portion
 
 _START = re.compile(r"(?:\s|%[^\n]*+)*+@relation\b", re.IGNORECASE)
 _BATCH_CELLS = 20_000
-# The library reads no dates, cuts integers short, and wants one word for the relation.
+# The `arff` library reads no dates, truncates integers, and wants a one-word name for the relation.
 _REWORDINGS = (
     (r"(?i)^@relation.*", "@relation table"),
     (r"(?i)^(@attribute .+) date( ['\"].*| \S+)?$", r"\1 string"),

@@ -1,4 +1,4 @@
-"""The named arrays in NumPy, MATLAB and IDX files. Nothing is ever unpickled."""
+"""Tables from the arrays in NumPy, MATLAB and IDX files. Nothing is ever unpickled."""
 
 import io
 import math
@@ -6,19 +6,31 @@ import re
 import struct
 import zipfile
 import zlib
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from playground.data.tables import files, limits
+from playground.data.tables.builder import ColumnBuilder
+from playground.data.tables.layout import column_names
+from playground.data.tables.options import Reading, ReadOptions
+from playground.data.tables.table import Column, new_column, new_table
 from playground.messages import Refusal
+from playground.progress import Progress, unobserved
 
 Arrays = dict[str, NDArray[Any]]
 
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _MAT_HEADER_BYTES, _MAT_COMPRESSED = 128, 15
+# Names such as x_train, Xtest and val_y sort the arrays into parts, which are chosen as sheets are.
+TRAIN, TEST, VALIDATION = "train", "test", "validation"
+_PARTS = {TRAIN: "train(ing)?", TEST: "test(ing)?", VALIDATION: "val(id(ation)?)?"}
+_NUMBER_KINDS, _TEXT_KINDS = "biuf", "USM"
 
 
 def read_arrays(path: Path, format: files.Format, need_labels: bool) -> Arrays:
@@ -74,22 +86,21 @@ def _matlab_arrays(data: bytes, name: str) -> Arrays:
 
 
 def _unpacked_matlab_size(data: bytes) -> int:
-    """Each variable starts with its type and its size. A compressed one starts so again when unpacked."""
+    """Each variable starts with a tag of type and size. A compressed one holds a second tag inside."""
     tag = struct.Struct("<II" if data[_MAT_HEADER_BYTES - 2 :].startswith(b"IM") else ">II")
     position, total = _MAT_HEADER_BYTES, 0
     while position + tag.size <= len(data):
         kind, size = tag.unpack_from(data, position)
         position += tag.size
         if kind == _MAT_COMPRESSED:
-            total += tag.unpack(zlib.decompressobj().decompress(data[position : position + 4096], tag.size))[
-                1
-            ]
+            unpacked_tag = zlib.decompressobj().decompress(data[position : position + 4096], tag.size)
+            total += tag.unpack(unpacked_tag)[1]
         position += size
     return total
 
 
 def _idx_array(data: bytes) -> NDArray[Any]:
-    """Two zeros, the type and the number of axes; then each axis's length; then the numbers."""
+    """An IDX file holds two zero bytes, the type, the number of axes, their lengths, and the numbers."""
     shape = struct.unpack_from(f">{data[3]}I", data, 4)
     return np.frombuffer(data, _IDX_TYPES[data[2]], math.prod(shape), 4 + 4 * len(shape)).reshape(shape)
 
@@ -120,3 +131,87 @@ def _idx_pair(path: Path, array: NDArray[Any], need_labels: bool) -> Arrays:
         )
     images, labels = (partner, array) if is_labels else (array, partner)
     return {"pixel": images, "label": labels}
+
+
+def _by_part(arrays: Arrays) -> dict[str, dict[str, str]]:
+    """For each part, the keys of its arrays, each with its stem: "x_train" has the stem "x"."""
+    parts: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for key in arrays:
+        for part, word in _PARTS.items():
+            # The word must stand apart, or beside a single letter: "interval" is no validation set.
+            if found := re.fullmatch(rf"(?i)(?:(?P<a>\w?|.+_){word}|{word}(?P<b>\w|_.+))", key):
+                parts[part][key] = (found["a"] or found["b"] or "").strip("_")
+                break
+        else:
+            parts[TRAIN][key] = key
+    return {part: parts[part] for part in _PARTS if part in parts}
+
+
+def read_part(arrays: Arrays, name: str, wanted: str | None, is_test: bool, progress: Progress) -> Reading:
+    usable = {key: array for key, array in arrays.items() if _holds_cells(array)}
+    if not (parts := _by_part(usable)):
+        raise limits.empty(name)
+    part = wanted or (TEST if is_test and TEST in parts else next(iter(parts)))
+    if part not in parts:
+        raise limits.no_such_sheet(name, part, tuple(parts))
+    stems = parts[part]
+    rows = _example_count([usable[key] for key in stems])
+    # The widest array comes first, so that the labels come last.
+    keys = sorted((key for key in stems if rows in _ends(usable[key])), key=lambda key: -usable[key].size)
+    blocks = [usable[key] if len(usable[key]) == rows else np.moveaxis(usable[key], -1, 0) for key in keys]
+    limits.require_shape(name, rows, sum(len(block.dtype.names or "") or block[0].size for block in blocks))
+    cells: list[tuple[str, NDArray[Any]]] = []
+    for key, block in zip(keys, blocks, strict=True):
+        cells += _named_cells(stems[key] if len(keys) > 1 else "", block)
+    headings, columns = [heading for heading, _ in cells], list[Column]()
+    for column_name, (_, values) in zip(column_names(headings), cells, strict=True):
+        progress(len(columns) / len(cells))
+        columns.append(_column(column_name, values))
+    sides = [side for side in blocks[0].shape[1:] if side != 1]
+    image = (sides[0], sides[1]) if len(sides) == 2 else None
+    has_parts = len(parts) > 1
+    holds_test_rows = part == TRAIN and set(parts.get(TEST, {}).values()) >= {stems[key] for key in keys}
+    read = {*keys, *(parts[TEST] if holds_test_rows else ())}
+    return Reading(
+        replace(new_table(name, columns, np.arange(1, rows + 1)), image=image),
+        ReadOptions(sheet=part if has_parts else None),
+        tuple(parts) if has_parts else (),
+        unread=tuple(key for key in arrays if key not in read),
+        holds_test_rows=holds_test_rows,
+    )
+
+
+def _holds_cells(array: NDArray[Any]) -> bool:
+    types = [array.dtype[field] for field in array.dtype.names] if array.dtype.names else [array.dtype]
+    is_plain = all(each.kind in _NUMBER_KINDS + _TEXT_KINDS for each in types)
+    return is_plain and array.size > 0 and (array.ndim == 1 if array.dtype.names else array.ndim > 0)
+
+
+def _ends(array: NDArray[Any]) -> tuple[int, int]:
+    return array.shape[0], array.shape[-1]
+
+
+def _example_count(arrays: list[NDArray[Any]]) -> int:
+    """The largest array's row count, or its column count if that matches the labels, as in MATLAB."""
+    largest = max(arrays, key=lambda array: array.size)
+    others = {length for array in arrays if array is not largest for length in _ends(array)}
+    rows, columns = _ends(largest)
+    return columns if columns in others and columns > rows and rows not in others else rows
+
+
+def _named_cells(stem: str, array: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any]]]:
+    if array.dtype.names:
+        yield from ((field, array[field]) for field in array.dtype.names)
+        return
+    width = math.prod(array.shape[1:])
+    for number, values in enumerate(array.reshape(len(array), width).T, 1):
+        yield (f"{stem}{number}" if stem and width > 1 else stem), values
+
+
+def _column(name: str, values: NDArray[Any]) -> Column:
+    if values.dtype.kind in _NUMBER_KINDS:
+        return new_column(name, np.ascontiguousarray(values))
+    words = np.char.decode(values, errors="replace") if values.dtype.kind == "S" else values.astype(str)
+    builder = ColumnBuilder(name, [name], decimal_comma=False)
+    builder.add_rows([(0, [word.replace("\0", "")]) for word in words.tolist()])
+    return next(builder.columns(unobserved))

@@ -88,8 +88,8 @@ class ColumnBuilder:
             yield new_column(name, self.numbers_of(index), self._words, codes)
 
     def _plain_numbers(self, joined: str) -> Array:
-        """NaN or infinite where a cell needs a closer look."""
-        # Spoil what `float` would take but should not: 1_000, and a point where the comma is the mark.
+        """Convert all cells quickly. The result is NaN or infinite where a cell needs a closer look."""
+        # `float` must reject 1_000, and a point where the comma is the decimal mark, so "!" is put in.
         joined = joined.replace("_", "!")
         if self.decimal_comma:
             joined = joined.replace(".", "!").replace(",", ".")
@@ -110,7 +110,7 @@ class ColumnBuilder:
     def _choose_decimal_mark(
         self, lines: Sequence[int], columns: Sequence[int], cells: Sequence[str]
     ) -> bool | None:
-        """By a vote of the cells that are numbers with only one of the marks; None if no cell cares."""
+        """Whether it is the comma, by a vote of the cells that allow only one mark. None if none has one."""
         votes: Counter[bool] = Counter()
         doubtful = []
         for index, cell in enumerate(cells):

@@ -26,7 +26,7 @@ def tidy(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """The same for all spellings that differ only in spaces, letter case or full-width forms."""
+    """A key that is the same for spellings that differ only in spaces, case or full-width forms."""
     return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
@@ -49,7 +49,7 @@ def split_unit(cell: str) -> tuple[str, str]:
 
 
 def is_number(cell: str) -> bool:
-    """With either decimal mark."""
+    """Whether the cell is a number with either a decimal point or a decimal comma."""
     return parse_number(cell, False) is not None or parse_number(cell, True) is not None
 
 

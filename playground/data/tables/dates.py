@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
@@ -19,7 +20,7 @@ _YEAR_FIRST = re.compile(r"([12]\d{3}) ?[-/.年] ?(\d\d?)(?: ?[-/.月] ?(\d\d?)�
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d\d|[12]\d{3})")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-# It must have a year: "4-Mar" is more often a range such as 3-4 that a spreadsheet has spoilt.
+# A year is required: "4-Mar" is more often a range such as 3-4 that a spreadsheet has spoiled.
 _NAMED_MONTH = re.compile(
     rf"(?P<start>(?:[a-z]{{3,9}},? )?"
     rf"(?:{_DAY}[- /]?{_MONTH}|{_MONTH}[- ]{_DAY}(?!\d)|{_MONTH}(?=[- ]\d{{4}}$)))"
@@ -28,7 +29,7 @@ _NAMED_MONTH = re.compile(
 
 
 def days_of(word: str, day_first: bool) -> float | None:
-    """Since the start of 1970, in UTC if the word names a zone. A time alone falls on that first day."""
+    """Days since the start of 1970, in UTC if the word names a zone. A time alone falls on day 0."""
     text, seconds = folded(word), 0.0
     if clock := _CLOCK.search(text):
         text, hour = text[: clock.start()], int(clock["hour"])
@@ -45,7 +46,7 @@ def days_of(word: str, day_first: bool) -> float | None:
 
 @lru_cache(maxsize=4096)
 def _date(text: str, day_first: bool) -> date | None:
-    try:
+    with suppress(ValueError):  # There is no such day in the calendar.
         if parts := _YEAR_FIRST.fullmatch(text):
             return date(int(parts[1]), int(parts[2]), int(parts[3] or 1))
         if parts := _YEAR_LAST.fullmatch(text):
@@ -55,8 +56,6 @@ def _date(text: str, day_first: bool) -> date | None:
             from dateutil.parser import parse  # Few tables need it.
 
             return parse(f"{parts['start']} {_year(parts['year'])}", default=datetime(1970, 1, 1)).date()
-    except ValueError:
-        return None
     return None
 
 
@@ -85,6 +84,6 @@ def order_shown_by(words: Iterable[str]) -> bool | None:
 
 
 def time_text(days: float) -> str:
-    """As 2021-03-04 08:00:00. The date of a time alone, and a time of midnight, are left out."""
+    """Written as 2021-03-04 08:00:00. A time alone gets no date, and midnight gets no time."""
     text = str(datetime(1970, 1, 1) + timedelta(seconds=round(days * _SECONDS_A_DAY)))
     return text.removeprefix(f"{_EPOCH} ") if 0 <= days < 1 else text.removesuffix(" 00:00:00")

@@ -1,6 +1,7 @@
 """From a table's columns to examples: indicators for categories, one-of-K targets, missing values."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +10,99 @@ from numpy.typing import NDArray
 from playground.arrays import Array, Indices, Mask
 from playground.data.examples import MAX_CLASSES, MISSING, POOLED, Examples, Task, Variable, class_targets
 from playground.data.input_rows import TableRows
+from playground.data.tables import dates
+from playground.data.tables.cells import stands_for_no_number
 from playground.data.tables.options import TableRefusal
-from playground.data.tables.table import Table
-from playground.data.tables.values import Values, values_of
+from playground.data.tables.table import Column, Table
 from playground.messages import Refusal
+from playground.progress import checkpoint
 
+# Squares and products of anything larger would leave the range of a float.
+MAX_MAGNITUDE = 1e100
 MAX_INPUTS = 2_000
 MAX_INPUT_CELLS = 100_000_000
 # A category with more values than this keeps only its commonest ones, and pools the rest.
 MOST_VALUES, KEPT_VALUES = 200, 100
 _CLASSES_LISTED = 10
+_LONGEST_QUOTE = 60
+
+
+class Values(NamedTuple):
+    """A column's cells, read as numbers, times or categories according to its kind."""
+
+    column: Column
+    # For each row: its number, its time in days, or its place in `names`. A gap is NaN, or the place -1.
+    cells: NDArray[Any]
+    names: Sequence[str] = ()
+
+    @property
+    def is_known(self) -> Mask:
+        if self.column.kind == "category":
+            return self.cells >= 0
+        return ~np.isnan(self.cells) if self.cells.dtype.kind == "f" else np.ones(len(self.cells), bool)
+
+
+def _values_of(table: Table, column: Column) -> Values:
+    checkpoint()
+    if column.kind == "category":
+        # Among class numbers, as among any numbers, a dash is a gap.
+        if column.role == "target" and column.has_number.any() and not column.fixed_categories:
+            words = [None if stands_for_no_number(word) else word for word in column.words]
+            column = column.with_words(words)
+        names, codes = column.categories()
+        return Values(column, codes, names)
+    values = Values(column, _days(table, column) if column.kind == "time" else column.stored_numbers)
+    if (column.words or column.kind == "time") and not table.words_as_missing:
+        is_gap = np.array([*map(stands_for_no_number, column.words), False])[column.word_codes]
+        if len(strays := np.flatnonzero(column.is_filled & ~values.is_known & ~is_gap)):
+            raise _unreadable_cell(table, column, int(strays[0]))
+    if values.cells.dtype.kind == "f" and len(huge := np.flatnonzero(np.abs(column.numbers) > MAX_MAGNITUDE)):
+        raise TableRefusal(
+            "Line {line}, column “{column}”: {value:g} is too large to compute with.",
+            line=int(table.lines[huge[0]]),
+            column=column.name,
+            value=column.numbers[huge[0]],
+        )
+    return values
+
+
+def _days(table: Table, column: Column) -> NDArray[Any]:
+    day_first = dates.order_shown_by(column.words) if table.day_first is None else table.day_first
+    if day_first is None and (word := next(filter(dates.depends_on_order, column.words), None)):
+        raise TableRefusal(
+            "In column “{column}”, does “{word}” have the day or the month first? No date in it shows which.",
+            column=column.name,
+            word=word,
+        ).helped_by("day_first")
+    days = [dates.days_of(word, bool(day_first)) for word in column.words]
+    return np.array([*days, None], float)[column.word_codes]
+
+
+def _unreadable_cell(table: Table, column: Column, row: int) -> TableRefusal:
+    code, line = column.word_codes[row], int(table.lines[row])
+    place = {
+        "line": line,
+        "column": column.name,
+        "word": column.words[code][:_LONGEST_QUOTE] if code >= 0 else f"{column.numbers[row]:.15g}",
+    }
+    is_time = column.kind == "time"
+    if row < table.own_rows:
+        refusal = TableRefusal(
+            "Line {line}, column “{column}”: “{word}” is not a date or a time."
+            if is_time
+            else "Line {line}, column “{column}”: “{word}” is not a number.",
+            **place,
+        )
+    else:
+        refusal = TableRefusal(
+            "Line {line} of the test file, column “{column}”: “{word}” is not a date or a time."
+            if is_time
+            else "Line {line} of the test file, column “{column}”: “{word}” is not a number.",
+            **place,
+        )
+    if is_time and dates.is_time(str(place["word"])):
+        return refusal.helped_by("day_first")
+    return refusal.helped_by("words_as_missing", "kind", "role")
 
 
 class Inputs(NamedTuple):
@@ -27,7 +111,7 @@ class Inputs(NamedTuple):
     rows: TableRows
     # How many gaps each row has. A category that the network does not know counts as one.
     gaps: Indices
-    # Those categories, by the name of their column.
+    # The categories that the network does not know, by the name of their column.
     unseen: dict[str, tuple[str, ...]]
 
 
@@ -36,9 +120,8 @@ def table_examples(table: Table) -> Examples:
 
     Categories and classes are those of the table's own rows: a test file adds none.
     """
-    inputs, targets = (
-        [values_of(table, each) for each in table.with_role(role)] for role in ("input", "target")
-    )
+    inputs = [_values_of(table, column) for column in table.with_role("input")]
+    targets = [_values_of(table, column) for column in table.with_role("target")]
     if not targets:
         raise Refusal("Choose a target column: the one that the network should predict.")
     if not inputs:
@@ -51,7 +134,7 @@ def table_examples(table: Table) -> Examples:
         for values in targets + inputs:
             _require_values(values, np.arange(len(usable)) < table.own_rows)
         raise TableRefusal("Every row has a missing value.").helped_by("fill_missing", "role")
-    variables = tuple(_variable(values, own) for values in inputs)
+    variables = tuple(_input_variable(values, own) for values in inputs)
     _require_moderate_width(table, variables)
     encoded = _encoded(inputs, variables)
     if not table.fill_missing:
@@ -75,8 +158,8 @@ def table_examples(table: Table) -> Examples:
 
 
 def encode_inputs(table: Table, variables: Sequence[Variable]) -> Inputs:
-    """For a network that was trained on another table with the same columns."""
-    return _encoded([values_of(table, column) for column in table.with_role("input")], variables)
+    """Encode the inputs for a network that was trained on another table with the same columns."""
+    return _encoded([_values_of(table, column) for column in table.with_role("input")], variables)
 
 
 def _encoded(inputs: Sequence[Values], variables: Sequence[Variable]) -> Inputs:
@@ -84,9 +167,8 @@ def _encoded(inputs: Sequence[Values], variables: Sequence[Variable]) -> Inputs:
     gaps, unseen = np.zeros(len(inputs[0].cells), np.intp), {}
     for values, variable in zip(inputs, variables, strict=True):
         if not variable.categories:
-            sources.append(
-                (values.cells if variable.origin is None else values.cells - variable.origin, None)
-            )
+            numbers = values.cells if variable.origin is None else values.cells - variable.origin
+            sources.append((numbers, None))
             gaps += ~values.is_known
             continue
         codes = _codes(values, variable.categories, variable.pooled)
@@ -111,13 +193,12 @@ def _require_values(values: Values, rows: Mask) -> None:
         raise TableRefusal("Column “{column}” has no values.", column=values.column.name).helped_by("role")
 
 
-def _variable(values: Values, rows: Mask) -> Variable:
+def _input_variable(values: Values, rows: Mask) -> Variable:
     _require_values(values, rows)
     column = values.column
     if column.kind != "category":
-        return Variable(
-            column.name, origin=float(np.nanmin(values.cells[rows])) if column.kind == "time" else None
-        )
+        origin = float(np.nanmin(values.cells[rows])) if column.kind == "time" else None
+        return Variable(column.name, origin=origin)
     if column.fixed_categories:
         return Variable(column.name, column.fixed_categories)
     counts = np.bincount(values.cells[rows & values.is_known], minlength=len(values.names))
@@ -125,10 +206,8 @@ def _variable(values: Values, rows: Mask) -> Variable:
     if is_kept.sum() > MOST_VALUES:
         is_kept = counts > 1
         is_kept[np.argsort(-counts, kind="stable")[KEPT_VALUES:]] = False
-    kept, pooled = (
-        [values.names[code] for code in np.flatnonzero(each).tolist()]
-        for each in (is_kept, ~is_kept & (counts > 0))
-    )
+    kept = list(compress(values.names, is_kept))
+    pooled = list(compress(values.names, ~is_kept & (counts > 0)))
     extra = [POOLED] * bool(pooled) + [MISSING] * (not values.is_known[rows].all())
     return Variable(column.name, tuple(dict.fromkeys(kept + extra)), tuple(pooled))
 
@@ -160,7 +239,7 @@ def _require_moderate_width(table: Table, variables: Sequence[Variable]) -> None
 def _targets(
     table: Table, targets: Sequence[Values], rows: Mask, own: Mask
 ) -> tuple[Task, Array, list[tuple[str, ...]]]:
-    """With the classes of each target."""
+    """The task, the target values of `rows`, and the class names of each target column."""
     kinds = {values.column.kind for values in targets}
     if "time" in kinds:
         raise TableRefusal("A date or a time can be an input, but not a target.").helped_by("role", "kind")
@@ -189,10 +268,8 @@ def _targets(
 
 
 def _classes(values: Values, rows: Mask, is_label: bool) -> tuple[str, ...]:
-    name = values.column.name
-    classes = values.column.fixed_categories or tuple(
-        values.names[code] for code in np.unique(values.cells[rows])
-    )
+    name, fixed = values.column.name, values.column.fixed_categories
+    classes = fixed or tuple(values.names[code] for code in np.unique(values.cells[rows]))
     if len(classes) < 2:
         raise Refusal("The target “{column}” has one class only: there is nothing to learn.", column=name)
     if is_label and len(classes) > 2:

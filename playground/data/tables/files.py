@@ -18,7 +18,7 @@ from playground.progress import checkpoint
 
 Format = Literal["text", "workbook", "npy", "npz", "mat", "idx"]
 
-# A byte-order mark names these two, whatever else is expected.
+# These two are recognized by their byte-order mark, whatever encoding is expected.
 MARKED_ENCODINGS = ("utf-8-sig", "utf-16")
 USUAL_ENCODINGS = ("utf-8", *MARKED_ENCODINGS, "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 
@@ -50,7 +50,7 @@ _FOREIGN_MEMBERS = {"project.json": ".nnp", "word/document.xml": "Word", "ppt/pr
 
 @contextmanager
 def _opened(path: Path) -> Iterator[BinaryIO]:
-    """Unpacked on the way, if it is gzipped."""
+    """Open a file for reading, and unpack it on the way if it is gzipped."""
     try:
         if path.is_dir():
             raise Refusal("“{name}” is a folder. Choose a file in it.", name=path.name)
@@ -80,7 +80,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def format_of(path: Path) -> Format:
-    """Judged by how the file begins, so it is quick. One that holds no table is told what it seems to be."""
+    """Judge the format quickly by the first bytes. A refusal says what the file seems to be instead."""
     with _opened(path) as file:
         head = file.read(_HEAD_BYTES)
         if foreign := _FOREIGN_SUFFIXES.get(path.suffix.lower()):
@@ -113,7 +113,7 @@ def _archive_format(name: str, members: Sequence[zipfile.ZipInfo]) -> Format:
 
 
 def decode(data: bytes, name: str, encodings: Sequence[str]) -> tuple[str, str]:
-    """The text, and which of the encodings it is in. If none fits, the first one gets to name the place."""
+    """The text and its encoding. If none of the encodings fits, the refusal is about the first one."""
     try:
         found = chardet.detect(
             data,

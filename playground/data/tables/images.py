@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from playground.arrays import Array
 from playground.data.tables.layout import unnamed
-from playground.data.tables.roles import CONSTANT, NOT_A_PIXEL, suggested_kind
+from playground.data.tables.roles import CONSTANT, NOT_A_PIXEL, suggested_kind, with_kind
 from playground.data.tables.table import Column, Table
 
 Size = tuple[int, int]
@@ -19,10 +19,10 @@ LEAST_SIDE = 2
 # Fewer pixels than 8 × 8 are too easily something else, so only the user can call them an image.
 _LEAST_NOTICED_SIDE = 8
 _SAMPLE_ROWS = 300
-# In an image, a pixel is more like the one below it than like that one's next neighbor but one. In a
-# spectrum or a time series it is not. This is the least difference in correlation that counts, beyond chance.
-_LEAST_CONTRAST = 0.04
-# Digits, and letters in both cases.
+# In an image of width w, column n correlates more with column n + w, the pixel below it, than with columns
+# n + w ± 2. In a spectrum or a time series it does not. The difference must exceed chance by this much.
+_LEAST_EVIDENCE = 0.04
+# Enough classes for the ten digits and the letters in both cases.
 _MOST_LABELS = 62
 
 
@@ -38,33 +38,33 @@ def noticed_image(table: Table) -> Table:
         return table
     deviations = _deviations(pixels)
     chance = 4 / math.sqrt(deviations.size)
-    return image if _contrast(deviations, side) >= _LEAST_CONTRAST + chance else table
+    return image if _image_evidence(deviations, side) >= _LEAST_EVIDENCE + chance else table
 
 
 def as_image(table: Table, size: Size | None = None) -> Table:
-    """Blank pixels, which start ignored as constant columns, become inputs; columns of words are ignored.
+    """Declare the table an image. Constant columns become inputs, as blank pixels; words are ignored.
 
-    Without a size, the likeliest is taken. It need not fit: `table_examples` says so.
+    Without a size, the likeliest is taken. If the size does not fit, `table_examples` refuses the table.
     """
-    roomy = [n for n, column in enumerate(table.columns) if _could_be_pixel(table, column)]
-    chosen = [n for n in roomy if table.columns[n].role == "input"]
+    candidates = [n for n, column in enumerate(table.columns) if _could_be_pixel(table, column)]
+    chosen = [n for n in candidates if table.columns[n].role == "input"]
     # A constant column may also be something else, such as the name of the series.
-    fits_without = len(chosen) == math.prod(size) if size else _is_square(chosen) and not _is_square(roomy)
-    pixels = set(chosen if fits_without else roomy)
-    columns = tuple(
-        replace(column, role="input", kind="number", reason="")
-        if number in pixels
-        else replace(column, role="ignored", reason=NOT_A_PIXEL)
-        if column.role == "input"
-        else column
-        for number, column in enumerate(table.columns)
+    fits_without = (
+        len(chosen) == math.prod(size) if size else _is_square(chosen) and not _is_square(candidates)
     )
-    image = replace(table, columns=columns)
+    pixels = set(chosen if fits_without else candidates)
+    columns = list(table.columns)
+    for number, column in enumerate(columns):
+        if number in pixels:
+            columns[number] = replace(column, role="input", kind="number", reason="")
+        elif column.role == "input":
+            columns[number] = replace(column, role="ignored", reason=NOT_A_PIXEL)
+    image = table.with_columns(columns)
     return replace(image, image=size or _likeliest_size(image.with_role("input")))
 
 
 def without_image(table: Table) -> Table:
-    """A plain table again, which has no use for constant columns."""
+    """Make it a plain table again, in which constant columns are ignored."""
     columns = (
         replace(column, role="ignored", reason=CONSTANT)
         if column.role == "input" and _is_constant(table, column)
@@ -84,7 +84,7 @@ def with_side(table: Table, axis: int, side: int) -> Table:
 
 
 def with_likeliest_label(table: Table) -> Table:
-    """A target that is named unlike the pixels stays. Else it is the first or last of the numbers."""
+    """Keep a target that is named unlike the pixels. Otherwise choose the first or last numeric column."""
     columns = table.columns
     run = [n for n, each in enumerate(columns) if each.role == "target" or _could_be_pixel(table, each)]
     targets = [n for n in run if columns[n].role == "target"]
@@ -97,7 +97,7 @@ def with_likeliest_label(table: Table) -> Table:
     changed = list(columns)
     changed[targets[0]] = replace(columns[targets[0]], role="input", kind="number")
     changed[label] = replace(columns[label], role="target", kind=suggested_kind(columns[label]), reason="")
-    return with_labels_as_classes(replace(table, columns=tuple(changed)))
+    return with_labels_as_classes(table.with_columns(changed))
 
 
 def with_labels_as_classes(table: Table) -> Table:
@@ -107,15 +107,14 @@ def with_labels_as_classes(table: Table) -> Table:
     # A stray word must be reported, and not become a class.
     if others or target.words or len(values) > _MOST_LABELS or not _are_whole(values):
         return table
-    columns = (replace(each, kind="category") if each.role == "target" else each for each in table.columns)
-    return replace(table, columns=tuple(columns))
+    return with_kind(table, [n for n, each in enumerate(table.columns) if each.role == "target"], "category")
 
 
-def with_pixels_named_like(model: Table, table: Table) -> Table:
-    """Every tool has its own names for pixels. A run of as many numbered names takes those of `model`."""
-    names = [column.name for column in model.with_role("input")]
+def with_pixels_named_like(reference: Table, table: Table) -> Table:
+    """Programs name pixels differently, so numbered pixel columns take the names in `reference`."""
+    names = [column.name for column in reference.with_role("input")]
     stem = _usual_stem(table.columns)
-    if not model.image or stem == unnamed(0):  # Without a header, the columns go by position.
+    if not reference.image or stem == unnamed(0):  # Without a header, the columns go by position.
         return table
     pixels = [n for n, column in enumerate(table.columns) if _stem(column) == stem]
     # The same names in another order are matched by name.
@@ -125,7 +124,7 @@ def with_pixels_named_like(model: Table, table: Table) -> Table:
         return table
     renamed = dict(zip(pixels, names, strict=True))
     columns = (replace(column, name=renamed.get(n, column.name)) for n, column in enumerate(table.columns))
-    return replace(table, columns=tuple(columns))
+    return table.with_columns(columns)
 
 
 def _counts_forward(columns: Sequence[Column]) -> bool:
@@ -154,7 +153,7 @@ def _holds_numbers(column: Column) -> bool:
 
 
 def _is_constant(table: Table, column: Column) -> bool:
-    """Without the rows of a test file, which may have ink where the others have none."""
+    """Rows of a test file do not count, since they may have ink where the training rows have none."""
     numbers = column.stored_numbers[: table.own_rows]
     return not column.words and bool(np.fmin.reduce(numbers) == np.fmax.reduce(numbers))
 
@@ -166,20 +165,20 @@ def _could_be_pixel(table: Table, column: Column) -> bool:
 
 
 def _sample(columns: Sequence[Column]) -> Array:
-    """`(columns, rows)`, spread over the table since it may be sorted by class."""
+    """A sample of shape `(columns, rows)`, taken at even steps since the table may be sorted by class."""
     step = len(columns[0].stored_numbers) // _SAMPLE_ROWS + 1
     values = np.array([column.stored_numbers[::step] for column in columns], float)
     return np.clip(np.nan_to_num(values), -1e100, 1e100, out=values)
 
 
 def _deviations(columns: Sequence[Column]) -> Array:
-    """Scaled so that the product of two rows is their correlation. A constant one is zero."""
+    """Centered and scaled so that the dot product of two rows is a correlation. A constant gives zeros."""
     values = _sample(columns)
     values = np.where(np.ptp(values, axis=1, keepdims=True) > 0, values - values.mean(axis=1)[:, None], 0)
     return values / np.maximum(np.linalg.norm(values, axis=1, keepdims=True), np.finfo(float).tiny)  # type: ignore[no-any-return]
 
 
-def _contrast(deviations: Array, width: int) -> float:
+def _image_evidence(deviations: Array, width: int) -> float:
     def correlation(lag: int) -> float:
         first, second = deviations[:-lag], deviations[lag:]
         pairs = np.count_nonzero(first.any(axis=1) & second.any(axis=1))
@@ -195,7 +194,7 @@ def _likeliest_size(pixels: Sequence[Column]) -> Size:
     if _is_square(pixels) or not widths:
         return side, side
     deviations = _deviations(pixels)
-    width = max(widths, key=lambda w: (max(_contrast(deviations, w), _LEAST_CONTRAST), -abs(w - side)))
+    width = max(widths, key=lambda w: (max(_image_evidence(deviations, w), _LEAST_EVIDENCE), -abs(w - side)))
     return count // width, width
 
 

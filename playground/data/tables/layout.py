@@ -23,11 +23,11 @@ _SAMPLE_ROWS = 100
 _SAMPLE_CELLS = 10_000
 _MAX_COMMENT_ROWS = 5_000
 # Enough columns to tell a header from data, however wide the table is.
-_TELLING_COLUMNS = 40
-# No row of measurements rises in even steps for this long.
+_EXAMINED_COLUMNS = 40
+# A row of this many whole numbers that rise in even steps is a header, not measurements.
 _LONG_COUNT = 6
 # A spreadsheet's error, such as #N/A or #DIV/0!, starts no comment.
-_MARK = re.compile(r"\s*(#(?!N/A|NV$|[A-Z/0_]+[!?]$)|%|//|sep=|```)")
+_COMMENT_MARK = re.compile(r"\s*(#(?!N/A|NV$|[A-Z/0_]+[!?]$)|%|//|sep=|```)")
 _UNIT = re.compile(
     rf"[(\[].*[)\]]|[-%{CURRENCIES}]?|units?|°[cf]?|[kcmµμn]?[gmslv](/\w+|\^?[23])?|years?|min|h"
 )
@@ -41,16 +41,15 @@ class Expected:
 
     names: Set[str] = frozenset()
     words: Set[str] = frozenset()
-    # Each row is to get an answer, so empty rows and totals are rows too.
+    # When predicting, each row needs an answer, so empty rows and totals are kept too.
     every_row: bool = False
     # The decimal mark, where the file itself does not show it.
     decimal_comma: bool | None = None
     encodings: tuple[str, ...] = ()
 
 
-def is_marked(cells: Sequence[str]) -> bool:
-    """Whether it starts as a comment does."""
-    return bool(_MARK.match(cells[0]))
+def has_comment_mark(cells: Sequence[str]) -> bool:
+    return bool(_COMMENT_MARK.match(cells[0]))
 
 
 def take_sample(rows: Iterator[Row]) -> list[Row]:
@@ -59,7 +58,7 @@ def take_sample(rows: Iterator[Row]) -> list[Row]:
     row_count = cell_count = 0
     for row in rows:
         sample.append(row)
-        if len(sample) > _MAX_COMMENT_ROWS or (filled_length(row[1]) and not is_marked(row[1])):
+        if len(sample) > _MAX_COMMENT_ROWS or (filled_length(row[1]) and not has_comment_mark(row[1])):
             row_count, cell_count = row_count + 1, cell_count + len(row[1])
         if row_count >= (_SAMPLE_ROWS if cell_count < _SAMPLE_CELLS else _SAMPLE_ROWS // 4):
             break
@@ -83,36 +82,29 @@ def unnamed(number: int) -> str:
     return f"column {number}"
 
 
-class Shape:
+class RowShape:
     """What the rows of data look like, judged by the later rows of a sample."""
 
     def __init__(self, sample: Sequence[Row], expected: Expected) -> None:
         rows, self.expected = [cells for _, cells in sample], expected
-        self.width = _usual_width([cells for cells in rows if not is_marked(cells)] or rows)
+        self.width = _usual_width([cells for cells in rows if not has_comment_mark(cells)] or rows)
         rows = [cells for cells in rows if len(cells) == self.width]
         self.rows = [cells for cells in rows if not _reads_as_comment(cells)] or rows
         self.later = self.rows[len(self.rows) // 2 :]
         # A row may leave out the columns from here on, which only a trailing separator made.
         self.filled_width = max(map(filled_length, self.later))
-        half = _TELLING_COLUMNS // 2
-        self.telling = [n for n in range(self.filled_width) if n < half or n >= self.filled_width - half]
-        self.numeric = [n for n in self.telling if self._is_numeric([cells[n] for cells in self.later[-15:]])]
-        self.patterns = {
-            n: Counter(_pattern(cells[n]) for cells in self.rows)
-            for n in self.telling
-            if n not in self.numeric
-        }
-
-    @staticmethod
-    def _is_numeric(cells: Sequence[str]) -> bool:
-        return sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
+        half = _EXAMINED_COLUMNS // 2
+        self.examined = [n for n in range(self.filled_width) if n < half or n >= self.filled_width - half]
+        self.numeric = [n for n in self.examined if _is_numeric([cells[n] for cells in self.later[-15:]])]
+        others = [n for n in self.examined if n not in self.numeric]
+        self.patterns = {n: Counter(_pattern(cells[n]) for cells in self.rows) for n in others}
 
     def fits(self, cells: list[str]) -> bool:
         return len(cells) >= self.filled_width and filled_length(cells) <= self.width
 
     def is_full(self, cells: list[str]) -> bool:
-        """A spreadsheet pads a title to the table's width. A header leaves few cells blank."""
-        used = [n for n in self.telling if any(row[n].strip() for row in self.later)]
+        """Whether few cells are blank, as in a header. A title that a spreadsheet padded has many blanks."""
+        used = [n for n in self.examined if any(row[n].strip() for row in self.later)]
         blank = [n for n in used if n >= len(cells) or not cells[n].strip()]
         return 2 * len(blank) < len(used) or (len(used) > 1 and blank == used[:1])
 
@@ -121,8 +113,8 @@ class Shape:
         return [n for n in self.numeric if n < len(cells) and is_word(cells[n])]
 
     def is_comment(self, cells: list[str]) -> bool:
-        """It starts as one, and it cannot be data. So "#1 seed,0.5,2" is a row like any other."""
-        if not is_marked(cells):
+        """A comment starts with a comment mark and cannot be data. So "#1 seed,0.5,2" is a normal row."""
+        if not has_comment_mark(cells):
             return False
         words = self.words_for_numbers(cells)
         is_alone = filled_length(cells) == 1 < self.width and not self.expected.every_row
@@ -133,7 +125,7 @@ class Shape:
         return self.fits(cells) and (any(map(is_word, known)) or len(known) == filled_length(cells))
 
     def familiar_labels(self, cells: list[str]) -> list[bool]:
-        """For each of its words outside the columns of numbers, whether other rows have its like."""
+        """For each of the row's words outside the numeric columns, whether other rows have a similar one."""
         return [
             counts[_pattern(cells[n])] > 1 or folded(cells[n]) in self.expected.words
             for n, counts in self.patterns.items()
@@ -141,16 +133,13 @@ class Shape:
         ]
 
     def is_data(self, cells: list[str]) -> bool:
-        if (
-            _reads_as_comment(cells)
-            or _is_rule(cells)
-            or self.is_comment(cells)
-            or self.has_expected_names(cells)
-        ):
+        if _reads_as_comment(cells) or self.is_comment(cells):
+            return False
+        if _is_rule(cells) or self.has_expected_names(cells):
             return False
         if not self.fits(cells):
             # Counting a ragged row of numbers as data gets it reported, instead of skipped as a title.
-            return sum(map(is_number, cells[:_TELLING_COLUMNS])) > max(1, len(cells[:_TELLING_COLUMNS]) / 2)
+            return sum(map(is_number, cells[:_EXAMINED_COLUMNS])) > max(1, len(cells[:_EXAMINED_COLUMNS]) / 2)
         numbers, words = sum(is_number(cells[n]) for n in self.numeric), len(self.words_for_numbers(cells))
         if numbers or words > 1:
             return numbers >= words
@@ -162,7 +151,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Layout:
-    shape: Shape
+    shape: RowShape
     # As written, one per column; None if there is no header.
     headings: list[str] | None
     first_data_line: int
@@ -175,9 +164,9 @@ class Layout:
 
 
 def find_layout(sample: Sequence[Row], header: bool | None, spaced: bool, expected: Expected) -> Layout:
-    """`spaced` tells that spaces separate the cells, so that any title falls into several."""
+    """`spaced` means that spaces separate the cells, so that even a title is split into several cells."""
     filled = [row for row in sample if filled_length(row[1])]
-    shape = Shape(filled, expected)
+    shape = RowShape(filled, expected)
     start = _first_row_of_data(shape, filled)
     found = _header_among(shape, filled[:start])
     if found is None and 0 < start < len(filled) and header is not False:
@@ -193,7 +182,7 @@ def find_layout(sample: Sequence[Row], header: bool | None, spaced: bool, expect
         if header_line < line < data_line and _may_start_the_data(shape, cells, bool(header_line)):
             data_line = line
     skipped = {
-        line: COMMENT if is_marked(cells) else UNITS if 0 < header_line < line else TITLE
+        line: COMMENT if has_comment_mark(cells) else UNITS if 0 < header_line < line else TITLE
         for line, cells in filled
         if header_line != line < data_line
     }
@@ -201,7 +190,7 @@ def find_layout(sample: Sequence[Row], header: bool | None, spaced: bool, expect
     return Layout(shape, padded if header_line else None, data_line, skipped)
 
 
-def _may_start_the_data(shape: Shape, cells: list[str], is_below_header: bool) -> bool:
+def _may_start_the_data(shape: RowShape, cells: list[str], is_below_header: bool) -> bool:
     if not filled_length(cells):
         is_whole = len(cells) == shape.width or (shape.width == 1 and is_below_header)
         return shape.expected.every_row and is_whole
@@ -214,8 +203,12 @@ def _may_start_the_data(shape: Shape, cells: list[str], is_below_header: bool) -
     return is_below_header and not (_is_units(cells) and (shape.numeric or _is_rule(cells)))
 
 
+def _is_numeric(cells: Sequence[str]) -> bool:
+    return sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
+
+
 def _reads_as_comment(cells: list[str]) -> bool:
-    return is_marked(cells) and not any(map(is_number, cells[1:]))
+    return has_comment_mark(cells) and not any(map(is_number, cells[1:]))
 
 
 def _pattern(cell: str) -> str:
@@ -233,21 +226,21 @@ def _is_units(cells: list[str]) -> bool:
 
 
 def _usual_width(rows: Sequence[Sequence[str]]) -> int:
-    """The commonest width. A tie goes to the earliest row that is no title, so a later one is the odd one."""
+    """The commonest width. A tie goes to the first row that starts with a number, as no title does."""
     counts = Counter(len(cells) for cells in rows)
     tied = [width for width, count in counts.items() if count == max(counts.values())]
     with_numbers = (len(cells) for cells in rows if len(cells) in tied and is_number(cells[0]))
     return next(with_numbers, tied[-1])
 
 
-def _first_row_of_data(shape: Shape, rows: Sequence[Row]) -> int:
+def _first_row_of_data(shape: RowShape, rows: Sequence[Row]) -> int:
     """The index of the first row that is surely data; the number of rows if none is."""
     start = next((n for n, (_, cells) in enumerate(rows) if shape.is_data(cells)), len(rows))
     # Details of an export, such as "Rows,150", can pass for data, but the header still follows them.
     for n, (_, cells) in enumerate(rows[start : start + 10], start):
         words = shape.words_for_numbers(cells)
         if shape.has_expected_names(cells) or (
-            shape.fits(cells) and not is_marked(cells) and len(words) == len(shape.numeric) > 1
+            shape.fits(cells) and not has_comment_mark(cells) and len(words) == len(shape.numeric) > 1
         ):
             return n + 1 + _first_row_of_data(shape, rows[n + 1 :])
         if shape.fits(cells) and shape.is_full(cells) and not words:
@@ -255,11 +248,12 @@ def _first_row_of_data(shape: Shape, rows: Sequence[Row]) -> int:
     return start
 
 
-def _header_among(shape: Shape, above: Sequence[Row]) -> Row | None:
-    """The last full row that holds no units, which repeat or leave blanks. Above words alone, the first."""
+def _header_among(shape: RowShape, above: Sequence[Row]) -> Row | None:
+    """The last full row that is not units, which repeat or leave blanks. With no numbers, the first."""
     if named := [row for row in above if shape.has_expected_names(row[1])]:
         return max(named, key=lambda row: sum(folded(cell) in shape.expected.names for cell in row[1]))
-    full = [row for row in above if shape.fits(row[1]) and shape.is_full(row[1]) and not is_marked(row[1])]
+    unmarked = [row for row in above if not has_comment_mark(row[1])]
+    full = [row for row in unmarked if shape.fits(row[1]) and shape.is_full(row[1])]
     if not (full and shape.numeric):
         return next(iter(full), None)
     while len(full) > 1 and full[-2][0] == full[-1][0] - 1:
@@ -271,10 +265,10 @@ def _header_among(shape: Shape, above: Sequence[Row]) -> Row | None:
     return full[-1]
 
 
-def _unusual_header(shape: Shape, row: Row, data_line: int, spaced: bool) -> Row | None:
+def _unusual_header(shape: RowShape, row: Row, data_line: int, spaced: bool) -> Row | None:
     """The row just above the data may be a header as NumPy or R write it, or one of the wrong width."""
     line, cells = row
-    if is_marked(cells):
+    if has_comment_mark(cells):
         first = re.sub(r"^\s*(#\s*|% +)(?!\s*of )", "", cells[0])
         cells = [first, *cells[1:]] if first or not shape.fits(cells) or spaced else cells
         cells = cells[1:] if spaced and not first else cells
@@ -285,7 +279,7 @@ def _unusual_header(shape: Shape, row: Row, data_line: int, spaced: bool) -> Row
     is_adjacent = line == data_line - 1
     if len(cells) == shape.width - 1 > 1 - spaced:
         # Row names have no heading, and now and then neither has a class in front of the numbers.
-        names_the_numbers = not spaced and shape.numeric == shape.telling[1:] and all(map(is_word, cells))
+        names_the_numbers = not spaced and shape.numeric == shape.examined[1:] and all(map(is_word, cells))
         if names_the_numbers or (is_adjacent and _has_row_names(shape)):
             return line, ["", *cells]
     if spaced or not is_adjacent or filled_length(cells) < max(2, shape.width / 2):
@@ -298,31 +292,31 @@ def _unusual_header(shape: Shape, row: Row, data_line: int, spaced: bool) -> Row
     ).helped_by("separator", "header")
 
 
-def _has_row_names(shape: Shape) -> bool:
+def _has_row_names(shape: RowShape) -> bool:
     names = [cells[0].strip() for cells in shape.rows]
     are_rising = all(map(str.isdecimal, names)) and all(int(a) < int(b) for a, b in pairwise(names))
     return are_rising or (len(set(names)) == len(names) and all(map(is_word, names)))
 
 
-def _names_columns_by_number(shape: Shape, rows: Sequence[Row]) -> bool:
-    """Years, wavelengths or 0, 1, 2: the numbers rise evenly, or each lies far from those below it."""
+def _names_columns_by_number(shape: RowShape, rows: Sequence[Row]) -> bool:
+    """Whether the first row is a header like 2020, 2021: evenly rising, or far from the numbers below."""
     if len(rows) < 2 or not shape.fits(first := rows[0][1]) or any(shape.familiar_labels(first)):
         return False
     if (count := _even_rise(first)) >= _LONG_COUNT:
         return not _even_rise(rows[1][1])
     # A word, where the rows below have none like it, makes a header likelier.
-    words = sum(is_word(first[n]) for n in shape.telling)
+    words = sum(is_word(first[n]) for n in shape.examined)
     has_fractions = any(re.search(r"\d([.,]|e-)\d", cell) for cells in shape.later for cell in cells)
     if count >= 3 and has_fractions and len(rows) > 2:
         return True
     columns = [n for n in shape.numeric if is_number(first[n])]
     below = [cells for _, cells in rows[1:] if shape.fits(cells)]
-    is_telling = len(below) >= 10 and len(columns) >= 2 and len(columns) + words >= 3
-    return is_telling and all(_lies_far(first[n], [cells[n] for cells in below]) for n in columns)
+    has_enough_data = len(below) >= 10 and len(columns) >= 2 and len(columns) + words >= 3
+    return has_enough_data and all(_lies_far(first[n], [cells[n] for cells in below]) for n in columns)
 
 
 def _even_rise(cells: list[str]) -> int:
-    """How many numbers it has, if they are whole and rise in equal steps."""
+    """How many numbers the row has, if they are whole and rise in equal steps; otherwise 0."""
     numbers = [cell.strip() for cell in cells if is_number(cell)]
     if not all(re.fullmatch(r"\d{1,9}", number) for number in numbers):
         return 0
@@ -331,7 +325,7 @@ def _even_rise(cells: list[str]) -> int:
 
 
 def _lies_far(cell: str, others: Sequence[str]) -> bool:
-    """Further outside their range than it is wide."""
+    """Whether the cell lies outside the range of the others by more than the width of that range."""
     own, *numbers = (parse_number(each, "," in each) or 0.0 for each in filter(is_number, [cell, *others]))
     low, high = min(numbers, default=own), max(numbers, default=own)
     return not 2 * low - high <= own <= 2 * high - low

@@ -10,15 +10,15 @@ from playground.messages import Refusal
 from playground.progress import Progress
 
 _NUMBER = r"[-+]?[\d.]++(?:[eE][-+]?\d++)?"
-# A time of day, such as 08:05, is no index and value.
+# A time of day, such as 08:05, must not be taken for index:value.
 _PAIRS = rf"(?:[ \t]++(?:qid|0|[1-9]\d*+):(?!0\d){_NUMBER})"
 _ROW = re.compile(rf"[ \t]*+{_NUMBER}({_PAIRS}*+)\s*+(?:#.*)?")
 _DATA_LINE = re.compile(r"^[ \t]*+[^#\s].*", re.MULTILINE)
-_TELLING_CHARACTERS = 100_000
+_SAMPLE_CHARACTERS = 100_000
 
 
 def is_libsvm(text: str) -> bool:
-    lines = _DATA_LINE.findall(text, 0, _TELLING_CHARACTERS)
+    lines = _DATA_LINE.findall(text, 0, _SAMPLE_CHARACTERS)
     rows = [_ROW.fullmatch(line) for line in lines[: max(len(lines) // 2, 1)]]
     return all(rows) and any(row and row[1] for row in rows)
 
@@ -36,7 +36,7 @@ def read_libsvm(text: str, name: str, wanted: Set[str], progress: Progress) -> T
         raise Refusal(
             "Line {line} of “{name}” does not follow the libsvm format: "
             "a label, and then index:value with rising indices.",
-            line=next((number for number, line in rows.items() if not _is_sound(line)), 1),
+            line=next((number for number, line in rows.items() if not _is_valid(line)), 1),
             name=name,
         ) from error
     indices = [int(each[1:]) for each in wanted if re.fullmatch(r"x\d{1,9}", each)]
@@ -50,6 +50,6 @@ def read_libsvm(text: str, name: str, wanted: Set[str], progress: Progress) -> T
     return new_table(name, columns, list(rows))
 
 
-def _is_sound(line: str) -> bool:
+def _is_valid(line: str) -> bool:
     indices = [int(index) for index in re.findall(r"\s(\d{1,9}):", line.partition("#")[0])]
     return bool(_ROW.fullmatch(line)) and indices == sorted(set(indices))

@@ -1,4 +1,4 @@
-"""The largest table that is read, and the least."""
+"""The limits on the size of a table, and refusals that several formats share."""
 
 from playground.data.tables.options import TableRefusal
 from playground.messages import Refusal
@@ -6,7 +6,7 @@ from playground.messages import Refusal
 MAX_ROWS = 200_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
-# Of a file, and of what it unpacks to.
+# This applies both to a file and to its unpacked contents.
 MAX_BYTES = 500 * 2**20
 
 

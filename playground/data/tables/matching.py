@@ -10,7 +10,7 @@ from playground.data.tables.cells import folded
 from playground.data.tables.layout import Expected, unnamed
 from playground.data.tables.options import TableRefusal
 from playground.data.tables.table import Column, Table
-from playground.data.tables.words import settled_like
+from playground.data.tables.words import cleaned_like
 from playground.messages import Refusal
 from playground.progress import Progress
 
@@ -50,45 +50,45 @@ def with_test_rows(table: Table, test: Table) -> Table:
     )
 
 
-def expected_from(model: Table, every_row: bool) -> Expected:
-    categories = [column for column in model.columns if column.kind == "category"]
+def expected_from(reference: Table, every_row: bool) -> Expected:
+    categories = [column for column in reference.columns if column.kind == "category"]
     words = {folded(word) for column in categories for word in column.words[:_WORDS_EXPECTED]}
-    names = {folded(column.name) for column in model.columns}
-    return Expected(names - words, words, every_row, model.decimal_comma, model.encodings)
+    names = {folded(column.name) for column in reference.columns}
+    return Expected(names - words, words, every_row, reference.decimal_comma, reference.encodings)
 
 
 def _is_named(table: Table) -> bool:
     return any(column.name != unnamed(number) for number, column in enumerate(table.columns, 1))
 
 
-def arrange_like(model: Table, table: Table, need_targets: bool, progress: Progress) -> Table:
-    """`table` in the columns of `model`: by name, or by position if either has no names."""
+def arrange_like(reference: Table, table: Table, need_targets: bool, progress: Progress) -> Table:
+    """`table` in the columns of `reference`: by name, or by position if either has no names."""
     is_by_name = _is_named(table) and (
-        _is_named(model) or _index_of(model.columns, table.columns[0].name) is not None
+        _is_named(reference) or _index_of(reference.columns, table.columns[0].name) is not None
     )
-    sources = (_by_name if is_by_name else _by_position)(model, table, need_targets)
+    sources = (_by_name if is_by_name else _by_position)(reference, table, need_targets)
     absent = np.full(len(table.lines), np.nan)
     columns = []
-    for index, own in enumerate(model.columns):
-        progress(index / len(model.columns))
+    for index, own in enumerate(reference.columns):
+        progress(index / len(reference.columns))
         if index not in sources:
             columns.append(own.with_cells(absent))
             continue
         other = table.columns[sources[index]]
         if other.words:
-            trained = own.first_rows(model.own_rows) if model.test_rows else own
-            other = settled_like(trained, other, bool(table.decimal_comma))
+            trained = own.first_rows(reference.own_rows) if reference.test_rows else own
+            other = cleaned_like(trained, other, bool(table.decimal_comma))
         columns.append(replace(other, name=own.name, role=own.role, kind=own.kind))
-    return replace(table, columns=tuple(columns), fill_missing=model.fill_missing, image=None)
+    return replace(table, columns=tuple(columns), fill_missing=reference.fill_missing, image=None)
 
 
-def _by_name(model: Table, table: Table, need_targets: bool) -> dict[int, int]:
+def _by_name(reference: Table, table: Table, need_targets: bool) -> dict[int, int]:
     exact = {column.name: index for index, column in enumerate(table.columns)}
     # A column that has its exact match cannot also stand in for one whose name differs only by case.
-    taken = {column.name for column in model.columns}
+    taken = {column.name for column in reference.columns}
     loose = {folded(name): index for name, index in reversed(exact.items()) if name not in taken}
     sources = {}
-    for index, column in enumerate(model.columns):
+    for index, column in enumerate(reference.columns):
         source = exact[column.name] if column.name in exact else loose.pop(folded(column.name), None)
         if source is not None:
             sources[index] = source
@@ -102,10 +102,10 @@ def _by_name(model: Table, table: Table, need_targets: bool) -> dict[int, int]:
     return sources
 
 
-def _by_position(model: Table, table: Table, need_targets: bool) -> dict[int, int]:
+def _by_position(reference: Table, table: Table, need_targets: bool) -> dict[int, int]:
     choices = [(), ("ignored",)] if need_targets else [(), ("target",), ("target", "ignored")]
     for left_out in choices:
-        present = [index for index, column in enumerate(model.columns) if column.role not in left_out]
+        present = [index for index, column in enumerate(reference.columns) if column.role not in left_out]
         if len(present) == len(table.columns):
             return {index: source for source, index in enumerate(present)}
     raise Refusal(
@@ -113,7 +113,7 @@ def _by_position(model: Table, table: Table, need_targets: bool) -> dict[int, in
         "Give it a header with these names, or just these columns in this order: {names}.",
         count=len(table.columns),
         name=table.name,
-        names=_listed([column for column in model.columns if column.role not in choices[-1]]),
+        names=_listed([column for column in reference.columns if column.role not in choices[-1]]),
     )
 
 

@@ -22,7 +22,7 @@ Setting = Literal[
 
 
 class TableRefusal(Refusal):
-    """It names the settings that may help. Each caller says how its own user reaches them."""
+    """A refusal with the settings that may help, which the preview and the command line each point to."""
 
     settings: tuple[Setting, ...] = ()
 
@@ -49,10 +49,10 @@ class ReadOptions:
 @dataclass(frozen=True)
 class Reading:
     table: Table
-    # What was used. A choice that the file did not call for is None.
+    # The options that were used. One that the file did not need is None.
     options: ReadOptions = ReadOptions()
     sheets: tuple[str, ...] = ()
-    # What each line is that is neither empty, nor the header, nor a row of the table.
+    # By line number, why a line was skipped. Empty lines and the header are not listed.
     skipped: dict[int, str] = field(default_factory=dict)
     test_skipped: dict[int, str] = field(default_factory=dict)
     # In a file of several arrays: those that are no part of the table, and whether some are its test rows.

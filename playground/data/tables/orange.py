@@ -25,7 +25,7 @@ def has_orange_header(rows: Sequence[Row]) -> bool:
         and any(types)
         and all(_CATEGORY.fullmatch(each) or _OTHER_TYPE.fullmatch(each) for each in types)
         and all(flag in known or "=" in flag for cell in flags for flag in cell.split()[:1])
-        # One letter in every cell is a row of data, and so are phrases above an empty line.
+        # A flag in every cell is really a row of data, and so are phrases above an empty line.
         and sum(map(bool, flags)) < len(names)
         and (any(flags) or any(" " not in each for each in filter(None, types)))
     )

@@ -9,17 +9,11 @@ from pathlib import Path
 
 from msgspec import structs
 
-from playground.data.tables import arrays, dates, files, limits, orange, words, workbooks
+from playground.data.tables import dates, files, images, limits, orange, words, workbooks
 from playground.data.tables.arff_files import is_arff, read_arff
-from playground.data.tables.array_files import read_arrays
+from playground.data.tables.array_files import read_arrays, read_part
 from playground.data.tables.builder import ColumnBuilder
 from playground.data.tables.cells import Row, filled_length
-from playground.data.tables.images import (
-    as_image,
-    noticed_image,
-    with_labels_as_classes,
-    with_pixels_named_like,
-)
 from playground.data.tables.layout import Expected, column_names, find_layout, take_sample
 from playground.data.tables.libsvm_files import is_libsvm, read_libsvm
 from playground.data.tables.matching import arrange_like, expected_from, with_test_rows
@@ -41,8 +35,8 @@ def read_table(
     *,
     notice_image: bool = True,
 ) -> Reading:
-    cells = _read_file(path, options, Expected(), _part(progress, 0, 0.9))
-    reading = _interpreted(cells, options, _part(progress, 0.9, 1), notice_image)
+    cells = _read_file(path, options, Expected(), _stage(progress, 0, 0.9))
+    reading = _interpreted(cells, options, _stage(progress, 0.9, 1), notice_image)
     return with_test_file(reading, path) if reading.holds_test_rows else reading
 
 
@@ -50,30 +44,31 @@ def read_text(
     text: str, name: str, options: ReadOptions = _AUTOMATIC, progress: Progress | None = None
 ) -> Reading:
     limits.require_size(name, len(text))
-    cells = _read_text(text, name, options, Expected(), _part(progress, 0, 0.9))
-    return _interpreted(cells, options, _part(progress, 0.9, 1), notice_image=True)
+    cells = _read_text(text, name, options, Expected(), _stage(progress, 0, 0.9))
+    return _interpreted(cells, options, _stage(progress, 0.9, 1), notice_image=True)
 
 
 def read_matching(
-    model: Table,
+    reference: Table,
     path: Path,
     *,
     need_targets: bool,
     options: ReadOptions = _AUTOMATIC,
     progress: Progress | None = None,
 ) -> Reading:
-    """Another file in the columns of `model`, read as the model's own file was.
+    """Another file in the columns of `reference`, read as the training file was.
 
     Without `need_targets` its rows are to be answered one by one, so even empty rows and totals are kept.
     """
-    reading = _read_file(path, options, expected_from(model, not need_targets), _part(progress, 0, 0.9))
-    finishing = _part(progress, 0.9, 1)
-    table = arrange_like(model, with_pixels_named_like(model, reading.table), need_targets, finishing)
-    orders = (options.day_first, model.day_first, _date_order(table))
+    reading = _read_file(path, options, expected_from(reference, not need_targets), _stage(progress, 0, 0.9))
+    finishing = _stage(progress, 0.9, 1)
+    table = images.with_pixels_named_like(reference, reading.table)
+    table = arrange_like(reference, table, need_targets, finishing)
+    orders = (options.day_first, reference.day_first, _date_order(table))
     table = structs.replace(
         table,
         day_first=next((order for order in orders if order is not None), None),
-        words_as_missing=model.words_as_missing or options.words_as_missing,
+        words_as_missing=reference.words_as_missing or options.words_as_missing,
     )
     finishing(1)
     return replace(reading, table=table)
@@ -88,8 +83,8 @@ def with_test_file(
     return replace(reading, table=with_test_rows(reading.table, test.table), test_skipped=test.skipped)
 
 
-def _part(progress: Progress | None, start: float, stop: float) -> Progress:
-    """Report one stage as its part of the whole. It never moves back."""
+def _stage(progress: Progress | None, start: float, stop: float) -> Progress:
+    """Report one stage as the part from `start` to `stop` of the whole. The share never decreases."""
     reached = 0.0
 
     def report(share: float) -> None:
@@ -102,20 +97,20 @@ def _part(progress: Progress | None, start: float, stop: float) -> Progress:
 
 
 def _interpreted(cells: Reading, options: ReadOptions, progress: Progress, notice_image: bool) -> Reading:
-    """The columns with their labels settled, and with their kinds and roles."""
+    """Clean the words of each column, and choose its kind and its role."""
     table, columns = cells.table, list[Column]()
     na_is_label = cells.options.na_is_label if options.na_is_label is None else options.na_is_label
     with_na = [index for index, column in enumerate(table.columns) if words.has_na_among_words(column)]
     for column in table.columns:
         progress(0.5 * len(columns) / len(table.columns))
-        columns.append(words.settled(column, bool(table.decimal_comma), na_is_label))
+        columns.append(words.cleaned(column, bool(table.decimal_comma), na_is_label))
     keeps_na = any(words.has_na_among_words(columns[index]) for index in with_na) if with_na else None
-    table, likely = with_default_roles(
-        structs.replace(table, columns=tuple(columns), image=None), _part(progress, 0.5, 1)
-    )
-    if notice_image:
-        size = cells.table.image
-        table = with_labels_as_classes(as_image(table, size)) if size else noticed_image(table)
+    table = structs.replace(table, columns=tuple(columns), image=None)
+    table, likely = with_default_roles(table, _stage(progress, 0.5, 1))
+    if notice_image and cells.table.image:
+        table = images.with_labels_as_classes(images.as_image(table, cells.table.image))
+    elif notice_image:
+        table = images.noticed_image(table)
     day_first = _date_order(table) if options.day_first is None else options.day_first
     table = structs.replace(table, day_first=day_first, words_as_missing=options.words_as_missing)
     progress(1)
@@ -134,10 +129,12 @@ def _read_file(path: Path, options: ReadOptions, expected: Expected, progress: P
         return _read_text_file(path, options, expected, progress)
     if format != "workbook":
         found = read_arrays(path, format, need_labels=not expected.every_row)
-        return arrays.read_part(found, name, options.sheet, bool(expected.names), progress)
-    sheet, sheets = workbooks.load_sheet(files.read_bytes(path), name, options.sheet, _part(progress, 0, 0.4))
-    progress = _part(progress, 0.4, 1)
-    rows = workbooks.sheet_rows(sheet, _part(progress, 0, 0.9))
+        return read_part(found, name, options.sheet, bool(expected.names), progress)
+    sheet, sheets = workbooks.load_sheet(
+        files.read_bytes(path), name, options.sheet, _stage(progress, 0, 0.4)
+    )
+    progress = _stage(progress, 0.4, 1)
+    rows = workbooks.sheet_rows(sheet, _stage(progress, 0, 0.9))
     options = replace(options, separator=None, sheet=sheet.name)
     return replace(_read_rows(rows, name, options, expected, progress), sheets=sheets)
 
@@ -147,7 +144,7 @@ def _read_text_file(path: Path, options: ReadOptions, expected: Expected, progre
     candidates = chosen or expected.encodings or files.USUAL_ENCODINGS
     text, encoding = files.decode(files.read_bytes(path), path.name, candidates)
     reading = _read_text(text, path.name, options, expected, progress)
-    # A later file is in this one's encoding, or else in Unicode.
+    # A test or prediction file is expected in the same encoding as this file, or else in Unicode.
     later = chosen or (() if encoding.startswith("utf") else (encoding, "utf-8", *files.MARKED_ENCODINGS))
     return replace(
         reading,
@@ -167,7 +164,7 @@ def _read_text(text: str, name: str, options: ReadOptions, expected: Expected, p
     if options.separator is None and is_libsvm(text):
         return Reading(read_libsvm(text, name, expected.names, progress))
     separator = choose_separator(text, options.separator, expected.names, progress)
-    rows = TextRows(text, separator, _part(progress, 0, 0.9))
+    rows = TextRows(text, separator, _stage(progress, 0, 0.9))
     return _read_rows(rows, name, replace(options, separator=separator[0]), expected, progress, text)
 
 
@@ -200,7 +197,7 @@ def _read_rows(
     reader.read(sample, rows)
     if not builder.lines:
         raise limits.empty(name)
-    columns = list(builder.columns(_part(progress, 0.9, 1)))
+    columns = list(builder.columns(_stage(progress, 0.9, 1)))
     if all(column.is_empty for column in columns) and not expected.every_row:
         raise limits.empty(name)
     columns = orange.as_declared(columns, declarations) if is_orange else columns
@@ -209,7 +206,6 @@ def _read_rows(
     columns = columns[real[0] if layout.headings else 0 : real[-1] + 1]
     limits.require_shape(name, len(builder.lines), len(columns))
     table = structs.replace(new_table(name, columns, builder.lines), decimal_comma=builder.decimal_comma)
-    used = ReadOptions(
-        options.separator, layout.headings is not None, bool(builder.decimal_comma), options.sheet
-    )
+    has_header = layout.headings is not None
+    used = ReadOptions(options.separator, has_header, bool(builder.decimal_comma), options.sheet)
     return Reading(table, used, skipped=dict(sorted(reader.skipped.items())))

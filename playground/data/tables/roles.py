@@ -24,7 +24,7 @@ META = mark("marked in the file")
 NOT_A_PIXEL = mark("not a pixel")
 ASKED = mark("your choice")
 
-# The earlier name wins.
+# If a table has several of these names, the earliest in this list is the target.
 _TARGET_NAMES = ("target", "label", "labels", "class", "类别", "标签", "目标", "outcome", "species")
 _ROW_NUMBER_NAME = re.compile(
     r"(.*[\W_])?id|id[\W_].*|index|idx|#|obs|(s[lr]?|serial|case)?\W*no\.?|row[\W_]?(names?|num(ber)?|id)?"
@@ -32,15 +32,17 @@ _ROW_NUMBER_NAME = re.compile(
 )
 _REMARKS_NAME = re.compile(r"(comment|remark|note)s?|备注|说明")
 _NEARLY_EMPTY_SHARE = 0.05
-# Of the rows: those that are numbered apart from all others, or hold a word that no other row has.
-_DISTINCT_NUMBERS_SHARE, _LONE_WORDS_SHARE = 0.8, 0.4
+# A column numbers the rows only if this share of its numbers is distinct.
+_DISTINCT_NUMBERS_SHARE = 0.8
+# A column of many words is free text if this share of its rows holds a word that no other row has.
+_LONE_WORDS_SHARE = 0.4
 _FEW_VALUES, _FEW_CLASSES = 10, 20
 _SAMPLE_WORDS = 200
 _LIKELY_TARGETS = 3
 
 
 def with_default_roles(table: Table, progress: Progress) -> tuple[Table, tuple[int, ...]]:
-    """With the likeliest targets, if nothing marks one. What the file's format declares is kept."""
+    """Also returns the likeliest targets if nothing marks one. What the file itself declares is kept."""
     columns = []
     for index, column in enumerate(table.columns):
         progress(index / len(table.columns))
@@ -48,7 +50,7 @@ def with_default_roles(table: Table, progress: Progress) -> tuple[Table, tuple[i
         if column.role == "input" and (reason := _reason_to_ignore(column, is_first=index == 0)):
             column = replace(column, role="ignored", reason=reason)
         columns.append(column)
-    table = replace(table, columns=tuple(columns))
+    table = table.with_columns(columns)
     if table.with_role("target"):
         return table, ()
     usable = [index for index, column in enumerate(columns) if column.role == "input"]
@@ -73,12 +75,12 @@ def with_role(table: Table, indices: Sequence[int], role: Role, reason: str = AS
         elif column.role == "target" and not column.words:
             column = replace(column, kind="number")
         columns[index] = replace(column, role=role, reason=reason if role == "ignored" else "")
-    return replace(table, columns=tuple(columns))
+    return table.with_columns(columns)
 
 
 def with_kind(table: Table, indices: Sequence[int], kind: Kind) -> Table:
     columns = (replace(each, kind=kind) if n in indices else each for n, each in enumerate(table.columns))
-    return replace(table, columns=tuple(columns))
+    return table.with_columns(columns)
 
 
 def with_targets(table: Table, targets: Sequence[int], ignored: Sequence[int] = ()) -> Table:
@@ -120,7 +122,7 @@ def _input_kind(column: Column) -> Kind:
         return "number" if distinct else "category"
     if len(numbers) < counts.sum() and sum(map(dates.is_time, words)) > 0.8 * len(words):
         return "time"
-    # 2, 3, 4 and "5more" are a few values. A word that occurs once among numbers is a slip.
+    # A column of 2, 3, 4 and "5more" is a category. A word that occurs once among numbers is a typo.
     if distinct <= _FEW_VALUES and counts.min() > 1 and not _has_mixed_units(column):
         return "category"
     is_numeric = len(numbers) >= counts.sum() or distinct > 5 * len(counts) or _has_mixed_units(column)
@@ -153,7 +155,7 @@ def _reason_to_ignore(column: Column, is_first: bool) -> str | None:
     if column.kind == "time":
         return CONSTANT if len(column.words) == 1 < rows else None
     if len(column.words) > _FEW_CLASSES and not _has_mixed_units(column):
-        # Ticket numbers and the like have too many different words for slips of the hand.
+        # Ticket numbers and the like have too many different words for those to be typing errors.
         return FREE_TEXT if len(column.words) > len(np.unique(column.numbers)) / 10 else None
     numbers = column.stored_numbers
     if rows > 1 and np.fmin.reduce(numbers) == np.fmax.reduce(numbers):
@@ -175,7 +177,7 @@ def _reason_to_ignore_category(column: Column, rows: int, filled: int) -> str | 
 
 
 def _numbers_the_rows(column: Column, is_first: bool) -> bool:
-    """It needs a name that says so, or none at all. A column called "week" may count 1, 2, 3 as well."""
+    """Row numbers need a name such as "id", or no name: a column "week" may count 1, 2, 3 as well."""
     has_no_name = is_first and column.name == unnamed(1)
     is_named_so = _ROW_NUMBER_NAME.fullmatch(folded(column.name)) or re.search("[a-z]I[Dd]$", column.name)
     if not (has_no_name or is_named_so) or len(numbers := column.numbers[column.has_number]) < 3:
@@ -198,7 +200,7 @@ def _marked_target(columns: Sequence[Column], usable: Sequence[int]) -> int | No
 
 
 def _likely_targets(columns: Sequence[Column], usable: Sequence[int]) -> tuple[int, ...]:
-    """The last column, the first, and those with a few classes. Classes in front beat numbers behind."""
+    """The last column, the first, and any with few classes. A first one of classes beats a numeric last."""
 
     def has_classes(index: int) -> bool:
         return suggested_kind(columns[index]) == "category" and len(columns[index].words) <= _FEW_CLASSES

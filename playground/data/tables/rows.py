@@ -30,7 +30,7 @@ class RowReader:
         self._every_row = layout.shape.expected.every_row
         self.skipped = dict(layout.skipped)
         self._batch: list[Row] = []
-        # Rows that are a footer if no data follow them.
+        # These rows are held back. They are a footer if no data follow them.
         self._footer: list[Row] = []
 
     def read(self, sample: Iterable[Row], rest: Iterator[Row]) -> None:
@@ -147,5 +147,5 @@ class RowReader:
 
 
 def _pause() -> None:
-    """NumPy's brief releases of the GIL can starve the window's thread; a real pause lets it in."""
+    """Sleep briefly so that the window's thread can run. NumPy releases the GIL too briefly for that."""
     time.sleep(1e-4)

@@ -1,6 +1,6 @@
 """A table of the user's own, as one immutable value that can be saved with the experiment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -28,7 +28,7 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
     # Little-endian int32 per row, an index into `words` or -1; empty if there are no words.
     packed_word_codes: bytes = b""
     number_type: NumberType = "f8"
-    # Why the reader ignored it.
+    # Why the column is ignored, if it is.
     reason: str = ""
     # What stood beside each of its numbers in the file, such as "kg".
     unit: str = ""
@@ -37,7 +37,7 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def stored_numbers(self) -> NDArray[Any]:
-        """In their own narrow type, which needs no copy."""
+        """The numbers in the type in which they are stored, so that no copy is made."""
         return np.frombuffer(self.packed_numbers, "<" + self.number_type)
 
     @property
@@ -78,7 +78,7 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
     def with_cells(
         self, numbers: NDArray[Any], words: Sequence[str | None] = (), codes: NDArray[Any] | None = None
     ) -> "Column":
-        """It keeps the words that `codes` point to, once each and in order. None is a missing cell."""
+        """A copy with these cells. It keeps the words in use, sorted; a word of None is a missing cell."""
         codes = np.zeros(0, int) if codes is None else codes
         used = np.flatnonzero(np.bincount(codes[codes >= 0])).tolist()
         kept = {word for code in used if (word := words[code]) is not None}
@@ -96,7 +96,7 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
         )
 
     def with_words(self, words: Sequence[str | None]) -> "Column":
-        """Each of its words replaced by the one at the same place."""
+        """A copy in which `words[n]` replaces `self.words[n]`."""
         is_same = tuple(words) == self.words
         return self if is_same else self.with_cells(self.stored_numbers, words, self.word_codes)
 
@@ -115,7 +115,7 @@ def new_column(
 
 @np.errstate(all="ignore")
 def narrowest(numbers: NDArray[Any]) -> tuple[NumberType, NDArray[Any]]:
-    """In the first type that holds them exactly. A pixel takes one byte, and not eight."""
+    """The numbers in the narrowest type that holds them exactly, so a pixel takes one byte, not eight."""
     for number_type in get_args(NumberType):
         narrow = numbers.astype("<" + number_type, copy=False)
         if narrow is numbers or np.array_equal(narrow, numbers, equal_nan=narrow.dtype.kind == "f"):
@@ -138,7 +138,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True, tag="table"):
     keep_ignored: bool = False
     # A stray word among numbers or times is a gap, and not an error.
     words_as_missing: bool = False
-    # How its file was written, so that a test or prediction file is read alike. None or () is not known.
+    # How the file was written, so that a test or prediction file is read alike. None or () means unknown.
     day_first: bool | None = None
     decimal_comma: bool | None = None
     encodings: tuple[str, ...] = ()
@@ -151,6 +151,9 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True, tag="table"):
     def own_rows(self) -> int:
         """The number of rows that are not from a test file."""
         return len(self.packed_lines) // 4 - self.test_rows
+
+    def with_columns(self, columns: Iterable[Column]) -> "Table":
+        return replace(self, columns=tuple(columns))
 
     def with_role(self, role: Role) -> list[Column]:
         return [column for column in self.columns if column.role == role]
@@ -165,4 +168,4 @@ def new_table(name: str, columns: Sequence[Column], lines: Sequence[int] | Indic
 
 
 def without_fixed_categories(table: Table) -> Table:
-    return replace(table, columns=tuple(replace(column, fixed_categories=()) for column in table.columns))
+    return table.with_columns(replace(column, fixed_categories=()) for column in table.columns)

@@ -10,7 +10,7 @@ import numpy as np
 
 from playground.data.tables.builder import ColumnBuilder
 from playground.data.tables.cells import Row, filled_length, folded, is_number
-from playground.data.tables.layout import is_marked, take_sample
+from playground.data.tables.layout import has_comment_mark, take_sample
 from playground.messages import Refusal, mark
 from playground.progress import Progress, unobserved
 
@@ -78,13 +78,13 @@ class TextRows(Iterator[Row]):
                     line=self._lines_read,
                 )
             yield line
-        # `csv` lets an open quotation swallow the rest of the file in silence; this shows when it has.
+        # `csv` silently reads an unclosed quotation to the end of the file. Then this marker is in a cell.
         yield _END
 
     def add_block(self, builder: ColumnBuilder) -> bool:
-        """Hand over many lines at once, if they are plain enough for NumPy, which is ten times as fast.
+        """Add many lines at once, if they are plain enough for NumPy, which is ten times as fast.
 
-        The end of the text never is, since totals and notes stand there.
+        The end of the text is always read row by row, since totals and notes stand there.
         """
         start, width, columns = self._position, len(builder.names), sorted(builder.text_columns)
         end = self._text.find("\n", start + _BLOCK_CHARACTERS, len(self._text) - _BLOCK_CHARACTERS)
@@ -114,7 +114,7 @@ class TextRows(Iterator[Row]):
 
 
 def count_rows(text: str, most: int) -> int:
-    """Roughly, but far sooner than reading would. Counting stops beyond `most`."""
+    """Count the rows roughly, but much faster than reading them. Counting stops beyond `most`."""
     count = 0
     for record in _RECORD.finditer(text):
         count += bool(_STARTS_A_ROW.match(text, *record.span()))
@@ -127,23 +127,22 @@ def choose_separator(text: str, wanted: str | None, known_names: Set[str], progr
     if wanted not in (None, " "):
         return str(wanted)
     candidates = _CANDIDATES if wanted is None else (" ", _WIDE_GAPS)
-    fits = {separator: _fit(_sample(text, separator, progress), known_names) for separator in candidates}
-    return max(fits, key=fits.__getitem__)
+    return max(candidates, key=lambda each: _separator_score(_sample(text, each, progress), known_names))
 
 
 def _sample(text: str, separator: str, progress: Progress) -> list[list[str]]:
     def readable_rows() -> Iterator[Row]:
-        # A wrong separator can leave a quotation open; the right one gets to report it later.
+        # A wrong separator can leave a quotation open. A real fault is reported when the rows are read.
         with suppress(Refusal):
             yield from TextRows(text, separator, unobserved)
 
     progress(0)
     rows = [cells for _, cells in take_sample(readable_rows()) if filled_length(cells)]
-    return [cells for cells in rows if not is_marked(cells)] or rows
+    return [cells for cells in rows if not has_comment_mark(cells)] or rows
 
 
-def _fit(rows: list[list[str]], known_names: Set[str]) -> float:
-    """Mostly the share of rows of equal width; then whether the cells look whole."""
+def _separator_score(rows: list[list[str]], known_names: Set[str]) -> float:
+    """The share of rows of equal width, raised by numbers and lowered by separators left inside cells."""
     if not rows:
         return -1
     # Counted from the end, so that a tie goes to the data and not to the titles.

@@ -35,7 +35,9 @@ def load_sheet(
     if isinstance(error, PasswordError):
         raise Refusal("“{name}” is protected by a password. Save a copy without one.", name=name)
     if error is not None and not isinstance(error, Refusal):
-        raise _damaged(name) from error
+        raise Refusal(
+            "“{name}” is damaged or is not a workbook. Save the table again as xlsx or CSV.", name=name
+        ) from error
     return loading.result()
 
 
@@ -49,7 +51,7 @@ def sheet_rows(sheet: CalamineSheet, progress: Progress) -> Iterator[Row]:
 
 
 def _number_text(number: float) -> str:
-    """Exact, and without a decimal mark, since numbers typed as text may use either: 1.25 is 125e-2."""
+    """Write a number exactly but with no decimal mark, as text cells may use either: 1.25 is 125e-2."""
     digits, _, exponent = repr(number).removesuffix(".0").partition("e")
     whole, _, fraction = digits.partition(".")
     return f"{whole}{fraction}e{int(exponent or 0) - len(fraction)}" if fraction or exponent else whole
@@ -80,12 +82,6 @@ def _load_sheet(data: bytes, name: str, wanted: str | None) -> tuple[CalamineShe
     if wanted is not None:
         raise TableRefusal("The sheet “{sheet}” is empty.", sheet=wanted).helped_by("sheet")
     raise empty(name)
-
-
-def _damaged(name: str) -> Refusal:
-    return Refusal(
-        "“{name}” is damaged or is not a workbook. Save the table again as xlsx or CSV.", name=name
-    )
 
 
 def _require_moderate_sheets(data: bytes, name: str) -> None:
