@@ -1,16 +1,13 @@
 """The container of a project file: a ZIP archive of one JSON document and raw arrays."""
 
 import io
-import math
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
-from playground.arrays import Array
+from playground.data.tables import files
 from playground.files.atomic import write_atomically
 from playground.messages import Refusal
 from playground.progress import checkpoint
@@ -34,7 +31,7 @@ def write_archive(path: Path, members: Mapping[str, bytes]) -> None:
 
 
 def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """No more than its stated size, which is what the limit was checked against."""
+    """Read no more than the member's stated size, since that size was checked against the limit."""
     try:
         member = archive.getinfo(name)
     except KeyError:
@@ -43,22 +40,6 @@ def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
         raise zipfile.BadZipFile
     with archive.open(member) as file:
         return file.read(member.file_size)
-
-
-def packed(*arrays: Array) -> bytes:
-    return b"".join(array.astype("<f8").tobytes() for array in arrays)
-
-
-def unpacked(data: bytes, *shape: int) -> Array:
-    if len(data) != 8 * math.prod(shape):
-        raise ValueError("an array has the wrong length")
-    return np.frombuffer(data, "<f8").astype(float).reshape(shape)
-
-
-def finite(array: Array) -> Array:
-    if not np.isfinite(array).all():
-        raise ValueError("a number is not finite")
-    return array
 
 
 def damaged(path: Path, error: Exception) -> Refusal:
@@ -73,7 +54,7 @@ def not_a_project(path: Path) -> Refusal:
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
-    """Whatever goes wrong in reading it becomes a `Refusal` that says how."""
+    """Open a project file. Any error while reading it becomes a `Refusal` that gives the cause."""
     too_large = Refusal("“{name}” holds more than 1 GB, which is the limit for a project.", name=path.name)
     try:
         with path.open("rb") as file:
@@ -95,8 +76,6 @@ def open_archive(path: Path) -> Iterator[zipfile.ZipFile]:
             "{path} could not be read: {cause}.", path=path, cause=error.strerror or error
         ) from error
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise Refusal(
-            "“{name}” is cut short or damaged; copy or download it again.", name=path.name
-        ) from error
+        raise files.damaged(path.name) from error
     except (ValueError, LookupError, RuntimeError, OverflowError) as error:
         raise damaged(path, error) from error

@@ -15,10 +15,10 @@ def _unwritable(path: Path, cause: object) -> Refusal:
 
 
 def require_writable(path: Path) -> None:
-    """For asking before a long computation. It cannot foresee a full disk."""
+    """Refuse a read-only path, which is useful before a long computation. A full disk is not foreseen."""
     target = Path(os.path.realpath(path))
     # Renaming asks only the folder's permission, and would replace a file that was made read-only.
-    with suppress(OSError):  # Writing says what else is wrong.
+    with suppress(OSError):  # Any other fault is reported when the file is written.
         if any(each.exists() and not os.access(each, os.W_OK) for each in (target.parent, target)):
             raise _unwritable(path, os.strerror(errno.EACCES))
 
@@ -34,7 +34,7 @@ def require_apart(path: Path, *inputs: Path) -> None:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    target = Path(os.path.realpath(path))  # Through a symbolic link, not over it.
+    target = Path(os.path.realpath(path))  # Write to the target of a symbolic link, and keep the link.
     draft = target.parent / f".{secrets.token_hex(8)}.part"
     require_writable(path)
     try:

@@ -1,4 +1,4 @@
-"""The best that a project can say about some inputs: with a mixture's shape, or a kept posterior's doubt."""
+"""A project's predictions, with the mode and spread that a mixture or a posterior adds to them."""
 
 from typing import NamedTuple
 

@@ -31,7 +31,7 @@ class Predictions:
     filled_cells: int
     # By column, the categories that the network was not trained on. They count as gaps.
     unseen: dict[str, tuple[str, ...]]
-    # What each line is that is neither empty, nor the header, nor a row.
+    # By line number, why a line was skipped. Empty lines and the header are not listed.
     skipped: dict[int, str]
 
 
@@ -54,14 +54,9 @@ def predict_table(
     """With `most_probable` a posterior is not used, so the numbers are those of an exported model."""
     if most_probable:
         project = replace(project, kept_posterior=None)
-    dataset = project.dataset
-    reading = read_matching(
-        _expected_table(project),
-        path,
-        need_targets=False,
-        options=options or ReadOptions(),
-        progress=progress,
-    )
+    dataset, expected = project.dataset, _expected_table(project)
+    options = options or ReadOptions()
+    reading = read_matching(expected, path, need_targets=False, options=options, progress=progress)
     table = reading.table
     inputs = encode_inputs(table, dataset.examples.variables)
     usable: Mask = np.logical_or(table.fill_missing, inputs.gaps == 0)

@@ -1,6 +1,7 @@
 """The .nnp format. docs/projects.md describes it; a change to it needs a new version and a migration."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from os import PathLike
@@ -14,24 +15,19 @@ from msgspec import Meta, Struct, structs
 
 from playground.arrays import Array
 from playground.data.dataset import PARTS, Data, Dataset, Sample
-from playground.data.tables.table import Table
+from playground.data.tables.table import Column, Table
+from playground.data.transformations import MAX_AMOUNT
 from playground.experiment import Experiment
-from playground.files import saved_posterior, saved_table
-from playground.files.archive import (
-    damaged,
-    finite,
-    not_a_project,
-    open_archive,
-    packed,
-    read_member,
-    unpacked,
-    write_archive,
-)
-from playground.files.saved_settings import check_settings, without_idle_priors
+from playground.files.archive import damaged, not_a_project, open_archive, read_member, write_archive
 from playground.messages import Refusal
 from playground.network.layers import decode_layer
 from playground.network.network import Network
+from playground.posterior.gaussian import Curvature, Evidence, Noise, Posterior
+from playground.progress import checkpoint
 from playground.project import Project
+from playground.topics.bayes import obstacles
+from playground.topics.bayes.groups import groups_of
+from playground.topics.fit.noise import has_several_noises
 from playground.training import run as runs
 from playground.training.history import MOST_RECORDS, Errors, History, Record
 from playground.training.optimizers.table import MOST_WEIGHTS_FOR_A_MATRIX, OPTIMIZERS, Memory
@@ -50,7 +46,7 @@ class _Stamp(Struct):
 
 
 class _Curvature(Struct, forbid_unknown_fields=True):
-    """The rest of a full-batch optimizer's memory."""
+    """What a full-batch optimizer remembers besides its arrays, and how many arrays it has."""
 
     arrays: Annotated[int, Meta(ge=0, le=MOST_WEIGHTS_FOR_A_MATRIX)]
     numbers: Annotated[tuple[float, ...], Meta(min_length=1)]
@@ -58,7 +54,7 @@ class _Curvature(Struct, forbid_unknown_fields=True):
 
 
 class _State(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
-    """Its weights, and then its optimizer's arrays, are the next rows of the member `states`."""
+    """A state of training. Its weights and its optimizer's arrays are rows of the member `states`."""
 
     epoch: Count
     optimizer: str
@@ -77,6 +73,17 @@ class _Run(_State):
     patience_renewed: Count
 
 
+class _Posterior(Struct, forbid_unknown_fields=True):
+    """These fields of a `Posterior` are in the document. Its arrays are in the member `posterior`."""
+
+    curvature: Curvature
+    beta: Annotated[float, Meta(gt=0)] | None
+    gain: Annotated[float, Meta(ge=0)]
+    log_evidence: float | None
+    evidence: Evidence | None
+    targets: tuple[Noise, ...] = ()
+
+
 class _Document(Struct, forbid_unknown_fields=True):
     format: str
     version: int
@@ -85,9 +92,9 @@ class _Document(Struct, forbid_unknown_fields=True):
     history: Annotated[list[_Record], Meta(min_length=1, max_length=MOST_RECORDS + 1)]
     best: _Record | None
     stride: Annotated[int, Meta(ge=1)]
-    # The window's own; the engine only carries it.
+    # The window's settings. The engine saves them without looking at them.
     view: dict[str, Any]
-    posterior: saved_posterior.SavedPosterior | None = None
+    posterior: _Posterior | None = None
     earlier: Annotated[tuple[tuple[Count, float, float | None], ...], Meta(max_length=MOST_RECORDS)] = ()
     edits: Annotated[tuple[Count, ...], Meta(max_length=MOST_RECORDS)] = ()
 
@@ -100,35 +107,31 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
     """Without a `view`, the one that the project was opened with is written."""
     run, history, sample = project.run, project.run.history, project.dataset.sample
     members = {
-        "initial_weights": packed(project.initial_weights),
+        "initial_weights": _packed(project.initial_weights),
         "parts": sample.parts.astype("u1").tobytes(),
     }
-    experiment = without_idle_priors(project.experiment)
+    experiment = _without_unused_settings(project.experiment)
     if isinstance(table := experiment.data.source, Table):
-        experiment = _with_table(experiment, saved_table.move_cells_out(table, members))
+        experiment = _with_table(experiment, _move_cells_out(table, members))
     if sample.inputs is not None and sample.targets is not None:
-        members |= {"inputs": packed(sample.inputs), "targets": packed(sample.targets)}
+        members |= {"inputs": _packed(sample.inputs), "targets": _packed(sample.targets)}
     if sample.training_order is not None:
         members["training_order"] = sample.training_order.astype("<i4").tobytes()
     if experiment.data.copies.count:
-        members["copies"] = packed(project.dataset.copies)
+        members["copies"] = _packed(project.dataset.copies)
     states: list[runs.Run | Record] = [run, *history.kept, *filter(None, [history.best])]
-    members["states"] = b"".join(packed(state.weights, *state.memory.arrays) for state in states)
+    members["states"] = b"".join(_packed(state.weights, *state.memory.arrays) for state in states)
     posterior = None
-    if project.posterior is not None:
-        posterior, members[saved_posterior.MEMBER] = saved_posterior.to_saved(project.posterior)
+    if (found := project.posterior) is not None:
+        posterior = _Posterior(*(getattr(found, name) for name in _Posterior.__struct_fields__))
+        members["posterior"] = _packed(found.alphas, found.gammas, found.eigenvalues, found.root)
     document = _Document(
         FORMAT,
         VERSION,
         experiment,
-        _Run(
-            run.position,
-            run.stopped,
-            run.patience_renewed,
-            **_state_fields(run),
-        ),
-        [_described(record) for record in history.kept],
-        None if history.best is None else _described(history.best),
+        _Run(run.position, run.stopped, run.patience_renewed, **_state_fields(run)),
+        [_saved_record(record) for record in history.kept],
+        None if history.best is None else _saved_record(history.best),
         history.stride,
         dict((project.view or {}) if view is None else view),
         posterior,
@@ -139,38 +142,36 @@ def save_project(project: Project, path: str | PathLike[str], view: Mapping[str,
 
 
 def open_project(path: str | PathLike[str]) -> Project:
-    return _open(Path(path), _read_for_training)
+    return _open(Path(path), for_training=True)
 
 
 def open_model(path: Path) -> Project:
-    """To predict or export. It does not run the network on the examples, which is slow for a large table."""
-    return _open(path, _read_project)
+    """Open a project to predict or export. This skips the slow check of the network on all examples."""
+    return _open(path, for_training=False)
 
 
-def _open(path: Path, read: Callable[[_Document, ZipFile], Project]) -> Project:
+def _open(path: Path, for_training: bool) -> Project:
     with open_archive(path) as archive:
         document = _read_document(archive, path)
         try:
             with np.errstate(all="ignore"):
-                return read(document, archive)
+                project = _read_project(document, archive)
+                if for_training:
+                    run, objective = project.run, project.objective
+                    runs.checked(runs.measure(objective, project.dataset, run.epoch, run.weights, run.memory))
+                return project
         except Refusal as refusal:  # The app never saves what it would refuse.
             raise damaged(path, refusal) from refusal
 
 
-def _read_for_training(document: _Document, archive: ZipFile) -> Project:
-    project = _read_project(document, archive)
-    run = project.run
-    runs.checked(runs.measure(project.objective, project.dataset, run.epoch, run.weights, run.memory))
-    return project
-
-
 def _read_project(document: _Document, archive: ZipFile) -> Project:
+    """This and its helpers raise `ValueError` with the cause if the file is damaged."""
     experiment = document.experiment
-    check_settings(experiment)
+    _check_settings(experiment)
     if isinstance(table := experiment.data.source, Table):
-        experiment = _with_table(experiment, saved_table.read_cells(table, archive, document.version))
+        experiment = _with_table(experiment, _read_cells(table, archive, document.version))
     dataset = Dataset(experiment.data, _read_sample(archive, experiment.data), _read_copies(archive))
-    # Before `start`, which would make it fit.
+    # This is checked before `Project.start`, which would silently resize the network to fit.
     architecture = experiment.architecture
     ends = (len(dataset.feature_names), experiment.outputs_for(dataset), dataset.image)
     if (architecture.inputs, architecture.outputs, architecture.image) != ends:
@@ -184,15 +185,13 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
     has_validation = "validation" in dataset.rows
     if any((record.validation_error is not None) != has_validation for record in run.history.records):
         raise ValueError("the history does not fit the split of the examples")
-    initial_weights = finite(unpacked(read_member(archive, "initial_weights"), size))
+    initial_weights = _finite(_unpacked(read_member(archive, "initial_weights"), size))
     project = replace(
         Project.start(experiment, dataset, run), initial_weights=initial_weights, view=document.view
     )
     if document.posterior is None:
         return project
-    return saved_posterior.with_saved(
-        project, document.posterior, read_member(archive, saved_posterior.MEMBER)
-    )
+    return _with_posterior(project, document.posterior, read_member(archive, "posterior"))
 
 
 def _read_document(archive: ZipFile, path: Path) -> _Document:
@@ -220,7 +219,7 @@ def _state_fields(state: runs.Run | Record) -> dict[str, Any]:
     return {"epoch": state.epoch, "optimizer": optimizer, "updates": updates, "curvature": curvature}
 
 
-def _described(record: Record) -> _Record:
+def _saved_record(record: Record) -> _Record:
     return _Record(record.training_error, record.validation_error, **_state_fields(record))
 
 
@@ -235,11 +234,11 @@ def _read_run(document: _Document, states: bytes, size: int) -> runs.Run:
         return OPTIMIZERS[state.optimizer].remembered_arrays if state.optimizer else 0
 
     described = [document.run, *document.history, *filter(None, [document.best])]
-    rows = iter(unpacked(states, sum(1 + remembered(state) for state in described), size))
+    rows = iter(_unpacked(states, sum(1 + remembered(state) for state in described), size))
 
     def arrays(state: _State) -> tuple[Array, Memory]:
         # Only the weights must be finite: Adam's squares can overflow, and training goes on.
-        weights, own = finite(next(rows)), tuple(next(rows) for _ in range(remembered(state)))
+        weights, own = _finite(next(rows)), tuple(next(rows) for _ in range(remembered(state)))
         rest = () if state.curvature is None else (state.curvature.numbers, state.curvature.fingerprint)
         return weights, Memory(state.optimizer, state.updates, own, *rest)
 
@@ -272,7 +271,7 @@ def _read_sample(archive: ZipFile, data: Data) -> Sample:
     if isinstance(data.source, Table):
         return Sample(parts, training_order=order)
     members, rows = (read_member(archive, name) for name in ("inputs", "targets")), len(parts)
-    inputs, targets = (finite(unpacked(member, rows, len(member) // (8 * rows))) for member in members)
+    inputs, targets = (_finite(_unpacked(member, rows, len(member) // (8 * rows))) for member in members)
     return Sample(parts, inputs, targets, order)
 
 
@@ -280,8 +279,167 @@ def _read_copies(archive: ZipFile) -> Array | None:
     if "copies" not in archive.namelist():
         return None
     member = read_member(archive, "copies")
-    return finite(unpacked(member, len(member) // 8))
+    return _finite(_unpacked(member, len(member) // 8))
 
 
 def _with_table(experiment: Experiment, table: Table) -> Experiment:
     return structs.replace(experiment, data=structs.replace(experiment.data, source=table))
+
+
+def _without_unused_settings(experiment: Experiment) -> Experiment:
+    """Leave out the priors and target weights of layers, inputs and targets that do not exist."""
+    settings, depth = experiment.regularization, experiment.architecture.depth
+    priors = tuple(prior for prior in settings.layers if 1 <= prior.layer <= depth)
+    inputs = tuple(prior for prior in settings.inputs if 0 <= prior.input < experiment.architecture.inputs)
+    weights = settings.target_weights if _has_weight_per_output(experiment) else ()
+    settings = structs.replace(settings, layers=priors, inputs=inputs, target_weights=weights)
+    return structs.replace(experiment, regularization=settings)
+
+
+def _has_weight_per_output(experiment: Experiment) -> bool:
+    return len(experiment.regularization.target_weights) == experiment.architecture.outputs > 1
+
+
+def _check_settings(experiment: Experiment) -> None:
+    """Reject settings that the app never saves. This is done before the slow preparation of the data."""
+    experiment.check()
+    settings, depth = experiment.regularization, experiment.architecture.depth
+    layers = [prior.layer for prior in settings.layers]
+    for layer in layers:
+        if not 1 <= layer <= depth:
+            raise ValueError(f"there is a prior for layer {layer}, but the network has layers 1 to {depth}")
+    if len(set(layers)) < len(layers):
+        raise ValueError("a layer has two priors")
+    inputs, count = [prior.input for prior in settings.inputs], experiment.architecture.inputs
+    if len(set(inputs)) < len(inputs) or not all(0 <= each < count for each in inputs):
+        raise ValueError("the priors of the inputs do not fit the inputs")
+    if settings.target_weights and not _has_weight_per_output(experiment):
+        raise ValueError("the weights of the targets do not fit the outputs")
+    if len(set(settings.tangent_kinds)) < len(settings.tangent_kinds):
+        raise ValueError("a kind of tangent is listed twice")
+    if not all(0 <= amount <= MAX_AMOUNT for amount in structs.astuple(experiment.data.copies.amounts)):
+        raise ValueError(f"the amount of a transformation is not between 0 and {MAX_AMOUNT:,.0f}")
+
+
+def _move_cells_out(table: Table, members: dict[str, bytes]) -> Table:
+    """Put the cells into `members`, and return the table without them for the JSON document."""
+    members["table/lines"] = table.packed_lines
+    columns = []
+    for number, column in enumerate(table.columns):
+        if column.role == "ignored" and not table.keep_ignored:
+            columns.append(Column(column.name, column.role, "number", b"", reason=column.reason))
+            continue
+        members[f"table/{number}.numbers"] = column.packed_numbers
+        members[f"table/{number}.words"] = column.packed_word_codes
+        columns.append(structs.replace(column, packed_numbers=b"", packed_word_codes=b""))
+    # The name of a file, unlike JSON, need not be valid Unicode.
+    name = table.name.encode(errors="replace").decode()
+    return structs.replace(table, name=name, columns=tuple(columns), packed_lines=b"")
+
+
+def _read_cells(table: Table, archive: ZipFile, version: int) -> Table:
+    if version < 3:  # Formats 1 and 2 kept ignored columns too, and saving again must not lose them.
+        table = structs.replace(table, keep_ignored=bool(table.with_role("ignored")))
+    table = structs.replace(table, packed_lines=read_member(archive, "table/lines"))
+    rows, columns = len(table.lines), []
+    no_cells = np.full(rows, np.nan, "<f4").tobytes()
+    for number, column in enumerate(table.columns):
+        checkpoint()
+        if column.role == "ignored" and not table.keep_ignored:
+            empty = Column(column.name, column.role, column.kind, no_cells, (), b"", "f4", column.reason)
+            columns.append(empty)
+            continue
+        column = structs.replace(
+            column,
+            packed_numbers=read_member(archive, f"table/{number}.numbers"),
+            packed_word_codes=read_member(archive, f"table/{number}.words"),
+        )
+        codes, words = column.word_codes, column.words
+        is_in_range = not words or -1 <= codes.min(initial=0) <= codes.max(initial=0) < len(words)
+        if len(column.stored_numbers) != rows or len(codes) != rows or not is_in_range:
+            raise ValueError("a column does not fit the table")
+        columns.append(column)
+    if not 0 <= table.test_rows < rows:
+        raise ValueError("the test rows do not fit the table")
+    table = table.with_columns(columns)
+    return _with_categories_of_format_2(table) if version < 3 else table
+
+
+def _with_categories_of_format_2(table: Table) -> Table:
+    """Formats 1 and 2 had an indicator for each value in use, even in a test file, and none for gaps."""
+    usable = np.ones(len(table.lines), bool)
+    for column in table.with_role("target") + ([] if table.fill_missing else table.with_role("input")):
+        usable &= column.is_filled
+
+    def fixed(column: Column) -> Column:
+        if column.kind != "category" or column.role == "ignored":
+            return column
+        names, codes = column.categories()
+        in_use = tuple(names[code] for code in np.unique(codes[usable]) if code >= 0)
+        return structs.replace(column, fixed_categories=in_use)
+
+    return table.with_columns(map(fixed, table.columns))
+
+
+def _with_posterior(project: Project, saved: _Posterior, arrays: bytes) -> Project:
+    """`arrays` holds one row each of α, γ and the eigenvalues, followed by the rows of `root`."""
+    obstacles.check(project)
+    numbers = obstacles.uncertain_weights(project)
+    rows = _finite(_unpacked(arrays, len(numbers) + 3, len(numbers)))
+    (alphas, gammas, eigenvalues), root = rows[:3], rows[3:]
+    is_regression = project.dataset.task == "regression"
+    if (saved.beta is None) == is_regression or not _noises_fit(project, saved.targets):
+        raise ValueError("the posterior's noise does not fit the task")
+    if (alphas < 0).any() or (root.diagonal() <= 0).any() or np.tril(root, -1).any():
+        raise ValueError("the posterior is no Gaussian")
+    if saved.evidence is not None:
+        _check_rounds(project, saved.evidence, len(saved.targets))
+    posterior = Posterior(
+        project.weights,
+        project.experiment.regularization,
+        numbers=numbers,
+        alphas=alphas,
+        gammas=gammas,
+        root=root,
+        eigenvalues=eigenvalues,
+        **structs.asdict(saved),
+    )
+    return project.with_posterior(posterior)
+
+
+def _noises_fit(project: Project, targets: tuple[Noise, ...]) -> bool:
+    """Either each target has a valid noise of its own, or none is saved and one β serves them all."""
+    is_one_each = has_several_noises(project) and len(targets) == len(project.dataset.output_names)
+    are_sound = all(each.beta > 0 and min(each.gamma, each.residual_squares) >= 0 for each in targets)
+    return not targets or (is_one_each and are_sound)
+
+
+def _check_rounds(project: Project, evidence: Evidence, targets: int) -> None:
+    count = len(groups_of(project.network, evidence.grouping))
+    is_regression = project.dataset.task == "regression"
+    if not evidence.rounds or not all(
+        len(each.alphas) == len(each.gammas) == len(each.weight_squares) == count
+        and min(*each.alphas, 1.0 if each.beta is None else each.beta) > 0
+        and min(*each.gammas, *each.weight_squares, each.residual_squares or 0.0) >= 0
+        and (each.beta is not None) == (each.residual_squares is not None) == is_regression
+        and len(each.targets) == targets
+        and _noises_fit(project, each.targets)
+        for each in (*evidence.rounds, *evidence.abandoned)
+    ):
+        raise ValueError("the rounds of the evidence procedure do not fit the network")
+
+
+def _packed(*arrays: Array) -> bytes:
+    return b"".join(array.astype("<f8").tobytes() for array in arrays)
+
+
+def _unpacked(data: bytes, *shape: int) -> Array:
+    if len(data) != 8 * math.prod(shape):
+        raise ValueError("an array has the wrong length")
+    return np.frombuffer(data, "<f8").astype(float).reshape(shape)
+
+
+def _finite(array: Array) -> Array:
+    if not np.isfinite(array).all():
+        raise ValueError("a number is not finite")
+    return array

@@ -24,7 +24,7 @@ def _gaussian_nll(residuals: Array, deviations: Array) -> float:
 
 def _class_nll(project: Project, part: Part, probabilities: Array) -> float:
     batch, function = project.dataset.batches[part], project.objective.head.function
-    if project.posterior is None:  # From the net inputs, which stay finite where a probability rounds to 0.
+    if project.posterior is None:  # The net inputs stay finite even where a probability rounds to 0.
         return float(Objective(project.network, HEADS[function]).error(project.weights, batch))
     from scipy.special import xlogy  # Not needed to open the window.
 
@@ -50,7 +50,7 @@ def _part_report(project: Project, noise: Array | None, part: Part) -> dict[str,
         }
     assert score.rmse is not None
     report["rmse"] = score.rmse
-    if noise is None:  # A mixture's error is the likelihood already, but of the scaled targets.
+    if noise is None:  # A mixture's error is already the negative log likelihood, of the scaled targets.
         report["nll"] = report["error"] + float(np.log(dataset.target_scaling.scale).sum())
     # A fit without any residual has no finite likelihood.
     elif (deviations := noise if found.spread is None else found.spread).all():

@@ -26,7 +26,7 @@ def _written(cell: Cell) -> str:
 
 
 def csv_text(columns: Columns) -> str:
-    # Told to end its lines with LF alone, the writer would leave a CR within a cell unquoted.
+    # CR LF is changed to LF afterward, since a writer set to LF would not quote a CR within a cell.
     lines: list[str] = []
     writer = csv.writer(SimpleNamespace(write=lines.append))
     writer.writerow(_written(name) for name, _ in columns)
@@ -35,5 +35,5 @@ def csv_text(columns: Columns) -> str:
 
 
 def write_csv(path: Path, columns: Columns) -> None:
-    """With a byte-order mark, without which Excel does not read UTF-8."""
+    """The file starts with a byte-order mark, without which Excel does not read UTF-8."""
     write_atomically(path, csv_text(columns).encode("utf-8-sig"))

@@ -7,5 +7,5 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufff
 
 
 def writable(text: str) -> str:
-    """With the replacement character, �, for each that has no place in XML, Markdown or a PDF."""
+    """Put the replacement character, �, for each character that XML, Markdown or a PDF cannot hold."""
     return _UNWRITABLE.sub("\N{REPLACEMENT CHARACTER}", text)

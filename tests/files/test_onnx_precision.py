@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from playground.data.features import Feature
 from playground.data.sources import Bundled
 from playground.files import models
-from playground.files.models.onnx_check import MOST_ROWS, checked_rows
+from playground.files.models.onnx_file import MOST_ROWS, checked_rows
 from playground.messages import Refusal
 from playground.network.layers import Dense
 from playground.network.links import BIAS, Link

@@ -14,7 +14,7 @@ from playground.files.models.torch_file import torch_file
 from playground.messages import Refusal, mark
 from playground.project import Project
 
-# Gives the file, and the sentences that its user should be told.
+# An encoder returns the bytes of the file, and the notes that its user should be shown.
 Encoder = Callable[[Project, Model], tuple[bytes, tuple[str, ...]]]
 
 
@@ -52,7 +52,7 @@ def export_model(project: Project, path: str | PathLike[str], format: str | None
 
 
 def write_model(project: Project, path: str | PathLike[str], format: str | None = None) -> list[str]:
-    """As `export_model`, and gives the sentences to tell the user. They are marked for translation."""
+    """Like `export_model`, but the notes for the user are returned. They are marked for translation."""
     path = Path(path)
     if format is None:
         format = _format_of(path)

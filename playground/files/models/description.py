@@ -35,14 +35,14 @@ class InputFeature:
     name: str
     kind: str
     inputs: tuple[int, ...]
-    # Of a bump, along each of its inputs, in standardized units.
+    # A bump's center and width along each of its inputs, in standardized units.
     center: Array
     width: Array
 
 
 @dataclass(frozen=True)
 class Model:
-    """The steps come in this order. One that would change nothing is None or empty."""
+    """The fields are in the order of the computation. A step that would change nothing is None or empty."""
 
     task: Task
     variables: tuple[Variable, ...]
@@ -56,9 +56,9 @@ class Model:
     target_scaling: Scaling | None
     # Rows and columns, if the inputs are the pixels of an image.
     image: tuple[int, int] | None
-    # By layer, its maps; None for a plain list of units.
+    # The shape of each layer's maps, or None for a plain list of units.
     shapes: tuple[Shape | None, ...]
-    # It takes the last stage's net inputs, and does the scaling of the targets too.
+    # The mixture takes the last stage's net inputs, and also undoes the scaling of the targets.
     mixture: MixtureHead | None
     # Sentences that its user should read, in English.
     notes: tuple[str, ...]

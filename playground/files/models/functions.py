@@ -20,7 +20,7 @@ class Function:
     onnx: Callable[[Operator, str, Any], str]
     # What the bodies call their second argument, if they have one.
     parameter: str = ""
-    # Rows that the NumPy body calls.
+    # The other entries of `FUNCTIONS` that the NumPy body calls.
     numpy_needs: tuple[str, ...] = ()
 
 
@@ -32,7 +32,7 @@ def _onnx_swish(op: Operator, a: str, beta: Any) -> str:
     return op("Mul", a, op("Sigmoid", op("Mul", a, beta)))
 
 
-def _onnx_logistic(op: Operator, a: str, _: Any) -> str:
+def onnx_logistic(op: Operator, a: str, _: Any = None) -> str:
     # onnxruntime's Sigmoid is right to 1e-7 only, which leaves a small probability without a correct digit.
     return op("Exp", op("Neg", op("Softplus", op("Neg", a))))
 
@@ -64,7 +64,7 @@ FUNCTIONS: dict[str, Function] = {
     "logistic": Function(
         "np.exp(-np.logaddexp(0, -a))  # 1 / (1 + exp(-a)), without overflow",
         "torch.sigmoid(a)",
-        _onnx_logistic,
+        onnx_logistic,
     ),
     "relu": Function("np.maximum(a, 0)", "torch.relu(a)", _node("Relu")),
     "leaky_relu": Function(*_LEAKY, lambda op, a, p: op("LeakyRelu", a, alpha=p), "gamma"),
@@ -115,7 +115,7 @@ FUNCTIONS: dict[str, Function] = {
         "pieces",
     ),
     "linear": Function("a", "a", lambda op, a, p: a),
-    # It has several results, so mixture.py writes it.
+    # A mixture has several results, so mixture.py writes its code.
     "mixture": Function("a", "a", lambda op, a, p: a),
     "softmax": Function(
         "e = np.exp(a - a.max(axis=1, keepdims=True))  # the shift cancels, and prevents overflow\n"

@@ -18,9 +18,8 @@ def npz_file(model: Model) -> bytes:
         elif stage.sources:
             arrays[f"b{stage.number}"] = np.zeros(len(stage.sources[stage.number - 1].values))
         if (parameter := stage.parameter) is not None:
-            arrays[f"parameter{stage.number}"] = (
-                parameter.values if isinstance(parameter, Weights) else parameter
-            )
+            values = parameter.values if isinstance(parameter, Weights) else parameter
+            arrays[f"parameter{stage.number}"] = values
     arrays["functions"] = np.array([stage.function for stage in model.stages], str)
     arrays["task"] = np.array(model.task, str)
     arrays |= {key: np.array(names, str) for key, names in model.names.items()}

@@ -6,18 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from playground.files.models.functions import onnx_logistic
 from playground.network.layers.export import Operator
 
-# Further out, Φ is 0 or 1 to 15 places. Up to there, this many points integrate a Gaussian as closely.
+# Beyond ±8, Φ is 0 or 1 to 15 places. Within that range, 24 quadrature points are just as accurate.
 _NORMAL_REACH, _QUADRATURE_POINTS = 8.0, 24
 
 
 def _softplus(op: Operator, a: str) -> str:
     return op("Add", op("Max", a, 0.0), op("Log", op("Add", op("Exp", op("Neg", op("Abs", a))), 1.0)))
-
-
-def _sigmoid(op: Operator, a: str) -> str:
-    return op("Exp", op("Neg", _softplus(op, op("Neg", a))))
 
 
 def _leaky(op: Operator, a: str, alpha: Any) -> str:
@@ -33,7 +30,7 @@ def _hard_sigmoid(op: Operator, a: str, alpha: float, beta: float) -> str:
 
 
 def _normal_cdf(op: Operator, a: str) -> str:
-    """1/2 and the area under the Gaussian from 0 to a, by Gauss–Legendre quadrature."""
+    """Φ(a) is 1/2 plus the area under the Gaussian from 0 to a, found by Gauss–Legendre quadrature."""
     points, weights = np.polynomial.legendre.leggauss(_QUADRATURE_POINTS)
     near, last = op("Clip", a, -_NORMAL_REACH, _NORMAL_REACH), np.array([-1])
     heights = op("Exp", op("Mul", op("Unsqueeze", op("Mul", near, near), last), -((points + 1) ** 2) / 8))
@@ -51,10 +48,10 @@ def _gelu(op: Operator, a: str, approximate: str = "none") -> str:
 
 
 SUBSTITUTES: dict[str, Callable[..., str]] = {
-    # It has this one, but its optimizer drops the addition of a number that float32 would round to 0.
+    # onnxruntime has Add in float64, but its optimizer drops a term that float32 would round to 0.
     "Add": lambda op, *terms: op("Sum", *terms),
-    # It has this one too, but some releases fuse x Sigmoid(x) into an operator that lacks float64.
-    "Sigmoid": _sigmoid,
+    # Some releases of onnxruntime fuse x Sigmoid(x) into an operator that lacks float64.
+    "Sigmoid": onnx_logistic,
     "Softplus": _softplus,
     "LeakyRelu": _leaky,
     "PRelu": _leaky,

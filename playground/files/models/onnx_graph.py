@@ -88,7 +88,7 @@ def _single(values: Array) -> np.typing.NDArray[np.float32]:
 
 
 def _standardized(op: _Graph, x: str, shift: Array, scale: Array) -> str:
-    """float32 misses a mean such as 2008.03 by up to 6e-5, so what it misses is subtracted as well."""
+    """float32 rounds a mean such as 2008.03 by up to 6e-5, so the rounding error is subtracted too."""
     if op.is_double:
         return op("Div", op("Add", x, -shift), scale)
     rounded = _single(shift)
@@ -100,7 +100,7 @@ def _network_inputs(op: _Graph, model: Model, given: str) -> str:
     if scaling is not None:
         x = _standardized(op, x, scaling.shift, scaling.scale)
     if model.fill is not None:
-        # After standardizing, for the same reason: there the mean is exactly 0.
+        # Gaps are filled after standardizing, where the mean is exactly 0 even in float32.
         x = op("Where", op("IsNaN", given), model.fill if scaling is None else scaling.apply(model.fill), x)
     if not model.features:
         return x
@@ -113,12 +113,10 @@ def _family(op: _Graph, x: str, features: list[InputFeature]) -> str:
     kind, last_axis = features[0].kind, np.array([2])
     columns = np.array([feature.inputs for feature in features])
     used = op("Gather", x, columns[:, 0] if kind == "sine" else columns, axis=1)
-    if kind == "sine" and op.is_double:
-        return op("Sin", op("Mul", used, np.pi))
     if kind == "sine":
-        # Whole periods come off exactly, whereas π times a large input would be rounded.
-        within_period = op("Sub", used, op("Mul", op("Round", op("Mul", used, 0.5)), 2.0))
-        return op("Sin", op("Mul", within_period, np.pi))
+        if not op.is_double:  # Remove whole periods first, since π times a large input would be rounded.
+            used = op("Sub", used, op("Mul", op("Round", op("Mul", used, 0.5)), 2.0))
+        return op("Sin", op("Mul", used, np.pi))
     if kind == "bump":
         centers, widths = np.array([f.center for f in features]), np.array([f.width for f in features])
         squares = op("ReduceSumSquare", _standardized(op, used, centers, widths), last_axis, keepdims=0)

@@ -96,10 +96,8 @@ def name_lists(model: Model) -> str:
         lines.append("# The table's input columns, each with its categories if it has any.")
         lines.append(_list("COLUMNS", [(v.name, list(v.categories)) for v in model.variables]))
         lines.append("# The rare values that share a column's category '…'.")
-        pooled = (f"{v.name!r}: {_in_lines(list(v.pooled), 5)}," for v in model.variables if v.pooled)
-        lines.append(
-            block("POOLED = {", pooled) + "\n}" if any(v.pooled for v in model.variables) else "POOLED = {}"
-        )
+        pooled = [f"{v.name!r}: {_in_lines(list(v.pooled), 5)}," for v in model.variables if v.pooled]
+        lines.append(block("POOLED = {", pooled) + "\n}" if pooled else "POOLED = {}")
     return "\n".join(lines)
 
 

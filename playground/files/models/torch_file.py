@@ -95,7 +95,7 @@ def _places(stage: Stage) -> list[tuple[Weights, str]]:
 
 
 def _constraints(model: Model) -> tuple[dict[str, NDArray[np.number]], list[str]]:
-    """The arrays, and the constructor's lines, that keep absent, frozen and tied links so.
+    """The arrays and constructor lines that keep links absent, frozen or tied during further training.
 
     These are parametrizations because masking the gradient would not hold against weight decay.
     """
