@@ -1,4 +1,4 @@
-"""The `playground` command: which form is meant, and how a failure is told."""
+"""The `playground` command: it runs a subcommand or opens the window, and reports failures."""
 
 import gc
 import io
@@ -12,7 +12,7 @@ from playground.messages import Refusal
 from ..base import blas
 from ..base.text import explain, tr
 
-# Each with its module and its function. Named only, so that the window starts sooner.
+# The module and function of each subcommand. They are imported on demand, so the window starts sooner.
 _COMMANDS = {
     "train": ("train", "train"),
     "predict": ("results", "predict"),
@@ -28,7 +28,8 @@ def _run(arguments: Sequence[str]) -> None:
         getattr(import_module(f".{module}", __package__), function)(arguments[1:])
         sys.stdout.flush()
     else:
-        gc.disable()  # Collections would only search the modules, again and again. The window does its own.
+        # Garbage collection would only slow the imports down. The window collects on a timer of its own.
+        gc.disable()
         from .window import open_window
 
         open_window(arguments, _COMMANDS)
@@ -40,7 +41,7 @@ def _fail(message: str) -> int:
 
 
 def _abandon_output() -> None:
-    """Python would try once more at exit to write what is left, and complain."""
+    """Discard output that cannot be written, or Python would try again at exit and print an error."""
     try:
         sys.stdout.flush()
     except OSError:

@@ -35,10 +35,8 @@ def save_named_plot(document: Document, options: Options, name: str, path: Path)
     view, entry, figure = named_plots()[name]
     page, project = entry.load(), document.project
     options = page.options_for(figure, options.showing(view.name, entry.name), project)
-    frame = complete(
-        compose(document, options),
-        [each for each in page.analyses if each.name in page.named_figures[figure]],
-    )
+    analyses = [each for each in page.analyses if each.name in page.named_figures[figure]]
+    frame = complete(compose(document, options), analyses)
     application()
     choose_language(spoken())
     with Sheet(page.stand_ins(project).get(figure, figure), frame) as sheet:

@@ -41,9 +41,8 @@ def predict(argument_list: Sequence[str]) -> None:
         require_writable(arguments.out)
     project = open_model(arguments.project)
     with naming_flags(arguments):
-        predictions = predict_table(
-            project, arguments.data, None, arguments.most_probable, read_options(arguments)
-        )
+        options = read_options(arguments)
+        predictions = predict_table(project, arguments.data, None, arguments.most_probable, options)
     if arguments.out is None:
         sys.stdout.write(csv_text(predictions.columns))
     else:

@@ -1,4 +1,4 @@
-"""The flags that set what the preview of a table sets."""
+"""The flags for reading a table. They offer the same choices as the preview in the window."""
 
 import argparse
 from collections.abc import Iterator
@@ -103,15 +103,14 @@ def _columns(table: Table, keys: str | None) -> list[int]:
 
 
 def _chosen_columns(table: Table, arguments: argparse.Namespace, *flags: str) -> list[list[int]]:
-    """The columns of each of these flags, which exclude each other."""
+    """The columns that each of these flags names. No column may be named by two of them."""
     chosen, flag_of = [_columns(table, getattr(arguments, flag)) for flag in flags], dict[int, str]()
     for flag, indices in zip(flags, chosen, strict=True):
         for index in indices:
             if flag_of.setdefault(index, flag) != flag:
-                name = table.columns[index].name
                 raise Refusal(
                     "Column “{column}” cannot be in both --{one} and --{other}.",
-                    column=name,
+                    column=table.columns[index].name,
                     one=flag_of[index],
                     other=flag,
                 )
@@ -124,20 +123,20 @@ def training_table(arguments: argparse.Namespace) -> Reading:
     table = found.table
     targets, ignored, used = _chosen_columns(table, arguments, "target", "ignore", "use")
     kinds = dict(zip(_KINDS, _chosen_columns(table, arguments, *_KINDS), strict=True))
-    # Whoever says how to read a column wants it read.
+    # A column whose kind is given becomes an input, unless it is a target or is to be ignored.
     used += [index for indices in kinds.values() for index in indices if index not in targets + ignored]
     table = roles.with_role(roles.with_targets(table, targets, ignored), used, "input")
     if arguments.image is not None:
         table = with_labels_as_classes(as_image(table, arguments.image))
-        table = roles.with_targets(table, targets, ignored)  # A constant column may be one to ignore.
+        table = roles.with_targets(
+            table, targets, ignored
+        )  # `as_image` may have made an ignored column a pixel.
     if arguments.task is not None:
-        table = roles.with_kind(
-            table, targets, "number" if arguments.task in ("regression", "mixture") else "category"
-        )
+        is_numeric = arguments.task in ("regression", "mixture")
+        table = roles.with_kind(table, targets, "number" if is_numeric else "category")
     for kind, indices in kinds.items():
         table = roles.with_kind(table, indices, kind)
-    table = structs.replace(
-        table, fill_missing=arguments.missing == "fill", keep_ignored=arguments.keep_ignored
-    )
+    fill_missing = arguments.missing == "fill"
+    table = structs.replace(table, fill_missing=fill_missing, keep_ignored=arguments.keep_ignored)
     found = replace(found, table=table)
     return found if arguments.test is None else reading.with_test_file(found, arguments.test, options)

@@ -97,22 +97,19 @@ def _validation(arguments: argparse.Namespace, table: Table) -> float:
 def _start(arguments: argparse.Namespace, table: Table) -> Project:
     seed = {} if arguments.seed is None else {"seed": arguments.seed}
     rate = OPTIMIZERS[arguments.optimizer].usual_rate if arguments.rate is None else arguments.rate
-    is_mixture = arguments.task == "mixture"
-    project = Project.start(
-        Experiment(
-            Data(table, validation=_validation(arguments, table), standardize=not arguments.raw, **seed),
-            Architecture(hidden=_hidden(arguments)),
-            "mixture" if is_mixture else None,
-            initialization=Initialization(**seed),
-            regularization=Regularization(l2=arguments.decay),
-            training=Training(arguments.optimizer, rate, arguments.batch),
-            head_components=Experiment().head_components
-            if arguments.components is None
-            else arguments.components,
-        )
+    components = Experiment().head_components if arguments.components is None else arguments.components
+    experiment = Experiment(
+        Data(table, validation=_validation(arguments, table), standardize=not arguments.raw, **seed),
+        Architecture(hidden=_hidden(arguments)),
+        "mixture" if arguments.task == "mixture" else None,
+        initialization=Initialization(**seed),
+        regularization=Regularization(l2=arguments.decay),
+        training=Training(arguments.optimizer, rate, arguments.batch),
+        head_components=components,
     )
+    project = Project.start(experiment)
     task = project.dataset.task
-    # Two classes are the smallest case of many, and of labels.
+    # A binary task is accepted as the smallest multiclass or multilabel task.
     if arguments.task not in (None, task, "mixture") and task != "binary":
         raise Refusal(
             "These targets make a {found} task, not a {asked} one.", found=task, asked=arguments.task
@@ -137,46 +134,44 @@ def _trained(project: Project, epochs: int) -> Project:
     return project
 
 
-def _tell_round(found: Round) -> None:
+def _print_round(found: Round) -> None:
     print(
         f"epoch {found.epoch}: gamma {sum(found.gammas):.4g}, log evidence {found.log_evidence:.6g}",
         file=sys.stderr,
     )
 
 
-def _check(arguments: argparse.Namespace) -> None:
+def _check_arguments(arguments: argparse.Namespace) -> None:
     if arguments.components is not None and arguments.task != "mixture":
         raise Refusal("--components goes with --task mixture.")
     if arguments.evidence and arguments.early_stopping:
         raise Refusal("--evidence trains to a minimum, so it cannot go with --early-stopping.")
     if arguments.epochs < 0:
         raise Refusal("The number of epochs cannot be negative.")
-    if (out := arguments.out) is not None and not (out.suffix.lower() == SUFFIX and out.parent.is_dir()):
+    if (out := arguments.out) is None:
+        return
+    if not (out.suffix.lower() == SUFFIX and out.parent.is_dir()):
         raise Refusal(
             "--out needs a {suffix} file in a folder that exists, not {path}.", suffix=SUFFIX, path=out
         )
-    if out is not None:
-        require_apart(out, *filter(None, [arguments.data, arguments.test]))
-        require_writable(out)
+    require_apart(out, *filter(None, [arguments.data, arguments.test]))
+    require_writable(out)
 
 
 def train(argument_list: Sequence[str]) -> None:
     arguments = _parser().read(argument_list)
-    _check(arguments)
+    _check_arguments(arguments)
     with naming_flags(arguments):
         reading = training_table(arguments)
         project = _start(arguments, reading.table)
-    for sentence in (*ignored_columns(reading.table), *findings(reading, project.dataset.examples)):
+    examples = project.dataset.examples
+    for sentence in (*ignored_columns(reading.table), *findings(reading, examples)):
         print(sentence, file=sys.stderr)
-    if (
-        reading.options.na_is_label is False
-        and arguments.na is None
-        and project.dataset.examples.dropped_rows
-    ):
+    if reading.options.na_is_label is False and arguments.na is None and examples.dropped_rows:
         print(tr("NA counts as missing. If it is a label, add --na label."), file=sys.stderr)
     project = _trained(project, arguments.epochs)
     if arguments.evidence:
-        project = by_evidence(project, _tell_round)
+        project = by_evidence(project, _print_round)
     can_converge = OPTIMIZERS[arguments.optimizer].full_batch
     ending = {"converged": project.run.stopped == "converged"} if can_converge else {}
     if arguments.early_stopping:
@@ -184,6 +179,5 @@ def train(argument_list: Sequence[str]) -> None:
     if arguments.out is not None:
         save_project(project, arguments.out)
     best = {"best_epoch": project.epoch} if arguments.early_stopping else {}
-    print(
-        json.dumps(report(project) | {"skipped_lines": reading.skipped} | best | ending, ensure_ascii=False)
-    )
+    results = report(project) | {"skipped_lines": reading.skipped} | best | ending
+    print(json.dumps(results, ensure_ascii=False))
