@@ -55,21 +55,16 @@ class Project:
         dataset = dataset or Dataset(experiment.data)
         architecture = experiment.architecture
         inputs, outputs = len(dataset.features), experiment.outputs_for(dataset)
-        if (architecture.inputs, architecture.outputs, architecture.image) != (
-            inputs,
-            outputs,
-            dataset.image,
-        ):
+        ends = (architecture.inputs, architecture.outputs, architecture.image)
+        if ends != (inputs, outputs, dataset.image):
             kept = {unit: unit for unit in range(inputs)} if architecture.inputs == inputs else {}
-            experiment = _edited(
-                experiment, editing.fit_ends(architecture, inputs, outputs, kept, dataset.image)
-            )
+            edit = editing.fit_ends(architecture, inputs, outputs, kept, dataset.image)
+            experiment = _edited(experiment, edit)
         objective = _objective(experiment, dataset, Network(experiment.architecture))
         weights = initial_weights(objective.network, experiment.initialization)
         experiment.training.check_size(weights.size)
-        return Project(
-            experiment, dataset, objective, weights, run or runs.start(objective, dataset, weights)
-        )
+        run = run or runs.start(objective, dataset, weights)
+        return Project(experiment, dataset, objective, weights, run)
 
     @property
     def network(self) -> Network:
@@ -87,10 +82,9 @@ class Project:
     def posterior(self) -> Posterior | None:
         """The one that was kept, for as long as the weights and the penalties stay as they were."""
         kept = self.kept_posterior
-        is_current = (
-            kept and kept.weights is self.weights and kept.penalties == self.experiment.regularization
-        )
-        return kept if is_current else None
+        if kept and kept.weights is self.weights and kept.penalties == self.experiment.regularization:
+            return kept
+        return None
 
     @property
     def is_moderated(self) -> bool:
@@ -138,9 +132,8 @@ class Project:
         """As `predict`, for the examples of one part. It is quicker, since those are scaled already."""
         dataset, rows = self.dataset, self.dataset.rows[part]
         if self.is_moderated:
-            return np.vstack(
-                [self.predict(each) for each in row_blocks(subset(dataset.examples.inputs, rows))]
-            )
+            blocks = row_blocks(subset(dataset.examples.inputs, rows))
+            return np.vstack([self.predict(block) for block in blocks])
         parts = dataset.batches[part].take(slice(len(rows))).parts(self.network.examples_per_pass)
         return self._in_user_units(np.hstack([self._output(each.inputs) for each in parts]))
 
@@ -157,8 +150,7 @@ class Project:
         return np.hstack(parts)
 
     def _output(self, features: Array) -> Array:
-        outputs: Array = self.objective.head.output(self.network.forward(self.weights, features).nodes[-1])
-        return outputs
+        return self.objective.head.output(self.network.forward(self.weights, features).nodes[-1])
 
     def _in_user_units(self, outputs: Array) -> Array:
         return self.dataset.target_scaling.undo(self.objective.head.prediction(outputs).T)
@@ -169,7 +161,7 @@ class Project:
         return float(layout.spread(self.weights)[layout.slot(link)])
 
     def rewound(self) -> "Project":
-        return self._restarted(self.initial_weights)
+        return self.moved_to(self.initial_weights)
 
     def at_epoch(self, epoch: float) -> "Project":
         """The nearest epoch in the history. The later ones stay until training goes on from here."""
@@ -188,7 +180,7 @@ class Project:
 
     def moved_to(self, weights: Array) -> "Project":
         """A new run from other weights. Rewind still returns to the initial ones."""
-        return self._restarted(weights)
+        return replace(self, run=runs.start(self.objective, self.dataset, weights))
 
     def with_weight(self, link: Link, value: float) -> "Project":
         """One weight typed in. Before any training, that sets its initial value too."""
@@ -202,9 +194,8 @@ class Project:
         weights = self.weights.copy()
         weights[number] = value
         is_untrained = np.array_equal(self.weights, self.initial_weights)
-        return replace(
-            self.with_weights(weights), initial_weights=weights if is_untrained else self.initial_weights
-        )
+        project = self.with_weights(weights)
+        return replace(project, initial_weights=weights) if is_untrained else project
 
     def with_settings(self, experiment: Experiment) -> "Project":
         """Take another experiment's optimizer and penalties, and go on with the same run."""
@@ -273,13 +264,8 @@ class Project:
             experiment = structs.replace(experiment, head=None)
         place = {name: number for number, name in enumerate(dataset.feature_names)}
         kept = {old: place[name] for old, name in enumerate(self.dataset.feature_names) if name in place}
-        edit = editing.fit_ends(
-            experiment.architecture,
-            len(dataset.features),
-            experiment.outputs_for(dataset),
-            kept,
-            dataset.image,
-        )
+        inputs, outputs = len(dataset.features), experiment.outputs_for(dataset)
+        edit = editing.fit_ends(experiment.architecture, inputs, outputs, kept, dataset.image)
         return self._carried(_edited(experiment, edit), dataset, edit)
 
     def with_ignored_kept(self, keep: bool) -> "Project":
@@ -297,6 +283,10 @@ class Project:
         initialization = structs.replace(old.initialization, typed=())
         head = old.head if self.objective.head.is_density and dataset.task == "regression" else None
         regularization = structs.replace(old.regularization, inputs=(), target_weights=())
+        if dataset.image != architecture.image or family_of(old.architecture):
+            hidden = editing.usual_layers(dataset.image)
+            architecture = Architecture(hidden=hidden, components=architecture.components)
+            regularization = structs.replace(regularization, layers=())
         new = structs.replace(
             old,
             data=data,
@@ -305,17 +295,7 @@ class Project:
             initialization=initialization,
             regularization=regularization,
         )
-        if dataset.image != architecture.image or family_of(old.architecture):
-            usual = editing.usual_layers(dataset.image)
-            new = structs.replace(
-                new,
-                architecture=Architecture(hidden=usual, components=architecture.components),
-                regularization=structs.replace(regularization, layers=()),
-            )
         return Project.start(new, dataset)
-
-    def _restarted(self, weights: Array) -> "Project":
-        return replace(self, run=runs.start(self.objective, self.dataset, weights))
 
     def _continued(self, weights: Array) -> "Project":
         return replace(self, run=runs.after_an_edit(self.objective, self.dataset, weights, self.run))
@@ -325,13 +305,11 @@ class Project:
         # The same seed again would draw a new unit as the twin of one that has moved, and twins never part.
         seed = experiment.initialization.seed + zlib.crc32(self.initial_weights.tobytes())
         drawn = initial_weights(fresh.network, structs.replace(experiment.initialization, seed=seed))
-        initial, weights = (
-            edit.carry(self.network, old, fresh.network, drawn)
-            for old in (self.initial_weights, self.weights)
-        )
+        initial = edit.carry(self.network, self.initial_weights, fresh.network, drawn)
+        weights = edit.carry(self.network, self.weights, fresh.network, drawn)
         project = replace(fresh, initial_weights=initial, run=self.run)
         has_kept_training = not np.array_equal(weights, initial)
-        return project._continued(weights) if has_kept_training else project._restarted(weights)
+        return project._continued(weights) if has_kept_training else project.moved_to(weights)
 
 
 def _edited(experiment: Experiment, edit: Edit) -> Experiment:

@@ -141,8 +141,8 @@ class Dataset:
         training = self.rows["training"]
         self.task = examples.task
         self.input_names = tuple(name for variable in examples.variables for name in variable.input_names)
-        kinds = [not variable.categories for variable in examples.variables for _ in variable.input_names]
-        self.numeric_inputs = [index for index, is_numeric in enumerate(kinds) if is_numeric]
+        is_number = [not variable.categories for variable in examples.variables for _ in variable.input_names]
+        self.numeric_inputs: list[int] = np.flatnonzero(is_number).tolist()
 
         self.fills_gaps = isinstance(data.source, Table) and data.source.fill_missing
         statistics = statistics_of(subset(examples.inputs, training))
@@ -156,14 +156,13 @@ class Dataset:
         else:
             self.input_scaling = Scaling.fit(statistics, self.numeric_inputs if data.standardize else [])
         self.space = InputSpace(self.input_scaling, self.numeric_inputs, examples.image, background)
-        scaled_targets = (
-            list(range(targets.shape[1])) if data.standardize and self.task == "regression" else []
-        )
+        scales_targets = data.standardize and self.task == "regression"
+        scaled_targets = list(range(targets.shape[1])) if scales_targets else []
         self.target_scaling = Scaling.fit(statistics_of(targets), scaled_targets)
         domain = _bounds(statistics, margin=0) if examples.domain is None else examples.domain
         self.feature_bounds: Array = self.input_scaling.apply(domain.T).T
-        self.features = bare_inputs(len(kinds)) if data.features is None else data.features
-        self.has_bare_inputs = self.features == bare_inputs(len(kinds))
+        self.features = bare_inputs(len(self.input_names)) if data.features is None else data.features
+        self.has_bare_inputs = self.features == bare_inputs(len(self.input_names))
         # What the network sees is an image only while it is given the pixels themselves.
         self.image = examples.image if self.has_bare_inputs else None
         self._check_features()
@@ -172,10 +171,8 @@ class Dataset:
     @cached_property
     def examples(self) -> Examples:
         """With their gaps filled. The constructor sets them, so this runs only after `release`."""
-        data = self._data
-        examples = _edited(
-            data, _as_sampled(load_examples(data.source, data.seed), self.sample), self.sample
-        )[0]
+        examples = _as_sampled(load_examples(self._data.source, self._data.seed), self.sample)
+        examples, _, _ = _edited(self._data, examples, self.sample)
         return replace(examples, inputs=filled(examples.inputs, self.input_fill))
 
     @cached_property
@@ -234,13 +231,11 @@ class Dataset:
             self.space.check(copies.amounts)
 
     def _copies_of(self, inputs: Array) -> Array:
-        copies = self._data.copies
+        count, amounts = self._data.copies.count, self._data.copies.amounts
         if self._given_copies is None:
             random = np.random.default_rng([self._data.seed, 2])
-            return np.vstack(
-                [self.space.randomly(inputs, copies.amounts, random) for _ in range(copies.count)]
-            )
-        if self._given_copies.size != copies.count * inputs.size:
+            return np.vstack([self.space.randomly(inputs, amounts, random) for _ in range(count)])
+        if self._given_copies.size != count * inputs.size:
             raise ValueError("the copies do not fit the examples")
         return self._given_copies.reshape(-1, inputs.shape[1])
 
@@ -256,10 +251,9 @@ class Dataset:
             raise Refusal("These features make too many numbers for a table of this length.")
         for feature in self.features:
             fits = feature.inputs and all(0 <= index < len(self.input_names) for index in feature.inputs)
-            on_grid = len(feature.node) == len(feature.inputs) and all(
-                0 <= n < feature.grid for n in feature.node
-            )
-            if not fits or (feature.kind == "bump" and not (on_grid and feature.grid > 1)):
+            node, grid = feature.node, feature.grid
+            on_grid = grid > 1 and len(node) == len(feature.inputs) and all(0 <= n < grid for n in node)
+            if not fits or (feature.kind == "bump" and not on_grid):
                 raise Refusal("An input feature does not fit the inputs of these data.")
 
     @cached_property
@@ -365,7 +359,7 @@ def _classes(task: Task, targets: Array) -> Indices | None:
     return targets[:, 0].astype(np.intp) if task == "binary" else targets.argmax(axis=1)
 
 
-def _dealt(task: Task, targets: Array, random: np.random.Generator) -> Indices:
+def _stratified_order(task: Task, targets: Array, random: np.random.Generator) -> Indices:
     """The rows in a random order. Classes are dealt out evenly, so a rare one reaches every stretch."""
     rank = random.random(len(targets))
     if (labels := _classes(task, targets)) is not None:
@@ -380,7 +374,7 @@ def _split(data: Data, examples: Examples) -> Indices:
     if not (data.validation >= 0 and data.test >= 0 and data.validation + data.test < 1):
         raise Refusal("The validation and test shares must leave some examples for training.")
     count = len(examples.inputs) - examples.test_rows
-    order = _dealt(examples.task, examples.targets[:count], np.random.default_rng([data.seed, 1]))
+    order = _stratified_order(examples.task, examples.targets[:count], np.random.default_rng([data.seed, 1]))
     labels = _classes(examples.task, examples.targets[order])
     firsts = [0] if labels is None else np.unique(labels, return_index=True)[1]
     order, spare = np.concatenate([order[firsts], np.delete(order, firsts)]), count - len(firsts)
@@ -393,19 +387,15 @@ def _split(data: Data, examples: Examples) -> Indices:
 
 def _sampled(data: Data, examples: Examples) -> Sample:
     parts = _split(data, examples)
-    return (
-        Sample(parts)
-        if isinstance(data.source, Table)
-        else Sample(parts, np.ascontiguousarray(examples.inputs), examples.targets)
-    )
+    if isinstance(data.source, Table):
+        return Sample(parts)
+    return Sample(parts, np.ascontiguousarray(examples.inputs), examples.targets)
 
 
 def _as_sampled(examples: Examples, sample: Sample) -> Examples:
     if sample.inputs is not None and sample.targets is not None:
-        if (sample.inputs.shape[1], sample.targets.shape[1]) != (
-            examples.inputs.shape[1],
-            examples.targets.shape[1],
-        ):
+        widths = (sample.inputs.shape[1], sample.targets.shape[1])
+        if widths != (examples.inputs.shape[1], examples.targets.shape[1]):
             raise ValueError("the examples do not fit the problem")
         examples = replace(examples, inputs=sample.inputs, targets=sample.targets)
     if len(sample.parts) != len(examples.inputs):
@@ -417,7 +407,8 @@ def _with_training_order(sample: Sample, examples: Examples, data: Data) -> Samp
     if data.training_rows is None or sample.training_order is not None:
         return sample
     training = np.flatnonzero(sample.parts == 0)
-    order = _dealt(examples.task, examples.targets[training], np.random.default_rng([data.seed, 3]))
+    random = np.random.default_rng([data.seed, 3])
+    order = _stratified_order(examples.task, examples.targets[training], random)
     return sample._replace(training_order=training[order])
 
 

@@ -109,8 +109,6 @@ def feature_choices(input_names: Sequence[str], numeric: Sequence[int]) -> list[
         choices.append(FeatureChoice(mark("radius"), (Feature("radius", tuple(numeric)),)))
     if count == len(numeric) <= 2:
         grid = 9 if count == 1 else 3
-        nodes = product(range(grid), repeat=count)
-        choices.append(
-            FeatureChoice(mark("bumps"), tuple(Feature("bump", tuple(numeric), grid, n) for n in nodes))
-        )
+        bumps = (Feature("bump", tuple(numeric), grid, node) for node in product(range(grid), repeat=count))
+        choices.append(FeatureChoice(mark("bumps"), tuple(bumps)))
     return choices

@@ -11,8 +11,6 @@ from numpy.random import Generator as Random
 from playground.arrays import Array
 from playground.data.examples import Examples, Task, Variable, class_targets, numbered
 from playground.data.robot_arm import draw_arm
-from playground.data.shapes import SHAPE_NAMES, SHAPES_SIDE, draw_shapes
-from playground.data.structured import NODE_COUNT, draw_bit, draw_marks
 from playground.messages import Refusal, mark
 
 MAX_POINTS = 5_000
@@ -58,10 +56,8 @@ def _polar(radius: Array | float, angle: Array) -> Array:
 
 def _circle(random: Random, settings: Generated) -> tuple[Array, Array]:
     inside = _alternating(settings.points)
-    radius = np.where(
-        inside, 0.48 * np.sqrt(random.random(len(inside))), random.uniform(0.72, 1, len(inside))
-    )
-    return _polar(radius, random.uniform(0, 2 * np.pi, len(inside))), inside
+    disk, ring = 0.48 * np.sqrt(random.random(len(inside))), random.uniform(0.72, 1, len(inside))
+    return _polar(np.where(inside, disk, ring), random.uniform(0, 2 * np.pi, len(inside))), inside
 
 
 def _xor(random: Random, settings: Generated) -> tuple[Array, Array]:
@@ -148,6 +144,53 @@ def _relevance(random: Random, settings: Generated) -> tuple[Array, Array]:
     return inputs, np.sin(np.pi * inputs[:, :1]) + 0.6 * inputs[:, 1:2] ** 2
 
 
+_SHAPES_SIDE = 16
+# The classes are named by symbols, because the names in a data set are not translated.
+_STAMPS = {
+    "□": ("#####", "#...#", "#...#", "#...#", "#####"),
+    "✚": ("..#..", "..#..", "#####", "..#..", "..#.."),
+    "✕": ("#...#", ".#.#.", "..#..", ".#.#.", "#...#"),
+    "◇": ("..#..", ".#.#.", "#...#", ".#.#.", "..#.."),
+}
+# Blank pixels on every side, so that a small shift cuts nothing off.
+_MARGIN = 2
+
+
+def _shapes(random: Random, settings: Generated) -> tuple[Array, Array]:
+    """One small shape anywhere on a blank image, so that shifting an image does not change its class."""
+    stamps = np.array([[[dot == "#" for dot in row] for row in stamp] for stamp in _STAMPS.values()], float)
+    count, side = settings.points, stamps.shape[-1]
+    classes = np.arange(count) % len(stamps)
+    corners = random.integers(_MARGIN, _SHAPES_SIDE - _MARGIN - side, (count, 2), endpoint=True)
+    images = np.zeros((count, _SHAPES_SIDE, _SHAPES_SIDE))
+    for image, (top, left), stamp in zip(images, corners, stamps[classes], strict=True):
+        image[top : top + side, left : left + side] = stamp
+    return images.reshape(count, -1), classes.astype(float)
+
+
+def _remembered_bit(random: Random, settings: Generated) -> tuple[Array, Array]:
+    """A sequence whose first input is the class, as −1 or 1. The later inputs are only distractions."""
+    bits = _alternating(settings.points)
+    distractions = random.uniform(-0.8, 0.8, (settings.points, settings.steps - 1))
+    return np.column_stack([2 * bits - 1, distractions]), bits
+
+
+# The graph of `_marked_nodes`: a path of six nodes, and a seventh that makes a triangle with its middle edge.
+EDGES = ((0, 1), (1, 2), (2, 3), (2, 4), (3, 4), (4, 5), (5, 6))
+_NODE_COUNT = 7
+# This leaves about half of the nodes within two edges of a mark.
+_MARKED_SHARE = 0.14
+
+
+def _marked_nodes(random: Random, settings: Generated) -> tuple[Array, Array]:
+    """An input is 1 on a marked node. A node's label says whether a mark is at most two edges away."""
+    marks = (random.random((settings.points, _NODE_COUNT)) < _MARKED_SHARE).astype(float)
+    one_hop = np.eye(_NODE_COUNT)
+    for one, other in EDGES:
+        one_hop[one, other] = one_hop[other, one] = 1
+    return marks, 1.0 * (marks @ one_hop @ one_hop > 0)
+
+
 def _curve(label: str, function: Callable[[Array], Any], low: float = -1, noise: float = 0) -> Generator:
     def draw(random: Random, settings: Generated) -> tuple[Array, Array]:
         inputs = np.linspace(low, 1, settings.points)[:, None]
@@ -194,24 +237,15 @@ GENERATORS: dict[str, Generator] = {
     "shapes": Generator(
         mark("Shifted shapes"),
         "multiclass",
-        lambda random, settings: draw_shapes(random, settings.points),
-        ((0.0, 1.0),) * SHAPES_SIDE**2,
+        _shapes,
+        ((0.0, 1.0),) * _SHAPES_SIDE**2,
         points=400,
-        image=(SHAPES_SIDE, SHAPES_SIDE),
-        class_names=SHAPE_NAMES,
+        image=(_SHAPES_SIDE, _SHAPES_SIDE),
+        class_names=tuple(_STAMPS),
     ),
-    "bit": Generator(
-        mark("Remember a bit"),
-        "binary",
-        lambda random, settings: draw_bit(random, settings.points, settings.steps),
-        ((-1.2, 1.2),),
-    ),
+    "bit": Generator(mark("Remember a bit"), "binary", _remembered_bit, ((-1.2, 1.2),)),
     "marks": Generator(
-        mark("Nodes near a mark"),
-        "multilabel",
-        lambda random, settings: draw_marks(random, settings.points),
-        ((-0.2, 1.2),) * NODE_COUNT,
-        noise=0.03,
+        mark("Nodes near a mark"), "multilabel", _marked_nodes, ((-0.2, 1.2),) * _NODE_COUNT, noise=0.03
     ),
 }
 

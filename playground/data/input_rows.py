@@ -62,11 +62,9 @@ def subset(inputs: InputRows, examples: Indices | slice) -> InputRows:
 
 
 def filled(inputs: InputRows, fill: Array) -> InputRows:
-    return (
-        replace(inputs, fill=fill)
-        if isinstance(inputs, TableRows)
-        else np.where(np.isnan(inputs), fill, inputs)
-    )
+    if isinstance(inputs, TableRows):
+        return replace(inputs, fill=fill)
+    return np.where(np.isnan(inputs), fill, inputs)
 
 
 def row_blocks(inputs: InputRows) -> Iterator[Array]:

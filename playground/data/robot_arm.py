@@ -41,8 +41,7 @@ def sector_outline() -> Array:
 
 def draw_arm(random: Random, count: int) -> tuple[Array, Array]:
     """Hands spread evenly over the sector, each with one of its two solutions."""
-    places = np.sqrt(random.uniform(REACH[0] ** 2, REACH[1] ** 2, count)) * np.exp(
-        1j * random.uniform(*DIRECTIONS, count)
-    )
+    radii = np.sqrt(random.uniform(REACH[0] ** 2, REACH[1] ** 2, count))
+    places = radii * np.exp(1j * random.uniform(*DIRECTIONS, count))
     hands = np.column_stack([places.real, places.imag])
     return hands, angles_to(hands, random.choice([-1.0, 1.0], count))

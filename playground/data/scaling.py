@@ -58,9 +58,8 @@ class Scaling:
         """Zero mean and unit variance for the listed columns. A constant one is only shifted."""
         means, deviations, low, high = statistics
         is_listed = np.isin(np.arange(len(means)), columns)
-        return Scaling(
-            np.where(is_listed, means, 0.0), np.where(is_listed & varies(low, high), deviations, 1.0)
-        )
+        scale = np.where(is_listed & varies(low, high), deviations, 1.0)
+        return Scaling(np.where(is_listed, means, 0.0), scale)
 
     @staticmethod
     def of_pixels(statistics: Statistics, background: float) -> "Scaling":

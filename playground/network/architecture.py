@@ -74,17 +74,14 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
 
     def layer(self, number: int) -> Layer:
         """Layer 1 to `depth`. The output layer is linear here: its function belongs to the head."""
-        return (
-            Dense(self.outputs, "identity", self.output_bias)
-            if number == self.depth
-            else self.hidden[number - 1]
-        )
+        if number == self.depth:
+            return Dense(self.outputs, "identity", self.output_bias)
+        return self.hidden[number - 1]
 
     def sources(self, number: int) -> list[int]:
         """The layers that feed a layer, nearest first."""
-        return sorted(
-            {number - 1} | {link.source for link in self.skips if link.layer == number}, reverse=True
-        )
+        skipping = {link.source for link in self.skips if link.layer == number}
+        return sorted({number - 1} | skipping, reverse=True)
 
     def has_unit(self, unit: Unit) -> bool:
         return 0 <= unit[0] <= self.depth and 0 <= unit[1] < self.sizes[unit[0]]
@@ -176,13 +173,11 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
                 limit=MAX_WEIGHTS,
             )
         tied = [link for group in self.tied for link in group]
-        marked, plain = tied + [link for link, _ in self.frozen], replace(self, removed=frozenset())
-        if not (
-            all(map(self.has, marked))
-            and all(
-                link.source == link.layer - 1 and not link.piece and plain.has(link) for link in self.removed
-            )
-        ):
+        marked, full = tied + [link for link, _ in self.frozen], replace(self, removed=frozenset())
+        removable = (
+            link.source == link.layer - 1 and not link.piece and full.has(link) for link in self.removed
+        )
+        if not (all(map(self.has, marked)) and all(removable)):
             raise Refusal("A link that is tied, frozen or removed is not part of this network.")
         if not all(
             link.layer == MIXTURE or self.layer(link.layer).has_free_links for link in (*tied, *self.removed)

@@ -72,22 +72,19 @@ class Edit:
         """Weights for the new network: the old ones where their link survives, else those of `fresh`."""
         slots = new.layout.spread(fresh).copy()
         values = old.layout.spread(weights)[old.layout.present]
-        for link, value in self.surviving_values(
-            old.architecture, zip(old.layout.links, values, strict=True)
-        ):
+        by_link = zip(old.layout.links, values, strict=True)
+        for link, value in self.surviving_values(old.architecture, by_link):
             slots[new.layout.slot(link)] = value
         return slots[new.layout.first_slots]
 
 
 def _geometry(architecture: Architecture, link: Link) -> tuple[object, ...]:
+    """The window and the map sizes that decide which places on the maps a link's unit numbers mean."""
     shapes, windows = architecture.shapes, architecture.windows(link.layer)
     ends = (link.layer, link.source) if link.joins_units else (link.layer,)
-    window = windows and (
-        architecture.layer(link.layer).kind,
-        windows.kernel,
-        windows.stride,
-        windows.padding,
-    )
+    window = None
+    if windows:
+        window = (architecture.layer(link.layer).kind, windows.kernel, windows.stride, windows.padding)
     return (window, *(shape[1:] if (shape := shapes[end]) else None for end in ends))
 
 

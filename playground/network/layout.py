@@ -163,9 +163,8 @@ class WeightLayout:
 
     def mixture(self, weights: Array) -> WeightMixture:
         block = self.block(MIXTURE, MIXTURE)
-        return WeightMixture.of(
-            self.spread(weights)[..., block.slots].reshape(weights.shape[:-1] + block.shape)
-        )
+        slots = self.spread(weights)[..., block.slots]
+        return WeightMixture.of(slots.reshape(weights.shape[:-1] + block.shape))
 
     def gather(self, slot_gradients: Array) -> Array:
         """The transpose of `spread`: a shared weight's gradient is the sum over its links."""
@@ -180,7 +179,7 @@ class WeightLayout:
 def _blocks(architecture: Architecture) -> Iterator[Block]:
     start = 0
     for number in range(1, architecture.depth + 1):
-        layer = architecture.layer(number)
+        layer, positions = architecture.layer(number), architecture.positions(number)
         sources, units = architecture.sources(number) if layer.has_weights else [], architecture.width(number)
         columns = {source: architecture.fan_in(number, source) for source in sources}
         if layer.bias:
@@ -191,9 +190,7 @@ def _blocks(architecture: Architecture) -> Iterator[Block]:
             shape = (layer.pieces * units, width)
             stop = start + shape[0] * shape[1]
             windows = architecture.windows(number) if source >= 0 else None
-            yield Block(
-                number, source, units, shape, slice(start, stop), architecture.positions(number), windows
-            )
+            yield Block(number, source, units, shape, slice(start, stop), positions, windows)
             start = stop
     if count := architecture.components:
         yield Block(MIXTURE, MIXTURE, count, (count, LOGIT + 1), slice(start, start + count * (LOGIT + 1)))

@@ -71,9 +71,8 @@ class Windows:
         columns = offsets[:, None, None] + self.stride * np.arange(width)
         is_inside = (rows >= 0) & (rows < source.height) & (columns >= 0) & (columns < source.width)
         starts = source.positions * np.arange(source.maps).reshape(-1, 1, 1, 1, 1)
-        return np.where(is_inside, starts + rows * source.width + columns, OUTSIDE).reshape(
-            -1, height * width
-        )
+        units = np.where(is_inside, starts + rows * source.width + columns, OUTSIDE)
+        return units.reshape(-1, height * width)
 
     @cached_property
     def readers(self) -> Indices:
@@ -92,11 +91,9 @@ class Windows:
 
     def paste(self, patches: Array, leading: tuple[int, ...]) -> Array:
         """The transpose of `cut`: each unit gets the sum over the patches that it lies in."""
-        rows, has_gaps = (
-            patches.reshape((*leading, self.patches.size, -1)),
-            (self.readers[-1] == OUTSIDE).any(),
-        )
-        return _pick(rows, self.readers, bool(has_gaps)).sum(axis=-3)  # type: ignore[no-any-return]
+        rows = patches.reshape((*leading, self.patches.size, -1))
+        has_gaps = bool((self.readers[-1] == OUTSIDE).any())
+        return _pick(rows, self.readers, has_gaps).sum(axis=-3)  # type: ignore[no-any-return]
 
     def entry(self, position: int, source_unit: int) -> int | None:
         """The entry of the kernel that lies on a unit of the source; None if the window misses it."""

@@ -46,19 +46,25 @@ class Operation(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Activate:
-    """z = h(a) (PRML 5.49). With `learned`, each unit takes its parameter from that matrix."""
+class UnaryOperation:
+    """The base of the operations that read a single node."""
 
     source: int
+
+    @property
+    def reads(self) -> tuple[int, ...]:
+        return (self.source,)
+
+
+@dataclass(frozen=True, slots=True)
+class Activate(UnaryOperation):
+    """z = h(a) (PRML 5.49). With `learned`, each unit takes its parameter from that matrix."""
+
     activation: Activation
     fixed_parameter: float
     learned: int | None
     # The units of a feature map share their parameter.
     positions: int = 1
-
-    @property
-    def reads(self) -> tuple[int, ...]:
-        return (self.source,)
 
     def forward(self, tape: Tape) -> Array:
         return self.activation.value(tape.nodes[self.source], self.parameter(tape))  # type: ignore[no-any-return]
@@ -91,15 +97,10 @@ class Activate:
 
 
 @dataclass(frozen=True, slots=True)
-class Maximum:
+class Maximum(UnaryOperation):
     """z = the largest of a unit's pieces. The delta goes back to that piece alone; a tie, to the first."""
 
-    source: int
     pieces: int
-
-    @property
-    def reads(self) -> tuple[int, ...]:
-        return (self.source,)
 
     def _by_piece(self, rows: Array) -> Array:
         *leading, count, examples = rows.shape

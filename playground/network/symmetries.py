@@ -62,34 +62,27 @@ def _generic_slots(network: Network) -> Array:
     return network.layout.spread(np.random.default_rng(0).normal(size=network.layout.size))
 
 
-def _is_hidden(network: Network, unit: Unit) -> bool:
-    """And free to change by itself, which a unit of a feature map is not."""
-    architecture = network.architecture
-    return (
-        0 < unit[0] < architecture.depth and architecture.has_unit(unit) and not architecture.shapes[unit[0]]
-    )
+def _is_dense_hidden(network: Network, unit: Unit) -> bool:
+    """A unit of a feature map does not count: it shares its weights, so it cannot change by itself."""
+    architecture, layer = network.architecture, unit[0]
+    return 0 < layer < architecture.depth and architecture.has_unit(unit) and not architecture.shapes[layer]
 
 
 def can_flip(network: Network, unit: Unit) -> bool:
-    return (
-        _is_hidden(network, unit)
-        and _as_weights(network, _flipped_slots(network, _generic_slots(network), unit)) is not None
-    )
+    if not _is_dense_hidden(network, unit):
+        return False
+    return _as_weights(network, _flipped_slots(network, _generic_slots(network), unit)) is not None
 
 
 def flipped(network: Network, weights: Array, unit: Unit) -> Array:
-    result = (
-        _as_weights(network, _flipped_slots(network, network.layout.spread(weights), unit))
-        if can_flip(network, unit)
-        else None
-    )
-    if result is None:
+    slots = _flipped_slots(network, network.layout.spread(weights), unit) if can_flip(network, unit) else None
+    if (result := _as_weights(network, slots)) is None:
         raise Refusal("This unit’s activation or links do not allow its sign to be flipped.")
     return result
 
 
 def swapped(network: Network, weights: Array, first: Unit, second: Unit) -> Array:
-    if not (first[0] == second[0] and _is_hidden(network, first) and _is_hidden(network, second)):
+    if not (first[0] == second[0] and _is_dense_hidden(network, first) and _is_dense_hidden(network, second)):
         raise Refusal("Only two units of one dense hidden layer can be swapped.")
     slots = _swapped_slots(network, network.layout.spread(weights), first[0], [first[1], second[1]])
     if (result := _as_weights(network, slots)) is None:
@@ -99,13 +92,17 @@ def swapped(network: Network, weights: Array, first: Unit, second: Unit) -> Arra
     return result
 
 
+def _can_swap(network: Network, slots: Array, layer: int, pair: list[int]) -> bool:
+    return _as_weights(network, _swapped_slots(network, slots, layer, pair)) is not None
+
+
 def _idle_swaps(network: Network, slots: Array, layer: int, units: list[int]) -> int:
     """The orders of these units that give the very same weights, as when two are tied link by link."""
-    twins: Counter[int] = Counter()
+    groups: Counter[int] = Counter()
     for unit in units:
-        same = (k for k in twins if np.array_equal(_swapped_slots(network, slots, layer, [k, unit]), slots))
-        twins[next(same, unit)] += 1
-    return math.prod(map(math.factorial, twins.values()))
+        same = (k for k in groups if np.array_equal(_swapped_slots(network, slots, layer, [k, unit]), slots))
+        groups[next(same, unit)] += 1
+    return math.prod(map(math.factorial, groups.values()))
 
 
 def equivalent_count(network: Network) -> int:
@@ -119,23 +116,16 @@ def equivalent_count(network: Network) -> int:
     special += [link for group in architecture.tied for link in group]
     touched = {end for link in special for end in ((link.layer, link.unit), (link.source, link.source_unit))}
     for layer in (n for n in range(1, architecture.depth) if not architecture.shapes[n]):
+        # Units that can be swapped form one kind, which is counted under its first unit.
         kinds: Counter[int] = Counter()
         plain = next((n for n in range(architecture.sizes[layer]) if (layer, n) not in touched), 0)
         for unit in range(architecture.sizes[layer]):
-            alike = (
-                k
-                for k in kinds
-                if _as_weights(network, _swapped_slots(network, slots, layer, [k, unit])) is not None
-            )
+            alike = (other for other in kinds if _can_swap(network, slots, layer, [other, unit]))
             is_like_plain = (layer, unit) not in touched and plain in kinds
             kinds[plain if is_like_plain else next(alike, unit)] += 1
         for unit, units in kinds.items():
-            mirrored = _flipped_slots(network, slots, (layer, unit))
-            is_flip_new = (
-                mirrored is not None
-                and _as_weights(network, mirrored) is not None
-                and not np.array_equal(mirrored, slots)
-            )
+            mirrored = _as_weights(network, _flipped_slots(network, slots, (layer, unit)))
+            is_flip_new = mirrored is not None and not np.array_equal(network.layout.spread(mirrored), slots)
             count *= math.factorial(units) * (2**units if is_flip_new else 1)
         count //= _idle_swaps(network, slots, layer, sorted(unit for at, unit in touched if at == layer))
     return count

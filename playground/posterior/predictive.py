@@ -46,9 +46,8 @@ def _linearized(
     For classes these are the net outputs, which are closer to linear in the weights than probabilities are.
     """
     network, head, count = project.network, project.objective.head, project.network.architecture.outputs
-    numbers = count * max(
-        len(network.layout.present), network.widest, LOGIT_DRAWS * (head.function == "softmax")
-    )
+    draws = LOGIT_DRAWS if head.function == "softmax" else 0
+    numbers = count * max(len(network.layout.present), network.widest, draws)
     for span in spans(len(rows), max(_NUMBERS_PER_CHUNK // numbers, 1)):
         # With the examples on a leading axis, backprop does not sum over them.
         tape = network.forward(posterior.weights, project.dataset.network_inputs(rows[span]).T[..., None])
@@ -89,20 +88,17 @@ def _sampled_logits(logits: Array, factors: Array) -> Array:
     return logits[..., None] + roots @ _normals(logits.shape[1])
 
 
-def _shrunk(logits: Array, factors: Array) -> Array:
+def _moderated_logits(logits: Array, factors: Array) -> Array:
     """κa, with a itself where the first printing of PRML 5.190 has bᵀw."""
     return logits / np.sqrt(1 + np.pi * (factors * factors).sum(axis=-1) / 8)  # type: ignore[no-any-return]
 
 
 def moderated(project: Project, posterior: Posterior, rows: Array, progress: Progress = unobserved) -> Array:
     """The network's probabilities, averaged over the posterior."""
-
-    def probabilities(logits: Array, factors: Array) -> Array:
-        if project.objective.head.function == "softmax":
-            return project.objective.head.output(_sampled_logits(logits, factors)).mean(axis=-1)  # type: ignore[no-any-return]
-        return logistic(_shrunk(logits, factors))  # type: ignore[no-any-return]
-
-    return np.vstack([probabilities(*chunk) for chunk in _linearized(project, posterior, rows, progress)])
+    head, chunks = project.objective.head, _linearized(project, posterior, rows, progress)
+    if head.function == "softmax":
+        return np.vstack([head.output(_sampled_logits(*chunk)).mean(axis=-1) for chunk in chunks])
+    return np.vstack([logistic(_moderated_logits(*chunk)) for chunk in chunks])
 
 
 def moderated_log_loss(
@@ -114,7 +110,7 @@ def moderated_log_loss(
         sums = [np.logaddexp.reduce(log_softmax(_sampled_logits(*chunk)), axis=-1) for chunk in chunks]
         logs = targets * (np.vstack(sums) - np.log(LOGIT_DRAWS))
     else:
-        logits = np.vstack([_shrunk(*chunk) for chunk in chunks])
+        logits = np.vstack([_moderated_logits(*chunk) for chunk in chunks])
         logs = -targets * np.logaddexp(0, -logits) - (1 - targets) * np.logaddexp(0, logits)
     return float(-logs.sum() / len(rows))
 

@@ -3,9 +3,8 @@
 from msgspec.structs import replace
 
 from playground.data.dataset import Data, usual_validation
-from playground.data.generators import Generated
+from playground.data.generators import EDGES, Generated
 from playground.data.sources import Bundled
-from playground.data.structured import EDGES
 from playground.data.tables.table import Table
 from playground.network.families import Family, MessagePassing, Recurrent, unrolled
 from playground.project import Project

@@ -1,6 +1,6 @@
 """What long analyses share: pieces of bounded size, progress between them, and a check for overflow."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.messages import Refusal
 from playground.network.network import Network
-from playground.progress import Progress
+from playground.progress import Progress, portion
+from playground.training.objective import Objective
 
 # Numbers in one node: few enough to stay in the processor's cache, enough to outweigh Python's overhead.
 _NUMBERS_PER_NODE = 120_000
@@ -35,6 +36,28 @@ def pass_size(network: Network, batch: Batch) -> tuple[int, int]:
     )
     examples = min(columns, batch.size)
     return max(min(columns // examples, _SLOTS_PER_PASS // slots), 1), examples
+
+
+def values_at(
+    objective: Objective, batch: Batch, points: Callable[[slice], Array], count: int, progress: Progress
+) -> Array:
+    """`points` gives a slice of the `count` weight vectors, as `(chunk, W)`. One that overflows gives inf."""
+    vectors, examples = pass_size(objective.network, batch)
+    values = np.zeros(count)
+    with np.errstate(all="ignore"):
+        # NumPy would copy each bias into a buffer to lengthen its inner loop. `errstate` undoes this setting.
+        np.setbufsize(128)
+        for span in spans(count, vectors):
+            weights = points(span)
+            stage = portion(progress, span.start / count, span.stop / count)
+            for part, share in parts(batch, examples, stage):
+                values[span] += share * objective.value(weights, part)
+    values[~np.isfinite(values)] = np.inf
+    return values
+
+
+def values_of(objective: Objective, batch: Batch, weights: Array, progress: Progress) -> Array:
+    return values_at(objective, batch, lambda part: weights[part], len(weights), progress)
 
 
 def finite(numbers: Array) -> Array:

@@ -46,12 +46,12 @@ def outer_product_rows(
             yield rows.reshape(rows.shape[0] * rows.shape[1], -1) / np.sqrt(batch.size), done / batch.size
 
 
-def _penalty_arrow(objective: Objective, weights: Array, batch: Batch) -> tuple[Array, Mask, Array]:
+def _penalty_hessian(objective: Objective, weights: Array, batch: Batch) -> tuple[Array, Mask, Array]:
     """The Hessian of the penalties on the weights alone: a diagonal, and full rows for a learned mixture."""
     is_mixture = objective.network.layout.weight_sources == MIXTURE
-    directions = 1.0 * np.vstack(
-        [~is_mixture, np.flatnonzero(is_mixture)[:, None] == np.arange(weights.size)]
-    )
+    # One direction moves all ordinary weights at once. Each parameter of the mixture gets its own.
+    unit_vectors = np.flatnonzero(is_mixture)[:, None] == np.arange(weights.size)
+    directions = 1.0 * np.vstack([~is_mixture, unit_vectors])
     products = np.zeros(directions.shape)
     for term in objective.penalties:
         if not isinstance(term, SlopePenalty):
@@ -62,12 +62,12 @@ def _penalty_arrow(objective: Objective, weights: Array, batch: Batch) -> tuple[
 
 def penalty_diagonal(objective: Objective, weights: Array, batch: Batch) -> Array:
     """Exact, without the slope penalties."""
-    return _penalty_arrow(objective, weights, batch)[0]
+    return _penalty_hessian(objective, weights, batch)[0]
 
 
 def penalty_matrix(objective: Objective, weights: Array, batch: Batch) -> Array:
     """Exact, without the slope penalties."""
-    diagonal, is_mixture, rows = _penalty_arrow(objective, weights, batch)
+    diagonal, is_mixture, rows = _penalty_hessian(objective, weights, batch)
     matrix = np.diag(diagonal)
     matrix[is_mixture], matrix[:, is_mixture] = rows, rows.T
     return matrix

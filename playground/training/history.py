@@ -13,6 +13,14 @@ FEWEST_RECORDS = 32
 MEMORY_BUDGET = 64 * 2**20
 
 
+class Errors(NamedTuple):
+    """A point of the error curves, without the weights that gave it."""
+
+    epoch: int
+    training_error: float
+    validation_error: float | None
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     """The end of one epoch, with all that training needs to go on from there."""
@@ -24,20 +32,12 @@ class Record:
     validation_error: float | None
 
     @property
-    def errors(self) -> "Errors":
+    def errors(self) -> Errors:
         return Errors(self.epoch, self.training_error, self.validation_error)
 
     @property
     def nbytes(self) -> int:
         return self.weights.nbytes + sum(array.nbytes for array in self.memory.arrays)
-
-
-class Errors(NamedTuple):
-    """A point of the error curves, without the weights that gave it."""
-
-    epoch: int
-    training_error: float
-    validation_error: float | None
 
 
 @dataclass(frozen=True)

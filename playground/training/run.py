@@ -180,9 +180,8 @@ def _descend(
     views = network.layout.matrices(weights) if keeps_views else None
     for batch in batches:
         if views:
-            gradient, _ = objective.backpropagate(
-                weights, batch, network.forward_through(views, batch.inputs)
-            )
+            tape = network.forward_through(views, batch.inputs)
+            gradient, _ = objective.backpropagate(weights, batch, tape)
         else:
             gradient = objective.gradient(weights, batch)
         change, memory = step(settings, gradient, memory)

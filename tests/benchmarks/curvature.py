@@ -15,7 +15,7 @@ from playground.network.layers import Dense
 from playground.network.network import Network
 from playground.progress import unobserved
 from playground.topics.hessian.exact import exact_hessian
-from playground.training.many_weights import values_at
+from playground.training.chunks import values_at
 from playground.training.objective import Objective
 
 SIDE = 101

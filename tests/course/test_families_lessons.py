@@ -6,7 +6,7 @@ from cases import accuracy, with_training
 from scipy.sparse.csgraph import shortest_path
 
 from playground.course.lessons import lesson
-from playground.data.structured import EDGES
+from playground.data.generators import EDGES
 from playground.network.families import Recurrent
 from playground.project import Project
 from playground.topics.backprop.folded import courses

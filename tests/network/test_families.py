@@ -14,8 +14,7 @@ from scipy.sparse.csgraph import shortest_path
 from scipy.special import expit
 
 from playground.data.dataset import Data
-from playground.data.generators import Generated, generate, usual
-from playground.data.structured import EDGES
+from playground.data.generators import EDGES, Generated, generate, usual
 from playground.experiment import Experiment
 from playground.files.project_file import open_project, save_project
 from playground.messages import Refusal

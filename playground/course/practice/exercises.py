@@ -110,10 +110,9 @@ def _drawn(exercise: Exercise, source: random.Random) -> Experiment:
 
 def _is_instructive(trace: Trace) -> bool:
     """The error falls, no unit sits at a corner or is saturated, and every layer learns."""
-    layers = range(1, trace.network.architecture.depth + 1)
     if not 0.01 < trace.error_after < trace.error:
         return False
-    for layer in layers:
+    for layer in range(1, trace.network.architecture.depth + 1):
         net_inputs = np.abs(trace.net_inputs(layer))
         if net_inputs.min() < 0.05 or net_inputs.max() > 2.5 or not trace.deltas(layer).any():
             return False

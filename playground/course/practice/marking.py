@@ -1,12 +1,24 @@
-"""The verdict on one typed answer."""
+"""Marks one typed answer, and recognizes the common mistakes, which are called slips.
 
+Each slip changes one thing in the correct working. An answer that matches the result probably has that slip.
+"""
+
+import math
 from typing import Literal
 
-from playground.course.practice.questions import Question
-from playground.course.practice.slips import Slip, slips_of
+import numpy as np
+
+from playground.course.practice.questions import Question, bias_of, function_of
 from playground.course.practice.tolerance import tolerance
+from playground.network.activations import ACTIVATIONS
+from playground.network.links import BIAS, Link, Unit
 from playground.topics.backprop.trace import Trace
 
+Slip = Literal[
+    "sign", "slope", "updated", "bias", "half", "extra_slope", "function", "early", "activity", "rate", "log"
+]
+# Each slip with the number that it gives in place of the answer.
+Slips = list[tuple[Slip, float]]
 # "short" is the answer with too few digits, and "near" misses by little.
 Verdict = Literal["right", "short", "near", "wrong"] | Slip
 _NEAR = 3
@@ -36,3 +48,97 @@ def verdict_on(trace: Trace, question: Question, typed: float, digits: int) -> V
     if matches:
         return min(matches, key=lambda match: match[0])[1]
     return "near" if miss <= _NEAR * allowed else "wrong"
+
+
+def _of_net_input(trace: Trace, unit: Unit) -> Slips:
+    net_input = trace.net_input(unit)
+    return [("bias", net_input - bias_of(trace, unit)), ("sign", -net_input), ("early", trace.activity(unit))]
+
+
+def _of_activity(trace: Trace, unit: Unit) -> Slips:
+    net_input, name = trace.net_input(unit), function_of(trace, unit[0])
+    slips: Slips = [("function", net_input), ("sign", -trace.activity(unit))]
+    if name in ACTIVATIONS:
+        net_inputs = np.array([net_input - bias_of(trace, unit), -net_input])
+        unbiased, mirrored = ACTIVATIONS[name].value(net_inputs, trace.activation_parameter(unit))
+        slips.append(("bias", float(unbiased)))
+        if name == "logistic":  # exp(a) in place of exp(−a)
+            slips.append(("sign", float(mirrored)))
+    return slips
+
+
+def _of_error(trace: Trace, error: float) -> Slips:
+    if trace.project.objective.head.loss == "squared":
+        return [("half", 2 * error), ("sign", -error)]
+    return [("sign", -error), ("log", error / math.log(10))]
+
+
+def _through_new_weights(trace: Trace, unit: Unit) -> float:
+    """A hidden delta, if the weights that it comes back along have had their update."""
+    returned = sum(
+        np.nansum(trace.matrix(later, unit[0], after=True)[:, :, unit[1]] * trace.deltas(later))
+        for later in trace.fed_layers(unit[0])
+    )
+    return trace.slope(unit) * float(returned)
+
+
+def _of_delta(trace: Trace, unit: Unit) -> Slips:
+    delta, head, (layer, number) = trace.delta(unit), trace.project.objective.head, unit
+    slips: Slips = [("sign", -delta)]
+    if layer < trace.network.architecture.depth:
+        slips.append(("slope", float(trace.returned(layer)[number])))
+        slips.append(("updated", _through_new_weights(trace, unit)))
+    elif head.loss == "cross_entropy":
+        slips.append(("extra_slope", delta * trace.slope(unit)))
+    elif head.function == "logistic":
+        weight = trace.target_weights[number] if trace.target_weights else 1.0
+        slips.append(("slope", weight * float(trace.outputs[number] - trace.targets[number])))
+    return [*slips, ("half", 2 * delta)] if head.loss == "squared" else slips
+
+
+def _of_gradient(trace: Trace, link: Link) -> Slips:
+    """A slip in the delta carries over, for a student who goes on from their own numbers."""
+    total = trace.gradient_sum(link)
+    assert total is not None
+    slips: Slips = [("sign", -total.total)]
+    is_simple = len(total.left) == 1 and trace.network.architecture.layer(link.layer).pieces == 1
+    if is_simple and link.source >= BIAS and not trace.penalty_gradients(link):
+        slips.append(("activity", float(total.left[0])))
+        for slip, delta in _of_delta(trace, (link.layer, link.unit)):
+            slips.append((slip, delta * float(total.right[0])))
+    return slips
+
+
+def _of_update(trace: Trace, link: Link) -> Slips:
+    update, rate = trace.update(link), trace.settings.rate
+    assert update is not None
+    carried: Slips = [(slip, update.old - rate * gradient) for slip, gradient in _of_gradient(trace, link)]
+    # At a rate of ½ the two give the same number, and the rate is the likelier one to be forgotten here.
+    return [("rate", update.old - update.gradient), *carried]
+
+
+def _error_through_new_weights(trace: Trace) -> Slips:
+    """The error after an update whose hidden deltas had that slip, as in Matt Mazur's post."""
+    architecture, layout = trace.network.architecture, trace.network.layout
+    if architecture.depth != 2 or architecture.layer(1).pieces > 1 or trace.settings.optimizer != "sgd":
+        return []
+    units = [(1, number) for number in range(architecture.sizes[1])]
+    excess = np.array([_through_new_weights(trace, unit) - trace.delta(unit) for unit in units])
+    slots = np.zeros(len(trace.slots()))
+    for block in layout.blocks:
+        if block.layer == 1 and block.source in (0, BIAS):
+            slots[block.slots] = np.outer(excess, trace.activities(0) if block.source == 0 else 1.0).ravel()
+    gradient = np.bincount(layout.weight_of_slot[layout.free], slots[layout.free], layout.size)
+    weights = trace.new_weights - trace.settings.rate * gradient
+    return [("updated", float(trace.project.objective.error(weights, trace.batch)))]
+
+
+def slips_of(trace: Trace, question: Question) -> Slips:
+    """The likelier first. Some may equal the answer, as a missing bias does where the bias is 0."""
+    if question.link is not None:
+        return (_of_gradient if question.kind == "gradient" else _of_update)(trace, question.link)
+    if question.kind in ("error", "error_after"):
+        slips = _of_error(trace, question.answer)
+        return slips + _error_through_new_weights(trace) if question.kind == "error_after" else slips
+    of_unit = {"net_input": _of_net_input, "activity": _of_activity, "delta": _of_delta}[question.kind]
+    return of_unit(trace, question.unit)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from playground.network.links import ACTIVATION_PARAMETER, MIXTURE, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.topics.backprop.stops import Phase, Stop
 from playground.topics.backprop.trace import Trace
 
@@ -30,6 +30,11 @@ def function_of(trace: Trace, layer: int) -> str:
         return architecture.layer(layer).activation
     function = trace.project.objective.head.function
     return "identity" if function == "linear" else function
+
+
+def bias_of(trace: Trace, unit: Unit) -> float:
+    link = Link(*unit, BIAS)
+    return trace.weight(link) if trace.network.architecture.has(link) else 0.0
 
 
 def can_ask(trace: Trace) -> bool:

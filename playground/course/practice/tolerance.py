@@ -8,9 +8,9 @@ import math
 import numpy as np
 
 from playground.arrays import Array
-from playground.course.practice.questions import Question, function_of
+from playground.course.practice.questions import Question, bias_of, function_of
 from playground.network.activations import ACTIVATIONS
-from playground.network.links import BIAS, Link, Unit
+from playground.network.links import Link, Unit
 from playground.topics.backprop.trace import Sum, Trace
 
 _STRAIGHT = tuple(name for name, entry in ACTIVATIONS.items() if entry.has_round_slopes)
@@ -33,9 +33,7 @@ def _of_sum(total: Sum, digits: int) -> float:
 
 
 def _of_net_input(trace: Trace, unit: Unit, digits: int) -> float:
-    bias = Link(*unit, BIAS)
-    from_bias = rounding(trace.weight(bias), digits) if trace.network.architecture.has(bias) else 0.0
-    return _of_sum(trace.forward_sum(unit), digits) + float(from_bias)
+    return _of_sum(trace.forward_sum(unit), digits) + float(rounding(bias_of(trace, unit), digits))
 
 
 def _of_activity(trace: Trace, unit: Unit, digits: int) -> float:
@@ -60,11 +58,8 @@ def _of_error(trace: Trace, outputs: Array, digits: int) -> float:
         return float(_weighted(trace, offs, 0.5 * gaps * gaps, digits).sum())
     shares, chances = targets, outputs
     if head.function == "logistic":
-        shares, chances, off = (
-            np.append(targets, 1 - targets),
-            np.append(outputs, 1 - outputs),
-            np.tile(off, 2),
-        )
+        shares, chances = np.append(targets, 1 - targets), np.append(outputs, 1 - outputs)
+        off = np.tile(off, 2)
     # A logarithm magnifies rounding without limit. Near 0 the formula card has the digits that it needs.
     relative = np.minimum(off / np.maximum(chances, 1e-300), 0.5)
     return float((np.abs(shares) * (0.5 * 10.0**-digits - np.log1p(-relative))).sum())

@@ -84,15 +84,11 @@ class MixtureHead(Head):
         return Parts(rows[..., :count, :], means, rows[..., -count:, :])
 
     def _joined(self, mixing: Array, means: Array, widths: Array) -> Array:
-        flat = means.reshape((*means.shape[:-3], -1, means.shape[-1]))
-        shapes = np.broadcast_shapes(
-            *((*part.shape[:-2], 1, part.shape[-1]) for part in (mixing, flat, widths))
-        )
-        parts = [
-            np.broadcast_to(part, (*shapes[:-2], part.shape[-2], shapes[-1]))
-            for part in (mixing, flat, widths)
-        ]
-        return np.concatenate(parts, axis=-2)
+        """The inverse of `split`. The three parts are broadcast to the same leading axes and examples."""
+        parts = (mixing, means.reshape((*means.shape[:-3], -1, means.shape[-1])), widths)
+        shape = np.broadcast_shapes(*((*part.shape[:-2], 1, part.shape[-1]) for part in parts))
+        widened = [np.broadcast_to(part, (*shape[:-2], part.shape[-2], shape[-1])) for part in parts]
+        return np.concatenate(widened, axis=-2)
 
     def log_widths(self, net_input: Array) -> Array:
         bend = math.log(self.knee)
@@ -120,10 +116,8 @@ class MixtureHead(Head):
 
     def pull_back_prediction(self, outputs: Array, seeds: Array) -> Array:
         (mixing, means, widths), each = self.split(outputs), seeds[..., None, :, :]
-        by_output = self._joined(
-            (each * means).sum(axis=-2), each * mixing[..., None, :], np.zeros(widths.shape)
-        )
-        return self.pull_back(outputs, by_output)
+        by_mixing, by_means = (each * means).sum(axis=-2), each * mixing[..., None, :]
+        return self.pull_back(outputs, self._joined(by_mixing, by_means, np.zeros(widths.shape)))
 
     def _deviations(self, net_input: Array, targets: Array) -> tuple[Array, Array]:
         """(μ − t)/σ, and ln σ."""
@@ -134,9 +128,8 @@ class MixtureHead(Head):
     def log_terms(self, net_input: Array, targets: Array) -> Array:
         """ln π N(t | μ, σ²) of each component."""
         deviations, log_widths = self._deviations(net_input, targets)
-        height = log_softmax(self.split(net_input).mixing) - self.targets * (
-            log_widths + math.log(math.tau) / 2
-        )
+        log_normalizer = self.targets * (log_widths + math.log(math.tau) / 2)
+        height = log_softmax(self.split(net_input).mixing) - log_normalizer
         return height - 0.5 * (deviations * deviations).sum(axis=-2)  # type: ignore[no-any-return]
 
     def responsibilities(self, net_input: Array, targets: Array) -> Array:
@@ -150,11 +143,11 @@ class MixtureHead(Head):
     def delta(self, net_input: Array, targets: Array) -> Array:
         """PRML 5.155 to 5.157; the last with the L that the first printing lacks."""
         deviations, log_widths = self._deviations(net_input, targets)
-        shares = self.responsibilities(net_input, targets)
+        gamma = self.responsibilities(net_input, targets)
         return self._joined(
-            np.exp(log_softmax(self.split(net_input).mixing)) - shares,
-            (shares * np.exp(-log_widths))[..., None, :] * deviations,
-            shares * (self.targets - (deviations * deviations).sum(axis=-2)) * self.width_slopes(log_widths),
+            np.exp(log_softmax(self.split(net_input).mixing)) - gamma,
+            (gamma * np.exp(-log_widths))[..., None, :] * deviations,
+            gamma * (self.targets - (deviations * deviations).sum(axis=-2)) * self.width_slopes(log_widths),
         )
 
     def curvature_roots(self, net_input: Array, targets: Array) -> Array:

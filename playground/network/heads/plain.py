@@ -30,18 +30,18 @@ class PlainHead(Head):
         return self.pull_back(y, self.weighted(y - t))
 
     def curvature_roots(self, a: Array, t: Array) -> Array:
-        y, each = self.output(a), np.eye(a.shape[-2])[:, None, :, None]
+        y, unit_vectors = self.output(a), np.eye(a.shape[-2])[:, None, :, None]
         if self.loss == "cross_entropy":
-            return self.cross_entropy_roots(y, each)
+            return self.cross_entropy_roots(y, unit_vectors)
         # This leaves out the term with the residual, which can be negative.
-        roots = self.pull_back(y, each * np.sqrt(self.target_weights or (1.0,))[:, None])
-        return np.broadcast_to(roots, (len(each), *y.shape))
+        roots = self.pull_back(y, unit_vectors * np.sqrt(self.target_weights or (1.0,))[:, None])
+        return np.broadcast_to(roots, (len(unit_vectors), *y.shape))
 
     def cross_entropy(self, a: Array, t: Array) -> Any:
         raise NotImplementedError
 
-    def cross_entropy_roots(self, y: Array, each: Array) -> Array:
-        """`each` holds a unit vector for each output."""
+    def cross_entropy_roots(self, y: Array, unit_vectors: Array) -> Array:
+        """`curvature_roots` for the cross-entropy. There is one unit vector for each output."""
         raise NotImplementedError
 
     def weighted(self, rows: Array) -> Array:
@@ -49,9 +49,8 @@ class PlainHead(Head):
         return rows * np.array(self.target_weights)[:, None] if self.target_weights else rows
 
     def built_for(self, targets: Array, components: int, target_weights: tuple[float, ...]) -> Self:
-        return (
-            replace(self, target_weights=target_weights) if len(target_weights) == len(targets) > 1 else self
-        )
+        has_one_per_target = len(target_weights) == len(targets) > 1
+        return replace(self, target_weights=target_weights) if has_one_per_target else self
 
     @property
     def error_label(self) -> str:
@@ -85,8 +84,8 @@ class LogisticHead(PlainHead):
         side = 1.0 * (a > 0)
         return np.log1p(np.exp(a * (1.0 - 2.0 * side))) + a * (side - t)
 
-    def cross_entropy_roots(self, y: Array, each: Array) -> Array:
-        return each * np.sqrt(y * (1 - y))
+    def cross_entropy_roots(self, y: Array, unit_vectors: Array) -> Array:
+        return unit_vectors * np.sqrt(y * (1 - y))
 
 
 class SoftmaxHead(PlainHead):
@@ -102,5 +101,5 @@ class SoftmaxHead(PlainHead):
     def cross_entropy(self, a: Array, t: Array) -> Any:
         return -t * log_softmax(a)  # PRML 5.24
 
-    def cross_entropy_roots(self, y: Array, each: Array) -> Array:
-        return np.sqrt((each * y).sum(axis=-2, keepdims=True)) * (each - y)  # type: ignore[no-any-return]
+    def cross_entropy_roots(self, y: Array, unit_vectors: Array) -> Array:
+        return np.sqrt((unit_vectors * y).sum(axis=-2, keepdims=True)) * (unit_vectors - y)  # type: ignore[no-any-return]

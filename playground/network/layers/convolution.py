@@ -9,35 +9,24 @@ import numpy as np
 from playground.arrays import Array
 from playground.messages import Refusal, mark
 from playground.network.layers.base import Factors, Place, WeightedLayer
-from playground.network.layers.export import (
-    NUMPY_WINDOWS,
-    Operator,
-    Stage,
-    onnx_on_windows,
-    onnx_patches,
-)
+from playground.network.layers.export import NUMPY_WINDOWS, Operator, Stage, onnx_on_windows, onnx_patches
 from playground.network.links import BIAS
 from playground.network.maps import OUTSIDE, Windows, require_maps, windows_on
-from playground.network.operations import Operation, Tape
+from playground.network.operations import Operation, Tape, UnaryOperation
 
 MAX_MAPS = 64
 
 
 @dataclass(frozen=True, slots=True)
-class Convolve:
+class Convolve(UnaryOperation):
     """a = Σ kernel × patch + b at every position: a dense layer, with the patches as its examples.
 
     As in every neural network library, the kernel is not flipped.
     """
 
-    source: int
     windows: Windows
     kernels: int
     bias: int | None
-
-    @property
-    def reads(self) -> tuple[int, ...]:
-        return (self.source,)
 
     def _columns(self, tape: Tape) -> Array:
         patches = self.windows.cut(tape.nodes[self.source])

@@ -7,11 +7,7 @@ from typing import Any, ClassVar
 from playground.arrays import Array
 from playground.messages import mark
 from playground.network.layers.base import Factors, Place, WeightedLayer
-from playground.network.layers.export import (
-    Operator,
-    Stage,
-    activity,
-)
+from playground.network.layers.export import Operator, Stage, activity
 from playground.network.links import BIAS
 from playground.network.operations import Operation, Tape
 from playground.network.speed import ones
@@ -68,9 +64,8 @@ class Dense(WeightedLayer, frozen=True, tag="dense"):
         return True
 
     def operation(self, place: Place, nodes: Mapping[int, int], matrices: Mapping[int, int]) -> Operation:
-        return WeightedSum(
-            tuple((node, matrices[source]) for source, node in nodes.items()), matrices.get(BIAS)
-        )
+        sources = tuple((node, matrices[source]) for source, node in nodes.items())
+        return WeightedSum(sources, matrices.get(BIAS))
 
     def incoming(self, place: Place, weights: Array, below: Array, unit: int, piece: int) -> Factors:
         return weights[piece, unit], below

@@ -11,28 +11,17 @@ from playground.arrays import Array
 from playground.messages import mark
 from playground.network.dual import primal
 from playground.network.layers.base import Factors, Layer, Place
-from playground.network.layers.export import (
-    NUMPY_WINDOWS,
-    Operator,
-    Stage,
-    onnx_on_windows,
-    onnx_patches,
-)
+from playground.network.layers.export import NUMPY_WINDOWS, Operator, Stage, onnx_on_windows, onnx_patches
 from playground.network.maps import Windows, require_maps, windows_on
-from playground.network.operations import Operation, Tape
+from playground.network.operations import Operation, Tape, UnaryOperation
 
 
 @dataclass(frozen=True, slots=True)
-class Subsample:
+class Subsample(UnaryOperation):
     """The mean or the largest of each window. Of equal largest, the first alone gets the delta."""
 
-    source: int
     windows: Windows
     takes_maximum: bool
-
-    @property
-    def reads(self) -> tuple[int, ...]:
-        return (self.source,)
 
     def _by_window(self, rows: Array) -> Array:
         """`(..., maps, entries, positions, examples)`."""
@@ -111,9 +100,8 @@ class Subsampling(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_fi
         """Of each entry of each window in its result, `(maps, entries, positions)`. They act as weights."""
         windows = self.windows(place)
         shares = Subsample(0, windows, self.takes_maximum).shares(Tape([], [below[:, None]], {}, []))
-        return np.broadcast_to(
-            shares[..., 0], (windows.source.maps, self.kernel**2, windows.patches.shape[1])
-        )
+        shape = (windows.source.maps, self.kernel**2, windows.patches.shape[1])
+        return np.broadcast_to(shares[..., 0], shape)
 
     def incoming(self, place: Place, weights: Array, below: Array, unit: int, piece: int) -> Factors:
         windows = self.windows(place)
@@ -138,9 +126,8 @@ class Subsampling(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_fi
 
     def in_onnx(self, op: Operator, stage: Stage, activities: Sequence[str]) -> str:
         if not op.is_double:
-            return onnx_on_windows(
-                op, "MaxPool" if self.takes_maximum else "AveragePool", stage, activities[-1]
-            )
+            pool = "MaxPool" if self.takes_maximum else "AveragePool"
+            return onnx_on_windows(op, pool, stage, activities[-1])
         windows = stage.windows
         assert windows is not None
         by_map = windows.patches.reshape(windows.source.maps, -1, *windows.result(1)[1:])

@@ -10,8 +10,7 @@ from playground.data.dataset import Batch
 from playground.progress import Progress, portion
 from playground.topics.hessian.exact import MAX_DENSE_WEIGHTS, exact_hessian, full_gradient, hessian_times
 from playground.topics.hessian.lanczos import Product, spectrum_ends
-from playground.training.chunks import finite
-from playground.training.many_weights import values_at
+from playground.training.chunks import finite, values_at
 from playground.training.objective import Objective
 from playground.training.penalties.regularization import L1
 

@@ -15,7 +15,7 @@ from playground.topics.hessian.methods import MethodResult, compare_methods, gra
 from playground.topics.hessian.spectrum import Spectrum, extreme_eigenvalues, spectrum
 from playground.topics.hessian.thinning import curvature_examples
 from playground.topics.trends import Trend, trend
-from playground.training.many_weights import values_of
+from playground.training.chunks import values_of
 from playground.training.objective import Objective
 
 MOST_CELLS_A_SIDE = 300

@@ -14,7 +14,7 @@ from playground.project import Project
 from playground.topics.hessian.exact import full_gradient, hessian_times
 from playground.topics.retraining import path_records
 from playground.topics.surface.planes import Plane, Window
-from playground.training.many_weights import values_at, values_of
+from playground.training.chunks import values_at, values_of
 from playground.training.objective import Objective
 
 # Points along a side. All are odd, so that the middle of the window is one of them.

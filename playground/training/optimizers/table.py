@@ -128,9 +128,8 @@ def memory_for(settings: Training, weights: Array, memory: Memory) -> Memory:
     """The memory to go on with: another optimizer's means nothing to this one."""
     if memory.optimizer == settings.optimizer:
         return memory
-    return Memory(
-        settings.optimizer, 0, (np.zeros_like(weights),) * OPTIMIZERS[settings.optimizer].remembered_arrays
-    )
+    zeros = (np.zeros_like(weights),) * OPTIMIZERS[settings.optimizer].remembered_arrays
+    return Memory(settings.optimizer, 0, zeros)
 
 
 def step(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, Memory]:

@@ -127,15 +127,12 @@ def weight_penalties(settings: Regularization, layout: WeightLayout) -> tuple[Pe
         is_in_layer = layout.weight_layers == prior.layer
         by_layer[is_in_layer & (sources >= 0)] = prior.weights
         by_layer[is_in_layer & (sources == BIAS)] = prior.biases
-    terms: list[Penalty] = [
-        kind(settings.strength_of(name) * penalized) for name, kind in WEIGHT_SUMS.items()
-    ]
+    terms: list[Penalty] = [kind(settings.strength_of(key) * penalized) for key, kind in WEIGHT_SUMS.items()]
     terms.append(LayerDecay(by_layer))
     if settings.inputs:
         by_input = {prior.input: prior.weights for prior in settings.inputs}
-        terms.append(
-            InputDecay(np.array([by_input.get(unit, 0.0) for unit in layout.weight_inputs.tolist()]))
-        )
+        strengths = [by_input.get(unit, 0.0) for unit in layout.weight_inputs.tolist()]
+        terms.append(InputDecay(np.array(strengths)))
     if layout.blocks[-1].source == MIXTURE:
         terms.append(SoftSharing(settings.sharing * penalized, layout))
     return _in_force(terms)

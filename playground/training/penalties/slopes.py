@@ -142,7 +142,7 @@ class Tikhonov(SlopePenalty):
         axes = np.eye(len(self.dataset.input_names))[self.dataset.numeric_inputs, :, None]
         return self.dataset.through_features(batch.rows, np.broadcast_to(axes, (*axes.shape[:2], batch.size)))
 
-    def _rows(self, weights: Array, batch: Batch) -> tuple[Array, Array, Array, Array]:
+    def _jacobian_rows(self, weights: Array, batch: Batch) -> tuple[Array, Array, Array, Array]:
         """The examples once per output, the seeds that pick it, J's rows, and those as directions."""
         inputs, seeds = np.tile(batch.inputs, self.passes), np.repeat(np.eye(self.passes), batch.size, axis=1)
         tape = self.network.forward(weights, inputs)
@@ -156,10 +156,10 @@ class Tikhonov(SlopePenalty):
         return inputs, seeds, rows, (axes * rows[..., None, :]).sum(axis=-3)
 
     def _squares(self, weights: Array, batch: Batch) -> Array:
-        rows = self._rows(weights, batch)[2]
+        rows = self._jacobian_rows(weights, batch)[2]
         squares = (rows * rows).sum(axis=-1).sum(axis=-1)
         return np.broadcast_to(squares, weights.shape[:-1])
 
     def _gradient(self, weights: Array, batch: Batch) -> Array:
-        inputs, seeds, _, directions = self._rows(weights, batch)
+        inputs, seeds, _, directions = self._jacobian_rows(weights, batch)
         return self.slope_gradient(weights, inputs, directions, seeds)

@@ -20,7 +20,7 @@ from playground.project import Project
 from playground.topics.hessian import by_units
 from playground.topics.hessian.exact import exact_hessian, full_gradient, hessian_times
 from playground.training import chunks
-from playground.training.many_weights import values_at
+from playground.training.chunks import values_at
 from playground.training.objective import Objective
 
 pytestmark = pytest.mark.filterwarnings("ignore:Output seems independent of input")

@@ -8,9 +8,8 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
 from playground.arrays import Array
 from playground.data.dataset import Data, Dataset
-from playground.data.generators import Generated
+from playground.data.generators import EDGES, Generated
 from playground.data.sources import Bundled, bundled_table
-from playground.data.structured import EDGES
 
 from ...base.theme import Theme
 from ...figures.points import classes_of

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 from step_rows import assert_adds_up, assert_typesets, explanations
 
 from playground.course.lessons import lesson
-from playground.data.structured import EDGES
+from playground.data.generators import EDGES
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.network.families import MessagePassing, Recurrent, Shared, copies, family_of
