@@ -12,5 +12,5 @@ Mask = NDArray[np.bool_]
 
 @lru_cache(maxsize=64)
 def scalar(number: float) -> Array:
-    """NumPy takes longer to convert a Python number than to multiply a small layer by it."""
+    """The number as a cached array. Converting a Python number costs more than a small layer's product."""
     return np.array(number, float)

@@ -23,14 +23,14 @@ TASK_HEADS: dict[Task, tuple[str, ...]] = {
 
 class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
     data: Data = Data()
-    # Its numbers of inputs and outputs are made to fit the data.
+    # `Project.start` adjusts its numbers of inputs and outputs to fit the data.
     architecture: Architecture = Architecture()
     # None takes the natural head of the task.
     head: str | None = None
     initialization: Initialization = Initialization()
     regularization: Regularization = Regularization()
     training: Training = Training()
-    # Of the head "mixture".
+    # The number of Gaussians, if the head is a mixture density.
     head_components: int = 3
 
     def head_for(self, task: Task) -> str:
@@ -49,7 +49,7 @@ class Experiment(Struct, frozen=True, forbid_unknown_fields=True):
         )
 
     def outputs_for(self, dataset: Dataset) -> int:
-        """The units of the output layer."""
+        """The number of units that the output layer needs for these data."""
         return self.built_head(dataset).unit_count(len(dataset.output_names))
 
     def check(self) -> None:

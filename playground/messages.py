@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from numbers import Integral
 
-# A text is written once, in the plural. A new noun that may be counted as 1 needs its place here.
+# Messages are written in the plural. List here every noun whose count can be 1.
 _NOUNS = "cell column draw example input link map network output row round step unit value weight"
 _SINGULARS = {f"{noun}s": noun for noun in _NOUNS.split()} | {"classes": "class"}
 _COUNTED = re.compile(
@@ -19,7 +19,7 @@ def mark(text: str) -> str:
 
 
 def filled(template: str, values: Mapping[str, object]) -> str:
-    """With its values put in, and "1 example" in place of "1 examples"."""
+    """The template with its values put in, and with "1 example" in place of "1 examples"."""
     if any(isinstance(value, Integral) and value == 1 for value in values.values()):
         template = _COUNTED.sub(
             lambda found: found[1] + _SINGULARS[found[3]] if values[found[2]] == 1 else found[0], template
@@ -39,6 +39,9 @@ class Refusal(ValueError):
         self.values = values
 
     def to_keep(self) -> "Refusal":
-        """A traceback holds all that the job held. So each kept refusal would hold the one before it."""
+        """Drop the traceback before storing a refusal.
+
+        A traceback keeps all the job's variables alive, so each stored refusal would keep the one before it.
+        """
         self.__context__ = self.__cause__ = None
         return self.with_traceback(None)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-# Told the share done, from 0 to 1. It may raise, to cancel.
+# A job calls this with the fraction done, from 0 to 1. It may raise an exception to cancel the job.
 Progress = Callable[[float], None]
 
 
@@ -17,7 +17,7 @@ _is_unwanted = ContextVar[Callable[[], bool]]("is_unwanted", default=lambda: Fal
 
 @contextmanager
 def cancelled_when(is_unwanted: Callable[[], bool]) -> Iterator[None]:
-    """While this is true, a `checkpoint` inside the block raises `Cancelled`. Such blocks can be nested."""
+    """Inside the block, `checkpoint` raises `Cancelled` once `is_unwanted()` is true. Blocks can nest."""
     outer = _is_unwanted.get()
     token = _is_unwanted.set(lambda: is_unwanted() or outer())
     try:
@@ -27,7 +27,7 @@ def cancelled_when(is_unwanted: Callable[[], bool]) -> Iterator[None]:
 
 
 def checkpoint() -> None:
-    """A place to stop, for work too deep in the engine to know what share of its job is done."""
+    """Stop here if the job was cancelled. This is for code that cannot tell how far its job has come."""
     if _is_unwanted.get()():
         raise Cancelled
 

@@ -40,17 +40,17 @@ class Project:
     experiment: Experiment
     dataset: Dataset
     objective: Objective
-    # Where Rewind goes. Edits carry them along, as they do the current weights.
+    # The weights that Rewind returns to. An edit of the network updates them along with the current weights.
     initial_weights: Array
     run: Run
-    # Read it through `posterior`.
+    # This may be out of date, so read the property `posterior`, which checks.
     kept_posterior: Posterior | None = None
-    # What its file held for the window, such as a lesson's title and note. The engine only carries it.
+    # What the project file stores for the window, such as a lesson's title. The engine does not read it.
     view: Mapping[str, Any] | None = None
 
     @staticmethod
     def start(experiment: Experiment, dataset: Dataset | None = None, run: Run | None = None) -> "Project":
-        """Untrained, unless it is given a saved `run`. Pass `dataset` if it has been prepared already."""
+        """Build an untrained project, or resume a saved `run`. Pass `dataset` if it is prepared already."""
         experiment.check()
         dataset = dataset or Dataset(experiment.data)
         architecture = experiment.architecture
@@ -80,7 +80,7 @@ class Project:
 
     @property
     def posterior(self) -> Posterior | None:
-        """The one that was kept, for as long as the weights and the penalties stay as they were."""
+        """The kept posterior, or None if the weights or the penalties have changed since."""
         kept = self.kept_posterior
         if kept and kept.weights is self.weights and kept.penalties == self.experiment.regularization:
             return kept
@@ -174,7 +174,7 @@ class Project:
         return self.at_epoch(self.run.history.best.epoch)
 
     def with_weights(self, weights: Array, memory: Memory | None = None) -> "Project":
-        """Other weights at the same epoch."""
+        """The project with other weights, at the same epoch."""
         record = runs.measure(self.objective, self.dataset, self.epoch, weights, memory or self.run.memory)
         return replace(self, run=Run.at(record, self.run.history.with_record(runs.checked(record))))
 
@@ -183,7 +183,7 @@ class Project:
         return replace(self, run=runs.start(self.objective, self.dataset, weights))
 
     def with_weight(self, link: Link, value: float) -> "Project":
-        """One weight typed in. Before any training, that sets its initial value too."""
+        """Set one weight by hand. Before any training, this sets its initial value too."""
         architecture = self.experiment.architecture
         editing.require_link(architecture, link)
         if not abs(value) <= MAX_TYPED_WEIGHT:
@@ -214,7 +214,7 @@ class Project:
         return replace(self, experiment=experiment, objective=objective, run=run)
 
     def with_sharing(self, components: int, strength: float) -> "Project":
-        """Soft weight sharing, with a new mixture laid over the weights. No components switch it off."""
+        """Start soft weight sharing with a new mixture that spans the weights. 0 components turn it off."""
         settings = structs.replace(self.experiment.regularization, sharing=strength if components else 0.0)
         project = self.with_settings(structs.replace(self.experiment, regularization=settings))
         project = project.edited(editing.set_components(self.experiment.architecture, components))
@@ -236,7 +236,7 @@ class Project:
         return Project.start(structs.replace(self.experiment, initialization=initialization), self.dataset)
 
     def with_head(self, head: str, components: int | None = None) -> "Project":
-        """The outputs of a mixture mean other things, so one that comes, goes or changes gets new ones."""
+        """Change the head. If it needs another number of outputs, as a mixture does, all are drawn anew."""
         old, count = self.experiment, self.experiment.head_components if components is None else components
         new = structs.replace(old, head=head, head_components=count)
         new.check()
@@ -247,14 +247,14 @@ class Project:
         return Project(new, self.dataset, objective, self.initial_weights, self.run)._continued(self.weights)
 
     def with_posterior(self, posterior: Posterior) -> "Project":
-        """Keep it for predictions and for the file. One for other weights or penalties is refused."""
+        """Keep a posterior for predicting and saving. It must fit the current weights and penalties."""
         project = replace(self, kept_posterior=posterior)
         if project.posterior is None:
             raise Refusal("The weights or the penalties have changed since this posterior was computed.")
         return project
 
     def edited(self, edit: Edit) -> "Project":
-        """Another architecture, with the weights that survive."""
+        """Apply an edit of the architecture. Links that survive it keep their weights."""
         return self._carried(_edited(self.experiment, edit), self.dataset, edit)
 
     def with_data(self, data: Data) -> "Project":
@@ -269,7 +269,7 @@ class Project:
         return self._carried(_edited(experiment, edit), dataset, edit)
 
     def with_ignored_kept(self, keep: bool) -> "Project":
-        """Whether its file holds the cells of a table's ignored columns. The run is not disturbed."""
+        """Choose whether the project file stores a table's ignored columns. The run is not disturbed."""
         data = self.experiment.data
         if not isinstance(data.source, Table) or data.source.keep_ignored == keep:
             return self
@@ -277,7 +277,7 @@ class Project:
         return replace(self, experiment=structs.replace(self.experiment, data=data))
 
     def with_problem(self, data: Data) -> "Project":
-        """Another problem, from fresh weights. The hidden layers stay, unless they suit only the old one."""
+        """Start another problem from fresh weights. Hidden layers stay unless they suit only the old one."""
         old, dataset = self.experiment, Dataset(data)
         architecture = structs.replace(old.architecture, frozen=(), tied=())
         initialization = structs.replace(old.initialization, typed=())
@@ -302,7 +302,8 @@ class Project:
 
     def _carried(self, experiment: Experiment, dataset: Dataset, edit: Edit) -> "Project":
         fresh = Project.start(experiment, dataset)
-        # The same seed again would draw a new unit as the twin of one that has moved, and twins never part.
+        # With the same seed, a new unit could be drawn with the same weights as an existing one. Two such
+        # units can get equal gradients and stay equal forever, so the seed is changed.
         seed = experiment.initialization.seed + zlib.crc32(self.initial_weights.tobytes())
         drawn = initial_weights(fresh.network, structs.replace(experiment.initialization, seed=seed))
         initial = edit.carry(self.network, self.initial_weights, fresh.network, drawn)
@@ -313,6 +314,7 @@ class Project:
 
 
 def _edited(experiment: Experiment, edit: Edit) -> Experiment:
+    """The experiment with the edit's architecture, and its typed weights and priors renumbered to match."""
     typed = edit.surviving_values(experiment.architecture, experiment.initialization.typed)
     initialization = structs.replace(experiment.initialization, typed=typed)
     priors = tuple(
@@ -334,7 +336,7 @@ def _edited(experiment: Experiment, edit: Edit) -> Experiment:
 
 
 def _remeasured(history: History, objective: Objective, dataset: Dataset) -> History:
-    """With the errors that this objective gives, so that a curve shows one error from end to end."""
+    """The history with its errors recomputed, so that the whole curve shows the same error function."""
     records = {
         old.epoch: runs.checked(runs.measure(objective, dataset, old.epoch, old.weights, old.memory))
         for old in history.records

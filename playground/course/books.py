@@ -8,7 +8,7 @@ from playground.course.lessons import Lesson, lessons
 from playground.messages import mark
 
 Book = Literal["PRML", "NNDL"]
-# Whose letters the formulas use.
+# The book whose notation the formulas use.
 Letters = Literal["prml", "nndl"]
 BOOKS: dict[Book, str] = {
     "PRML": mark("PRML: Bishop, chapter 5"),
@@ -93,7 +93,7 @@ def cited(citation: str, book: Book) -> list[str]:
 
 
 def main_section(number: str) -> str:
-    """5.4 for 5.4.1."""
+    """The section that holds a subsection: "5.4" for "5.4.1"."""
     return ".".join(number.split(".")[:2])
 
 
@@ -114,13 +114,13 @@ def course(book: Book) -> tuple[Place, ...]:
 
 
 def place_of(lesson: Lesson, book: Book | None = None) -> Place:
-    """In the book that is being read, or else in the one that the lesson cites first."""
+    """The lesson's place in `book` if it has one there, or else in the book that it cites first."""
     places = [place for each in BOOKS for place in course(each) if place.lesson.id == lesson.id]
     return min(places, key=lambda place: (place.book != book, lesson.section.index(place.book)))
 
 
 def neighbor(place: Place, step: int) -> Place | None:
-    """None beyond either end of the book."""
+    """The place `step` lessons further on, or None beyond either end of the book."""
     places = course(place.book)
     number = places.index(place) + step
     return places[number] if 0 <= number < len(places) else None

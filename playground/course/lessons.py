@@ -19,7 +19,7 @@ class Variant(Struct, frozen=True, forbid_unknown_fields=True):
 
     label: str
     experiment: Experiment
-    # Options of the window that choosing it changes.
+    # The options of the window that change when this variant is chosen.
     look: dict[str, Any] = {}
 
 
@@ -33,7 +33,7 @@ class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
     experiment: Experiment
     variants: tuple[Variant, ...] = ()
     view: str = "train"
-    # Epochs a second; 0 is flat out.
+    # Epochs per second; 0 means as fast as possible.
     speed: int = 100
     digits: int | None = None
     # Draw the hidden units (their lines or curves) over the prediction.
@@ -41,7 +41,7 @@ class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
     log_error: bool = False
     # Further options of the window, such as the Surface view's plane.
     look: dict[str, Any] = {}
-    # It opens trained for this long.
+    # The lesson opens with this many epochs already trained.
     epochs: int = 0
 
     @property

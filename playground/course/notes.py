@@ -14,7 +14,7 @@ class Note(Struct, frozen=True):
 
     @staticmethod
     def typed(title: str, text: str) -> "Note":
-        # Pasted text can hold half a surrogate pair, which no file can.
+        # Pasted text can hold half of a Unicode surrogate pair, which cannot be saved as UTF-8.
         title, text = (each.encode(errors="replace").decode() for each in (title, text))
         return Note(" ".join(title.split()), text.rstrip())
 

@@ -65,7 +65,7 @@ def usual_validation(source: Source) -> float:
 
 
 class Batch(NamedTuple):
-    """As the network takes them: one column per example."""
+    """Examples as the network takes them, one column each."""
 
     inputs: Array
     targets: Array
@@ -87,14 +87,14 @@ class Batch(NamedTuple):
         return Batch(self.inputs[:, examples], self.targets[:, examples], originals)
 
     def parts(self, size: int) -> Iterator["Batch"]:
-        """Between two parts, the work on them can be cancelled."""
+        """Yield the batch `size` examples at a time. The job can be cancelled between two parts."""
         for start in range(0, self.size, size):
             if start:
                 checkpoint()
             yield self.take(slice(start, start + size))
 
     def dealt(self, order: Indices, size: int) -> Iterator["Batch"]:
-        """These examples, `size` at a time. Each batch is one piece of memory, as BLAS wants it."""
+        """Mini-batches of `size` examples in this order. Each is contiguous in memory, which is faster."""
         whole = len(order) - len(order) % size
         places = order[:whole].reshape(-1, size)
         inputs, targets = (
@@ -108,7 +108,7 @@ class Batch(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """What chance decided about the data. A project file keeps it, so it never has to be drawn again."""
+    """The random choices made for the data. A project file stores them, so they are never drawn again."""
 
     # Each example's place in `PARTS`.
     parts: Indices
@@ -170,7 +170,7 @@ class Dataset:
 
     @cached_property
     def examples(self) -> Examples:
-        """With their gaps filled. The constructor sets them, so this runs only after `release`."""
+        """The examples with gaps filled. The constructor sets them, so this runs only after `release`."""
         examples = _as_sampled(load_examples(self._data.source, self._data.seed), self.sample)
         examples, _, _ = _edited(self._data, examples, self.sample)
         return replace(examples, inputs=filled(examples.inputs, self.input_fill))
@@ -190,12 +190,12 @@ class Dataset:
 
     @property
     def training_size(self) -> int:
-        """Copies included."""
+        """The number of training examples, including their transformed copies."""
         return len(self.rows["training"]) * (1 + self._data.copies.count)
 
     @property
     def training_targets(self) -> Array:
-        """As the network is trained on them, `(targets, examples)`."""
+        """The scaled training targets, `(targets, examples)`."""
         targets = self.target_scaling.apply(self.examples.targets[self.rows["training"]])
         return np.ascontiguousarray(np.tile(targets.T, 1 + self._data.copies.count))
 
@@ -206,12 +206,12 @@ class Dataset:
             vars(self).pop(name, None)
 
     def restore(self) -> None:
-        """Make them again now, so that nobody has to wait for them later."""
+        """Rebuild the arrays that `release` freed, so that a later use does not have to wait."""
         _ = self.examples, self.batches
 
     @property
     def released_bytes(self) -> int:
-        """What it still holds after `release`, besides its source."""
+        """The memory that the dataset still takes after `release`, not counting its source."""
         arrays = (*self.sample, self._given_copies, self.row_ids, *self.rows.values())
         return sum(array.nbytes for array in arrays if array is not None)
 
@@ -277,7 +277,7 @@ class Dataset:
 
     @cached_property
     def largest_number(self) -> float:
-        """By magnitude, of the inputs and targets that the network trains on."""
+        """The largest magnitude among the inputs and targets that the network trains on."""
         batch = self.batches["training"]
         return float(max(batch.inputs.max(), -batch.inputs.min(), np.abs(batch.targets).max()))
 
@@ -285,7 +285,7 @@ class Dataset:
         return np.where(np.isnan(rows), self.input_fill, rows)
 
     def network_inputs(self, rows: Array) -> Array:
-        """Rows in the user's units to `(features, examples)`."""
+        """Turn rows in the user's units into the network's inputs, `(features, examples)`."""
         scaled = self.input_scaling.apply(rows).T
         if self.has_bare_inputs:
             return np.ascontiguousarray(scaled)
@@ -313,7 +313,7 @@ class Dataset:
 def cached_with_dataset(
     function: Callable[Concatenate[Dataset, _Arguments], _Result],
 ) -> Callable[Concatenate[Dataset, _Arguments], _Result]:
-    """Keep the last two results in the dataset. A cache outside would keep a closed project alive."""
+    """Cache a function's last two results in the dataset. A global cache would keep closed projects alive."""
 
     @wraps(function)
     def cached(dataset: Dataset, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
@@ -327,7 +327,7 @@ def cached_with_dataset(
 
 
 def _fill(examples: Examples, means: Array) -> Array:
-    """A gap takes the training mean, unless its category has an indicator for gaps."""
+    """What fills a gap in each input: the training mean, unless gaps have a category of their own."""
     fill, start = means.copy(), 0
     for variable in examples.variables:
         if MISSING in variable.categories:
@@ -337,7 +337,7 @@ def _fill(examples: Examples, means: Array) -> Array:
 
 
 def _check_size(examples: Examples) -> None:
-    """The table reader says more, but a script or a project file can bring examples past it."""
+    """The table reader checks these limits too, but scripts and project files do not go through it."""
     rows, inputs = examples.inputs.shape
     if max(rows - examples.test_rows, examples.test_rows) > MAX_ROWS:
         raise Refusal("Data can have at most {limit:,} rows.", limit=MAX_ROWS)
@@ -360,7 +360,7 @@ def _classes(task: Task, targets: Array) -> Indices | None:
 
 
 def _stratified_order(task: Task, targets: Array, random: np.random.Generator) -> Indices:
-    """The rows in a random order. Classes are dealt out evenly, so a rare one reaches every stretch."""
+    """The rows in a random order in which each class is spread evenly, so every part gets its share."""
     rank = random.random(len(targets))
     if (labels := _classes(task, targets)) is not None:
         for label in np.unique(labels):
@@ -413,7 +413,10 @@ def _with_training_order(sample: Sample, examples: Examples, data: Data) -> Samp
 
 
 def _edited(data: Data, examples: Examples, sample: Sample) -> tuple[Examples, Indices, Indices]:
-    """Split first and edit afterwards, so that a click moves no other point to another part."""
+    """Add and remove points after the split, so that an edit moves no other point to another part.
+
+    Returns the examples, the part of each, and the row numbers that they had before any were removed.
+    """
     inputs, targets, parts, unused = examples.inputs, examples.targets, sample.parts, list(data.removed)
     if data.training_rows is not None and sample.training_order is not None:
         if data.training_rows < 1:

@@ -9,7 +9,7 @@ from playground.arrays import Array, Mask
 from playground.data.dataset import Dataset, cached_with_dataset
 
 _MOST_MEASURED = 500
-# Along each side of a pixel. A pixel's value is the share of these that the pen has covered.
+# Each pixel is divided into this many dots per side. Its value is the fraction that the pen has covered.
 _DOTS = 6
 
 
@@ -18,7 +18,7 @@ class Pen:
     image: tuple[int, int]
     background: float
     ink: float
-    # In pixels. At 1, the least, strokes lie on whole pixels and have no gray edges.
+    # In pixels. At the minimum of 1, strokes cover whole pixels and have no gray edges.
     width: float
     # Where the middle of the pen goes in a usual example: left, top, right, bottom, in pixels.
     extent: tuple[float, float, float, float]
@@ -35,7 +35,7 @@ class Pen:
 
 @cached_with_dataset
 def pen_of(dataset: Dataset) -> Pen:
-    """Measured on the training images."""
+    """A pen whose ink, width and extent are measured on the training images."""
     assert dataset.image
     background = dataset.space.background
     marks = dataset.examples.inputs[dataset.rows["training"][:_MOST_MEASURED]] - background
@@ -52,7 +52,7 @@ def pen_of(dataset: Dataset) -> Pen:
 
 
 def _span(inked: Mask, width: float) -> tuple[float, float]:
-    """`inked` is `(examples, pixels along one side)`."""
+    """The pen's range along one side of a typical image. `inked` is `(examples, pixels on that side)`."""
     first, last = inked.argmax(axis=1), inked.shape[1] - inked[:, ::-1].argmax(axis=1)
     length = float(np.quantile(last - first, 0.75, method="higher"))
     start = float(np.mean(first + last) - length) / 2
@@ -72,14 +72,14 @@ class Stroke:
         self._last: complex | None = None
 
     def reach(self, x: float, y: float) -> Array:
-        """Go on in a straight line, and give the image."""
+        """Extend the stroke in a straight line to (x, y), and return the image."""
         pen, end = self._pen, complex(x, y)
         start, self._last = end if self._last is None else self._last, end
         along, offsets = end - start, self._places - start
         share = ((offsets / along).real).clip(0, 1) if along else 0.0
         self._covered |= np.abs(offsets - share * along) <= pen.width / 2
         if self._dots == 1 and not along and 0 <= y < pen.image[0] and 0 <= x < pen.image[1]:
-            self._covered[int(y), int(x)] = True  # A click in a pixel's corner is far from every middle.
+            self._covered[int(y), int(x)] = True  # A click near a corner would otherwise ink no pixel.
         cover = self._covered.reshape(pen.image[0], self._dots, -1, self._dots).mean(axis=(1, 3)).ravel()
         color = pen.background if self._erases else pen.ink
         pixels: Array = self._under + cover * (color - self._under)

@@ -22,7 +22,7 @@ class Variable:
     categories: tuple[str, ...] = ()
     # The rare values that share the category `POOLED`.
     pooled: tuple[str, ...] = ()
-    # Of a time, the earliest one, in days since 1970. The input is the days that have passed since then.
+    # For a date or time: the earliest one, in days since 1970. The input is the number of days since then.
     origin: float | None = None
 
     @property

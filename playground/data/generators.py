@@ -38,11 +38,11 @@ class Generator:
     noise: float = 0.05
     points: int = 200
     image: tuple[int, int] | None = None
-    # None has as many classes as the settings ask for.
+    # If None, the settings decide the number of classes.
     class_names: tuple[str, ...] | None = None
-    # None numbers them.
+    # If None, the targets are called t, or t₁, t₂, …
     target_names: tuple[str, ...] | None = None
-    # `draw` adds the noise, in a way of its own.
+    # Whether `draw` adds the noise itself, so that `generate` must not.
     draws_noise: bool = False
 
 
@@ -278,7 +278,7 @@ def generate(settings: Generated, seed: int) -> Examples:
         targets = class_targets(targets, classes)
         class_names = ("0", "1") if classes == 2 else tuple("ABCDE"[:classes])
     variables = tuple(map(Variable, numbered("x", inputs.shape[1])))
-    domain = np.resize(generator.domain, (inputs.shape[1], 2))  # One range serves a whole sequence.
+    domain = np.resize(generator.domain, (inputs.shape[1], 2))  # Repeated for each step of a sequence.
     return Examples(
         task, inputs, targets, variables, target_names, class_names, domain=domain, image=generator.image
     )

@@ -57,7 +57,7 @@ InputRows = Array | TableRows
 
 
 def subset(inputs: InputRows, examples: Indices | slice) -> InputRows:
-    """These examples, without making their numbers yet."""
+    """Select examples. For a table, this does not yet convert them to numbers."""
     return replace(inputs, rows=inputs.rows[examples]) if isinstance(inputs, TableRows) else inputs[examples]
 
 

@@ -18,7 +18,7 @@ def varies(low: Array, high: Array) -> Mask:
 
 
 class Statistics(NamedTuple):
-    """Of each column. A gap counts as the mean of the known values, or as 0 if there are none."""
+    """Statistics of each column. A gap counts as the mean of the known values, or as 0 if there are none."""
 
     means: Array
     deviations: Array
@@ -37,7 +37,7 @@ def statistics_of(rows: InputRows) -> Statistics:
             block = np.where(gaps, inside, block)
             low = block.min(axis=0)
         high, means = block.max(axis=0), block.mean(axis=0, keepdims=True)
-        # A long sum is rounded, and the mean of equal numbers must be that very number.
+        # The mean of a constant column must be exactly its value, which a rounded sum may miss.
         parts.append([np.where(low == high, low, means[0]), block.std(axis=0, mean=means), low, high])
     return Statistics(*np.hstack(parts))
 
@@ -63,6 +63,9 @@ class Scaling:
 
     @staticmethod
     def of_pixels(statistics: Statistics, background: float) -> "Scaling":
-        """The background to 0 and the strongest ink to ±1. One scale for all, or a shift would distort."""
+        """Map the background to 0 and the strongest ink to ±1.
+
+        All pixels share one scale, since otherwise shifting an image would distort it.
+        """
         ink = float(max(statistics.high.max() - background, background - statistics.low.min())) or 1.0
         return Scaling(np.full(len(statistics.low), background), np.full(len(statistics.low), ink))

@@ -76,7 +76,7 @@ class InputSpace:
 
     @property
     def axes(self) -> int:
-        """The directions of a shift."""
+        """The number of axes along which the inputs can be shifted."""
         return 2 if self.image else len(self.numeric)
 
     def check(self, amounts: Amounts) -> None:
@@ -95,14 +95,14 @@ class InputSpace:
         return self._transformed(rows, amounts, shares, random)
 
     def exactly(self, rows: Array, amounts: Amounts, random: Random) -> Array:
-        """By just these amounts, each row in a random direction."""
+        """Transform by exactly these amounts, each row in a random direction."""
         direction = random.normal(size=(len(rows), self.axes))
         direction /= np.linalg.norm(direction, axis=1, keepdims=True)
         shares = np.hstack([direction, random.choice([-1.0, 1.0], (len(rows), 2))])
         return self._transformed(rows, amounts, shares, random)
 
     def moved(self, rows: Array, shift: Array | float = 0, factor: float = 1, degrees: float = 0) -> Array:
-        """All rows alike. On an image, `shift` is (right, up)."""
+        """Apply the same transformation to all rows. On an image, `shift` is (right, up)."""
         each = np.ones(len(rows))
         shifts = np.broadcast_to(shift, (len(rows), self.axes))
         return self._moved(rows, shifts, factor * each, math.radians(degrees) * each, 0.0)

@@ -16,11 +16,11 @@ from playground.network.special import logistic, normal_cdf, normal_density
 
 
 class Formulas(NamedTuple):
-    """Templates in a, z and p. A is the net input as a factor, and u is `GELU_ARGUMENT`."""
+    """Text templates in a, z and p. A is a with brackets where a factor needs them; u is `GELU_ARGUMENT`."""
 
     value: str
     slope: str
-    # The value as a typed expression, whose ties go as in the slope.
+    # The value as a user would type it. Its max and min break ties in the same way as `slope` does.
     typed: str
 
 
@@ -34,9 +34,9 @@ class Activation:
     parameter: float = 0.0
     # ∂z/∂p, for the functions that learn their parameter, one per unit.
     parameter_slope: Callable[[Array, Any], Any] | None = None
-    # c, if h(−a) = c − h(a).
+    # The constant c, if the function has the symmetry h(−a) = c − h(a).
     mirror: float | None = None
-    # Its slope is one of a few constants, which rounding does not touch.
+    # Whether the slope only takes values such as 0 and 1, which rounding for display leaves exact.
     has_round_slopes: bool = False
 
 
@@ -202,6 +202,6 @@ ACTIVATIONS: dict[str, Activation] = {
     ),
 }
 
-# Maxout is no function of one net input: it is the `Maximum` operation over several.
+# Maxout takes several net inputs, so it is not in this table. See `Maximum` in operations.py.
 MAXOUT = "maxout"
 ACTIVATION_LABELS = {name: entry.label for name, entry in ACTIVATIONS.items()} | {MAXOUT: mark("maxout")}

@@ -33,7 +33,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
     frozen: tuple[tuple[Link, float], ...] = ()
     # Rows and columns, if the inputs are the pixels of an image.
     image: tuple[int, int] | None = None
-    # Of the mixture that soft weight sharing learns along with the weights.
+    # The number of Gaussians in the mixture that soft weight sharing learns along with the weights.
     components: int = 0
 
     @property
@@ -47,7 +47,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def sizes(self) -> tuple[int, ...]:
-        """The units of each layer; every position of a map is one."""
+        """The number of units in each layer. Every position on a feature map counts as one unit."""
         return (*self._geometry.sizes, self.outputs)
 
     @property
@@ -60,7 +60,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         return Place(number, sizes[number - 1], shapes[number - 1])
 
     def windows(self, number: int) -> Windows | None:
-        """Through which a convolution or subsampling layer sees the one before."""
+        """The windows through which a convolution or subsampling layer sees the layer before it."""
         return self._geometry.windows[number] if self.image and 0 < number < self.depth else None
 
     def width(self, number: int) -> int:
@@ -144,7 +144,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         return start[1] in feeding.get(start[0], ())
 
     def fan_in(self, number: int, source: int) -> int:
-        """The weights from one source into each unit of a layer."""
+        """The number of weights that each unit of a layer receives from one source layer."""
         return self.layer(number).fan_in(self.place(number), self.sizes[source])
 
     def check(self) -> None:
@@ -157,7 +157,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
             raise Refusal("The image’s rows and columns do not fit the number of inputs.")
         if not 0 <= self.components <= MAX_COMPONENTS:
             raise Refusal("The weights’ mixture has at most {limit} components.", limit=MAX_COMPONENTS)
-        _ = self._geometry  # Finding it checks each layer in its place.
+        _ = self._geometry  # Computing the geometry checks that each layer fits the one before it.
         for link in sorted(self.skips):
             self.check_direction((link.source, link.source_unit), (link.layer, link.unit))
         places = sum(
@@ -209,7 +209,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Geometry(NamedTuple):
-    """Of the inputs and of each hidden layer."""
+    """Each tuple has one entry for the inputs and one for each hidden layer."""
 
     sizes: tuple[int, ...]
     shapes: tuple[Shape | None, ...]

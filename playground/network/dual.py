@@ -1,7 +1,8 @@
-"""Nestable dual numbers: push one through backprop and out come second derivatives.
+"""Dual numbers: forward-mode differentiation. Backprop on dual numbers gives second derivatives.
 
-A dual is `value + ε·tangent`. Its tangent may have extra leading axes, one entry per direction, so code
-that carries duals counts axes from the end and starts every index with `...`.
+A dual number is `value + ε·tangent` with ε² = 0, so f(x + εt) = f(x) + ε f′(x) t. The two parts may be dual
+numbers themselves. The tangent may have extra leading axes, one entry per direction, so code that is given
+dual numbers must count axes from the end and start every index with `...`.
 """
 
 import itertools
@@ -119,7 +120,7 @@ def _require_trailing(axis: int) -> None:
 
 
 def _split(operands: Sequence[Any]) -> tuple[int, list[Any], list[Any]]:
-    """Peel off the innermost ε. To it, every other operand is a constant, with tangent None."""
+    """Split the operands by the newest ε. An operand without that ε is a constant, with tangent None."""
     level = max(operand.level for operand in operands if isinstance(operand, Dual))
     pairs = [
         (operand.value, operand.tangent)

@@ -44,7 +44,7 @@ class Edit:
         return Link(layer, unit, source, source_unit, link.piece)
 
     def in_place(self, old: Architecture, link: Link) -> Link | None:
-        """`moved`, unless the units at its ends have come to mean other places on a map."""
+        """Like `moved`, but None if the link's unit numbers mean other places on a map after the edit."""
         moved, new = self.moved(link), self.architecture
         if moved is None or moved.layer > new.depth:
             return None
@@ -57,7 +57,7 @@ class Edit:
         if moved is None or not self.architecture.has(moved):
             return None
         if link.source == ACTIVATION_PARAMETER:
-            # A learned γ means nothing as a β, and a newly chosen starting value replaces it.
+            # A learned parameter does not carry over to another activation, or to a new initial value.
             before, after = old.layer(link.layer), self.architecture.layer(moved.layer)
             if (before.activation, before.parameter) != (after.activation, after.parameter):
                 return None
@@ -110,10 +110,11 @@ def _renumbered(
         )
 
     linked = replace(plain, skips=kept(old.skips, adjacent=False), removed=kept(old.removed, adjacent=True))
-    return _with_surviving_marks(old, Edit(linked, edit.layers, edit.units))
+    return _with_surviving_constraints(old, Edit(linked, edit.layers, edit.units))
 
 
-def _with_surviving_marks(old: Architecture, edit: Edit) -> Edit:
+def _with_surviving_constraints(old: Architecture, edit: Edit) -> Edit:
+    """Add to the edit the ties and frozen weights of `old` whose links still exist."""
     groups = [tuple(filter(None, (edit.surviving(old, link) for link in group))) for group in old.tied]
     frozen = {member: value for link, value in old.frozen for member in old.tied_with(link)}
     marked = replace(
@@ -163,7 +164,7 @@ def usual_layers(image: tuple[int, int] | None) -> tuple[Layer, ...]:
 
 
 def add_dense_layer(old: Architecture) -> Edit:
-    """As the last hidden layer."""
+    """Add a dense layer just before the outputs."""
     return insert_layer(old, old.depth, Dense.like(None))
 
 
@@ -174,7 +175,7 @@ def _require_own_size(old: Architecture, number: int) -> None:
 
 
 def grow_layer(old: Architecture, number: int, units: int) -> Edit:
-    """Add units or maps at the end of a layer, or take them away. A layer goes with its last."""
+    """Add units or maps at the end of a layer, or remove them. Removing the last one removes the layer."""
     _require_own_size(old, number)
     size = old.width(number) + units
     return change_layer(old, number, size=size) if size > 0 else remove_layer(old, number)
@@ -198,7 +199,7 @@ def remove_layer(old: Architecture, number: int) -> Edit:
 
 
 def remove_unit(old: Architecture, unit: Unit) -> Edit:
-    """A unit of a feature map goes with its whole map, and the subsampled maps made from that."""
+    """Removing a unit of a feature map removes its whole map, and the subsampled maps made from it."""
     number = unit[0]
     _require_own_size(old, number)
     if old.width(number) == 1:
@@ -225,7 +226,7 @@ def fit_ends(
 
 
 def renew_outputs(old: Architecture, outputs: int) -> Edit:
-    """An output layer of which no unit is one of the old."""
+    """Replace the output layer with new units, which keep none of the old weights."""
     return _renumbered(old, units={(old.depth, unit): None for unit in range(old.outputs)}, outputs=outputs)
 
 
@@ -258,8 +259,8 @@ def remove_link(old: Architecture, link: Link) -> Edit:
         new = replace(old, removed=old.removed | {link.first_piece})
     else:
         new = replace(old, skips=old.skips - {link.first_piece})
-    edit = _with_surviving_marks(old, Edit(new))
-    edit.architecture.check()  # Only now: a removed link may have been tied or frozen.
+    edit = _with_surviving_constraints(old, Edit(new))
+    edit.architecture.check()  # This must come last, since the link may have been tied or frozen.
     return edit
 
 
@@ -285,6 +286,6 @@ def tie(old: Architecture, link: Link, other: Link) -> Edit:
 
 
 def untie(old: Architecture, link: Link) -> Edit:
-    marked = _with_surviving_marks(old, Edit(old)).architecture
+    marked = _with_surviving_constraints(old, Edit(old)).architecture
     groups = (tuple(member for member in group if member != link) for group in old.tied)
     return Edit(replace(marked, tied=tuple(group for group in groups if len(group) > 1)))

@@ -19,7 +19,7 @@ STEPS = range(2, MAX_HIDDEN_LAYERS + 1)
 CELL_UNITS = range(1, 5)
 ROUNDS = range(1, 7)
 NODES = range(2, 13)
-# Those without weights of their own.
+# The activations without a learned parameter.
 CELL_ACTIVATIONS = tuple(name for name in ACTIVATIONS if not Dense(1, name).learns_parameter)
 
 Edges = tuple[tuple[int, int], ...]
@@ -114,7 +114,7 @@ Family = Recurrent | MessagePassing
 
 @lru_cache(maxsize=16)
 def copies(family: Family) -> dict[Shared, tuple[Link, ...]]:
-    """The links that hold each weight, earliest first."""
+    """For each shared weight, the links that hold a copy of it, earliest first."""
     groups = defaultdict(list)
     for shared, link in family.links():
         groups[shared].append(link)
@@ -156,7 +156,7 @@ def _candidates(architecture: Architecture) -> Iterator[Family]:
 
 
 def _pattern(architecture: Architecture) -> tuple[object, ...]:
-    """Freezing a weight, or a penalty's own weights, leave the pattern as it is."""
+    """What identifies a family. Frozen weights and soft weight sharing's mixture are ignored."""
     plain = replace(architecture, tied=(), frozen=(), components=0)
     return plain, {frozenset(group) for group in architecture.tied}
 

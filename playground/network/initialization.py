@@ -31,7 +31,7 @@ class Initialization(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def initial_weights(network: Network, initialization: Initialization) -> Array:
-    """Glorot: variance 2/(fan-in + fan-out). He: 2/fan-in. Only Gaussian draws the biases too."""
+    """The variance is 2/(fan-in + fan-out) for Glorot and 2/fan-in for He. Only "gaussian" draws biases."""
     architecture, layout = network.architecture, network.layout
     random = np.random.default_rng(initialization.seed)
     matrices: list[Array] = []

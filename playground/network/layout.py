@@ -31,7 +31,7 @@ class Block:
     units: int
     shape: tuple[int, int]
     slots: slice
-    # The units that share a row, and the windows that say which column a link takes.
+    # For a convolution: how many units share a row, and the windows that give each link its column.
     positions: int = 1
     windows: Windows | None = None
 
@@ -42,7 +42,7 @@ class Block:
         return int(self.slots.start) + (link.piece * self.units + unit) * self.shape[1] + column
 
     def link(self, slot: int) -> Link:
-        """Of the links that share a slot, the first."""
+        """The first of the links that share a slot."""
         row, column = divmod(slot - self.slots.start, self.shape[1])
         piece, unit = divmod(row, self.units)
         position = 0
@@ -70,13 +70,13 @@ class WeightLayout:
             owner[slots] = min(slots)
 
         self.free: Mask = free
-        # The first slot of each weight, and each slot's weight (0, and masked out, where it has none).
+        # The first slot of each weight, and the weight of each slot (a dummy 0 where it is not `free`).
         self.first_slots: Indices
         self.first_slots, numbers = np.unique(owner[free], return_inverse=True)
         self.weight_of_slot: Indices = np.zeros(slot_count, np.intp)
         self.weight_of_slot[free] = numbers
         self.size = len(self.first_slots)
-        # Every slot has a weight of its own, so the matrices are views of the weight vector.
+        # If every slot has a weight of its own, the matrices are simply views of the weight vector.
         self.is_direct = self.size == slot_count
         order = np.argsort(numbers, kind="stable")
         self._slots_by_weight = np.flatnonzero(free)[order]
@@ -116,7 +116,7 @@ class WeightLayout:
 
     @cached_property
     def fingerprint(self) -> int:
-        """Equal where each place in the weight vector stands for the same links."""
+        """A checksum. It is equal for layouts in which each weight stands for the same links."""
         blocks = [(block.layer, block.source, block.units, *block.shape) for block in self.blocks]
         numbers = np.append(blocks, np.where(self.free, self.weight_of_slot, -1))
         return zlib.crc32(numbers.astype("<i8").tobytes())
@@ -136,7 +136,7 @@ class WeightLayout:
 
     @cached_property
     def weight_inputs(self) -> Indices:
-        """For each weight, the input that it leaves; `OUTSIDE` for the others, and for a kernel's."""
+        """For each weight, the input that it comes from; `OUTSIDE` if there is none or it is in a kernel."""
         inputs = np.full(len(self.present), OUTSIDE)
         for block in self.blocks:
             if block.source == 0 and not block.windows:
@@ -148,7 +148,7 @@ class WeightLayout:
         return next(block for block in self.blocks if slot < block.slots.stop).link(slot)
 
     def spread(self, weights: Array) -> Array:
-        """`(..., W)` weights to the value of every slot."""
+        """The value of every slot, given `(..., W)` weights."""
         if self.is_direct:
             return weights
         if not self.size:

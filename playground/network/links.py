@@ -3,10 +3,10 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-# Sources of a link that are no layer: the constant 1, and the activation's own learned γ or β.
+# Special values of `Link.source`: the constant 1 of a bias, and the activation's own learned γ or β.
 BIAS = -1
 ACTIVATION_PARAMETER = -2
-# Both ends of the "links" that hold soft weight sharing's mixture: `unit` is the component.
+# The `layer` and `source` of a parameter of soft weight sharing's mixture. Its `unit` is the component.
 MIXTURE = -3
 # (layer, unit), both counted from 0. Layer 0 holds the inputs.
 Unit = tuple[int, int]
@@ -15,7 +15,7 @@ Unit = tuple[int, int]
 class Link(Struct, frozen=True, order=True, array_like=True):
     """The place of one weight: into `unit` of `layer`, from `source_unit` of layer `source`.
 
-    A convolution has a link from each unit to each whose window it lies in, and those share its kernel.
+    In a convolution, each unit has a link from every unit in its window. These links share the kernel.
     """
 
     layer: int

@@ -9,9 +9,9 @@ import numpy as np
 from playground.arrays import Array, Indices
 from playground.messages import Refusal
 
-# In a table of units or positions: the padding, which is no unit.
+# In a table of unit numbers, this marks a place on the padding, where there is no unit.
 OUTSIDE = -1
-# Of one layer and one example: its net inputs, and the numbers in all its patches.
+# The limit on one layer's net inputs for one example, and on the numbers in all its patches.
 MAX_MAP_NUMBERS = 200_000
 MAX_KERNEL = 11
 
@@ -32,7 +32,7 @@ class Shape(NamedTuple):
         return self.maps * self.positions
 
     def place(self, unit: int) -> tuple[int, int, int]:
-        """Its map, row and column."""
+        """The map, row and column of a unit."""
         number, position = divmod(unit, self.positions)
         return (number, *divmod(position, self.width))
 
@@ -45,7 +45,7 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True)
 class Windows:
-    """A square window at each position of the result. Rows and columns past the last one are left out."""
+    """One square window for each position of the result. Source pixels beyond the last window are unused."""
 
     source: Shape
     kernel: int
@@ -104,10 +104,10 @@ class Windows:
         return None
 
     def holding(self, unit: int, deltas: Array) -> tuple[Indices, Indices, Array]:
-        """The entries that can lie on a unit of the source, their positions, and the deltas there.
+        """For one unit of the source: the kernel entries that can cover it, where they do, and the deltas.
 
-        The last entry comes first, which is the order of the positions. `deltas` are `(pieces, units)`, and
-        become `(pieces, maps, entries)`, with NaN for an entry that never lies on the unit.
+        The entries are in reverse order, so that the positions ascend. `deltas` are `(pieces, units)`, and
+        become `(pieces, maps, entries)`, with NaN for an entry that never covers the unit.
         """
         number, count = unit // self.source.positions, self.kernel**2
         entries = np.arange(number * count, (number + 1) * count)[::-1]
@@ -117,7 +117,7 @@ class Windows:
         return entries, positions, np.where(lies_on.any(axis=1), deltas, np.nan)
 
     def pool(self, unit: int) -> Indices:
-        """The units that a subsampling unit sums up: its window on its own map."""
+        """The source units in the window of a subsampling unit. They all lie on one map."""
         number, position = divmod(unit, self.patches.shape[1])
         return self.patches[number * self.kernel**2 : (number + 1) * self.kernel**2, position]
 
@@ -148,7 +148,7 @@ class Windows:
 
 
 def _pick(rows: Array, table: Indices, has_gaps: bool) -> Array:
-    """`(..., *table.shape, examples)`. `OUTSIDE` counts from the end, where a row of zeros is put for it."""
+    """The rows named in `table`, `(..., *table.shape, examples)`. `OUTSIDE` (−1) picks appended zeros."""
     if has_gaps:
         rows = np.concatenate([rows, np.zeros((*rows.shape[:-2], 1, rows.shape[-1]))], axis=-2)
     return rows[..., table, :]
@@ -167,5 +167,5 @@ def require_maps(layer: int, source: Shape | None, kernel: int, stride: int) -> 
         )
 
 
-# So that equal windows share their tables.
+# Equal windows are one object, so that their index tables are computed only once.
 windows_on = lru_cache(maxsize=64)(Windows)

@@ -1,4 +1,8 @@
-"""A network: operations in topological order over a flat weight vector that it does not hold."""
+"""Forward propagation and backprop (PRML 5.1, 5.3).
+
+A network is a list of operations in the order in which they run. It holds no weights: each call is given them
+as one flat vector.
+"""
 
 from collections.abc import Mapping
 
@@ -12,14 +16,14 @@ from playground.network.operations import Activate, Maximum, Operation, Tape
 from playground.network.speed import GENERAL, arithmetic_for
 
 _RELEASED = np.empty((0, 0))
-# A pass takes at most this many examples, and numbers in a node: a long table then stays in the cache.
+# Limits on the examples in one pass and on the numbers in one node, so that a pass fits the CPU's cache.
 _EXAMPLES_PER_PASS = 2048
 _NUMBERS_PER_PASS = 2048 * 512
 _MAP_NUMBERS_PER_PASS = 250_000
 
 
 class Network:
-    """Weights are `(..., W)` and inputs `(inputs, examples)`: many weight vectors run in one call."""
+    """Weights are `(..., W)` and inputs `(inputs, examples)`. Leading axes hold many weight vectors."""
 
     def __init__(self, architecture: Architecture) -> None:
         architecture.check()
@@ -35,7 +39,7 @@ class Network:
         self._measure()
 
     def forward(self, weights: Array, inputs: Array, nudges: Mapping[int, Array] | None = None) -> Tape:
-        """The last node is the output layer's net input. `nudges` are added to nodes, to probe them."""
+        """The tape's last node is the output layer's net input. `nudges` are added to the nodes named."""
         return self.forward_through(self.layout.matrices(weights), inputs, nudges)
 
     def forward_through(
@@ -50,7 +54,7 @@ class Network:
         return tape
 
     def send_back(self, tape: Tape, output_delta: Array, down_to: int = 0) -> None:
-        """Backprop (PRML 5.3.1): the operations in reverse, until node `down_to` has its adjoint."""
+        """Backprop (PRML 5.3.1): run the operations in reverse until ∂E/∂(node `down_to`) is known."""
         operations, nodes = self.operations, tape.nodes
         adjoints = tape.adjoints = {len(operations): output_delta}
         if tape.arithmetic is not GENERAL:
@@ -70,14 +74,15 @@ class Network:
         return tape.adjoints[0]
 
     def slot_gradients(self, tape: Tape) -> Array:
+        """∂E/∂(every matrix entry) as one flat vector, before the entries of a shared weight are summed."""
         gradients = tape.gradients
-        if self.architecture.components:  # No operation reads the mixture.
+        if self.architecture.components:  # The error does not depend on soft weight sharing's mixture.
             unread = np.zeros(gradients[0].shape[:-2] + self.layout.blocks[-1].shape)
             gradients = [*gradients[:-1], unread]
         return tape.arithmetic.joined(gradients)
 
     def net_outputs(self, weights: Array, inputs: Array) -> Array:
-        """The last node of `forward`. The others are let go once read, so the pass stays in the cache."""
+        """The last node of `forward`. Other nodes are freed after their last use, to stay in the cache."""
         matrices, nodes = self.layout.matrices(weights), [inputs]
         tape = Tape(matrices, nodes, {}, [], False, arithmetic_for(matrices[0], inputs))
         for operation, finished in zip(self.operations, self._last_read, strict=True):
@@ -102,7 +107,7 @@ class Network:
             self.activity_node[number] = self._append(self.nonlinearity[number])
 
     def _measure(self) -> None:
-        """What one example costs, and how many fit into one pass."""
+        """Work out what one example costs, and how many examples fit into one pass."""
         architecture, blocks = self.architecture, self.layout.blocks
         # For one example: the products of a forward pass, and the most numbers that an operation makes.
         self.multiplications = sum(block.shape[0] * block.shape[1] * block.positions for block in blocks)

@@ -2,9 +2,10 @@
 
 Each operation has a forward rule and a backward rule. Those that give the net inputs are in `layers`.
 
-A *node* is the result of one operation, `(..., units, examples)`; node 0 holds the inputs. Going back,
-an operation receives ∂E/∂(its node), adds its share to the nodes it read, and fills in the gradients of
-its matrices. Nothing on the tape is ever overwritten, so dual numbers pass through unchanged.
+A *node* is the result of one operation, `(..., units, examples)`; node 0 holds the inputs. Its *adjoint* is
+∂E/∂node, so the adjoint of a net input is the δ of PRML 5.51. Going back, an operation receives its node's
+adjoint, adds its share to the adjoints of the nodes it read, and fills in the gradients of its matrices. No
+array on the tape is changed in place, so the same code also works on dual numbers.
 """
 
 from dataclasses import dataclass
@@ -26,11 +27,12 @@ class Tape:
     nodes: list[Array]
     adjoints: dict[int, Array]
     gradients: list[Array]
-    # Training has no use for the last step back, to the inputs themselves (PRML 5.73).
+    # Whether backprop goes on to the inputs. The Jacobian needs that step (PRML 5.73); training does not.
     reaches_inputs: bool = False
     arithmetic: Arithmetic = GENERAL
 
     def send_back(self, node: int, share: Array) -> None:
+        """Add to a node's adjoint: the chain rule sums over all operations that read the node (PRML 5.55)."""
         earlier = self.adjoints.get(node)
         self.adjoints[node] = share if earlier is None else earlier + share
 
@@ -58,7 +60,7 @@ class UnaryOperation:
 
 @dataclass(frozen=True, slots=True)
 class Activate(UnaryOperation):
-    """z = h(a) (PRML 5.49). With `learned`, each unit takes its parameter from that matrix."""
+    """z = h(a) (PRML 5.49). If the units learn their γ or β, `learned` is the matrix that holds it."""
 
     activation: Activation
     fixed_parameter: float
@@ -84,7 +86,7 @@ class Activate(UnaryOperation):
         return learned[..., np.repeat(np.arange(learned.shape[-2]), self.positions), :]
 
     def by_parameter(self, shares: Array) -> Array:
-        """The sum of `(..., units, examples)` over all that share a learned parameter."""
+        """Sum `(..., units, examples)` over the examples, and over the units that share a parameter."""
         grouped = shares.reshape((*shares.shape[:-2], shares.shape[-2] // self.positions, -1))
         return grouped.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
 
@@ -98,7 +100,7 @@ class Activate(UnaryOperation):
 
 @dataclass(frozen=True, slots=True)
 class Maximum(UnaryOperation):
-    """z = the largest of a unit's pieces. The delta goes back to that piece alone; a tie, to the first."""
+    """Maxout: z is the largest of a unit's pieces. Only that piece gets the delta; in a tie, the first."""
 
     pieces: int
 

@@ -15,7 +15,7 @@ _SATURATED = scalar(40)
 
 @with_slope(lambda a, y: y * (1 - y))
 def logistic(a: Array) -> Any:
-    """σ(a) = eᵃ / (1 + eᵃ). SciPy has it too, but takes a third as long to import as the window to open."""
+    """σ(a) = eᵃ / (1 + eᵃ). SciPy has it too, but importing SciPy would slow the start by a third."""
     odds = np.exp(np.minimum(a, _SATURATED))
     return odds / (odds + _ONE)
 
@@ -26,7 +26,7 @@ def normal_density(a: Array) -> Any:
 
 @with_slope(lambda a, y: normal_density(a))
 def normal_cdf(a: Array) -> Any:
-    """Φ(a)."""
+    """Φ(a), the cumulative distribution function of the standard normal distribution."""
     from scipy.special import ndtr  # Not needed to open the window.
 
     return ndtr(a)
@@ -38,6 +38,6 @@ def log_softmax(a: Array) -> Array:
 
 
 def log_sum_exp(a: Array) -> Array:
-    """Over the rows, which it keeps as an axis of length 1."""
+    """ln Σ exp(a) over the rows, which stay as an axis of length 1. The shift prevents overflow."""
     largest = primal(a).max(axis=-2, keepdims=True)
     return largest + np.log(np.exp(a - largest).sum(axis=-2, keepdims=True))  # type: ignore[no-any-return]

@@ -33,7 +33,7 @@ def arithmetic_for(one: Array, other: Array) -> Arithmetic:
 
 @lru_cache(maxsize=16)
 def ones(examples: int) -> Array:
-    """A column of them. A product with it sums over the examples faster than `sum` does."""
+    """A column of ones. Multiplying by it sums over the examples faster than `sum` does."""
     return np.ones((examples, 1))
 
 
@@ -55,7 +55,7 @@ def _times_plus(matrix: Array, columns: Array, term: Array | None) -> Array:
     if not (type(matrix) is type(columns) is type(term) is np.ndarray):
         return matrix @ columns + term
     if matrix.ndim > columns.ndim == 2 and term.shape == (*matrix.shape[:-1], 1):
-        # Many matrices share the columns, so one product does for all, with the bias as the weight of a 1.
+        # All matrices multiply the same columns, so stack them into one product. The bias multiplies a 1.
         stacked = np.concatenate([matrix, term], axis=-1).reshape(-1, len(columns) + 1)
         product: Array = stacked @ np.concatenate([columns, np.ones((1, columns.shape[1]))])
         return product.reshape(*matrix.shape[:-1], columns.shape[1])

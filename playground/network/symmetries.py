@@ -11,7 +11,7 @@ from playground.network.activations import ACTIVATIONS
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, Unit
 from playground.network.network import Network
 
-# Activations with h(−a) = c − h(a), and their c. Where it is not 0, the next biases make up for it.
+# The activations with h(−a) = c − h(a), and their c. If c is not 0, a flip also shifts the next biases.
 _MIRRORED = {name: entry.mirror for name, entry in ACTIVATIONS.items() if entry.mirror is not None}
 
 
@@ -50,15 +50,15 @@ def _flipped_slots(network: Network, slots: Array, unit: Unit) -> Array | None:
 
 
 def _as_weights(network: Network, slots: Array | None) -> Array | None:
-    """None if removed, tied or frozen links do not allow these values."""
+    """The weights that give these slots, or None if removed, tied or frozen links do not allow them."""
     if slots is None:
         return None
-    weights = slots[network.layout.first_slots] + 0.0  # A flipped 0 is no −0.
+    weights = slots[network.layout.first_slots] + 0.0  # Adding 0 turns −0 into 0.
     return weights if np.array_equal(network.layout.spread(weights), slots) else None
 
 
 def _generic_slots(network: Network) -> Array:
-    """Without the accidents of particular weights, such as zeros."""
+    """Slots for random weights. They show what holds in general, and not only where a weight is 0, say."""
     return network.layout.spread(np.random.default_rng(0).normal(size=network.layout.size))
 
 
@@ -97,7 +97,7 @@ def _can_swap(network: Network, slots: Array, layer: int, pair: list[int]) -> bo
 
 
 def _idle_swaps(network: Network, slots: Array, layer: int, units: list[int]) -> int:
-    """The orders of these units that give the very same weights, as when two are tied link by link."""
+    """How many orders of these units give the very same weights, as when two are tied link by link."""
     groups: Counter[int] = Counter()
     for unit in units:
         same = (k for k in groups if np.array_equal(_swapped_slots(network, slots, layer, [k, unit]), slots))
@@ -106,10 +106,10 @@ def _idle_swaps(network: Network, slots: Array, layer: int, units: list[int]) ->
 
 
 def equivalent_count(network: Network) -> int:
-    """M!·2^M for a layer of M tanh units, and the product over layers.
+    """The number of equivalent weight vectors: M!·2^M for M tanh units, multiplied over the layers.
 
-    Units with links of their own count only as far as they can be swapped in pairs and flipped singly.
-    Feature maps are not counted.
+    Units with skip, removed, tied or frozen links count only as far as they can be swapped in pairs and
+    flipped singly. Feature maps are not counted.
     """
     architecture, slots, count = network.architecture, _generic_slots(network), 1
     special = [*architecture.skips, *architecture.removed, *(link for link, _ in architecture.frozen)]

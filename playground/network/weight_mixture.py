@@ -8,9 +8,9 @@ from playground.arrays import Array
 from playground.network.special import log_softmax, log_sum_exp
 
 MAX_COMPONENTS = 10
-# σ = this + exp(s). Without it a component would collapse onto one weight, for an infinite gain.
+# σ = LEAST_WIDTH + exp(s). Otherwise a component could collapse onto one weight and make the penalty −∞.
 LEAST_WIDTH = 0.02
-# The columns of its block, which has a row for each component.
+# The columns of the mixture's parameter matrix, which has one row for each component.
 MEAN, LOG_WIDTH, LOGIT = range(3)
 
 
@@ -40,12 +40,12 @@ class WeightMixture(NamedTuple):
         return log_sum_exp(self.log_terms(weights))[..., 0, :]
 
     def responsibilities(self, weights: Array) -> Array:
-        """PRML 5.140."""
+        """γ: the posterior probability of each component, given each weight (PRML 5.140)."""
         return np.exp(log_softmax(self.log_terms(weights)))
 
 
 def spanning_block(weights: Array, components: int) -> Array:
-    """Equal components, evenly spaced over the weights and as wide as their spacing."""
+    """The parameters of an initial mixture: equal components, spread evenly and as wide as their spacing."""
     reach = max(float(np.abs(weights).max(initial=0.0)), 0.5)
     spacing = 2 * reach / components
     means = spacing * (np.arange(components) - (components - 1) / 2)

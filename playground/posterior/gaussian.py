@@ -1,7 +1,7 @@
 """A Gaussian posterior over the weights, as plain data.
 
 Errors are summed here, so a prior precision is α = Nβλ for a weight decay λ, with β = 1 for classes.
-Several targets each have a βₖ of their own, and β is pooled from those: see `noise.py`.
+Several targets each have a βₖ of their own, and β is pooled from those in topics/fit/noise.py.
 Everything is in the units that the network is trained in.
 """
 
@@ -31,7 +31,7 @@ MODE_TOLERANCE = 0.05
 
 
 class Noise(Struct, frozen=True, forbid_unknown_fields=True):
-    """A noise precision, with what its next estimate takes: the share of γ, and Σ(y − t)², of its targets."""
+    """A noise precision β, with what re-estimating it needs: its targets' share of γ, and their Σ(y − t)²."""
 
     beta: float
     gamma: float
@@ -41,17 +41,17 @@ class Noise(Struct, frozen=True, forbid_unknown_fields=True):
 class Round(Struct, frozen=True, forbid_unknown_fields=True):
     """One round of the evidence procedure: what it trained with, and what it found at the mode."""
 
-    # Each of these three has a number for every group.
+    # These three have one number for each group of weights that shares an α.
     alphas: tuple[float, ...]
     gammas: tuple[float, ...]
     # wᵀw
     weight_squares: tuple[float, ...]
-    # These two are None for classes. The second is Σ(y − t)².
+    # The noise precision and Σ(y − t)². Both are None for classification.
     beta: float | None
     residual_squares: float | None
     log_evidence: float
     epoch: int
-    # One for each target, unless one β serves.
+    # One for each target; empty if all targets share one β.
     targets: tuple[Noise, ...] = ()
 
     @property
@@ -65,9 +65,9 @@ class Round(Struct, frozen=True, forbid_unknown_fields=True):
 class Evidence(Struct, frozen=True, forbid_unknown_fields=True):
     grouping: Grouping
     rounds: tuple[Round, ...]
-    # Converged: another round would change next to nothing. Peaked: the next ones lowered the evidence.
+    # "converged": another round would change almost nothing. "peaked": further rounds lowered the evidence.
     ending: Literal["converged", "peaked"] | None = None
-    # Those that came after the peak, and were taken back.
+    # The rounds after the peak, which were undone.
     abandoned: tuple[Round, ...] = ()
 
 
@@ -78,7 +78,7 @@ class Posterior:
     weights: Array
     penalties: Regularization
     curvature: Curvature
-    # The weights that it is about; an activation's learned parameter stays where it is.
+    # The indices of the weights that it covers. An activation's learned parameter is held fixed.
     numbers: Indices
     # For each of those: its α, and its share of γ, from 0 (set by the prior) to 1 (set by the data).
     alphas: Array
@@ -87,20 +87,20 @@ class Posterior:
     beta: float | None
     # Upper triangular, with A⁻¹ = root rootᵀ.
     root: Array
-    # Of βH, the largest first, and before the negative ones were clipped to 0.
+    # The eigenvalues of βH, largest first, as they were before the negative ones were clipped to 0.
     eigenvalues: Array
-    # ½gᵀA⁻¹g: what a Newton step promises to gain.
+    # ½gᵀA⁻¹g for the gradient g: how much a Newton step is predicted to lower the error.
     gain: float
     # None unless every weight has a prior.
     log_evidence: float | None
     # The rounds that led here.
     evidence: Evidence | None = None
-    # One for each target, unless one β serves.
+    # One for each target; empty if all targets share one β.
     targets: tuple[Noise, ...] = ()
 
     @property
     def betas(self) -> tuple[float, ...]:
-        """Each target's noise precision, or the one that serves; classes have none."""
+        """The noise precision of each target, or the one that they share. Classification has none."""
         return () if self.beta is None else tuple(each.beta for each in self.targets) or (self.beta,)
 
     @property
@@ -114,7 +114,7 @@ class Posterior:
 
     @property
     def clipped(self) -> int:
-        """The eigenvalues that were negative beyond rounding."""
+        """How many eigenvalues were negative by more than a rounding error."""
         return int((self.eigenvalues < -1e-10 * np.abs(self.eigenvalues).max()).sum())
 
     @property
@@ -125,13 +125,13 @@ class Posterior:
         return deviations
 
     def offsets(self, normals: Array) -> Array:
-        """`(draws, len(numbers))` standard normal numbers to draws of w − w_MAP, `(draws, W)`."""
+        """Turn `(draws, len(numbers))` standard normal numbers into draws of w − w_MAP, `(draws, W)`."""
         offsets = np.zeros((len(normals), self.weights.size))
         offsets[:, self.numbers] = normals @ self.root.T
         return offsets
 
     def precision_along(self, directions: Array) -> Array:
-        """DᵀAD for the rows D: the posterior within their span, with all else held at the mode."""
+        """dᵢᵀAdⱼ for the rows d: the posterior's precision within their span, with all else at the mode."""
         from scipy.linalg import solve_triangular  # Not needed to open the window.
 
         whitened: Array = solve_triangular(self.root, directions[:, self.numbers].T)

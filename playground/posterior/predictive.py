@@ -19,7 +19,7 @@ from playground.training.chunks import spans
 if TYPE_CHECKING:  # `Project.predict` calls this module.
     from playground.project import Project
 
-# Of the logits, for each example. All examples use the same, so a row's answer does not depend on the others.
+# Draws of the logits per example. All examples use the same random numbers, so no row affects another.
 LOGIT_DRAWS = 1024
 _NUMBERS_PER_CHUNK = 1_000_000
 
@@ -41,9 +41,9 @@ class Bands:
 def _linearized(
     project: Project, posterior: Posterior, rows: Array, progress: Progress
 ) -> Iterator[tuple[Array, Array]]:
-    """Some examples at a time: the outputs `(examples, K)`, and F `(examples, K, W)` with covariance FFᵀ.
+    """Yield, in chunks, the outputs `(examples, K)` and F `(examples, K, W)`, where FFᵀ is their covariance.
 
-    For classes these are the net outputs, which are closer to linear in the weights than probabilities are.
+    For classification these are the logits, which are closer to linear in the weights than probabilities.
     """
     network, head, count = project.network, project.objective.head, project.network.architecture.outputs
     draws = LOGIT_DRAWS if head.function == "softmax" else 0
@@ -72,14 +72,14 @@ def bands(project: Project, posterior: Posterior, rows: Array, progress: Progres
 
 @lru_cache(maxsize=1)
 def _normals(classes: int) -> Array:
-    """In opposite pairs, and whitened, so that their mean and covariance are exact."""
+    """Normal draws in opposite pairs, whitened so that their mean is exactly 0 and their covariance I."""
     half = np.random.default_rng(0).normal(size=(LOGIT_DRAWS // 2, classes))
     whitened = np.sqrt(len(half)) * np.linalg.qr(half)[0].T
     return np.hstack([whitened, -whitened])
 
 
 def _sampled_logits(logits: Array, factors: Array) -> Array:
-    """`(examples, classes, draws)`."""
+    """Draws from each example's Gaussian over the logits, `(examples, classes, draws)`."""
     covariances = factors @ factors.mT
     is_finite = np.isfinite(covariances).all(axis=(1, 2), keepdims=True)
     variances, axes = np.linalg.eigh(np.where(is_finite, covariances, 0.0))
@@ -89,7 +89,7 @@ def _sampled_logits(logits: Array, factors: Array) -> Array:
 
 
 def _moderated_logits(logits: Array, factors: Array) -> Array:
-    """κa, with a itself where the first printing of PRML 5.190 has bᵀw."""
+    """κa with κ = (1 + πσ²/8)^(−1/2) (PRML 5.190, whose first printing has bᵀw in place of a)."""
     return logits / np.sqrt(1 + np.pi * (factors * factors).sum(axis=-1) / 8)  # type: ignore[no-any-return]
 
 
@@ -104,7 +104,7 @@ def moderated(project: Project, posterior: Posterior, rows: Array, progress: Pro
 def moderated_log_loss(
     project: Project, posterior: Posterior, rows: Array, targets: Array, progress: Progress = unobserved
 ) -> float:
-    """The mean cross-entropy of `moderated`. In logarithms throughout: a probability can round to 0 or 1."""
+    """The mean cross-entropy of `moderated`. It works in logarithms, as a probability can round to 0 or 1."""
     chunks = _linearized(project, posterior, rows, progress)
     if project.objective.head.function == "softmax":
         sums = [np.logaddexp.reduce(log_softmax(_sampled_logits(*chunk)), axis=-1) for chunk in chunks]

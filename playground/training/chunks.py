@@ -1,4 +1,4 @@
-"""What long analyses share: pieces of bounded size, progress between them, and a check for overflow."""
+"""Long computations in chunks of bounded size, such as the objective at many weight vectors."""
 
 from collections.abc import Callable, Iterator
 
@@ -41,11 +41,11 @@ def pass_size(network: Network, batch: Batch) -> tuple[int, int]:
 def values_at(
     objective: Objective, batch: Batch, points: Callable[[slice], Array], count: int, progress: Progress
 ) -> Array:
-    """`points` gives a slice of the `count` weight vectors, as `(chunk, W)`. One that overflows gives inf."""
+    """The objective at `count` weight vectors, or inf where it overflows. `points(span)` is `(chunk, W)`."""
     vectors, examples = pass_size(objective.network, batch)
     values = np.zeros(count)
     with np.errstate(all="ignore"):
-        # NumPy would copy each bias into a buffer to lengthen its inner loop. `errstate` undoes this setting.
+        # A small buffer stops NumPy from copying each bias into it. Leaving `errstate` restores the size.
         np.setbufsize(128)
         for span in spans(count, vectors):
             weights = points(span)

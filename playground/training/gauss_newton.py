@@ -28,9 +28,9 @@ def _slope_rows(penalty: SlopePenalty, weights: Array, batch: Batch) -> Iterator
 def outer_product_rows(
     objective: Objective, weights: Array, batch: Batch, with_error: bool = True
 ) -> Iterator[tuple[Array, float]]:
-    """Vectors b, `(rows, W)` at a time, and the share done.
+    """Yield vectors b in chunks of `(rows, W)`, each chunk with the fraction of the work done.
 
-    Σ bbᵀ approximates the Hessian of the mean error and of the slope penalties.
+    Σ bbᵀ approximates the Hessian of the mean error (PRML 5.84) and of the slope penalties.
     """
     network, head, done = objective.network, objective.head, 0
     numbers = max(len(network.layout.present), network.widest) * network.architecture.outputs
@@ -47,7 +47,7 @@ def outer_product_rows(
 
 
 def _penalty_hessian(objective: Objective, weights: Array, batch: Batch) -> tuple[Array, Mask, Array]:
-    """The Hessian of the penalties on the weights alone: a diagonal, and full rows for a learned mixture."""
+    """The Hessian of the weight penalties: its diagonal, which weights are a mixture's, and their rows."""
     is_mixture = objective.network.layout.weight_sources == MIXTURE
     # One direction moves all ordinary weights at once. Each parameter of the mixture gets its own.
     unit_vectors = np.flatnonzero(is_mixture)[:, None] == np.arange(weights.size)
@@ -61,12 +61,12 @@ def _penalty_hessian(objective: Objective, weights: Array, batch: Batch) -> tupl
 
 
 def penalty_diagonal(objective: Objective, weights: Array, batch: Batch) -> Array:
-    """Exact, without the slope penalties."""
+    """The diagonal of `penalty_matrix`."""
     return _penalty_hessian(objective, weights, batch)[0]
 
 
 def penalty_matrix(objective: Objective, weights: Array, batch: Batch) -> Array:
-    """Exact, without the slope penalties."""
+    """The exact Hessian of all penalties except the slope penalties."""
     diagonal, is_mixture, rows = _penalty_hessian(objective, weights, batch)
     matrix = np.diag(diagonal)
     matrix[is_mixture], matrix[:, is_mixture] = rows, rows.T
@@ -74,7 +74,7 @@ def penalty_matrix(objective: Objective, weights: Array, batch: Batch) -> Array:
 
 
 def outer_product(objective: Objective, weights: Array, batch: Batch) -> Array:
-    """Of the whole objective."""
+    """The outer-product approximation to the Hessian of the whole objective, `(W, W)`."""
     matrix = penalty_matrix(objective, weights, batch)
     for rows, _ in outer_product_rows(objective, weights, batch):
         matrix += rows.T @ rows

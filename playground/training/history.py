@@ -42,13 +42,13 @@ class Record:
 
 @dataclass(frozen=True)
 class History:
-    """The first epoch, every `stride`-th, the last and the best. The stride doubles when it is full."""
+    """Keeps the first epoch, every `stride`-th, the last and the best. When full, it doubles the stride."""
 
     kept: tuple[Record, ...]
     best: Record | None
     stride: int = 1
-    # The curves up to the latest edit of the data or the network, and the epochs of such edits.
-    # Those errors are of another problem, so the records and the best epoch start after them.
+    # The error curves up to the latest edit of the data or the network, and the epochs of all such edits.
+    # Those errors belong to a different problem, so `kept` and `best` cover only the epochs since then.
     earlier: tuple[Errors, ...] = ()
     edits: tuple[int, ...] = ()
 
@@ -103,19 +103,19 @@ class History:
 
 
 def _size(record: Record) -> int:
-    """In bytes. Room for two arrays of the optimizer is always counted, since it can change mid-run."""
+    """A record's bytes. At least two optimizer arrays are counted, since the user can switch to Adam."""
     return (1 + max(len(record.memory.arrays), 2)) * record.weights.nbytes
 
 
 def _affordable(record: Record) -> Record:
-    """Without the optimizer's memory, if even the fewest records of its kind would break the budget."""
+    """Drop the optimizer's memory if even `FEWEST_RECORDS` such records would exceed the budget."""
     if len(record.memory.arrays) > 2 and _size(record) * (FEWEST_RECORDS + 1) > MEMORY_BUDGET:
         return replace(record, memory=Memory(record.memory.optimizer, record.memory.updates))
     return record
 
 
 def _stride(last: Record) -> int:
-    """It follows from the last epoch alone, so a run that goes on from an early one is kept closely again."""
+    """The stride depends only on the last epoch, so it shrinks again if the user returns to an early one."""
     affordable = MEMORY_BUDGET // max(_size(last), 1) - 1  # One is for the best epoch.
     capacity = min(max(affordable, FEWEST_RECORDS), MOST_RECORDS)
     return 1 << (max(last.epoch - 1, 0) // (capacity - 1)).bit_length()

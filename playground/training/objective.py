@@ -24,7 +24,7 @@ class Objective:
 
     @property
     def multiplications(self) -> int:
-        """Roughly, for one example's forward pass. A product of dual numbers is three products."""
+        """The approximate cost of one example's forward pass. A product of dual numbers counts as three."""
         return self.network.multiplications * (1 + 3 * sum(term.passes for term in self.slope_penalties))
 
     def error(self, weights: Array, batch: Batch) -> Array:
@@ -41,7 +41,7 @@ class Objective:
     def backpropagate(self, weights: Array, batch: Batch, tape: Tape | None = None) -> tuple[Array, Tape]:
         """The objective's gradient, and the tape of activities and deltas that led to it.
 
-        A `tape` that is given holds the forward pass of these weights and this batch.
+        To save the forward pass, give the `tape` of these weights and this batch.
         """
         tape = tape or self.network.forward(weights, batch.inputs)
         summed = self.network.backward(tape, self.head.delta(tape.nodes[-1], batch.targets))

@@ -1,4 +1,4 @@
-"""Training, as a generator of immutable snapshots from any of which it resumes to the bit."""
+"""The training loop. It yields immutable snapshots, and resumes from any of them with identical results."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -33,12 +33,12 @@ class Run:
     memory: Memory
     epoch: int
     history: History
-    # Examples of the next epoch that have been used already.
+    # How many examples of the next epoch have been used already.
     position: int = 0
     stopped: Stop | None = None
-    # Playing on after the patience ran out grants it anew, counted from this epoch.
+    # If the user trains on after early stopping, the patience is counted again from this epoch.
     patience_renewed: int = 0
-    # What the epoch that has just ended took, in gradients on the full batch.
+    # The work that the last epoch took, counted in gradients on the full batch.
     cost: float = 1.0
 
     @staticmethod
@@ -55,7 +55,7 @@ def measure(
     memory: Memory,
     tape: Tape | None = None,
 ) -> Record:
-    """A `tape` that is given holds the forward pass of these weights on all training examples."""
+    """Record the errors at these weights. `tape` may give their forward pass on all training examples."""
     examples, held_out = dataset.batches["training"], dataset.batches.get("validation")
     if tape is None:
         training = objective.error(weights, examples)
@@ -122,7 +122,7 @@ def _train_by_updates(
     objective: Objective, dataset: Dataset, settings: Training, seed: int, run: Run
 ) -> Iterator[Run]:
     examples = dataset.batches["training"]
-    if not objective.slope_penalties:  # Nothing else reads the originals, so they need no shuffling.
+    if not objective.slope_penalties:  # Only those need the original rows, which take time to shuffle.
         examples = Batch(examples.inputs, examples.targets)
     size = min(settings.batch or examples.size, examples.size)
     updates = _MULTIPLICATIONS_PER_SNAPSHOT // (size * objective.multiplications)
@@ -131,6 +131,7 @@ def _train_by_updates(
     renewed, tape = run.patience_renewed, None
     is_one_pass = size == examples.size <= objective.network.examples_per_pass
     while True:
+        # One epoch, in stretches of examples with a snapshot after each.
         for position in range(0 if size == examples.size else run.position, examples.size, stretch):
             end = min(position + stretch, examples.size)
             if is_one_pass:
@@ -165,7 +166,7 @@ def _limits(run: Run, examples: Batch) -> tuple[float, float]:
 
 @lru_cache(maxsize=1)
 def example_order(seed: int, epoch: int, count: int) -> Indices:
-    """It follows from the seed and the epoch, so there is no random state to carry."""
+    """The shuffle of one epoch. It depends only on the seed and the epoch, so no random state is saved."""
     return np.random.default_rng([seed, epoch]).permutation(count)
 
 
@@ -175,7 +176,7 @@ def _descend(
 ) -> tuple[Array, Memory]:
     network, weights = objective.network, run.weights.copy()
     memory = memory_for(settings, weights, run.memory)
-    # Views follow the weights as they change in place, and making them anew costs as much as a small layer.
+    # The matrices are views of `weights`, so they follow the updates in place and are made only once.
     keeps_views = network.layout.is_direct and size <= network.examples_per_pass
     views = network.layout.matrices(weights) if keeps_views else None
     for batch in batches:
@@ -200,9 +201,9 @@ def _descend_once(
 
 
 def _diverged(run: Run) -> Run:
-    """Back at the last whole epoch, whose error is known to be finite.
+    """The run, set back to the last whole epoch, whose error is known to be finite.
 
-    The optimizer's memory goes: a runaway velocity would carry on at any lower rate.
+    The optimizer's memory is cleared, since a runaway velocity would carry on even at a lower rate.
     """
     record = run.history.nearest(run.epoch)
     return Run(record.weights, Memory(), record.epoch, run.history, stopped="diverged")

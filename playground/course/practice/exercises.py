@@ -75,14 +75,14 @@ class Exercise(Struct, frozen=True, forbid_unknown_fields=True):
         return (*others, outputs + (self.kind == "softmax"))
 
     def is_open_in(self, project: Project) -> bool:
-        """As it was generated: neither edited nor trained."""
+        """Whether the project is this exercise as it was generated, neither edited nor trained."""
         start = _start(self)
         return project.experiment == start.experiment and np.array_equal(project.weights, start.weights)
 
 
 def _drawn(exercise: Exercise, source: random.Random) -> Experiment:
     def pick(values: Sequence[float]) -> float:
-        # Of all Python's and NumPy's draws, only this one is promised to stay the same in later versions.
+        # Only `random()` is guaranteed to give the same numbers in later versions of Python.
         return float(values[int(source.random() * len(values))])
 
     kind, sizes, is_mental = KINDS[exercise.kind], exercise.sizes, exercise.kind == "relu"
@@ -109,7 +109,7 @@ def _drawn(exercise: Exercise, source: random.Random) -> Experiment:
 
 
 def _is_instructive(trace: Trace) -> bool:
-    """The error falls, no unit sits at a corner or is saturated, and every layer learns."""
+    """Whether the error falls, no unit is at a kink or saturated, and every layer learns."""
     if not 0.01 < trace.error_after < trace.error:
         return False
     for layer in range(1, trace.network.architecture.depth + 1):

@@ -19,7 +19,7 @@ Slip = Literal[
 ]
 # Each slip with the number that it gives in place of the answer.
 Slips = list[tuple[Slip, float]]
-# "short" is the answer with too few digits, and "near" misses by little.
+# "short" is the right answer with too few digits. "near" is within `_NEAR` tolerances of it.
 Verdict = Literal["right", "short", "near", "wrong"] | Slip
 _NEAR = 3
 # A slip that leaves out a small factor magnifies the rounding of the others.
@@ -27,7 +27,7 @@ _MOST_MAGNIFICATION = 4.0
 
 
 def _is_rounded(typed: float, value: float) -> bool:
-    """To two significant digits or more."""
+    """Whether `typed` is `value` rounded to two or more significant digits."""
     return any(typed == float(f"{value:.{digits}g}") for digits in range(2, 12))
 
 
@@ -74,7 +74,7 @@ def _of_error(trace: Trace, error: float) -> Slips:
 
 
 def _through_new_weights(trace: Trace, unit: Unit) -> float:
-    """A hidden delta, if the weights that it comes back along have had their update."""
+    """The hidden delta that results from backpropagating through weights that were already updated."""
     returned = sum(
         np.nansum(trace.matrix(later, unit[0], after=True)[:, :, unit[1]] * trace.deltas(later))
         for later in trace.fed_layers(unit[0])
@@ -113,12 +113,12 @@ def _of_update(trace: Trace, link: Link) -> Slips:
     update, rate = trace.update(link), trace.settings.rate
     assert update is not None
     carried: Slips = [(slip, update.old - rate * gradient) for slip, gradient in _of_gradient(trace, link)]
-    # At a rate of ½ the two give the same number, and the rate is the likelier one to be forgotten here.
+    # At a rate of ½, the slips "rate" and "half" give the same number. "rate" is likelier, so it is first.
     return [("rate", update.old - update.gradient), *carried]
 
 
 def _error_through_new_weights(trace: Trace) -> Slips:
-    """The error after an update whose hidden deltas had that slip, as in Matt Mazur's post."""
+    """The error after an update that backpropagated through new weights, as in Matt Mazur's post."""
     architecture, layout = trace.network.architecture, trace.network.layout
     if architecture.depth != 2 or architecture.layer(1).pieces > 1 or trace.settings.optimizer != "sgd":
         return []
@@ -134,7 +134,7 @@ def _error_through_new_weights(trace: Trace) -> Slips:
 
 
 def slips_of(trace: Trace, question: Question) -> Slips:
-    """The likelier first. Some may equal the answer, as a missing bias does where the bias is 0."""
+    """The slips for a question, likeliest first. One may equal the answer, as "bias" does for a bias of 0."""
     if question.link is not None:
         return (_of_gradient if question.kind == "gradient" else _of_update)(trace, question.link)
     if question.kind in ("error", "error_after"):

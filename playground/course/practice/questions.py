@@ -16,7 +16,7 @@ Kind = Literal["net_input", "activity", "error", "delta", "gradient", "weight", 
 @dataclass(frozen=True)
 class Question:
     kind: Kind
-    # Names it among the questions of one walk. Links that share a weight share their questions.
+    # Identifies the question within one walk. Links that share a weight share their questions.
     key: str
     answer: float
     unit: Unit = (0, 0)
@@ -38,12 +38,12 @@ def bias_of(trace: Trace, unit: Unit) -> float:
 
 
 def can_ask(trace: Trace) -> bool:
-    """Every sum over an image is too long."""
+    """Networks on images get no questions, since all their sums are too long."""
     return trace.network.architecture.image is None
 
 
 def _is_plain(trace: Trace, layer: int) -> bool:
-    """Its units have one net input each, and a function without a learned parameter."""
+    """Whether the layer's units have one net input each and an activation without a learned parameter."""
     settings = trace.network.architecture.layer(layer)
     return settings.pieces == 1 and not settings.learns_parameter
 
@@ -87,7 +87,7 @@ def _of_weight(trace: Trace, phase: Phase, link: Link) -> list[Question]:
 
 
 def questions_at(trace: Trace, stop: Stop) -> list[Question]:
-    """In the order of the working, at a stop of the walk by weight. With none, the stop is simply shown."""
+    """The questions at one stop, in the order of the calculation. A stop without any is simply shown."""
     if not can_ask(trace):
         return []
     if stop.link is not None:

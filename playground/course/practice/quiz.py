@@ -26,7 +26,7 @@ class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Reply(Struct, frozen=True, forbid_unknown_fields=True):
-    """To the latest answer. It is for the stop that the answer led to."""
+    """The feedback on the latest answer. It is shown at `stop`, where that answer led."""
 
     stop: Stop
     typed: float
@@ -35,9 +35,9 @@ class Reply(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Practice(Struct, frozen=True, forbid_unknown_fields=True):
     on: bool = False
-    # The latest that was generated.
+    # The exercise that was generated last.
     exercise: Exercise | None = None
-    # Of the numbers that the attempts were made at. With other numbers they count no more.
+    # A checksum of the numbers that the attempts refer to. If they change, the attempts are dropped.
     fingerprint: int = 0
     attempts: tuple[Attempt, ...] = ()
     reply: Reply | None = None
@@ -48,7 +48,7 @@ class Practice(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Tally(NamedTuple):
     at_once: int
-    # After a hint or a wrong answer.
+    # Answered correctly after a hint or a wrong answer.
     with_help: int
     shown: int
     misses: Counter[Verdict]
@@ -56,22 +56,22 @@ class Tally(NamedTuple):
 
 def _fingerprint(trace: Trace) -> int:
     given = b"".join(array.tobytes() for array in (trace.slots(), trace.inputs, trace.raw_targets))
-    # The errors stand for the functions and the optimizer. Their last bits differ between computers.
+    # The errors reveal a change of function or optimizer. They are rounded, as computers differ slightly.
     return zlib.crc32(given + f"{trace.error:.8g} {trace.error_after:.8g} {trace.settings.rate}".encode())
 
 
 @dataclass(frozen=True)
 class Quiz:
-    """At one stop. What a student does gives the next `Practice`, and the stop to go to."""
+    """The quiz at one stop of the walk. A student's action returns the next `Practice`."""
 
     walk: Walk
     digits: int
     practice: Practice
     questions: list[Question]
-    # Those that are neither answered nor given up. The first is being asked, within `tolerance`.
+    # The questions neither answered nor given up. The first is being asked, and `tolerance` applies to it.
     hidden: list[Question]
     tolerance: float
-    # If the project is still the one that was generated.
+    # The generated exercise, or None if the project differs from it.
     exercise: Exercise | None
 
     @staticmethod
@@ -91,7 +91,7 @@ class Quiz:
 
     @property
     def attempt(self) -> Attempt:
-        """At the question that is being asked."""
+        """The attempt at the question that is being asked."""
         key = self.hidden[0].key
         return next((each for each in self.practice.attempts if each.key == key), Attempt(key))
 
@@ -125,7 +125,7 @@ class Quiz:
             practice = self._with(outcome="right")
             if len(self.hidden) == 1:
                 stop = self.following(practice)
-        elif verdict == "short":  # No mistake, so it is not counted.
+        elif verdict == "short":  # Too few digits are not counted as a mistake.
             practice = self.practice
         else:
             practice = self._with(misses=(*self.attempt.misses, verdict))

@@ -19,7 +19,7 @@ _SETTING_ROUNDING = 5e-6
 
 
 def rounding(values: Array | float, digits: int) -> Array:
-    """Nothing for a round number. One too small for the decimals is shown with two digits or more."""
+    """How far rounding for display can move each value. A tiny value is shown with two digits or more."""
     size = np.abs(values)
     is_round = np.abs(np.round(size, digits) - size) <= 1e-12 * size
     return np.where(is_round, 0.0, np.where(size < 0.95 * 10.0**-digits, 0.05 * size, 0.5 * 10.0**-digits))
@@ -28,7 +28,7 @@ def rounding(values: Array | float, digits: int) -> Array:
 def _of_sum(total: Sum, digits: int) -> float:
     left, right = rounding(total.left, digits), rounding(total.right, digits)
     from_factors = np.abs(total.left) * right + np.abs(total.right) * left + left * right
-    # A lone product is the result, whose rounding is allowed for anyway.
+    # A single product is the result itself, whose rounding `tolerance` adds.
     return float(from_factors.sum() + (len(left) > 1) * rounding(total.products, digits).sum())
 
 
@@ -43,7 +43,7 @@ def _of_activity(trace: Trace, unit: Unit, digits: int) -> float:
 
 
 def _weighted(trace: Trace, offs: Array, values: Array, digits: int) -> Array:
-    """From how far each output's value can be off, to how far its product with the target's weight can."""
+    """Turn the bounds `offs` on the outputs' `values` into bounds on their products with target weights."""
     if not trace.target_weights:
         return offs
     weights: Array = np.array(trace.target_weights)
@@ -92,7 +92,7 @@ def _of_weight(trace: Trace, question: Question, link: Link, digits: int) -> flo
 
 
 def tolerance(trace: Trace, question: Question, digits: int) -> float:
-    """Rounded up to one significant digit, so that what is stated is what is applied."""
+    """The allowed miss. It is rounded up to one significant digit, so that it can be stated exactly."""
     if question.link is not None:
         bound = _of_weight(trace, question, question.link, digits)
     elif question.kind in ("error", "error_after"):
@@ -101,7 +101,7 @@ def tolerance(trace: Trace, question: Question, digits: int) -> float:
         of_unit = {"net_input": _of_net_input, "activity": _of_activity, "delta": _of_delta}[question.kind]
         bound = of_unit(trace, question.unit, digits)
     size, half = abs(question.answer), 0.5 * 10.0**-digits
-    # Else 0 and the wrong sign would pass for a tiny answer. What is left of a sum that cancels is no answer.
+    # A tiny answer gets a relative bound, or 0 and the wrong sign would pass. Below 1e-14 it counts as 0.
     bound += 0.05 * size if 1e-14 < size < 1.9 * half else half
     bound = max(bound, 1e-12 * size)
     power = math.floor(math.log10(bound))

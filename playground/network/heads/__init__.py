@@ -6,7 +6,7 @@ from playground.network.heads.plain import LinearHead, LogisticHead, PlainHead, 
 
 __all__ = ["HEADS", "Head", "MixtureHead", "PlainHead"]
 
-# By the name under which each is saved. `built_for` makes one ready for some data.
+# The keys are the names under which the heads are saved. `built_for` adapts a head to a data set.
 HEADS: dict[str, Head] = {
     "linear": LinearHead(loss="squared"),
     "logistic": LogisticHead(loss="cross_entropy"),

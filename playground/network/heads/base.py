@@ -1,4 +1,4 @@
-"""What every output head can be asked. Arrays are `(..., outputs, examples)`."""
+"""The interface of all output heads. Arrays are `(..., outputs, examples)`."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal, Self
@@ -26,7 +26,7 @@ class Head:
     target_weights: tuple[float, ...] = ()
 
     def built_for(self, targets: Array, components: int, target_weights: tuple[float, ...]) -> Self:
-        """For these training targets. Of the experiment's two settings it takes what it has a use for."""
+        """This head, adapted to the training targets. It ignores a setting that it has no use for."""
         raise NotImplementedError
 
     def unit_count(self, targets: int) -> int:
@@ -40,15 +40,15 @@ class Head:
         raise NotImplementedError
 
     def error(self, a: Array, t: Array) -> Array:
-        """One per example. It is computed from `a`, and so stays finite where y has rounded to 0 or 1."""
+        """The error of each example. Computing it from `a` keeps it finite where y rounds to 0 or 1."""
         raise NotImplementedError
 
     def delta(self, a: Array, t: Array) -> Array:
-        """∂E/∂a."""
+        """The output deltas δ = ∂E/∂a, from which backprop starts."""
         raise NotImplementedError
 
     def pull_back(self, y: Array, seeds: Array) -> Array:
-        """(∂y/∂a)ᵀ seeds."""
+        """(∂y/∂a)ᵀ seeds: the chain rule, which turns derivatives by y into derivatives by a."""
         raise NotImplementedError
 
     def prediction(self, y: Array) -> Array:
@@ -60,7 +60,7 @@ class Head:
         return self.pull_back(y, seeds)
 
     def curvature_roots(self, a: Array, t: Array) -> Array:
-        """Vectors s with Σ ssᵀ = ∂²E/∂a², but for any negative part (PRML 5.4.2).
+        """Vectors s with Σ ssᵀ = ∂²E/∂a², leaving out any negative curvature (PRML 5.4.2).
 
         `a` is `(examples, outputs, 1)`, and the vectors are `(outputs, examples, outputs, 1)`.
         """

@@ -16,9 +16,9 @@ from playground.network.heads.base import Head, Loss
 from playground.network.special import log_softmax, log_sum_exp
 
 MAX_COMPONENTS = 10
-# The knee, as a share of the targets' standard deviation.
+# The knee (see `MixtureHead`) as a fraction of the targets' standard deviation.
 KNEE_SHARE = 0.02
-# Nothing holds back the width of an unused component. As an output it stops here, where σ² fits float32.
+# An unused component's width can grow without limit. The output caps ln σ here, so that σ² fits float32.
 LARGEST_LOG_WIDTH = 40.0
 
 Role = Literal["mixing", "mean", "width"]
@@ -42,10 +42,10 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True)
 class MixtureHead(Head):
-    """π = softmax(a), μ = a, and σ = exp(a) down to the knee.
+    """π = softmax(a), μ = a and σ = exp(a) (PRML 5.150 to 5.152), as long as σ is above a small `knee`.
 
-    Below it ln σ bends like an ELU, so σ stays above knee/e. Otherwise a component would collapse onto a
-    repeated target, for an infinite likelihood.
+    Below the knee, ln σ bends like an ELU, so σ stays above knee/e. Otherwise a component could collapse onto
+    a repeated target and make the likelihood infinite.
     """
 
     function, label = "mixture", mark("mixture density")
@@ -78,7 +78,7 @@ class MixtureHead(Head):
         ]
 
     def split(self, rows: Array) -> Parts:
-        """Net inputs, outputs or deltas, by what they stand for."""
+        """Split net inputs, outputs or deltas into the rows for π, μ and σ."""
         count = self.components
         means = rows[..., count:-count, :].reshape((*rows.shape[:-2], count, self.targets, rows.shape[-1]))
         return Parts(rows[..., :count, :], means, rows[..., -count:, :])
@@ -95,7 +95,7 @@ class MixtureHead(Head):
         return np.maximum(net_input, bend) + np.expm1(np.minimum(net_input - bend, 0.0))
 
     def width_slopes(self, log_widths: Array) -> Array:
-        """∂ ln σ/∂a: 1 down to the knee."""
+        """∂ ln σ/∂a, which is 1 above the knee."""
         return 1 + np.minimum(log_widths - math.log(self.knee), 0.0)
 
     def output(self, net_input: Array) -> Array:
@@ -133,7 +133,7 @@ class MixtureHead(Head):
         return height - 0.5 * (deviations * deviations).sum(axis=-2)  # type: ignore[no-any-return]
 
     def responsibilities(self, net_input: Array, targets: Array) -> Array:
-        """PRML 5.154."""
+        """γ: the posterior probability that each component produced the target (PRML 5.154)."""
         return np.exp(log_softmax(self.log_terms(net_input, targets)))
 
     def error(self, net_input: Array, targets: Array) -> Array:
@@ -141,7 +141,7 @@ class MixtureHead(Head):
         return -log_sum_exp(self.log_terms(net_input, targets))[..., 0, :]
 
     def delta(self, net_input: Array, targets: Array) -> Array:
-        """PRML 5.155 to 5.157; the last with the L that the first printing lacks."""
+        """PRML 5.155 to 5.157. The last has a factor L that is missing in the book's first printing."""
         deviations, log_widths = self._deviations(net_input, targets)
         gamma = self.responsibilities(net_input, targets)
         return self._joined(

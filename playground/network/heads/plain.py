@@ -14,7 +14,7 @@ from playground.network.special import log_softmax, logistic
 @dataclass(frozen=True, kw_only=True)
 class PlainHead(Head):
     def error_terms(self, a: Array, t: Array) -> Any:
-        """One for each output of each example."""
+        """The error of each output for each example."""
         if self.loss == "cross_entropy":
             return self.cross_entropy(a, t)
         residual = self.output(a) - t
@@ -80,7 +80,7 @@ class LogisticHead(PlainHead):
         return seeds * y * (1.0 - y)
 
     def cross_entropy(self, a: Array, t: Array) -> Any:
-        """PRML 5.21 is ln(1 + eᵃ) − ta. The exponent is turned to the side where it cannot overflow."""
+        """PRML 5.21 equals ln(1 + eᵃ) − ta. For a > 0, ln(1 + e⁻ᵃ) + (1 − t)a avoids the overflow."""
         side = 1.0 * (a > 0)
         return np.log1p(np.exp(a * (1.0 - 2.0 * side))) + a * (side - t)
 

@@ -21,7 +21,7 @@ __all__ = [
     "decode_layer",
 ]
 
-# By the tag under which each is saved.
+# The keys are the tags under which the layers are saved.
 LAYER_KINDS: dict[str, type[Layer]] = {
     "dense": Dense,
     "convolution": Convolution,
@@ -31,7 +31,7 @@ LAYER_KINDS: dict[str, type[Layer]] = {
 
 
 def decode_layer(_: type, fields: Any) -> Layer:
-    """The `dec_hook` that lets msgspec read any value with layers in it. Without a `kind`, one is dense."""
+    """The `dec_hook` with which msgspec reads a layer. A layer without a `kind` is dense."""
     name = msgspec.convert(fields, dict[str, Any]).get("kind", "dense")
     if not isinstance(name, str) or name not in LAYER_KINDS:
         raise ValueError(f"there is no kind of layer “{name}”")

@@ -1,4 +1,4 @@
-"""What every kind of layer can be asked. Other code asks the layer, and does not test its kind."""
+"""The interface of all layers. Other code calls these methods and never tests a layer's kind."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self, cast
@@ -36,7 +36,7 @@ class Layer:
 
     __slots__ = ()
     label: ClassVar[str]
-    # Above its feature maps, if it has any.
+    # The heading drawn above its feature maps, if it has any.
     heading: ClassVar[str] = ""
     # How a unit of the layer before gets its share of this layer's deltas, in a sentence.
     backward_note: ClassVar[str] = ""
@@ -48,7 +48,7 @@ class Layer:
 
     @classmethod
     def like(cls, other: "Layer | None") -> Self:
-        """A layer of this kind with the usual settings, and with those of the other that it can keep."""
+        """A layer of this kind that takes over the other layer's settings where it can."""
         return cls()
 
     @property
@@ -77,12 +77,12 @@ class Layer:
 
     @property
     def parameter(self) -> float | None:
-        """The activation's γ or β, or where its learning starts. None takes the usual one."""
+        """The activation's γ or β, or its initial value if it is learned. None means the default."""
         return None
 
     @property
     def pieces(self) -> int:
-        """Net inputs per unit."""
+        """The number of net inputs per unit. Only a maxout unit has more than one."""
         return 1
 
     @property
@@ -104,11 +104,11 @@ class Layer:
         return place.inputs
 
     def windows(self, place: Place) -> Windows | None:
-        """Through which it sees the maps before it. A layer with windows has maps itself."""
+        """The windows through which it sees the maps before it. A layer with windows has maps itself."""
         return None
 
     def fan_in(self, place: Place, source_units: int) -> int:
-        """The weights into each of its units from a layer with this many units."""
+        """The number of weights that each of its units receives from a layer with `source_units` units."""
         return 0
 
     def joins(self, place: Place, unit: int, source_unit: int) -> bool:
@@ -118,21 +118,21 @@ class Layer:
     # Computing
 
     def operation(self, place: Place, nodes: Mapping[int, int], matrices: Mapping[int, int]) -> Operation:
-        """What gives its net inputs.
+        """The operation that computes this layer's net inputs.
 
-        For each layer that feeds it, `nodes` says where on the tape the activities are. `matrices` says where
-        the weights from that layer are, and those of `BIAS`.
+        For each source layer, `nodes` gives the place of its activities on the tape, and `matrices` the place
+        of its weights. `matrices[BIAS]` is the place of the biases.
         """
         raise NotImplementedError
 
     def nonlinearity(self, node: int, learned: int | None, positions: int) -> Activate | Maximum:
-        """What turns the net inputs in a node into activities."""
+        """The operation that turns the net inputs in `node` into activities."""
         if self.activation == MAXOUT:
             return Maximum(node, self.pieces)
         return Activate(node, ACTIVATIONS[self.activation], self.parameter_value, learned, positions)
 
-    # The terms of its sums, for one example. `weights` are `(pieces, width, fan-in)`, and `below` are the
-    # activities of the layer that they come from.
+    # The single terms of its sums for one example, as the Backprop view writes them out. `weights` are
+    # `(pieces, width, fan-in)`, and `below` holds the activities of the source layer.
 
     def incoming(self, place: Place, weights: Array, below: Array, unit: int, piece: int) -> Factors:
         """The weights into a unit, and the activities that they multiply."""
@@ -148,14 +148,14 @@ class Layer:
         """The activity that a link's weight multiplies, at each position where that weight is used."""
         raise NotImplementedError
 
-    # Its net input in an exported model
+    # Export: the code that computes its net input in NumPy, PyTorch and ONNX
 
     # The definitions that its Python code needs.
     numpy_helpers: ClassVar[tuple[str, ...]] = ()
     torch_helpers: ClassVar[tuple[str, ...]] = ()
 
     def in_numpy(self, stage: Stage) -> str:
-        """An expression, to which the bias is still to be added."""
+        """A NumPy expression for the net input without the bias."""
         raise NotImplementedError
 
     def torch_modules(self, stage: Stage) -> dict[str, str]:
@@ -166,7 +166,7 @@ class Layer:
         return f"{stage.module()}({stage.given})"
 
     def in_onnx(self, op: Operator, stage: Stage, activities: Sequence[str]) -> str:
-        """`activities` are those of all layers before it."""
+        """Add the ONNX nodes for the net input. `activities` names the results of all earlier layers."""
         raise NotImplementedError
 
 
@@ -188,7 +188,7 @@ class WeightedLayer(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_
         return cls(size, other.activation, other.bias, other.maxout_pieces, other.parameter)
 
     def changed(self, **changes: Any) -> Self:
-        """Another activation starts from its own usual parameter."""
+        """Changing the activation resets its parameter to the new activation's default."""
         return Layer.changed(self, **{"parameter": None} | changes if "activation" in changes else changes)
 
     def check(self, place: Place) -> None:

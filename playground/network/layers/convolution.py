@@ -79,7 +79,7 @@ class Convolution(WeightedLayer, frozen=True, tag="convolution"):
     numpy_helpers: ClassVar[tuple[str, ...]] = (NUMPY_WINDOWS, _IN_NUMPY)
     torch_helpers: ClassVar[tuple[str, ...]] = (_IN_TORCH,)
 
-    # The side of the square window, the step between windows, and the rim of zeros around the source.
+    # The side of the square window, the step between windows, and the width of the border of zeros.
     kernel: int = 3
     stride: int = 1
     padding: int = 0
@@ -143,7 +143,7 @@ class Convolution(WeightedLayer, frozen=True, tag="convolution"):
             return onnx_on_windows(op, "Conv", stage, activities[-1])
         windows, kernels = stage.windows, stage.sources[stage.number - 1]
         assert windows is not None
-        # The patches are the left factor, since on the right some releases cannot take an empty batch.
+        # The patches are the left factor: some onnxruntime releases fail on an empty batch on the right.
         patches = onnx_patches(op, activities[-1], windows.patches.T)
         sums = op("MatMul", patches, op("Transpose", op("Flatten", kernels)))
         if stage.bias is not None:

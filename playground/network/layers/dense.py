@@ -15,7 +15,7 @@ from playground.network.speed import ones
 
 @dataclass(frozen=True, slots=True)
 class WeightedSum:
-    """a = Σ W z + b (PRML 5.48). A skip link is a second source."""
+    """a = Σ W z + b (PRML 5.48). The sum has more than one term only if there are skip links."""
 
     sources: tuple[tuple[int, int], ...]  # (node, matrix)
     bias: int | None

@@ -43,7 +43,7 @@ class Stage:
 
     @property
     def given(self) -> str:
-        """In Python, the name of what the layer before gives it."""
+        """The name of this layer's input in the exported Python code."""
         return "image" if self.number == 1 and self.windows else activity(self.number - 1)
 
     def module(self, matrix: Weights | None = None) -> str:
@@ -52,12 +52,12 @@ class Stage:
 
 
 def activity(layer: int) -> str:
-    """Its name in Python."""
+    """The name of a layer's activities in the exported Python code."""
     return f"z{layer}" if layer else "x"
 
 
 class Operator(Protocol):
-    """Adds an ONNX node and returns its result's name. An input that is no name becomes a constant."""
+    """Adds an ONNX node and returns its result's name. An input that is not a name becomes a constant."""
 
     is_double: bool
 
@@ -72,7 +72,7 @@ def windows(maps, side, stride):
 
 
 def onnx_on_windows(op: Operator, kind: str, stage: Stage, maps: str) -> str:
-    """A `Conv` or a pool, which onnxruntime has in float32 only."""
+    """Add a `Conv` or pooling node. onnxruntime has these for float32 only."""
     windows = stage.windows
     assert windows is not None
     if stage.number == 1:
@@ -89,5 +89,5 @@ def onnx_on_windows(op: Operator, kind: str, stage: Stage, maps: str) -> str:
 
 
 def onnx_patches(op: Operator, maps: str, units: Indices) -> str:
-    """For float64: these units of each example, as in the engine. The padding reads a 0 after the last."""
+    """Gather the patches by index, for float64. The padding's index −1 reads a 0 that is appended."""
     return op("Gather", op("Pad", op("Flatten", maps), np.array([0, 0, 0, 1])), units, axis=1)

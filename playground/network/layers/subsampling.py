@@ -1,4 +1,4 @@
-"""Subsampling, or pooling (PRML 5.5.6): each window of each map is summed up in one number."""
+"""Subsampling, or pooling (PRML 5.5.6): each window of each map is reduced to one number."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,13 +18,13 @@ from playground.network.operations import Operation, Tape, UnaryOperation
 
 @dataclass(frozen=True, slots=True)
 class Subsample(UnaryOperation):
-    """The mean or the largest of each window. Of equal largest, the first alone gets the delta."""
+    """The mean or the maximum of each window. If entries tie for the maximum, the first gets the delta."""
 
     windows: Windows
     takes_maximum: bool
 
     def _by_window(self, rows: Array) -> Array:
-        """`(..., maps, entries, positions, examples)`."""
+        """Cut `(..., units, examples)` into windows, `(..., maps, entries, positions, examples)`."""
         patches = self.windows.cut(rows)
         return patches.reshape((*patches.shape[:-3], self.windows.source.maps, -1, *patches.shape[-2:]))
 
@@ -33,7 +33,7 @@ class Subsample(UnaryOperation):
         entries = self.windows.kernel**2
         if not self.takes_maximum:
             return np.full((entries, 1, 1), 1 / entries)
-        # `argmax` along an outer axis takes several times as long.
+        # Find the first maximum of each window. `argmax` along an outer axis takes several times as long.
         windows = self._by_window(primal(tape.nodes[self.source]))
         wins = windows == windows.max(axis=-3, keepdims=True)
         is_open = ~wins[..., 0, :, :]
@@ -63,7 +63,7 @@ class Subsample(UnaryOperation):
 
 
 class Subsampling(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_field="kind"):
-    """It keeps the maps that it is given, and has no weights."""
+    """A layer without weights that shrinks each map of the layer before it."""
 
     heading: ClassVar[str] = mark("Subsampling")
     takes_maximum: ClassVar[bool]
@@ -77,7 +77,7 @@ class Subsampling(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_fi
         return cls(other.kernel, other.stride) if isinstance(other, Subsampling) else cls()
 
     def changed(self, **changes: Any) -> Self:
-        """Windows that lay side by side still do when their size changes."""
+        """If the windows lie side by side, the stride follows a change of their size."""
         if self.stride == self.kernel and "kernel" in changes:
             changes.setdefault("stride", changes["kernel"])
         return Layer.changed(self, **changes)
@@ -97,7 +97,7 @@ class Subsampling(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_fi
         return Subsample(nodes[place.number - 1], self.windows(place), self.takes_maximum)
 
     def shares(self, place: Place, below: Array) -> Array:
-        """Of each entry of each window in its result, `(maps, entries, positions)`. They act as weights."""
+        """∂(result)/∂(entry) for each window, `(maps, entries, positions)`. These act like weights."""
         windows = self.windows(place)
         shares = Subsample(0, windows, self.takes_maximum).shares(Tape([], [below[:, None]], {}, []))
         shape = (windows.source.maps, self.kernel**2, windows.patches.shape[1])

@@ -10,7 +10,7 @@ from playground.training.optimizers.line_search import downhill, search, to_para
 
 # Directions stay conjugate only if each search ends close to its minimum.
 _FLATNESS = 0.1
-# Damping spoils conjugacy, so there is next to none until a step asks for it.
+# Damping spoils conjugacy, so it starts near 0 and grows only after a poor step.
 _FIRST_DAMPING = 1e-12
 _LEAST_DAMPING = 1e-100
 # One wild step must not raise the damping so far that the next is lost in rounding.
@@ -29,7 +29,7 @@ def _turned(old: Point, new: Point, direction: Array, divisor: float, age: float
 def polak_ribiere(landscape: Landscape, point: Point, carried: Carried) -> tuple[Point, Carried] | None:
     if carried.arrays:
         (direction,), (decrease, age) = carried.arrays, carried.numbers
-        # The minimum of the parabola that falls as far as the last step did.
+        # First guess: assume a parabola along the line that falls as far as the last step did.
         step = unit(direction) * (-2 * decrease / (point.gradient @ unit(direction)))
     else:
         direction, age, step = -point.gradient, 0.0, downhill(point)
@@ -41,7 +41,11 @@ def polak_ribiere(landscape: Landscape, point: Point, carried: Carried) -> tuple
 
 
 def scaled(landscape: Landscape, point: Point, carried: Carried) -> tuple[Point, Carried] | None:
-    """The step's length comes from the curvature along it, plus a damping λ that rises if that misleads."""
+    """Møller's method: the step length comes from the curvature along the direction, with no line search.
+
+    A damping λ is added to the curvature. It grows when the `gain`, the actual decrease divided by the
+    predicted one, is small.
+    """
     (direction,) = carried.arrays or (-point.gradient,)
     damping, age = carried.numbers or (_FIRST_DAMPING, 0.0)
     along = unit(direction)

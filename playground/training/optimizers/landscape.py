@@ -1,4 +1,4 @@
-"""The objective on the full batch, as the curvature optimizers probe it, with a count of the work."""
+"""The objective as the full-batch optimizers evaluate it, with a count of the work that they do."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from playground.training.objective import Objective
 
 # A change of the objective by less than this share of it is lost in rounding.
 ROUNDING = float(np.finfo(float).eps)
-# Costs, in gradients. A gradient multiplies by each weight once going forward and twice going back.
+# Costs are counted in gradients. A gradient multiplies by each weight once going forward and twice back.
 VALUE_COST = 1 / 3
 BACKWARD_COST = 2 / 3
 # A product of dual numbers is three products.
@@ -30,7 +30,7 @@ class Point(NamedTuple):
 
 
 class Carried(NamedTuple):
-    """What one iteration hands to the next. The first gets nothing."""
+    """What one iteration passes on to the next. It is empty for the first iteration."""
 
     numbers: tuple[float, ...] = ()
     arrays: tuple[Array, ...] = ()
@@ -44,7 +44,7 @@ class Landscape:
         self._parts = list(batch.parts(objective.network.examples_per_pass))
 
     def charge(self, multiplications: float) -> None:
-        """Count an optimizer's own matrix algebra, before which it can be cancelled."""
+        """Add the cost of an optimizer's own matrix algebra. The job can be cancelled here."""
         checkpoint()
         self.cost += multiplications / (3 * self.batch.size * self.objective.multiplications)
 
@@ -66,7 +66,7 @@ class Landscape:
         return Point(weights, float(value), gradient)
 
     def curvature_along(self, weights: Array, direction: Array) -> float:
-        """dᵀHd."""
+        """dᵀHd for the direction d, from one Hessian-vector product (PRML 5.4.6)."""
         self.cost += HESSIAN_PRODUCT_COST
         total = 0.0
         for part in self._parts:
@@ -90,11 +90,11 @@ class Landscape:
         self.charge(self.batch.size * outputs * products_per_row)
 
 
-# One accepted iteration: a lower point and what to remember, or None if it finds none.
+# One iteration of an optimizer. It returns a lower point and what to remember, or None if it finds none.
 Iteration = Callable[[Landscape, Point, Carried], tuple[Point, Carried] | None]
 
 
 def unit(vector: Array) -> Array:
-    """Of length 1, even where the squares of the entries overflow."""
+    """The vector scaled to length 1. Dividing by its largest entry first prevents an overflow."""
     scaled: Array = vector / np.abs(vector).max()
     return scaled / float(np.linalg.norm(scaled))

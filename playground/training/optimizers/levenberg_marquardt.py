@@ -12,7 +12,7 @@ _FIRST_DAMPING = 1e-2
 _LEAST_DAMPING = 1e-100
 # B is often singular. This share of its diagonal keeps the factorization going however small λ is.
 _JITTER = 1e-12
-# With a gain this close to 1, the objective is the quadratic that B describes.
+# The gain is the actual decrease over the predicted one. This close to 1, the undamped step is tried too.
 _EXACT_GAIN = 1e-6
 
 

@@ -1,4 +1,4 @@
-"""A lower point along a line."""
+"""Line search: finding a lower point along a given direction."""
 
 import math
 import warnings
@@ -22,7 +22,7 @@ def downhill(point: Point) -> Array:
 
 
 def to_parabola_minimum(landscape: Landscape, point: Point, step: Array) -> Array:
-    """The step, rescaled by one more value. On a quadratic that is the exact minimum along the line."""
+    """Rescale the step to the minimum of a parabola fitted to one more value. It is exact on a quadratic."""
     slope = float(point.gradient @ step)
     bend = landscape.value(point.weights + step) - point.value - slope
     if not 1e3 * ROUNDING * abs(point.value) < bend < math.inf:
@@ -31,7 +31,10 @@ def to_parabola_minimum(landscape: Landscape, point: Point, step: Array) -> Arra
 
 
 def search(landscape: Landscape, start: Point, step: Array, flatness: float) -> Point | None:
-    """Tries `step` first. `flatness` is c₂ of the strong Wolfe conditions: the share of the slope left."""
+    """Search along `step`, trying its full length first. Return None if no lower point is found.
+
+    `flatness` is c₂ of the strong Wolfe conditions: the fraction of the initial slope that may remain.
+    """
     from scipy.optimize import line_search  # Importing it takes longer than opening the window should.
 
     slope = float(start.gradient @ step)
@@ -65,7 +68,7 @@ def search(landscape: Landscape, start: Point, step: Array, flatness: float) -> 
             c2=flatness,
             maxiter=_MOST_DOUBLINGS,
         )
-    # At a kink no point need meet the conditions, so the lowest one seen is taken either way.
+    # At a kink there may be no point that meets the conditions, so take the lowest one seen in any case.
     return lowest if lowest is not start else _backtrack(landscape, start, step, slope)
 
 

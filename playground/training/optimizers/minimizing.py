@@ -1,4 +1,4 @@
-"""Drives a curvature optimizer: when its memory holds, when it starts afresh, and when it is done."""
+"""The loop around a full-batch optimizer: when to reuse its memory, when to restart, and when to stop."""
 
 import math
 import zlib
@@ -12,7 +12,7 @@ from playground.training.optimizers.landscape import Carried, Landscape, Point
 from playground.training.optimizers.table import OPTIMIZERS, Memory
 
 GRADIENT_TOLERANCE = 1e-8
-# Steps that lower the objective by less than this share are idle, and so many in a row end the run.
+# A step is idle if it lowers the objective by less than this fraction. Too many in a row end the run.
 NEGLIGIBLE = 1e-12
 MOST_IDLE_STEPS = 10
 
@@ -24,12 +24,12 @@ class Move(NamedTuple):
     weights: Array | None
     memory: Memory
     ending: Ending | None
-    # In gradients on the full batch.
+    # The work done, counted in gradients on the full batch.
     cost: float
 
 
 def minimize(landscape: Landscape, optimizer: str, weights: Array, memory: Memory) -> Iterator[Move]:
-    """One move per accepted iteration. The last has an ending."""
+    """Yield one move for each accepted iteration. The last move says how the run ended."""
     iterate = OPTIMIZERS[optimizer].iterate
     assert iterate is not None
     # Small targets make small gradients.
@@ -59,7 +59,7 @@ def minimize(landscape: Landscape, optimizer: str, weights: Array, memory: Memor
             idle = idle + 1 if point.value - found[0].value <= NEGLIGIBLE * abs(point.value) else 0.0
             (point, carried), updates = found, updates + 1
             ending = ending_at(point, idle >= MOST_IDLE_STEPS)
-        # Halfway through the idle steps, see whether the memory is to blame.
+        # After half the allowed idle steps, restart the optimizer, in case its memory is what holds it back.
         if idle == MOST_IDLE_STEPS // 2 or not all(map(math.isfinite, carried.numbers)):
             carried = Carried()
         memory = Memory(optimizer, updates, carried.arrays, (idle, *map(float, carried.numbers)))
@@ -72,15 +72,15 @@ def minimize(landscape: Landscape, optimizer: str, weights: Array, memory: Memor
 
 
 def _fingerprint(point: Point, memory: Memory) -> int:
-    """Ties a memory to the weights and, through the gradient there, to the objective it was made for."""
+    """A checksum of the memory, the weights and the gradient. It changes if the objective does."""
     parts = (point.weights, point.gradient, [len(memory.arrays), *memory.numbers])
     return zlib.crc32(np.concatenate(parts).tobytes(), zlib.crc32(memory.optimizer.encode()))
 
 
 def _is_level(landscape: Landscape, point: Point, tolerance: float) -> bool:
-    """Whether the gradient that is left is too small to use, at any scale of the data. At a kink it is not.
+    """Whether the remaining gradient is too small to use, whatever the data's scale. At a kink it is not.
 
-    Moving one weight could gain about g² / 2B, with B its curvature.
+    Moving one weight could lower the objective by about g² / 2B, where B is the curvature along it.
     """
     rounding = NEGLIGIBLE * np.mean(landscape.batch.targets**2)
     roots = np.sqrt(landscape.outer_product_diagonal(point.weights))

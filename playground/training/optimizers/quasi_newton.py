@@ -13,7 +13,7 @@ _FLATNESS = 0.9
 
 
 def _pair(old: Point, new: Point) -> tuple[Array, Array] | None:
-    """s and y, unless they show no upward curvature: the estimate must stay positive definite."""
+    """The pair (s, y), or None unless sᵀy > 0, which the estimate needs to stay positive definite."""
     s, y = new.weights - old.weights, new.gradient - old.gradient
     return (s, y) if unit(s) @ unit(y) > 1e-10 and 0 < _scale(s, y) < math.inf else None
 
@@ -25,7 +25,7 @@ def _scale(s: Array, y: Array) -> float:
 
 
 def bfgs(landscape: Landscape, point: Point, carried: Carried) -> tuple[Point, Carried] | None:
-    """Carries the rows of the matrix G."""
+    """One step of BFGS. It remembers the rows of G, its estimate of the inverse Hessian."""
     inverse = np.array(carried.arrays) if carried.arrays else None
     step = downhill(point) if inverse is None else -(inverse @ point.gradient)
     if (new := search(landscape, point, step, _FLATNESS)) is None:
@@ -44,7 +44,7 @@ def bfgs(landscape: Landscape, point: Point, carried: Carried) -> tuple[Point, C
 
 
 def limited_bfgs(landscape: Landscape, point: Point, carried: Carried) -> tuple[Point, Carried] | None:
-    """Carries s, y, s, y, …, the oldest first."""
+    """One step of L-BFGS. In place of G it remembers the last pairs s, y, s, y, …, the oldest first."""
     step = -_inverse_times(carried.arrays, point.gradient) if carried.arrays else downhill(point)
     landscape.charge(3 * len(carried.arrays) * step.size)
     if (new := search(landscape, point, step, _FLATNESS)) is None:
@@ -54,7 +54,7 @@ def limited_bfgs(landscape: Landscape, point: Point, carried: Carried) -> tuple[
 
 
 def _inverse_times(arrays: tuple[Array, ...], vector: Array) -> Array:
-    """The two-loop recursion."""
+    """G times a vector, computed from the remembered pairs by the two-loop recursion, without forming G."""
     pairs = [(s, y, s @ y) for s, y in zip(arrays[::2], arrays[1::2], strict=True)]
     shares = []
     for s, y, bend in reversed(pairs):

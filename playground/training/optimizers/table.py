@@ -1,4 +1,4 @@
-"""The table of optimizers, and the rules of those that turn one gradient into new weights."""
+"""The table of all optimizers, and the update rules of gradient descent, momentum and Adam."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -60,9 +60,9 @@ class Memory(NamedTuple):
 
     optimizer: str = ""
     updates: int = 0
-    # Each as long as the weights.
+    # Each array has one entry per weight, as momentum's velocity does.
     arrays: tuple[Array, ...] = ()
-    # Only the full-batch optimizers have these. They go on from a memory only where its fingerprint fits.
+    # Only full-batch optimizers use these two. They reuse a memory only if its fingerprint still matches.
     numbers: tuple[float, ...] = ()
     fingerprint: int | None = None
 
@@ -74,13 +74,13 @@ class Optimizer:
     remembered_arrays: int
     # (settings, gradient, memory) -> the change of the weights, and the arrays to remember.
     step: Callable[[Training, Array, Memory], tuple[Array, tuple[Array, ...]]]
-    # If given, it trains in place of `step`.
+    # A full-batch optimizer trains with this function and not with `step`.
     iterate: Iteration | None = None
     holds_matrix: bool = False
 
     @property
     def full_batch(self) -> bool:
-        """It uses all examples and finds its own step lengths, whatever the batch and the rate say."""
+        """Whether it uses all examples and finds its own step lengths, ignoring the batch size and rate."""
         return self.iterate is not None
 
     def can_train(self, weights: int) -> bool:
@@ -97,7 +97,7 @@ def _momentum(settings: Training, gradient: Array, memory: Memory) -> tuple[Arra
 
 
 def adam_unbiased(mean: Array, square: Array, updates: int) -> tuple[Array, Array]:
-    """Both averages start at 0; this undoes the pull toward it."""
+    """Adam's bias correction. Both running averages start at 0, which makes their early values too small."""
     return mean / (1 - ADAM_DECAYS[0] ** updates), square / (1 - ADAM_DECAYS[1] ** updates)
 
 
@@ -125,7 +125,7 @@ OPTIMIZERS: dict[str, Optimizer] = {
 
 
 def memory_for(settings: Training, weights: Array, memory: Memory) -> Memory:
-    """The memory to go on with: another optimizer's means nothing to this one."""
+    """The given memory if it belongs to this optimizer, or else a fresh one."""
     if memory.optimizer == settings.optimizer:
         return memory
     zeros = (np.zeros_like(weights),) * OPTIMIZERS[settings.optimizer].remembered_arrays

@@ -1,4 +1,4 @@
-"""What a penalty is."""
+"""The interface of all penalties, and the base class of those that sum over single weights."""
 
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol
@@ -33,14 +33,14 @@ class Penalty(Protocol):
 
 @dataclass(frozen=True)
 class WeightSum:
-    """Σ λ f(w), where each weight counts by itself. Its control and its working follow from this."""
+    """Σ λ f(w), with f as `cost` and f′ as `slope`. The window builds its control and formulas from this."""
 
     name: ClassVar[str]
     label: ClassVar[str]
     symbols: ClassVar[Symbols]
-    # f′ for numbers to be put in. W is the weight as a factor, in brackets if it is negative.
+    # A text template for f′(w). {w} is the weight, and {W} is the same in brackets if it is negative.
     worked_slope: ClassVar[str]
-    # f has a ½, which is written before the sum.
+    # Whether f has a factor ½, which the window writes before the sum.
     is_halved: ClassVar[bool] = False
     strengths: Array
 

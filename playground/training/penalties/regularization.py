@@ -46,19 +46,19 @@ class L1(WeightSum):
         return np.sign(weights)
 
 
-# Those with one λ for all weights, which is the field of `Regularization` that has their name.
+# The penalties with one λ for all weights. That λ is the field of `Regularization` with the same name.
 WEIGHT_SUMS: dict[str, type[WeightSum]] = {kind.name: kind for kind in (L2, L1)}
 
 
 class LayerDecay(L2):
-    """With a λ for each layer's weights and another for its biases (PRML 5.121, 5.123)."""
+    """Weight decay with one λ for each layer's weights and another for its biases (PRML 5.121, 5.123)."""
 
     name, label = "layers", mark("decay per layer")
     symbols = Symbols(r"\frac{1}{2}\sum_g \lambda_g \sum_{w \in g} w^2", r"\lambda_g {w}")
 
 
 class InputDecay(L2):
-    """With a λ for the weights that leave each input (PRML 6.4.4)."""
+    """Weight decay with one λ per input, for automatic relevance determination (PRML 6.4.4)."""
 
     name, label = "inputs", mark("decay per input")
     symbols = Symbols(r"\frac{1}{2}\sum_i \lambda_i \|w_{\cdot i}\|^2", r"\lambda_i {w}")
@@ -82,14 +82,14 @@ class InputPrior(Struct, frozen=True, order=True, array_like=True):
 class Regularization(Struct, frozen=True, forbid_unknown_fields=True):
     l2: float = 0.0
     l1: float = 0.0
-    # Whether the weight sums and soft sharing take in the biases. PRML does; NNDL does not.
+    # Whether L1, L2 and soft sharing also penalize the biases. PRML does; NNDL does not.
     biases: bool = False
-    # The consistent prior. A layer that is not listed has none.
+    # The consistent prior of PRML 5.5.1. A layer that is not listed gets no such penalty.
     layers: tuple[LayerPrior, ...] = ()
     # Soft weight sharing. It needs a mixture, which is `Architecture.components`.
     sharing: float = 0.0
     tangent: float = 0.0
-    # Those that mean nothing for the data are passed over.
+    # Transformations that do not apply to the data are ignored.
     tangent_kinds: tuple[TangentKind, ...] = ("rotation",)
     tikhonov: float = 0.0
     inputs: tuple[InputPrior, ...] = ()

@@ -1,8 +1,9 @@
 """Penalties on how the outputs change with the inputs: tangent propagation, and Tikhonov's.
 
-Neither has a backprop of its own. With u = Jτ, the gradient of ½‖u‖² is the derivative along τ of
-ordinary backprop seeded with u. Several τ go side by side as more examples, since the leading axes may
-be in use for weight vectors or for directions of the Hessian.
+J is the network's Jacobian and τ a direction in input space. Neither penalty needs its own backprop: the
+gradient of ½‖Jτ‖² is the derivative along τ of an ordinary backprop that starts from Jτ at the outputs.
+Several τ are treated as extra examples, since the leading axes may be in use for weight vectors or for
+directions of the Hessian.
 """
 
 from collections.abc import Iterator
@@ -53,7 +54,7 @@ class SlopePenalty:
         raise NotImplementedError
 
     def _gradient(self, weights: Array, batch: Batch) -> Array:
-        """Of half that sum."""
+        """The gradient of ½ Σ ‖Jτ‖² over the batch."""
         raise NotImplementedError
 
     def _parts(self, batch: Batch) -> Iterator[Batch]:
@@ -77,7 +78,7 @@ class SlopePenalty:
         )
 
     def slope_gradient(self, weights: Array, inputs: Array, directions: Array, seeds: Array | None) -> Array:
-        """∂/∂w of seedsᵀJτ with the seeds held fixed. None stands for Jτ itself."""
+        """∂(seedsᵀJτ)/∂w with the seeds held fixed. If `seeds` is None, Jτ itself is used."""
         moving = seeded(np.broadcast_to(inputs, directions.shape), directions)
         tape = self.network.forward(weights, moving)
         outputs = self.head.output(tape.nodes[-1])
@@ -121,9 +122,10 @@ class TangentPropagation(SlopePenalty):
 
 @dataclass(frozen=True)
 class Tikhonov(SlopePenalty):
-    """τ is each numeric input's axis, so the sum is ‖J‖² (PRML 5.135). Noise of variance λ comes close.
+    """τ runs over the numeric inputs' axes, so the sum is ‖J‖² (PRML 5.135).
 
-    An image has many more inputs than outputs, so J is taken row by row, with a backprop per output.
+    Training with input noise of variance λ has nearly the same effect. An image has many more inputs than
+    outputs, so J is computed row by row, with one backprop per output.
     """
 
     name: ClassVar[str] = "tikhonov"
@@ -143,7 +145,7 @@ class Tikhonov(SlopePenalty):
         return self.dataset.through_features(batch.rows, np.broadcast_to(axes, (*axes.shape[:2], batch.size)))
 
     def _jacobian_rows(self, weights: Array, batch: Batch) -> tuple[Array, Array, Array, Array]:
-        """The examples once per output, the seeds that pick it, J's rows, and those as directions."""
+        """The inputs repeated per output, the seeds that select it, J's rows, and those rows as features."""
         inputs, seeds = np.tile(batch.inputs, self.passes), np.repeat(np.eye(self.passes), batch.size, axis=1)
         tape = self.network.forward(weights, inputs)
         delta = self.head.pull_back(self.head.output(tape.nodes[-1]), seeds)
