@@ -40,36 +40,31 @@ class Project:
     experiment: Experiment
     dataset: Dataset
     objective: Objective
-    # Where Rewind goes. Edits carry them along, as they do the current weights.
+    # The weights that Rewind returns to. An edit of the network updates them along with the current weights.
     initial_weights: Array
     run: Run
-    # Read it through `posterior`.
+    # This may be out of date, so read the property `posterior`, which checks.
     kept_posterior: Posterior | None = None
-    # What its file held for the window, such as a lesson's title and note. The engine only carries it.
+    # What the project file stores for the window, such as a lesson's title. The engine does not read it.
     view: Mapping[str, Any] | None = None
 
     @staticmethod
     def start(experiment: Experiment, dataset: Dataset | None = None, run: Run | None = None) -> "Project":
-        """Untrained, unless it is given a saved `run`. Pass `dataset` if it has been prepared already."""
+        """Build an untrained project, or resume a saved `run`. Pass `dataset` if it is prepared already."""
         experiment.check()
         dataset = dataset or Dataset(experiment.data)
         architecture = experiment.architecture
         inputs, outputs = len(dataset.features), experiment.outputs_for(dataset)
-        if (architecture.inputs, architecture.outputs, architecture.image) != (
-            inputs,
-            outputs,
-            dataset.image,
-        ):
+        ends = (architecture.inputs, architecture.outputs, architecture.image)
+        if ends != (inputs, outputs, dataset.image):
             kept = {unit: unit for unit in range(inputs)} if architecture.inputs == inputs else {}
-            experiment = _edited(
-                experiment, editing.fit_ends(architecture, inputs, outputs, kept, dataset.image)
-            )
+            edit = editing.fit_ends(architecture, inputs, outputs, kept, dataset.image)
+            experiment = _edited(experiment, edit)
         objective = _objective(experiment, dataset, Network(experiment.architecture))
         weights = initial_weights(objective.network, experiment.initialization)
         experiment.training.check_size(weights.size)
-        return Project(
-            experiment, dataset, objective, weights, run or runs.start(objective, dataset, weights)
-        )
+        run = run or runs.start(objective, dataset, weights)
+        return Project(experiment, dataset, objective, weights, run)
 
     @property
     def network(self) -> Network:
@@ -85,12 +80,11 @@ class Project:
 
     @property
     def posterior(self) -> Posterior | None:
-        """The one that was kept, for as long as the weights and the penalties stay as they were."""
+        """The kept posterior, or None if the weights or the penalties have changed since."""
         kept = self.kept_posterior
-        is_current = (
-            kept and kept.weights is self.weights and kept.penalties == self.experiment.regularization
-        )
-        return kept if is_current else None
+        if kept and kept.weights is self.weights and kept.penalties == self.experiment.regularization:
+            return kept
+        return None
 
     @property
     def is_moderated(self) -> bool:
@@ -138,9 +132,8 @@ class Project:
         """As `predict`, for the examples of one part. It is quicker, since those are scaled already."""
         dataset, rows = self.dataset, self.dataset.rows[part]
         if self.is_moderated:
-            return np.vstack(
-                [self.predict(each) for each in row_blocks(subset(dataset.examples.inputs, rows))]
-            )
+            blocks = row_blocks(subset(dataset.examples.inputs, rows))
+            return np.vstack([self.predict(block) for block in blocks])
         parts = dataset.batches[part].take(slice(len(rows))).parts(self.network.examples_per_pass)
         return self._in_user_units(np.hstack([self._output(each.inputs) for each in parts]))
 
@@ -157,8 +150,7 @@ class Project:
         return np.hstack(parts)
 
     def _output(self, features: Array) -> Array:
-        outputs: Array = self.objective.head.output(self.network.forward(self.weights, features).nodes[-1])
-        return outputs
+        return self.objective.head.output(self.network.forward(self.weights, features).nodes[-1])
 
     def _in_user_units(self, outputs: Array) -> Array:
         return self.dataset.target_scaling.undo(self.objective.head.prediction(outputs).T)
@@ -169,7 +161,7 @@ class Project:
         return float(layout.spread(self.weights)[layout.slot(link)])
 
     def rewound(self) -> "Project":
-        return self._restarted(self.initial_weights)
+        return self.moved_to(self.initial_weights)
 
     def at_epoch(self, epoch: float) -> "Project":
         """The nearest epoch in the history. The later ones stay until training goes on from here."""
@@ -182,16 +174,16 @@ class Project:
         return self.at_epoch(self.run.history.best.epoch)
 
     def with_weights(self, weights: Array, memory: Memory | None = None) -> "Project":
-        """Other weights at the same epoch."""
+        """The project with other weights, at the same epoch."""
         record = runs.measure(self.objective, self.dataset, self.epoch, weights, memory or self.run.memory)
         return replace(self, run=Run.at(record, self.run.history.with_record(runs.checked(record))))
 
     def moved_to(self, weights: Array) -> "Project":
         """A new run from other weights. Rewind still returns to the initial ones."""
-        return self._restarted(weights)
+        return replace(self, run=runs.start(self.objective, self.dataset, weights))
 
     def with_weight(self, link: Link, value: float) -> "Project":
-        """One weight typed in. Before any training, that sets its initial value too."""
+        """Set one weight by hand. Before any training, this sets its initial value too."""
         architecture = self.experiment.architecture
         editing.require_link(architecture, link)
         if not abs(value) <= MAX_TYPED_WEIGHT:
@@ -202,9 +194,8 @@ class Project:
         weights = self.weights.copy()
         weights[number] = value
         is_untrained = np.array_equal(self.weights, self.initial_weights)
-        return replace(
-            self.with_weights(weights), initial_weights=weights if is_untrained else self.initial_weights
-        )
+        project = self.with_weights(weights)
+        return replace(project, initial_weights=weights) if is_untrained else project
 
     def with_settings(self, experiment: Experiment) -> "Project":
         """Take another experiment's optimizer and penalties, and go on with the same run."""
@@ -223,7 +214,7 @@ class Project:
         return replace(self, experiment=experiment, objective=objective, run=run)
 
     def with_sharing(self, components: int, strength: float) -> "Project":
-        """Soft weight sharing, with a new mixture laid over the weights. No components switch it off."""
+        """Start soft weight sharing with a new mixture that spans the weights. 0 components turn it off."""
         settings = structs.replace(self.experiment.regularization, sharing=strength if components else 0.0)
         project = self.with_settings(structs.replace(self.experiment, regularization=settings))
         project = project.edited(editing.set_components(self.experiment.architecture, components))
@@ -245,7 +236,7 @@ class Project:
         return Project.start(structs.replace(self.experiment, initialization=initialization), self.dataset)
 
     def with_head(self, head: str, components: int | None = None) -> "Project":
-        """The outputs of a mixture mean other things, so one that comes, goes or changes gets new ones."""
+        """Change the head. If it needs another number of outputs, as a mixture does, all are drawn anew."""
         old, count = self.experiment, self.experiment.head_components if components is None else components
         new = structs.replace(old, head=head, head_components=count)
         new.check()
@@ -256,14 +247,14 @@ class Project:
         return Project(new, self.dataset, objective, self.initial_weights, self.run)._continued(self.weights)
 
     def with_posterior(self, posterior: Posterior) -> "Project":
-        """Keep it for predictions and for the file. One for other weights or penalties is refused."""
+        """Keep a posterior for predicting and saving. It must fit the current weights and penalties."""
         project = replace(self, kept_posterior=posterior)
         if project.posterior is None:
             raise Refusal("The weights or the penalties have changed since this posterior was computed.")
         return project
 
     def edited(self, edit: Edit) -> "Project":
-        """Another architecture, with the weights that survive."""
+        """Apply an edit of the architecture. Links that survive it keep their weights."""
         return self._carried(_edited(self.experiment, edit), self.dataset, edit)
 
     def with_data(self, data: Data) -> "Project":
@@ -273,17 +264,12 @@ class Project:
             experiment = structs.replace(experiment, head=None)
         place = {name: number for number, name in enumerate(dataset.feature_names)}
         kept = {old: place[name] for old, name in enumerate(self.dataset.feature_names) if name in place}
-        edit = editing.fit_ends(
-            experiment.architecture,
-            len(dataset.features),
-            experiment.outputs_for(dataset),
-            kept,
-            dataset.image,
-        )
+        inputs, outputs = len(dataset.features), experiment.outputs_for(dataset)
+        edit = editing.fit_ends(experiment.architecture, inputs, outputs, kept, dataset.image)
         return self._carried(_edited(experiment, edit), dataset, edit)
 
     def with_ignored_kept(self, keep: bool) -> "Project":
-        """Whether its file holds the cells of a table's ignored columns. The run is not disturbed."""
+        """Choose whether the project file stores a table's ignored columns. The run is not disturbed."""
         data = self.experiment.data
         if not isinstance(data.source, Table) or data.source.keep_ignored == keep:
             return self
@@ -291,12 +277,16 @@ class Project:
         return replace(self, experiment=structs.replace(self.experiment, data=data))
 
     def with_problem(self, data: Data) -> "Project":
-        """Another problem, from fresh weights. The hidden layers stay, unless they suit only the old one."""
+        """Start another problem from fresh weights. Hidden layers stay unless they suit only the old one."""
         old, dataset = self.experiment, Dataset(data)
         architecture = structs.replace(old.architecture, frozen=(), tied=())
         initialization = structs.replace(old.initialization, typed=())
         head = old.head if self.objective.head.is_density and dataset.task == "regression" else None
         regularization = structs.replace(old.regularization, inputs=(), target_weights=())
+        if dataset.image != architecture.image or family_of(old.architecture):
+            hidden = editing.usual_layers(dataset.image)
+            architecture = Architecture(hidden=hidden, components=architecture.components)
+            regularization = structs.replace(regularization, layers=())
         new = structs.replace(
             old,
             data=data,
@@ -305,36 +295,26 @@ class Project:
             initialization=initialization,
             regularization=regularization,
         )
-        if dataset.image != architecture.image or family_of(old.architecture):
-            usual = editing.usual_layers(dataset.image)
-            new = structs.replace(
-                new,
-                architecture=Architecture(hidden=usual, components=architecture.components),
-                regularization=structs.replace(regularization, layers=()),
-            )
         return Project.start(new, dataset)
-
-    def _restarted(self, weights: Array) -> "Project":
-        return replace(self, run=runs.start(self.objective, self.dataset, weights))
 
     def _continued(self, weights: Array) -> "Project":
         return replace(self, run=runs.after_an_edit(self.objective, self.dataset, weights, self.run))
 
     def _carried(self, experiment: Experiment, dataset: Dataset, edit: Edit) -> "Project":
         fresh = Project.start(experiment, dataset)
-        # The same seed again would draw a new unit as the twin of one that has moved, and twins never part.
+        # With the same seed, a new unit could be drawn with the same weights as an existing one. Two such
+        # units can get equal gradients and stay equal forever, so the seed is changed.
         seed = experiment.initialization.seed + zlib.crc32(self.initial_weights.tobytes())
         drawn = initial_weights(fresh.network, structs.replace(experiment.initialization, seed=seed))
-        initial, weights = (
-            edit.carry(self.network, old, fresh.network, drawn)
-            for old in (self.initial_weights, self.weights)
-        )
+        initial = edit.carry(self.network, self.initial_weights, fresh.network, drawn)
+        weights = edit.carry(self.network, self.weights, fresh.network, drawn)
         project = replace(fresh, initial_weights=initial, run=self.run)
         has_kept_training = not np.array_equal(weights, initial)
-        return project._continued(weights) if has_kept_training else project._restarted(weights)
+        return project._continued(weights) if has_kept_training else project.moved_to(weights)
 
 
 def _edited(experiment: Experiment, edit: Edit) -> Experiment:
+    """The experiment with the edit's architecture, and its typed weights and priors renumbered to match."""
     typed = edit.surviving_values(experiment.architecture, experiment.initialization.typed)
     initialization = structs.replace(experiment.initialization, typed=typed)
     priors = tuple(
@@ -356,7 +336,7 @@ def _edited(experiment: Experiment, edit: Edit) -> Experiment:
 
 
 def _remeasured(history: History, objective: Objective, dataset: Dataset) -> History:
-    """With the errors that this objective gives, so that a curve shows one error from end to end."""
+    """The history with its errors recomputed, so that the whole curve shows the same error function."""
     records = {
         old.epoch: runs.checked(runs.measure(objective, dataset, old.epoch, old.weights, old.memory))
         for old in history.records

@@ -65,7 +65,7 @@ def usual_validation(source: Source) -> float:
 
 
 class Batch(NamedTuple):
-    """As the network takes them: one column per example."""
+    """Examples as the network takes them, one column each."""
 
     inputs: Array
     targets: Array
@@ -87,14 +87,14 @@ class Batch(NamedTuple):
         return Batch(self.inputs[:, examples], self.targets[:, examples], originals)
 
     def parts(self, size: int) -> Iterator["Batch"]:
-        """Between two parts, the work on them can be cancelled."""
+        """Yield the batch `size` examples at a time. The job can be cancelled between two parts."""
         for start in range(0, self.size, size):
             if start:
                 checkpoint()
             yield self.take(slice(start, start + size))
 
     def dealt(self, order: Indices, size: int) -> Iterator["Batch"]:
-        """These examples, `size` at a time. Each batch is one piece of memory, as BLAS wants it."""
+        """Mini-batches of `size` examples in this order. Each is contiguous in memory, which is faster."""
         whole = len(order) - len(order) % size
         places = order[:whole].reshape(-1, size)
         inputs, targets = (
@@ -108,7 +108,7 @@ class Batch(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """What chance decided about the data. A project file keeps it, so it never has to be drawn again."""
+    """The random choices made for the data. A project file stores them, so they are never drawn again."""
 
     # Each example's place in `PARTS`.
     parts: Indices
@@ -141,8 +141,8 @@ class Dataset:
         training = self.rows["training"]
         self.task = examples.task
         self.input_names = tuple(name for variable in examples.variables for name in variable.input_names)
-        kinds = [not variable.categories for variable in examples.variables for _ in variable.input_names]
-        self.numeric_inputs = [index for index, is_numeric in enumerate(kinds) if is_numeric]
+        is_number = [not variable.categories for variable in examples.variables for _ in variable.input_names]
+        self.numeric_inputs: list[int] = np.flatnonzero(is_number).tolist()
 
         self.fills_gaps = isinstance(data.source, Table) and data.source.fill_missing
         statistics = statistics_of(subset(examples.inputs, training))
@@ -156,14 +156,13 @@ class Dataset:
         else:
             self.input_scaling = Scaling.fit(statistics, self.numeric_inputs if data.standardize else [])
         self.space = InputSpace(self.input_scaling, self.numeric_inputs, examples.image, background)
-        scaled_targets = (
-            list(range(targets.shape[1])) if data.standardize and self.task == "regression" else []
-        )
+        scales_targets = data.standardize and self.task == "regression"
+        scaled_targets = list(range(targets.shape[1])) if scales_targets else []
         self.target_scaling = Scaling.fit(statistics_of(targets), scaled_targets)
         domain = _bounds(statistics, margin=0) if examples.domain is None else examples.domain
         self.feature_bounds: Array = self.input_scaling.apply(domain.T).T
-        self.features = bare_inputs(len(kinds)) if data.features is None else data.features
-        self.has_bare_inputs = self.features == bare_inputs(len(kinds))
+        self.features = bare_inputs(len(self.input_names)) if data.features is None else data.features
+        self.has_bare_inputs = self.features == bare_inputs(len(self.input_names))
         # What the network sees is an image only while it is given the pixels themselves.
         self.image = examples.image if self.has_bare_inputs else None
         self._check_features()
@@ -171,11 +170,9 @@ class Dataset:
 
     @cached_property
     def examples(self) -> Examples:
-        """With their gaps filled. The constructor sets them, so this runs only after `release`."""
-        data = self._data
-        examples = _edited(
-            data, _as_sampled(load_examples(data.source, data.seed), self.sample), self.sample
-        )[0]
+        """The examples with gaps filled. The constructor sets them, so this runs only after `release`."""
+        examples = _as_sampled(load_examples(self._data.source, self._data.seed), self.sample)
+        examples, _, _ = _edited(self._data, examples, self.sample)
         return replace(examples, inputs=filled(examples.inputs, self.input_fill))
 
     @cached_property
@@ -193,12 +190,12 @@ class Dataset:
 
     @property
     def training_size(self) -> int:
-        """Copies included."""
+        """The number of training examples, including their transformed copies."""
         return len(self.rows["training"]) * (1 + self._data.copies.count)
 
     @property
     def training_targets(self) -> Array:
-        """As the network is trained on them, `(targets, examples)`."""
+        """The scaled training targets, `(targets, examples)`."""
         targets = self.target_scaling.apply(self.examples.targets[self.rows["training"]])
         return np.ascontiguousarray(np.tile(targets.T, 1 + self._data.copies.count))
 
@@ -209,12 +206,12 @@ class Dataset:
             vars(self).pop(name, None)
 
     def restore(self) -> None:
-        """Make them again now, so that nobody has to wait for them later."""
+        """Rebuild the arrays that `release` freed, so that a later use does not have to wait."""
         _ = self.examples, self.batches
 
     @property
     def released_bytes(self) -> int:
-        """What it still holds after `release`, besides its source."""
+        """The memory that the dataset still takes after `release`, not counting its source."""
         arrays = (*self.sample, self._given_copies, self.row_ids, *self.rows.values())
         return sum(array.nbytes for array in arrays if array is not None)
 
@@ -234,13 +231,11 @@ class Dataset:
             self.space.check(copies.amounts)
 
     def _copies_of(self, inputs: Array) -> Array:
-        copies = self._data.copies
+        count, amounts = self._data.copies.count, self._data.copies.amounts
         if self._given_copies is None:
             random = np.random.default_rng([self._data.seed, 2])
-            return np.vstack(
-                [self.space.randomly(inputs, copies.amounts, random) for _ in range(copies.count)]
-            )
-        if self._given_copies.size != copies.count * inputs.size:
+            return np.vstack([self.space.randomly(inputs, amounts, random) for _ in range(count)])
+        if self._given_copies.size != count * inputs.size:
             raise ValueError("the copies do not fit the examples")
         return self._given_copies.reshape(-1, inputs.shape[1])
 
@@ -256,10 +251,9 @@ class Dataset:
             raise Refusal("These features make too many numbers for a table of this length.")
         for feature in self.features:
             fits = feature.inputs and all(0 <= index < len(self.input_names) for index in feature.inputs)
-            on_grid = len(feature.node) == len(feature.inputs) and all(
-                0 <= n < feature.grid for n in feature.node
-            )
-            if not fits or (feature.kind == "bump" and not (on_grid and feature.grid > 1)):
+            node, grid = feature.node, feature.grid
+            on_grid = grid > 1 and len(node) == len(feature.inputs) and all(0 <= n < grid for n in node)
+            if not fits or (feature.kind == "bump" and not on_grid):
                 raise Refusal("An input feature does not fit the inputs of these data.")
 
     @cached_property
@@ -283,7 +277,7 @@ class Dataset:
 
     @cached_property
     def largest_number(self) -> float:
-        """By magnitude, of the inputs and targets that the network trains on."""
+        """The largest magnitude among the inputs and targets that the network trains on."""
         batch = self.batches["training"]
         return float(max(batch.inputs.max(), -batch.inputs.min(), np.abs(batch.targets).max()))
 
@@ -291,7 +285,7 @@ class Dataset:
         return np.where(np.isnan(rows), self.input_fill, rows)
 
     def network_inputs(self, rows: Array) -> Array:
-        """Rows in the user's units to `(features, examples)`."""
+        """Turn rows in the user's units into the network's inputs, `(features, examples)`."""
         scaled = self.input_scaling.apply(rows).T
         if self.has_bare_inputs:
             return np.ascontiguousarray(scaled)
@@ -319,7 +313,7 @@ class Dataset:
 def cached_with_dataset(
     function: Callable[Concatenate[Dataset, _Arguments], _Result],
 ) -> Callable[Concatenate[Dataset, _Arguments], _Result]:
-    """Keep the last two results in the dataset. A cache outside would keep a closed project alive."""
+    """Cache a function's last two results in the dataset. A global cache would keep closed projects alive."""
 
     @wraps(function)
     def cached(dataset: Dataset, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
@@ -333,7 +327,7 @@ def cached_with_dataset(
 
 
 def _fill(examples: Examples, means: Array) -> Array:
-    """A gap takes the training mean, unless its category has an indicator for gaps."""
+    """What fills a gap in each input: the training mean, unless gaps have a category of their own."""
     fill, start = means.copy(), 0
     for variable in examples.variables:
         if MISSING in variable.categories:
@@ -343,7 +337,7 @@ def _fill(examples: Examples, means: Array) -> Array:
 
 
 def _check_size(examples: Examples) -> None:
-    """The table reader says more, but a script or a project file can bring examples past it."""
+    """The table reader checks these limits too, but scripts and project files do not go through it."""
     rows, inputs = examples.inputs.shape
     if max(rows - examples.test_rows, examples.test_rows) > MAX_ROWS:
         raise Refusal("Data can have at most {limit:,} rows.", limit=MAX_ROWS)
@@ -365,8 +359,8 @@ def _classes(task: Task, targets: Array) -> Indices | None:
     return targets[:, 0].astype(np.intp) if task == "binary" else targets.argmax(axis=1)
 
 
-def _dealt(task: Task, targets: Array, random: np.random.Generator) -> Indices:
-    """The rows in a random order. Classes are dealt out evenly, so a rare one reaches every stretch."""
+def _stratified_order(task: Task, targets: Array, random: np.random.Generator) -> Indices:
+    """The rows in a random order in which each class is spread evenly, so every part gets its share."""
     rank = random.random(len(targets))
     if (labels := _classes(task, targets)) is not None:
         for label in np.unique(labels):
@@ -380,7 +374,7 @@ def _split(data: Data, examples: Examples) -> Indices:
     if not (data.validation >= 0 and data.test >= 0 and data.validation + data.test < 1):
         raise Refusal("The validation and test shares must leave some examples for training.")
     count = len(examples.inputs) - examples.test_rows
-    order = _dealt(examples.task, examples.targets[:count], np.random.default_rng([data.seed, 1]))
+    order = _stratified_order(examples.task, examples.targets[:count], np.random.default_rng([data.seed, 1]))
     labels = _classes(examples.task, examples.targets[order])
     firsts = [0] if labels is None else np.unique(labels, return_index=True)[1]
     order, spare = np.concatenate([order[firsts], np.delete(order, firsts)]), count - len(firsts)
@@ -393,19 +387,15 @@ def _split(data: Data, examples: Examples) -> Indices:
 
 def _sampled(data: Data, examples: Examples) -> Sample:
     parts = _split(data, examples)
-    return (
-        Sample(parts)
-        if isinstance(data.source, Table)
-        else Sample(parts, np.ascontiguousarray(examples.inputs), examples.targets)
-    )
+    if isinstance(data.source, Table):
+        return Sample(parts)
+    return Sample(parts, np.ascontiguousarray(examples.inputs), examples.targets)
 
 
 def _as_sampled(examples: Examples, sample: Sample) -> Examples:
     if sample.inputs is not None and sample.targets is not None:
-        if (sample.inputs.shape[1], sample.targets.shape[1]) != (
-            examples.inputs.shape[1],
-            examples.targets.shape[1],
-        ):
+        widths = (sample.inputs.shape[1], sample.targets.shape[1])
+        if widths != (examples.inputs.shape[1], examples.targets.shape[1]):
             raise ValueError("the examples do not fit the problem")
         examples = replace(examples, inputs=sample.inputs, targets=sample.targets)
     if len(sample.parts) != len(examples.inputs):
@@ -417,12 +407,16 @@ def _with_training_order(sample: Sample, examples: Examples, data: Data) -> Samp
     if data.training_rows is None or sample.training_order is not None:
         return sample
     training = np.flatnonzero(sample.parts == 0)
-    order = _dealt(examples.task, examples.targets[training], np.random.default_rng([data.seed, 3]))
+    random = np.random.default_rng([data.seed, 3])
+    order = _stratified_order(examples.task, examples.targets[training], random)
     return sample._replace(training_order=training[order])
 
 
 def _edited(data: Data, examples: Examples, sample: Sample) -> tuple[Examples, Indices, Indices]:
-    """Split first and edit afterwards, so that a click moves no other point to another part."""
+    """Add and remove points after the split, so that an edit moves no other point to another part.
+
+    Returns the examples, the part of each, and the row numbers that they had before any were removed.
+    """
     inputs, targets, parts, unused = examples.inputs, examples.targets, sample.parts, list(data.removed)
     if data.training_rows is not None and sample.training_order is not None:
         if data.training_rows < 1:

@@ -57,16 +57,14 @@ InputRows = Array | TableRows
 
 
 def subset(inputs: InputRows, examples: Indices | slice) -> InputRows:
-    """These examples, without making their numbers yet."""
+    """Select examples. For a table, this does not yet convert them to numbers."""
     return replace(inputs, rows=inputs.rows[examples]) if isinstance(inputs, TableRows) else inputs[examples]
 
 
 def filled(inputs: InputRows, fill: Array) -> InputRows:
-    return (
-        replace(inputs, fill=fill)
-        if isinstance(inputs, TableRows)
-        else np.where(np.isnan(inputs), fill, inputs)
-    )
+    if isinstance(inputs, TableRows):
+        return replace(inputs, fill=fill)
+    return np.where(np.isnan(inputs), fill, inputs)
 
 
 def row_blocks(inputs: InputRows) -> Iterator[Array]:

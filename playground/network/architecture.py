@@ -33,7 +33,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
     frozen: tuple[tuple[Link, float], ...] = ()
     # Rows and columns, if the inputs are the pixels of an image.
     image: tuple[int, int] | None = None
-    # Of the mixture that soft weight sharing learns along with the weights.
+    # The number of Gaussians in the mixture that soft weight sharing learns along with the weights.
     components: int = 0
 
     @property
@@ -47,7 +47,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def sizes(self) -> tuple[int, ...]:
-        """The units of each layer; every position of a map is one."""
+        """The number of units in each layer. Every position on a feature map counts as one unit."""
         return (*self._geometry.sizes, self.outputs)
 
     @property
@@ -60,7 +60,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         return Place(number, sizes[number - 1], shapes[number - 1])
 
     def windows(self, number: int) -> Windows | None:
-        """Through which a convolution or subsampling layer sees the one before."""
+        """The windows through which a convolution or subsampling layer sees the layer before it."""
         return self._geometry.windows[number] if self.image and 0 < number < self.depth else None
 
     def width(self, number: int) -> int:
@@ -74,17 +74,14 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
 
     def layer(self, number: int) -> Layer:
         """Layer 1 to `depth`. The output layer is linear here: its function belongs to the head."""
-        return (
-            Dense(self.outputs, "identity", self.output_bias)
-            if number == self.depth
-            else self.hidden[number - 1]
-        )
+        if number == self.depth:
+            return Dense(self.outputs, "identity", self.output_bias)
+        return self.hidden[number - 1]
 
     def sources(self, number: int) -> list[int]:
         """The layers that feed a layer, nearest first."""
-        return sorted(
-            {number - 1} | {link.source for link in self.skips if link.layer == number}, reverse=True
-        )
+        skipping = {link.source for link in self.skips if link.layer == number}
+        return sorted({number - 1} | skipping, reverse=True)
 
     def has_unit(self, unit: Unit) -> bool:
         return 0 <= unit[0] <= self.depth and 0 <= unit[1] < self.sizes[unit[0]]
@@ -147,7 +144,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         return start[1] in feeding.get(start[0], ())
 
     def fan_in(self, number: int, source: int) -> int:
-        """The weights from one source into each unit of a layer."""
+        """The number of weights that each unit of a layer receives from one source layer."""
         return self.layer(number).fan_in(self.place(number), self.sizes[source])
 
     def check(self) -> None:
@@ -160,7 +157,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
             raise Refusal("The image’s rows and columns do not fit the number of inputs.")
         if not 0 <= self.components <= MAX_COMPONENTS:
             raise Refusal("The weights’ mixture has at most {limit} components.", limit=MAX_COMPONENTS)
-        _ = self._geometry  # Finding it checks each layer in its place.
+        _ = self._geometry  # Computing the geometry checks that each layer fits the one before it.
         for link in sorted(self.skips):
             self.check_direction((link.source, link.source_unit), (link.layer, link.unit))
         places = sum(
@@ -176,13 +173,11 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
                 limit=MAX_WEIGHTS,
             )
         tied = [link for group in self.tied for link in group]
-        marked, plain = tied + [link for link, _ in self.frozen], replace(self, removed=frozenset())
-        if not (
-            all(map(self.has, marked))
-            and all(
-                link.source == link.layer - 1 and not link.piece and plain.has(link) for link in self.removed
-            )
-        ):
+        marked, full = tied + [link for link, _ in self.frozen], replace(self, removed=frozenset())
+        removable = (
+            link.source == link.layer - 1 and not link.piece and full.has(link) for link in self.removed
+        )
+        if not (all(map(self.has, marked)) and all(removable)):
             raise Refusal("A link that is tied, frozen or removed is not part of this network.")
         if not all(
             link.layer == MIXTURE or self.layer(link.layer).has_free_links for link in (*tied, *self.removed)
@@ -214,7 +209,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Geometry(NamedTuple):
-    """Of the inputs and of each hidden layer."""
+    """Each tuple has one entry for the inputs and one for each hidden layer."""
 
     sizes: tuple[int, ...]
     shapes: tuple[Shape | None, ...]

@@ -19,7 +19,7 @@ from playground.training.chunks import spans
 if TYPE_CHECKING:  # `Project.predict` calls this module.
     from playground.project import Project
 
-# Of the logits, for each example. All examples use the same, so a row's answer does not depend on the others.
+# Draws of the logits per example. All examples use the same random numbers, so no row affects another.
 LOGIT_DRAWS = 1024
 _NUMBERS_PER_CHUNK = 1_000_000
 
@@ -41,14 +41,13 @@ class Bands:
 def _linearized(
     project: Project, posterior: Posterior, rows: Array, progress: Progress
 ) -> Iterator[tuple[Array, Array]]:
-    """Some examples at a time: the outputs `(examples, K)`, and F `(examples, K, W)` with covariance FFᵀ.
+    """Yield, in chunks, the outputs `(examples, K)` and F `(examples, K, W)`, where FFᵀ is their covariance.
 
-    For classes these are the net outputs, which are closer to linear in the weights than probabilities are.
+    For classification these are the logits, which are closer to linear in the weights than probabilities.
     """
     network, head, count = project.network, project.objective.head, project.network.architecture.outputs
-    numbers = count * max(
-        len(network.layout.present), network.widest, LOGIT_DRAWS * (head.function == "softmax")
-    )
+    draws = LOGIT_DRAWS if head.function == "softmax" else 0
+    numbers = count * max(len(network.layout.present), network.widest, draws)
     for span in spans(len(rows), max(_NUMBERS_PER_CHUNK // numbers, 1)):
         # With the examples on a leading axis, backprop does not sum over them.
         tape = network.forward(posterior.weights, project.dataset.network_inputs(rows[span]).T[..., None])
@@ -73,14 +72,14 @@ def bands(project: Project, posterior: Posterior, rows: Array, progress: Progres
 
 @lru_cache(maxsize=1)
 def _normals(classes: int) -> Array:
-    """In opposite pairs, and whitened, so that their mean and covariance are exact."""
+    """Normal draws in opposite pairs, whitened so that their mean is exactly 0 and their covariance I."""
     half = np.random.default_rng(0).normal(size=(LOGIT_DRAWS // 2, classes))
     whitened = np.sqrt(len(half)) * np.linalg.qr(half)[0].T
     return np.hstack([whitened, -whitened])
 
 
 def _sampled_logits(logits: Array, factors: Array) -> Array:
-    """`(examples, classes, draws)`."""
+    """Draws from each example's Gaussian over the logits, `(examples, classes, draws)`."""
     covariances = factors @ factors.mT
     is_finite = np.isfinite(covariances).all(axis=(1, 2), keepdims=True)
     variances, axes = np.linalg.eigh(np.where(is_finite, covariances, 0.0))
@@ -89,32 +88,29 @@ def _sampled_logits(logits: Array, factors: Array) -> Array:
     return logits[..., None] + roots @ _normals(logits.shape[1])
 
 
-def _shrunk(logits: Array, factors: Array) -> Array:
-    """κa, with a itself where the first printing of PRML 5.190 has bᵀw."""
+def _moderated_logits(logits: Array, factors: Array) -> Array:
+    """κa with κ = (1 + πσ²/8)^(−1/2) (PRML 5.190, whose first printing has bᵀw in place of a)."""
     return logits / np.sqrt(1 + np.pi * (factors * factors).sum(axis=-1) / 8)  # type: ignore[no-any-return]
 
 
 def moderated(project: Project, posterior: Posterior, rows: Array, progress: Progress = unobserved) -> Array:
     """The network's probabilities, averaged over the posterior."""
-
-    def probabilities(logits: Array, factors: Array) -> Array:
-        if project.objective.head.function == "softmax":
-            return project.objective.head.output(_sampled_logits(logits, factors)).mean(axis=-1)  # type: ignore[no-any-return]
-        return logistic(_shrunk(logits, factors))  # type: ignore[no-any-return]
-
-    return np.vstack([probabilities(*chunk) for chunk in _linearized(project, posterior, rows, progress)])
+    head, chunks = project.objective.head, _linearized(project, posterior, rows, progress)
+    if head.function == "softmax":
+        return np.vstack([head.output(_sampled_logits(*chunk)).mean(axis=-1) for chunk in chunks])
+    return np.vstack([logistic(_moderated_logits(*chunk)) for chunk in chunks])
 
 
 def moderated_log_loss(
     project: Project, posterior: Posterior, rows: Array, targets: Array, progress: Progress = unobserved
 ) -> float:
-    """The mean cross-entropy of `moderated`. In logarithms throughout: a probability can round to 0 or 1."""
+    """The mean cross-entropy of `moderated`. It works in logarithms, as a probability can round to 0 or 1."""
     chunks = _linearized(project, posterior, rows, progress)
     if project.objective.head.function == "softmax":
         sums = [np.logaddexp.reduce(log_softmax(_sampled_logits(*chunk)), axis=-1) for chunk in chunks]
         logs = targets * (np.vstack(sums) - np.log(LOGIT_DRAWS))
     else:
-        logits = np.vstack([_shrunk(*chunk) for chunk in chunks])
+        logits = np.vstack([_moderated_logits(*chunk) for chunk in chunks])
         logs = -targets * np.logaddexp(0, -logits) - (1 - targets) * np.logaddexp(0, logits)
     return float(-logs.sum() / len(rows))
 

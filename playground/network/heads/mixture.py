@@ -16,9 +16,9 @@ from playground.network.heads.base import Head, Loss
 from playground.network.special import log_softmax, log_sum_exp
 
 MAX_COMPONENTS = 10
-# The knee, as a share of the targets' standard deviation.
+# The knee (see `MixtureHead`) as a fraction of the targets' standard deviation.
 KNEE_SHARE = 0.02
-# Nothing holds back the width of an unused component. As an output it stops here, where σ² fits float32.
+# An unused component's width can grow without limit. The output caps ln σ here, so that σ² fits float32.
 LARGEST_LOG_WIDTH = 40.0
 
 Role = Literal["mixing", "mean", "width"]
@@ -42,10 +42,10 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True)
 class MixtureHead(Head):
-    """π = softmax(a), μ = a, and σ = exp(a) down to the knee.
+    """π = softmax(a), μ = a and σ = exp(a) (PRML 5.150 to 5.152), as long as σ is above a small `knee`.
 
-    Below it ln σ bends like an ELU, so σ stays above knee/e. Otherwise a component would collapse onto a
-    repeated target, for an infinite likelihood.
+    Below the knee, ln σ bends like an ELU, so σ stays above knee/e. Otherwise a component could collapse onto
+    a repeated target and make the likelihood infinite.
     """
 
     function, label = "mixture", mark("mixture density")
@@ -78,28 +78,24 @@ class MixtureHead(Head):
         ]
 
     def split(self, rows: Array) -> Parts:
-        """Net inputs, outputs or deltas, by what they stand for."""
+        """Split net inputs, outputs or deltas into the rows for π, μ and σ."""
         count = self.components
         means = rows[..., count:-count, :].reshape((*rows.shape[:-2], count, self.targets, rows.shape[-1]))
         return Parts(rows[..., :count, :], means, rows[..., -count:, :])
 
     def _joined(self, mixing: Array, means: Array, widths: Array) -> Array:
-        flat = means.reshape((*means.shape[:-3], -1, means.shape[-1]))
-        shapes = np.broadcast_shapes(
-            *((*part.shape[:-2], 1, part.shape[-1]) for part in (mixing, flat, widths))
-        )
-        parts = [
-            np.broadcast_to(part, (*shapes[:-2], part.shape[-2], shapes[-1]))
-            for part in (mixing, flat, widths)
-        ]
-        return np.concatenate(parts, axis=-2)
+        """The inverse of `split`. The three parts are broadcast to the same leading axes and examples."""
+        parts = (mixing, means.reshape((*means.shape[:-3], -1, means.shape[-1])), widths)
+        shape = np.broadcast_shapes(*((*part.shape[:-2], 1, part.shape[-1]) for part in parts))
+        widened = [np.broadcast_to(part, (*shape[:-2], part.shape[-2], shape[-1])) for part in parts]
+        return np.concatenate(widened, axis=-2)
 
     def log_widths(self, net_input: Array) -> Array:
         bend = math.log(self.knee)
         return np.maximum(net_input, bend) + np.expm1(np.minimum(net_input - bend, 0.0))
 
     def width_slopes(self, log_widths: Array) -> Array:
-        """∂ ln σ/∂a: 1 down to the knee."""
+        """∂ ln σ/∂a, which is 1 above the knee."""
         return 1 + np.minimum(log_widths - math.log(self.knee), 0.0)
 
     def output(self, net_input: Array) -> Array:
@@ -120,10 +116,8 @@ class MixtureHead(Head):
 
     def pull_back_prediction(self, outputs: Array, seeds: Array) -> Array:
         (mixing, means, widths), each = self.split(outputs), seeds[..., None, :, :]
-        by_output = self._joined(
-            (each * means).sum(axis=-2), each * mixing[..., None, :], np.zeros(widths.shape)
-        )
-        return self.pull_back(outputs, by_output)
+        by_mixing, by_means = (each * means).sum(axis=-2), each * mixing[..., None, :]
+        return self.pull_back(outputs, self._joined(by_mixing, by_means, np.zeros(widths.shape)))
 
     def _deviations(self, net_input: Array, targets: Array) -> tuple[Array, Array]:
         """(μ − t)/σ, and ln σ."""
@@ -134,13 +128,12 @@ class MixtureHead(Head):
     def log_terms(self, net_input: Array, targets: Array) -> Array:
         """ln π N(t | μ, σ²) of each component."""
         deviations, log_widths = self._deviations(net_input, targets)
-        height = log_softmax(self.split(net_input).mixing) - self.targets * (
-            log_widths + math.log(math.tau) / 2
-        )
+        log_normalizer = self.targets * (log_widths + math.log(math.tau) / 2)
+        height = log_softmax(self.split(net_input).mixing) - log_normalizer
         return height - 0.5 * (deviations * deviations).sum(axis=-2)  # type: ignore[no-any-return]
 
     def responsibilities(self, net_input: Array, targets: Array) -> Array:
-        """PRML 5.154."""
+        """γ: the posterior probability that each component produced the target (PRML 5.154)."""
         return np.exp(log_softmax(self.log_terms(net_input, targets)))
 
     def error(self, net_input: Array, targets: Array) -> Array:
@@ -148,13 +141,13 @@ class MixtureHead(Head):
         return -log_sum_exp(self.log_terms(net_input, targets))[..., 0, :]
 
     def delta(self, net_input: Array, targets: Array) -> Array:
-        """PRML 5.155 to 5.157; the last with the L that the first printing lacks."""
+        """PRML 5.155 to 5.157. The last has a factor L that is missing in the book's first printing."""
         deviations, log_widths = self._deviations(net_input, targets)
-        shares = self.responsibilities(net_input, targets)
+        gamma = self.responsibilities(net_input, targets)
         return self._joined(
-            np.exp(log_softmax(self.split(net_input).mixing)) - shares,
-            (shares * np.exp(-log_widths))[..., None, :] * deviations,
-            shares * (self.targets - (deviations * deviations).sum(axis=-2)) * self.width_slopes(log_widths),
+            np.exp(log_softmax(self.split(net_input).mixing)) - gamma,
+            (gamma * np.exp(-log_widths))[..., None, :] * deviations,
+            gamma * (self.targets - (deviations * deviations).sum(axis=-2)) * self.width_slopes(log_widths),
         )
 
     def curvature_roots(self, net_input: Array, targets: Array) -> Array:

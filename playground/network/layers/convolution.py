@@ -9,35 +9,24 @@ import numpy as np
 from playground.arrays import Array
 from playground.messages import Refusal, mark
 from playground.network.layers.base import Factors, Place, WeightedLayer
-from playground.network.layers.export import (
-    NUMPY_WINDOWS,
-    Operator,
-    Stage,
-    onnx_on_windows,
-    onnx_patches,
-)
+from playground.network.layers.export import NUMPY_WINDOWS, Operator, Stage, onnx_on_windows, onnx_patches
 from playground.network.links import BIAS
 from playground.network.maps import OUTSIDE, Windows, require_maps, windows_on
-from playground.network.operations import Operation, Tape
+from playground.network.operations import Operation, Tape, UnaryOperation
 
 MAX_MAPS = 64
 
 
 @dataclass(frozen=True, slots=True)
-class Convolve:
+class Convolve(UnaryOperation):
     """a = Σ kernel × patch + b at every position: a dense layer, with the patches as its examples.
 
     As in every neural network library, the kernel is not flipped.
     """
 
-    source: int
     windows: Windows
     kernels: int
     bias: int | None
-
-    @property
-    def reads(self) -> tuple[int, ...]:
-        return (self.source,)
 
     def _columns(self, tape: Tape) -> Array:
         patches = self.windows.cut(tape.nodes[self.source])
@@ -90,7 +79,7 @@ class Convolution(WeightedLayer, frozen=True, tag="convolution"):
     numpy_helpers: ClassVar[tuple[str, ...]] = (NUMPY_WINDOWS, _IN_NUMPY)
     torch_helpers: ClassVar[tuple[str, ...]] = (_IN_TORCH,)
 
-    # The side of the square window, the step between windows, and the rim of zeros around the source.
+    # The side of the square window, the step between windows, and the width of the border of zeros.
     kernel: int = 3
     stride: int = 1
     padding: int = 0
@@ -154,7 +143,7 @@ class Convolution(WeightedLayer, frozen=True, tag="convolution"):
             return onnx_on_windows(op, "Conv", stage, activities[-1])
         windows, kernels = stage.windows, stage.sources[stage.number - 1]
         assert windows is not None
-        # The patches are the left factor, since on the right some releases cannot take an empty batch.
+        # The patches are the left factor: some onnxruntime releases fail on an empty batch on the right.
         patches = onnx_patches(op, activities[-1], windows.patches.T)
         sums = op("MatMul", patches, op("Transpose", op("Flatten", kernels)))
         if stage.bias is not None:

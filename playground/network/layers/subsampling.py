@@ -1,4 +1,4 @@
-"""Subsampling, or pooling (PRML 5.5.6): each window of each map is summed up in one number."""
+"""Subsampling, or pooling (PRML 5.5.6): each window of each map is reduced to one number."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,31 +11,20 @@ from playground.arrays import Array
 from playground.messages import mark
 from playground.network.dual import primal
 from playground.network.layers.base import Factors, Layer, Place
-from playground.network.layers.export import (
-    NUMPY_WINDOWS,
-    Operator,
-    Stage,
-    onnx_on_windows,
-    onnx_patches,
-)
+from playground.network.layers.export import NUMPY_WINDOWS, Operator, Stage, onnx_on_windows, onnx_patches
 from playground.network.maps import Windows, require_maps, windows_on
-from playground.network.operations import Operation, Tape
+from playground.network.operations import Operation, Tape, UnaryOperation
 
 
 @dataclass(frozen=True, slots=True)
-class Subsample:
-    """The mean or the largest of each window. Of equal largest, the first alone gets the delta."""
+class Subsample(UnaryOperation):
+    """The mean or the maximum of each window. If entries tie for the maximum, the first gets the delta."""
 
-    source: int
     windows: Windows
     takes_maximum: bool
 
-    @property
-    def reads(self) -> tuple[int, ...]:
-        return (self.source,)
-
     def _by_window(self, rows: Array) -> Array:
-        """`(..., maps, entries, positions, examples)`."""
+        """Cut `(..., units, examples)` into windows, `(..., maps, entries, positions, examples)`."""
         patches = self.windows.cut(rows)
         return patches.reshape((*patches.shape[:-3], self.windows.source.maps, -1, *patches.shape[-2:]))
 
@@ -44,7 +33,7 @@ class Subsample:
         entries = self.windows.kernel**2
         if not self.takes_maximum:
             return np.full((entries, 1, 1), 1 / entries)
-        # `argmax` along an outer axis takes several times as long.
+        # Find the first maximum of each window. `argmax` along an outer axis takes several times as long.
         windows = self._by_window(primal(tape.nodes[self.source]))
         wins = windows == windows.max(axis=-3, keepdims=True)
         is_open = ~wins[..., 0, :, :]
@@ -74,7 +63,7 @@ class Subsample:
 
 
 class Subsampling(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_field="kind"):
-    """It keeps the maps that it is given, and has no weights."""
+    """A layer without weights that shrinks each map of the layer before it."""
 
     heading: ClassVar[str] = mark("Subsampling")
     takes_maximum: ClassVar[bool]
@@ -88,7 +77,7 @@ class Subsampling(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_fi
         return cls(other.kernel, other.stride) if isinstance(other, Subsampling) else cls()
 
     def changed(self, **changes: Any) -> Self:
-        """Windows that lay side by side still do when their size changes."""
+        """If the windows lie side by side, the stride follows a change of their size."""
         if self.stride == self.kernel and "kernel" in changes:
             changes.setdefault("stride", changes["kernel"])
         return Layer.changed(self, **changes)
@@ -108,12 +97,11 @@ class Subsampling(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_fi
         return Subsample(nodes[place.number - 1], self.windows(place), self.takes_maximum)
 
     def shares(self, place: Place, below: Array) -> Array:
-        """Of each entry of each window in its result, `(maps, entries, positions)`. They act as weights."""
+        """∂(result)/∂(entry) for each window, `(maps, entries, positions)`. These act like weights."""
         windows = self.windows(place)
         shares = Subsample(0, windows, self.takes_maximum).shares(Tape([], [below[:, None]], {}, []))
-        return np.broadcast_to(
-            shares[..., 0], (windows.source.maps, self.kernel**2, windows.patches.shape[1])
-        )
+        shape = (windows.source.maps, self.kernel**2, windows.patches.shape[1])
+        return np.broadcast_to(shares[..., 0], shape)
 
     def incoming(self, place: Place, weights: Array, below: Array, unit: int, piece: int) -> Factors:
         windows = self.windows(place)
@@ -138,9 +126,8 @@ class Subsampling(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_fi
 
     def in_onnx(self, op: Operator, stage: Stage, activities: Sequence[str]) -> str:
         if not op.is_double:
-            return onnx_on_windows(
-                op, "MaxPool" if self.takes_maximum else "AveragePool", stage, activities[-1]
-            )
+            pool = "MaxPool" if self.takes_maximum else "AveragePool"
+            return onnx_on_windows(op, pool, stage, activities[-1])
         windows = stage.windows
         assert windows is not None
         by_map = windows.patches.reshape(windows.source.maps, -1, *windows.result(1)[1:])
