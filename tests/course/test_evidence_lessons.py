@@ -6,7 +6,7 @@ from playground.course.lessons import lesson
 from playground.project import Project
 from playground.topics.bayes.comparison import Comparison, plan_comparison
 from playground.topics.bayes.evidence import evidence_of, finished
-from playground.topics.bayes.relevance import input_widths
+from playground.topics.bayes.findings import input_widths
 from playground.topics.fit.scores import assess
 from playground.topics.regularization.sweep_trials import run_sweep
 

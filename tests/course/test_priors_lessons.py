@@ -4,8 +4,7 @@ from msgspec import convert
 from playground.course.lessons import lesson
 from playground.project import Project
 from playground.topics.regularization.prior_draws import Prior, draw_functions
-from playground.topics.regularization.rescaled_predictions import predictions
-from playground.topics.regularization.rescaling import Rescaling, fit_both
+from playground.topics.regularization.rescaling import Rescaling, fit_both, predictions
 from playground.topics.regularization.weight_clusters import clusters
 
 

@@ -25,7 +25,7 @@ from playground.network.layers import Dense, Layer
 from playground.posterior.gaussian import Round
 from playground.project import Project
 from playground.topics.bayes import obstacles
-from playground.topics.bayes.restarts import by_evidence
+from playground.topics.bayes.evidence import by_evidence
 from playground.training.optimizers.table import OPTIMIZERS, Training
 from playground.training.penalties.regularization import Regularization
 

@@ -12,6 +12,7 @@ from playground.network.operations import Activate, Tape
 from playground.project import Project
 from playground.topics.activations.curves import Candidate, Envelope, traits, values_and_slopes
 from playground.topics.gradients.flow import SATURATED_SLOPE, flow_examples
+from playground.topics.grids import evenly, grid_rows
 
 BINS = 60
 MOST_DOTS = 400
@@ -77,7 +78,7 @@ def _forward(project: Project, inputs: Array, layer: int) -> tuple[Tape, Array, 
 
 def _curves(name: str, parameters: Array, grid: Array) -> tuple[Array, Array]:
     distinct = np.unique(parameters)
-    shown = distinct[np.linspace(0, len(distinct) - 1, min(len(distinct), MOST_CURVES)).round().astype(int)]
+    shown = distinct[evenly(len(distinct), MOST_CURVES)]
     curves, slopes = zip(*(values_and_slopes(Candidate(name, float(p)), grid) for p in shown), strict=True)
     return np.array(curves), np.array(slopes)
 
@@ -125,8 +126,7 @@ def net_inputs_of(project: Project, layer: int) -> NetInputs:
 def maxout_unit(project: Project, layer: int, unit: int, along: int) -> Envelope:
     """Along one of the data's inputs, with the others held at their training means."""
     dataset, pieces = project.dataset, project.network.architecture.layer(layer).pieces
-    rows = np.tile(dataset.input_means, (_CURVE_POINTS // 2 + 1, 1))
     low, high = dataset.bounds[along]
-    rows[:, along] = np.linspace(low, high, len(rows))
+    rows = grid_rows(dataset.input_means, [along], [np.linspace(low, high, _CURVE_POINTS // 2 + 1)])
     _, net_inputs, _ = _forward(project, dataset.network_inputs(rows), layer)
     return Envelope.of(rows[:, along], net_inputs.reshape(pieces, -1, len(rows))[:, unit])

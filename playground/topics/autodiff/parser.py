@@ -191,9 +191,9 @@ class _Parser:
         if sign == "+":
             return operand
         node = self._builder.nodes[operand]
-        return (
-            self._builder.number(-node.constant) if node.is_number else self._apply(first, "negate", operand)
-        )
+        if node.is_number:
+            return self._builder.number(-node.constant)
+        return self._apply(first, "negate", operand)
 
     def _power(self) -> int:
         first, base = self._next, self._atom()

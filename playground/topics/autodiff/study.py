@@ -6,17 +6,23 @@ from functools import lru_cache
 
 from playground.data.dataset import Point
 from playground.messages import Refusal
+from playground.progress import Progress
 from playground.project import Project
 from playground.topics.autodiff.from_network import write_network
 from playground.topics.autodiff.graph import Fault, Graph
 from playground.topics.autodiff.layout import Layout, lay_out
 from playground.topics.autodiff.modes import Numbers, evaluate, record, recorded_graph
+from playground.topics.autodiff.numerical import Errors, Section, errors, section
 from playground.topics.autodiff.parser import parse
+from playground.topics.autodiff.symbolic import MAX_NESTING, Level, growth
 from playground.topics.autodiff.walk import Walk, walk_through
+from playground.topics.autodiff.writing import written_out
 
 # Of a variable that has not been given a value.
 USUAL_VALUE = 1.0
 _parsed = lru_cache(maxsize=8)(parse)
+# The expression is cut off sooner than its derivatives, so that it never pushes them out of sight.
+_MOST_CHARACTERS = (200, 1500, 1500)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,3 +97,46 @@ def study_network(project: Project, example: int | Point, variable: str = "") ->
         return Study("", refusal.to_keep())
     study = study_text(written.text, tuple(written.point.items()), variable)
     return replace(study, backprop=written.backprop, row=written.row)
+
+
+@dataclass(frozen=True, eq=False)
+class Symbolic:
+    study: Study
+    levels: list[Level]
+    # For each level: the expression, its derivative by the rules alone, and that simplified.
+    texts: list[list[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Numerical:
+    study: Study
+    errors: Errors
+    section: Section
+
+
+# A typed text with its variables' values, or an example on which the network's error is the expression.
+Source = tuple[str, tuple[tuple[str, float], ...]] | int | Point
+
+
+def automatic(project: Project, source: Source, variable: str) -> Study:
+    if isinstance(source, tuple):
+        return study_text(*source, variable)
+    return study_network(project, source, variable)
+
+
+def symbolic(project: Project, source: Source, variable: str, progress: Progress) -> Symbolic:
+    study, levels, texts = automatic(project, source, variable), [], []
+    for level in growth(study.worked.static.graph, study.variable, study.point):
+        levels.append(level)
+        graphs = (level.expression, level.raw, level.simplified)
+        # In a long formula, × is hard to tell from x.
+        texts.append([text.replace("×", "·") for text in map(written_out, graphs, _MOST_CHARACTERS)])
+        progress(len(levels) / MAX_NESTING)
+    return Symbolic(study, levels, texts)
+
+
+def numerical(project: Project, source: Source, variable: str, power: float) -> Numerical:
+    """With a step of ten to this power."""
+    study = automatic(project, source, variable)
+    tape = study.worked.walk.tape
+    return Numerical(study, errors(tape, study.variable), section(tape, study.variable, 10.0**power))

@@ -48,7 +48,7 @@ def written_with(operation: str, values: Sequence[float]) -> str:
     return _applied(operation, [(written_number(v, 6), CHOICE if v < 0 else ATOM) for v in values])
 
 
-def written_out(graph: Graph, most: int, significant: int | None = None) -> str:
+def written_out(graph: Graph, most: int) -> str:
     """One formula, cut off after `most` characters. Its length can double with every node."""
     parts: list[tuple[str, int]] = []
     for node in graph.nodes:
@@ -56,6 +56,6 @@ def written_out(graph: Graph, most: int, significant: int | None = None) -> str:
             text = _applied(node.operation, [parts[each] for each in node.operands])
             parts.append((text[: most + 1], RULES[node.operation].binding))
         else:
-            parts.append(_leaf(node, significant))
+            parts.append(_leaf(node, None))
     text = parts[-1][0]
     return text if len(text) <= most else text[:most] + "…"

@@ -91,17 +91,12 @@ def walk_moment(walk: Walk, family: Family) -> Moment:
     after, is_graph = stop.phase == Phase.AFTER, isinstance(family, MessagePassing)
     is_in_layer = stop.phase not in (Phase.ERROR, Phase.AFTER) and stop.layer >= 0
     layer = max(min(stop.layer, last), 0 if is_graph else 1) if is_in_layer else last
-    values = np.array(
-        [
-            trace.activity((layer, unit), after)
-            if not layer or stop.has_reached(Stop(Phase.FORWARD, layer, unit))
-            else np.nan
-            for unit in range(family.sizes[layer])
-        ]
-    )
-    moment = _moment(
-        trace.project, family, trace.slots(after), (trace.inputs, trace.raw_targets), layer, values
-    )
+    values = np.full(family.sizes[layer], np.nan)
+    for unit in range(len(values)):
+        if not layer or stop.has_reached(Stop(Phase.FORWARD, layer, unit)):
+            values[unit] = trace.activity((layer, unit), after)
+    example = trace.inputs, trace.raw_targets
+    moment = _moment(trace.project, family, trace.slots(after), example, layer, values)
     for shared, links in copies(family).items():
         is_reached = any(stop.has_reached(link_stop(trace.network, Phase.GRADIENT, link)) for link in links)
         if is_reached and not after and (gradient := trace.gradient_sum(links[0])):
@@ -116,9 +111,8 @@ def states(project: Project, family: Family, rows: Array) -> Array:
     with np.errstate(all="ignore"):
         nodes = network.forward(project.weights, project.dataset.network_inputs(rows)).nodes
     inputs, *hidden = (nodes[node] for node in network.activity_node.values())
-    return np.nan_to_num(
-        [inputs if isinstance(family, MessagePassing) else np.zeros_like(hidden[0]), *hidden]
-    )
+    start = inputs if isinstance(family, MessagePassing) else np.zeros_like(hidden[0])
+    return np.nan_to_num([start, *hidden])
 
 
 def read_outs(project: Project, family: Family, rows: Array) -> Array:

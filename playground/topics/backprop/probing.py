@@ -100,6 +100,5 @@ def operating_point(trace: Trace, unit: Unit, after: bool = False) -> OperatingP
     axis = middle + np.linspace(-reach, reach, 241)
     along = np.array([-0.25, 0.25]) * reach
     tangent = np.array([net_input + along, activity + slope * along])
-    return OperatingPoint(
-        unit, net_input, activity, slope, np.array([axis, _curve(trace, unit, piece, axis)]), tangent
-    )
+    curve = np.array([axis, _curve(trace, unit, piece, axis)])
+    return OperatingPoint(unit, net_input, activity, slope, curve, tangent)

@@ -101,9 +101,8 @@ class Trace:
         self.targets: Array = self.batch.targets[:, 0]
         # Empty unless the error is a weighted one.
         self.target_weights = objective.head.target_weights
-        self.predictions = project.dataset.target_scaling.undo(
-            objective.head.prediction(self.outputs[:, None])[:, 0]
-        )
+        predicted = objective.head.prediction(self.outputs[:, None])[:, 0]
+        self.predictions = project.dataset.target_scaling.undo(predicted)
         self.scaled_inputs = project.dataset.input_scaling.apply(inputs)
         self._slots, self._slots_after = map(self.network.layout.spread, (project.weights, self.new_weights))
 
@@ -161,9 +160,8 @@ class Trace:
         """∂(activity)/∂(net input). For softmax, with the other net inputs held."""
         if unit[0] == self.network.architecture.depth:
             seed = 1.0 * (np.arange(len(self.outputs)) == unit[1])
-            return float(
-                self.project.objective.head.pull_back(self.outputs[:, None], seed[:, None])[unit[1], 0]
-            )
+            pulled = self.project.objective.head.pull_back(self.outputs[:, None], seed[:, None])
+            return float(pulled[unit[1], 0])
         return float(self.slopes(unit[0])[piece, unit[1]])
 
     def active_piece(self, unit: Unit) -> int:
@@ -172,11 +170,9 @@ class Trace:
 
     def activation_parameter(self, unit: Unit) -> float:
         layer = self.network.architecture.layer(unit[0])
-        return (
-            self.weight(Link(*unit, ACTIVATION_PARAMETER))
-            if layer.learns_parameter
-            else layer.parameter_value
-        )
+        if layer.learns_parameter:
+            return self.weight(Link(*unit, ACTIVATION_PARAMETER))
+        return layer.parameter_value
 
     def _block(self, slots: Array, layer: int, source: int) -> Array:
         """`(pieces, units or maps, columns)`, with NaN for a link that is not there."""
@@ -303,11 +299,8 @@ class Trace:
         if number is None:
             return None
         after = self._new_memory
-        unbiased = (
-            adam_unbiased(after.arrays[0], after.arrays[1], after.updates)
-            if after.optimizer == "adam"
-            else ()
-        )
+        is_adam = after.optimizer == "adam"
+        unbiased = adam_unbiased(after.arrays[0], after.arrays[1], after.updates) if is_adam else ()
         before, now, corrected = (
             tuple(float(array[number]) for array in arrays)
             for arrays in (self._memory.arrays, after.arrays, unbiased)

@@ -10,15 +10,10 @@ from playground.data.dataset import Dataset, Point
 from playground.network.heads.mixture import MixtureHead
 from playground.network.links import MIXTURE, Link, Unit
 from playground.project import Project
+from playground.topics.backprop import probing
 from playground.topics.backprop.component_trace import ComponentTrace, trace_components
 from playground.topics.backprop.penalty_trace import PenaltyTrace, trace_penalties
-from playground.topics.backprop.probing import (
-    Check,
-    OperatingPoint,
-    check_delta,
-    check_gradient,
-    operating_point,
-)
+from playground.topics.backprop.probing import Check, OperatingPoint
 from playground.topics.backprop.stops import (
     Phase,
     Stop,
@@ -67,10 +62,8 @@ def example_of(project: Project, example: int | Point) -> tuple[Array, Array, in
     """Its inputs, targets and row. One that no longer fits the data gives way to one that does."""
     examples = project.dataset.examples
     if isinstance(example, Point):
-        if (len(example.inputs), len(example.targets)) == (
-            examples.inputs.shape[1],
-            examples.targets.shape[1],
-        ):
+        sizes = len(example.inputs), len(example.targets)
+        if sizes == (examples.inputs.shape[1], examples.targets.shape[1]):
             return np.array(example.inputs), np.array(example.targets), None
         example = 0
     row = min(max(example, 0), len(examples.inputs) - 1)
@@ -105,11 +98,8 @@ def _units_at(trace: Trace, stop: Stop) -> tuple[list[Unit], int]:
         return [], 0
     if stop.unit is not None:
         return [(layer, stop.unit)], 1
-    if (
-        stop.softmax
-        and stop.phase == Phase.FORWARD
-        and isinstance(head := trace.project.objective.head, MixtureHead)
-    ):
+    head = trace.project.objective.head
+    if stop.softmax and stop.phase == Phase.FORWARD and isinstance(head, MixtureHead):
         return [(layer, number) for number in range(head.components)], head.components
     shape = architecture.shapes[layer]
     if shape is None or not layer:
@@ -136,7 +126,7 @@ def _links_at(trace: Trace, stop: Stop, most: int) -> tuple[list[Link], int]:
 def _with_function(trace: Trace, unit: Unit) -> Unit:
     """A subsampling unit has no activation function, so the largest unit in its window stands in."""
     architecture, (layer, number) = trace.network.architecture, unit
-    if not (not architecture.layer(layer).has_weights and (windows := architecture.windows(layer))):
+    if architecture.layer(layer).has_weights or not (windows := architecture.windows(layer)):
         return unit
     if layer == 1:
         return architecture.depth, 0
@@ -151,12 +141,8 @@ def stops_of(project: Project, stride: Stride) -> Stops:
 
 def _target_at(trace: Trace, stop: Stop, otherwise: int) -> int:
     """The stop of a mixture's mean is about that mean's target."""
-    head = trace.project.objective.head
-    if (
-        isinstance(head, MixtureHead)
-        and stop.layer == trace.network.architecture.depth
-        and stop.unit is not None
-    ):
+    head, depth = trace.project.objective.head, trace.network.architecture.depth
+    if isinstance(head, MixtureHead) and stop.layer == depth and stop.unit is not None:
         output = head.units[stop.unit]
         return output.target if output.role == "mean" else otherwise
     return otherwise
@@ -178,11 +164,13 @@ def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop, target:
     checks: dict[Link | tuple[Unit, int], Check] = {}
     if stop.phase == Phase.BACKWARD and not stop.softmax:
         pieces = range(trace.network.architecture.layer(stop.layer).pieces)
-        checks = {(unit, piece): check_delta(trace, unit, piece) for unit in units for piece in pieces}
+        checks = {
+            (unit, piece): probing.check_delta(trace, unit, piece) for unit in units for piece in pieces
+        }
     elif stop.phase == Phase.GRADIENT:
-        checks = {link: check for link in links if (check := check_gradient(trace, link))}
+        checks = {link: check for link in links if (check := probing.check_gradient(trace, link))}
     plotted = _with_function(trace, units[0] if stop.layer > 0 else (1, 0))
-    point = operating_point(trace, plotted, stop.phase == Phase.AFTER)
+    point = probing.operating_point(trace, plotted, stop.phase == Phase.AFTER)
     penalties = trace_penalties(trace, stop, links)
     components = trace_components(trace, stop.phase == Phase.AFTER, _target_at(trace, stop, target))
     return Walk(trace, row, stops, index, units, links, left_out, checks, point, penalties, components)

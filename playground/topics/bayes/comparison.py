@@ -102,8 +102,7 @@ def held_out_part(dataset: Dataset) -> Part | None:
 
 
 def _with_hidden_layer(project: Project) -> Project:
-    architecture = project.experiment.architecture
-    return project.edited(editing.add_dense_layer(architecture))
+    return project.edited(editing.add_dense_layer(project.experiment.architecture))
 
 
 @lru_cache(maxsize=8)
@@ -155,21 +154,16 @@ def plan_comparison(
         raise Refusal("{count:,} networks of this size are too many to keep. Choose fewer.", count=plan.count)
     training = structs.replace(experiment.training, optimizer=converging_optimizer(weights), patience=None)
     batch = dataset.batches["training"]
-    seconds = _USUAL_ITERATIONS * rough_seconds_per_epoch(
-        training, largest.depth, multiplications, batch.size
-    )
+    per_iteration = rough_seconds_per_epoch(training, largest.depth, multiplications, batch.size)
+    seconds = _USUAL_ITERATIONS * per_iteration
     seconds += _USUAL_ROUNDS * weights**2 * (weights + batch.targets.size) * 1e-10
-    return replace(
-        plan,
-        experiment=structs.replace(plan.experiment, training=training),
-        rough_seconds=plan.count * seconds,
-    )
+    experiment = structs.replace(plan.experiment, training=training)
+    return replace(plan, experiment=experiment, rough_seconds=plan.count * seconds)
 
 
 def comparisons(
     project: Project, plan: SizePlan, progress: Progress, output: int = 0, earlier: Comparison | None = None
 ) -> Iterator[Comparison]:
     """An earlier comparison of this plan is gone on with."""
-    return run_sweep(
-        earlier if earlier and earlier.plan == plan else Comparison(plan), project.dataset, progress, output
-    )
+    start = earlier if earlier and earlier.plan == plan else Comparison(plan)
+    return run_sweep(start, project.dataset, progress, output)

@@ -10,9 +10,10 @@ from playground.messages import Refusal
 from playground.posterior.gaussian import Posterior
 from playground.progress import Progress, unobserved
 from playground.project import Project
-from playground.topics.bayes.pictures import level_lines
 from playground.topics.fit.noise import posterior_objective
-from playground.topics.surface.error_surface import RESOLUTIONS, Relief, Surface, relief, survey
+from playground.topics.grids import joined, level_line
+from playground.topics.surface import error_surface
+from playground.topics.surface.error_surface import RESOLUTIONS, Relief, Surface
 from playground.topics.surface.planes import Plane, through_two_weights
 
 # In standard deviations: where the ellipses are drawn, and how far the picture goes.
@@ -90,12 +91,13 @@ def grounds(
         raise Refusal("The posterior is too narrow here to be drawn.")
     scale, cost = batch.size * (posterior.beta or 1.0), batch.size * objective.multiplications
     here = scale * float(objective.value(project.weights, batch))
-    first = max((points for points in RESOLUTIONS if points**2 * cost <= _AT_ONCE), default=RESOLUTIONS[0])
+    first = error_surface.finest_resolution(cost, _AT_ONCE)
     # The finest grid adds too little to be worth waiting for.
     finer = [points for points in RESOLUTIONS[:-1] if points > first and points**2 * cost <= _AT_MOST]
     for points in (first, *finer):
-        means = survey(objective, batch, section.plane, (left, right, bottom, top), points, progress)
+        means = error_surface.survey(
+            objective, batch, section.plane, (left, right, bottom, top), points, progress
+        )
         surface = replace(means, values=scale * means.values)
-        lines = [level_lines((surface.x, surface.y), surface.values, here + r**2 / 2) for r in RADII]
-        outline = np.hstack([part for line in lines for part in (line, np.full((2, 1), np.nan))])
-        yield Ground(section, surface, relief(surface, is_log=False), outline)
+        outline = joined(level_line((surface.x, surface.y), surface.values, here + r**2 / 2) for r in RADII)
+        yield Ground(section, surface, error_surface.relief(surface, is_log=False), outline)

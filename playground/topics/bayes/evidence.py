@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from playground.topics.bayes import obstacles
 from playground.topics.bayes.groups import Group, decay_by_group, groups_of
 from playground.topics.bayes.laplace import decays, laplace
 from playground.topics.fit import noise
-from playground.topics.retraining import converging_optimizer, trained, with_training
+from playground.topics.retraining import converging_optimizer, trained, with_penalties, with_training
 
 MOST_ROUNDS = 30
 ITERATIONS_PER_ROUND = 300
@@ -32,6 +32,11 @@ _DECAYS = (1e-12, 1e4)
 _SWITCHED_OFF = 0.01
 # Rounds without a higher evidence.
 _PATIENCE = 6
+_MOST_STRETCHES_TO_MODE = 8
+# Nλ = α/β of the second start.
+_STRONG_RATIO = 10.0
+# In nats. Minima that predict alike differ by a few, since the Laplace approximation is rough.
+_DECISIVE = 10.0
 
 
 def at_mode(
@@ -40,6 +45,30 @@ def at_mode(
     """Trained on by an optimizer that converges, which the project then keeps."""
     optimizer = converging_optimizer(project.weights.size, project.experiment.training.optimizer)
     return trained(with_training(project, optimizer=optimizer, patience=None), iterations, progress)
+
+
+def trained_to_mode(project: Project, curvature: Curvature, progress: Progress = unobserved) -> Project:
+    """It gives up when the optimizer does, or after a few thousand iterations.
+
+    With several targets, each stretch weights their errors by the noises that the one before has found.
+    """
+    posterior = None
+    for number in range(_MOST_STRETCHES_TO_MODE):
+        # Most networks need only the first stretch, so each takes half of what is left.
+        stage = portion(progress, 1 - 0.5**number, 1 - 0.5 ** (number + 1))
+        weighted = noise.with_noise_of(project, posterior) if posterior else project
+        project = at_mode(weighted, portion(stage, 0, 0.9))
+        if project.run.stopped == "diverged" or (
+            project.run.stopped and not noise.has_several_noises(project)
+        ):
+            break
+        try:
+            posterior = laplace(project, curvature, None, portion(stage, 0.9, 1))
+        except obstacles.Obstacle:  # More training will not remove it, and it has a remedy of its own.
+            break
+        if posterior.is_at_mode or (project.run.stopped and noise.trains_with_noise_of(project, posterior)):
+            break
+    return project
 
 
 def reestimated(project: Project, last: Round) -> tuple[Array, tuple[float, ...]]:
@@ -151,9 +180,8 @@ def next_round(
     project, posterior = _approximated_at_mode(project, curvature, betas, progress)
     latest = _round_at(project, posterior, groups)
     is_done = posterior.is_at_mode and _has_settled(project, latest, tolerance)
-    return _with_evidence(
-        project, posterior, Evidence(grouping, (*earlier, latest), "converged" if is_done else None)
-    )
+    evidence = Evidence(grouping, (*earlier, latest), "converged" if is_done else None)
+    return _with_evidence(project, posterior, evidence)
 
 
 def _with_evidence(project: Project, posterior: Posterior, evidence: Evidence) -> Project:
@@ -203,3 +231,22 @@ def finished(
 ) -> Project:
     """The last of `rounds`."""
     return deque(rounds(project, grouping, curvature, progress), maxlen=1)[0]
+
+
+def by_evidence(project: Project, tell: Callable[[Round], None]) -> Project:
+    """From a weak prior a large network can settle on an overfit, and from a strong one on no fit at all.
+
+    So it runs from both, and keeps the second only where the evidence is clearly for it.
+    """
+
+    def run_from(start: Project) -> tuple[Project, float]:
+        for latest in rounds(start):
+            evidence = evidence_of(latest)
+            assert evidence is not None
+            tell(last := evidence.rounds[-1])
+        return latest, last.log_evidence
+
+    strong = _STRONG_RATIO / project.dataset.batches["training"].size
+    first, first_evidence = run_from(project)
+    second, second_evidence = run_from(with_penalties(project, l2=strong, biases=True))
+    return second if second_evidence > first_evidence + _DECISIVE else first

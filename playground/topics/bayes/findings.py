@@ -2,14 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from playground.arrays import Array
-from playground.posterior.gaussian import Curvature, Evidence, Grouping
+from playground.data.dataset import Dataset
+from playground.posterior.gaussian import Curvature, Evidence, Grouping, Posterior
 from playground.progress import Progress
 from playground.project import Project
-from playground.topics.bayes.evidence import finished
+from playground.topics.bayes.evidence import evidence_of, finished
 from playground.topics.bayes.groups import Group, groups_of
-from playground.topics.bayes.relevance import has_comparable_inputs, input_widths, relative_eigenvalues
 from playground.topics.fit.fits import Fit, fit_of
+
+# Inputs whose standard deviations differ by more than this factor cannot be ranked by their weights.
+COMPARABLE_SCALES = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +39,16 @@ def has_target_noises(findings: Findings) -> bool:
     return bool(findings.evidence and findings.evidence.rounds[-1].targets)
 
 
-def findings(project: Project, output: int, before: Project | None = None) -> Findings:
-    """`before` is the project that the rounds started from."""
+def findings_after(
+    project: Project,
+    output: int,
+    rounds: tuple[Grouping, Curvature] | None,
+    progress: Progress,
+    before: Project | None = None,
+) -> Findings:
+    """`before` is the project that the rounds started from. With `rounds`, the procedure is run first."""
+    if rounds:
+        before, project = project, finished(project, *rounds, progress)
     now, is_comparable = fit_of(project, output), has_comparable_inputs(project.dataset)
     if (posterior := project.posterior) is None or posterior.evidence is None:
         return Findings(now, is_comparable)
@@ -50,16 +63,27 @@ def findings(project: Project, output: int, before: Project | None = None) -> Fi
     )
 
 
-def findings_after(
-    project: Project,
-    output: int,
-    rounds: tuple[Grouping, Curvature] | None,
-    progress: Progress,
-    before: Project | None = None,
-) -> Findings:
-    """With `rounds`, the procedure is first run to its end with these settings."""
-    return (
-        findings(finished(project, *rounds, progress), output, project)
-        if rounds
-        else findings(project, output, before)
-    )
+def relative_eigenvalues(posterior: Posterior) -> Array:
+    """Those of βH with each weight measured in its prior's widths, the largest first; λ/α under one α.
+
+    With D = diag(α), D^½A⁻¹D^½ has the eigenvalues 1/(1 + ρ). So γ = Σρ/(1 + ρ).
+    """
+    singular = np.linalg.svd(np.sqrt(posterior.alphas)[:, None] * posterior.root, compute_uv=False)
+    relative: Array = (1 / np.maximum(singular[::-1], 1e-100) ** 2 - 1).clip(min=0)
+    return relative
+
+
+def input_widths(project: Project) -> dict[int, float]:
+    """Under one α per input: 1/√α, the prior's standard deviation of the weights that leave each input."""
+    evidence = evidence_of(project)
+    if evidence is None:
+        return {}
+    pairs = zip(groups_of(project.network, evidence.grouping), evidence.rounds[-1].alphas, strict=True)
+    return {group.number: alpha**-0.5 for group, alpha in pairs if group.kind == "input"}
+
+
+def has_comparable_inputs(dataset: Dataset) -> bool:
+    """As the network takes them. A constant input has no scale to compare."""
+    inputs = dataset.batches["training"].inputs
+    deviations = inputs.std(axis=1)[np.ptp(inputs, axis=1) > 0]
+    return not deviations.size or bool(deviations.max() <= COMPARABLE_SCALES * deviations.min())

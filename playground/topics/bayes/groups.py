@@ -50,7 +50,5 @@ def decay_by_group(groups: Sequence[Group], strengths: Sequence[float]) -> Regul
         l2=of.get(("all", 0), 0.0),
         biases=True,
         layers=tuple(LayerPrior(n, of.get(("weights", n), 0.0), of.get(("biases", n), 0.0)) for n in layers),
-        inputs=tuple(
-            InputPrior(number, strength) for (kind, number), strength in of.items() if kind == "input"
-        ),
+        inputs=tuple(InputPrior(n, strength) for (kind, n), strength in of.items() if kind == "input"),
     )

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import contourpy
 import numpy as np
 
 from playground.arrays import Array, Indices
@@ -13,6 +12,7 @@ from playground.posterior.predictive import Bands, bands, drawn_functions, moder
 from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.fit.scene import Scene, scene_of, varying_inputs
+from playground.topics.grids import fixed_sample, grid_rows, joined, level_line
 
 # In place of an input's number: the examples themselves, in the order of their predictions.
 EXAMPLES = -1
@@ -78,11 +78,6 @@ def _computable(*arrays: Array) -> None:
         raise Refusal("With these weights the predictions are too large to compute.")
 
 
-def _spread_out(rows: Indices, most: int) -> Indices:
-    """Always the same ones. Not every n-th, since the classes may come in turns."""
-    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).permutation(rows)[:most])
-
-
 def _held_out(dataset: Dataset) -> Part:
     """The test rows are for the end, so they serve only where there are no validation rows."""
     return "validation" if "validation" in dataset.rows else "test" if "test" in dataset.rows else "training"
@@ -94,20 +89,6 @@ def _wide_axis(dataset: Dataset, along: int, points: int) -> Array:
     return np.linspace(min(seen.min() - margin, low), max(seen.max() + margin, high), points)
 
 
-def _grid_rows(dataset: Dataset, inputs: tuple[int, ...], axes: tuple[Array, ...]) -> Array:
-    meshes = np.meshgrid(*axes)
-    rows = np.tile(dataset.input_means, (meshes[0].size, 1))
-    rows[:, list(inputs)] = np.column_stack([mesh.ravel() for mesh in meshes])
-    return rows
-
-
-def level_lines(axes: tuple[Array, ...], values: Array, level: float) -> Array:
-    """`(2, points)`, with NaN between the pieces."""
-    generator = contourpy.contour_generator(axes[0], axes[1], values, line_type="ChunkCombinedNan")
-    points = generator.lines(level)[0][0]
-    return np.empty((2, 0)) if points is None else np.asarray(points, float).T
-
-
 def likeliest_lines(axes: tuple[Array, ...], probabilities: Array, level: float) -> Array:
     """Where the likeliest class has this probability.
 
@@ -115,9 +96,8 @@ def likeliest_lines(axes: tuple[Array, ...], probabilities: Array, level: float)
     breaks into a string of beads.
     """
     if level < 0.5:
-        return level_lines(axes, probabilities.max(axis=0), level)
-    lines = (level_lines(axes, values, level) for values in probabilities)
-    return np.hstack([part for line in lines for part in (line, np.full((2, 1), np.nan))])
+        return level_line(axes, probabilities.max(axis=0), level)
+    return joined(level_line(axes, values, level) for values in probabilities)
 
 
 def sliceable(dataset: Dataset) -> list[int]:
@@ -131,12 +111,12 @@ def slice_of(
     dataset, rows = project.dataset, None
     along = along if along in sliceable(dataset) else sliceable(dataset)[0]
     if along == EXAMPLES:
-        rows = _spread_out(dataset.rows[_held_out(dataset)], _MOST_SORTED)
+        rows = fixed_sample(dataset.rows[_held_out(dataset)], _MOST_SORTED)
         rows = rows[project.network_prediction(dataset.examples.inputs[rows])[:, output].argsort()]
         x, inputs = np.arange(1.0, len(rows) + 1), dataset.examples.inputs[rows]
     else:
         x = _wide_axis(dataset, along, _CURVE_POINTS)
-        inputs = _grid_rows(dataset, (along,), (x,))
+        inputs = grid_rows(dataset.input_means, (along,), (x,))
     found = bands(project, posterior, inputs, progress)
     _computable(found.mean, found.spread)
     return Slice(project, along, x, inputs, rows, found)
@@ -164,7 +144,7 @@ def spread_map(
         raise Refusal("A map of the spread needs two or more inputs that are not the pixels of an image.")
     inputs = varying_inputs(dataset, plane)
     axes = tuple(_wide_axis(dataset, along, _MAP_POINTS) for along in inputs)
-    found = bands(project, posterior, _grid_rows(dataset, inputs, axes), progress)
+    found = bands(project, posterior, grid_rows(dataset.input_means, inputs, axes), progress)
     _computable(found.mean, found.spread)
     return SpreadMap(project, inputs, axes, found)
 
@@ -176,7 +156,7 @@ def _probabilities(project: Project, scene: Scene, output: int) -> Probabilities
     if project.dataset.task == "multiclass":
         lines = {level: likeliest_lines(scene.axes, scene.outputs, level) for level in LEVELS}
     else:
-        lines = {level: level_lines(scene.axes, scene.outputs[output], level) for level in LEVELS}
+        lines = {level: level_line(scene.axes, scene.outputs[output], level) for level in LEVELS}
     return Probabilities(replace(scene, boundary=None), lines)
 
 
@@ -195,7 +175,7 @@ def moderation(
     if len(scene.axes) == 2 and is_slow:
         axes = tuple(axis[::2] for axis in scene.axes)
         scene = replace(scene, axes=axes, outputs=scene.outputs[:, ::2, ::2])
-    rows = _grid_rows(dataset, scene.inputs, scene.axes) if scene.pixels is None else scene.pixels[None]
+    rows = grid_rows(dataset.input_means if scene.pixels is None else scene.pixels, scene.inputs, scene.axes)
     averaged = moderated(project, posterior, rows, progress).T.reshape(scene.outputs.shape)
     plain, after = (_probabilities(project, s, output) for s in (scene, replace(scene, outputs=averaged)))
     return Moderation(project, output, plain, after)
@@ -204,24 +184,9 @@ def moderation(
 def log_losses(project: Project, posterior: Posterior, progress: Progress = unobserved) -> LogLosses:
     dataset = project.dataset
     part = _held_out(dataset)
-    rows = _spread_out(dataset.rows[part], MOST_SCORED)
+    rows = fixed_sample(dataset.rows[part], MOST_SCORED)
     inputs, targets = dataset.examples.inputs[rows], dataset.examples.targets[rows]
     plain = float(project.objective.error(project.weights, dataset.batch(inputs, targets)))
     after = moderated_log_loss(project, posterior, inputs, targets, progress)
     _computable(np.array([plain, after]))
     return LogLosses(part, len(rows), plain, after)
-
-
-def picture_of(
-    project: Project,
-    posterior: Posterior,
-    plane: tuple[int, int] | None = None,
-    output: int = 0,
-    along: int = 0,
-    image: Array | None = None,
-    progress: Progress = unobserved,
-) -> Slice | Moderation:
-    """The picture that suits the task."""
-    if project.dataset.task == "regression":
-        return slice_of(project, posterior, along, output, progress)
-    return moderation(project, posterior, plane, output, image, progress)

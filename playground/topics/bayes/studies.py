@@ -13,8 +13,8 @@ from playground.progress import Progress
 from playground.project import Project
 from playground.topics.backprop.walk import example_of
 from playground.topics.bayes import ellipse, pictures
+from playground.topics.bayes.evidence import trained_to_mode
 from playground.topics.bayes.laplace import laplace
-from playground.topics.bayes.mode import trained_to_mode
 
 Ellipse = Literal["conditional", "marginal", "axes"]
 Cache = dict[str, Any]
@@ -60,10 +60,11 @@ def predictions(
     cache: Cache,
 ) -> pictures.Slice | pictures.Moderation:
     """The example is given for images only."""
+    posterior = posterior_of(project, curvature, progress, cache)
+    if project.dataset.task == "regression":
+        return pictures.slice_of(project, posterior, along, output, progress)
     image = None if example is None else example_of(project, example)[0]
-    return pictures.picture_of(
-        project, posterior_of(project, curvature, progress, cache), plane, output, along, image, progress
-    )
+    return pictures.moderation(project, posterior, plane, output, image, progress)
 
 
 def functions(

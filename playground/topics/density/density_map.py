@@ -10,6 +10,7 @@ from playground.arrays import Array, Indices
 from playground.data.dataset import Dataset
 from playground.project import Project
 from playground.topics.density.conditional import Density, density_at
+from playground.topics.grids import grid_rows
 
 _INPUT_POINTS, _TARGET_CELLS = 241, 180
 _MARGIN = 0.14
@@ -84,9 +85,7 @@ def target_span(dataset: Dataset, target: int) -> tuple[float, float]:
 
 
 def rows_along(held: Array, along: int, values: Array) -> Array:
-    rows = np.tile(held, (len(values), 1))
-    rows[:, along] = values
-    return rows
+    return grid_rows(held, [along], [values])
 
 
 def density_map(project: Project, along: int = 0, target: int = 0, anchor: Array | None = None) -> DensityMap:

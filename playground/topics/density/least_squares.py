@@ -74,12 +74,9 @@ def rival_experiment(project: Project) -> Experiment:
 def least_squares(project: Project, progress: Progress = unobserved) -> Iterator[DensityFit]:
     """Ever better fits of the rival, each at its best validation epoch so far, if there is one."""
     rival = Project.start(rival_experiment(project), project.dataset)
-    seconds = rough_seconds_per_epoch(
-        rival.experiment.training,
-        rival.network.architecture.depth,
-        rival.network.multiplications,
-        rival.dataset.batches["training"].size,
-    )
+    network, examples = rival.network, rival.dataset.batches["training"].size
+    size = network.architecture.depth, network.multiplications, examples
+    seconds = rough_seconds_per_epoch(rival.experiment.training, *size)
     iterations = min(int(_LONGEST_SECONDS / seconds), MOST_ITERATIONS)
     if iterations < FEWEST_ITERATIONS:
         raise Refusal("A second network of this size would take too long to train on these data.")
@@ -89,9 +86,9 @@ def least_squares(project: Project, progress: Progress = unobserved) -> Iterator
 
 def with_steady_steps(project: Project) -> Project:
     """Adam in place of a fixed rate: the gradient grows like 1/σ², so no one rate suits a whole run."""
-    return (
-        with_training(project, optimizer="adam", rate=0.01, batch=32) if has_fixed_rate(project) else project
-    )
+    if not has_fixed_rate(project):
+        return project
+    return with_training(project, optimizer="adam", rate=0.01, batch=32)
 
 
 def has_fixed_rate(project: Project) -> bool:

@@ -1,5 +1,6 @@
 """A project's conditional density, and that of its least-squares rival, ready to be drawn."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,11 +10,14 @@ from playground.arrays import Array
 from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
-from playground.topics.density.density_map import DensityMap, map_of
+from playground.topics.density.conditional import Density
+from playground.topics.density.density_map import DensityMap, map_of, rows_along
 from playground.topics.density.least_squares import DensityFit, least_squares
-from playground.topics.density.section import samples_of
 
 _LARGEST = 1e100
+SAMPLES = 300
+_STEPS_ACROSS = 100
+_AROUND_A_MEAN = np.linspace(-4, 4, 41)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +46,65 @@ def picture(project: Project, along: int, output: int, seed: int) -> Picture:
 
 def rivals(project: Project, progress: Progress) -> Iterator[Rival]:
     return (Rival(fit, fit.surprise()) for fit in least_squares(project, progress))
+
+
+def samples_of(fit: DensityFit, found: DensityMap, seed: int) -> Array:
+    """`(2, SAMPLES)`: new targets at inputs picked from the training examples, to compare with those."""
+    dataset, random = fit.project.dataset, np.random.default_rng(seed)
+    x = dataset.examples.inputs[random.choice(dataset.rows["training"], SAMPLES), found.along]
+    return np.array([x, fit.at(rows_along(found.held, found.along, x)).samples(random)[:, found.target]])
+
+
+def _round_step(low: float, high: float) -> float:
+    """The power of ten that crosses this range in 100 to 1,000 steps."""
+    return float(10.0 ** np.floor(np.log10((high - low) / _STEPS_ACROSS) + 1e-9))
+
+
+def key_step(low: float, high: float) -> float:
+    """A round hundredth of the range."""
+    step = _round_step(low, high)
+    return step * max(size for size in (1, 2, 5) if size == 1 or size * step * _STEPS_ACROSS <= high - low)
+
+
+def round_values(low: float, high: float) -> list[float]:
+    """Ten to twenty-five, evenly spaced."""
+    step = 10 * key_step(low, high)
+    return [
+        rounded_within(n * step, low, high) for n in range(math.ceil(low / step), math.floor(high / step) + 1)
+    ]
+
+
+def rounded_within(value: float, low: float, high: float) -> float:
+    """A number that can be typed again, to check it by hand."""
+    digits = -round(np.log10(step := _round_step(low, high)))
+    inside = min(max(value, np.ceil(low / step) * step), np.floor(high / step) * step)
+    return round(float(inside), int(digits)) + 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class DensitySection:
+    """Of one target at one input."""
+
+    at: float
+    target: int
+    # Of one example.
+    density: Density
+    t: Array
+    # π N(t | μ, σ²), `(components, t)`.
+    components: Array
+
+    @property
+    def total(self) -> Array:
+        return self.components.sum(axis=0)  # type: ignore[no-any-return]
+
+    def height_at(self, value: float) -> float:
+        return float(self.density.by_component(self.target, np.array([value])).sum())
+
+
+def section_of(fit: DensityFit, found: DensityMap, at: float) -> DensitySection:
+    """On the map's cells, and more closely around each mean, so that no peak is cut off."""
+    density = fit.at(rows_along(found.held, found.along, np.array([at])))
+    means, widths = density.means[0, :, found.target, None], density.widths[0, :, found.target, None]
+    close = (means + widths * _AROUND_A_MEAN).ravel()
+    t = np.union1d(found.t, close[(close > found.t[0]) & (close < found.t[-1])])
+    return DensitySection(at, found.target, density, t, density.by_component(found.target, t)[0])

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import contourpy
 import numpy as np
 
 from playground.arrays import Array, Mask
@@ -13,6 +12,7 @@ from playground.network.architecture import Architecture
 from playground.network.heads.mixture import MixtureHead
 from playground.network.links import Unit
 from playground.project import Project
+from playground.topics.grids import grid_rows, joined, level_line
 
 _CURVE_POINTS = 241
 _GRID, _COARSE_GRID = 81, 41
@@ -63,8 +63,7 @@ def _grid(
     dataset: Dataset, inputs: tuple[int, ...], anchor: tuple[float, ...], points: int
 ) -> tuple[tuple[Array, ...], Array, Array]:
     axes = tuple(np.linspace(low, high, points) for low, high in dataset.bounds[list(inputs)])
-    rows = np.tile(anchor, (points ** len(inputs), 1))
-    rows[:, list(inputs)] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
+    rows = grid_rows(np.array(anchor), inputs, axes)
     return axes, rows, dataset.network_inputs(rows)
 
 
@@ -80,20 +79,13 @@ def _distributions(dataset: Dataset) -> tuple[Array, ...]:
     return tuple(found)
 
 
-def _zero_line(axes: tuple[Array, ...], values: Array) -> Array:
-    lines = contourpy.contour_generator(axes[0], axes[1], values, line_type="ChunkCombinedNan").lines(0.0)
-    points = lines[0][0]
-    return np.empty((2, 0)) if points is None else np.asarray(points, float).T
-
-
 def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, output: int) -> Array:
     if dataset.task != "multiclass":
-        return _zero_line(axes, net_outputs[output])
+        return level_line(axes, net_outputs[output], 0.0)
     # Each class's lead over its best rival is 0 on its border.
     ranked = np.sort(net_outputs, axis=0)
     leads = net_outputs - np.where(net_outputs == ranked[-1], ranked[-2], ranked[-1])
-    gap = np.full((2, 1), np.nan)
-    return np.hstack([part for lead in leads for part in (_zero_line(axes, lead), gap)])
+    return joined(level_line(axes, lead, 0.0) for lead in leads)
 
 
 def _color_range(project: Project, output: int) -> tuple[float, float]:
@@ -132,20 +124,17 @@ def receptive_field(architecture: Architecture, unit: Unit) -> dict[int, Mask]:
 
 
 def _scene_of_image(project: Project, pixels: Array, output: int) -> Scene:
-    dataset, network = project.dataset, project.network
+    dataset, network, head = project.dataset, project.network, project.objective.head
     with np.errstate(all="ignore"):
         nodes = network.forward(project.weights, dataset.network_inputs(pixels[None])).nodes
-        outputs = project.objective.head.output(nodes[-1])
+        outputs = head.output(nodes[-1])
     layers = [*(nodes[node] for node in network.activity_node.values()), outputs]
     activities = tuple(np.nan_to_num(values[:, 0]) for values in layers)
     shades = [values / max(np.abs(values).max(), 1.0) for values in activities]
     shades[0] = pen_of(dataset).shares(pixels).ravel()
-    in_user_units = dataset.target_scaling.undo(
-        np.nan_to_num(project.objective.head.prediction(outputs)[:, 0])
-    )
-    return Scene(
-        (), (), in_user_units, shades, _color_range(project, output), None, None, (), pixels, activities
-    )
+    predictions = dataset.target_scaling.undo(np.nan_to_num(head.prediction(outputs)[:, 0]))
+    color_range = _color_range(project, output)
+    return Scene((), (), predictions, shades, color_range, pixels=pixels, activities=activities)
 
 
 def scene_of(
@@ -185,13 +174,13 @@ def scene_of(
     if not is_curve and dataset.task != "regression":
         boundary = _boundary(dataset, axes, on_grid(nodes[-1]), output)
     if isinstance(source, Generated) and source.name == "mixture":
-        optimal = _zero_line(axes, on_grid(mixture_posterior(rows, source.noise))[0] - 0.5)
+        optimal = level_line(axes, on_grid(mixture_posterior(rows, source.noise))[0] - 0.5, 0.0)
     if with_units and depth > 1 and is_curve:
         hidden = nodes[network.activity_node[depth - 1]][:_MOST_OVERLAID_UNITS]
         unit_lines = tuple(np.array([axes[0], values]) for values in hidden)
     elif with_units and depth > 1:
         first = on_grid(nodes[network.net_input_node[1]][:_MOST_OVERLAID_UNITS])
-        unit_lines = tuple(_zero_line(axes, values) for values in first)
+        unit_lines = tuple(level_line(axes, values, 0.0) for values in first)
     in_user_units = on_grid(dataset.target_scaling.undo(project.objective.head.prediction(outputs).T).T)
     scene = Scene(
         inputs, axes, in_user_units, unit_maps, _color_range(project, output), boundary, optimal, unit_lines

@@ -52,18 +52,16 @@ def measure_flow(project: Project, weights: Array) -> Flow:
     for layer in layers:
         blocks = [block.slots for block in layout.blocks if block.layer == layer and block.source >= 0]
         deltas.append(_root_mean_square(tape.adjoints[network.net_input_node[layer]]))
-        gradients.append(
-            _root_mean_square(np.concatenate([by_slot[part][layout.present[part]] for part in blocks]))
-        )
+        of_links = np.concatenate([by_slot[part][layout.present[part]] for part in blocks])
+        gradients.append(_root_mean_square(of_links))
     dead, saturated = set[Unit](), set[Unit]()
     for layer, operation in network.nonlinearity.items():
         if isinstance(operation, Activate):
             slopes = np.abs(operation.slope(tape, tape.nodes[network.activity_node[layer]]))
             probe, parameter = np.linspace(-3, 3, 61)[None], operation.parameter(tape)
             function = operation.activation
-            steepest = np.abs(function.slope(probe, function.value(probe, parameter), parameter)).max(
-                axis=1, keepdims=True
-            )
+            probed = function.slope(probe, function.value(probe, parameter), parameter)
+            steepest = np.abs(probed).max(axis=1, keepdims=True)
             is_flat = (slopes < SATURATED_SLOPE * steepest).mean(axis=1) >= SATURATED_EXAMPLES
             is_dead = ~slopes.any(axis=1)
             dead |= {(layer, int(unit)) for unit in np.flatnonzero(is_dead)}

@@ -9,6 +9,7 @@ from playground.data.dataset import Point
 from playground.messages import Refusal
 from playground.project import Project
 from playground.topics.backprop.walk import example_of
+from playground.topics.grids import grid_rows
 
 _MAP_POINTS = 61
 _RELATIVE_STEP = 1e-6
@@ -54,13 +55,11 @@ def sensitivity(project: Project, inputs: Array, varying: tuple[int, ...], outpu
         # Far from 0, a smaller step than the gap between floats would be no step at all.
         steps = np.maximum(_RELATIVE_STEP * np.ptp(bounds, axis=1), np.spacing(np.abs(inputs)))
         ahead, behind = inputs + np.diag(steps), inputs - np.diag(steps)
-        differences = (project.network_prediction(ahead) - project.network_prediction(behind)).T / np.diag(
-            ahead - behind
-        )
+        rises = project.network_prediction(ahead) - project.network_prediction(behind)
+        differences = rises.T / np.diag(ahead - behind)
         points = _MAP_POINTS if len(varying) == 2 else 4 * _MAP_POINTS
         axes = tuple(np.linspace(low, high, points) for low, high in bounds[list(varying)])
-        rows = np.tile(inputs, (points ** len(varying), 1))
-        rows[:, list(varying)] = np.reshape(np.meshgrid(*axes), (len(axes), len(rows))).T
+        rows = grid_rows(inputs, varying, axes)
         steepness = np.linalg.norm(jacobians(project, rows, [output])[:, 0, list(varying)], axis=1)
     if not all(np.isfinite(array).all() for array in (matrix, differences, steepness)):
         raise Refusal("With this example the numbers grow too large to compute.")

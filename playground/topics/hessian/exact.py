@@ -56,6 +56,7 @@ def exact_hessian(objective: Objective, weights: Array, batch: Batch, progress: 
     is_by_units = not (is_sparse or objective.slope_penalties)
     by_product = weights_outside_links(objective.network) if is_by_units else np.arange(weights.size)
     split = 1 - len(by_product) / max(weights.size, 1)
+    rest = portion(progress, split, 1)
     with np.errstate(all="ignore"):
         if len(by_product) < weights.size:
             matrix = half_hessian_of_links(objective, weights, batch, portion(progress, 0, split))
@@ -65,9 +66,7 @@ def exact_hessian(objective: Objective, weights: Array, batch: Batch, progress: 
         for span in spans(len(by_product), _ROWS_PER_BAND):
             numbers = by_product[span]
             axes = 1.0 * (numbers[:, None] == np.arange(weights.size))
-            stage = portion(
-                portion(progress, split, 1), span.start / len(by_product), span.stop / len(by_product)
-            )
+            stage = portion(rest, span.start / len(by_product), span.stop / len(by_product))
             matrix[numbers] = hessian_times(objective, weights, axes, batch, stage) / 2
             matrix[:, numbers] = matrix[numbers].T
         _add_transpose(matrix)

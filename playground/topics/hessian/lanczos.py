@@ -21,14 +21,14 @@ _RESTARTS = 12
 _USUAL_PRODUCTS = 80
 
 
-class Ends(NamedTuple):
+class Axes(NamedTuple):
     eigenvalues: Array  # descending
     eigenvectors: Array  # one a row
-    # Each lies at most this far from a true eigenvalue.
+    # Each eigenvalue is at most this far from a true one, so a smaller one cannot be told from zero.
     accuracy: float
 
 
-def spectrum_ends(product: Product, size: int, each: int, progress: Progress) -> Ends:
+def spectrum_ends(product: Product, size: int, each: int, progress: Progress) -> Axes:
     """The `each` largest and the `each` smallest eigenvalues; `size` must be more than twice `each`."""
     from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh  # slow to import
 
@@ -44,7 +44,7 @@ def spectrum_ends(product: Product, size: int, each: int, progress: Progress) ->
     start = np.random.default_rng(0).normal(size=size)
     scale = _rough_norm(times, start)
     if not scale:
-        return Ends(np.zeros(2 * each), np.eye(2 * each, size), 0.0)
+        return Axes(np.zeros(2 * each), np.eye(2 * each, size), 0.0)
     # ARPACK's tolerance is relative to each eigenvalue, which one at zero never meets. Hence the shift.
     shifted = LinearOperator((size, size), matvec=lambda v: times(v) / scale + 2 * v, dtype=np.float64)
     # From SciPy 1.17 on, a restart draws fresh entropy unless it is given a seed.
@@ -57,7 +57,7 @@ def spectrum_ends(product: Product, size: int, each: int, progress: Progress) ->
             continue
         order = np.argsort(-values)
         accuracy = tolerance * float(np.abs(values).max()) * scale
-        return Ends(finite((values[order] - 2) * scale), vectors.T[order], accuracy)
+        return Axes(finite((values[order] - 2) * scale), vectors.T[order], accuracy)
     raise Refusal("The extreme eigenvalues could not be found: the Lanczos method did not converge.")
 
 

@@ -1,7 +1,7 @@
 """The Hessian's eigenvalues, and what they and the gradient say about a point (PRML 5.2.2)."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from playground.arrays import Array, Mask
 from playground.data.dataset import Batch
 from playground.progress import Progress, portion
 from playground.topics.hessian.exact import MAX_DENSE_WEIGHTS, exact_hessian, full_gradient, hessian_times
-from playground.topics.hessian.lanczos import Product, spectrum_ends
+from playground.topics.hessian.lanczos import Axes, Product, spectrum_ends
 from playground.training.chunks import finite
 from playground.training.many_weights import values_at
 from playground.training.objective import Objective
@@ -46,13 +46,6 @@ class Spectrum:
     stable_rate: float | None
 
 
-class _Axes(NamedTuple):
-    eigenvalues: Array
-    eigenvectors: Array
-    # An eigenvalue no larger than this cannot be told from zero.
-    accuracy: float
-
-
 def spectrum(objective: Objective, weights: Array, batch: Batch, progress: Progress) -> Spectrum:
     values = values_at(objective, batch, lambda _: weights[None], 1, portion(progress, 0, 0.01))
     value = float(finite(values)[0])
@@ -63,7 +56,7 @@ def spectrum(objective: Objective, weights: Array, batch: Batch, progress: Progr
         matrix = exact_hessian(objective, weights, batch, portion(progress, 0.03, 0.8))
         axes = _all_axes(matrix)
     else:
-        axes = _Axes(*spectrum_ends(product, weights.size, EIGENVALUES_PER_END, portion(progress, 0.03, 0.8)))
+        axes = spectrum_ends(product, weights.size, EIGENVALUES_PER_END, portion(progress, 0.03, 0.8))
     progress(0.9)
 
     eigenvalues = axes.eigenvalues
@@ -116,13 +109,13 @@ def _norm(vector: Array) -> float:
     return float(np.hypot.reduce(vector, initial=0.0))
 
 
-def _all_axes(matrix: Array) -> _Axes:
+def _all_axes(matrix: Array) -> Axes:
     values, vectors = np.linalg.eigh(matrix)
     rounding = len(values) * np.finfo(float).eps * np.abs(finite(values)).max(initial=0.0)
-    return _Axes(values[::-1], vectors.T[::-1], float(rounding))
+    return Axes(values[::-1], vectors.T[::-1], float(rounding))
 
 
-def _axes_without(held: Mask, matrix: Array | None, product: Product, progress: Progress) -> _Axes:
+def _axes_without(held: Mask, matrix: Array | None, product: Product, progress: Progress) -> Axes:
     """The axes of the Hessian of the other weights alone, with zeros in the places of those held."""
     loose = np.flatnonzero(~held)
 
@@ -139,7 +132,7 @@ def _axes_without(held: Mask, matrix: Array | None, product: Product, progress: 
     elif len(loose) <= 10 * EIGENVALUES_PER_END:
         axes = _all_axes(restricted(np.eye(len(loose)), progress))
     else:
-        axes = _Axes(*spectrum_ends(restricted, len(loose), EIGENVALUES_PER_END, progress))
+        axes = spectrum_ends(restricted, len(loose), EIGENVALUES_PER_END, progress)
     return axes._replace(eigenvectors=embedded(axes.eigenvectors))
 
 
@@ -155,7 +148,7 @@ def _counts(eigenvalues: Array, flat_below: float) -> tuple[int, int, int]:
     return positive, len(eigenvalues) - positive - negative, negative
 
 
-def _condition(axes: _Axes, is_whole: bool) -> float | None:
+def _condition(axes: Axes, is_whole: bool) -> float | None:
     sizes = np.abs(axes.eigenvalues)
     if not sizes.size or sizes.min() <= axes.accuracy:
         return None
@@ -175,7 +168,7 @@ def _subgradient(objective: Objective, weights: Array, gradient: Array, reach: f
 
 
 def _newton_step(
-    axes: _Axes, slope: Array, flat_below: float, product: Product, progress: Progress, is_whole: bool
+    axes: Axes, slope: Array, flat_below: float, product: Product, progress: Progress, is_whole: bool
 ) -> float:
     """The distance to the stationary point of the local quadratic, no axis flatter than `flat_below`."""
     floor = max(flat_below, float(np.finfo(float).tiny))

@@ -87,16 +87,14 @@ def extremes(
     project: Project, progress: Progress, earlier: Trend[tuple[float, float]] | None = None
 ) -> Trend[tuple[float, float]]:
     _require_weights(project)
-    share = 0.0
+    batch, share = examples_used(project), 0.0
 
     def note(done: float) -> None:
         nonlocal share
         progress(share := done)
 
     def measure(weights: Array) -> tuple[float, float]:
-        return extreme_eigenvalues(
-            project.objective, weights, examples_used(project), lambda _: progress(share)
-        )
+        return extreme_eigenvalues(project.objective, weights, batch, lambda _: progress(share))
 
     return trend(project, measure, note, earlier)
 

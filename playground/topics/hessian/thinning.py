@@ -3,6 +3,7 @@
 import numpy as np
 
 from playground.data.dataset import Batch
+from playground.topics.grids import fixed_sample
 from playground.topics.hessian.exact import MAX_DENSE_WEIGHTS
 from playground.training.objective import Objective
 
@@ -12,12 +13,11 @@ _LANCZOS_PRODUCTS = 300
 _LEAST_EXAMPLES = 20
 
 
-def _thinned(objective: Objective, batch: Batch, passes: float) -> Batch:
-    count = max(int(passes / objective.multiplications), _LEAST_EXAMPLES)
+def _thinned(objective: Objective, batch: Batch, budget: float) -> Batch:
+    count = max(int(budget / objective.multiplications), _LEAST_EXAMPLES)
     if objective.network.architecture.image is None or count >= batch.size:
         return batch
-    # Always the same ones. Not every n-th, since the classes may come in turns.
-    return batch.take(np.sort(np.random.default_rng(0).permutation(batch.size)[:count]))
+    return batch.take(fixed_sample(np.arange(batch.size), count))
 
 
 def surface_examples(objective: Objective, batch: Batch) -> Batch:
@@ -29,6 +29,5 @@ def curvature_examples(objective: Objective, batch: Batch) -> Batch:
     if not objective.slope_penalties:
         return batch
     weights = max(objective.network.layout.size, 1)
-    return _thinned(
-        objective, batch, _PER_HESSIAN / (weights if weights <= MAX_DENSE_WEIGHTS else _LANCZOS_PRODUCTS)
-    )
+    products = weights if weights <= MAX_DENSE_WEIGHTS else _LANCZOS_PRODUCTS
+    return _thinned(objective, batch, _PER_HESSIAN / products)

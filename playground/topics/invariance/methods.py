@@ -153,11 +153,10 @@ def _with_features(experiment: Experiment, features: tuple[Feature, ...] | None,
 def _with_layers(experiment: Experiment, hidden: tuple[Layer, ...]) -> Experiment:
     """Whatever named the old layers' links goes with them."""
     old = experiment.architecture
+    architecture = Architecture(old.inputs, hidden, old.outputs, image=old.image, components=old.components)
     return replace(
         experiment,
-        architecture=Architecture(
-            old.inputs, hidden, old.outputs, image=old.image, components=old.components
-        ),
+        architecture=architecture,
         initialization=replace(experiment.initialization, typed=()),
         regularization=replace(experiment.regularization, layers=()),
     )

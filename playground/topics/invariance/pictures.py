@@ -12,7 +12,7 @@ from playground.data.dataset import Dataset
 from playground.data.transformations import Amounts, Copies, InputSpace, Kind, TangentKind
 from playground.messages import mark
 from playground.project import Project
-from playground.topics.invariance.robustness import evenly
+from playground.topics.grids import evenly
 from playground.training.penalties.slopes import TangentPropagation
 
 MOST_SLOPE_EXAMPLES = 200
@@ -73,9 +73,8 @@ def tangent_steps(
         "rotation": [(mark("rotation {amount}°"), degrees, angle, space.moved(rows, degrees=degrees))],
     }
     for kind in kinds:
-        for (label, amount, epsilon, true), (tangent,) in zip(
-            moves[kind], space.tangents(rows, [kind]), strict=True
-        ):
+        tangents = space.tangents(rows, [kind])
+        for (label, amount, epsilon, true), (tangent,) in zip(moves[kind], tangents, strict=True):
             steps.append(TangentStep(label, amount, epsilon, tangent, image + epsilon * tangent, true[0]))
     return steps
 

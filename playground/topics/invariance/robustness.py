@@ -16,6 +16,7 @@ from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.comparison import Entrant, one_by_one
 from playground.topics.fit.scores import class_numbers
+from playground.topics.grids import evenly
 from playground.topics.invariance.methods import Approach, started
 from playground.topics.retraining import rough_seconds_per_epoch, updates_per_epoch
 
@@ -37,11 +38,6 @@ class TransformedTest:
     # `(amounts, examples, inputs)`, in the user's units.
     inputs: Array
     targets: Array
-
-
-def evenly(count: int, most: int) -> Indices:
-    """At most that many places among `count`."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def _held_out(dataset: Dataset) -> tuple[Part, Indices]:
@@ -115,11 +111,8 @@ def matched_epochs(experiment: Experiment, dataset: Dataset, epochs: int) -> int
 def rough_seconds(experiment: Experiment, dataset: Dataset, epochs: int) -> float:
     """For training it in a comparison, guessed without building anything."""
     architecture, penalties = experiment.architecture, experiment.regularization
-    sizes = [
-        architecture.inputs,
-        *(each.settings.get("size", 1) for each in architecture.hidden),
-        architecture.outputs,
-    ]
+    hidden = [each.settings.get("size", 1) for each in architecture.hidden]
+    sizes = [architecture.inputs, *hidden, architecture.outputs]
     forward = sum(before * after for before, after in pairwise(sizes))
     forward += _CONVOLUTION * architecture.inputs * any(each.kind != "dense" for each in architecture.hidden)
     directions = len(penalties.tangent_kinds) * bool(penalties.tangent)

@@ -95,9 +95,8 @@ def comparisons(
     if dataset.task == "multiclass":
         outputs = class_numbers(dataset, dataset.examples.targets[rows])[:, 0].tolist()
     experiments = dict(sorted(question.experiments, key=lambda rival: rival[0] not in first))
-    for entries in compare(
-        project, experiments, question.epochs, test, progress, cache.setdefault("invariance", [])
-    ):
+    known = cache.setdefault("invariance", [])
+    for entries in compare(project, experiments, question.epochs, test, progress, known):
         scenes, slopes = dict[Approach, Scene](), dict[Approach, Array]()
         for approach, entry in entries.items():
             if entry.project and approach in ("plain", "tikhonov", "noise") and dataset.image:

@@ -12,7 +12,7 @@ from playground.messages import Refusal
 from playground.progress import Progress, portion
 from playground.project import Project
 from playground.topics.fit.fits import Fit, fit_of
-from playground.topics.regularization.sweep_plan import check_decays, stepped
+from playground.topics.regularization.sweep_plan import values_between
 from playground.topics.retraining import (
     converging_optimizer,
     rough_seconds_per_epoch,
@@ -50,10 +50,7 @@ def plan_comparison(project: Project, epochs: int, ends: tuple[float, float]) ->
         raise Refusal("There are no validation examples. Raise their share in the Train view.")
     if not project.weights.size:
         raise Refusal("Every weight is frozen, so there is nothing to train.")
-    check_decays(*ends)
-    decays = stepped("decay", min(ends), max(ends), DECAYS)
-    if len(decays) < 2:
-        raise Refusal("This range holds only one value. A sweep needs at least two.")
+    decays = values_between(project, "decay", ends, DECAYS)
     settings = structs.replace(project.experiment.training, patience=None)
     experiment = structs.replace(project.experiment, training=settings, regularization=Regularization())
     network = project.network
@@ -122,9 +119,8 @@ def _runs(plan: Plan, start: Project, progress: Progress, output: int) -> Iterat
         assert best is not None
         known = records | {best.epoch: best, project.epoch: _present_record(project)}
         ordered = tuple(known[epoch] for epoch in sorted(known))
-        return Comparison(
-            plan, ordered, fit_of(project.restored(), output), project.run.stopped == "diverged"
-        )
+        has_diverged = project.run.stopped == "diverged"
+        return Comparison(plan, ordered, fit_of(project.restored(), output), has_diverged)
 
     project = start
     for project in training(start, plan.epochs, progress, every=0):
@@ -157,8 +153,6 @@ def compare(plan: Plan, project: Project, progress: Progress, output: int = 0) -
         minimum = Minimum(decay, record, found.run.stopped == "converged")
         comparison = replace(comparison, minima=(*comparison.minima, minimum))
         if (error := record.validation_error or 0.0) < lowest:
-            lowest, comparison = (
-                error,
-                replace(comparison, decayed=fit_of(penalized.moved_to(weights), output)),
-            )
+            lowest = error
+            comparison = replace(comparison, decayed=fit_of(penalized.moved_to(weights), output))
         yield comparison

@@ -126,6 +126,5 @@ def findings(project: Project, plan: Plan, progress: Progress, output: int = 0) 
     if not comparison.has_diverged:
         paths = _or_refusal(paths_in_plane, comparison, portion(progress, 0.9, 0.95))
         yield Findings(comparison, paths)
-        yield Findings(
-            comparison, paths, _or_refusal(effective_parameters, comparison, portion(progress, 0.95, 1))
-        )
+        counts = _or_refusal(effective_parameters, comparison, portion(progress, 0.95, 1))
+        yield Findings(comparison, paths, counts)

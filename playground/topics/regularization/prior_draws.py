@@ -14,6 +14,7 @@ from playground.network.links import BIAS
 from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.fit.noise import has_several_noises, noise_precision, target_squares
+from playground.topics.grids import grid_rows
 from playground.topics.retraining import with_penalties
 from playground.training.penalties.regularization import LayerPrior
 
@@ -83,16 +84,12 @@ def _line(dataset: Dataset, along: int, points: int) -> tuple[int | None, Array,
     if examples.image:
         other = int((examples.targets != examples.targets[0]).any(axis=1).argmax())
         shares = np.linspace(0, 1, points)
-        return (
-            None,
-            shares,
-            examples.inputs[0] + np.outer(shares, examples.inputs[other] - examples.inputs[0]),
-        )
+        first = examples.inputs[0]
+        return None, shares, first + np.outer(shares, examples.inputs[other] - first)
     along = along if along < len(dataset.input_names) else 0
-    rows = np.tile(dataset.input_means, (points, 1))
     low, high = dataset.bounds[along]
-    rows[:, along] = np.linspace(low, high, points)
-    return along, rows[:, along], rows
+    positions = np.linspace(low, high, points)
+    return along, positions, grid_rows(dataset.input_means, [along], [positions])
 
 
 def draw_functions(
@@ -154,6 +151,5 @@ def with_layer_strength(project: Project, layer: int, **strengths: float) -> Pro
     settings = project.experiment.regularization
     priors = {each.layer: each for each in settings.layers}
     priors[layer] = structs.replace(settings.prior_of(layer), **strengths)
-    return with_penalties(
-        project, layers=tuple(sorted(each for each in priors.values() if each.weights or each.biases))
-    )
+    in_use = (each for each in priors.values() if each.weights or each.biases)
+    return with_penalties(project, layers=tuple(sorted(in_use)))

@@ -16,6 +16,7 @@ from playground.network.links import BIAS
 from playground.network.network import Network
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
+from playground.topics.grids import level_lines
 from playground.topics.regularization.prior_draws import weighted_layers
 from playground.topics.retraining import converging_optimizer, training
 from playground.training.optimizers.table import Training
@@ -32,6 +33,8 @@ SHAKE = 0.1
 
 _Factor = Annotated[float, Meta(ge=LEAST_FACTOR, le=MOST_FACTOR)]
 _Shift = Annotated[float, Meta(ge=-MOST_FACTOR, le=MOST_FACTOR)]
+# Points along each axis of the grid, by the number of inputs.
+_POINTS = {1: 241, 2: 81}
 
 
 class Rescaling(Struct, frozen=True, forbid_unknown_fields=True):
@@ -106,9 +109,8 @@ def shift_obstacle(architecture: Architecture, rescaling: Rescaling) -> Refusal 
     first = weighted_layers(architecture)[0]
     fed = {first} | {link.layer for link in architecture.skips if link.source < first}
     shifted = (fed if rescaling.b else set()) | ({architecture.depth} if rescaling.d else set())
-    bound = [link for group in architecture.tied for link in group] + [
-        link for link, _ in architecture.frozen
-    ]
+    bound = [link for group in architecture.tied for link in group]
+    bound += [link for link, _ in architecture.frozen]
     if any(not architecture.layer(number).bias for number in shifted) or any(
         link.source == BIAS and link.layer in shifted for link in bound
     ):
@@ -214,8 +216,52 @@ def fit_both(
     for original in training(start, MOST_ITERATIONS, portion(progress, 0, 0.5)):
         yield Fits(original)
     shakes = np.random.default_rng(0).normal(1.0, SHAKE, start.weights.size)
-    second = _rescaled(
-        original, kind, rescaling, start.weights if from_scratch else original.weights * shakes
-    )
+    weights = start.weights if from_scratch else original.weights * shakes
+    second = _rescaled(original, kind, rescaling, weights)
     for rescaled in training(second, MOST_ITERATIONS, portion(progress, 0.5, 1)):
         yield Fits(original, rescaled)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    fits: Fits
+    # Of the grid over one or two inputs; none for more.
+    axes: tuple[Array, ...]
+    # `(fits, outputs, …)`, the original first: on the grid if there is one, or else at the examples.
+    outputs: Array
+    # Between the two fits, over all outputs, the grid and the examples. None while there is one fit.
+    largest_difference: float | None
+
+    def level_lines(self, fit: int, output: int) -> Array:
+        """Over two inputs, `(2, points)`: where a probability is ½, or three contours of a regression."""
+        dataset = self.fits.original.dataset
+        targets = dataset.examples.targets[:, output]
+        levels = np.linspace(targets.min(), targets.max(), 5)[1:-1] if dataset.task == "regression" else [0.5]
+        return level_lines(self.axes, self.outputs[fit, output], levels)
+
+
+def predictions(fits: Fits) -> Predictions:
+    dataset = fits.original.dataset
+    rows, inputs = dataset.examples.inputs[:], len(dataset.input_names)
+    axes = tuple(np.linspace(low, high, _POINTS[inputs]) for low, high in dataset.bounds if inputs in _POINTS)
+    if axes:
+        rows = np.vstack([rows, np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])])
+    outputs = np.array([fit.network_prediction(rows).T for fit in (fits.original, fits.rescaled) if fit])
+    if not np.isfinite(outputs).all():
+        raise Refusal("With these weights and data the error is too large to compute.")
+    largest = float(np.abs(outputs[1] - outputs[0]).max()) if fits.rescaled else None
+    if axes:
+        outputs = outputs[..., len(dataset.row_ids) :].reshape(*outputs.shape[:2], *map(len, axes))
+    return Predictions(fits, axes, outputs, largest)
+
+
+def rescaled_predictions(
+    project: Project,
+    kind: PenaltyKind,
+    rescaling: Rescaling,
+    from_scratch: bool,
+    strength: float,
+    progress: Progress,
+) -> Iterator[Predictions]:
+    """As the two fits are trained."""
+    return map(predictions, fit_both(project, kind, strength, rescaling, from_scratch, progress))

@@ -50,9 +50,8 @@ class Plan:
     def experiment_for(self, value: float, start: int) -> Experiment:
         """Start n draws its weights from seed n."""
         experiment = _set_to(self.experiment, self.quantity, self.layer, value)
-        return structs.replace(
-            experiment, initialization=structs.replace(experiment.initialization, seed=start)
-        )
+        seeded = structs.replace(experiment.initialization, seed=start)
+        return structs.replace(experiment, initialization=seeded)
 
 
 def sizable_layers(architecture: Architecture) -> list[int]:
@@ -62,11 +61,6 @@ def sizable_layers(architecture: Architecture) -> list[int]:
 def available_rows(dataset: Dataset) -> int:
     """The source's training rows, whatever `Data.training_rows` takes of them."""
     return int((dataset.sample.parts == 0).sum())
-
-
-def check_decays(low: float, high: float) -> None:
-    if not LEAST_DECAY <= min(low, high) <= max(low, high) <= MAX_STRENGTH:
-        raise Refusal("The weight decay is stepped by ratios, so both ends must lie between 10⁻¹² and 10⁶.")
 
 
 def _goes_by_ratios(quantity: Quantity, low: float, high: float) -> bool:
@@ -98,11 +92,13 @@ def _set_to(experiment: Experiment, quantity: Quantity, layer: int, value: float
     return structs.replace(experiment, regularization=structs.replace(experiment.regularization, l2=value))
 
 
-def _values(project: Project, quantity: Quantity, ends: tuple[float, float], steps: int) -> tuple[float, ...]:
+def values_between(
+    project: Project, quantity: Quantity, ends: tuple[float, float], steps: int
+) -> tuple[float, ...]:
     low, high = sorted(ends)
-    if quantity == "decay":
-        check_decays(low, high)
-    elif low < 1:
+    if quantity == "decay" and not LEAST_DECAY <= low <= high <= MAX_STRENGTH:
+        raise Refusal("The weight decay is stepped by ratios, so both ends must lie between 10⁻¹² and 10⁶.")
+    if quantity != "decay" and low < 1:
         raise Refusal("Both ends of the range must be at least 1.")
     if quantity == "rows":
         low, high = (min(end, available_rows(project.dataset)) for end in (low, high))
@@ -129,7 +125,7 @@ def plan_sweep(
     if not layers:
         raise Refusal("This network has no hidden layer whose size could change.")
     layer = layer if layer in layers else layers[0]
-    values = _values(project, quantity, ends, steps)
+    values = values_between(project, quantity, ends, steps)
 
     drawn = experiment.initialization
     # From all zeros, every start would be the same.

@@ -129,12 +129,10 @@ def run_sweep(sweep: S, dataset: Dataset, progress: Progress = unobserved, outpu
     entrants = [sweep.entrant(partial(started, *each)) for each in waiting]
     for number, standing in one_by_one(entrants, portion(progress, sweep.done / plan.count, 1)):
         if standing.is_finished:
-            trial = sweep.trial(*waiting[number], standing, output)
-            sweep = (
-                replace(sweep, trials=(*sweep.trials, trial))
-                if trial
-                else replace(sweep, diverged=sweep.diverged + 1)
-            )
+            if trial := sweep.trial(*waiting[number], standing, output):
+                sweep = replace(sweep, trials=(*sweep.trials, trial))
+            else:
+                sweep = replace(sweep, diverged=sweep.diverged + 1)
             yield sweep
 
 

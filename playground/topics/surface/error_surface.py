@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import contourpy
 import numpy as np
 
 from playground.arrays import Array
@@ -11,6 +10,7 @@ from playground.data.dataset import Batch, Part
 from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
+from playground.topics.grids import joined, level_lines
 from playground.topics.hessian.exact import full_gradient, hessian_times
 from playground.topics.retraining import path_records
 from playground.topics.surface.planes import Plane, Window
@@ -25,14 +25,17 @@ _ROUNDING = 1e-14
 _CUT_POINTS, _CUT_MARGIN = 121, 0.25
 
 
+def finest_resolution(cost: int, budget: float) -> int:
+    """The finest grid that `budget` pays for at `cost` multiplications a point, or else the coarsest."""
+    return max((points for points in RESOLUTIONS if points**2 * cost <= budget), default=RESOLUTIONS[0])
+
+
 def objective_on(project: Project, part: Part) -> tuple[Objective, Batch]:
     """Training minimizes the error plus the penalties; validation is judged by the error alone."""
     if part not in project.dataset.batches:
         raise Refusal("There are no validation examples. Raise their share in the Train view.")
-    objective = (
-        project.objective if part == "training" else Objective(project.network, project.objective.head)
-    )
-    return objective, project.dataset.batches[part]
+    error_alone = Objective(project.network, project.objective.head)
+    return project.objective if part == "training" else error_alone, project.dataset.batches[part]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +57,6 @@ def survey(
     if not np.isfinite(values).any():
         raise Refusal("Out here the error is too large to compute. Zoom in, or recenter.")
     return Surface(plane, window, x, y, values.reshape(points, points))
-
-
-def _lines(x: Array, y: Array, heights: Array, levels: Array) -> Array:
-    generator = contourpy.contour_generator(x, y, heights, line_type="ChunkCombinedNan")
-    found = (generator.lines(level)[0][0] for level in levels)
-    pieces = [
-        part for line in found if line is not None for part in (np.asarray(line), np.full((1, 2), np.nan))
-    ]
-    return np.vstack(pieces).T if pieces else np.empty((2, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +105,7 @@ def relief(surface: Surface, is_log: bool) -> Relief:
     heights = _heights(surface.values, low, high, is_log)
     # Closer together low down, where the valleys are.
     levels = ((np.arange(_CONTOURS) + 0.5) / _CONTOURS) ** (1.0 if is_log else 1.7)
-    return Relief(low, high, is_log, heights, _lines(surface.x, surface.y, heights, levels))
+    return Relief(low, high, is_log, heights, level_lines((surface.x, surface.y), heights, levels))
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,9 +156,9 @@ def local_quadratic(objective: Objective, batch: Batch, surface: Surface, center
     rise = offsets @ gradient + 0.5 * ((offsets @ hessian) * offsets).sum(axis=-1)
     rise[(disc**2).sum(axis=-1) > 1] = np.nan
     levels = np.nanquantile(rise, [0.06, 0.2, 0.4, 0.62, 0.84])
-    contours = _lines(center[0] + reach[0] * unit, center[1] + reach[1] * unit, rise, levels)
+    contours = level_lines((center[0] + reach[0] * unit, center[1] + reach[1] * unit), rise, levels)
     ends = vectors.T / np.linalg.norm(vectors.T / reach, axis=1, keepdims=True)
-    axes = np.vstack([part for end in ends for part in (center - end, center + end, np.full(2, np.nan))]).T
+    axes = joined(np.column_stack([center - end, center + end]) for end in ends)
     return Quadratic(center, gradient, curvatures[::-1], contours, axes)
 
 

@@ -26,6 +26,7 @@ _REACH = {"weights": 3.0, "eigenvectors": 1.0, "random": 1.0, "path": 1e-6}
 _FARTHEST = 1e100
 
 PlaneKind = Literal["weights", "eigenvectors", "path", "random", "cut"]
+JudgedPart = Literal["training", "validation"]
 Vector = tuple[float, ...]
 
 
@@ -38,7 +39,7 @@ class Survey(NamedTuple):
     # A plane that stays put while the weights move on: its origin and its two directions.
     pinned: tuple[Vector, Vector, Vector] | None = None
     window: Window | None = None
-    part: Literal["training", "validation"] = "training"
+    part: JudgedPart = "training"
     log: bool = False
 
     @property
@@ -75,7 +76,7 @@ def picked_links(project: Project, picks: Sequence[Link]) -> list[Link]:
     return list(chosen.values())[:2]
 
 
-def objective_shown(project: Project, part: Literal["training", "validation"]) -> tuple[Objective, Batch]:
+def objective_shown(project: Project, part: JudgedPart) -> tuple[Objective, Batch]:
     objective, batch = error_surface.objective_on(project, part)
     return objective, surface_examples(objective, batch)
 
@@ -110,9 +111,8 @@ def _plane(project: Project, options: Survey, progress: Progress) -> Plane:
         return planes.random_per_unit(project.network, weights, options.seed)
     if options.kind == "eigenvectors":
         return _eigenvector_plane(project, options.eigenvectors, progress)
-    first, second = (
-        project.network.layout.weight_number(link) or 0 for link in picked_links(project, options.links)
-    )
+    links = picked_links(project, options.links)
+    first, second = (project.network.layout.weight_number(link) or 0 for link in links)
     return planes.through_two_weights(weights, (first, second))
 
 
@@ -127,9 +127,8 @@ def _window(options: Survey, path: Path, earlier: Landscape | None) -> Window:
         (left, right, bottom, top), (x, y) = earlier.surface.window, path.coordinates[-1]
         if left + 0.5 < x < right - 0.5 and bottom + 0.5 < y < top - 0.5:
             return earlier.surface.window
-    return planes.window_around(
-        path.coordinates if options.kind == "path" else path.coordinates[-1:], _REACH[options.kind]
-    )
+    shown = path.coordinates if options.kind == "path" else path.coordinates[-1:]
+    return planes.window_around(shown, _REACH[options.kind])
 
 
 def landscapes(
@@ -145,14 +144,8 @@ def landscapes(
         quadratic = error_surface.local_quadratic(objective, batch, heights, path.coordinates[-1])
         return Landscape(options, heights, error_surface.relief(heights, options.log), path, quadratic)
 
-    cost = batch.size * objective.multiplications
-    done = (
-        max(
-            (points for points in error_surface.RESOLUTIONS if points**2 * cost <= _AT_ONCE),
-            default=error_surface.RESOLUTIONS[0],
-        )
-        - 1
-    )
+    # Grids with up to this many points a side are skipped.
+    done = error_surface.finest_resolution(batch.size * objective.multiplications, _AT_ONCE) - 1
     if (
         earlier
         and earlier.options.part == options.part
@@ -167,14 +160,9 @@ def landscapes(
 
 
 def cut(
-    project: Project,
-    start: Vector | None,
-    end: Vector | None,
-    part: Literal["training", "validation"],
-    progress: Progress,
+    project: Project, start: Vector | None, end: Vector | None, part: JudgedPart, progress: Progress
 ) -> error_surface.Cut:
     if start is None or end is None:
         raise Refusal("Keep one set of weights as A, find another, and keep that as B.")
-    return error_surface.cut_between(
-        *objective_shown(project, part), np.array(start), np.array(end), progress
-    )
+    objective, batch = objective_shown(project, part)
+    return error_surface.cut_between(objective, batch, np.array(start), np.array(end), progress)

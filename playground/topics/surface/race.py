@@ -76,13 +76,9 @@ def race(
     """
     first = project.moved_to(np.asarray(start, float))
     paths = [_Path(first, budget) for _ in optimizers]
+    with_full_batch = partial(with_training, first, batch=0, patience=None)
     entrants = [
-        Entrant(
-            partial(with_training, first, optimizer=name, batch=0, patience=None),
-            budget,
-            "gradients",
-            path.add,
-        )
+        Entrant(partial(with_full_batch, optimizer=name), budget, "gradients", path.add)
         for name, path in zip(optimizers, paths, strict=True)
     ]
     for standings in side_by_side(entrants, LAPS, progress):

@@ -11,8 +11,8 @@ from playground.messages import Refusal
 from playground.network import editing
 from playground.topics.bayes.comparison import Comparison, plan_comparison
 from playground.topics.bayes.evidence import next_round
+from playground.topics.bayes.findings import input_widths, relative_eigenvalues
 from playground.topics.bayes.laplace import laplace
-from playground.topics.bayes.relevance import input_widths, relative_eigenvalues
 from playground.topics.regularization.sweep_trials import run_sweep
 
 

@@ -23,9 +23,15 @@ from playground.posterior.gaussian import MODE_TOLERANCE
 from playground.posterior.predictive import bands
 from playground.progress import unobserved
 from playground.topics.bayes import ellipse
-from playground.topics.bayes.evidence import at_mode, evidence_of, finished, next_round, rounds
+from playground.topics.bayes.evidence import (
+    at_mode,
+    evidence_of,
+    finished,
+    next_round,
+    rounds,
+    trained_to_mode,
+)
 from playground.topics.bayes.laplace import laplace
-from playground.topics.bayes.mode import trained_to_mode
 from playground.topics.density.least_squares import DensityFit
 from playground.topics.hessian.exact import exact_hessian
 from playground.topics.regularization.prior_draws import Prior, with_prior

@@ -12,8 +12,8 @@ from playground.network.layers import Dense
 from playground.posterior.predictive import moderated, moderated_log_loss
 from playground.project import Project
 from playground.topics.bayes import ellipse, pictures
+from playground.topics.bayes.evidence import trained_to_mode
 from playground.topics.bayes.laplace import laplace
-from playground.topics.bayes.mode import trained_to_mode
 from playground.training.penalties.regularization import Regularization
 
 

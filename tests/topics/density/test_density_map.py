@@ -14,8 +14,8 @@ from playground.project import Project
 from playground.topics.density.conditional import Density, density_at
 from playground.topics.density.density_map import density_map, map_of
 from playground.topics.density.least_squares import DensityFit, least_squares
+from playground.topics.density.pictures import key_step, round_values, rounded_within, samples_of, section_of
 from playground.topics.density.robot_arm import angle_map, exact_angles, pose_of
-from playground.topics.density.section import key_step, round_values, rounded_within, samples_of, section_of
 
 
 def project_on(name, hidden=(3,), head="mixture", points=60, **data):

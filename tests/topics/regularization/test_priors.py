@@ -18,13 +18,13 @@ from playground.topics.regularization.prior_draws import (
     draw_weights,
     with_prior,
 )
-from playground.topics.regularization.rescaled_predictions import predictions
 from playground.topics.regularization.rescaling import (
     RescaledDataset,
     Rescaling,
     consistent_layers,
     equivalent_weights,
     fit_both,
+    predictions,
     rescaled_layers,
 )
 from playground.topics.retraining import with_penalties

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from playground.topics.autodiff.comparisons import automatic, numerical, symbolic
-from playground.topics.autodiff.study import Study
+from playground.topics.autodiff.study import Study, automatic, numerical, symbolic
 
 from ...runtime.analysis import Analysis
 from ...runtime.frame import Frame

@@ -9,8 +9,8 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
-from playground.topics.autodiff.comparisons import Numerical
 from playground.topics.autodiff.numerical import LEAST_POWER
+from playground.topics.autodiff.study import Numerical
 from playground.topics.autodiff.writing import shown_name
 
 from ...base.text import short, tr

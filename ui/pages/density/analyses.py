@@ -5,9 +5,8 @@ from collections.abc import Hashable
 from playground.messages import mark
 from playground.project import Project
 from playground.topics.density.least_squares import has_mixture, rival_experiment
-from playground.topics.density.pictures import Rival, picture, rivals
+from playground.topics.density.pictures import Rival, picture, rivals, rounded_within
 from playground.topics.density.robot_arm import has_arm
-from playground.topics.density.section import rounded_within
 
 from ...runtime.analysis import Analysis
 from ...runtime.frame import Frame

@@ -1,8 +1,7 @@
 """The controls of the Density page, and the numbers at the section."""
 
 from playground.topics.density.least_squares import has_mixture
-from playground.topics.density.pictures import Picture
-from playground.topics.density.section import round_values, section_of
+from playground.topics.density.pictures import Picture, round_values, section_of
 
 from ...base.text import fixed, short, tr
 from ...base.theme import Theme

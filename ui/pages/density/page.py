@@ -6,7 +6,7 @@ from typing import ClassVar
 from PySide6.QtCore import Qt
 
 from playground.topics.density.least_squares import has_mixture
-from playground.topics.density.section import key_step, rounded_within
+from playground.topics.density.pictures import key_step, rounded_within
 
 from ...base.theme import Theme
 from ...panels.cards import Card

@@ -6,8 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from playground.arrays import Array
-from playground.topics.density.pictures import Picture, Rival
-from playground.topics.density.section import section_of
+from playground.topics.density.pictures import Picture, Rival, section_of
 
 from ...base.text import short, tr
 from ...base.theme import Theme

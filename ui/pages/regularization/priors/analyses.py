@@ -6,10 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from playground.topics.regularization.prior_draws import draw_functions
-from playground.topics.regularization.rescaled_predictions import (
-    rescaled_predictions,
-)
-from playground.topics.regularization.rescaling import PenaltyKind, consistent_layers
+from playground.topics.regularization.rescaling import PenaltyKind, consistent_layers, rescaled_predictions
 
 from ....panels.effect import SCORES
 from ....runtime.analysis import Analysis

@@ -7,8 +7,7 @@ from PySide6.QtCore import QPointF
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
-from playground.topics.regularization.rescaled_predictions import Predictions
-from playground.topics.regularization.rescaling import PenaltyKind
+from playground.topics.regularization.rescaling import PenaltyKind, Predictions
 
 from ....base.text import short, tr
 from ....figures import points
