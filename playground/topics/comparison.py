@@ -15,12 +15,12 @@ from playground.topics.retraining import SECONDS_BETWEEN_YIELDS
 class Entrant:
     """One network of a comparison, and how long it may train."""
 
-    # Called only when its turn comes, since a sweep has too many networks to build them all at once.
+    # Builds the network when its turn comes, since a sweep has too many to build them all at once.
     start: Callable[[], Project]
     budget: float = 0
-    # A gradient is one on the full batch. An iteration of a second-order method costs several.
+    # The budget's unit. "gradients" counts full-batch ones, of which a second-order step needs several.
     unit: Literal["epochs", "gradients"] = "epochs"
-    # Told of every epoch, with the budget spent so far.
+    # Called after every epoch, with the budget spent so far.
     watch: Callable[[float, Project], None] | None = None
     # More training that follows the budget and decides its own length, such as the evidence procedure.
     procedure: Callable[[Project, Progress], Project] | None = None
@@ -30,19 +30,19 @@ class Entrant:
 class Standing:
     """How far one entrant has come."""
 
-    # At the end of an epoch. It is None before its first turn, and if it was refused.
+    # The project after its latest epoch. It is None before the first turn, and after a refusal.
     project: Project | None = None
     is_finished: bool = False
     refusal: Refusal | None = None
 
     @property
     def stopped(self) -> str:
-        """Why its run stopped by itself, if it did."""
+        """Why training stopped by itself, such as "converged"; empty if it has not."""
         return (self.project and self.project.run.stopped) or ""
 
 
 def _with_costs(project: Project, unit: str) -> Iterator[tuple[float, Project]]:
-    """Each snapshot of training, with what it has cost from the start."""
+    """Yields each snapshot of training, with the budget spent since the start."""
     examples, gradients = project.dataset.batches["training"].size, 0.0
     for later in project.snapshots():
         gradients += 0.0 if later.run.position else later.run.cost

@@ -1,4 +1,4 @@
-"""Giving a project a recurrent or a graph network."""
+"""Switching a project to other data, or to a recurrent or graph network (NNDL 4.2.2, 4.2.3)."""
 
 from msgspec.structs import replace
 
@@ -12,7 +12,7 @@ from playground.project import Project
 
 
 def suited_family(project: Project) -> Family | None:
-    """The one that a built-in problem is made for."""
+    """The recurrent or graph network that the project's built-in problem is made for, if any."""
     source = project.experiment.data.source
     if not isinstance(source, Generated):
         return None
@@ -21,7 +21,7 @@ def suited_family(project: Project) -> Family | None:
 
 
 def with_family(project: Project, family: Family) -> Project:
-    """From fresh weights. The built-in sequences are drawn as long as the network has steps."""
+    """Starts from fresh weights. Built-in sequences get as many steps as the network has."""
     old = project.experiment
     data = replace(old.data, features=None)
     if isinstance(family, Recurrent) and isinstance(data.source, Generated):

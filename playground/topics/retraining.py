@@ -13,7 +13,7 @@ from playground.project import Project
 from playground.training.history import Record
 from playground.training.optimizers.table import OPTIMIZERS, Training
 
-# Between two projects that `training` yields: often enough to watch, seldom enough to cost nothing.
+# The pause between two results of `training`: short enough to watch, long enough to cost little.
 SECONDS_BETWEEN_YIELDS = 0.25
 # BFGS needs fewer iterations than L-BFGS, but holds a matrix of all pairs of weights.
 _MOST_WEIGHTS_FOR_BFGS = 300
@@ -71,7 +71,7 @@ def updates_per_epoch(settings: Training, examples: int) -> int:
 
 
 def rough_seconds_per_epoch(settings: Training, depth: int, multiplications: int, examples: int) -> float:
-    """Good enough to tell a short job from a long one, and the same on every machine."""
+    """A crude estimate, the same on every machine, that serves to tell a short job from a long one."""
     gradient = updates_per_epoch(settings, examples) * depth * 4e-5 + examples * multiplications * 2e-9
     return (3 if OPTIMIZERS[settings.optimizer].full_batch else 1) * gradient + depth * 4e-5
 
@@ -80,7 +80,7 @@ MOST_PATH_POINTS = 120
 
 
 def path_records(project: Project, most: int = MOST_PATH_POINTS) -> list[Record]:
-    """Up to the present epoch; more of the early ones, where training moves fastest."""
+    """At most `most` records up to the present epoch, with more early ones, where training moves fastest."""
     records = [record for record in project.run.history.records if record.epoch <= project.epoch]
     if len(records) <= most:
         return records

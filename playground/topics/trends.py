@@ -1,4 +1,4 @@
-"""Something measured at a few epochs along a run."""
+"""A quantity measured at a few epochs of a run, to show how it changes during training."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Trend(Generic[T]):
-    """Something measured at some epochs of the run, the last being the present one."""
+    """One value for each of some epochs of the run. The last is that of the present epoch."""
 
     records: list[Record]
     values: list[T]
@@ -31,7 +31,7 @@ class Trend(Generic[T]):
 def trend(
     project: Project, measure: Callable[[Array], T], progress: Progress, earlier: Trend[T] | None = None
 ) -> Trend[T]:
-    """While training goes on, the epochs measured before are kept, and thinned as they pile up."""
+    """Measures each epoch's weights. The values of an `earlier` trend are reused, and thinned if many."""
     known = dict(zip(map(id, earlier.records), earlier.values, strict=True)) if earlier else {}
     records = path_records(project, _TREND_POINTS)
     history = project.run.history

@@ -17,9 +17,9 @@ ORIGINALS = {"hard_logistic": "logistic", "hard_tanh": "tanh", "gelu_tanh": "gel
 # Soft: the slope tends to 0. Hard: it is exactly 0 from some point on.
 Saturation = Literal["none", "soft", "hard"]
 
-# Steps of 0.007 near 0, and out to 10¹².
+# A grid that stands for all real numbers: it has steps of 0.007 near 0, and reaches out to 10¹².
 _WHOLE_LINE = np.sinh(np.linspace(-28.4, 28.4, 8001))
-# A slope that fades reaches 0 too, by rounding, but from below this.
+# Rounding makes a fading slope 0 too. Its last nonzero value is below this, unlike a hard cut's.
 _FADED = 1e-9
 # Floating point cannot tell a limit from a value this close to it.
 _ROUNDING = 1e-12
@@ -41,13 +41,13 @@ def values_and_slopes(candidate: Candidate, net_inputs: Array) -> tuple[Array, A
 
 
 def round_steps(reach: float) -> Array:
-    """From −reach to reach, through the round numbers that a student would check."""
+    """A grid from −reach to reach that includes the round numbers which a student would check."""
     per_unit = 100 if reach <= 5 else 50
     return np.arange(-round(reach * per_unit), round(reach * per_unit) + 1) / per_unit
 
 
 def _peak(height: Callable[[Array], Array], grid: Array) -> tuple[float, float]:
-    """Its place and height, on ever finer grids: unlike a method with derivatives, this copes with kinks."""
+    """The maximum's place and height, found on ever finer grids, which unlike derivatives cope with kinks."""
     for _ in range(5):
         heights = height(grid)
         best = int(heights.argmax())
@@ -67,12 +67,12 @@ class Traits:
     left: Saturation
     right: Saturation
     steepest: float
-    # Of the activity, for a standard normal net input. It is 0 for a zero-centered function.
+    # The mean activity for a standard normal net input. It is 0 for a zero-centered function.
     mean: float
 
 
 def _saturation(slopes: Array) -> Saturation:
-    """`slopes` run from the far end inward."""
+    """How the function saturates at one end. `slopes` run from that end inward."""
     if slopes[0]:
         return "none"
     moving = slopes[slopes != 0]
@@ -93,7 +93,7 @@ def _bound(candidate: Candidate, sign: int, ends: tuple[Saturation, Saturation])
 
 
 def _mean_activity(candidate: Candidate) -> float:
-    """By the midpoint rule, with the two sides added first, so that an odd function gives 0."""
+    """Integrates by the midpoint rule. The two sides are added first, so an odd function gives exactly 0."""
     step = 1e-3
     places = np.arange(step / 2, 9, step)
     both = values_and_slopes(candidate, places)[0] + values_and_slopes(candidate, -places)[0]
@@ -122,7 +122,7 @@ def approximation_errors(name: str, net_inputs: Array) -> Array:
 
 @lru_cache
 def largest_error(name: str) -> tuple[float, float]:
-    """The net input at which it lies, and its size. All four errors are as large at −a as at a."""
+    """Where an approximation is worst, and its error there. All four errors are as large at −a as at a."""
     place, size = _peak(lambda places: np.abs(approximation_errors(name, places)), _WHOLE_LINE)
     return abs(place), size
 
@@ -152,6 +152,6 @@ def maxout_of_lines(lines: Sequence[tuple[float, float]], inputs: Array) -> tupl
 
 
 def tangents_of_parabola(count: int, reach: float) -> tuple[tuple[float, float], ...]:
-    """Of x²/2, each in the middle of an equal share of ±reach, at a place rounded to 0.1."""
+    """Tangents (w, b) to x²/2, at the middles of `count` equal parts of ±reach, rounded to 0.1."""
     places = np.round(reach * ((2 * np.arange(count) + 1) / count - 1), 1)
     return tuple((float(place), round(float(-place * place / 2), 3)) for place in places)

@@ -1,4 +1,4 @@
-"""Where on its activation function a hidden layer works."""
+"""Where the net inputs of a hidden layer fall on its activation function (NNDL 4.1, 4.6.2)."""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from playground.topics.grids import evenly, grid_rows
 BINS = 60
 MOST_DOTS = 400
 MOST_CURVES = 12
-# Of each unit's net inputs, in percent.
+# The percentiles that are shown of each unit's net inputs.
 PERCENTILES = (0, 25, 50, 75, 100)
 _LEAST_REACH = 3.0
 _LARGEST = 1e100
@@ -36,11 +36,11 @@ def candidate_of(architecture: Architecture, layer: int) -> Candidate:
 
 @dataclass(frozen=True, eq=False)
 class NetInputs:
-    """Of all units of a layer, on the training examples. A maxout unit has one for each piece."""
+    """The net inputs of a layer's units on the training examples. A maxout unit has one for each piece."""
 
     layer: int
     examples: int
-    # (curves, points), over `grid`. Units that learn their parameter each have their own; maxout has none.
+    # The function over `grid`, (curves, points). Each learned parameter gives a curve; maxout has none.
     grid: Array
     curves: Array
     slopes: Array
@@ -62,7 +62,7 @@ class NetInputs:
 
 
 def _round_reach(largest: float) -> float:
-    """Few values, so that the axes seldom move while the network trains."""
+    """Rounds up to one of a few values, so that the axes seldom move while the network trains."""
     power = 10.0 ** math.floor(math.log10(max(largest, _LEAST_REACH)))
     return next(power * f for f in (1, 1.5, 3, 4.5, 6, 10) if power * f >= max(largest, _LEAST_REACH))
 
@@ -103,7 +103,7 @@ def net_inputs_of(project: Project, layer: int) -> NetInputs:
     def by_unit(rows: Array) -> Array:
         return rows.reshape(settings.pieces, width, -1).swapaxes(0, 1).reshape(width, -1)
 
-    # The same ones at every epoch, so that the dots move and do not flicker.
+    # The same sample is taken at every epoch, so that the dots move and do not flicker.
     some = np.random.default_rng(0).choice(net_inputs.size, min(net_inputs.size, MOST_DOTS), replace=False)
     counts = [np.histogram(net_inputs[where], BINS, (-reach, reach))[0] for where in (~is_flat, is_flat)]
     low, high = np.percentile(net_inputs, (5, 95))
@@ -124,7 +124,7 @@ def net_inputs_of(project: Project, layer: int) -> NetInputs:
 
 
 def maxout_unit(project: Project, layer: int, unit: int, along: int) -> Envelope:
-    """Along one of the data's inputs, with the others held at their training means."""
+    """A maxout unit along one input, with the other inputs held at their training means."""
     dataset, pieces = project.dataset, project.network.architecture.layer(layer).pieces
     low, high = dataset.bounds[along]
     rows = grid_rows(dataset.input_means, [along], [np.linspace(low, high, _CURVE_POINTS // 2 + 1)])

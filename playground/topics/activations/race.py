@@ -1,4 +1,4 @@
-"""Putting an activation into a network, and training several side by side from the same weights."""
+"""Putting an activation into a network, and training several from the same weights (NNDL 4.1)."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -28,13 +28,13 @@ LAPS = 10
 
 
 def layers_to_change(architecture: Architecture, layer: int | None) -> tuple[int, ...]:
-    """None stands for all. The steps or rounds of a family are one layer unrolled, so they go together."""
+    """None means all layers. A recurrent or graph network is one layer unrolled, so all change together."""
     every = activated_layers(architecture)
     return tuple(n for n in every if layer in (None, n) or family_of(architecture))
 
 
 def _settings(candidate: Candidate, layer: Layer) -> dict[str, object]:
-    """What a layer has no use for stays as the activation menu would leave it."""
+    """The layer's fields for this candidate. Unused ones stay as the activation menu would leave them."""
     if candidate.name == MAXOUT:
         return {"activation": MAXOUT, "parameter": None, "maxout_pieces": candidate.pieces}
     is_usual = candidate.parameter == ACTIVATIONS[candidate.name].parameter
@@ -48,7 +48,7 @@ def is_in_use(architecture: Architecture, layers: Sequence[int], candidate: Cand
 
 
 def with_candidate(project: Project, layers: Sequence[int], candidate: Candidate) -> Project:
-    """The weights stay, the initial ones too."""
+    """Gives these layers the candidate's activation, and keeps the present and the initial weights."""
     if not layers:
         raise Refusal("This network has no hidden layer with an activation.")
     was_family = family_of(project.network.architecture) is not None
@@ -110,7 +110,7 @@ class Runner:
     training: Array
     # Empty without validation examples.
     validation: Array
-    # Why its run stopped by itself, if it did.
+    # Why training stopped by itself; empty if it has not.
     stopped: str = ""
     # Why it could not start.
     refusal: Refusal | None = None

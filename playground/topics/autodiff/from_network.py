@@ -1,4 +1,4 @@
-"""A small network's error on one example, written as text that a student could have typed."""
+"""A small network's error on one example, written as text that a student could have typed (NNDL 4.5.3)."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -116,7 +116,7 @@ class _Writer:
         return self.define("z", typed.format(a=net_inputs[0], p=parameter))
 
     def error(self, head: Head, net_inputs: list[str], targets: list[str]) -> str:
-        """Cross-entropy comes from the net inputs, as in the network, so a sure output does no harm."""
+        """As in the network, cross-entropy is written with net inputs, which avoids taking ln 0."""
         pairs = list(zip(net_inputs, targets, strict=True))
         if head.function == "softmax":
             total = self.define("s", " + ".join(f"exp({a})" for a in net_inputs))

@@ -1,4 +1,4 @@
-"""A computation graph: a list of nodes, each after its operands. Equal subexpressions are one node."""
+"""A computation graph (NNDL 4.5.3): each node follows its operands. Equal subexpressions are one node."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -66,7 +66,7 @@ class Graph:
 
     @cached_property
     def written_size(self) -> int:
-        """The operations in it when it is written out as one formula, which shares nothing."""
+        """The number of operations when the graph is written as one formula, with shared parts repeated."""
         sizes: list[int] = []
         for node in self.nodes:
             sizes.append(bool(node.operands) + sum(sizes[each] for each in node.operands))
@@ -88,7 +88,7 @@ class Builder:
         self._numbers: dict[tuple[object, ...], int] = {}
 
     def add(self, node: Node) -> int:
-        """Its number, which is that of an equal node if there is one. x × y equals y × x."""
+        """Returns the node's number. An equal node is reused, and x × y counts as equal to y × x."""
         commutes = node.operation in ("add", "multiply")
         operands = tuple(sorted(node.operands)) if commutes else node.operands
         key = (node.operation, operands or (node.name, node.constant))
@@ -104,7 +104,7 @@ class Builder:
         return self.add(Node(operation, operands, span=span))
 
     def insert(self, graph: Graph, variables: dict[str, int]) -> int:
-        """A copy of another graph, with these nodes in place of its variables."""
+        """Copies another graph in, with these nodes in place of its variables, and returns its output."""
         numbers: list[int] = []
         for node in graph.nodes:
             if node.operands:

@@ -1,4 +1,4 @@
-"""Where to draw a graph: in columns from left to right, with few crossings (after Sugiyama)."""
+"""Where to draw a graph of NNDL 4.5.3: in columns from left to right, with few crossings (Sugiyama)."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _Neighbors = dict[_Spot, list[_Spot]]
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    # Of each node that is drawn. Heights are those of centers, in rows from the top.
+    # The place of each node that is drawn. A height is that of the center, in rows from the top.
     columns: dict[int, int]
     heights: dict[_Spot, float]
     rows: float
@@ -32,7 +32,7 @@ class Layout:
 
 
 def _columns(graph: Graph) -> dict[int, int]:
-    """Each node stands just before its first use."""
+    """Each node's column, which is the one just before the node's first use."""
     back = {graph.output: 0}
     for number in range(graph.output, -1, -1):
         for operand in graph.nodes[number].operands:

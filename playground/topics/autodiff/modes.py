@@ -82,7 +82,7 @@ class Tape:
     graph: Graph
     point: Mapping[str, float]
     values: Numbers
-    # The nodes that have a derivative to carry, and the links between them, in the order of the graph.
+    # Carriers are the nodes through which a derivative passes. They and their links are in graph order.
     carriers: list[int]
     links: list[Link]
 
@@ -167,7 +167,7 @@ def gradient(tape: Tape) -> dict[str, float]:
 
 
 def recorded_graph(tape: Tape) -> Graph:
-    """The dynamic graph. The program itself has made each choice, so only the branch that ran is in it."""
+    """The dynamic graph, as recorded while running: it has no `if`, only the branches that were taken."""
     builder, numbers = Builder(), dict[int, int]()
     for number in sorted(tape.values):
         node = tape.graph.nodes[number]

@@ -33,7 +33,7 @@ def _rounding(tape: Tape) -> float:
 
 @dataclass(frozen=True)
 class Quotients:
-    """The differences for one step. What needs a value outside the domain is NaN."""
+    """The difference quotients for one step. One that needs a value outside the domain is NaN."""
 
     step: float
     before: float
@@ -49,7 +49,7 @@ class Quotients:
         return (self.after - self.before) / (2 * self.step)
 
     def errors(self, exact: float) -> tuple[float, float]:
-        """Of the forward and of the central difference."""
+        """The errors of the forward and of the central difference."""
         return abs(self.forward - exact), abs(self.central - exact)
 
 
@@ -58,7 +58,7 @@ def quotients(tape: Tape, variable: str, step: float) -> Quotients:
 
 
 def check(tape: Tape, variable: str, exact: float) -> Check | None:
-    """None at the edge of the domain, or where rounding leaves too little of the difference."""
+    """Compares with a central difference. None at the domain's edge, or where rounding swamps it."""
     found = quotients(tape, variable, EPSILON)
     if not math.isfinite(found.central):
         return None

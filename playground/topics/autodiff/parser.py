@@ -1,4 +1,4 @@
-"""Tokens to a graph, by recursive descent. Nothing that is typed is ever executed."""
+"""Parses tokens into a graph (NNDL 4.5.3), by recursive descent. Nothing that is typed is ever executed."""
 
 import math
 from collections.abc import Iterator
@@ -263,7 +263,7 @@ class _Parser:
         return self._apply(function, name, operands[0])
 
     def _bare_operand(self) -> int:
-        """sin 2x cos x is sin(2x) × cos(x)."""
+        """An argument without brackets, which ends at the next function: sin 2x cos x is sin(2x) × cos(x)."""
         with self._nested():
             first, product = self._next, self._signed()
             while self._next.kind == "name":

@@ -1,4 +1,4 @@
-"""Expressions to start from."""
+"""Ready-made expressions to differentiate, among them the worked example of NNDL 4.5.3."""
 
 from dataclasses import dataclass
 

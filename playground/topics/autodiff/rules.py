@@ -1,4 +1,4 @@
-"""The elementary operations, each with its derivative beside it. `u` and `v` are operands, `y` the result."""
+"""The elementary operations and their derivatives (NNDL 4.5). `u` and `v` are operands, `y` the result."""
 
 import math
 from collections.abc import Callable
@@ -29,7 +29,7 @@ def _function(
 
 
 def _comparison(sign: str, holds: Callable[[float, float], bool]) -> Rule:
-    """It is 1 or 0. No derivative passes through it."""
+    """A comparison gives 1 or 0, and no derivative passes through it."""
     return Rule(f"{{u}} {sign} {{v}}", lambda u, v: float(holds(u, v)), (), (), "0", COMPARISON, (SUM, SUM))
 
 

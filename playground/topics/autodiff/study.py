@@ -1,4 +1,4 @@
-"""One expression at one point, worked out as far as it can be."""
+"""One expression at one point, differentiated automatically, symbolically and numerically (NNDL 4.5)."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ from playground.topics.autodiff.symbolic import MAX_NESTING, Level, growth
 from playground.topics.autodiff.walk import Walk, walk_through
 from playground.topics.autodiff.writing import written_out
 
-# Of a variable that has not been given a value.
+# The value of a variable that has not been given one.
 USUAL_VALUE = 1.0
 _parsed = lru_cache(maxsize=8)(parse)
 # The expression is cut off sooner than its derivatives, so that it never pushes them out of sight.
@@ -42,12 +42,12 @@ class Worked:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A text that cannot be evaluated still has its variables, so that their values can be mended."""
+    """An expression at a point. If it cannot be evaluated, its variables are kept for correction."""
 
     text: str
     outcome: Worked | Refusal
     point: Mapping[str, float] = field(default_factory=dict)
-    # The one to differentiate by.
+    # The variable to differentiate by.
     variable: str = ""
     # For a network's error: what its own backpropagation finds, and the example's row.
     backprop: Mapping[str, float] = field(default_factory=dict)
@@ -136,7 +136,7 @@ def symbolic(project: Project, source: Source, variable: str, progress: Progress
 
 
 def numerical(project: Project, source: Source, variable: str, power: float) -> Numerical:
-    """With a step of ten to this power."""
+    """The finite differences, with a step of 10^power."""
     study = automatic(project, source, variable)
     tape = study.worked.walk.tape
     return Numerical(study, errors(tape, study.variable), section(tape, study.variable, 10.0**power))

@@ -21,7 +21,7 @@ _FIXED_BASE = "y × ln(u) × dv"
 
 
 class _Simplifier(Builder):
-    """Works out operations on numbers, and drops what 0 and 1 make needless."""
+    """Works out operations on plain numbers, and simplifies such forms as x × 1 and x + 0."""
 
     def apply(self, operation: str, *operands: int, span: Span = (0, 0)) -> int:
         nodes = [self.nodes[each] for each in operands]

@@ -1,4 +1,4 @@
-"""Typed text to tokens, in the spellings that students use. Each token knows where it stands."""
+"""Splits a typed expression (NNDL 4.5) into tokens. It accepts the spellings that students use."""
 
 import math
 import re
@@ -49,7 +49,7 @@ class Token:
 
 
 def _plain(character: str) -> str:
-    """One character for one, so that places in the text stay right. x² must not become x2."""
+    """A character's plain form. It is one character too, so that spans stay right. x² must not become x2."""
     if character in _RAISED + "⁻½":
         return character
     if unicodedata.decomposition(character).startswith(("<super>", "<fraction>")):

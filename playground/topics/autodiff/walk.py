@@ -1,4 +1,4 @@
-"""The stops of a walk through evaluation, forward mode and reverse mode, and what each method costs."""
+"""A step-by-step walk through evaluation, forward mode and reverse mode, and their costs (NNDL 4.5.3)."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 @dataclass(frozen=True)
 class Stop:
     stage: Stage
-    # Its place in its stage.
+    # The stop's position within its stage.
     place: int
     # None for all variables at once.
     node: int | None
@@ -29,7 +29,7 @@ class Cost:
 
 
 def costs(tape: Tape) -> dict[str, Cost]:
-    """For the whole gradient. A node counts once for its value, and a link once for its multiply-add."""
+    """Each method's cost for the whole gradient. A node's value and a link's multiply-add count 1 each."""
     variables, nodes, links = len(tape.graph.variables), len(tape.steps), len(tape.links)
     return {
         "reverse": Cost(2, nodes + links),
@@ -43,7 +43,7 @@ class Walk:
     """All numbers are computed once. A stop only says which of them are known yet."""
 
     tape: Tape
-    # Forward mode's pass is for this one.
+    # The variable that forward mode differentiates by.
     variable: str
     tangents: Numbers
     adjoints: Numbers
@@ -68,7 +68,7 @@ class Walk:
         return Counter(stop.stage for stop in self.stops)
 
     def index_of(self, stage: Stage, place: int) -> int:
-        """A place past the end of its stage is the last one there."""
+        """The index in `stops`. A place past the end of its stage gives that stage's last stop."""
         earlier = sum(self.counts[each] for each in STAGES[: STAGES.index(stage)])
         return earlier + min(place, self.counts[stage] - 1)
 
@@ -81,7 +81,7 @@ class Walk:
         return {number: value for number, value in numbers.items() if number in passed}
 
     def links_at(self, stop: Stop) -> list[Link]:
-        """Those whose products the stop adds up."""
+        """The links whose products are added up at this stop."""
         if stop.stage == "reverse":
             return [link for link in self.tape.links if link.source == stop.node]
         return [link for link in self.tape.links if link.target == stop.node and stop.stage == "forward"]

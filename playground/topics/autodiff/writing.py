@@ -1,4 +1,4 @@
-"""Graphs back to text, which the parser reads again."""
+"""Writes a graph (NNDL 4.5) as text that the parser can read again."""
 
 import re
 from collections.abc import Sequence

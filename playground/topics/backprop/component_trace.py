@@ -31,7 +31,7 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class ComponentTrace:
-    """By component, in the units that the network is trained in."""
+    """One entry for each component, in the units that the network is trained in."""
 
     mixing: Array
     # `(components, targets)`
@@ -70,7 +70,7 @@ def _section(trace: Trace, density: Density, target: int) -> Section:
 
 
 def trace_components(trace: Trace, after: bool = False, target: int = 0) -> ComponentTrace | None:
-    """None for any other head. `target` is the one whose density is drawn."""
+    """None unless the head is a mixture. `target` is the target whose density is drawn."""
     head, depth = trace.project.objective.head, trace.network.architecture.depth
     if not isinstance(head, MixtureHead):
         return None

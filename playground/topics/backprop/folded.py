@@ -1,4 +1,4 @@
-"""What the folded form of a recurrent or graph network shows: its weights, states and read-outs."""
+"""The weights, states and read-outs of a recurrent or graph network, drawn folded (NNDL 4.2.2, 4.2.3)."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,7 +13,7 @@ from playground.project import Project
 from playground.topics.backprop.stops import Phase, Stop, link_stop
 from playground.topics.backprop.walk import Walk, example_of
 
-# Lines in the plot of the read-outs.
+# The most lines in the plot of the read-outs.
 MOST_COURSES = 60
 _LAYOUT_ITERATIONS = 60
 
@@ -38,7 +38,7 @@ class Moment:
     weights: dict[Shared, float]
     layer: int
     is_output: bool
-    # Of the units or nodes that have been computed; and brought into −1…1, for drawing.
+    # The values of the units or nodes computed so far, and the same brought into −1…1 for drawing.
     values: dict[int, float]
     shades: dict[int, float]
     # Of a graph with labels: the nodes whose input is on, and those that are labeled wrongly.
@@ -74,7 +74,7 @@ def _moment(
 
 
 def _last_shown_layer(family: Family) -> int:
-    """A graph's nodes have outputs of their own; a cell's units do not."""
+    """A graph's nodes have outputs of their own, so its output layer is shown too. A cell's units do not."""
     return family.rounds + 1 if isinstance(family, MessagePassing) else family.steps
 
 
@@ -86,7 +86,7 @@ def example_moment(project: Project, family: Family, example: int | Point) -> Mo
 
 
 def walk_moment(walk: Walk, family: Family) -> Moment:
-    """It shows no number before the walk has reached it."""
+    """The folded form at the walk's stop. It shows no number that the walk has not yet reached."""
     trace, stop, last = walk.trace, walk.stop, _last_shown_layer(family)
     after, is_graph = stop.phase == Phase.AFTER, isinstance(family, MessagePassing)
     is_in_layer = stop.phase not in (Phase.ERROR, Phase.AFTER) and stop.layer >= 0
@@ -126,7 +126,7 @@ def read_outs(project: Project, family: Family, rows: Array) -> Array:
 
 
 def courses(project: Project, family: Family) -> Courses:
-    """Of the first validation examples, or without those the first training examples."""
+    """The read-outs for the first validation examples, or for training examples if there are none."""
     dataset, outputs = project.dataset, project.network.architecture.outputs
     part: Part = "validation" if "validation" in dataset.rows else "training"
     rows = dataset.rows[part][: MOST_COURSES // outputs]

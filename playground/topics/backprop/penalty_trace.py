@@ -1,4 +1,4 @@
-"""The numbers inside each penalty's value and gradient, for one example."""
+"""The numbers inside each penalty's value and gradient, for one example (PRML 5.5)."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class DecayGroup(NamedTuple):
 
 @dataclass(frozen=True)
 class MixtureTrace:
-    # By component: the learned mean, log width and logit, and what the last two come to.
+    # For each component: the learned mean, log width and logit, and the width and share that follow.
     parameters: Array
     widths: Array
     shares: Array
@@ -64,7 +64,7 @@ class SlopeTrace:
 
 @dataclass(frozen=True)
 class PenaltyTrace:
-    """Empty where the stop has no use for it."""
+    """The penalties' numbers at one stop. A field is empty if the stop does not show it."""
 
     values: list[PenaltyTerm] = field(default_factory=list)
     gradients: dict[Link, list[PenaltyTerm]] = field(default_factory=dict)

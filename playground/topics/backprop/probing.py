@@ -1,4 +1,4 @@
-"""Nudging one number of a trace and running the network again: central differences, and a unit's curve."""
+"""Nudging one number and running the network again: the gradient check (PRML 5.3.3), and a unit's curve."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -52,7 +52,7 @@ def check_delta(trace: Trace, unit: Unit, piece: int = 0) -> Check:
 
 
 def check_gradient(trace: Trace, link: Link) -> Check | None:
-    """Of the whole objective, penalties included. None for a frozen weight."""
+    """Checks the gradient of the whole objective, penalties included. None for a frozen weight."""
     gradient = trace.gradient_sum(link)
     if gradient is None:
         return None

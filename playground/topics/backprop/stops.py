@@ -1,4 +1,4 @@
-"""The stops of a walk through one example: which part of the calculation each one shows, in order."""
+"""The ordered stops of a walk through one example (PRML 5.3.1). Each shows a part of the calculation."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -15,7 +15,7 @@ from playground.arrays import Indices
 from playground.network.links import MIXTURE, Link, Unit
 from playground.network.network import Network
 
-# On feature maps a node is a position. "map" takes a layer without maps whole.
+# How far one step goes. On feature maps a node is a position. "map" takes a layer without maps whole.
 Stride = Literal["weight", "node", "map", "layer"]
 
 
@@ -48,7 +48,7 @@ class Stop(Struct, frozen=True, array_like=True):
 
     @property
     def order(self) -> tuple[int, ...]:
-        """Within a unit or map, as a sum is written: by piece, the nearest layer first, the bias last."""
+        """The sort key. Weights go as a sum is written: by piece, the nearest layer first, the bias last."""
         direction = 1 if self.phase == Phase.FORWARD else -1
         order = [self.phase, direction * self.layer, direction * self.softmax]
         if self.map is not None or self.unit is not None:
@@ -89,12 +89,12 @@ def link_in(network: Network, slot: int) -> Link:
 
 
 def weighted_layers(network: Network) -> list[int]:
-    """From the first to the last, and then the mixture."""
+    """The layers that have weights, from the first to the last, and then soft sharing's mixture."""
     return list(dict.fromkeys(block.layer for block in network.layout.blocks))
 
 
 def unit_stop(network: Network, phase: Phase, unit: Unit) -> Stop:
-    """The weights of a unit on a map are those of the whole map."""
+    """A unit's stop. Units on a map share their weights, so from the gradient on it is the map's stop."""
     layer, number = unit
     if not network.architecture.windows(layer):
         return Stop(phase, layer, number)
@@ -151,7 +151,7 @@ def _through_weights(network: Network, phase: Phase, layer: int, stride: Stride)
 
 
 class Stops(Sequence[Stop]):
-    """Each is made when it is asked for: a large network has hundreds of thousands."""
+    """All stops of a walk. Each is made only when asked for: a large network has hundreds of thousands."""
 
     def __init__(self, network: Network, runs: list[_Run]) -> None:
         self.network, self._runs = network, runs

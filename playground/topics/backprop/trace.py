@@ -1,4 +1,4 @@
-"""One example's forward pass, backprop and update, read off the tape of the training code."""
+"""One example's forward pass, backprop and update, read off the training code's tape (PRML 5.3, NNDL 4.4)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ _LARGEST_NUMBER = 1e100
 
 @dataclass(frozen=True)
 class Sum:
-    """Of products, left × right."""
+    """A sum of the products left × right."""
 
     left: Array
     right: Array
@@ -32,7 +32,7 @@ class Sum:
 
     @staticmethod
     def of(parts: list[tuple[Array, Array]], total: float) -> "Sum":
-        """From pairs of factors, where NaN marks a link that is not there."""
+        """Builds the sum from pairs of factors. NaN marks a link that is not there, which is left out."""
         left, right = (np.concatenate([[], *(part[side].ravel() for part in parts)]) for side in (0, 1))
         is_there = ~np.isnan(left + right)
         return Sum(left[is_there], right[is_there], total)
@@ -65,7 +65,7 @@ class Update:
 
 
 class Trace:
-    """Making one changes nothing. `applied` gives the project after the update."""
+    """Every number of one training step. The project is not changed; `applied` gives the updated one."""
 
     def __init__(self, project: Project, inputs: Array, targets: Array) -> None:
         self.project, self.network = project, project.network
@@ -75,7 +75,7 @@ class Trace:
         objective, settings = project.objective, project.experiment.training
         if OPTIMIZERS[settings.optimizer].full_batch:  # It has no step for a single example.
             settings = structs.replace(settings, optimizer="sgd")
-        # Those of the update that is shown.
+        # The training settings of the update that is shown.
         self.settings = settings
         self._memory = memory_for(settings, project.weights, project.run.memory)
         with np.errstate(all="ignore"):
@@ -96,7 +96,7 @@ class Trace:
         numbers = (inputs, targets, self._gradient, self.new_weights, objectives)
         if not all(np.all(np.abs(values) <= _LARGEST_NUMBER) for values in (*tapes, *numbers)):
             raise Refusal("With this example the numbers grow too large to compute.")
-        # What the objective moves by, at most, when each product in the network is off by the same share.
+        # Σ|w ∂E/∂w|, which says how much a relative rounding error in the products can move the objective.
         self.sensitivity = float(np.abs(project.weights * self._gradient).sum())
         self.targets: Array = self.batch.targets[:, 0]
         # Empty unless the error is a weighted one.
@@ -120,7 +120,7 @@ class Trace:
         return float(self.slots(after)[self.network.layout.slot(link)])
 
     def net_inputs(self, layer: int, after: bool = False) -> Array:
-        """`(pieces, units)`, as are the deltas."""
+        """A layer's net inputs, `(pieces, units)`. Its deltas have the same shape."""
         tape = self._tape_after if after else self._tape
         return tape.nodes[self.network.net_input_node[layer]].reshape(-1, self._sizes[layer])
 
@@ -139,7 +139,7 @@ class Trace:
         return self._tape.adjoints[self.network.net_input_node[layer]].reshape(-1, self._sizes[layer])
 
     def returned(self, layer: int) -> Array:
-        """What comes back to each activity of a hidden layer."""
+        """∂E/∂z for each activity z of a hidden layer: the sum Σ wδ in PRML 5.56."""
         return self._tape.adjoints[self.network.activity_node[layer]][:, 0]
 
     def slopes(self, layer: int) -> Array:
@@ -187,11 +187,11 @@ class Trace:
         return self._matrices[key]
 
     def error_gradients(self, layer: int, source: int) -> Array:
-        """Each slot's own, without the penalties."""
+        """The error's gradient for each slot by itself, without the penalties."""
         return self._block(self.network.slot_gradients(self._tape), layer, source)
 
     def gradients(self, layer: int, source: int) -> Array:
-        """What the update goes by; NaN for a frozen weight too."""
+        """The gradients that the update uses, penalties included. A frozen or absent weight has NaN."""
         layout = self.network.layout
         numbers = np.where(layout.free, layout.weight_of_slot, layout.size)
         return self._block(np.append(self._gradient, np.nan)[numbers], layer, source)
@@ -203,14 +203,14 @@ class Trace:
         return np.append(self.activities(layer - 1), 0.0)[windows.patches]
 
     def shares(self, layer: int) -> Array:
-        """Of each entry of each window in a subsampling layer's result, `(maps, entries, positions)`."""
+        """Each window entry's share in a subsampling layer's result, `(maps, entries, positions)`."""
         architecture = self.network.architecture
         subsampling = architecture.layer(layer)
         assert isinstance(subsampling, Subsampling)
         return subsampling.shares(architecture.place(layer), self.activities(layer - 1))
 
     def _between(self, layer: int, source: int) -> tuple[Place, Array, Array]:
-        """What a layer needs in order to name its terms."""
+        """The first arguments of a layer's `incoming` and `outgoing`: its place, weights and inputs."""
         architecture = self.network.architecture
         weights = self.matrix(layer, source) if architecture.layer(layer).has_weights else np.zeros(0)
         return architecture.place(layer), weights, self.activities(source)

@@ -1,4 +1,4 @@
-"""Everything that the Backprop view shows at one stop."""
+"""Everything that the Backprop view shows at one stop (PRML 5.3.1, NNDL 4.4)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,26 +31,26 @@ from playground.topics.backprop.trace import Trace
 MOST_ITEMS = 40
 # On images the grids show all the numbers, so fewer rows will do. Ten classes still fit.
 MOST_ITEMS_ON_IMAGES = 10
-# No stride divides these, so they leave nothing out.
+# These phases are never split into smaller stops, so they must show all of their units.
 _UNDIVIDED_PHASES = (Phase.INPUT, Phase.ERROR, Phase.AFTER)
 
 
 @dataclass(frozen=True)
 class Walk:
     trace: Trace
-    # The example's row in the dataset, whose transformed copies are numbered on; None if it was typed.
+    # The example's row in the dataset, or None if it was typed. Transformed copies follow the last row.
     row: int | None
     stops: Stops
     index: int
-    # Those that are worked out. Of a whole map, that is the position where the most happens.
+    # The units and weights that are worked out. A whole map is represented by its strongest position.
     units: list[Unit]
     links: list[Link]
     left_out: int
-    # By weight in the gradient phase, and by (unit, piece) going backward.
+    # The gradient checks: by weight in the gradient phase, and by (unit, piece) going backward.
     checks: dict[Link | tuple[Unit, int], Check]
     operating_point: OperatingPoint
     penalties: PenaltyTrace
-    # Of a mixture density head.
+    # None unless the head is a mixture density.
     components: ComponentTrace | None
 
     @cached_property
@@ -59,7 +59,7 @@ class Walk:
 
 
 def example_of(project: Project, example: int | Point) -> tuple[Array, Array, int | None]:
-    """Its inputs, targets and row. One that no longer fits the data gives way to one that does."""
+    """The example's inputs, targets and row. If it does not fit the data, one of their rows is taken."""
     examples = project.dataset.examples
     if isinstance(example, Point):
         sizes = len(example.inputs), len(example.targets)
@@ -140,7 +140,7 @@ def stops_of(project: Project, stride: Stride) -> Stops:
 
 
 def _target_at(trace: Trace, stop: Stop, otherwise: int) -> int:
-    """The stop of a mixture's mean is about that mean's target."""
+    """The target whose density is drawn. At the stop of a mixture's mean, that is the mean's own target."""
     head, depth = trace.project.objective.head, trace.network.architecture.depth
     if isinstance(head, MixtureHead) and stop.layer == depth and stop.unit is not None:
         output = head.units[stop.unit]

@@ -58,7 +58,7 @@ class Candidate(Trial):
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Sweep):
-    """Ranked by the evidence, so the held-out rows choose nothing."""
+    """A sweep that is ranked by the evidence, so that the held-out rows play no part in the choice."""
 
     plan: SizePlan
     trials: tuple[Candidate, ...] = ()
@@ -79,7 +79,7 @@ class Comparison(Sweep):
         return list(self.by_value)[int(self.median_evidence(self.with_symmetry).argmax())]
 
     def median_evidence(self, with_symmetry: bool) -> Array:
-        """One for each of `by_value`."""
+        """The median log evidence of each size in `by_value`."""
         sizes = np.array([trial.value for trial in self.trials])
         found = np.array([trial.log_evidence(with_symmetry) for trial in self.trials])
         return np.array([np.median(found[sizes == size]) for size in self.by_value])
@@ -96,7 +96,7 @@ class Comparison(Sweep):
 
 
 def held_out_part(dataset: Dataset) -> Part | None:
-    """The evidence tunes nothing on either, so the test rows may be shown."""
+    """The test rows come first. The evidence tunes nothing on held-out rows, so they may be shown."""
     parts: tuple[Part, ...] = ("test", "validation")
     return next((part for part in parts if part in dataset.rows), None)
 
@@ -121,7 +121,7 @@ def plan_comparison(
     curvature: Curvature = "outer_product",
     layer: int = 1,
 ) -> SizePlan:
-    """Quick, since it trains nothing. Any of its own networks gives the same plan."""
+    """Plans without training. Loading one of the comparison's networks leaves the plan the same."""
     obstacles.check(project)
     experiment, dataset = project.experiment, project.dataset
     if not (layers := sizable_layers(experiment.architecture)):
@@ -164,6 +164,6 @@ def plan_comparison(
 def comparisons(
     project: Project, plan: SizePlan, progress: Progress, output: int = 0, earlier: Comparison | None = None
 ) -> Iterator[Comparison]:
-    """An earlier comparison of this plan is gone on with."""
+    """Yields the comparison after each network. An earlier one with the same plan is resumed."""
     start = earlier if earlier and earlier.plan == plan else Comparison(plan)
     return run_sweep(start, project.dataset, progress, output)

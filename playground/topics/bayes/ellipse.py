@@ -1,4 +1,4 @@
-"""The posterior within a plane of weights, over the error surface that it approximates."""
+"""The posterior within a plane of weights, over the error surface that it approximates (PRML 5.7.1)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from playground.topics.surface.planes import Plane, through_two_weights
 
 # In standard deviations: where the ellipses are drawn, and how far the picture goes.
 RADII, _REACH = (1, 2), 3.2
-# Multiplications that a surface may cost: to come first, and to be computed at all.
+# The most multiplications that the first, coarse surface may cost, and that any finer one may.
 _AT_ONCE, _AT_MOST = 1e7, 1.5e9
 
 
@@ -43,7 +43,7 @@ class Section:
 @dataclass(frozen=True, eq=False)
 class Ground:
     section: Section
-    # Of E(w), the summed error with the prior's term (PRML 5.176, 5.182).
+    # The surface of E(w), the summed error with the prior's term (PRML 5.176, 5.182).
     surface: Surface
     relief: Relief
     # Where E has risen by ½r² for each of `RADII`: a Gaussian posterior would have its ellipses there.
@@ -67,7 +67,7 @@ def through_weights(posterior: Posterior, numbers: list[int]) -> Section:
 
 
 def through_extreme_axes(posterior: Posterior) -> Section:
-    """The widest axis, then the narrowest. They are eigenvectors of A, so the two covariances agree."""
+    """The plane of the widest and narrowest axes. These are eigenvectors of A, so both covariances agree."""
     _require_two(posterior)
     axes = np.linalg.svd(posterior.root).U.T[[0, -1]]
     directions = np.zeros((2, posterior.weights.size))
@@ -83,7 +83,7 @@ def grounds(
     is_marginal: bool,
     progress: Progress = unobserved,
 ) -> Iterator[Ground]:
-    """Ever finer, in a window that holds the marginal ellipse, or else the conditional one."""
+    """Yields ever finer surfaces, in a window that holds the marginal or else the conditional ellipse."""
     objective, batch = posterior_objective(project, posterior), project.dataset.batches["training"]
     reach = _REACH * np.sqrt((section.marginal if is_marginal else section.conditional).diagonal())
     (left, bottom), (right, top) = (section.center - reach).tolist(), (section.center + reach).tolist()

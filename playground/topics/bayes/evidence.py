@@ -30,25 +30,25 @@ _FIRST_RATIO = {"regression": 0.005, "classes": 0.01}
 _DECAYS = (1e-12, 1e4)
 # A group with less γ than this, and an α that still grows, has been switched off.
 _SWITCHED_OFF = 0.01
-# Rounds without a higher evidence.
+# With several groups, the procedure gives up after this many rounds without a higher evidence.
 _PATIENCE = 6
 _MOST_STRETCHES_TO_MODE = 8
-# Nλ = α/β of the second start.
+# Nλ = α/β for the second start of `by_evidence`.
 _STRONG_RATIO = 10.0
-# In nats. Minima that predict alike differ by a few, since the Laplace approximation is rough.
+# The lead in ln evidence that counts as clear. Laplace is rough, so similar minima differ by a few.
 _DECISIVE = 10.0
 
 
 def at_mode(
     project: Project, progress: Progress = unobserved, iterations: int = ITERATIONS_PER_ROUND
 ) -> Project:
-    """Trained on by an optimizer that converges, which the project then keeps."""
+    """Trains toward the mode with an optimizer that converges. The project keeps that optimizer."""
     optimizer = converging_optimizer(project.weights.size, project.experiment.training.optimizer)
     return trained(with_training(project, optimizer=optimizer, patience=None), iterations, progress)
 
 
 def trained_to_mode(project: Project, curvature: Curvature, progress: Progress = unobserved) -> Project:
-    """It gives up when the optimizer does, or after a few thousand iterations.
+    """Trains until the Laplace approximation holds, the optimizer stops, or a few thousand iterations pass.
 
     With several targets, each stretch weights their errors by the noises that the one before has found.
     """
@@ -85,7 +85,7 @@ def reestimated(project: Project, last: Round) -> tuple[Array, tuple[float, ...]
 
 
 def _scale(project: Project, betas: Sequence[float]) -> float:
-    """α/λ."""
+    """The factor α/λ = Nβ between a prior's precision and the weight decay on the mean error."""
     return project.dataset.batches["training"].size * (noise.pooled(betas) if betas else 1.0)
 
 
@@ -121,7 +121,7 @@ def _has_settled(project: Project, last: Round, tolerance: float) -> bool:
 
 
 def rounds_so_far(project: Project, grouping: Grouping, curvature: Curvature) -> tuple[Round, ...]:
-    """Those that the project keeps, if they had these settings and a noise for each target."""
+    """The rounds that the project keeps, if they had these settings and a noise for each target."""
     kept = project.posterior
     if kept and noise.has_several_noises(project) and not kept.targets:
         return ()
@@ -133,7 +133,7 @@ def rounds_so_far(project: Project, grouping: Grouping, curvature: Curvature) ->
 def _with_estimates(
     project: Project, groups: Sequence[Group], strengths: Array, betas: Sequence[float]
 ) -> Project:
-    """With the objective whose minimum is the mode under these decays and noise precisions."""
+    """Sets the objective so that its minimum is the mode under these decays and noise precisions."""
     present = project.objective.head.target_weights
     penalties = structs.replace(
         decay_by_group(groups, strengths.clip(*_DECAYS).tolist()),
@@ -145,7 +145,7 @@ def _with_estimates(
 def _approximated_at_mode(
     project: Project, curvature: Curvature, betas: Sequence[float], progress: Progress
 ) -> tuple[Project, Posterior]:
-    """Unequal noises make the error's valleys narrow and the way long, so several targets may train on."""
+    """Trains, then approximates. Several targets get more time, since unequal noises make narrow valleys."""
     stretches = _STRETCHES_FOR_SEVERAL_TARGETS if len(betas) > 1 else 1
     for number in range(stretches):
         stage = portion(progress, number / stretches, (number + 1) / stretches)
@@ -163,7 +163,7 @@ def next_round(
     progress: Progress = unobserved,
     tolerance: float = TOLERANCE,
 ) -> Project:
-    """It goes on from the rounds that the project keeps, if it has any with these settings."""
+    """Runs one round. It continues the rounds that the project keeps, if they had these settings."""
     obstacles.check(project)
     groups, earlier = groups_of(project.network, grouping), rounds_so_far(project, grouping, curvature)
     if earlier:
@@ -229,14 +229,15 @@ def finished(
     curvature: Curvature = "outer_product",
     progress: Progress = unobserved,
 ) -> Project:
-    """The last of `rounds`."""
+    """Runs all `rounds`, and returns the project after the last."""
     return deque(rounds(project, grouping, curvature, progress), maxlen=1)[0]
 
 
 def by_evidence(project: Project, tell: Callable[[Round], None]) -> Project:
-    """From a weak prior a large network can settle on an overfit, and from a strong one on no fit at all.
+    """Runs the whole procedure unattended, once from a weak prior and once from a strong one.
 
-    So it runs from both, and keeps the second only where the evidence is clearly for it.
+    From a weak prior a large network can settle on an overfit, and from a strong one on no fit at all. The
+    second result is kept only where the evidence is clearly for it.
     """
 
     def run_from(start: Project) -> tuple[Project, float]:

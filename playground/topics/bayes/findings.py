@@ -1,4 +1,4 @@
-"""What the rounds of the evidence procedure have made of a project, ready to be drawn."""
+"""What the evidence procedure has found (PRML 5.7.2): well-determined directions, and relevant inputs."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ COMPARABLE_SCALES = 3.0
 class Findings:
     now: Fit
     has_comparable_inputs: bool
-    # None if it is not known, as in a project that has just been opened.
+    # The fit before the first round. None if it is not known, as in a project that has just been opened.
     before: Fit | None = None
     # These four are empty until there has been a round.
     evidence: Evidence | None = None
@@ -64,7 +64,7 @@ def findings_after(
 
 
 def relative_eigenvalues(posterior: Posterior) -> Array:
-    """Those of βH with each weight measured in its prior's widths, the largest first; λ/α under one α.
+    """The eigenvalues ρ of βH in units of the prior, largest first; under one α they are λ/α (PRML 3.5.3).
 
     With D = diag(α), D^½A⁻¹D^½ has the eigenvalues 1/(1 + ρ). So γ = Σρ/(1 + ρ).
     """
@@ -74,7 +74,7 @@ def relative_eigenvalues(posterior: Posterior) -> Array:
 
 
 def input_widths(project: Project) -> dict[int, float]:
-    """Under one α per input: 1/√α, the prior's standard deviation of the weights that leave each input."""
+    """With one α per input (PRML 6.4.4): 1/√α, the prior's width for the weights that leave each input."""
     evidence = evidence_of(project)
     if evidence is None:
         return {}
@@ -83,7 +83,7 @@ def input_widths(project: Project) -> dict[int, float]:
 
 
 def has_comparable_inputs(dataset: Dataset) -> bool:
-    """As the network takes them. A constant input has no scale to compare."""
+    """Whether the inputs reach the network on similar scales. A constant input has no scale to compare."""
     inputs = dataset.batches["training"].inputs
     deviations = inputs.std(axis=1)[np.ptp(inputs, axis=1) > 0]
     return not deviations.size or bool(deviations.max() <= COMPARABLE_SCALES * deviations.min())

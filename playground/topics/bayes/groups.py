@@ -1,4 +1,4 @@
-"""The groups of weights that share one α, and the penalties that give each group its own decay."""
+"""The groups of weights that share one α, and the decay that each gets (PRML 5.5.1, 5.7.2)."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple

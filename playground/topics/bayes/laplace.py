@@ -33,7 +33,7 @@ def decays(project: Project) -> Array:
 
 
 def _data_curvature(project: Project, error: Objective, curvature: Curvature, progress: Progress) -> Array:
-    """Of the mean error."""
+    """The Hessian of the mean error, or its outer product approximation."""
     batch = project.dataset.batches["training"]
     if curvature == "exact":
         return exact_hessian(error, project.weights, batch, progress)
@@ -45,7 +45,7 @@ def _data_curvature(project: Project, error: Objective, curvature: Curvature, pr
 
 
 def _second_derivatives(error: Objective, weights: Array, directions: Array, batch: Batch) -> Array:
-    """Of each target's mean error along each direction, `(directions, targets)`."""
+    """The second derivative of each target's mean error along each direction, `(directions, targets)`."""
     head = error.head
     assert isinstance(head, PlainHead)
 
@@ -100,7 +100,7 @@ def laplace(
     beta: float | Sequence[float] | None = None,
     progress: Progress = unobserved,
 ) -> Posterior:
-    """The prior is the project's weight decay.
+    """The Gaussian posterior around the present weights. The prior is the project's weight decay.
 
     β is one number for all targets, or one for each. Unless it is given, each target's is estimated from its
     residuals.
@@ -138,7 +138,7 @@ def _with_estimated_noises(project: Project, curvature: Curvature, progress: Pro
 def _approximation(
     project: Project, curvature: Curvature, betas: tuple[float, ...], progress: Progress
 ) -> Posterior:
-    """`betas` has one for each target. It is empty for classes, or to estimate a single target's."""
+    """`betas` has one β for each target. It is empty for classes, or if a single target's is estimated."""
     batch, numbers = project.dataset.batches["training"], obstacles.uncertain_weights(project)
     objective, has_several = project.objective, len(betas) > 1
     beta = noise.pooled(betas, objective.head.target_weights) if betas else None

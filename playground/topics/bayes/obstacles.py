@@ -1,4 +1,4 @@
-"""Why a project has no Laplace approximation, each reason with the one change that removes it."""
+"""Why a project may have no Laplace approximation (PRML 5.7.1), and the change that removes each reason."""
 
 from collections.abc import Callable
 
@@ -27,7 +27,7 @@ class Obstacle(Refusal):
 
 
 def uncertain_weights(project: Project) -> Indices:
-    """Those of links, and the biases."""
+    """The weights that the posterior covers: those of links, and the biases."""
     return np.flatnonzero(project.network.layout.weight_sources >= BIAS)
 
 
@@ -61,7 +61,7 @@ def not_positive_definite() -> Obstacle:
 
 
 def check(project: Project) -> None:
-    """Raise what can be seen without computing anything."""
+    """Raises the first obstacle that can be seen without computing the curvature."""
     head, count = project.objective.head, len(uncertain_weights(project))
     if not 0 < count <= MAX_WEIGHTS:
         raise Refusal(

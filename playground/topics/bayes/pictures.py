@@ -1,4 +1,4 @@
-"""What a posterior predicts, laid out for drawing: along one input, over two, or for one image."""
+"""What a posterior predicts along one input, over two, or for one image (PRML 5.7.1, 5.7.3)."""
 
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,7 @@ from playground.topics.grids import fixed_sample, grid_rows, joined, level_line
 # In place of an input's number: the examples themselves, in the order of their predictions.
 EXAMPLES = -1
 DRAWS = 12
-# Of PRML figure 5.23.
+# The probabilities at which PRML figure 5.23 draws its contours.
 LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
 MOST_SCORED = 2_000
 # A picture goes on for this share of the training inputs' range on either side.
@@ -44,14 +44,14 @@ class SpreadMap:
     project: Project
     inputs: tuple[int, ...]
     axes: tuple[Array, ...]
-    # Row by row of the map.
+    # One entry for each point of the map, row by row.
     bands: Bands
 
 
 @dataclass(frozen=True, eq=False)
 class Probabilities:
     scene: Scene
-    # By level, on a map. With many classes they are those of the likeliest class's probability.
+    # A map's contours, by level. With many classes they follow the likeliest class's probability.
     contours: dict[float, Array]
 
 
@@ -123,7 +123,7 @@ def slice_of(
 
 
 def functions_along(cut: Slice, posterior: Posterior, seed: int, linearized: bool) -> Array:
-    """`(DRAWS, points, targets)`."""
+    """Functions drawn from the posterior along the slice, `(DRAWS, points, targets)`."""
     drawn = drawn_functions(cut.project, posterior, cut.inputs, DRAWS, seed, linearized)
     _computable(drawn)
     return drawn
@@ -168,7 +168,7 @@ def moderation(
     image: Array | None = None,
     progress: Progress = unobserved,
 ) -> Moderation:
-    """Over the same inputs as `portray`; for a network on images, at `image`."""
+    """Class probabilities before and after averaging over the posterior; for images, at `image`."""
     dataset = project.dataset
     scene = replace(scene_of(project, plane, image, output), unit_maps=[])
     is_slow = dataset.task == "multiclass" or project.weights.size > _MOST_WEIGHTS_FOR_FINE_MAP

@@ -1,4 +1,4 @@
-"""What a project's posterior shows. All of it starts from one Laplace approximation, which is cached."""
+"""The jobs of the posterior page (PRML 5.7.1, 5.7.3). All start from one cached Laplace approximation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,12 +35,12 @@ class EllipseView:
 
 
 def kept_posterior(project: Project, curvature: Curvature) -> Posterior | None:
-    """The project's own, if it has this curvature."""
+    """The posterior that the project keeps, if it was computed with this curvature."""
     return project.posterior if project.posterior and project.posterior.curvature == curvature else None
 
 
 def posterior_of(project: Project, curvature: Curvature, progress: Progress, cache: Cache) -> Posterior:
-    """A kept one comes first, since it carries the β of the evidence procedure."""
+    """The project's own posterior is preferred, since it carries the β of the evidence procedure."""
     if kept := kept_posterior(project, curvature):
         return kept
     known: tuple[Project, Curvature, Posterior] | None = cache.get("posterior")
@@ -59,7 +59,7 @@ def predictions(
     progress: Progress,
     cache: Cache,
 ) -> pictures.Slice | pictures.Moderation:
-    """The example is given for images only."""
+    """Error bars for a regression, or else moderated probabilities. `example` is given for images only."""
     posterior = posterior_of(project, curvature, progress, cache)
     if project.dataset.task == "regression":
         return pictures.slice_of(project, posterior, along, output, progress)
@@ -95,7 +95,7 @@ def losses(project: Project, curvature: Curvature, progress: Progress, cache: Ca
 def ellipses(
     project: Project, curvature: Curvature, kind: Ellipse, links: list[Link], progress: Progress, cache: Cache
 ) -> Iterator[EllipseView]:
-    """Over an ever finer picture of the error surface."""
+    """Yields the ellipses over ever finer pictures of the error surface."""
     posterior = posterior_of(project, curvature, progress, cache)
     if kind == "axes":
         section = ellipse.through_extreme_axes(posterior)

@@ -26,7 +26,7 @@ class Density:
 
     @property
     def mean(self) -> Array:
-        """PRML 5.158."""
+        """The conditional mean (PRML 5.158)."""
         return (self.mixing[..., None] * self.means).sum(axis=1)  # type: ignore[no-any-return]
 
     @property

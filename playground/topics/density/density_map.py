@@ -14,7 +14,7 @@ from playground.topics.grids import grid_rows
 
 _INPUT_POINTS, _TARGET_CELLS = 241, 180
 _MARGIN = 0.14
-# Of the peaks of the columns. Where the density is narrow it is high, and would leave all the rest pale.
+# The deepest color is this quantile of the columns' peaks. The highest peak would leave the rest pale.
 _DEEPEST_QUANTILE = 0.25
 # The mode has jumped if a component's share of the peak changes by more than this between two inputs.
 _JUMP = 0.25
@@ -96,7 +96,7 @@ def density_map(project: Project, along: int = 0, target: int = 0, anchor: Array
 def map_of(
     at: Callable[[Array], Density], dataset: Dataset, along: int, target: int, anchor: Array | None = None
 ) -> DensityMap:
-    """Of any function from rows of inputs to their densities."""
+    """The map for any function `at` that turns rows of inputs into their densities."""
     held = dataset.input_means if anchor is None else anchor
     x = np.linspace(dataset.bounds[along, 0], dataset.bounds[along, 1], _INPUT_POINTS)
     density = at(rows_along(held, along, x))

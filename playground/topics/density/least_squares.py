@@ -1,4 +1,4 @@
-"""A regression network as a density, and the least-squares network that a mixture is compared with."""
+"""A regression network seen as a density, and the least-squares rival of a mixture (PRML figure 5.19)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from playground.training.optimizers.table import Training
 MOST_ITERATIONS, FEWEST_ITERATIONS = 200, 30
 _LONGEST_SECONDS = 20.0
 _SECONDS_BETWEEN_YIELDS = 0.1
-# A perfect fit would have no width at all. In the units that the network is trained in.
+# The least width, in the units that the network is trained in. A perfect fit would have none.
 _LEAST_NOISE = 1e-9
 
 
@@ -54,7 +54,7 @@ class DensityFit:
         return Density(np.ones((len(rows), 1)), means, np.broadcast_to(self.noise, means.shape))
 
     def surprise(self) -> float:
-        """−ln p(t | x) per example of the telling part, in the targets' own units."""
+        """The mean of −ln p(t | x) on the validation rows, or else the training rows, in the user's units."""
         dataset = self.project.dataset
         rows, examples = dataset.rows[telling_part(dataset)], dataset.examples
         return -float(self.at(examples.inputs[rows]).log_density(examples.targets[rows]).mean())

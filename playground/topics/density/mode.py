@@ -1,4 +1,4 @@
-"""The highest point of a mixture of Gaussians. No formula gives it, so it is climbed to from several starts.
+"""The conditional mode (PRML 5.6). No formula gives a mixture's peak, so it is climbed from several starts.
 
 The examples are on the last axis. Points are `(starts, targets, examples)`.
 """

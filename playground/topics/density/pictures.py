@@ -1,4 +1,4 @@
-"""A project's conditional density, and that of its least-squares rival, ready to be drawn."""
+"""A conditional density ready to be drawn: its map, samples and section at one input (PRML 5.6)."""
 
 import math
 from collections.abc import Iterator
@@ -61,13 +61,13 @@ def _round_step(low: float, high: float) -> float:
 
 
 def key_step(low: float, high: float) -> float:
-    """A round hundredth of the range."""
+    """The step of an arrow key: about a hundredth of the range, and 1, 2 or 5 times a power of ten."""
     step = _round_step(low, high)
     return step * max(size for size in (1, 2, 5) if size == 1 or size * step * _STEPS_ACROSS <= high - low)
 
 
 def round_values(low: float, high: float) -> list[float]:
-    """Ten to twenty-five, evenly spaced."""
+    """Ten to twenty-five evenly spaced round numbers within the range."""
     step = 10 * key_step(low, high)
     return [
         rounded_within(n * step, low, high) for n in range(math.ceil(low / step), math.floor(high / step) + 1)
@@ -75,7 +75,7 @@ def round_values(low: float, high: float) -> list[float]:
 
 
 def rounded_within(value: float, low: float, high: float) -> float:
-    """A number that can be typed again, to check it by hand."""
+    """Rounds to a short number within the range, which a student can type again to check a result."""
     digits = -round(np.log10(step := _round_step(low, high)))
     inside = min(max(value, np.ceil(low / step) * step), np.floor(high / step) * step)
     return round(float(inside), int(digits)) + 0.0
@@ -83,11 +83,11 @@ def rounded_within(value: float, low: float, high: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class DensitySection:
-    """Of one target at one input."""
+    """The density of one target at one value of the input."""
 
     at: float
     target: int
-    # Of one example.
+    # It holds a single mixture, the one at this input.
     density: Density
     t: Array
     # π N(t | μ, σ²), `(components, t)`.
@@ -102,7 +102,7 @@ class DensitySection:
 
 
 def section_of(fit: DensityFit, found: DensityMap, at: float) -> DensitySection:
-    """On the map's cells, and more closely around each mean, so that no peak is cut off."""
+    """Evaluated on the map's cells, and more closely around each mean, so that no peak is cut off."""
     density = fit.at(rows_along(found.held, found.along, np.array([at])))
     means, widths = density.means[0, :, found.target, None], density.widths[0, :, found.target, None]
     close = (means + widths * _AROUND_A_MEAN).ravel()

@@ -1,1 +1,1 @@
-"""How well a network fits its data, and what it computes over the inputs."""
+"""How well a network fits its data, and what it computes over the inputs (PRML 5.1, 5.2)."""

@@ -32,7 +32,7 @@ def fit_of(project: Project, output: int = 0) -> Fit:
 
 
 def with_short_history(project: Project, records: int) -> Project:
-    """With that many epochs of its history and the best one, and without the optimizer's memory."""
+    """A smaller copy to keep: `records` epochs of history and the best one, and no optimizer memory."""
     history = project.run.history
     kept = tuple(replace(record, memory=Memory()) for record in path_records(project, records))
     best = history.best and replace(history.best, memory=Memory())

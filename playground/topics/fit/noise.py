@@ -1,4 +1,4 @@
-"""The noise of a regression. Each target has a precision βₖ of its own.
+"""The noise of a regression (PRML 5.2, 5.7.2). Each target has a precision βₖ of its own.
 
 The likelihood is then that of the error ½ Σ βₖ(yₖ − tₖ)². Training minimizes it with the target weights
 rₖ = βₖ/β, where β is the one precision that turns a weight decay into a prior: α = Nβλ.
@@ -16,7 +16,7 @@ from playground.project import Project
 from playground.topics.retraining import with_penalties
 from playground.training.objective import Objective
 
-# Of the noise, as a share of the targets' root mean square: a perfect fit would make β infinite.
+# The least noise, as a share of the targets' root mean square. A perfect fit would make β infinite.
 _LEAST_NOISE = 1e-4
 # Target weights that differ by less than this share count as the same.
 _SAME_WEIGHTS = 0.01
@@ -49,17 +49,17 @@ def target_squares(project: Project) -> Array:
 def noise_precision(targets: Array, squares: float, gamma: float) -> float:
     """1/β = Σ(y − t)²/(N − γ) (PRML 5.180), for the N target values that have this noise."""
     least = _LEAST_NOISE**2 * (float(np.mean(targets**2)) or 1.0)
-    # With no more values than γ the data say nothing of the noise; a trace keeps β above 0.
+    # With N ≤ γ the data say nothing about the noise. A tiny denominator then keeps β above 0.
     return float(1 / max(squares / max(targets.size - gamma, 1e-6), least))
 
 
 def pooled(betas: Sequence[float], target_weights: Sequence[float] = ()) -> float:
-    """The β of α = Nβλ: 1/β is the mean of rₖ/βₖ. So where rₖ = βₖ/β, it is that very β."""
+    """The single β in α = Nβλ. 1/β is the mean of rₖ/βₖ, which gives β back when rₖ = βₖ/β."""
     return betas[0] / float(np.mean(np.multiply(target_weights or 1.0, betas[0] / np.array(betas))))
 
 
 def target_weights(betas: Sequence[float], beta: float) -> tuple[float, ...]:
-    """rₖ = βₖ/β. One noise needs none."""
+    """The target weights rₖ = βₖ/β. A single target needs none."""
     return tuple(each / beta for each in betas) if len(betas) > 1 else ()
 
 
@@ -73,7 +73,7 @@ def posterior_objective(project: Project, posterior: Posterior) -> Objective:
 
 
 def with_noise_of(project: Project, posterior: Posterior) -> Project:
-    """With the target weights under which training seeks this posterior's mode. The prior stays."""
+    """Sets the target weights so that training seeks this posterior's mode. The prior is kept."""
     return with_penalties(project, target_weights=_weights_of(posterior))
 
 

@@ -1,4 +1,4 @@
-"""What the network and each of its units compute over one input, over a plane of two, or for one image."""
+"""What the network and each unit compute over one input, over two, or for one image (PRML 5.1)."""
 
 from dataclasses import dataclass, replace
 
@@ -24,7 +24,7 @@ _BINS, _MOST_COUNTED = 12, 2_000
 
 @dataclass(frozen=True)
 class Scene:
-    """Of an image no input varies: `outputs` and `unit_maps` have one number for each unit."""
+    """For an image no input varies, so `outputs` and `unit_maps` have one number for each unit."""
 
     # The inputs that vary, and their values in the user's units. The others are held at `anchor`.
     inputs: tuple[int, ...]
@@ -40,12 +40,12 @@ class Scene:
     optimal_boundary: Array | None = None
     # One input: the last hidden layer's activities. Two: where each first-layer net input is 0.
     unit_lines: tuple[Array, ...] = ()
-    # Of an image: its pixels in the user's units, and each layer's activities.
+    # For an image: its pixels in the user's units, and each layer's activities.
     pixels: Array | None = None
     activities: tuple[Array, ...] = ()
     # The outputs are averaged over the project's posterior, while the units are those of its one network.
     is_moderated: bool = False
-    # With more than two inputs, most are flat on the slice. So each feature has its histogram, the top at 1.
+    # With more than two inputs, most features are constant here, so each gets a histogram (peak 1).
     distributions: tuple[Array, ...] = ()
 
 
@@ -69,7 +69,7 @@ def _grid(
 
 @cached_with_dataset
 def _distributions(dataset: Dataset) -> tuple[Array, ...]:
-    """Over the training examples. A feature with a few values, such as an indicator, has a bar for each."""
+    """Each feature's histogram on the training examples. One with few values has a bar for each."""
     inputs, found = dataset.batches["training"].inputs, []
     for values in inputs[:, :: inputs.shape[1] // _MOST_COUNTED + 1]:
         if len(counts := np.unique(values, return_counts=True)[1]) > _BINS:
@@ -91,7 +91,7 @@ def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, out
 def _color_range(project: Project, output: int) -> tuple[float, float]:
     dataset = project.dataset
     if project.objective.head.is_bounded:
-        # All that the head can give; a regression's targets may have been standardized.
+        # The head's whole range from 0 to 1, in the user's units, since targets may be standardized.
         low = float(dataset.target_scaling.shift[output])
         return low, low + float(dataset.target_scaling.scale[output])
     targets = dataset.examples.targets[:, output]

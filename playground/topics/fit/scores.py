@@ -1,4 +1,4 @@
-"""How well a project predicts its training, validation and test examples."""
+"""How well a project predicts its training, validation and test examples (PRML 5.2)."""
 
 from dataclasses import dataclass
 
@@ -29,12 +29,12 @@ class Assessment:
 
     @property
     def telling_part(self) -> Part:
-        """The part to quote: the test rows are for the end, not for tuning."""
+        """The part whose score is quoted. Never the test rows, which must not guide any tuning."""
         return "validation" if "validation" in self.scores else "training"
 
 
 def class_numbers(dataset: Dataset, rows: Array) -> Indices:
-    """Targets or outputs to classes, `(examples, questions)`. Each label is a question of its own."""
+    """Turns targets or outputs into class numbers, `(examples, questions)`. Each label is one question."""
     if dataset.task == "multiclass":
         return rows.argmax(axis=1, keepdims=True)  # type: ignore[no-any-return]
     return (rows > 0.5).astype(np.intp)

@@ -22,7 +22,7 @@ SATURATED_EXAMPLES, SATURATED_SLOPE = 0.9, 0.05
 class Flow:
     # The layers that have weights.
     layers: list[int]
-    # Root mean squares, one for each: of the single examples' deltas, and of the mean error's gradient.
+    # For each layer, the root mean square of the examples' deltas, and of the mean error's gradient.
     deltas: Array
     gradients: Array
     # A dead unit has slope 0 on every example.
@@ -37,7 +37,7 @@ def flow_examples(project: Project) -> Batch:
 
 
 def _root_mean_square(values: Array) -> float:
-    """Scaled first: the squares of a vanishing or exploding gradient may not be representable."""
+    """Scales the values first, since squaring a vanishing or exploding gradient can under- or overflow."""
     largest = float(np.abs(values).max(initial=0.0))
     return largest * float(np.sqrt(np.mean((values / largest) ** 2))) if largest else 0.0
 

@@ -16,7 +16,7 @@ _RELATIVE_STEP = 1e-6
 
 
 def jacobians(project: Project, rows: Array, outputs: list[int]) -> Array:
-    """`(examples, outputs, inputs)`, by one backprop per output."""
+    """The Jacobian at each row, `(examples, outputs, inputs)`, by one backprop for each output."""
     network, dataset, head = project.network, project.dataset, project.objective.head
     tape = network.forward(project.weights, dataset.network_inputs(rows))
     activities = head.output(tape.nodes[-1])
@@ -52,7 +52,7 @@ def sensitivity(project: Project, inputs: Array, varying: tuple[int, ...], outpu
     bounds = project.dataset.bounds
     with np.errstate(all="ignore"):
         matrix = jacobians(project, inputs[None], list(range(len(project.dataset.output_names))))[0]
-        # Far from 0, a smaller step than the gap between floats would be no step at all.
+        # Far from 0 the floats lie far apart, and a step below their spacing would change nothing.
         steps = np.maximum(_RELATIVE_STEP * np.ptp(bounds, axis=1), np.spacing(np.abs(inputs)))
         ahead, behind = inputs + np.diag(steps), inputs - np.diag(steps)
         rises = project.network_prediction(ahead) - project.network_prediction(behind)

@@ -12,7 +12,7 @@ from playground.training.chunks import finite, pass_size, spans
 from playground.training.gauss_newton import outer_product_rows, penalty_matrix
 from playground.training.objective import Objective
 
-# Near the cube root of the rounding error, where that and the error of the formula balance.
+# The step is near the cube root of the float precision, where rounding and truncation errors balance.
 _STEP = 1e-5
 
 

@@ -49,7 +49,7 @@ def _fans(network: Network) -> Iterator[_Fan]:
 
 
 def weights_outside_links(network: Network) -> Indices:
-    """Those that act in some other way too, as a kernel's or an activation's learned parameter does."""
+    """The weights that do not act through links alone, such as a kernel's or an activation's parameter."""
     outside = network.layout.free.copy()
     for fan in _fans(network):
         outside[fan.slots] = False

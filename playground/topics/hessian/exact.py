@@ -1,4 +1,4 @@
-"""The exact Hessian of the objective, its products with vectors, and the gradient, in bounded memory."""
+"""The exact Hessian, its products with vectors (PRML 5.4.5, 5.4.6), and the gradient, in bounded memory."""
 
 import math
 
@@ -14,7 +14,7 @@ from playground.training.gauss_newton import penalty_diagonal
 from playground.training.objective import Objective
 
 MAX_DENSE_WEIGHTS = 3000
-# Going by units pays for every slot, absent and frozen ones too. Beyond this, a product per weight wins.
+# The method of `by_units` pays for absent and frozen slots too. Beyond this, one Hv per weight is faster.
 _MOST_SLOTS_PER_WEIGHT = 10
 _ROWS_PER_BAND = 64
 
@@ -47,12 +47,12 @@ def hessian_times(
 
 
 def exact_hessian(objective: Objective, weights: Array, batch: Batch, progress: Progress) -> Array:
-    """`(W, W)`, symmetric to the bit (PRML 5.4.5)."""
+    """The whole matrix, `(W, W)` and exactly symmetric (PRML 5.4.5)."""
     if weights.size > MAX_DENSE_WEIGHTS:
         raise Refusal("The whole Hessian is computed for at most {limit} weights.", limit=MAX_DENSE_WEIGHTS)
     layout = objective.network.layout
     is_sparse = len(layout.present) > _MOST_SLOTS_PER_WEIGHT * weights.size
-    # A slope penalty is no sum over the links' own deltas and activities.
+    # A slope penalty is not a sum over links of delta × activity, so `by_units` cannot handle it.
     is_by_units = not (is_sparse or objective.slope_penalties)
     by_product = weights_outside_links(objective.network) if is_by_units else np.arange(weights.size)
     split = 1 - len(by_product) / max(weights.size, 1)

@@ -1,4 +1,4 @@
-"""Both ends of the spectrum of a symmetric matrix that is known only by its products with vectors."""
+"""The Lanczos method: the extreme eigenvalues of a matrix known only by its products Hv (PRML 5.4.6)."""
 
 import inspect
 from collections.abc import Callable

@@ -26,7 +26,7 @@ from playground.topics.hessian.diagonal import diagonal_approximation
 from playground.topics.hessian.exact import MAX_DENSE_WEIGHTS, exact_hessian, full_gradient, hessian_times
 from playground.training.objective import Objective
 
-# The sequential inverse starts from αI. Its note gives the number.
+# The sequential inverse starts from αI. The note of `_INVERSE` quotes this number.
 ALPHA = 0.01
 # The two slow methods are skipped above this many multiplications, about a minute's worth.
 _MOST_MULTIPLICATIONS = {"inverse": 5e10, "differences": 3e11}
@@ -153,7 +153,7 @@ def _compared(result: MethodResult, reference: Array) -> MethodResult:
 def _timed(
     job: Callable[[Progress], _Result], progress: Progress, warm_up: float = 1.0
 ) -> tuple[_Result, float]:
-    """Time spent reporting does not count. A first run under `warm_up` seconds only warms up."""
+    """The result and the best time, without reporting. A first run under `warm_up` seconds is repeated."""
     reporting, furthest = 0.0, 0.0
 
     def report(share: float) -> None:

@@ -105,7 +105,7 @@ def _product(objective: Objective, weights: Array, batch: Batch) -> Product:
 
 
 def _norm(vector: Array) -> float:
-    """Without squaring, which could overflow."""
+    """The length of a vector, computed without squaring, which could overflow."""
     return float(np.hypot.reduce(vector, initial=0.0))
 
 

@@ -1,4 +1,4 @@
-"""The Hessian of a project: its spectrum now and through training, and the methods side by side."""
+"""The jobs of the Hessian pages (PRML 5.4): the spectrum, its trend in training, and the six methods."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -110,7 +110,7 @@ def methods(project: Project, progress: Progress, earlier: Methods | None = None
 
 
 def costs(project: Project, progress: Progress) -> Iterator[Array]:
-    """The rows so far. They are timed on networks of their own."""
+    """Yields the growing table of `gradient_costs`, which uses networks of its own and not the project's."""
     rows = []
     for row in gradient_costs(progress):
         rows.append(row)
@@ -123,7 +123,7 @@ def profile_along(
     slope = float(full_gradient(objective, weights, batch) @ direction)
     curvature = float(hessian_times(objective, weights, direction, batch) @ direction)
     value = float(objective.value(weights, batch))
-    # Far enough for the parabola to double the error, so that the two can be seen to part.
+    # The profile reaches until the parabola doubles the error, so that the two can be seen to differ.
     # A log likelihood has no natural zero, so it rises by 1.
     rise = 1.0 if objective.head.is_density else abs(value)
     reach = float(np.clip(np.sqrt(2 * rise / abs(curvature)) if curvature else 3.0, 1e-6, 3.0))

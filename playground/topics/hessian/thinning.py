@@ -1,4 +1,4 @@
-"""How many images a surface or a Hessian is computed on, where all of them would take many minutes."""
+"""Using fewer images for a surface (PRML 5.2.1) or a Hessian (5.4), where all would take many minutes."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from playground.topics.grids import fixed_sample
 from playground.topics.hessian.exact import MAX_DENSE_WEIGHTS
 from playground.training.objective import Objective
 
-# Multiplications: for one point of a surface, and for all the products Hv of one Hessian.
+# The budget in multiplications for one point of a surface, and for all products Hv of one Hessian.
 _PER_POINT, _PER_HESSIAN = 8e6, 3e9
 _LANCZOS_PRODUCTS = 300
 _LEAST_EXAMPLES = 20

@@ -34,7 +34,7 @@ _USUAL_AMOUNTS = {
 }
 # A test of images goes further than the copies do, to show where they stop helping.
 _USUAL_REACH = {False: _USUAL_AMOUNTS[False], True: Amounts(0, 0.4, 40.0, 1.2, 0.6)}
-# With the examples themselves, 100, 50, 20 or 10 sets.
+# The choices for the number of noisy copies. With the originals they make 100, 50, 20 or 10 sets.
 _NOISY_COUNTS = (99, 49, 19, 9)
 _NOISY_ROWS = 4_000
 
@@ -51,14 +51,14 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     tangent_kinds: tuple[TangentKind, ...] = ("rotation",)
     # The standard deviation of input noise. Tikhonov's λ is its square.
     noise: Amount = 0.1
-    # What the network has without the radius; None is the inputs themselves.
+    # The features to go back to when the radius is switched off; None means the inputs themselves.
     features: tuple[Feature, ...] | None = None
-    # Its hidden layers without convolution, and with it; None takes the usual ones for the image.
+    # The hidden layers without convolution, and with it; None takes the usual ones for the image.
     dense: tuple[Layer, ...] = (Dense(20),)
     convolutional: tuple[Layer, ...] | None = None
 
     def aimed_at(self, kind: Kind, image: tuple[int, int] | None) -> "Recipe":
-        """Tests, copies and tangents all for this transformation, as far as it has tangents."""
+        """Sets the test, the copies and the tangents to this kind. Warp and noise take a shift's tangents."""
         amounts = Amounts(**{kind: getattr(_USUAL_AMOUNTS[bool(image)], kind)})
         return replace(
             self,
@@ -73,13 +73,13 @@ IMAGE_RECIPE = Recipe(tangent=10.0, noise=0.3).aimed_at("rotation", (8, 8))
 
 
 def _radius(dataset: Dataset) -> tuple[Feature, ...]:
-    """In place of the numeric inputs. No rotation touches a category, so those stay."""
+    """The radius in place of the numeric inputs. A rotation does not touch categories, so those stay."""
     others = (n for n in range(len(dataset.input_names)) if n not in dataset.numeric_inputs)
     return (Feature("radius", tuple(dataset.numeric_inputs)), *(Feature("product", (n,)) for n in others))
 
 
 def noisy_copies(dataset: Dataset, deviation: float) -> Copies:
-    """Enough of them to stand in for fresh noise at every update."""
+    """Copies with input noise (PRML 5.5.5), enough of them to stand in for fresh noise at every update."""
     rows = len(dataset.rows["training"])
     count = next((count for count in _NOISY_COUNTS if (count + 1) * rows <= _NOISY_ROWS), _NOISY_COUNTS[-1])
     return Copies(count, Amounts(noise=deviation))
@@ -151,7 +151,7 @@ def _with_features(experiment: Experiment, features: tuple[Feature, ...] | None,
 
 
 def _with_layers(experiment: Experiment, hidden: tuple[Layer, ...]) -> Experiment:
-    """Whatever named the old layers' links goes with them."""
+    """Replaces the hidden layers, and drops the settings that refer to the old layers or their links."""
     old = experiment.architecture
     architecture = Architecture(old.inputs, hidden, old.outputs, image=old.image, components=old.components)
     return replace(
@@ -190,7 +190,7 @@ def _changed(old: Experiment, dataset: Dataset, approach: Approach, on: bool, re
 
 
 def switched(project: Project, approach: Approach, on: bool, recipe: Recipe) -> Project:
-    """Training goes on from the weights that survive; other layers start from fresh ones."""
+    """Switches an approach on or off. The weights are kept where possible, but convolution starts afresh."""
     if reason := on and obstacle(approach, project.dataset):
         raise Refusal(reason)
     experiment = _changed(project.experiment, project.dataset, approach, on, recipe)
@@ -202,7 +202,7 @@ def switched(project: Project, approach: Approach, on: bool, recipe: Recipe) -> 
 
 
 def started(experiment: Experiment, like: Project) -> Project:
-    """Untrained, on the same examples and the same split as the other project."""
+    """A new, untrained project on the same examples and the same split as `like`."""
     is_same = experiment.data == like.experiment.data
     dataset = like.dataset if is_same else Dataset(experiment.data, like.dataset.sample)
     return Project.start(experiment, dataset)

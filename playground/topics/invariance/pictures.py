@@ -1,4 +1,4 @@
-"""What each approach to invariance does to examples and to a network, as plain data."""
+"""What each approach to invariance does to examples and to a network (PRML 5.5.3 to 5.5.6)."""
 
 import math
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ _CIRCLES, _CIRCLE_POINTS = 4, 181
 
 
 def moved_by(space: InputSpace, row: Array, kind: Kind, amount: float) -> Array:
-    """To the right, larger or counterclockwise. A warp and noise are the same at each call."""
+    """The row shifted right, enlarged or turned counterclockwise. A warp or noise is the same each time."""
     rows = row[None]
     if kind == "shift":
         moved = space.moved(rows, shift=amount * np.eye(space.axes)[0])
@@ -58,7 +58,7 @@ class TangentStep:
 def tangent_steps(
     space: InputSpace, image: Array, kinds: Iterable[TangentKind], degrees: float
 ) -> list[TangentStep]:
-    """ε is this angle in radians. A shift goes as far as it takes a pixel halfway to the rim."""
+    """ε is `degrees` in radians. A shift goes as far as that rotation moves a pixel halfway to the rim."""
     assert space.image
     rows, angle, steps = image[None], math.radians(degrees), list[TangentStep]()
     pixels = round(angle * max(space.image) / 4, 2)
@@ -145,7 +145,7 @@ class Responses:
 
 
 def shift_responses(project: Project, image: Array, feature_map: int) -> Responses:
-    """Toward the side that has more room, so that the ink stays in the picture."""
+    """Shifts the image toward the side that has more room, so that the ink stays in the picture."""
     dataset, network, space = project.dataset, project.network, project.dataset.space
     assert space.image
     ink = np.abs(image - space.background).reshape(space.image).sum(axis=0)

@@ -1,4 +1,4 @@
-"""How networks score on held-out examples as those are transformed more and more."""
+"""How networks score on held-out examples as those are transformed more and more (PRML 5.5.3)."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -92,24 +92,24 @@ class Entry:
     scores: Array | None = None
     is_finished: bool = False
     refusal: Refusal | None = None
-    # Its updates over those of a network without copies. A single epoch of many copies can be too long.
+    # Its updates divided by those of a network without copies. One epoch of many copies can exceed 1.
     effort: float = 1.0
 
 
 def _lengthening(experiment: Experiment, dataset: Dataset) -> float:
-    """The updates in an epoch, over those without copies."""
+    """How many times as many updates an epoch has with the copies as without them."""
     rows, sets = len(dataset.rows["training"]), 1 + experiment.data.copies.count
     plain, copied = (updates_per_epoch(experiment.training, count) for count in (rows, rows * sets))
     return copied / plain
 
 
 def matched_epochs(experiment: Experiment, dataset: Dataset, epochs: int) -> int:
-    """This many make about as many updates as `epochs` without copies."""
+    """The number of epochs that make about as many updates as `epochs` would without copies."""
     return max(round(epochs / _lengthening(experiment, dataset)), 1)
 
 
 def rough_seconds(experiment: Experiment, dataset: Dataset, epochs: int) -> float:
-    """For training it in a comparison, guessed without building anything."""
+    """The time to train this experiment in a comparison, estimated without building its network."""
     architecture, penalties = experiment.architecture, experiment.regularization
     hidden = [each.settings.get("size", 1) for each in architecture.hidden]
     sizes = [architecture.inputs, *hidden, architecture.outputs]

@@ -1,4 +1,4 @@
-"""The methods of invariance at work on one project, and compared by training each."""
+"""The jobs of the invariance page (PRML 5.5.3): each method on one project, and all compared by training."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Question(NamedTuple):
     epochs: int
     kind: Kind
     reach: float
-    # Of the two fits.
+    # The inputs and the output for which the fits are drawn.
     plane: tuple[int, int] | None
     output: int
 
@@ -52,7 +52,7 @@ class Question(NamedTuple):
 class Comparison:
     test: TransformedTest
     entries: dict[Approach, Entry]
-    # Of Tikhonov and of input noise: the fit, or for images the slopes of an output by the pixels.
+    # For the plain, Tikhonov and noise networks: the fit, or for images an output's slopes by the pixels.
     scenes: dict[Approach, Scene]
     images: Array
     slopes: dict[Approach, Array]
@@ -130,7 +130,7 @@ def responses(project: Project, example: int | Point, feature_map: int) -> pictu
 def pair(
     project: Project, example: int | Point, second: int, move: Kind, reach: float, share: float | None
 ) -> Pair:
-    """The chosen distances are to a copy that is moved by this share of the reach, or else to the second."""
+    """`chosen` measures to a copy moved by `share` of the reach, or without a share to the `second` image."""
     space = project.dataset.space
     image, other_image = (example_of(project, each)[0] for each in (example, second))
 

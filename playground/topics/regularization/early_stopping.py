@@ -27,7 +27,7 @@ from playground.training.optimizers.table import Memory, Training
 from playground.training.penalties.regularization import Regularization
 
 DECAYS = 21
-# For each λ.
+# The most iterations spent on the minimum for one λ.
 MOST_ITERATIONS = 200
 _EPOCHS_KEPT = 120
 
@@ -36,7 +36,7 @@ _EPOCHS_KEPT = 120
 class Plan:
     """All that the comparison depends on. Training on, or loading one of its networks, keeps the plan."""
 
-    # Without penalties or patience.
+    # The user's experiment without penalties or patience.
     experiment: Experiment
     initial_weights: bytes
     epochs: int
@@ -72,9 +72,9 @@ class Minimum:
 @dataclass(frozen=True, eq=False)
 class Comparison:
     plan: Plan
-    # From epoch 0, at rising intervals, with the best and the latest.
+    # The run's records from epoch 0 on, at growing intervals, with the best epoch and the latest.
     records: tuple[Record, ...]
-    # At the epoch with the lowest validation error.
+    # The fit at the epoch with the lowest validation error.
     stopped: Fit
     has_diverged: bool
     minima: tuple[Minimum, ...] = ()

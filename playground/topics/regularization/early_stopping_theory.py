@@ -1,4 +1,4 @@
-"""Why stopping acts like decay: their paths in weight space, and the parameters that each leaves in use."""
+"""Why early stopping acts like weight decay (PRML 5.5.2): their paths, and their effective parameters."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class Counts:
 
 
 def effective_parameters(comparison: Comparison, progress: Progress) -> Counts:
-    """From the outer product at the best minimum: it has no negative eigenvalue, and is exact for a line."""
+    """Uses the outer product at the best minimum: it has no negative eigenvalue, and is exact for a line."""
     assert comparison.decayed is not None
     bare, weights = comparison.stopped.project, comparison.decayed.project.weights
     if weights.size > MAX_DENSE_WEIGHTS:
@@ -107,7 +107,7 @@ T = TypeVar("T")
 @dataclass(frozen=True, eq=False)
 class Findings:
     comparison: Comparison
-    # These come last. That one is refused does not spoil the rest.
+    # These two are computed last. If one of them is refused, the rest can still be shown.
     paths: Paths | Refusal | None = None
     counts: Counts | Refusal | None = None
 

@@ -121,7 +121,7 @@ def present_noises(project: Project) -> list[float]:
 
 
 def _rounded(number: float) -> float:
-    """So that the number on the screen is the one in force."""
+    """Rounds to three digits, so that the number on the screen is the one in force."""
     return float(f"{number:.3g}")
 
 

@@ -26,7 +26,7 @@ PenaltyKind = Literal["plain", "consistent"]
 
 LEAST_FACTOR, MOST_FACTOR = 0.01, 100.0
 MOST_ITERATIONS = 2_000
-# Of one forward pass over the training examples.
+# The limit for one forward pass over the training examples.
 MOST_MULTIPLICATIONS = 20_000_000
 # The share by which the original's weights are disturbed, so that the second fit must find its own way.
 SHAKE = 0.1
@@ -225,11 +225,11 @@ def fit_both(
 @dataclass(frozen=True, eq=False)
 class Predictions:
     fits: Fits
-    # Of the grid over one or two inputs; none for more.
+    # The axes of the grid over one or two inputs; empty if there are more inputs.
     axes: tuple[Array, ...]
     # `(fits, outputs, …)`, the original first: on the grid if there is one, or else at the examples.
     outputs: Array
-    # Between the two fits, over all outputs, the grid and the examples. None while there is one fit.
+    # The largest gap between the two fits, on the grid and at the examples. None while there is one fit.
     largest_difference: float | None
 
     def level_lines(self, fit: int, output: int) -> Array:
@@ -263,5 +263,5 @@ def rescaled_predictions(
     strength: float,
     progress: Progress,
 ) -> Iterator[Predictions]:
-    """As the two fits are trained."""
+    """Yields the predictions again and again while the two fits are trained."""
     return map(predictions, fit_both(project, kind, strength, rescaling, from_scratch, progress))

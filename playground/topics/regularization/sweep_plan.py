@@ -20,7 +20,7 @@ from playground.training.penalties.regularization import MAX_STRENGTH
 Quantity = Literal["units", "decay", "rows"]
 
 LEAST_DECAY = 1e-12
-# Weights and predictions of all networks together: 240 MB.
+# The limit on the weights and predictions of all networks together, which is 240 MB.
 MOST_NUMBERS = 30_000_000
 # A range of whole numbers is stepped by ratios once its end is this many times its start.
 _WIDE_RATIO = 16
@@ -117,7 +117,7 @@ def plan_sweep(
     epochs: int,
     layer: int = 1,
 ) -> Plan:
-    """Quick, since it trains nothing. A `layer` without a size of its own gives way to the first with one."""
+    """Plans without training. If `layer` has no size of its own, the first layer with one is taken."""
     experiment, dataset = project.experiment, project.dataset
     if "validation" not in dataset.rows:
         raise Refusal("There are no validation examples. Raise their share in the Train view.")

@@ -22,7 +22,7 @@ from playground.topics.retraining import SECONDS_BETWEEN_YIELDS
 Measure = Literal["error", "score"]
 JUDGED_PARTS: tuple[Part, ...] = ("training", "validation")
 
-# For the error curves of all networks together.
+# The memory for the error curves of all networks together.
 _HISTORY_BYTES = 48 * 2**20
 _MOST_RECORDS = 100
 
@@ -30,7 +30,7 @@ _MOST_RECORDS = 100
 @dataclass(frozen=True, eq=False)
 class Trial:
     value: float
-    # From 1.
+    # The number of the random start, counted from 1.
     start: int
     fit: Fit
 
@@ -46,7 +46,7 @@ class Trial:
 class Sweep:
     plan: Plan
     trials: tuple[Trial, ...] = ()
-    # Networks whose training diverged. They are in no median.
+    # The number of networks whose training diverged. They are left out of the medians.
     diverged: int = 0
 
     @property
@@ -61,7 +61,7 @@ class Sweep:
         return {value: group for value, group in groups.items() if group}
 
     def medians(self, measure: Measure, part: Part) -> Array:
-        """One for each of `by_value`."""
+        """The median over the starts, for each value in `by_value`."""
         groups = self.by_value.values()
         return np.array([np.median([trial.measured(measure, part) for trial in group]) for group in groups])
 
@@ -139,7 +139,7 @@ def run_sweep(sweep: S, dataset: Dataset, progress: Progress = unobserved, outpu
 def sweeps(
     project: Project, plan: Plan, progress: Progress, output: int = 0, earlier: Sweep | None = None
 ) -> Iterator[Sweep]:
-    """A few times a second, and at its end. An earlier sweep of this plan is gone on with."""
+    """Yields the sweep a few times a second and at its end. An earlier one with the same plan is resumed."""
     yielded, start = -math.inf, earlier if earlier and earlier.plan == plan else Sweep(plan)
     for sweep in run_sweep(start, project.dataset, progress, output):
         if sweep.done == plan.count or time.monotonic() - yielded >= SECONDS_BETWEEN_YIELDS:

@@ -1,4 +1,4 @@
-"""The weights under the mixture that soft sharing learns: histogram, densities and responsibilities."""
+"""Soft weight sharing (PRML 5.5.7): the weights' histogram, the mixture, and the responsibilities."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ _REACHES = (1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15)
 
 
 def shared_weights(project: Project) -> Mask:
-    """Those that soft sharing takes in, or would."""
+    """The weights that soft sharing acts on, or would act on if it were switched on."""
     return project.network.layout.weight_sources >= (BIAS if project.experiment.regularization.biases else 0)
 
 
@@ -51,7 +51,7 @@ class Clusters:
     # `(components, bins)`, each weight counted for its most responsible one. One row without a mixture.
     counts: Indices
     components: Components | None
-    # All weights lie within a few least widths of each other: the pull has won over the data.
+    # True if all weights lie within a few `LEAST_WIDTH`s, since the penalty has overwhelmed the data.
     is_one_heap: bool = False
 
 

@@ -1,4 +1,4 @@
-"""The objective over a plane, and what is drawn on top of it."""
+"""The objective over a plane of weights, with the training path and local quadratic (PRML 5.2.1, 5.2.2)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -103,7 +103,7 @@ def relief(surface: Surface, is_log: bool) -> Relief:
     if is_log and low >= 0:
         low = max(low, 1e-12 * high)
     heights = _heights(surface.values, low, high, is_log)
-    # Closer together low down, where the valleys are.
+    # The contours lie closer together low down, where the valleys are.
     levels = ((np.arange(_CONTOURS) + 0.5) / _CONTOURS) ** (1.0 if is_log else 1.7)
     return Relief(low, high, is_log, heights, level_lines((surface.x, surface.y), heights, levels))
 

@@ -1,4 +1,4 @@
-"""Which plane and window of the error surface to show, and its ever finer pictures."""
+"""Which plane and window of the error surface to show (PRML 5.2.1), and its ever finer pictures."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from playground.training.objective import Objective
 # Multiplications that the first, coarse picture may cost.
 _AT_ONCE = 3e7
 _REACH = {"weights": 3.0, "eigenvectors": 1.0, "random": 1.0, "path": 1e-6}
-# Only an edited file has a window this far out.
+# A window this far out can only come from a file that was edited by hand.
 _FARTHEST = 1e100
 
 PlaneKind = Literal["weights", "eigenvectors", "path", "random", "cut"]
@@ -134,7 +134,7 @@ def _window(options: Survey, path: Path, earlier: Landscape | None) -> Window:
 def landscapes(
     project: Project, options: Survey, progress: Progress, earlier: Landscape | None = None
 ) -> Iterator[Landscape]:
-    """From a coarse picture that comes at once to the finest. It goes on from an earlier one of its plane."""
+    """Yields a coarse picture at once, then finer ones. An `earlier` picture of the same plane is reused."""
     objective, batch = objective_shown(project, options.part)
     plane = _plane(project, options, progress)
     path = error_surface.trace_path(project, objective, batch, plane, lambda _: progress(0))

@@ -1,4 +1,4 @@
-"""Planes through weight space."""
+"""Planes through weight space, over which the error surface is drawn (PRML 5.2.1)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +28,7 @@ class Plane:
         return np.linalg.pinv(self.directions)  # type: ignore[return-value]
 
     def coordinates(self, weights: Array) -> Array:
-        """Of the nearest point of the plane."""
+        """The coordinates of the point of the plane that is nearest to these weights."""
         return (weights - self.origin) @ self._projection
 
     def variance_held(self, path: Array) -> float | None:
@@ -80,7 +80,7 @@ def random_per_unit(network: Network, weights: Array, seed: int) -> Plane:
 
 
 def window_around(points: Array, least_reach: float) -> Window:
-    """Holds the `(n, 2)` points with a margin, and is square, so that right angles look right."""
+    """A window that holds the `(n, 2)` points with a margin. It is square, so right angles look right."""
     x, y = ((points.max(axis=0) + points.min(axis=0)) / 2).tolist()
     reach = max(0.72 * float(np.ptp(points, axis=0).max()), least_reach)
     return x - reach, x + reach, y - reach, y + reach

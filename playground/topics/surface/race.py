@@ -1,4 +1,4 @@
-"""Several optimizers from one start, side by side at equal cost."""
+"""Several optimizers from one start, side by side at equal cost (PRML 5.2.3, 5.2.4)."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _NUMBERS_PER_PATH = 2_000_000
 @dataclass(frozen=True)
 class Runner:
     optimizer: str
-    # The cost up to each point, from 0, in gradients on the full batch. `Landscape` does the counting.
+    # The cost up to each point, from 0, counted in gradients on the full batch.
     evaluations: Array
     # The objective on the training rows.
     values: Array

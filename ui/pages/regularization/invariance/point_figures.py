@@ -9,9 +9,9 @@ from PySide6.QtGui import QResizeEvent
 
 from playground.arrays import Array
 from playground.data.transformations import KIND_LABELS
+from playground.topics.grids import evenly
 from playground.topics.invariance.methods import Approach
 from playground.topics.invariance.pictures import Arrows, Orbits
-from playground.topics.grids import evenly
 
 from ....base.text import short, tr
 from ....figures.fit_plot import Dots, Line, joined
