@@ -36,11 +36,16 @@ def views() -> str:
 
 
 def flags_of(command: str) -> dict[str, str]:
-    with patch.object(Parser, "read", autospec=True, side_effect=KeyboardInterrupt) as read, patch("sys.stderr"):
+    with (
+        patch.object(Parser, "read", autospec=True, side_effect=KeyboardInterrupt) as read,
+        patch("sys.stderr"),
+    ):
         main([command])
     actions: list[argparse.Action] = read.call_args.args[0]._actions
     return {
-        " ".join([action.option_strings[0], action.metavar or "\\|".join(action.choices or ())]).strip(): action.help or ""
+        " ".join(
+            [action.option_strings[0], action.metavar or "\\|".join(action.choices or ())]
+        ).strip(): action.help or ""
         for action in actions
         if action.option_strings and action.dest != "help"
     }
@@ -58,7 +63,9 @@ def flags() -> str:
 def lessons_for(book: str, number: str) -> list[str]:
     """A section that no lesson cites as a whole is taught by those of its subsections."""
     citing = [place.lesson.id for place in course(book) if number in place.sections]
-    return citing or [place.lesson.id for place in course(book) if number in map(main_section, place.sections)]
+    return citing or [
+        place.lesson.id for place in course(book) if number in map(main_section, place.sections)
+    ]
 
 
 def lessons() -> str:
@@ -67,7 +74,12 @@ def lessons() -> str:
     for book, titles in SECTIONS.items():
         rows = []
         for number, title in titles.items():
-            below = {name for other in titles if other.startswith(number + ".") for name in lessons_for(book, other)}
+            below = {
+                name
+                for other in titles
+                if other.startswith(number + ".")
+                for name in lessons_for(book, other)
+            }
             if names := [name for name in lessons_for(book, number) if name not in below]:
                 rows.append((number, title, code(names)))
         tables.append(table(f"{book}, About, `--lesson`", rows))

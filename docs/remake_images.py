@@ -83,7 +83,9 @@ def animate_steps() -> None:
     # One palette for all, so that a frame need hold only what has changed.
     palette = frames[len(frames) // 2].quantize(method=Image.Quantize.MEDIANCUT)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(FOLDER / "backprop.gif", save_all=True, append_images=rest, duration=MILLISECONDS_A_STEP, loop=0)
+    first.save(
+        FOLDER / "backprop.gif", save_all=True, append_images=rest, duration=MILLISECONDS_A_STEP, loop=0
+    )
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """The manual's examples run, and its links lead somewhere."""
 
-from playground.course.lessons import lessons
 import re
 import runpy
 import sys
@@ -11,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from playground import Project, export_model, open_project
-from playground.course.lessons import lesson
+from playground.course.lessons import lesson, lessons
 from playground.network.layers import AverageSubsampling
 from playground.ui.commands.main import main
 

@@ -1,13 +1,9 @@
 """The course covers both chapters."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 from playground.course.books import BOOKS, SECTIONS, cited, course, main_section, neighbor, place_of
 from playground.course.lessons import lesson, lessons
-
 
 
 def lessons_for(book, number):

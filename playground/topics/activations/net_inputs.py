@@ -1,4 +1,4 @@
-"""Where on its activation function a hidden layer works."""
+"""Where the net inputs of a hidden layer fall on its activation function (NNDL 4.1, 4.6.2)."""
 
 import math
 from dataclasses import dataclass
@@ -12,11 +12,12 @@ from playground.network.operations import Activate, Tape
 from playground.project import Project
 from playground.topics.activations.curves import Candidate, Envelope, traits, values_and_slopes
 from playground.topics.gradients.flow import SATURATED_SLOPE, flow_examples
+from playground.topics.grids import evenly, grid_rows
 
 BINS = 60
 MOST_DOTS = 400
 MOST_CURVES = 12
-# Of each unit's net inputs, in percent.
+# The percentiles that are shown of each unit's net inputs.
 PERCENTILES = (0, 25, 50, 75, 100)
 _LEAST_REACH = 3.0
 _LARGEST = 1e100
@@ -35,11 +36,11 @@ def candidate_of(architecture: Architecture, layer: int) -> Candidate:
 
 @dataclass(frozen=True, eq=False)
 class NetInputs:
-    """Of all units of a layer, on the training examples. A maxout unit has one for each piece."""
+    """The net inputs of a layer's units on the training examples. A maxout unit has one for each piece."""
 
     layer: int
     examples: int
-    # (curves, points), over `grid`. Units that learn their parameter each have their own; maxout has none.
+    # The function over `grid`, (curves, points). Each learned parameter gives a curve; maxout has none.
     grid: Array
     curves: Array
     slopes: Array
@@ -61,7 +62,7 @@ class NetInputs:
 
 
 def _round_reach(largest: float) -> float:
-    """Few values, so that the axes seldom move while the network trains."""
+    """Rounds up to one of a few values, so that the axes seldom move while the network trains."""
     power = 10.0 ** math.floor(math.log10(max(largest, _LEAST_REACH)))
     return next(power * f for f in (1, 1.5, 3, 4.5, 6, 10) if power * f >= max(largest, _LEAST_REACH))
 
@@ -77,7 +78,7 @@ def _forward(project: Project, inputs: Array, layer: int) -> tuple[Tape, Array, 
 
 def _curves(name: str, parameters: Array, grid: Array) -> tuple[Array, Array]:
     distinct = np.unique(parameters)
-    shown = distinct[np.linspace(0, len(distinct) - 1, min(len(distinct), MOST_CURVES)).round().astype(int)]
+    shown = distinct[evenly(len(distinct), MOST_CURVES)]
     curves, slopes = zip(*(values_and_slopes(Candidate(name, float(p)), grid) for p in shown), strict=True)
     return np.array(curves), np.array(slopes)
 
@@ -102,7 +103,7 @@ def net_inputs_of(project: Project, layer: int) -> NetInputs:
     def by_unit(rows: Array) -> Array:
         return rows.reshape(settings.pieces, width, -1).swapaxes(0, 1).reshape(width, -1)
 
-    # The same ones at every epoch, so that the dots move and do not flicker.
+    # The same sample is taken at every epoch, so that the dots move and do not flicker.
     some = np.random.default_rng(0).choice(net_inputs.size, min(net_inputs.size, MOST_DOTS), replace=False)
     counts = [np.histogram(net_inputs[where], BINS, (-reach, reach))[0] for where in (~is_flat, is_flat)]
     low, high = np.percentile(net_inputs, (5, 95))
@@ -123,10 +124,9 @@ def net_inputs_of(project: Project, layer: int) -> NetInputs:
 
 
 def maxout_unit(project: Project, layer: int, unit: int, along: int) -> Envelope:
-    """Along one of the data's inputs, with the others held at their training means."""
+    """A maxout unit along one input, with the other inputs held at their training means."""
     dataset, pieces = project.dataset, project.network.architecture.layer(layer).pieces
-    rows = np.tile(dataset.input_means, (_CURVE_POINTS // 2 + 1, 1))
     low, high = dataset.bounds[along]
-    rows[:, along] = np.linspace(low, high, len(rows))
+    rows = grid_rows(dataset.input_means, [along], [np.linspace(low, high, _CURVE_POINTS // 2 + 1)])
     _, net_inputs, _ = _forward(project, dataset.network_inputs(rows), layer)
     return Envelope.of(rows[:, along], net_inputs.reshape(pieces, -1, len(rows))[:, unit])

@@ -1,4 +1,4 @@
-"""Tokens to a graph, by recursive descent. Nothing that is typed is ever executed."""
+"""Parses tokens into a graph (NNDL 4.5.3), by recursive descent. Nothing that is typed is ever executed."""
 
 import math
 from collections.abc import Iterator
@@ -191,9 +191,9 @@ class _Parser:
         if sign == "+":
             return operand
         node = self._builder.nodes[operand]
-        return (
-            self._builder.number(-node.constant) if node.is_number else self._apply(first, "negate", operand)
-        )
+        if node.is_number:
+            return self._builder.number(-node.constant)
+        return self._apply(first, "negate", operand)
 
     def _power(self) -> int:
         first, base = self._next, self._atom()
@@ -263,7 +263,7 @@ class _Parser:
         return self._apply(function, name, operands[0])
 
     def _bare_operand(self) -> int:
-        """sin 2x cos x is sin(2x) × cos(x)."""
+        """An argument without brackets, which ends at the next function: sin 2x cos x is sin(2x) × cos(x)."""
         with self._nested():
             first, product = self._next, self._signed()
             while self._next.kind == "name":

@@ -1,4 +1,4 @@
-"""Everything that the Backprop view shows at one stop."""
+"""Everything that the Backprop view shows at one stop (PRML 5.3.1, NNDL 4.4)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +10,10 @@ from playground.data.dataset import Dataset, Point
 from playground.network.heads.mixture import MixtureHead
 from playground.network.links import MIXTURE, Link, Unit
 from playground.project import Project
+from playground.topics.backprop import probing
 from playground.topics.backprop.component_trace import ComponentTrace, trace_components
 from playground.topics.backprop.penalty_trace import PenaltyTrace, trace_penalties
-from playground.topics.backprop.probing import (
-    Check,
-    OperatingPoint,
-    check_delta,
-    check_gradient,
-    operating_point,
-)
+from playground.topics.backprop.probing import Check, OperatingPoint
 from playground.topics.backprop.stops import (
     Phase,
     Stop,
@@ -36,26 +31,26 @@ from playground.topics.backprop.trace import Trace
 MOST_ITEMS = 40
 # On images the grids show all the numbers, so fewer rows will do. Ten classes still fit.
 MOST_ITEMS_ON_IMAGES = 10
-# No stride divides these, so they leave nothing out.
+# These phases are never split into smaller stops, so they must show all of their units.
 _UNDIVIDED_PHASES = (Phase.INPUT, Phase.ERROR, Phase.AFTER)
 
 
 @dataclass(frozen=True)
 class Walk:
     trace: Trace
-    # The example's row in the dataset, whose transformed copies are numbered on; None if it was typed.
+    # The example's row in the dataset, or None if it was typed. Transformed copies follow the last row.
     row: int | None
     stops: Stops
     index: int
-    # Those that are worked out. Of a whole map, that is the position where the most happens.
+    # The units and weights that are worked out. A whole map is represented by its strongest position.
     units: list[Unit]
     links: list[Link]
     left_out: int
-    # By weight in the gradient phase, and by (unit, piece) going backward.
+    # The gradient checks: by weight in the gradient phase, and by (unit, piece) going backward.
     checks: dict[Link | tuple[Unit, int], Check]
     operating_point: OperatingPoint
     penalties: PenaltyTrace
-    # Of a mixture density head.
+    # None unless the head is a mixture density.
     components: ComponentTrace | None
 
     @cached_property
@@ -64,13 +59,11 @@ class Walk:
 
 
 def example_of(project: Project, example: int | Point) -> tuple[Array, Array, int | None]:
-    """Its inputs, targets and row. One that no longer fits the data gives way to one that does."""
+    """The example's inputs, targets and row. If it does not fit the data, one of their rows is taken."""
     examples = project.dataset.examples
     if isinstance(example, Point):
-        if (len(example.inputs), len(example.targets)) == (
-            examples.inputs.shape[1],
-            examples.targets.shape[1],
-        ):
+        sizes = len(example.inputs), len(example.targets)
+        if sizes == (examples.inputs.shape[1], examples.targets.shape[1]):
             return np.array(example.inputs), np.array(example.targets), None
         example = 0
     row = min(max(example, 0), len(examples.inputs) - 1)
@@ -105,11 +98,8 @@ def _units_at(trace: Trace, stop: Stop) -> tuple[list[Unit], int]:
         return [], 0
     if stop.unit is not None:
         return [(layer, stop.unit)], 1
-    if (
-        stop.softmax
-        and stop.phase == Phase.FORWARD
-        and isinstance(head := trace.project.objective.head, MixtureHead)
-    ):
+    head = trace.project.objective.head
+    if stop.softmax and stop.phase == Phase.FORWARD and isinstance(head, MixtureHead):
         return [(layer, number) for number in range(head.components)], head.components
     shape = architecture.shapes[layer]
     if shape is None or not layer:
@@ -136,7 +126,7 @@ def _links_at(trace: Trace, stop: Stop, most: int) -> tuple[list[Link], int]:
 def _with_function(trace: Trace, unit: Unit) -> Unit:
     """A subsampling unit has no activation function, so the largest unit in its window stands in."""
     architecture, (layer, number) = trace.network.architecture, unit
-    if not (not architecture.layer(layer).has_weights and (windows := architecture.windows(layer))):
+    if architecture.layer(layer).has_weights or not (windows := architecture.windows(layer)):
         return unit
     if layer == 1:
         return architecture.depth, 0
@@ -150,13 +140,9 @@ def stops_of(project: Project, stride: Stride) -> Stops:
 
 
 def _target_at(trace: Trace, stop: Stop, otherwise: int) -> int:
-    """The stop of a mixture's mean is about that mean's target."""
-    head = trace.project.objective.head
-    if (
-        isinstance(head, MixtureHead)
-        and stop.layer == trace.network.architecture.depth
-        and stop.unit is not None
-    ):
+    """The target whose density is drawn. At the stop of a mixture's mean, that is the mean's own target."""
+    head, depth = trace.project.objective.head, trace.network.architecture.depth
+    if isinstance(head, MixtureHead) and stop.layer == depth and stop.unit is not None:
         output = head.units[stop.unit]
         return output.target if output.role == "mean" else otherwise
     return otherwise
@@ -178,11 +164,13 @@ def walk_to(trace: Trace, row: int | None, stride: Stride, wanted: Stop, target:
     checks: dict[Link | tuple[Unit, int], Check] = {}
     if stop.phase == Phase.BACKWARD and not stop.softmax:
         pieces = range(trace.network.architecture.layer(stop.layer).pieces)
-        checks = {(unit, piece): check_delta(trace, unit, piece) for unit in units for piece in pieces}
+        checks = {
+            (unit, piece): probing.check_delta(trace, unit, piece) for unit in units for piece in pieces
+        }
     elif stop.phase == Phase.GRADIENT:
-        checks = {link: check for link in links if (check := check_gradient(trace, link))}
+        checks = {link: check for link in links if (check := probing.check_gradient(trace, link))}
     plotted = _with_function(trace, units[0] if stop.layer > 0 else (1, 0))
-    point = operating_point(trace, plotted, stop.phase == Phase.AFTER)
+    point = probing.operating_point(trace, plotted, stop.phase == Phase.AFTER)
     penalties = trace_penalties(trace, stop, links)
     components = trace_components(trace, stop.phase == Phase.AFTER, _target_at(trace, stop, target))
     return Walk(trace, row, stops, index, units, links, left_out, checks, point, penalties, components)

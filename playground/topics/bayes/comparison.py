@@ -58,7 +58,7 @@ class Candidate(Trial):
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Sweep):
-    """Ranked by the evidence, so the held-out rows choose nothing."""
+    """A sweep that is ranked by the evidence, so that the held-out rows play no part in the choice."""
 
     plan: SizePlan
     trials: tuple[Candidate, ...] = ()
@@ -79,7 +79,7 @@ class Comparison(Sweep):
         return list(self.by_value)[int(self.median_evidence(self.with_symmetry).argmax())]
 
     def median_evidence(self, with_symmetry: bool) -> Array:
-        """One for each of `by_value`."""
+        """The median log evidence of each size in `by_value`."""
         sizes = np.array([trial.value for trial in self.trials])
         found = np.array([trial.log_evidence(with_symmetry) for trial in self.trials])
         return np.array([np.median(found[sizes == size]) for size in self.by_value])
@@ -96,14 +96,13 @@ class Comparison(Sweep):
 
 
 def held_out_part(dataset: Dataset) -> Part | None:
-    """The evidence tunes nothing on either, so the test rows may be shown."""
+    """The test rows come first. The evidence tunes nothing on held-out rows, so they may be shown."""
     parts: tuple[Part, ...] = ("test", "validation")
     return next((part for part in parts if part in dataset.rows), None)
 
 
 def _with_hidden_layer(project: Project) -> Project:
-    architecture = project.experiment.architecture
-    return project.edited(editing.add_dense_layer(architecture))
+    return project.edited(editing.add_dense_layer(project.experiment.architecture))
 
 
 @lru_cache(maxsize=8)
@@ -122,7 +121,7 @@ def plan_comparison(
     curvature: Curvature = "outer_product",
     layer: int = 1,
 ) -> SizePlan:
-    """Quick, since it trains nothing. Any of its own networks gives the same plan."""
+    """Plans without training. Loading one of the comparison's networks leaves the plan the same."""
     obstacles.check(project)
     experiment, dataset = project.experiment, project.dataset
     if not (layers := sizable_layers(experiment.architecture)):
@@ -155,21 +154,16 @@ def plan_comparison(
         raise Refusal("{count:,} networks of this size are too many to keep. Choose fewer.", count=plan.count)
     training = structs.replace(experiment.training, optimizer=converging_optimizer(weights), patience=None)
     batch = dataset.batches["training"]
-    seconds = _USUAL_ITERATIONS * rough_seconds_per_epoch(
-        training, largest.depth, multiplications, batch.size
-    )
+    per_iteration = rough_seconds_per_epoch(training, largest.depth, multiplications, batch.size)
+    seconds = _USUAL_ITERATIONS * per_iteration
     seconds += _USUAL_ROUNDS * weights**2 * (weights + batch.targets.size) * 1e-10
-    return replace(
-        plan,
-        experiment=structs.replace(plan.experiment, training=training),
-        rough_seconds=plan.count * seconds,
-    )
+    experiment = structs.replace(plan.experiment, training=training)
+    return replace(plan, experiment=experiment, rough_seconds=plan.count * seconds)
 
 
 def comparisons(
     project: Project, plan: SizePlan, progress: Progress, output: int = 0, earlier: Comparison | None = None
 ) -> Iterator[Comparison]:
-    """An earlier comparison of this plan is gone on with."""
-    return run_sweep(
-        earlier if earlier and earlier.plan == plan else Comparison(plan), project.dataset, progress, output
-    )
+    """Yields the comparison after each network. An earlier one with the same plan is resumed."""
+    start = earlier if earlier and earlier.plan == plan else Comparison(plan)
+    return run_sweep(start, project.dataset, progress, output)

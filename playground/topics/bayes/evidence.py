@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from playground.topics.bayes import obstacles
 from playground.topics.bayes.groups import Group, decay_by_group, groups_of
 from playground.topics.bayes.laplace import decays, laplace
 from playground.topics.fit import noise
-from playground.topics.retraining import converging_optimizer, trained, with_training
+from playground.topics.retraining import converging_optimizer, trained, with_penalties, with_training
 
 MOST_ROUNDS = 30
 ITERATIONS_PER_ROUND = 300
@@ -30,16 +30,45 @@ _FIRST_RATIO = {"regression": 0.005, "classes": 0.01}
 _DECAYS = (1e-12, 1e4)
 # A group with less γ than this, and an α that still grows, has been switched off.
 _SWITCHED_OFF = 0.01
-# Rounds without a higher evidence.
+# With several groups, the procedure gives up after this many rounds without a higher evidence.
 _PATIENCE = 6
+_MOST_STRETCHES_TO_MODE = 8
+# Nλ = α/β for the second start of `by_evidence`.
+_STRONG_RATIO = 10.0
+# The lead in ln evidence that counts as clear. Laplace is rough, so similar minima differ by a few.
+_DECISIVE = 10.0
 
 
 def at_mode(
     project: Project, progress: Progress = unobserved, iterations: int = ITERATIONS_PER_ROUND
 ) -> Project:
-    """Trained on by an optimizer that converges, which the project then keeps."""
+    """Trains toward the mode with an optimizer that converges. The project keeps that optimizer."""
     optimizer = converging_optimizer(project.weights.size, project.experiment.training.optimizer)
     return trained(with_training(project, optimizer=optimizer, patience=None), iterations, progress)
+
+
+def trained_to_mode(project: Project, curvature: Curvature, progress: Progress = unobserved) -> Project:
+    """Trains until the Laplace approximation holds, the optimizer stops, or a few thousand iterations pass.
+
+    With several targets, each stretch weights their errors by the noises that the one before has found.
+    """
+    posterior = None
+    for number in range(_MOST_STRETCHES_TO_MODE):
+        # Most networks need only the first stretch, so each takes half of what is left.
+        stage = portion(progress, 1 - 0.5**number, 1 - 0.5 ** (number + 1))
+        weighted = noise.with_noise_of(project, posterior) if posterior else project
+        project = at_mode(weighted, portion(stage, 0, 0.9))
+        if project.run.stopped == "diverged" or (
+            project.run.stopped and not noise.has_several_noises(project)
+        ):
+            break
+        try:
+            posterior = laplace(project, curvature, None, portion(stage, 0.9, 1))
+        except obstacles.Obstacle:  # More training will not remove it, and it has a remedy of its own.
+            break
+        if posterior.is_at_mode or (project.run.stopped and noise.trains_with_noise_of(project, posterior)):
+            break
+    return project
 
 
 def reestimated(project: Project, last: Round) -> tuple[Array, tuple[float, ...]]:
@@ -56,7 +85,7 @@ def reestimated(project: Project, last: Round) -> tuple[Array, tuple[float, ...]
 
 
 def _scale(project: Project, betas: Sequence[float]) -> float:
-    """α/λ."""
+    """The factor α/λ = Nβ between a prior's precision and the weight decay on the mean error."""
     return project.dataset.batches["training"].size * (noise.pooled(betas) if betas else 1.0)
 
 
@@ -92,7 +121,7 @@ def _has_settled(project: Project, last: Round, tolerance: float) -> bool:
 
 
 def rounds_so_far(project: Project, grouping: Grouping, curvature: Curvature) -> tuple[Round, ...]:
-    """Those that the project keeps, if they had these settings and a noise for each target."""
+    """The rounds that the project keeps, if they had these settings and a noise for each target."""
     kept = project.posterior
     if kept and noise.has_several_noises(project) and not kept.targets:
         return ()
@@ -104,7 +133,7 @@ def rounds_so_far(project: Project, grouping: Grouping, curvature: Curvature) ->
 def _with_estimates(
     project: Project, groups: Sequence[Group], strengths: Array, betas: Sequence[float]
 ) -> Project:
-    """With the objective whose minimum is the mode under these decays and noise precisions."""
+    """Sets the objective so that its minimum is the mode under these decays and noise precisions."""
     present = project.objective.head.target_weights
     penalties = structs.replace(
         decay_by_group(groups, strengths.clip(*_DECAYS).tolist()),
@@ -116,7 +145,7 @@ def _with_estimates(
 def _approximated_at_mode(
     project: Project, curvature: Curvature, betas: Sequence[float], progress: Progress
 ) -> tuple[Project, Posterior]:
-    """Unequal noises make the error's valleys narrow and the way long, so several targets may train on."""
+    """Trains, then approximates. Several targets get more time, since unequal noises make narrow valleys."""
     stretches = _STRETCHES_FOR_SEVERAL_TARGETS if len(betas) > 1 else 1
     for number in range(stretches):
         stage = portion(progress, number / stretches, (number + 1) / stretches)
@@ -134,7 +163,7 @@ def next_round(
     progress: Progress = unobserved,
     tolerance: float = TOLERANCE,
 ) -> Project:
-    """It goes on from the rounds that the project keeps, if it has any with these settings."""
+    """Runs one round. It continues the rounds that the project keeps, if they had these settings."""
     obstacles.check(project)
     groups, earlier = groups_of(project.network, grouping), rounds_so_far(project, grouping, curvature)
     if earlier:
@@ -151,9 +180,8 @@ def next_round(
     project, posterior = _approximated_at_mode(project, curvature, betas, progress)
     latest = _round_at(project, posterior, groups)
     is_done = posterior.is_at_mode and _has_settled(project, latest, tolerance)
-    return _with_evidence(
-        project, posterior, Evidence(grouping, (*earlier, latest), "converged" if is_done else None)
-    )
+    evidence = Evidence(grouping, (*earlier, latest), "converged" if is_done else None)
+    return _with_evidence(project, posterior, evidence)
 
 
 def _with_evidence(project: Project, posterior: Posterior, evidence: Evidence) -> Project:
@@ -201,5 +229,25 @@ def finished(
     curvature: Curvature = "outer_product",
     progress: Progress = unobserved,
 ) -> Project:
-    """The last of `rounds`."""
+    """Runs all `rounds`, and returns the project after the last."""
     return deque(rounds(project, grouping, curvature, progress), maxlen=1)[0]
+
+
+def by_evidence(project: Project, tell: Callable[[Round], None]) -> Project:
+    """Runs the whole procedure unattended, once from a weak prior and once from a strong one.
+
+    From a weak prior a large network can settle on an overfit, and from a strong one on no fit at all. The
+    second result is kept only where the evidence is clearly for it.
+    """
+
+    def run_from(start: Project) -> tuple[Project, float]:
+        for latest in rounds(start):
+            evidence = evidence_of(latest)
+            assert evidence is not None
+            tell(last := evidence.rounds[-1])
+        return latest, last.log_evidence
+
+    strong = _STRONG_RATIO / project.dataset.batches["training"].size
+    first, first_evidence = run_from(project)
+    second, second_evidence = run_from(with_penalties(project, l2=strong, biases=True))
+    return second if second_evidence > first_evidence + _DECISIVE else first

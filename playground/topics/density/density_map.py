@@ -10,10 +10,11 @@ from playground.arrays import Array, Indices
 from playground.data.dataset import Dataset
 from playground.project import Project
 from playground.topics.density.conditional import Density, density_at
+from playground.topics.grids import grid_rows
 
 _INPUT_POINTS, _TARGET_CELLS = 241, 180
 _MARGIN = 0.14
-# Of the peaks of the columns. Where the density is narrow it is high, and would leave all the rest pale.
+# The deepest color is this quantile of the columns' peaks. The highest peak would leave the rest pale.
 _DEEPEST_QUANTILE = 0.25
 # The mode has jumped if a component's share of the peak changes by more than this between two inputs.
 _JUMP = 0.25
@@ -84,9 +85,7 @@ def target_span(dataset: Dataset, target: int) -> tuple[float, float]:
 
 
 def rows_along(held: Array, along: int, values: Array) -> Array:
-    rows = np.tile(held, (len(values), 1))
-    rows[:, along] = values
-    return rows
+    return grid_rows(held, [along], [values])
 
 
 def density_map(project: Project, along: int = 0, target: int = 0, anchor: Array | None = None) -> DensityMap:
@@ -97,7 +96,7 @@ def density_map(project: Project, along: int = 0, target: int = 0, anchor: Array
 def map_of(
     at: Callable[[Array], Density], dataset: Dataset, along: int, target: int, anchor: Array | None = None
 ) -> DensityMap:
-    """Of any function from rows of inputs to their densities."""
+    """The map for any function `at` that turns rows of inputs into their densities."""
     held = dataset.input_means if anchor is None else anchor
     x = np.linspace(dataset.bounds[along, 0], dataset.bounds[along, 1], _INPUT_POINTS)
     density = at(rows_along(held, along, x))

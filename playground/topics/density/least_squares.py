@@ -1,4 +1,4 @@
-"""A regression network as a density, and the least-squares network that a mixture is compared with."""
+"""A regression network seen as a density, and the least-squares rival of a mixture (PRML figure 5.19)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from playground.training.optimizers.table import Training
 MOST_ITERATIONS, FEWEST_ITERATIONS = 200, 30
 _LONGEST_SECONDS = 20.0
 _SECONDS_BETWEEN_YIELDS = 0.1
-# A perfect fit would have no width at all. In the units that the network is trained in.
+# The least width, in the units that the network is trained in. A perfect fit would have none.
 _LEAST_NOISE = 1e-9
 
 
@@ -54,7 +54,7 @@ class DensityFit:
         return Density(np.ones((len(rows), 1)), means, np.broadcast_to(self.noise, means.shape))
 
     def surprise(self) -> float:
-        """−ln p(t | x) per example of the telling part, in the targets' own units."""
+        """The mean of −ln p(t | x) on the validation rows, or else the training rows, in the user's units."""
         dataset = self.project.dataset
         rows, examples = dataset.rows[telling_part(dataset)], dataset.examples
         return -float(self.at(examples.inputs[rows]).log_density(examples.targets[rows]).mean())
@@ -74,12 +74,9 @@ def rival_experiment(project: Project) -> Experiment:
 def least_squares(project: Project, progress: Progress = unobserved) -> Iterator[DensityFit]:
     """Ever better fits of the rival, each at its best validation epoch so far, if there is one."""
     rival = Project.start(rival_experiment(project), project.dataset)
-    seconds = rough_seconds_per_epoch(
-        rival.experiment.training,
-        rival.network.architecture.depth,
-        rival.network.multiplications,
-        rival.dataset.batches["training"].size,
-    )
+    network, examples = rival.network, rival.dataset.batches["training"].size
+    size = network.architecture.depth, network.multiplications, examples
+    seconds = rough_seconds_per_epoch(rival.experiment.training, *size)
     iterations = min(int(_LONGEST_SECONDS / seconds), MOST_ITERATIONS)
     if iterations < FEWEST_ITERATIONS:
         raise Refusal("A second network of this size would take too long to train on these data.")
@@ -89,9 +86,9 @@ def least_squares(project: Project, progress: Progress = unobserved) -> Iterator
 
 def with_steady_steps(project: Project) -> Project:
     """Adam in place of a fixed rate: the gradient grows like 1/σ², so no one rate suits a whole run."""
-    return (
-        with_training(project, optimizer="adam", rate=0.01, batch=32) if has_fixed_rate(project) else project
-    )
+    if not has_fixed_rate(project):
+        return project
+    return with_training(project, optimizer="adam", rate=0.01, batch=32)
 
 
 def has_fixed_rate(project: Project) -> bool:

@@ -1,8 +1,7 @@
-"""What the network and each of its units compute over one input, over a plane of two, or for one image."""
+"""What the network and each unit compute over one input, over two, or for one image (PRML 5.1)."""
 
 from dataclasses import dataclass, replace
 
-import contourpy
 import numpy as np
 
 from playground.arrays import Array, Mask
@@ -13,6 +12,7 @@ from playground.network.architecture import Architecture
 from playground.network.heads.mixture import MixtureHead
 from playground.network.links import Unit
 from playground.project import Project
+from playground.topics.grids import grid_rows, joined, level_line
 
 _CURVE_POINTS = 241
 _GRID, _COARSE_GRID = 81, 41
@@ -24,7 +24,7 @@ _BINS, _MOST_COUNTED = 12, 2_000
 
 @dataclass(frozen=True)
 class Scene:
-    """Of an image no input varies: `outputs` and `unit_maps` have one number for each unit."""
+    """For an image no input varies, so `outputs` and `unit_maps` have one number for each unit."""
 
     # The inputs that vary, and their values in the user's units. The others are held at `anchor`.
     inputs: tuple[int, ...]
@@ -40,12 +40,12 @@ class Scene:
     optimal_boundary: Array | None = None
     # One input: the last hidden layer's activities. Two: where each first-layer net input is 0.
     unit_lines: tuple[Array, ...] = ()
-    # Of an image: its pixels in the user's units, and each layer's activities.
+    # For an image: its pixels in the user's units, and each layer's activities.
     pixels: Array | None = None
     activities: tuple[Array, ...] = ()
     # The outputs are averaged over the project's posterior, while the units are those of its one network.
     is_moderated: bool = False
-    # With more than two inputs, most are flat on the slice. So each feature has its histogram, the top at 1.
+    # With more than two inputs, most features are constant here, so each gets a histogram (peak 1).
     distributions: tuple[Array, ...] = ()
 
 
@@ -63,14 +63,13 @@ def _grid(
     dataset: Dataset, inputs: tuple[int, ...], anchor: tuple[float, ...], points: int
 ) -> tuple[tuple[Array, ...], Array, Array]:
     axes = tuple(np.linspace(low, high, points) for low, high in dataset.bounds[list(inputs)])
-    rows = np.tile(anchor, (points ** len(inputs), 1))
-    rows[:, list(inputs)] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
+    rows = grid_rows(np.array(anchor), inputs, axes)
     return axes, rows, dataset.network_inputs(rows)
 
 
 @cached_with_dataset
 def _distributions(dataset: Dataset) -> tuple[Array, ...]:
-    """Over the training examples. A feature with a few values, such as an indicator, has a bar for each."""
+    """Each feature's histogram on the training examples. One with few values has a bar for each."""
     inputs, found = dataset.batches["training"].inputs, []
     for values in inputs[:, :: inputs.shape[1] // _MOST_COUNTED + 1]:
         if len(counts := np.unique(values, return_counts=True)[1]) > _BINS:
@@ -80,26 +79,19 @@ def _distributions(dataset: Dataset) -> tuple[Array, ...]:
     return tuple(found)
 
 
-def _zero_line(axes: tuple[Array, ...], values: Array) -> Array:
-    lines = contourpy.contour_generator(axes[0], axes[1], values, line_type="ChunkCombinedNan").lines(0.0)
-    points = lines[0][0]
-    return np.empty((2, 0)) if points is None else np.asarray(points, float).T
-
-
 def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, output: int) -> Array:
     if dataset.task != "multiclass":
-        return _zero_line(axes, net_outputs[output])
+        return level_line(axes, net_outputs[output], 0.0)
     # Each class's lead over its best rival is 0 on its border.
     ranked = np.sort(net_outputs, axis=0)
     leads = net_outputs - np.where(net_outputs == ranked[-1], ranked[-2], ranked[-1])
-    gap = np.full((2, 1), np.nan)
-    return np.hstack([part for lead in leads for part in (_zero_line(axes, lead), gap)])
+    return joined(level_line(axes, lead, 0.0) for lead in leads)
 
 
 def _color_range(project: Project, output: int) -> tuple[float, float]:
     dataset = project.dataset
     if project.objective.head.is_bounded:
-        # All that the head can give; a regression's targets may have been standardized.
+        # The head's whole range from 0 to 1, in the user's units, since targets may be standardized.
         low = float(dataset.target_scaling.shift[output])
         return low, low + float(dataset.target_scaling.scale[output])
     targets = dataset.examples.targets[:, output]
@@ -132,20 +124,17 @@ def receptive_field(architecture: Architecture, unit: Unit) -> dict[int, Mask]:
 
 
 def _scene_of_image(project: Project, pixels: Array, output: int) -> Scene:
-    dataset, network = project.dataset, project.network
+    dataset, network, head = project.dataset, project.network, project.objective.head
     with np.errstate(all="ignore"):
         nodes = network.forward(project.weights, dataset.network_inputs(pixels[None])).nodes
-        outputs = project.objective.head.output(nodes[-1])
+        outputs = head.output(nodes[-1])
     layers = [*(nodes[node] for node in network.activity_node.values()), outputs]
     activities = tuple(np.nan_to_num(values[:, 0]) for values in layers)
     shades = [values / max(np.abs(values).max(), 1.0) for values in activities]
     shades[0] = pen_of(dataset).shares(pixels).ravel()
-    in_user_units = dataset.target_scaling.undo(
-        np.nan_to_num(project.objective.head.prediction(outputs)[:, 0])
-    )
-    return Scene(
-        (), (), in_user_units, shades, _color_range(project, output), None, None, (), pixels, activities
-    )
+    predictions = dataset.target_scaling.undo(np.nan_to_num(head.prediction(outputs)[:, 0]))
+    color_range = _color_range(project, output)
+    return Scene((), (), predictions, shades, color_range, pixels=pixels, activities=activities)
 
 
 def scene_of(
@@ -185,13 +174,13 @@ def scene_of(
     if not is_curve and dataset.task != "regression":
         boundary = _boundary(dataset, axes, on_grid(nodes[-1]), output)
     if isinstance(source, Generated) and source.name == "mixture":
-        optimal = _zero_line(axes, on_grid(mixture_posterior(rows, source.noise))[0] - 0.5)
+        optimal = level_line(axes, on_grid(mixture_posterior(rows, source.noise))[0] - 0.5, 0.0)
     if with_units and depth > 1 and is_curve:
         hidden = nodes[network.activity_node[depth - 1]][:_MOST_OVERLAID_UNITS]
         unit_lines = tuple(np.array([axes[0], values]) for values in hidden)
     elif with_units and depth > 1:
         first = on_grid(nodes[network.net_input_node[1]][:_MOST_OVERLAID_UNITS])
-        unit_lines = tuple(_zero_line(axes, values) for values in first)
+        unit_lines = tuple(level_line(axes, values, 0.0) for values in first)
     in_user_units = on_grid(dataset.target_scaling.undo(project.objective.head.prediction(outputs).T).T)
     scene = Scene(
         inputs, axes, in_user_units, unit_maps, _color_range(project, output), boundary, optimal, unit_lines

@@ -22,7 +22,7 @@ SATURATED_EXAMPLES, SATURATED_SLOPE = 0.9, 0.05
 class Flow:
     # The layers that have weights.
     layers: list[int]
-    # Root mean squares, one for each: of the single examples' deltas, and of the mean error's gradient.
+    # For each layer, the root mean square of the examples' deltas, and of the mean error's gradient.
     deltas: Array
     gradients: Array
     # A dead unit has slope 0 on every example.
@@ -37,7 +37,7 @@ def flow_examples(project: Project) -> Batch:
 
 
 def _root_mean_square(values: Array) -> float:
-    """Scaled first: the squares of a vanishing or exploding gradient may not be representable."""
+    """Scales the values first, since squaring a vanishing or exploding gradient can under- or overflow."""
     largest = float(np.abs(values).max(initial=0.0))
     return largest * float(np.sqrt(np.mean((values / largest) ** 2))) if largest else 0.0
 
@@ -52,18 +52,16 @@ def measure_flow(project: Project, weights: Array) -> Flow:
     for layer in layers:
         blocks = [block.slots for block in layout.blocks if block.layer == layer and block.source >= 0]
         deltas.append(_root_mean_square(tape.adjoints[network.net_input_node[layer]]))
-        gradients.append(
-            _root_mean_square(np.concatenate([by_slot[part][layout.present[part]] for part in blocks]))
-        )
+        of_links = np.concatenate([by_slot[part][layout.present[part]] for part in blocks])
+        gradients.append(_root_mean_square(of_links))
     dead, saturated = set[Unit](), set[Unit]()
     for layer, operation in network.nonlinearity.items():
         if isinstance(operation, Activate):
             slopes = np.abs(operation.slope(tape, tape.nodes[network.activity_node[layer]]))
             probe, parameter = np.linspace(-3, 3, 61)[None], operation.parameter(tape)
             function = operation.activation
-            steepest = np.abs(function.slope(probe, function.value(probe, parameter), parameter)).max(
-                axis=1, keepdims=True
-            )
+            probed = function.slope(probe, function.value(probe, parameter), parameter)
+            steepest = np.abs(probed).max(axis=1, keepdims=True)
             is_flat = (slopes < SATURATED_SLOPE * steepest).mean(axis=1) >= SATURATED_EXAMPLES
             is_dead = ~slopes.any(axis=1)
             dead |= {(layer, int(unit)) for unit in np.flatnonzero(is_dead)}

@@ -9,13 +9,14 @@ from playground.data.dataset import Point
 from playground.messages import Refusal
 from playground.project import Project
 from playground.topics.backprop.walk import example_of
+from playground.topics.grids import grid_rows
 
 _MAP_POINTS = 61
 _RELATIVE_STEP = 1e-6
 
 
 def jacobians(project: Project, rows: Array, outputs: list[int]) -> Array:
-    """`(examples, outputs, inputs)`, by one backprop per output."""
+    """The Jacobian at each row, `(examples, outputs, inputs)`, by one backprop for each output."""
     network, dataset, head = project.network, project.dataset, project.objective.head
     tape = network.forward(project.weights, dataset.network_inputs(rows))
     activities = head.output(tape.nodes[-1])
@@ -51,16 +52,14 @@ def sensitivity(project: Project, inputs: Array, varying: tuple[int, ...], outpu
     bounds = project.dataset.bounds
     with np.errstate(all="ignore"):
         matrix = jacobians(project, inputs[None], list(range(len(project.dataset.output_names))))[0]
-        # Far from 0, a smaller step than the gap between floats would be no step at all.
+        # Far from 0 the floats lie far apart, and a step below their spacing would change nothing.
         steps = np.maximum(_RELATIVE_STEP * np.ptp(bounds, axis=1), np.spacing(np.abs(inputs)))
         ahead, behind = inputs + np.diag(steps), inputs - np.diag(steps)
-        differences = (project.network_prediction(ahead) - project.network_prediction(behind)).T / np.diag(
-            ahead - behind
-        )
+        rises = project.network_prediction(ahead) - project.network_prediction(behind)
+        differences = rises.T / np.diag(ahead - behind)
         points = _MAP_POINTS if len(varying) == 2 else 4 * _MAP_POINTS
         axes = tuple(np.linspace(low, high, points) for low, high in bounds[list(varying)])
-        rows = np.tile(inputs, (points ** len(varying), 1))
-        rows[:, list(varying)] = np.reshape(np.meshgrid(*axes), (len(axes), len(rows))).T
+        rows = grid_rows(inputs, varying, axes)
         steepness = np.linalg.norm(jacobians(project, rows, [output])[:, 0, list(varying)], axis=1)
     if not all(np.isfinite(array).all() for array in (matrix, differences, steepness)):
         raise Refusal("With this example the numbers grow too large to compute.")

@@ -1,4 +1,4 @@
-"""How networks score on held-out examples as those are transformed more and more."""
+"""How networks score on held-out examples as those are transformed more and more (PRML 5.5.3)."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.comparison import Entrant, one_by_one
 from playground.topics.fit.scores import class_numbers
+from playground.topics.grids import evenly
 from playground.topics.invariance.methods import Approach, started
 from playground.topics.retraining import rough_seconds_per_epoch, updates_per_epoch
 
@@ -37,11 +38,6 @@ class TransformedTest:
     # `(amounts, examples, inputs)`, in the user's units.
     inputs: Array
     targets: Array
-
-
-def evenly(count: int, most: int) -> Indices:
-    """At most that many places among `count`."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def _held_out(dataset: Dataset) -> tuple[Part, Indices]:
@@ -96,30 +92,27 @@ class Entry:
     scores: Array | None = None
     is_finished: bool = False
     refusal: Refusal | None = None
-    # Its updates over those of a network without copies. A single epoch of many copies can be too long.
+    # Its updates divided by those of a network without copies. One epoch of many copies can exceed 1.
     effort: float = 1.0
 
 
 def _lengthening(experiment: Experiment, dataset: Dataset) -> float:
-    """The updates in an epoch, over those without copies."""
+    """How many times as many updates an epoch has with the copies as without them."""
     rows, sets = len(dataset.rows["training"]), 1 + experiment.data.copies.count
     plain, copied = (updates_per_epoch(experiment.training, count) for count in (rows, rows * sets))
     return copied / plain
 
 
 def matched_epochs(experiment: Experiment, dataset: Dataset, epochs: int) -> int:
-    """This many make about as many updates as `epochs` without copies."""
+    """The number of epochs that make about as many updates as `epochs` would without copies."""
     return max(round(epochs / _lengthening(experiment, dataset)), 1)
 
 
 def rough_seconds(experiment: Experiment, dataset: Dataset, epochs: int) -> float:
-    """For training it in a comparison, guessed without building anything."""
+    """The time to train this experiment in a comparison, estimated without building its network."""
     architecture, penalties = experiment.architecture, experiment.regularization
-    sizes = [
-        architecture.inputs,
-        *(each.settings.get("size", 1) for each in architecture.hidden),
-        architecture.outputs,
-    ]
+    hidden = [each.settings.get("size", 1) for each in architecture.hidden]
+    sizes = [architecture.inputs, *hidden, architecture.outputs]
     forward = sum(before * after for before, after in pairwise(sizes))
     forward += _CONVOLUTION * architecture.inputs * any(each.kind != "dense" for each in architecture.hidden)
     directions = len(penalties.tangent_kinds) * bool(penalties.tangent)

@@ -6,8 +6,7 @@ from typing import ClassVar
 from PySide6.QtCore import Qt
 
 from playground.topics.density.least_squares import has_mixture
-from playground.topics.density.pictures import Picture
-from playground.topics.density.section import key_step, round_values, rounded_within, section_of
+from playground.topics.density.pictures import Picture, key_step, round_values, rounded_within, section_of
 
 from ...base.text import fixed, short, tr
 from ...base.theme import Theme

@@ -14,8 +14,7 @@ from playground.messages import mark
 from playground.project import Project
 from playground.topics.density.density_map import DensityMap, rows_along
 from playground.topics.density.least_squares import has_mixture
-from playground.topics.density.pictures import Picture, Rival
-from playground.topics.density.section import section_of
+from playground.topics.density.pictures import Picture, Rival, section_of
 
 from ...base.text import short, tr
 from ...base.theme import Theme

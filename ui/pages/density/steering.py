@@ -27,17 +27,14 @@ class Steering(QObject):
         kind = event.type()
         if kind in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
             self._show_focus(kind == QEvent.Type.FocusIn)
-        elif isinstance(event, QKeyEvent) and kind == QEvent.Type.KeyPress and self._is_shown():
+        elif isinstance(event, QKeyEvent) and kind == QEvent.Type.KeyPress and self._plot.has_content:
             if steps := arrow_steps(event):
                 self.nudged.emit(*steps)
                 return True
         elif isinstance(event, QMouseEvent) and event.buttons() & Qt.MouseButton.LeftButton:
             point, is_inside = self._plot.point_under(event.position())
             is_dragged = is_inside or kind == QEvent.Type.MouseMove
-            if is_dragged and watched is not self._plot and self._is_shown():
+            if is_dragged and watched is not self._plot and self._plot.has_content:
                 self._plot.setFocus()
                 self.moved.emit(point.x(), point.y())
         return False
-
-    def _is_shown(self) -> bool:
-        return not (self._plot.is_blank or self._plot.message)
