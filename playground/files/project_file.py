@@ -1,4 +1,4 @@
-"""The .nnp format. docs/projects.md describes it; a change to it needs a new version and a migration."""
+"""The .nnp format. docs/format.md describes it; a change to it needs a new version and a migration."""
 
 import math
 from collections.abc import Mapping

@@ -72,6 +72,11 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         shape = self.shapes[number]
         return shape.positions if shape else 1
 
+    @property
+    def weighted_hidden_layers(self) -> list[int]:
+        """The numbers of the hidden layers that have weights, and so also an activation and a size."""
+        return [number for number, layer in enumerate(self.hidden, 1) if layer.has_weights]
+
     def layer(self, number: int) -> Layer:
         """Layer 1 to `depth`. The output layer is linear here: its function belongs to the head."""
         if number == self.depth:

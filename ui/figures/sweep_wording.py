@@ -1,7 +1,7 @@
 """What the quantities, measures and networks of a sweep are called."""
 
 from playground.project import Project
-from playground.topics.regularization.sweep_plan import Plan, sizable_layers
+from playground.topics.regularization.sweep_plan import Plan
 from playground.topics.regularization.sweep_trials import Measure, Trial
 
 from ..base.text import percent, short, tr
@@ -14,7 +14,7 @@ def _sweeps_maps(plan: Plan) -> bool:
 def axis_name(plan: Plan) -> str:
     if plan.quantity != "units":
         return tr("weight decay λ") if plan.quantity == "decay" else tr("training examples")
-    if len(sizable_layers(plan.experiment.architecture)) == 1:
+    if len(plan.experiment.architecture.weighted_hidden_layers) == 1:
         return tr("feature maps") if _sweeps_maps(plan) else tr("hidden units")
     text = tr("maps in hidden layer {number}") if _sweeps_maps(plan) else tr("units in hidden layer {number}")
     return text.format(number=plan.layer)

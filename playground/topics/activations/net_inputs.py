@@ -24,11 +24,6 @@ _LARGEST = 1e100
 _CURVE_POINTS = 601
 
 
-def activated_layers(architecture: Architecture) -> list[int]:
-    """The hidden layers that have an activation."""
-    return [n for n in range(1, architecture.depth) if architecture.layer(n).has_weights]
-
-
 def candidate_of(architecture: Architecture, layer: int) -> Candidate:
     found = architecture.layer(layer)
     return Candidate(found.activation, found.parameter, max(found.pieces, 2))

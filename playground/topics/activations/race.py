@@ -20,7 +20,6 @@ from playground.network.links import ACTIVATION_PARAMETER
 from playground.progress import Progress
 from playground.project import Project
 from playground.topics.activations.curves import Candidate
-from playground.topics.activations.net_inputs import activated_layers
 from playground.topics.comparison import Entrant, Standing, side_by_side
 from playground.topics.retraining import rough_seconds_per_epoch
 
@@ -29,7 +28,7 @@ LAPS = 10
 
 def layers_to_change(architecture: Architecture, layer: int | None) -> tuple[int, ...]:
     """None means all layers. A recurrent or graph network is one layer unrolled, so all change together."""
-    every = activated_layers(architecture)
+    every = architecture.weighted_hidden_layers
     return tuple(n for n in every if layer in (None, n) or family_of(architecture))
 
 

@@ -23,7 +23,7 @@ from playground.topics.bayes.evidence import evidence_of, finished
 from playground.topics.bayes.groups import groups_of
 from playground.topics.comparison import Entrant, Standing
 from playground.topics.fit.fits import fit_of, with_short_history
-from playground.topics.regularization.sweep_plan import MOST_NUMBERS, Plan, sizable_layers, stepped
+from playground.topics.regularization.sweep_plan import MOST_NUMBERS, Plan, stepped
 from playground.topics.regularization.sweep_trials import Measure, Sweep, Trial, run_sweep
 from playground.topics.retraining import converging_optimizer, rough_seconds_per_epoch
 from playground.training.penalties.regularization import Regularization
@@ -124,7 +124,7 @@ def plan_comparison(
     """Plans without training. Loading one of the comparison's networks leaves the plan the same."""
     obstacles.check(project)
     experiment, dataset = project.experiment, project.dataset
-    if not (layers := sizable_layers(experiment.architecture)):
+    if not (layers := experiment.architecture.weighted_hidden_layers):
         raise obstacles.Obstacle(
             mark("This network has no hidden layer whose size could change."),
             mark("Add a hidden layer"),

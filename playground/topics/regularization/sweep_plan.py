@@ -54,10 +54,6 @@ class Plan:
         return structs.replace(experiment, initialization=seeded)
 
 
-def sizable_layers(architecture: Architecture) -> list[int]:
-    return [number for number, layer in enumerate(architecture.hidden, 1) if layer.has_weights]
-
-
 def available_rows(dataset: Dataset) -> int:
     """The source's training rows, whatever `Data.training_rows` takes of them."""
     return int((dataset.sample.parts == 0).sum())
@@ -121,7 +117,7 @@ def plan_sweep(
     experiment, dataset = project.experiment, project.dataset
     if "validation" not in dataset.rows:
         raise Refusal("There are no validation examples. Raise their share in the Train view.")
-    layers = sizable_layers(experiment.architecture) if quantity == "units" else [0]
+    layers = experiment.architecture.weighted_hidden_layers if quantity == "units" else [0]
     if not layers:
         raise Refusal("This network has no hidden layer whose size could change.")
     layer = layer if layer in layers else layers[0]

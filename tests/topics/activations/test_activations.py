@@ -31,7 +31,7 @@ from playground.topics.activations.curves import (
     traits,
     values_and_slopes,
 )
-from playground.topics.activations.net_inputs import activated_layers, maxout_unit, net_inputs_of
+from playground.topics.activations.net_inputs import maxout_unit, net_inputs_of
 from playground.topics.activations.race import is_in_use, layers_to_change, plan_race, race, with_candidate
 from playground.topics.retraining import with_training
 from playground.ui.pages.activations.wording import range_text, saturation_text
@@ -155,7 +155,7 @@ def test_a_convolution_is_summarized_by_map_and_subsampling_is_left_out():
     project = Project.start(lesson("convolution-shapes").opening)
     architecture, found = project.network.architecture, net_inputs_of(project, 1)
     assert not architecture.layer(2).has_weights
-    assert 2 not in activated_layers(architecture)
+    assert 2 not in architecture.weighted_hidden_layers
     assert len(found.spreads) == architecture.layer(1).size
     assert found.shares.sum() == pytest.approx(1)
 

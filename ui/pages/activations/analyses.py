@@ -2,7 +2,7 @@
 
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS, MAXOUT
 from playground.topics.activations.curves import Candidate
-from playground.topics.activations.net_inputs import activated_layers, maxout_unit, net_inputs_of
+from playground.topics.activations.net_inputs import maxout_unit, net_inputs_of
 from playground.topics.activations.race import RacePlan, Runner, layers_to_change, plan_race, race
 
 from ...runtime.analysis import Analysis, Question
@@ -13,7 +13,7 @@ NET_INPUTS, UNIT, RACE = "activation_inputs", "activation_unit", "activation_rac
 
 
 def layer_of(frame: Frame) -> int | None:
-    layers = activated_layers(frame.project.network.architecture)
+    layers = frame.project.network.architecture.weighted_hidden_layers
     wanted = frame.options[ActivationsOptions].layer
     return wanted if wanted in layers else next(iter(layers), None)
 

@@ -2,7 +2,6 @@
 
 from playground.network import editing
 from playground.network.families import family_of
-from playground.topics.activations.net_inputs import activated_layers
 
 from ...base.text import short, tr
 from ...base.theme import Theme
@@ -40,7 +39,7 @@ class ActivationsView(PagedView):
 
     def present(self, frame: Frame) -> None:
         project, options = frame.project, frame.options[ActivationsOptions]
-        layers = activated_layers(project.network.architecture)
+        layers = project.network.architecture.weighted_hidden_layers
         self.layer.offer(
             {n: f"{names.layer_name(project, n)}: {names.function_name(project, n)}" for n in layers}
         )

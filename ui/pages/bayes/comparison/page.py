@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 from PySide6.QtCore import Qt
 
 from playground.posterior.gaussian import GROUPING_LABELS
-from playground.topics.regularization.sweep_plan import sizable_layers
 
 from ....base.text import tr
 from ....base.theme import Theme
@@ -68,7 +67,7 @@ class ComparisonPanel(PlanPanel):
         if not self._state.is_current:
             return
         options, project, question = frame.options[BayesOptions].comparison, frame.project, ask(frame)
-        layers = sizable_layers(project.experiment.architecture)
+        layers = project.experiment.architecture.weighted_hidden_layers
         self.layer.offer({layer: names.layer_name(project, layer) for layer in layers})
         self.layer.show_value(options.layer if options.layer in layers else next(iter(layers), None))
         self.layer.setVisible(len(layers) > 1)

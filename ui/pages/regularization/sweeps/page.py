@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from playground.messages import mark
 from playground.network import editing
-from playground.topics.regularization.sweep_plan import Quantity, available_rows, sizable_layers
+from playground.topics.regularization.sweep_plan import Quantity, available_rows
 from playground.topics.regularization.sweep_trials import has_common_error_scale
 
 from ....base.text import short, tr
@@ -92,7 +92,7 @@ class SweepPanel(PlanPanel):
             return
         options, project = frame.options[RegularizeOptions].sweeps, frame.project
         quantity = options.quantity
-        plan, layers = ask(frame).plan, sizable_layers(project.experiment.architecture)
+        plan, layers = ask(frame).plan, project.experiment.architecture.weighted_hidden_layers
         self.quantity.show_value(quantity)
         self.layer.offer({layer: names.layer_name(project, layer) for layer in layers})
         self.layer.show_value(options.layer if options.layer in layers else next(iter(layers), None))
