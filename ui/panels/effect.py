@@ -21,6 +21,8 @@ SCORES = Analysis("scores", assess)
 
 
 class EffectFit(AnyFit):
+    seconds_between_drawings = 0.08
+
     def present(self, frame: Frame) -> None:
         # The scores may lag behind the curve, so the band of noise is left to the Train view.
         dataset, scores = frame.project.dataset, self.take(frame, SCORES.name, Assessment)
