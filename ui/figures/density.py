@@ -5,12 +5,13 @@ from PySide6.QtCore import QPointF
 
 from playground.arrays import Array
 from playground.topics.density.density_map import DensityMap
+from playground.topics.grids import joined
 
 from ..base.text import short, tr
 from ..base.theme import Theme
 from ..widgets.colors import signed_pixels
 from ..widgets.legend import Key
-from .fit_plot import Ground, Line, Mark, joined, nearest_cell
+from .fit_plot import Ground, Line, Mark, nearest_cell
 
 _STRENGTH = 0.6
 

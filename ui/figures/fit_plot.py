@@ -74,12 +74,6 @@ class Label:
 Mark = Line | Band | Ground | Dots | Label
 
 
-def joined(lines: Sequence[Array] | Array) -> Array:
-    """Lines of the shape `(2, n)` as one line with gaps."""
-    gap = np.full((2, 1), np.nan)
-    return np.hstack([np.empty((2, 0)), *(part for line in lines for part in (line, gap))])
-
-
 def nearest_cell(axes: Sequence[Array], point: QPointF) -> tuple[int, ...]:
     """The grid point that is closest, as an index into each of one or two axes."""
     pairs = zip(axes, (point.x(), point.y()), strict=False)

@@ -13,6 +13,7 @@ from playground.course.books import Letters
 from playground.data.dataset import PARTS, Dataset, Part
 from playground.project import Project
 from playground.topics.fit.scores import class_numbers
+from playground.topics.grids import evenly
 
 from ..base.text import short, tr
 from ..base.theme import Theme
@@ -28,10 +29,7 @@ _TEST_SYMBOL = "x"
 
 def shown_rows(dataset: Dataset) -> dict[Part, Indices]:
     """Which examples of each part to draw, as evenly spread positions within that part."""
-    return {
-        part: np.linspace(0, len(rows) - 1, min(len(rows), MOST_POINTS_PER_PART)).round().astype(np.intp)
-        for part, rows in dataset.rows.items()
-    }
+    return {part: evenly(len(rows), MOST_POINTS_PER_PART) for part, rows in dataset.rows.items()}
 
 
 def inputs_of(dataset: Dataset, rows: Indices, inputs: Sequence[int]) -> Array:

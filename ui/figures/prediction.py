@@ -15,13 +15,14 @@ from playground.project import Project
 from playground.topics.density.density_map import DensityMap
 from playground.topics.fit.scene import Scene
 from playground.topics.fit.scores import Assessment
+from playground.topics.grids import joined
 
 from ..base.text import percent, short, tr
 from ..widgets.colors import MAP_STRENGTH, REGRESSION_STRENGTH, class_pixels, signed_pixels
 from ..widgets.legend import Key
 from . import points
 from .density import density_marks, density_words
-from .fit_plot import Band, Examples, FitPlot, Ground, Label, Line, Mark, joined, nearest_cell
+from .fit_plot import Band, Examples, FitPlot, Ground, Label, Line, Mark, nearest_cell
 from .names import output_labels, output_names
 
 # The density lies just where the points are, and must show between them.

@@ -1,21 +1,31 @@
 """A plot with points for each of many trained networks. The pointer or the arrow keys pick one."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
 from playground.arrays import Array
+from playground.data.dataset import PARTS, Part
+from playground.project import Project
 from playground.topics.regularization.sweep_trials import Measure, Sweep, Trial
 
+from ..base.text import tr
 from ..base.theme import Theme
 from ..widgets.key_pointer import ARROWS
-from .lines import LinesPlot
+from ..widgets.legend import Key
+from . import sweep_wording
+from .lines import LinesPlot, Series
+from .points import part_color
 
 _REACH_PIXELS = 14
 
 
 class TrialsPlot(LinesPlot):
+    """A subclass gives the height of each network, and the words for it."""
+
     draws_only_results = True
     # Each gives a `Trial`; `pointed` gives None once there is none.
     pointed = Signal(object)
@@ -36,9 +46,49 @@ class TrialsPlot(LinesPlot):
         pen = self.pen(self.theme.color(color), 2)
         return self.add(pg.ScatterPlotItem(pen=pen, brush=None, size=self.theme.px(size), antialias=True), 4)
 
-    def places_of(self, trial: Trial) -> Array:
-        """Where the trial's points are on the plot, `(n, 2)`."""
+    def heights(self, trial: Trial) -> list[float]:
+        """One value for each point that this network has in the plot."""
         raise NotImplementedError
+
+    def places_of(self, trial: Trial) -> Array:
+        x = np.log10(trial.value) if self.x_axis.is_logarithmic else trial.value
+        return np.array([(x, y) for y in self.vertical(np.array(self.heights(trial)))])
+
+    def set_sweep(self, sweep: Sweep | None, project: Project) -> None:
+        """`self.sweep` stays None until the first network has finished."""
+        self.subtitle = self.caption = self.hint = self.message = ""
+        self.sweep = sweep if sweep and sweep.trials else None
+        self._loaded = self.sweep.trial_of(project) if self.sweep else None
+        if self.sweep is None or self.pointed_trial not in self.sweep.trials:
+            self._point_at(None)
+
+    def show_errors(
+        self, sweep: Sweep, measure: Measure, parts: Sequence[Part], name: str, log: bool
+    ) -> None:
+        """For each part of the data, draw one point per network and a line through the medians."""
+        values, series, keys = np.array([trial.value for trial in sweep.trials]), [], []
+        for part, symbol in zip(parts, "od", strict=False):
+            color, pale = part_color(self.theme, part), part_color(self.theme, part)
+            pale.setAlphaF(0.6)
+            errors = np.array([trial.measured(measure, part) for trial in sweep.trials])
+            series.append(Series("", np.array(list(sweep.by_value)), sweep.medians(measure, part), color))
+            series.append(Series(tr(PARTS[part]), values, errors, pale, "point", symbol))
+            keys.append(Key(tr(PARTS[part]), "point", color.name(), symbol))
+        keys.append(Key(tr("median"), "line", self.theme.hex("muted")))
+        self.show_trials(sweep, series, keys, name, log)
+
+    def show_trials(self, sweep: Sweep, series: list[Series], keys: list[Key], name: str, log: bool) -> None:
+        """`name` labels the vertical axis, and `log` makes that axis logarithmic."""
+        plan, theme = sweep.plan, self.theme
+        if self._loaded:
+            keys.append(Key(tr("loaded"), "hollow", theme.hex("positive")))
+        # An invisible series spans the whole range, so that the axis stands still while the points arrive.
+        ends = Series("", np.array([plan.values[0], plan.values[-1]]), np.full(2, np.nan), theme.color("ink"))
+        self.x_axis.whole_numbers = plan.quantity != "decay"
+        log_axes = "x" * plan.is_logarithmic + "y" * log
+        self.show_series([*series, ends], (sweep_wording.axis_name(plan), name), log_axes, keys)
+        self._ring(self._loaded_rings, self._loaded)
+        self._ring(self._pointed_rings, self.pointed_trial)
 
     def words_for(self, sweep: Sweep, trial: Trial) -> str:
         raise NotImplementedError

@@ -1,7 +1,5 @@
 """The fit and the error curves of the user's own run, to stand beside a page's own figures."""
 
-from collections.abc import Hashable
-
 from PySide6.QtCore import Qt
 
 from playground.topics.fit.scores import Assessment, assess
@@ -36,12 +34,7 @@ class EffectFit(AnyFit):
 
 class EffectCards:
     def __init__(self, theme: Theme, state: State, name: str) -> None:
-        self._state = state
         errors = OwnErrors(theme)
-        errors.scrubbed.connect(self._travel)
+        errors.scrubbed.connect(state.go_to_epoch)
         self.prediction, self.errors = self.cards = [Card(EffectFit(theme)), Card(errors)]
         self.widget = splitter(theme, name, Qt.Orientation.Vertical, {self.prediction: 56, self.errors: 44})
-
-    def _travel(self, epoch: float, drag: Hashable) -> None:
-        self._state.set_playing(False)
-        self._state.change(lambda project: project.at_epoch(epoch), drag)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ..base.text import explain, tr
 from ..base.theme import Theme
@@ -12,7 +12,8 @@ from ..runtime.analysis import Question
 from ..runtime.frame import Frame
 from ..runtime.state import State
 from ..widgets.choices import NumberChoice
-from ..widgets.controls import Item, button, column, label, panel, scrolling
+from ..widgets.controls import button, label
+from .side_panel import SidePanel, number_choice
 
 USUAL_DECAYS = tuple(10.0**power for power in range(-8, 3))
 _USUAL_VALIDATION = 0.3
@@ -33,34 +34,19 @@ def why_empty(question: Question[Any]) -> str:
     return tr("Computing…")
 
 
-class PlanPanel(QFrame):
+class PlanPanel(SidePanel):
     """`page` names the page's options, and its main analysis."""
 
     def __init__(self, theme: Theme, state: State, page: str, ask: Callable[[Frame], Question[Any]]) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
-        self.setFixedWidth(theme.px(216))
-        self._theme, self._state, self._page, self._ask = theme, state, page, ask
+        super().__init__(theme, state)
+        self._page, self._ask = page, ask
         self.start = button(tr("Start"), lambda: state.when_current(self._start), "primary")
         self._remedy: Remedy | None = None
         self.remedy = button("", lambda: self._remedy and self._remedy[1](), "primary")
         self.note = label(look="small", wrap=True)
 
-    def lay_out(self, *items: Item) -> None:
-        px = self._theme.px
-        content = column(*items, None, spacing=px(7), margins=(px(13), px(9), px(11), px(6)))
-        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
-
     def set(self, **changes: Any) -> None:
         self._state.look_within("regularize", self._page, **changes)
-
-    def number_choice(
-        self, name: str, values: Iterable[float], chosen: Callable[[Any], object], whole: bool = True
-    ) -> NumberChoice:
-        choice = NumberChoice(name, values, whole=whole)
-        choice.chosen.connect(chosen)
-        choice.refused.connect(self._state.noticed)
-        return choice
 
     def count_choice(
         self, name: str, field: str, values: Iterable[int], least: int, most: int
@@ -74,7 +60,7 @@ class PlanPanel(QFrame):
                 self._state.noticed.emit(words)
                 self.set()  # The next frame shows the old value again.
 
-        return self.number_choice(name, values, take)
+        return number_choice(self._state, name, values, take, whole=True)
 
     def _start(self) -> None:
         if (question := self._ask(self._state.frame)).plan is not None:

@@ -33,9 +33,10 @@ def number_choice(
     chosen: Callable[[Any], object],
     words: Mapping[float, str] | None = None,
     look: str = "",
+    whole: bool = False,
 ) -> NumberChoice:
     """A field that passes each number to `chosen`, and shows a notice if the text is not a number."""
-    choice = NumberChoice(name, values, words)
+    choice = NumberChoice(name, values, words, whole)
     choice.setProperty("look", look)
     choice.chosen.connect(chosen)
     choice.refused.connect(state.noticed)

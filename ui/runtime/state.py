@@ -147,6 +147,14 @@ class State(QObject):
     def change(self, change: Change, gesture: Hashable = None) -> None:
         self.command(lambda document: document.changed(change, gesture), gesture)
 
+    def pause_and_change(self, change: Change, gesture: Hashable = None) -> None:
+        """For a change to other weights, which the user should see before they train on."""
+        self.set_playing(False)
+        self.change(change, gesture)
+
+    def go_to_epoch(self, epoch: float, drag: Hashable) -> None:
+        self.pause_and_change(lambda project: project.at_epoch(epoch), drag)
+
     def edit_network(self, edit: Callable[[Architecture], Edit]) -> None:
         self.change(lambda project: project.edited(edit(project.experiment.architecture)))
 

@@ -27,7 +27,7 @@ from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import button, column, label, row, splitter
 from . import wording
-from .controls import SidePanel, UseButton, look
+from .controls import TitledPanel, UseButton, look
 from .functions_page import CurvesPlot
 from .options import ActivationsOptions
 
@@ -102,9 +102,8 @@ class ApproximationsPage(Page):
             chip.setCheckable(True)
         self.formulas = [label(look="prose", wrap=True) for _ in range(2)]
         self._formula_names = [label(look="small") for _ in range(2)]
-        self.use, side = UseButton(state, "primary"), SidePanel()
-        side.lay_out(
-            theme,
+        self.use, side = UseButton(state, "primary"), TitledPanel(theme, state)
+        side.fill(
             tr("Approximation"),
             row(None, label(tr("Largest error"), "small")),
             *(row(self.chips[name], None, self.errors[name]) for name in ORIGINALS),

@@ -17,6 +17,7 @@ from playground.topics.activations.race import is_in_use, with_candidate
 
 from ...base.text import short, tr
 from ...base.theme import Theme
+from ...panels.side_panel import SidePanel
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.controls import Item, Line, Slider, check_box, column, label, on_click, panel, scrolling
@@ -92,17 +93,12 @@ class UseButton(QPushButton):
         self.setToolTip(self.accessibleName() if layers else tr(NO_LAYER))
 
 
-class SidePanel(QFrame):
-    """The column of controls at the left of a page."""
+class TitledPanel(SidePanel):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__(theme, state, width=252)
 
-    def lay_out(self, theme: Theme, title: str, *items: Item) -> None:
-        px = theme.px
-        self.setProperty("look", "card")
-        content = column(
-            label(title, "title"), *items, None, spacing=px(6), margins=(px(13), px(6), px(11), px(4))
-        )
-        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
-        self.setFixedWidth(px(252))
+    def fill(self, title: str, *items: Item) -> None:
+        self.lay_out((label(title, "title"), *items), spacing=6, gap=1)
 
 
 def piece_count_slider(state: State, name: str) -> Slider:
@@ -114,11 +110,11 @@ def piece_count_slider(state: State, name: str) -> Slider:
     return slider
 
 
-class Chooser(SidePanel):
+class Chooser(TitledPanel):
     """Ticks and tunes the activations. Maxout is optional, since it has no curve over one net input."""
 
     def __init__(self, theme: Theme, state: State, title: str, with_maxout: bool, above: Item) -> None:
-        super().__init__()
+        super().__init__(theme, state)
         self._state, grid = state, QGridLayout()
         grid.setHorizontalSpacing(theme.px(4))
         grid.setVerticalSpacing(theme.px(4))
@@ -139,7 +135,7 @@ class Chooser(SidePanel):
                 words = tr("{letter} of {name}", letter=letter, name=tr(ACTIVATION_LABELS[name]))
                 self.sliders[name] = Slider(words, _SLIDER_VALUES[letter], partial(short, significant=4))
                 self.sliders[name].moved.connect(partial(self._set_parameter, name))
-        self.lay_out(theme, title, above, grid, *self.sliders.values())
+        self.fill(title, above, grid, *self.sliders.values())
 
     def _set_parameter(self, name: str, value: float, _: object) -> None:
         look(self._state, parameters=self._state.options[ActivationsOptions].parameters_with(name, value))

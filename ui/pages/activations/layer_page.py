@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainterPath
 
-from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.topics.activations.net_inputs import PERCENTILES, NetInputs, candidate_of
+from playground.topics.grids import joined
 
 from ...base.text import fixed, percent, short, tr
 from ...base.theme import Theme
@@ -44,12 +44,6 @@ def _kinds(found: NetInputs) -> tuple[str, str]:
     return tr("the winning piece"), tr("a losing piece")
 
 
-def _joined(grid: Array, curves: Array) -> tuple[Array, Array]:
-    """Several curves as one line, with a NaN between each and the next."""
-    gaps = np.full((len(curves), 1), np.nan)
-    return np.tile(np.r_[grid, np.nan], len(curves)), np.hstack([curves, gaps]).ravel()
-
-
 class OnCurvePlot(LinesPlot):
     name = "net-inputs"
     draws_only_results = True
@@ -66,7 +60,8 @@ class OnCurvePlot(LinesPlot):
         self.subtitle = tr("mean activity {value}", value=fixed(round(found.mean_activity, 3), 3))
         series, color = [], self.theme.color
         if len(found.curves):
-            series.append(Series(name, *_joined(found.grid, found.curves), color("muted")))
+            x, y = joined(np.array([found.grid, curve]) for curve in found.curves)
+            series.append(Series(name, x, y, color("muted")))
         else:
             self.caption = tr("Each dot is one piece on one example. The winners lie on the diagonal.")
         net_inputs, activities, is_flat = found.dots

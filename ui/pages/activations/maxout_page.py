@@ -25,7 +25,7 @@ from ...widgets.controls import Slider, button, label, labeled, row, splitter
 from ...widgets.legend import Key
 from . import wording
 from .analyses import OF_THE_UNIT, UNIT, candidate, layer_of, shown_unit
-from .controls import MAXOUT_REACH, SidePanel, UseButton, look, piece_count_slider
+from .controls import MAXOUT_REACH, TitledPanel, UseButton, look, piece_count_slider
 from .functions_page import CurvesPlot
 from .options import MOST_BIAS, MOST_WEIGHT, ActivationsOptions
 
@@ -143,9 +143,8 @@ class MaxoutPage(Page):
         ]
         for place, slider in enumerate(self.sliders):
             slider.moved.connect(partial(self._move, place))
-        side = SidePanel()
-        side.lay_out(
-            theme,
+        side = TitledPanel(theme, state)
+        side.fill(
             tr("Maxout unit"),
             row(*self.shapes.values(), spacing=theme.px(4)),
             self.count,

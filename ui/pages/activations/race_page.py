@@ -14,9 +14,9 @@ from ...base.theme import Theme
 from ...figures.lines import LinesPlot, Series
 from ...panels.cards import Card
 from ...panels.pages import Page
+from ...panels.side_panel import number_choice
 from ...runtime.frame import Frame
 from ...runtime.state import State
-from ...widgets.choices import NumberChoice
 from ...widgets.controls import button, label, row, splitter
 from . import wording
 from .analyses import OF_THE_RACE, RACE, candidates, race_question, runners
@@ -102,10 +102,8 @@ class RacePage(Page):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
-        self.epochs = NumberChoice(tr("Epochs"), _USUAL_EPOCHS, whole=True)
+        self.epochs = number_choice(state, tr("Epochs"), _USUAL_EPOCHS, self._set_epochs, whole=True)
         self.epochs.setFixedWidth(theme.px(84))
-        self.epochs.chosen.connect(self._set_epochs)
-        self.epochs.refused.connect(state.noticed)
         self.start = button(tr("Start"), self._start, "primary")
         epochs_row = row(label(tr("Epochs"), "muted"), self.epochs, None, self.start)
         self.chooser = Chooser(theme, state, tr("Race"), with_maxout=True, above=epochs_row)

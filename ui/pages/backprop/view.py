@@ -191,7 +191,6 @@ class BackpropView(Stepper, PageDeclaration):
 
     def _apply(self) -> None:
         example = self._state.options.example
-        self._state.set_playing(False)
-        self._state.change(lambda project: trace_example(project, example)[0].applied())
+        self._state.pause_and_change(lambda project: trace_example(project, example)[0].applied())
         self._go_to(0)
         self._state.informed.emit(tr("The update is applied. The walk starts over with the new weights."))

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from msgspec import structs
-from PySide6.QtWidgets import QFrame
 
 from playground.messages import mark
 from playground.network.architecture import MAX_WEIGHTS
@@ -13,10 +12,11 @@ from playground.training.optimizers.table import OPTIMIZERS
 
 from ...base.text import tr
 from ...base.theme import Theme
+from ...panels.side_panel import SidePanel
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.choices import Choice, translated
-from ...widgets.controls import Section, button, check_box, column, label, panel, row, scrolling
+from ...widgets.controls import Section, button, check_box, column, label, panel, row
 from ...widgets.number_field import NumberField
 from .analyses import RACE
 from .options import SurfaceOptions
@@ -60,11 +60,9 @@ def pin(state: State, **changes: Any) -> None:
     set_surface(state, **changes)
 
 
-class SurfacePanel(QFrame):
+class SurfacePanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
-        self._state, px = state, theme.px
+        super().__init__(theme, state)
         self.kind = Choice(tr("Plane"), translated(_KINDS))
         self.kind.chosen.connect(lambda kind: set_plane(state, kind=kind))
         self._note = label(look="small", wrap=True)
@@ -104,24 +102,9 @@ class SurfacePanel(QFrame):
         }
         self.race = button("", self._toggle_race)
         self._race_section = Section(theme, tr("Race"), self.race, *self.racers.values(), folded=False)
-        content = column(
-            column(
-                label(tr("Plane"), "title"),
-                self.kind,
-                self._note,
-                *self._extras.values(),
-                self.follow,
-                spacing=px(7),
-                margins=(0, 0, 0, px(10)),
-            ),
-            Section(theme, tr("Height"), self.part, *self.switches.values(), folded=False),
-            self._race_section,
-            None,
-            spacing=0,
-            margins=(px(13), px(9), px(11), 0),
-        )
-        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
-        self.setFixedWidth(px(216))
+        items = (label(tr("Plane"), "title"), self.kind, self._note, *self._extras.values(), self.follow)
+        height = Section(theme, tr("Height"), self.part, *self.switches.values(), folded=False)
+        self.lay_out(items, height, self._race_section)
 
     def _switch(self, name: str, on: bool) -> None:
         set_surface(self._state, **{name: on})

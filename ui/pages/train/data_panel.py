@@ -6,7 +6,7 @@ from itertools import chain
 
 from msgspec import structs
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QToolButton, QWidget
 from superqt import QFlowLayout
 
 from playground.data.dataset import PARTS, Data, Dataset
@@ -22,11 +22,13 @@ from playground.training.penalties.regularization import L2, WEIGHT_SUMS
 from ...base.text import percent, short, tr
 from ...base.theme import Theme
 from ...figures import names
+from ...panels.side_panel import SidePanel
 from ...runtime.document import name_of
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.choices import PENALTY_STRENGTHS, Choice, NumberChoice, translated
 from ...widgets.controls import (
+    Item,
     Section,
     Slider,
     button,
@@ -37,7 +39,6 @@ from ...widgets.controls import (
     labeled,
     panel,
     row,
-    scrolling,
 )
 from ...widgets.number_field import NumberField
 from .layer_controls import ComponentCount, choose_head
@@ -76,11 +77,10 @@ def _choices(dataset: Dataset) -> list[FeatureChoice]:
     return feature_choices(dataset.input_names, dataset.numeric_inputs)
 
 
-class DataPanel(QFrame):
+class DataPanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
-        self._state, px = state, theme.px
+        super().__init__(theme, state, width=232)
+        px = theme.px
         self.thumbnails: dict[str, QToolButton] = {}
         self._summary = label(look="small", wrap=True)
         self.open_button = button(tr("Open a table…"), state.table_asked.emit)
@@ -118,7 +118,7 @@ class DataPanel(QFrame):
         self.sampling = Section(
             theme, tr("Split and seed"), *self.shares.values(), seed_row, self.standardize
         )
-        data = column(
+        data: tuple[Item, ...] = (
             label(tr("Data"), "title"),
             self._thumbnail_grid(theme),
             self._summary,
@@ -126,14 +126,9 @@ class DataPanel(QFrame):
             self.columns_button,
             *self.sliders.values(),
             self.reset_points,
-            spacing=px(5),
-            margins=(0, 0, 0, px(7)),
         )
         self._features = Section(theme, tr("Input features"), self._chip_area, folded=False)
-        sections = (self._features, self.sampling, self.settings)
-        content = column(data, *sections, None, spacing=0, margins=(px(13), px(9), px(11), 0))
-        self.setLayout(column(scrolling(panel(content)), margins=(1, px(3), 1, px(3))))
-        self.setFixedWidth(px(232))
+        self.lay_out(data, self._features, self.sampling, self.settings, spacing=5, gap=7)
         self._edits_shown = -1
 
     def _thumbnail_grid(self, theme: Theme) -> QGridLayout:

@@ -1,6 +1,6 @@
 """The Train view: the data, the network that can be edited, its prediction and its error curves."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
@@ -54,12 +54,12 @@ class TrainView(QWidget, PageDeclaration):
         self.folded = FoldedCard(theme, state, self.graph)
         self.prediction = PredictionCard(theme, state)
         self.error_plot = OwnErrors(theme)
-        self.error_plot.scrubbed.connect(self._go_to_epoch)
+        self.error_plot.scrubbed.connect(state.go_to_epoch)
         self.errors = Card(self.error_plot)
         self.log_scale = check_box(tr("Log"), lambda on: state.look(log_error=on))
         self.log_scale.setAccessibleName(tr("Logarithmic error axis"))
         self.errors.header.insertWidget(2, self.log_scale)
-        self.restore = button("", self._restore, "slim")
+        self.restore = button("", lambda: state.pause_and_change(Project.restored), "slim")
         self.restore.setToolTip(tr("Go back to the epoch with the lowest validation error."))
         self.errors.footer.addWidget(self.restore)
         plots = splitter(
@@ -94,11 +94,3 @@ class TrainView(QWidget, PageDeclaration):
         )
         if self._state.is_current:
             self.log_scale.setChecked(frame.options.log_error and can_log)
-
-    def _restore(self) -> None:
-        self._state.set_playing(False)
-        self._state.change(Project.restored)
-
-    def _go_to_epoch(self, epoch: float, drag: Hashable) -> None:
-        self._state.set_playing(False)
-        self._state.change(lambda project: project.at_epoch(epoch), drag)

@@ -47,17 +47,20 @@ class ComparisonPanel(PlanPanel):
             "copy each other, the factor counts too many, and keeps climbing."
         )
         self.lay_out(
-            label(tr("Hidden units"), "title"),
-            self.layer,
-            row(smallest, largest),
-            starts,
-            labeled(tr("Prior"), self.grouping),
-            labeled(tr("Curvature"), self.curvature),
-            self.start,
-            self.note,
-            panel(look="rule"),
-            self.symmetry,
-            label(caveat, "small", wrap=True),
+            (
+                label(tr("Hidden units"), "title"),
+                self.layer,
+                row(smallest, largest),
+                starts,
+                labeled(tr("Prior"), self.grouping),
+                labeled(tr("Curvature"), self.curvature),
+                self.start,
+                self.note,
+                panel(look="rule"),
+                self.symmetry,
+                label(caveat, "small", wrap=True),
+            ),
+            gap=6,
         )
 
     def set(self, **changes: Any) -> None:

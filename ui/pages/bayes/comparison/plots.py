@@ -10,15 +10,15 @@ from playground.topics.regularization.sweep_trials import Sweep, Trial
 from ....base.text import fixed, short, tr
 from ....figures import sweep_wording
 from ....figures.lines import Series
+from ....figures.trials_plot import TrialsPlot
 from ....panels.plan_panel import why_empty
-from ....panels.sweeps import SweptPlot
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
 from ..evidence.fits import score_words
 from .analyses import ask, comparison_in
 
 
-class _CandidatesPlot(SweptPlot):
+class _CandidatesPlot(TrialsPlot):
     sweep: Comparison | None
 
     def _draw_points(self, frame: Frame, comparison: Comparison) -> None:
@@ -27,7 +27,7 @@ class _CandidatesPlot(SweptPlot):
     def _show_comparison(self, frame: Frame, placeholder: str) -> Comparison | None:
         """Draw the comparison and return it. If there is none yet, `message` says why."""
         found, question = comparison_in(frame), ask(frame)
-        self.set_sweep(found, frame)
+        self.set_sweep(found, frame.project)
         if self.sweep is None:
             if found and found.done == found.plan.count:
                 self.message = tr("No network could be trained: the numbers overflow. Standardize the data.")

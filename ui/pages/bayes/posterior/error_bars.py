@@ -7,10 +7,11 @@ from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.topics.bayes.pictures import EXAMPLES, Slice, SpreadMap, has_spread_map
 from playground.topics.bayes.studies import Functions
+from playground.topics.grids import joined
 
 from ....base.text import short, tr
 from ....figures import points
-from ....figures.fit_plot import Band, Dots, Examples, FitPlot, Ground, Line, Mark, joined, nearest_cell
+from ....figures.fit_plot import Band, Dots, Examples, FitPlot, Ground, Line, Mark, nearest_cell
 from ....figures.heights import height_pixels
 from ....runtime.frame import Frame
 from ....widgets.legend import Key

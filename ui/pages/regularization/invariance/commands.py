@@ -65,5 +65,4 @@ def adopt(state: State, approach: Approach) -> None:
     comparison = comparison_of(state.frame)
     if comparison and (entry := comparison.entries.get(approach)) and (project := entry.project):
         _save_recipe(state, recipe_of(_latest(state)))
-        state.set_playing(False)
-        state.change(lambda _: project)
+        state.pause_and_change(lambda _: project)

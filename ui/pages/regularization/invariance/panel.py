@@ -16,7 +16,7 @@ from playground.training.penalties.regularization import MAX_STRENGTH
 
 from ....base.text import explain, plain_tooltip, short, tr
 from ....base.theme import Theme
-from ....panels.side_panel import SidePanel
+from ....panels.side_panel import SidePanel, number_choice
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, NumberChoice, translated
@@ -80,10 +80,6 @@ def _bounded_choice(
     whole: bool = False,
 ) -> NumberChoice:
     """A number field that passes a value within the limits to `take`, and shows a notice for any other."""
-    choice = NumberChoice(name, values, whole=whole)
-    choice.setProperty("look", "slim")
-    choice.setFixedWidth(theme.px(_FIELD_WIDTH))
-    choice.refused.connect(state.noticed)
 
     def check(value: float) -> None:
         if limits[0] <= value <= limits[1]:
@@ -93,7 +89,8 @@ def _bounded_choice(
             state.noticed.emit(tr("Give a number from {low} to {high}.", low=low, high=high))
             state.look()  # The next frame puts the old value back.
 
-    choice.chosen.connect(check)
+    choice = number_choice(state, name, values, check, look="slim", whole=whole)
+    choice.setFixedWidth(theme.px(_FIELD_WIDTH))
     return choice
 
 

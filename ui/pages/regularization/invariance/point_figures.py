@@ -9,12 +9,12 @@ from PySide6.QtGui import QResizeEvent
 
 from playground.arrays import Array
 from playground.data.transformations import KIND_LABELS
-from playground.topics.grids import evenly
+from playground.topics.grids import evenly, joined
 from playground.topics.invariance.methods import Approach
 from playground.topics.invariance.pictures import Arrows, Orbits
 
 from ....base.text import short, tr
-from ....figures.fit_plot import Dots, Line, joined
+from ....figures.fit_plot import Dots, Line
 from ....figures.names import output_labels
 from ....figures.points import classes_of, places_of
 from ....figures.prediction import Prediction, PredictionPlot, outline_of
@@ -102,29 +102,24 @@ class TangentsPlot(Overlay):
             return
         if (found := self.take(frame, "invariance_tangents", Arrows)) is None:
             return
-        # The barbs depend on the ranges of the axes, so the prediction is shown first without them.
-        prediction, title = prediction_in(frame), self.title
-        if self.examples is None or (self.examples.dataset, self.scene.inputs) != (
-            frame.project.dataset,
-            frame.scene.inputs,
-        ):
-            self.show_prediction(prediction)
-        starts, marks, keys = _places(frame, found.starts, found.targets), {}, []
+        starts, ends = _places(frame, found.starts, found.targets), {}
         series: dict[str, Array] = {}
         for kind, moves in found.moves.items():
             tips = np.vstack([_places(frame, found.starts + move, found.targets) for move in moves])
             tails = np.tile(starts, (len(moves), 1))
             # A shift along an input that is not plotted has no arrow.
-            tails, tips = (ends[(tips != tails).any(axis=1)] for ends in (tails, tips))
-            arrows = joined(self._arrows(tails, tips).transpose(0, 2, 1))
-            marks[str(kind)] = line = Line(arrows, self.theme.color(_TANGENT_COLORS[kind]), 1.3, depth=3)
-            keys.append(line.key(tr("ετ of {kind}", kind=tr(KIND_LABELS[kind]))))
+            ends[kind] = tails, tips = [each[(tips != tails).any(axis=1)] for each in (tails, tips)]
             series |= {f"{kind} tail": tails, f"{kind} tip": tips}
-        self.title, caption = title, tr("The penalty flattens the output along the arrows.")
-        keys.append(Key(f"ε = {short(found.epsilon)}", "text"))
-        self.show_overlay(
-            replace(prediction, marks=marks, series=series), slope_summary(frame), caption, *keys
-        )
+        caption = tr("The penalty flattens the output along the arrows.")
+        self.show_overlay(replace(prediction_in(frame), series=series), slope_summary(frame), caption)
+        # The barbs depend on the ranges of the axes, so the arrows are added once those are set.
+        marks, keys = dict(self.marks), []
+        for kind, (tails, tips) in ends.items():
+            arrows = joined(self._arrows(tails, tips).transpose(0, 2, 1))
+            marks[kind] = line = Line(arrows, self.theme.color(_TANGENT_COLORS[kind]), 1.3, depth=3)
+            keys.append(line.key(tr("ετ of {kind}", kind=tr(KIND_LABELS[kind]))))
+        self.show_fit(self.examples, marks)
+        self.outer_keys = [*keys, Key(f"ε = {short(found.epsilon)}", "text"), *self.outer_keys]
 
     def _arrows(self, tails: Array, tips: Array) -> Array:
         """The barbs are laid out in the screen's proportions, where the two axes differ in scale."""

@@ -14,6 +14,7 @@ from ....panels.cards import Card
 from ....panels.fit_cards import FitCard, PickedFit, Shown
 from ....panels.pages import Page
 from ....panels.plan_panel import USUAL_DECAYS, PlanPanel, Remedy
+from ....panels.side_panel import number_choice
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.controls import button, label, labeled, panel, row, splitter
@@ -53,7 +54,7 @@ class StoppingPanel(PlanPanel):
         limits = LEAST_STOPPING_EPOCHS, MOST_STOPPING_EPOCHS
         self.epochs = self.count_choice(tr("Epochs"), "epochs", _USUAL_EPOCHS, *limits)
         self.ends = [
-            self.number_choice(name, USUAL_DECAYS, partial(self._set_end, end), whole=False)
+            number_choice(state, name, USUAL_DECAYS, partial(self._set_end, end))
             for end, name in enumerate((tr("λ from"), tr("λ to")))
         ]
         self.load_stopped = button(tr("Load the best epoch"), lambda: self._load(_stopped(state.frame).fit))
@@ -67,18 +68,21 @@ class StoppingPanel(PlanPanel):
             "Parameters in use after τ updates at rate η, and under decay λ, by the Hessian’s eigenvalues:"
         )
         self.lay_out(
-            label(tr("Stopping and decay"), "title"),
-            labeled(tr("Epochs"), self.epochs),
-            row(*(labeled(end.accessibleName(), end) for end in self.ends)),
-            self.start,
-            self.remedy,
-            self.note,
-            panel(look="rule"),
-            self.load_stopped,
-            self.load_decayed,
-            panel(look="rule"),
-            label(words, "small", wrap=True),
-            formulas,
+            (
+                label(tr("Stopping and decay"), "title"),
+                labeled(tr("Epochs"), self.epochs),
+                row(*(labeled(end.accessibleName(), end) for end in self.ends)),
+                self.start,
+                self.remedy,
+                self.note,
+                panel(look="rule"),
+                self.load_stopped,
+                self.load_decayed,
+                panel(look="rule"),
+                label(words, "small", wrap=True),
+                formulas,
+            ),
+            gap=6,
         )
 
     def _set_end(self, end: int, value: float) -> None:
@@ -88,8 +92,7 @@ class StoppingPanel(PlanPanel):
 
     def _load(self, fit: Fit | None) -> None:
         if fit is not None:
-            self._state.set_playing(False)
-            self._state.change(lambda _: fit.project)
+            self._state.pause_and_change(lambda _: fit.project)
 
     def _remedy_for(self, frame: Frame) -> Remedy | None:
         findings, training = findings_in(frame), frame.project.experiment.training

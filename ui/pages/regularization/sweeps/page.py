@@ -17,6 +17,7 @@ from ....panels.cards import Card
 from ....panels.fit_cards import FitCard, PickedFit, Shown
 from ....panels.pages import Page
 from ....panels.plan_panel import USUAL_DECAYS, PlanPanel
+from ....panels.side_panel import number_choice
 from ....panels.sweeps import TrialCard
 from ....runtime.frame import Frame
 from ....runtime.state import State
@@ -47,7 +48,9 @@ class SweepPanel(PlanPanel):
         self.layer.chosen.connect(lambda layer: self.set(layer=layer))
         self.ends = {
             quantity: [
-                self.number_choice(name, usual, partial(self._set_end, quantity, end), quantity != "decay")
+                number_choice(
+                    state, name, usual, partial(self._set_end, quantity, end), whole=quantity != "decay"
+                )
                 for end, name in enumerate((tr("From"), tr("To")))
             ]
             for quantity, usual in _USUAL_ENDS.items()
@@ -68,18 +71,21 @@ class SweepPanel(PlanPanel):
         self.measure.chosen.connect(lambda measure: self.set(measure=measure))
         self.log = check_box(tr("Logarithmic"), lambda on: self.set(log=on))
         self.lay_out(
-            label(tr("Sweep over"), "title"),
-            self.quantity,
-            self.layer,
-            *self._ranges.values(),
-            row(steps, starts),
-            epochs,
-            self.start,
-            self.remedy,
-            self.note,
-            panel(look="rule"),
-            labeled(tr("Height"), self.measure),
-            self.log,
+            (
+                label(tr("Sweep over"), "title"),
+                self.quantity,
+                self.layer,
+                *self._ranges.values(),
+                row(steps, starts),
+                epochs,
+                self.start,
+                self.remedy,
+                self.note,
+                panel(look="rule"),
+                labeled(tr("Height"), self.measure),
+                self.log,
+            ),
+            gap=6,
         )
 
     def _set_end(self, quantity: Quantity, end: int, value: float) -> None:

@@ -5,8 +5,8 @@ from playground.topics.regularization.sweep_trials import JUDGED_PARTS, Sweep, T
 
 from ....base.text import tr
 from ....figures import sweep_wording
+from ....figures.trials_plot import TrialsPlot
 from ....panels.plan_panel import why_empty
-from ....panels.sweeps import SweptPlot
 from ....runtime.frame import Frame
 from ....runtime.stop_reasons import remedy_for_divergence
 from ..options import RegularizeOptions
@@ -27,12 +27,12 @@ def _why_no_points(frame: Frame, sweep: Sweep | None) -> str:
     return why_empty(question)
 
 
-class SweepPlot(SweptPlot):
+class SweepPlot(TrialsPlot):
     name = "sweep"
 
     def present(self, frame: Frame) -> None:
         self.title, sweep = tr("Sweep"), sweep_in(frame)
-        self.set_sweep(sweep, frame)
+        self.set_sweep(sweep, frame.project)
         if sweep is None or not sweep.trials:
             self.message = _why_no_points(frame, sweep)
             return
