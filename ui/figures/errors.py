@@ -71,7 +71,7 @@ class ErrorPlot(Plot):
         self.hint = tr("Drag to go back in time.")
         if history.edits:
             self.caption = tr("A dotted line marks an edit of the data or the network.")
-            self.hint = tr("Drag to go back as far as the last edit; Undo goes further.")
+            self.hint = tr("Drag back as far as the edit.")
         self.name_axes(tr("epoch"), tr("mean error"))
         self.y_axis.is_logarithmic = is_log
 

@@ -53,6 +53,7 @@ def draw_axis(painter: QPainter, axis: Any) -> None:
 
 def draw_item(painter: QPainter, item: Any, smooth: bool) -> None:
     to_canvas: QTransform = item.sceneTransform()
+    painter.setOpacity(item.opacity())
     if isinstance(item, pg.PlotCurveItem):
         painter.strokePath(to_canvas.map(item.getPath()), _plain(item.opts["pen"]))
     elif isinstance(item, QGraphicsPathItem):

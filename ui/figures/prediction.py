@@ -157,7 +157,7 @@ class PredictionPlot(FitPlot):
             return marks, points.class_keys(theme, dataset, output)
         self.name_axes(dataset.input_names[0], output_names(shown.project, shown.letters)[output])
         if shown.density is not None:
-            self.caption = tr("Deeper color is a likelier target.")
+            self.caption = tr("Stronger color is a likelier target.")
             return density_marks(theme, shown.density, shown.with_density_lines, shown.with_density_lines)
         self.caption = tr("The band is the noise that best explains the training errors.")
         if shown.project.objective.head.is_density:
@@ -220,7 +220,7 @@ def _map_caption(project: Project) -> str:
         return tr("A slice: the other inputs are held at their means.")
     if project.dataset.task == "regression":
         return tr("A good fit gives the ground the color of its points.")
-    return tr("Deeper color is surer; the line is the decision boundary.")
+    return tr("Stronger color is surer; the line is the boundary.")
 
 
 def _target_range(dataset: Dataset, output: int) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """The names of `playground plot`. Each view's own tests draw its figures."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -27,3 +28,8 @@ def test_images_get_their_own_figures(qapp, tmp_path, name):
     saved = Path(__file__).parents[2] / "files" / "saved" / "format-2-convolution.nnp"
     assert main(["plot", str(saved), name, str(tmp_path / "out.svg")]) == 0
     assert "<text" in (tmp_path / "out.svg").read_text("utf-8")
+
+
+def test_points_that_fade_on_screen_fade_in_an_export(qapp, tmp_path):
+    assert main(["plot", "moderation", "moderated", str(tmp_path / "out.svg")]) == 0
+    assert re.search('(?<!-)opacity="0.4"', (tmp_path / "out.svg").read_text("utf-8"))

@@ -93,7 +93,7 @@ class DensityPlot(FitPlot):
         elif picture.fit.noise is not None:
             self.caption = tr("Least squares: one Gaussian, of the same width everywhere.")
         else:
-            self.caption = tr("Deeper blue is likelier. Drag the upright line to cut across.")
+            self.caption = tr("Stronger blue is likelier. Drag the upright line to cut across.")
         self.name_axes(*names)
         self.set_ranges((found.x[0], found.x[-1]), (found.t[0], found.t[-1]))
         self.section.show_at(section_place(frame))

@@ -42,7 +42,7 @@ class JacobianPlot(HeatMap):
 
     def present(self, frame: Frame) -> None:
         self.frame, self.title, self.subtitle = frame, tr("Jacobian"), ""
-        self.caption = tr("∂output/∂input at the ringed example, by backprop, in the data’s own units.")
+        self.caption = tr("∂output/∂input at the ring, in the data’s units.")
         if (found := self.take(frame, "sensitivity", Sensitivity)) is None:
             return
         self._found, matrix = found, found.matrix.T
