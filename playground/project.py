@@ -26,6 +26,7 @@ from playground.network.weight_mixture import spanning_block
 from playground.posterior.gaussian import Posterior
 from playground.posterior.predictive import moderated
 from playground.progress import checkpoint
+from playground.relatives.memories import NO_MEMORIES, Memories
 from playground.training import effort
 from playground.training import run as runs
 from playground.training.history import History
@@ -54,6 +55,7 @@ class Project:
     # Other runs to compare with, and finished sweeps by name. They stay through every change.
     kept_runs: tuple[KeptRun, ...] = ()
     studies: Mapping[str, Study] = field(default_factory=dict)
+    memories: Memories = NO_MEMORIES
     # The settings of the latest training, if others have been chosen since.
     trained_with: Experiment | None = None
 
@@ -135,7 +137,8 @@ class Project:
     def at(self, run: Run, efforts: effort.Efforts | None = None) -> "Project":
         """The project at a later snapshot of its training."""
         fixed = self.experiment, self.dataset, self.objective, self.initial_weights
-        return Project(*fixed, run, None, self.view, efforts or self.efforts, self.kept_runs, self.studies)
+        beside = self.kept_runs, self.studies, self.memories
+        return Project(*fixed, run, None, self.view, efforts or self.efforts, *beside)
 
     def train(self, epochs: int) -> "Project":
         """The project after that many more epochs; fewer if the run stops by itself."""
@@ -351,10 +354,10 @@ class Project:
         return self if kept_runs == self.kept_runs else replace(self, kept_runs=kept_runs)
 
     def with_runs_of(self, other: "Project") -> "Project":
-        """This project, with the kept runs and the finished sweeps of the other."""
-        if (self.kept_runs, self.studies) == (other.kept_runs, other.studies):
+        """This project, with the kept runs, the finished sweeps and the memory networks of the other."""
+        if (self.kept_runs, self.studies, self.memories) == (other.kept_runs, other.studies, other.memories):
             return self
-        return replace(self, kept_runs=other.kept_runs, studies=other.studies)
+        return replace(self, kept_runs=other.kept_runs, studies=other.studies, memories=other.memories)
 
     def _continued(self, weights: Array) -> "Project":
         run = runs.after_an_edit(self.objective, self.dataset, weights, self.run)

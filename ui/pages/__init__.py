@@ -11,6 +11,7 @@ from . import (
     gradients,
     hessian,
     regularization,
+    relatives,
     surface,
     train,
 )
@@ -20,4 +21,4 @@ __all__ = ["VIEWS"]
 register(train.VIEW, backprop.VIEW, compare.VIEW)
 register(activations.VIEW, gradients.VIEW, autodiff.VIEW)
 register(surface.VIEW, hessian.VIEW)
-register(regularization.VIEW, density.VIEW, bayes.VIEW)
+register(regularization.VIEW, density.VIEW, bayes.VIEW, relatives.VIEW)

@@ -12,6 +12,7 @@ from playground.data.sources import BUNDLED_LABELS, Bundled, Source
 from playground.data.tables.table import Table
 from playground.kept_runs import Curves, KeptRun, SeedRun
 from playground.project import Project
+from playground.relatives.memories import Memories
 from playground.topics.compare.curves import losses_of, shortened
 from playground.topics.compare.keeping import holder_of, with_added, with_present_set_aside
 from playground.topics.compare.likeness import difference
@@ -129,6 +130,15 @@ class Document:
         changed = replace(self, project=project, previous=self.previous if is_setting else None)
         return changed._after(self._as_step(is_setting))
 
+    def with_memories(self, change: Callable[[Memories], Memories], gesture: Hashable = None) -> "Document":
+        """For a change of the memory networks. Undoing it keeps the feed-forward network's training."""
+        if (memories := change(self.project.memories)) is self.project.memories:
+            return self
+        changed = replace(self, project=replace(self.project, memories=memories))
+        if gesture is not None and self.past and self.past[-1].gesture == gesture:
+            return replace(changed, future=())
+        return changed._after(self._as_step(True, gesture))
+
     def with_variant(self, variant: Variant | None) -> "Document":
         """Start this variant of the lesson afresh. None stands for the first variant."""
         return self._started(variant, self.step)
@@ -154,6 +164,7 @@ class Document:
             project = with_added(fresh.project, own)
         else:
             project = fresh.project.with_runs_of(holder)
+        project = replace(project, memories=fresh.project.memories)
         self.work.studies = {**self.work.studies, **fresh.work.studies}
         started = replace(self, project=project, variant=fresh.variant, previous=fresh.previous, step=step)
         return replace(started, given_runs=fresh.given_runs)._after(self._as_step(False))

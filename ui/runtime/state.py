@@ -21,6 +21,7 @@ from playground.data.tables.table import Table
 from playground.network.architecture import Architecture
 from playground.network.editing import Edit
 from playground.project import Project
+from playground.relatives.memories import NO_MEMORIES, Memories
 from playground.topics.compare.keeping import with_present_kept
 
 from ..base.text import explain, tr
@@ -199,6 +200,9 @@ class State(QObject):
 
         self._arrange(command)
 
+    def change_memories(self, change: Callable[[Memories], Memories], gesture: Hashable = None) -> None:
+        self.command(lambda document: document.with_memories(change, gesture))
+
     def open_run(self, change: Change, is_other_data: bool) -> None:
         self.set_playing(False)
         self.change_runs(change)
@@ -264,7 +268,8 @@ class State(QObject):
 
         def begin(old: Document) -> Document:
             # A lesson's network is made for that lesson, so other data start from the default one.
-            new = Document(change((first_document() if old.lesson else old).project).with_runs(()))
+            project = change((first_document() if old.lesson else old).project).with_runs(())
+            new = Document(replace(project, memories=NO_MEMORIES))
             new.work.saved_expression = (options or self.options).typed_text
             return new if is_work else new.marked_saved()
 

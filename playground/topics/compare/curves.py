@@ -10,6 +10,7 @@ from playground.data.dataset import Part
 from playground.kept_runs import Curves, SeedRun
 from playground.progress import checkpoint
 from playground.project import Project
+from playground.relatives.memories import NO_MEMORIES
 from playground.topics.fit.scores import score_of
 from playground.training.effort import efforts_at
 from playground.training.history import Record
@@ -83,7 +84,9 @@ def shortened(project: Project, nbytes: int) -> Project:
     history = replace(history, kept=tuple(by_epoch[epoch] for epoch in sorted(by_epoch)), best=best)
     is_small = sum(array.nbytes for array in run.memory.arrays) <= _MOST_OPTIMIZER_BYTES
     run = replace(run, history=history, memory=run.memory if is_small else Memory())
-    return replace(project, run=run, kept_runs=(), studies={}, view=None, trained_with=None)
+    return replace(
+        project, run=run, kept_runs=(), studies={}, memories=NO_MEMORIES, view=None, trained_with=None
+    )
 
 
 def seed_run(project: Project, seeds: int = 1, earlier: Curves | None = None) -> SeedRun:

@@ -1,0 +1,1 @@
+"""Studies of kernel machines and memory networks."""

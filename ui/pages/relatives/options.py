@@ -1,0 +1,14 @@
+"""What the Relatives view is set to."""
+
+from ...runtime.views import ViewOptions
+from .boltzmann.options import BoltzmannOptions
+from .hopfield.options import HopfieldOptions
+from .kernels.options import KernelOptions
+from .restricted.options import RestrictedOptions
+
+
+class RelativesOptions(ViewOptions, frozen=True):
+    kernels: KernelOptions = KernelOptions()
+    hopfield: HopfieldOptions = HopfieldOptions()
+    boltzmann: BoltzmannOptions = BoltzmannOptions()
+    restricted: RestrictedOptions = RestrictedOptions()

@@ -1,0 +1,7 @@
+"""The Relatives view: four pages under a row of tabs."""
+
+from ...panels.pages import PagedView
+
+
+class RelativesView(PagedView):
+    pass
