@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ from playground.training import effort
 from playground.training import run as runs
 from playground.training.history import History
 from playground.training.objective import Objective
+from playground.training.obstacles import TrainingObstacle, obstacle_to
 from playground.training.optimizers.table import OPTIMIZERS, Memory, Optimizer, Training
 from playground.training.penalties.regularization import penalties
 from playground.training.run import Run
@@ -58,6 +60,13 @@ class Project:
     memories: Memories = NO_MEMORIES
     # The settings of the latest training, if others have been chosen since.
     trained_with: Experiment | None = None
+    # The running statistics that Rewind returns to, if they are not means of 0 and variances of 1.
+    initial_statistics: Array | None = None
+
+    def __post_init__(self) -> None:
+        """The objective and its network are always those that predict, with the run's statistics."""
+        if self.run.statistics.size:
+            object.__setattr__(self, "objective", self.objective.predicting_with(self.run.statistics))
 
     def __repr__(self) -> str:
         task = "mixture" if self.objective.head.is_density else self.dataset.task
@@ -104,6 +113,11 @@ class Project:
         return self.run.epoch
 
     @property
+    def obstacle(self) -> TrainingObstacle | None:
+        """Why it cannot train with its present settings."""
+        return obstacle_to(self.objective, self.experiment.training, self.dataset.training_size)
+
+    @property
     def posterior(self) -> Posterior | None:
         """The kept posterior, or None if the weights or the penalties have changed since."""
         kept = self.kept_posterior
@@ -138,7 +152,15 @@ class Project:
         """The project at a later snapshot of its training."""
         fixed = self.experiment, self.dataset, self.objective, self.initial_weights
         beside = self.kept_runs, self.studies, self.memories
-        return Project(*fixed, run, None, self.view, efforts or self.efforts, *beside)
+        return Project(
+            *fixed,
+            run,
+            None,
+            self.view,
+            efforts or self.efforts,
+            *beside,
+            initial_statistics=self.initial_statistics,
+        )
 
     def train(self, epochs: int) -> "Project":
         """The project after that many more epochs; fewer if the run stops by itself."""
@@ -208,7 +230,10 @@ class Project:
         return float(layout.spread(self.weights)[layout.slot(link)])
 
     def rewound(self) -> "Project":
-        return self.moved_to(self.initial_weights)
+        statistics = self.initial_statistics
+        return self.moved_to(
+            self.initial_weights, self.network.initial_statistics if statistics is None else statistics
+        )
 
     def at_epoch(self, epoch: float) -> "Project":
         """The nearest epoch in the history. The later ones stay until training goes on from here."""
@@ -220,14 +245,21 @@ class Project:
             raise Refusal("There is no best epoch without validation examples.")
         return self.at_epoch(self.run.history.best.epoch)
 
-    def with_weights(self, weights: Array, memory: Memory | None = None) -> "Project":
+    def with_weights(
+        self, weights: Array, memory: Memory | None = None, statistics: Array | None = None
+    ) -> "Project":
         """The project with other weights, at the same epoch."""
-        record = runs.measure(self.objective, self.dataset, self.epoch, weights, memory or self.run.memory)
+        record = runs.measure(
+            self._using(statistics), self.dataset, self.epoch, weights, memory or self.run.memory
+        )
         return replace(self, run=Run.at(record, self.run.history.with_record(runs.checked(record))))
 
-    def moved_to(self, weights: Array) -> "Project":
+    def _using(self, statistics: Array | None) -> Objective:
+        return self.objective if statistics is None else self.objective.predicting_with(statistics)
+
+    def moved_to(self, weights: Array, statistics: Array | None = None) -> "Project":
         """A new run from other weights. Rewind still returns to the initial ones."""
-        return replace(self, run=runs.start(self.objective, self.dataset, weights))
+        return replace(self, run=runs.start(self._using(statistics), self.dataset, weights))
 
     def with_weight(self, link: Link, value: float) -> "Project":
         """Set one weight by hand. Before any training, this sets its initial value too."""
@@ -252,7 +284,8 @@ class Project:
         experiment.check()
         experiment.training.check_size(self.weights.size)
         run, objective = self.run, _objective(experiment, self.dataset, self.network)
-        if run.memory.optimizer == "adam" and experiment.regularization != self.experiment.regularization:
+        is_adaptive = run.memory.optimizer and OPTIMIZERS[run.memory.optimizer].is_adaptive
+        if is_adaptive and experiment.regularization != self.experiment.regularization:
             # Adam divides by the gradients that it remembers. A good fit's are tiny, so the first steps under
             # a new penalty would wreck the weights.
             run = replace(run, memory=Memory())
@@ -371,9 +404,13 @@ class Project:
         drawn = initial_weights(fresh.network, structs.replace(experiment.initialization, seed=seed))
         initial = edit.carry(self.network, self.initial_weights, fresh.network, drawn)
         weights = edit.carry(self.network, self.weights, fresh.network, drawn)
-        project = replace(fresh, initial_weights=initial, run=self.run, efforts=self.efforts).with_runs_of(
-            self
+        carried = partial(edit.carry_statistics, self.network, new=fresh.network)
+        first = None if self.initial_statistics is None else carried(self.initial_statistics)
+        run = replace(self.run, statistics=carried(self.run.statistics))
+        project = replace(
+            fresh, initial_weights=initial, run=run, efforts=self.efforts, initial_statistics=first
         )
+        project = project.with_runs_of(self)
         has_kept_training = not np.array_equal(weights, initial)
         return project._continued(weights) if has_kept_training else project.moved_to(weights)
 
@@ -381,7 +418,11 @@ class Project:
 def _remeasured(history: History, objective: Objective, dataset: Dataset) -> History:
     """The history with its errors recomputed, so that the whole curve shows the same error function."""
     records = {
-        old.epoch: runs.checked(runs.measure(objective, dataset, old.epoch, old.weights, old.memory))
+        old.epoch: runs.checked(
+            runs.measure(
+                objective.predicting_with(old.statistics), dataset, old.epoch, old.weights, old.memory
+            )
+        )
         for old in history.records
     }
     best = history.best and min(records.values(), key=lambda record: record.validation_error or 0.0)

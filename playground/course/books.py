@@ -16,6 +16,7 @@ BOOKS: dict[Book, str] = {
 }
 PARTS: dict[Part, str] = {
     "first-steps": mark("First steps"),
+    "beyond": mark("Beyond the chapters"),
     "challenges": mark("Challenges"),
     "own": mark("My lessons"),
 }
@@ -117,12 +118,12 @@ class Place(NamedTuple):
 
 @cache
 def course(book: Book) -> tuple[Place, ...]:
-    """First steps, then the chapter section by section, and then the challenges."""
+    """First steps, then the chapter section by section, what lies beyond it, and the challenges."""
     numbers = list(SECTIONS[book])
     places = (Place(book, tuple(cited(lesson.section, book)), lesson) for lesson in lessons())
 
     def rank(place: Place) -> int:
-        outside = {"first-steps": -1, "challenges": len(numbers)}
+        outside = {"first-steps": -1, "beyond": len(numbers), "challenges": len(numbers) + 1}
         return outside.get(place.lesson.part, numbers.index(place.sections[0]))
 
     # The sort is stable, so `order` decides within a section.

@@ -14,7 +14,7 @@ from playground.network.families import Family, unrolled
 from playground.network.layers import decode_layer
 
 # Where a lesson stands in the course: before the book's chapter, in it, after it, or among the user's own.
-Part = Literal["first-steps", "chapter", "challenges", "own"]
+Part = Literal["first-steps", "chapter", "beyond", "challenges", "own"]
 Fields = dict[str, Any]
 
 

@@ -131,13 +131,15 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
         experiment = with_table(experiment, read_cells(table, archive, document.version))
     dataset = read_dataset(archive, experiment.data)
     check_fit(experiment, dataset)
-    size = Network(experiment.architecture).layout.size
+    network = Network(experiment.architecture)
+    size = network.layout.size
     experiment.training.check_size(size)
-    run = read_run(document, read_member(archive, "states"), size)
+    run, initial_statistics = read_run(document, read_member(archive, "states"), network)
     check_run(run, dataset)
     project = replace(
         Project.start(experiment, dataset, run),
         initial_weights=finite(unpacked(read_member(archive, "initial_weights"), size)),
+        initial_statistics=initial_statistics,
         view=document.view,
         efforts=read_efforts(document),
     )

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from playground.messages import Refusal
 from playground.network.layers import Dense, Layer
 from playground.network.layers.base import Place
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link, Unit
 from playground.network.maps import OUTSIDE, Shape, Windows
 from playground.network.weight_mixture import LOGIT, MAX_COMPONENTS
 
@@ -88,6 +88,17 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         skipping = {link.source for link in self.skips if link.layer == number}
         return sorted({number - 1} | skipping, reverse=True)
 
+    def residual_source(self, number: int) -> int | None:
+        """The layer at which this layer's residual link starts."""
+        span = self.layer(number).residual if 0 < number < self.depth else 0
+        return number - span if span else None
+
+    def can_add(self, source: int, number: int) -> bool:
+        """Whether a residual link could lead from one layer to a later one: their shapes must agree."""
+        if not (0 <= source < number < self.depth and self.layer(number).has_weights):
+            return False
+        return (self.sizes[source], self.shapes[source]) == (self.sizes[number], self.shapes[number])
+
     def has_unit(self, unit: Unit) -> bool:
         return 0 <= unit[0] <= self.depth and 0 <= unit[1] < self.sizes[unit[0]]
 
@@ -101,6 +112,7 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
             return False
         if not link.joins_units:
             present = {BIAS: layer.bias, ACTIVATION_PARAMETER: layer.learns_parameter}
+            present |= dict.fromkeys((SCALE, SHIFT), layer.norm is not None)
             return link.source_unit == 0 and present.get(link.source, False)
         if not self.has_unit((link.source, link.source_unit)):
             return False
@@ -137,6 +149,8 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         """Whether a path of links leads from one unit to the other."""
         feeding = {layer: set[int]() for layer in range(start[0], end[0])} | {end[0]: {end[1]}}
         for layer in range(end[0], start[0], -1):
+            if (earlier := self.residual_source(layer)) in feeding:
+                feeding[earlier] |= feeding[layer]
             if self.windows(layer):
                 feeding[layer - 1] |= self.fed_by(layer, feeding[layer])
                 continue
@@ -163,6 +177,14 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         if not 0 <= self.components <= MAX_COMPONENTS:
             raise Refusal("The weights’ mixture has at most {limit} components.", limit=MAX_COMPONENTS)
         _ = self._geometry  # Computing the geometry checks that each layer fits the one before it.
+        for number in range(1, self.depth):
+            if (source := self.residual_source(number)) is not None and not self.can_add(source, number):
+                raise Refusal(
+                    "A residual link adds two layers unit by unit, so they need the same shape. "
+                    "These have {first:,} and {second:,} units.",
+                    first=self.sizes[source],
+                    second=self.sizes[number],
+                )
         for link in sorted(self.skips):
             self.check_direction((link.source, link.source_unit), (link.layer, link.unit))
         places = sum(

@@ -36,6 +36,7 @@ _RULES: dict[np.ufunc, tuple[Callable[..., Any], ...]] = {
     np.expm1: (lambda t, y, a: t * (y + 1),),
     np.log: (lambda t, y, a: t / a,),
     np.log1p: (lambda t, y, a: t / (1 + a),),
+    np.sqrt: (lambda t, y, a: t / (2 * y),),
     np.tanh: (lambda t, y, a: t * (1 - y * y),),
 }
 _PIECEWISE_CONSTANT = {np.greater, np.greater_equal, np.less, np.less_equal, np.sign}

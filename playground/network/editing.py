@@ -18,7 +18,7 @@ from playground.network.layers import (
     Layer,
     MaximumSubsampling,
 )
-from playground.network.links import ACTIVATION_PARAMETER, MIXTURE, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, MIXTURE, SCALE, Link, Unit
 from playground.network.maps import MAX_KERNEL
 from playground.network.network import Network
 
@@ -77,6 +77,21 @@ class Edit:
             slots[new.layout.slot(link)] = value
         return slots[new.layout.first_slots]
 
+    def carry_statistics(self, old: Network, statistics: Array, new: Network) -> Array:
+        """Running statistics for the new network. A unit keeps them if it keeps its normalization."""
+        carried, columns = new.initial_statistics.copy(), _statistics_columns(new)
+        for link, column in _statistics_columns(old).items():
+            if (moved := self.surviving(old.architecture, link)) in columns:
+                carried[:, columns[moved]] = statistics[:, column]
+        return carried
+
+
+def _statistics_columns(network: Network) -> dict[Link, int]:
+    """Each column of the running statistics, by the link of the scale that goes with it."""
+    blocks = (network.layout.block(number, SCALE) for number in network.batch_norms)
+    links = (block.link(slot) for block in blocks for slot in range(block.slots.start, block.slots.stop))
+    return {link: column for column, link in enumerate(links)}
+
 
 def _geometry(architecture: Architecture, link: Link) -> tuple[object, ...]:
     """The window and the map sizes that decide which places on the maps a link's unit numbers mean."""
@@ -96,6 +111,7 @@ def _renumbered(
 ) -> Edit:
     """Apply `changes`, and keep whatever skips, removals, ties and frozen weights still have their links."""
     plain = replace(old, **changes, skips=frozenset(), removed=frozenset(), tied=(), frozen=())
+    plain = _with_fitting_residuals(old, plain, layers or {})
     plain.check()
     edit = Edit(plain, layers or {}, units or {})
 
@@ -111,6 +127,28 @@ def _renumbered(
 
     linked = replace(plain, skips=kept(old.skips, adjacent=False), removed=kept(old.removed, adjacent=True))
     return _with_surviving_constraints(old, Edit(linked, edit.layers, edit.units))
+
+
+def _with_fitting_residuals(
+    old: Architecture, new: Architecture, layers: Mapping[int, int | None]
+) -> Architecture:
+    """A residual link stays between the same two layers, and goes if their shapes no longer agree."""
+    spans = {number: layer.residual for number, layer in enumerate(new.hidden, 1) if layer.residual}
+    if not spans:
+        return new
+    for number in range(1, old.depth):
+        end, source = layers.get(number, number), old.residual_source(number)
+        if source is not None and end in spans and spans[end] == old.layer(number).residual:
+            # If its first layer is gone, it starts at the one before that.
+            spans[end] = end - (source - 1 if (start := layers.get(source, source)) is None else start)
+    bare = replace(new, hidden=_with_spans(new, dict.fromkeys(spans, 0)))
+    fitting = {end: span for end, span in spans.items() if bare.can_add(end - span, end)}
+    return replace(new, hidden=_with_spans(bare, fitting))
+
+
+def _with_spans(architecture: Architecture, spans: Mapping[int, int]) -> tuple[Layer, ...]:
+    layers = enumerate(architecture.hidden, 1)
+    return tuple(layer.changed(residual=spans[n]) if n in spans else layer for n, layer in layers)
 
 
 def _with_surviving_constraints(old: Architecture, edit: Edit) -> Edit:
@@ -142,7 +180,10 @@ def _with_layer(old: Architecture, number: int, layer: Layer) -> Edit:
 def change_layer(old: Architecture, number: int, **changes: Any) -> Edit:
     """Change settings of a hidden layer."""
     _require_hidden(old, number)
-    return _with_layer(old, number, old.layer(number).changed(**changes))
+    layer = old.layer(number).changed(**changes)
+    if changes.get("residual"):  # A link that is asked for must fit, and is not just left out.
+        replace(old, hidden=(*old.hidden[: number - 1], layer, *old.hidden[number:])).check()
+    return _with_layer(old, number, layer)
 
 
 def change_kind(old: Architecture, number: int, kind: str) -> Edit:

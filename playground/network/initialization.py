@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from playground.arrays import Array
 from playground.messages import Refusal, mark
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link
 from playground.network.network import Network
 from playground.network.speed import GENERAL
 from playground.network.weight_mixture import spanning_block
@@ -38,6 +38,9 @@ def initial_weights(network: Network, initialization: Initialization) -> Array:
     for block in layout.blocks:
         if block.source == MIXTURE:
             matrices.append(spanning_block(GENERAL.joined(matrices), block.units))
+            continue
+        if block.source in (SCALE, SHIFT):  # Nothing is drawn, so normalization changes no other weight.
+            matrices.append(np.full(block.shape, float(block.source == SCALE)))
             continue
         fan_in = sum(architecture.fan_in(block.layer, source) for source in architecture.sources(block.layer))
         fan_out = block.units * (block.windows.kernel**2 if block.windows else 1)

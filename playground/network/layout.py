@@ -14,7 +14,7 @@ import numpy as np
 
 from playground.arrays import Array, Indices, Mask
 from playground.network.architecture import Architecture
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link
 from playground.network.maps import OUTSIDE, Windows
 from playground.network.weight_mixture import LOGIT, WeightMixture
 
@@ -123,7 +123,7 @@ class WeightLayout:
 
     @cached_property
     def weight_sources(self) -> Indices:
-        """For each weight, the layer it comes from, or `BIAS`, `ACTIVATION_PARAMETER` or `MIXTURE`."""
+        """For each weight, the layer it comes from, or a special source such as `BIAS`."""
         sizes = [block.shape[0] * block.shape[1] for block in self.blocks]
         sources: Indices = np.repeat([block.source for block in self.blocks], sizes)[self.first_slots]
         return sources
@@ -184,6 +184,8 @@ def _blocks(architecture: Architecture) -> Iterator[Block]:
         columns = {source: architecture.fan_in(number, source) for source in sources}
         if layer.bias:
             columns[BIAS] = 1
+        if layer.norm:
+            columns[SCALE] = columns[SHIFT] = 1
         if layer.learns_parameter:
             columns[ACTIVATION_PARAMETER] = 1
         for source, width in columns.items():

@@ -8,6 +8,9 @@ BIAS = -1
 ACTIVATION_PARAMETER = -2
 # The `layer` and `source` of a parameter of soft weight sharing's mixture. Its `unit` is the component.
 MIXTURE = -3
+# More special values of `Link.source`: the γ and β that a normalized layer learns.
+SCALE = -4
+SHIFT = -5
 # (layer, unit), both counted from 0. Layer 0 holds the inputs.
 Unit = tuple[int, int]
 

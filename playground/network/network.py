@@ -1,17 +1,23 @@
 """Forward propagation and backprop (PRML 5.1, 5.3).
 
 A network is a list of operations in the order in which they run. It holds no weights: each call is given them
-as one flat vector.
+as one flat vector. It predicts, unless `in_mode` has set it to train on one batch.
 """
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Mapping, Sequence
+from copy import copy
 
 import numpy as np
 
 from playground.arrays import Array
 from playground.network.architecture import Architecture
+from playground.network.layers.dropout import Drop
+from playground.network.layers.normalization import RUNNING_SHARE, AcrossExamples, AcrossUnits, ScaleAndShift
+from playground.network.layers.residual import AddResidual
 from playground.network.layout import WeightLayout
-from playground.network.links import ACTIVATION_PARAMETER
+from playground.network.links import ACTIVATION_PARAMETER, SCALE, SHIFT
+from playground.network.mode import NO_STATISTICS, Mode
 from playground.network.operations import Activate, Maximum, Operation, Tape
 from playground.network.speed import GENERAL, arithmetic_for
 
@@ -30,12 +36,19 @@ class Network:
         self.architecture = architecture
         self.layout = WeightLayout(architecture)
         self.operations: list[Operation] = []
-        # By layer number: the nodes of its net input and activity, and the operation between the two.
+        # By layer number: the nodes of its net input Σ w z + b, of the activation's result, and of the
+        # activity that later layers read. Normalization precedes the activation, and dropout follows it.
         self.net_input_node: dict[int, int] = {}
+        self.function_node: dict[int, int] = {}
         self.activity_node: dict[int, int] = {0: 0}
         self.nonlinearity: dict[int, Activate | Maximum] = {}
+        self.dropouts: dict[int, Drop] = {}
+        self.batch_norms: dict[int, AcrossExamples] = {}
+        self.initial_statistics = NO_STATISTICS
         for number in range(1, architecture.depth + 1):
             self._add_layer(number)
+        self.mode = Mode(self.initial_statistics)
+        self.differs_in_training = bool(self.dropouts or self.batch_norms)
         self._measure()
 
     def forward(self, weights: Array, inputs: Array, nudges: Mapping[int, Array] | None = None) -> Tape:
@@ -46,8 +59,9 @@ class Network:
         self, matrices: list[Array], inputs: Array, nudges: Mapping[int, Array] | None = None
     ) -> Tape:
         """Forward propagation: each operation in turn adds its result to the tape."""
+        assert self.mode.batch in (0, inputs.shape[-1]), "a network that trains takes its batch whole"
         nodes, arithmetic = [inputs], GENERAL if nudges else arithmetic_for(matrices[0], inputs)
-        tape = Tape(matrices, nodes, {}, matrices.copy(), False, arithmetic)
+        tape = Tape(matrices, nodes, {}, matrices.copy(), False, arithmetic, self.mode)
         for operation in self.operations:
             result = operation.forward(tape)
             nodes.append(result + nudges[len(nodes)] if nudges and len(nodes) in nudges else result)
@@ -83,13 +97,31 @@ class Network:
 
     def net_outputs(self, weights: Array, inputs: Array) -> Array:
         """The last node of `forward`. Other nodes are freed after their last use, to stay in the cache."""
+        assert self.mode.batch in (0, inputs.shape[-1]), "a network that trains takes its batch whole"
         matrices, nodes = self.layout.matrices(weights), [inputs]
-        tape = Tape(matrices, nodes, {}, [], False, arithmetic_for(matrices[0], inputs))
+        tape = Tape(matrices, nodes, {}, [], False, arithmetic_for(matrices[0], inputs), self.mode)
         for operation, finished in zip(self.operations, self._last_read, strict=True):
             nodes.append(operation.forward(tape))
             for node in finished:
                 nodes[node] = _RELEASED
         return nodes[-1]
+
+    def in_mode(self, mode: Mode) -> "Network":
+        """A copy that shares everything else, so `layout` tells whether two networks are built alike."""
+        other = copy(self)
+        other.mode, other.examples_per_pass = mode, sys.maxsize if mode.batch else self._examples_in_cache
+        return other
+
+    def drawn_masks(self, seed: Sequence[int], examples: int) -> dict[int, Array]:
+        if not self.dropouts:
+            return {}
+        random, sizes = np.random.default_rng(seed), self.architecture.sizes
+        return {n: drop.drawn_mask(random, (sizes[n], examples)) for n, drop in self.dropouts.items()}
+
+    def statistics_after(self, tape: Tape, share: float = RUNNING_SHARE) -> Array:
+        """The running statistics once they have taken in the tape's batch."""
+        parts = [norm.running_after(tape, share) for norm in self.batch_norms.values()]
+        return np.hstack(parts) if parts else NO_STATISTICS
 
     def _append(self, operation: Operation) -> int:
         self.operations.append(operation)
@@ -101,10 +133,30 @@ class Network:
         matrices = {source: n for (own, source), n in self.layout.block_number.items() if own == number}
         node = self._append(layer.operation(architecture.place(number), nodes, matrices))
         self.net_input_node[number] = node
-        if number < architecture.depth:
-            learned = matrices.get(ACTIVATION_PARAMETER)
-            self.nonlinearity[number] = layer.nonlinearity(node, learned, architecture.positions(number))
-            self.activity_node[number] = self._append(self.nonlinearity[number])
+        if number == architecture.depth:
+            return
+        positions = architecture.positions(number)
+        if layer.norm:
+            node = self._append(self._standardization(number, node))
+            node = self._append(ScaleAndShift(node, matrices[SCALE], matrices[SHIFT], positions))
+        self.nonlinearity[number] = layer.nonlinearity(node, matrices.get(ACTIVATION_PARAMETER), positions)
+        node = self.function_node[number] = self._append(self.nonlinearity[number])
+        if layer.dropout:
+            self.dropouts[number] = Drop(node, number, layer.dropout)
+            node = self._append(self.dropouts[number])
+        if (earlier := architecture.residual_source(number)) is not None:
+            node = self._append(AddResidual(node, self.activity_node[earlier]))
+        self.activity_node[number] = node
+
+    def _standardization(self, number: int, node: int) -> Operation:
+        layer = self.architecture.layer(number)
+        if layer.norm == "layer":
+            return AcrossUnits(node, layer.norm_epsilon)
+        first, count = self.initial_statistics.shape[1], self.layout.block(number, SCALE).shape[0]
+        self.initial_statistics = np.hstack([self.initial_statistics, [np.zeros(count), np.ones(count)]])
+        columns, positions = slice(first, first + count), self.architecture.positions(number)
+        self.batch_norms[number] = AcrossExamples(node, layer.norm_epsilon, columns, positions)
+        return self.batch_norms[number]
 
     def _measure(self) -> None:
         """Work out what one example costs, and how many examples fit into one pass."""
@@ -114,7 +166,8 @@ class Network:
         patches = [w.patches.size for n in range(architecture.depth) if (w := architecture.windows(n))]
         self.widest = max(*(block.shape[0] * block.positions for block in blocks), *patches, 1)
         numbers = _MAP_NUMBERS_PER_PASS if patches else _NUMBERS_PER_PASS
-        self.examples_per_pass = min(max(numbers // self.widest, 1), _EXAMPLES_PER_PASS)
+        self._examples_in_cache = min(max(numbers // self.widest, 1), _EXAMPLES_PER_PASS)
+        self.examples_per_pass = self._examples_in_cache
         last_reader = {node: n for n, operation in enumerate(self.operations) for node in operation.reads}
         self._last_read = [
             [node for node in operation.reads if last_reader[node] == n]

@@ -16,6 +16,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.network.activations import Activation
 from playground.network.dual import primal
+from playground.network.mode import PREDICTING, Mode
 from playground.network.speed import GENERAL, Arithmetic
 
 
@@ -30,6 +31,7 @@ class Tape:
     # Whether backprop goes on to the inputs. The Jacobian needs that step (PRML 5.73); training does not.
     reaches_inputs: bool = False
     arithmetic: Arithmetic = GENERAL
+    mode: Mode = PREDICTING
 
     def send_back(self, node: int, share: Array) -> None:
         """Add to a node's adjoint: the chain rule sums over all operations that read the node (PRML 5.55)."""

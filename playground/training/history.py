@@ -2,10 +2,11 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from playground.arrays import Array
+from playground.network.mode import NO_STATISTICS
 from playground.training.optimizers.table import Memory
 
 MOST_RECORDS = 1024
@@ -30,6 +31,8 @@ class Record:
     memory: Memory
     training_error: float
     validation_error: float | None
+    # Batch normalization's running statistics.
+    statistics: Array = field(default_factory=lambda: NO_STATISTICS)
 
     @property
     def errors(self) -> Errors:
@@ -37,7 +40,9 @@ class Record:
 
     @property
     def nbytes(self) -> int:
-        return self.weights.nbytes + sum(array.nbytes for array in self.memory.arrays)
+        return (
+            self.weights.nbytes + self.statistics.nbytes + sum(array.nbytes for array in self.memory.arrays)
+        )
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """What training minimizes: the mean error over the examples, plus the penalties."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playground.arrays import Array, scalar
 from playground.data.dataset import Batch
 from playground.network.dual import directional_derivative
 from playground.network.heads import Head
+from playground.network.mode import Mode
 from playground.network.network import Network
 from playground.network.operations import Tape
 from playground.training.penalties.base import Penalty
@@ -26,6 +27,20 @@ class Objective:
     def multiplications(self) -> int:
         """The approximate cost of one example's forward pass. A product of dual numbers counts as three."""
         return self.network.multiplications * (1 + 3 * sum(term.passes for term in self.slope_penalties))
+
+    def in_mode(self, mode: Mode) -> "Objective":
+        """A slope penalty is about the predictions, so it always takes the network that predicts."""
+        penalties = tuple(
+            replace(term, network=self.network.in_mode(Mode(mode.statistics)))
+            if isinstance(term, SlopePenalty)
+            else term
+            for term in self.penalties
+        )
+        return Objective(self.network.in_mode(mode), self.head, penalties)
+
+    def predicting_with(self, statistics: Array) -> "Objective":
+        is_so = not statistics.size or statistics is self.network.mode.statistics
+        return self if is_so and not self.network.mode.batch else self.in_mode(Mode(statistics))
 
     def error(self, weights: Array, batch: Batch) -> Array:
         """The mean error, without penalties."""

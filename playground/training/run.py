@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from playground.arrays import Array, Indices
 from playground.data.dataset import Batch, Dataset
 from playground.messages import Refusal
+from playground.network.mode import NO_STATISTICS, Mode
 from playground.network.operations import Tape
 from playground.training.history import History, Record
 from playground.training.objective import Objective
+from playground.training.obstacles import obstacle_to
 from playground.training.optimizers.landscape import Landscape
 from playground.training.optimizers.minimizing import minimize
-from playground.training.optimizers.table import OPTIMIZERS, Memory, Training, memory_for, step, update
+from playground.training.optimizers.table import OPTIMIZERS, Memory, Training, memory_for
+from playground.training.updates import Updater
 
 # A run has diverged once its error, or the size of its weights, has grown this many times over.
 DIVERGENCE_FACTOR = 1e8
@@ -25,6 +28,14 @@ _MULTIPLICATIONS_PER_SNAPSHOT = 20_000_000
 _MOST_UPDATES_PER_SNAPSHOT = 64
 
 Stop = Literal["diverged", "patience", "converged", "stalled"]
+
+
+class Learned(NamedTuple):
+    """What an update changes."""
+
+    weights: Array
+    memory: Memory
+    statistics: Array = NO_STATISTICS
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +51,12 @@ class Run:
     patience_renewed: int = 0
     # The work that the last epoch took, counted in gradients on the full batch.
     cost: float = 1.0
+    # Batch normalization's running statistics.
+    statistics: Array = field(default_factory=lambda: NO_STATISTICS)
 
     @staticmethod
     def at(record: Record, history: History) -> "Run":
-        return Run(record.weights, record.memory, record.epoch, history)
+        return Run(record.weights, record.memory, record.epoch, history, statistics=record.statistics)
 
 
 @np.errstate(all="ignore")
@@ -55,16 +68,20 @@ def measure(
     memory: Memory,
     tape: Tape | None = None,
 ) -> Record:
-    """Record the errors at these weights. `tape` may give their forward pass on all training examples."""
+    """Record the errors at these weights. `tape` may give their forward pass on all training examples.
+
+    They are the errors of the network that predicts, with the objective's running statistics.
+    """
+    statistics = objective.network.mode.statistics
     if not dataset.has_examples:  # The record only keeps the weights. Nothing may show its empty sum.
-        return Record(epoch, weights, memory, 0.0, None)
+        return Record(epoch, weights, memory, 0.0, None, statistics)
     examples, held_out = dataset.batches["training"], dataset.batches.get("validation")
     if tape is None:
         training = objective.error(weights, examples)
     else:
         training = objective.head.error(tape.nodes[-1], examples.targets).sum() / examples.size
     validation = None if held_out is None else float(objective.error(weights, held_out))
-    return Record(epoch, weights, memory, float(training), validation)
+    return Record(epoch, weights, memory, float(training), validation, statistics)
 
 
 def _is_finite(record: Record) -> bool:
@@ -72,7 +89,9 @@ def _is_finite(record: Record) -> bool:
 
 
 def checked(record: Record) -> Record:
-    if not (_is_finite(record) and np.isfinite(record.weights).all()):
+    if not (
+        _is_finite(record) and np.isfinite(record.weights).all() and np.isfinite(record.statistics).all()
+    ):
         raise Refusal("With these weights and data the error is too large to compute.")
     return record
 
@@ -98,6 +117,8 @@ def train(
 ) -> Iterator[Run]:
     """Yield after every epoch, and after `most_updates` within one. Ends with a run that has `stopped`."""
     dataset.require_examples()
+    if obstacle := obstacle_to(objective, settings, dataset.training_size):
+        raise obstacle.refusal
     if OPTIMIZERS[settings.optimizer].full_batch:
         snapshots = _train_by_iterations(objective, dataset, settings, run)
     else:
@@ -122,17 +143,21 @@ def stopped_if_impatient(run: Run, settings: Training) -> Run:
 def _train_by_iterations(
     objective: Objective, dataset: Dataset, settings: Training, run: Run
 ) -> Iterator[Run]:
-    landscape = Landscape(objective, dataset.batches["training"])
+    examples = dataset.batches["training"]
+    if objective.network.batch_norms:  # On the full batch, its objective is a fixed one too.
+        objective = objective.in_mode(Mode(run.statistics, examples.size))
+    landscape = Landscape(objective, examples)
     for weights, memory, ending, cost in minimize(landscape, settings.optimizer, run.weights, run.memory):
         if weights is None:
             yield replace(run, stopped=ending, cost=cost)
             return
-        record = measure(objective, dataset, run.epoch + 1, weights, memory)
+        statistics = landscape.statistics_at(weights)
+        record = measure(objective.predicting_with(statistics), dataset, run.epoch + 1, weights, memory)
         if not _is_finite(record):  # Only the validation error can overflow.
             yield diverged(run)
             return
         history = run.history.with_record(record)
-        run = Run(weights, memory, record.epoch, history, 0, ending, run.patience_renewed, cost)
+        run = Run(weights, memory, record.epoch, history, 0, ending, run.patience_renewed, cost, statistics)
         yield run
 
 
@@ -145,27 +170,31 @@ def _train_by_updates(
     size = settings.batch_size(examples.size)
     stretch = examples_per_stretch(objective, size, most_updates)
     error_limit, weight_limit = limits(run, examples)
-    weights, memory, tape = run.weights, run.memory, None
-    is_one_pass = size == examples.size <= objective.network.examples_per_pass
+    network, learned, tape = objective.network, Learned(run.weights, run.memory, run.statistics), None
+    is_one_pass = size == examples.size <= network.examples_per_pass and not network.differs_in_training
     while True:
         # One epoch, in stretches of examples with a snapshot after each.
+        updater = Updater(objective, settings, seed, run.epoch)
         for position in range(0 if size == examples.size else run.position, examples.size, stretch):
             end = min(position + stretch, examples.size)
             if is_one_pass:
-                weights, memory, tape = descend_once(objective, settings, weights, memory, examples, tape)
+                learned, tape = descend_once(updater, learned, examples, tape)
             elif size == examples.size:
-                weights, memory = descend(objective, settings, weights, memory, [examples], size)
+                learned = descend(updater, learned, [examples], size)
             else:
                 order = example_order(seed, run.epoch, examples.size)[position:end]
-                batches = examples.dealt(order, size)
-                weights, memory = descend(objective, settings, weights, memory, batches, size)
+                learned = descend(updater, learned, examples.dealt(order, size), size, position)
+            weights, memory, statistics = learned
             if not np.abs(weights).max(initial=0.0) < weight_limit:
                 yield diverged(run)
                 return
             if end < examples.size:
-                run = Run(weights, memory, run.epoch, run.history, end, patience_renewed=run.patience_renewed)
+                run = Run(
+                    weights, memory, run.epoch, run.history, end, None, run.patience_renewed, 1.0, statistics
+                )
                 yield run
-        record = measure(objective, dataset, run.epoch + 1, weights, memory, tape)
+        predicting = objective.predicting_with(learned.statistics)
+        record = measure(predicting, dataset, run.epoch + 1, learned.weights, learned.memory, tape)
         run = after_epoch(run, record, error_limit)
         yield run
 
@@ -183,7 +212,8 @@ def after_epoch(run: Run, record: Record, error_limit: float) -> Run:
     if not (_is_finite(record) and record.training_error < error_limit):
         return diverged(run)
     history = run.history.with_record(record)
-    return Run(record.weights, record.memory, record.epoch, history, patience_renewed=run.patience_renewed)
+    renewed, statistics = run.patience_renewed, record.statistics
+    return Run(record.weights, record.memory, record.epoch, history, 0, None, renewed, 1.0, statistics)
 
 
 def limits(run: Run, examples: Batch) -> tuple[float, float]:
@@ -214,43 +244,41 @@ def next_batch(examples: Batch, settings: Training, seed: int, run: Run) -> tupl
 
 @np.errstate(all="ignore")
 def descend(
-    objective: Objective,
-    settings: Training,
-    weights: Array,
-    memory: Memory,
-    batches: Iterable[Batch],
-    size: int,
-) -> tuple[Array, Memory]:
+    updater: Updater, learned: Learned, batches: Iterable[Batch], size: int, position: int = 0
+) -> Learned:
     """One update for each batch. The weights are `(..., W)`, so this can train many networks at once."""
-    network, weights = objective.network, weights.copy()
-    memory = memory_for(settings, weights, memory)
+    objective, network = updater.objective, updater.objective.network
+    weights, statistics = learned.weights.copy(), learned.statistics
+    memory = memory_for(updater.settings, weights, learned.memory)
     # The matrices are views of `weights`, so they follow the updates in place and are made only once.
     keeps_views = network.layout.is_direct and size <= network.examples_per_pass
     views = network.layout.matrices(weights) if keeps_views else None
     for batch in batches:
-        if views:
-            tape = network.forward_through(views, batch.inputs)
-            gradient, _ = objective.backpropagate(weights, batch, tape)
+        if network.differs_in_training:
+            objective = updater.objective_for(position, batch.size, statistics)
+            gradient, tape = objective.backpropagate(weights, batch)
+            statistics, position = network.statistics_after(tape), position + batch.size
+        elif views:
+            gradient, _ = objective.backpropagate(
+                weights, batch, network.forward_through(views, batch.inputs)
+            )
         else:
             gradient = objective.gradient(weights, batch)
-        change, memory = step(settings, gradient, memory)
+        change, memory = updater.step(weights, gradient, memory)
         weights += change
-    return weights, memory
+    return Learned(weights, memory, statistics)
 
 
 @np.errstate(all="ignore")
 def descend_once(
-    objective: Objective,
-    settings: Training,
-    weights: Array,
-    memory: Memory,
-    examples: Batch,
-    tape: Tape | None,
-) -> tuple[Array, Memory, Tape]:
+    updater: Updater, learned: Learned, examples: Batch, tape: Tape | None
+) -> tuple[Learned, Tape]:
     """On the full batch, the pass that measures an epoch's error also serves the next update."""
+    objective, weights = updater.objective, learned.weights
     gradient, _ = objective.backpropagate(weights, examples, tape)
-    weights, memory = update(settings, weights, gradient, memory)
-    return weights, memory, objective.network.forward(weights, examples.inputs)
+    change, memory = updater.step(weights, gradient, memory_for(updater.settings, weights, learned.memory))
+    weights = weights + change
+    return Learned(weights, memory), objective.network.forward(weights, examples.inputs)
 
 
 def diverged(run: Run) -> Run:
@@ -259,4 +287,4 @@ def diverged(run: Run) -> Run:
     The optimizer's memory is cleared, since a runaway velocity would carry on even at a lower rate.
     """
     record = run.history.nearest(run.epoch)
-    return Run(record.weights, Memory(), record.epoch, run.history, stopped="diverged")
+    return replace(Run.at(record, run.history), memory=Memory(), stopped="diverged")

@@ -20,7 +20,8 @@ from playground.training.history import Record
 from playground.training.objective import Objective
 from playground.training.optimizers.table import OPTIMIZERS, Memory, Training, memory_for
 from playground.training.quick_tanh import with_quick_tanh
-from playground.training.run import Run
+from playground.training.run import Learned, Run
+from playground.training.updates import Updater
 
 _MOST_MEMBERS = 64
 # Every member has a history of its own. With this many weights in all, those take at most 200 MB.
@@ -36,9 +37,10 @@ def capacity(objective: Objective, dataset: Dataset, settings: Training) -> int:
     """How many such networks are worth stacking; 1 if they must train alone, or would gain nothing.
 
     A full-batch optimizer searches for each network's own step, and the slope penalties take only one batch.
+    So do dropout's masks and batch normalization's statistics.
     """
     network, size = objective.network, settings.batch_size(dataset.training_size)
-    if OPTIMIZERS[settings.optimizer].full_batch or objective.slope_penalties:
+    if OPTIMIZERS[settings.optimizer].full_batch or objective.slope_penalties or network.differs_in_training:
         return 1
     if size > network.examples_per_pass:
         return 1
@@ -78,25 +80,23 @@ def train(
     members = [_Member(n, seeds[n], *runs.limits(run, examples)) for n, run in enumerate(starts)]
     size = settings.batch_size(examples.size)
     stretch = runs.examples_per_stretch(objective, size)
-    (weights, memory), tape = _stacked(settings, starts), None
-    objective = with_quick_tanh(objective, weights, examples.take(slice(size)))
+    learned, tape = _stacked(settings, starts), None
+    objective = with_quick_tanh(objective, learned.weights, examples.take(slice(size)))
     for done, epoch in enumerate(range(starts[0].epoch, starts[0].epoch + epochs)):
         weight_limits = np.array([member.weight_limit for member in members])
-        is_bounded = np.ones(len(members), bool)
+        is_bounded, updater = np.ones(len(members), bool), Updater(objective, settings, seeds[0], epoch)
         if size < examples.size:
             orders = np.array([runs.example_order(member.seed, epoch, examples.size) for member in members])
         for span in spans(examples.size, stretch):
             progress((done + span.start / examples.size) / epochs)
             if size < examples.size:
                 batches = _dealt(examples, orders[:, span], size)
-                weights, memory = runs.descend(objective, settings, weights, memory, batches, size)
+                learned = runs.descend(updater, learned, batches, size)
             else:
-                weights, memory, tape = runs.descend_once(
-                    objective, settings, weights, memory, examples, tape
-                )
+                learned, tape = runs.descend_once(updater, learned, examples, tape)
             # A member that diverges stays until the end of the epoch. Its numbers reach no other row.
-            is_bounded &= np.abs(weights).max(axis=-1, initial=0.0) < weight_limits
-        records = _measured(objective, dataset, epoch + 1, weights, memory, tape)
+            is_bounded &= np.abs(learned.weights).max(axis=-1, initial=0.0) < weight_limits
+        records = _measured(objective, dataset, epoch + 1, learned.weights, learned.memory, tape)
         for member, record, has_record in zip(members, records, is_bounded.tolist(), strict=True):
             run = latest[member.number]
             run = runs.after_epoch(run, record, member.error_limit) if has_record else runs.diverged(run)
@@ -106,14 +106,14 @@ def train(
             members = [member for member in members if not latest[member.number].stopped]
             if not members:
                 return
-            (weights, memory), tape = _stacked(settings, [latest[each.number] for each in members]), None
+            learned, tape = _stacked(settings, [latest[each.number] for each in members]), None
 
 
-def _stacked(settings: Training, level: Sequence[Run]) -> tuple[Array, Memory]:
+def _stacked(settings: Training, level: Sequence[Run]) -> Learned:
     """The runs' weights, and each array of their optimizer's memory, with one row for each run."""
     memories = [memory_for(settings, run.weights, run.memory) for run in level]
     arrays = tuple(map(np.array, zip(*(memory.arrays for memory in memories), strict=True)))
-    return np.array([run.weights for run in level]), memories[0]._replace(arrays=arrays)
+    return Learned(np.array([run.weights for run in level]), memories[0]._replace(arrays=arrays))
 
 
 def _dealt(examples: Batch, orders: Indices, size: int) -> Iterator[Batch]:

@@ -17,5 +17,5 @@ class NetworkMenu(QMenu):
         state.published.connect(self._close_if_outdated)
 
     def _close_if_outdated(self, frame: Frame) -> None:
-        if frame.project.network is not self._network:
+        if frame.project.network.layout is not self._network.layout:
             self.close()

@@ -15,7 +15,6 @@ from playground.network.heads import PlainHead
 from playground.network.heads.plain import LinearHead
 from playground.network.operations import Tape
 from playground.topics.backprop.trace import Trace
-from playground.training.optimizers.table import update
 
 
 class OwnWorking(Trace):
@@ -31,7 +30,8 @@ class OwnWorking(Trace):
         for question, value in own.items():
             if question.kind == "gradient":
                 self.gradient[self._weight_number(question)] = value
-        self.new_weights, _ = update(self.settings, self.project.weights, self.gradient, self.memory)
+        change, _ = self.updater.step(self.project.weights, self.gradient, self.memory)
+        self.new_weights = self.project.weights + change
         self._slots_after = self.network.layout.spread(self.new_weights)
 
     def _weight_number(self, question: Question) -> int:

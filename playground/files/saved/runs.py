@@ -163,13 +163,21 @@ class RunReader:
         drawn = structs.replace(experiment.initialization, seed=saved.seed)
         experiment = structs.replace(experiment, data=data, initialization=drawn)
         dataset, size = self._dataset(saved.examples, data), len(initial) // 8
-        run = read_run(saved, states, size)
+        run, statistics = read_run(saved, states, like.network if like else Network(experiment.architecture))
         check_run(run, dataset)
         if like is None or like.dataset is not dataset:
             check_fit(experiment, dataset)
             like = Project.start(experiment, dataset, run)
         weights = finite(unpacked(initial, size))
-        project = Project(experiment, dataset, like.objective, weights, run, efforts=read_efforts(saved))
+        project = Project(
+            experiment,
+            dataset,
+            like.objective,
+            weights,
+            run,
+            efforts=read_efforts(saved),
+            initial_statistics=statistics,
+        )
         if saved.posterior is not None:
             project = with_posterior(project, saved.posterior, posterior)
         return SeedRun(project, _read_curves(curves))

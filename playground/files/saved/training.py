@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.files.saved.arrays import finite, packed, unpacked
+from playground.network.network import Network
 from playground.project import Project
 from playground.training import run as runs
 from playground.training.effort import MOST_EFFORTS, NO_EFFORT, Effort, Efforts
@@ -62,7 +63,7 @@ class SavedTraining(Struct, forbid_unknown_fields=True, kw_only=True):
 
 
 def saved_training(project: Project) -> tuple[dict[str, Any], bytes]:
-    """The fields of a `SavedTraining`, and the rows of its states."""
+    """The fields of a `SavedTraining`, and the rows of its states, followed by their running statistics."""
     run, history = project.run, project.run.history
     states: list[runs.Run | Record] = [run, *history.kept, *filter(None, [history.best])]
     fields = {
@@ -74,7 +75,15 @@ def saved_training(project: Project) -> tuple[dict[str, Any], bytes]:
         "edits": history.edits,
         "efforts": project.efforts,
     }
-    return fields, b"".join(packed(state.weights, *state.memory.arrays) for state in states)
+    rows = b"".join(packed(state.weights, *state.memory.arrays) for state in states)
+    if run.statistics.size:
+        first = (
+            project.network.initial_statistics
+            if project.initial_statistics is None
+            else project.initial_statistics
+        )
+        rows += packed(*(state.statistics for state in states), first)
+    return fields, rows
 
 
 def read_efforts(saved: SavedTraining) -> Efforts:
@@ -104,7 +113,9 @@ def _saved_record(record: Record) -> _Record:
     return _Record(record.training_error, record.validation_error, **_state_fields(record))
 
 
-def read_run(saved: SavedTraining, states: bytes, size: int) -> runs.Run:
+def read_run(saved: SavedTraining, states: bytes, network: Network) -> tuple[runs.Run, Array | None]:
+    """The run, and the running statistics that Rewind returns to."""
+
     def remembered(state: _State) -> int:
         if state.optimizer and state.optimizer not in OPTIMIZERS:
             raise ValueError(f"there is no optimizer “{state.optimizer}”")
@@ -115,7 +126,10 @@ def read_run(saved: SavedTraining, states: bytes, size: int) -> runs.Run:
         return OPTIMIZERS[state.optimizer].remembered_arrays if state.optimizer else 0
 
     described = [saved.run, *saved.history, *filter(None, [saved.best])]
-    rows = iter(unpacked(states, sum(1 + remembered(state) for state in described), size))
+    count, size = sum(1 + remembered(state) for state in described), network.layout.size
+    rows = iter(unpacked(states[: 8 * count * size], count, size))
+    *of_states, first = _read_statistics(states[8 * count * size :], len(described) + 1, network)
+    statistics = iter(of_states)
 
     def arrays(state: _State) -> tuple[Array, Memory]:
         # Only the weights must be finite: Adam's squares can overflow, and training goes on.
@@ -124,10 +138,12 @@ def read_run(saved: SavedTraining, states: bytes, size: int) -> runs.Run:
         return weights, Memory(state.optimizer, state.updates, own, *rest)
 
     def record(state: _Record) -> Record:
-        return Record(state.epoch, *arrays(state), state.training_error, state.validation_error)
+        return Record(
+            state.epoch, *arrays(state), state.training_error, state.validation_error, next(statistics)
+        )
 
     now = saved.run
-    weights, memory = arrays(now)
+    (weights, memory), present = arrays(now), next(statistics)
     kept = tuple(map(record, saved.history))
     best = None if saved.best is None else record(saved.best)
     in_order = all(earlier.epoch < later.epoch for earlier, later in pairwise(kept))
@@ -136,4 +152,13 @@ def read_run(saved: SavedTraining, states: bytes, size: int) -> runs.Run:
     history = History(kept, best, saved.stride, tuple(map(Errors._make, saved.earlier)), saved.edits)
     if any(epoch > kept[0].epoch for epoch in (*history.edits, *(each.epoch for each in history.earlier))):
         raise ValueError("the history is out of order")
-    return runs.Run(weights, memory, now.epoch, history, now.position, now.stopped, now.patience_renewed)
+    place = now.epoch, history, now.position, now.stopped, now.patience_renewed
+    return runs.Run(weights, memory, *place, statistics=present), first if first.size else None
+
+
+def _read_statistics(data: bytes, count: int, network: Network) -> Array:
+    statistics = finite(unpacked(data, count, *network.initial_statistics.shape))
+    for norm in network.batch_norms.values():
+        if (statistics[:, 1, norm.columns] + norm.epsilon <= 0).any():
+            raise ValueError("a running variance is negative")
+    return statistics

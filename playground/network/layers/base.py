@@ -8,8 +8,10 @@ from msgspec import Struct, structs
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS, ACTIVATIONS, MAXOUT
+from playground.network.layers.dropout import MAX_DROPOUT
 from playground.network.layers.export import Operator, Stage
 from playground.network.layers.listing import Operands, Rules
+from playground.network.layers.normalization import EPSILON, NORM_LABELS, Norm
 from playground.network.maps import Shape, Windows
 from playground.network.operations import Activate, Maximum, Operation
 
@@ -85,6 +87,25 @@ class Layer:
     def pieces(self) -> int:
         """The number of net inputs per unit. Only a maxout unit has more than one."""
         return 1
+
+    @property
+    def norm(self) -> Norm | None:
+        """How its net inputs are normalized before the activation."""
+        return None
+
+    @property
+    def norm_epsilon(self) -> float:
+        return EPSILON
+
+    @property
+    def dropout(self) -> float:
+        """The probability with which training drops each of its units."""
+        return 0.0
+
+    @property
+    def residual(self) -> int:
+        """How many layers back its residual link starts; 0 if it has none."""
+        return 0
 
     @property
     def function_label(self) -> str:
@@ -175,7 +196,26 @@ class Layer:
         raise NotImplementedError
 
 
-class WeightedLayer(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_field="kind"):
+class _Additions(Struct, Layer, frozen=True, kw_only=True):
+    """What can be added to a layer. Its activity is then dropout(h(norm(a))) + the residual."""
+
+    norm: Norm | None = None
+    norm_epsilon: float = EPSILON
+    dropout: float = 0.0
+    residual: int = 0
+
+    def check(self, place: Place) -> None:
+        if self.norm not in (None, *NORM_LABELS):
+            raise Refusal("There is no normalization “{name}”. Choose layer or batch.", name=self.norm)
+        if not 0 < self.norm_epsilon <= 1:
+            raise Refusal("The ε of a normalization must be above 0 and at most 1.")
+        if not 0 <= self.dropout <= MAX_DROPOUT:
+            raise Refusal("The probability of dropout must be between 0 and {limit}.", limit=MAX_DROPOUT)
+        if not 0 <= self.residual <= place.number:
+            raise Refusal("A residual link must start at an earlier layer.")
+
+
+class WeightedLayer(_Additions, frozen=True, forbid_unknown_fields=True, tag_field="kind"):
     """A layer with units or maps of its own, which have weights and an activation."""
 
     has_weights: ClassVar[bool] = True
@@ -190,13 +230,15 @@ class WeightedLayer(Struct, Layer, frozen=True, forbid_unknown_fields=True, tag_
         if not isinstance(other, WeightedLayer):
             return cls(USUAL_SIZE)
         size = min(other.size, USUAL_SIZE)
-        return cls(size, other.activation, other.bias, other.maxout_pieces, other.parameter)
+        layer = cls(size, other.activation, other.bias, other.maxout_pieces, other.parameter)
+        return layer.changed(norm=other.norm, dropout=other.dropout, residual=min(other.residual, 1))
 
     def changed(self, **changes: Any) -> Self:
         """Changing the activation resets its parameter to the new activation's default."""
         return Layer.changed(self, **{"parameter": None} | changes if "activation" in changes else changes)
 
     def check(self, place: Place) -> None:
+        super().check(place)
         if self.activation not in ACTIVATION_LABELS:
             raise Refusal(
                 "There is no activation “{name}”. Choose from: {names}.",

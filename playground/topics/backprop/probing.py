@@ -59,7 +59,7 @@ def check_gradient(trace: Trace, link: Link) -> Check | None:
         return None
     weights = np.tile(trace.project.weights, (len(_OFFSETS), 1))
     weights[:, trace.network.layout.weight_number(link)] += _OFFSETS
-    return compare(trace, gradient.total, trace.project.objective.value(weights, trace.batch))
+    return compare(trace, gradient.total, trace.minimized.value(weights, trace.batch))
 
 
 @dataclass(frozen=True)

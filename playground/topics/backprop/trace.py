@@ -17,8 +17,9 @@ from playground.network.layers.base import Factors, Place
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.operations import Activate
 from playground.project import Project
-from playground.training.optimizers.table import OPTIMIZERS, adam_unbiased, memory_for, update
+from playground.training.optimizers.table import OPTIMIZERS, adam_unbiased, memory_for
 from playground.training.penalties.soft_sharing import SoftSharing
+from playground.training.updates import Updater
 
 # Below this, the squares and cubes that the formulas take are still finite.
 _LARGEST_NUMBER = 1e100
@@ -83,24 +84,34 @@ class Trace:
     def __init__(
         self, project: Project, inputs: Array, targets: Array, among: MiniBatch | None = None, column: int = 0
     ) -> None:
-        self.project, self.network, self.among = project, project.network, among
+        self.project, self.among = project, among
         self.inputs, self.raw_targets, self.column = inputs, targets, column
-        self._sizes = self.network.architecture.sizes
+        self._sizes = project.network.architecture.sizes
         self._matrices: dict[tuple[int, int, bool], Array] = {}
-        objective, settings, head = project.objective, project.experiment.training, project.objective.head
+        run, settings, head = project.run, project.experiment.training, project.objective.head
         if OPTIMIZERS[settings.optimizer].full_batch:  # Its step is a search, and no formula in the gradient.
-            settings = structs.replace(settings, optimizer="sgd")
+            settings = structs.replace(settings, optimizer="sgd", schedule="constant", clip=None)
         # The training settings of the update that is shown.
         self.settings = settings
-        self.memory = memory_for(settings, project.weights, project.run.memory)
+        self.memory = memory_for(settings, project.weights, run.memory)
+        self.updater = Updater(project.objective, settings, project.experiment.initialization.seed, run.epoch)
         with np.errstate(all="ignore"):
             batch = self.batch = (
                 among.examples if among else project.dataset.batch(inputs[None], targets[None])
             )
+            # A single example is no part of the epoch. It gets new masks after each update.
+            position = run.position if among else project.dataset.training_size + run.memory.updates
+            # The objective and the network as this update sees them, with masks and batch statistics.
+            objective = self.minimized = self.updater.objective_for(position, batch.size, run.statistics)
+            self.network = objective.network
             self.gradient, self.tape = objective.backpropagate(project.weights, batch)
             if batch.size > self.network.examples_per_pass:  # Training sums in parts, which rounds otherwise.
                 self.gradient = objective.gradient(project.weights, batch)
-            self.new_weights, self.new_memory = update(settings, project.weights, self.gradient, self.memory)
+            change, self.new_memory = self.updater.step(project.weights, self.gradient, self.memory)
+            self.new_weights, self.new_statistics = (
+                project.weights + change,
+                self.network.statistics_after(self.tape),
+            )
             self.tape_after = self.network.forward(self.new_weights, batch.inputs)
             # Before the update and after it: each example's outputs and error, and what training minimizes.
             ends = self.tape.nodes[-1], self.tape_after.nodes[-1]
@@ -122,7 +133,7 @@ class Trace:
     def applied(self) -> Project:
         if self.among and self.settings is self.project.experiment.training:
             return self.project.after_one_update()
-        return self.project.with_weights(self.new_weights, self.new_memory)
+        return self.project.with_weights(self.new_weights, self.new_memory, self.new_statistics)
 
     def following(self, column: int, inputs: Array, targets: Array) -> "Trace":
         """The same step, read at another example of the batch. Nothing is computed again."""
@@ -192,7 +203,9 @@ class Trace:
         return self.tape.adjoints[self.network.activity_node[layer]]
 
     def batch_slopes(self, layer: int) -> Array:
-        return self.network.nonlinearity[layer].slope(self.tape, self.batch_activities(layer))
+        return self.network.nonlinearity[layer].slope(
+            self.tape, self.tape.nodes[self.network.function_node[layer]]
+        )
 
     # The followed example
 
@@ -364,14 +377,14 @@ class Trace:
 
     @cached_property
     def gradients_of_penalties(self) -> list[Array]:
-        return [term.gradient(self.project.weights, self.batch) for term in self.project.objective.penalties]
+        return [term.gradient(self.project.weights, self.batch) for term in self.minimized.penalties]
 
     def penalty_gradients(self, link: Link) -> list[PenaltyTerm]:
         """The share of each penalty that acts on this weight."""
         number = self.network.layout.weight_number(link)
         if number is None:
             return []
-        pairs = zip(self.project.objective.penalties, self.gradients_of_penalties, strict=True)
+        pairs = zip(self.minimized.penalties, self.gradients_of_penalties, strict=True)
         if link.layer == MIXTURE:
             sharing = [(term, gradient) for term, gradient in pairs if isinstance(term, SoftSharing)]
             return [PenaltyTerm(t.name, float(t.strengths.max()), float(g[number])) for t, g in sharing]
@@ -385,7 +398,7 @@ class Trace:
         weights = self.new_weights if after else self.project.weights
         return [
             PenaltyTerm(term.name, float(term.strengths.max()), float(term.value(weights, self.batch)))
-            for term in self.project.objective.penalties
+            for term in self.minimized.penalties
         ]
 
     def update(self, link: Link) -> Update | None:

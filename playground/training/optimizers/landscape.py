@@ -80,9 +80,17 @@ class Landscape:
 
     def outer_product_diagonal(self, weights: Array) -> Array:
         self._charge_jacobian(weights.size)
-        chunks = outer_product_rows(self.objective, weights, self.batch)
+        objective = self.objective.predicting_with(self.statistics_at(weights))
+        chunks = outer_product_rows(objective, weights, self.batch)
         diagonal = penalty_diagonal(self.objective, weights, self.batch)
         return sum(((rows * rows).sum(axis=0) for rows, _ in chunks), diagonal)
+
+    def statistics_at(self, weights: Array) -> Array:
+        """Batch normalization's statistics. The batch holds all examples, so there is nothing to average."""
+        network = self.objective.network
+        if not network.batch_norms:
+            return network.initial_statistics
+        return network.statistics_after(network.forward(weights, self.batch.inputs), share=1.0)
 
     def _charge_jacobian(self, products_per_row: float) -> None:
         outputs = self.objective.network.architecture.outputs

@@ -1,4 +1,4 @@
-"""The table of all optimizers, and the update rules of gradient descent, momentum and Adam."""
+"""The table of all optimizers, and the update rules of those that follow the gradient."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,9 +12,12 @@ from playground.messages import Refusal, mark
 from playground.training.optimizers import conjugate, quasi_newton
 from playground.training.optimizers.landscape import Iteration
 from playground.training.optimizers.levenberg_marquardt import levenberg_marquardt
+from playground.training.optimizers.schedules import SCHEDULES
 
 ADAM_DECAYS = (0.9, 0.999)
 ADAM_EPSILON = 1e-8
+RMSPROP_DECAY = 0.99
+MOST_SCHEDULE_EPOCHS = 1_000_000
 # For the optimizers that hold a W × W matrix: 72 MB.
 MOST_WEIGHTS_FOR_A_MATRIX = 3_000
 
@@ -27,6 +30,15 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
     momentum: float = 0.9
     # Stop after this many epochs without a better validation error.
     patience: int | None = None
+    # How the learning rate changes, and over how many epochs.
+    schedule: str = "constant"
+    schedule_epochs: int = 200
+    # A gradient that is longer than this is shortened to it.
+    clip: float | None = None
+
+    def rate_factor(self, epoch: int) -> float:
+        """The share of the learning rate that is used once this many epochs are done."""
+        return SCHEDULES[self.schedule].factor(epoch, self.schedule_epochs)
 
     def batch_size(self, examples: int) -> int:
         """How many of the training examples one update uses."""
@@ -54,6 +66,16 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
             raise Refusal("A batch holds at least one example; 0 stands for all of them.")
         if self.patience is not None and self.patience < 1:
             raise Refusal("The patience must be at least one epoch.")
+        if self.schedule not in SCHEDULES:
+            raise Refusal(
+                "There is no schedule “{name}”. Choose from: {names}.",
+                name=self.schedule,
+                names=", ".join(SCHEDULES),
+            )
+        if not 1 <= self.schedule_epochs <= MOST_SCHEDULE_EPOCHS:
+            raise Refusal("A schedule lasts 1 to {limit:,} epochs.", limit=MOST_SCHEDULE_EPOCHS)
+        if self.clip is not None and not 0 < self.clip <= 1e6:
+            raise Refusal("The limit on the gradient’s length must be above 0 and at most 1,000,000.")
 
     def check_size(self, weights: int) -> None:
         if not OPTIMIZERS[self.optimizer].can_train(weights):
@@ -88,6 +110,11 @@ class Optimizer:
     # A full-batch optimizer trains with this function and not with `step`.
     iterate: Iteration | None = None
     holds_matrix: bool = False
+    uses_momentum: bool = False
+    # It divides by the root of the squared gradients that it remembers.
+    is_adaptive: bool = False
+    # It keeps weight decay out of the gradient, and shrinks the weights directly.
+    decouples_decay: bool = False
 
     @property
     def full_batch(self) -> bool:
@@ -105,6 +132,17 @@ def _gradient_descent(settings: Training, gradient: Array, _: Memory) -> tuple[A
 def _momentum(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
     velocity = settings.momentum * memory.arrays[0] - settings.rate * gradient
     return velocity, (velocity,)
+
+
+def _nesterov(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
+    """The weights stand one momentum step ahead, so the gradient is taken where they are heading."""
+    velocity = settings.momentum * memory.arrays[0] - settings.rate * gradient
+    return settings.momentum * velocity - settings.rate * gradient, (velocity,)
+
+
+def _rmsprop(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
+    square = RMSPROP_DECAY * memory.arrays[0] + (1 - RMSPROP_DECAY) * gradient * gradient
+    return -settings.rate * gradient / (np.sqrt(square) + ADAM_EPSILON), (square,)
 
 
 def adam_unbiased(mean: Array, square: Array, updates: int) -> tuple[Array, Array]:
@@ -125,8 +163,11 @@ def _full_batch(label: str, iterate: Iteration, holds_matrix: bool = False) -> O
 
 OPTIMIZERS: dict[str, Optimizer] = {
     "sgd": Optimizer(mark("Gradient descent"), 0.1, 0, _gradient_descent),
-    "momentum": Optimizer(mark("Momentum"), 0.03, 1, _momentum),
-    "adam": Optimizer(mark("Adam"), 0.01, 2, _adam),
+    "momentum": Optimizer(mark("Momentum"), 0.03, 1, _momentum, uses_momentum=True),
+    "nesterov": Optimizer(mark("Nesterov momentum"), 0.03, 1, _nesterov, uses_momentum=True),
+    "rmsprop": Optimizer(mark("RMSProp"), 0.003, 1, _rmsprop, is_adaptive=True),
+    "adam": Optimizer(mark("Adam"), 0.01, 2, _adam, is_adaptive=True),
+    "adamw": Optimizer(mark("AdamW"), 0.01, 2, _adam, is_adaptive=True, decouples_decay=True),
     "cg": _full_batch(mark("Conjugate gradients"), conjugate.polak_ribiere),
     "scg": _full_batch(mark("Scaled conjugate"), conjugate.scaled),
     "bfgs": _full_batch(mark("BFGS"), quasi_newton.bfgs, holds_matrix=True),
@@ -147,8 +188,3 @@ def step(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, Me
     """The change of the weights. The memory must be this optimizer's."""
     change, arrays = OPTIMIZERS[settings.optimizer].step(settings, gradient, memory)
     return change, Memory(settings.optimizer, memory.updates + 1, arrays)
-
-
-def update(settings: Training, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
-    change, memory = step(settings, gradient, memory_for(settings, weights, memory))
-    return weights + change, memory

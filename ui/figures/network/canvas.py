@@ -91,7 +91,7 @@ class GraphCanvas(Figure):
 
     def show_network(self, picture: NetworkPicture) -> None:
         earlier = None if self.is_blank else self.project
-        if earlier and picture.project.network is not earlier.network:
+        if earlier and picture.project.network.layout is not earlier.network.layout:
             self.point_at(None)
         self.picture, self.title = picture, tr("Network")
         self.arrangement = self.arrange()

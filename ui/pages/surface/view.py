@@ -176,7 +176,9 @@ class SurfaceView(QWidget, PageDeclaration):
         is_racing = RACE.request(state.frame) is not None
         network = state.project.network
         # A queued edit may change the network first, and then these weights would not fit it.
-        state.change(lambda project: project.moved_to(weights) if project.network is network else project)
+        state.change(
+            lambda project: project.moved_to(weights) if project.network.layout is network.layout else project
+        )
         pin(state, race_start=tuple(weights.tolist()) if is_racing else None)
         state.set_playing(not is_racing)
 

@@ -71,7 +71,7 @@ class GraphEditor(FunctionGraph):
         return replace(super().arrange(), column_width=self.theme.px(110), header_height=HEADER_HEIGHT)
 
     def present(self, frame: Frame) -> None:
-        if self._is_editing and frame.project.network is not self.project.network:
+        if self._is_editing and frame.project.network.layout is not self.project.network.layout:
             self._cancel_edit()  # In another network, the unit or link may be a different one, or gone.
         self.show_network(network_in(frame))
         if self.family:

@@ -52,7 +52,7 @@ class _Weights(QAbstractTableModel):
         """An edit that was still under way when the dialog opened may add or remove links."""
         network = self._state.project.network
         # Comparing the links of a large network is too slow for every frame.
-        if network is not self._network:
+        if network.layout is not self._network.layout:
             self._network = network
             if network.layout.links != self._links:
                 self.beginResetModel()

@@ -71,7 +71,7 @@ class WhyGraph(GraphCanvas):
     def present(self, frame: Frame) -> None:
         assert frame.walk is not None
         earlier, self.shown, self.trace, options = self.shown, frame.reading, frame.walk.trace, frame.options
-        if earlier.why and earlier.why.trace.network is not self.trace.network:
+        if earlier.why and earlier.why.trace.network.layout is not self.trace.network.layout:
             self.spotlight = None
         stage, why = self.shown
         self.message = "" if why else tr("This network has no weight to nudge.")

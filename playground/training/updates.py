@@ -1,0 +1,55 @@
+"""One update of the weights: the objective that its batch sees, and the way from the gradient to the step."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.network.mode import Mode
+from playground.training.objective import Objective
+from playground.training.optimizers.table import OPTIMIZERS, Memory, Training, step
+from playground.training.penalties.regularization import L2
+
+# PyTorch adds this to the gradient's length before it divides by it.
+CLIP_EPSILON = 1e-6
+
+
+class Updater:
+    """Makes the updates of one epoch. Training and the Backprop view both use it."""
+
+    def __init__(self, objective: Objective, settings: Training, seed: int, epoch: int) -> None:
+        self.settings, self.seed, self.epoch = settings, seed, epoch
+        self.factor = settings.rate_factor(epoch)
+        # λ for each weight, if the optimizer shrinks the weights itself. Then the gradient has no decay.
+        self.decay: Array | None = None
+        if OPTIMIZERS[settings.optimizer].decouples_decay:
+            decays = (term.strengths for term in objective.penalties if isinstance(term, L2))
+            self.decay = sum(decays, np.zeros(objective.network.layout.size))
+            others = tuple(term for term in objective.penalties if not isinstance(term, L2))
+            objective = replace(objective, penalties=others)
+        self.objective = objective
+
+    def objective_for(self, position: int, size: int, statistics: Array) -> Objective:
+        """For the batch that starts at this position in the epoch.
+
+        Dropout's masks follow from the seed, the epoch and the position, so no random state is saved.
+        """
+        network = self.objective.network
+        if not network.differs_in_training:
+            return self.objective
+        masks = network.drawn_masks([self.seed, self.epoch, position, 1], size)
+        return self.objective.in_mode(Mode(statistics, size, masks))
+
+    def clip_factor(self, gradient: Array) -> Array:
+        """What shortens the whole gradient to the limit; 1 if it is short enough."""
+        length = np.linalg.norm(gradient, axis=-1, keepdims=True)
+        return np.minimum((self.settings.clip or np.inf) / (length + CLIP_EPSILON), 1.0)  # type: ignore[no-any-return]
+
+    def step(self, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
+        """The change of the weights. The memory must be this optimizer's."""
+        if self.settings.clip:
+            gradient = gradient * self.clip_factor(gradient)
+        change, memory = step(self.settings, gradient, memory)
+        if self.decay is not None:
+            change = change - self.settings.rate * self.decay * weights
+        return change if self.factor == 1 else self.factor * change, memory
