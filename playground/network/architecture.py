@@ -93,6 +93,11 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         span = self.layer(number).residual if 0 < number < self.depth else 0
         return number - span if span else None
 
+    @property
+    def residual_links(self) -> dict[int, int]:
+        """For each layer at which a residual link ends, the layer at which it starts."""
+        return {n: n - layer.residual for n, layer in enumerate(self.hidden, 1) if layer.residual}
+
     def can_add(self, source: int, number: int) -> bool:
         """Whether a residual link could lead from one layer to a later one: their shapes must agree."""
         if not (0 <= source < number < self.depth and self.layer(number).has_weights):

@@ -186,6 +186,13 @@ def change_layer(old: Architecture, number: int, **changes: Any) -> Edit:
     return _with_layer(old, number, layer)
 
 
+def change_layers(old: Architecture, **changes: Any) -> Edit:
+    """Change settings of all hidden layers that have weights."""
+    return _renumbered(
+        old, hidden=tuple(each.changed(**changes) if each.has_weights else each for each in old.hidden)
+    )
+
+
 def change_kind(old: Architecture, number: int, kind: str) -> Edit:
     _require_hidden(old, number)
     layer = old.layer(number)

@@ -123,6 +123,13 @@ class Network:
         parts = [norm.running_after(tape, share) for norm in self.batch_norms.values()]
         return np.hstack(parts) if parts else NO_STATISTICS
 
+    def statistics_of(self, weights: Array, inputs: Array) -> Array:
+        """Batch normalization's statistics for these inputs alone."""
+        if not self.batch_norms:
+            return NO_STATISTICS
+        network = self.in_mode(Mode(self.initial_statistics, inputs.shape[-1]))
+        return self.statistics_after(network.forward(weights, inputs), share=1.0)
+
     def _append(self, operation: Operation) -> int:
         self.operations.append(operation)
         return len(self.operations)

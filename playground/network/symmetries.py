@@ -8,7 +8,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATIONS
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, Unit
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT, Unit
 from playground.network.network import Network
 
 # The activations with h(−a) = c − h(a), and their c. If c is not 0, a flip also shifts the next biases.
@@ -36,10 +36,14 @@ def _flipped_slots(network: Network, slots: Array, unit: Unit) -> Array | None:
     if offset is None:
         return None
     result, layout = slots.copy(), network.layout
-    matrices = _matrices(network, result)
+    matrices, is_normalized = _matrices(network, result), bool(network.architecture.layer(layer).norm)
     for block, matrix in zip(layout.blocks, matrices, strict=True):
-        if block.layer == layer and block.source != ACTIVATION_PARAMETER:
-            matrix[:, number] *= -1
+        if block.layer == layer:
+            # In a normalized layer, the scale and the shift give the activation its input.
+            is_input = (
+                block.source in (SCALE, SHIFT) if is_normalized else block.source != ACTIVATION_PARAMETER
+            )
+            matrix[:, number] *= -1 if is_input else 1
         elif block.source == layer:
             if offset and matrix[:, :, number].any():
                 if (block.layer, BIAS) not in layout.block_number:
@@ -62,14 +66,19 @@ def _generic_slots(network: Network) -> Array:
     return network.layout.spread(np.random.default_rng(0).normal(size=network.layout.size))
 
 
-def _is_dense_hidden(network: Network, unit: Unit) -> bool:
-    """A unit of a feature map does not count: it shares its weights, so it cannot change by itself."""
+def is_in_residual_link(network: Network, layer: int) -> bool:
+    return any(layer in ends for ends in network.architecture.residual_links.items())
+
+
+def _stands_alone(network: Network, unit: Unit) -> bool:
+    """A unit of a map shares its weights, and a residual link binds a unit to one of another layer."""
     architecture, layer = network.architecture, unit[0]
-    return 0 < layer < architecture.depth and architecture.has_unit(unit) and not architecture.shapes[layer]
+    is_hidden = 0 < layer < architecture.depth and architecture.has_unit(unit)
+    return is_hidden and not (architecture.shapes[layer] or is_in_residual_link(network, layer))
 
 
 def can_flip(network: Network, unit: Unit) -> bool:
-    if not _is_dense_hidden(network, unit):
+    if not _stands_alone(network, unit):
         return False
     return _as_weights(network, _flipped_slots(network, _generic_slots(network), unit)) is not None
 
@@ -82,14 +91,25 @@ def flipped(network: Network, weights: Array, unit: Unit) -> Array:
 
 
 def swapped(network: Network, weights: Array, first: Unit, second: Unit) -> Array:
-    if not (first[0] == second[0] and _is_dense_hidden(network, first) and _is_dense_hidden(network, second)):
-        raise Refusal("Only two units of one dense hidden layer can be swapped.")
+    if not (first[0] == second[0] and _stands_alone(network, first) and _stands_alone(network, second)):
+        raise Refusal("Only two units of one dense hidden layer without residual links can be swapped.")
     slots = _swapped_slots(network, network.layout.spread(weights), first[0], [first[1], second[1]])
     if (result := _as_weights(network, slots)) is None:
         raise Refusal(
             "These two units differ in their removed, skip, tied or frozen links, so they cannot swap."
         )
     return result
+
+
+def swapped_statistics(network: Network, first: Unit, second: Unit) -> Array:
+    """The running statistics that go with the `swapped` weights."""
+    statistics, layer = network.mode.statistics.copy(), first[0]
+    if norm := network.batch_norms.get(layer):
+        columns = np.arange(norm.columns.start, norm.columns.stop).reshape(
+            -1, network.architecture.sizes[layer]
+        )
+        statistics[:, columns[:, [first[1], second[1]]]] = statistics[:, columns[:, [second[1], first[1]]]]
+    return statistics
 
 
 def _can_swap(network: Network, slots: Array, layer: int, pair: list[int]) -> bool:
@@ -109,13 +129,13 @@ def equivalent_count(network: Network) -> int:
     """The number of equivalent weight vectors: M!·2^M for M tanh units, multiplied over the layers.
 
     Units with skip, removed, tied or frozen links count only as far as they can be swapped in pairs and
-    flipped singly. Feature maps are not counted.
+    flipped singly. Feature maps, and the layers that a residual link joins, are not counted.
     """
     architecture, slots, count = network.architecture, _generic_slots(network), 1
     special = [*architecture.skips, *architecture.removed, *(link for link, _ in architecture.frozen)]
     special += [link for group in architecture.tied for link in group]
     touched = {end for link in special for end in ((link.layer, link.unit), (link.source, link.source_unit))}
-    for layer in (n for n in range(1, architecture.depth) if not architecture.shapes[n]):
+    for layer in (n for n in range(1, architecture.depth) if _stands_alone(network, (n, 0))):
         # Units that can be swapped form one kind, which is counted under its first unit.
         kinds: Counter[int] = Counter()
         plain = next((n for n in range(architecture.sizes[layer]) if (layer, n) not in touched), 0)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
+from playground.messages import Refusal
 from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.training.effort import updates_per_epoch
@@ -64,6 +65,20 @@ def converging_optimizer(weights: int, present: str = "sgd") -> str:
     if OPTIMIZERS[present].full_batch:
         return present
     return "bfgs" if weights <= _MOST_WEIGHTS_FOR_BFGS else "lbfgs"
+
+
+def require_minimum_under_decay(project: Project) -> None:
+    """For a study that trains to the minimum of the error plus weight decay."""
+    if project.network.dropouts:
+        raise Refusal(
+            "This page trains to a minimum, and dropout has no fixed objective. "
+            "Switch it off in the Train view."
+        )
+    if any(layer.norm for layer in project.network.architecture.hidden):
+        raise Refusal(
+            "A normalized layer computes the same with smaller weights, so weight decay does not hold it "
+            "back as this page assumes. Switch normalization off in the Train view."
+        )
 
 
 def rough_seconds_per_epoch(settings: Training, depth: int, multiplications: int, examples: int) -> float:

@@ -29,9 +29,9 @@ class Trend(Generic[T]):
 
 
 def trend(
-    project: Project, measure: Callable[[Array], T], progress: Progress, earlier: Trend[T] | None = None
+    project: Project, measure: Callable[[Record], T], progress: Progress, earlier: Trend[T] | None = None
 ) -> Trend[T]:
-    """Measures each epoch's weights. The values of an `earlier` trend are reused, and thinned if many."""
+    """Measures each epoch's record. The values of an `earlier` trend are reused, and thinned if many."""
     known = dict(zip(map(id, earlier.records), earlier.values, strict=True)) if earlier else {}
     records = path_records(project, _TREND_POINTS)
     history = project.run.history
@@ -43,5 +43,5 @@ def trend(
     values = []
     for number, record in enumerate(records):
         progress(number / len(records))
-        values.append(known[id(record)] if id(record) in known else measure(record.weights))
+        values.append(known[id(record)] if id(record) in known else measure(record))
     return Trend(records, values)

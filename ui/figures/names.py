@@ -277,6 +277,21 @@ def shape_summary(project: Project) -> str:
     return text + " + " + tr("{count} mixture parameters", count=mixture) if mixture else text
 
 
+def mode_notes(project: Project, as_one_batch: bool = False) -> list[str]:
+    """Which function an analysis is of, if the network trains with another one than it predicts with."""
+    network = project.network
+    notes = [tr("no unit dropped")] if network.dropouts else []
+    if network.batch_norms:
+        notes.append(tr("normalized as one batch") if as_one_batch else tr("running statistics held fixed"))
+    return notes
+
+
+def with_mode(line: str, project: Project, as_one_batch: bool = False) -> str:
+    """The notes come first, since a long line is cut short at its end."""
+    notes = " · ".join(mode_notes(project, as_one_batch))
+    return " · ".join(filter(None, [notes[:1].upper() + notes[1:], line]))
+
+
 def examples_line(terms: str, count: int) -> str:
     """What a derivative is taken of, and on how many examples."""
     if count == 1:

@@ -18,6 +18,8 @@ _MOST_PARTNERS = 24
 def count_text(project: Project) -> str:
     count = symmetries.equivalent_count(project.network)
     number = f"{count:,}" if count < 10**12 else f"{Decimal(count):.1e}".replace("+", "")
+    if any(layer.norm or layer.residual for layer in project.network.architecture.hidden):
+        return tr("Weight vectors with this same function: at least {count}", count=number)
     if any(project.network.architecture.shapes[1:]):
         return tr("Weight vectors with this same function, from dense layers alone: {count}", count=number)
     return tr("Weight vectors with this same function: {count}", count=number)
@@ -28,7 +30,8 @@ def _flip(unit: Unit, project: Project) -> Project:
 
 
 def _swap(unit: Unit, other: Unit, project: Project) -> Project:
-    return project.moved_to(symmetries.swapped(project.network, project.weights, unit, other))
+    weights = symmetries.swapped(project.network, project.weights, unit, other)
+    return project.moved_to(weights, symmetries.swapped_statistics(project.network, unit, other))
 
 
 def add_symmetry_entries(menu: QMenu, state: State, unit: Unit) -> None:
@@ -38,6 +41,9 @@ def add_symmetry_entries(menu: QMenu, state: State, unit: Unit) -> None:
     menu.addSeparator()
     if network.architecture.shapes[layer]:
         menu.addAction(tr("A unit of a map shares its weights, so it cannot swap or flip")).setEnabled(False)
+        return
+    if symmetries.is_in_residual_link(network, layer):
+        menu.addAction(tr("A residual link binds this unit, so it cannot swap or flip")).setEnabled(False)
         return
     if symmetries.can_flip(network, unit):
         menu.addAction(tr("Flip its sign"), partial(state.change, partial(_flip, unit)))

@@ -8,10 +8,11 @@ import numpy as np
 from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.architecture import Architecture
+from playground.network.network import Network
 from playground.network.operations import Activate, Tape
 from playground.project import Project
 from playground.topics.activations.curves import Candidate, Envelope, traits, values_and_slopes
-from playground.topics.gradients.flow import SATURATED_SLOPE, flow_examples
+from playground.topics.gradients.flow import SATURATED_SLOPE, flow_examples, flow_network
 from playground.topics.grids import evenly, grid_rows
 
 BINS = 60
@@ -31,7 +32,10 @@ def candidate_of(architecture: Architecture, layer: int) -> Candidate:
 
 @dataclass(frozen=True, eq=False)
 class NetInputs:
-    """The net inputs of a layer's units on the training examples. A maxout unit has one for each piece."""
+    """The net inputs of a layer's units on the training examples. A maxout unit has one for each piece.
+
+    They are what the activation receives, so in a normalized layer they are normalized.
+    """
 
     layer: int
     examples: int
@@ -50,6 +54,8 @@ class NetInputs:
     # The middle 90 % of the net inputs lie between these.
     bulk: tuple[float, float]
     mean_activity: float
+    # In a normalized layer: the share of all net inputs in each bin before they are normalized.
+    shares_before: Array | None
 
     @property
     def flat_share(self) -> float:
@@ -62,11 +68,14 @@ def _round_reach(largest: float) -> float:
     return next(power * f for f in (1, 1.5, 3, 4.5, 6, 10) if power * f >= max(largest, _LEAST_REACH))
 
 
-def _forward(project: Project, inputs: Array, layer: int) -> tuple[Tape, Array, Array]:
-    network = project.network
-    tape = network.forward(project.weights, inputs)
-    net_inputs, activities = (tape.nodes[of[layer]] for of in (network.net_input_node, network.activity_node))
-    if not (np.abs(net_inputs).max() < _LARGEST and np.abs(activities).max() < _LARGEST):
+def _forward(network: Network, weights: Array, inputs: Array, layer: int) -> tuple[Tape, Array, Array]:
+    tape = network.forward(weights, inputs)
+    net_inputs, activities = (
+        tape.nodes[network.nonlinearity[layer].source],
+        tape.nodes[network.function_node[layer]],
+    )
+    sums = tape.nodes[network.net_input_node[layer]]
+    if not all(np.abs(each).max() < _LARGEST for each in (sums, net_inputs, activities)):
         raise Refusal("With these weights the net inputs are too large to draw. Rewind, or draw new weights.")
     return tape, net_inputs, activities
 
@@ -82,8 +91,9 @@ def net_inputs_of(project: Project, layer: int) -> NetInputs:
     """Flat means a slope below 5 % of the function's steepest, or for maxout a piece that does not win."""
     architecture, batch = project.network.architecture, flow_examples(project)
     settings, operation = architecture.layer(layer), project.network.nonlinearity[layer]
-    tape, net_inputs, activities = _forward(project, batch.inputs, layer)
-    reach = _round_reach(float(np.abs(net_inputs).max()))
+    tape, net_inputs, activities = _forward(flow_network(project), project.weights, batch.inputs, layer)
+    sums = tape.nodes[project.network.net_input_node[layer]]
+    reach = _round_reach(float(max(np.abs(net_inputs).max(), np.abs(sums).max())))
     grid, edges = (np.linspace(-reach, reach, count) for count in (_CURVE_POINTS, BINS + 1))
     if isinstance(operation, Activate):
         curves, slopes = _curves(settings.activation, np.asarray(operation.parameter(tape)), grid)
@@ -115,6 +125,7 @@ def net_inputs_of(project: Project, layer: int) -> NetInputs:
         by_unit(is_flat).mean(axis=1),
         (float(low), float(high)),
         float(activities.mean()),
+        np.histogram(sums, edges)[0] / sums.size if settings.norm else None,
     )
 
 
@@ -123,5 +134,5 @@ def maxout_unit(project: Project, layer: int, unit: int, along: int) -> Envelope
     dataset, pieces = project.dataset, project.network.architecture.layer(layer).pieces
     low, high = dataset.bounds[along]
     rows = grid_rows(dataset.input_means, [along], [np.linspace(low, high, _CURVE_POINTS // 2 + 1)])
-    _, net_inputs, _ = _forward(project, dataset.network_inputs(rows), layer)
+    _, net_inputs, _ = _forward(project.network, project.weights, dataset.network_inputs(rows), layer)
     return Envelope.of(rows[:, along], net_inputs.reshape(pieces, -1, len(rows))[:, unit])

@@ -1,6 +1,7 @@
 """A small network's error on one example, written as text that a student could have typed (NNDL 4.5.3)."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import Architecture
 from playground.network.heads import Head
 from playground.network.layers import Dense
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT, Link
 from playground.project import Project
 from playground.topics.autodiff.writing import written_number
 from playground.topics.backprop.walk import trace_example
@@ -98,7 +99,7 @@ class _Writer:
         return name
 
     def _weight(self, link: Link) -> str:
-        letter = {BIAS: "b", ACTIVATION_PARAMETER: "p"}.get(link.source, "w")
+        letter = {BIAS: "b", ACTIVATION_PARAMETER: "p", SCALE: "g", SHIFT: "c"}.get(link.source, "w")
         if (number := self._project.network.layout.weight_number(link)) is None:
             return self.define(letter, written_number(self._project.weight(link)))
         if number not in self.weights:
@@ -116,9 +117,52 @@ class _Writer:
             terms.append(self._weight(bias))
         return self.define(self._names.net, " + ".join(terms) or "0")
 
-    def unit(self, number: int, unit: int, activities: list[list[str]]) -> str:
+    def layer(self, number: int, activities: list[list[str]]) -> list[str]:
+        """The layer as it predicts: no unit is dropped, and the running statistics are constants."""
+        layer, units = self._architecture.layer(number), range(self._architecture.sizes[number])
+        # Without normalization, each unit is written out before the next one begins.
+        by_unit: Iterable[list[str]] = (
+            [self._net_input(number, unit, piece, activities) for piece in range(layer.pieces)]
+            for unit in units
+        )
+        if layer.norm:
+            by_unit = self._normalized(number, list(by_unit))
+        results = [self._activity(number, unit, net_inputs) for unit, net_inputs in enumerate(by_unit)]
+        if (earlier := self._architecture.residual_source(number)) is None:
+            return results
+        pairs = zip(results, activities[earlier], strict=True)
+        return [self.define(self._names.activity, f"{own} + {added}") for own, added in pairs]
+
+    def _normalized(self, number: int, by_unit: list[list[str]]) -> list[list[str]]:
+        network, epsilon = (
+            self._project.network,
+            written_number(self._architecture.layer(number).norm_epsilon),
+        )
+        running, every = network.batch_norms.get(number), [a for pieces in by_unit for a in pieces]
+        if running is None:
+            mean = self.define("m", f"({' + '.join(every)}) / {len(every)}")
+            squares = " + ".join(f"({a} − {mean})^2" for a in every)
+            spread = self.define("s", f"sqrt(({squares}) / {len(every)} + {epsilon})")
+
+        def normalized(unit: int, piece: int, a: str) -> str:
+            if running is None:
+                middle, width = mean, spread
+            else:
+                column = running.columns.start + piece * len(by_unit) + unit
+                of_mean, of_variance = map(written_number, network.mode.statistics[:, column].tolist())
+                middle, width = (
+                    self.define("m", of_mean),
+                    self.define("s", f"sqrt({of_variance} + {epsilon})"),
+                )
+            scale, shift = (self._weight(Link(number, unit, source, 0, piece)) for source in (SCALE, SHIFT))
+            return self.define("u", f"{scale} × ({a} − {middle}) / {width} + {shift}")
+
+        return [
+            [normalized(unit, *each) for each in enumerate(pieces)] for unit, pieces in enumerate(by_unit)
+        ]
+
+    def _activity(self, number: int, unit: int, net_inputs: list[str]) -> str:
         layer = self._architecture.layer(number)
-        net_inputs = [self._net_input(number, unit, piece, activities) for piece in range(layer.pieces)]
         if layer.activation == "identity":
             return net_inputs[0]
         if layer.activation == MAXOUT:
@@ -158,8 +202,8 @@ def write_network(project: Project, example: int | Point, names: Names = USUAL_N
         for letter, numbers in (("x", trace.batch.inputs), (names.target, trace.batch.targets))
     )
     activities = [inputs]
-    for layer, size in enumerate(project.network.architecture.sizes[1:], 1):
-        activities.append([writer.unit(layer, unit, activities) for unit in range(size)])
+    for layer in range(1, project.network.architecture.depth + 1):
+        activities.append(writer.layer(layer, activities))
     error = writer.error(project.objective.head, activities[-1], targets)
     gradient = replace(project.objective, penalties=()).gradient(project.weights, trace.batch)
     return Written(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from msgspec import structs
@@ -136,6 +136,12 @@ def plan_comparison(
             mark("This network has no hidden layer whose size could change."),
             mark("Add a hidden layer"),
             _with_hidden_layer,
+        )
+    if experiment.architecture.residual_links:
+        raise obstacles.Obstacle(
+            mark("A residual link needs two layers of the same size, so one size cannot change by itself."),
+            mark("Remove the residual links"),
+            partial(obstacles.with_layers_changed, residual=0),
         )
     if min(ends) < 1:
         raise Refusal("Both ends of the range must be at least 1.")

@@ -1,6 +1,7 @@
 """Why a project may have no Laplace approximation (PRML 5.7.1), and the change that removes each reason."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from msgspec import structs
@@ -9,6 +10,7 @@ from playground.arrays import Indices
 from playground.data.transformations import Copies
 from playground.experiment import TASK_HEADS
 from playground.messages import Refusal, mark
+from playground.network import editing
 from playground.network.links import BIAS
 from playground.project import Project
 from playground.topics.retraining import with_penalties
@@ -39,6 +41,10 @@ def _with_gaussian_prior_alone(project: Project) -> Project:
     sums = {name: 0.0 for name, kind in WEIGHT_SUMS.items() if kind is not L2}
     plain = with_penalties(project, **sums, tangent=0.0, tikhonov=0.0)
     return plain.with_sharing(0, 0.0) if plain.network.architecture.components else plain
+
+
+def with_layers_changed(project: Project, **changes: object) -> Project:
+    return project.edited(editing.change_layers(project.experiment.architecture, **changes))
 
 
 def _without_copies(project: Project) -> Project:
@@ -86,6 +92,20 @@ def check(project: Project) -> None:
             mark("The posterior needs a Gaussian prior, and of the penalties only weight decay is one."),
             mark("Switch the other penalties off"),
             _with_gaussian_prior_alone,
+        )
+    if project.network.dropouts:
+        raise Obstacle(
+            mark(
+                "The posterior lies around a minimum of the error, and training with dropout ends elsewhere."
+            ),
+            mark("Switch dropout off"),
+            partial(with_layers_changed, dropout=0.0),
+        )
+    if any(layer.norm for layer in project.network.architecture.hidden):
+        raise Obstacle(
+            mark("A normalized layer computes the same with smaller weights, so a prior pulls them to 0."),
+            mark("Switch normalization off"),
+            partial(with_layers_changed, norm=None),
         )
     if project.experiment.data.copies.count:
         raise Obstacle(

@@ -7,6 +7,8 @@ import numpy as np
 from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.network.links import Unit
+from playground.network.mode import Mode
+from playground.network.network import Network
 from playground.network.operations import Activate
 from playground.progress import Progress
 from playground.project import Project
@@ -42,6 +44,17 @@ def flow_examples(project: Project) -> Batch:
     return batch.take(slice(None, None, every))
 
 
+def flow_network(project: Project) -> Network:
+    """All units take part, and batch normalization works as in training, with `flow_examples` as its batch.
+
+    Before training the running statistics normalize nothing, so they would hide its effect.
+    """
+    network = project.network
+    if not network.batch_norms:
+        return network
+    return network.in_mode(Mode(project.run.statistics, flow_examples(project).size))
+
+
 def _root_mean_square(values: Array) -> float:
     """Scales the values first, since squaring a vanishing or exploding gradient can under- or overflow."""
     largest = float(np.abs(values).max(initial=0.0))
@@ -49,7 +62,7 @@ def _root_mean_square(values: Array) -> float:
 
 
 def measure_flow(project: Project, weights: Array) -> Flow:
-    network, batch = project.network, flow_examples(project)
+    network, batch = flow_network(project), flow_examples(project)
     _, tape = Objective(network, project.objective.head).backpropagate(weights, batch)
     layout = network.layout
     by_slot = network.slot_gradients(tape) / batch.size
@@ -63,7 +76,7 @@ def measure_flow(project: Project, weights: Array) -> Flow:
     dead, saturated = set[Unit](), set[Unit]()
     for layer, operation in network.nonlinearity.items():
         if isinstance(operation, Activate):
-            slopes = np.abs(operation.slope(tape, tape.nodes[network.activity_node[layer]]))
+            slopes = np.abs(operation.slope(tape, tape.nodes[network.function_node[layer]]))
             probe, parameter = np.linspace(-3, 3, 61)[None], operation.parameter(tape)
             function = operation.activation
             probed = function.slope(probe, function.value(probe, parameter), parameter)
@@ -76,4 +89,4 @@ def measure_flow(project: Project, weights: Array) -> Flow:
 
 
 def flow_trend(project: Project, progress: Progress, earlier: Trend[Flow] | None = None) -> Trend[Flow]:
-    return trend(project, lambda weights: measure_flow(project, weights), progress, earlier)
+    return trend(project, lambda record: measure_flow(project, record.weights), progress, earlier)

@@ -12,7 +12,11 @@ from playground.network.dual import directional_derivative
 from playground.network.heads import Head
 from playground.network.layers.convolution import Convolve
 from playground.network.layers.dense import WeightedSum
+from playground.network.layers.dropout import Drop
+from playground.network.layers.normalization import AcrossExamples, ScaleAndShift
+from playground.network.layers.residual import AddResidual
 from playground.network.layers.subsampling import Subsample
+from playground.network.network import Network
 from playground.network.operations import Activate, Maximum, Tape
 from playground.progress import Progress
 from playground.training.chunks import finite, parts, pass_size, spans
@@ -23,6 +27,7 @@ from playground.training.objective import Objective
 def diagonal_approximation(objective: Objective, weights: Array, batch: Batch, progress: Progress) -> Array:
     """`(W,)`. A shared weight gets the sum over its links, and a slope penalty its outer product."""
     network = objective.network
+    assert not network.mode.batch, "its rules are those of a network that predicts"
     with np.errstate(all="ignore"):
         total = penalty_diagonal(objective, weights, batch)
         for part, _ in parts(batch, pass_size(network, batch)[1], progress):
@@ -63,6 +68,12 @@ def _output_curvature(head: Head, net_input: Array, targets: Array) -> Array:
     return curvature
 
 
+def has_rules_for(network: Network) -> bool:
+    """Layer normalization has none: all that it does lies in the cross terms."""
+    missing = send_curvature_back.dispatch(object)
+    return all(send_curvature_back.dispatch(type(each)) is not missing for each in network.operations)
+
+
 @singledispatch
 def send_curvature_back(operation: object, tape: Tape, node: int, squared: Tape) -> None:
     """Each operation has its rule. One that has none must not be taken for linear."""
@@ -70,8 +81,20 @@ def send_curvature_back(operation: object, tape: Tape, node: int, squared: Tape)
 
 
 @send_curvature_back.register
-def _through_sum(operation: WeightedSum | Convolve, tape: Tape, node: int, squared: Tape) -> None:
+def _through_linear(
+    operation: WeightedSum | Convolve | ScaleAndShift | AddResidual | Drop,
+    tape: Tape,
+    node: int,
+    squared: Tape,
+) -> None:
     operation.backward(squared, tape.nodes[node], squared.adjoints[node])
+
+
+@send_curvature_back.register
+def _through_running_statistics(operation: AcrossExamples, tape: Tape, node: int, squared: Tape) -> None:
+    """With its statistics held fixed, batch normalization divides by a constant."""
+    variance = operation.moments(tape)[1]
+    squared.send_back(operation.source, squared.adjoints[node] / (variance + operation.epsilon))
 
 
 @send_curvature_back.register

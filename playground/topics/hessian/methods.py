@@ -22,7 +22,7 @@ from playground.topics.hessian.approximations import (
     outer_product_matrix,
     sequential_inverse,
 )
-from playground.topics.hessian.diagonal import diagonal_approximation
+from playground.topics.hessian.diagonal import diagonal_approximation, has_rules_for
 from playground.topics.hessian.exact import MAX_DENSE_WEIGHTS, exact_hessian, full_gradient, hessian_times
 from playground.training.objective import Objective
 
@@ -51,6 +51,7 @@ class MethodResult:
 _AGAINST_EXACT = mark("Compared with the exact Hessian.")
 _TOO_LARGE = mark("Skipped: the network has too many weights for a whole matrix.")
 _TOO_SLOW = mark("Skipped: with this many weights and examples it would take minutes.")
+_NO_DIAGONAL = mark("It takes each unit by itself, but a layer of this network couples its units.")
 _OVERFLOW = mark("Skipped: its numbers grow too large to compute.")
 _SINGULAR = mark("Not compared: the exact Hessian + {book.damping}I has no inverse.")
 _CLIPPED = mark("A mixture’s output curvature can be negative; here it is clipped at 0 for each example.")
@@ -103,7 +104,9 @@ def compare_methods(
 
     exact, seconds = _timed(partial(exact_hessian, objective, weights, batch), stages[0])
     yield replace(_EXACT, matrix=exact, error=0.0, seconds=seconds)
-    diagonal = _tried(_DIAGONAL, partial(diagonal_approximation, objective, weights, batch), stages[1])
+    diagonal = replace(_DIAGONAL, note=_NO_DIAGONAL)
+    if has_rules_for(objective.network):
+        diagonal = _tried(_DIAGONAL, partial(diagonal_approximation, objective, weights, batch), stages[1])
     if diagonal.matrix is not None:
         diagonal = replace(diagonal, matrix=np.diag(diagonal.matrix))
     yield _compared(diagonal, exact)

@@ -16,6 +16,7 @@ from playground.topics.hessian.spectrum import Spectrum, extreme_eigenvalues, sp
 from playground.topics.hessian.thinning import curvature_examples
 from playground.topics.trends import Trend, trend
 from playground.training.chunks import values_of
+from playground.training.history import Record
 from playground.training.objective import Objective
 
 MOST_CELLS_A_SIDE = 300
@@ -93,8 +94,9 @@ def extremes(
         nonlocal share
         progress(share := done)
 
-    def measure(weights: Array) -> tuple[float, float]:
-        return extreme_eigenvalues(project.objective, weights, batch, lambda _: progress(share))
+    def measure(record: Record) -> tuple[float, float]:
+        objective = project.objective.predicting_with(record.statistics)
+        return extreme_eigenvalues(objective, record.weights, batch, lambda _: progress(share))
 
     return trend(project, measure, note, earlier)
 

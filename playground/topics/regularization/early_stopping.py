@@ -17,6 +17,7 @@ from playground.topics.fit.fits import Fit, fit_of
 from playground.topics.regularization.sweep_plan import values_between
 from playground.topics.retraining import (
     converging_optimizer,
+    require_minimum_under_decay,
     rough_seconds_per_epoch,
     trained,
     training,
@@ -54,6 +55,7 @@ def plan_comparison(project: Project, epochs: int, ends: tuple[float, float]) ->
         raise Refusal("There are no validation examples. Raise their share in the Train view.")
     if not project.weights.size:
         raise Refusal("Every weight is frozen, so there is nothing to train.")
+    require_minimum_under_decay(project)
     decays = values_between(project, "decay", ends, DECAYS)
     settings = structs.replace(project.experiment.training, patience=None)
     experiment = structs.replace(project.experiment, training=settings, regularization=Regularization())
@@ -96,9 +98,9 @@ class Comparison:
 
     @property
     def step_per_epoch(self) -> float | None:
-        """What an epoch adds to τη. Only gradient descent has steps of the rate times the gradient."""
+        """What an epoch adds to τη. Only plain gradient descent has steps of the rate times the gradient."""
         settings, examples = self.plan.experiment.training, self.stopped.project.dataset.batches["training"]
-        if settings.optimizer != "sgd":
+        if not settings.is_plain_descent:
             return None
         return settings.rate * updates_per_epoch(settings, examples.size)
 

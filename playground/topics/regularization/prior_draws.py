@@ -11,9 +11,11 @@ from playground.data.dataset import Dataset
 from playground.messages import Refusal
 from playground.network.architecture import Architecture
 from playground.network.links import BIAS
+from playground.network.mode import Mode
 from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.fit.noise import has_several_noises, noise_precision, target_squares
+from playground.topics.gradients.flow import flow_examples
 from playground.topics.grids import grid_rows
 from playground.topics.retraining import with_penalties
 from playground.training.penalties.regularization import LayerPrior
@@ -103,7 +105,9 @@ def draw_functions(
     inputs, curves = dataset.network_inputs(rows), []
     for number, weights in enumerate(draw_weights(project, prior, seed)):
         progress(number / DRAWS)
-        outputs = network.net_outputs(weights, inputs)
+        # Batch normalization needs statistics that belong to the drawn weights.
+        statistics = network.statistics_of(weights, flow_examples(project).inputs)
+        outputs = network.in_mode(Mode(statistics)).net_outputs(weights, inputs)
         if dataset.task != "multiclass":
             outputs = project.objective.head.prediction(project.objective.head.output(outputs))
         curves.append(dataset.target_scaling.undo(outputs.T).T)

@@ -20,7 +20,7 @@ from playground.project import Project
 from playground.topics.compare.studies import resumed, to_store
 from playground.topics.grids import level_lines
 from playground.topics.regularization.prior_draws import weighted_layers
-from playground.topics.retraining import converging_optimizer, training
+from playground.topics.retraining import converging_optimizer, require_minimum_under_decay, training
 from playground.training.optimizers.table import Training
 from playground.training.penalties.regularization import LayerDecay, LayerPrior, Regularization
 
@@ -125,6 +125,10 @@ def shift_obstacle(architecture: Architecture, rescaling: Rescaling) -> Refusal 
 def _check(project: Project, rescaling: Rescaling) -> None:
     network, batch = project.network, project.dataset.batches["training"]
     rescaling.check()
+    require_minimum_under_decay(project)
+    architecture = network.architecture
+    if any(start < weighted_layers(architecture)[0] for start in architecture.residual_links.values()):
+        raise Refusal("A residual link from the inputs has no weight that could make up for their rescaling.")
     if not (network.layout.weight_sources >= 0).any():
         raise Refusal("Every weight is frozen, so there is nothing to fit.")
     if (work := network.multiplications * batch.size) > MOST_MULTIPLICATIONS:

@@ -71,6 +71,10 @@ def stepped(quantity: Quantity, low: float, high: float, steps: int) -> tuple[fl
 
 @lru_cache(maxsize=64)
 def _resized(architecture: Architecture, layer: int, size: int) -> Architecture:
+    if any(layer in ends for ends in architecture.residual_links.items()):
+        raise Refusal(
+            "A residual link needs two layers of the same size, so one size cannot change by itself."
+        )
     return editing.change_layer(architecture, layer, size=size).architecture
 
 

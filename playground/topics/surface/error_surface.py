@@ -1,6 +1,6 @@
 """The objective over a plane of weights, with the training path and local quadratic (PRML 5.2.1, 5.2.2)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from playground.topics.hessian.exact import full_gradient, hessian_times
 from playground.topics.retraining import path_records
 from playground.topics.surface.planes import Plane, Window
 from playground.training.chunks import values_at, values_of
+from playground.training.history import Record
 from playground.training.objective import Objective
 
 # Points along a side. All are odd, so that the middle of the window is one of them.
@@ -119,15 +120,26 @@ class Path:
     variance_held: float | None
 
 
+def values_in_run(
+    project: Project, objective: Objective, batch: Batch, records: Sequence[Record], progress: Progress
+) -> Array:
+    """The objective at each record, with its own running statistics. The last stands for the present."""
+    weights = np.array([*(record.weights for record in records[:-1]), project.weights])
+    if not project.network.batch_norms:
+        return values_of(objective, batch, weights, progress)
+    objectives = [*(objective.predicting_with(record.statistics) for record in records[:-1]), objective]
+    pairs = zip(objectives, weights, strict=True)
+    return np.concatenate([values_of(then, batch, row[None], progress) for then, row in pairs])
+
+
 def trace_path(
     project: Project, objective: Objective, batch: Batch, plane: Plane, progress: Progress
 ) -> Path:
     records = path_records(project)
     weights = np.array([*(record.weights for record in records[:-1]), project.weights])
     coordinates = plane.coordinates(weights)
-    true, flat = (
-        values_of(objective, batch, each, progress) for each in (weights, plane.weights(coordinates))
-    )
+    true = values_in_run(project, objective, batch, records, progress)
+    flat = values_of(objective, batch, plane.weights(coordinates), progress)
     epochs = np.array([record.epoch for record in records], float)
     return Path(epochs, coordinates, true, flat, plane.variance_held(weights))
 

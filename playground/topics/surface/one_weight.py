@@ -12,6 +12,7 @@ from playground.progress import Progress
 from playground.project import Project
 from playground.topics.hessian.exact import full_gradient
 from playground.topics.retraining import path_records
+from playground.topics.surface.error_surface import values_in_run
 from playground.topics.surface.landscape import JudgedPart, objective_shown, picked_links
 from playground.training.chunks import values_of
 
@@ -42,8 +43,9 @@ def one_weight(
         raise Refusal("This network has no weight that training can change.")
     number = project.network.layout.weight_number(links[0])
     objective, batch = objective_shown(project, part)
-    visited = np.array([*(record.weights for record in path_records(project)[:-1]), project.weights])
-    path = np.array([visited[:, number], values_of(objective, batch, visited, progress)])
+    records = path_records(project)
+    visited = [*(record.weights[number] for record in records[:-1]), project.weights[number]]
+    path = np.array([visited, values_in_run(project, objective, batch, records, progress)])
     low, high = min(span[0], path[0].min()), max(span[1], path[0].max())
     margin = _MARGIN * (high - low)
     tried = np.tile(project.weights, (_POINTS, 1))

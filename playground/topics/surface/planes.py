@@ -7,6 +7,7 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.messages import Refusal
+from playground.network.links import SCALE, SHIFT
 from playground.network.network import Network
 
 # left, right, bottom, top
@@ -61,8 +62,12 @@ def along_path(weights: Array, path: Array) -> Plane:
 
 
 def random_per_unit(network: Network, weights: Array, seed: int) -> Plane:
-    """Each unit's part of a direction is as long as that unit's own weights (Li et al., 2018)."""
+    """Each unit's part of a direction is as long as that unit's own weights (Li et al., 2018).
+
+    As there, the scales and shifts of a normalization stay as they are.
+    """
     layout = network.layout
+    is_moved = ~np.isin(layout.weight_sources, (SCALE, SHIFT))
     sizes = {block.layer: block.units for block in layout.blocks}
     firsts = dict(zip(sizes, np.cumsum([0, *sizes.values()]), strict=False))
     units = [firsts[block.layer] + np.arange(block.shape[0]) % block.units for block in layout.blocks]
@@ -74,9 +79,13 @@ def random_per_unit(network: Network, weights: Array, seed: int) -> Plane:
     def lengths(vector: Array) -> Array:
         return np.asarray(np.sqrt(np.bincount(unit, vector**2))[unit], float)
 
-    own = lengths(weights)
-    draws = np.random.default_rng(seed).normal(size=(2, len(weights)))
-    return Plane(weights, np.array([draw / lengths(draw) * np.where(own > 0, own, 1.0) for draw in draws]))
+    def nonzero(sizes: Array) -> Array:
+        return np.where(sizes > 0, sizes, 1.0)
+
+    is_moved |= not is_moved.any()
+    own = nonzero(lengths(weights * is_moved))
+    draws = np.random.default_rng(seed).normal(size=(2, len(weights))) * is_moved
+    return Plane(weights, np.array([draw / nonzero(lengths(draw)) * own for draw in draws]))
 
 
 def window_around(points: Array, least_reach: float) -> Window:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from playground.arrays import Array
 from playground.kept_runs import KeptRun, SeedRun
+from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
 from playground.topics.compare.curves import losses_of
@@ -116,6 +117,11 @@ def race(
 
     All use the full batch, and the first-order ones the project's rate. `progress` may raise to cancel.
     """
+    if project.network.differs_in_training:
+        raise Refusal(
+            "With dropout or batch normalization, training descends another surface than the one that is "
+            "drawn. To race the optimizers, switch those off in the Train view."
+        )
     first = project.moved_to(np.asarray(start, float))
     known = [_restored(name, stored_at(stored, n, first), first) for n, name in enumerate(optimizers)]
     waiting = [name for name, runner in zip(optimizers, known, strict=True) if runner is None]

@@ -87,10 +87,7 @@ class Landscape:
 
     def statistics_at(self, weights: Array) -> Array:
         """Batch normalization's statistics. The batch holds all examples, so there is nothing to average."""
-        network = self.objective.network
-        if not network.batch_norms:
-            return network.initial_statistics
-        return network.statistics_after(network.forward(weights, self.batch.inputs), share=1.0)
+        return self.objective.network.statistics_of(weights, self.batch.inputs)
 
     def _charge_jacobian(self, products_per_row: float) -> None:
         outputs = self.objective.network.architecture.outputs

@@ -40,6 +40,11 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
         """The share of the learning rate that is used once this many epochs are done."""
         return SCHEDULES[self.schedule].factor(epoch, self.schedule_epochs)
 
+    @property
+    def is_plain_descent(self) -> bool:
+        """Whether every step is the learning rate times the gradient."""
+        return (self.optimizer, self.schedule, self.clip) == ("sgd", "constant", None)
+
     def batch_size(self, examples: int) -> int:
         """How many of the training examples one update uses."""
         return examples if OPTIMIZERS[self.optimizer].full_batch else min(self.batch or examples, examples)

@@ -90,6 +90,7 @@ class HistogramPlot(Plot):
         for axis in (self.x_axis, self.y_axis):
             axis.setGrid(255)
         self._areas = [self.add_area(theme.color(token)) for token in _TOKENS]
+        self._before = self.add_curve(theme.color("ink"), 1.5)
 
     def present(self, frame: Frame) -> None:
         self.title = tr("Net inputs")
@@ -102,10 +103,19 @@ class HistogramPlot(Plot):
         steep, total = 100 * found.shares.cumsum(axis=0)
         self.set_bars(self._areas[0], found.edges, 0 * steep, steep)
         self.set_bars(self._areas[1], found.edges, steep, total)
-        self.set_ranges((found.edges[0], found.edges[-1]), (0, 5 * np.ceil(total.max() / 4.8)))
+        outline = None
+        if found.shares_before is not None:
+            outline = np.array([found.edges.repeat(2), np.r_[0, 100 * found.shares_before.repeat(2), 0]])
+        self.set_line(self._before, outline)
+        highest = max(total.max(), 0 if outline is None else outline[1].max())
+        self.set_ranges((found.edges[0], found.edges[-1]), (0, 5 * np.ceil(highest / 4.8)))
         self.name_axes(wording.axis_names(frame)[0], tr("share in %"))
         kinds = zip(_kinds(found), _TOKENS, strict=True)
-        self.legend.show_keys([Key(words, "band", self.theme.hex(token)) for words, token in kinds])
+        keys = [Key(words, "band", self.theme.hex(token)) for words, token in kinds]
+        if outline is not None:
+            self.caption = tr("The bars are the normalized net inputs, which the activation receives.")
+            keys.append(Key(tr("before normalization"), "line", self.theme.hex("ink")))
+        self.legend.show_keys(keys)
 
     def read_out(self, point: QPointF) -> str:
         edges, shares = self._found.edges, self._found.shares
@@ -115,7 +125,14 @@ class HistogramPlot(Plot):
 
     def numbers(self) -> Columns:
         edges, (steep, flat) = self._found.edges, self._found.shares
-        return [("from", edges[:-1]), ("to", edges[1:]), ("share steep", steep), ("share flat", flat)]
+        columns: Columns = [
+            ("from", edges[:-1]),
+            ("to", edges[1:]),
+            ("share steep", steep),
+            ("share flat", flat),
+        ]
+        before = self._found.shares_before
+        return columns if before is None else [*columns, ("share before normalization", before)]
 
 
 class UnitsPlot(Plot):
@@ -138,6 +155,10 @@ class UnitsPlot(Plot):
         if (found := _take(self, frame)) is None:
             return
         self._found = found
+        if found.shares_before is not None:
+            self.caption = tr(
+                "After normalization, the learned shift moves a bar and the scale stretches it."
+            )
         self._is_of_maps = frame.project.network.architecture.shapes[found.layer] is not None
         layer = names.layer_name(frame.project, found.layer)
         self.subtitle = tr("{layer}, on {count:,} training examples", layer=layer, count=found.examples)

@@ -35,7 +35,8 @@ class ActivationsView(PagedView):
         if frame.options.page.name not in ("layer", "maxout"):
             return ""
         record = frame.project.run.history.nearest(frame.project.epoch)
-        return tr("Training error {value}", value=short(record.training_error))
+        error = tr("Training error {value}", value=short(record.training_error))
+        return names.with_mode(error, frame.project, as_one_batch=frame.options.page.name == "layer")
 
     def present(self, frame: Frame) -> None:
         project, options = frame.project, frame.options[ActivationsOptions]

@@ -16,6 +16,7 @@ from playground.topics.autodiff.writing import shown_name
 
 from ...base.text import explain, tr
 from ...base.theme import Theme
+from ...figures import names
 from ...panels.example_stepper import ExampleStepper
 from ...panels.pages import PagedView
 from ...panels.parts import name_part
@@ -41,7 +42,9 @@ class AutodiffView(PagedView):
 
     def summary(self, frame: Frame) -> str:
         if frame.options[AutodiffOptions].network:
-            return tr("The variables are the network’s weights, and follow training.")
+            return names.with_mode(
+                tr("The variables are the network’s weights, and follow training."), frame.project
+            )
         return tr("Type any expression, and press Enter.")
 
     def why_no_play(self, frame: Frame) -> str:

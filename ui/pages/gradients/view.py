@@ -28,9 +28,12 @@ class GradientsView(PagedView):
     def summary(self, frame: Frame) -> str:
         project = frame.project
         if frame.options.page.name == "jacobian":
-            return tr("Of the mixture’s conditional mean") if project.objective.head.is_density else ""
+            line = tr("Of the mixture’s conditional mean") if project.objective.head.is_density else ""
+            return names.with_mode(line, project)
         error = tr("mean {error}", error=names.error_name(project))
-        return names.examples_line(error, flow_examples(project).size)
+        return names.with_mode(
+            names.examples_line(error, flow_examples(project).size), project, as_one_batch=True
+        )
 
     def present(self, frame: Frame) -> None:
         super().present(frame)

@@ -17,5 +17,5 @@ class HessianView(PagedView):
         if count < total:
             # The count comes first: the line is cut short at its end.
             words = tr("On only {count:,} of {total:,} training examples, for speed: the {terms}")
-            return words.format(count=count, total=total, terms=terms)
-        return names.examples_line(terms, count)
+            return names.with_mode(words.format(count=count, total=total, terms=terms), project)
+        return names.with_mode(names.examples_line(terms, count), project)

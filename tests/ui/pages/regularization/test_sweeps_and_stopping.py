@@ -128,7 +128,7 @@ def test_many_inputs_get_confusion_matrices_and_adam_gets_no_tau(open_app):
     app, _ = opened(open_app, "stopping", with_training(iris, optimizer="adam"))
     assert app.figure("Epoch 6").numbers()[0] == ("actual", ("setosa", "versicolor", "virginica"))
     assert app.figure("Paths").subtitle == "projected from 15 weights"
-    assert app.figure("Effective parameters").legend.keys[-1].text == "τη needs gradient descent"
+    assert app.figure("Effective parameters").legend.keys[-1].text == "τη needs plain gradient descent"
     app.click("Use gradient descent")
     assert app.figure("Effective parameters").legend.keys[0].text == "stopping, by τη"
 

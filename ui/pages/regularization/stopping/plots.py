@@ -163,7 +163,7 @@ class CountsPlot(LinesPlot):
         series = self._marked_curve(tr("decay"), 1 / decays, counts.by_decay, is_best, DECAY_LOOK)
         keys = [Key(tr("decay, by 1/λ"), "line", self.theme.hex(DECAY_LOOK[0]))]
         if step is None:
-            keys.append(Key(tr("τ{book.rate} needs gradient descent"), "text"))
+            keys.append(Key(tr("τ{book.rate} needs plain gradient descent"), "text"))
         elif counts.by_stopping is None:
             keys.append(Key(tr("no τ{book.rate}: the rate is above 2/λmax"), "text"))
         else:
