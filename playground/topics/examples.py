@@ -103,3 +103,10 @@ def few_digits() -> Project:
     data, image = Data(Bundled("digits"), validation=0.02, standardize=True, training_rows=100), (8, 8)
     architecture = Architecture(hidden=editing.usual_layers(image), image=image)
     return Project.start(Experiment(data, architecture, training=_ADAM)).train(30)
+
+
+def batch_normalized() -> Project:
+    architecture = Architecture(hidden=(Dense(8, norm="batch"), Dense(8, norm="batch")))
+    return Project.start(
+        Experiment(Data(Generated("moons")), architecture, training=Training(batch=10))
+    ).train(10)

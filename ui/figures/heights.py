@@ -18,3 +18,7 @@ def point_words(surface: Surface, row: int, column: int) -> str:
     value = surface.values[row, column]
     height = short(value, 5) if np.isfinite(value) else tr("too large")
     return f"({short(surface.x[column])}, {short(surface.y[row])}) → {height}"
+
+
+def words_near(surface: Surface, x: float, y: float) -> str:
+    return point_words(surface, int(np.abs(surface.y - y).argmin()), int(np.abs(surface.x - x).argmin()))

@@ -98,8 +98,9 @@ def _heights(values: Array, low: float, high: float, is_log: bool) -> Array:
     return heights
 
 
-def relief(surface: Surface, is_log: bool) -> Relief:
-    finite = surface.values[np.isfinite(surface.values)]
+def relief(surface: Surface, is_log: bool, beside: Sequence[Surface] = ()) -> Relief:
+    """The scale of its heights also spans the surfaces `beside` it."""
+    finite = np.concatenate([each.values[np.isfinite(each.values)] for each in (surface, *beside)])
     low, high = float(finite.min()), float(finite.max())
     if is_log and low >= 0:
         low = max(low, 1e-12 * high)

@@ -23,6 +23,7 @@ VIEW = View(
             needs_examples=False,
         ),
         PageEntry("maxout", mark("Maxout"), _late("maxout_page", "MaxoutPage")),
+        PageEntry("batches", mark("Batches"), _late("batches_page", "BatchesPage")),
         PageEntry("race", mark("Race"), _late("race_page", "RacePage")),
     ),
     options=ActivationsOptions,

@@ -38,7 +38,7 @@ class ActivationsOptions(ViewOptions, frozen=True):
         (1.5, -1.5),
     )
     piece: Number = 0
-    # The network's maxout unit that is shown, and the input that it is plotted against.
+    # The network's unit that is shown, and the input that a maxout unit is plotted against.
     unit: Number = 0
     along: Number = 0
     epochs: Annotated[int, Meta(ge=1, le=MOST_EPOCHS)] = 100

@@ -48,7 +48,7 @@ class ActivationsView(PagedView):
         self.add_layer.setVisible(not layers)
         # The layers of a recurrent or graph network always change together.
         has_choice = len(layers) > 1 and family_of(project.network.architecture) is None
-        self.every_layer.setVisible(has_choice and options.page != "layer")
+        self.every_layer.setVisible(has_choice and options.page not in ("layer", "batches"))
         if self._state.is_current:
             self.layer.show_value(layer_of(frame))
             self.every_layer.setChecked(options.every_layer)

@@ -17,6 +17,7 @@ VIEW = View(
         PageEntry("curves", mark("Curves"), _late("view", "CurvesPage")),
         PageEntry("values", mark("By value"), _late("view", "ValuesPage")),
         PageEntry("predictions", mark("Predictions"), _late("view", "PredictionsPage")),
+        PageEntry("surfaces", mark("Surfaces"), _late("view", "SurfacesPage")),
     ),
     options=CompareOptions,
     load=_late("view", "CompareView"),

@@ -15,6 +15,7 @@ from playground.topics.compare.studies import Terms
 from playground.topics.compare.summary import typical_seed
 from playground.topics.compare.what_if import Outcome, Plan, train_variations
 from playground.topics.fit.fits import Fit, fit_of
+from playground.topics.surface.side_by_side import surfaces_of
 
 from ...base.language import spoken
 from ...base.text import tr
@@ -24,7 +25,7 @@ from .asking import plan_of, plan_of_example, start_of
 from .options import CompareOptions
 
 PRESENT_NUMBER = -1
-MOST_PREDICTIONS = 12
+MOST_TILES = 12
 _LONGEST_BY_ITSELF_SECONDS = 600
 
 
@@ -170,12 +171,16 @@ def predicting_rows(frame: Frame) -> list[Row]:
     return [row for row in rows_in(frame, "score") if row.is_drawn]
 
 
-def _predicting(frame: Frame) -> tuple[dict[int, Project | None], int]:
-    rows = predicting_rows(frame)[:MOST_PREDICTIONS]
-    chosen = {
-        row.run.number: None if row.kind == "present" else typical_seed(row.run).project for row in rows
+def surveyed_rows(frame: Frame) -> list[Row]:
+    """Surfaces share one scale, so they must be of the same error."""
+    return [row for row in rows_in(frame, "loss") if row.is_drawn]
+
+
+def _networks(rows: list[Row]) -> dict[int, Project | None]:
+    return {
+        row.run.number: None if row.kind == "present" else typical_seed(row.run).project
+        for row in rows[:MOST_TILES]
     }
-    return chosen, frame.output
 
 
 def _fits(
@@ -189,5 +194,6 @@ def _fits(
     }
 
 
-FITS = Analysis("fits_of_runs", _fits, _predicting)
+FITS = Analysis("fits_of_runs", _fits, lambda frame: (_networks(predicting_rows(frame)), frame.output))
+SURFACES = Analysis("surfaces_of_runs", surfaces_of, lambda frame: (_networks(surveyed_rows(frame)),))
 ANALYSES = (PRESENT, PLAN, EXAMPLE_PLAN, UNASKED)

@@ -18,11 +18,12 @@ from ...runtime.views import View
 from ...widgets.choices import Choice, translated
 from ...widgets.controls import check_box, detach, label, panel, row, scrolling, splitter
 from . import wording
-from .analyses import ANALYSES, FITS, measure_of, rows_in
+from .analyses import ANALYSES, FITS, SURFACES, measure_of, rows_in
 from .options import CompareOptions
 from .panel import WhatIfPanel
 from .plots import EACH_RUN, CurvesPlot, ValuesPlot, axes_offered, axis_of, can_be_logarithmic
 from .predictions import PredictionsFigure
+from .surfaces import SurfacesFigure
 from .table import RunsTable
 
 _NAMES = tuple(each.name for each in ANALYSES)
@@ -111,15 +112,22 @@ class ValuesPage(_PlotPage):
         self.along.setVisible(len(self.along.choices) > 1)
 
 
-class PredictionsPage(Page):
+class _TilesPage(Page):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        figures = (kind(theme) for kind in self.named_figures)
+        self.cards = [Card(figure, scrolling(figure, sideways=True)) for figure in figures]
+        self.setLayout(row(*self.cards))
+
+
+class PredictionsPage(_TilesPage):
     analyses = (*ANALYSES, FITS)
     named_figures: ClassVar = {PredictionsFigure: (*_NAMES, FITS.name)}
 
-    def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__()
-        figure = PredictionsFigure(theme)
-        self.cards = [Card(figure, scrolling(figure, sideways=True))]
-        self.setLayout(row(*self.cards))
+
+class SurfacesPage(_TilesPage):
+    analyses = (*ANALYSES, SURFACES)
+    named_figures: ClassVar = {SurfacesFigure: (*_NAMES, SURFACES.name)}
 
 
 class CompareView(PagedView):

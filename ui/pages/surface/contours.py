@@ -11,7 +11,7 @@ from playground.topics.surface.landscape import Landscape
 
 from ...base.text import short, tr
 from ...base.theme import Theme
-from ...figures.heights import height_pixels, point_words
+from ...figures.heights import height_pixels, words_near
 from ...figures.plot import Plot
 from ...figures.ranges import Span
 from ...runtime.frame import Frame
@@ -117,9 +117,7 @@ class ContourPlot(Plot):
     def read_out(self, point: QPointF) -> str:
         if self._landscape is None:
             return ""
-        surface = self._landscape.surface
-        column, row = np.abs(surface.x - point.x()).argmin(), np.abs(surface.y - point.y()).argmin()
-        return point_words(surface, int(row), int(column))
+        return words_near(self._landscape.surface, point.x(), point.y())
 
     def paper_size(self) -> QSize:
         return QSize(520, 520)
