@@ -25,7 +25,7 @@ from playground.files.project_file import save_project
 from playground.messages import Refusal
 from playground.network import architecture, families, maps, weight_mixture
 from playground.network.heads import mixture
-from playground.network.layers import base, convolution, decode_layer
+from playground.network.layers import base, convolution, decode_layer, dropout
 from playground.project import Project
 from playground.topics.autodiff import from_network, parser, tokens
 from playground.topics.backprop import walk
@@ -36,6 +36,7 @@ from playground.topics.hessian import exact
 from playground.topics.regularization import rescaling, sweep_plan
 from playground.topics.surface import error_surface
 from playground.training import history
+from playground.training.obstacles import MOST_NUMBERS_IN_A_NODE
 from playground.training.optimizers import table
 from playground.training.penalties import regularization
 from playground.ui.commands.main import main
@@ -64,6 +65,10 @@ LIMITS = {
     "Components of a mixture density": [mixture.MAX_COMPONENTS],
     "Components of soft weight sharing": [weight_mixture.MAX_COMPONENTS],
     "Weights for BFGS and Levenberg-Marquardt": [table.MOST_WEIGHTS_FOR_A_MATRIX],
+    "Probability of dropout": [dropout.MAX_DROPOUT],
+    "Length of a schedule": [table.MOST_SCHEDULE_EPOCHS],
+    "Limit of gradient clipping": [table.LONGEST_CLIP],
+    "Batch with dropout or batch normalization": [MOST_NUMBERS_IN_A_NODE],
     "Strength of a penalty": [regularization.MAX_STRENGTH],
     "Size of a typed weight": [project.MAX_TYPED_WEIGHT],
     "Kept runs": [kept_runs.MOST_RUNS, kept_runs.MOST_BYTES],
@@ -148,7 +153,7 @@ LIMITS = {
 
 def numbers_in(text):
     units, plain = {"": 1, " MB": 2**20, " GB": 2**30, " million": 10**6}, str.maketrans("⁰¹²⁵", "0125", ",")
-    found = re.findall("([0-9][0-9,]*)([⁰¹²⁵]*)( MB| GB| million|)", text)
+    found = re.findall(r"([0-9][0-9,]*(?:\.[0-9]+)?)([⁰¹²⁵]*)( MB| GB| million|)", text)
     return [
         float(f"1e{power.translate(plain)}" if power else digits.translate(plain)) * units[unit]
         for digits, power, unit in found
@@ -181,6 +186,8 @@ EXPERIMENTS = [
     (wide(60, 60) | {"training": {"optimizer": "bfgs"}}, "3,000 weights"),
     ({"regularization": {"l1": 1_000_001}}, "1,000,000"),
     ({"training": {"rate": 1_000_001}}, "1,000,000"),
+    ({"training": {"clip": 1_000_001}}, "1,000,000"),
+    ({"training": {"schedule_epochs": 1_000_001}}, "1,000,000 epochs"),
     ({"initialization": {"width": 1_000_001}}, "1,000,000"),
     ({"data": {"source": {"points": 5_001}}}, "5,000 points"),
     ({"data": {"copies": {"count": 101}}}, "100 copies"),
@@ -267,6 +274,8 @@ def test_listed_examples_have_the_limits_of_a_table(inputs, targets, words):
         ("--hidden 50,50 --evidence", "2,000 free weights"),
         ("--task mixture --components 11", "10 components"),
         ("--decay 1000001", "1,000,000"),
+        ("--dropout 0.95", "0.9"),
+        ("--schedule cosine", "1,000,000 epochs"),
     ],
 )
 def test_the_command_line_refuses_before_it_trains(refusal, flags, words):

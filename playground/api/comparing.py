@@ -17,6 +17,7 @@ from playground.arrays import Array
 from playground.kept_runs import KeptRun
 from playground.messages import Refusal, mark
 from playground.topics.compare.what_if import train_variations
+from playground.topics.recipe import Recipe
 from playground.topics.recipe_runs import SWITCHES, VALUED, combinations, holding, planned
 
 _FIGURES = ("error", "error_rate", "rmse", "nll")
@@ -78,6 +79,13 @@ class Comparison:
         return locked([[np.nan if value is None else value for value in row] for row in found])
 
 
+def _read(name: str, value: Any) -> Any:
+    """Among the values of these options, None stands for leaving the addition out."""
+    if value is None and name in ("dropout", "norm", "schedule", "clip"):
+        return getattr(Recipe, name)
+    return keywords.READERS[name](name, value)
+
+
 def _varied(vary: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
     if not isinstance(vary, Mapping):
         raise keywords.wrong("vary", vary, mark("a dict with a list of values for each option"))
@@ -88,7 +96,7 @@ def _varied(vary: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
             raise Refusal("--vary cannot vary “{flag}”. Choose from: {names}.", flag=name, names=names)
         keywords.require_keyword(name, (*VALUED, *SWITCHES))
         is_list = isinstance(listed, Iterable) and not isinstance(listed, str)
-        if not (values := [keywords.READERS[name](name, value) for value in listed] if is_list else []):
+        if not (values := [_read(name, value) for value in listed] if is_list else []):
             raise keywords.wrong("vary", vary, mark("a dict with a list of values for each option"))
         if len(set(values)) < len(values):
             raise Refusal("--vary names {flag}, or one of its values, twice.", flag=name)

@@ -30,8 +30,13 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         hidden: int | tuple[int, ...] | None = None,
         *,
         activation: str = Recipe.activation,
+        dropout: float = Recipe.dropout,
+        norm: str | None = None,
+        residual: bool = False,
         optimizer: str = Recipe.optimizer,
         rate: float | None = None,
+        schedule: str | None = None,
+        clip: float | None = None,
         batch: int = Recipe.batch,
         epochs: int = Recipe.epochs,
         decay: float = Recipe.decay,
@@ -45,6 +50,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         progress: bool = False,
     ) -> None:
         self.hidden, self.activation, self.image = hidden, activation, image
+        self.dropout, self.norm, self.residual = dropout, norm, residual
+        self.schedule, self.clip = schedule, clip
         self.optimizer, self.rate, self.batch, self.epochs = optimizer, rate, batch, epochs
         self.decay, self.validation, self.raw = decay, validation, raw
         self.early_stopping, self.evidence = early_stopping, evidence
@@ -133,8 +140,13 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         task: str | None = None,
         components: int | None = None,
         activation: str = Recipe.activation,
+        dropout: float = Recipe.dropout,
+        norm: str | None = None,
+        residual: bool = False,
         optimizer: str = Recipe.optimizer,
         rate: float | None = None,
+        schedule: str | None = None,
+        clip: float | None = None,
         batch: int = Recipe.batch,
         epochs: int = Recipe.epochs,
         decay: float = Recipe.decay,
@@ -150,8 +162,13 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         super().__init__(
             hidden,
             activation=activation,
+            dropout=dropout,
+            norm=norm,
+            residual=residual,
             optimizer=optimizer,
             rate=rate,
+            schedule=schedule,
+            clip=clip,
             batch=batch,
             epochs=epochs,
             decay=decay,

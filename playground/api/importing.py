@@ -19,7 +19,7 @@ from playground.files.importing import read_model
 from playground.messages import Refusal
 from playground.topics.imported import project_by, project_of
 
-_FIXED_BY_THE_MODEL = ("hidden", "activation", "components", "raw")
+_FIXED_BY_THE_MODEL = ("hidden", "activation", "components", "raw", "dropout", "norm", "residual")
 
 
 def import_model(

@@ -16,7 +16,9 @@ from playground.data.tables.choices import FLAGS, SEPARATORS
 from playground.data.tables.options import TableRefusal
 from playground.messages import Refusal, mark
 from playground.network.activations import ACTIVATION_LABELS
+from playground.network.layers.normalization import NORM_LABELS
 from playground.topics.recipe import Recipe
+from playground.training.optimizers.schedules import SCHEDULES
 from playground.training.optimizers.table import OPTIMIZERS
 
 # These mean nothing for data that are in memory already.
@@ -128,6 +130,10 @@ READERS: dict[str, Reader] = {
     "task": _one_of(*get_args(Task), "mixture"),
     "activation": _one_of(*ACTIVATION_LABELS),
     "optimizer": _one_of(*OPTIMIZERS),
+    "schedule": _one_of(*SCHEDULES),
+    "norm": _one_of("none", *NORM_LABELS),
+    "residual": switch,
+    **dict.fromkeys(("dropout", "clip"), number),
     "missing": _one_of("fill", "drop"),
     "na": _one_of("missing", "label"),
     "decimal": _one_of("point", "comma"),

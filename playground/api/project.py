@@ -33,7 +33,7 @@ from playground.files.estimates import estimates
 from playground.files.project_file import project_bytes, project_from
 from playground.files.report import report
 from playground.messages import Refusal, mark
-from playground.network.links import ACTIVATION_PARAMETER, BIAS
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT
 from playground.posterior.gaussian import Curvature
 from playground.topics import layer_weights, recipe, retraining
 from playground.topics.backprop import trace
@@ -93,14 +93,17 @@ class Project:
 
     @property
     def weights(self) -> Array:
-        """All free weights and biases, `(W,)`: layer by layer, each matrix row by row and then its biases."""
+        """All free weights and biases, `(W,)`: layer by layer, each matrix row by row and then its biases.
+
+        A normalization's scales and shifts are among them, but its running statistics are not.
+        """
         return locked(self._engine.weights)
 
     @property
     def layers(self) -> tuple[Layer, ...]:
         """The weights of each layer, from the first hidden one to the output layer."""
         network = self._engine.network
-        return layers_of(network, network.layout.spread(self._engine.weights))
+        return layers_of(network, network.layout.spread(self._engine.weights), self._engine.run.statistics)
 
     @property
     def epoch(self) -> int:
@@ -182,9 +185,17 @@ class Project:
         return replace(self, _engine=latest)
 
     def with_weights(self, weights: np.typing.ArrayLike) -> "Project":
-        """A project that starts at epoch 0 from these weights, which are in the order of `weights`."""
+        """A project that starts at epoch 0 from these weights, which are in the order of `weights`.
+
+        It keeps batch normalization's running statistics.
+        """
+        return self._starting_from(weights, self._engine.run.statistics)
+
+    def _starting_from(self, weights: np.typing.ArrayLike, statistics: Array) -> "Project":
         chosen = _weights_like("weights", weights, self._engine.weights)
-        return replace(self, _engine=replace(self._engine.moved_to(chosen), initial_weights=chosen))
+        first = statistics if statistics.size else None
+        start = replace(self._engine, initial_weights=chosen, initial_statistics=first)
+        return replace(self, _engine=start.rewound())
 
     def with_layer(
         self,
@@ -194,6 +205,10 @@ class Project:
         *,
         parameters: np.typing.ArrayLike | None = None,
         skips: Mapping[int | str, np.typing.ArrayLike] | None = None,
+        scales: np.typing.ArrayLike | None = None,
+        shifts: np.typing.ArrayLike | None = None,
+        running_mean: np.typing.ArrayLike | None = None,
+        running_variance: np.typing.ArrayLike | None = None,
     ) -> "Project":
         """As `with_weights`, but only these arrays of `layers[index]` change."""
         network, present = self._engine.network, self._engine.weights
@@ -204,7 +219,9 @@ class Project:
         own = layer_weights.by_source(network, network.layout.spread(present), layer)
         sources = {"weights": layer - 1, "biases": BIAS, "parameters": ACTIVATION_PARAMETER}
         sources |= {f"skips[{skip_key(source)!r}]": source for source in range(layer - 1)}
+        sources |= {"scales": SCALE, "shifts": SHIFT}
         given = {"weights": weights, "biases": biases, "parameters": parameters}
+        given |= {"scales": scales, "shifts": shifts}
         given |= {f"skips[{key!r}]": values for key, values in (skips or {}).items()}
         arrays = {}
         for name, values in given.items():
@@ -213,7 +230,18 @@ class Project:
             if sources.get(name) not in own:
                 raise Refusal("Layer {index} has no {name}.", index=index, name=name)
             arrays[sources[name]] = _weights_like(name, values, own[sources[name]])
-        return self.with_weights(layer_weights.with_arrays(network, present, layer, arrays))
+        statistics = self._engine.run.statistics.copy()
+        running = {"running_mean": running_mean, "running_variance": running_variance}
+        for row, (name, values) in enumerate(running.items()):
+            if values is None:
+                continue
+            if layer not in network.batch_norms:
+                raise Refusal("Layer {index} has no {name}.", index=index, name=name)
+            columns = network.batch_norms[layer].columns
+            statistics[row, columns] = _weights_like(name, values, statistics[row, columns])
+            if (statistics[1] < 0).any():
+                raise Refusal("A variance cannot be negative.")
+        return self._starting_from(layer_weights.with_arrays(network, present, layer, arrays), statistics)
 
     def with_posterior(self, curvature: Curvature = "outer_product", *, progress: bool = True) -> "Project":
         """The project with a Laplace approximation at its weights. The prior is its weight decay."""

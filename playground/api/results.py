@@ -8,7 +8,7 @@ import numpy as np
 from playground.api.values import Brief, locked
 from playground.arrays import Array
 from playground.kept_runs import Curves
-from playground.network.links import ACTIVATION_PARAMETER, BIAS
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT
 from playground.network.network import Network
 from playground.posterior import gaussian
 from playground.topics.layer_weights import by_source
@@ -41,21 +41,30 @@ class Layer(Brief):
     parameters: Array | None
     # The matrices of skip links, by the index of the layer that they come from, or "inputs".
     skips: Mapping[int | str, Array]
+    # A normalization's γ and β.
+    scales: Array | None = None
+    shifts: Array | None = None
+    # What batch normalization predicts with. They are no weights, so a layer of gradients has none.
+    running_mean: Array | None = None
+    running_variance: Array | None = None
 
 
 def skip_key(source: int) -> int | str:
     return source - 1 if source else "inputs"
 
 
-def layers_of(network: Network, slots: Array) -> tuple[Layer, ...]:
+def layers_of(network: Network, slots: Array, statistics: Array | None = None) -> tuple[Layer, ...]:
     layers = []
     for number in range(1, network.architecture.depth + 1):
         arrays = {source: locked(array) for source, array in by_source(network, slots, number).items()}
-        weights, biases, parameters = (
-            arrays.pop(key, None) for key in (number - 1, BIAS, ACTIVATION_PARAMETER)
+        weights, biases, parameters, *normalization = (
+            arrays.pop(key, None) for key in (number - 1, BIAS, ACTIVATION_PARAMETER, SCALE, SHIFT)
         )
+        if statistics is not None and number in network.batch_norms:
+            normalization += map(locked, statistics[:, network.batch_norms[number].columns])
         skips = {skip_key(source): array for source, array in arrays.items()}
-        layers.append(Layer(network.architecture.layer(number).kind, weights, biases, parameters, skips))
+        kind = network.architecture.layer(number).kind
+        layers.append(Layer(kind, weights, biases, parameters, skips, *normalization))
     return tuple(layers)
 
 

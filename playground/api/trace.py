@@ -61,7 +61,7 @@ class Trace:
 
     @property
     def objective(self) -> float:
-        """This example's error plus the penalties."""
+        """This example's error plus the penalties. AdamW keeps its weight decay out of it."""
         return self._engine.objective
 
     @property

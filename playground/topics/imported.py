@@ -109,7 +109,7 @@ def project_by(recipe: Recipe, network: ImportedNetwork, table: Table | None = N
         raise Refusal("This model’s task is {found}, and not {asked}.", found=task, asked=recipe.task)
     old, is_usual = project.experiment, recipe.optimizer == FINE_TUNING.optimizer
     usual_rate = FINE_TUNING.rate if is_usual else OPTIMIZERS[recipe.optimizer].usual_rate
-    training = Training(recipe.optimizer, usual_rate if recipe.rate is None else recipe.rate, recipe.batch)
+    training = recipe.training(usual_rate)
     if recipe.seed is not None:
         old = structs.replace(old, initialization=structs.replace(old.initialization, seed=recipe.seed))
     regularization = structs.replace(old.regularization, l2=recipe.decay)

@@ -19,7 +19,7 @@ def _shape(block: Block) -> tuple[int, ...]:
 
 
 def by_source(network: Network, slots: Array, layer: int) -> dict[int, Array]:
-    """A layer's arrays by where they come from: an earlier layer, `BIAS` or `ACTIVATION_PARAMETER`."""
+    """A layer's arrays by where they come from: an earlier layer, or a source such as `BIAS` or `SCALE`."""
     blocks = [block for block in network.layout.blocks if block.layer == layer]
     return {block.source: slots[block.slots].reshape(_shape(block)) for block in blocks}
 

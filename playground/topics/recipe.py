@@ -18,6 +18,8 @@ from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.bayes import obstacles
 from playground.topics.bayes.evidence import by_evidence
+from playground.topics.residual_links import with_residual_links
+from playground.topics.retraining import with_training
 from playground.training.optimizers.table import OPTIMIZERS, Training
 from playground.training.penalties.regularization import Regularization
 
@@ -29,8 +31,13 @@ class Recipe(TableChoices):
     components: int | None = None
     hidden: tuple[int, ...] | None = None
     activation: str = "tanh"
+    dropout: float = 0.0
+    norm: str = "none"
+    residual: bool = False
     optimizer: str = "adam"
     rate: float | None = None
+    schedule: str = "constant"
+    clip: float = 0.0
     batch: int = 32
     epochs: int = 200
     decay: float = 0.0
@@ -49,6 +56,21 @@ class Recipe(TableChoices):
             raise Refusal("--evidence trains to a minimum, so it cannot go with --early-stopping.")
         if self.epochs < 0:
             raise Refusal("The number of epochs cannot be negative.")
+        if self.hidden == () and (self.dropout or self.norm != "none"):
+            raise Refusal("--dropout and --norm act on hidden layers, but this network has none.")
+
+    def training(self, usual_rate: float) -> Training:
+        """A schedule lasts for all the epochs."""
+        rate = usual_rate if self.rate is None else self.rate
+        length = Training().schedule_epochs if self.schedule == "constant" else max(self.epochs, 1)
+        return Training(
+            self.optimizer,
+            rate,
+            self.batch,
+            schedule=self.schedule,
+            schedule_epochs=length,
+            clip=self.clip or None,
+        )
 
 
 def _hidden(recipe: Recipe) -> tuple[Layer, ...]:
@@ -56,7 +78,9 @@ def _hidden(recipe: Recipe) -> tuple[Layer, ...]:
         layers = usual_layers(recipe.image)
     else:
         layers = tuple(map(Dense, (8, 8) if recipe.hidden is None else recipe.hidden))
-    return tuple(each.changed(activation=recipe.activation) if each.has_weights else each for each in layers)
+    norm = None if recipe.norm == "none" else recipe.norm
+    changes = {"activation": recipe.activation, "dropout": recipe.dropout, "norm": norm}
+    return tuple(each.changed(**changes) if each.has_weights else each for each in layers)
 
 
 def validation_share(recipe: Recipe, table: Table) -> float:
@@ -69,7 +93,6 @@ def started(recipe: Recipe, table: Table, known: Sequence[Dataset] = ()) -> Proj
     """The untrained project. One of the `known` data sets is used if it fits."""
     seed: dict[str, Any] = {} if recipe.seed is None else {"seed": recipe.seed}
     split = seed if recipe.split_seed is None else {"seed": recipe.split_seed}
-    rate = OPTIMIZERS[recipe.optimizer].usual_rate if recipe.rate is None else recipe.rate
     components = Experiment().head_components if recipe.components is None else recipe.components
     experiment = Experiment(
         Data(table, validation=validation_share(recipe, table), standardize=not recipe.raw, **split),
@@ -77,10 +100,12 @@ def started(recipe: Recipe, table: Table, known: Sequence[Dataset] = ()) -> Proj
         "mixture" if recipe.task == "mixture" else None,
         initialization=Initialization(**seed),
         regularization=Regularization(l2=recipe.decay),
-        training=Training(recipe.optimizer, rate, recipe.batch),
+        training=recipe.training(OPTIMIZERS[recipe.optimizer].usual_rate),
         head_components=components,
     )
     project = Project.start(experiment, next((each for each in known if each.holds(experiment.data)), None))
+    if recipe.residual:  # Only now is the size of the input layer known.
+        project = Project.start(with_residual_links(project.experiment), project.dataset)
     task = project.dataset.task
     # A binary task is accepted as the smallest multiclass or multilabel task.
     if recipe.task not in (None, task, "mixture") and task != "binary":
@@ -90,10 +115,18 @@ def started(recipe: Recipe, table: Table, known: Sequence[Dataset] = ()) -> Proj
 
 
 def check_finish(recipe: Recipe, project: Project) -> None:
-    """Refuse, before any training, what `finished` could not do with this project."""
+    """Refuse, before any training, a project that cannot train, and what `finished` could not do with it."""
+    if obstacle := project.obstacle:
+        raise obstacle.refusal
     if recipe.early_stopping and "validation" not in project.dataset.rows:
         raise Refusal("Early stopping needs validation rows: raise --validation.")
     if recipe.evidence:
+        if project.network.dropouts:
+            raise Refusal(
+                "--evidence trains to the minimum of a fixed objective, so it cannot go with --dropout."
+            )
+        if obstacle := with_training(project, optimizer="lbfgs").obstacle:
+            raise obstacle.refusal
         obstacles.check(project)
 
 

@@ -17,8 +17,11 @@ from playground.topics.compare.what_if import Variation, check_counts, most_byte
 from playground.topics.recipe import Recipe, finished, started
 
 # The fields of a recipe that can be varied.
-VALUED = ("hidden", "activation", "optimizer", "rate", "batch", "epochs", "decay", "components", "validation")
-SWITCHES = ("raw", "early_stopping", "evidence")
+VALUED = (
+    "hidden", "activation", "dropout", "norm", "optimizer", "rate", "schedule", "clip", "batch", "epochs",
+    "decay", "components", "validation",
+)  # fmt: skip
+SWITCHES = ("raw", "early_stopping", "evidence", "residual")
 _FIRST_SEED = 1
 
 

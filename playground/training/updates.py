@@ -8,10 +8,17 @@ from playground.arrays import Array
 from playground.network.mode import Mode
 from playground.training.objective import Objective
 from playground.training.optimizers.table import OPTIMIZERS, Memory, Training, step
+from playground.training.penalties.base import Penalty
 from playground.training.penalties.regularization import L2
 
 # PyTorch adds this to the gradient's length before it divides by it.
 CLIP_EPSILON = 1e-6
+
+
+def penalties_in_gradient(objective: Objective, settings: Training) -> tuple[Penalty, ...]:
+    """The penalties that an update differentiates. AdamW leaves the weight decay out of them."""
+    is_apart = OPTIMIZERS[settings.optimizer].decouples_decay
+    return tuple(term for term in objective.penalties if not (is_apart and isinstance(term, L2)))
 
 
 class Updater:
@@ -25,8 +32,7 @@ class Updater:
         if OPTIMIZERS[settings.optimizer].decouples_decay:
             decays = (term.strengths for term in objective.penalties if isinstance(term, L2))
             self.decay = sum(decays, np.zeros(objective.network.layout.size))
-            others = tuple(term for term in objective.penalties if not isinstance(term, L2))
-            objective = replace(objective, penalties=others)
+            objective = replace(objective, penalties=penalties_in_gradient(objective, settings))
         self.objective = objective
 
     def objective_for(self, position: int, size: int, statistics: Array) -> Objective:

@@ -18,9 +18,11 @@ from playground.files.project_file import SUFFIX, save_project
 from playground.files.report import report
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS
+from playground.network.layers.normalization import NORM_LABELS
 from playground.posterior.gaussian import Round
 from playground.project import Project
 from playground.topics.recipe import Recipe, finished, require_not_diverged, started
+from playground.training.optimizers.schedules import SCHEDULES
 from playground.training.optimizers.table import OPTIMIZERS
 
 from ..base.text import tr
@@ -60,8 +62,30 @@ def training_parser(command: str, description: str) -> Parser:
     )
     add("--hidden", type=_sizes, metavar="8,8", help=tr("sizes of the hidden layers; 0 for none"))
     add("--activation", default=Recipe.activation, metavar="tanh", help=", ".join(ACTIVATION_LABELS))
+    add(
+        "--dropout",
+        type=float,
+        default=Recipe.dropout,
+        metavar="P",
+        help=tr("in each hidden layer; default: 0"),
+    )
+    add("--norm", choices=["none", *NORM_LABELS], default=Recipe.norm, help=tr("normalize each hidden layer"))
+    add("--residual", action="store_true", help=tr("a link around each hidden layer that keeps the shape"))
     add("--optimizer", choices=list(OPTIMIZERS), default=Recipe.optimizer, help=tr("default: adam"))
     add("--rate", type=float, metavar="R", help=tr("the learning rate; default: the optimizer's usual one"))
+    add(
+        "--schedule",
+        choices=list(SCHEDULES),
+        default=Recipe.schedule,
+        help=tr("of the rate, over all epochs"),
+    )
+    add(
+        "--clip",
+        type=float,
+        default=Recipe.clip,
+        metavar="C",
+        help=tr("the longest gradient; 0 for no limit"),
+    )
     add(
         "--batch",
         type=int,

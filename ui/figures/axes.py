@@ -118,7 +118,8 @@ class Axes(pg.GraphicsWidget):  # type: ignore[misc]
         self.setLayout(grid)
         grid.setSpacing(0)
         grid.addItem(self.box, 0, 1)
-        for axis, place in ((bottom, (1, 1)), (left, (0, 0))):
+        # Row 1 is left for a strip that shares the bottom axis.
+        for axis, place in ((bottom, (2, 1)), (left, (0, 0))):
             axis.linkToView(self.box)
             grid.addItem(axis, *place)
             axis.setZValue(-1000)

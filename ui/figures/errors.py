@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Cell, Columns
@@ -19,8 +19,12 @@ from ..base.theme import Theme
 from ..widgets.legend import Key
 from .plot import Plot
 from .ranges import covering, learning_range, trend
+from .rate_strip import COLOR as RATE_COLOR
+from .rate_strip import RateStrip
 
 _SMALLEST_ON_LOG_AXIS = 1e-16
+# The epoch axis covers this much of a schedule from the start.
+_EPOCHS_AHEAD = 1000
 _FORMULAS = {"squared": "½‖{book.output} − {book.target}‖²", "likelihood": "−ln p({book.target} | x)"}
 
 
@@ -62,6 +66,7 @@ class ErrorPlot(Plot):
         self._previous = [
             self.add_curve(theme.color(token, 0.4), 1.4, "dashed", 0) for token in ("ink", "validation")
         ]
+        self.rates = RateStrip(self)
 
     def show_errors(self, project: Project, is_log: bool = False, previous: Curves | None = None) -> None:
         """`previous` is the run before this one, which is drawn faintly."""
@@ -113,10 +118,13 @@ class ErrorPlot(Plot):
             usual = covering(usual, before[1:, -2])
         # The end of the previous run must not push the start of this one out of the frame.
         usual = covering(usual, validation[-1:]) if previous is not None else usual
-        last = _round_up(max(epochs[-1], *faint[0, -1:], 10))
+        settings = project.experiment.training
+        planned = min(settings.schedule_epochs, _EPOCHS_AHEAD) if settings.is_scheduled else 0
+        last = _round_up(max(epochs[-1], *faint[0, -1:], planned, 10))
         self.data_ranges = (0.0, last), covering(usual, training, validation, before[1:], faint[1:])
         self.set_ranges((-0.015 * last, 1.015 * last), usual)
         self._show_curves(epochs, (training, validation))
+        self.rates.show_plan(settings, project.epoch)
         span = self.zoom_limits()[1]
         near = usual[0] - 30 * np.ptp(usual), usual[1] + 30 * np.ptp(usual)
         for curve, errors in zip(self._previous, faint[1:].clip(*near), strict=True):
@@ -139,6 +147,12 @@ class ErrorPlot(Plot):
             keys.append(Key(tr("edit"), "dotted", self.theme.hex("muted")))
         if previous is not None:
             keys.append(Key(tr("previous run"), "dashed", self.theme.hex("faint")))
+        if settings.is_scheduled:
+            words = tr("planned rate, now {rate}", rate=short(settings.rate_at(project.epoch)))
+            keys.append(Key(words, "line", self.theme.hex(RATE_COLOR)))
+            self.caption += " " + tr(
+                "Below is the present schedule’s plan; earlier epochs may have had other rates."
+            )
         self.legend.show_keys(keys)
         self._dots.setData(
             x=[epoch for epoch, _ in dots],
@@ -170,7 +184,16 @@ class ErrorPlot(Plot):
         if history.edits:  # The epoch of an edit has two rows, and the second is of the edited project.
             follows_edit = [later == earlier for earlier, later in pairwise((-1, *epochs))]
             columns.append(("edit", map(float, follows_edit)))
+        if settings := self.rates.settings:
+            columns.append(("planned rate", map(settings.rate_at, epochs)))
         return columns
+
+    def draw(self, painter: QPainter) -> None:
+        self.rates.draw(painter)
+        super().draw(painter)
+
+    def words_at(self, place: QPointF) -> str:
+        return self.rates.words_at(place) or super().words_at(place)
 
     def read_out(self, point: QPointF) -> str:
         candidates = (self.history.nearest(point.x()).errors, *self.history.earlier)

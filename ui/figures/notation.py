@@ -13,6 +13,7 @@ from playground.network.families import family_of, originals
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.maps import Shape
 from playground.project import Project
+from playground.training.updates import penalties_in_gradient
 
 from ..base.book import LETTERS
 from ..base.text import MINUS, fixed, short
@@ -120,7 +121,7 @@ class Notation:
         self.error = symbol(self.letters["error"])
         self.mean_error = formula("⟨{error}⟩", error=self.error)
         # With penalties, PRML writes a tilde on the error.
-        tilde = "\u0303" if project.objective.penalties else ""
+        tilde = "\u0303" if penalties_in_gradient(project.objective, project.experiment.training) else ""
         self.objective = symbol(self.letters["error"] + tilde)
 
     def toned(self, part: Math, tone: str) -> Math:

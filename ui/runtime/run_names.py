@@ -19,6 +19,10 @@ _PHRASES = {
     "depth": mark("depth {value}"),
     "rate": mark("rate {value}"),
     "momentum": mark("momentum {value}"),
+    "schedule_epochs": mark("schedule of {value} epochs"),
+    "clip": mark("clipped at {value}"),
+    "dropout": mark("dropout {value}"),
+    "residual": mark("residual links {value}"),
     "batch": mark("batch {value}"),
     "decay": mark("decay {value}"),
     "l1": mark("L1 {value}"),
@@ -47,6 +51,10 @@ def phrase(key: str, value: Hashable) -> str:
         return tr("{epochs:,} epochs", epochs=value)
     if key == "batch" and value == 0:
         return tr("full batch")
+    if key == "clip" and value == 0:
+        return tr("no clipping")
+    if key == "residual" and isinstance(value, bool):
+        return tr("residual links") if value else tr("no residual links")
     if key not in VARIABLE and key not in _PHRASES:  # It has no short form.
         return tr(SETTINGS[key].label)
     words = value_words(key, value)

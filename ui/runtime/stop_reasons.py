@@ -41,7 +41,9 @@ def why_stopped(project: Project) -> str:
             epoch=project.epoch,
         )
     decay = project.experiment.regularization.l2
-    if training.optimizer != "adam" and training.rate * decay >= 2:
+    # Adam and RMSProp scale a decay down with the rest of the gradient, but AdamW's acts on the weights.
+    is_tamed = project.optimizer.is_adaptive and not project.optimizer.decouples_decay
+    if not is_tamed and training.rate * decay >= 2:
         advice = tr(
             "Learning rate × weight decay is {product:g}; from 2 up, every update overshoots. "
             "Lower one of them and press Rewind.",

@@ -3,12 +3,13 @@
 from functools import partial
 
 from msgspec import structs
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from playground.messages import mark
 from playground.project import Project
 from playground.training.optimizers.table import OPTIMIZERS
-from playground.training.penalties.regularization import Regularization
+from playground.training.penalties.regularization import L2, Regularization
 
 from ..base.text import short, tr
 from ..base.theme import Theme
@@ -17,6 +18,7 @@ from ..runtime.state import State
 from ..widgets.choices import PENALTY_STRENGTHS, Choice, NumberChoice, translated
 from ..widgets.controls import labeled, row
 from .playback import Playback
+from .step_settings import StepSettings
 
 _SPEEDS = (1, 3, 10, 30, 100, 300, 1000)
 # Seconds for each stop of a walk.
@@ -58,11 +60,14 @@ class TrainingSettings(QFrame):
         for typed in (self.rate, self.momentum, self.batch, self.decay):
             typed.refused.connect(state.noticed)
         self._momentum_field = labeled(tr("Momentum"), self.momentum)
+        self.steps = StepSettings(theme, state, self)
+        rate = row(labeled(tr("Learning rate"), self.rate), spacing=0)
+        rate.addWidget(self.steps.opener, 0, Qt.AlignmentFlag.AlignBottom)
         self.setLayout(
             row(
                 labeled(tr("Optimizer"), self.optimizer),
                 self._momentum_field,
-                labeled(tr("Learning rate"), self.rate),
+                rate,
                 labeled(tr("Batch"), self.batch),
                 labeled(tr("Weight decay"), self.decay),
                 labeled(tr("Speed"), self.speed),
@@ -76,13 +81,25 @@ class TrainingSettings(QFrame):
             self.optimizer.show_value(experiment.training.optimizer)
             self.rate.show_value(experiment.training.rate)
             self.momentum.show_value(experiment.training.momentum)
-            self._momentum_field.setVisible(experiment.training.optimizer == "momentum")
+            self._momentum_field.setVisible(experiment.training.uses_momentum)
             full_batch = OPTIMIZERS[experiment.training.optimizer].full_batch
             self.batch.show_value(0 if full_batch else experiment.training.batch)
             # The Backprop view needs a rate even with a full-batch optimizer: it shows a plain step.
             self._offer_rate_and_batch(not full_batch or frame.options.view == "backprop", not full_batch)
-            self._show_decay(experiment.regularization)
+            self.steps.present(frame.project)
+            self._say_if_adam(frame.project)
+            self._show_decay(experiment.regularization, frame.project.optimizer.decouples_decay)
             self._show_speed()
+
+    def _say_if_adam(self, project: Project) -> None:
+        has_decay = any(isinstance(penalty, L2) for penalty in project.objective.penalties)
+        is_adam = project.optimizer.decouples_decay and not has_decay
+        if (words := "AdamW = Adam" if is_adam else "") != self.optimizer.closed_text:
+            self.optimizer.closed_text = words
+            self.optimizer.setToolTip(
+                tr("Without weight decay, AdamW is the same as Adam.") if is_adam else ""
+            )
+            self.optimizer.update()
 
     def _show_speed(self) -> None:
         """The speed is that of whatever Play plays."""
@@ -106,8 +123,10 @@ class TrainingSettings(QFrame):
         else:
             self._state.edit_settings("regularization", l2=0.0, layers=(), inputs=())
 
-    def _show_decay(self, settings: Regularization) -> None:
+    def _show_decay(self, settings: Regularization, is_apart: bool) -> None:
         words, tip = "", tr("λ of the L2 penalty ½λ‖w‖², added to the mean error.")
+        if is_apart:
+            tip = tr("At each update, AdamW shrinks a weight by the rate times λ of itself.")
         by_input = any(prior.weights for prior in settings.inputs)
         if by_input or any(prior.weights or prior.biases for prior in settings.layers):
             words = tr("by input") if by_input else tr("by layer")

@@ -175,7 +175,7 @@ def _of_update(trace: Trace, link: Link) -> Slips:
 def _error_through_new_weights(trace: Trace) -> Slips:
     """The error after an update that backpropagated through new weights, as in Matt Mazur's post."""
     architecture, layout = trace.network.architecture, trace.network.layout
-    if architecture.depth != 2 or architecture.layer(1).pieces > 1 or trace.settings.optimizer != "sgd":
+    if architecture.depth != 2 or architecture.layer(1).pieces > 1 or not trace.rule.is_plain:
         return []
     units = [(1, number) for number in range(architecture.sizes[1])]
     excess = np.array([_through_new_weights(trace, unit) - trace.delta(unit) for unit in units])

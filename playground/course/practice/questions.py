@@ -94,7 +94,7 @@ def _of_weight(trace: Trace, phase: Phase, link: Link) -> list[Question]:
         return []
     number, unit = trace.network.layout.weight_number(link), (link.layer, link.unit)
     if phase == Phase.UPDATE:
-        is_asked = trace.settings.optimizer == "sgd"
+        is_asked = trace.rule.is_plain
         return [Question("weight", f"weight {number}", update.new, unit, link)] if is_asked else []
     members = trace.network.architecture.tied_with(link)
     if (

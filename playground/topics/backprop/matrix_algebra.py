@@ -20,6 +20,7 @@ Role = Literal[
     "patches", "shares", "jacobian", "log_term", "responsibility", "error", "mean_error",
     # In the shape of a block of weights
     "weights", "gradient", "tied", "penalty", "velocity", "mean", "square",
+    "running_mean", "running_square", "decay",
 ]  # fmt: skip
 Cell = tuple[int, int]
 # Some cells of a matrix, as an index into its values.
@@ -177,7 +178,10 @@ class Scaled(_OfOne):
     """A number times a matrix. For "mean" the number is 1 over the size of the batch."""
 
     def __init__(
-        self, name: Literal["mean", "rate", "decay", "momentum", "number"], factor: float, operand: Expression
+        self,
+        name: Literal["mean", "rate", "decay", "momentum", "schedule", "clip", "correction", "number"],
+        factor: float,
+        operand: Expression,
     ) -> None:
         super().__init__(operand)
         self.name, self.factor = name, factor
@@ -186,8 +190,15 @@ class Scaled(_OfOne):
         return self.factor * self.operand.at(cell)
 
 
+class Squared(_OfOne):
+    """Each entry times itself."""
+
+    def at(self, cell: Cell) -> float:
+        return self.operand.at(cell) ** 2
+
+
 class Root(_OfOne):
-    """Adam's divisor: the square root, plus a tiny number."""
+    """The divisor of Adam and RMSProp: the square root, plus a tiny number."""
 
     def __init__(self, operand: Matrix, tiny: float) -> None:
         super().__init__(operand)

@@ -21,13 +21,12 @@ from playground.topics.backprop.matrix_algebra import (
     Product,
     Rearranged,
     Role,
-    Root,
     Scaled,
     cell_for,
 )
+from playground.topics.backprop.matrix_update import update_equations
 from playground.topics.backprop.stops import Phase, Stop, link_stop, unit_stop
 from playground.topics.backprop.trace import Trace
-from playground.training.optimizers.table import ADAM_EPSILON, adam_unbiased
 from playground.training.penalties.regularization import L2
 
 
@@ -237,7 +236,7 @@ class _Equations:
     def _from_penalties(self, block: Block) -> list[Expression]:
         """Plain weight decay is written as λW, and any other penalty as the matrix of its gradients."""
         trace, acting = self.trace, []
-        for penalty in trace.project.objective.penalties:
+        for penalty in trace.minimized.penalties:
             strengths = self._by_weight("penalty", block, penalty.strengths).values
             if any(own := set(strengths[~np.isnan(strengths)].tolist())):
                 acting.append((penalty, own))
@@ -271,22 +270,8 @@ class _Equations:
         ]
 
     def _update(self, block: Block) -> list[Equation]:
-        trace, settings = self.trace, self.trace.settings
         old, new = (self._weights(block.layer, block.source, after) for after in (False, True))
-        step: Expression = self._gradient(block)
-        if settings.optimizer == "momentum":
-            kept = Scaled(
-                "momentum", settings.momentum, self._by_weight("velocity", block, trace.memory.arrays[0])
-            )
-            velocity = self._by_weight("velocity", block, trace.new_memory.arrays[0], is_new=True)
-            steered = Entrywise("−", kept, Scaled("rate", settings.rate, step))
-            return [Equation(velocity, steered), Equation(new, Entrywise("+", old, velocity))]
-        if settings.optimizer == "adam":
-            memory = trace.new_memory
-            mean, square = adam_unbiased(memory.arrays[0], memory.arrays[1], memory.updates)
-            root = Root(self._by_weight("square", block, square), ADAM_EPSILON)
-            step = Entrywise("/", self._by_weight("mean", block, mean), root)
-        return [Equation(new, Entrywise("−", old, Scaled("rate", settings.rate, step)))]
+        return update_equations(self.trace, block, old, new)
 
     def updates(self) -> list[Equation]:
         return [equation for block in self.blocks for equation in self._update(block)]

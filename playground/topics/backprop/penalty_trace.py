@@ -131,7 +131,7 @@ def trace_penalties(trace: Trace, stop: Stop, links: list[Link]) -> PenaltyTrace
     weights = trace.new_weights if after else trace.project.weights
     number = trace.network.layout.weight_number(stop.link) if stop.link and stop.layer != MIXTURE else None
     groups, mixture, slopes = list[DecayGroup](), None, {}
-    for penalty in trace.project.objective.penalties:
+    for penalty in trace.minimized.penalties:
         if isinstance(penalty, LayerDecay):
             groups += _decay_groups(trace, penalty, weights)
         elif isinstance(penalty, InputDecay) and not is_gradient:

@@ -17,6 +17,7 @@ from playground.network.layers.base import Factors, Place
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.network.operations import Activate
 from playground.project import Project
+from playground.topics.backprop.update_rule import UpdateRule, update_rule
 from playground.training.optimizers.table import OPTIMIZERS, adam_unbiased, memory_for
 from playground.training.penalties.soft_sharing import SoftSharing
 from playground.training.updates import Updater
@@ -65,6 +66,8 @@ class Update:
     memory_before: tuple[float, ...]
     memory_after: tuple[float, ...]
     unbiased: tuple[float, ...]
+    # The λ by which AdamW shrinks this weight, apart from the gradient.
+    decay: float = 0.0
 
 
 class MiniBatch(NamedTuple):
@@ -401,18 +404,27 @@ class Trace:
             for term in self.minimized.penalties
         ]
 
+    @cached_property
+    def rule(self) -> UpdateRule:
+        return update_rule(self.updater, self.gradient)
+
+    @cached_property
+    def unbiased(self) -> tuple[Array, ...]:
+        """Adam's new running means after the bias correction. Other optimizers have none."""
+        arrays, updates = self.new_memory.arrays, self.new_memory.updates
+        return adam_unbiased(arrays[0], arrays[1], updates) if self.rule.is_corrected else ()
+
     def update(self, link: Link) -> Update | None:
         number = self.network.layout.weight_number(link)
         if number is None:
             return None
         after = self.new_memory
-        is_adam = after.optimizer == "adam"
-        unbiased = adam_unbiased(after.arrays[0], after.arrays[1], after.updates) if is_adam else ()
         before, now, corrected = (
             tuple(float(array[number]) for array in arrays)
-            for arrays in (self.memory.arrays, after.arrays, unbiased)
+            for arrays in (self.memory.arrays, after.arrays, self.unbiased)
         )
         old, gradient, new = (
             float(array[number]) for array in (self.project.weights, self.gradient, self.new_weights)
         )
-        return Update(old, gradient, new, after.updates, before, now, corrected)
+        decay = 0.0 if self.updater.decay is None else float(self.updater.decay[number])
+        return Update(old, gradient, new, after.updates, before, now, corrected, decay)

@@ -15,7 +15,10 @@ from playground.network.architecture import MAX_HIDDEN_LAYERS, Architecture
 from playground.network.families import family_of
 from playground.network.initialization import SCHEME_LABELS
 from playground.network.layers import Dense
+from playground.network.layers.normalization import NORM_LABELS
 from playground.project import Project
+from playground.topics.residual_links import spans_of, usual_spans, with_residual_links, with_spans
+from playground.training.optimizers.schedules import SCHEDULES
 from playground.training.optimizers.table import OPTIMIZERS
 
 # A number, a name, or the sizes of the hidden layers.
@@ -103,7 +106,39 @@ def _if_stepping(name: str) -> Callable[[Project], Hashable]:
 
 def _momentum(project: Project) -> Hashable:
     training = project.experiment.training
-    return training.momentum if training.optimizer == "momentum" else None
+    return training.momentum if training.uses_momentum else None
+
+
+def _schedule_epochs(project: Project) -> Hashable:
+    training = project.experiment.training
+    return training.schedule_epochs if training.is_scheduled else None
+
+
+def _clip(project: Project) -> Hashable:
+    return None if project.optimizer.full_batch else project.experiment.training.clip or 0
+
+
+def _residual(project: Project) -> Hashable:
+    """True for a link wherever one fits, False for none, and else the layers that the links join."""
+    architecture = project.experiment.architecture
+    if (spans := spans_of(architecture)) in ({}, usual_spans(architecture)):
+        return bool(spans)
+    return " ".join(f"{number - span}→{number}" for number, span in spans.items())
+
+
+def _keeping_residuals(
+    write: Callable[[Experiment, Any], Experiment],
+) -> Callable[[Experiment, Any], Experiment]:
+    """Layers are resized one at a time, which breaks their residual links. Those that fit are put back."""
+
+    def keeping(experiment: Experiment, value: Any) -> Experiment:
+        old, new = experiment.architecture, write(experiment, value)
+        spans = spans_of(old)
+        return with_spans(
+            new, usual_spans(new.architecture) if spans and spans == usual_spans(old) else spans
+        )
+
+    return keeping
 
 
 def _initial(project: Project) -> Hashable:
@@ -125,11 +160,15 @@ def _penalty(label: str, name: str, usual: str) -> Setting:
 
 
 def _wiring(project: Project) -> Hashable:
-    """All that the sizes and the activations leave out of a network."""
+    """All that the other settings leave out of a network."""
     network = project.experiment.architecture
+    bare = [
+        each.changed(dropout=0.0, norm=None, residual=0) if each.has_weights else each
+        for each in network.hidden
+    ]
     unusual = tuple(
         (layer.kind, *(value for key, value in layer.settings.items() if key not in ("size", "activation")))
-        for layer in network.hidden
+        for layer in bare
         if not isinstance(layer, Dense) or layer != Dense(layer.size, layer.activation)
     )
     return unusual, network.output_bias, network.skips, network.removed, network.tied, network.frozen
@@ -151,22 +190,43 @@ SETTINGS: dict[str, Setting] = {
     "hidden": Setting(
         mark("Hidden layers"),
         lambda project: _sizes(project.experiment.architecture),
-        _with_sizes,
+        _keeping_residuals(_with_sizes),
         usual="4, 16, 8-8",
     ),
     "units": Setting(
         mark("Units in each layer"),
         lambda project: _each_layer(project, lambda layer: layer.size),
-        lambda experiment, size: _with_each_layer(experiment, size=size),
+        _keeping_residuals(lambda experiment, size: _with_each_layer(experiment, size=size)),
         int,
         usual="1, 2, 3, 4, 6, 8, 16, 32",
     ),
     "depth": Setting(
         mark("Number of hidden layers"),
         lambda project: len(_sizes(project.experiment.architecture)),
-        _with_depth,
+        _keeping_residuals(_with_depth),
         int,
         usual="0, 1, 2, 4",
+    ),
+    "dropout": Setting(
+        mark("Dropout"),
+        lambda project: _each_layer(project, lambda layer: layer.dropout),
+        lambda experiment, share: _with_each_layer(experiment, dropout=share),
+        float,
+        usual="0, 0.2, 0.5",
+    ),
+    "norm": Setting(
+        mark("Normalization"),
+        lambda project: _each_layer(project, lambda layer: layer.norm or "none"),
+        lambda experiment, name: _with_each_layer(experiment, norm=None if name == "none" else name),
+        names={"none": mark("no normalization"), **NORM_LABELS},
+        usual="none, layer, batch",
+    ),
+    "residual": Setting(
+        mark("Residual links"),
+        _residual,
+        with_residual_links,
+        names={False: mark("no"), True: mark("yes")},
+        usual="no, yes",
     ),
     "optimizer": Setting(
         mark("Optimizer"),
@@ -180,6 +240,28 @@ SETTINGS: dict[str, Setting] = {
     ),
     "momentum": Setting(
         mark("Momentum"), _momentum, _field("training", "momentum"), float, usual="0.5, 0.9, 0.99"
+    ),
+    "schedule": Setting(
+        mark("Schedule"),
+        _if_stepping("schedule"),
+        _field("training", "schedule"),
+        names={name: entry.label for name, entry in SCHEDULES.items()},
+        usual="constant, step, cosine",
+    ),
+    "schedule_epochs": Setting(
+        mark("Length of the schedule"),
+        _schedule_epochs,
+        _field("training", "schedule_epochs"),
+        int,
+        usual="50, 100, 200",
+    ),
+    "clip": Setting(
+        mark("Gradient clipping"),
+        _clip,
+        lambda experiment, limit: _changed(experiment, "training", clip=limit or None),
+        float,
+        {0: mark("no limit")},
+        "0, 0.1, 1",
     ),
     "batch": Setting(
         mark("Batch"), _if_stepping("batch"), _field("training", "batch"), int, {0: mark("all")}, "10, 64, 0"
@@ -264,4 +346,6 @@ def place_of(key: str, project: Project) -> float | None:
     value = SETTINGS[key].read(project)
     if key == "batch" and value is not None:
         return project.experiment.training.batch_size(project.dataset.training_size)
+    if key == "clip" and value == 0:  # No limit lies beyond every number.
+        return None
     return value if isinstance(value, int | float) else None

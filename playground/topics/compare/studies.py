@@ -100,7 +100,8 @@ def through(project: Project, records: Sequence[Record], stopped: Stop | None = 
     """The project with just these records as its history, so that a path can be stored as a run."""
     kept = tuple(replace(each, memory=Memory()) for each in records)
     run = replace(Run.at(kept[-1], History(kept, None)), stopped=stopped)
-    return Project(project.experiment, project.dataset, project.objective, project.initial_weights, run)
+    fixed = project.experiment, project.dataset, project.objective, project.initial_weights
+    return Project(*fixed, run, initial_statistics=project.initial_statistics)
 
 
 def whole(name: str, project: Project, place: int) -> KeptRun:

@@ -13,6 +13,7 @@ from playground.data.dataset import Data, Dataset
 from playground.experiment import Experiment
 from playground.kept_runs import MOST_SEEDS, Curves, KeptRun, SeedRun, check_room
 from playground.messages import Refusal
+from playground.network.mode import NO_STATISTICS
 from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.compare.curves import HISTORY_BYTES, seed_run
@@ -72,7 +73,8 @@ def check_counts(runs: int, seeds: int, epochs: int) -> None:
 
 def most_bytes(project: Project, seeds: int, epochs: int) -> int:
     """An upper bound for a trained run of this network: its history, its other states and its curves."""
-    weights, records, optimizer = project.weights.nbytes, min(epochs, MOST_RECORDS) + 2, project.optimizer
+    weights = project.weights.nbytes + project.network.initial_statistics.nbytes
+    records, optimizer = min(epochs, MOST_RECORDS) + 2, project.optimizer
     history = min(max(HISTORY_BYTES // seeds, 2 * weights), records * weights)
     remembered = project.weights.size if optimizer.holds_matrix else 40 if optimizer.full_batch else 2
     return seeds * (
@@ -93,6 +95,8 @@ def plan_what_if(
     keys = [key for key in VARIABLE if key in varied]
     # The layers must be there before they get an activation or a size.
     keys.sort(key=lambda key: key not in ("hidden", "depth"))
+    # A schedule that has been given no length lasts as long as the runs do.
+    takes_all_epochs = base.experiment.training.schedule == "constant" and "schedule_epochs" not in varied
     starts, variations, seconds = list[Project](), [], 0.0
     for values in product(*varied.values()):
         experiment, chosen = base.experiment, dict(zip(varied, values, strict=True))
@@ -100,18 +104,25 @@ def plan_what_if(
             write = SETTINGS[key].write
             assert write is not None
             experiment = write(experiment, chosen[key])
+        if experiment.training.is_scheduled and takes_all_epochs:
+            training = structs.replace(experiment.training, schedule_epochs=max(epochs, 1))
+            experiment = structs.replace(experiment, training=training)
         # With the base's run, nothing is computed on the examples yet.
-        start = Project.start(experiment, base.dataset, base.run)
-        start = replace(start, run=replace(base.run, weights=start.initial_weights))
+        start = Project.start(experiment, base.dataset, replace(base.run, statistics=NO_STATISTICS))
+        start = replace(start, run=replace(start.run, weights=start.initial_weights))
+        if obstacle := start.obstacle:
+            raise obstacle.refusal
         if all(differing([start, each]) for each in starts):
             starts.append(start)
             in_effect = {key: value for key, value in chosen.items() if SETTINGS[key].read(start) is not None}
             variations.append(Variation(name_of(in_effect, start), experiment, seeds, epochs, redraws_split))
             cost = experiment.architecture.depth, start.objective.multiplications, base.dataset.training_size
             seconds += seeds * epochs * rough_seconds_per_epoch(experiment.training, *cost)
-    for key in {"rate", "momentum", "batch"}.intersection(varied):
+    for key in {"rate", "momentum", "batch", "schedule", "clip"}.intersection(varied):
         if all(SETTINGS[key].read(each) is None for each in starts):
             raise Refusal("This optimizer does not use that setting. Choose another optimizer first.")
+    if "schedule_epochs" in varied and not any(each.experiment.training.is_scheduled for each in starts):
+        raise Refusal("Only a schedule has a length. Choose a schedule first, or vary that too.")
     sizes = tuple(most_bytes(each, seeds, epochs) for each in starts)
     check_room(len(starts), sum(sizes))
     return Plan(base.experiment, tuple(variations), seconds, sizes)

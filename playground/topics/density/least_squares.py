@@ -99,4 +99,4 @@ def with_steady_steps(project: Project) -> Project:
 
 
 def has_fixed_rate(project: Project) -> bool:
-    return project.experiment.training.optimizer in ("sgd", "momentum")
+    return not (project.optimizer.full_batch or project.optimizer.is_adaptive)

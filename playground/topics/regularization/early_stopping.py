@@ -96,9 +96,9 @@ class Comparison:
 
     @property
     def step_per_epoch(self) -> float | None:
-        """What an epoch adds to τη. Only gradient descent has steps of the rate times the gradient."""
+        """What an epoch adds to τη. Only plain gradient descent has steps of the rate times the gradient."""
         settings, examples = self.plan.experiment.training, self.stopped.project.dataset.batches["training"]
-        if settings.optimizer != "sgd":
+        if not settings.is_plain_descent:
             return None
         return settings.rate * updates_per_epoch(settings, examples.size)
 

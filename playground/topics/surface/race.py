@@ -114,13 +114,14 @@ def race(
 ) -> Iterator[tuple[Runner, ...]]:
     """The standings after each lap, until `budget` gradients are spent or every optimizer has stopped.
 
-    All use the full batch, and the first-order ones the project's rate. `progress` may raise to cancel.
+    All use the full batch, and the first-order ones the project's rate, without its schedule and clipping.
+    `progress` may raise to cancel.
     """
     first = project.moved_to(np.asarray(start, float))
     known = [_restored(name, stored_at(stored, n, first), first) for n, name in enumerate(optimizers)]
     waiting = [name for name, runner in zip(optimizers, known, strict=True) if runner is None]
     paths = [_Path(first, budget) for _ in waiting]
-    with_full_batch = partial(with_training, first, batch=0, patience=None)
+    with_full_batch = partial(with_training, first, batch=0, patience=None, schedule="constant", clip=None)
     entrants = [
         Entrant(partial(with_full_batch, optimizer=name), budget, "gradients", path.add)
         for name, path in zip(waiting, paths, strict=True)

@@ -18,6 +18,7 @@ ADAM_DECAYS = (0.9, 0.999)
 ADAM_EPSILON = 1e-8
 RMSPROP_DECAY = 0.99
 MOST_SCHEDULE_EPOCHS = 1_000_000
+LONGEST_CLIP = 1e6
 # For the optimizers that hold a W × W matrix: 72 MB.
 MOST_WEIGHTS_FOR_A_MATRIX = 3_000
 
@@ -39,6 +40,24 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
     def rate_factor(self, epoch: int) -> float:
         """The share of the learning rate that is used once this many epochs are done."""
         return SCHEDULES[self.schedule].factor(epoch, self.schedule_epochs)
+
+    @property
+    def is_scheduled(self) -> bool:
+        """Whether a schedule changes the rate. A full-batch optimizer has no rate to change."""
+        return self.schedule != "constant" and not OPTIMIZERS[self.optimizer].full_batch
+
+    @property
+    def is_plain_descent(self) -> bool:
+        """Whether every step is the same rate times the gradient."""
+        return self.optimizer == "sgd" and not self.is_scheduled and self.clip is None
+
+    @property
+    def uses_momentum(self) -> bool:
+        return OPTIMIZERS[self.optimizer].uses_momentum
+
+    def rate_at(self, epoch: int) -> float:
+        """The learning rate that is used once this many epochs are done."""
+        return self.rate * self.rate_factor(epoch)
 
     def batch_size(self, examples: int) -> int:
         """How many of the training examples one update uses."""
@@ -74,7 +93,7 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
             )
         if not 1 <= self.schedule_epochs <= MOST_SCHEDULE_EPOCHS:
             raise Refusal("A schedule lasts 1 to {limit:,} epochs.", limit=MOST_SCHEDULE_EPOCHS)
-        if self.clip is not None and not 0 < self.clip <= 1e6:
+        if self.clip is not None and not 0 < self.clip <= LONGEST_CLIP:
             raise Refusal("The limit on the gradient’s length must be above 0 and at most 1,000,000.")
 
     def check_size(self, weights: int) -> None:

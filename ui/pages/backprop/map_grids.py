@@ -230,7 +230,7 @@ class _Pictures:
             ]
         for source, shape, n, own in self._by_source_map():
             gradients = trace.error_gradients(layer, source)[self.piece, owner].reshape(shape)[n]
-            title = tr("error’s gradient") if trace.project.objective.penalties else tr("gradient")
+            title = tr("error’s gradient") if trace.minimized.penalties else tr("gradient")
             source_title, activities = _map_title(source, n), self._activities(source)[n]
             if not self.windows:
                 seen, sign = _grid(source_title, activities, "forward", "×", own), "="

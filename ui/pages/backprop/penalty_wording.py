@@ -25,7 +25,7 @@ def has_long_working(project: Project) -> bool:
 
 def _symbols(writer: Writer, terms: list[PenaltyTerm]) -> list[Symbols]:
     used = {term.name for term in terms}
-    return [penalty.symbols for penalty in writer.project.objective.penalties if penalty.name in used]
+    return [penalty.symbols for penalty in writer.trace.minimized.penalties if penalty.name in used]
 
 
 def value_symbols(writer: Writer) -> tuple[list[str], list[str]]:

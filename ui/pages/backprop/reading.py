@@ -103,5 +103,10 @@ class Reading(Page):
             return
         options, experiment = frame.options, frame.project.experiment
         choices = (options.stride, options.digits, options.on_batch, options.unfolded, options.practice.on)
-        setting = (experiment.architecture, experiment.training.optimizer, choices, self.width())
+        update = (
+            experiment.training.optimizer,
+            experiment.training.is_scheduled,
+            not experiment.training.clip,
+        )
+        setting = (experiment.architecture, update, choices, self.width())
         self._rows.give(height, setting, frame.walk.stop.phase)

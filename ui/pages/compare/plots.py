@@ -36,7 +36,7 @@ _WIDE_RATIO = 10
 _LEAST_SHARE_BETWEEN_TICKS = 0.07
 _MOST_NAMES_ON_AN_AXIS = 6
 EACH_RUN = "runs"
-_CAUSES_OF_JITTER = {"batch", "rate", "momentum", "optimizer"}
+_CAUSES_OF_JITTER = {"batch", "rate", "momentum", "optimizer", "schedule", "clip", "dropout"}
 
 
 def can_be_logarithmic(frame: Frame) -> bool:

@@ -338,8 +338,9 @@ def _facts(frame: Frame) -> list[tuple[str, str]]:
 def _stability(stable_rate: float | None, training: Training) -> tuple[str, str]:
     if stable_rate is None:
         return "–", tr("2/λmax: no direction curves upward")
-    # Momentum raises the limit, Adam rescales the steps, and the others have no rate.
-    if training.optimizer != "sgd":
+    # Momentum raises the limit, Adam rescales the steps, a schedule or clipping shortens them, and the
+    # others have no rate.
+    if not training.is_plain_descent:
         words = tr("the largest stable rate of gradient descent")
     elif training.rate < stable_rate:
         words = tr("the learning rate {rate} is below it", rate=short(training.rate, 4))

@@ -21,8 +21,11 @@ from ...widgets.legend import Key
 from .analyses import RACE
 from .options import SurfaceOptions
 
-# Class colors, in an order that keeps the optimizers most often raced far apart.
-_RUNNER_COLORS = (0, 1, 5, 2, 4, 3, 7, 8)
+# Each optimizer's class color. Those that are most often raced are kept far apart.
+_RUNNER_COLORS = {
+    "sgd": 0, "momentum": 1, "adam": 5, "cg": 2, "scg": 4, "bfgs": 3, "lbfgs": 7, "lm": 8,
+    "nesterov": 6, "rmsprop": 9, "adamw": 8,
+}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +91,7 @@ def runners(frame: Frame) -> tuple[Runner, ...]:
 
 def runner_look(theme: Theme, optimizer: str) -> tuple[str, QColor, str]:
     """Each optimizer keeps its color and symbol from race to race."""
-    number = list(OPTIMIZERS).index(optimizer)
-    color = theme.class_color(_RUNNER_COLORS[number % len(_RUNNER_COLORS)])
+    number, color = list(_RUNNER_COLORS).index(optimizer), theme.class_color(_RUNNER_COLORS[optimizer])
     return tr(OPTIMIZERS[optimizer].label), color, class_symbol(number + 1)
 
 

@@ -20,6 +20,7 @@ from ...figures.explanation import Explanation, Row, equation
 from ...figures.matrix_layout import Token
 from ...figures.notation import Math, Notation, joined
 from ...pages.backprop.penalty_wording import has_long_working
+from ...pages.backprop.update_wording import notes_on_step
 from ...pages.backprop.wording import explain_stop
 from ...panels.formula_card import check_words
 from ...runtime.options import Options
@@ -155,7 +156,7 @@ def rounded_setting(walk: Walk, options: Options) -> str:
 def setting_of(walk: Walk) -> str:
     project, training = walk.trace.project, walk.trace.settings
     layers = range(1, project.network.architecture.depth + 1)
-    return tr(
+    setting = tr(
         "Network {shape}. Functions: {functions}. Error: {error}. {optimizer}, learning rate {rate}.",
         shape=names.shape_summary(project),
         functions=", ".join(names.function_name(project, n) for n in layers),
@@ -163,6 +164,12 @@ def setting_of(walk: Walk) -> str:
         optimizer=tr(OPTIMIZERS[training.optimizer].label),
         rate=short(training.rate, 6),
     )
+    clipping = (
+        [tr("The gradient is clipped at length {limit}.", limit=short(training.clip, 6))]
+        if training.clip
+        else []
+    )
+    return " ".join([setting, *clipping, *notes_on_step(walk.trace)])
 
 
 def _as_text(text: str) -> str:

@@ -13,6 +13,7 @@ from playground.topics.backprop.matrix_algebra import (
     Rearranged,
     Root,
     Scaled,
+    Squared,
 )
 from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.stops import Phase, unit_stop
@@ -29,6 +30,10 @@ from .symbols import TONES, MatrixSymbols
 
 # The roles whose rows are not a layer's units.
 _WITHOUT_UNITS = ("patches", "shares", "jacobian", "log_term", "responsibility", "error", "mean_error")
+# The letter of one entry of an optimizer's memory, where it is not v.
+_REMEMBERED = {"mean": "m\u0302", "square": "v\u0302"}
+# Adam and RMSProp divide one small number by another, so these keep their significant digits.
+_PRECISE = ("mean", "square", "running_mean", "running_square")
 
 
 def _ink(matrix: Matrix) -> str:
@@ -98,7 +103,7 @@ class CellWording:
             )
             if matrix.role == "gradient":
                 return formula("∂{E}/∂{w}", E=notation.objective, w=weight)
-            return weight if matrix.role == "weights" else symbol("v")
+            return weight if matrix.role == "weights" else symbol(_REMEMBERED.get(matrix.role, "v"))
         match matrix.role:
             case "activity":
                 return notation.activity(layer, self._unit(matrix, cell)[0])
@@ -123,7 +128,7 @@ class CellWording:
         notation, writer = self._notation, self._writer
         match part:
             case Matrix():
-                write = notation.precise if part.role in ("mean", "square") else notation.factor
+                write = notation.precise if part.role in _PRECISE else notation.factor
                 return [write(part.at(cell), _ink(part))]
             case Product():
                 return writer.products(part.terms(cell), _ink(part.left), _ink(part.right))
@@ -149,6 +154,9 @@ class CellWording:
                 return [
                     formula("{k} × {x}", k=notation.setting(part.factor), x=self._factor(part.operand, cell))
                 ]
+            case Squared():
+                template = "{x}²" if isinstance(part.operand, Matrix) else "({x})²"
+                return [formula(template, x=self._factor(part.operand, cell))]
             case Root():
                 return [formula("√{v}", v=self._factor(part.operand, cell)), notation.setting(part.tiny)]
         raise NotImplementedError
@@ -177,6 +185,8 @@ class CellWording:
             return Row(joined(",\u2003", (row.math for row in rows)), remark=rows[-1].remark)
         name, remark = self._name(result, cell), self._state_of_link(result, cell)
         value = notation.number(result.at(cell), _ink(result))
+        if result.role in _PRECISE:
+            value = notation.precise(result.at(cell), is_alone=True)
         if result.source is not None and self._walk.trace.update(self._step.link_at(result, cell)) is None:
             return Row(equation(name, value) if result.role == "weights" else formula(""), remark=remark)
         if own.expression is None:

@@ -8,11 +8,11 @@ from playground.network.links import MIXTURE
 from playground.topics.backprop.matrix_algebra import Matrix
 from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.stops import Phase
-from playground.training.optimizers.table import OPTIMIZERS
 
 from ....base.text import short, tr
 from ....figures import names
 from ....figures.explanation import Writer
+from ..update_wording import notes_on_step
 from ..wording import explain
 
 _TITLES = {
@@ -32,6 +32,18 @@ _ROLE_NOTES = {
     "slope": mark("⊙ multiplies entry by entry, and × is the matrix product."),
     "penalty": mark("∂Ω/∂W is what the penalties add."),
     "mean": mark("M̂ and V̂ are Adam’s running means of the gradient and of its square."),
+    "running_square": mark("V is the running mean of the gradient’s square, taken entry by entry."),
+}
+_ADAM = mark("Each weight steps against its mean gradient, over that gradient’s usual size, with {rate}.")
+_UPDATES = {
+    "sgd": mark("Every weight takes a small step against its gradient, with {rate}."),
+    "momentum": mark("The velocity keeps μ = {share} of itself, and the gradient steers it, with {rate}."),
+    "nesterov": mark(
+        "The weights look one step further along the new velocity, with μ = {share} and {rate}."
+    ),
+    "rmsprop": mark("Each weight steps against its gradient, over that gradient’s usual size, with {rate}."),
+    "adam": _ADAM,
+    "adamw": _ADAM,
 }
 
 
@@ -80,20 +92,29 @@ def _backward(writer: Writer) -> str:
     return explain(writer).sentence
 
 
+def _optimizer_step(writer: Writer) -> str:
+    settings = writer.trace.settings
+    rate = f"{writer.notation.letters['rate']} = {short(settings.rate, 6)}"
+    return tr(_UPDATES[settings.optimizer], share=short(settings.momentum, 6), rate=rate)
+
+
 def _update(writer: Writer) -> str:
-    settings, notation = writer.trace.settings, writer.notation
-    if OPTIMIZERS[writer.project.experiment.training.optimizer].full_batch:
+    trace = writer.trace
+    if writer.project.optimizer.full_batch:
         return explain(writer).sentence
-    rate = f"{notation.letters['rate']} = {short(settings.rate, 6)}"
-    if settings.optimizer == "momentum":
-        words = tr("The velocity keeps μ = {share} of itself, and the gradient steers it, with {rate}.")
-        return words.format(share=short(settings.momentum, 6), rate=rate)
-    if settings.optimizer == "adam":
-        return tr(
-            "Each weight steps against its mean gradient, over that gradient’s usual size, with {rate}.",
-            rate=rate,
+    sentences = [_optimizer_step(writer), *notes_on_step(trace)]
+    if clipping := trace.rule.clipping:
+        words = tr(
+            "The whole gradient has length {length} and the limit is {limit}, so clipping takes c = {factor}."
         )
-    return tr("Every weight takes a small step against its gradient, with {rate}.", rate=rate)
+        sentences.append(
+            words.format(**{name: short(value, 6) for name, value in clipping._asdict().items()})
+        )
+        if trace.rule.is_corrected:
+            sentences.append(
+                tr("k = 1/(1 − βⁿ) undoes a mean’s start at 0, where β is the share that it keeps.")
+            )
+    return " ".join(sentences)
 
 
 def _errors(writer: Writer) -> str:
@@ -108,7 +129,7 @@ def _errors(writer: Writer) -> str:
             after=after,
         )
     words = tr("Each column gives one example’s {error}.", error=names.error_name(writer.project))
-    if trace.project.objective.penalties:
+    if trace.minimized.penalties:
         words += " " + tr(
             "With the penalties, training minimizes {value}.",
             value=short(trace.objective, max(writer.notation.digits, 4)),

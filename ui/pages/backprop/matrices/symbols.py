@@ -15,6 +15,7 @@ from playground.topics.backprop.matrix_algebra import (
     Rearranged,
     Root,
     Scaled,
+    Squared,
 )
 
 from ....base.text import short, tr
@@ -38,6 +39,8 @@ _LETTERS = {
     "velocity": "V",
     "mean": "M\u0302",
     "square": "V\u0302",
+    "running_mean": "M",
+    "running_square": "V",
 }
 _VECTORS = {"target_weight": "r", "log_term": "q", "responsibility": "γ"}
 
@@ -109,6 +112,8 @@ class MatrixSymbols:
                 return self._weights(matrix, new)
             case "gradient":
                 return formula("∂{E}/∂{W}", E=notation.objective, W=self._weights(matrix))
+            case "decay":
+                return bold("λ", f"({layer})" if layer > 0 else "")
             case "tied":
                 return bold("G", below="tied")
             case "penalty":
@@ -146,8 +151,12 @@ class MatrixSymbols:
     def _factor(self, scaled: Scaled) -> Math:
         if scaled.name == "mean":
             return Math(f"1/{self._size}", rf"\frac{{1}}{{{self._size}}}")
-        letter = {"rate": self.notation.rate, "decay": symbol("λ"), "momentum": symbol("μ")}.get(scaled.name)
-        return letter or formula(short(scaled.factor, 6))
+        if scaled.name == "rate":
+            return self.notation.rate
+        letter = {"decay": "λ", "momentum": "μ", "schedule": "s", "clip": "c", "correction": "k"}.get(
+            scaled.name
+        )
+        return symbol(letter) if letter else formula(short(scaled.factor, 6))
 
     def _bracketed(self, part: Expression, is_needed: bool = True) -> Iterator[Math | Matrix]:
         yield from (OPEN, *self.parts(part), CLOSE) if is_needed else self.parts(part)
@@ -176,6 +185,8 @@ class MatrixSymbols:
                     Math(f"∑<sub>{tr('columns')}</sub>", r"\sum_n "),
                     *self.parts(expression.operand),
                 )
+            case Squared():
+                yield from (OPEN, *self.parts(expression.operand), formula(")²"))
             case Root():
                 yield from (formula("√"), *self._bracketed(expression.operand), formula("+ ε"))
             case Rearranged():

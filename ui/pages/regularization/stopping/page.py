@@ -103,9 +103,10 @@ class StoppingPanel(PlanPanel):
         if findings and findings.comparison.has_diverged:
             rate = min(training.rate / 10, 0.1)
             return tr("Use a rate of {rate}", rate=short(rate)), partial(change, rate=rate)
-        if findings and findings.counts and training.optimizer != "sgd":
+        if findings and findings.counts and not training.is_plain_descent:
             rate = OPTIMIZERS["sgd"].usual_rate
-            return tr("Use gradient descent"), partial(change, optimizer="sgd", rate=rate)
+            plain = partial(change, optimizer="sgd", rate=rate, schedule="constant", clip=None)
+            return tr("Use gradient descent"), plain
         return None
 
     def present(self, frame: Frame) -> None:

@@ -1,0 +1,78 @@
+"""The schedule of the learning rate and the clipping of the gradient, in a panel that the top bar opens."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from playground.project import Project
+from playground.training.optimizers.schedules import SCHEDULES
+from playground.training.optimizers.table import Training
+
+from ..base.text import short, tr
+from ..base.theme import Theme
+from ..runtime.state import State
+from ..widgets.choices import Choice, NumberChoice
+from ..widgets.controls import column, icon_button, label, labeled, panel, row
+
+
+def _summary(settings: Training, epoch: int) -> str:
+    words = tr("The rate stays at {rate}.", rate=short(settings.rate, 4))
+    if settings.is_scheduled:
+        words = tr(
+            "The rate is now {rate}. The schedule counts from epoch 0, and stays at a hundredth of the "
+            "learning rate once it ends.",
+            rate=short(settings.rate_at(epoch), 4),
+        )
+    if settings.clip:
+        words += " " + tr("The gradient is clipped at length {limit}.", limit=short(settings.clip, 6))
+    return words
+
+
+class StepSettings(QDialog):
+    def __init__(self, theme: Theme, state: State, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        px, name = theme.px, tr("Schedule and clipping")
+        self.setAccessibleName(name)
+        self.opener = icon_button(theme, "tune-variant", name, self._open, size=26)
+        self._icons = {False: theme.icon("tune-variant"), True: theme.icon("tune-variant", "positive")}
+        self._is_in_use = False
+        self.schedule = Choice("", {key: tr(each.label) for key, each in SCHEDULES.items()}).fitted()
+        self.schedule.chosen.connect(lambda key: state.edit_settings("training", schedule=key))
+        self.length = NumberChoice("", (20, 50, 100, 200, 500, 1000, 5000), whole=True)
+        self.length.chosen.connect(lambda epochs: state.edit_settings("training", schedule_epochs=epochs))
+        self.clip = NumberChoice("", (0, 0.01, 0.1, 0.5, 1, 5), {0: tr("no limit")})
+        self.clip.chosen.connect(lambda limit: state.edit_settings("training", clip=float(limit) or None))
+        for typed in (self.length, self.clip):
+            typed.setMinimumWidth(px(96))
+            typed.refused.connect(state.noticed)
+        self._note = label(look="muted", wrap=True)
+        self._note.setMinimumHeight(px(54))
+        self._note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        fields = (
+            labeled(tr("Schedule"), self.schedule),
+            labeled(tr("Length in epochs"), self.length),
+            labeled(tr("Clip gradient at"), self.clip),
+        )
+        content = column(row(*fields, spacing=px(8)), self._note, spacing=px(8), margins=(px(12),) * 4)
+        self.setLayout(column(panel(content, "card")))
+
+    def _open(self) -> None:
+        self.move(self.opener.mapToGlobal(QPoint(0, self.opener.height())))
+        self.show()
+        self.schedule.setFocus()
+
+    def present(self, project: Project) -> None:
+        settings, is_used = project.experiment.training, not project.optimizer.full_batch
+        self.opener.setVisible(is_used)
+        self.schedule.show_value(settings.schedule)
+        self.length.show_value(settings.schedule_epochs)
+        self.clip.show_value(settings.clip or 0)
+        # A lesson may show these outside the panel, so they are switched off as well.
+        self.schedule.setEnabled(is_used)
+        self.clip.setEnabled(is_used)
+        self.length.setEnabled(settings.is_scheduled)
+        self.length.setToolTip("" if settings.is_scheduled else tr("Only a schedule has a length."))
+        self._note.setText(summary := _summary(settings, project.epoch))
+        self.opener.setToolTip(f"{tr('Schedule and clipping')}\n{summary}")
+        if (is_in_use := settings.is_scheduled or settings.clip is not None) != self._is_in_use:
+            self._is_in_use = is_in_use
+            self.opener.setIcon(self._icons[is_in_use])
