@@ -105,9 +105,8 @@ class StoppingPanel(PlanPanel):
             return tr("Use a rate of {rate}", rate=short(rate)), partial(change, rate=rate)
         if findings and findings.counts and not training.is_plain_descent:
             rate = OPTIMIZERS["sgd"].usual_rate
-            return tr("Use gradient descent"), partial(
-                change, optimizer="sgd", rate=rate, schedule="constant", clip=None
-            )
+            plain = partial(change, optimizer="sgd", rate=rate, schedule="constant", clip=None)
+            return tr("Use gradient descent"), plain
         return None
 
     def present(self, frame: Frame) -> None:
