@@ -36,6 +36,10 @@ class BatchStatistics:
     error_in_batches: float
     error_predicting: float
 
+    @property
+    def gaps(self) -> Array:
+        return np.abs(self.outputs[1] - self.outputs[0])  # type: ignore[no-any-return]
+
 
 def _batches(project: Project, examples: Batch, size: int) -> list[Batch]:
     """Whole batches, from as many shuffles as it takes. They stay the same while the network trains."""

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from playground.arrays import Array
+from playground.files.spreadsheet import Columns
 from playground.messages import mark
 from playground.network import editing
 from playground.topics import examples
@@ -80,13 +81,19 @@ class StatisticsPlot(_BatchesPlot):
             unit = tr("map {n}", n=found.unit + 1)
         self.subtitle = tr("the net input of {unit}", unit=unit)
         series = [
-            _dots(tr("a batch of {count:,}", count=found.size), found.of_batches, color("positive", 0.5)),
+            _dots(tr("a batch of {count:,}", count=found.size), found.of_batches, color("positive", 0.75)),
             _dots(tr("the training examples together"), found.of_all[:, None], color("ink"), "s"),
             _dots(tr("running statistics"), found.running[:, None], color("negative"), "d"),
         ]
         self.show_series(series, (tr("mean"), tr("standard deviation")))
-        for _, dots in self._items[1:]:
-            dots.setSize(self.theme.px(15))
+        for (_, dots), size in zip(self._items, (8, 16, 16), strict=True):
+            dots.setSize(self.theme.px(size))
+
+    def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        """The spread sets the scale of both axes, so that statistics which nearly agree also look so."""
+        top = 1.1 * y[1]
+        middle, reach = (x[0] + x[1]) / 2, max(0.55 * (x[1] - x[0]), top / 2)
+        super().set_ranges((middle - reach, middle + reach), (0, top))
 
 
 class AnswersPlot(_BatchesPlot):
@@ -104,10 +111,15 @@ class AnswersPlot(_BatchesPlot):
         )
         ends, color = np.array(span_of(found.outputs, 0.02)), self.theme.color
         series = [
-            _dots(tr("one example in one batch"), found.outputs, color("positive", 0.5)),
+            _dots(tr("one example in one batch"), found.outputs, color("positive", 0.75)),
             Series(tr("both agree"), ends, ends, color("ink"), "dashed", is_guide=True),
         ]
         self.show_series(series, (tr("prediction, with the running statistics"), tr("output in a batch")))
+        self._found = found
+
+    def numbers(self) -> Columns:
+        predicted, in_batch = self._found.outputs
+        return [("prediction", predicted), ("output in a batch", in_batch), ("gap", self._found.gaps)]
 
 
 def _normalize(layer: int, state: State) -> None:

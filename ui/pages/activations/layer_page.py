@@ -38,6 +38,10 @@ def _take(figure: Figure, frame: Frame) -> NetInputs | None:
     return figure.take(frame, NET_INPUTS, NetInputs)
 
 
+def _across(frame: Frame, found: NetInputs) -> str:
+    return wording.axis_names(frame)[0] if found.shares_before is None else tr("normalized net input")
+
+
 def _kinds(found: NetInputs) -> tuple[str, str]:
     if len(found.curves):
         return tr("steep"), tr("flat: under 5 % of the steepest slope")
@@ -72,7 +76,7 @@ class OnCurvePlot(LinesPlot):
             )
         keys = [Key(each.name, each.kind, each.color.name(), each.symbol or "o") for each in series]
         self._across = found.edges[0], found.edges[-1]
-        self.show_series(series, wording.axis_names(frame)[:2], keys=keys)
+        self.show_series(series, (_across(frame, found), wording.axis_names(frame)[1]), keys=keys)
         for _, dots in self._items:
             dots.setSize(self.theme.px(6))  # Otherwise a series with few dots would get larger ones.
 
@@ -109,7 +113,7 @@ class HistogramPlot(Plot):
         self.set_line(self._before, outline)
         highest = max(total.max(), 0 if outline is None else outline[1].max())
         self.set_ranges((found.edges[0], found.edges[-1]), (0, 5 * np.ceil(highest / 4.8)))
-        self.name_axes(wording.axis_names(frame)[0], tr("share in %"))
+        self.name_axes(_across(frame, found), tr("share in %"))
         kinds = zip(_kinds(found), _TOKENS, strict=True)
         keys = [Key(words, "band", self.theme.hex(token)) for words, token in kinds]
         if outline is not None:
@@ -174,7 +178,7 @@ class UnitsPlot(Plot):
             box.setPath(path)
         self._medians.setData(x=median, y=units, size=self.theme.px(7 if len(units) <= 40 else 2))
         self.set_ranges((found.edges[0], found.edges[-1]), (0.4, len(units) + 0.6))
-        self.name_axes(wording.axis_names(frame)[0], tr("map") if self._is_of_maps else tr("unit"))
+        self.name_axes(_across(frame, found), tr("map") if self._is_of_maps else tr("unit"))
         keys = [
             Key(tr("middle half"), "band", self.theme.hex("positive")),
             Key(tr("the same, mostly on the flat"), "band", self.theme.hex("negative")),

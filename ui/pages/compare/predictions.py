@@ -12,7 +12,7 @@ from .analyses import FITS, Row, predicting_rows
 from .tiles import Tile, TilesFigure
 
 
-class _FitTile(Tile[Fit]):
+class _FitTile(Tile):
     def __init__(self, theme: Theme) -> None:
         self._plot = AnyFit(theme)
         super().__init__(self._plot)
@@ -26,7 +26,7 @@ class _FitTile(Tile[Fit]):
         legend.hide()
 
 
-class PredictionsFigure(TilesFigure[Fit]):
+class PredictionsFigure(TilesFigure):
     name = "runs-predictions"
     analysis, tile_kind = FITS, _FitTile
 

@@ -46,7 +46,7 @@ class _SurfacePlot(Plot):
         return [("x", x.ravel()), ("y", y.ravel()), ("error", self._surface.values.ravel())]
 
 
-class _SurfaceTile(Tile[RunSurface]):
+class _SurfaceTile(Tile):
     def __init__(self, theme: Theme) -> None:
         self._plot = _SurfacePlot(theme)
         super().__init__(self._plot)
@@ -57,7 +57,7 @@ class _SurfaceTile(Tile[RunSurface]):
         self._plot.show_surface(result)
 
 
-class SurfacesFigure(TilesFigure[RunSurface]):
+class SurfacesFigure(TilesFigure):
     name = "runs-surfaces"
     analysis, tile_kind = SURFACES, _SurfaceTile
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QPainter, QResizeEvent
@@ -21,20 +21,19 @@ from . import wording
 from .analyses import MOST_TILES, Row, rows_in
 
 _LEAST_WIDTH, _LEAST_HEIGHT = 205, 220
-T = TypeVar("T")
 
 
-class Tile(QWidget, Generic[T]):
+class Tile(QWidget):
     def __init__(self, plot: Figure) -> None:
         super().__init__()
         self.heading, self.score, self.plot = Line("title"), Line("small"), plot
-        self.result: T | None = None
+        self.result: object = None
         self.keys: list[Key] = []
         self.setMinimumWidth(plot.theme.px(_LEAST_WIDTH))
         self.setLayout(layout := column(self.heading, self.score, self.plot, spacing=0))
         layout.setStretch(2, 1)
 
-    def show_result(self, result: T) -> None:
+    def show_result(self, result: Any) -> None:
         raise NotImplementedError
 
     def draw(self, painter: QPainter) -> None:
@@ -50,25 +49,25 @@ class Tile(QWidget, Generic[T]):
         self.plot.draw(painter)
 
 
-class TilesFigure(Figure, Generic[T]):
+class TilesFigure(Figure):
     seconds_between_drawings = 0.1
     # It gives a result for each run, by the run's number.
     analysis: ClassVar[Analysis]
-    tile_kind: Callable[[Theme], Tile[T]]
+    tile_kind: Callable[[Theme], Tile]
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(theme.px(6))
-        self._made: list[Tile[T]] = []
-        self.tiles: list[Tile[T]] = []
+        self._made: list[Tile] = []
+        self.tiles: list[Tile] = []
         self._arranged = (0, 0)
 
     def rows_of(self, frame: Frame) -> list[Row]:
         raise NotImplementedError
 
-    def show_runs(self, frame: Frame) -> list[T]:
+    def show_runs(self, frame: Frame) -> list[Any]:
         """Gives the results that are shown. Without any, `message` says why."""
         rows, name = self.rows_of(frame), self.analysis.name
         results = self.take(frame, name, dict) or {}

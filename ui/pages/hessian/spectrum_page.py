@@ -11,11 +11,11 @@ from playground.arrays import Array, Indices
 from playground.files.spreadsheet import Columns
 from playground.messages import mark
 from playground.network.links import MIXTURE
+from playground.project import Project
 from playground.topics.hessian import studies
 from playground.topics.hessian.spectrum import Spectrum
 from playground.topics.hessian.studies import Curvature
 from playground.topics.trends import Trend
-from playground.training.optimizers.table import Training
 
 from ...base.book import letter
 from ...base.text import percent, short, tr
@@ -331,16 +331,17 @@ def _facts(frame: Frame) -> list[tuple[str, str]]:
         (verdict, tr("at {value}; the gradient’s length is {length}", value=value, length=length)),
         (" · ".join(map(str, spectrum.counts)), kinds),
         (condition, tr("condition number, max |λ| / min |λ|")),
-        _stability(spectrum.stable_rate, frame.project.experiment.training),
+        _stability(spectrum.stable_rate, frame.project),
     ]
 
 
-def _stability(stable_rate: float | None, training: Training) -> tuple[str, str]:
+def _stability(stable_rate: float | None, project: Project) -> tuple[str, str]:
+    training = project.experiment.training
     if stable_rate is None:
         return "–", tr("2/λmax: no direction curves upward")
     # Momentum raises the limit, Adam rescales the steps, a schedule or clipping shortens them, and the
-    # others have no rate.
-    if not training.is_plain_descent:
+    # others have no rate. With dropout or batch normalization, training descends another function.
+    if not training.is_plain_descent or project.network.differs_in_training:
         words = tr("the largest stable rate of gradient descent")
     elif training.rate < stable_rate:
         words = tr("the learning rate {rate} is below it", rate=short(training.rate, 4))
