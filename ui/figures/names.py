@@ -13,7 +13,7 @@ from playground.network.activations import ACTIVATIONS
 from playground.network.families import Family, Recurrent, Shared, family_of, originals
 from playground.network.heads import HEADS
 from playground.network.heads.mixture import MixtureHead
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link, Unit
 from playground.project import Project
 
 from ..base.book import followed, letter
@@ -212,6 +212,12 @@ def parameter_letter(project: Project, layer: int) -> str:
     return ACTIVATIONS[project.network.architecture.layer(layer).activation].parameter_name
 
 
+def norm_letter(project: Project, layer: int, source: int) -> str:
+    """A normalization's γ or β. Both get a tilde if the layer's activation has a γ or β of its own."""
+    activation = ACTIVATIONS.get(project.network.architecture.layer(layer).activation)
+    return ("γ" if source == SCALE else "β") + ("\u0303" if activation and activation.parameter_name else "")
+
+
 def shared_symbol(shared: Shared) -> str:
     return shared.letter + "".join(subscript(number + 1) for number in shared.place)
 
@@ -236,6 +242,9 @@ def _place_of_link(project: Project, link: Link, letters: Letters | None) -> str
         target = tr("{unit}, piece {piece}", unit=target, piece=link.piece + 1)
     if link.source == BIAS:
         return tr("bias of {unit}", unit=target)
+    if link.source in (SCALE, SHIFT):
+        words = tr("scale {symbol} of {unit}") if link.source == SCALE else tr("shift {symbol} of {unit}")
+        return words.format(symbol=norm_letter(project, link.layer, link.source), unit=target)
     if link.source == ACTIVATION_PARAMETER:
         return tr("{parameter} of {unit}", parameter=parameter_letter(project, link.layer), unit=target)
     if windows and (entry := windows.entry(position, link.source_unit)) is not None:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from playground.course.books import Letters
 from playground.data.examples import subscript
 from playground.network.families import family_of, originals
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link, Unit
 from playground.network.maps import Shape
 from playground.project import Project
 
@@ -226,6 +226,39 @@ class Notation:
     def net_input(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
         return symbol(self.letters["net"], self._index(layer, unit, piece), f"({layer})")
 
+    def standardized(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
+        """â = (a − μ)/s."""
+        return symbol(self.letters["net"] + "\u0302", self._index(layer, unit, piece), f"({layer})")
+
+    def argument(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
+        """What the activation is applied to: ã = γâ + β in a normalized layer, and else the net input."""
+        tilde = "\u0303" if self.architecture.layer(layer).norm else ""
+        return symbol(self.letters["net"] + tilde, self._index(layer, unit, piece), f"({layer})")
+
+    def function_value(self, layer: int, unit: int | str) -> Math:
+        """The activation's result: z̃ if dropout or a residual link follows, and else the activity."""
+        network = self.project.network
+        if network.function_node.get(layer) == network.activity_node.get(layer) or not layer:
+            return self.activity(layer, unit)
+        letter = symbol(self.letters["activity"] + "\u0303", self._index(layer, unit), f"({layer})")
+        return self.toned(letter, "forward")
+
+    def statistic(self, letter: str, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
+        """μ, σ² or s. Batch normalization has one for each unit or map, and layer normalization only one."""
+        is_own = self.architecture.layer(layer).norm == "batch"
+        return symbol(letter[0], self.owner(layer, unit, piece) if is_own else "", "2" * (letter == "σ²"))
+
+    def mask(self, layer: int, unit: int | str) -> Math:
+        return symbol("m", self._index(layer, unit), f"({layer})")
+
+    def scale(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
+        letter = names.norm_letter(self.project, layer, SCALE)
+        return symbol(letter, self.owner(layer, unit, piece), f"({layer})")
+
+    def shift(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
+        letter = names.norm_letter(self.project, layer, SHIFT)
+        return symbol(letter, self.owner(layer, unit, piece), f"({layer})")
+
     def activity(self, layer: int, unit: int | str) -> Math:
         if layer == self.architecture.depth and self._mixture and isinstance(unit, int):
             letter = symbol(*names.mixture_letter(self._mixture, unit))
@@ -286,6 +319,8 @@ class Notation:
             return symbol(shared.letter, "".join(str(number + 1) for number in shared.place))
         if link.source == BIAS:
             return self.bias(link.layer, link.unit, link.piece)
+        if link.source in (SCALE, SHIFT):
+            return (self.scale if link.source == SCALE else self.shift)(link.layer, link.unit, link.piece)
         if link.source == ACTIVATION_PARAMETER:
             return self.parameter(link.layer, link.unit)
         return self.weight_between(link.layer, link.unit, link.source, link.source_unit, link.piece)

@@ -3,7 +3,7 @@
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -14,7 +14,8 @@ from playground.messages import Refusal
 from playground.network.heads import PlainHead
 from playground.network.layers import Subsampling
 from playground.network.layers.base import Factors, Place
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
+from playground.network.layers.normalization import Routes, Standardize
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link, Unit
 from playground.network.operations import Activate
 from playground.project import Project
 from playground.training.optimizers.table import OPTIMIZERS, adam_unbiased, memory_for
@@ -23,6 +24,9 @@ from playground.training.updates import Updater
 
 # Below this, the squares and cubes that the formulas take are still finite.
 _LARGEST_NUMBER = 1e100
+# The values between a hidden layer's net input and its activity: â = (a − μ)/s, the activation's argument
+# γâ + β, and the activation's result. Without additions these last two are the net input and the activity.
+Inner = Literal["standardized", "argument", "function"]
 
 
 @dataclass(frozen=True)
@@ -207,7 +211,54 @@ class Trace:
             self.tape, self.tape.nodes[self.network.function_node[layer]]
         )
 
+    def _inner_node(self, layer: int, inner: Inner) -> int:
+        if inner == "function":
+            return self.network.function_node[layer]
+        if layer == self.network.architecture.depth:
+            return self.network.net_input_node[layer]
+        return self.network.nonlinearity[layer].source - (inner == "standardized")
+
+    def batch_inner(self, layer: int, inner: Inner, after: bool = False) -> Array:
+        return (self.tape_after if after else self.tape).nodes[self._inner_node(layer, inner)]
+
+    def batch_inner_adjoints(self, layer: int, inner: Inner) -> Array:
+        return self.tape.adjoints[self._inner_node(layer, inner)]
+
+    def standardization(self, layer: int) -> Standardize | None:
+        if not 0 < layer < self.network.architecture.depth:
+            return None
+        following = self.network.operations[self.network.net_input_node[layer]]
+        return following if isinstance(following, Standardize) else None
+
+    def batch_moments(self, layer: int) -> tuple[Array, Array]:
+        """A normalized layer's μ and σ², repeated so that each net input has its own."""
+        operation, shape = self.standardization(layer), self.batch_net_inputs(layer).shape
+        assert operation is not None
+        mean, variance = operation.moments(self.tape)
+        return np.broadcast_to(mean, shape), np.broadcast_to(variance, shape)
+
+    def batch_routes(self, layer: int) -> Routes:
+        """The three terms of each δ in a normalized layer."""
+        operation, standardized = self.standardization(layer), self.batch_inner(layer, "standardized")
+        assert operation is not None
+        routes = operation.routes(self.tape, standardized, self.batch_inner_adjoints(layer, "standardized"))
+        return Routes(*(np.broadcast_to(route, standardized.shape) for route in routes))
+
+    def batch_mask(self, layer: int) -> Array | None:
+        """1 where dropout keeps a unit and 0 where it drops one; None if the layer has no dropout."""
+        return self.network.mode.masks.get(layer)
+
     # The followed example
+
+    def inner(self, unit: Unit, inner: Inner, piece: int = 0) -> float:
+        return float(self.batch_inner(unit[0], inner)[self.row(unit, piece), self.column])
+
+    def inner_adjoint(self, unit: Unit, inner: Inner, piece: int = 0) -> float:
+        return float(self.batch_inner_adjoints(unit[0], inner)[self.row(unit, piece), self.column])
+
+    def is_dropped(self, unit: Unit) -> bool:
+        mask = self.batch_mask(unit[0])
+        return mask is not None and not mask[unit[1], self.column]
 
     def row(self, unit: Unit, piece: int) -> int:
         """Where a piece of a unit is in its layer's net input."""
@@ -225,6 +276,10 @@ class Trace:
     def net_inputs(self, layer: int, after: bool = False) -> Array:
         """A layer's net inputs, `(pieces, units)`. Its deltas have the same shape."""
         return self._by_piece(layer, self.batch_net_inputs(layer, after))
+
+    def arguments(self, layer: int, after: bool = False) -> Array:
+        """What the activation is applied to, `(pieces, units)`."""
+        return self._by_piece(layer, self.batch_inner(layer, "argument", after))
 
     def activities(self, layer: int, after: bool = False) -> Array:
         return self.batch_activities(layer, after)[:, self.column]
@@ -268,7 +323,7 @@ class Trace:
 
     def active_piece(self, unit: Unit) -> int:
         """The piece that a maxout unit passes on; 0 for any other unit."""
-        return int(self.net_inputs(unit[0])[:, unit[1]].argmax())
+        return int(self.arguments(unit[0])[:, unit[1]].argmax())
 
     def activation_parameter(self, unit: Unit) -> float:
         layer = self.network.architecture.layer(unit[0])
@@ -336,6 +391,11 @@ class Trace:
         architecture = self.network.architecture
         return [n for n in range(layer + 1, architecture.depth + 1) if layer in architecture.sources(n)]
 
+    def residual_ends(self, layer: int) -> list[int]:
+        """The later layers to which a residual link adds this layer's activities."""
+        architecture = self.network.architecture
+        return [n for n in range(layer + 1, architecture.depth) if architecture.residual_source(n) == layer]
+
     def forward_sum(self, unit: Unit, piece: int = 0) -> Sum:
         """Weight × activity for each incoming link. The total includes the bias."""
         parts = [self.incoming(unit, piece, source) for source in self.network.architecture.sources(unit[0])]
@@ -356,7 +416,12 @@ class Trace:
         if link.source == ACTIVATION_PARAMETER:
             operation = self.network.nonlinearity[layer]
             assert isinstance(operation, Activate)
-            return self.batch_returned(layer)[own], operation.parameter_slope(self.tape)[own]
+            adjoints = self.batch_inner_adjoints(layer, "function")
+            return adjoints[own], operation.parameter_slope(self.tape)[own]
+        if link.source in (SCALE, SHIFT):
+            adjoints = self.batch_inner_adjoints(layer, "argument")[own]
+            is_scale = link.source == SCALE
+            return adjoints, self.batch_inner(layer, "standardized")[own] if is_scale else np.ones(adjoints.shape)
         deltas = self.batch_deltas(layer)[own]
         if link.source == BIAS:
             return deltas, np.ones(deltas.shape)
