@@ -421,7 +421,9 @@ class Trace:
         if link.source in (SCALE, SHIFT):
             adjoints = self.batch_inner_adjoints(layer, "argument")[own]
             is_scale = link.source == SCALE
-            return adjoints, self.batch_inner(layer, "standardized")[own] if is_scale else np.ones(adjoints.shape)
+            return adjoints, self.batch_inner(layer, "standardized")[own] if is_scale else np.ones(
+                adjoints.shape
+            )
         deltas = self.batch_deltas(layer)[own]
         if link.source == BIAS:
             return deltas, np.ones(deltas.shape)

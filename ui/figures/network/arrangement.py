@@ -13,6 +13,7 @@ from playground.network.links import Unit
 from playground.network.network import Network
 
 from ...base.theme import Theme
+from .additions import lanes
 from .geometry import Column, Geometry, Spacing, arrange_column
 from .kernels import Strip, arrange_strip, fitted
 from .unrolled import INPUT_LEAD, arrange_in_time
@@ -63,8 +64,24 @@ class Arrangement:
     def _foot(self) -> int:
         return _FOOT + (2 * FACT_HEIGHT if self.network.architecture.shapes[0] else 0)
 
+    @cached_property
+    def _lanes(self) -> tuple[int, int]:
+        return lanes(self.network.architecture)
+
+    @property
+    def _beside_units(self) -> int:
+        """The height of the header, and of the additions' arcs and tags."""
+        return self.header_height + sum(self._lanes)
+
+    def _below_tags(self, height: int) -> int:
+        return self._foot if self.has_facts(height) else _FOOT
+
+    def tag_line(self, height: int) -> float:
+        """The middle of the tags under the layers, in a drawing of this height."""
+        return height - self.theme.px(self._below_tags(height) + _FOOT / 2)
+
     def has_facts(self, height: int) -> bool:
-        is_low = self.gives_way and height < self.theme.px(self.header_height + self._foot + _LEAST_AREA)
+        is_low = self.gives_way and height < self.theme.px(self._beside_units + self._foot + _LEAST_AREA)
         return self.network.architecture.shapes[0] is not None and not is_low
 
     def _least_steps(self) -> list[float]:
@@ -100,8 +117,8 @@ class Arrangement:
         """`focus` gives for each layer the unit that must be visible if there is no room for all."""
         network, px, scale = self.network, self.theme.px, self.theme.scale
         architecture, steps = network.architecture, self._least_steps()
-        foot = self._foot if self.has_facts(room.height()) else _FOOT
-        area = QRectF(QPointF(), room).adjusted(0, px(self.header_height), 0, -px(foot))
+        head, foot = self.header_height + self._lanes[0], self._below_tags(room.height()) + self._lanes[1]
+        area = QRectF(QPointF(), room).adjusted(0, px(head), 0, -px(foot))
         left, right = self.side_margins
         stretch = min((area.width() - left - right) / sum(steps), px(420) / max(steps))
         left += (area.width() - left - right - stretch * sum(steps)) / 2
@@ -137,7 +154,7 @@ class Arrangement:
     def least_size(self) -> QSize:
         width = sum(self.side_margins) + sum(self._least_steps())
         below = _FOOT + _LOW_AREA if self.gives_way else self._foot + _LEAST_AREA
-        return QSize(round(width), self.theme.px(self.header_height + below))
+        return QSize(round(width), self.theme.px(self._beside_units + below))
 
     def paper_size(self) -> QSize:
         width = sum(self.side_margins) + 1.7 * sum(self._least_steps())
@@ -145,9 +162,9 @@ class Arrangement:
             max(96 * min(count, 5), spacing.least * (min(count, _MOST_UNITS_ON_PAPER) + 1), 240)
             for count, spacing in self._contents()
         )
-        return QSize(round(max(width, 560)), round(self.header_height + height + self._foot - _FOOT))
+        return QSize(round(max(width, 560)), round(self._beside_units + height + self._foot - _FOOT))
 
     def open_height(self) -> int:
         """Tall enough to show every unit."""
         tallest = max(count * spacing.least for count, spacing in self._contents())
-        return math.ceil(self.theme.scale * (self.header_height + self._foot + 2 + tallest))
+        return math.ceil(self.theme.scale * (self._beside_units + self._foot + 2 + tallest))

@@ -1,7 +1,7 @@
 """The part of a network drawing that all views share: zoom, hover and the layers' titles."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from itertools import pairwise
@@ -23,7 +23,7 @@ from playground.arrays import Array
 from playground.course.books import Letters
 from playground.network.architecture import Architecture
 from playground.network.families import Family, family_of, originals
-from playground.network.links import BIAS, Link, Unit
+from playground.network.links import BIAS, SCALE, SHIFT, Link, Unit
 from playground.project import Project
 from playground.topics.fit.scene import Scene
 
@@ -33,6 +33,7 @@ from ...base.theme import Theme
 from ...widgets.key_pointer import KeyPointer
 from .. import names
 from ..figure import Figure
+from .additions import Additions, Darkness, draw_darkness, link_darkness
 from .arrangement import FACT_HEIGHT, TITLES, Arrangement
 from .geometry import Column, Geometry
 from .labels import font_and_metrics
@@ -41,6 +42,8 @@ from .unrolled import draw_copies
 
 _ZOOM_STEP = 1.5
 _LONGEST_NAME = 150
+# How much of its strength a link loses when its unit is dropped.
+_DROPPED_FADING = 0.88
 
 
 @lru_cache(maxsize=16)
@@ -65,12 +68,16 @@ class GraphCanvas(Figure):
     arranged = Signal()
     picture: NetworkPicture
     arrangement: Arrangement
+    has_round_units = True
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # Qt need not paint the card behind it.
         self.pointed: Unit | Link | None = None
+        # Where the pointer is, while it is on an arc or a tag.
+        self._on_addition: QPointF | None = None
+        self._additions: Additions | None = None
         self._zoomed_height = 0
         self._link_cache = LinkCache()
         self._focus: list[int] = []
@@ -89,9 +96,18 @@ class GraphCanvas(Figure):
         """The unit that must be visible if there is no room for its whole layer."""
         return 0
 
+    def darkness(self) -> Darkness:
+        """The units to draw as dropped, along with their links: by layer, 1 − dropout's mask."""
+        return {}
+
+    def lit_residuals(self) -> Mapping[int, str]:
+        """The residual links to stress: a color of the theme, by the layer that the link ends at."""
+        return {}
+
     def show_network(self, picture: NetworkPicture) -> None:
         earlier = None if self.is_blank else self.project
         if earlier and picture.project.network.layout is not earlier.network.layout:
+            self._point_at_addition(None)
             self.point_at(None)
         self.picture, self.title = picture, tr("Network")
         self.arrangement = self.arrange()
@@ -130,6 +146,14 @@ class GraphCanvas(Figure):
         if self._places is None or self._places[0] != key:
             self._places = key, self.arrangement.geometry(self.size(), self.unit_size, self._focus)
         return self._places[1]
+
+    @property
+    def additions(self) -> Additions:
+        geometry = self.places
+        if self._additions is None or self._additions.geometry is not geometry:
+            foot = self.arrangement.tag_line(self.height())
+            self._additions = Additions(self.theme, self.project, geometry, foot)
+        return self._additions
 
     def paper_size(self) -> QSize:
         return self.arrangement.paper_size()
@@ -186,15 +210,24 @@ class GraphCanvas(Figure):
         geometry = self.places
         if self.family and isinstance(self.pointed, Link):
             draw_copies(painter, self.theme, geometry, self.pointed, self.link_weights(geometry))
+        self.additions.draw_behind(painter)
         self.draw_network(painter, geometry)
+        if darkness := self.darkness():
+            draw_darkness(painter, self.theme, geometry, darkness, self.has_round_units)
+        self.additions.draw_over(painter, self.lit_residuals(), self._on_addition)
         self._draw_layer_texts(painter, geometry)
         self.draw_pointed(painter, geometry)
 
     def draw_all_links(self, painter: QPainter, geometry: Geometry, weights: Array, opacity: float) -> None:
-        def stroke(target: QPainter) -> None:
-            draw_links(target, self.theme, geometry, weights, range(len(weights)), opacity)
+        darkness = self.darkness()
+        shares = link_darkness(geometry, darkness) if darkness else np.zeros(len(weights))
 
-        self.draw_or_keep(painter, (geometry, opacity), weights, stroke)
+        def stroke(target: QPainter) -> None:
+            for share in sorted(set(shares.tolist()), reverse=True):
+                numbers, strength = np.flatnonzero(shares == share), opacity * (1 - _DROPPED_FADING * share)
+                draw_links(target, self.theme, geometry, weights, numbers, strength)
+
+        self.draw_or_keep(painter, (geometry, opacity, shares.tobytes()), weights, stroke)
 
     def draw_or_keep(self, painter: QPainter, look: Hashable, weights: Array, stroke: Stroke) -> None:
         """Draw the links, cached during training. `look` is all that they depend on besides the weights."""
@@ -257,10 +290,17 @@ class GraphCanvas(Figure):
             self._ask_for_room()
 
     def add_key_pointer(self) -> None:
-        self.key_pointer = KeyPointer(self.theme, self, lambda: self.places.places_to_point_at())
+        self.key_pointer = KeyPointer(self.theme, self, self._places_to_point_at)
         self.key_pointer.explained.connect(self.hovered)
         # A lit link shows where it is, and the ring would cover its number.
         self.hovered.connect(lambda: self.key_pointer.show_ring(not isinstance(self.pointed, Link)))
+
+    def _places_to_point_at(self) -> list[list[QPointF]]:
+        """An arc or a tag goes with the units of the nearest layer."""
+        columns, across = self.places.places_to_point_at(), [column.x for column in self.places.columns]
+        for place in (each.place for each in self.additions.marks):
+            columns[2 * int(np.abs(np.subtract(across, place.x())).argmin()) + 1].append(place)
+        return [sorted(column, key=QPointF.y) for column in columns]
 
     def thing_at(self, point: QPointF) -> Unit | Link | None:
         return self.places.unit_at(point) or self.places.link_at(point, self.theme.px(5))
@@ -294,9 +334,9 @@ class GraphCanvas(Figure):
         if not isinstance(thing, Link):
             name, bias = names.unit_name(self.project, thing), Link(*thing, BIAS)
             if not self.architecture.has(bias):
-                return name
+                return name + self.scale_and_shift(thing)
             value = fixed(self.number_on(bias), self.picture.digits)
-            return tr("{unit}: bias {value}", unit=name, value=value)
+            return tr("{unit}: bias {value}", unit=name, value=value) + self.scale_and_shift(thing)
         name = names.link_name(self.project, thing, self.picture.letters)
         text = f"{name}: {fixed(self.number_on(thing), self.picture.digits)}"
         if self.project.network.layout.weight_number(thing) is None:
@@ -305,6 +345,27 @@ class GraphCanvas(Figure):
             text += " · " + tr("shared by {count} links", count=sharing)
         return text
 
+    def scale_and_shift(self, unit: Unit) -> str:
+        """The end of a normalized unit's read-out. A maxout unit has a γ and a β for each piece."""
+        if not self.architecture.has(Link(*unit, SCALE)):
+            return ""
+        pieces, digits = range(self.architecture.layer(unit[0]).pieces), self.picture.digits
+        scale, shift = (
+            ", ".join(fixed(self.number_on(Link(*unit, source, 0, piece)), digits) for piece in pieces)
+            for source in (SCALE, SHIFT)
+        )
+        return " · " + tr("scale γ {scale} · shift β {shift}", scale=scale, shift=shift)
+
+    def _point_at_addition(self, point: QPointF | None) -> bool:
+        """Read out the arc or tag at this point, and return whether there is one."""
+        found = None if point is None else self.additions.mark_at(point)
+        if found or self._on_addition is not None:
+            self.point_at(None)
+            self._on_addition = point if found else None
+            self.hovered.emit(found.words if found else "")
+            self.update()
+        return found is not None
+
     def point_at(self, thing: Unit | Link | None) -> None:
         if thing != self.pointed:
             self.pointed = thing
@@ -312,7 +373,7 @@ class GraphCanvas(Figure):
             self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not self.is_blank:
+        if not self.is_blank and not self._point_at_addition(event.position()):
             is_on_pill = self._is_on_left_out(event.position())
             self.point_at(None if is_on_pill else self.thing_at(event.position()))
             is_clickable = self.pointed or is_on_pill
@@ -327,6 +388,7 @@ class GraphCanvas(Figure):
             self.arranged.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
+        self._point_at_addition(None)
         self.point_at(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
 from playground.network.families import Recurrent
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT, Link, Unit
 from playground.topics.fit.scene import receptive_field
 
 from ...base.text import fixed, short, tr
@@ -19,6 +19,7 @@ from ...widgets.legend import LINE_STYLES, Key
 from ...widgets.pictures import draw_frame, draw_picture
 from .. import names
 from ..unit_looks import unit_look
+from .additions import addition_keys
 from .arrangement import Arrangement
 from .canvas import GraphCanvas, NetworkPicture
 from .geometry import Geometry
@@ -30,7 +31,7 @@ from .picking import WeightPicker
 _LARGEST_UNIT = 62
 _LABEL_HEIGHT = 16
 # If a unit gets less height than this, there is no room for the labels under it.
-_PITCH_FOR_LABELS = 42
+_PITCH_FOR_LABELS, _PITCH_FOR_NORM = 42, 76
 _LARGEST_ACTIVITY = 36
 _NARROWEST_LABEL = 54
 # Narrow enough to show twelve steps at once.
@@ -38,6 +39,7 @@ _FAMILY_COLUMN_WIDTH = 34
 _LEAST_SIDE_FOR_NUMBER = 30
 _CARD_SIDE = 150
 _MOST_NUMBERS_ACROSS = 5
+_LETTERS = {BIAS: "b", SCALE: "γ", SHIFT: "β"}
 
 
 def _label_number(value: float) -> str:
@@ -48,6 +50,7 @@ def _label_number(value: float) -> str:
 class FunctionGraph(GraphCanvas):
     name = "network"
     label_prefix = ""
+    has_round_units = False
     # In a narrow card the layers stand closer, and an input image is smaller.
     is_narrow = False
     picker: WeightPicker | None = None
@@ -71,6 +74,7 @@ class FunctionGraph(GraphCanvas):
             keys.append(Key(words, "dashed", self.theme.hex("muted")))
         if self.architecture.tied and not self.family:
             keys.append(Key(tr("same letter: one shared weight"), "text"))
+        keys += addition_keys(self.theme, self.architecture)
 
     def _edge_keys(self) -> list[Key]:
         return [
@@ -102,6 +106,14 @@ class FunctionGraph(GraphCanvas):
     def _has_labels(self, pitch: float) -> bool:
         return pitch >= self.theme.px(_PITCH_FOR_LABELS)
 
+    def _has_norm_label(self, layer: int, pitch: float) -> bool:
+        """γ and β are written under a unit only if that leaves its square large enough."""
+        if not 0 < layer < self.architecture.depth or self._is_on_images:
+            return False
+        settings = self.architecture.layer(layer)
+        has_room = pitch >= self.theme.px(_PITCH_FOR_NORM + settings.learns_parameter * _LABEL_HEIGHT)
+        return has_room and settings.norm is not None and settings.pieces == 1
+
     def _label_lines(self, layer: int) -> int:
         if layer == self.architecture.depth:
             return 1 + (self.architecture.outputs > 1 and not self._is_mixture)
@@ -116,7 +128,8 @@ class FunctionGraph(GraphCanvas):
             is_labeled = layer < self.architecture.depth and self._has_labels(pitch)
             room = pitch - px(4 + is_labeled * self._label_lines(layer) * _LABEL_HEIGHT)
             return QSizeF(px(_LARGEST_ACTIVITY), min(round(room), px(_LARGEST_ACTIVITY)))
-        below = self._label_lines(layer) * _LABEL_HEIGHT + 5 if layer and self._has_labels(pitch) else 5
+        lines = self._label_lines(layer) + self._has_norm_label(layer, pitch)
+        below = lines * _LABEL_HEIGHT + 5 if layer and self._has_labels(pitch) else 5
         side = min(pitch - px(below + 0.1 * pitch / self.theme.scale), px(_LARGEST_UNIT))
         if layer == 0 and self._has_long_input_names():
             side = min(side, px(36))
@@ -187,6 +200,7 @@ class FunctionGraph(GraphCanvas):
         text = tr("{unit}: activity {value}", unit=name, value=value)
         if self.architecture.has(bias := Link(layer, number, BIAS)):
             text += ", " + tr("bias {value}", value=fixed(self.number_on(bias), digits))
+        text += self.scale_and_shift(thing)
         if self.architecture.shapes[layer] is None:
             return text
         seen = receptive_field(self.architecture, thing)[0][0]
@@ -265,6 +279,9 @@ class FunctionGraph(GraphCanvas):
         if settings.learns_parameter:
             lines.append([Link(layer, number, ACTIVATION_PARAMETER)])
         width: float = px(100 if settings.pieces > 1 else 72)
+        if self._has_norm_label(layer, places.columns[layer].pitch):
+            lines.append([Link(layer, number, SCALE), Link(layer, number, SHIFT)])
+            width = min(px(100), self.arrangement.column_width)
         height = px(_LABEL_HEIGHT)
         left, top = box.center().x() - width / 2, box.bottom() + 2
         if is_beside and layer == architecture.depth:
@@ -298,14 +315,20 @@ class FunctionGraph(GraphCanvas):
             place = QRectF(0, box.top(), box.left() - px(5), box.height())
             self.write(painter, place, name, size, "ink", align=Qt.AlignmentFlag.AlignRight)
         for place, links in self.labels(unit):
-            letter = "b" if links[0].source == BIAS else names.parameter_letter(self.project, unit[0])
-            values = ", ".join(_label_number(float(slots[network.layout.slot(link)])) for link in links)
-            is_frozen = network.layout.weight_number(links[0]) is None
-            ink = "ink" if self.pointed in links else "muted"
-            text = f"{self.label_prefix}{letter} {'≡' if is_frozen else '='} {values}"
-            self.write(painter, place, text, 10 if self._is_on_images else 11, ink, align=align)
+            ink, is_pair = "ink" if self.pointed in links else "muted", links[0].source == SCALE
+            if is_pair:
+                text = " ".join(self._label_text([link], slots).replace(" ", "") for link in links)
+            else:
+                text = self._label_text(links, slots)
+            self.write(painter, place, text, 10 if self._is_on_images or is_pair else 11, ink, align=align)
         if unit[0] == network.architecture.depth:
             self._name_output(painter, box, names.output_unit_names(self.project)[unit[1]])
+
+    def _label_text(self, links: list[Link], slots: Array) -> str:
+        layout, first = self.project.network.layout, links[0]
+        letter = _LETTERS.get(first.source) or names.parameter_letter(self.project, first.layer)
+        values = ", ".join(_label_number(float(slots[layout.slot(link)])) for link in links)
+        return f"{self.label_prefix}{letter} {'≡' if layout.weight_number(first) is None else '='} {values}"
 
     def _name_output(self, painter: QPainter, box: QRectF, name: str) -> None:
         px, left = self.theme.px, Qt.AlignmentFlag.AlignLeft

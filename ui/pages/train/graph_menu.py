@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from playground.network import editing
 from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.layers.base import MAX_PIECES
-from playground.network.links import BIAS, Link, Unit
+from playground.network.links import BIAS, SCALE, SHIFT, Link, Unit
 
 from ...base.text import short, tr
 from ...figures import names
@@ -38,6 +38,8 @@ def graph_menu(
         menu.addAction(
             tr("Unfreeze") if is_frozen else freeze, lambda: state.change(partial(toggle_frozen, link))
         )
+    if isinstance(thing, tuple) and architecture.has(Link(*thing, SCALE)):
+        _add_norm_entries(menu, state, thing, edit)
     if isinstance(thing, Link) and architecture.windows(thing.layer):
         return menu  # All positions share a kernel's weight, so it has no single link to tie or remove.
     if isinstance(thing, Link):
@@ -54,6 +56,17 @@ def graph_menu(
     menu.addSeparator()
     _add_layer_entries(menu, state, thing[0])
     return menu
+
+
+def _add_norm_entries(menu: QMenu, state: State, unit: Unit, edit: Callable[[Link], None]) -> None:
+    for source, title in ((SCALE, tr("The scale γ")), (SHIFT, tr("The shift β"))):
+        link, entries = Link(*unit, source), menu.addMenu(title)
+        is_frozen = state.project.network.layout.weight_number(link) is None
+        entries.addAction(tr("Edit the weight…"), lambda link=link: edit(link))
+        entries.addAction(
+            tr("Unfreeze") if is_frozen else tr("Freeze the weight"),
+            lambda link=link: state.change(partial(toggle_frozen, link)),
+        )
 
 
 def _add_layer_entries(menu: QMenu, state: State, number: int) -> None:
