@@ -186,6 +186,14 @@ def change_layer(old: Architecture, number: int, **changes: Any) -> Edit:
     return _with_layer(old, number, layer)
 
 
+def change_layers(old: Architecture, changes: Mapping[int, Mapping[str, Any]]) -> Edit:
+    """Change several hidden layers at once, so that a residual link between them can stay."""
+    for number in changes:
+        _require_hidden(old, number)
+    layers = enumerate(old.hidden, 1)
+    return _renumbered(old, hidden=tuple(layer.changed(**changes.get(n, {})) for n, layer in layers))
+
+
 def change_kind(old: Architecture, number: int, kind: str) -> Edit:
     _require_hidden(old, number)
     layer = old.layer(number)
@@ -215,11 +223,32 @@ def _require_own_size(old: Architecture, number: int) -> None:
         raise Refusal("A subsampling layer has one map for each map of the layer before it.")
 
 
+def joined_layers(architecture: Architecture, number: int) -> list[int]:
+    """This layer, and the hidden layers that residual links oblige to be as wide."""
+
+    def owner(layer: int) -> int:
+        """A subsampling layer gets its width from the last layer with weights."""
+        return layer if layer == 0 or architecture.layer(layer).has_weights else owner(layer - 1)
+
+    sources = {end: architecture.residual_source(end) for end in range(1, architecture.depth)}
+    pairs = [{owner(source), end} - {0} for end, source in sources.items() if source is not None]
+    joined = {number}
+    for _ in pairs:
+        joined = joined.union(*(pair for pair in pairs if pair & joined))
+    return sorted(joined)
+
+
+def resize_layer(old: Architecture, number: int, size: int) -> Edit:
+    """The layers that residual links join to it get the same size. A link from the inputs cannot stay."""
+    _require_own_size(old, number)
+    return change_layers(old, {layer: {"size": size} for layer in joined_layers(old, number)})
+
+
 def grow_layer(old: Architecture, number: int, units: int) -> Edit:
     """Add units or maps at the end of a layer, or remove them. Removing the last one removes the layer."""
     _require_own_size(old, number)
     size = old.width(number) + units
-    return change_layer(old, number, size=size) if size > 0 else remove_layer(old, number)
+    return resize_layer(old, number, size) if size > 0 else remove_layer(old, number)
 
 
 def set_bias(old: Architecture, number: int, bias: bool) -> Edit:
@@ -240,17 +269,21 @@ def remove_layer(old: Architecture, number: int) -> Edit:
 
 
 def remove_unit(old: Architecture, unit: Unit) -> Edit:
-    """Removing a unit of a feature map removes its whole map, and the subsampled maps made from it."""
+    """Removing a unit of a feature map removes its whole map, and the subsampled maps made from it.
+
+    The layers that residual links join to this one lose the unit at the same place.
+    """
     number = unit[0]
     _require_own_size(old, number)
     if old.width(number) == 1:
         return remove_layer(old, number)
     index, units = unit[1] // old.positions(number), dict[Unit, int | None]()
-    followers = takewhile(lambda later: not old.layer(later).has_weights, range(number + 1, old.depth))
-    for layer in (number, *followers):
-        count = old.positions(layer)
-        for later in range(index * count, old.sizes[layer]):
-            units[layer, later] = later - count if later // count > index else None
+    for joined in joined_layers(old, number):
+        followers = takewhile(lambda later: not old.layer(later).has_weights, range(joined + 1, old.depth))
+        for layer in (joined, *followers):
+            count = old.positions(layer)
+            for later in range(index * count, old.sizes[layer]):
+                units[layer, later] = later - count if later // count > index else None
     return _renumbered(old, units=units, hidden=grow_layer(old, number, -1).architecture.hidden)
 
 

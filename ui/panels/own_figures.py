@@ -13,6 +13,7 @@ from ..figures.network.folded import FoldedFigure
 from ..figures.network.functions import FunctionGraph
 from ..figures.plain_prediction import show_plainly
 from ..figures.prediction import Prediction, PredictionPlot
+from ..figures.thinned import with_thinned
 from ..runtime.frame import Frame
 from ..widgets.legend import Key
 
@@ -32,7 +33,7 @@ def prediction_in(frame: Frame) -> Prediction:
 
 
 def network_in(frame: Frame) -> NetworkPicture:
-    return NetworkPicture(frame.project, frame.scene, frame.options.digits, frame.letters)
+    return NetworkPicture(frame.project, frame.scene, frame.options.digits, frame.letters, frame.dropped)
 
 
 class OwnPrediction(PredictionPlot):
@@ -41,6 +42,8 @@ class OwnPrediction(PredictionPlot):
     def present(self, frame: Frame) -> None:
         if frame.is_plain:
             show_plainly(self, prediction_in(frame), frame.options.misses, frame.options.dots)
+        elif frame.thinned:
+            self.show_prediction(with_thinned(self.theme, prediction_in(frame), frame.thinned))
         else:
             self.show_prediction(prediction_in(frame))
 

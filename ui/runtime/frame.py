@@ -1,9 +1,10 @@
 """All that one redraw needs: the project, the options, and the results so far."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
+from playground.arrays import Array
 from playground.course.books import Letters
 from playground.course.practice.quiz import Quiz
 from playground.kept_runs import KeptRun
@@ -15,6 +16,7 @@ from playground.topics.backprop.walk import Walk, example_of, trace_example, tra
 from playground.topics.density.density_map import DensityMap, density_map
 from playground.topics.fit.scene import Scene, as_predicted, scene_of
 from playground.topics.fit.scores import Assessment, assess
+from playground.topics.fit.thinned import Thinned, dropped_in_next_update, thinned_of
 
 from ..base.text import explain, tr
 from .document import Document
@@ -72,6 +74,10 @@ class Frame:
     coming: tuple[KeptRun, ...] = ()
     # It is of a built-in example that fills a page's cards, and not of the user's project.
     is_example: bool = False
+    # In the Train view: the units that dropout drops for one example, once training has played or stepped,
+    # and the thinned networks' predictions, if they are asked for.
+    dropped: Mapping[int, Array] = field(default_factory=dict)
+    thinned: Thinned | None = None
 
     def only_trains_on(self, earlier: "Frame | None") -> bool:
         """Nothing but the weights has changed, and they are about to change again."""
@@ -173,4 +179,14 @@ def compose(
     if project.dataset.has_examples and (assessment is None or (lags and not is_passing)):
         assessment, lags = assess(project), False
     density = _density(project, output)
-    return Frame(document, options, output, scene, assessment, None, density=density, scores_lag=lags)
+    frame = Frame(document, options, output, scene, assessment, None, density=density, scores_lag=lags)
+    return _with_dropout(frame, previous, is_passing) if project.network.dropouts else frame
+
+
+def _with_dropout(frame: Frame, previous: Frame | None, is_passing: bool) -> Frame:
+    if frame.options.view != "train":
+        return frame
+    project = frame.project
+    kept = previous.dropped if previous and previous.project is project else {}
+    thinned = thinned_of(project, frame.scene, frame.output) if frame.options.show_thinned else None
+    return replace(frame, dropped=dropped_in_next_update(project) if is_passing else kept, thinned=thinned)

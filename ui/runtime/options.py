@@ -41,6 +41,9 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
     # there are many inputs.
     against_targets: bool | None = None
     show_units: bool = False
+    # Whether the prediction has the thinned networks of dropout, and the Train view the table of additions.
+    show_thinned: bool = False
+    show_additions: bool = False
     log_error: bool = False
     # In the step of a lesson: whether the figures leave out what a beginner has not met, and whether a plain
     # prediction draws how far it misses each example, or also states the error.

@@ -18,11 +18,13 @@ from playground.course.books import Letters
 from playground.course.lessons import Lesson
 from playground.course.steps import Variant
 from playground.data.tables.table import Table
+from playground.network.additions import lost_residuals
 from playground.network.architecture import Architecture
 from playground.network.editing import Edit
 from playground.project import Project
 from playground.relatives.memories import NO_MEMORIES, Memories
 from playground.topics.compare.keeping import with_present_kept
+from playground.topics.fit.remedies import remedies
 
 from ..base.text import explain, tr
 from ..base.worker import Worker
@@ -49,6 +51,8 @@ class State(QObject):
     playing_changed = Signal(bool)
     # Something the user should read: a refusal, or why training stopped. Empty once it is out of date.
     noticed = Signal(str)
+    # Such a message with its remedies: a function for the words on each button.
+    offered = Signal(str, object)
     # Good news, which goes away by itself.
     informed = Signal(str)
     # A turn is taking long, as when a large table is prepared, or has ended at last.
@@ -229,10 +233,31 @@ class State(QObject):
         self.pause_and_change(lambda project: project.at_epoch(epoch), drag)
 
     def edit_network(self, edit: Callable[[Architecture], Edit]) -> None:
-        self.change(lambda project: project.edited(edit(project.experiment.architecture)))
+        self._reshape(lambda project: project.edited(edit(project.experiment.architecture)))
+
+    def _reshape(self, change: Change, gesture: Hashable = None) -> None:
+        """Make a change that may leave a residual link without a place, and say so if it does."""
+        lost = list[int]()
+
+        def watched(old: Project) -> Project:
+            new = change(old)
+            lost.append(lost_residuals(old.experiment.architecture, new.experiment.architecture))
+            return new
+
+        def tell() -> None:
+            if any(lost):
+                words = tr(
+                    "Residual links removed, since they no longer join two layers of one shape: {count}.",
+                    count=sum(lost),
+                )
+                self.offered.emit(words, {tr("Undo"): partial(self.command, Document.undone)})
+
+        self.change(watched, gesture)
+        if any(layer.residual for layer in self.project.network.architecture.hidden):
+            self.when_current(tell)
 
     def edit_data(self, gesture: Hashable = None, **changes: Any) -> None:
-        self.change(
+        self._reshape(
             lambda project: project.with_data(structs.replace(project.experiment.data, **changes)), gesture
         )
 
@@ -466,6 +491,10 @@ class State(QObject):
         if turn.lacks_examples:
             self.set_playing(False)
             self.examples_missed.emit()
+        if turn.is_blocked:
+            self.set_playing(False)
+        if turn.is_blocked or has_edits:
+            self._offer_remedies()
         for refusal in turn.refusals:
             self.noticed.emit(explain(refusal))
         works = {document.work for document in self.desk.documents}
@@ -484,6 +513,11 @@ class State(QObject):
         elif self.playing:
             due = max((1 - self._epochs_owed) / speed, _FRAME_SECONDS)
             self._wake(max(due - (time.perf_counter() - self._clock), 0.0))
+
+    def _offer_remedies(self) -> None:
+        if self.project.dataset.has_examples and (obstacle := self.project.obstacle):
+            offers = {tr(each.label): partial(self.change, each.change) for each in remedies(self.project)}
+            self.offered.emit(explain(obstacle.refusal), offers)
 
     def _attend(self) -> None:
         frame = self.frame

@@ -31,6 +31,8 @@ class Turn:
     stopped: bool
     # Training was asked for, but the project has no examples.
     lacks_examples: bool
+    # Training was asked for, but the project has an obstacle.
+    is_blocked: bool
 
 
 def take_turn(
@@ -52,7 +54,9 @@ def take_turn(
         options = following_step(options, earlier, desk.document)
     options = options.with_each_part(lambda part: part.for_project(before))
     lacks_examples = epochs >= 1 and not before.dataset.has_examples
-    after = _train(before, epochs, is_user_waiting) if epochs >= 1 and not lacks_examples else before
+    is_blocked = epochs >= 1 and not lacks_examples and before.obstacle is not None
+    trains = epochs >= 1 and not (lacks_examples or is_blocked)
+    after = _train(before, epochs, is_user_waiting) if trains else before
     document = replace(desk.document, project=after)
     try:
         frame = compose(document, options, previous, is_passing=epochs >= 1)
@@ -60,9 +64,8 @@ def take_turn(
         refusals.append(refusal)
         frame = _fallback(document, options, previous)
     stopped = after is not before and after.run.stopped is not None
-    return Turn(
-        desk.with_document(document), frame, after.epoch - before.epoch, refusals, stopped, lacks_examples
-    )
+    done = after.epoch - before.epoch
+    return Turn(desk.with_document(document), frame, done, refusals, stopped, lacks_examples, is_blocked)
 
 
 def _fallback(document: Document, options: Options, previous: Frame | None) -> Frame:

@@ -1,5 +1,7 @@
 """Everything inside the window. It holds no state, so a new theme simply builds a new one."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from .window import MainWindow
 
 _NEWS_MILLISECONDS = 5000
+_MOST_OFFERS = 2
 
 
 class Notice(QFrame):
@@ -52,7 +55,12 @@ class Notice(QFrame):
         close = icon_button(theme, "close", tr("Dismiss"), lambda: self.dismissed.emit(""), size=22)
         self.open_table = button(tr("Open a table…"), self._ask_for_table, "slim")
         self.open_table.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.setLayout(row(self.text, self.open_table, close, margins=(px(14), px(9), px(8), px(9))))
+        self._remedies: list[Callable[[], object]] = []
+        self._offers = [button("", partial(self._take_offer, place), "slim") for place in range(_MOST_OFFERS)]
+        for offer in self._offers:
+            offer.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._buttons = [self.open_table, *self._offers]
+        self.setLayout(row(self.text, *self._buttons, close, margins=(px(14), px(9), px(8), px(9))))
 
     def show_news(self, text: str) -> None:
         self.show_text(text, "news")
@@ -63,13 +71,26 @@ class Notice(QFrame):
         self.open_table.show()
         self.place()
 
+    def offer(self, text: str, remedies: Mapping[str, Callable[[], object]]) -> None:
+        self.show_text(text)
+        self._remedies = list(remedies.values())
+        for offer, words in zip(self._offers, remedies, strict=False):
+            offer.setText(words)
+            offer.show()
+        self.place()
+
+    def _take_offer(self, place: int) -> None:
+        self.hide()
+        self._remedies[place]()
+
     def _ask_for_table(self) -> None:
         self.hide()
         self.table_asked.emit()
 
     def show_text(self, text: str, look: str = "notice") -> None:
         self.fading.stop()
-        self.open_table.hide()
+        for each in self._buttons:
+            each.hide()
         if look != self.property("look"):
             self.setProperty("look", look)
             self.style().polish(self)
@@ -81,7 +102,9 @@ class Notice(QFrame):
         parent, px = self.parentWidget(), self._theme.px
         if parent is not None and self.text.text():
             text_width = self.text.fontMetrics().horizontalAdvance(self.text.text())
-            text_width += 0 if self.open_table.isHidden() else self.open_table.sizeHint().width() + px(10)
+            text_width += sum(
+                each.sizeHint().width() + px(10) for each in self._buttons if not each.isHidden()
+            )
             width = min(text_width + px(64), parent.width() - px(240))
             self.resize(width, self.heightForWidth(width))
             # It lies over the cards' titles, where it hides no number and none of a lesson's words.
@@ -132,6 +155,7 @@ class Workspace(QWidget):
         self.busy_bar.hide()
         state.busy_changed.connect(self.busy_bar.setVisible)
         state.noticed.connect(self.notice.show_text)
+        state.offered.connect(self.notice.offer)
         state.informed.connect(self.notice.show_news)
         state.examples_missed.connect(self.notice.offer_table)
         self.notice.table_asked.connect(state.table_asked)

@@ -39,7 +39,8 @@ class Scene:
     # Lines are (2, points), with NaN between their pieces.
     boundary: Array | None = None
     optimal_boundary: Array | None = None
-    # One input: the last hidden layer's activities. Two: where each first-layer net input is 0.
+    # One input: the last hidden layer's activities. Two: where each first-layer net input is 0, after its
+    # normalization if it has one.
     unit_lines: tuple[Array, ...] = ()
     # For an image: its pixels in the user's units, and each layer's activities.
     pixels: Array | None = None
@@ -89,7 +90,7 @@ def _distributions(dataset: Dataset) -> tuple[Array, ...]:
     return tuple(found)
 
 
-def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, output: int) -> Array:
+def boundary_of(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, output: int) -> Array:
     if dataset.task != "multiclass":
         return level_line(axes, net_outputs[output], 0.0)
     # Each class's lead over its best rival is 0 on its border.
@@ -124,13 +125,17 @@ def _signed_unit_range(maps: Array) -> Array:
 
 def receptive_field(architecture: Architecture, unit: Unit) -> dict[int, Mask]:
     """For a unit of a map and each layer before it, which units can change it, `[map, row, column]`."""
-    field, units = {}, {unit[1]}
+    field, reached = {}, {layer: set[int]() for layer in range(unit[0])} | {unit[0]: {unit[1]}}
     for layer in range(unit[0], -1, -1):
-        shape = architecture.shapes[layer]
+        shape, units = architecture.shapes[layer], reached[layer]
         assert shape is not None
         field[layer] = np.isin(np.arange(shape.size), list(units)).reshape(shape)
+        if (earlier := architecture.residual_source(layer)) is not None:
+            reached[earlier] |= units
         if layer:
-            units = architecture.fed_by(layer, units)
+            # Layer normalization mixes the net inputs of the whole layer into each unit.
+            is_mixed = architecture.layer(layer).norm == "layer"
+            reached[layer - 1] |= architecture.fed_by(layer, set(range(shape.size)) if is_mixed else units)
     return field
 
 
@@ -190,14 +195,14 @@ def scene_of(
     unit_lines: tuple[Array, ...] = ()
     depth, source = network.architecture.depth, project.experiment.data.source
     if not is_curve and dataset.task != "regression":
-        boundary = _boundary(dataset, axes, on_grid(nodes[-1]), output)
+        boundary = boundary_of(dataset, axes, on_grid(nodes[-1]), output)
     if isinstance(source, Generated) and source.name == "mixture":
         optimal = level_line(axes, on_grid(mixture_posterior(rows, source.noise))[0] - 0.5, 0.0)
     if with_units and depth > 1 and is_curve:
         hidden = nodes[network.activity_node[depth - 1]][:_MOST_OVERLAID_UNITS]
         unit_lines = tuple(np.array([axes[0], values]) for values in hidden)
     elif with_units and depth > 1:
-        first = on_grid(nodes[network.net_input_node[1]][:_MOST_OVERLAID_UNITS])
+        first = on_grid(nodes[network.nonlinearity[1].source][:_MOST_OVERLAID_UNITS])
         unit_lines = tuple(level_line(axes, values, 0.0) for values in first)
     in_user_units = on_grid(dataset.target_scaling.undo(project.objective.head.prediction(outputs).T).T)
     color_range = _color_range(project, output, in_user_units[output])
@@ -225,5 +230,5 @@ def as_predicted(project: Project, scene: Scene, output: int) -> Scene:
     points = _COARSE_GRID if is_slow else len(scene.axes[0])
     axes, rows, _ = _grid(dataset, scene.inputs, tuple(dataset.input_means), points)
     outputs = project.predict(rows).T.reshape(-1, *map(len, axes))
-    boundary = _boundary(dataset, axes, outputs - 0.5, output) if is_map else None
+    boundary = boundary_of(dataset, axes, outputs - 0.5, output) if is_map else None
     return replace(scene, axes=axes, outputs=outputs, boundary=boundary, is_moderated=True)

@@ -59,6 +59,7 @@ class NetworkPicture:
     scene: Scene
     digits: int = 3
     letters: Letters = field(default_factory=followed)
+    dropped: Darkness = field(default_factory=dict)
 
 
 class GraphCanvas(Figure):
@@ -98,7 +99,7 @@ class GraphCanvas(Figure):
 
     def darkness(self) -> Darkness:
         """The units to draw as dropped, along with their links: by layer, 1 − dropout's mask."""
-        return {}
+        return self.picture.dropped
 
     def lit_residuals(self) -> Mapping[int, str]:
         """The residual links to stress: a color of the theme, by the layer that the link ends at."""

@@ -75,6 +75,8 @@ class FunctionGraph(GraphCanvas):
         if self.architecture.tied and not self.family:
             keys.append(Key(tr("same letter: one shared weight"), "text"))
         keys += addition_keys(self.theme, self.architecture)
+        if picture.dropped:
+            keys.append(Key(tr("dark: dropped for one example"), "text"))
 
     def _edge_keys(self) -> list[Key]:
         return [

@@ -14,12 +14,14 @@ from playground.project import Project
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
+from ...figures.network.additions import Darkness
 from ...figures.network.arrangement import Arrangement
 from ...figures.network.functions import FunctionGraph
 from ...figures.network.geometry import Geometry, Spacing
 from ...panels.own_figures import OwnNetwork, network_in
 from ...runtime.frame import Frame
 from ...runtime.state import State
+from .fading import FadingMask
 from .layer_controls import HEADER_HEIGHT, LayerHeader
 from .weights_dialog import type_weight
 
@@ -46,6 +48,7 @@ class GraphEditor(FunctionGraph):
         self.weight_field = QLineEdit(self, alignment=Qt.AlignmentFlag.AlignCenter)
         self.weight_field.hide()
         self.weight_field.editingFinished.connect(self._take_typed_weight)
+        self._mask = FadingMask(self)
         self._edited: Link | None = None
         self._tying: Link | None = None
         self._drag: tuple[Unit, QPointF] | None = None
@@ -73,6 +76,9 @@ class GraphEditor(FunctionGraph):
     def present(self, frame: Frame) -> None:
         if self._is_editing and frame.project.network.layout is not self.project.network.layout:
             self._cancel_edit()  # In another network, the unit or link may be a different one, or gone.
+        if not self.is_blank and frame.project.network.layout is not self.project.network.layout:
+            self._mask.clear()
+        self._mask.follow(frame.dropped, frame.is_training)
         self.show_network(network_in(frame))
         if self.family:
             self.hint = tr("Point at a link to see its copies · double-click to edit · right-click for more")
@@ -85,6 +91,9 @@ class GraphEditor(FunctionGraph):
         self._place_header()
         if self._state.is_current:
             self.header.present(frame.project)
+
+    def darkness(self) -> Darkness:
+        return self._mask.darkness
 
     def _place_header(self) -> None:
         self.header.place(None if self.family else self.places)

@@ -15,6 +15,7 @@ from ...figures import names
 from ...panels.network_menu import NetworkMenu
 from ...panels.symmetry_menu import add_symmetry_entries
 from ...runtime.state import State
+from .addition_controls import add_addition_entries
 from .layer_controls import add_edit, add_kind_entries
 from .weights_dialog import toggle_frozen
 
@@ -62,10 +63,10 @@ def _add_norm_entries(menu: QMenu, state: State, unit: Unit, edit: Callable[[Lin
     for source, title in ((SCALE, tr("The scale γ")), (SHIFT, tr("The shift β"))):
         link, entries = Link(*unit, source), menu.addMenu(title)
         is_frozen = state.project.network.layout.weight_number(link) is None
-        entries.addAction(tr("Edit the weight…"), lambda link=link: edit(link))
+        entries.addAction(tr("Edit the weight…"), partial(edit, link))
         entries.addAction(
             tr("Unfreeze") if is_frozen else tr("Freeze the weight"),
-            lambda link=link: state.change(partial(toggle_frozen, link)),
+            partial(state.change, partial(toggle_frozen, link)),
         )
 
 
@@ -95,6 +96,7 @@ def _add_layer_entries(menu: QMenu, state: State, number: int) -> None:
         for value in _PARAMETER_CHOICES[letter]:
             change = partial(editing.change_layer, number=number, parameter=value)
             add_edit(choices, state, short(value), change, value == layer.parameter_value)
+    add_addition_entries(menu, state, number)
     if layer.has_weights:
         menu.addAction(tr("Explore the activation…"), lambda: state.exploring_asked.emit(number))
     add_edit(menu, state, tr("Remove the layer"), lambda old: editing.remove_layer(old, number))

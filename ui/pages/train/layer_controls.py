@@ -30,6 +30,7 @@ from ...runtime.state import State
 from ...widgets.choices import Choice, translated
 from ...widgets.controls import column, icon_button, on_click, panel, row
 from ...widgets.number_field import NumberField
+from .addition_controls import add_addition_entries
 
 _SIDES = {side: f"{side} × {side}" for side in range(1, MAX_KERNEL + 1)}
 HEADER_HEIGHT = 90
@@ -116,7 +117,7 @@ class LayerControls(QWidget):
         self.fewer = icon_button(theme, "minus", "", partial(grow, -1), "round", 24)
         self.more = icon_button(theme, "plus", "", partial(grow, 1), "round", 24)
         self.units = NumberField("", 1, MAX_HIDDEN_UNITS, look="size")
-        self.units.entered.connect(edit(editing.change_layer, "size"))
+        self.units.entered.connect(edit(editing.resize_layer, "size"))
         self.activation = ActivationChoice(
             tr("Activation of layer {n}", n=layer), translated(ACTIVATION_LABELS), state, layer
         )
@@ -152,6 +153,8 @@ class LayerControls(QWidget):
     def _offer_kinds(self) -> None:
         menu = NetworkMenu(self, self._state)
         add_kind_entries(menu, self._state, self._layer)
+        menu.addSeparator()
+        add_addition_entries(menu, self._state, self._layer)
         add_edit(menu, self._state, tr("Remove the layer"), partial(editing.remove_layer, number=self._layer))
         menu.popup(self.kind.mapToGlobal(self.kind.rect().bottomLeft()))
 
@@ -174,7 +177,12 @@ class LayerControls(QWidget):
         self._of_subsampling.setVisible(isinstance(layer, Subsampling))
         self.pooling.closed_text = tr("max") if layer.kind == "maximum" else ""
         self.activation.setToolTip(self.activation.choices[layer.activation])
-        self.kind.setToolTip(tr("Change the kind of layer {n}, or its kernel, stride and padding", n=number))
+        self.kind.setToolTip(
+            tr(
+                "Change the kind of layer {n}, its kernel, or its dropout, normalization and residual link",
+                n=number,
+            )
+        )
         of_units = tr("Remove a unit from layer {n}"), tr("Add a unit to layer {n}"), tr("Units in layer {n}")
         of_maps = tr("Remove a map from layer {n}"), tr("Add a map to layer {n}"), tr("Maps in layer {n}")
         texts = of_maps if has_maps else of_units

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from playground.data.dataset import Dataset, Point
 from playground.data.generators import Generated
 from playground.network.families import family_of
+from playground.network.network import Network
 from playground.project import Project
 
 from ...base.text import percent, short, tr
@@ -17,7 +18,7 @@ from ...panels.own_figures import OwnAgainstActual, OwnConfusion, OwnImage, OwnP
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.choices import Choice
-from ...widgets.controls import button, check_box, icon_button, panel, row
+from ...widgets.controls import button, check_box, icon_button, label, panel, row
 from .families import ReadOutPlot, has_read_outs
 
 # With more inputs than this, a slice through two of them hides more than it shows.
@@ -56,6 +57,15 @@ def _brushes(dataset: Dataset) -> dict[tuple[float, ...], str]:
         tuple(target): tr("add class {name}", name=name)
         for target, name in zip(targets, classes, strict=True)
     }
+
+
+def _mode_note(network: Network) -> str:
+    """How the network that predicts differs from the one that trains."""
+    if network.dropouts and network.batch_norms:
+        return tr("Predictions and error curves use the whole network and the running statistics.")
+    if network.dropouts:
+        return tr("Predictions and error curves use the whole network.")
+    return tr("Predictions and error curves use the running statistics.") if network.batch_norms else ""
 
 
 class PredictionCard(SwitchingCard):
@@ -102,6 +112,14 @@ class PredictionCard(SwitchingCard):
         self.image.class_chosen.connect(self.image_tools.show_class)
         self._slice_row = panel(row(*self.slice_axes, spacing=theme.px(6)))
         self.rows.insertWidget(2, self._slice_row)
+        self.thinned = check_box(tr("Show thinned networks"), lambda on: state.look(show_thinned=on))
+        self.thinned.setObjectName("thinned")
+        self.thinned.setToolTip(
+            tr("Each thin line is the prediction of the network with one fixed mask of dropout.")
+        )
+        self.rows.insertWidget(3, self.thinned)
+        self.mode_note = label(look="small", wrap=True)
+        self.rows.insertWidget(self.rows.count() - 1, self.mode_note)
         self.to_density = button(tr("Density view…"), lambda: state.look(view="density"), "slim")
         self.to_density.setToolTip(tr("See the components, samples and the least-squares fit."))
         self.footer.addWidget(self.to_density)
@@ -122,7 +140,7 @@ class PredictionCard(SwitchingCard):
         if frame.assessment is not None and (test := frame.assessment.scores.get("test")):
             value = short(test.rmse or 0.0) if test.accuracy is None else percent(test.accuracy)
             self.subtitle.show_text(self.figure.subtitle + " · " + tr("test {value}", value=value))
-        key = (dataset, frame.options, frame.project.network)
+        key = (dataset, frame.options, frame.project.network.layout)
         # The tools act on the frame's data, so new data replace them at once, even if edits are pending.
         if key != self._controls_for and (self._state.is_current or self._controls_for[:1] != (dataset,)):
             self._controls_for = key
@@ -157,6 +175,10 @@ class PredictionCard(SwitchingCard):
             self.brush.show_index(min(frame.options.brush, self.brush.count() - 1))
         self.units.setVisible(not (compare or is_image) and frame.project.network.architecture.depth > 1)
         self.units.setChecked(frame.options.show_units)
+        self.thinned.setVisible(self.figure is self.plot and bool(frame.project.network.dropouts))
+        self.thinned.setChecked(frame.options.show_thinned)
+        self.mode_note.setText(_mode_note(frame.project.network))
+        self.mode_note.setVisible(frame.project.network.differs_in_training)
         self._slice_row.setVisible(inputs > 2 and not (compare or is_image))
         for choice, index in zip(self.slice_axes, frame.scene.inputs, strict=False):
             choice.offer(dict(enumerate(dataset.input_names)))

@@ -25,7 +25,8 @@ from ...panels.table_offer import TableOffer
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...runtime.views import PageDeclaration
-from ...widgets.controls import button, check_box, on_click, row, splitter
+from ...widgets.controls import button, check_box, column, on_click, panel, row, splitter
+from .addition_controls import AdditionTable
 from .data_panel import DataPanel
 from .editor import GraphEditor
 from .families import FamilyControls, FoldedCard, ReadOutPlot
@@ -103,7 +104,10 @@ class TrainView(QWidget, PageDeclaration):
         plots = splitter(theme, "train-plots", Qt.Orientation.Vertical, {self.prediction: 60, **lower})
         plots.setMinimumWidth(theme.px(340))
         forms = splitter(theme, "train-forms", Qt.Orientation.Vertical, {self.network: 62, self.folded: 38})
-        cards = splitter(theme, "train-cards", Qt.Orientation.Horizontal, {forms: 60, plots: 40})
+        self.additions = AdditionTable(theme, state)
+        middle = column(forms, self.additions, spacing=theme.px(10))
+        middle.setStretch(0, 1)
+        cards = splitter(theme, "train-cards", Qt.Orientation.Horizontal, {panel(middle): 60, plots: 40})
         self.setLayout(row(self.data, cards, spacing=theme.px(10)))
 
     @property
@@ -115,6 +119,7 @@ class TrainView(QWidget, PageDeclaration):
     def present(self, frame: Frame) -> None:
         self.data.present(frame)
         self.family.present(frame)
+        self.additions.present(frame)
         for card in (self.network, self.prediction, self.errors, self.folded):
             card.present(frame)
         self.step_through.fit()
