@@ -250,9 +250,11 @@ class State(QObject):
                     "Residual links removed, since they no longer join two layers of one shape: {count}.",
                     count=sum(lost),
                 )
-                self.offered.emit(words, {tr("Undo"): partial(self.command, Document.undone)})
+                undo = {tr("Undo"): partial(self.command, Document.undone)}
+                self.offered.emit(words, undo if self.edits == edits else {})
 
         self.change(watched, gesture)
+        edits = self.edits
         if any(layer.residual for layer in self.project.network.architecture.hidden):
             self.when_current(tell)
 
@@ -285,7 +287,7 @@ class State(QObject):
 
     def change_data(self, change: Change) -> None:
         """Make an edit that changes the inputs and outputs, and reset the options that refer to them."""
-        self.change(change)
+        self._reshape(change)
         self.options = _for_other_data(self.options)
 
     def start_project(self, change: Change, is_work: bool, options: Options | None = None) -> None:
