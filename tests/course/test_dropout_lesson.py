@@ -37,4 +37,5 @@ def test_dropout_keeps_the_mean_by_doubling_at_a_half():
     nodes = network.in_mode(network.mode._replace(masks=masks)).forward(project.weights, inputs).nodes
     own, passed = nodes[network.function_node[1]], nodes[network.activity_node[1]]
     kept = (masks[1] == 1) & (own > 0)
-    assert kept.any() and 0.8 * passed[kept] / own[kept] == pytest.approx(1.6)
+    assert kept.any()
+    assert 0.8 * passed[kept] / own[kept] == pytest.approx(1.6)

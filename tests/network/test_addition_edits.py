@@ -62,7 +62,8 @@ def test_one_link_starts_at_the_nearest_layer_that_fits():
         with pytest.raises(Refusal, match="layer 2 has 3 units, and the layer before it has 4"):
             additions.add_residuals(plain, number)
     new = additions.make_agree(plain, None).architecture
-    assert (new.sizes[1:-1], spans(new)) == ((4, 4, 4), [0, 1, 1]) and additions.has_residuals(new, None)
+    assert (new.sizes[1:-1], spans(new)) == ((4, 4, 4), [0, 1, 1])
+    assert additions.has_residuals(new, None)
 
 
 def test_making_shapes_agree_keeps_later_links():
@@ -75,7 +76,8 @@ def test_making_shapes_agree_keeps_later_links():
 def test_a_convolution_is_padded_to_agree_but_a_dense_layer_cannot_have_maps(kernel):
     old = on_images(Convolution(2), Convolution(3, kernel=kernel, stride=2), Dense(5))
     new = additions.make_agree(old, 2).architecture
-    assert new.shapes[2] == old.shapes[1] and spans(new) == [0, 1, 0]
+    assert new.shapes[2] == old.shapes[1]
+    assert spans(new) == [0, 1, 0]
     assert not additions.can_make_agree(old, 3)
 
 

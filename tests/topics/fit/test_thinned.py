@@ -45,14 +45,16 @@ def test_the_mean_boundary_is_where_the_mean_probability_is_a_half():
     project = project_of(Dense(6, dropout=0.2, norm="batch"), Dense(6, residual=1)).train(10)
     line = thinned_of(project, scene_of(project), 0).mean
     rows = line[:, ~np.isnan(line[0])].T
-    assert len(rows) > 20 and np.abs(thinned_predictions(project, rows).mean(axis=0) - 0.5).max() < 0.01
+    assert len(rows) > 20
+    assert np.abs(thinned_predictions(project, rows).mean(axis=0) - 0.5).max() < 0.01
 
 
 def test_the_dark_units_are_those_that_the_next_update_leaves_alone():
     project = project_of(Dense(12, dropout=0.5), training=Training(batch=1)).train(1).after_one_update()
     after = project.after_one_update()
     still = [after.weight(Link(1, j, BIAS)) == project.weight(Link(1, j, BIAS)) for j in range(12)]
-    assert dropped_in_next_update(project)[1].tolist() == still and 0 < sum(still) < 12
+    assert dropped_in_next_update(project)[1].tolist() == still
+    assert 0 < sum(still) < 12
 
 
 @pytest.mark.parametrize("norm", ["layer", "batch"])
@@ -61,7 +63,8 @@ def test_a_normalized_units_line_is_where_its_activity_changes_sign(norm):
     line = scene_of(project, with_units=True).unit_lines[0]
     inputs = project.dataset.network_inputs(line[:, ~np.isnan(line[0])].T)
     activities = project.network.forward(project.weights, inputs).nodes[project.network.activity_node[1]]
-    assert inputs.size and np.median(np.abs(activities[0])) < 0.01
+    assert inputs.size
+    assert np.median(np.abs(activities[0])) < 0.01
 
 
 def test_layer_normalization_lets_a_unit_see_the_whole_image():
@@ -83,6 +86,7 @@ def test_layer_normalization_lets_a_unit_see_the_whole_image():
 def test_every_remedy_lets_the_network_train(monkeypatch, layer, training, kind):
     monkeypatch.setattr(obstacles, "MOST_NUMBERS_IN_A_NODE", 600)
     project = project_of(layer, training=training, data=SINE)
-    assert project.obstacle.kind == kind and remedies(project)
+    assert project.obstacle.kind == kind
+    assert remedies(project)
     for remedy in remedies(project):
         assert remedy.change(project).train(1).epoch == 1

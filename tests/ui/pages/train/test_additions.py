@@ -52,7 +52,8 @@ def test_a_residual_link_says_why_it_does_not_fit_and_then_survives_resizing(app
 def test_a_link_that_cannot_stay_is_reported_with_an_undo(app):
     start(app, Dense(2, residual=1))
     app.click("Add a unit to layer 1")
-    assert "Residual links removed" in app.notice and settings(app, "residual") == [0]
+    assert "Residual links removed" in app.notice
+    assert settings(app, "residual") == [0]
     app.click(app.workspace.notice.findChildren(type(app.workspace.notice.open_table))[1])
     assert (settings(app, "size"), settings(app, "residual")) == ([2], [1])
 
@@ -66,7 +67,8 @@ def test_the_table_sets_one_layer_or_all_and_works_by_keyboard(app):
     assert settings(app, "dropout") == [0.2, 0.35]
     assert app.control("Dropout in all hidden layers").currentText() == "mixed"
     app.enter(app.control("Dropout in layer 2").lineEdit(), "1")
-    assert "between 0 and 0.9" in app.notice and app.control("Dropout in layer 2").currentText() == "0.35"
+    assert "between 0 and 0.9" in app.notice
+    assert app.control("Dropout in layer 2").currentText() == "0.35"
     app.choose("Normalization of all hidden layers", "batch normalization")
     assert settings(app, "norm") == ["batch", "batch"]
     assert "whole network and the running statistics" in app.train.prediction.mode_note.text()
@@ -75,7 +77,8 @@ def test_the_table_sets_one_layer_or_all_and_works_by_keyboard(app):
     assert not app.control("Residual links around all hidden layers").isChecked()
     tab_to(app, "Make them agree")
     app.press("Space")
-    assert settings(app, "residual") == [0, 1] and app.control("Residual link into layer 2").isChecked()
+    assert settings(app, "residual") == [0, 1]
+    assert app.control("Residual link into layer 2").isChecked()
     app.click("Close the table")
     assert app.train.additions.isHidden()
 
@@ -91,11 +94,14 @@ def test_an_obstacle_is_told_at_once_and_on_play_with_its_remedies(app, remedy, 
     for way in ("Play", "One epoch"):
         app.click("Dismiss")
         app.click(way)
-        assert "needs a fixed objective" in app.notice and not app.state.playing and app.project.epoch == 0
+        assert "needs a fixed objective" in app.notice
+        assert not app.state.playing
+        assert app.project.epoch == 0
     app.click(remedy)
     app.step_epochs(1)
     assert (app.project.experiment.training.optimizer, settings(app, "dropout")) == (optimizer, [dropout])
-    assert app.project.epoch == 1 and not app.notice
+    assert app.project.epoch == 1
+    assert not app.notice
 
 
 @pytest.mark.slow
@@ -123,7 +129,8 @@ def test_dropped_units_go_dark_and_playing_holds_each_mask(app, monkeypatch):
 
 @pytest.mark.slow
 def test_the_thinned_networks_are_drawn_and_exported(app):
-    assert app.train.prediction.thinned.isHidden() and app.train.prediction.mode_note.isHidden()
+    assert app.train.prediction.thinned.isHidden()
+    assert app.train.prediction.mode_note.isHidden()
     start(app, Dense(8, dropout=0.3)).click("Show thinned networks")
     plot = app.train.prediction.plot
     assert np.array_equal(plot.marks["thinned mean"].points, app.state.frame.thinned.mean, equal_nan=True)
