@@ -110,7 +110,8 @@ class FunctionGraph(GraphCanvas):
 
     def _has_norm_label(self, layer: int, pitch: float) -> bool:
         """γ and β are written under a unit only if that leaves its square large enough."""
-        if not 0 < layer < self.architecture.depth or self._is_on_images:
+        lacks_width = self._is_on_images or self.is_narrow or self.label_prefix
+        if lacks_width or not 0 < layer < self.architecture.depth:
             return False
         settings = self.architecture.layer(layer)
         has_room = pitch >= self.theme.px(_PITCH_FOR_NORM + settings.learns_parameter * _LABEL_HEIGHT)
@@ -283,7 +284,7 @@ class FunctionGraph(GraphCanvas):
         width: float = px(100 if settings.pieces > 1 else 72)
         if self._has_norm_label(layer, places.columns[layer].pitch):
             lines.append([Link(layer, number, SCALE), Link(layer, number, SHIFT)])
-            width = min(px(100), self.arrangement.column_width)
+            width = px(100)
         height = px(_LABEL_HEIGHT)
         left, top = box.center().x() - width / 2, box.bottom() + 2
         if is_beside and layer == architecture.depth:

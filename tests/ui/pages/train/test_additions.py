@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint
 
+from playground.course.lessons import lesson
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.network.layers import Dense
@@ -156,3 +158,16 @@ def test_marks_explain_themselves_and_scale_and_shift_can_be_edited(app):
     assert "scale γ 1.000 · shift β 0.250" in app.train.network.caption.full_text
     app.use_menu((2, 1), "The scale γ", "Freeze the weight")
     assert app.project.network.architecture.frozen == ((Link(2, 1, SCALE), 1.0),)
+
+
+@pytest.mark.slow
+def test_a_lesson_can_borrow_the_controls_of_a_layer(app):
+    whole = lesson("dropout")
+    step = replace(whole.steps[0], epochs=0, controls=("dropout-1", "norm-1", "residual-2"))
+    app.state.open_lesson(replace(whole, steps=(step,)), step=0)
+    app.settle().click("Residual link into layer 2")
+    app.choose("Normalization of layer 1", "layer normalization")
+    app.choose("Dropout in layer 1", "0.2")
+    assert app.workspace.stage is not None
+    found = [settings(app, name) for name in ("dropout", "norm", "residual")]
+    assert found == [[0.2, 0], ["layer", None], [0, 1]]
