@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 from PySide6.QtCore import QPoint
 
-from playground.course.lessons import lesson
+from playground.course import books, lessons
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.network.layers import Dense
@@ -160,11 +159,23 @@ def test_marks_explain_themselves_and_scale_and_shift_can_be_edited(app):
     assert app.project.network.architecture.frozen == ((Link(2, 1, SCALE), 1.0),)
 
 
+@pytest.fixture
+def borrowing(monkeypatch, tmp_path):
+    """The lesson on dropout, with a layer's controls in its second step."""
+    text, file = lessons._files()["dropout"].read_text("utf-8"), tmp_path / "dropout.toml"
+    file.write_text(text.replace('["dropout-all", ', '["dropout-1", "norm-1", "residual-2", '), "utf-8")
+    monkeypatch.setattr(lessons, "_files", lambda: {"borrowing": file})
+    caches = (lessons.lessons, books.course, books.whole_course)
+    for cached in caches:
+        cached.cache_clear()
+    yield lessons.lesson("borrowing")
+    for cached in caches:
+        cached.cache_clear()
+
+
 @pytest.mark.slow
-def test_a_lesson_can_borrow_the_controls_of_a_layer(app):
-    whole = lesson("dropout")
-    step = replace(whole.steps[0], epochs=0, controls=("dropout-1", "norm-1", "residual-2"))
-    app.state.open_lesson(replace(whole, steps=(step,)), step=0)
+def test_a_lesson_can_borrow_the_controls_of_a_layer(borrowing, app):
+    app.state.open_lesson(borrowing, step=1)
     app.settle().click("Residual link into layer 2")
     app.choose("Normalization of layer 1", "layer normalization")
     app.choose("Dropout in layer 1", "0.2")
