@@ -44,7 +44,8 @@ def _with_gaussian_prior_alone(project: Project) -> Project:
 
 
 def with_layers_changed(project: Project, **changes: object) -> Project:
-    return project.edited(editing.change_layers(project.experiment.architecture, **changes))
+    old = project.experiment.architecture
+    return project.edited(editing.change_layers(old, dict.fromkeys(old.weighted_hidden_layers, changes)))
 
 
 def _without_copies(project: Project) -> Project:

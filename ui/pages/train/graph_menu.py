@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 from playground.network import editing
 from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.layers.base import MAX_PIECES
-from playground.network.links import BIAS, Link, Unit
+from playground.network.links import BIAS, SCALE, SHIFT, Link, Unit
 
 from ...base.text import short, tr
 from ...figures import names
 from ...panels.network_menu import NetworkMenu
 from ...panels.symmetry_menu import add_symmetry_entries
 from ...runtime.state import State
+from .addition_controls import add_addition_entries
 from .layer_controls import add_edit, add_kind_entries
 from .weights_dialog import toggle_frozen
 
@@ -38,6 +39,8 @@ def graph_menu(
         menu.addAction(
             tr("Unfreeze") if is_frozen else freeze, lambda: state.change(partial(toggle_frozen, link))
         )
+    if isinstance(thing, tuple) and architecture.has(Link(*thing, SCALE)):
+        _add_norm_entries(menu, state, thing, edit)
     if isinstance(thing, Link) and architecture.windows(thing.layer):
         return menu  # All positions share a kernel's weight, so it has no single link to tie or remove.
     if isinstance(thing, Link):
@@ -54,6 +57,17 @@ def graph_menu(
     menu.addSeparator()
     _add_layer_entries(menu, state, thing[0])
     return menu
+
+
+def _add_norm_entries(menu: QMenu, state: State, unit: Unit, edit: Callable[[Link], None]) -> None:
+    for source, title in ((SCALE, tr("The scale γ")), (SHIFT, tr("The shift β"))):
+        link, entries = Link(*unit, source), menu.addMenu(title)
+        is_frozen = state.project.network.layout.weight_number(link) is None
+        entries.addAction(tr("Edit the weight…"), partial(edit, link))
+        entries.addAction(
+            tr("Unfreeze") if is_frozen else tr("Freeze the weight"),
+            partial(state.change, partial(toggle_frozen, link)),
+        )
 
 
 def _add_layer_entries(menu: QMenu, state: State, number: int) -> None:
@@ -82,6 +96,7 @@ def _add_layer_entries(menu: QMenu, state: State, number: int) -> None:
         for value in _PARAMETER_CHOICES[letter]:
             change = partial(editing.change_layer, number=number, parameter=value)
             add_edit(choices, state, short(value), change, value == layer.parameter_value)
+    add_addition_entries(menu, state, number)
     if layer.has_weights:
         menu.addAction(tr("Explore the activation…"), lambda: state.exploring_asked.emit(number))
     add_edit(menu, state, tr("Remove the layer"), lambda old: editing.remove_layer(old, number))
