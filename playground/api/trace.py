@@ -13,7 +13,10 @@ from playground.topics.layer_weights import gradient_slots
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
-    """Everything is in the network's units. A tuple has one entry for each of `project.layers`."""
+    """Everything is in the network's units. A tuple has one entry for each of `project.layers`.
+
+    It is a step of training: dropout drops units, as `masks` says, so the outputs may differ from `predict`.
+    """
 
     _engine: engine.Trace
 
@@ -48,6 +51,12 @@ class Trace:
     @property
     def activities(self) -> tuple[Array, ...]:
         return self._by_layer(self._engine.activities)
+
+    @property
+    def masks(self) -> tuple[Array | None, ...]:
+        """1 where dropout keeps a unit and 0 where it drops one. A layer without dropout has None."""
+        masks = map(self._engine.batch_mask, range(1, self._engine.network.architecture.depth + 1))
+        return tuple(None if mask is None else locked(mask.ravel()) for mask in masks)
 
     @property
     def deltas(self) -> tuple[Array, ...]:

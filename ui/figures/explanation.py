@@ -29,6 +29,8 @@ class Row:
     math: Math
     check: Check | None = None
     remark: str = ""
+    # Several units have this very row, such as the mean of a normalized layer.
+    is_common: bool = False
 
 
 Cell = tuple[int, int]
@@ -149,6 +151,10 @@ def derivative(of: Math, by: Math) -> str:
 def bracket_remark(template: str) -> str:
     """The remark that explains the brackets in a formula with a condition, such as [a > 0]."""
     return tr("[…] is 1 if true, and 0 if not") if "<" in template or ">" in template else ""
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
 
 
 def added(parts: list[Math]) -> Math:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from playground.course.books import Letters
+from playground.course.practice.rounding import leading_zeros
 from playground.data.examples import subscript
 from playground.network.families import family_of, originals
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link, Unit
@@ -99,11 +100,6 @@ def number_text(value: float, digits: int) -> str:
     return text.rstrip("0").rstrip(".") if is_exact and "e" not in text else text
 
 
-def _leading_zeros(value: float) -> int:
-    """The number of zeros between the decimal point and the first significant digit."""
-    return max(-math.floor(math.log10(abs(value))) - 1, 0) if value else 0
-
-
 def _counted(indices: Iterable[int]) -> str:
     return ",".join(str(index + 1) for index in indices)
 
@@ -137,7 +133,7 @@ class Notation:
     def _text(self, value: float) -> str:
         """Use more decimals if the chosen number would show little of a small value, or round it to ±1."""
         gap = abs(value) if abs(value) < 0.5 else max(1 - abs(value), 0.0)
-        zeros = _leading_zeros(gap)
+        zeros = leading_zeros(gap)
         if abs(value) < 0.5:
             needed = zeros + min(self.digits, _SIGNIFICANT) if zeros < 4 else 0
         else:
@@ -170,7 +166,7 @@ class Notation:
 
     def precise(self, value: float, tone: str = "", is_alone: bool = False) -> Math:
         """A factor that keeps its significant digits: a divisor, a root or a logarithm magnifies rounding."""
-        zeros = _leading_zeros(value)
+        zeros = leading_zeros(value)
         has_exponent = zeros >= 4 or abs(value) >= 1e7
         text = short(value, self.digits) if has_exponent else number_text(value, self.digits + zeros)
         return (self._written if is_alone else self._bracketed)(text, tone)
@@ -182,15 +178,16 @@ class Notation:
         digits = min(self.digits + max(math.ceil(math.log10(size / scale)), 0) + 1, 17)
         return self._written(short(one, digits), ""), self._bracketed(short(other, digits), "")
 
-    def dividend(self, value: float, divisor: float, tone: str = "") -> Math:
+    def dividend(self, value: float, divisor: float, tone: str = "", is_alone: bool = False) -> Math:
         """A term of a difference that is divided by something small, with the decimals that this takes."""
-        return self._bracketed(number_text(value, self.digits + min(_leading_zeros(divisor), 6)), tone)
+        text = number_text(value, self.digits + min(leading_zeros(divisor), 6))
+        return (self._written if is_alone else self._bracketed)(text, tone)
 
     def probability(self, value: float) -> Math:
         """An output with the significant digits of both it and 1 minus it."""
         if value < 0.5:
             return self.precise(value, "forward")
-        return self._written(number_text(value, self.digits + _leading_zeros(1 - value)), "forward")
+        return self._written(number_text(value, self.digits + leading_zeros(1 - value)), "forward")
 
     def setting(self, value: float) -> Math:
         """A factor that the user chose, such as the learning rate, with at least six significant digits."""
@@ -247,6 +244,21 @@ class Notation:
         """μ, σ² or s. Batch normalization has one for each unit or map, and layer normalization only one."""
         is_own = self.architecture.layer(layer).norm == "batch"
         return symbol(letter[0], self.owner(layer, unit, piece) if is_own else "", "2" * (letter == "σ²"))
+
+    def adjoint(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
+        """g = ∂E/∂â."""
+        return self.toned(symbol("g", self._index(layer, unit, piece)), "backward")
+
+    def group_means(self) -> tuple[Math, Math]:
+        """The means of g and of g â over the net inputs that are standardized together."""
+        return formula("⟨g⟩"), formula("⟨g\u2009{a}⟩", a=symbol(self.letters["net"] + "\u0302"))
+
+    def error_by(self, value: Math) -> Math:
+        return formula("∂{error}/∂{value}", error=self.error, value=value)
+
+    def before_mask(self, layer: int, unit: int | str) -> Math:
+        """The symbol under which the activation's result gets its adjoint. Only dropout changes that."""
+        return (self.function_value if self.architecture.layer(layer).dropout else self.activity)(layer, unit)
 
     def mask(self, layer: int, unit: int | str) -> Math:
         return symbol("m", self._index(layer, unit), f"({layer})")

@@ -8,7 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from playground.course.practice.questions import Question, Shape, bias_of, function_of
+from playground.course.practice import additions
+from playground.course.practice.questions import Question, Shape, bias_of, function_of, has_plain_delta
 from playground.course.practice.tolerance import tolerance
 from playground.network.activations import ACTIVATIONS
 from playground.network.links import BIAS, Link, Unit
@@ -17,6 +18,7 @@ from playground.topics.backprop.trace import Trace
 Slip = Literal[
     "sign", "slope", "updated", "bias", "half", "extra_half", "extra_slope", "function", "early", "activity",
     "rate", "log", "transpose", "outer", "swapped", "tanh_at_net", "logistic_at_net",
+    additions.AdditionSlip,
 ]  # fmt: skip
 # Each slip with the number that it gives in place of the answer.
 Slips = list[tuple[Slip, float]]
@@ -64,6 +66,8 @@ def _of_net_input(trace: Trace, unit: Unit) -> Slips:
 def _of_activity(trace: Trace, unit: Unit) -> Slips:
     net_input, name = trace.net_input(unit), function_of(trace, unit[0])
     slips: Slips = [("function", net_input), ("sign", -trace.activity(unit))]
+    if trace.has_additions(unit[0]):
+        return [*additions.activity_slips(trace, unit), *slips]
     if name in ACTIVATIONS:
         net_inputs = np.array([net_input - bias_of(trace, unit), -net_input])
         unbiased, mirrored = ACTIVATIONS[name].value(net_inputs, trace.activation_parameter(unit))
@@ -133,6 +137,8 @@ def _of_outer_product(trace: Trace, link: Link) -> Slips:
 def _of_delta(trace: Trace, unit: Unit) -> Slips:
     delta, head, (layer, number) = trace.delta(unit), trace.project.objective.head, unit
     slips: Slips = [("sign", -delta)]
+    if not has_plain_delta(trace, layer):
+        return [*additions.delta_slips(trace, unit), *slips]
     if layer < trace.network.architecture.depth:
         returned = float(trace.returned(layer)[number])
         slips.append(("slope", returned))
@@ -176,6 +182,8 @@ def _error_through_new_weights(trace: Trace) -> Slips:
     """The error after an update that backpropagated through new weights, as in Matt Mazur's post."""
     architecture, layout = trace.network.architecture, trace.network.layout
     if architecture.depth != 2 or architecture.layer(1).pieces > 1 or trace.settings.optimizer != "sgd":
+        return []
+    if trace.has_additions(1):
         return []
     units = [(1, number) for number in range(architecture.sizes[1])]
     excess = np.array([_through_new_weights(trace, unit) - trace.delta(unit) for unit in units])

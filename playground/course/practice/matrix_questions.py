@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.course.practice.questions import Kind, Question, can_ask, function_of, questions_at
+from playground.course.practice.questions import Kind, Question, can_ask_matrices, function_of, questions_at
 from playground.topics.backprop.matrix_algebra import Cell, Equation, Matrix
 from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.stops import Phase, Stop
@@ -84,7 +84,7 @@ def _factors_of_deltas(step: MatrixStep, equation: Equation, entries: list[Blank
 def blanks_in(step: MatrixStep) -> list[Blank]:
     """In the order in which they are asked. A step without any is simply shown."""
     blanks = list[Blank]()
-    if not can_ask(step.trace):
+    if not can_ask_matrices(step.trace):
         return blanks
     for equation in step.equations:
         result = equation.result

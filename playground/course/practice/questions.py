@@ -54,6 +54,16 @@ def can_ask(trace: Trace) -> bool:
     return trace.network.architecture.image is None
 
 
+def can_ask_matrices(trace: Trace) -> bool:
+    """Dropout, normalization and residual links are asked by neuron only."""
+    return can_ask(trace) and not any(map(trace.has_additions, range(trace.network.architecture.depth)))
+
+
+def has_plain_delta(trace: Trace, layer: int) -> bool:
+    """Whether a hidden delta is just the slope times the weighted sum of the later deltas."""
+    return not trace.has_additions(layer) and not trace.residual_ends(layer)
+
+
 def suits_hand_work(project: Project) -> bool:
     """A network whose examples were typed in is meant for hand work, whatever its size."""
     if project.dataset.image:
@@ -76,7 +86,7 @@ def _forward(trace: Trace, unit: Unit) -> list[Question]:
     if not _is_plain(trace, unit[0]) or len(trace.forward_sum(unit).left) > MOST_TERMS:
         return []
     questions = [_of_unit("net_input", unit, trace.net_input(unit))]
-    if function_of(trace, unit[0]) not in ("identity", "softmax", "mixture"):
+    if function_of(trace, unit[0]) not in ("identity", "softmax", "mixture") or trace.has_additions(unit[0]):
         questions.append(_of_unit("activity", unit, trace.activity(unit)))
     return questions
 
@@ -94,7 +104,9 @@ def _of_weight(trace: Trace, phase: Phase, link: Link) -> list[Question]:
         return []
     number, unit = trace.network.layout.weight_number(link), (link.layer, link.unit)
     if phase == Phase.UPDATE:
-        is_asked = trace.settings.optimizer == "sgd"
+        # A schedule or clipping would change the step by a factor that the question does not give.
+        is_whole_step = trace.updater.factor == 1 and trace.updater.clip_factor(trace.gradient).item() == 1
+        is_asked = trace.settings.optimizer == "sgd" and is_whole_step
         return [Question("weight", f"weight {number}", update.new, unit, link)] if is_asked else []
     members = trace.network.architecture.tied_with(link)
     if (

@@ -8,7 +8,9 @@ import math
 import numpy as np
 
 from playground.arrays import Array
-from playground.course.practice.questions import Question, bias_of, function_of
+from playground.course.practice import additions
+from playground.course.practice.questions import Question, bias_of, function_of, has_plain_delta
+from playground.course.practice.rounding import rounding
 from playground.network.activations import ACTIVATIONS
 from playground.network.links import Link, Unit
 from playground.topics.backprop.trace import Sum, Trace
@@ -16,13 +18,6 @@ from playground.topics.backprop.trace import Sum, Trace
 _STRAIGHT = tuple(name for name, entry in ACTIVATIONS.items() if entry.has_round_slopes)
 # A target's weight is shown with six significant digits, or more.
 _SETTING_ROUNDING = 5e-6
-
-
-def rounding(values: Array | float, digits: int) -> Array:
-    """How far rounding for display can move each value. A tiny value is shown with two digits or more."""
-    size = np.abs(values)
-    is_round = np.abs(np.round(size, digits) - size) <= 1e-12 * size
-    return np.where(is_round, 0.0, np.where(size < 0.95 * 10.0**-digits, 0.05 * size, 0.5 * 10.0**-digits))
 
 
 def _of_sum(total: Sum, digits: int) -> float:
@@ -39,6 +34,8 @@ def _of_net_input(trace: Trace, unit: Unit, digits: int) -> float:
 def _of_activity(trace: Trace, unit: Unit, digits: int) -> float:
     if function_of(trace, unit[0]) == "softmax":
         return 10.0**-digits
+    if trace.has_additions(unit[0]):
+        return additions.activity_bound(trace, unit, digits)
     return max(abs(trace.slope(unit)), 1.0) * float(rounding(trace.net_input(unit), digits))
 
 
@@ -84,6 +81,8 @@ def _of_delta(trace: Trace, unit: Unit, digits: int) -> float:
         return head.error_factor * float(_weighted(trace, offs, gaps, digits)[number])
     total, slope_off = trace.backward_sum(unit), _of_slope(trace, unit, digits)
     sum_off = _of_sum(total, digits) + float(rounding(total.total, digits))
+    if not has_plain_delta(trace, layer):
+        return additions.delta_bound(trace, unit, digits, sum_off, slope_off)
     return (abs(trace.slope(unit)) + slope_off) * sum_off + abs(total.total) * slope_off
 
 

@@ -110,7 +110,8 @@ def _mixture(penalty: SoftSharing, weights: Array) -> MixtureTrace:
 
 
 def _slopes(trace: Trace, penalty: SlopePenalty, weights: Array, number: int | None) -> SlopeTrace:
-    network, head, seeds = trace.network, penalty.head, np.eye(len(trace.outputs))
+    """The penalty has its own network, which predicts: it drops no unit, and uses the running statistics."""
+    network, head, seeds = penalty.network, penalty.head, np.eye(len(trace.outputs))
 
     def by_feature(point: Array) -> Array:
         """Jᵀ, with one backprop for each output (PRML 5.3.4)."""
@@ -131,7 +132,7 @@ def trace_penalties(trace: Trace, stop: Stop, links: list[Link]) -> PenaltyTrace
     weights = trace.new_weights if after else trace.project.weights
     number = trace.network.layout.weight_number(stop.link) if stop.link and stop.layer != MIXTURE else None
     groups, mixture, slopes = list[DecayGroup](), None, {}
-    for penalty in trace.project.objective.penalties:
+    for penalty in trace.minimized.penalties:
         if isinstance(penalty, LayerDecay):
             groups += _decay_groups(trace, penalty, weights)
         elif isinstance(penalty, InputDecay) and not is_gradient:

@@ -8,6 +8,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.network.heads.mixture import MixtureHead
 from playground.network.links import Link, Unit
+from playground.network.mode import Mode
 from playground.network.operations import Activate, Tape
 from playground.topics.backprop.trace import Trace
 
@@ -38,18 +39,31 @@ def compare(trace: Trace, backprop: float, errors: Array) -> Check:
     return Check(backprop, difference, "corner" if abs(left - right) >= gap else "disagree")
 
 
-def _nudged(trace: Trace, unit: Unit, piece: int, offsets: Array) -> Tape:
-    """A forward pass with one column per offset, each added to the unit's net input."""
-    nudge = np.zeros((trace.net_inputs(unit[0]).size, len(offsets)))
-    nudge[trace.row(unit, piece)] = offsets
-    node = trace.network.net_input_node[unit[0]]
-    return trace.network.forward(trace.project.weights, trace.example.inputs, {node: nudge})
+def _nudged_errors(trace: Trace, unit: Unit, piece: int) -> Array:
+    """The error after each offset is added to the unit's net input."""
+    network, head, row = trace.network, trace.project.objective.head, trace.row(unit, piece)
+    node, rows = network.net_input_node[unit[0]], trace.net_inputs(unit[0]).size
+    if not network.differs_in_training:
+        nudge = np.zeros((rows, len(_OFFSETS)))
+        nudge[row] = _OFFSETS
+        tape = network.forward(trace.project.weights, trace.example.inputs, {node: nudge})
+        return head.error(tape.nodes[-1], trace.example.targets)
+    batch, column = trace.batch, trace.column
+    if batch.size > 1 and not network.batch_norms:  # The example goes alone, with its own masks.
+        masks = {layer: mask[:, [column]] for layer, mask in network.mode.masks.items()}
+        network, batch, column = network.in_mode(Mode(batch=1, masks=masks)), trace.example, 0
+    # Through a batch's statistics the nudge reaches every example, so all their errors are added up.
+    errors = []
+    for offset in _OFFSETS:
+        nudge = np.zeros((rows, batch.size))
+        nudge[row, column] = offset
+        tape = network.forward(trace.project.weights, batch.inputs, {node: nudge})
+        errors.append(head.error(tape.nodes[-1], batch.targets).sum())
+    return np.array(errors)
 
 
 def check_delta(trace: Trace, unit: Unit, piece: int = 0) -> Check:
-    net_input = _nudged(trace, unit, piece, _OFFSETS).nodes[-1]
-    errors = trace.project.objective.head.error(net_input, trace.example.targets)
-    return compare(trace, trace.delta(unit, piece), errors)
+    return compare(trace, trace.delta(unit, piece), _nudged_errors(trace, unit, piece))
 
 
 def check_gradient(trace: Trace, link: Link) -> Check | None:
@@ -64,6 +78,8 @@ def check_gradient(trace: Trace, link: Link) -> Check | None:
 
 @dataclass(frozen=True)
 class OperatingPoint:
+    """Where the activation itself works: after any normalization, and before dropout and a residual link."""
+
     unit: Unit
     net_input: float
     activity: float
@@ -75,7 +91,7 @@ class OperatingPoint:
 
 def _curve(trace: Trace, unit: Unit, piece: int, axis: Array) -> Array:
     """The unit's activity as one net input runs along the axis. Only what that depends on is computed."""
-    net_inputs = trace.net_inputs(unit[0])
+    net_inputs = trace.arguments(unit[0])
     if unit[0] == trace.network.architecture.depth:
         rows = np.repeat(net_inputs.T, len(axis), axis=1)
         rows[unit[1]] = axis
@@ -90,10 +106,10 @@ def _curve(trace: Trace, unit: Unit, piece: int, axis: Array) -> Array:
 
 def operating_point(trace: Trace, unit: Unit, after: bool = False) -> OperatingPoint:
     if after:
-        updated = replace(trace.project, run=replace(trace.project.run, weights=trace.new_weights))
-        trace = Trace(updated, trace.inputs, trace.raw_targets)
+        trace = trace.afterwards()
     piece = trace.active_piece(unit)
-    net_input, activity, slope = trace.net_input(unit, piece), trace.activity(unit), trace.slope(unit, piece)
+    net_input, activity = trace.inner(unit, "argument", piece), trace.inner(unit, "function")
+    slope = trace.slope(unit, piece)
     head, middle, reach = trace.project.objective.head, 0.0, max(3.0, 1.3 * abs(net_input))
     is_output = unit[0] == trace.network.architecture.depth
     if is_output and isinstance(head, MixtureHead) and head.units[unit[1]].role == "width":

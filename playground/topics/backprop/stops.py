@@ -73,7 +73,7 @@ def owners(network: Network, layer: int) -> range:
 
 def weight_slots(network: Network, layer: int, owner: int) -> Indices:
     """The slots of one of the `owners`, in the order of their stops."""
-    blocks = [block for block in network.layout.blocks if block.layer == layer]
+    blocks = sorted((each for each in network.layout.blocks if each.layer == layer), key=lambda b: -b.source)
     slots: Indices = np.concatenate(
         [
             block.slots.start + (piece * block.units + owner) * block.shape[1] + np.arange(block.shape[1])

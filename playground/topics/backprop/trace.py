@@ -145,6 +145,13 @@ class Trace:
         other.column, other.inputs, other.raw_targets = column, inputs, targets
         return other
 
+    def afterwards(self) -> "Trace":
+        """The forward pass through the new weights, with the same batch and masks. It has no deltas."""
+        other = copy(self)
+        other.tape, other._slots, other._matrices = self.tape_after, self._slots_after, {}
+        other._outputs, other._errors = [self._outputs[1]] * 2, [self._errors[1]] * 2
+        return other
+
     def alone(self) -> "Trace":
         """The step that the followed example would take by itself."""
         return Trace(self.project, self.inputs, self.raw_targets) if self.among else self
@@ -219,10 +226,20 @@ class Trace:
         return self.network.nonlinearity[layer].source - (inner == "standardized")
 
     def batch_inner(self, layer: int, inner: Inner, after: bool = False) -> Array:
+        if inner == "function" and layer == self.network.architecture.depth:
+            return self._outputs[after]
         return (self.tape_after if after else self.tape).nodes[self._inner_node(layer, inner)]
 
     def batch_inner_adjoints(self, layer: int, inner: Inner) -> Array:
         return self.tape.adjoints[self._inner_node(layer, inner)]
+
+    def has_additions(self, layer: int) -> bool:
+        """Whether more than the activation lies between a layer's net inputs and its activities."""
+        network = self.network
+        return (
+            0 < layer < network.architecture.depth
+            and network.activity_node[layer] > network.net_input_node[layer] + 1
+        )
 
     def standardization(self, layer: int) -> Standardize | None:
         if not 0 < layer < self.network.architecture.depth:
@@ -297,11 +314,11 @@ class Trace:
         return self._by_piece(layer, self.batch_deltas(layer))
 
     def returned(self, layer: int) -> Array:
-        """∂E/∂z for each activity z of a hidden layer: the sum Σ wδ in PRML 5.56."""
+        """∂E/∂z for each activity z of a hidden layer: Σ wδ (PRML 5.56), plus what residual links return."""
         return self.batch_returned(layer)[:, self.column]
 
     def slopes(self, layer: int) -> Array:
-        """∂(activity)/∂(net input) in a hidden layer, `(pieces, units)`."""
+        """The slopes of a hidden layer's activation at its arguments, `(pieces, units)`."""
         return self._by_piece(layer, self.batch_slopes(layer))
 
     def net_input(self, unit: Unit, piece: int = 0, after: bool = False) -> float:
@@ -314,7 +331,7 @@ class Trace:
         return float(self.deltas(unit[0])[piece, unit[1]])
 
     def slope(self, unit: Unit, piece: int = 0) -> float:
-        """∂(activity)/∂(net input). For softmax, with the other net inputs held."""
+        """The slope of the unit's activation. For softmax, with the other net inputs held."""
         if unit[0] == self.network.architecture.depth:
             seed = 1.0 * (np.arange(len(self.outputs)) == unit[1])
             pulled = self.project.objective.head.pull_back(self.outputs[:, None], seed[:, None])
@@ -402,7 +419,7 @@ class Trace:
         return Sum.of(parts, self.net_input(unit, piece))
 
     def backward_sum(self, unit: Unit) -> Sum:
-        """Weight × delta for each outgoing link of a hidden unit."""
+        """Weight × delta for each outgoing link of a hidden unit. The total includes residual links."""
         parts = [self.outgoing(unit, later) for later in self.fed_layers(unit[0])]
         by_unit = [(left.T, right.T) if left.ndim == 2 else (left, right) for left, right in parts]
         return Sum.of(by_unit, float(self.returned(unit[0])[unit[1]]))
@@ -421,7 +438,9 @@ class Trace:
         if link.source in (SCALE, SHIFT):
             adjoints = self.batch_inner_adjoints(layer, "argument")[own]
             is_scale = link.source == SCALE
-            return adjoints, self.batch_inner(layer, "standardized")[own] if is_scale else np.ones(adjoints.shape)
+            return adjoints, self.batch_inner(layer, "standardized")[own] if is_scale else np.ones(
+                adjoints.shape
+            )
         deltas = self.batch_deltas(layer)[own]
         if link.source == BIAS:
             return deltas, np.ones(deltas.shape)

@@ -107,6 +107,8 @@ def _slope_cancels(walk: Walk) -> bool:
 def _role_of_slope(walk: Walk) -> str:
     """The reading Why derives each output's delta."""
     head = walk.trace.project.objective.head
+    if walk.trace.is_dropped(walk.operating_point.unit):
+        return tr("Dropped: this value goes no further.")
     if _slope_cancels(walk):
         return tr("The slope cancels in the delta. See Why.")
     if walk.operating_point.unit[0] < walk.trace.network.architecture.depth or head.function == "logistic":
@@ -158,9 +160,14 @@ class ActivationPlot(Plot):
         self.caption = _role_of_slope(frame.walk)
         if frame.is_plain:
             self.subtitle, self.caption = "", tr("The dashed line shows the slope at the dot.")
-        self.name_axes(
-            tr("net input {letter}", letter=notation.letters["net"]), notation.short_name(point.unit)
-        )
+        letter, result = notation.letters["net"], notation.short_name(point.unit)
+        across = tr("net input {letter}", letter=letter)
+        if frame.walk.trace.standardization(point.unit[0]):
+            letter += "\u0303"
+            across = tr("normalized net input {letter}", letter=letter)
+        if notation.function_value(*point.unit) != notation.activity(*point.unit):
+            result = f"{result[0]}\u0303{result[1:]}"
+        self.name_axes(across, result)
         self.set_line(self._curve, point.curve)
         self.set_line(self._tangent, None if self._hides_point else point.tangent)
         self._dot.setVisible(not self._hides_point)
@@ -179,7 +186,7 @@ class ActivationPlot(Plot):
             # A low card has no caption, so the legend says it too.
             words = tr("slope {value} cancels") if _slope_cancels(frame.walk) else tr("slope {value}")
             keys = [
-                Key(f"{notation.letters['net']} = {net_input}", "point", self.theme.hex("ink")),
+                Key(f"{letter} = {net_input}", "point", self.theme.hex("ink")),
                 Key(words.format(value=slope), "dashed", self.theme.hex("backward")),
             ]
         self.legend.show_keys(keys)
@@ -187,7 +194,11 @@ class ActivationPlot(Plot):
     def numbers(self) -> Columns:
         if self.density.shown:
             return self.density.numbers()
-        return list(zip(("net input", "activity"), self._walk.operating_point.curve, strict=True))
+        point = self._walk.operating_point
+        layer = self._walk.trace.network.architecture.layer(point.unit[0])
+        across = "normalized net input" if layer.norm else "net input"
+        up = "activation" if layer.dropout or layer.residual else "activity"
+        return list(zip((across, up), point.curve, strict=True))
 
     def read_out(self, point: QPointF) -> str:
         if self.density.shown:

@@ -3,11 +3,11 @@
 from playground.topics.backprop.stops import Phase
 
 from ...base.text import tr
-from ...figures.explanation import MOST_TERMS, Explanation, Row, Writer, added, equation
+from ...figures.explanation import MOST_TERMS, Explanation, Row, Writer, added, equation, sentences
 from ...figures.notation import Math, Notation, formula, joined, juxtaposed
-from . import mixture_wording
+from . import mixture_wording, norm_wording
 from .forward_wording import softmax_parts
-from .penalty_wording import value_rows, value_symbols, value_term
+from .penalty_wording import slope_sentence, value_rows, value_symbols, value_term
 
 # By output function: one output's term of the cross-entropy.
 _CROSS_ENTROPY = {"logistic": "{t} × ln {y} + (1 − {t}) × ln(1 − {y})", "softmax": "{t} × ln {y}"}
@@ -129,6 +129,7 @@ def explain_error(writer: Writer) -> Explanation:
             sentence = tr("How far each output is from its target. A noisier target has a smaller weight r.")
         if writer.is_mixture_output:
             sentence = tr("The less likely the whole mixture finds the target, the larger the error.")
+        sentence = sentences(sentence, slope_sentence(writer))
         return writer.explanation(tr("The error"), sentence, symbols, rows + value_rows(writer))
     change = formula(
         "{name}:\u2003{change}",
@@ -144,4 +145,7 @@ def explain_error(writer: Writer) -> Explanation:
         if trace.batch.size > 1
         else tr("The same example through the new weights.")
     )
-    return writer.explanation(tr("The error after the update"), sentence, symbols, rows + value_rows(writer))
+    masks = tr("The same units are dropped.") if trace.network.dropouts else ""
+    running, running_symbols, running_rows = norm_wording.running_working(writer)
+    sentence, rows = sentences(sentence, masks, running), rows + value_rows(writer) + running_rows
+    return writer.explanation(tr("The error after the update"), sentence, symbols + running_symbols, rows)

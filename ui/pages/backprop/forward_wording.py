@@ -8,9 +8,9 @@ from playground.network.links import BIAS, Link, Unit
 
 from ...base.text import short, tr
 from ...figures import names
-from ...figures.explanation import Explanation, Row, Writer, added, bracket_remark, equation
+from ...figures.explanation import Explanation, Row, Writer, added, bracket_remark, equation, sentences
 from ...figures.notation import Math, formula, joined, juxtaposed
-from . import mixture_wording
+from . import dropout_wording, mixture_wording, norm_wording, residual_wording
 from .map_symbols import convolution_sum, subsampling_of
 
 # If the largest net input is further than this from 0, softmax is written with it subtracted from them all.
@@ -30,16 +30,16 @@ def unit_numbers(writer: Writer, unit: Unit) -> dict[str, Math]:
     notation, trace = writer.notation, writer.trace
     is_learned = writer.architecture.layer(unit[0]).learns_parameter
     return {
-        "a": notation.number(trace.net_input(unit)),
-        "A": notation.factor(trace.net_input(unit)),
-        "z": notation.factor(trace.activity(unit), "forward"),
+        "a": notation.number(trace.inner(unit, "argument")),
+        "A": notation.factor(trace.inner(unit, "argument")),
+        "z": notation.factor(trace.inner(unit, "function"), "forward"),
         "p": (notation.factor if is_learned else notation.setting)(trace.activation_parameter(unit)),
     }
 
 
 def in_symbols(template: str, writer: Writer) -> str:
     notation, layer = writer.notation, writer.stop.layer
-    net_input, activity = notation.net_input(layer, writer.index), notation.activity(layer, writer.index)
+    net_input, activity = notation.argument(layer, writer.index), notation.function_value(layer, writer.index)
     # A symbol gets brackets before a power, which would otherwise run into its superscript, the layer.
     template = re.sub(r"(\{\w\})([²³])", r"(\1)\2", juxtaposed(template))
     parts = {"a": net_input, "A": net_input, "z": activity, "p": notation.parameter(layer, writer.index)}
@@ -48,7 +48,7 @@ def in_symbols(template: str, writer: Writer) -> str:
     return formula(template, **parts, u=formula("u")).latex
 
 
-def _unit_rows(writer: Writer, unit: Unit) -> list[Row]:
+def _net_input_rows(writer: Writer, unit: Unit) -> list[Row]:
     notation, trace, layer = writer.notation, writer.trace, writer.architecture.layer(unit[0])
     rows = []
     for piece in range(layer.pieces):
@@ -58,23 +58,53 @@ def _unit_rows(writer: Writer, unit: Unit) -> list[Row]:
             terms.append(notation.factor(trace.weight(Link(*unit, BIAS, 0, piece))))
         net_input = notation.net_input(*unit, piece)
         rows.append(Row(equation(net_input, added(terms), notation.number(total.total))))
+    return rows
+
+
+def _function_rows(writer: Writer, unit: Unit) -> list[Row]:
+    notation, trace, layer = writer.notation, writer.trace, writer.architecture.layer(unit[0])
     if writer.is_mixture_output:
-        return rows + mixture_wording.output_rows(writer, unit)
+        return mixture_wording.output_rows(writer, unit)
     template = _function_template(writer, unit[0])
     if layer.activation == MAXOUT:
-        pieces = [notation.number(trace.net_input(unit, piece)) for piece in range(layer.pieces)]
+        pieces = [notation.number(value) for value in trace.arguments(unit[0])[:, unit[1]]]
         function = formula("max({pieces})", pieces=joined(", ", pieces))
     elif template:
         function = formula(template, **unit_numbers(writer, unit))
     else:
-        return rows
-    result, remark = notation.number(trace.activity(unit), "forward"), bracket_remark(template)
+        return []
+    result, remark = notation.number(trace.inner(unit, "function"), "forward"), bracket_remark(template)
     if unit[0] == writer.architecture.depth and trace.predictions[unit[1]] != trace.outputs[unit[1]]:
         value = short(trace.predictions[unit[1]], notation.digits + 2)
         name = names.output_labels(writer.project, notation.book)[unit[1]]
         remark = tr("in the table’s units, {name} = {value}", name=name, value=value)
     sides = [function, result] if template != "{a}" else [result]
-    return [*rows, Row(equation(notation.activity(*unit), *sides), remark=remark)]
+    return [Row(equation(notation.function_value(*unit), *sides), remark=remark)]
+
+
+def _activity_rows(writer: Writer, unit: Unit) -> list[Row]:
+    """From the activation's result to the activity, if dropout or a residual link lies between them."""
+    notation, trace, residual = writer.notation, writer.trace, residual_wording.forward_terms(writer, unit)
+    if not residual and not writer.architecture.layer(unit[0]).dropout:
+        return []
+    own = dropout_wording.masked(writer, unit, notation.factor(trace.inner(unit, "function"), "forward"))
+    result = notation.number(trace.activity(unit), "forward")
+    working = equation(notation.activity(*unit), added([own, *residual]), result)
+    return [Row(working, remark=dropout_wording.remark(writer, unit))]
+
+
+def _rows(writer: Writer) -> list[Row]:
+    """Unit by unit, except that layer normalization needs all the net inputs before it can go on."""
+    layer, units, rows = writer.architecture.layer(writer.stop.layer), writer.walk.units, list[Row]()
+    for group in [units] if layer.norm == "layer" else [[unit] for unit in units]:
+        rows += [row for unit in group for row in _net_input_rows(writer, unit)]
+        pieces = range(layer.pieces if layer.norm else 0)
+        for piece in pieces[:1] if layer.norm == "layer" else pieces:
+            rows += norm_wording.statistics_rows(writer, group[0], piece)
+        for unit in group:
+            rows += [norm_wording.forward_row(writer, unit, piece) for piece in pieces]
+            rows += _function_rows(writer, unit) + _activity_rows(writer, unit)
+    return rows
 
 
 def _subsampling_row(writer: Writer, unit: Unit, takes_maximum: bool) -> Row:
@@ -132,12 +162,15 @@ def explain_forward(writer: Writer) -> Explanation:
         rf"\,{notation.activity(source, 'i').latex}"
         for source in writer.architecture.sources(number)
     ] + ([notation.bias(number, index, "p").latex] if layer.bias else [])
-    net_input, activity = notation.net_input(number, index, "p").latex, notation.activity(number, index).latex
-    symbols = [f"{net_input} = {' + '.join(terms)}"]
+    net_input, activity = (
+        notation.net_input(number, index, "p").latex,
+        notation.function_value(number, index).latex,
+    )
+    symbols = [f"{net_input} = {' + '.join(terms)}", *norm_wording.forward_symbols(writer)]
     template = _function_template(writer, number)
     sentence = _sum_sentence(writer)
     if layer.activation == MAXOUT:
-        symbols.append(rf"{activity} = \max_p {net_input}")
+        symbols.append(rf"{activity} = \max_p {notation.argument(number, index, 'p').latex}")
         sentence = tr("Each piece has a weighted sum of its own, and the unit passes on the largest.")
     elif template:
         symbols.append(f"{activity} = {in_symbols(template, writer)}")
@@ -146,9 +179,12 @@ def explain_forward(writer: Writer) -> Explanation:
         symbols += functions
     else:
         sentence = tr("First the net input of every output; softmax then needs them all.")
-    rows = [row for unit in writer.walk.units for row in _unit_rows(writer, unit)]
+    parts = [dropout_wording.masked_symbols(writer, activity), *residual_wording.forward_symbols(writer)]
+    if parts != [activity]:
+        symbols.append(f"{notation.activity(number, index).latex} = {' + '.join(parts)}")
+    additions = (each.forward_sentence(writer) for each in (norm_wording, dropout_wording, residual_wording))
     title = tr("Forward through {subject}", subject=writer.subject)
-    return writer.explanation(title, sentence, symbols, rows)
+    return writer.explanation(title, sentences(*additions) or sentence, symbols, _rows(writer))
 
 
 def softmax_parts(writer: Writer, after: bool = False) -> tuple[list[Math], Math]:

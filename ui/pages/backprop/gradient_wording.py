@@ -1,10 +1,12 @@
 """The words and formulas of the gradients."""
 
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link
+from playground.topics.backprop.norm_trace import uses_running_statistics
 
 from ...base.text import tr
 from ...figures.explanation import Explanation, Row, Writer, added, derivative, equation
 from ...figures.notation import Math, formula, symbol
+from . import norm_wording
 from .map_symbols import any_entry, kernel_gradient
 from .penalty_wording import gradient_symbols, share_rows, share_term
 from .sharing_wording import mixture_gradient, mixture_gradient_symbols, responsibility_rows
@@ -45,7 +47,15 @@ def _gradient_row(writer: Writer, link: Link) -> Row:
             sides.append(added([notation.factor(value) for value in shares]))
     name = formula("∂{error}/∂{w}", error=notation.objective, w=notation.weight(link))
     working = equation(name, *sides, notation.number(total.total, "backward"))
-    return Row(working, writer.walk.checks[link], _sharing_remark(writer, len(total.left) // size))
+    remark = _sharing_remark(writer, len(total.left) // size)
+    if link.source == BIAS and _is_bias_cancelled(writer):
+        remark = remark or tr("subtracting the mean cancels a bias")
+    return Row(working, writer.walk.checks[link], remark)
+
+
+def _is_bias_cancelled(writer: Writer) -> bool:
+    trace, layer = writer.trace, writer.stop.layer
+    return layer in trace.network.batch_norms and not uses_running_statistics(trace, layer)
 
 
 def frozen_row(writer: Writer, link: Link) -> Row:
@@ -67,8 +77,10 @@ def _gradient_symbols(writer: Writer, link: Link | None) -> str:
         return rf"{delta.latex}\,{activity.latex}" + (r" + \cdots" if _has_shared_weights(writer) else "")
 
     def share(member: Link) -> str:
+        if member.source in (SCALE, SHIFT):
+            return norm_wording.gradient_term(writer, member.source, member.layer, member.unit, member.piece)
         if member.source == ACTIVATION_PARAMETER:
-            activity = notation.activity(member.layer, member.unit)
+            activity = notation.before_mask(member.layer, member.unit)
             return rf"{derivative(notation.error, activity)}\,{derivative(activity, notation.weight(member))}"
         delta = notation.delta(member.layer, member.unit, member.piece).latex
         if member.source == BIAS:
@@ -122,6 +134,10 @@ def explain_gradients(writer: Writer) -> Explanation:
         sentence = tr("Each example n has its own delta times activity, and the batch of B takes their mean.")
     terms = [own, *gradient_symbols(writer, weight)]
     symbols = [f"{derivative(writer.notation.objective, weight)} = {' + '.join(terms)}"]
+    if link is None:
+        symbols += norm_wording.gradient_symbols(writer)
+    elif link.source in (SCALE, SHIFT):
+        sentence = norm_wording.gradient_sentence(link)
     title = tr("Gradient: {subject}") if link else tr("Gradients of the weights into {subject}")
     rows = [_gradient_row(writer, each) for each in writer.walk.links]
     if link:

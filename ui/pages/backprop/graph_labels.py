@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPolygonF, QTransform
 
-from playground.network.links import BIAS, Link, Unit
+from playground.network.links import BIAS, SCALE, SHIFT, Link, Unit
 from playground.topics.backprop.stops import Phase, Stop
 from playground.topics.backprop.walk import Walk
 
@@ -170,7 +170,10 @@ class GraphLabels:
         self.deltas |= self._place_all(labels, place, _FORMS[::2])
 
     def _place_biases(self, layer: int) -> None:
-        """Where units stand close, only a bias that the stop works on is written, beside its unit."""
+        """Where units stand close, only a bias that the stop works on is written, beside its unit.
+
+        At its own stop, a normalization's scale or shift takes the bias's place.
+        """
         stop, trace, px = self._stop, self._wording.walk.trace, self._px
         is_roomy = self._geometry.columns[layer].pitch >= px(_PITCH_FOR_BIASES)
 
@@ -190,6 +193,8 @@ class GraphLabels:
         lit, unlit = dict[Link, Label](), dict[Link, Label]()
         for unit in self._units(layer):
             link = Link(*unit, BIAS, 0, trace.active_piece(unit))
+            if stop.link and stop.link.source in (SCALE, SHIFT) and unit in self._current:
+                link = stop.link
             if not trace.network.architecture.has(link):
                 continue
             is_worked = unit in self._current and stop.phase in WEIGHT_PHASES and not stop.softmax

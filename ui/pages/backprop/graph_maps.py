@@ -112,8 +112,11 @@ def draw_walk_maps(painter: QPainter, theme: Theme, geometry: Geometry, walk: Wa
         _draw_halos(painter, theme, geometry if stop.phase <= Phase.FORWARD else deltas, walk)
     activities = [_shades(walk, Phase.FORWARD, n, trace.activities(n, after), 1.0) for n in layers]
     draw_maps(painter, theme, geometry, [ink, *activities])
-    # Of a maxout unit's pieces, only one has a delta.
-    returned = [_shades(walk, Phase.BACKWARD, n, trace.deltas(n).sum(axis=0), 0.0) for n in layers]
+    # Of a maxout unit's pieces, the one that it passes on is drawn.
+    active = [
+        np.take_along_axis(trace.deltas(n), trace.arguments(n).argmax(axis=0)[None], 0)[0] for n in layers
+    ]
+    returned = [_shades(walk, Phase.BACKWARD, n, each, 0.0) for n, each in zip(layers, active, strict=True)]
     draw_maps(painter, theme, deltas, [ink, *returned])
     for box in deltas.maps.values():
         draw_frame(painter, theme, box.adjusted(-0.5, -0.5, 0.5, 0.5), "backward", 1.0)

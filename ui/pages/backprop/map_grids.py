@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.arrays import Array, Mask
 from playground.network.layers import Subsampling
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE
+from playground.network.links import BIAS, MIXTURE, SCALE, SHIFT
 from playground.network.maps import OUTSIDE, Shape
 from playground.topics.backprop.stops import Phase
 from playground.topics.backprop.walk import Walk
@@ -57,6 +57,7 @@ class _Pictures:
         self.architecture = architecture = walk.trace.network.architecture
         self.shapes, self.windows = architecture.shapes, architecture.windows(self.layer)
         self.subsamples = not architecture.layer(self.layer).has_weights
+        self.has_additions = self.trace.has_additions(self.layer)
         self.worked = [number for _, number in walk.units]
         # Only this one of a maxout unit's pieces is drawn.
         self.piece = walk.stop.link.piece if walk.stop.link else self.trace.active_piece(walk.units[0])
@@ -127,26 +128,79 @@ class _Pictures:
         if self.subsamples:
             return [[*inputs, result]]
         kernels = trace.matrix(layer, source)[self.piece, number].reshape(kernel)
+        net_inputs = self._own(
+            self._titled(tr("net inputs")), trace.net_inputs(layer)[self.piece], number, "ink"
+        )
         pairs = [
             [grid, _grid(self._titled(tr("kernel")), kernels[n], sign="∗")] for n, grid in enumerate(inputs)
         ]
+        if self.has_additions:
+            sums = [[*pair, replace(net_inputs, sign="→")] for pair in pairs if self.stop.map is not None]
+            return [*sums, *self._forward_steps(number, net_inputs, result)]
         if len(pairs) == 1:
             return [[*pairs[0], result]]
         if self.stop.map is not None:
             title = tr("map {map}, from all {count}", map=number + 1, count=len(pairs))
             return [[*pair, replace(result, title=title)] for pair in pairs]
-        net_inputs = trace.net_inputs(layer)[self.piece]
-        return [[self._own(self._titled(tr("net inputs")), net_inputs, number, "ink"), result]]
+        return [[net_inputs, result]]
+
+    def _of_piece(self, rows: Array) -> Array:
+        """The drawn piece of the followed example, out of a whole batch."""
+        return rows[:, self.trace.column].reshape(-1, self._shape(self.layer).size)[self.piece]  # type: ignore[no-any-return]
+
+    def _mask_factors(self, number: int) -> list[Grid]:
+        if (drop := self.trace.network.dropouts.get(self.layer)) is None:
+            return []
+        factors = np.asarray(drop.factors(self.trace.tape))[:, self.trace.column]
+        return [self._own(tr("mask / (1 − p)"), factors, number, "ink", "×")]
+
+    def _forward_steps(self, number: int, net_inputs: Grid, result: Grid) -> Lines:
+        """From a map's net inputs to its activities, through normalization, dropout and a residual link."""
+        trace, layer, first = self.trace, self.layer, [net_inputs]
+        if trace.standardization(layer):
+            standardized = self._of_piece(trace.batch_inner(layer, "standardized"))
+            first.append(self._own(self._titled(tr("standardized")), standardized, number, "ink", "→"))
+        after = self._mask_factors(number)
+        if (source := self.architecture.residual_source(layer)) is not None:
+            after.append(
+                self._own(_map_title(source, number), trace.activities(source), number, "forward", "+")
+            )
+        if not after:
+            return [[*first, result]]
+        values = trace.batch_inner(layer, "function")[:, trace.column]
+        activated = self._own(tr("after the activation"), values, number, "forward")
+        return [[*first, replace(activated, sign="→")], [activated, *after, replace(result, sign="=")]]
+
+    def _backward_steps(self, number: int) -> Lines:
+        """From what comes back to a map's activities to its deltas, through the same additions."""
+        trace, layer = self.trace, self.layer
+        title = self._titled(tr("deltas of map {map}", map=number + 1))
+        deltas = self._own(title, trace.deltas(layer)[self.piece], number, "backward", "=")
+        factors = [
+            self._own(tr("slopes"), trace.slopes(layer)[self.piece], number, "ink"),
+            self._own(tr("what comes back"), trace.returned(layer), number, "backward", "×"),
+            *self._mask_factors(number),
+        ]
+        if not trace.standardization(layer):
+            return [[*factors, deltas]]
+        scale = _grid(tr("scale"), trace.matrix(layer, SCALE)[self.piece, number], sign="×")
+        adjoints = self._of_piece(trace.batch_inner_adjoints(layer, "standardized"))
+        titles = tr("direct"), tr("through the mean"), tr("through the variance")
+        routes = [
+            self._own(name, self._of_piece(route), number, "backward", sign)
+            for name, route, sign in zip(titles, trace.batch_routes(layer), ("", "+", "+"), strict=True)
+        ]
+        return [[*factors, scale, self._own("g", adjoints, number, "backward", "=")], [*routes, deltas]]
 
     def backward(self) -> Lines:
         if not self.windows:
             return []
         later = self.architecture.windows(self.layer + 1)
         if self.stop.unit is None or later is None:
-            return [self._backward_map(number) for number in self.maps]
+            return [line for number in self.maps for line in self._backward_map(number)]
         side, unit = later.kernel, self.stop.unit
         if not self.architecture.layer(self.layer + 1).has_weights:
-            return self._handed_back(unit) or [self._backward_map(self.maps[0])]
+            return self._handed_back(unit) or self._backward_map(self.maps[0])
         weights, deltas = (
             part.reshape(-1, side, side) for part in self.trace.outgoing((self.layer, unit), self.layer + 1)
         )
@@ -179,22 +233,20 @@ class _Pictures:
             )
         return lines
 
-    def _backward_map(self, number: int) -> list[Grid]:
+    def _backward_map(self, number: int) -> Lines:
         trace, layer = self.trace, self.layer
+        if self.has_additions:
+            return self._backward_steps(number)
         title = self._titled(tr("deltas of map {map}", map=number + 1))
         deltas = trace.deltas(layer)[self.piece]
-        if not self.architecture.layer(layer + 1).has_weights:
+        if not self.architecture.layer(layer + 1).has_weights and not trace.residual_ends(layer):
             later = trace.deltas(layer + 1).reshape(self._shape(layer + 1))[number]
             first = _grid(tr("deltas of layer {layer}", layer=layer + 1), later, "backward")
             title = title if self.subsamples else tr("{title}, after the slopes", title=title)
-            return [first, self._own(title, deltas, number, "backward", "→")]
+            return [[first, self._own(title, deltas, number, "backward", "→")]]
         if self.subsamples:
-            return [self._own(title, deltas, number, "backward")]
-        return [
-            self._own(tr("slopes"), trace.slopes(layer)[self.piece], number, "ink"),
-            self._own(tr("what comes back"), trace.returned(layer), number, "backward", "×"),
-            self._own(title, deltas, number, "backward", "="),
-        ]
+            return [[self._own(title, deltas, number, "backward")]]
+        return self._backward_steps(number)
 
     def _by_source_map(self) -> list[tuple[int, Shape, int, Mask]]:
         """For each map that the stop's weights come from: (layer, shape, map, mask of the stop's weight)."""
@@ -220,14 +272,16 @@ class _Pictures:
             delta_grid = self._own(self._titled(tr("deltas")), deltas, owner, "backward")
         else:
             delta_grid = _grid(self._titled(tr("delta")), deltas[owner], "backward")
-        if self.windows and link and link.source in (BIAS, ACTIVATION_PARAMETER):
+        if self.windows and link and not link.joins_units:
             left, right = (part.reshape(self._shape(layer)[1:]) for part in trace.gradient_factors(link))
             total = _grid(tr("sum"), float((left * right).sum()), "backward", "→")
             if link.source == BIAS:
                 return [[delta_grid, total]]
-            return [
-                [_grid(tr("what comes back"), left, "backward"), _grid(tr("slopes"), right, sign="×"), total]
-            ]
+            returned, factors = _grid(tr("what comes back"), left, "backward"), tr("slopes")
+            if link.source == SHIFT:
+                return [[returned, total]]
+            factors = tr("standardized") if link.source == SCALE else factors
+            return [[returned, _grid(factors, right, sign="×"), total]]
         for source, shape, n, own in self._by_source_map():
             gradients = trace.error_gradients(layer, source)[self.piece, owner].reshape(shape)[n]
             title = tr("error’s gradient") if trace.project.objective.penalties else tr("gradient")

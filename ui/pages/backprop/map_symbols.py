@@ -4,11 +4,12 @@ A unit is at map m, row r and column c; a kernel's entry is at source map n, row
 """
 
 from playground.network.layers import Subsampling
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT, Link
 from playground.network.maps import Shape, Windows
 
 from ...base.text import MINUS
 from ...figures.explanation import Writer, derivative
+from . import norm_wording
 
 # A row or a column: a number counted from 1, or a letter that stands for any of them.
 Index = int | str
@@ -94,8 +95,10 @@ def kernel_gradient(writer: Writer, link: Link | None) -> str:
     delta = notation.delta(stop.layer, writer.index, "p" if link is None else link.piece).latex
     if link is None or stop.entry is None:
         term = rf"{delta}\,{_source(writer, 'n', 'r', 'c')}"
+    elif link.source in (SCALE, SHIFT):
+        term = norm_wording.gradient_term(writer, link.source, stop.layer, writer.index, link.piece)
     elif link.source == ACTIVATION_PARAMETER:
-        activity = notation.activity(stop.layer, writer.index)
+        activity = notation.before_mask(stop.layer, writer.index)
         term = rf"{derivative(notation.error, activity)}\,{derivative(activity, notation.weight(link))}"
     elif link.source == BIAS:
         term = delta

@@ -111,6 +111,12 @@ def value_rows(writer: Writer) -> list[Row]:
     return rows + [row for name in penalties.slopes for row in _slope_rows(writer, name)]
 
 
+def slope_sentence(writer: Writer) -> str:
+    if not (writer.walk.penalties.slopes and writer.trace.network.differs_in_training):
+        return ""
+    return tr("The penalty takes the slopes of the network as it predicts, with all its units.")
+
+
 def share_term(writer: Writer, link: Link, penalty: PenaltyTerm) -> Math:
     """What a penalty adds to a weight's gradient."""
     notation, weight = writer.notation, writer.trace.weight(link)

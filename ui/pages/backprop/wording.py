@@ -6,7 +6,7 @@ from dataclasses import replace
 from playground.topics.backprop.stops import Phase
 from playground.topics.backprop.walk import Walk
 
-from ...figures.explanation import Explanation, Writer
+from ...figures.explanation import Explanation, Writer, sentences
 from ...figures.notation import Notation
 from ...runtime.options import Options
 from .backward_wording import explain_deltas
@@ -15,6 +15,7 @@ from .forward_wording import explain_forward
 from .gradient_wording import explain_gradients
 from .input_wording import explain_inputs
 from .map_grids import grids_of
+from .norm_wording import single_example_sentence, speaks_of_single_example
 from .update_wording import explain_update
 
 _EXPLAINERS: dict[Phase, Callable[[Writer], Explanation]] = {
@@ -29,7 +30,10 @@ _EXPLAINERS: dict[Phase, Callable[[Writer], Explanation]] = {
 
 
 def explain(writer: Writer) -> Explanation:
-    return _EXPLAINERS[writer.stop.phase](writer)
+    explanation = _EXPLAINERS[writer.stop.phase](writer)
+    if writer.stop.phase == Phase.INPUT and speaks_of_single_example(writer.walk):
+        return replace(explanation, sentence=sentences(explanation.sentence, single_example_sentence()))
+    return explanation
 
 
 def explain_stop(walk: Walk, options: Options, colors: Mapping[str, str]) -> Explanation:

@@ -12,8 +12,9 @@ from ...base.theme import Theme
 from ...panels.formula_card import FormulaCard, math_lines
 from ...runtime.frame import Frame
 from ...runtime.state import State
-from ...widgets.controls import check_box
+from ...widgets.controls import button, check_box
 from ...widgets.math_rows import Rows
+from .norm_wording import speaks_of_single_example
 from .number_grids import GridScroller
 from .practice.answer_box import AnswerBox
 from .practice.wording import HIDDEN, explain_question
@@ -30,6 +31,13 @@ _HINTS = {
 }
 
 
+def _has_batch_to_offer(frame: Frame) -> bool:
+    dataset, training = frame.project.dataset, frame.project.experiment.training
+    return (
+        not frame.options.on_batch and dataset.has_examples and training.batch_size(dataset.training_size) > 1
+    )
+
+
 class Working(FormulaCard):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme)
@@ -38,8 +46,10 @@ class Working(FormulaCard):
         self.grids = self._grid_scroller.grids
         self._digits = 3
         self.answer = AnswerBox(theme, state, self)
-        self.tools.append(self.unfold)
-        for part in (self.unfold, self._grid_scroller, self.answer):
+        self.to_batch = button(tr("Walk the next batch"), lambda: state.look(on_batch=True), "slim")
+        self.to_batch.setToolTip(tr("Training standardizes with the mean and the variance of its batch."))
+        self.tools += [self.to_batch, self.unfold]
+        for part in (self.to_batch, self.unfold, self._grid_scroller, self.answer):
             part.setParent(self)
             part.hide()
         self.numbers.verticalScrollBar().valueChanged.connect(self._place_field)
@@ -53,7 +63,11 @@ class Working(FormulaCard):
             explanation = explain_question(quiz, frame.options, colors)
         else:
             explanation = explain_stop(walk, frame.options, colors)
-        is_same_mode = self.answer.isHidden() == (quiz is None)
+        offers_batch = not quiz and speaks_of_single_example(walk) and _has_batch_to_offer(frame)
+        is_same_mode = self.answer.isHidden() == (quiz is None) and self.to_batch.isHidden() != offers_batch
+        if self.to_batch.hasFocus() and not offers_batch:  # Otherwise Space would press the next button.
+            self.to_batch.clearFocus()
+        self.to_batch.setVisible(offers_batch)
         self.answer.present(quiz)
         if explanation == self.explanation and frame.options.digits == self._digits and is_same_mode:
             if quiz:  # A longer reply may need another line.
@@ -76,6 +90,7 @@ class Working(FormulaCard):
         # Where each unit or weight has the same number of rows, they are kept together.
         group, rest = divmod(len(explanation.rows), max(len(walk.links or walk.units), 1))
         is_grouped = walk.stop.phase in _PHASES_WITH_GROUPS and group and not rest and not quiz
+        is_grouped = is_grouped and not any(each.is_common for each in explanation.rows)
         rows = Rows(theme, lines, has_column=not is_narrow, group=group if is_grouped else 1)
         self.take(explanation, rows, "" if quiz else tr(_HINTS.get(walk.stop.phase, "")))
         self.fit()

@@ -174,7 +174,11 @@ class ExportCommands:
             frame = compose(state.frame.document, options)
             assert frame.walk is not None
             require = matrix_solution.require_few if as_matrices else solution.require_short
-            (require if kind == "solution" else exercise.all_questions)(walk := frame.walk)
+            walk = frame.walk
+            if kind == "solution":
+                require(walk)
+            else:
+                exercise.all_questions(walk, as_matrices)
         except Refusal as refusal:
             state.noticed.emit(explain(refusal))
             return

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from playground.course.practice.exercises import Exercise
 from playground.course.practice.matrix_questions import blanks_in
-from playground.course.practice.questions import Question, can_ask, is_frozen, questions_at
+from playground.course.practice.questions import Question, can_ask, can_ask_matrices, is_frozen, questions_at
 from playground.messages import Refusal, mark
 from playground.progress import Progress
 from playground.topics.backprop.matrix_algebra import Matrix
@@ -26,6 +26,7 @@ from ...pages.backprop.practice.wording import given_target_weights, posed
 from ...pages.backprop.wording import explain_stop
 from ...runtime.options import Options
 from . import matrix_solution
+from .additions import given_additions
 from .solution import (
     MatrixLine,
     MatrixSection,
@@ -54,7 +55,7 @@ TASKS = {
 }
 
 
-def all_questions(walk: Walk) -> list[tuple[Phase, Question]]:
+def all_questions(walk: Walk, as_matrices: bool = False) -> list[tuple[Phase, Question]]:
     """Each question builds on the earlier ones, so a walk is refused if some step has no question."""
     require_short(walk)
     trace, found = walk.trace, dict[str, tuple[Phase, Question]]()
@@ -67,6 +68,10 @@ def all_questions(walk: Walk) -> list[tuple[Phase, Question]]:
             )
         for question in questions:
             found.setdefault(question.key, (stop.phase, question))
+    if as_matrices and not can_ask_matrices(trace):
+        raise Refusal(
+            "Dropout, normalization and residual links are asked by neuron only. Export the sheet by neuron."
+        )
     return list(found.values())
 
 
@@ -90,7 +95,7 @@ def _tasks(walk: Walk, notation: Notation, with_answers: bool) -> list[Explanati
 
 def _matrix_tasks(walk: Walk, notation: Notation, with_answers: bool) -> list[MatrixSection]:
     """Each matrix that practice asks for. On the question sheet it is an empty box, which hides its shape."""
-    all_questions(walk)
+    all_questions(walk, as_matrices=True)
     lines: dict[Phase, list[MatrixLine]] = {phase: [] for phase in TASKS}
     for stop in stops_of(walk.trace.project, "layer"):
         step = MatrixStep.at(walk.trace, stop)
@@ -174,7 +179,8 @@ def given_sections(
         return _given_matrices(walk, notation)
     example = explain_stop(walk_to(walk.trace, walk.row, "weight", Stop()), _exact(options), colors)
     weights = given_weights(walk, notation)
-    return [replace(example, symbols=""), replace(weights, rows=weights.rows + _rules(walk, notation))]
+    weights = replace(weights, rows=weights.rows + _rules(walk, notation))
+    return [replace(example, symbols=""), weights, *given_additions(walk.trace, notation)]
 
 
 def question_sheet(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from playground.files.text import writable
@@ -23,6 +23,7 @@ from ...pages.backprop.penalty_wording import has_long_working
 from ...pages.backprop.wording import explain_stop
 from ...panels.formula_card import check_words
 from ...runtime.options import Options
+from .additions import given_additions
 
 MOST_LINKS = 400
 # This limit counts a kernel's weight once for each position where it is used.
@@ -139,10 +140,15 @@ def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: 
     unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
     notation = Notation(project, options.letters, options.digits, colors)
     sections: list[Section] = [given_weights(walk, notation), *_given_pixels(walk, notation)]
-    stops = stops_of(project, stride)
+    sections += given_additions(walk.trace, notation)
+    stops, written = stops_of(project, stride), set[tuple[int, Row]]()
     for number, stop in enumerate(stops):
         progress(number / len(stops))
-        sections.append(explain_stop(walk_to(walk.trace, walk.row, stride, stop), unfolded, colors))
+        section = explain_stop(walk_to(walk.trace, walk.row, stride, stop), unfolded, colors)
+        # What several units have in common, such as their mean, is worked out at the first of them.
+        rows = [row for row in section.rows if (stop.layer, row) not in written]
+        written |= {(stop.layer, row) for row in rows if row.is_common}
+        sections.append(replace(section, rows=rows))
     sections.append(weight_table(walk, notation))
     return Solution(tr("Backpropagation, worked through"), rounded_setting(walk, options), sections)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
-from playground.course.practice.questions import Question, can_ask
+from playground.course.practice.questions import Question, can_ask, can_ask_matrices
 from playground.course.practice.quiz import OPERANDS_HINT, Practice, Quiz
 from playground.messages import Refusal
 from playground.topics.backprop.stops import Phase, Stop
@@ -30,6 +30,10 @@ def _key_name(key: str) -> str:
 def _advice(quiz: Quiz) -> str:
     if not can_ask(quiz.walk.trace):
         return tr("Sums over an image are too long to ask. Try a new exercise.")
+    if quiz.blanks is not None and not can_ask_matrices(quiz.walk.trace):
+        return tr(
+            "Dropout, normalization and residual links are asked by neuron only. Choose By neuron above."
+        )
     if quiz.asked and quiz.asked.shape:
         return tr("Type the shape as rows × columns, such as 4x5, and press Enter.")
     if quiz.blank and quiz.blank.matrix.values.size > 1:

@@ -19,6 +19,7 @@ from ....figures.notation import Math, Notation, formula, joined, number_text, s
 from ....runtime.options import Options
 from ..error_wording import error_formula
 from ..wording import explain_stop
+from .givens import given_by_additions
 
 HIDDEN = "?"
 _PROMPTS: dict[Kind, str] = {
@@ -60,6 +61,10 @@ REPLIES: dict[Verdict, str] = {
     "shape": mark(
         "✗ {typed} is not its shape. (m × k) times (k × n) is m × n, and a transpose swaps the two."
     ),
+    "mask": mark("✗ {typed} is what you get without the mask. This unit is dropped."),
+    "scaling": mark("✗ {typed} is what you get without dividing by 1 − p."),
+    "residual": mark("✗ {typed} is what you get without the residual link’s term."),
+    "routes": mark("✗ {typed} has the direct term only. Add those through the mean and the variance."),
     "tanh_at_net": mark(
         "✗ {typed} comes from 1 − {net}², with the net input. "
         "The slope of tanh is 1 − {activity}², with the activity."
@@ -85,6 +90,10 @@ SLIP_NAMES: dict[Verdict, str] = {
     "transpose": mark("missing transpose"),
     "outer": mark("transposed gradient"),
     "swapped": mark("transposed shape"),
+    "mask": mark("missing mask"),
+    "scaling": mark("missing 1/(1 − p)"),
+    "residual": mark("missing residual link"),
+    "routes": mark("direct term only"),
     "tanh_at_net": mark("slope from the net input"),
     "logistic_at_net": mark("slope from the net input"),
 }
@@ -136,7 +145,8 @@ def name_of(trace: Trace, question: Question, notation: Notation) -> Math:
         return gradient if question.kind == "gradient" else weight
     if question.kind == "net_input":
         net_input = notation.net_input(*question.unit)
-        is_activity_too = function_of(trace, question.unit[0]) == "identity"
+        layer = question.unit[0]
+        is_activity_too = function_of(trace, layer) == "identity" and not trace.has_additions(layer)
         return equation(notation.activity(*question.unit), net_input) if is_activity_too else net_input
     if question.kind == "activity":
         return notation.activity(*question.unit)
@@ -169,7 +179,7 @@ def _givens(trace: Trace, question: Question, notation: Notation) -> list[Math]:
     if question.kind not in ("activity", "delta"):
         return []
     found, function = [], function_of(trace, question.unit[0])
-    if function == "softmax" or question.kind == "delta":
+    if function == "softmax" or (question.kind == "delta" and not trace.standardization(question.unit[0])):
         units = [(depth, k) for k in outputs] if function == "softmax" else [question.unit]
         found = [
             equation(notation.net_input(*unit), notation.number(trace.net_input(unit))) for unit in units
@@ -190,17 +200,24 @@ def explain_question(quiz: Quiz, options: Options, colors: Mapping[str, str]) ->
     unfolded = Options(digits=options.digits, letters=options.letters, unfolded=True)
     whole = explain_stop(quiz.walk, unfolded, colors)
     notation = Notation(trace.project, options.letters, options.digits, colors)
-    # A delta's row is the last, after those for its slope. Otherwise each question has one row, in order.
-    place = len(whole.rows) - 1 if question.kind == "delta" else quiz.questions.index(question)
+    # A result that takes several steps has the last row. Otherwise each question has one row, in order.
+    has_steps = question.kind == "delta" or (
+        question.kind == "activity" and trace.has_additions(question.unit[0])
+    )
+    place = len(whole.rows) - 1 if has_steps else quiz.questions.index(question)
     if hints >= OPERANDS_HINT:
         math = without_result(whole.rows[place].math)
     else:
         asked = posed(trace, question, notation, symbol(HIDDEN))
         math = joined(",\u2003", [*_givens(trace, question, notation), asked])
-    if question.kind == "delta":
-        before = whole.rows[:place] if hints >= OPERANDS_HINT else []
-    else:
+    if not has_steps:
         before = whole.rows[max(place - 1, 0) : place]
+    elif hints >= OPERANDS_HINT:
+        before = whole.rows[:place]
+    else:  # An activity follows its net input.
+        before = whole.rows[:1] if question.kind == "activity" else []
+    if hints < OPERANDS_HINT:
+        before += given_by_additions(trace, question, notation)
     rows = [
         conditions(quiz, notation),
         *(Row(row.math, remark=row.remark) for row in before),
