@@ -104,9 +104,7 @@ def _of_weight(trace: Trace, phase: Phase, link: Link) -> list[Question]:
         return []
     number, unit = trace.network.layout.weight_number(link), (link.layer, link.unit)
     if phase == Phase.UPDATE:
-        # A schedule or clipping would change the step by a factor that the question does not give.
-        is_whole_step = trace.updater.factor == 1 and trace.updater.clip_factor(trace.gradient).item() == 1
-        is_asked = trace.settings.optimizer == "sgd" and is_whole_step
+        is_asked = trace.settings.optimizer == "sgd"
         return [Question("weight", f"weight {number}", update.new, unit, link)] if is_asked else []
     members = trace.network.architecture.tied_with(link)
     if (

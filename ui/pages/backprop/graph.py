@@ -1,6 +1,6 @@
 """The network with one example's numbers in it. The part that the current stop works on is highlighted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
@@ -17,6 +17,7 @@ from playground.topics.backprop.walk import Walk
 from ...base.text import tr
 from ...base.theme import Theme
 from ...figures import names
+from ...figures.network.additions import Darkness, addition_keys
 from ...figures.network.arrangement import Arrangement
 from ...figures.network.canvas import GraphCanvas
 from ...figures.network.flow import Flow, Stream
@@ -133,10 +134,26 @@ class BackpropGraph(GraphCanvas):
                 Key(tr("patch and position"), "line", self.theme.hex("forward")),
                 Key(tr("a map’s deltas, on its right"), "line", self.theme.hex("backward")),
             ]
+        self.outer_keys += addition_keys(self.theme, self.architecture)
+        if walk.trace.network.dropouts:
+            self.outer_keys.append(Key(tr("dark: dropped for one example"), "text"))
         self.hint = self.caption + " " + tr("Click a unit to jump to its step.")
         if self._is_plain:
             self.subtitle = ""
             self.caption = self.hint = tr("The numbers flow from left to right.")
+
+    def darkness(self) -> Darkness:
+        trace = self.walk.trace
+        return {layer: 1 - mask[:, trace.column] for layer, mask in trace.network.mode.masks.items()}
+
+    def lit_residuals(self) -> Mapping[int, str]:
+        """Those that add a term to the stop's sums."""
+        stop = self.walk.stop
+        if self.is_printed or self.spotlight is not None:
+            return {}
+        if stop.phase == Phase.BACKWARD:
+            return dict.fromkeys(self.walk.trace.residual_ends(stop.layer), "backward")
+        return {stop.layer: "forward"} if stop.phase == Phase.FORWARD else {}
 
     def numbers(self) -> Columns:
         """In practice mode, the numbers that the walk has not yet found are left out."""
@@ -150,11 +167,14 @@ class BackpropGraph(GraphCanvas):
             is_reached = self._has_activity(unit) if is_forward else stop.has_reached(Stop(phase, *unit))
             return None if is_practice and (self._is_hidden(phase, unit) or not is_reached) else value
 
+        masks = [(trace.batch_mask(unit[0]) is not None, not trace.is_dropped(unit)) for unit in units]
+        kept = [float(is_kept) if has_mask else None for has_mask, is_kept in masks]
         return [
             ("unit", [names.unit_name(self.project, unit, self._notation.book) for unit in units]),
             ("net input", [*blank, *(found(trace.net_input(*at), Phase.FORWARD, at[0]) for at in inner)]),
             ("activity", [found(trace.activity(unit), Phase.FORWARD, unit) for unit in units]),
             ("delta", [*blank, *(found(trace.delta(*at), Phase.BACKWARD, at[0]) for at in inner)]),
+            *([("mask", kept)] if trace.network.dropouts else []),
         ]
 
     def _is_hidden(self, phase: Phase, unit: Unit | None = None) -> bool:
@@ -257,6 +277,8 @@ class BackpropGraph(GraphCanvas):
         if layer and not after and number < reached(walk, Phase.BACKWARD, layer):
             delta = walk.trace.delta(thing, walk.trace.active_piece(thing))
             parts.append(tr("delta {value}", value=self._text(delta)))
+        if walk.trace.is_dropped(thing):
+            parts.append(tr("dropped"))
         return " · ".join(parts)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -345,6 +367,7 @@ class BackpropGraph(GraphCanvas):
         return [
             *geometry.boxes.values(),
             *geometry.maps.values(),
+            *(tag.box for tag in self.additions.tags),
             *(strip.box for strip in geometry.strips.values()),
             *(note.box for unit in geometry.boxes for note in self._notes(geometry, unit)),
             *(box for box, _ in tie_marks(self.theme, geometry)),
@@ -421,6 +444,8 @@ class BackpropGraph(GraphCanvas):
             painter.setBrush(brush)
             painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
         name_ink, ink = ("card", "card") if fill == 1 else ("muted", "forward")
+        if self.walk.trace.is_dropped(unit):  # Only the strongest ink can be read through the dark veil.
+            name_ink = ink = "ink"
         name, after = self._notation.short_name(unit), self.walk.stop.phase == Phase.AFTER
         if self._has_activity(unit):
             value = self._wording.number(self.walk.trace.activity(unit, after), Phase.FORWARD, unit)

@@ -16,7 +16,7 @@ from playground.topics.backprop.walk import Walk
 from ...base.text import tr
 from ...figures import names
 from ...figures.explanation import Row, Writer, added, derivative, equation
-from ...figures.notation import Math, formula, joined
+from ...figures.notation import Math, Notation, formula, joined
 
 
 def _side_by_side(*parts: Math) -> Math:
@@ -25,6 +25,11 @@ def _side_by_side(*parts: Math) -> Math:
 
 def _mean_of(terms: list[Math], count: int) -> Math:
     return formula(f"[{{sum}}] / {count}", sum=added(terms))
+
+
+def _term(notation: Notation, value: float, spread: float, tone: str = "", is_alone: bool = False) -> Math:
+    """A number that is divided by s in the end. It keeps more decimals if it is small, or if s is."""
+    return notation.dividend(value, min(spread, abs(value)) or spread, tone, is_alone)
 
 
 def _is_across_units(writer: Writer) -> bool:
@@ -44,19 +49,19 @@ def _group_row(writer: Writer, math: Math, remark: str = "") -> Row:
 
 
 def statistics_rows(writer: Writer, unit: Unit, piece: int) -> list[Row]:
-    """μ, σ² and s. The differences are divided by s, so they keep more decimals where s is small."""
+    """μ, σ² and s."""
     notation, norm = writer.notation, trace_norm(writer.trace, unit, piece)
     mean, variance, spread = (notation.statistic(letter, *unit, piece) for letter in ("μ", "σ²", "s"))
-    square, center = notation.precise(norm.variance, is_alone=True), notation.dividend(norm.mean, norm.spread)
+    square, center = notation.precise(norm.variance, is_alone=True), _term(notation, norm.mean, norm.spread)
     root = formula("√({square} + {tiny})", square=square, tiny=notation.setting(norm.epsilon))
     spread = equation(spread, root, notation.precise(norm.spread, is_alone=True))
-    mean_value = notation.dividend(norm.mean, norm.spread, is_alone=True)
+    mean_value = _term(notation, norm.mean, norm.spread, is_alone=True)
     if not norm.measures:
         known = _side_by_side(equation(mean, mean_value), equation(variance, square), spread)
         return [Row(known, remark=tr("the running statistics"))]
 
     def member(place: int) -> Math:
-        return notation.dividend(norm.net_inputs[place], norm.spread)
+        return _term(notation, norm.net_inputs[place], norm.spread)
 
     members = writer.folded(norm.net_inputs, member)
     squares = writer.folded(norm.squares, lambda n: formula("({a} − {mean})²", a=member(n), mean=center))
@@ -73,7 +78,7 @@ def forward_row(writer: Writer, unit: Unit, piece: int) -> Row:
     notation, trace, norm = writer.notation, writer.trace, trace_norm(writer.trace, unit, piece)
     value = trace.inner(unit, "standardized", piece)
     net_input, mean = (
-        notation.dividend(each, norm.spread) for each in (trace.net_input(unit, piece), norm.mean)
+        _term(notation, each, norm.spread) for each in (trace.net_input(unit, piece), norm.mean)
     )
     ratio = formula("({a} − {mean}) / {s}", a=net_input, mean=mean, s=notation.precise(norm.spread))
     scale, shift = notation.factor(norm.scale), notation.factor(norm.shift)
@@ -131,10 +136,10 @@ def adjoint_row(writer: Writer, unit: Unit, piece: int, product: Math) -> Row:
     scaled = formula(
         "{scale} × {moved}",
         scale=notation.factor(norm.scale),
-        moved=notation.dividend(moved, norm.spread, "backward"),
+        moved=_term(notation, moved, norm.spread, "backward"),
     )
     moved_value, value = (
-        notation.dividend(each, norm.spread, "backward", is_alone=True) for each in (moved, own)
+        _term(notation, each, norm.spread, "backward", is_alone=True) for each in (moved, own)
     )
     return Row(
         _side_by_side(
@@ -151,7 +156,7 @@ def means_rows(writer: Writer, unit: Unit, piece: int) -> list[Row]:
     adjoints, standardized = norm.adjoints.left, norm.adjoints.right
 
     def adjoint(place: int) -> Math:
-        return notation.dividend(adjoints[place], norm.spread, "backward")
+        return _term(notation, adjoints[place], norm.spread, "backward")
 
     def product(place: int) -> Math:
         return formula("{g}×{a}", g=adjoint(place), a=notation.factor(standardized[place]))
@@ -161,7 +166,7 @@ def means_rows(writer: Writer, unit: Unit, piece: int) -> list[Row]:
     return [
         _group_row(
             writer,
-            equation(name, _mean_of(terms, norm.count), notation.dividend(value, norm.spread, is_alone=True)),
+            equation(name, _mean_of(terms, norm.count), _term(notation, value, norm.spread, is_alone=True)),
             remark,
         )
         for name, terms, value, remark in zip(notation.group_means(), sums, values, remarks, strict=True)
@@ -171,11 +176,11 @@ def means_rows(writer: Writer, unit: Unit, piece: int) -> list[Row]:
 def delta_row(writer: Writer, unit: Unit, piece: int) -> Row:
     notation, trace, norm = writer.notation, writer.trace, trace_norm(writer.trace, unit, piece)
     parts = {
-        "g": notation.dividend(trace.inner_adjoint(unit, "standardized", piece), norm.spread, "backward"),
+        "g": _term(notation, trace.inner_adjoint(unit, "standardized", piece), norm.spread, "backward"),
         "s": notation.precise(norm.spread),
         "a": notation.factor(trace.inner(unit, "standardized", piece)),
-        "mean": notation.dividend(norm.mean_adjoint, norm.spread),
-        "product": notation.dividend(norm.mean_product, norm.spread),
+        "mean": _term(notation, norm.mean_adjoint, norm.spread),
+        "product": _term(notation, norm.mean_product, norm.spread),
     }
     sides = [formula("{g} / {s}", **parts)]
     if norm.measures:
@@ -216,7 +221,7 @@ def coupling_sentence(writer: Writer) -> str:
     if not is_coupled(writer.trace, writer.stop.layer):
         return ""
     return tr(
-        "Batch normalization couples the examples, so {error} is the sum of their errors here.",
+        "Batch normalization couples the examples, so {error} sums their errors.",
         error=writer.notation.letters["error"],
     )
 
@@ -278,8 +283,8 @@ def running_working(writer: Writer) -> tuple[str, list[str], list[Row]]:
     rows = [_running_row(writer, update) for update in updates[: writer.shown(len(updates))]]
     sentence = tr("The running statistics move toward the batch’s, which were taken over n numbers.")
     if len(rows) < len(updates):
-        words = tr("The first {shown:,} of {count:,} are shown.", shown=len(rows), count=len(updates))
-        sentence = f"{sentence} {words}"
+        words = tr("the first {shown:,} of {count:,}", shown=len(rows), count=len(updates))
+        rows[-1] = Row(rows[-1].math, remark=f"{rows[-1].remark} · {words}")
     kept, share = f"{1 - RUNNING_SHARE:g}", f"{RUNNING_SHARE:g}"
     symbols = [
         rf"\mu \leftarrow {kept}\,\mu + {share}\,\mu_B",

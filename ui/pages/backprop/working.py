@@ -47,7 +47,6 @@ class Working(FormulaCard):
         self._digits = 3
         self.answer = AnswerBox(theme, state, self)
         self.to_batch = button(tr("Walk the next batch"), lambda: state.look(on_batch=True), "slim")
-        self.to_batch.setToolTip(tr("Training standardizes with the mean and the variance of its batch."))
         self.tools += [self.to_batch, self.unfold]
         for part in (self.to_batch, self.unfold, self._grid_scroller, self.answer):
             part.setParent(self)

@@ -7,13 +7,13 @@ import autograd
 import numpy as np
 import pytest
 from additions_oracle import everything, mean_error, project_with
-from cases import with_training
 from msgspec.structs import replace
 from numpy.testing import assert_allclose
 from step_cases import DIGITS, EVERY_PENALTY, convolution, subsampling
 from step_rows import COLORS, assert_adds_up, assert_typesets, equations, value_of
 
 from playground.course.practice.marking import verdict_on
+from playground.course.practice.matrix_questions import blanks_in
 from playground.course.practice.questions import questions_at
 from playground.course.practice.quiz import Practice, Quiz
 from playground.experiment import Experiment
@@ -22,6 +22,7 @@ from playground.network.architecture import Architecture
 from playground.network.layers import Dense
 from playground.network.links import BIAS, SCALE, SHIFT, Link
 from playground.project import Project
+from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.stops import Phase, Stop, link_stop
 from playground.topics.backprop.walk import stops_of, trace_example, trace_next_update, walk_to
 from playground.training.optimizers.table import Training
@@ -195,6 +196,19 @@ def test_one_click_leads_from_a_single_example_to_the_next_batch(open_app):
     assert working.to_batch.isHidden()
 
 
+@pytest.mark.slow
+def test_dropped_units_are_dark_and_the_residual_link_is_lit(open_app):
+    app = open_app(dense(Dense(4, dropout=0.5), Dense(4, residual=1)), stop=Stop(Phase.BACKWARD, 1, 0))
+    app.go_to("Backprop")
+    graph = app.view("backprop").reading.graph
+    picture, mask = graph.grab().toImage(), graph.walk.trace.batch_mask(1)[:, 0]
+    places = (graph.places.boxes[1, n] for n in range(4))
+    lightness = [picture.pixelColor(int(box.left() + 6), int(box.center().y())).lightness() for box in places]
+    assert 0 < mask.sum() < 4
+    assert [each > 220 for each in lightness] == mask.astype(bool).tolist()
+    assert graph.lit_residuals() == {2: "backward"}
+
+
 def by_hand(trace, question, given):
     """A student's answer for a tanh unit, from the givens and the graph, with every step rounded."""
 
@@ -265,11 +279,10 @@ def test_practice_names_the_slips_of_the_additions():
         assert verdict_on(trace, questions_at(trace, Stop(phase, *unit))[-1], float(typed), 6) == expected
 
 
-def test_a_step_that_is_clipped_is_not_asked_as_a_plain_one():
-    project = dense(Dense(2))
-    stop = link_stop(project.network, Phase.UPDATE, Link(1, 0, BIAS))
-    for clip, count in ((1e-3, 0), (1e3, 1)):
-        assert len(questions_at(trace_example(with_training(project, clip=clip), 0)[0], stop)) == count
+def test_a_matrix_step_asks_nothing_that_it_cannot_mark():
+    trace, _ = trace_example(dense(Dense(2, dropout=0.5)), 0)
+    assert not blanks_in(MatrixStep.at(trace, Stop(Phase.FORWARD, 2)))
+    assert questions_at(trace, Stop(Phase.FORWARD, 2, 0))
 
 
 def test_the_sheets_give_the_masks_and_refuse_the_matrix_form():
