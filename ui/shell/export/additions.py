@@ -49,7 +49,7 @@ def _layer_rows(trace: Trace, notation: Notation, layer: int) -> list[Row]:
     units = [(layer, number) for number in range(notation.architecture.sizes[layer])]
     rows = [Row(_activity(notation, layer), remark=names.layer_name(trace.project, layer))]
     if settings.norm:
-        epsilon = equation(formula("ε"), notation.setting(settings.norm_epsilon))
+        epsilon = equation(formula("ε"), notation.precise(settings.norm_epsilon, is_alone=True))
         rows.append(Row(epsilon, remark=tr(NORM_LABELS[settings.norm])))
     if uses_running_statistics(trace, layer):
         values = []

@@ -2,9 +2,10 @@
 
 from playground.course.practice.questions import Question
 from playground.network.links import SCALE, SHIFT, Link, Unit
-from playground.topics.backprop.norm_trace import trace_norm
+from playground.topics.backprop.norm_trace import trace_norm, uses_running_statistics
 from playground.topics.backprop.trace import Trace
 
+from ....base.text import tr
 from ....figures.explanation import Row, equation
 from ....figures.notation import Math, Notation, formula, joined
 
@@ -91,4 +92,6 @@ def given_by_additions(trace: Trace, question: Question, notation: Notation) -> 
         found = _of_gradient(trace, notation, question.link)
     elif question.kind in ("activity", "delta"):
         found = (_of_activity if question.kind == "activity" else _of_delta)(trace, notation, question.unit)
-    return [Row(joined(",\u2003", found))] if found else []
+    is_running = question.link is None and uses_running_statistics(trace, question.unit[0])
+    remark = tr("with the running statistics") if is_running else ""
+    return [Row(joined(",\u2003", found), remark=remark)] if found else []
