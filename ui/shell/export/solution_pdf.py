@@ -22,6 +22,7 @@ _MARGIN = 60
 _MATH_SIZE = 14
 # A heading stays with its formula and first row.
 _ROOM_FOR_A_START = 130
+_BETWEEN_FORMULAS, _MOST_ON_A_LINE = r",\qquad ", 4
 # Grids are laid out as for a screen, and printed smaller.
 _GRID_SCALE = 0.72
 # A piece of a large matrix has this many rows, and about this many characters in each.
@@ -154,15 +155,22 @@ class Pages:
         if isinstance(section, Table):
             self._table(section)
             return
-        if section.symbols:
+        for line in _lines_of(section.symbols):
             self._y += 3
-            self.picture(typeset(section.symbols, PAPER.hex("ink"), _MATH_SIZE + 1))
+            self.picture(typeset(line, PAPER.hex("ink"), _MATH_SIZE + 1))
         if isinstance(section, Explanation):
             self._set(
                 Typesetting(PAPER, math_lines(PAPER, section, 0, with_checks=True), self._width, _MATH_SIZE)
             )
         for block in blocks:
             self._grids(block) if isinstance(block, MatrixLayout) else self._set(block)
+
+
+def _lines_of(symbols: str) -> list[str]:
+    """Many formulas on one line would have to shrink until they could not be read."""
+    formulas = symbols.split(_BETWEEN_FORMULAS) if symbols else []
+    count = _MOST_ON_A_LINE if len(formulas) <= _MOST_ON_A_LINE else _MOST_ON_A_LINE - 1
+    return [_BETWEEN_FORMULAS.join(formulas[n : n + count]) for n in range(0, len(formulas), count)]
 
 
 def pdf(solution: Solution, graph_svg: bytes, progress: Progress) -> bytes:
