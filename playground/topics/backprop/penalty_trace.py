@@ -110,7 +110,8 @@ def _mixture(penalty: SoftSharing, weights: Array) -> MixtureTrace:
 
 
 def _slopes(trace: Trace, penalty: SlopePenalty, weights: Array, number: int | None) -> SlopeTrace:
-    network, head, seeds = trace.network, penalty.head, np.eye(len(trace.outputs))
+    """The penalty has its own network, which predicts: it drops no unit, and uses the running statistics."""
+    network, head, seeds = penalty.network, penalty.head, np.eye(len(trace.outputs))
 
     def by_feature(point: Array) -> Array:
         """Jᵀ, with one backprop for each output (PRML 5.3.4)."""
