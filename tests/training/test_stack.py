@@ -257,3 +257,15 @@ def test_progress_rises_within_a_long_epoch_and_can_cancel_there():
 
     with pytest.raises(InterruptedError):
         next(one_by_one(field, cancel))
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "schedule", "batch"),
+    [("nesterov", "step", 4), ("rmsprop", "warmup-cosine", 0), ("adamw", "cosine", 4)],
+)
+def test_schedules_clipping_and_decoupled_decay_stack(optimizer, schedule, batch, stacks):
+    settings = {"optimizer": optimizer, "rate": 0.03, "batch": batch, "schedule": schedule}
+    projects = seeds(with_penalties(start(schedule_epochs=4, clip=0.05, **settings), l2=0.1))
+    finished = check(projects, 5)
+    assert stacks == [3]
+    assert not np.allclose(finished[0].weights, with_training(projects[0], clip=None).train(5).weights)

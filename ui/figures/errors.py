@@ -151,7 +151,7 @@ class ErrorPlot(Plot):
             words = tr("planned rate, now {rate}", rate=short(settings.rate_at(project.epoch)))
             keys.append(Key(words, "line", self.theme.hex(RATE_COLOR)))
             self.caption += " " + tr(
-                "Below is the present schedule’s plan; earlier epochs may have had other rates."
+                "The strip is the plan, not a record of past rates."
             )
         self.legend.show_keys(keys)
         self._dots.setData(

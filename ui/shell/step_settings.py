@@ -1,4 +1,4 @@
-"""The schedule of the learning rate and the clipping of the gradient, in a panel that the top bar opens."""
+"""The schedule of the learning rate and the clipping of the gradient, in a dialog that the top bar opens."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QWidget
@@ -11,7 +11,7 @@ from ..base.text import short, tr
 from ..base.theme import Theme
 from ..runtime.state import State
 from ..widgets.choices import Choice, NumberChoice
-from ..widgets.controls import column, icon_button, label, labeled, panel, row
+from ..widgets.controls import button, column, icon_button, label, labeled, row
 
 
 def _summary(settings: Training, epoch: int) -> str:
@@ -29,9 +29,9 @@ def _summary(settings: Training, epoch: int) -> str:
 
 class StepSettings(QDialog):
     def __init__(self, theme: Theme, state: State, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
+        super().__init__(parent)
         px, name = theme.px, tr("Schedule and clipping")
-        self.setAccessibleName(name)
+        self.setWindowTitle(name)
         self.opener = icon_button(theme, "tune-variant", name, self._open, size=26)
         self._icons = {False: theme.icon("tune-variant"), True: theme.icon("tune-variant", "positive")}
         self._is_in_use = False
@@ -52,12 +52,12 @@ class StepSettings(QDialog):
             labeled(tr("Length in epochs"), self.length),
             labeled(tr("Clip gradient at"), self.clip),
         )
-        content = column(row(*fields, spacing=px(8)), self._note, spacing=px(8), margins=(px(12),) * 4)
-        self.setLayout(column(panel(content, "card")))
+        rows = row(*fields, spacing=px(8)), self._note, row(None, button(tr("Close"), self.accept))
+        self.setLayout(column(*rows, spacing=px(8), margins=(px(14),) * 4))
 
     def _open(self) -> None:
         self.move(self.opener.mapToGlobal(QPoint(0, self.opener.height())))
-        self.show()
+        self.open()
         self.schedule.setFocus()
 
     def present(self, project: Project) -> None:
@@ -66,7 +66,7 @@ class StepSettings(QDialog):
         self.schedule.show_value(settings.schedule)
         self.length.show_value(settings.schedule_epochs)
         self.clip.show_value(settings.clip or 0)
-        # A lesson may show these outside the panel, so they are switched off as well.
+        # A lesson may show these outside the dialog, so they are switched off as well.
         self.schedule.setEnabled(is_used)
         self.clip.setEnabled(is_used)
         self.length.setEnabled(settings.is_scheduled)
