@@ -28,7 +28,8 @@ class RateStrip:
         self._plot, theme = plot, plot.theme
         self.settings: Training | None = None
         self._drawn: tuple[object, ...] = ()
-        self.box = pg.ViewBox(parent=plot.axes, enableMenu=False, enableMouse=False)
+        # A box follows its ranges only if it joins the scene after it has been made, so it gets no parent.
+        self.box = pg.ViewBox(enableMenu=False, enableMouse=False)
         self.box.disableAutoRange()
         self._axis = Axis("left", theme)
         self._axis.linkToView(self.box)

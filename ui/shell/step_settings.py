@@ -32,7 +32,7 @@ class StepSettings(QDialog):
         super().__init__(parent)
         px, name = theme.px, tr("Schedule and clipping")
         self.setWindowTitle(name)
-        self.opener = icon_button(theme, "tune-variant", name, self._open, size=26)
+        self.opener = icon_button(theme, "tune-variant", name, self._open, size=24)
         self._icons = {False: theme.icon("tune-variant"), True: theme.icon("tune-variant", "positive")}
         self._is_in_use = False
         self.schedule = Choice("", {key: tr(each.label) for key, each in SCHEDULES.items()}).fitted()

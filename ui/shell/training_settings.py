@@ -54,7 +54,7 @@ class TrainingSettings(QFrame):
         self.speed = Choice("", self._speeds)
         self.speed.chosen.connect(self._set_speed)
         playback.changed.connect(self._show_speed)
-        widths = {self.rate: 88, self.momentum: 72, self.batch: 66, self.decay: 90, self.speed: 90}
+        widths = {self.rate: 84, self.momentum: 66, self.batch: 66, self.decay: 90, self.speed: 90}
         for choice, width in widths.items():
             choice.setMinimumWidth(px(width))
         for typed in (self.rate, self.momentum, self.batch, self.decay):
@@ -71,7 +71,7 @@ class TrainingSettings(QFrame):
                 labeled(tr("Batch"), self.batch),
                 labeled(tr("Weight decay"), self.decay),
                 labeled(tr("Speed"), self.speed),
-                spacing=px(6),
+                spacing=px(4),
             )
         )
 
@@ -87,14 +87,16 @@ class TrainingSettings(QFrame):
             # The Backprop view needs a rate even with a full-batch optimizer: it shows a plain step.
             self._offer_rate_and_batch(not full_batch or frame.options.view == "backprop", not full_batch)
             self.steps.present(frame.project)
-            self._say_if_adam(frame.project)
+            self._name_optimizer(frame.project)
             self._show_decay(experiment.regularization, frame.project.optimizer.decouples_decay)
             self._show_speed()
 
-    def _say_if_adam(self, project: Project) -> None:
+    def _name_optimizer(self, project: Project) -> None:
         has_decay = any(isinstance(penalty, L2) for penalty in project.objective.penalties)
         is_adam = project.optimizer.decouples_decay and not has_decay
-        if (words := "AdamW = Adam" if is_adam else "") != self.optimizer.closed_text:
+        # Beside the field for the momentum, Nesterov's full name has no room.
+        brief = "Nesterov" if project.experiment.training.optimizer == "nesterov" else ""
+        if (words := "AdamW = Adam" if is_adam else brief) != self.optimizer.closed_text:
             self.optimizer.closed_text = words
             self.optimizer.setToolTip(
                 tr("Without weight decay, AdamW is the same as Adam.") if is_adam else ""

@@ -32,6 +32,7 @@ _ROLE_NOTES = {
     "slope": mark("⊙ multiplies entry by entry, and × is the matrix product."),
     "penalty": mark("∂Ω/∂W is what the penalties add."),
     "mean": mark("M̂ and V̂ are Adam’s running means of the gradient and of its square."),
+    "running_mean": mark("k = 1/(1 − βⁿ) undoes a mean’s start at 0, where β is the share that it keeps."),
     "running_square": mark("V is the running mean of the gradient’s square, taken entry by entry."),
 }
 _ADAM = mark("Each weight steps against its mean gradient, over that gradient’s usual size, with {rate}.")
@@ -102,18 +103,11 @@ def _update(writer: Writer) -> str:
     trace = writer.trace
     if writer.project.optimizer.full_batch:
         return explain(writer).sentence
-    sentences = [_optimizer_step(writer), *notes_on_step(trace)]
+    # The heading may cut the end off, so the numbers that no matrix shows come first.
+    sentences = [*reversed(notes_on_step(trace)), _optimizer_step(writer)]
     if clipping := trace.rule.clipping:
-        words = tr(
-            "The whole gradient has length {length} and the limit is {limit}, so clipping takes c = {factor}."
-        )
-        sentences.append(
-            words.format(**{name: short(value, 6) for name, value in clipping._asdict().items()})
-        )
-        if trace.rule.is_corrected:
-            sentences.append(
-                tr("k = 1/(1 − βⁿ) undoes a mean’s start at 0, where β is the share that it keeps.")
-            )
+        words = tr("The gradient’s length is {length}, so clipping at {limit} gives c = {factor}.")
+        sentences.insert(0, words.format(**{name: short(value, 6) for name, value in clipping._asdict().items()}))
     return " ".join(sentences)
 
 
