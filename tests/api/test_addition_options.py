@@ -14,7 +14,14 @@ from playground.ui.commands.main import main
 
 X = np.random.default_rng(0).normal(size=(24, 2))
 Y = X[:, 0] * X[:, 1]
-OPTIONS = {"dropout": 0.2, "norm": "batch", "optimizer": "adamw", "schedule": "cosine", "clip": 0.5, "epochs": 3}
+OPTIONS = {
+    "dropout": 0.2,
+    "norm": "batch",
+    "optimizer": "adamw",
+    "schedule": "cosine",
+    "clip": 0.5,
+    "epochs": 3,
+}
 
 
 def new(**options):
@@ -85,16 +92,24 @@ def test_the_arrays_of_a_normalized_network_give_its_predictions():
     *hidden, last = project.layers
     z = X
     for layer in hidden:
-        standard = (z @ layer.weights.T + layer.biases - layer.running_mean) / np.sqrt(layer.running_variance + 1e-5)
+        standard = (z @ layer.weights.T + layer.biases - layer.running_mean) / np.sqrt(
+            layer.running_variance + 1e-5
+        )
         z = np.tanh(layer.scales * standard + layer.shifts)
     assert_allclose(z @ last.weights.T + last.biases, project.predict(X))
     assert (last.scales, last.running_mean, hidden[0].skips) == (None, None, {})
-    parts = [part for each in project.layers for part in (each.weights, each.biases, each.scales, each.shifts)]
-    assert_array_equal(np.concatenate([part for part in parts if part is not None], axis=None), project.weights)
+    parts = [
+        part for each in project.layers for part in (each.weights, each.biases, each.scales, each.shifts)
+    ]
+    assert_array_equal(
+        np.concatenate([part for part in parts if part is not None], axis=None), project.weights
+    )
 
     rebuilt = new(hidden=(3, 4), raw=True, norm="batch").with_weights(project.weights)
     for index, layer in enumerate(hidden):
-        rebuilt = rebuilt.with_layer(index, running_mean=layer.running_mean, running_variance=layer.running_variance)
+        rebuilt = rebuilt.with_layer(
+            index, running_mean=layer.running_mean, running_variance=layer.running_variance
+        )
     # A deep copy travels as the project's file, as it does between processes.
     for same in (rebuilt, copy.deepcopy(project), copy.deepcopy(project.with_weights(project.weights))):
         assert_array_equal(same.predict(X), project.predict(X))

@@ -1,4 +1,4 @@
-"""The claims of the lessons on AdamW and on schedules, on five seeds that played no part in setting them up."""
+"""The claims of the lessons on AdamW and on schedules, on five seeds that had no part in their set-up."""
 
 import numpy as np
 import pytest

@@ -150,9 +150,7 @@ class ErrorPlot(Plot):
         if settings.is_scheduled:
             words = tr("planned rate, now {rate}", rate=short(settings.rate_at(project.epoch)))
             keys.append(Key(words, "line", self.theme.hex(RATE_COLOR)))
-            self.caption += " " + tr(
-                "The strip is the plan, not a record of past rates."
-            )
+            self.caption += " " + tr("The strip is the plan, not a record of past rates.")
         self.legend.show_keys(keys)
         self._dots.setData(
             x=[epoch for epoch, _ in dots],

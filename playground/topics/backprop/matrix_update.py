@@ -78,7 +78,9 @@ class _Update:
             role = _ROLES[own.name]
             total = self._summed(None, own.terms, {own.name: self._matrix(role, trace.memory.arrays[place])})
             if own.correction:
-                memory[own.name] = self._matrix(own.name, trace.unbiased[place], is_new=bool(self._rule.clipping))
+                memory[own.name] = self._matrix(
+                    own.name, trace.unbiased[place], is_new=bool(self._rule.clipping)
+                )
                 total = Scaled("correction", 1 / (1 - own.correction**trace.new_memory.updates), total)
             else:
                 memory[own.name] = self._matrix(role, trace.new_memory.arrays[place], is_new=True)

@@ -23,10 +23,15 @@ def test_a_schedule_is_chosen_and_drawn_under_the_error(open_app):
     assert (training.schedule, training.schedule_epochs, training.clip) == ("step", 16, 0.5)
     assert list(dict(plot.numbers())["planned rate"]) == pytest.approx([0.1] * 8 + [0.01] * 3)
     strip, errors = plot.rates.box.sceneBoundingRect(), plot.box.sceneBoundingRect()
-    assert (strip.left(), strip.right(), strip.top()) == pytest.approx((errors.left(), errors.right(), errors.bottom()), abs=1)
+    assert (strip.left(), strip.right(), strip.top()) == pytest.approx(
+        (errors.left(), errors.right(), errors.bottom()), abs=1
+    )
     plot.grab()
     assert plot.rates.curve.mapToScene(QPointF(13, 0)).x() == pytest.approx(plot.pixel_of(13, 0).x(), abs=1.5)
-    assert plot.words_at(QPointF(plot.pixel_of(13, 0).x(), strip.center().y())) == "Planned rate after 13 epochs: 0.001"
+    assert (
+        plot.words_at(QPointF(plot.pixel_of(13, 0).x(), strip.center().y()))
+        == "Planned rate after 13 epochs: 0.001"
+    )
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Every reading of the update gives training's own new weights, with a schedule, clipping and AdamW's decay."""
+"""Every reading of the update gives training's new weights, with a schedule, clipping and decay."""
 
 import numpy as np
 import pytest
@@ -23,7 +23,9 @@ from playground.ui.shell.export.solution import setting_of
 
 EXTRAS = {"schedule": "cosine", "schedule_epochs": 5, "clip": 0.01}
 NETWORKS = {
-    "tied and frozen": lambda: with_penalties(make_project("prelu", "softmax", "everything"), l2=0.1, l1=0.01),
+    "tied and frozen": lambda: with_penalties(
+        make_project("prelu", "softmax", "everything"), l2=0.1, l1=0.01
+    ),
     "every penalty": penalized_project,
     "maps": lambda: with_penalties(map_project("average"), l2=0.1),
     "recurrent": lambda: with_penalties(Project.start(lesson("recurrent-memory").experiment), l2=0.1),
@@ -51,7 +53,9 @@ def test_all_readings_give_the_new_weights(optimizer, network, extras, tmp_path)
         step = MatrixStep.at(trace, walk.stop)
         words = CellWording(walk, step, Notation(project, "prml", 10, COLORS))
         for equation in step.equations:
-            rows += [words.working(equation, cell, 5) for cell in [*np.ndindex(equation.result.values.shape)][:4]]
+            rows += [
+                words.working(equation, cell, 5) for cell in [*np.ndindex(equation.result.values.shape)][:4]
+            ]
     assert_adds_up([Explanation("", "", "", [row for row in rows if row.math.html])])
 
 
@@ -79,5 +83,5 @@ def test_adamw_shows_its_decay_in_the_step_and_not_in_the_gradient():
     ],
 )
 def test_practice_asks_for_a_new_weight_only_after_a_plain_step(settings, is_asked):
-    walk = update_of(with_training(make_project(), **settings))
+    walk = update_of(with_training(with_penalties(make_project()), **settings))
     assert bool(questions_at(walk.trace, walk.stop)) == is_asked

@@ -107,7 +107,9 @@ def _update(writer: Writer) -> str:
     sentences = [*reversed(notes_on_step(trace)), _optimizer_step(writer)]
     if clipping := trace.rule.clipping:
         words = tr("The gradient’s length is {length}, so clipping at {limit} gives c = {factor}.")
-        sentences.insert(0, words.format(**{name: short(value, 6) for name, value in clipping._asdict().items()}))
+        sentences.insert(
+            0, words.format(**{name: short(value, 6) for name, value in clipping._asdict().items()})
+        )
     return " ".join(sentences)
 
 
