@@ -9,6 +9,7 @@ from step_rows import COLORS, assert_adds_up, assert_typesets, readable
 
 from playground.course.lessons import lesson
 from playground.course.practice.questions import questions_at
+from playground.network.links import Link
 from playground.project import Project
 from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.stops import Phase, Stop
@@ -83,5 +84,5 @@ def test_adamw_shows_its_decay_in_the_step_and_not_in_the_gradient():
     ],
 )
 def test_practice_asks_for_a_new_weight_only_after_a_plain_step(settings, is_asked):
-    walk = update_of(with_training(with_penalties(make_project()), **settings))
-    assert bool(questions_at(walk.trace, walk.stop)) == is_asked
+    walk = update_of(with_training(make_project(), **settings))
+    assert bool(questions_at(walk.trace, Stop(Phase.UPDATE, 1, 0, Link(1, 0, 0, 0)))) == is_asked

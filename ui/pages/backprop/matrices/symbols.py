@@ -186,7 +186,7 @@ class MatrixSymbols:
                     *self.parts(expression.operand),
                 )
             case Squared():
-                yield from (OPEN, *self.parts(expression.operand), formula(")²"))
+                yield from (_word("square"), *self._bracketed(expression.operand))
             case Root():
                 yield from (formula("√"), *self._bracketed(expression.operand), formula("+ ε"))
             case Rearranged():
