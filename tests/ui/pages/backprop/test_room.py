@@ -231,7 +231,8 @@ def test_every_optimizers_update_fits(open_app, optimizer):
     app, _ = under_a_banner(open_app, project)
     for stride in ("weight", "node", "layer"):
         stops = [stop for stop in one_of_each_kind(project, stride) if stop.phase == Phase.UPDATE]
-        assert_walk_fits(app, stride, stops, (optimizer, stride) == ("adam", "layer"), digits=6)
+        # Adam and AdamW write the same three rows for each weight, so a whole layer of them scrolls.
+        assert_walk_fits(app, stride, stops, optimizer in ("adam", "adamw") and stride == "layer", digits=6)
 
 
 @pytest.mark.slow
