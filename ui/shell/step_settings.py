@@ -52,7 +52,9 @@ class StepSettings(QDialog):
             labeled(tr("Length in epochs"), self.length),
             labeled(tr("Clip gradient at"), self.clip),
         )
-        rows = row(*fields, spacing=px(8)), self._note, row(None, button(tr("Close"), self.accept))
+        close = button(tr("Close"), self.accept)
+        close.setToolTip(tr("Your changes apply at once."))
+        rows = row(*fields, spacing=px(8)), self._note, row(None, close)
         self.setLayout(column(*rows, spacing=px(8), margins=(px(14),) * 4))
 
     def _open(self) -> None:
