@@ -17,6 +17,7 @@ from playground.files.archive import damaged, not_a_project, open_archive, read_
 from playground.files.atomic import write_atomically
 from playground.files.saved.arrays import finite, packed, unpacked
 from playground.files.saved.data import move_cells_out, read_cells, read_dataset, with_table, write_dataset
+from playground.files.saved.memories import SavedMemories, read_memories, write_memories
 from playground.files.saved.posterior import SavedPosterior, saved_posterior, with_posterior
 from playground.files.saved.runs import RunReader, RunWriter, SavedRuns, SavedStudy
 from playground.files.saved.settings import check_fit, check_settings, without_unused_settings
@@ -54,6 +55,7 @@ class _Document(SavedTraining, kw_only=True):
     studies: Annotated[dict[str, SavedStudy], Meta(max_length=16)] = msgspec.field(default_factory=dict)
     # The tables that only runs use.
     tables: tuple[Table, ...] = ()
+    memories: SavedMemories = msgspec.field(default_factory=SavedMemories)
 
 
 def is_project(path: Path) -> bool:
@@ -90,6 +92,7 @@ def project_bytes(project: Project, view: Mapping[str, Any] | None = None) -> by
             if is_same_source(study.runs[0].project.experiment.data.source, project.experiment.data.source)
         },
         tables=tuple(writer.tables),
+        memories=write_memories(project.memories, members),
         **fields,
     )
     return zipped({DOCUMENT: msgspec.json.encode(document, order="deterministic"), **members})
@@ -140,6 +143,7 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
         initial_weights=finite(unpacked(read_member(archive, "initial_weights"), size)),
         view=document.view,
         efforts=read_efforts(document),
+        memories=read_memories(document.memories, archive),
     )
     if document.posterior is None:
         return project

@@ -81,6 +81,7 @@ class Frame:
             and self.project.experiment is earlier.project.experiment
             and (self.options, self.asked, self.coming) == (earlier.options, earlier.asked, earlier.coming)
             and self.project.kept_runs is earlier.project.kept_runs
+            and self.project.memories is earlier.project.memories
             and [*map(id, self.results.values())] == [*map(id, earlier.results.values())]
         )
 
