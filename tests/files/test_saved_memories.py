@@ -68,7 +68,7 @@ def test_reset_and_a_new_step_clear_them_and_undo_brings_them_back():
 
 
 def test_a_captured_step_opens_and_resets_with_its_own():
-    step = Step(id="one", text=NO_TEXT, snapshot=SavedProject.of(PROJECT))
+    step = Step(id="one", text=NO_TEXT, show=("network",), snapshot=SavedProject.of(PROJECT))
     document = Document.of_lesson(own_lesson(NO_TEXT, [step]), step=0)
     assert tiny_of(document.project) == TINY
     assert tiny_of(document.with_memories(lambda _: NO_MEMORIES).reset().project) == TINY
