@@ -10,7 +10,7 @@ import pytest
 from msgspec import structs
 
 from playground.course.lessons import lesson
-from playground.course.own_lessons import own_lesson
+from playground.course.own_lessons import own_lesson, typed
 from playground.course.steps import NO_TEXT, Step
 from playground.data.dataset import Data
 from playground.data.sources import Bundled
@@ -69,7 +69,7 @@ def test_reset_and_a_new_step_clear_them_and_undo_brings_them_back():
 
 def test_a_captured_step_opens_and_resets_with_its_own():
     step = Step(id="one", text=NO_TEXT, show=("network",), snapshot=SavedProject.of(PROJECT))
-    document = Document.of_lesson(own_lesson(NO_TEXT, [step]), step=0)
+    document = Document.of_lesson(own_lesson(typed("Mine"), [step]), step=0)
     assert tiny_of(document.project) == TINY
     assert tiny_of(document.with_memories(lambda _: NO_MEMORIES).reset().project) == TINY
 
