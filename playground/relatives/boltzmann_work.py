@@ -93,6 +93,10 @@ class RestrictedMoment:
     # The mean log likelihoods. Empty if the machine is too large to list its states.
     likelihoods: tuple[float, ...]
 
+    @property
+    def nbytes(self) -> int:
+        return self.machine.weights.nbytes
+
 
 @dataclass(frozen=True, eq=False)
 class RestrictedWork:

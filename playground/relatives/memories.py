@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from playground.arrays import Array
+from playground.relatives.boltzmann_work import FIRST_SMALL_WORK, RestrictedWork, SmallWork
 from playground.relatives.patterns import SetName
 
 
@@ -13,6 +14,10 @@ class Memories:
 
     # The Hopfield network's sets of patterns that the user has changed. The others are as they come.
     patterns: Mapping[SetName, Array] = field(default_factory=dict)
+    boltzmann: SmallWork = FIRST_SMALL_WORK
+    # One restricted machine for the bundled digits, and one for the project's own data.
+    restricted_digits: RestrictedWork | None = None
+    restricted_own: RestrictedWork | None = None
 
 
 NO_MEMORIES = Memories()

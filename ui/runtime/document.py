@@ -257,6 +257,8 @@ def _within_limits(past: tuple[UndoStep, ...], present: Project) -> tuple[UndoSt
         size += sum(
             seed.nbytes for run in filter(is_new, project.kept_runs) for seed in filter(is_new, run.seeds)
         )
+        for work in (project.memories.restricted_digits, project.memories.restricted_own):
+            size += sum(each.nbytes for each in filter(is_new, work.moments)) if work else 0
         size += project.dataset.released_bytes if is_new(project.dataset) else 0
         if isinstance(source, Table) and is_new(source):
             size += sum(map(len, filter(is_new, (column.packed_numbers for column in source.columns))))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
+from playground.relatives.memories import Memories
 
 from ..base.text import explain, tr
 from ..base.worker import Worker
@@ -97,9 +98,22 @@ class Procedure(QObject):
             self.stop()
             return
         run, base, self._base = self._run, self._base, None
+        if base is not None and stage.memories is not base.memories:
+            self._adopt_memories(run, base.memories, stage)
+            return
         # An edit by the user may be queued before this change. The stage must not overwrite it.
         self._state.change(lambda project: stage if project is base else project, run)
         self._state.when_current(partial(self._go_on, run, stage))
+
+    def _adopt_memories(self, run: object, earlier: Memories, stage: Project) -> None:
+        """A stage that trains a memory network changes nothing else."""
+
+        def go_on() -> None:
+            project = self._state.project
+            self._go_on(run, project if project.memories is stage.memories else stage)
+
+        self._state.change_memories(lambda old: stage.memories if old is earlier else old, run)
+        self._state.when_current(go_on)
 
     def _fail(self, error: Exception) -> None:
         self.stop()

@@ -10,6 +10,8 @@ from msgspec import Meta, Struct, field
 from playground.arrays import Array
 from playground.files.archive import read_member
 from playground.files.saved.arrays import packed, unpacked
+from playground.files.saved.boltzmann import SavedRestricted, SavedSmall, read_restricted, read_small, write_restricted, write_small
+from playground.relatives.boltzmann_work import FIRST_SMALL_WORK
 from playground.relatives.memories import Memories
 from playground.relatives.patterns import MOST_PATTERNS, SHAPES, SetName
 
@@ -17,18 +19,29 @@ from playground.relatives.patterns import MOST_PATTERNS, SHAPES, SetName
 class SavedMemories(Struct, forbid_unknown_fields=True, omit_defaults=True):
     # The number of patterns in each set that the user has changed.
     patterns: dict[SetName, Annotated[int, Meta(ge=1, le=MOST_PATTERNS)]] = field(default_factory=dict)
+    boltzmann: SavedSmall | None = None
+    restricted_digits: SavedRestricted | None = None
+    restricted_own: SavedRestricted | None = None
 
 
 def write_memories(memories: Memories, members: dict[str, bytes]) -> SavedMemories:
     """Add their arrays to `members`, and return what belongs in the document."""
+    small, digits, own = memories.boltzmann, memories.restricted_digits, memories.restricted_own
     return SavedMemories(
         patterns={name: _write_patterns(name, each, members) for name, each in memories.patterns.items()},
+        boltzmann=None if small is FIRST_SMALL_WORK else write_small(small, members),
+        restricted_digits=digits and write_restricted("digits", digits, members),
+        restricted_own=own and write_restricted("own", own, members),
     )
 
 
 def read_memories(saved: SavedMemories, archive: ZipFile) -> Memories:
+    digits, own = saved.restricted_digits, saved.restricted_own
     return Memories(
         patterns={name: _read_patterns(name, count, archive) for name, count in saved.patterns.items()},
+        boltzmann=read_small(saved.boltzmann, archive) if saved.boltzmann else FIRST_SMALL_WORK,
+        restricted_digits=digits and read_restricted("digits", digits, archive),
+        restricted_own=own and read_restricted("own", own, archive),
     )
 
 

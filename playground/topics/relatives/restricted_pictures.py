@@ -22,6 +22,7 @@ class Step:
     """Contrastive divergence on one example."""
 
     machine: Restricted
+    rate: float
     data: Array
     up: Draw
     down: Draw
@@ -45,7 +46,7 @@ def step_on(machine: Restricted, bits: Bits, row: int, rate: float, seed: int) -
     up, down = round_trip(machine, data, np.random.default_rng([seed, 2, row]))
     change = rate * contrast(machine, data[None], down.states[None]).weights
     again = machine.hidden_inputs(down.states), machine.hidden_chances(down.states)
-    return Step(machine, data, up, down, *again, change)
+    return Step(machine, rate, data, up, down, *again, change)
 
 
 class Repair(NamedTuple):
