@@ -100,8 +100,9 @@ def check_size(visible: int, hidden: int) -> None:
 
 
 def random_machine(visible: int, hidden: int, seed: int) -> Machine:
+    """With weights near 0, hidden units would take thousands of updates to find a use."""
     check_size(visible, hidden)
-    drawn = np.triu(np.random.default_rng([seed, 0]).normal(0, 0.5, (visible + hidden,) * 2).round(1), 1)
+    drawn = np.triu(np.random.default_rng([seed, 0]).normal(0, 1, (visible + hidden,) * 2).round(1), 1)
     return Machine(drawn + drawn.T, np.zeros(visible + hidden), visible)
 
 

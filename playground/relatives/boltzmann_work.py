@@ -77,7 +77,10 @@ _BLANK = np.zeros((3, 3))
 # name: (label, work)
 PRESETS = {
     "rivals": (mark("Two rival pairs"), SmallWork.starting(("1100", "0011"), Machine.of(_RIVALS, 4))),
-    "twins": (mark("Two units agree"), SmallWork.starting(("000", "001", "110", "111"), Machine.of(_BLANK, 3))),
+    "twins": (
+        mark("Two units agree"),
+        SmallWork.starting(("000", "001", "110", "111"), Machine.of(_BLANK, 3)),
+    ),
     "xor": (mark("Exclusive or"), SmallWork.starting(("000", "011", "101", "110"), random_machine(3, 0, 1))),
 }
 FIRST_SMALL_WORK = PRESETS["rivals"][1]

@@ -23,13 +23,17 @@ from playground.relatives.boltzmann_work import (
 )
 from playground.relatives.restricted import MOST_HIDDEN, MOST_VISIBLE, Restricted
 
-_Times = Annotated[tuple[Annotated[int, Meta(ge=0, le=10**12)], ...], Meta(min_length=1, max_length=MOST_MOMENTS)]
+_Times = Annotated[
+    tuple[Annotated[int, Meta(ge=0, le=10**12)], ...], Meta(min_length=1, max_length=MOST_MOMENTS)
+]
 # Training moves a weight by at most the learning rate in an update, so it never comes near this.
 _LARGEST_RESTRICTED = 1e15
 
 
 class SavedSmall(Struct, forbid_unknown_fields=True):
-    patterns: Annotated[tuple[Annotated[str, Meta(max_length=MOST_UNITS)], ...], Meta(max_length=MOST_PATTERNS)]
+    patterns: Annotated[
+        tuple[Annotated[str, Meta(max_length=MOST_UNITS)], ...], Meta(max_length=MOST_PATTERNS)
+    ]
     units: Annotated[int, Meta(ge=2, le=MOST_UNITS)]
     updates: _Times
 

@@ -10,7 +10,14 @@ from msgspec import Meta, Struct, field
 from playground.arrays import Array
 from playground.files.archive import read_member
 from playground.files.saved.arrays import packed, unpacked
-from playground.files.saved.boltzmann import SavedRestricted, SavedSmall, read_restricted, read_small, write_restricted, write_small
+from playground.files.saved.boltzmann import (
+    SavedRestricted,
+    SavedSmall,
+    read_restricted,
+    read_small,
+    write_restricted,
+    write_small,
+)
 from playground.relatives.boltzmann_work import FIRST_SMALL_WORK
 from playground.relatives.memories import Memories
 from playground.relatives.patterns import MOST_PATTERNS, SHAPES, SetName

@@ -14,9 +14,9 @@ from playground.relatives import boltzmann
 from playground.relatives.boltzmann import MOST_UNITS, Correlations, Machine, random_machine
 from playground.relatives.boltzmann_work import SmallMoment, SmallWork, extended, read_patterns
 
-UPDATES = 1000
+UPDATES = 2000
 CHAINS, SWEEPS = 200, 10
-_STAGES = 25
+_STAGES = 16
 
 
 class Rule(NamedTuple):

@@ -110,7 +110,9 @@ class Sampling:
         return np.array(means)[places]
 
 
-def sample(machine: Machine, way: Way, temperature: float, seed: int, progress: Progress = unobserved) -> Sampling:
+def sample(
+    machine: Machine, way: Way, temperature: float, seed: int, progress: Progress = unobserved
+) -> Sampling:
     chains, sweeps = (1, _LEAPS[-1]) if way == "chain" else (CHAINS, _SWEEPS_OF_MANY)
     temperatures = temperature * np.geomspace(HEAT if way == "annealed" else 1, 1, sweeps)
     random = np.random.default_rng([seed, 1])

@@ -14,7 +14,7 @@ from playground.topics.relatives.bits import Bits
 
 # The round trips after which the samples are shown.
 TRIPS = (0, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
-_SAMPLES, _SHOWN_EXAMPLES, _MEASURED_EXAMPLES = 20, 6, 200
+_SAMPLES, _SHOWN_EXAMPLES, _MEASURED_EXAMPLES = 20, 10, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,11 @@ class Step:
     chances_again: Array
     # What is added to each weight.
     change: Array
+
+    @property
+    def telling_units(self) -> tuple[int, int]:
+        """The likeliest hidden unit, and a visible unit that is on in the example but not in the fantasy."""
+        return int(self.up.chances.argmax()), int((self.data - self.down.states).argmax())
 
     @property
     def clamped(self) -> Array:
@@ -73,9 +78,7 @@ def repair(machine: Restricted, bits: Bits, share: float, seed: int) -> Repair:
     return Repair(rows[shown], spoiled[shown], found[shown], float(flipped.mean()), wrong, len(rows))
 
 
-def samples(
-    machine: Restricted, seed: int, progress: Progress = unobserved, chains: int = _SAMPLES
-) -> Array:
+def samples(machine: Restricted, seed: int, progress: Progress = unobserved, chains: int = _SAMPLES) -> Array:
     """`(TRIPS, chains, visible)`: random noise, and then the probabilities from which each trip draws."""
     random = np.random.default_rng([seed, 4])
     visible = random_states(chains, machine.visible, random)

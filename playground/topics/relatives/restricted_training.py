@@ -17,7 +17,7 @@ from playground.topics.relatives.bits import Bits, Origin, chosen
 USUAL_HIDDEN = 12
 BATCH = 20
 # One press of the button trains in this many stages. Each has as many epochs as give `_UPDATES` updates.
-STAGES, _UPDATES = 30, 50
+STAGES, _UPDATES = 20, 100
 
 
 def measured(machine: Restricted, bits: Bits, epoch: int) -> RestrictedMoment:
@@ -34,7 +34,9 @@ def begun(bits: Bits, hidden: int, seed: int) -> RestrictedWork:
 
 
 def with_work(memories: Memories, bits: Bits, work: RestrictedWork) -> Memories:
-    return replace(memories, restricted_own=work) if bits.is_own else replace(memories, restricted_digits=work)
+    return (
+        replace(memories, restricted_own=work) if bits.is_own else replace(memories, restricted_digits=work)
+    )
 
 
 class Subject(NamedTuple):
@@ -74,7 +76,9 @@ def epochs_in_a_stage(bits: Bits) -> int:
     return -(-_UPDATES // -(-len(bits.training) // BATCH))
 
 
-def training(origin: Origin, rate: float, seed: int, project: Project, progress: Progress) -> Iterator[Project]:
+def training(
+    origin: Origin, rate: float, seed: int, project: Project, progress: Progress
+) -> Iterator[Project]:
     subject = subject_of(project, origin, seed)
     work, bits = subject.work_in(project.memories), subject.bits
     for stage in range(STAGES):

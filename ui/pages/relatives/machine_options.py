@@ -23,4 +23,8 @@ def place_among(place: int | None, count: int) -> int:
 def why_not_rate(rate: float) -> Refusal | None:
     if RATES[0] <= rate <= RATES[1]:
         return None
-    return Refusal("The machine’s learning rate lies between {low} and {high}.", low=short(RATES[0]), high=short(RATES[1]))
+    return Refusal(
+        "The machine’s learning rate lies between {low} and {high}.",
+        low=short(RATES[0]),
+        high=short(RATES[1]),
+    )

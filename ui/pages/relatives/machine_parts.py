@@ -1,6 +1,7 @@
 """What the pages of the two Boltzmann machines share: their walks, their arithmetic and their training."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QHideEvent
@@ -13,15 +14,16 @@ from ...base.theme import Theme
 from ...figures.explanation import Explanation
 from ...figures.notation import Notation
 from ...panels.formula_card import FormulaCard, math_lines
+from ...panels.pages import Page
+from ...panels.side_panel import number_choice
 from ...panels.stepper import Stepper
 from ...panels.timeline import Timeline
 from ...runtime.frame import Frame
 from ...runtime.procedure import Stages
 from ...runtime.state import State
+from ...widgets.choices import NumberChoice
 from ...widgets.controls import button, column, panel, row
 from ...widgets.math_rows import Rows
-from ...panels.side_panel import number_choice
-from ...widgets.choices import NumberChoice
 from ...widgets.number_field import NumberField
 from .machine_options import MOST_SEED, place_among, why_not_rate
 from .options import RelativesOptions
@@ -29,13 +31,8 @@ from .options import RelativesOptions
 _TRAINING = {"training": (mark("Training so far"), "backward")}
 
 
-def explained(control: Any, tip: str) -> Any:
-    control.setToolTip(tip)
-    return control
-
-
 def chips(labels: Mapping[Any, str], choose: Callable[[Any], object]) -> dict[Any, QPushButton]:
-    made = {key: button(tr(text), lambda key=key: choose(key), "chip") for key, text in labels.items()}
+    made = {key: button(tr(text), partial(choose, key), "chip") for key, text in labels.items()}
     for chip in made.values():
         chip.setCheckable(True)
     return made
@@ -53,7 +50,9 @@ class Working(FormulaCard):
 
     def explain(self, explanation: Explanation) -> None:
         if explanation != self.explanation:
-            self.take(explanation, Rows(self._theme, math_lines(self._theme, explanation, 0, with_checks=False)))
+            self.take(
+                explanation, Rows(self._theme, math_lines(self._theme, explanation, 0, with_checks=False))
+            )
             self.fit()
 
 
@@ -67,7 +66,9 @@ class OptionStepper(Stepper):
         self._state, (self._page, self._option), px = state, path, theme.px
         self._stops = 1
         margins = (px(10), px(2), px(10), px(2))
-        self.transport = panel(row(*self.buttons.values(), self.timeline, self.counter, spacing=px(5), margins=margins))
+        self.transport = panel(
+            row(*self.buttons.values(), self.timeline, self.counter, spacing=px(5), margins=margins)
+        )
         self.setLayout(column(panel(column(self.transport), "card")))
 
     def _place_in(self, options: Any) -> int:
@@ -103,13 +104,11 @@ class TrainingStepper(OptionStepper):
         self._stages, self._is_training = stages, False
         self.progress = QProgressBar(maximum=100, textVisible=False)
         self.progress.setAccessibleName(tr("Progress"))
-        self.progress.setFixedWidth(theme.px(90))
         self.cancel = button(tr("Cancel"), state.procedure.stop, "slim")
         self.cancel.setToolTip(tr("Stop here. What has been learned so far stays."))
-        assert self.transport is not None and (layout := self.transport.layout()) is not None
-        for each in (self.progress, self.cancel):
-            layout.addWidget(each)
-            each.hide()
+        # The page puts this below the button that starts the training.
+        self.status = panel(row(self.progress, self.cancel))
+        self.status.hide()
         state.procedure.busy_changed.connect(self._follow_procedure)
         state.procedure.progressed.connect(self._show_progress)
 
@@ -129,8 +128,7 @@ class TrainingStepper(OptionStepper):
 
     def _follow_procedure(self) -> None:
         self._is_training = self._is_training and self._state.procedure.busy
-        for each in (self.progress, self.cancel):
-            each.setVisible(self._is_training)
+        self.status.setVisible(self._is_training)
         self.playing_changed.emit()
 
     @property
@@ -144,16 +142,24 @@ class TrainingStepper(OptionStepper):
 
     def toggle_playing(self) -> None:
         if self._is_training:
-            self._state.procedure.stop()
+            self.stop_training()
         elif self.stops_left:
             super().toggle_playing()
         else:
             self.train()
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        if self._is_training and not event.spontaneous():
+    def stop_training(self) -> None:
+        if self._is_training:
             self._state.procedure.stop()
-        super().hideEvent(event)
+
+
+class MachinePage(Page):
+    training: TrainingStepper
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """On another page, nothing would show that it trains, or could stop it."""
+        if not event.spontaneous():
+            self.training.stop_training()
 
 
 def show_only(shown: object, widgets: Mapping[Any, QWidget]) -> None:

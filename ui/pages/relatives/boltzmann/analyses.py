@@ -22,7 +22,9 @@ def rule_of(options: Options) -> Rule:
     return Rule(own(options).rate, own(options).sampled, own(options).seed)
 
 
-def _sample(_: Project, machine: Machine, way: Way, temperature: float, seed: int, progress: Progress) -> Sampling:
+def _sample(
+    _: Project, machine: Machine, way: Way, temperature: float, seed: int, progress: Progress
+) -> Sampling:
     return sample(machine, way, temperature, seed, progress)
 
 

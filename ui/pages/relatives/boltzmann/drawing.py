@@ -23,12 +23,12 @@ from .wording import link_name, unit_name
 
 _RADIUS = 17
 # A larger machine writes only the weights of the chosen link, and of the unit whose turn it is.
-_MOST_WITH_NUMBERS = 5
+_MOST_WITH_NUMBERS = 4
 _CENTER = Qt.AlignmentFlag.AlignCenter
 
 
 def _written(weight: float) -> str:
-    return short(round(weight, 2))
+    return short(round(weight, 2) + 0.0)
 
 
 class MachineDrawing(Painted):
@@ -54,7 +54,11 @@ class MachineDrawing(Painted):
             Key(tr("positive"), "line", theme.hex("positive")),
             Key(tr("negative"), "dashed", theme.hex("negative")),
         ]
-        if own(frame.options).topic == "sampling" and sampling and sampling.machine.units == self.machine.units:
+        if (
+            own(frame.options).topic == "sampling"
+            and sampling
+            and sampling.machine.units == self.machine.units
+        ):
             turn = sampling.turn(stop_in(frame, sampling))
             self._state, self._turn = turn.after, turn.unit
             self.outer_keys.append(Key(tr("on"), "point", theme.hex("forward")))
@@ -67,7 +71,7 @@ class MachineDrawing(Painted):
         angles = 2 * math.pi * (np.arange(count) - 0.5) / count
         across, up = np.sin(angles), np.cos(angles)
         height = max(self.height() - 2 * px(_RADIUS + 6), 1)
-        width = min(max(self.width() - 2 * px(_RADIUS + 58), 1), 2 * height)
+        width = min(max(self.width() - 2 * px(_RADIUS + 58), 1), 2.4 * height)
         x = across[unit] / np.abs(across).max() * width / 2
         y = (up[unit] - (up.max() + up.min()) / 2) / max(np.ptp(up), 1) * height
         return QPointF(self.width() / 2 + x, self.height() / 2 - y)
@@ -88,7 +92,9 @@ class MachineDrawing(Painted):
             if link == self._link:
                 painter.setPen(QPen(theme.color("glow", 0.45), width + theme.px(7)))
                 painter.drawLine(self._line(link))
-            pen = QPen(theme.color("faint" if weight == 0 else "positive" if weight > 0 else "negative"), width)
+            pen = QPen(
+                theme.color("faint" if weight == 0 else "positive" if weight > 0 else "negative"), width
+            )
             pen.setStyle(Qt.PenStyle.DashLine if weight < 0 else Qt.PenStyle.SolidLine)
             painter.setPen(pen)
             painter.drawLine(self._line(link))
@@ -116,7 +122,9 @@ class MachineDrawing(Painted):
             painter.setPen(QPen(theme.color("glow", 0.6), theme.px(10)))
             painter.drawRoundedRect(box, corner, corner)
         has_turn = unit == self._turn
-        painter.setPen(QPen(theme.color("ink" if has_turn else "muted"), (3.5 if has_turn else 1.3) * theme.scale))
+        painter.setPen(
+            QPen(theme.color("ink" if has_turn else "muted"), (3.5 if has_turn else 1.3) * theme.scale)
+        )
         painter.setBrush(theme.color("forward" if is_on else "card"))
         painter.drawRoundedRect(box, corner, corner)
         painter.setFont(theme.font(14, bold=True))

@@ -13,13 +13,12 @@ from playground.topics.relatives.gibbs import Sampling
 
 from ....base.theme import Theme
 from ....panels.cards import Card
-from ....panels.pages import Page
 from ....panels.room import Room
 from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ....runtime.state import State
 from ....widgets.controls import column, row, splitter
-from ..machine_parts import OptionStepper, TrainingStepper, Working, notation_of, show_steppers
+from ..machine_parts import MachinePage, OptionStepper, TrainingStepper, Working, notation_of, show_steppers
 from .analyses import SAMPLING, link_in, own, rule_of, stop_in, update_in
 from .drawing import MachineDrawing
 from .panel import MachinePanel
@@ -32,7 +31,7 @@ _TOPIC_OF = {StatesPlot: "sampling", EnergyPlot: "sampling"} | dict.fromkeys(
 )
 
 
-class BoltzmannPage(Page):
+class BoltzmannPage(MachinePage):
     analyses = (SAMPLING,)
     named_figures: ClassVar = {MachineDrawing: (SAMPLING.name,)} | {
         figure: (SAMPLING.name,) if topic == "sampling" else () for figure, topic in _TOPIC_OF.items()
@@ -56,16 +55,25 @@ class BoltzmannPage(Page):
         super().__init__()
         self._theme, across = theme, Qt.Orientation.Horizontal
         self.walk = OptionStepper(theme, state, ("boltzmann", "stop"), _PHASES)
-        self.training = TrainingStepper(theme, state, "boltzmann", lambda: partial(learning, rule_of(state.options)))
-        self.panel, self.working = MachinePanel(theme, state, self.training.train), Working(theme)
+        self.training = TrainingStepper(
+            theme, state, "boltzmann", lambda: partial(learning, rule_of(state.options))
+        )
+        self.panel, self.working = MachinePanel(theme, state, self.training), Working(theme)
         self.drawing = MachineDrawing(theme)
         self.drawing.link_clicked.connect(lambda link: self.panel.look(link=link))
         self.drawing.edit_asked.connect(self._edit)
         self._drawing = Card(self.drawing)
         self._cards = {figure: Card(figure(theme)) for figure in _TOPIC_OF}
         cards = self._cards
-        upper = splitter(theme, "boltzmann-upper", across, {self._drawing: 40, cards[StatesPlot]: 60, cards[FitPlot]: 60})
-        self._middle = splitter(theme, "boltzmann-middle", across, {cards[each]: 33 for each in (ClampedMap, FreeMap, DivergencePlot)})
+        upper = splitter(
+            theme, "boltzmann-upper", across, {self._drawing: 40, cards[StatesPlot]: 60, cards[FitPlot]: 60}
+        )
+        self._middle = splitter(
+            theme,
+            "boltzmann-middle",
+            across,
+            {cards[each]: 33 for each in (ClampedMap, FreeMap, DivergencePlot)},
+        )
         figures = splitter(theme, "boltzmann-figures", Qt.Orientation.Vertical, {upper: 48, self._middle: 52})
         lower = splitter(theme, "boltzmann-lower", across, {self.working: 66, cards[EnergyPlot]: 34})
         self._rows = Room(theme, "boltzmann-rows", figures, lower, 12)
@@ -88,14 +96,21 @@ class BoltzmannPage(Page):
         for figure, card in self._cards.items():
             card.setVisible(_TOPIC_OF[figure] == topic)
         self._middle.setVisible(topic == "learning")
-        self.cards = [self._drawing, *(card for each, card in self._cards.items() if _TOPIC_OF[each] == topic)]
+        self.cards = [
+            self._drawing,
+            *(card for each, card in self._cards.items() if _TOPIC_OF[each] == topic),
+        ]
         super().present(frame)
         self.panel.present(frame)
         notation = notation_of(self._theme, frame)
         if topic == "learning":
             self.training.show_moments(frame, len(frame.project.memories.boltzmann.moments))
-            self.working.explain(explain_update(update_in(frame), link_in(frame), own(frame.options).rate, notation))
+            self.working.explain(
+                explain_update(update_in(frame), link_in(frame), own(frame.options).rate, notation)
+            )
         elif sampling := frame.found(SAMPLING.name, Sampling):
             slow = sampling.slow_stops
             self.walk.show_walk(frame, {"units": slow, "leaps": len(sampling.stops) - slow})
-            self.working.explain(explain_turn(sampling.machine, sampling.turn(stop_in(frame, sampling)), notation))
+            self.working.explain(
+                explain_turn(sampling.machine, sampling.turn(stop_in(frame, sampling)), notation)
+            )

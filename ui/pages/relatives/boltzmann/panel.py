@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from playground.messages import mark
 from playground.relatives.boltzmann import FEWEST_VISIBLE, MOST_UNITS
@@ -23,13 +23,17 @@ from ....runtime.state import State
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import Slider, button, check_box, column, label, labeled, panel, row
 from ....widgets.number_field import NumberField
-from ..machine_parts import chips, explained, rate_field, seed_field, show_only
+from ..machine_parts import TrainingStepper, chips, rate_field, seed_field, show_only
 from .analyses import link_in, machine_in, moment_in, own, rule_of
 from .options import TEMPERATURES
 from .wording import link_name
 
 _TOPICS = {"sampling": mark("Sampling"), "learning": mark("Learning")}
-_WAYS = {"chain": mark("One long chain"), "chains": mark("Many chains"), "annealed": mark("Many chains, annealed")}
+_WAYS = {
+    "chain": mark("One long chain"),
+    "chains": mark("Many chains"),
+    "annealed": mark("Many chains, annealed"),
+}
 _WAY_WORDS = {
     "chain": mark("In a sweep, each unit is drawn once. The chain’s state is counted after every sweep."),
     "chains": mark("{chains:,} chains start at random states. Each is counted where it is now."),
@@ -38,7 +42,7 @@ _WAY_WORDS = {
 
 
 class MachinePanel(SidePanel):
-    def __init__(self, theme: Theme, state: State, learn: Callable[[], None]) -> None:
+    def __init__(self, theme: Theme, state: State, training: TrainingStepper) -> None:
         super().__init__(theme, state, 226)
         self.topics = chips(_TOPICS, lambda topic: self.look(topic=topic))
         self.topics["sampling"].setToolTip(tr("Watch the machine wander among its states."))
@@ -47,12 +51,16 @@ class MachinePanel(SidePanel):
         self.preset.setPlaceholderText(tr("Your own"))
         self.preset.setToolTip(tr("It replaces the weights and the patterns. Undo brings yours back."))
         self.preset.chosen.connect(lambda name: self._change(lambda _: PRESETS[name][1]))
-        self.link = explained(Choice(tr("Link")), tr("Choose a weight w between two units, or a unit’s bias b."))
+        self.link = Choice(tr("Link"))
+        self.link.setToolTip(tr("Choose a weight w between two units, or a unit’s bias b."))
         self.link.chosen.connect(lambda link: self.look(link=link))
         self.value = number_choice(state, tr("Its value"), (-4, -3, -2, -1, 0, 1, 2, 3, 4), self._set_value)
         self.value.setToolTip(tr("Pick or type a new value for the chosen weight or bias."))
         self.seed = seed_field(state, "boltzmann")
-        self._sections = {"sampling": self._sampling_controls(), "learning": self._learning_controls(learn)}
+        self._sections = {
+            "sampling": self._sampling_controls(),
+            "learning": self._learning_controls(training),
+        }
         self.lay_out(
             [
                 row(*self.topics.values(), None, spacing=theme.px(4)),
@@ -63,7 +71,7 @@ class MachinePanel(SidePanel):
             ]
         )
 
-    def _sampling_controls(self) -> Any:
+    def _sampling_controls(self) -> QWidget:
         self.temperature = Slider(tr("Temperature"), TEMPERATURES, short)
         self.temperature.moved.connect(lambda value, _: self.look(temperature=value))
         self.way = Choice(tr("Chains"), translated(_WAYS))
@@ -73,7 +81,7 @@ class MachinePanel(SidePanel):
         parts = self.temperature, labeled(tr("Chains"), self.way), self._way_words
         return panel(column(*parts, spacing=self._theme.px(7)))
 
-    def _learning_controls(self, learn: Callable[[], None]) -> Any:
+    def _learning_controls(self, training: TrainingStepper) -> QWidget:
         self.patterns = QLineEdit(maxLength=1000)
         self.patterns.setToolTip(tr("The data: patterns of 0 and 1, with a digit for each visible unit."))
         self.patterns.editingFinished.connect(self._take_patterns)
@@ -88,11 +96,12 @@ class MachinePanel(SidePanel):
             sweeps=learning.SWEEPS,
         )
         self.sampled.setToolTip(tip)
-        self.learn = button(tr("Learn"), learn, "primary")
+        self.learn = button(tr("Learn"), training.train, "primary")
         self.learn.setToolTip(tr("Make {updates:,} updates, at temperature 1.", updates=learning.UPDATES))
-        once = explained(button(tr("One update"), self._update), tr("Update every weight and bias once."))
+        once = button(tr("One update"), self._update)
+        once.setToolTip(tr("Update every weight and bias once."))
         again = button(tr("Start over"), lambda: self._restart(self.hidden.value()))
-        again.setToolTip(tr("Go back to small random weights, which follow from the seed."))
+        again.setToolTip(tr("Go back to random weights, which follow from the seed."))
         return panel(
             column(
                 labeled(tr("Patterns to learn"), self.patterns),
@@ -100,6 +109,7 @@ class MachinePanel(SidePanel):
                 labeled(tr("Machine’s learning rate"), self.rate),
                 self.sampled,
                 self.learn,
+                training.status,
                 row(once, again),
                 spacing=self._theme.px(7),
             )
@@ -142,7 +152,9 @@ class MachinePanel(SidePanel):
             return
         self.preset.show_value(next((name for name, (_, each) in PRESETS.items() if each is work), None))
         units = range(machine.units)
-        self.link.offer({link: link_name(link) for link in (*combinations(units, 2), *zip(units, units, strict=True))})
+        self.link.offer(
+            {link: link_name(link) for link in (*combinations(units, 2), *zip(units, units, strict=True))}
+        )
         self.link.show_value(link_in(frame))
         self.value.show_value(float(machine.parameters[link_in(frame)]))
         self.temperature.show_value(options.temperature)

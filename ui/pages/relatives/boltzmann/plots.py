@@ -56,7 +56,10 @@ class _StateBars(Plot):
         self.set_ranges((-0.6, 2**units - 0.4), (0, 1.08 * max(each.max() for each in bars.values())))
         self._name_states()
         pairs = zip(bars, (tr("{name} (left)"), tr("{name} (right)")), ("forward", "peak"), strict=True)
-        keys = [Key(words.format(name=tr(name)), "point", self.theme.hex(token), "s") for name, words, token in pairs]
+        keys = [
+            Key(words.format(name=tr(name)), "point", self.theme.hex(token), "s")
+            for name, words, token in pairs
+        ]
         self.legend.show_keys(keys)
 
     def _name_states(self) -> None:
@@ -79,7 +82,11 @@ class _StateBars(Plot):
 
     def numbers(self) -> Columns:
         energies = [] if self._energies is None else [("energy", self._energies.tolist())]
-        return [("state", self._states), *((name, each.tolist()) for name, each in self._bars.items()), *energies]
+        return [
+            ("state", self._states),
+            *((name, each.tolist()) for name, each in self._bars.items()),
+            *energies,
+        ]
 
 
 class StatesPlot(_StateBars):
@@ -107,7 +114,9 @@ class FitPlot(_StateBars):
         self.title = tr("Data against machine")
         self.subtitle = tr("updates: {updates:,}", updates=update.moment.time)
         self.caption = tr("Learning tries to make the two bars of each state equal.")
-        self.show_bars(work.machine.visible, {mark("data"): work.wanted, mark("machine"): update.probabilities})
+        self.show_bars(
+            work.machine.visible, {mark("data"): work.wanted, mark("machine"): update.probabilities}
+        )
 
 
 class EnergyPlot(LinesPlot):
@@ -118,7 +127,9 @@ class EnergyPlot(LinesPlot):
         if not (sampling := self.take(frame, SAMPLING.name, Sampling)):
             return
         is_one = sampling.way == "chain"
-        self.caption = tr("The mean is over all sweeps so far.") if is_one else tr("The mean is over the chains.")
+        self.caption = (
+            tr("The mean is over all sweeps so far.") if is_one else tr("The mean is over the chains.")
+        )
         sampled, exact = sampling.energies(stop_in(frame, sampling))
         sweeps = np.arange(1.0, len(sampled) + 1)
         self.show_series(
@@ -146,7 +157,9 @@ class DivergencePlot(LinesPlot):
         updates, values = np.array([each.time for each in work.moments], float), divergences(work)
         self.title, self.subtitle = tr("Mismatch"), fixed(round(values[shown - 1], 3), 3)
         self.caption = tr("At 0, the machine matches the data.")
-        series = Series(tr("KL divergence"), updates[:shown], values[:shown], self.theme.color("ink"), symbol="o")
+        series = Series(
+            tr("KL divergence"), updates[:shown], values[:shown], self.theme.color("ink"), symbol="o"
+        )
         self.show_series([series], (tr("updates"), tr("nats")))
         last = max(updates[-1], 10)
         self.set_ranges((-0.04 * last, 1.04 * last), self.height_range(values))

@@ -54,7 +54,7 @@ def explain_turn(machine: Machine, turn: Turn, notation: Notation) -> Explanatio
     ]
     return Explanation(
         tr("Sweep {sweep:,}, unit {unit}", sweep=turn.sweep, unit=unit + 1),
-        tr("The net input is how far the energy falls if this unit is on. Chance then decides."),
+        tr("The net input is how far the energy falls if this unit is on."),
         rf"{letter}_i = b_i + \sum_j w_{{ij}} s_j,\qquad p(s_i = 1) = \sigma({letter}_i / T)",
         rows,
     )

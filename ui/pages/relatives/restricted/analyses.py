@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from playground.arrays import Array
 from playground.progress import Progress
 from playground.project import Project
@@ -72,8 +70,7 @@ def walk_in(frame: Frame, subject: Subject) -> Walk:
     options, machine = own(frame.options), work_in(frame, subject).machine
     row = place_among(options.row, len(subject.bits.training))
     step = step_on(machine, subject.bits, row, options.rate, options.seed)
-    visible = options.visible_unit
-    if visible is None:
-        visible = int(np.argmax(step.data - step.down.states))
-    units = place_among(options.hidden_unit, machine.hidden), place_among(visible, machine.visible)
-    return Walk(step, place_among(options.stop, len(STOPS)), row, *units)
+    hidden, visible = step.telling_units
+    hidden = hidden if options.hidden_unit is None else place_among(options.hidden_unit, machine.hidden)
+    visible = visible if options.visible_unit is None else place_among(options.visible_unit, machine.visible)
+    return Walk(step, place_among(options.stop, len(STOPS)), row, hidden, visible)

@@ -16,10 +16,10 @@ class RestrictedOptions(Struct, frozen=True, forbid_unknown_fields=True):
     seed: Seed = 1
     rate: Rate = 0.1
     moment: Place = None
-    # The step that is walked: its training row, and the two units whose arithmetic is shown.
+    # The step that is walked: its training row, and the two units whose arithmetic is shown. None
+    # takes a unit whose weight changes much.
     row: Number = 0
-    hidden_unit: Number = 0
-    # None takes a unit at which the fantasy differs from the example.
+    hidden_unit: Number | None = None
     visible_unit: Number | None = None
     stop: Place = 0
     spoiled: Annotated[float, Meta(ge=0, le=0.5)] = 0.15

@@ -13,14 +13,21 @@ from playground.topics.relatives.restricted_training import Subject, training
 
 from ....base.theme import Theme
 from ....panels.cards import Card
-from ....panels.pages import Page
 from ....panels.room import Room
 from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ....runtime.procedure import Stages
 from ....runtime.state import State
 from ....widgets.controls import column, row, splitter
-from ..machine_parts import OptionStepper, TrainingStepper, Working, notation_of, show_only, show_steppers
+from ..machine_parts import (
+    MachinePage,
+    OptionStepper,
+    TrainingStepper,
+    Working,
+    notation_of,
+    show_only,
+    show_steppers,
+)
 from .analyses import SAMPLES, STOPS, SUBJECT, own, walk_in, work_in
 from .panel import RestrictedPanel
 from .plots import ErrorPlot, FiltersPlot, LikelihoodPlot, RepairPlot, SamplesPlot, StepPlot
@@ -41,9 +48,11 @@ _TOPIC_OF: dict[Any, str] = {
 }
 
 
-class RestrictedPage(Page):
+class RestrictedPage(MachinePage):
     analyses = (SUBJECT, SAMPLES)
-    named_figures: ClassVar = {each: (SAMPLES.name if each is SamplesPlot else SUBJECT.name,) for each in _TOPIC_OF}
+    named_figures: ClassVar = {
+        each: (SAMPLES.name if each is SamplesPlot else SUBJECT.name,) for each in _TOPIC_OF
+    }
 
     @classmethod
     def options_for(cls, figure: Any, options: Options, project: Project) -> Options:
@@ -53,7 +62,9 @@ class RestrictedPage(Page):
 
     @classmethod
     def walk_of(cls, figure: Any, frame: Frame) -> Iterator[tuple[Any, Options]]:
-        option, count = {StepPlot: ("stop", len(STOPS)), SamplesPlot: ("trip", len(TRIPS))}.get(figure, ("moment", 0))
+        option, count = {StepPlot: ("stop", len(STOPS)), SamplesPlot: ("trip", len(TRIPS))}.get(
+            figure, ("moment", 0)
+        )
         if _TOPIC_OF[figure] == "training" and (subject := frame.found(SUBJECT.name, Subject)):
             count = len(work_in(frame, subject).moments)
         for place in (*range(count - 1), None) if count > 1 else ():
@@ -65,17 +76,27 @@ class RestrictedPage(Page):
         self.training = TrainingStepper(theme, state, "restricted", self._stages)
         self.walk = OptionStepper(theme, state, ("restricted", "stop"), _STEP_PHASES)
         self.trips = OptionStepper(theme, state, ("restricted", "trip"), _TRIP_PHASES)
-        self.panel, self.working = RestrictedPanel(theme, state, self._train), Working(theme)
+        self.panel, self.working = RestrictedPanel(theme, state, self.training), Working(theme)
         self._cards = cards = {figure: Card(figure(theme)) for figure in _TOPIC_OF}
         assert isinstance(step := cards[StepPlot].figure, StepPlot)
         step.unit_clicked.connect(lambda layer, unit: self.panel.look(**{layer: unit}))
-        curves = splitter(theme, "restricted-curves", Qt.Orientation.Vertical, {cards[LikelihoodPlot]: 50, cards[ErrorPlot]: 50})
+        curves = splitter(
+            theme,
+            "restricted-curves",
+            Qt.Orientation.Vertical,
+            {cards[LikelihoodPlot]: 50, cards[ErrorPlot]: 50},
+        )
         self._rows = Room(theme, "restricted-rows", cards[StepPlot], self.working, 30)
         self.working.height_needed.connect(lambda height: self._rows.give(height, self.width(), None))
         self._bodies = {
             "training": splitter(theme, "restricted-training", across, {cards[FiltersPlot]: 55, curves: 45}),
             "step": self._rows,
-            "use": splitter(theme, "restricted-use", across, {cards[RepairPlot]: 56, cards[SamplesPlot]: 44}),
+            "use": splitter(
+                theme,
+                "restricted-use",
+                Qt.Orientation.Vertical,
+                {cards[RepairPlot]: 58, cards[SamplesPlot]: 42},
+            ),
         }
         right = column(self.training, self.walk, self.trips, spacing=theme.px(8))
         for body in self._bodies.values():
@@ -86,11 +107,6 @@ class RestrictedPage(Page):
     def _stages(self) -> Stages:
         options = own(self._state.options)
         return partial(training, options.data, options.rate, options.seed)
-
-    def _train(self) -> None:
-        """Training is shown with its progress, and with the filters as they form."""
-        self.panel.look(topic="training")
-        self.training.train()
 
     def present(self, frame: Frame) -> None:
         topic, subject = own(frame.options).topic, frame.found(SUBJECT.name, Subject)
@@ -104,4 +120,6 @@ class RestrictedPage(Page):
         self.trips.show_walk(frame, {"trips": len(TRIPS)})
         self.working.setVisible(frame.refusal_of(SUBJECT.name) is None)
         if topic == "step" and subject:
-            self.working.explain(Wording(walk_in(frame, subject), notation_of(self._theme, frame)).explanation())
+            self.working.explain(
+                Wording(walk_in(frame, subject), notation_of(self._theme, frame)).explanation()
+            )

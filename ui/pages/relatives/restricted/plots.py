@@ -40,7 +40,9 @@ class FiltersPlot(Tiles):
 
     def present(self, frame: Frame) -> None:
         self.title = tr("Filters")
-        self.caption = tr("Each picture shows one hidden unit’s weights. Blue inputs switch it on, orange ones off.")
+        self.caption = tr(
+            "Each picture shows one hidden unit’s weights. Blue inputs switch it on, orange ones off."
+        )
         if subject := self.take(frame, SUBJECT.name, Subject):
             work = work_in(frame, subject)
             moment = work.moments[moment_in(frame, subject)]
@@ -64,15 +66,24 @@ class _MeasurePlot(LinesPlot):
         moments, shown = work_in(frame, subject).moments, moment_in(frame, subject) + 1
         values = np.array([getattr(each, self.measure) for each in moments])
         if not values.size:
-            self.message = tr("Both layers have too many states to list. With 12 hidden units or fewer, this is exact.")
+            self.message = tr(
+                "Both layers have too many states to list. With 12 hidden units or fewer, this is exact."
+            )
             return
         epochs = np.array([each.time for each in moments], float)
         looks = zip(PARTS.values(), values.T, ("ink", "validation"), (False, True), strict=False)
         series = [
-            Series(tr(part), epochs[:shown], each[:shown], self.theme.color(token), "dashed" if is_held_out else "line", "o")
+            Series(
+                tr(part),
+                epochs[:shown],
+                each[:shown],
+                self.theme.color(token),
+                "dashed" if is_held_out else "line",
+                "o",
+            )
             for part, each, token, is_held_out in looks
         ]
-        self.subtitle = " · ".join(f"{each.name} {short(each.y[-1])}" for each in series)
+        self.subtitle = f"{series[-1].name} {short(series[-1].y[-1], 4)}"
         self.show_series(series, (tr("epoch"), height))
         last = max(epochs[-1], 10)
         self.set_ranges((-0.03 * last, 1.03 * last), span_of(values, 0.1))
@@ -101,7 +112,9 @@ class StepPlot(Tiles):
 
     def present(self, frame: Frame) -> None:
         self.title = tr("One step of contrastive divergence")
-        self.caption = tr("The upper row goes up, down and up again. The lower row gives one filter’s change.")
+        self.caption = tr(
+            "The upper row goes up, down and up again. The lower row gives one filter’s change."
+        )
         self.hint = tr("The upper row goes up, down and up again. Click a unit to see its arithmetic.")
         if not (subject := self.take(frame, SUBJECT.name, Subject)):
             return
@@ -143,16 +156,25 @@ class RepairPlot(Tiles):
         options, bits = own(frame.options), subject.bits
         found = repair(work_in(frame, subject).machine, bits, options.spoiled, options.seed)
         self.subtitle = tr(
-            "wrong units: {before} → {after}", before=percent(found.wrong_before), after=percent(found.wrong_after)
+            "wrong units: {before} → {after}",
+            before=percent(found.wrong_before),
+            after=percent(found.wrong_after),
         )
         self.caption = tr("The machine is given only the spoiled example, and goes up and down once.")
-        rows = {tr("original"): found.originals, tr("spoiled"): found.spoiled, tr("rebuilt"): found.reconstructed}
+        rows = {
+            tr("original"): found.originals,
+            tr("spoiled"): found.spoiled,
+            tr("rebuilt"): found.reconstructed,
+        }
         tiles = [
             _visible_tile(bits, f"{name} {number}", each)
             for name, pictures in rows.items()
             for number, each in enumerate(pictures, 1)
         ]
         self.show_tiles(tiles, len(found.originals))
+
+    def paper_size(self) -> QSize:
+        return QSize(800, 320)
 
 
 class SamplesPlot(Tiles):

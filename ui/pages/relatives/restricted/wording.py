@@ -43,7 +43,9 @@ class Wording:
         shown = len(active) if len(active) <= MOST_TERMS + 1 else MOST_TERMS
         terms = [notation.number(bias), *map(notation.factor, active[:shown])]
         if shown < len(active):
-            terms.append(notation.toned(formula("(⋯ = {rest})", rest=notation.number(active[shown:].sum())), "muted"))
+            terms.append(
+                notation.toned(formula("(⋯ = {rest})", rest=notation.number(active[shown:].sum())), "muted")
+            )
         math = equation(symbol(self._net, index), added(terms), notation.number(total))
         return Row(math, remark=tr("the bias, and the weights of the units that are on"))
 
@@ -79,7 +81,13 @@ class Wording:
             tr("No hidden unit is linked to another, so they can all be drawn at once."),
             rf"{net}_j = c_j + \sum_i w_{{ji}} v_i,\qquad p_j = p(h_j = 1 \mid v) = \sigma({net}_j)",
             [
-                self._sum(self._j, step.machine.hidden_biases[j], step.machine.weights[j], step.data, step.up.inputs[j]),
+                self._sum(
+                    self._j,
+                    step.machine.hidden_biases[j],
+                    step.machine.weights[j],
+                    step.data,
+                    step.up.inputs[j],
+                ),
                 self._chance(symbol("p", self._j), step.up.inputs[j], step.up.chances[j], "forward"),
                 self._drawn(symbol("h", self._j), step.up, j),
             ],
@@ -93,7 +101,9 @@ class Wording:
             tr("The same weights work downward. The result is the machine’s own version of the example."),
             rf"{net}_i = b_i + \sum_j w_{{ji}} h_j,\qquad p(v'_i = 1 \mid h) = \sigma({net}_i)",
             [
-                self._sum(self._i, machine.visible_biases[i], machine.weights[:, i], step.up.states, down.inputs[i]),
+                self._sum(
+                    self._i, machine.visible_biases[i], machine.weights[:, i], step.up.states, down.inputs[i]
+                ),
                 self._chance(formula("p({v} = 1)", v=fantasy), down.inputs[i], down.chances[i], ""),
                 self._drawn(fantasy, down, i),
             ],
@@ -126,7 +136,10 @@ class Wording:
         )
         return Explanation(
             tr("The change of a weight"),
-            tr("Training adds the mean of this change over {batch} examples. This walk changes nothing.", batch=BATCH),
+            tr(
+                "Training adds the mean of this change over {batch} examples. This walk changes nothing.",
+                batch=BATCH,
+            ),
             rf"\Delta w_{{ji}} = {notation.rate.latex} (v_i p_j - v'_i p'_j)",
             [Row(math)],
         )
