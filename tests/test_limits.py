@@ -27,6 +27,7 @@ from playground.network import architecture, families, maps, weight_mixture
 from playground.network.heads import mixture
 from playground.network.layers import base, convolution, decode_layer
 from playground.project import Project
+from playground.relatives import patterns
 from playground.topics.autodiff import from_network, parser, tokens
 from playground.topics.backprop import walk
 from playground.topics.bayes import obstacles
@@ -89,6 +90,7 @@ LIMITS = {
     "Epochs of the invariance comparison": [regularize.MOST_INVARIANCE_EPOCHS],
     "Epochs of the race of activations": [activations.MOST_EPOCHS],
     "Starts of a comparison by evidence": [bayes.MOST_STARTS],
+    "Patterns in a set of the Hopfield network": [patterns.MOST_PATTERNS],
     "Rescaled fits": [rescaling.MOST_MULTIPLICATIONS],
     "Expression": [tokens.MAX_CHARACTERS, parser.MAX_OPERATIONS, parser.MAX_VARIABLES, parser.MAX_DEPTH],
     "Name in an expression": [tokens.MAX_NAME],

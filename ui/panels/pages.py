@@ -23,6 +23,10 @@ class Page(QWidget, PageDeclaration):
     # The controls of its walk, if it has one. Play then plays the walk, and not training.
     bar: Stepper | None = None
 
+    def why_no_play(self, frame: Frame) -> str:
+        """Why there is nothing to play; empty if there is something."""
+        return ""
+
     def present(self, frame: Frame) -> None:
         for card in self.cards:
             card.present(frame)
@@ -72,7 +76,8 @@ class PagedView(QWidget):
 
     def why_no_play(self, frame: Frame) -> str:
         """Why there is nothing to play; empty if there is something."""
-        return ""
+        page = self._stack.currentWidget()
+        return page.why_no_play(frame) if isinstance(page, Page) else ""
 
     def summary(self, frame: Frame) -> str:
         """A line beside the tabs."""

@@ -23,6 +23,9 @@ from playground.network.links import Link
 from playground.posterior.predictive import bands
 from playground.progress import unobserved
 from playground.project import Project
+from playground.relatives.hopfield import Hopfield
+from playground.relatives.memories import NO_MEMORIES
+from playground.relatives.patterns import BUILT_IN
 from playground.topics.activations.curves import ORIGINALS, Candidate, maxout_of_lines, values_and_slopes
 from playground.topics.autodiff.numerical import errors
 from playground.topics.autodiff.study import Study, study_text
@@ -35,12 +38,14 @@ from playground.topics.gradients.jacobian import sensitivity
 from playground.topics.hessian.approximations import outer_product_matrix, sequential_inverse
 from playground.topics.hessian.exact import exact_hessian
 from playground.topics.hessian.methods import ALPHA
+from playground.topics.relatives.recall import recall_of
 from playground.topics.surface.one_weight import USUAL_SPAN, one_weight
 from playground.training.optimizers.table import Training
 
 from ...pages.activations.options import ActivationsOptions
 from ...pages.autodiff.options import AutodiffOptions
 from ...pages.hessian.options import HessianOptions
+from ...pages.relatives.options import RelativesOptions
 from ...pages.surface.options import SurfaceOptions
 from ...runtime.options import Options, lesson_options
 
@@ -328,10 +333,27 @@ def _sketch_as_saved(lesson: Lesson) -> Sketch:
     return Sketch(network_diagram(project), fit_picture(project, Options()) if is_simple else None)
 
 
+def hopfield_sketch(lesson: Lesson) -> Sketch:
+    """The tiny network in a ring, beside the state that the lesson's own setup starts from."""
+    weights = Hopfield(BUILT_IN["tiny"]).weights
+    angles = 2 * np.pi * np.arange(len(weights)) / len(weights)
+    units = [(0.5 + 0.5 * float(np.sin(angle)), 0.5 + 0.45 * float(np.cos(angle)), False) for angle in angles]
+    links = [
+        (i, j, "positive" if weights[i, j] >= 0 else "negative", float(abs(weights[i, j])))
+        for i in range(len(weights))
+        for j in range(i)
+    ]
+    recall = recall_of(NO_MEMORIES, lesson_options(lesson, Options())[RelativesOptions].hopfield.cue)
+    picture = Picture(recall.start.reshape(recall.shape)[::-1], has_cells=True)
+    return Sketch(Diagram(units, links, BUILT_IN["tiny"][0]), picture)
+
+
 def sketch(lesson: Lesson) -> Sketch:
     if lesson.is_own:
         return _sketch_as_saved(lesson)
     options, experiment = lesson_options(lesson, Options()), lesson.opening
+    if options.page.name == "hopfield":
+        return hopfield_sketch(lesson)
     autodiff = options[AutodiffOptions]
     if options.view == "autodiff" and not autodiff.network:
         study = study_text(autodiff.text, autodiff.values, autodiff.variable)
