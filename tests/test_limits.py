@@ -27,7 +27,7 @@ from playground.network import architecture, families, maps, weight_mixture
 from playground.network.heads import mixture
 from playground.network.layers import base, convolution, decode_layer
 from playground.project import Project
-from playground.relatives import patterns
+from playground.relatives import boltzmann, boltzmann_work, patterns, restricted
 from playground.topics.autodiff import from_network, parser, tokens
 from playground.topics.backprop import walk
 from playground.topics.bayes import obstacles
@@ -35,6 +35,7 @@ from playground.topics.compare import studies, what_if
 from playground.topics.fit import scene
 from playground.topics.hessian import exact
 from playground.topics.regularization import rescaling, sweep_plan
+from playground.topics.relatives import bits
 from playground.topics.surface import error_surface
 from playground.training import history
 from playground.training.optimizers import table
@@ -91,6 +92,10 @@ LIMITS = {
     "Epochs of the race of activations": [activations.MOST_EPOCHS],
     "Starts of a comparison by evidence": [bayes.MOST_STARTS],
     "Patterns in a set of the Hopfield network": [patterns.MOST_PATTERNS],
+    "Small Boltzmann machine": [boltzmann.MOST_UNITS, boltzmann_work.MOST_PATTERNS, boltzmann.LARGEST_WEIGHT],
+    "Restricted Boltzmann machine": [restricted.MOST_VISIBLE, restricted.MOST_HIDDEN, bits.MOST_ROWS],
+    "Exact likelihood of a restricted machine": [restricted.MOST_ENUMERATED],
+    "Kept moments of a Boltzmann machine": [boltzmann_work.MOST_MOMENTS],
     "Rescaled fits": [rescaling.MOST_MULTIPLICATIONS],
     "Expression": [tokens.MAX_CHARACTERS, parser.MAX_OPERATIONS, parser.MAX_VARIABLES, parser.MAX_DEPTH],
     "Name in an expression": [tokens.MAX_NAME],

@@ -25,7 +25,7 @@ M = TypeVar("M", bound=_Timed)
 
 
 def extended(moments: tuple[M, ...], latest: M) -> tuple[M, ...]:
-    """If they become too many, one goes where they lie closest. Early ones count more, as more changes then."""
+    """Of too many, one goes where they lie closest. Early ones count more, as more changes then."""
     moments = (*moments, latest)
     if len(moments) <= MOST_MOMENTS:
         return moments

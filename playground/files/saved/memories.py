@@ -37,8 +37,8 @@ def write_memories(memories: Memories, members: dict[str, bytes]) -> SavedMemori
     return SavedMemories(
         patterns={name: _write_patterns(name, each, members) for name, each in memories.patterns.items()},
         boltzmann=None if small is FIRST_SMALL_WORK else write_small(small, members),
-        restricted_digits=digits and write_restricted("digits", digits, members),
-        restricted_own=own and write_restricted("own", own, members),
+        restricted_digits=write_restricted("digits", digits, members) if digits else None,
+        restricted_own=write_restricted("own", own, members) if own else None,
     )
 
 
@@ -47,8 +47,8 @@ def read_memories(saved: SavedMemories, archive: ZipFile) -> Memories:
     return Memories(
         patterns={name: _read_patterns(name, count, archive) for name, count in saved.patterns.items()},
         boltzmann=read_small(saved.boltzmann, archive) if saved.boltzmann else FIRST_SMALL_WORK,
-        restricted_digits=digits and read_restricted("digits", digits, archive),
-        restricted_own=own and read_restricted("own", own, archive),
+        restricted_digits=read_restricted("digits", digits, archive) if digits else None,
+        restricted_own=read_restricted("own", own, archive) if own else None,
     )
 
 

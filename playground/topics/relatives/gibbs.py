@@ -58,8 +58,9 @@ class Sampling:
 
     def _numbers_at(self, number: int, drawn: int) -> Indices:
         """The state of every chain when this many units have had their turn in that sweep."""
-        waiting = (1 << self.machine.units - drawn) - 1
-        return self.visited[number] & ~waiting | self.visited[number - 1] & waiting
+        waiting = 2 ** (self.machine.units - drawn) - 1
+        numbers: Indices = (self.visited[number] & ~waiting) | (self.visited[number - 1] & waiting)
+        return numbers
 
     def turn(self, stop: int) -> Turn:
         (number, unit), machine = self.stops[stop], self.machine

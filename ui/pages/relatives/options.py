@@ -1,10 +1,10 @@
 """What the Relatives view is set to."""
 
 from ...runtime.views import ViewOptions
-from .boltzmann.options import BoltzmannOptions
+from .boltzmann_options import BoltzmannOptions
 from .hopfield.options import HopfieldOptions
 from .kernels.options import KernelOptions
-from .restricted.options import RestrictedOptions
+from .restricted_options import RestrictedOptions
 
 
 class RelativesOptions(ViewOptions, frozen=True):

@@ -23,9 +23,12 @@ from playground.network.links import Link
 from playground.posterior.predictive import bands
 from playground.progress import unobserved
 from playground.project import Project
+from playground.relatives.boltzmann import all_states
+from playground.relatives.boltzmann_work import PRESETS
 from playground.relatives.hopfield import Hopfield
 from playground.relatives.memories import NO_MEMORIES
 from playground.relatives.patterns import BUILT_IN
+from playground.relatives.restricted import untrained
 from playground.topics.activations.curves import ORIGINALS, Candidate, maxout_of_lines, values_and_slopes
 from playground.topics.autodiff.numerical import errors
 from playground.topics.autodiff.study import Study, study_text
@@ -38,6 +41,7 @@ from playground.topics.gradients.jacobian import sensitivity
 from playground.topics.hessian.approximations import outer_product_matrix, sequential_inverse
 from playground.topics.hessian.exact import exact_hessian
 from playground.topics.hessian.methods import ALPHA
+from playground.topics.relatives.bits import digits
 from playground.topics.relatives.recall import recall_of
 from playground.topics.surface.one_weight import USUAL_SPAN, one_weight
 from playground.training.optimizers.table import Training
@@ -333,9 +337,8 @@ def _sketch_as_saved(lesson: Lesson) -> Sketch:
     return Sketch(network_diagram(project), fit_picture(project, Options()) if is_simple else None)
 
 
-def hopfield_sketch(lesson: Lesson) -> Sketch:
-    """The tiny network in a ring, beside the state that the lesson's own setup starts from."""
-    weights = Hopfield(BUILT_IN["tiny"]).weights
+def _ring(weights: Array, state: Array) -> Diagram:
+    """A network in which every unit is linked to every other."""
     angles = 2 * np.pi * np.arange(len(weights)) / len(weights)
     units = [(0.5 + 0.5 * float(np.sin(angle)), 0.5 + 0.45 * float(np.cos(angle)), False) for angle in angles]
     links = [
@@ -343,9 +346,48 @@ def hopfield_sketch(lesson: Lesson) -> Sketch:
         for i in range(len(weights))
         for j in range(i)
     ]
+    return Diagram(units, links, state)
+
+
+def boltzmann_sketch(lesson: Lesson) -> Sketch:
+    """The first machine in a ring, beside the probabilities of its states, or its weights if it learns."""
+    machine = PRESETS["rivals"][1].machine
+    weights, probabilities = (
+        machine.weights / np.abs(machine.weights).max(),
+        np.exp(machine.log_probabilities()),
+    )
+    is_learning = lesson_options(lesson, Options())[RelativesOptions].boltzmann.topic == "learning"
+    cells = weights if is_learning else probabilities.reshape(4, 4) / probabilities.max()
+    state = all_states(machine.units)[probabilities.argmax()]
+    return Sketch(_ring(weights, state), Picture(cells[::-1], has_cells=True))
+
+
+def restricted_sketch() -> Sketch:
+    """Two layers with no link inside either, beside one of the digits as 0 and 1."""
+    bits, visible, hidden = digits(), 5, 3
+    weights = untrained(bits.training, hidden, 1).weights[:, :visible]
+    units = [
+        (x, (n + 0.5) / count, False) for x, count in ((0.0, visible), (1.0, hidden)) for n in range(count)
+    ]
+    links = [
+        (
+            i,
+            visible + j,
+            "positive" if weight >= 0 else "negative",
+            float(abs(weight) / np.abs(weights).max()),
+        )
+        for (j, i), weight in np.ndenumerate(weights)
+    ]
+    assert bits.image is not None
+    picture = Picture(bits.training[0].reshape(bits.image)[::-1], has_cells=True)
+    return Sketch(Diagram(units, links, np.zeros(len(units))), picture)
+
+
+def hopfield_sketch(lesson: Lesson) -> Sketch:
+    """The tiny network in a ring, beside the state that the lesson's own setup starts from."""
     recall = recall_of(NO_MEMORIES, lesson_options(lesson, Options())[RelativesOptions].hopfield.cue)
     picture = Picture(recall.start.reshape(recall.shape)[::-1], has_cells=True)
-    return Sketch(Diagram(units, links, BUILT_IN["tiny"][0]), picture)
+    return Sketch(_ring(Hopfield(BUILT_IN["tiny"]).weights, BUILT_IN["tiny"][0]), picture)
 
 
 def sketch(lesson: Lesson) -> Sketch:
@@ -354,6 +396,8 @@ def sketch(lesson: Lesson) -> Sketch:
     options, experiment = lesson_options(lesson, Options()), lesson.opening
     if options.page.name == "hopfield":
         return hopfield_sketch(lesson)
+    if options.page.name in ("boltzmann", "restricted"):
+        return boltzmann_sketch(lesson) if options.page.name == "boltzmann" else restricted_sketch()
     autodiff = options[AutodiffOptions]
     if options.view == "autodiff" and not autodiff.network:
         study = study_text(autodiff.text, autodiff.values, autodiff.variable)

@@ -9,9 +9,9 @@ from playground.topics.relatives.gibbs import Sampling, Way, sample
 from ....runtime.analysis import Analysis
 from ....runtime.frame import Frame
 from ....runtime.options import Options
+from ..boltzmann_options import BoltzmannOptions
 from ..machine_options import place_among
 from ..options import RelativesOptions
-from .options import BoltzmannOptions
 
 
 def own(options: Options) -> BoltzmannOptions:

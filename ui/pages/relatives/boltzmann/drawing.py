@@ -61,7 +61,7 @@ class MachineDrawing(Painted):
         ):
             turn = sampling.turn(stop_in(frame, sampling))
             self._state, self._turn = turn.after, turn.unit
-            self.outer_keys.append(Key(tr("on"), "point", theme.hex("forward")))
+            self.outer_keys.append(Key(tr("on (1)"), "point", theme.hex("forward")))
         if self.machine.hidden:
             self.outer_keys.append(Key(tr("hidden unit"), "hollow", theme.hex("muted"), "s"))
         self.update()

@@ -23,9 +23,9 @@ from ....runtime.state import State
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import Slider, button, check_box, column, label, labeled, panel, row
 from ....widgets.number_field import NumberField
+from ..boltzmann_options import TEMPERATURES
 from ..machine_parts import TrainingStepper, chips, rate_field, seed_field, show_only
 from .analyses import link_in, machine_in, moment_in, own, rule_of
-from .options import TEMPERATURES
 from .wording import link_name
 
 _TOPICS = {"sampling": mark("Sampling"), "learning": mark("Learning")}
@@ -91,7 +91,8 @@ class MachinePanel(SidePanel):
         self.rate = rate_field(self._state, "boltzmann", (0.1, 0.3, 1, 2, 3))
         self.sampled = check_box(tr("Estimate by sampling"), lambda on: self.look(sampled=on))
         tip = tr(
-            "{chains} chains of {sweeps} sweeps estimate each correlation. Otherwise it is summed over all states.",
+            "{chains} chains of {sweeps} sweeps estimate each correlation. "
+            "Otherwise it is summed over all states.",
             chains=learning.CHAINS,
             sweeps=learning.SWEEPS,
         )

@@ -15,7 +15,7 @@ from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ..machine_options import place_among
 from ..options import RelativesOptions
-from .options import RestrictedOptions
+from ..restricted_options import RestrictedOptions
 
 STOPS = ("data", "up", "down", "again", "update")
 

@@ -78,7 +78,8 @@ class RestrictedPage(MachinePage):
         self.trips = OptionStepper(theme, state, ("restricted", "trip"), _TRIP_PHASES)
         self.panel, self.working = RestrictedPanel(theme, state, self.training), Working(theme)
         self._cards = cards = {figure: Card(figure(theme)) for figure in _TOPIC_OF}
-        assert isinstance(step := cards[StepPlot].figure, StepPlot)
+        step = cards[StepPlot].figure
+        assert isinstance(step, StepPlot)
         step.unit_clicked.connect(lambda layer, unit: self.panel.look(**{layer: unit}))
         curves = splitter(
             theme,
@@ -107,6 +108,9 @@ class RestrictedPage(MachinePage):
     def _stages(self) -> Stages:
         options = own(self._state.options)
         return partial(training, options.data, options.rate, options.seed)
+
+    def why_no_play(self, frame: Frame) -> str:
+        return frame.why_missing(SUBJECT.name) if frame.refusal_of(SUBJECT.name) else ""
 
     def present(self, frame: Frame) -> None:
         topic, subject = own(frame.options).topic, frame.found(SUBJECT.name, Subject)

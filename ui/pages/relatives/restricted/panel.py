@@ -149,9 +149,7 @@ class RestrictedPanel(SidePanel):
         if subject.objection:
             return tr("The digits stand in for your project’s data. {why}", why=explain(subject.objection))
         if subject.held_in(frame.project.memories) not in (None, work_in(frame, subject)):
-            return tr(
-                "Your earlier machine was trained on other rows. It is kept until you train or change this one."
-            )
+            return tr("Your earlier machine was trained on other rows. It stays until you change this one.")
         return ""
 
     def _show_sizes(self, frame: Frame, subject: Subject) -> None:

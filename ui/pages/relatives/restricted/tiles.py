@@ -101,7 +101,7 @@ class Tiles(Painted):
                 continue
             values = np.pad(tile.values, (0, math.prod(tile.shape) - len(tile.values)))
             pixels = shade_pixels(theme, values / tile.scale) if tile.scale else ink_pixels(theme, values)
-            pixels[len(tile.values) :] = theme.color("selected").getRgb()
+            pixels[len(tile.values) :] = np.array(theme.color("selected").getRgb())
             draw_picture(painter, theme, box, pixels.reshape(*tile.shape, -1))
             if tile.marked is not None:
                 draw_frame(painter, theme, self.cell_of(tile, box, tile.marked), "glow", 2.4)

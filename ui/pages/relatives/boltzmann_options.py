@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from playground.relatives.boltzmann import MOST_UNITS
 from playground.topics.relatives.gibbs import Way
 
-from ..machine_options import Place, Rate, Seed
+from .machine_options import Place, Rate, Seed
 
 TEMPERATURES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0)
 _Unit = Annotated[int, Meta(ge=0, lt=MOST_UNITS)]

@@ -6,8 +6,8 @@ from msgspec import Meta, Struct
 
 from playground.topics.relatives.bits import Origin
 
-from ....runtime.options import Number
-from ..machine_options import Place, Rate, Seed
+from ...runtime.options import Number
+from .machine_options import Place, Rate, Seed
 
 
 class RestrictedOptions(Struct, frozen=True, forbid_unknown_fields=True):
