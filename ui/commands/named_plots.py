@@ -94,7 +94,7 @@ def save_named_plot(
         return
     kind, frame, analyses = _subject(document, options, name)
     steady = [each for each in analyses if each.stands_alone or not each.follows_weights]
-    if steady == analyses:
+    if steady == analyses and any(each.stands_alone for each in analyses):
         Storyboard.required(kind, frame)  # Refuse before a long analysis is run for nothing.
     # An analysis may refuse the untrained weights, which is no reason to refuse the movie.
     board = Storyboard.required(kind, answered(complete(frame, steady), analyses))

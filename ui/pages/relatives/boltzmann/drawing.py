@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, combinations_with_replacement
 
 import numpy as np
@@ -21,7 +22,7 @@ from ..painted import Painted
 from .analyses import SAMPLING, link_in, machine_in, own, stop_in
 from .wording import link_name, unit_name
 
-_RADIUS = 17
+_RADIUS, _BESIDE = 17, 66
 # A larger machine writes only the weights of the chosen link, and of the unit whose turn it is.
 _MOST_WITH_NUMBERS = 4
 _CENTER = Qt.AlignmentFlag.AlignCenter
@@ -66,12 +67,19 @@ class MachineDrawing(Painted):
             self.outer_keys.append(Key(tr("hidden unit"), "hollow", theme.hex("muted"), "s"))
         self.update()
 
+    @property
+    def _sized(self) -> Theme:
+        """In a large card, the units and the numbers grow too."""
+        room = min(self.width() / self.theme.px(380), self.height() / self.theme.px(280))
+        return replace(self.theme, scale=self.theme.scale * min(max(room, 1), 1.7))
+
     def place_of(self, unit: int) -> QPointF:
-        px, count = self.theme.px, self.machine.units
+        px, count = self._sized.px, self.machine.units
         angles = 2 * math.pi * (np.arange(count) - 0.5) / count
         across, up = np.sin(angles), np.cos(angles)
         height = max(self.height() - 2 * px(_RADIUS + 6), 1)
-        width = min(max(self.width() - 2 * px(_RADIUS + 58), 1), 2.4 * height)
+        width = min(max(self.width() - 2 * px(_RADIUS + _BESIDE + 5), 1), 2.4 * height)
+        height = min(height, 1.2 * width)
         x = across[unit] / np.abs(across).max() * width / 2
         y = (up[unit] - (up.max() + up.min()) / 2) / max(np.ptp(up), 1) * height
         return QPointF(self.width() / 2 + x, self.height() / 2 - y)
@@ -84,10 +92,10 @@ class MachineDrawing(Painted):
         return self._line(link).pointAt(0.3 if 2 * (link[1] - link[0]) == self.machine.units > 2 else 0.5)
 
     def draw(self, painter: QPainter) -> None:
-        theme, machine = self.theme, self.machine
+        theme, machine = self._sized, self.machine
         links, largest = list(combinations(range(machine.units), 2)), max(np.abs(machine.weights).max(), 3)
         for link in links:
-            weight = machine.weights[link]
+            weight = round(machine.weights[link], 2)
             width = (0.8 + 4 * abs(weight) / largest) * theme.scale
             if link == self._link:
                 painter.setPen(QPen(theme.color("glow", 0.45), width + theme.px(7)))
@@ -105,16 +113,16 @@ class MachineDrawing(Painted):
             self._draw_unit(painter, unit)
 
     def _write(self, painter: QPainter, center: QPointF, text: str) -> None:
-        font = self.theme.font(12)
-        box = QRectF(0, 0, QFontMetricsF(font).horizontalAdvance(text) + self.theme.px(6), self.theme.px(16))
+        font = self._sized.font(12)
+        box = QRectF(0, 0, QFontMetricsF(font).horizontalAdvance(text) + self._sized.px(6), self._sized.px(16))
         box.moveCenter(center)
-        painter.fillRect(box, self.theme.color("card"))
+        painter.fillRect(box, self._sized.color("card"))
         painter.setFont(font)
-        painter.setPen(self.theme.color("ink"))
+        painter.setPen(self._sized.color("ink"))
         painter.drawText(box, _CENTER, text)
 
     def _draw_unit(self, painter: QPainter, unit: int) -> None:
-        theme, center, radius = self.theme, self.place_of(unit), self.theme.px(_RADIUS)
+        theme, center, radius = self._sized, self.place_of(unit), self._sized.px(_RADIUS)
         box = QRectF(center.x() - radius, center.y() - radius, 2 * radius, 2 * radius)
         is_on = self._state is not None and bool(self._state[unit])
         corner = radius if unit < self.machine.visible else theme.px(3)
@@ -131,7 +139,7 @@ class MachineDrawing(Painted):
         painter.setPen(theme.color("card" if is_on else "ink"))
         painter.drawText(box, _CENTER, unit_name(unit))
         is_left = center.x() < self.width() / 2 - 1
-        beside = QRectF(0, box.top(), theme.px(58), box.height())
+        beside = QRectF(0, box.top(), theme.px(_BESIDE), box.height())
         beside.moveLeft(box.left() - theme.px(5) - beside.width() if is_left else box.right() + theme.px(5))
         side = Qt.AlignmentFlag.AlignRight if is_left else Qt.AlignmentFlag.AlignLeft
         lines = [] if self._state is None else [f"{unit_name(unit)} = {int(is_on)}"]
@@ -145,10 +153,10 @@ class MachineDrawing(Painted):
             line = self._line(link)
             along = QPointF.dotProduct(place - line.p1(), line.p2() - line.p1()) / max(line.length() ** 2, 1)
             away = QLineF(place, line.pointAt(min(max(along, 0), 1))).length()
-            return away - self.theme.px(_RADIUS) * (link[0] == link[1])
+            return away - self._sized.px(_RADIUS) * (link[0] == link[1])
 
         nearest = min(combinations_with_replacement(range(self.machine.units), 2), key=distance)
-        return nearest if distance(nearest) <= self.theme.px(9) else None
+        return nearest if distance(nearest) <= self._sized.px(9) else None
 
     def words_at(self, place: QPointF) -> str:
         link = self.link_at(place)
@@ -164,7 +172,7 @@ class MachineDrawing(Painted):
 
     def outline_of(self, part: str, numbers: Sequence[float]) -> QPainterPath:
         """A "unit" by its number from 0."""
-        outline, radius = QPainterPath(), self.theme.px(_RADIUS + 5)
+        outline, radius = QPainterPath(), self._sized.px(_RADIUS + 5)
         if part == "unit" and len(numbers) == 1 and 0 <= numbers[0] < self.machine.units:
             outline.addEllipse(self.place_of(int(numbers[0])), radius, radius)
         return outline

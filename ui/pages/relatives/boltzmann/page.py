@@ -25,7 +25,7 @@ from .panel import MachinePanel
 from .plots import ClampedMap, DivergencePlot, EnergyPlot, FitPlot, FreeMap, StatesPlot
 from .wording import explain_turn, explain_update
 
-_PHASES = {"units": (mark("Unit by unit"), "forward"), "leaps": (mark("Many sweeps"), "ink")}
+_PHASES = {"units": (mark("One unit at a time"), "forward"), "leaps": (mark("Many sweeps"), "ink")}
 _TOPIC_OF = {StatesPlot: "sampling", EnergyPlot: "sampling"} | dict.fromkeys(
     (FitPlot, ClampedMap, FreeMap, DivergencePlot), "learning"
 )

@@ -181,7 +181,7 @@ class SamplesPlot(Tiles):
     name = "restricted-samples"
 
     def present(self, frame: Frame) -> None:
-        self.title = tr("Samples")
+        self.title = tr("The machine’s samples")
         self.caption = tr("Each chain starts from noise. Gray is the probability of a 1.")
         if found := self.take(frame, SAMPLES.name, Samples):
             place = place_among(own(frame.options).trip, len(TRIPS))
