@@ -19,7 +19,8 @@ class Visit(NamedTuple):
 class Hopfield:
     def __init__(self, patterns: Array) -> None:
         """Store the rows of `patterns` by Hebb's rule: w_ij = Σ ξ_i ξ_j / N, and w_ii = 0."""
-        self.patterns, self.size = patterns, patterns.shape[1]
+        self.patterns = patterns
+        self.size: int = patterns.shape[1]
         # N times the weights. These are whole numbers, so a net input of 0 is exactly 0.
         self._votes = patterns.T @ patterns
         np.fill_diagonal(self._votes, 0)

@@ -53,6 +53,7 @@ def test_a_recall_is_stepped_to_its_end_and_a_spurious_state_is_named(app, page)
     app.press("End")
     assert title(page) == "At rest: pattern 1"
     assert app.figure("State").state.tolist() == BUILT_IN["pictures"][0].tolist()
+    app.slide(app.control("Flipped units"), 0)
     app.click("Mix with the next two")
     app.press("End")
     assert title(page) == "At rest: mixture of 1, 2 and 3"

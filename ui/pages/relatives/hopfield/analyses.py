@@ -1,6 +1,7 @@
 """What the Hopfield page asks of the engine. A recall takes milliseconds, so only the capacity is a job."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from playground.progress import Progress
 from playground.project import Project
@@ -10,14 +11,17 @@ from playground.topics.relatives.recall import Recall, recall_of
 from ....runtime.analysis import Analysis
 from ....runtime.frame import Frame
 from ....runtime.options import Options
-from ..options import RelativesOptions
+from ....runtime.views import VIEWS
 from .options import HopfieldOptions
 
 PATH = ("relatives", "hopfield")
 
 
 def own(options: Options) -> HopfieldOptions:
-    return options[RelativesOptions].hopfield
+    """The view's options import this package, so their class is looked up by the view's name."""
+    kind: Any = VIEWS[PATH[0]].options
+    found: HopfieldOptions = options[kind].hopfield
+    return found
 
 
 def recall_in(frame: Frame) -> Recall:

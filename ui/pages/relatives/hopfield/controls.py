@@ -61,9 +61,7 @@ class HopfieldControls(SidePanel):
             chip.setStyleSheet(f"padding-left: {theme.px(3)}px; padding-right: {theme.px(3)}px")
         self._set = self._choice(
             tr("Set of patterns"),
-            tr(
-                "Each set is a network of its own, and keeps your changes. The tiny one can be checked by hand."
-            ),
+            tr("Each set is a network of its own, and keeps your changes. Check the tiny one by hand."),
             lambda name: self.change_cue(patterns=name, pattern=0, by_hand=()),
         )
         self._set.offer(translated(_SETS))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from playground.project import Project
 from playground.topics.relatives.recall import recall_of
@@ -79,9 +80,10 @@ class HopfieldPage(Page):
             EnergyPlot(theme): 36,
             CapacityPlot(theme): 50,
         }
-        self._all_cards = {Card(figure): share for figure, share in shares.items()}
+        self._all_cards = [Card(figure) for figure in shares]
+        widths: dict[QWidget, int] = dict(zip(self._all_cards, shares.values(), strict=True))
         self.cards = []
-        figures = splitter(theme, "hopfield-figures", Qt.Orientation.Horizontal, {**self._all_cards})
+        figures = splitter(theme, "hopfield-figures", Qt.Orientation.Horizontal, widths)
         figures.setMinimumHeight(theme.px(220))
         self._rows = Room(theme, "hopfield-rows", figures, self.walk, 36)
         self.walk.working.height_needed.connect(self._give_room)

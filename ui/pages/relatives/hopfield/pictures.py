@@ -159,7 +159,8 @@ def grid_lines(rows: int, columns: int) -> Array:
 
 def around(row: int, column: int) -> Array:
     """The outline of one cell of a heat map."""
-    return np.array([[column], [row]]) + 0.5 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
+    left, right, top, bottom = column - 0.5, column + 0.5, row - 0.5, row + 0.5
+    return np.array([[left, right, right, left, left], [top, top, bottom, bottom, top]])
 
 
 class _Canvas(HeatMap):

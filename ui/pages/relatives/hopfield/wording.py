@@ -85,7 +85,8 @@ class Wording:
             "Hebb’s rule: a pattern ξ adds 1 if the two units agree in it, and −1 if they differ. "
             "N is the number of units."
         )
-        votes = self._sum(*network.patterns.T[[to, source]].tolist(), most=len(network.patterns))
+        one, other = network.patterns.T[[to, source]].tolist()
+        votes = self._sum(one, other, most=len(one))
         divided = formula("({votes}) / {size}", votes=votes, size=self._number(network.size))
         return Explanation(title, sentence, rule, [Row(equation(name, divided, result))])
 
@@ -161,5 +162,6 @@ class Wording:
         )
         rows.append(Row(equation(symbol("E"), change, self._number(recall.energies[stop]))))
         a = f"{self._net}_i"
-        symbols = rf"{a}=\sum_{{j}}w_{{ij}}s_j,\qquad s_i\leftarrow\operatorname{{sign}}({a}),\qquad \Delta E=-\Delta s_i\,{a}"
+        symbols = rf"{a}=\sum_{{j}}w_{{ij}}s_j,\qquad s_i\leftarrow\operatorname{{sign}}({a}),"
+        symbols += rf"\qquad \Delta E=-\Delta s_i\,{a}"
         return Explanation(title, sentence, symbols, rows)
