@@ -95,7 +95,9 @@ def test_unsuitable_data_say_why_and_the_digits_leave_the_project_alone(open_app
 @pytest.mark.parametrize("way", ["Cancel", "Hopfield"])
 def test_training_is_seen_live_and_stops_with_what_it_has(open_app, monkeypatch, way):
     monkeypatch.setattr(restricted_training, "STAGES", 10_000)
-    app, _ = opened(open_app, "restricted")
+    app, _ = opened(open_app, "boltzmann")
+    app.click("Restricted Boltzmann")
+    assert app.window.size().toTuple() == (1280, 720)
     app.click("Train the machine", settle=False)
     app.wait(lambda: app.figure("Filters").subtitle.startswith("epoch"))
     app.click(way)
@@ -117,7 +119,7 @@ def test_a_table_is_learned_walked_saved_and_filmed(open_app, tmp_path):
     app.click(step, step.cell_of(step.tiles[1], step.boxes()[1], 4).center().toPoint())
     assert step.tiles[6].name == "filter of h₅"
     assert step.tiles[9].values == pytest.approx(0.1 * (step.tiles[7].values - step.tiles[8].values))
-    app.click("In use")
+    app.click("Using it")
     samples = column(app, "The machine’s samples", "value").reshape(-1, 4).round()
     assert {tuple(each) for each in samples} == {(1, 1, 0, 0), (0, 0, 1, 1)}
 

@@ -82,6 +82,9 @@ class BoltzmannPage(MachinePage):
         right.setStretch(2, 1)
         self.setLayout(row(self.panel, right, spacing=theme.px(10)))
         self.cards, self._topic = [], ""
+        # Until a frame chooses the topic, the window must not grow to make room for both.
+        for part in (self.walk, self.training, self._middle, *cards.values()):
+            part.hide()
 
     def _edit(self) -> None:
         self.panel.value.setFocus()

@@ -104,6 +104,9 @@ class RestrictedPage(MachinePage):
             right.addWidget(body, 1)
         self.setLayout(row(self.panel, right, spacing=theme.px(10)))
         self.cards = []
+        # Until a frame chooses the topic, the window must not grow to make room for them all.
+        for part in (self.training, self.walk, self.trips, *self._bodies.values()):
+            part.hide()
 
     def _stages(self) -> Stages:
         options = own(self._state.options)

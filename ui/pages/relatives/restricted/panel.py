@@ -28,7 +28,7 @@ from ..machine_parts import TrainingStepper, chips, rate_field, seed_field, show
 from .analyses import SUBJECT, own, walk_in, work_in
 from .wording import how_bits_are_made
 
-_TOPICS = {"training": mark("Filters"), "step": mark("One step"), "use": mark("In use")}
+_TOPICS = {"training": mark("Filters"), "step": mark("One step"), "use": mark("Using it")}
 _TOPIC_TIPS = {
     "training": mark("Train the machine, and watch its filters form."),
     "step": mark("Follow one step of contrastive divergence, with its numbers."),
