@@ -21,7 +21,7 @@ class Cue(Struct, frozen=True, forbid_unknown_fields=True):
     """Where a recall starts, and the order in which it visits the units."""
 
     patterns: SetName = "pictures"
-    pattern: Annotated[int, Meta(ge=0, lt=MOST_PATTERNS)] = 0
+    pattern: Annotated[int, Meta(ge=0, le=MOST_PATTERNS - 1)] = 0
     # Start from the mixture of this pattern and the next two, if the set has three.
     mixed: bool = False
     # The share of the units that are flipped, in percent.

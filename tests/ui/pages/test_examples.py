@@ -26,6 +26,7 @@ _TOPICS = {
     "sweeps": (("regularize", "sweeps"), "quantity", ("units", "decay", "rows")),
     "evidence": (("bayes", "evidence"), "grouping", ("single", "layers", "inputs")),
     "surface": (("surface",), "kind", (None, "cut")),
+    "hopfield": (("relatives", "hopfield"), "topic", ("store", "recall", "capacity")),
 }
 
 
