@@ -29,7 +29,9 @@ def test_a_file_of_format_5_has_its_machines_and_saves_them_unchanged(tmp_path):
     subject = subject_of(project, "own", 1)
     assert subject.work_in(project.memories) is own
     again = measured(own.machine, subject.bits, 5)
-    assert own.moments[-1].likelihoods + own.moments[-1].errors == pytest.approx(again.likelihoods + again.errors)
+    assert own.moments[-1].likelihoods + own.moments[-1].errors == pytest.approx(
+        again.likelihoods + again.errors
+    )
     assert project.memories.restricted_digits.machine.weights.shape == (1, 64)
     save_project(project, tmp_path / "again.nnp")
     before, after = members_of(SAVED), members_of(tmp_path / "again.nnp")

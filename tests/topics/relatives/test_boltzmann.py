@@ -38,7 +38,9 @@ def energy(parameters, state):
 
 
 def enumerated(parameters, temperature=1.0):
-    factors = [math.exp(-energy(parameters, s) / temperature) for s in product((0, 1), repeat=len(parameters))]
+    factors = [
+        math.exp(-energy(parameters, s) / temperature) for s in product((0, 1), repeat=len(parameters))
+    ]
     return np.array(factors) / sum(factors)
 
 
@@ -60,7 +62,10 @@ def gradient_by_differences(parameters, wanted):
 def as_full(machine):
     """A restricted machine is a full one in which many weights are 0."""
     return np.block(
-        [[np.diag(machine.visible_biases), machine.weights.T], [machine.weights, np.diag(machine.hidden_biases)]]
+        [
+            [np.diag(machine.visible_biases), machine.weights.T],
+            [machine.weights, np.diag(machine.hidden_biases)],
+        ]
     )
 
 
@@ -87,7 +92,9 @@ def test_sampled_frequencies_agree_with_enumeration(way, temperature):
     assert_sampled_from(sampling.shares(last), exact, sampling.counts(last).sum())
     np.testing.assert_allclose(sampling.exact(last), exact)
     sampled, expected = sampling.energies(last)
-    assert expected[-1] == pytest.approx(exact @ [energy(MACHINE.parameters, s) for s in product((0, 1), repeat=5)])
+    assert expected[-1] == pytest.approx(
+        exact @ [energy(MACHINE.parameters, s) for s in product((0, 1), repeat=5)]
+    )
     assert sampled[-1] == pytest.approx(expected[-1], abs=0.15)
 
 
@@ -95,7 +102,9 @@ def test_each_turn_of_the_walk_can_be_worked_by_hand():
     sampling = gibbs.sample(MACHINE, "annealed", 0.5, seed=2)
     turns = [sampling.turn(stop) for stop in range(len(sampling.stops))]
     for turn in turns:
-        off, on = (energy(MACHINE.parameters, np.where(np.arange(5) == turn.unit, v, turn.before)) for v in (0, 1))
+        off, on = (
+            energy(MACHINE.parameters, np.where(np.arange(5) == turn.unit, v, turn.before)) for v in (0, 1)
+        )
         assert turn.net_input == pytest.approx(off - on)
         assert turn.chance == pytest.approx(1 / (1 + math.exp((on - off) / turn.temperature)))
         assert turn.after[turn.unit] == (turn.uniform < turn.chance)
@@ -122,7 +131,8 @@ def test_learning_follows_from_the_seed_however_it_is_split_and_keeps_few_moment
     for _ in range(40):
         stepped = small.learned(stepped, small.Rule(0.5, True, 3), 1)
     same, other = (small.learned(work, small.Rule(0.5, True, seed), 40).machine.parameters for seed in (3, 4))
-    assert (stepped.machine.parameters == same).all() and (same != other).any()
+    assert (stepped.machine.parameters == same).all()
+    assert (same != other).any()
     assert (len(stepped.moments), stepped.moments[0].time, stepped.moments[-1].time) == (MOST_MOMENTS, 0, 40)
     assert small.divergences(stepped)[-1] < small.divergences(stepped)[0] / 2
 
@@ -156,10 +166,14 @@ def test_restricted_samples_and_the_gradient_from_them_agree_with_enumeration():
     assert_sampled_from(shares_of(fantasies), marginal(as_full(WIDE), 4), len(fantasies))
     is_linked = as_full(WIDE) != 0
     expected = gradient_by_differences(as_full(WIDE), shares_of(ROWS))[is_linked]
-    np.testing.assert_allclose(as_full(restricted.contrast(WIDE, ROWS, fantasies))[is_linked], expected, atol=0.012)
+    np.testing.assert_allclose(
+        as_full(restricted.contrast(WIDE, ROWS, fantasies))[is_linked], expected, atol=0.012
+    )
     # With each state weighted by its exact probability, nothing is left to chance.
     states = zip(product((0.0, 1.0), repeat=4), marginal(as_full(WIDE), 4), strict=True)
-    exact = sum(share * as_full(restricted.contrast(WIDE, ROWS, np.array([state]))) for state, share in states)
+    exact = sum(
+        share * as_full(restricted.contrast(WIDE, ROWS, np.array([state]))) for state, share in states
+    )
     np.testing.assert_allclose(exact[is_linked], expected, atol=1e-9)
 
 
@@ -171,7 +185,9 @@ def test_contrastive_divergence_has_the_mean_that_enumerating_its_round_trip_giv
     expected = (up @ hidden).T @ (difference[:, None] * visible)
     after = restricted.contrastive_divergence(WIDE, np.tile(ROWS, (10_000, 1)), 0.5, np.random.default_rng(1))
     np.testing.assert_allclose((after.weights - WIDE.weights) / 0.5, expected, atol=0.01)
-    np.testing.assert_allclose((after.visible_biases - WIDE.visible_biases) / 0.5, difference @ visible, atol=0.01)
+    np.testing.assert_allclose(
+        (after.visible_biases - WIDE.visible_biases) / 0.5, difference @ visible, atol=0.01
+    )
 
 
 def test_the_walked_step_is_the_one_that_training_takes():

@@ -17,7 +17,9 @@ from playground.ui.shell.files.saved_view import open_document, save_document
 
 
 def opened(open_app, page, project=None, **options):
-    app = open_app(project, size=(1280, 720), parts=[RelativesOptions(page=page, **options)], view="relatives")
+    app = open_app(
+        project, size=(1280, 720), parts=[RelativesOptions(page=page, **options)], view="relatives"
+    )
     return app, app.workspace.view.page(page)
 
 
@@ -96,8 +98,9 @@ def test_unsuitable_data_say_why_and_the_digits_leave_the_project_alone(open_app
 def test_training_is_seen_live_and_stops_with_what_it_has(open_app, monkeypatch, way):
     monkeypatch.setattr(restricted_training, "STAGES", 10_000)
     app, _ = opened(open_app, "boltzmann")
+    size = app.window.size()
     app.click("Restricted Boltzmann")
-    assert app.window.size().toTuple() == (1280, 720)
+    assert app.window.size() == size
     app.click("Train the machine", settle=False)
     app.wait(lambda: app.figure("Filters").subtitle.startswith("epoch"))
     app.click(way)

@@ -77,7 +77,7 @@ class MachineDrawing(Painted):
         px, count = self._sized.px, self.machine.units
         angles = 2 * math.pi * (np.arange(count) - 0.5) / count
         across, up = np.sin(angles), np.cos(angles)
-        height = max(self.height() - 2 * px(_RADIUS + 6), 1)
+        height = max(self.height() - 2.0 * px(_RADIUS + 6), 1.0)
         width = min(max(self.width() - 2 * px(_RADIUS + _BESIDE + 5), 1), 2.4 * height)
         height = min(height, 1.2 * width)
         x = across[unit] / np.abs(across).max() * width / 2
@@ -114,7 +114,9 @@ class MachineDrawing(Painted):
 
     def _write(self, painter: QPainter, center: QPointF, text: str) -> None:
         font = self._sized.font(12)
-        box = QRectF(0, 0, QFontMetricsF(font).horizontalAdvance(text) + self._sized.px(6), self._sized.px(16))
+        box = QRectF(
+            0, 0, QFontMetricsF(font).horizontalAdvance(text) + self._sized.px(6), self._sized.px(16)
+        )
         box.moveCenter(center)
         painter.fillRect(box, self._sized.color("card"))
         painter.setFont(font)

@@ -35,6 +35,7 @@ class _StateBars(Plot):
         self._areas = [self.add_area(theme.color(token)) for token in ("forward", "peak")]
         for area in self._areas:
             area.setZValue(1)
+            area.setPen(self.pen(area.brush().color(), 1))  # Of many states, a bar is thinner than a pixel.
         self._states: list[str] = []
         self._bars: dict[str, Array] = {}
         self._energies: Array | None = None
