@@ -44,7 +44,7 @@ class SavedRestricted(Struct, forbid_unknown_fields=True):
     hidden: Annotated[int, Meta(ge=1, le=MOST_HIDDEN)]
     epochs: _Times
     # 1 for training rows alone, and 2 with validation rows.
-    parts: Annotated[int, Meta(ge=1, le=2)]
+    splits: Annotated[int, Meta(ge=1, le=2)]
     has_likelihoods: bool
 
 
@@ -87,8 +87,8 @@ def write_restricted(name: str, work: RestrictedWork, members: dict[str, bytes])
 
 
 def read_restricted(name: str, saved: SavedRestricted, archive: ZipFile) -> RestrictedWork:
-    sizes = saved.hidden * saved.visible, saved.visible, saved.hidden, saved.parts
-    length = sum(sizes) + saved.parts * saved.has_likelihoods
+    sizes = saved.hidden * saved.visible, saved.visible, saved.hidden, saved.splits
+    length = sum(sizes) + saved.splits * saved.has_likelihoods
     rows = unpacked(read_member(archive, f"memories/restricted/{name}"), len(saved.epochs), length)
     _check(saved.epochs, rows, _LARGEST_RESTRICTED)
     moments = []
