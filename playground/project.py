@@ -26,6 +26,7 @@ from playground.network.weight_mixture import spanning_block
 from playground.posterior.gaussian import Posterior
 from playground.posterior.predictive import moderated
 from playground.progress import checkpoint
+from playground.relatives.machines import Machine
 from playground.relatives.memories import NO_MEMORIES, Memories
 from playground.training import effort
 from playground.training import run as runs
@@ -56,11 +57,17 @@ class Project:
     kept_runs: tuple[KeptRun, ...] = ()
     studies: Mapping[str, Study] = field(default_factory=dict)
     memories: Memories = NO_MEMORIES
+    # A kernel machine that predicts for tables and is exported in the network's place. Other data drop it.
+    machine: Machine | None = None
+    # Other machines for these data, saved so that they need not be fitted again.
+    spare_machines: tuple[Machine, ...] = ()
     # The settings of the latest training, if others have been chosen since.
     trained_with: Experiment | None = None
 
     def __repr__(self) -> str:
         task = "mixture" if self.objective.head.is_density else self.dataset.task
+        if self.machine:
+            return f"<Project: {task} {self.machine.settings.kind}, {self.machine.size:,} basis functions>"
         sizes = "-".join(map(str, self.network.architecture.sizes))
         parts = [f"{task} {sizes}", f"{self.weights.size:,} weights", f"epoch {self.epoch}"]
         record = self.run.history.nearest(self.epoch)
@@ -137,7 +144,7 @@ class Project:
     def at(self, run: Run, efforts: effort.Efforts | None = None) -> "Project":
         """The project at a later snapshot of its training."""
         fixed = self.experiment, self.dataset, self.objective, self.initial_weights
-        beside = self.kept_runs, self.studies, self.memories
+        beside = self.kept_runs, self.studies, self.memories, self.machine, self.spare_machines
         return Project(*fixed, run, None, self.view, efforts or self.efforts, *beside)
 
     def train(self, epochs: int) -> "Project":
@@ -355,6 +362,9 @@ class Project:
 
     def with_runs_of(self, other: "Project") -> "Project":
         """This project, with the kept runs, the finished sweeps and the memory networks of the other."""
+        machine = other.machine if other.dataset is self.dataset else None
+        if machine is not self.machine:
+            return replace(self, machine=machine).with_runs_of(other)
         if (self.kept_runs, self.studies, self.memories) == (other.kept_runs, other.studies, other.memories):
             return self
         return replace(self, kept_runs=other.kept_runs, studies=other.studies, memories=other.memories)

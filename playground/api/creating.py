@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from playground.api import waiting
 from playground.api.keywords import FILE_KEYWORDS, naming_keywords, recipe_from, switch
 from playground.api.project import Project
 from playground.api.threads import one_thread
@@ -16,7 +17,7 @@ from playground.data.tables.options import Reading
 from playground.data.tables.reading import with_test_file
 from playground.data.tables.roles import ASKED
 from playground.messages import Refusal
-from playground.topics.recipe import Recipe, started
+from playground.topics.recipe import Recipe, started, with_machine
 
 
 def is_path(value: object) -> bool:
@@ -71,7 +72,7 @@ def new_project(X: Any, y: Any = None, *, test: Any = None, progress: bool = Tru
     are `y`, or the columns that `target` names. The options are the flags of `playground train`, such as
     `hidden=(8, 8)`, `activation="tanh"`, `optimizer="adam"`, `rate`, `batch`, `decay`, `task` and `seed`.
     No rows are held out unless `validation` or `early_stopping` asks for it. `early_stopping` and `evidence`
-    say how `train` ends.
+    say how `train` ends. With `model="svm"` or `"rvm"`, that kernel machine is fitted at once.
     """
     switch("progress", progress)
     with one_thread(), naming_keywords(is_path(X)):
@@ -79,6 +80,9 @@ def new_project(X: Any, y: Any = None, *, test: Any = None, progress: bool = Tru
         recipe.check()
         reading = reading_of(X, y, test, recipe)
         start = started(recipe, reading.table)
+        if recipe.model != "network":
+            with waiting.shown("Fitting", progress) as tell:
+                start = with_machine(recipe, start, tell)
     warn_of_what_is_left_out(reading, start.dataset)
     project = Project(start, recipe.early_stopping, recipe.evidence)
     return project if options.get("epochs") is None else project.train(recipe.epochs, progress=progress)

@@ -120,9 +120,10 @@ def _separator(name: str, value: Any) -> str:
 READERS: dict[str, Reader] = {
     **dict.fromkeys(("target", "ignore", "use", "category", "number", "time"), _columns),
     **dict.fromkeys(("components", "batch", "epochs", "seed", "split_seed"), whole),
-    **dict.fromkeys(("rate", "decay", "validation"), number),
+    **dict.fromkeys(("rate", "decay", "validation", "width", "cost", "epsilon"), number),
     **dict.fromkeys(("early_stopping", "evidence", "raw", "keep_ignored", "words_as_missing"), switch),
     **dict.fromkeys(("sheet", "encoding"), _text),
+    "model": _one_of("network", "svm", "rvm"),
     "hidden": _sizes,
     "image": pair,
     "task": _one_of(*get_args(Task), "mixture"),
@@ -142,6 +143,7 @@ _SYNONYMS = {
     "learning_rate": "rate",
     "learning_rate_init": "rate",
     "lr": "rate",
+    "C": "cost",
     "max_iter": "epochs",
     "random_state": "seed",
     "solver": "optimizer",
@@ -169,7 +171,10 @@ def recipe_from(options: Mapping[str, Any]) -> Recipe:
     read = {name: READERS[name](name, value) for name, value in options.items() if value is not None}
     if not read.get("early_stopping"):
         read.setdefault("validation", 0.0)
-    return Recipe(**read)
+    recipe = Recipe(**read)
+    with naming_keywords():
+        recipe.check_model(read)
+    return recipe
 
 
 def _as_keywords(text: str) -> str:

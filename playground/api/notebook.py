@@ -73,6 +73,8 @@ def project_html(project: Project) -> str:
     outputs = f"Classes: {_listed(classes)}" if classes else f"Targets: {_listed(dataset.output_names)}"
     columns = f"Inputs: {_listed(dataset.input_names)}. {outputs}."
     words = f"<p><b>{_text(heading)}</b><br>{_text(columns)}</p>"
+    if project.machine:
+        return f"<div><p><b>{_text(repr(project)[1:-1])}</b><br>{_text(columns)}</p></div>"
     return f"<div>{words}{_network(project)}{_scores(project)}</div>"
 
 

@@ -92,14 +92,34 @@ class Project:
     # What it is
 
     @property
+    def _network(self) -> engine.Project:
+        """For what only a network has. The one beside a kernel machine must not answer in its place."""
+        if self._engine.machine:
+            raise Refusal(
+                "This needs a network, and the project’s model is a kernel machine. See without_machine()."
+            )
+        return self._engine
+
+    @property
+    def vectors(self) -> Array:
+        """The training inputs on which a kernel machine's basis functions are centered, in the user's units."""
+        if (machine := self._engine.machine) is None:
+            raise Refusal('Only a kernel machine has vectors. Give new_project model="svm" or "rvm".')
+        return locked(np.asarray(machine.dataset.examples.inputs[machine.rows]))
+
+    def without_machine(self) -> "Project":
+        """The project with its network as the model, in place of a kernel machine."""
+        return replace(self, _engine=replace(self._engine, machine=None))
+
+    @property
     def weights(self) -> Array:
         """All free weights and biases, `(W,)`: layer by layer, each matrix row by row and then its biases."""
-        return locked(self._engine.weights)
+        return locked(self._network.weights)
 
     @property
     def layers(self) -> tuple[Layer, ...]:
         """The weights of each layer, from the first hidden one to the output layer."""
-        network = self._engine.network
+        network = self._network.network
         return layers_of(network, network.layout.spread(self._engine.weights))
 
     @property
@@ -129,7 +149,7 @@ class Project:
     def history(self) -> History:
         """The learning curves. A long run keeps only every second epoch, then every fourth, and so on."""
         self._engine.dataset.require_examples()
-        return history_of(losses_of(self._engine))
+        return history_of(losses_of(self._network))
 
     def scores(self) -> dict[str, Any]:
         """What `playground train` prints as JSON, such as `scores()["validation"]["error_rate"]`."""
@@ -162,7 +182,7 @@ class Project:
             "evidence": self._evidence if evidence is None else evidence,
         }
         self._engine.dataset.require_examples()
-        plan, latest = keywords.recipe_from(options), self._engine
+        plan, latest = keywords.recipe_from(options), self._network
         with naming_keywords():
             plan.check()
             recipe.check_finish(plan, latest)
@@ -183,7 +203,7 @@ class Project:
 
     def with_weights(self, weights: np.typing.ArrayLike) -> "Project":
         """A project that starts at epoch 0 from these weights, which are in the order of `weights`."""
-        chosen = _weights_like("weights", weights, self._engine.weights)
+        chosen = _weights_like("weights", weights, self._network.weights)
         return replace(self, _engine=replace(self._engine.moved_to(chosen), initial_weights=chosen))
 
     def with_layer(
@@ -220,7 +240,7 @@ class Project:
         require_among("curvature", curvature, get_args(Curvature))
         self._engine.dataset.require_examples()
         with waiting.shown("Posterior", progress) as tell:
-            found = laplace(self._engine, curvature, None, tell)
+            found = laplace(self._network, curvature, None, tell)
         return replace(self, _engine=self._engine.with_posterior(found))
 
     # Predictions
@@ -230,15 +250,18 @@ class Project:
 
         A DataFrame's columns are matched by name. An array has the columns of `input_names`.
         """
+        if machine := self._engine.machine:
+            return machine.predict(input_rows(self._engine, inputs))
         return self._engine.predict(input_rows(self._engine, inputs), most_probable=most_probable)
 
     def spread(self, inputs: Any) -> Array:
         """The standard deviation of each predicted target, under a mixture density or a posterior."""
         project, rows = self._engine, input_rows(self._engine, inputs)
+        has_spread = project.posterior or project.objective.head.is_density
         if project.dataset.task != "regression" or not (
-            project.posterior or project.objective.head.is_density
+            project.machine.uncertainties if project.machine else has_spread
         ):
-            raise Refusal('A spread needs a regression with evidence=True or task="mixture".')
+            raise Refusal('A spread needs a regression with evidence=True, task="mixture" or model="rvm".')
         spread = estimates(project, project.dataset.filled(rows)).spread if len(rows) else None
         spread = np.empty((0, len(self.output_names))) if spread is None else spread
         is_left_out = np.isnan(rows).any(axis=1, keepdims=True) & (not project.dataset.fills_gaps)
@@ -254,18 +277,18 @@ class Project:
 
     def trace(self, x: Any, y: Any) -> Trace:
         """The forward pass and backprop for one example, which is given in the user's units."""
-        return Trace(trace.Trace(self._engine, one_input(self._engine, x), one_target(self._engine, y)))
+        return Trace(trace.Trace(self._network, one_input(self._engine, x), one_target(self._engine, y)))
 
     def jacobian(self, x: Any) -> Array:
         """∂(prediction)/∂(input) at one example, `(outputs, inputs)`, in the user's units."""
-        return jacobian_at(self._engine, one_input(self._engine, x))
+        return jacobian_at(self._network, one_input(self._engine, x))
 
     def _objective_on(self, part: Part) -> tuple[Objective, Batch]:
         require_among("part", part, get_args(Part))
         self._engine.dataset.require_examples()
         if part not in self._engine.dataset.rows:
             raise Refusal("This project has no {part} rows. Give new_project {part}=.", part=part)
-        return objective_on(self._engine, part)
+        return objective_on(self._network, part)
 
     def objective(self, part: Part = "training") -> float:
         """What training minimizes: the mean error plus the penalties. Other parts have the error alone."""

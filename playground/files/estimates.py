@@ -31,6 +31,8 @@ def estimates(project: Project, rows: InputRows) -> Estimates:
 
 
 def _estimates(project: Project, rows: Array) -> Estimates:
+    if machine := project.machine:
+        return Estimates(machine.predict(rows), spread=machine.spread(rows))
     if project.objective.head.is_density:
         density = density_at(project, rows)
         return Estimates(density.mean, density.mode, density.spread)

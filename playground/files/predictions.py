@@ -14,6 +14,7 @@ from playground.data.tables.options import ReadOptions
 from playground.data.tables.reading import read_matching
 from playground.data.tables.table import Column, Table
 from playground.files.estimates import Estimates, estimates
+from playground.files.models.machine_files import machine_notes
 from playground.files.spreadsheet import Cell, Columns
 from playground.messages import Refusal
 from playground.progress import Progress
@@ -33,6 +34,8 @@ class Predictions:
     unseen: dict[str, tuple[str, ...]]
     # By line number, why a line was skipped. Empty lines and the header are not listed.
     skipped: dict[int, str]
+    # Which model made them, if that is not the network. They are marked for translation.
+    notes: tuple[str, ...] = ()
 
 
 def expected_table(project: Project) -> Table:
@@ -77,6 +80,7 @@ def predict_table(
         int(inputs.gaps[usable].sum()),
         inputs.unseen,
         reading.skipped,
+        machine_notes(project.machine) if project.machine else (),
     )
 
 

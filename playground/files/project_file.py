@@ -17,6 +17,7 @@ from playground.files.archive import damaged, not_a_project, open_archive, read_
 from playground.files.atomic import write_atomically
 from playground.files.saved.arrays import finite, packed, unpacked
 from playground.files.saved.data import move_cells_out, read_cells, read_dataset, with_table, write_dataset
+from playground.files.saved.machines import SavedMachines, read_machines, saved_machines
 from playground.files.saved.posterior import SavedPosterior, saved_posterior, with_posterior
 from playground.files.saved.runs import RunReader, RunWriter, SavedRuns, SavedStudy
 from playground.files.saved.settings import check_fit, check_settings, without_unused_settings
@@ -50,6 +51,7 @@ class _Document(SavedTraining, kw_only=True):
     # The window's settings. The engine saves them without looking at them.
     view: dict[str, Any]
     posterior: SavedPosterior | None = None
+    machines: SavedMachines = ()
     runs: SavedRuns = ()
     studies: Annotated[dict[str, SavedStudy], Meta(max_length=16)] = msgspec.field(default_factory=dict)
     # The tables that only runs use.
@@ -75,6 +77,10 @@ def project_bytes(project: Project, view: Mapping[str, Any] | None = None) -> by
     posterior, arrays = saved_posterior(project)
     if posterior is not None:
         members["posterior"] = arrays
+    spare = [each for each in project.spare_machines if each.dataset is project.dataset]
+    machines, arrays = saved_machines(project.machine, spare)
+    if machines:
+        members["machines"] = arrays
     writer = RunWriter(project, members)
     document = _Document(
         format=FORMAT,
@@ -82,6 +88,7 @@ def project_bytes(project: Project, view: Mapping[str, Any] | None = None) -> by
         experiment=experiment,
         view=dict((project.view or {}) if view is None else view),
         posterior=posterior,
+        machines=machines,
         runs=writer.write(project.kept_runs),
         studies={
             name: SavedStudy(study.plan, writer.write(study.runs))
@@ -141,6 +148,9 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
         view=document.view,
         efforts=read_efforts(document),
     )
+    if document.machines:
+        used, spare = read_machines(document.machines, read_member(archive, "machines"), dataset)
+        project = replace(project, machine=used, spare_machines=spare)
     if document.posterior is None:
         return project
     return with_posterior(project, document.posterior, read_member(archive, "posterior"))

@@ -9,17 +9,13 @@ from playground.data.dataset import Part
 from playground.data.input_rows import subset
 from playground.data.sources import table_of
 from playground.files.estimates import estimates
+from playground.files.machine_report import gaussian_nll, machine_part_report, machine_report
 from playground.network.heads import HEADS
 from playground.project import Project
 from playground.topics.bayes.evidence import evidence_of
 from playground.topics.fit.noise import weighted
 from playground.topics.fit.scores import assess, score_of
 from playground.training.objective import Objective
-
-
-def _gaussian_nll(residuals: Array, deviations: Array) -> float:
-    terms = 0.5 * (residuals / deviations) ** 2 + np.log(np.sqrt(2 * np.pi) * deviations)
-    return float(terms.sum(axis=1).mean())
 
 
 def _class_nll(project: Project, part: Part, probabilities: Array) -> float:
@@ -36,6 +32,8 @@ def _class_nll(project: Project, part: Part, probabilities: Array) -> float:
 
 
 def _part_report(project: Project, noise: Array | None, part: Part) -> dict[str, float]:
+    if project.machine:
+        return machine_part_report(project.machine, part)
     dataset, rows = project.dataset, project.dataset.rows[part]
     found, targets = estimates(project, subset(dataset.examples.inputs, rows)), dataset.examples.targets[rows]
     score = score_of(dataset, found.expected, targets)
@@ -54,7 +52,7 @@ def _part_report(project: Project, noise: Array | None, part: Part) -> dict[str,
         report["nll"] = report["error"] + float(np.log(dataset.target_scaling.scale).sum())
     # A fit without any residual has no finite likelihood.
     elif (deviations := noise if found.spread is None else found.spread).all():
-        report["nll"] = _gaussian_nll(found.expected - targets, deviations)
+        report["nll"] = gaussian_nll(found.expected - targets, deviations)
     return report
 
 
@@ -88,7 +86,7 @@ def report(project: Project) -> dict[str, object]:
             for part in (dataset.rows if dataset.has_examples else ())
         }
     return {
-        "task": "mixture" if project.objective.head.is_density else dataset.task,
+        "task": "mixture" if project.objective.head.is_density and not project.machine else dataset.task,
         "rows": len(dataset.row_ids) - dataset.examples.test_rows,
         "dropped_rows": dataset.examples.dropped_rows,
         "filled_cells": dataset.examples.filled_cells,
@@ -97,5 +95,5 @@ def report(project: Project) -> dict[str, object]:
         "weights": project.weights.size,
         "epochs": project.run.history.kept[-1].epoch,
         **parts,
-        **_evidence_report(project),
+        **(machine_report(project.machine) if project.machine else _evidence_report(project)),
     }

@@ -1,8 +1,8 @@
 """From a table to a trained network in one go. `playground train` and `new_project` both follow this."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from playground.data.dataset import Data, Dataset, usual_validation
 from playground.data.tables.choices import TableChoices
@@ -16,10 +16,26 @@ from playground.network.layers import Dense, Layer
 from playground.posterior.gaussian import Round
 from playground.progress import Progress, unobserved
 from playground.project import Project
+from playground.relatives.machines import check_numbers
 from playground.topics.bayes import obstacles
 from playground.topics.bayes.evidence import by_evidence
+from playground.topics.relatives.fitting import fitted, settings_for
 from playground.training.optimizers.table import OPTIMIZERS, Training
 from playground.training.penalties.regularization import Regularization
+
+# The flags that a kernel machine has no use for.
+_OF_A_NETWORK = (
+    "components",
+    "hidden",
+    "activation",
+    "optimizer",
+    "rate",
+    "batch",
+    "epochs",
+    "decay",
+    "early_stopping",
+    "evidence",
+)
 
 
 @dataclass(frozen=True)
@@ -40,15 +56,44 @@ class Recipe(TableChoices):
     raw: bool = False
     seed: int | None = None
     split_seed: int | None = None
+    model: Literal["network", "svm", "rvm"] = "network"
+    width: float | None = None
+    cost: float | None = None
+    epsilon: float | None = None
 
     def check(self) -> None:
         """Refuse what is wrong whatever the table holds."""
+        self.check_model(name for name in _OF_A_NETWORK if getattr(self, name) != getattr(Recipe, name))
         if self.components is not None and self.task != "mixture":
             raise Refusal("--components goes with --task mixture.")
         if self.evidence and self.early_stopping:
             raise Refusal("--evidence trains to a minimum, so it cannot go with --early-stopping.")
         if self.epochs < 0:
             raise Refusal("The number of epochs cannot be negative.")
+
+    def check_model(self, given: Iterable[str]) -> None:
+        """Refuse the flags that this model has no use for. `given` names fields that were set."""
+        if self.model == "network" and self.width is not None:
+            raise Refusal("--width is for a kernel machine. Set --model to svm or rvm.")
+        if self.model != "svm" and (self.cost, self.epsilon) != (None, None):
+            raise Refusal("--cost and --epsilon are for the SVM alone. Set --model to svm.")
+        check_numbers(self.width, self.cost, self.epsilon)
+        unused = [name for name in given if name in _OF_A_NETWORK] + ["task"] * (self.task == "mixture")
+        if self.model != "network" and unused:
+            name = "task mixture" if unused[0] == "task" else unused[0].replace("_", "-")
+            raise Refusal(
+                "--{flag} is for a network, and --model asks for a kernel machine. Leave one out.", flag=name
+            )
+
+
+def with_machine(recipe: Recipe, project: Project, progress: Progress = unobserved) -> Project:
+    """The project with the recipe's kernel machine, fitted. Its network stays untrained."""
+    assert recipe.model != "network"
+    dataset = project.dataset
+    if recipe.epsilon is not None and dataset.task != "regression":
+        raise Refusal("--epsilon is the tube of a regression, and these targets are classes. Leave it out.")
+    settings = settings_for(dataset, recipe.model, recipe.width, recipe.cost, recipe.epsilon)
+    return replace(project, machine=fitted(dataset, settings, progress=progress))
 
 
 def _hidden(recipe: Recipe) -> tuple[Layer, ...]:

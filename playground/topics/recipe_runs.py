@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from playground.data.dataset import Dataset
 from playground.data.tables.table import Table
 from playground.kept_runs import KeptRun, check_room
+from playground.messages import Refusal
 from playground.posterior.gaussian import Round
 from playground.project import Project
 from playground.topics.compare.keeping import with_added
@@ -30,6 +31,10 @@ class Combination(NamedTuple):
 
 def combinations(base: Recipe, varied: Mapping[str, Sequence[Any]], seeds: int | None) -> list[Combination]:
     """Every combination of the values, checked. The last setting changes fastest."""
+    if base.model != "network":
+        raise Refusal(
+            "A comparison trains networks, so leave out --model. The Relatives view compares kernel machines."
+        )
     count = 1 if seeds is None else seeds
     check_counts(runs := prod(map(len, varied.values())), count, 0)
     if base.seed is None and seeds is not None:

@@ -50,7 +50,7 @@ def import_model(argument_list: Sequence[str]) -> None:
         raise Refusal("--data and --target go together, and --test needs both.")
     check_out(arguments)
     require_apart(arguments.out, arguments.model)
-    recipe, network = chosen(Recipe, arguments), read_onnx(arguments.model)
+    recipe, network = replace(chosen(Recipe, arguments), model="network"), read_onnx(arguments.model)
     with naming_flags(arguments):
         reading = read_as_chosen(arguments.data, recipe, arguments.test) if arguments.data else None
         project = project_by(recipe, network, reading.table if reading else None)

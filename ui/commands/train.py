@@ -20,7 +20,7 @@ from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS
 from playground.posterior.gaussian import Round
 from playground.project import Project
-from playground.topics.recipe import Recipe, finished, require_not_diverged, started
+from playground.topics.recipe import Recipe, finished, require_not_diverged, started, with_machine
 from playground.training.optimizers.table import OPTIMIZERS
 
 from ..base.text import tr
@@ -74,6 +74,15 @@ def training_parser(command: str, description: str) -> Parser:
     add("--validation", type=float, metavar="SHARE", help=tr("default: 0.3, or 0 for under 20 rows"))
     add("--early-stopping", action="store_true", help=tr("keep the epoch with the lowest validation error"))
     add("--evidence", action="store_true", help=tr("then set the decay by the evidence; keep the posterior"))
+    add(
+        "--model",
+        choices=["network", "svm", "rvm"],
+        default=Recipe.model,
+        help=tr("a network, or a support or relevance vector machine"),
+    )
+    add("--width", type=float, metavar="R", help=tr("of a machine’s Gaussians; default: the inputs’ spread"))
+    add("--cost", type=float, metavar="C", help=tr("of an example inside the SVM’s margin; default: 1"))
+    add("--epsilon", type=float, metavar="E", help=tr("half the width of the SVM’s tube; default: 0.1"))
     add("--raw", action="store_true", help=tr("do not standardize"))
     add("--seed", type=int, metavar="S", help=tr("for the split, the weights and the order of examples"))
     add("--split-seed", type=int, metavar="S", help=tr("for the split alone; default: as --seed"))
@@ -133,13 +142,19 @@ def train(argument_list: Sequence[str]) -> None:
         argument_list
     )
     recipe = chosen(Recipe, arguments)
+    recipe.check_model(
+        each[2:].partition("=")[0].replace("-", "_") for each in argument_list if each[:2] == "--"
+    )
     recipe.check()
     check_out(arguments)
     with naming_flags(arguments):
         reading = read_as_chosen(arguments.data, recipe, arguments.test)
         project = started(recipe, reading.table)
     print_findings(arguments, reading, project.dataset)
-    project = finished(recipe, _trained(project, recipe.epochs), print_round)
+    if recipe.model == "network":
+        project = finished(recipe, _trained(project, recipe.epochs), print_round)
+    else:
+        project = with_machine(recipe, project)
     if arguments.out is not None:
         save_project(project.restored() if arguments.early_stopping else project, arguments.out)
     print(json.dumps(results(recipe, reading, project), ensure_ascii=False))

@@ -91,8 +91,10 @@ class AgainstActualPlot(FitPlot):
         span = (actual.min() - margin, actual.max() + margin)
         self.set_ranges(span, span)
         exact = Line(np.array([span, span]), self.theme.color("muted"), 1.2, "dashed", depth=-1)
-        self.show_fit(Examples(dataset, output, rows, places), {"exact": exact})
-        self.legend.show_keys([*points.part_keys(self.theme, dataset, on_map=False), exact.key(tr("exact"))])
+        self.show_fit(Examples(dataset, output, rows, places), {"exact": exact, **prediction.marks})
+        self.legend.show_keys(
+            [*points.part_keys(self.theme, dataset, on_map=False), exact.key(tr("exact")), *prediction.keys]
+        )
 
     def read_out(self, point: QPointF) -> str:
         if (found := self.example_at(point, within=12)) is None:

@@ -57,6 +57,8 @@ class Prediction:
     keys: tuple[Key, ...] = ()
     # Points of those marks by series, each `(n, 2)`, for the exported numbers.
     series: Mapping[str, Array] = field(default_factory=dict)
+    # What made the scene, if that is not the project's network. It is marked for translation.
+    model: str = ""
 
 
 def score_text(assessment: Assessment | None) -> str:
@@ -94,7 +96,9 @@ class PredictionPlot(FitPlot):
         self.prediction, self.scene, self.message = prediction, prediction.scene, ""
         is_map = len(self.scene.inputs) == 2
         self._set_usual_ranges()
-        is_magnified = self.can_magnify and not (self.scene.is_moderated or prediction.density)
+        is_magnified = self.can_magnify and not (
+            self.scene.is_moderated or prediction.density or prediction.model
+        )
         if is_magnified and self.chosen_ranges:
             window = self.shown_ranges[: len(self.scene.inputs)]
             self.scene = magnified(prediction.project, self.scene, prediction.output, window)
@@ -229,7 +233,7 @@ class PredictionPlot(FitPlot):
             self.caption = tr("The curve is the model’s output.")
         if shown.project.objective.head.is_density:
             self.caption = tr("The curve is the mixture’s mean.")
-        keys = [Key(tr("network"), "line", theme.hex("positive"))]
+        keys = [Key(tr(shown.model) if shown.model else tr("network"), "line", theme.hex("positive"))]
         if shown.with_noise and shown.assessment and shown.assessment.noise is not None:
             mean, noise = scene.outputs[output], shown.assessment.noise[output]
             band = marks["noise"] = Band(x, mean - noise, mean + noise, theme.color("positive", 0.16))
@@ -242,7 +246,7 @@ class PredictionPlot(FitPlot):
         shown, scene, dataset = self.prediction, self.scene, self.prediction.project.dataset
         grid = [mesh.ravel() for mesh in np.meshgrid(*scene.axes)]
         rows = np.concatenate(list(dataset.rows.values()))
-        series = [("network", grid[0]), *dataset.rows.items(), *shown.series.items()]
+        series = [(shown.model or "network", grid[0]), *dataset.rows.items(), *shown.series.items()]
         names = [dataset.input_names[n] for n in scene.inputs]
         name_outputs = output_names if dataset.task == "regression" else output_labels
         names += name_outputs(shown.project, shown.letters)

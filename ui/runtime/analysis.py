@@ -10,6 +10,7 @@ import numpy as np
 from playground.kept_runs import KeptRun
 from playground.messages import Refusal
 from playground.progress import Progress, unobserved
+from playground.relatives.machines import Machine
 from playground.topics.compare.studies import Terms, runs_for
 
 from .frame import Frame, Request, Result
@@ -50,6 +51,8 @@ class Analysis:
     runs_to_store: Callable[[Any], tuple[KeptRun, ...]] | None = None
     # Gives all that those networks depend on, unless the job's first argument is a plan that says so.
     terms: Callable[[Frame], Terms] | None = None
+    # Gives the kernel machines of its finished result, which are saved with the project too.
+    machines_to_store: Callable[[Any], tuple[Machine, ...]] | None = None
 
     def request(self, frame: Frame) -> Request | None:
         arguments = self.arguments(frame)

@@ -226,6 +226,8 @@ class Analyst(QObject):
         self.updated.emit()
 
     def _store(self, analysis: Analysis, plan: Any, value: object, was_asked_for: bool) -> None:
+        if analysis.machines_to_store and value is not None:
+            self._owners[analysis.name].add_machines(analysis.machines_to_store(value))
         runs = analysis.runs_to_store(value) if analysis.runs_to_store and value is not None else ()
         if runs and (study := study_of(plan, runs)):
             self._owners[analysis.name].add_study(analysis.name, study, was_asked_for)

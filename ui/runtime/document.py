@@ -12,6 +12,7 @@ from playground.data.sources import BUNDLED_LABELS, Bundled, Source
 from playground.data.tables.table import Table
 from playground.kept_runs import Curves, KeptRun, SeedRun
 from playground.project import Project
+from playground.relatives.machines import Machine
 from playground.relatives.memories import Memories
 from playground.topics.compare.curves import losses_of, shortened
 from playground.topics.compare.keeping import holder_of, with_added, with_present_set_aside
@@ -138,6 +139,12 @@ class Document:
         if gesture is not None and self.past and self.past[-1].gesture == gesture:
             return replace(changed, future=())
         return changed._after(self._as_step(True, gesture))
+
+    def with_machine(self, machine: Machine | None) -> "Document":
+        """Choose the model that predicts for tables and is exported. None stands for the network."""
+        if machine is self.project.machine or (machine and machine.dataset is not self.project.dataset):
+            return self
+        return replace(self, project=replace(self.project, machine=machine))._after(self._as_step(True))
 
     def with_variant(self, variant: Variant | None) -> "Document":
         """Start this variant of the lesson afresh. None stands for the first variant."""

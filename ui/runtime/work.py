@@ -1,12 +1,13 @@
 """What stays the same through all edits of a document: its file, and what that file holds."""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from playground.course.notes import Note
 from playground.kept_runs import Study
 from playground.project import Project
+from playground.relatives.machines import Machine
 
 
 def stamp_of(path: Path) -> int | None:
@@ -30,6 +31,8 @@ class Work:
         self.saved_expression: str | None = None
         # What finished analyses have trained, by the name of the analysis. They are saved with the project.
         self.studies: Mapping[str, Study] = {}
+        # The kernel machines that were fitted last. They are saved too.
+        self.machines: tuple[Machine, ...] = ()
         self._saved: tuple[weakref.ref[Project], Note | None] | None = None
 
     def holds(self, project: Project, note: Note | None) -> bool:
@@ -44,6 +47,13 @@ class Work:
         if study.plan != getattr(self.studies.get(name), "plan", None) and was_asked_for:
             self._saved = None
         self.studies = {**self.studies, name: study}
+
+    def add_machines(self, machines: Iterable[Machine]) -> None:
+        """Each replaces those of other data, and the one of its kind and number of examples."""
+        for new in machines:
+            place = new.settings.kind, new.examples
+            others = (old for old in self.machines if (old.settings.kind, old.examples) != place)
+            self.machines = (*(old for old in others if old.dataset is new.dataset), new)
 
     def give_file(self, path: Path, stamp: int | None) -> None:
         self.name, self.path, self.stamp = path.name, path, stamp

@@ -113,7 +113,7 @@ class Actions(QObject):
 
         group, self.views = QActionGroup(self), dict[str, QAction]()
         for number, (name, entry) in enumerate(VIEWS.items(), start=1):
-            key = f"Ctrl+{number % 10}" if number <= 10 else ""
+            key = f"Ctrl+{number % 10}" if number <= 10 else f"Ctrl+Shift+{number % 10}"
             action = self._add(
                 view, tr(entry.label), partial(state.look, view=name, guided=False), key, entry.icon
             )

@@ -158,10 +158,17 @@ class Workspace(QWidget):
                 tab = action_button(self._theme, self.commands.views[view.name], "view")
                 self.view_buttons[view.name] = tab
                 tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-                tab.setFixedSize(px(SIDE_BAR_WIDTH - 10), px(50))
+                tab.setFixedWidth(px(SIDE_BAR_WIDTH - 10))
+                # The buttons share the height of a low window.
+                tab.setMinimumHeight(px(42))
+                tab.setMaximumHeight(px(50))
+                tab.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
                 tab.setIconSize(QSize(px(22), px(22)))
                 items.append(tab)
-        return panel(column(*items, None, spacing=px(3), margins=(px(4), px(10), px(5), 0)), "side")
+        layout = column(*items, None, spacing=px(2), margins=(px(4), px(8), px(5), px(2)))
+        for place, item in enumerate(items):
+            layout.setStretch(place, 100 * isinstance(item, QToolButton))
+        return panel(layout, "side")
 
     def _explore(self, layer: int) -> None:
         from ..pages.activations.controls import explore  # Not needed to open the window.

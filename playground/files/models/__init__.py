@@ -8,11 +8,13 @@ from pathlib import Path
 
 from playground.files.atomic import write_atomically
 from playground.files.models.description import Model, describe
+from playground.files.models.machine_files import machine_npz, machine_numpy, machine_torch
 from playground.files.models.npz_file import npz_file
 from playground.files.models.numpy_file import numpy_file
 from playground.files.models.torch_file import torch_file
 from playground.messages import Refusal, mark
 from playground.project import Project
+from playground.relatives.machines import Machine
 
 # An encoder returns the bytes of the file, and the notes that its user should be shown.
 Encoder = Callable[[Project, Model], tuple[bytes, tuple[str, ...]]]
@@ -23,12 +25,19 @@ class ModelFormat:
     label: str
     suffix: str
     encode: Encoder
+    encode_machine: Callable[[Machine], tuple[bytes, tuple[str, ...]]]
 
 
 def _onnx_file(project: Project, model: Model) -> tuple[bytes, tuple[str, ...]]:
     from playground.files.models.onnx_file import onnx_file  # Loading onnx would slow every start.
 
     return onnx_file(project, model)
+
+
+def _machine_onnx(machine: Machine) -> tuple[bytes, tuple[str, ...]]:
+    from playground.files.models.machine_onnx import machine_onnx
+
+    return machine_onnx(machine)
 
 
 def _exact(encode: Callable[[Model], bytes]) -> Encoder:
@@ -38,10 +47,10 @@ def _exact(encode: Callable[[Model], bytes]) -> Encoder:
 
 # Of two formats with one suffix, the first is what the suffix alone means.
 MODEL_FORMATS: dict[str, ModelFormat] = {
-    "onnx": ModelFormat(mark("ONNX"), ".onnx", _onnx_file),
-    "numpy": ModelFormat(mark("Python with NumPy"), ".py", _exact(numpy_file)),
-    "torch": ModelFormat(mark("PyTorch module"), ".py", _exact(torch_file)),
-    "npz": ModelFormat(mark("NumPy arrays"), ".npz", _exact(npz_file)),
+    "onnx": ModelFormat(mark("ONNX"), ".onnx", _onnx_file, _machine_onnx),
+    "numpy": ModelFormat(mark("Python with NumPy"), ".py", _exact(numpy_file), machine_numpy),
+    "torch": ModelFormat(mark("PyTorch module"), ".py", _exact(torch_file), machine_torch),
+    "npz": ModelFormat(mark("NumPy arrays"), ".npz", _exact(npz_file), machine_npz),
 }
 
 
@@ -63,7 +72,8 @@ def write_model(project: Project, path: str | PathLike[str], format: str | None 
             names=", ".join(MODEL_FORMATS),
         )
     require_free_name(path)
-    data, notes = MODEL_FORMATS[format].encode(project, describe(project))
+    entry, machine = MODEL_FORMATS[format], project.machine
+    data, notes = entry.encode_machine(machine) if machine else entry.encode(project, describe(project))
     write_atomically(path, data)
     return list(notes)
 

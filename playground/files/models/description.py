@@ -1,6 +1,6 @@
 """A project's model as plain data. Every format is written from this, and none looks at the engine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -93,7 +93,21 @@ class Model:
 def describe(project: Project) -> Model:
     if not np.isfinite(project.weights).all():
         raise Refusal("Some weights are not finite numbers. Rewind before exporting the model.")
-    dataset, numbers = project.dataset, range(1, project.network.architecture.depth + 1)
+    numbers = range(1, project.network.architecture.depth + 1)
+    return replace(
+        describe_ends(project.dataset),
+        layers=tuple(map(project.network.architecture.layer, numbers)),
+        stages=tuple(_stage(project, number) for number in numbers),
+        shapes=project.network.architecture.shapes,
+        mixture=head if isinstance(head := project.objective.head, MixtureHead) else None,
+        notes=()
+        if project.posterior is None
+        else (NOT_MODERATED if project.is_moderated else WITHOUT_SPREAD,),
+    )
+
+
+def describe_ends(dataset: Dataset) -> Model:
+    """What is done to the inputs and the outputs, with no layers between them."""
     return Model(
         dataset.task,
         dataset.examples.variables,
@@ -106,13 +120,13 @@ def describe(project: Project) -> Model:
         dataset.input_fill if dataset.fills_gaps else None,
         _if_needed(dataset.input_scaling),
         _features(dataset),
-        tuple(map(project.network.architecture.layer, numbers)),
-        tuple(_stage(project, number) for number in numbers),
+        (),
+        (),
         _if_needed(dataset.target_scaling),
         dataset.examples.image,
-        project.network.architecture.shapes,
-        head if isinstance(head := project.objective.head, MixtureHead) else None,
-        () if project.posterior is None else (NOT_MODERATED if project.is_moderated else WITHOUT_SPREAD,),
+        (None, None),
+        None,
+        (),
     )
 
 

@@ -21,17 +21,9 @@ def npz_file(model: Model) -> bytes:
             values = parameter.values if isinstance(parameter, Weights) else parameter
             arrays[f"parameter{stage.number}"] = values
     arrays["functions"] = np.array([stage.function for stage in model.stages], str)
-    arrays["task"] = np.array(model.task, str)
-    arrays |= {key: np.array(names, str) for key, names in model.names.items()}
-    if model.origins:
-        arrays["time_origins"] = np.array(list(model.origins.items()), str)
-    if model.notes:
-        arrays["notes"] = np.array(model.notes, str)
-    arrays |= model.column_constants
+    arrays |= end_arrays(model)
     if model.mixture:
         arrays |= {"components": np.array(model.mixture.components), "knee": np.array(model.mixture.knee)}
-    if model.image:
-        arrays["image"] = np.array(model.image)
     if set(kinds := [layer.kind for layer in model.layers]) != {"dense"}:
         arrays["kinds"] = np.array(kinds, str)
         arrays |= {
@@ -39,11 +31,26 @@ def npz_file(model: Model) -> bytes:
             for stage in model.stages
             if (windows := stage.windows)
         }
-    if model.features:
-        arrays |= _feature_arrays(model.features)
     buffer = io.BytesIO()
     np.savez_compressed(buffer, **arrays)
     return buffer.getvalue()
+
+
+def end_arrays(model: Model) -> dict[str, Any]:
+    """The names, the notes, and what is done to the inputs and the outputs."""
+    arrays: dict[str, Any] = {}
+    arrays["task"] = np.array(model.task, str)
+    arrays |= {key: np.array(names, str) for key, names in model.names.items()}
+    if model.origins:
+        arrays["time_origins"] = np.array(list(model.origins.items()), str)
+    if model.notes:
+        arrays["notes"] = np.array(model.notes, str)
+    arrays |= model.column_constants
+    if model.image:
+        arrays["image"] = np.array(model.image)
+    if model.features:
+        arrays |= _feature_arrays(model.features)
+    return arrays
 
 
 def _feature_arrays(features: tuple[InputFeature, ...]) -> dict[str, Any]:

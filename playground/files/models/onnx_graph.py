@@ -1,5 +1,6 @@
 """The model as an ONNX graph, in float32 or float64."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
@@ -12,7 +13,7 @@ from playground.files.models import mixture
 from playground.files.models.description import InputFeature, Model
 from playground.files.models.functions import FUNCTIONS
 from playground.files.models.onnx_double import SUBSTITUTES
-from playground.network.layers.export import Stage, Weights
+from playground.network.layers.export import Operator, Stage, Weights
 
 # The library's own defaults are too new for onnxruntime.
 OPSET = 20
@@ -54,12 +55,22 @@ class _Graph:
 
 def onnx_graph(model: Model, precision: Precision) -> ModelProto:
     """Raises `OverflowError` if one of the model's numbers is too large for this precision."""
+
+    def outputs(op: Operator, x: str) -> str:
+        activities = [x]
+        for stage in model.stages:
+            net_input = model.layer_of(stage).in_onnx(op, stage, activities)
+            activities.append(_activated(op, stage, net_input))
+        return activities[-1]
+
+    return graph_around(model, precision, outputs)
+
+
+def graph_around(model: Model, precision: Precision, middle: Callable[[Operator, str], str]) -> ModelProto:
+    """`middle` adds the nodes that lead from the prepared inputs to the outputs."""
     op, (given, computed) = _Graph(precision.output_type == "float64"), (_TYPES[name] for name in precision)
-    activities = [_network_inputs(op, model, "x" if given == computed else op("Cast", "x", to=computed))]
-    for stage in model.stages:
-        net_input = model.layer_of(stage).in_onnx(op, stage, activities)
-        activities.append(_activated(op, stage, net_input))
-    results = _results(op, model, activities[-1])
+    x = _network_inputs(op, model, "x" if given == computed else op("Cast", "x", to=computed))
+    results = _results(op, model, middle(op, x))
     op.nodes += [helper.make_node("Identity", [result], [name]) for name, (result, _) in results.items()]
     inputs = [helper.make_tensor_value_info("x", given, ["N", len(model.names["input_names"])])]
     outputs = [
@@ -124,7 +135,7 @@ def _family(op: _Graph, x: str, features: list[InputFeature]) -> str:
     return op("ReduceL2" if kind == "radius" else "ReduceProd", used, last_axis, keepdims=0)
 
 
-def _activated(op: _Graph, stage: Stage, net_input: str) -> str:
+def _activated(op: Operator, stage: Stage, net_input: str) -> str:
     parameter = stage.parameter
     if stage.windows and isinstance(parameter, Weights):
         parameter = replace(parameter, values=parameter.values[:, None, None])

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from playground.arrays import Array
+from playground.arrays import Array, Mask
 from playground.posterior.gaussian import Curvature, Evidence, Grouping, Posterior, Round
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
@@ -80,8 +80,19 @@ def reestimated(project: Project, last: Round) -> tuple[Array, tuple[float, ...]
         for k, each in enumerate(last.noises)
     )
     low, high = (_scale(project, betas) * bound for bound in _DECAYS)
+    return reestimated_alphas(gammas, squares, low, high), betas
+
+
+def reestimated_alphas(gammas: Array, squares: Array, low: float, high: float) -> Array:
+    """α = γ/wᵀw, kept between two bounds."""
     is_free = gammas < high * squares
-    return np.divide(gammas, squares, out=np.full(len(gammas), high), where=is_free).clip(min=low), betas
+    alphas: Array = np.divide(gammas, squares, out=np.full(len(gammas), high), where=is_free)
+    return alphas.clip(min=low)
+
+
+def is_switched_off(gammas: Array, growth: Array) -> Mask:
+    """`growth` is each new α divided by the one before."""
+    return (gammas < _SWITCHED_OFF) & (growth > 1)
 
 
 def _scale(project: Project, betas: Sequence[float]) -> float:
@@ -113,7 +124,7 @@ def _round_at(project: Project, posterior: Posterior, groups: Sequence[Group]) -
 def _has_settled(project: Project, last: Round, tolerance: float) -> bool:
     alphas, betas = reestimated(project, last)
     growth = alphas / last.alphas
-    is_off = (np.array(last.gammas) < _SWITCHED_OFF) & (growth > 1)
+    is_off = is_switched_off(np.array(last.gammas), growth)
     return bool(
         (is_off | (abs(growth - 1) <= tolerance)).all()
         and all(abs(new / old.beta - 1) <= tolerance for new, old in zip(betas, last.noises, strict=True))

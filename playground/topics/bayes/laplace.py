@@ -94,6 +94,12 @@ def _inverse_root(matrix: Array) -> Array:
     return root / scales[:, None]
 
 
+def root_and_gammas(curvature: Array, strengths: Array) -> tuple[Array, Array]:
+    """The root of A⁻¹ for the data's curvature and these decays, and each weight's γ = 1 − α(A⁻¹)ᵢᵢ."""
+    root = _inverse_root(curvature + np.diag(strengths))
+    return root, (1 - strengths * (root * root).sum(axis=1)).clip(0, 1)
+
+
 def laplace(
     project: Project,
     curvature: Curvature = "outer_product",
@@ -154,8 +160,7 @@ def _approximation(
     stage(0.9)
     # A is a multiple of the objective's own curvature, so γ does not depend on β.
     strengths = decays(project)[numbers]
-    root = _inverse_root(matrix + np.diag(strengths))
-    gammas = (1 - strengths * (root * root).sum(axis=1)).clip(0, 1)
+    root, gammas = root_and_gammas(matrix, strengths)
     targets: tuple[Noise, ...] = ()
     if has_several:
         # Without the directions that were clipped, so that the shares add up to γ.

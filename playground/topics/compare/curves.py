@@ -84,6 +84,7 @@ def shortened(project: Project, nbytes: int) -> Project:
     history = replace(history, kept=tuple(by_epoch[epoch] for epoch in sorted(by_epoch)), best=best)
     is_small = sum(array.nbytes for array in run.memory.arrays) <= _MOST_OPTIMIZER_BYTES
     run = replace(run, history=history, memory=run.memory if is_small else Memory())
+    project = replace(project, machine=None, spare_machines=())
     return replace(
         project, run=run, kept_runs=(), studies={}, memories=NO_MEMORIES, view=None, trained_with=None
     )

@@ -89,7 +89,7 @@ def _distributions(dataset: Dataset) -> tuple[Array, ...]:
     return tuple(found)
 
 
-def _boundary(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, output: int) -> Array:
+def boundary_of(dataset: Dataset, axes: tuple[Array, ...], net_outputs: Array, output: int) -> Array:
     if dataset.task != "multiclass":
         return level_line(axes, net_outputs[output], 0.0)
     # Each class's lead over its best rival is 0 on its border.
@@ -190,7 +190,7 @@ def scene_of(
     unit_lines: tuple[Array, ...] = ()
     depth, source = network.architecture.depth, project.experiment.data.source
     if not is_curve and dataset.task != "regression":
-        boundary = _boundary(dataset, axes, on_grid(nodes[-1]), output)
+        boundary = boundary_of(dataset, axes, on_grid(nodes[-1]), output)
     if isinstance(source, Generated) and source.name == "mixture":
         optimal = level_line(axes, on_grid(mixture_posterior(rows, source.noise))[0] - 0.5, 0.0)
     if with_units and depth > 1 and is_curve:
@@ -225,5 +225,5 @@ def as_predicted(project: Project, scene: Scene, output: int) -> Scene:
     points = _COARSE_GRID if is_slow else len(scene.axes[0])
     axes, rows, _ = _grid(dataset, scene.inputs, tuple(dataset.input_means), points)
     outputs = project.predict(rows).T.reshape(-1, *map(len, axes))
-    boundary = _boundary(dataset, axes, outputs - 0.5, output) if is_map else None
+    boundary = boundary_of(dataset, axes, outputs - 0.5, output) if is_map else None
     return replace(scene, axes=axes, outputs=outputs, boundary=boundary, is_moderated=True)

@@ -17,6 +17,7 @@ from playground.files.project_file import SUFFIX
 from playground.files.spreadsheet import write_csv
 from playground.messages import Refusal
 from playground.progress import Progress
+from playground.relatives.machines import KIND_LABELS
 from playground.topics.backprop.stops import Phase, Stop
 
 from ...base.text import explain, tr
@@ -56,7 +57,9 @@ class ExportCommands:
             submenu.addAction(text, partial(self._when_paused, partial(export, *arguments)))
 
         self._add_figures(menu)
-        models = menu.addMenu(tr("Model"))
+        machine = self._window.state.project.machine
+        used = tr(KIND_LABELS[machine.settings.kind]) if machine else ""
+        models = menu.addMenu(tr("Model: {name}", name=used) if used else tr("Model"))
         for name, model_format in MODEL_FORMATS.items():
             add(models, tr(model_format.label) + "…", self.model, name)
         solutions = menu.addMenu(tr("Worked solution"))
@@ -74,7 +77,10 @@ class ExportCommands:
             add(sheets, tr("Solution sheet as Markdown…"), self.solution, ".md", "answers", as_matrices)
         exercises.addMenu(in_matrix_form)
         add(exercises, tr("Project that opens in practice…"), self.handout)
-        add(menu, tr("Predictions for a table…"), self.predictions)
+        predict = (
+            tr("Predictions for a table: {name}…", name=used) if used else tr("Predictions for a table…")
+        )
+        add(menu, predict, self.predictions)
         if lesson := self._window.state.frame.document.lesson:
             add(menu, tr("Lesson as a PDF handout…"), self.lesson_handout, lesson, False)
             add(menu, tr("Lesson as a PDF with answers…"), self.lesson_handout, lesson, True)

@@ -49,7 +49,8 @@ def with_view(document: Document, options: Options, name: str | None = None) -> 
         name and name.encode(errors="replace").decode(),
         document.step,
     )
-    return replace(document.project, studies=document.work.studies, view=msgspec.to_builtins(view))
+    project = replace(document.project, spare_machines=document.work.machines)
+    return replace(project, studies=document.work.studies, view=msgspec.to_builtins(view))
 
 
 def save_document(document: Document, options: Options, path: Path, name: str | None = None) -> None:
@@ -86,7 +87,10 @@ def document_of(project: Project, path: Path, own: Lesson | None = None) -> tupl
     work = Work(view.name)
     # From here on the document and the options hold the view and the studies.
     work.studies, project = project.studies, replace(project, view=None, studies={})
+    work.machines, project = project.spare_machines, replace(project, spare_machines=())
     document = Document(project, shown, variant, note=view.note, work=work, step=step)
+    if project.machine and view.options is None:  # A command or a script has fitted it.
+        return document, Options().showing("relatives", "kernels")
     return document, read_options(view.options)
 
 

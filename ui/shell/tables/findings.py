@@ -98,6 +98,7 @@ def findings(reading: Reading, examples: Examples | None) -> Iterator[str]:
 
 
 def prediction_findings(predictions: Predictions) -> Iterator[str]:
+    yield from map(tr, predictions.notes)
     if predictions.skipped:
         yield tr("Lines skipped: {lines}.", lines=_skipped(predictions.skipped))
     yield from _unseen(predictions.unseen)

@@ -1,7 +1,24 @@
 """What the page is set to."""
 
-from msgspec import Struct
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from playground.relatives.machines import LARGEST_COST, LARGEST_SETTING, SMALLEST_SETTING
+
+from ....runtime.options import Number
+
+Measure = Literal["basis", "error", "training", "prediction"]
 
 
 class KernelOptions(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    # None takes the setting of the project's own machine, or else the usual one.
+    width: Annotated[float, Meta(ge=SMALLEST_SETTING, le=LARGEST_SETTING)] | None = None
+    cost: Annotated[float, Meta(ge=SMALLEST_SETTING, le=LARGEST_COST)] | None = None
+    epsilon: Annotated[float, Meta(ge=0, le=LARGEST_SETTING)] | None = None
+    # The stage of the RVM's pruning that is shown. None stands for the last.
+    stage: Number | None = None
+    # What the plot of the growth shows.
+    measure: Measure = "basis"
+    # With more than two inputs: draw a slice, in place of predictions against the truth.
+    as_slice: bool = False
