@@ -144,8 +144,8 @@ class Project:
     def at(self, run: Run, efforts: effort.Efforts | None = None) -> "Project":
         """The project at a later snapshot of its training."""
         fixed = self.experiment, self.dataset, self.objective, self.initial_weights
-        beside = self.kept_runs, self.studies, self.memories, self.machine, self.spare_machines
-        return Project(*fixed, run, None, self.view, efforts or self.efforts, *beside)
+        beside = self.kept_runs, self.studies, self.memories
+        return Project(*fixed, run, None, self.view, efforts or self.efforts, *beside, self.machine)
 
     def train(self, epochs: int) -> "Project":
         """The project after that many more epochs; fewer if the run stops by itself."""

@@ -27,6 +27,7 @@ from playground.network import architecture, families, maps, weight_mixture
 from playground.network.heads import mixture
 from playground.network.layers import base, convolution, decode_layer
 from playground.project import Project
+from playground.relatives import machines
 from playground.topics.autodiff import from_network, parser, tokens
 from playground.topics.backprop import walk
 from playground.topics.bayes import obstacles
@@ -82,6 +83,11 @@ LIMITS = {
     "Transformed copies": [transformations.MAX_COPIES, dataset.MAX_COPIED_CELLS],
     "Amount of a transformation": [transformations.MAX_AMOUNT],
     "Weights for the whole Hessian": [exact.MAX_DENSE_WEIGHTS],
+    "Training rows of an RVM": [machines.MOST_ROWS["rvm"]],
+    "Training rows of an SVM or of fixed Gaussians": [machines.MOST_ROWS["svm"]],
+    "Classes or targets of a kernel machine": [machines.MOST_OUTPUTS],
+    "Cost C of an SVM": [machines.LARGEST_COST],
+    "Width of a Gaussian": [machines.LARGEST_SETTING],
     "Weights for a posterior or the evidence": [obstacles.MAX_WEIGHTS],
     "Sweep": [regularize.MOST_STEPS, regularize.MOST_STARTS, regularize.MOST_SWEEP_EPOCHS],
     "Weights and predictions of a sweep": [sweep_plan.MOST_NUMBERS],

@@ -102,7 +102,7 @@ class Project:
 
     @property
     def vectors(self) -> Array:
-        """The training inputs on which a kernel machine's basis functions are centered, in the user's units."""
+        """The training inputs at the centers of a kernel machine's Gaussians, in the user's units."""
         if (machine := self._engine.machine) is None:
             raise Refusal('Only a kernel machine has vectors. Give new_project model="svm" or "rvm".')
         return locked(np.asarray(machine.dataset.examples.inputs[machine.rows]))

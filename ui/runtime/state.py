@@ -466,6 +466,16 @@ class State(QObject):
         if turn.lacks_examples:
             self.set_playing(False)
             self.examples_missed.emit()
+        before, now = earlier.document, self.desk.document
+        if (
+            before.work is now.work
+            and before.project.machine
+            and not now.project.machine
+            and before.project.dataset is not now.project.dataset
+        ):
+            self.noticed.emit(
+                tr("The kernel machine was for other data, so exports and predictions now use your network.")
+            )
         for refusal in turn.refusals:
             self.noticed.emit(explain(refusal))
         works = {document.work for document in self.desk.documents}

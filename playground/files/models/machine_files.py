@@ -36,7 +36,8 @@ def gaussians(x, centers, width):
     return np.column_stack([np.exp(-(((x - center) / width) ** 2).sum(1)) for center in centers])""",
     "torch": """\
 def gaussians(x, centers, width):
-    return torch.exp(-torch.cdist(x / width, centers / width, compute_mode="donot_use_mm_for_euclid_dist") ** 2)""",
+    distances = torch.cdist(x / width, centers / width, compute_mode="donot_use_mm_for_euclid_dist")
+    return torch.exp(-distances**2)""",
 }
 _TORCH_PREDICT = """\
 def predict(x, machine=None):

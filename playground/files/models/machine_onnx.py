@@ -1,6 +1,7 @@
 """A kernel machine as an ONNX file, in the narrowest precision that gives the app's answers."""
 
 import json
+from typing import Any
 
 import numpy as np
 from onnx import ModelProto, helper
@@ -46,15 +47,21 @@ def machine_onnx(machine: Machine) -> tuple[bytes, tuple[str, ...]]:
         except OverflowError:
             continue
         with np.errstate(all="ignore"):
-            (found,) = ReferenceEvaluator(proto).run(None, {"x": rows.astype(precision.input_type)})
+            results: Any = ReferenceEvaluator(proto).run(None, {"x": rows.astype(precision.input_type)})
         # Half of the tolerance is left for the rows that were not tried.
-        if (np.abs(found - expected) <= TOLERANCE / 2 * unit + 4 * np.spacing(np.abs(expected))).all():
+        if (np.abs(results[0] - expected) <= TOLERANCE / 2 * unit + 4 * np.spacing(np.abs(expected))).all():
             notes = (*caveats, *model.notes)
-            metadata = {"model": machine.settings.kind, "task": model.task, **model.names, "notes": notes}
+            metadata: dict[str, Any] = {
+                "model": machine.settings.kind,
+                "task": model.task,
+                **model.names,
+                "notes": notes,
+            }
             metadata |= precision._asdict() | ({"time_origins": model.origins} if model.origins else {})
             helper.set_model_props(proto, {key: json.dumps(value) for key, value in metadata.items()})
             proto.doc_string = " ".join(notes)
             return bytes(proto.SerializeToString()), notes
     raise Refusal(
-        "An ONNX file would round this machine’s distances too much. Choose a larger width, or export a .py file."
+        "An ONNX file would round this machine’s distances too much. "
+        "Choose a larger width, or export a .py file."
     )

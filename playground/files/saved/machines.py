@@ -74,7 +74,7 @@ class _Numbers:
     def take_among(self, count: int, allowed: Indices) -> Indices:
         if not np.isin(values := self.take(1, count)[0], allowed).all():
             raise ValueError("a machine refers to a basis function that does not exist")
-        return values.astype(np.intp)
+        return np.asarray(values, np.intp)
 
 
 def _machine(saved: SavedMachine, numbers: _Numbers, dataset: Dataset) -> Machine:

@@ -22,7 +22,7 @@ from playground.training import effort
 # The growth is measured on these fractions of the training examples, where they make enough.
 _FRACTIONS, _FEWEST_EXAMPLES = (8, 4, 2), 4
 # The probabilities at which a map gets a further line.
-LEVELS = (0.25, 0.75)
+_LEVELS = [0.25, 0.75]
 
 
 @dataclass(frozen=True)
@@ -148,9 +148,9 @@ def _with_scene(fit: Fit, machine: Machine, scene: Scene, output: int) -> Fit:
     if len(axes) == 1:
         return replace(fit, scene=scene)
     if dataset.task == "multiclass":  # Only the winning class's lines are drawn.
-        score, probability, margins, levels = scores.max(axis=0), outputs.max(axis=0), [1.0], LEVELS[1:]
+        score, probability, margins, levels = scores.max(axis=0), outputs.max(axis=0), [1.0], _LEVELS[1:]
     else:
-        score, probability, margins, levels = scores[output], outputs[output], [-1.0, 1.0], LEVELS[:]
+        score, probability, margins, levels = scores[output], outputs[output], [-1.0, 1.0], _LEVELS
     is_svm = machine.settings.kind == "svm"
     contours = level_lines(axes, score, margins) if is_svm else level_lines(axes, probability, levels)
     return replace(

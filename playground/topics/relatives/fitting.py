@@ -145,7 +145,7 @@ def cross_entropy(dataset: Dataset, logits: Array, targets: Array) -> float:
 
 
 def _slope(dataset: Dataset, scores: Array, targets: Array) -> float:
-    """Platt's scaling without its offset. Softened targets keep the slope finite where no example is wrong."""
+    """Platt's scaling without its offset. Softened targets keep the slope finite if no example is wrong."""
     from scipy.optimize import minimize_scalar
 
     classes = targets.shape[1] if dataset.task == "multiclass" else 2

@@ -109,7 +109,7 @@ def linear_rounds(basis: Array, targets: Array, is_regression: bool, prunes: boo
         is_steady = (is_off | (abs(growth - 1) <= TOLERANCE)).all() and abs(new_beta / beta - 1) <= TOLERANCE
         stays = ~(is_off & (is_steady | (gammas < _PRUNED))) | (not prunes)
         # The bias stays, and so does the best basis function, since a network needs an input.
-        stays[[-1, gammas[:-1].argmax()]] = True
+        stays[-1] = stays[gammas[:-1].argmax()] = True
         is_settled = bool(is_steady and stays.all())
         noise = beta if is_regression else None
         yield LinearRound(kept, weights, alphas, noise, root / np.sqrt(scale), effort, is_settled)

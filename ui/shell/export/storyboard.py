@@ -15,7 +15,7 @@ from playground.topics.replay import past_records, replay, trained
 
 from ...base.text import tr
 from ...figures.figure import Figure
-from ...runtime.analysis import Analysis
+from ...runtime.analysis import Analysis, complete
 from ...runtime.frame import Frame, Result, compose
 from ...runtime.options import Options
 
@@ -152,7 +152,12 @@ class Storyboard:
         if self.stops:
             for place in np.linspace(0, len(self.stops) - 1, count).round().astype(int).tolist():
                 kind, options = self.stops[place]
-                yield Shot(kind, self._frame_of(frame, options), self._stamp(place + 1))
+                shown = self._frame_of(frame, options)
+                # An analysis may work out the stop itself, as it does for a round of the RVM.
+                asked = [
+                    each for each in _analyses_of(kind, frame) if each.request(shown) != each.request(frame)
+                ]
+                yield Shot(kind, complete(shown, asked) if asked else shown, self._stamp(place + 1))
             return
         analyses = _analyses_of(self.kind, frame)
         options = frame.options.page.load().steadied(frame)

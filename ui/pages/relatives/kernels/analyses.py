@@ -11,8 +11,7 @@ from playground.topics.relatives.fitting import settings_for
 from ....runtime.analysis import Analysis
 from ....runtime.frame import Frame
 from ....runtime.state import State
-from ..options import RelativesOptions
-from .options import KernelOptions
+from ..options import KernelOptions, RelativesOptions
 
 # Each machine's analysis is named by `name_of`.
 NETWORK, GROWTH = "kernels_network", "kernels_growth"

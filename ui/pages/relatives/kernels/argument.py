@@ -18,9 +18,9 @@ from ....base.theme import Theme
 from ....figures.figure import Figure
 from ....figures.lines import LinesPlot, Series
 from ....runtime.frame import Frame
+from ..options import Measure
 from .analyses import GROWTH, name_of, options_in
 from .fits import MODEL_LABELS
-from .options import Measure
 
 MEASURE_LABELS: dict[Measure, str] = {
     "basis": mark("Basis functions"),

@@ -61,9 +61,9 @@ class ModelFit(AnyFit):
         marks, keys, series = dict[str, Mark](), list[Key](), dict[str, Array]()
         if len(places := _vector_places(fit, machine, prediction.output)):
             is_many = len(places) > _MANY_RINGS
-            pen = pg.mkPen(theme.color("forward"), width=(1.1 if is_many else 2.0) * theme.scale)
+            pen = pg.mkPen(theme.color("forward"), width=(1.3 if is_many else 2.0) * theme.scale)
             marks["vectors"] = Dots(
-                places, {"pen": pen, "brush": None, "size": theme.px(10 if is_many else 14)}
+                places, {"pen": pen, "brush": None, "size": theme.px(11 if is_many else 15)}
             )
             keys.append(Key(tr("vectors"), "hollow", theme.hex("forward")))
             series["vectors"] = places

@@ -49,7 +49,9 @@ class KernelsPage(Page):
     @classmethod
     def walk_of(cls, figure: Any, frame: Frame) -> Iterator[tuple[Any, Options]]:
         fit = frame.found(name_of("rvm"), Fit)
-        if figure is RelevanceFit and fit and fit.machine:
+        if figure is RelevanceFit and fit is None and frame.asks_all:  # Its rounds are yet to be computed.
+            yield figure, frame.options
+        elif figure is RelevanceFit and fit and fit.machine:
             for stage in range(len(fit.machine.stages)):
                 yield figure, frame.options.changed("relatives", "kernels", stage=stage)
 

@@ -1,7 +1,10 @@
-"""The page's controls: the machines' settings, the model that is exported, and the walk through the pruning."""
+"""The page's controls: the machines' settings, the model that is exported, and the pruning's rounds."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
 
 from playground.messages import mark
 from playground.relatives.machines import KIND_LABELS, MOST_ROWS, Machine
@@ -27,6 +30,7 @@ _WIDTHS = [float(f"{step}e{power}") for power in range(-2, 3) for step in _STEPS
 _COSTS = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0]
 _EPSILONS = [0.0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0, 2.0]
 _EPOCHS = 200
+_SLIDER_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 # The pruning has many small steps, so it plays faster than other walks.
 _HASTE = 3
 _PHASES = {"pruning": (mark("The RVM’s pruning"), "forward")}
@@ -41,6 +45,8 @@ class KernelPanel(SidePanel):
         self.cost.moved.connect(lambda cost, _: look(state, cost=cost))
         self.epsilon = Slider(tr("Tube ε"), _EPSILONS, short)
         self.epsilon.moved.connect(lambda epsilon, _: look(state, epsilon=epsilon))
+        for each in (self.width_slider, self.cost, self.epsilon):
+            each.slider.installEventFilter(self)
         self.output, self.measure = (
             Choice(tr("Target shown")),
             Choice(tr("Growth of"), translated(MEASURE_LABELS)),
@@ -71,6 +77,12 @@ class KernelPanel(SidePanel):
             ),
             spacing=9,
         )
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A slider that has the focus keeps the keys that would otherwise step through the pruning."""
+        if event.type() == QEvent.Type.ShortcutOverride and cast(QKeyEvent, event).key() in _SLIDER_KEYS:
+            event.accept()
+        return False
 
     def _train(self) -> None:
         self._state.set_playing(True, self._state.project.epoch + _EPOCHS)
