@@ -1,10 +1,7 @@
 """The page's controls: the machines' settings, the model that is exported, and the pruning's rounds."""
 
 from dataclasses import replace
-from typing import Any, cast
-
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from typing import Any
 
 from playground.messages import mark
 from playground.relatives.machines import KIND_LABELS, MOST_ROWS, Machine
@@ -20,6 +17,7 @@ from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, translated
 from ....widgets.controls import Line, Slider, button, check_box, column, label, labeled, panel, row
+from ....widgets.key_pointer import KeepsArrows
 from ..options import RelativesOptions
 from .analyses import look, machine_in, name_of, options_in, settings_in
 from .argument import MEASURE_LABELS
@@ -30,7 +28,6 @@ _WIDTHS = [float(f"{step}e{power}") for power in range(-2, 3) for step in _STEPS
 _COSTS = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0]
 _EPSILONS = [0.0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0, 2.0]
 _EPOCHS = 200
-_SLIDER_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 # The pruning has many small steps, so it plays faster than other walks.
 _HASTE = 3
 _PHASES = {"pruning": (mark("The RVM’s pruning"), "forward")}
@@ -46,7 +43,7 @@ class KernelPanel(SidePanel):
         self.epsilon = Slider(tr("Tube ε"), _EPSILONS, short)
         self.epsilon.moved.connect(lambda epsilon, _: look(state, epsilon=epsilon))
         for each in (self.width_slider, self.cost, self.epsilon):
-            each.slider.installEventFilter(self)
+            KeepsArrows(each.slider)
         self.output, self.measure = (
             Choice(tr("Target shown")),
             Choice(tr("Growth of"), translated(MEASURE_LABELS)),
@@ -77,12 +74,6 @@ class KernelPanel(SidePanel):
             ),
             spacing=9,
         )
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A slider that has the focus keeps the keys that would otherwise step through the pruning."""
-        if event.type() == QEvent.Type.ShortcutOverride and cast(QKeyEvent, event).key() in _SLIDER_KEYS:
-            event.accept()
-        return False
 
     def _train(self) -> None:
         self._state.set_playing(True, self._state.project.epoch + _EPOCHS)
