@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from playground.arrays import Array
+from playground.data.dataset import PARTS
 from playground.messages import mark
 from playground.relatives.machines import KIND_LABELS, Machine
 from playground.topics.relatives.contrast import Fit
@@ -47,10 +48,14 @@ class ModelFit(AnyFit):
         if isinstance(self.form, PredictionPlot):
             is_slice = len(frame.project.dataset.input_names) > 2
             self.caption = self.caption if is_slice else tr(self.reading)
+        else:
+            self.caption = tr("The diagonal is right.")
+            if frame.project.dataset.task != "regression":
+                self.caption = f"{tr(PARTS[fit.assessment.telling_part])} · {self.caption}"
         if machine is None:
             self.subtitle = tr("epoch {epoch:,}", epoch=frame.results[name_of(self.model)].project.epoch)
         elif machine.fixed_centers is not None:
-            self.subtitle = f"{machine.size:,}"
+            self.subtitle = ""
         else:
             self.subtitle = tr("vectors: {count:,}", count=machine.size)
         if machine and not machine.converged:
@@ -58,24 +63,26 @@ class ModelFit(AnyFit):
 
     def _marked(self, prediction: Prediction, fit: Fit, machine: Machine) -> Prediction:
         theme, is_svm = self.theme, self.model == "svm"
+        # Green stands out from two classes, but it is the color of a third.
+        color = theme.color("ink" if machine.dataset.task == "multiclass" else "forward")
         marks, keys, series = dict[str, Mark](), list[Key](), dict[str, Array]()
         if len(places := _vector_places(fit, machine, prediction.output)):
             is_many = len(places) > _MANY_RINGS
-            pen = pg.mkPen(theme.color("forward"), width=(1.3 if is_many else 2.0) * theme.scale)
+            pen = pg.mkPen(color, width=(1.3 if is_many else 2.0) * theme.scale)
             marks["vectors"] = Dots(
                 places, {"pen": pen, "brush": None, "size": theme.px(11 if is_many else 15)}
             )
-            keys.append(Key(tr("vectors"), "hollow", theme.hex("forward")))
+            keys.append(Key(tr("vectors"), "hollow", color.name()))
             series["vectors"] = places
         if len(places := _center_places(fit, machine)):
             look = {
                 "pen": None,
-                "brush": pg.mkBrush(theme.color("forward")),
+                "brush": pg.mkBrush(color),
                 "size": theme.px(7),
                 "symbol": "+",
             }
             marks["centers"] = Dots(places, look)
-            keys.append(Key(tr("centers"), "point", theme.hex("forward"), "+"))
+            keys.append(Key(tr("centers"), "point", color.name(), "+"))
             series["centers"] = places
         if fit.contours is not None:
             line = marks["contours"] = Line(fit.contours, theme.color("ink"), 1.1, "dashed")
