@@ -16,15 +16,15 @@ from playground.network.architecture import Architecture
 from playground.network.heads import HEADS
 from playground.network.network import Network
 from playground.progress import checkpoint
-from playground.topics.bayes.evidence import is_switched_off, reestimated_alphas
+from playground.topics.bayes.evidence import TOLERANCE, is_switched_off, reestimated_alphas
 from playground.topics.bayes.laplace import root_and_gammas
 from playground.topics.fit.noise import noise_precision
 from playground.training.gauss_newton import outer_product_rows
 from playground.training.objective import Objective
 
 MOST_ROUNDS = 1_000
-# Settled once no α or β would change by more than this share. Two neighbors part only slowly.
-TOLERANCE = 0.002
+# Two neighbors part only slowly, so the RVM waits for smaller changes than a network does.
+_RVM_TOLERANCE = 0.002
 # The bounds of the decay λ = α/(Nβ). The lower one keeps A invertible where the Gaussians overlap much.
 _DECAYS = (1e-10, 1e9)
 # A weight that the data determine less than this, and whose α still grows, is pruned at once.
@@ -87,10 +87,11 @@ def _mode(
 
 
 def linear_rounds(basis: Array, targets: Array, is_regression: bool, prunes: bool) -> Iterator[LinearRound]:
-    """`basis` is `(basis functions, examples)`. Unless it `prunes`, all weights but the bias share one α."""
+    """`basis` is `(basis functions, examples)`. Unless it `prunes`, all weights share one α."""
     count, kept, effort = len(targets), np.arange(len(basis)), 0.0
     weights, alphas = np.zeros(len(kept) + 1), np.full(len(kept) + 1, _FIRST_ALPHA)
     beta = _FIRST_BETA if is_regression else 1.0
+    tolerance = _RVM_TOLERANCE if prunes else TOLERANCE
     for _ in range(MOST_ROUNDS):
         error = _error(len(kept), "linear" if is_regression else "logistic")
         batch, scale = Batch(basis[kept], targets[None]), count * beta
@@ -102,11 +103,11 @@ def linear_rounds(basis: Array, targets: Array, is_regression: bool, prunes: boo
             residuals = error.network.net_outputs(weights, batch.inputs) - targets
             new_beta = noise_precision(targets, float(np.square(residuals).sum()), float(gammas.sum()))
         if not prunes:
-            gammas[:-1], squares[:-1] = gammas[:-1].sum(), squares[:-1].sum()
+            gammas[:], squares[:] = gammas.sum(), squares.sum()
         new_alphas = reestimated_alphas(gammas, squares, *(count * new_beta * bound for bound in _DECAYS))
         growth = new_alphas / alphas
         is_off = is_switched_off(gammas, growth)
-        is_steady = (is_off | (abs(growth - 1) <= TOLERANCE)).all() and abs(new_beta / beta - 1) <= TOLERANCE
+        is_steady = (is_off | (abs(growth - 1) <= tolerance)).all() and abs(new_beta / beta - 1) <= tolerance
         stays = ~(is_off & (is_steady | (gammas < _PRUNED))) | (not prunes)
         # The bias stays, and so does the best basis function, since a network needs an input.
         stays[-1] = stays[gammas[:-1].argmax()] = True
