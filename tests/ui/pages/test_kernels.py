@@ -19,8 +19,8 @@ pytestmark = pytest.mark.slow
 MOONS = Generated("moons", 80, 0.2)
 
 
-def _open(open_app, source=MOONS):
-    app = open_app(Project.start(Experiment(Data(source))), size=(1280, 720))
+def _open(open_app, source=MOONS, **data):
+    app = open_app(Project.start(Experiment(Data(source, **data))), size=(1280, 720))
     app.press("Ctrl+Shift+2")
     return app.settle()
 
@@ -91,7 +91,7 @@ def test_a_file_opens_on_its_machine_and_nothing_is_fitted_twice(open_app, tmp_p
 
 
 def test_four_inputs_are_compared_with_the_truth_or_drawn_as_a_slice(open_app):
-    app = _open(open_app, Bundled("iris"))
+    app = _open(open_app, Bundled("iris"), training_rows=15)
     assert app.figure("RVM").numbers()[0][0] == "actual"
     app.click("Show a slice")
     assert _rings(app, "RVM") == _counts(app)["rvm"]
