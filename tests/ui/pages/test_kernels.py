@@ -1,11 +1,12 @@
 """The page of the basis functions, driven by real events."""
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from playground.data.dataset import Data
 from playground.data.generators import Generated
-from playground.data.sources import Bundled
+from playground.data.tables.reading import read_text
 from playground.experiment import Experiment
 from playground.files.project_file import save_project
 from playground.project import Project
@@ -19,8 +20,8 @@ pytestmark = pytest.mark.slow
 MOONS = Generated("moons", 80, 0.2)
 
 
-def _open(open_app, source=MOONS, **data):
-    app = open_app(Project.start(Experiment(Data(source, **data))), size=(1280, 720))
+def _open(open_app, source=MOONS):
+    app = open_app(Project.start(Experiment(Data(source))), size=(1280, 720))
     app.press("Ctrl+Shift+2")
     return app.settle()
 
@@ -90,9 +91,12 @@ def test_a_file_opens_on_its_machine_and_nothing_is_fitted_twice(open_app, tmp_p
     assert [card.figure.numbers() for card in app.settle().workspace.cards[4:]] == shown
 
 
-def test_four_inputs_are_compared_with_the_truth_or_drawn_as_a_slice(open_app):
-    app = _open(open_app, Bundled("iris"), training_rows=15)
-    assert app.figure("RVM").numbers()[0][0] == "actual"
+def test_three_inputs_are_compared_with_the_truth_or_drawn_as_a_slice(open_app):
+    rows = np.random.default_rng(0).normal(size=(30, 4))
+    text = "a,b,c,y\n" + "".join(f"{a:.2f},{b:.2f},{c:.2f},{a + 0.3 * e:.2f}\n" for a, b, c, e in rows)
+    app = _open(open_app, read_text(text, "own.csv").table)
+    assert app.figure("RVM").numbers()[1][0] == "actual"
+    assert _rings(app, "RVM") == _counts(app)["rvm"]
     app.click("Show a slice")
     assert _rings(app, "RVM") == _counts(app)["rvm"]
 
