@@ -49,8 +49,8 @@ class SeedRun:
     def nbytes(self) -> int:
         project = self.project
         arrays = [project.initial_weights, project.weights, *project.run.memory.arrays, *self.curves]
-        arrays += [project.posterior.root] if project.posterior else []
-        return sum(each.nbytes for each in arrays) + sum(each.nbytes for each in project.run.history.records)
+        size = sum(each.nbytes for each in arrays) + (project.posterior.nbytes if project.posterior else 0)
+        return size + sum(each.nbytes for each in project.run.history.records)
 
 
 @dataclass(frozen=True, eq=False)

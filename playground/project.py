@@ -113,8 +113,14 @@ class Project:
 
     @property
     def is_moderated(self) -> bool:
-        """Whether a kept posterior changes the predictions. It leaves a regression's mean as it is."""
-        return self.posterior is not None and self.dataset.task != "regression"
+        """Whether a kept posterior changes the predictions. Laplace's leaves a regression's mean as it is."""
+        kept = self.posterior
+        return kept is not None and (self.dataset.task != "regression" or kept.method != "laplace")
+
+    @property
+    def is_unmixed(self) -> bool:
+        """Whether its predictions come from a sampler that has not mixed. Whoever shows them must say so."""
+        return self.posterior is not None and self.posterior.is_unmixed
 
     def snapshots(self) -> Iterator["Project"]:
         """Train without end, or until the run stops by itself."""

@@ -127,7 +127,7 @@ def compare(
         variations, datasets = planned(wanted, reading.table, _name)
     warn_of_what_is_left_out(reading, datasets[0])
     with (
-        one_thread(any(each.recipe.evidence for each in wanted)),
+        one_thread(any(each.recipe.evidence or each.recipe.posterior for each in wanted)),
         waiting.shown("Comparing", progress) as tell,
     ):
         for outcome in train_variations(variations, datasets, tell):

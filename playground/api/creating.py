@@ -70,8 +70,8 @@ def new_project(X: Any, y: Any = None, *, test: Any = None, progress: bool = Tru
     `X` is an array or a list with one row for each example, a DataFrame, or the path of a table. The targets
     are `y`, or the columns that `target` names. The options are the flags of `playground train`, such as
     `hidden=(8, 8)`, `activation="tanh"`, `optimizer="adam"`, `rate`, `batch`, `decay`, `task` and `seed`.
-    No rows are held out unless `validation` or `early_stopping` asks for it. `early_stopping` and `evidence`
-    say how `train` ends.
+    No rows are held out unless `validation` or `early_stopping` asks for it. `early_stopping`, `evidence`
+    and `posterior` say how `train` ends.
     """
     switch("progress", progress)
     with one_thread(), naming_keywords(is_path(X)):
@@ -80,5 +80,5 @@ def new_project(X: Any, y: Any = None, *, test: Any = None, progress: bool = Tru
         reading = reading_of(X, y, test, recipe)
         start = started(recipe, reading.table)
     warn_of_what_is_left_out(reading, start.dataset)
-    project = Project(start, recipe.early_stopping, recipe.evidence)
+    project = Project(start, recipe.early_stopping, recipe.evidence, recipe.posterior, recipe.draws)
     return project if options.get("epochs") is None else project.train(recipe.epochs, progress=progress)

@@ -64,7 +64,7 @@ def import_model(
                 table = _named_like(table, ends.variables)
             start = project_by(recipe, network, table)
             warn_of_what_is_left_out(replace(reading, table=arranged_for(ends, table)[0]), start.dataset)
-    project = Project(start, recipe.early_stopping, recipe.evidence)
+    project = Project(start, recipe.early_stopping, recipe.evidence, recipe.posterior, recipe.draws)
     return project if options.get("epochs") is None else project.train(recipe.epochs, progress=progress)
 
 

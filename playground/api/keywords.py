@@ -16,6 +16,7 @@ from playground.data.tables.choices import FLAGS, SEPARATORS
 from playground.data.tables.options import TableRefusal
 from playground.messages import Refusal, mark
 from playground.network.activations import ACTIVATION_LABELS
+from playground.posterior.draws import METHOD_LABELS
 from playground.topics.recipe import Recipe
 from playground.training.optimizers.table import OPTIMIZERS
 
@@ -119,7 +120,7 @@ def _separator(name: str, value: Any) -> str:
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys(("target", "ignore", "use", "category", "number", "time"), _columns),
-    **dict.fromkeys(("components", "batch", "epochs", "seed", "split_seed"), whole),
+    **dict.fromkeys(("components", "batch", "epochs", "draws", "seed", "split_seed"), whole),
     **dict.fromkeys(("rate", "decay", "validation"), number),
     **dict.fromkeys(("early_stopping", "evidence", "raw", "keep_ignored", "words_as_missing"), switch),
     **dict.fromkeys(("sheet", "encoding"), _text),
@@ -128,6 +129,7 @@ READERS: dict[str, Reader] = {
     "task": _one_of(*get_args(Task), "mixture"),
     "activation": _one_of(*ACTIVATION_LABELS),
     "optimizer": _one_of(*OPTIMIZERS),
+    "posterior": _one_of(*METHOD_LABELS),
     "missing": _one_of("fill", "drop"),
     "na": _one_of("missing", "label"),
     "decimal": _one_of("point", "comma"),
@@ -173,7 +175,7 @@ def recipe_from(options: Mapping[str, Any]) -> Recipe:
 
 
 def _as_keywords(text: str) -> str:
-    text = text.replace("--task mixture", 'task="mixture"')
+    text = text.replace("--task mixture", 'task="mixture"').replace("--posterior hmc", 'posterior="hmc"')
     return re.sub(r"--([a-z{][a-z{}-]*)", lambda found: found[1].replace("-", "_"), text)
 
 

@@ -34,6 +34,7 @@ from playground.files.project_file import project_bytes, project_from
 from playground.files.report import report
 from playground.messages import Refusal, mark
 from playground.network.links import ACTIVATION_PARAMETER, BIAS
+from playground.posterior.draws import NOT_MIXED, Method
 from playground.posterior.gaussian import Curvature
 from playground.topics import layer_weights, recipe, retraining
 from playground.topics.backprop import trace
@@ -62,13 +63,16 @@ class Project:
     # How `train` ends, unless it is told otherwise.
     _early_stopping: bool = False
     _evidence: bool = False
+    _method: Method | None = None
+    _draws: int | None = None
 
     def __repr__(self) -> str:
         return repr(self._engine)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """When another library copies a project or sends it to a process, it travels as its file would."""
-        return _from_bytes, (project_bytes(self._engine), self._early_stopping, self._evidence)
+        ending = self._early_stopping, self._evidence, self._method, self._draws
+        return _from_bytes, (project_bytes(self._engine), *ending)
 
     def _repr_html_(self) -> str:
         return notebook.project_html(self._engine)
@@ -149,29 +153,40 @@ class Project:
         *,
         early_stopping: bool | None = None,
         evidence: bool | None = None,
+        posterior: Method | None = None,
+        draws: int | None = None,
         progress: bool = True,
     ) -> "Project":
         """The project after that many more epochs; fewer if the run stops by itself.
 
-        Then `early_stopping` returns to the best epoch, or `evidence` runs the evidence procedure. Both are
-        by default as `new_project` was told. After Ctrl+C, the exception's `project` has the epochs so far.
+        Then `early_stopping` returns to the best epoch, or `evidence` runs the evidence procedure.
+        `posterior` finds one by "laplace", "variational" or "hmc", the last with `draws` for each chain. All
+        are by default as `new_project` was told.
+        After Ctrl+C, the exception's `project` has the epochs so far.
         """
         options = {
             "epochs": keywords.whole("epochs", epochs),
             "early_stopping": self._early_stopping if early_stopping is None else early_stopping,
             "evidence": self._evidence if evidence is None else evidence,
+            "posterior": self._method if posterior is None else posterior,
+            "draws": self._draws if draws is None and posterior in (None, "hmc") else draws,
         }
         self._engine.dataset.require_examples()
-        plan, latest = keywords.recipe_from(options), self._engine
+        plan = keywords.recipe_from(options)
+        start = latest = recipe.with_prior_for(plan, self._engine)
         with naming_keywords():
             plan.check()
             recipe.check_finish(plan, latest)
         try:
             with one_thread(), waiting.shown("Training", progress) as tell:
-                for latest in retraining.training(self._engine, plan.epochs, tell, every=0):  # noqa: B007
+                for latest in retraining.training(start, plan.epochs, tell, every=0):  # noqa: B007
                     pass
             if latest.run.stopped != "diverged":
-                with one_thread(plan.evidence), waiting.shown("Evidence", progress) as tell:
+                title = "Posterior" if plan.posterior else "Evidence"
+                with (
+                    one_thread(plan.evidence or bool(plan.posterior)),
+                    waiting.shown(title, progress) as tell,
+                ):
                     latest = recipe.finished(plan, latest, progress=tell)
         except KeyboardInterrupt as interrupt:
             vars(interrupt)["project"] = replace(self, _engine=latest)
@@ -179,6 +194,7 @@ class Project:
             raise
         if latest.run.stopped == "diverged":
             warnings.warn(f"Training diverged after epoch {latest.epoch}. Lower rate or decay.", stacklevel=2)
+        _warn_if_unmixed(latest)
         return replace(self, _engine=latest)
 
     def with_weights(self, weights: np.typing.ArrayLike) -> "Project":
@@ -230,6 +246,8 @@ class Project:
 
         A DataFrame's columns are matched by name. An array has the columns of `input_names`.
         """
+        if not most_probable:
+            _warn_if_unmixed(self._engine)
         return self._engine.predict(input_rows(self._engine, inputs), most_probable=most_probable)
 
     def spread(self, inputs: Any) -> Array:
@@ -239,6 +257,7 @@ class Project:
             project.posterior or project.objective.head.is_density
         ):
             raise Refusal('A spread needs a regression with evidence=True or task="mixture".')
+        _warn_if_unmixed(project)
         spread = estimates(project, project.dataset.filled(rows)).spread if len(rows) else None
         spread = np.empty((0, len(self.output_names))) if spread is None else spread
         is_left_out = np.isnan(rows).any(axis=1, keepdims=True) & (not project.dataset.fills_gaps)
@@ -246,7 +265,7 @@ class Project:
 
     @property
     def posterior(self) -> Posterior | None:
-        """What `evidence=True` or `with_posterior` has found. More training drops it."""
+        """What `evidence=True`, `posterior=` or `with_posterior` has found. More training drops it."""
         found = self._engine.posterior
         return None if found is None else posterior_from(found, len(self.output_names))
 
@@ -328,8 +347,15 @@ class Project:
         return Surface(*map(locked, arrays))
 
 
-def _from_bytes(data: bytes, early_stopping: bool, evidence: bool) -> Project:
-    return Project(project_from(data, Path("project")), early_stopping, evidence)
+def _warn_if_unmixed(project: engine.Project) -> None:
+    if (posterior := project.posterior) and posterior.chains and posterior.is_unmixed:
+        longer = posterior.chains.diagnostics.longer
+        advice = f' Try train(0, posterior="hmc", draws={longer}).' if longer else ""
+        warnings.warn(NOT_MIXED + advice, stacklevel=3)
+
+
+def _from_bytes(data: bytes, *ending: Any) -> Project:
+    return Project(project_from(data, Path("project")), *ending)
 
 
 def _weights_like(name: str, values: np.typing.ArrayLike, present: Array) -> Array:

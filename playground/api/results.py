@@ -74,7 +74,10 @@ class Surface(Brief):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior(Brief):
-    """The Laplace approximation N(mean, covariance) over the weights `project.weights[indices]`."""
+    """A posterior over the weights `project.weights[indices]`, by the `method` that predicts.
+
+    `gamma`, `log_evidence` and `is_at_mode` are always those of the Laplace approximation.
+    """
 
     mean: Array
     indices: Array
@@ -85,6 +88,12 @@ class Posterior(Brief):
     gamma: float
     log_evidence: float | None
     is_at_mode: bool
+    method: str
+    # Of a variational fit: its lower bound on the log evidence.
+    bound: float | None
+    # Of the sampler: the kept weights, `(chains, draws, len(indices))`, and whether the chains have mixed.
+    samples: Array | None
+    has_mixed: bool | None
     _root: Array = field(repr=False)
 
     @property
@@ -94,13 +103,25 @@ class Posterior(Brief):
 
 def posterior_from(found: gaussian.Posterior, targets: int) -> Posterior:
     betas = found.betas * targets if len(found.betas) == 1 else found.betas
+    mean, root = found.weights[found.numbers], found.root
+    fit = found.variational if found.method == "variational" else None
+    chains = found.chains if found.method == "hmc" else None
+    if fit:
+        mean, root = fit.means[-1], np.diag(fit.deviations[-1])
+    if chains:
+        mean = chains.draws.mean(axis=0)
+        root = (chains.draws - mean).T / np.sqrt(len(chains.draws) - 1)
     return Posterior(
-        locked(found.weights[found.numbers]),
+        locked(mean),
         locked(found.numbers, int),
         locked(found.alphas),
         locked(betas) if betas else None,
         found.gamma,
         found.log_evidence,
         found.is_at_mode,
-        found.root,
+        found.method,
+        float(fit.bounds[-1]) if fit else None,
+        locked(chains.samples) if chains else None,
+        chains.diagnostics.has_mixed if chains else None,
+        root,
     )

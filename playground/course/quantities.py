@@ -55,6 +55,11 @@ class Quantities:
             "dead_units": lambda: len(measure_flow(project, project.weights).dead),
             "kept_runs": lambda: len(project.kept_runs),
             "has_posterior": lambda: project.posterior is not None,
+            "has_mixed": lambda: bool(
+                project.posterior
+                and project.posterior.chains
+                and project.posterior.chains.diagnostics.has_mixed
+            ),
             "example_error": lambda: self._trace.error,
             "error_after_update": lambda: self._trace.error_after,
             "predict": lambda: self._predict,

@@ -33,6 +33,15 @@ class Predictions:
     unseen: dict[str, tuple[str, ...]]
     # By line number, why a line was skipped. Empty lines and the header are not listed.
     skipped: dict[int, str]
+    # They come from a sampler that has not mixed. A last column then says so in every row.
+    is_unmixed: bool = False
+
+
+def with_mixing_warning(columns: Columns, is_unmixed: bool) -> Columns:
+    """A table travels without the words that stood beside it, so it carries this warning itself."""
+    if not is_unmixed:
+        return columns
+    return [*columns, ("warning", ["the sampler has not mixed"] * len([*columns[0][1]]))]
 
 
 def expected_table(project: Project) -> Table:
@@ -71,12 +80,13 @@ def predict_table(
             "Line {line}: these inputs are too large to compute with.", line=int(table.lines[overflowing[0]])
         )
     return Predictions(
-        _columns(project, found, usable),
+        with_mixing_warning(_columns(project, found, usable), project.is_unmixed),
         len(usable),
         int((~usable).sum()),
         int(inputs.gaps[usable].sum()),
         inputs.unseen,
         reading.skipped,
+        project.is_unmixed,
     )
 
 

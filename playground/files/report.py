@@ -1,31 +1,42 @@
 """A project's results in a few plain numbers, for scripts."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
+from msgspec import structs
 
 from playground.arrays import Array
 from playground.data.dataset import Part
-from playground.data.input_rows import subset
+from playground.data.input_rows import row_blocks, subset
 from playground.data.sources import table_of
 from playground.files.estimates import estimates
 from playground.network.heads import HEADS
+from playground.posterior.draws import CHAINS, NOT_MIXED
+from playground.posterior.gaussian import Posterior
 from playground.project import Project
 from playground.topics.bayes.evidence import evidence_of
+from playground.topics.bayes.methods import gaussian_log_loss, log_loss
 from playground.topics.fit.noise import weighted
 from playground.topics.fit.scores import assess, score_of
 from playground.training.objective import Objective
 
 
-def _gaussian_nll(residuals: Array, deviations: Array) -> float:
-    terms = 0.5 * (residuals / deviations) ** 2 + np.log(np.sqrt(2 * np.pi) * deviations)
-    return float(terms.sum(axis=1).mean())
+def _averaged_nll(project: Project, posterior: Posterior, part: Part) -> float:
+    examples, rows = project.dataset.examples, project.dataset.rows[part]
+    total, start = 0.0, 0
+    for block in row_blocks(subset(examples.inputs, rows)):
+        targets = examples.targets[rows[start : start + len(block)]]
+        total, start = total + len(block) * log_loss(project, posterior, block, targets), start + len(block)
+    return total / len(rows)
 
 
 def _class_nll(project: Project, part: Part, probabilities: Array) -> float:
     batch, function = project.dataset.batches[part], project.objective.head.function
     if project.posterior is None:  # The net inputs stay finite even where a probability rounds to 0.
         return float(Objective(project.network, HEADS[function]).error(project.weights, batch))
+    if project.posterior.method != "laplace":
+        return _averaged_nll(project, project.posterior, part)
     from scipy.special import xlogy  # Not needed to open the window.
 
     targets = batch.targets.T
@@ -52,9 +63,11 @@ def _part_report(project: Project, noise: Array | None, part: Part) -> dict[str,
     report["rmse"] = score.rmse
     if noise is None:  # A mixture's error is already the negative log likelihood, of the scaled targets.
         report["nll"] = report["error"] + float(np.log(dataset.target_scaling.scale).sum())
+    elif project.posterior and project.posterior.method != "laplace":
+        report["nll"] = _averaged_nll(project, project.posterior, part)
     # A fit without any residual has no finite likelihood.
     elif (deviations := noise if found.spread is None else found.spread).all():
-        report["nll"] = _gaussian_nll(found.expected - targets, deviations)
+        report["nll"] = gaussian_log_loss(found.expected - targets, deviations)
     return report
 
 
@@ -73,6 +86,24 @@ def _evidence_report(project: Project) -> dict[str, object]:
         "converged": evidence.ending == "converged",
     }
     return {"evidence": figures}
+
+
+def _posterior_report(project: Project, parts: Mapping[str, Mapping[str, float | None]]) -> dict[str, object]:
+    if (posterior := project.posterior) is None:
+        return {}
+    held_out = next((part for part in ("test", "validation") if part in parts), None)
+    figures: dict[str, object] = {
+        "method": posterior.method,
+        "held_out": held_out,
+        "nll": parts[held_out].get("nll") if held_out else None,
+    }
+    if posterior.method == "laplace":
+        figures |= {"at_mode": posterior.is_at_mode, "log_evidence": posterior.log_evidence}
+    elif posterior.method == "variational" and (fit := posterior.variational):
+        figures |= {"bound": float(fit.bounds[-1]), "steps": int(fit.steps[-1])}
+    elif chains := posterior.chains:
+        figures |= {"chains": CHAINS, **structs.asdict(chains.diagnostics), "mixed": not posterior.is_unmixed}
+    return {"posterior": figures, **({"warning": NOT_MIXED} if posterior.is_unmixed else {})}
 
 
 def report(project: Project) -> dict[str, object]:
@@ -98,4 +129,5 @@ def report(project: Project) -> dict[str, object]:
         "epochs": project.run.history.kept[-1].epoch,
         **parts,
         **_evidence_report(project),
+        **_posterior_report(project, parts),
     }

@@ -5,7 +5,7 @@ Several targets each have a βₖ of their own, and β is pooled from those in t
 Everything is in the units that the network is trained in.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from playground.arrays import Array, Indices
 from playground.messages import mark
+from playground.posterior.draws import Chains, Method, Variational
 from playground.training.penalties.regularization import Regularization
 
 Curvature = Literal["outer_product", "exact"]
@@ -101,6 +102,54 @@ class Posterior:
     evidence: Evidence | None = None
     # One for each target; empty if all targets share one β.
     targets: tuple[Noise, ...] = ()
+    # What the other two methods have found under the same α and β, and which of the three predicts.
+    variational: Variational | None = None
+    chains: Chains | None = None
+    method: Method = "laplace"
+    # A picture averages over no more than this many draws. With None, all are used.
+    most_draws: int | None = None
+
+    @property
+    def methods(self) -> list[Method]:
+        """Those that it can predict by."""
+        found: dict[Method, object] = {"laplace": self, "variational": self.variational, "hmc": self.chains}
+        return [method for method, result in found.items() if result is not None]
+
+    def by(self, method: Method, most_draws: int | None = None) -> "Posterior":
+        """The same posterior, predicting by one of its `methods`."""
+        is_same = (method, most_draws) == (self.method, self.most_draws)
+        return self if is_same else replace(self, method=method, most_draws=most_draws)
+
+    @property
+    def is_unmixed(self) -> bool:
+        """Whether its predictions come from chains that have not mixed."""
+        return self.method == "hmc" and self.chains is not None and not self.chains.diagnostics.has_mixed
+
+    @property
+    def nbytes(self) -> int:
+        fit, chains = self.variational, self.chains
+        return (
+            self.root.nbytes + (2 * fit.means.nbytes if fit else 0) + (chains.samples.nbytes if chains else 0)
+        )
+
+    def as_weights(self, points: Array) -> Array:
+        """Turn `(draws, len(numbers))` values of the weights that it covers into whole weight vectors."""
+        if len(self.numbers) == self.weights.size:
+            return points
+        weights = np.tile(self.weights, (len(points), 1))
+        weights[:, self.numbers] = points
+        return weights
+
+    def drawn_weights(self) -> Array:
+        """What the variational fit or the sampler averages over, `(draws, W)`."""
+        source = self.variational if self.method == "variational" else self.chains
+        assert source is not None
+        return self.as_weights(source.draws[: self.most_draws])
+
+    @property
+    def conditional_deviations(self) -> Array:
+        """1/√Aᵢᵢ: the standard deviation of each weight that it covers, if all others are held fixed."""
+        return 1 / np.linalg.norm(np.linalg.inv(self.root), axis=0)  # type: ignore[no-any-return]
 
     @property
     def betas(self) -> tuple[float, ...]:

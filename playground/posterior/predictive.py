@@ -12,6 +12,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.network.dual import directional_derivative
 from playground.network.special import log_softmax, logistic
+from playground.posterior import averaging
 from playground.posterior.gaussian import Posterior
 from playground.progress import Progress, unobserved
 from playground.training.chunks import spans
@@ -64,8 +65,11 @@ def _linearized(
 def bands(project: Project, posterior: Posterior, rows: Array, progress: Progress = unobserved) -> Bands:
     assert posterior.beta is not None
     scaling = project.dataset.target_scaling
-    chunks = [(y, np.linalg.norm(f, axis=-1)) for y, f in _linearized(project, posterior, rows, progress)]
-    mean, deviations = map(np.vstack, zip(*chunks, strict=True))
+    if posterior.method == "laplace":
+        chunks = [(y, np.linalg.norm(f, axis=-1)) for y, f in _linearized(project, posterior, rows, progress)]
+        mean, deviations = map(np.vstack, zip(*chunks, strict=True))
+    else:
+        mean, deviations = averaging.moments(project, posterior, rows, progress)
     noise = np.broadcast_to(scaling.scale / np.sqrt(posterior.betas), mean.shape)
     return Bands(scaling.undo(mean), noise, deviations * scaling.scale)
 
@@ -94,7 +98,9 @@ def _moderated_logits(logits: Array, factors: Array) -> Array:
 
 
 def moderated(project: Project, posterior: Posterior, rows: Array, progress: Progress = unobserved) -> Array:
-    """The network's probabilities, averaged over the posterior."""
+    """The network's probabilities, averaged over the posterior. Draws also move a regression's mean."""
+    if posterior.method != "laplace":
+        return project.dataset.target_scaling.undo(averaging.moments(project, posterior, rows, progress)[0])
     head, chunks = project.objective.head, _linearized(project, posterior, rows, progress)
     if head.function == "softmax":
         return np.vstack([head.output(_sampled_logits(*chunk)).mean(axis=-1) for chunk in chunks])

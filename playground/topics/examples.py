@@ -56,6 +56,12 @@ def sine_at_a_mode() -> Project:
     )
 
 
+def gap_at_a_mode() -> Project:
+    """Few weights under a firm prior, so that a sampler mixes soon."""
+    data, decay = Data(Generated("gap", 30, 0.3), validation=0.5), Regularization(l2=0.01, biases=True)
+    return Project.start(Experiment(data, _hidden(2), regularization=decay, training=_BFGS)).train(200)
+
+
 def overfitted_classes() -> Project:
     data = Data(Generated("mixture", 200, 0.0), validation=0.5)
     return Project.start(Experiment(data, _hidden(4), training=_BFGS)).train(40)

@@ -116,7 +116,7 @@ def project_by(recipe: Recipe, network: ImportedNetwork, table: Table | None = N
     project = replace(project, experiment=old).with_settings(
         structs.replace(old, training=training, regularization=regularization)
     )
-    if recipe.evidence or recipe.early_stopping:
+    if recipe.evidence or recipe.early_stopping or recipe.posterior:
         project.dataset.require_examples()
     check_finish(recipe, project)
     return replace(project, trained_with=None)

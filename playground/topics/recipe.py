@@ -13,11 +13,15 @@ from playground.network.architecture import Architecture
 from playground.network.editing import usual_layers
 from playground.network.initialization import Initialization
 from playground.network.layers import Dense, Layer
+from playground.posterior.draws import USUAL_DRAWS, Method, check_draws
 from playground.posterior.gaussian import Round
-from playground.progress import Progress, unobserved
+from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.topics.bayes import obstacles
-from playground.topics.bayes.evidence import by_evidence
+from playground.topics.bayes.evidence import by_evidence, trained_to_mode
+from playground.topics.bayes.laplace import decays
+from playground.topics.bayes.methods import with_method
+from playground.topics.retraining import with_penalties
 from playground.training.optimizers.table import OPTIMIZERS, Training
 from playground.training.penalties.regularization import Regularization
 
@@ -37,6 +41,8 @@ class Recipe(TableChoices):
     validation: float | None = None
     early_stopping: bool = False
     evidence: bool = False
+    posterior: Method | None = None
+    draws: int | None = None
     raw: bool = False
     seed: int | None = None
     split_seed: int | None = None
@@ -47,6 +53,12 @@ class Recipe(TableChoices):
             raise Refusal("--components goes with --task mixture.")
         if self.evidence and self.early_stopping:
             raise Refusal("--evidence trains to a minimum, so it cannot go with --early-stopping.")
+        if self.posterior and self.early_stopping:
+            raise Refusal("--posterior trains to a minimum, so it cannot go with --early-stopping.")
+        if self.draws is not None:
+            if self.posterior != "hmc":
+                raise Refusal("--draws goes with --posterior hmc.")
+            check_draws(self.draws)
         if self.epochs < 0:
             raise Refusal("The number of epochs cannot be negative.")
 
@@ -65,6 +77,17 @@ def validation_share(recipe: Recipe, table: Table) -> float:
     return Data().validation if recipe.early_stopping else usual_validation(table)
 
 
+def _decays_biases(recipe: Recipe) -> bool:
+    """A posterior needs a prior on the biases too. The evidence procedure gives them one itself."""
+    return recipe.posterior is not None and not recipe.evidence
+
+
+def with_prior_for(recipe: Recipe, project: Project) -> Project:
+    """For a project that was started without a thought of a posterior."""
+    is_missing = _decays_biases(recipe) and not project.experiment.regularization.biases
+    return with_penalties(project, biases=True) if is_missing else project
+
+
 def started(recipe: Recipe, table: Table, known: Sequence[Dataset] = ()) -> Project:
     """The untrained project. One of the `known` data sets is used if it fits."""
     seed: dict[str, Any] = {} if recipe.seed is None else {"seed": recipe.seed}
@@ -76,7 +99,7 @@ def started(recipe: Recipe, table: Table, known: Sequence[Dataset] = ()) -> Proj
         Architecture(hidden=_hidden(recipe)),
         "mixture" if recipe.task == "mixture" else None,
         initialization=Initialization(**seed),
-        regularization=Regularization(l2=recipe.decay),
+        regularization=Regularization(l2=recipe.decay, biases=_decays_biases(recipe)),
         training=Training(recipe.optimizer, rate, recipe.batch),
         head_components=components,
     )
@@ -93,8 +116,11 @@ def check_finish(recipe: Recipe, project: Project) -> None:
     """Refuse, before any training, what `finished` could not do with this project."""
     if recipe.early_stopping and "validation" not in project.dataset.rows:
         raise Refusal("Early stopping needs validation rows: raise --validation.")
-    if recipe.evidence:
+    if recipe.evidence or recipe.posterior:
         obstacles.check(project)
+    needs_prior = recipe.posterior in ("variational", "hmc") and not recipe.evidence
+    if needs_prior and not decays(project)[obstacles.uncertain_weights(project)].all():
+        raise Refusal("This --posterior needs a prior on every weight: give --decay, or add --evidence.")
 
 
 def require_not_diverged(project: Project) -> None:
@@ -109,6 +135,14 @@ def finished(
     progress: Progress = unobserved,
 ) -> Project:
     """What is done to a network once it is trained. `tell` hears of each round of the evidence procedure."""
+    if recipe.posterior:
+        first = portion(progress, 0, 0.2)
+        if recipe.evidence:
+            project = by_evidence(project, tell, first)
+        else:
+            require_not_diverged(project := trained_to_mode(project, "outer_product", first))
+        draws = recipe.draws or USUAL_DRAWS
+        return with_method(project, recipe.posterior, draws, progress=portion(progress, 0.2, 1))
     if recipe.evidence:
         return by_evidence(project, tell, progress)
     if recipe.early_stopping:

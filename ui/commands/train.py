@@ -18,7 +18,9 @@ from playground.files.project_file import SUFFIX, save_project
 from playground.files.report import report
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS
+from playground.posterior.draws import METHOD_LABELS, NOT_MIXED
 from playground.posterior.gaussian import Round
+from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.recipe import Recipe, finished, require_not_diverged, started
 from playground.training.optimizers.table import OPTIMIZERS
@@ -74,6 +76,8 @@ def training_parser(command: str, description: str) -> Parser:
     add("--validation", type=float, metavar="SHARE", help=tr("default: 0.3, or 0 for under 20 rows"))
     add("--early-stopping", action="store_true", help=tr("keep the epoch with the lowest validation error"))
     add("--evidence", action="store_true", help=tr("then set the decay by the evidence; keep the posterior"))
+    add("--posterior", choices=list(METHOD_LABELS), help=tr("then find this posterior, and predict with it"))
+    add("--draws", type=int, metavar="N", help=tr("of each chain of --posterior hmc; default: 400"))
     add("--raw", action="store_true", help=tr("do not standardize"))
     add("--seed", type=int, metavar="S", help=tr("for the split, the weights and the order of examples"))
     add("--split-seed", type=int, metavar="S", help=tr("for the split alone; default: as --seed"))
@@ -93,6 +97,25 @@ def _trained(project: Project, epochs: int) -> Project:
             print(f"epoch {project.epoch} of {epochs}: training error {error:.4g}", file=sys.stderr)
     require_not_diverged(project)
     return project
+
+
+def _posterior_progress() -> Progress:
+    reported = time.monotonic()
+
+    def tell(share: float) -> None:
+        nonlocal reported
+        if time.monotonic() > reported + _PROGRESS_SECONDS:
+            reported = time.monotonic()
+            print(f"posterior: {share:.0%}", file=sys.stderr)
+
+    return tell
+
+
+def _print_mixing(project: Project) -> None:
+    if (posterior := project.posterior) and posterior.chains and posterior.is_unmixed:
+        longer = posterior.chains.diagnostics.longer
+        advice = [tr("Try --draws {count}.", count=longer)] if longer else []
+        print(tr(NOT_MIXED), *advice, file=sys.stderr)
 
 
 def print_round(found: Round) -> None:
@@ -139,7 +162,11 @@ def train(argument_list: Sequence[str]) -> None:
         reading = read_as_chosen(arguments.data, recipe, arguments.test)
         project = started(recipe, reading.table)
     print_findings(arguments, reading, project.dataset)
-    project = finished(recipe, _trained(project, recipe.epochs), print_round)
+    project = _trained(project, recipe.epochs)
+    project = finished(
+        recipe, project, print_round, _posterior_progress() if recipe.posterior else unobserved
+    )
+    _print_mixing(project)
     if arguments.out is not None:
         save_project(project.restored() if arguments.early_stopping else project, arguments.out)
     print(json.dumps(results(recipe, reading, project), ensure_ascii=False))

@@ -16,7 +16,7 @@ from . import names
 from .figure import Figure
 from .names import output_names
 from .network.kernels import cell_at, fitted
-from .prediction import Prediction, score_text
+from .prediction import Prediction, posterior_words, score_text
 
 _LEAST_ROW, _TALLEST_ROW = 11.5, 44
 # From this height of a row, a long name stands above its bar.
@@ -63,7 +63,7 @@ class ImagePrediction(Figure):
         if self._has_classes and not dataset.has_examples:
             self.caption = tr("Each class’s probability for this image; ◆ marks the target that you chose.")
         if prediction.scene.is_moderated:
-            self.caption = tr("The probabilities are moderated by the project’s posterior.")
+            self.subtitle, self.caption = posterior_words(prediction.project, self.subtitle)
         self.hint = tr("Draw on the image · right button erases · arrow keys nudge")
         if self._has_classes and not dataset.has_examples:
             self.hint = tr("Draw on the image · click a class to make it the target ◆")

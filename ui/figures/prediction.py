@@ -10,8 +10,10 @@ from PySide6.QtGui import QMouseEvent
 from playground.arrays import Array
 from playground.course.books import Letters
 from playground.data.dataset import PARTS, Dataset, Point
+from playground.files.predictions import with_mixing_warning
 from playground.files.spreadsheet import Columns
 from playground.network.links import Unit
+from playground.posterior.draws import NOT_MIXED
 from playground.project import Project
 from playground.topics.density.density_map import DensityMap
 from playground.topics.fit.scene import Scene, magnified
@@ -69,6 +71,15 @@ def score_text(assessment: Assessment | None) -> str:
     return tr("{part} RMSE {value}", part=tr(PARTS[part]), value=short(score.rmse or 0.0))
 
 
+def posterior_words(project: Project, subtitle: str) -> tuple[str, str]:
+    """The subtitle and the caption of predictions that the project's posterior has changed."""
+    if project.is_unmixed:
+        return tr("the sampler has not mixed"), tr(NOT_MIXED)
+    if project.dataset.task == "regression":
+        return subtitle, tr("The predictions are averaged over the project’s posterior.")
+    return subtitle, tr("The probabilities are moderated by the project’s posterior.")
+
+
 class PredictionPlot(FitPlot):
     name = "prediction"
     # The point in data units, the row of the example under it or None, and whether it was the right button.
@@ -101,7 +112,7 @@ class PredictionPlot(FitPlot):
         scene = self.scene
         marks, keys = self._map() if is_map else self._curves()
         if scene.is_moderated:
-            self.caption = tr("The probabilities are moderated by the project’s posterior.")
+            self.subtitle, self.caption = posterior_words(prediction.project, self.subtitle)
         if scene.boundary is not None:
             marks["boundary"] = Line(scene.boundary, theme.color("ink"), 1.5)
         if scene.optimal_boundary is not None:
@@ -253,11 +264,12 @@ class PredictionPlot(FitPlot):
         for column, values in zip((0, 1 if len(grid) == 2 else 1 + shown.output), further.T, strict=True):
             columns[column] = np.r_[columns[column], values]
         lines = {"spread": shown.density.spread, "mode": shown.density.mode} if shown.density else {}
-        return [
+        table: Columns = [
             ("series", [name for name, members in series for _ in members]),
             *zip(names, columns, strict=True),
             *((name, [*values.tolist(), *[None] * len(rows)]) for name, values in lines.items()),
         ]
+        return with_mixing_warning(table, scene.is_moderated and shown.project.is_unmixed)
 
     def row_at(self, point: QPointF, within: float = 7) -> int | None:
         return found[0] if (found := self.example_at(point, within)) else None

@@ -253,7 +253,7 @@ def _within_limits(past: tuple[UndoStep, ...], present: Project) -> tuple[UndoSt
         source = project.experiment.data.source
         size = sum(record.nbytes for record in filter(is_new, history.records)) if is_new(history) else 0
         size += sum(array.nbytes for array in filter(is_new, (project.weights, *project.run.memory.arrays)))
-        size += posterior.root.nbytes if posterior and is_new(posterior) else 0
+        size += posterior.nbytes if posterior and is_new(posterior) else 0
         size += sum(
             seed.nbytes for run in filter(is_new, project.kept_runs) for seed in filter(is_new, run.seeds)
         )

@@ -24,10 +24,22 @@ NOT_MODERATED = mark(
     "The model is the network at its most probable weights, without the posterior. Its probabilities are not "
     "moderated as the app’s are; “playground predict --most-probable” gives the model’s numbers."
 )
+NOT_AVERAGED = mark(
+    "The model is the network at its most probable weights, and not the app’s average over drawn weights. "
+    "“playground predict --most-probable” gives the model’s numbers."
+)
 WITHOUT_SPREAD = mark(
     "The model is the network at its most probable weights, without the posterior. "
     "It gives the app’s predictions, but not their spread."
 )
+
+
+def _posterior_notes(project: Project) -> tuple[str, ...]:
+    if project.posterior is None:
+        return ()
+    if project.posterior.method != "laplace":
+        return (NOT_AVERAGED,)
+    return (NOT_MODERATED if project.is_moderated else WITHOUT_SPREAD,)
 
 
 @dataclass(frozen=True)
@@ -112,7 +124,7 @@ def describe(project: Project) -> Model:
         dataset.examples.image,
         project.network.architecture.shapes,
         head if isinstance(head := project.objective.head, MixtureHead) else None,
-        () if project.posterior is None else (NOT_MODERATED if project.is_moderated else WITHOUT_SPREAD,),
+        _posterior_notes(project),
     )
 
 

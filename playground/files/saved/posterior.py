@@ -1,11 +1,13 @@
 """A posterior over the weights."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from playground.files.saved.arrays import finite, packed, unpacked
+from playground.posterior.draws import CHAINS, STAGES, Chains, Diagnostics, Method, Variational, spacing_of
 from playground.posterior.gaussian import Curvature, Evidence, Noise, Posterior
 from playground.project import Project
 from playground.topics.bayes import obstacles
@@ -22,20 +24,55 @@ class SavedPosterior(Struct, forbid_unknown_fields=True):
     log_evidence: float | None
     evidence: Evidence | None
     targets: tuple[Noise, ...] = ()
+    method: Method = "laplace"
+    has_variational: bool = False
+    sampler: Diagnostics | None = None
+
+
+_OF_LAPLACE = ("curvature", "beta", "gain", "log_evidence", "evidence", "targets")
 
 
 def saved_posterior(project: Project) -> tuple[SavedPosterior | None, bytes]:
     if (found := project.posterior) is None:
         return None, b""
-    fields = SavedPosterior(*(getattr(found, name) for name in SavedPosterior.__struct_fields__))
-    return fields, packed(found.alphas, found.gammas, found.eigenvalues, found.root)
+    fit, chains = found.variational, found.chains
+    fields = SavedPosterior(
+        **{name: getattr(found, name) for name in _OF_LAPLACE},
+        method=found.method,
+        has_variational=fit is not None,
+        sampler=chains.diagnostics if chains else None,
+    )
+    arrays = [found.alphas, found.gammas, found.eigenvalues, found.root]
+    arrays += [fit.means, fit.deviations, fit.bounds] if fit else []
+    arrays += [chains.samples, chains.trace] if chains else []
+    return fields, packed(*arrays)
+
+
+def _with_draws(posterior: Posterior, saved: SavedPosterior, arrays: bytes) -> Posterior:
+    """`arrays` holds the variational records, and then the chains, if there are any."""
+    count, records = len(posterior.numbers), STAGES + 1 if saved.has_variational else 0
+    kept = saved.sampler.draws // spacing_of(saved.sampler.draws) if saved.sampler else 0
+    ends = np.cumsum([records * count, records * count, records, CHAINS * kept * count, CHAINS * kept])
+    means, deviations, bounds, samples, trace = np.split(finite(unpacked(arrays, int(ends[-1]))), ends[:-1])
+    if records:
+        fit = Variational(means.reshape(records, count), deviations.reshape(records, count), bounds)
+        posterior = replace(posterior, variational=fit)
+    if saved.sampler:
+        chains = Chains(samples.reshape(CHAINS, kept, count), trace.reshape(CHAINS, kept), saved.sampler)
+        posterior = replace(posterior, chains=chains)
+    if saved.method not in posterior.methods or (deviations <= 0).any():
+        raise ValueError("the posterior lacks what its method needs")
+    if len(posterior.methods) > 1:
+        obstacles.check_proper(posterior)
+    return posterior.by(saved.method)
 
 
 def with_posterior(project: Project, saved: SavedPosterior, arrays: bytes) -> Project:
-    """`arrays` holds one row each of α, γ and the eigenvalues, followed by the rows of `root`."""
+    """`arrays` holds one row each of α, γ and the eigenvalues, then the rows of `root`, then the draws."""
     obstacles.check(project)
     numbers = obstacles.uncertain_weights(project)
-    rows = finite(unpacked(arrays, len(numbers) + 3, len(numbers)))
+    length = 8 * (len(numbers) + 3) * len(numbers)
+    rows = finite(unpacked(arrays[:length], len(numbers) + 3, len(numbers)))
     (alphas, gammas, eigenvalues), root = rows[:3], rows[3:]
     is_regression = project.dataset.task == "regression"
     if (saved.beta is None) == is_regression or not _noises_fit(project, saved.targets):
@@ -52,9 +89,9 @@ def with_posterior(project: Project, saved: SavedPosterior, arrays: bytes) -> Pr
         gammas=gammas,
         root=root,
         eigenvalues=eigenvalues,
-        **structs.asdict(saved),
+        **{name: getattr(saved, name) for name in _OF_LAPLACE},
     )
-    return project.with_posterior(posterior)
+    return project.with_posterior(_with_draws(posterior, saved, arrays[length:]))
 
 
 def _noises_fit(project: Project, targets: tuple[Noise, ...]) -> bool:

@@ -82,10 +82,15 @@ def grounds(
     section: Section,
     is_marginal: bool,
     progress: Progress = unobserved,
+    reach: Array | None = None,
 ) -> Iterator[Ground]:
-    """Yields ever finer surfaces, in a window that holds the marginal or else the conditional ellipse."""
+    """Yields ever finer surfaces, in a window that holds the marginal or else the conditional ellipse.
+
+    With `reach`, the window goes that far from the center along each axis.
+    """
     objective, batch = posterior_objective(project, posterior), project.dataset.batches["training"]
-    reach = _REACH * np.sqrt((section.marginal if is_marginal else section.conditional).diagonal())
+    if reach is None:
+        reach = _REACH * np.sqrt((section.marginal if is_marginal else section.conditional).diagonal())
     (left, bottom), (right, top) = (section.center - reach).tolist(), (section.center + reach).tolist()
     if not (left < right and bottom < top):
         raise Refusal("The posterior is too narrow here to be drawn.")

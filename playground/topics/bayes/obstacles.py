@@ -10,6 +10,7 @@ from playground.data.transformations import Copies
 from playground.experiment import TASK_HEADS
 from playground.messages import Refusal, mark
 from playground.network.links import BIAS
+from playground.posterior.gaussian import Posterior
 from playground.project import Project
 from playground.topics.retraining import with_penalties
 from playground.training.penalties.regularization import L2, WEIGHT_SUMS
@@ -58,6 +59,23 @@ def not_positive_definite() -> Obstacle:
         mark("Give every weight a prior"),
         _with_prior_everywhere,
     )
+
+
+def improper() -> Obstacle:
+    return Obstacle(
+        mark(
+            "Variational inference and the sampler need a prior on every weight and bias. Without one, a "
+            "weight can drift away for ever where the error is flat."
+        ),
+        mark("Give every weight a prior"),
+        _with_prior_everywhere,
+    )
+
+
+def check_proper(posterior: Posterior) -> None:
+    """The Laplace approximation looks only near the mode, so it can do without a prior where these cannot."""
+    if not posterior.alphas.all():
+        raise improper()
 
 
 def check(project: Project) -> None:

@@ -73,12 +73,12 @@ class LogLosses:
     moderated: float
 
 
-def _computable(*arrays: Array) -> None:
+def require_computable(*arrays: Array) -> None:
     if not all(np.isfinite(each).all() for each in arrays):
         raise Refusal("With these weights the predictions are too large to compute.")
 
 
-def _held_out(dataset: Dataset) -> Part:
+def held_out(dataset: Dataset) -> Part:
     """The test rows are for the end, so they serve only where there are no validation rows."""
     return "validation" if "validation" in dataset.rows else "test" if "test" in dataset.rows else "training"
 
@@ -111,21 +111,21 @@ def slice_of(
     dataset, rows = project.dataset, None
     along = along if along in sliceable(dataset) else sliceable(dataset)[0]
     if along == EXAMPLES:
-        rows = fixed_sample(dataset.rows[_held_out(dataset)], _MOST_SORTED)
+        rows = fixed_sample(dataset.rows[held_out(dataset)], _MOST_SORTED)
         rows = rows[project.network_prediction(dataset.examples.inputs[rows])[:, output].argsort()]
         x, inputs = np.arange(1.0, len(rows) + 1), dataset.examples.inputs[rows]
     else:
         x = _wide_axis(dataset, along, _CURVE_POINTS)
         inputs = grid_rows(dataset.input_means, (along,), (x,))
     found = bands(project, posterior, inputs, progress)
-    _computable(found.mean, found.spread)
+    require_computable(found.mean, found.spread)
     return Slice(project, along, x, inputs, rows, found)
 
 
 def functions_along(cut: Slice, posterior: Posterior, seed: int, linearized: bool) -> Array:
     """Functions drawn from the posterior along the slice, `(DRAWS, points, targets)`."""
     drawn = drawn_functions(cut.project, posterior, cut.inputs, DRAWS, seed, linearized)
-    _computable(drawn)
+    require_computable(drawn)
     return drawn
 
 
@@ -145,12 +145,12 @@ def spread_map(
     inputs = varying_inputs(dataset, plane)
     axes = tuple(_wide_axis(dataset, along, _MAP_POINTS) for along in inputs)
     found = bands(project, posterior, grid_rows(dataset.input_means, inputs, axes), progress)
-    _computable(found.mean, found.spread)
+    require_computable(found.mean, found.spread)
     return SpreadMap(project, inputs, axes, found)
 
 
 def _probabilities(project: Project, scene: Scene, output: int) -> Probabilities:
-    _computable(scene.outputs)
+    require_computable(scene.outputs)
     if len(scene.axes) < 2:
         return Probabilities(scene, {})
     if project.dataset.task == "multiclass":
@@ -172,7 +172,7 @@ def moderation(
     dataset = project.dataset
     scene = replace(scene_of(project, plane, image, output), unit_maps=[])
     is_slow = dataset.task == "multiclass" or project.weights.size > _MOST_WEIGHTS_FOR_FINE_MAP
-    if len(scene.axes) == 2 and is_slow:
+    if len(scene.axes) == 2 and (is_slow or posterior.method != "laplace"):
         axes = tuple(axis[::2] for axis in scene.axes)
         scene = replace(scene, axes=axes, outputs=scene.outputs[:, ::2, ::2])
     rows = grid_rows(dataset.input_means if scene.pixels is None else scene.pixels, scene.inputs, scene.axes)
@@ -183,10 +183,10 @@ def moderation(
 
 def log_losses(project: Project, posterior: Posterior, progress: Progress = unobserved) -> LogLosses:
     dataset = project.dataset
-    part = _held_out(dataset)
+    part = held_out(dataset)
     rows = fixed_sample(dataset.rows[part], MOST_SCORED)
     inputs, targets = dataset.examples.inputs[rows], dataset.examples.targets[rows]
     plain = float(project.objective.error(project.weights, dataset.batch(inputs, targets)))
     after = moderated_log_loss(project, posterior, inputs, targets, progress)
-    _computable(np.array([plain, after]))
+    require_computable(np.array([plain, after]))
     return LogLosses(part, len(rows), plain, after)

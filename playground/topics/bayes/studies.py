@@ -42,7 +42,7 @@ def kept_posterior(project: Project, curvature: Curvature) -> Posterior | None:
 def posterior_of(project: Project, curvature: Curvature, progress: Progress, cache: Cache) -> Posterior:
     """The project's own posterior is preferred, since it carries the β of the evidence procedure."""
     if kept := kept_posterior(project, curvature):
-        return kept
+        return kept.by("laplace")
     known: tuple[Project, Curvature, Posterior] | None = cache.get("posterior")
     if known is None or known[:2] != (project, curvature):
         known = cache["posterior"] = project, curvature, laplace(project, curvature, progress=progress)

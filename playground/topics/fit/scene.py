@@ -12,6 +12,7 @@ from playground.data.generators import Generated, mixture_posterior
 from playground.network.architecture import Architecture
 from playground.network.heads.mixture import MixtureHead
 from playground.network.links import Unit
+from playground.posterior.draws import DRAWS_FOR_A_MAP
 from playground.project import Project
 from playground.topics.grids import grid_rows, joined, level_line
 
@@ -215,15 +216,19 @@ def magnified(project: Project, scene: Scene, output: int, window: Sequence[tupl
 
 def as_predicted(project: Project, scene: Scene, output: int) -> Scene:
     """The scene with the answers of `Project.predict`, where a posterior makes those differ."""
-    if not project.is_moderated:
+    if not (project.is_moderated and project.posterior):
         return scene
-    dataset = project.dataset
+    dataset, method = project.dataset, project.posterior.method
     if scene.pixels is not None:
         return replace(scene, outputs=project.predict(scene.pixels[None])[0], is_moderated=True)
     is_map = len(scene.axes) == 2
     is_slow = is_map and (dataset.task == "multiclass" or project.weights.size > _MANY_UNCERTAIN_WEIGHTS)
+    if is_map and method != "laplace":
+        project, is_slow = project.with_posterior(project.posterior.by(method, DRAWS_FOR_A_MAP)), True
     points = _COARSE_GRID if is_slow else len(scene.axes[0])
     axes, rows, _ = _grid(dataset, scene.inputs, tuple(dataset.input_means), points)
     outputs = project.predict(rows).T.reshape(-1, *map(len, axes))
-    boundary = _boundary(dataset, axes, outputs - 0.5, output) if is_map else None
+    boundary = (
+        _boundary(dataset, axes, outputs - 0.5, output) if is_map and dataset.task != "regression" else None
+    )
     return replace(scene, axes=axes, outputs=outputs, boundary=boundary, is_moderated=True)

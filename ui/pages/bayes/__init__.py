@@ -17,6 +17,7 @@ VIEW = View(
         PageEntry("posterior", mark("Posterior"), _late("posterior.page", "PosteriorPage")),
         PageEntry("evidence", mark("Evidence"), _late("evidence.page", "EvidencePage")),
         PageEntry("comparison", mark("Model comparison"), _late("comparison.page", "ComparisonPage")),
+        PageEntry("three", mark("Three posteriors"), _late("three.page", "ThreePage")),
     ),
     options=BayesOptions,
     load=_late("view", "BayesView"),

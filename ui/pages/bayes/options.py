@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from playground.network.links import Link
+from playground.posterior.draws import FEWEST_DRAWS, MOST_DRAWS, STAGES, USUAL_DRAWS
 from playground.posterior.gaussian import Curvature, Grouping
 from playground.topics.bayes.studies import Ellipse
 
@@ -54,8 +55,16 @@ class PosteriorOptions(Struct, frozen=True, forbid_unknown_fields=True):
     links: tuple[Link, ...] = ()
 
 
+class ThreeOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    # The draws of each chain in the next run of the sampler.
+    draws: Annotated[int, Meta(ge=FEWEST_DRAWS, le=MOST_DRAWS)] = USUAL_DRAWS
+    # The stage of the variational fit that the bound and the ellipse are drawn up to. A movie moves it.
+    stage: Annotated[int, Meta(ge=0, le=STAGES)] = STAGES
+
+
 class BayesOptions(ViewOptions, frozen=True):
     curvature: Curvature = "outer_product"
     posterior: PosteriorOptions = PosteriorOptions()
     evidence: EvidenceOptions = EvidenceOptions()
     comparison: ComparisonOptions = ComparisonOptions()
+    three: ThreeOptions = ThreeOptions()

@@ -1,4 +1,4 @@
-"""The Bayes view: three pages under a row of tabs."""
+"""The Bayes view: its pages under a row of tabs."""
 
 from ...base.text import tr
 from ...panels.pages import PagedView

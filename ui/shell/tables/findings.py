@@ -10,6 +10,7 @@ from playground.data.tables.roles import ASKED
 from playground.data.tables.table import Table
 from playground.files.predictions import Predictions
 from playground.messages import mark
+from playground.posterior.draws import NOT_MIXED
 
 from ...base.text import tr
 
@@ -98,6 +99,8 @@ def findings(reading: Reading, examples: Examples | None) -> Iterator[str]:
 
 
 def prediction_findings(predictions: Predictions) -> Iterator[str]:
+    if predictions.is_unmixed:
+        yield tr(NOT_MIXED)
     if predictions.skipped:
         yield tr("Lines skipped: {lines}.", lines=_skipped(predictions.skipped))
     yield from _unseen(predictions.unseen)

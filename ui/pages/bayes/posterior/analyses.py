@@ -76,8 +76,14 @@ def _spread(frame: Frame, options: PosteriorOptions) -> tuple[object, ...] | Non
     return (frame.options.plane,) if applies else None
 
 
+LAPLACE = _of_posterior(POSTERIOR, studies.posterior_of, lambda frame, options: ())
+TO_THE_MODE = Analysis(
+    MODE,
+    studies.mode,
+    lambda frame: (frame.options[BayesOptions].curvature,) if is_seeking_mode(frame) else None,
+)
 _OF_A_PROJECT = (
-    _of_posterior(POSTERIOR, studies.posterior_of, lambda frame, options: ()),
+    LAPLACE,
     _of_posterior(PICTURE, studies.predictions, _picture),
     _of_posterior(FUNCTIONS, studies.functions, _functions),
     _of_posterior(LOSSES, studies.losses, lambda frame, options: None if _is_regression(frame) else ()),
@@ -88,11 +94,7 @@ _OF_A_PROJECT = (
         lambda frame, options: (options.ellipse, axis_links(frame.project, options)),
         only_sharpens=True,
     ),
-    Analysis(
-        MODE,
-        studies.mode,
-        lambda frame: (frame.options[BayesOptions].curvature,) if is_seeking_mode(frame) else None,
-    ),
+    TO_THE_MODE,
 )
 _EXAMPLE = Example(examples.sine_at_a_mode, _OF_A_PROJECT)
 # The page has a note of its own for a refusal.

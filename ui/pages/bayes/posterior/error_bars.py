@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF
 
 from playground.arrays import Array
 from playground.files.spreadsheet import Columns
+from playground.messages import mark
 from playground.topics.bayes.pictures import EXAMPLES, Slice, SpreadMap, has_spread_map
 from playground.topics.bayes.studies import Functions
 from playground.topics.grids import joined
@@ -28,6 +29,7 @@ class _SlicePlot(FitPlot):
 
     draws_only_results = True
     cut: Slice
+    mean_label = mark("network")
 
     def applies(self, frame: Frame) -> bool:
         self.subtitle, self.output = "", frame.output
@@ -51,7 +53,7 @@ class _SlicePlot(FitPlot):
         self.show_fit(examples, marks)
         parts = zip(dataset.rows, points.part_keys(self.theme, dataset, False), strict=True)
         self.legend.show_keys(
-            [network.key(tr("network")), *keys, *(key for part, key in parts if part in examples.rows)]
+            [network.key(tr(self.mean_label)), *keys, *(key for part, key in parts if part in examples.rows)]
         )
 
     def _span(self, cut: Slice) -> tuple[float, float]:
@@ -93,8 +95,10 @@ class BandsPlot(_SlicePlot):
     def present(self, frame: Frame) -> None:
         self.title = tr("Error bars")
         self.caption = tr("About 95 % of new points should fall within the outer band.")
-        if not self.applies(frame) or (cut := self.take(frame, PICTURE, Slice)) is None:
-            return
+        if self.applies(frame) and (cut := self.take(frame, PICTURE, Slice)):
+            self.show_bands(cut)
+
+    def show_bands(self, cut: Slice) -> None:
         mean, noise, spread = (
             each[:, self.output] for each in (cut.bands.mean, cut.bands.noise, cut.bands.spread)
         )

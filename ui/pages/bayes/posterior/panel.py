@@ -158,11 +158,11 @@ class PosteriorPanel(SidePanel):
             self._state.change(lambda project: project.with_posterior(posterior))
 
     def _choose_input(self, axis: int, index: int) -> None:
-        self._state.look(plane=_with_pick(list(self._state.frame.scene.inputs), axis, index))
+        self._state.look(plane=with_pick(list(self._state.frame.scene.inputs), axis, index))
 
     def _choose_link(self, axis: int, link: Link) -> None:
         links = axis_links(self._state.project, self._state.options[BayesOptions].posterior)
-        set_posterior(self._state, links=_with_pick(links, axis, link))
+        set_posterior(self._state, links=with_pick(links, axis, link))
 
     def present(self, frame: Frame, is_refused: bool) -> None:
         posterior = frame.found(POSTERIOR, Posterior)
@@ -232,7 +232,7 @@ class PosteriorPanel(SidePanel):
             choice.setToolTip(plain_tooltip(choice.currentText()))  # Few names fit the closed list.
 
 
-def _with_pick(pair: list[T], axis: int, pick: T) -> tuple[T, ...]:
+def with_pick(pair: list[T], axis: int, pick: T) -> tuple[T, ...]:
     """Picking what the other axis has swaps the two."""
     if pick in pair:
         pair[pair.index(pick)] = pair[axis]

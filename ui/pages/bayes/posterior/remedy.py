@@ -54,7 +54,7 @@ class Remedy(QFrame):
         self.setLayout(layout)
         self.hide()
 
-    def _offer(self, words: str, remedy: str = "", action: Callable[[], object] | None = None) -> None:
+    def offer(self, words: str, remedy: str = "", action: Callable[[], object] | None = None) -> None:
         self._action = action
         self.words.setText(words)
         self.button.setText(remedy)
@@ -63,42 +63,42 @@ class Remedy(QFrame):
 
     def show_refusal(self, refusal: Refusal | None) -> None:
         if isinstance(refusal, Obstacle):
-            self._offer(explain(refusal), tr(refusal.remedy), partial(self._state.change, refusal.mend))
+            self.offer(explain(refusal), tr(refusal.remedy), partial(self._state.change, refusal.mend))
         else:
-            self._offer(explain(refusal) if refusal else "")
+            self.offer(explain(refusal) if refusal else "")
 
     def show_mode(self, frame: Frame, posterior: Posterior | None) -> None:
         """Offer to train to the mode, and load the trained network once that is done."""
         if self._follow_training(frame):
-            self._offer(tr("Training to the mode…"), tr("Stop"), self._stop_seeking)
+            self.offer(tr("Training to the mode…"), tr("Stop"), self._stop_seeking)
         elif posterior is None or posterior.is_at_mode:
-            self._offer("")
+            self.offer("")
         elif not posterior.alphas.any():
             # Training first would not do: the weights of a classifier without a prior can grow for ever.
             words = tr("The weights are not at a mode, and without a prior there may be none to find.")
             prior = not_positive_definite()
-            self._offer(words, tr(prior.remedy), partial(self._state.change, prior.mend))
+            self.offer(words, tr(prior.remedy), partial(self._state.change, prior.mend))
         elif not trains_with_noise_of(frame.project, posterior):
             words = tr(
                 "The weights are not at a mode: a Newton step promises {gain} nats. "
                 "Training to it weights each target’s error by its own noise precision.",
                 gain=short(posterior.gain),
             )
-            self._offer(words, tr("Train to the mode"), self._seek)
+            self.offer(words, tr("Train to the mode"), self._seek)
         elif frame.project.run.stopped in ("converged", "stalled"):
             words = tr(
                 "The optimizer gets no further, yet a Newton step promises {gain} nats, as at the kink of "
                 "a ReLU. Take this posterior as a rough one.",
                 gain=short(posterior.gain),
             )
-            self._offer(words)
+            self.offer(words)
         else:
             words = tr(
                 "The weights are not at a mode: a Newton step promises {gain} nats. "
                 "Until they are, this Gaussian is centered on the wrong place.",
                 gain=short(posterior.gain),
             )
-            self._offer(words, tr("Train to the mode"), self._seek)
+            self.offer(words, tr("Train to the mode"), self._seek)
 
     def _seek(self) -> None:
         state = self._state

@@ -1,0 +1,1 @@
+"""The Three posteriors page: Laplace, variational inference and Hamiltonian Monte Carlo."""

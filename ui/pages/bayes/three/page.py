@@ -1,0 +1,110 @@
+"""The Three posteriors page: two Gaussians, and the sampler as their yardstick (PRML 5.7, 10.1, 11.5)."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any, ClassVar
+
+from PySide6.QtCore import Qt
+
+from playground.posterior.draws import FEWEST_EFFECTIVE, LARGEST_R_HAT, STAGES
+from playground.posterior.gaussian import Posterior
+from playground.project import Project
+from playground.topics.bayes.side_by_side import Wanted
+
+from ....base.text import fixed, tr
+from ....base.theme import Theme
+from ....panels.cards import Card, SwitchingCard
+from ....panels.example_bar import ExampleBar
+from ....panels.pages import Page
+from ....runtime.frame import Frame
+from ....runtime.options import Options
+from ....runtime.state import State
+from ....widgets.controls import column, row, splitter
+from ..posterior.analyses import POSTERIOR
+from ..posterior.remedy import Remedy
+from .analyses import ANALYSES, EXAMPLES, KEPT, RUN, keep_finished, obstacle_in, start, three_in, wanted_in
+from .panel import ThreePanel
+from .plots import BoundPlot, ChainsPlot, SamplesPlot
+from .predictions import BANDS, IMAGES, MAPS
+
+
+def _kinds(project: Project) -> tuple[Any, ...]:
+    return BANDS if project.dataset.task == "regression" else IMAGES if project.dataset.image else MAPS
+
+
+class ThreePage(Page):
+    analyses = ANALYSES
+    named_figures: ClassVar = dict.fromkeys((*MAPS, SamplesPlot, BoundPlot, ChainsPlot), (KEPT, RUN))
+
+    @classmethod
+    def stand_ins(cls, project: Project) -> Mapping[Any, Any]:
+        return {} if _kinds(project) is MAPS else dict(zip(MAPS, _kinds(project), strict=True))
+
+    @classmethod
+    def walk_of(cls, figure: Any, frame: Frame) -> Iterator[tuple[Any, Options]]:
+        """The movie is that of the variational fit, stage by stage."""
+        three = three_in(frame)
+        if figure in (SamplesPlot, BoundPlot) and (frame.asks_all or (three and three.posterior.variational)):
+            for stage in range(STAGES + 1):
+                yield figure, frame.options.changed("bayes", "three", stage=stage)
+
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__()
+        self._state, px = state, theme.px
+        self.panel = ThreePanel(theme, state)
+        self.obstacle, self.remedy, self.mixing = (Remedy(theme, state) for _ in range(3))
+        self._figures: dict[Any, Any] = {kind: kind(theme) for kind in (*MAPS, *BANDS, *IMAGES)}
+        self.predictions = [
+            SwitchingCard(*(self._figures[kind] for kind in kinds))
+            for kinds in zip(MAPS, BANDS, IMAGES, strict=True)
+        ]
+        tools = self.panel.image_tools
+        for image in map(self._figures.__getitem__, IMAGES):
+            image.drawn.connect(tools.show_pixels)
+            image.nudged.connect(tools.nudge)
+            image.cleared.connect(tools.clear)
+            image.class_chosen.connect(tools.show_class)
+        others = [Card(kind(theme)) for kind in (SamplesPlot, BoundPlot, ChainsPlot)]
+        self.cards = [*self.predictions, *others]
+        across = Qt.Orientation.Horizontal
+        above = splitter(theme, "three-predictions", across, dict.fromkeys(self.predictions, 33))
+        below = splitter(theme, "three-methods", across, dict.fromkeys(others, 33))
+        cards = splitter(theme, "three-cards", Qt.Orientation.Vertical, {above: 55, below: 45})
+        self.example = ExampleBar(theme, state, EXAMPLES)
+        main = column(self.obstacle, self.remedy, self.mixing, self.example.above(cards), spacing=px(8))
+        main.setStretch(3, 1)
+        self.setLayout(row(self.panel, main, spacing=px(10)))
+
+    def _sample_longer(self, draws: int) -> None:
+        self._state.look_within("bayes", "three", draws=draws)
+        start(self._state, Wanted(draws=draws))
+
+    def _show_mixing(self, frame: Frame) -> None:
+        chains = frame.project.posterior.chains if frame.project.posterior else None
+        if chains is None or chains.diagnostics.has_mixed or wanted_in(frame):
+            self.mixing.offer("")
+            return
+        found = chains.diagnostics
+        words = tr(
+            "The sampler has not mixed, so do not take it for the true posterior. R-hat is {r_hat} and "
+            "should be at most {largest}. There are {ess:,} effective draws, and should be at least {fewest}.",
+            r_hat=fixed(found.r_hat, 3),
+            largest=LARGEST_R_HAT,
+            ess=int(found.ess),
+            fewest=FEWEST_EFFECTIVE,
+        )
+        if found.longer is None:
+            self.mixing.offer(words + " " + tr("A smaller network or more weight decay mixes sooner."))
+        else:
+            self.mixing.offer(words, tr("Sample longer"), partial(self._sample_longer, found.longer))
+
+    def present(self, frame: Frame) -> None:
+        keep_finished(self._state, frame)
+        self.obstacle.show_refusal(refusal := obstacle_in(frame))
+        self.remedy.show_mode(frame, None if refusal else frame.found(POSTERIOR, Posterior))
+        self._show_mixing(frame)
+        shown = self.example.follow(frame)
+        self.panel.present(frame, shows_example=EXAMPLES.gap_in(frame) is not None)
+        for card, kind in zip(self.predictions, _kinds(shown.project), strict=True):
+            card.switch_to(self._figures[kind])
+        super().present(shown)

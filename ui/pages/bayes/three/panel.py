@@ -1,0 +1,215 @@
+"""The page's controls, with the held-out scores and the sampler's report."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from playground.data.dataset import PARTS
+from playground.network.links import Link
+from playground.network.network import Network
+from playground.posterior.draws import (
+    FEWEST_DRAWS,
+    FEWEST_EFFECTIVE,
+    LARGEST_R_HAT,
+    METHOD_LABELS,
+    MOST_DRAWS,
+)
+from playground.topics.bayes.obstacles import MAX_WEIGHTS, uncertain_weights
+from playground.topics.bayes.pictures import EXAMPLES, has_spread_map, sliceable
+from playground.topics.bayes.side_by_side import Three, Wanted, predicting_by
+
+from ....base.text import fixed, percent, plain_tooltip, short, tr
+from ....base.theme import Theme
+from ....figures import names
+from ....panels.image_tools import ImageTools
+from ....panels.parts import name_part
+from ....panels.side_panel import SidePanel, number_choice
+from ....runtime.frame import Frame
+from ....runtime.state import State
+from ....widgets.choices import Choice
+from ....widgets.controls import Section, button, label, labeled, row
+from ..options import BayesOptions
+from ..posterior.analyses import axis_links
+from ..posterior.panel import with_pick
+from ..posterior.remedy import set_posterior
+from .analyses import obstacle_in, start, three_in, wanted_in
+from .predictions import is_unmixed
+
+_USUAL_DRAWS = (25, 100, 400, 1600, 6400)
+
+
+class Readings(QWidget):
+    """The log loss of each posterior, and how the sampler has done."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        name_part(self, "posterior-scores", tr("Scores"))
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(theme.px(3))
+        loss = tr("The mean of −ln p(target | input) in nats. Lower is better.")
+        lines = {
+            **{str(method): (tr(words), loss) for method, words in METHOD_LABELS.items()},
+            "acceptance": (tr("Acceptance"), tr("The share of the proposals that the Metropolis test took.")),
+            "step": (
+                tr("Tuned step"),
+                tr("The size of a leapfrog step, and the most steps of one proposal."),
+            ),
+            "divergences": (tr("Divergences"), tr("Proposals whose energy ran away. They were rejected.")),
+            "r_hat": (
+                tr("R-hat"),
+                tr(
+                    "It is 1 if the chains agree on every prediction, and must be {limit} or less.",
+                    limit=LARGEST_R_HAT,
+                ),
+            ),
+            "ess": (
+                tr("Effective draws"),
+                tr(
+                    "How many independent draws the chains are worth. They must be {limit} or more.",
+                    limit=FEWEST_EFFECTIVE,
+                ),
+            ),
+        }
+        self.heading, self.values = (
+            label(look="small", wrap=True),
+            {name: label(look="prose") for name in lines},
+        )
+        grid.addWidget(self.heading, 0, 0, 1, 2)
+        grid.setRowMinimumHeight(1 + len(METHOD_LABELS), theme.px(6))
+        for number, (name, (text, tip)) in enumerate(lines.items()):
+            self.values[name].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            for across, cell in enumerate((label(text, "muted"), self.values[name])):
+                cell.setToolTip(tip)
+                grid.addWidget(cell, number + 1 + (name not in METHOD_LABELS), across)
+        grid.setRowStretch(len(lines) + 2, 1)
+
+    def show_three(self, three: Three | None) -> None:
+        texts, heading = dict.fromkeys(self.values, "–"), tr("Log loss, in nats an example")
+        if three:
+            heading = tr(
+                "Log loss on {count:,} {part} examples", count=three.scored, part=tr(PARTS[three.part])
+            )
+            texts |= {method: fixed(answer.log_loss, 3) for method, answer in three.answers.items()}
+        if three and three.posterior.chains:
+            found = three.posterior.chains.diagnostics
+            texts |= {
+                "acceptance": percent(found.acceptance, 0),
+                "step": f"{short(found.step_size, 2)} × {found.leapfrog_steps}",
+                "divergences": f"{found.divergences:,}",
+                "r_hat": fixed(found.r_hat, 3),
+                "ess": f"{int(found.ess):,}",
+            }
+            if is_unmixed(three):
+                texts["hmc"] = tr("{value}, not mixed", value=texts["hmc"])
+        self.heading.setText(heading)
+        for name, text in texts.items():
+            self.values[name].setText(text)
+
+
+class ThreePanel(SidePanel):
+    def __init__(self, theme: Theme, state: State) -> None:
+        super().__init__(theme, state, width=240)
+        self.fit = button(tr("Fit the Gaussian"), partial(start, state, Wanted(variational=True)))
+        self.fit.setToolTip(tr("Train a Gaussian of independent weights by variational inference"))
+        self.sample = button(tr("Sample"), lambda: state.when_current(self._sample))
+        self.sample.setToolTip(tr("Draw weights from the posterior by Hamiltonian Monte Carlo"))
+        self.draws = number_choice(state, tr("Draws a chain"), _USUAL_DRAWS, self._choose_draws, whole=True)
+        self.draws.setToolTip(tr("Half as many again come first, and serve to tune the step"))
+        self.readings, self.method = Readings(theme), Choice(tr("Predict with"))
+        self.method.setToolTip(tr("The posterior that the Train view and the saved project predict with"))
+        self.method.chosen.connect(lambda method: state.change(partial(predicting_by, method=method)))
+        self._method = labeled(tr("Predict with"), self.method)
+        self.output, self.along = Choice(tr("Output shown")), Choice(tr("Draw the predictions along"))
+        self.output.chosen.connect(lambda output: state.look(output=output))
+        self.along.setToolTip(tr("Draw the predictions along"))
+        self.along.chosen.connect(lambda along: set_posterior(state, along=along))
+        self.plane = (Choice(tr("Input across")), Choice(tr("Input upward")))
+        self.links = (Choice(tr("↔ Weight across"), look="slim"), Choice(tr("↕ Weight upward"), look="slim"))
+        for axis in range(2):
+            self.plane[axis].chosen.connect(partial(self._choose_input, axis))
+            self.links[axis].chosen.connect(partial(self._choose_link, axis))
+        self._picks = [labeled(each.accessibleName(), each) for each in self.links]
+        self._listed: Network | None = None
+        self.image_tools = ImageTools(theme, state)
+        controls = (self.image_tools, self.output, self.along, *self.plane, *self._picks)
+        self._figures = Section(theme, tr("Figures"), *controls, folded=False)
+        title = label(tr("Three posteriors"), "title")
+        buttons = row(self.fit, self.sample)
+        items = (title, labeled(tr("Draws a chain"), self.draws), buttons, self.readings, self._method)
+        self.lay_out(items, self._figures)
+
+    def _sample(self) -> None:
+        start(self._state, Wanted(draws=self._state.options[BayesOptions].three.draws))
+
+    def _choose_draws(self, draws: int) -> None:
+        is_allowed = FEWEST_DRAWS <= draws <= MOST_DRAWS
+        words = tr("A chain makes {least} to {most:,} draws.", least=FEWEST_DRAWS, most=MOST_DRAWS)
+        self._state.noticed.emit("" if is_allowed else words)
+        self._state.look_within("bayes", "three", **({"draws": draws} if is_allowed else {}))
+
+    def _choose_input(self, axis: int, index: int) -> None:
+        self._state.look(plane=with_pick(list(self._state.frame.scene.inputs), axis, index))
+
+    def _choose_link(self, axis: int, link: Link) -> None:
+        links = axis_links(self._state.project, self._state.options[BayesOptions].posterior)
+        set_posterior(self._state, links=with_pick(links, axis, link))
+
+    def present(self, frame: Frame, shows_example: bool) -> None:
+        """The readings are always those of the user's project, and never those of the demo."""
+        self.readings.show_three(None if shows_example else three_in(frame))
+        if not self._state.is_current:
+            return
+        kept, is_running = frame.project.posterior, wanted_in(frame) is not None
+        can_start = not is_running and obstacle_in(frame) is None
+        if not can_start and (self.fit.hasFocus() or self.sample.hasFocus()):
+            # Otherwise the focus would move to the next button, and the space bar would press that.
+            self.setFocus(Qt.FocusReason.OtherFocusReason)
+        self.fit.setEnabled(can_start)
+        self.sample.setEnabled(can_start)
+        self.draws.show_value(frame.options[BayesOptions].three.draws)
+        self.method.offer({method: tr(METHOD_LABELS[method]) for method in (kept.methods if kept else ())})
+        self.method.show_value(kept and kept.method)
+        self._method.setVisible(self.method.count() > 1)
+        self._figures.setVisible(not shows_example)
+        for control in (self.method, self._figures):  # A run goes on with what it was started with.
+            control.setEnabled(not is_running)
+        if not shows_example:
+            self._show_inputs(frame)
+            self._show_links(frame)
+
+    def _show_inputs(self, frame: Frame) -> None:
+        dataset, along = frame.project.dataset, frame.options[BayesOptions].posterior.along
+        is_regression, ways = dataset.task == "regression", sliceable(dataset)
+        self.image_tools.setVisible(bool(dataset.image) and not is_regression)
+        self.image_tools.stepper.present(frame)
+        self.output.offer(dict(enumerate(names.output_names(frame.project))))
+        self.output.show_value(frame.output)
+        is_per_output = is_regression or (dataset.task == "multilabel" and not dataset.image)
+        self.output.setVisible(is_per_output and self.output.count() > 1)
+        words = {way: tr("along {input}", input=dataset.input_names[way]) for way in ways if way != EXAMPLES}
+        self.along.offer({way: words.get(way, tr("along the examples")) for way in ways})
+        self.along.show_value(along if along in ways else ways[0])
+        self.along.setVisible(is_regression and len(ways) > 1)
+        is_sliced = not is_regression and len(dataset.input_names) > 2 and has_spread_map(dataset)
+        for axis, (choice, sign) in enumerate(zip(self.plane, "↔↕", strict=True)):
+            choice.setVisible(is_sliced)
+            if is_sliced:
+                choice.offer({number: f"{sign} {name}" for number, name in enumerate(dataset.input_names)})
+                choice.show_value(frame.scene.inputs[axis])
+
+    def _show_links(self, frame: Frame) -> None:
+        project, layout = frame.project, frame.project.network.layout
+        links = axis_links(project, frame.options[BayesOptions].posterior)
+        if project.network is not self._listed:
+            self._listed = project.network
+            every = map(layout.first_link, uncertain_weights(project)[:MAX_WEIGHTS].tolist())
+            listed = {link: names.link_name(project, link) for link in every}
+            for choice in self.links:
+                choice.offer(listed)
+        for pick in self._picks:
+            pick.setVisible(len(links) == 2)
+        for choice, link in zip(self.links, links, strict=False):
+            choice.show_value(layout.first_link(layout.weight_number(link) or 0))
+            choice.setToolTip(plain_tooltip(choice.currentText()))  # Few names fit the closed list.
