@@ -10,6 +10,7 @@ import pytest
 from files.test_project_file import members_of, write_members
 
 from playground import kept_runs, project
+from playground.posterior import draws
 from playground.course import conditions, notes, own_lessons, steps, worked_example
 from playground.course.homework import marks, plan
 from playground.course.lessons import overlaid
@@ -83,6 +84,7 @@ LIMITS = {
     "Amount of a transformation": [transformations.MAX_AMOUNT],
     "Weights for the whole Hessian": [exact.MAX_DENSE_WEIGHTS],
     "Weights for a posterior or the evidence": [obstacles.MAX_WEIGHTS],
+    "Draws of a sampler's chain": [draws.FEWEST_DRAWS, draws.MOST_DRAWS, draws.MOST_KEPT],
     "Sweep": [regularize.MOST_STEPS, regularize.MOST_STARTS, regularize.MOST_SWEEP_EPOCHS],
     "Weights and predictions of a sweep": [sweep_plan.MOST_NUMBERS],
     "Epochs of early stopping against decay": [regularize.MOST_STOPPING_EPOCHS],

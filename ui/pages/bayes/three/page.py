@@ -87,7 +87,8 @@ class ThreePage(Page):
         found = chains.diagnostics
         words = tr(
             "The sampler has not mixed, so do not take it for the true posterior. R-hat is {r_hat} and "
-            "should be at most {largest}. There are {ess:,} effective draws, and should be at least {fewest}.",
+            "should be at most {largest}. The effective draws are {ess:,} and should be "
+            "at least {fewest}.",
             r_hat=fixed(found.r_hat, 3),
             largest=LARGEST_R_HAT,
             ess=int(found.ess),

@@ -96,7 +96,7 @@ class BoundPlot(LinesPlot):
         if evidence is not None:
             ends, color = np.array([0.0, STAGES * STEPS_PER_STAGE]), self.theme.color("forward")
             series.append(Series(tr("Laplace’s log evidence"), ends, np.full(2, evidence), color, "dashed"))
-        self.show_series(series, (tr("step"), tr("nats")))
+        self.show_series(series, (tr("training step"), tr("nats")))
 
     def height_range(self, heights: Array) -> Span:
         return self.steady(super().height_range(heights))
@@ -127,7 +127,7 @@ class ChainsPlot(LinesPlot):
             )
             for number, values in enumerate(chains.trace)
         ]
-        key = Key(tr("{count} chains, each in its own color", count=CHAINS), "line", self.theme.hex("muted"))
+        key = Key(tr("{count} chains, a line for each", count=CHAINS), "line", self.theme.hex("muted"))
         self.show_series(series, (tr("draw"), tr("prediction")), keys=[key])
 
     def numbers(self) -> Columns:
