@@ -23,7 +23,7 @@ RANDOM = np.random.default_rng(0)
 X = RANDOM.uniform(0, 10, 40)
 Y = 500 + 40 * X + RANDOM.normal(0, 30, 40)
 KIND = np.digitize(X + RANDOM.normal(0, 1.5, 40), [3, 7])
-LINE = "train t.csv --test t.csv --use x --hidden 0 --epochs 5 --out p.nnp"
+LINE = "train t.csv --test t.csv --hidden 0 --epochs 5 --out p.nnp"
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def run(tmp_path, monkeypatch, capsys):
     "method", ["laplace", pytest.param("variational", marks=pytest.mark.slow), "hmc --draws 150"]
 )
 def test_the_saved_posterior_predicts_what_the_report_has_scored(run, method):
-    found = json.loads(run(f"{LINE} --target kind --decay 0.05 --posterior {method}").out)
+    found = json.loads(run(f"{LINE} --target kind --ignore y --decay 0.05 --posterior {method}").out)
     assert (found["posterior"]["method"], found["posterior"]["held_out"]) == (method.split()[0], "test")
     assert "warning" not in found
     rows = list(csv.DictReader(run("predict p.nnp t.csv").out.splitlines()))
@@ -54,7 +54,7 @@ def test_the_saved_posterior_predicts_what_the_report_has_scored(run, method):
 
 
 def test_a_run_that_has_not_mixed_says_so_wherever_its_numbers_go(run):
-    printed = run(f"{LINE} --target y --decay 0.01 --posterior hmc --draws 25")
+    printed = run(f"{LINE} --target y --ignore kind --decay 0.01 --posterior hmc --draws 25")
     found = json.loads(printed.out)
     assert found["posterior"]["mixed"] is False
     assert "has not mixed" in found["warning"]
@@ -80,7 +80,7 @@ def test_a_run_that_has_not_mixed_says_so_wherever_its_numbers_go(run):
     ],
 )
 def test_what_cannot_be_done_is_refused(run, flags, words):
-    assert words in run(f"{LINE} --target y {flags}", succeeds=False).err
+    assert words in run(f"{LINE} --target y --ignore kind {flags}", succeeds=False).err
 
 
 def test_python_predicts_with_the_samples_in_the_users_units():

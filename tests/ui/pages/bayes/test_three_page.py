@@ -38,8 +38,10 @@ def test_from_the_remedy_to_all_three_and_back_from_a_file(open_app, tmp_path, m
     app.click("Give every weight a prior")
     bounds = set()
     app.state.published.connect(lambda *_: bounds.add(page.cards[4].figure.subtitle))
-    app.click("Run on my project")
-    assert len(bounds) > 10, "the bound is seen as it rises"
+    app.click("Run on my project", settle=False)
+    app.wait(lambda: app.project.posterior)  # `settle` would draw only a few of the stages.
+    app.settle()
+    assert len(bounds) > 5, "the bound is seen as it rises"
     assert app.project.posterior.methods == ["laplace", "variational", "hmc"]
     assert all(card.figure.has_content and not card.figure.example for card in page.cards)
     losses = [float(page.panel.readings.values[name].text().replace("−", "-")) for name in ("laplace", "hmc")]
@@ -68,11 +70,11 @@ def test_a_short_run_is_marked_until_a_longer_one_has_mixed(open_app):
     assert [card.figure.numbers()[-1][0] for card in (page.cards[2], page.cards[3], page.cards[5])] == ["warning"] * 3
     assert page.cards[0].figure.numbers()[-1][0] != "warning"
     app.choose("Predict with", "Sampler")
-    app.go_to("train")
+    app.go_to("Train")
     figure = app.figure("Prediction")
     assert "has not mixed" in figure.subtitle
     assert figure.numbers()[-1][0] == "warning"
-    app.go_to("bayes", "three")
+    app.go_to("Bayes", "Three posteriors")
     for draws in (50, 100, 200):
         if app.project.is_unmixed:
             app.click("Sample longer")

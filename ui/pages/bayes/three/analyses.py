@@ -57,11 +57,12 @@ def keep_finished(state: State, frame: Frame) -> None:
     if wanted_in(frame) is None:
         state.analyst.withdraw(RUN)
     elif result and (result.is_complete or result.is_cancelled):
-        state.analyst.withdraw(RUN)
         if result.refusal:
             state.noticed.emit(explain(result.refusal))
         elif isinstance(three := result.value, Three) and not three.is_fitting and len(three.answers) > 1:
             state.change(lambda project: with_found(project, three.posterior))
+        # Only once the project has it, or the demo would show for a moment.
+        state.when_current(lambda: state.analyst.withdraw(RUN))
 
 
 def three_in(frame: Frame) -> Three | None:

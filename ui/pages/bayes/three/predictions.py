@@ -45,6 +45,7 @@ def is_unmixed(three: Three) -> bool:
 class _OfMethod(Figure):
     method: ClassVar[Method]
     _is_unmixed = False
+    _drawn: tuple[object, ...] = ()
 
     def show_picture(self, picture: Slice | Moderation, frame: Frame) -> None:
         assert isinstance(picture, Moderation)
@@ -60,7 +61,10 @@ class _OfMethod(Figure):
         answer = three.answers.get(self.method) if three else None
         self.message, self._is_unmixed = "" if answer else why_missing(frame, self.method), False
         if three and answer:
-            self.show_picture(answer.picture, frame)
+            # While the variational fit trains, the other two pictures stay as they are.
+            if (drawn := (answer.picture, frame.options)) != self._drawn:
+                self._drawn = drawn
+                self.show_picture(answer.picture, frame)
             subtitle = tr(
                 "{value} nats · {part}", part=tr(PARTS[three.part]), value=fixed(answer.log_loss, 3)
             )
