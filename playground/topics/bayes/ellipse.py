@@ -82,16 +82,15 @@ def grounds(
     section: Section,
     is_marginal: bool,
     progress: Progress = unobserved,
-    reach: Array | None = None,
+    corners: Array | None = None,
 ) -> Iterator[Ground]:
     """Yields ever finer surfaces, in a window that holds the marginal or else the conditional ellipse.
 
-    With `reach`, the window goes that far from the center along each axis.
+    `corners` gives another window, by its lower left and its upper right corner.
     """
     objective, batch = posterior_objective(project, posterior), project.dataset.batches["training"]
-    if reach is None:
-        reach = _REACH * np.sqrt((section.marginal if is_marginal else section.conditional).diagonal())
-    (left, bottom), (right, top) = (section.center - reach).tolist(), (section.center + reach).tolist()
+    reach = _REACH * np.sqrt((section.marginal if is_marginal else section.conditional).diagonal())
+    (left, bottom), (right, top) = (section.center + np.array([-reach, reach]) if corners is None else corners).tolist()
     if not (left < right and bottom < top):
         raise Refusal("The posterior is too narrow here to be drawn.")
     scale, cost = summing_factor(project, posterior.beta), batch.size * objective.multiplications

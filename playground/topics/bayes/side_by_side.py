@@ -24,8 +24,9 @@ from playground.topics.grids import fixed_sample
 
 # A fit that is still running is drawn and scored with this many draws.
 _DRAWS_IN_PASSING = 64
-# The plane's window holds this many standard deviations of each Gaussian, and this share of the samples.
-_DEVIATIONS_SHOWN, _SHARE_SHOWN = 2.4, 0.99
+# The plane's window holds this many standard deviations of each Gaussian. This share of the samples may lie
+# beyond each of its sides.
+_DEVIATIONS_SHOWN, _SHARE_BEYOND = 2.4, 0.002
 
 
 class Look(NamedTuple):
@@ -92,14 +93,14 @@ def _ground(project: Project, posterior: Posterior, look: Look) -> ellipse.Groun
     if len(axes := _axes(project, posterior, look)) < 2:
         return None
     section = ellipse.through_weights(posterior, posterior.numbers[axes].tolist())
-    reaches = [_DEVIATIONS_SHOWN * np.sqrt(section.marginal.diagonal())]
+    sides = np.array([[-_DEVIATIONS_SHOWN], [_DEVIATIONS_SHOWN]])
+    boxes = [section.center + sides * np.sqrt(section.marginal.diagonal())]
     if fit := posterior.variational:
-        reaches.append(
-            abs(fit.means[-1, axes] - section.center) + _DEVIATIONS_SHOWN * fit.deviations[-1, axes]
-        )
+        boxes.append(fit.means[-1, axes] + sides * fit.deviations[-1, axes])
     if chains := posterior.chains:
-        reaches.append(1.1 * np.quantile(abs(chains.draws[:, axes] - section.center), _SHARE_SHOWN, axis=0))
-    *_, ground = islice(ellipse.grounds(project, posterior, section, True, reach=np.max(reaches, axis=0)), 2)
+        boxes.append(np.quantile(chains.draws[:, axes], [_SHARE_BEYOND, 1 - _SHARE_BEYOND], axis=0))
+    corners = np.array([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))])
+    *_, ground = islice(ellipse.grounds(project, posterior, section, True, corners=corners), 2)
     return ground
 
 
