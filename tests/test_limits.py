@@ -10,7 +10,6 @@ import pytest
 from files.test_project_file import members_of, write_members
 
 from playground import kept_runs, project
-from playground.posterior import draws
 from playground.course import conditions, notes, own_lessons, steps, worked_example
 from playground.course.homework import marks, plan
 from playground.course.lessons import overlaid
@@ -27,6 +26,7 @@ from playground.messages import Refusal
 from playground.network import architecture, families, maps, weight_mixture
 from playground.network.heads import mixture
 from playground.network.layers import base, convolution, decode_layer
+from playground.posterior import draws
 from playground.project import Project
 from playground.topics.autodiff import from_network, parser, tokens
 from playground.topics.backprop import walk

@@ -12,6 +12,7 @@ from playground.api.figure import Figure, checked
 from playground.files.report import report
 from playground.files.text import writable
 from playground.messages import Refusal, filled
+from playground.posterior.draws import NOT_MIXED
 from playground.project import Project
 from playground.topics.backprop.trace import Trace
 
@@ -73,6 +74,7 @@ def project_html(project: Project) -> str:
     outputs = f"Classes: {_listed(classes)}" if classes else f"Targets: {_listed(dataset.output_names)}"
     columns = f"Inputs: {_listed(dataset.input_names)}. {outputs}."
     words = f"<p><b>{_text(heading)}</b><br>{_text(columns)}</p>"
+    words += f"<p><b>{_text(NOT_MIXED)}</b></p>" if project.is_unmixed else ""
     return f"<div>{words}{_network(project)}{_scores(project)}</div>"
 
 

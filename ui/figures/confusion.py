@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QMouseEvent
 
 from playground.data.dataset import PARTS
+from playground.files.predictions import with_mixing_warning
 from playground.files.spreadsheet import Columns
 from playground.topics.fit.scores import class_numbers
 
@@ -14,7 +15,7 @@ from . import points
 from .fit_plot import Examples, FitPlot, Line
 from .heat_map import HeatMap
 from .names import output_names
-from .prediction import Prediction, score_text
+from .prediction import Prediction, posterior_words, score_text
 
 _MOST_CLASSES_WITH_COUNTS = 10
 _STRENGTH = 0.6
@@ -36,6 +37,8 @@ class ConfusionPlot(HeatMap):
         self._matrix = matrix = self._score.confusion[self._label]
         self.title, self.subtitle = tr("Prediction"), score_text(prediction.assessment)
         self.caption = tr("Counts of {part} examples; the diagonal is right.", part=tr(PARTS[part]))
+        if prediction.project.is_unmixed:
+            self.subtitle, self.caption = posterior_words(prediction.project, self.subtitle)
         self.hint = tr("The diagonal is right. Click a count to see its images.") if dataset.image else ""
         self.name_axes(tr("predicted class"), tr("actual class"))
         largest = self.steady(matrix.max())
@@ -64,7 +67,11 @@ class ConfusionPlot(HeatMap):
 
     def numbers(self) -> Columns:
         counts = zip(self._classes, self._matrix.T.tolist(), strict=True)
-        return [("actual", self._classes), *((f"predicted {name}", column) for name, column in counts)]
+        table: Columns = [
+            ("actual", self._classes),
+            *((f"predicted {name}", column) for name, column in counts),
+        ]
+        return with_mixing_warning(table, self.prediction.project.is_unmixed)
 
 
 class AgainstActualPlot(FitPlot):
@@ -76,6 +83,8 @@ class AgainstActualPlot(FitPlot):
         self.prediction, dataset, output = prediction, prediction.project.dataset, prediction.output
         self.title, self.subtitle = tr("Prediction"), score_text(prediction.assessment)
         self.caption = tr("A point on the dashed line is predicted exactly.")
+        if prediction.project.is_unmixed:
+            self.subtitle, self.caption = posterior_words(prediction.project, self.subtitle)
         name = output_names(prediction.project)[output]
         self.name_axes(tr("actual {name}", name=name), tr("predicted {name}", name=name))
         targets = dataset.examples.targets
@@ -103,4 +112,5 @@ class AgainstActualPlot(FitPlot):
     def numbers(self) -> Columns:
         actual, predicted = np.vstack(list(self._pairs.values())).T
         parts = [part for part, pairs in self._pairs.items() for _ in pairs]
-        return [("series", parts), ("actual", actual), ("predicted", predicted)]
+        table: Columns = [("series", parts), ("actual", actual), ("predicted", predicted)]
+        return with_mixing_warning(table, self.prediction.project.is_unmixed)

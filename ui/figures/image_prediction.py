@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from playground.data.drawing import Pen, Stroke, pen_of
+from playground.files.predictions import with_mixing_warning
 from playground.files.spreadsheet import Columns
 from playground.topics.backprop.walk import example_of
 
@@ -177,7 +178,9 @@ class ImagePrediction(Figure):
         painter.drawPolygon([center + QPointF(*step) * size for step in ((1, 0), (0, 1), (-1, 0), (0, -1))])
 
     def numbers(self) -> Columns:
-        return [("output", self._names), ("value" if self._is_regression else "probability", self.outputs)]
+        scene, name = self.prediction.scene, "value" if self._is_regression else "probability"
+        is_unmixed = scene is not None and scene.is_moderated and self.prediction.project.is_unmixed
+        return with_mixing_warning([("output", self._names), (name, self.outputs)], is_unmixed)
 
     def paper_size(self) -> QSize:
         return QSize(560, 300)

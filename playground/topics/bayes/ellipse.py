@@ -90,7 +90,9 @@ def grounds(
     """
     objective, batch = posterior_objective(project, posterior), project.dataset.batches["training"]
     reach = _REACH * np.sqrt((section.marginal if is_marginal else section.conditional).diagonal())
-    (left, bottom), (right, top) = (section.center + np.array([-reach, reach]) if corners is None else corners).tolist()
+    (left, bottom), (right, top) = (
+        section.center + np.array([-reach, reach]) if corners is None else corners
+    ).tolist()
     if not (left < right and bottom < top):
         raise Refusal("The posterior is too narrow here to be drawn.")
     scale, cost = summing_factor(project, posterior.beta), batch.size * objective.multiplications

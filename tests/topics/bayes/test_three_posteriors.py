@@ -106,7 +106,10 @@ def test_the_energy_has_the_prior_and_the_noise_of_the_laplace_approximation(mak
     """For a linear model the approximation is exact, so E rises by ½‖ε‖² at the draw of ε."""
     project = make()
     posterior = project.posterior or laplace(project)
-    energy, normals = Energy(project, posterior), np.random.default_rng(0).normal(size=(3, project.weights.size))
+    energy, normals = (
+        Energy(project, posterior),
+        np.random.default_rng(0).normal(size=(3, project.weights.size)),
+    )
     offsets, here = posterior.offsets(normals), project.weights[None]
     rise = (energy.value(here + offsets) + energy.value(here - offsets)) / 2 - energy.value(here)
     assert_allclose(rise, (normals**2).sum(axis=1) / 2, rtol=1e-6)
@@ -118,7 +121,10 @@ def test_leapfrog_steps_can_be_retraced_and_leave_a_learned_slope_alone():
     project = decayed("sine", Dense(2, activation="prelu"))
     posterior, random = laplace(project), np.random.default_rng(0)
     energy, points = Energy(project, posterior), random.normal(size=(3, len(posterior.numbers)))
-    start, momenta = Place(points, energy.value(points), energy.gradient(points)), random.normal(size=points.shape)
+    start, momenta = (
+        Place(points, energy.value(points), energy.gradient(points)),
+        random.normal(size=points.shape),
+    )
     sizes = random.uniform(0.001, 0.003, points.shape)
     there, after = leapfrog(energy, start, momenta, sizes, 10)
     assert abs(there.points - points).max() > 0.01
@@ -149,7 +155,9 @@ def _ar1(correlation, shape=(4, 4000, 12)):
 @pytest.mark.parametrize("correlation", [0.0, 0.5, 0.9])
 def test_the_effective_size_of_an_autoregressive_chain(correlation):
     chains = _ar1(correlation)
-    assert effective_size(chains).mean() == pytest.approx(16000 * (1 - correlation) / (1 + correlation), rel=0.08)
+    assert effective_size(chains).mean() == pytest.approx(
+        16000 * (1 - correlation) / (1 + correlation), rel=0.08
+    )
     assert_allclose(split_r_hat(chains), 1, atol=0.02)
 
 

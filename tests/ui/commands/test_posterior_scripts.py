@@ -61,9 +61,12 @@ def test_a_run_that_has_not_mixed_says_so_wherever_its_numbers_go(run):
     assert "--draws 50" in printed.err
     printed = run("predict p.nnp t.csv")
     assert "has not mixed" in printed.err
-    assert {row["warning"] for row in csv.DictReader(printed.out.splitlines())} == {"the sampler has not mixed"}
+    assert {row["warning"] for row in csv.DictReader(printed.out.splitlines())} == {
+        "the sampler has not mixed"
+    }
     assert "mixed" not in "".join(run("predict p.nnp t.csv --most-probable"))
     project = pg.open_project("p.nnp")
+    assert "has not mixed" in project._repr_html_()
     for ask in (project.predict, project.spread):
         with pytest.warns(UserWarning, match="has not mixed.*draws=50"):
             ask([[1.0]])

@@ -67,7 +67,9 @@ def test_a_short_run_is_marked_until_a_longer_one_has_mixed(open_app):
     app.click("Sample")
     assert "not mixed" in page.cards[2].figure.title
     assert "not mixed" in page.panel.readings.values["hmc"].text()
-    assert [card.figure.numbers()[-1][0] for card in (page.cards[2], page.cards[3], page.cards[5])] == ["warning"] * 3
+    assert [card.figure.numbers()[-1][0] for card in (page.cards[2], page.cards[3], page.cards[5])] == [
+        "warning"
+    ] * 3
     assert page.cards[0].figure.numbers()[-1][0] != "warning"
     app.choose("Predict with", "Sampler")
     app.go_to("Train")

@@ -20,6 +20,7 @@ from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ....runtime.state import State
 from ....widgets.controls import column, row, splitter
+from ..options import BayesOptions
 from ..posterior.analyses import POSTERIOR
 from ..posterior.remedy import Remedy
 from .analyses import ANALYSES, EXAMPLES, KEPT, RUN, keep_finished, obstacle_in, start, three_in, wanted_in
@@ -76,6 +77,7 @@ class ThreePage(Page):
         self.setLayout(row(self.panel, main, spacing=px(10)))
 
     def _sample_longer(self, draws: int) -> None:
+        draws = max(draws, self._state.options[BayesOptions].three.draws)
         self._state.look_within("bayes", "three", draws=draws)
         start(self._state, Wanted(draws=draws))
 

@@ -110,7 +110,7 @@ class Readings(QWidget):
 
 class ThreePanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__(theme, state, width=240)
+        super().__init__(theme, state, width=246)
         self.fit = button(tr("Fit the Gaussian"), partial(start, state, Wanted(variational=True)))
         self.fit.setToolTip(tr("Train a Gaussian of independent weights by variational inference"))
         self.sample = button(tr("Sample"), lambda: state.when_current(self._sample))

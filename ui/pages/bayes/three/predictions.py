@@ -19,7 +19,7 @@ from ..posterior.probabilities import ModeratedImage, ModeratedPlot
 from .analyses import KEPT, RUN, three_in, wanted_in
 
 _CAPTIONS: dict[Method, str] = {
-    "laplace": mark("A Gaussian at the mode, and a linearized network."),
+    "laplace": mark("A Gaussian at the mode, linearized."),
     "variational": mark("An average over independent Gaussian weights."),
     "hmc": mark("An average over draws from the posterior."),
 }
