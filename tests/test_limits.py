@@ -26,6 +26,7 @@ from playground.messages import Refusal
 from playground.network import architecture, families, maps, weight_mixture
 from playground.network.heads import mixture
 from playground.network.layers import base, convolution, decode_layer
+from playground.posterior import draws
 from playground.project import Project
 from playground.relatives import boltzmann, boltzmann_work, machines, patterns, restricted
 from playground.topics.autodiff import from_network, parser, tokens
@@ -90,6 +91,7 @@ LIMITS = {
     "Cost C of an SVM": [machines.LARGEST_COST],
     "Width of a Gaussian": [machines.LARGEST_SETTING],
     "Weights for a posterior or the evidence": [obstacles.MAX_WEIGHTS],
+    "Draws of a sampler's chain": [draws.FEWEST_DRAWS, draws.MOST_DRAWS, draws.MOST_KEPT],
     "Sweep": [regularize.MOST_STEPS, regularize.MOST_STARTS, regularize.MOST_SWEEP_EPOCHS],
     "Weights and predictions of a sweep": [sweep_plan.MOST_NUMBERS],
     "Epochs of early stopping against decay": [regularize.MOST_STOPPING_EPOCHS],

@@ -4,18 +4,13 @@ import math
 
 import numpy as np
 
-from playground.arrays import Array
 from playground.data.dataset import Part
 from playground.data.input_rows import row_blocks, subset
 from playground.relatives.machines import Machine
+from playground.topics.bayes.methods import gaussian_log_loss
 from playground.topics.fit.scores import score_of
 from playground.topics.relatives.contrast import scores_of
 from playground.topics.relatives.fitting import cross_entropy
-
-
-def gaussian_nll(residuals: Array, deviations: Array) -> float:
-    terms = 0.5 * (residuals / deviations) ** 2 + np.log(np.sqrt(2 * np.pi) * deviations)
-    return float(terms.sum(axis=1).mean())
 
 
 def machine_part_report(machine: Machine, part: Part) -> dict[str, float]:
@@ -31,7 +26,7 @@ def machine_part_report(machine: Machine, part: Part) -> dict[str, float]:
     error = float(np.square(scores - dataset.target_scaling.apply(targets)).sum(axis=1).mean() / 2)
     blocks = row_blocks(subset(dataset.examples.inputs, dataset.rows[part]))
     spreads = [each for each in map(machine.spread, blocks) if each is not None]
-    nll = gaussian_nll(predictions - targets, np.vstack(spreads)) if spreads else math.nan
+    nll = gaussian_log_loss(predictions - targets, np.vstack(spreads)) if spreads else math.nan
     return {"error": error, "rmse": score.rmse, "nll": nll}
 
 

@@ -36,6 +36,15 @@ class Predictions:
     skipped: dict[int, str]
     # Which model made them, if that is not the network. They are marked for translation.
     notes: tuple[str, ...] = ()
+    # They come from a sampler that has not mixed. A last column then says so in every row.
+    is_unmixed: bool = False
+
+
+def with_mixing_warning(columns: Columns, is_unmixed: bool) -> Columns:
+    """A table travels without the words that stood beside it, so it carries this warning itself."""
+    if not is_unmixed:
+        return columns
+    return [*columns, ("warning", ["the sampler has not mixed"] * len([*columns[0][1]]))]
 
 
 def expected_table(project: Project) -> Table:
@@ -73,14 +82,16 @@ def predict_table(
         raise Refusal(
             "Line {line}: these inputs are too large to compute with.", line=int(table.lines[overflowing[0]])
         )
+    is_unmixed = project.is_unmixed and not project.machine
     return Predictions(
-        _columns(project, found, usable),
+        with_mixing_warning(_columns(project, found, usable), is_unmixed),
         len(usable),
         int((~usable).sum()),
         int(inputs.gaps[usable].sum()),
         inputs.unseen,
         reading.skipped,
         machine_notes(project.machine) if project.machine else (),
+        is_unmixed,
     )
 
 

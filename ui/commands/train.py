@@ -18,7 +18,9 @@ from playground.files.project_file import SUFFIX, save_project
 from playground.files.report import report
 from playground.messages import Refusal
 from playground.network.activations import ACTIVATION_LABELS
+from playground.posterior.draws import METHOD_LABELS, NOT_MIXED
 from playground.posterior.gaussian import Round
+from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.recipe import Recipe, finished, require_not_diverged, started, with_machine
 from playground.training.optimizers.table import OPTIMIZERS
@@ -83,6 +85,8 @@ def training_parser(command: str, description: str) -> Parser:
     add("--width", type=float, metavar="R", help=tr("of a machine’s Gaussians; default: the inputs’ spread"))
     add("--cost", type=float, metavar="C", help=tr("of an example inside the SVM’s margin; default: 1"))
     add("--epsilon", type=float, metavar="E", help=tr("half the width of the SVM’s tube; default: 0.1"))
+    add("--posterior", choices=list(METHOD_LABELS), help=tr("then find this posterior, and predict with it"))
+    add("--draws", type=int, metavar="N", help=tr("of each chain of --posterior hmc; default: 400"))
     add("--raw", action="store_true", help=tr("do not standardize"))
     add("--seed", type=int, metavar="S", help=tr("for the split, the weights and the order of examples"))
     add("--split-seed", type=int, metavar="S", help=tr("for the split alone; default: as --seed"))
@@ -102,6 +106,25 @@ def _trained(project: Project, epochs: int) -> Project:
             print(f"epoch {project.epoch} of {epochs}: training error {error:.4g}", file=sys.stderr)
     require_not_diverged(project)
     return project
+
+
+def _posterior_progress() -> Progress:
+    reported = time.monotonic()
+
+    def tell(share: float) -> None:
+        nonlocal reported
+        if time.monotonic() > reported + _PROGRESS_SECONDS:
+            reported = time.monotonic()
+            print(f"posterior: {share:.0%}", file=sys.stderr)
+
+    return tell
+
+
+def _print_mixing(project: Project) -> None:
+    if (posterior := project.posterior) and posterior.chains and posterior.is_unmixed:
+        longer = posterior.chains.diagnostics.longer
+        advice = [tr("Try --draws {count}.", count=longer)] if longer else []
+        print(tr(NOT_MIXED), *advice, file=sys.stderr)
 
 
 def print_round(found: Round) -> None:
@@ -152,7 +175,9 @@ def train(argument_list: Sequence[str]) -> None:
         project = started(recipe, reading.table)
     print_findings(arguments, reading, project.dataset)
     if recipe.model == "network":
-        project = finished(recipe, _trained(project, recipe.epochs), print_round)
+        progress = _posterior_progress() if recipe.posterior else unobserved
+        project = finished(recipe, _trained(project, recipe.epochs), print_round, progress)
+        _print_mixing(project)
     else:
         project = with_machine(recipe, project)
     if arguments.out is not None:

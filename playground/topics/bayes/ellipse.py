@@ -82,11 +82,17 @@ def grounds(
     section: Section,
     is_marginal: bool,
     progress: Progress = unobserved,
+    corners: Array | None = None,
 ) -> Iterator[Ground]:
-    """Yields ever finer surfaces, in a window that holds the marginal or else the conditional ellipse."""
+    """Yields ever finer surfaces, in a window that holds the marginal or else the conditional ellipse.
+
+    `corners` gives another window, by its lower left and its upper right corner.
+    """
     objective, batch = posterior_objective(project, posterior), project.dataset.batches["training"]
     reach = _REACH * np.sqrt((section.marginal if is_marginal else section.conditional).diagonal())
-    (left, bottom), (right, top) = (section.center - reach).tolist(), (section.center + reach).tolist()
+    (left, bottom), (right, top) = (
+        section.center + np.array([-reach, reach]) if corners is None else corners
+    ).tolist()
     if not (left < right and bottom < top):
         raise Refusal("The posterior is too narrow here to be drawn.")
     scale, cost = summing_factor(project, posterior.beta), batch.size * objective.multiplications

@@ -27,5 +27,5 @@ VIEW = View(
         ),
     ),
     options=RelativesOptions,
-    load=_late("view", "RelativesView"),
+    load=late("playground.ui.panels", "pages", "PagedView"),
 )

@@ -46,6 +46,11 @@ class KernelsPage(Page):
         cards.setStretch(0, 1)
         self.setLayout(row(self.panel, cards, spacing=theme.px(10)))
 
+    def why_no_play(self, frame: Frame) -> str:
+        """Play needs the RVM, whose pruning it plays."""
+        name = name_of("rvm")
+        return frame.why_missing(name) if frame.refusal_of(name) else ""
+
     @classmethod
     def walk_of(cls, figure: Any, frame: Frame) -> Iterator[tuple[Any, Options]]:
         fit = frame.found(name_of("rvm"), Fit)
