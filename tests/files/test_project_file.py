@@ -375,8 +375,8 @@ def test_foreign_files_are_refused(path):
 
 
 def test_a_newer_file_is_refused_whatever_else_it_holds(path):
-    write_members(path, {"project.json": b'{"format": "nn-playground project", "version": 5, "new": 1}'})
-    assert_refused(path, "newer version.*format 5")
+    write_members(path, {"project.json": b'{"format": "nn-playground project", "version": 99, "new": 1}'})
+    assert_refused(path, "newer version.*format 99")
 
 
 def test_oversized_projects_are_neither_opened_nor_saved(path, monkeypatch):

@@ -80,6 +80,8 @@ class PageEntry:
     read: Callable[[Walk, "Options"], object] | None = None
     # Whether it has nothing to show for an imported model that has no table.
     needs_examples: bool = True
+    # Whether it is about the project's feed-forward network. If not, that network's controls are disabled.
+    is_of_network: bool = True
 
 
 @dataclass(frozen=True)

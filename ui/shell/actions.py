@@ -186,6 +186,8 @@ class Actions(QObject):
         self.redo.setEnabled(bool(document.future))
         self.correct.setEnabled(isinstance(frame.project.experiment.data.source, Listed))
         self.keep_run.setEnabled(frame.project.dataset.has_examples and is_trained(frame.project))
+        for action in (self.one_epoch, self.rewind, self.new_weights):
+            action.setEnabled(frame.options.page.is_of_network)
         self.leave_lesson.setEnabled(document.is_lesson)
         self.copy_lesson.setEnabled(document.lesson is not None)
         self.make_own.setEnabled(document.is_lesson)

@@ -62,4 +62,5 @@ class TopBar(QFrame):
     def present(self, frame: Frame) -> None:
         self.epoch.setText(f"{frame.project.epoch:,}")
         self.epoch.setFixedHeight(self.epoch.sizeHint().height())  # Avoids a new layout at each epoch.
+        self.epoch.setEnabled(frame.options.page.is_of_network)
         self.settings.present(frame)

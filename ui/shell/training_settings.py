@@ -15,7 +15,7 @@ from ..base.theme import Theme
 from ..runtime.frame import Frame
 from ..runtime.state import State
 from ..widgets.choices import PENALTY_STRENGTHS, Choice, NumberChoice, translated
-from ..widgets.controls import labeled, row
+from ..widgets.controls import labeled, panel, row
 from .playback import Playback
 
 _SPEEDS = (1, 3, 10, 30, 100, 300, 1000)
@@ -58,20 +58,21 @@ class TrainingSettings(QFrame):
         for typed in (self.rate, self.momentum, self.batch, self.decay):
             typed.refused.connect(state.noticed)
         self._momentum_field = labeled(tr("Momentum"), self.momentum)
-        self.setLayout(
+        self._of_network = panel(
             row(
                 labeled(tr("Optimizer"), self.optimizer),
                 self._momentum_field,
                 labeled(tr("Learning rate"), self.rate),
                 labeled(tr("Batch"), self.batch),
                 labeled(tr("Weight decay"), self.decay),
-                labeled(tr("Speed"), self.speed),
                 spacing=px(6),
             )
         )
+        self.setLayout(row(self._of_network, labeled(tr("Speed"), self.speed), spacing=px(6)))
 
     def present(self, frame: Frame) -> None:
         experiment = frame.project.experiment
+        self._of_network.setEnabled(frame.options.page.is_of_network)
         if self._state.is_current:
             self.optimizer.show_value(experiment.training.optimizer)
             self.rate.show_value(experiment.training.rate)

@@ -8,6 +8,7 @@ from ...runtime.views import PageEntry, View, late
 from .options import RelativesOptions
 
 _late = partial(late, __name__)
+_memory = partial(PageEntry, needs_examples=False, is_of_network=False)
 VIEW = View(
     "relatives",
     mark("Relatives"),
@@ -15,16 +16,9 @@ VIEW = View(
     group=3,
     pages=(
         PageEntry("kernels", mark("Basis functions"), _late("kernels.page", "KernelsPage")),
-        PageEntry("hopfield", mark("Hopfield"), _late("hopfield.page", "HopfieldPage"), needs_examples=False),
-        PageEntry(
-            "boltzmann", mark("Boltzmann"), _late("boltzmann.page", "BoltzmannPage"), needs_examples=False
-        ),
-        PageEntry(
-            "restricted",
-            mark("Restricted Boltzmann"),
-            _late("restricted.page", "RestrictedPage"),
-            needs_examples=False,
-        ),
+        _memory("hopfield", mark("Hopfield"), _late("hopfield.page", "HopfieldPage")),
+        _memory("boltzmann", mark("Boltzmann"), _late("boltzmann.page", "BoltzmannPage")),
+        _memory("restricted", mark("Restricted Boltzmann"), _late("restricted.page", "RestrictedPage")),
     ),
     options=RelativesOptions,
     load=late("playground.ui.panels", "pages", "PagedView"),
