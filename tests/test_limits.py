@@ -26,7 +26,9 @@ from playground.messages import Refusal
 from playground.network import architecture, families, maps, weight_mixture
 from playground.network.heads import mixture
 from playground.network.layers import base, convolution, decode_layer, dropout
+from playground.posterior import draws
 from playground.project import Project
+from playground.relatives import boltzmann, boltzmann_work, machines, patterns, restricted
 from playground.topics.autodiff import from_network, parser, tokens
 from playground.topics.backprop import walk
 from playground.topics.bayes import obstacles
@@ -34,6 +36,7 @@ from playground.topics.compare import studies, what_if
 from playground.topics.fit import scene
 from playground.topics.hessian import exact
 from playground.topics.regularization import rescaling, sweep_plan
+from playground.topics.relatives import bits
 from playground.topics.surface import error_surface
 from playground.training import history
 from playground.training.obstacles import MOST_NUMBERS_IN_A_NODE
@@ -87,13 +90,24 @@ LIMITS = {
     "Transformed copies": [transformations.MAX_COPIES, dataset.MAX_COPIED_CELLS],
     "Amount of a transformation": [transformations.MAX_AMOUNT],
     "Weights for the whole Hessian": [exact.MAX_DENSE_WEIGHTS],
+    "Training rows of an RVM": [machines.MOST_ROWS["rvm"]],
+    "Training rows of an SVM or of fixed Gaussians": [machines.MOST_ROWS["svm"]],
+    "Classes or targets of a kernel machine": [machines.MOST_OUTPUTS],
+    "Cost C of an SVM": [machines.LARGEST_COST],
+    "Width of a Gaussian": [machines.LARGEST_SETTING],
     "Weights for a posterior or the evidence": [obstacles.MAX_WEIGHTS],
+    "Draws of a sampler's chain": [draws.FEWEST_DRAWS, draws.MOST_DRAWS, draws.MOST_KEPT],
     "Sweep": [regularize.MOST_STEPS, regularize.MOST_STARTS, regularize.MOST_SWEEP_EPOCHS],
     "Weights and predictions of a sweep": [sweep_plan.MOST_NUMBERS],
     "Epochs of early stopping against decay": [regularize.MOST_STOPPING_EPOCHS],
     "Epochs of the invariance comparison": [regularize.MOST_INVARIANCE_EPOCHS],
     "Epochs of the race of activations": [activations.MOST_EPOCHS],
     "Starts of a comparison by evidence": [bayes.MOST_STARTS],
+    "Patterns in a set of the Hopfield network": [patterns.MOST_PATTERNS],
+    "Small Boltzmann machine": [boltzmann.MOST_UNITS, boltzmann_work.MOST_PATTERNS, boltzmann.LARGEST_WEIGHT],
+    "Restricted Boltzmann machine": [restricted.MOST_VISIBLE, restricted.MOST_HIDDEN, bits.MOST_ROWS],
+    "Exact likelihood of a restricted machine": [restricted.MOST_ENUMERATED],
+    "Kept moments of a Boltzmann machine": [boltzmann_work.MOST_MOMENTS],
     "Rescaled fits": [rescaling.MOST_MULTIPLICATIONS],
     "Expression": [tokens.MAX_CHARACTERS, parser.MAX_OPERATIONS, parser.MAX_VARIABLES, parser.MAX_DEPTH],
     "Name in an expression": [tokens.MAX_NAME],

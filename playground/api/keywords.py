@@ -17,6 +17,7 @@ from playground.data.tables.options import TableRefusal
 from playground.messages import Refusal, mark
 from playground.network.activations import ACTIVATION_LABELS
 from playground.network.layers.normalization import NORM_LABELS
+from playground.posterior.draws import METHOD_LABELS
 from playground.topics.recipe import Recipe
 from playground.training.optimizers.schedules import SCHEDULES
 from playground.training.optimizers.table import OPTIMIZERS
@@ -121,10 +122,11 @@ def _separator(name: str, value: Any) -> str:
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys(("target", "ignore", "use", "category", "number", "time"), _columns),
-    **dict.fromkeys(("components", "batch", "epochs", "seed", "split_seed"), whole),
-    **dict.fromkeys(("rate", "decay", "validation"), number),
+    **dict.fromkeys(("components", "batch", "epochs", "draws", "seed", "split_seed"), whole),
+    **dict.fromkeys(("rate", "decay", "validation", "width", "cost", "epsilon"), number),
     **dict.fromkeys(("early_stopping", "evidence", "raw", "keep_ignored", "words_as_missing"), switch),
     **dict.fromkeys(("sheet", "encoding"), _text),
+    "model": _one_of("network", "svm", "rvm"),
     "hidden": _sizes,
     "image": pair,
     "task": _one_of(*get_args(Task), "mixture"),
@@ -134,6 +136,7 @@ READERS: dict[str, Reader] = {
     "norm": _one_of("none", *NORM_LABELS),
     "residual": switch,
     **dict.fromkeys(("dropout", "clip"), number),
+    "posterior": _one_of(*METHOD_LABELS),
     "missing": _one_of("fill", "drop"),
     "na": _one_of("missing", "label"),
     "decimal": _one_of("point", "comma"),
@@ -148,6 +151,7 @@ _SYNONYMS = {
     "learning_rate": "rate",
     "learning_rate_init": "rate",
     "lr": "rate",
+    "C": "cost",
     "max_iter": "epochs",
     "random_state": "seed",
     "solver": "optimizer",
@@ -175,11 +179,14 @@ def recipe_from(options: Mapping[str, Any]) -> Recipe:
     read = {name: READERS[name](name, value) for name, value in options.items() if value is not None}
     if not read.get("early_stopping"):
         read.setdefault("validation", 0.0)
-    return Recipe(**read)
+    recipe = Recipe(**read)
+    with naming_keywords():
+        recipe.check_model(read)
+    return recipe
 
 
 def _as_keywords(text: str) -> str:
-    text = text.replace("--task mixture", 'task="mixture"')
+    text = text.replace("--task mixture", 'task="mixture"').replace("--posterior hmc", 'posterior="hmc"')
     return re.sub(r"--([a-z{][a-z{}-]*)", lambda found: found[1].replace("-", "_"), text)
 
 

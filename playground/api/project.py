@@ -34,6 +34,7 @@ from playground.files.project_file import project_bytes, project_from
 from playground.files.report import report
 from playground.messages import Refusal, mark
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT
+from playground.posterior.draws import NOT_MIXED, Method
 from playground.posterior.gaussian import Curvature
 from playground.topics import layer_weights, recipe, retraining
 from playground.topics.backprop import trace
@@ -62,13 +63,16 @@ class Project:
     # How `train` ends, unless it is told otherwise.
     _early_stopping: bool = False
     _evidence: bool = False
+    _method: Method | None = None
+    _draws: int | None = None
 
     def __repr__(self) -> str:
         return repr(self._engine)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """When another library copies a project or sends it to a process, it travels as its file would."""
-        return _from_bytes, (project_bytes(self._engine), self._early_stopping, self._evidence)
+        ending = self._early_stopping, self._evidence, self._method, self._draws
+        return _from_bytes, (project_bytes(self._engine), *ending)
 
     def _repr_html_(self) -> str:
         return notebook.project_html(self._engine)
@@ -92,17 +96,37 @@ class Project:
     # What it is
 
     @property
+    def _network(self) -> engine.Project:
+        """For what only a network has. The one beside a kernel machine must not answer in its place."""
+        if self._engine.machine:
+            raise Refusal(
+                "This needs a network, and the project’s model is a kernel machine. See without_machine()."
+            )
+        return self._engine
+
+    @property
+    def vectors(self) -> Array:
+        """The training inputs at the centers of a kernel machine's Gaussians, in the user's units."""
+        if (machine := self._engine.machine) is None:
+            raise Refusal('Only a kernel machine has vectors. Give new_project model="svm" or "rvm".')
+        return locked(np.asarray(machine.dataset.examples.inputs[machine.rows]))
+
+    def without_machine(self) -> "Project":
+        """The project with its network as the model, in place of a kernel machine."""
+        return replace(self, _engine=replace(self._engine, machine=None))
+
+    @property
     def weights(self) -> Array:
         """All free weights and biases, `(W,)`: layer by layer, each matrix row by row and then its biases.
 
         A normalization's scales and shifts are among them, but its running statistics are not.
         """
-        return locked(self._engine.weights)
+        return locked(self._network.weights)
 
     @property
     def layers(self) -> tuple[Layer, ...]:
         """The weights of each layer, from the first hidden one to the output layer."""
-        network = self._engine.network
+        network = self._network.network
         return layers_of(network, network.layout.spread(self._engine.weights), self._engine.run.statistics)
 
     @property
@@ -132,7 +156,7 @@ class Project:
     def history(self) -> History:
         """The learning curves. A long run keeps only every second epoch, then every fourth, and so on."""
         self._engine.dataset.require_examples()
-        return history_of(losses_of(self._engine))
+        return history_of(losses_of(self._network))
 
     def scores(self) -> dict[str, Any]:
         """What `playground train` prints as JSON, such as `scores()["validation"]["error_rate"]`."""
@@ -152,29 +176,40 @@ class Project:
         *,
         early_stopping: bool | None = None,
         evidence: bool | None = None,
+        posterior: Method | None = None,
+        draws: int | None = None,
         progress: bool = True,
     ) -> "Project":
         """The project after that many more epochs; fewer if the run stops by itself.
 
-        Then `early_stopping` returns to the best epoch, or `evidence` runs the evidence procedure. Both are
-        by default as `new_project` was told. After Ctrl+C, the exception's `project` has the epochs so far.
+        Then `early_stopping` returns to the best epoch, or `evidence` runs the evidence procedure.
+        `posterior` finds one by "laplace", "variational" or "hmc", the last with `draws` for each chain. All
+        are by default as `new_project` was told.
+        After Ctrl+C, the exception's `project` has the epochs so far.
         """
         options = {
             "epochs": keywords.whole("epochs", epochs),
             "early_stopping": self._early_stopping if early_stopping is None else early_stopping,
             "evidence": self._evidence if evidence is None else evidence,
+            "posterior": self._method if posterior is None else posterior,
+            "draws": self._draws if draws is None and posterior in (None, "hmc") else draws,
         }
         self._engine.dataset.require_examples()
-        plan, latest = keywords.recipe_from(options), self._engine
+        plan = keywords.recipe_from(options)
+        start = latest = recipe.with_prior_for(plan, self._network)
         with naming_keywords():
             plan.check()
             recipe.check_finish(plan, latest)
         try:
             with one_thread(), waiting.shown("Training", progress) as tell:
-                for latest in retraining.training(self._engine, plan.epochs, tell, every=0):  # noqa: B007
+                for latest in retraining.training(start, plan.epochs, tell, every=0):  # noqa: B007
                     pass
             if latest.run.stopped != "diverged":
-                with one_thread(plan.evidence), waiting.shown("Evidence", progress) as tell:
+                title = "Posterior" if plan.posterior else "Evidence"
+                with (
+                    one_thread(plan.evidence or bool(plan.posterior)),
+                    waiting.shown(title, progress) as tell,
+                ):
                     latest = recipe.finished(plan, latest, progress=tell)
         except KeyboardInterrupt as interrupt:
             vars(interrupt)["project"] = replace(self, _engine=latest)
@@ -182,6 +217,7 @@ class Project:
             raise
         if latest.run.stopped == "diverged":
             warnings.warn(f"Training diverged after epoch {latest.epoch}. Lower rate or decay.", stacklevel=2)
+        _warn_if_unmixed(latest)
         return replace(self, _engine=latest)
 
     def with_weights(self, weights: np.typing.ArrayLike) -> "Project":
@@ -192,7 +228,7 @@ class Project:
         return self._starting_from(weights, self._engine.run.statistics)
 
     def _starting_from(self, weights: np.typing.ArrayLike, statistics: Array) -> "Project":
-        chosen = _weights_like("weights", weights, self._engine.weights)
+        chosen = _weights_like("weights", weights, self._network.weights)
         first = statistics if statistics.size else None
         start = replace(self._engine, initial_weights=chosen, initial_statistics=first)
         return replace(self, _engine=start.rewound())
@@ -248,7 +284,7 @@ class Project:
         require_among("curvature", curvature, get_args(Curvature))
         self._engine.dataset.require_examples()
         with waiting.shown("Posterior", progress) as tell:
-            found = laplace(self._engine, curvature, None, tell)
+            found = laplace(self._network, curvature, None, tell)
         return replace(self, _engine=self._engine.with_posterior(found))
 
     # Predictions
@@ -258,15 +294,21 @@ class Project:
 
         A DataFrame's columns are matched by name. An array has the columns of `input_names`.
         """
+        if machine := self._engine.machine:
+            return machine.predict(input_rows(self._engine, inputs))
+        if not most_probable:
+            _warn_if_unmixed(self._engine)
         return self._engine.predict(input_rows(self._engine, inputs), most_probable=most_probable)
 
     def spread(self, inputs: Any) -> Array:
         """The standard deviation of each predicted target, under a mixture density or a posterior."""
         project, rows = self._engine, input_rows(self._engine, inputs)
+        has_spread = project.posterior or project.objective.head.is_density
         if project.dataset.task != "regression" or not (
-            project.posterior or project.objective.head.is_density
+            project.machine.uncertainties if project.machine else has_spread
         ):
-            raise Refusal('A spread needs a regression with evidence=True or task="mixture".')
+            raise Refusal('A spread needs a regression with evidence=True, task="mixture" or model="rvm".')
+        _warn_if_unmixed(project)
         spread = estimates(project, project.dataset.filled(rows)).spread if len(rows) else None
         spread = np.empty((0, len(self.output_names))) if spread is None else spread
         is_left_out = np.isnan(rows).any(axis=1, keepdims=True) & (not project.dataset.fills_gaps)
@@ -274,7 +316,7 @@ class Project:
 
     @property
     def posterior(self) -> Posterior | None:
-        """What `evidence=True` or `with_posterior` has found. More training drops it."""
+        """What `evidence=True`, `posterior=` or `with_posterior` has found. More training drops it."""
         found = self._engine.posterior
         return None if found is None else posterior_from(found, len(self.output_names))
 
@@ -282,18 +324,18 @@ class Project:
 
     def trace(self, x: Any, y: Any) -> Trace:
         """The forward pass and backprop for one example, which is given in the user's units."""
-        return Trace(trace.Trace(self._engine, one_input(self._engine, x), one_target(self._engine, y)))
+        return Trace(trace.Trace(self._network, one_input(self._engine, x), one_target(self._engine, y)))
 
     def jacobian(self, x: Any) -> Array:
         """∂(prediction)/∂(input) at one example, `(outputs, inputs)`, in the user's units."""
-        return jacobian_at(self._engine, one_input(self._engine, x))
+        return jacobian_at(self._network, one_input(self._engine, x))
 
     def _objective_on(self, part: Part) -> tuple[Objective, Batch]:
         require_among("part", part, get_args(Part))
         self._engine.dataset.require_examples()
         if part not in self._engine.dataset.rows:
             raise Refusal("This project has no {part} rows. Give new_project {part}=.", part=part)
-        return objective_on(self._engine, part)
+        return objective_on(self._network, part)
 
     def objective(self, part: Part = "training") -> float:
         """What training minimizes: the mean error plus the penalties. Other parts have the error alone."""
@@ -356,8 +398,15 @@ class Project:
         return Surface(*map(locked, arrays))
 
 
-def _from_bytes(data: bytes, early_stopping: bool, evidence: bool) -> Project:
-    return Project(project_from(data, Path("project")), early_stopping, evidence)
+def _warn_if_unmixed(project: engine.Project) -> None:
+    if (posterior := project.posterior) and posterior.chains and posterior.is_unmixed and not project.machine:
+        longer = posterior.chains.diagnostics.longer
+        advice = f' Try train(0, posterior="hmc", draws={longer}).' if longer else ""
+        warnings.warn(NOT_MIXED + advice, stacklevel=3)
+
+
+def _from_bytes(data: bytes, *ending: Any) -> Project:
+    return Project(project_from(data, Path("project")), *ending)
 
 
 def _weights_like(name: str, values: np.typing.ArrayLike, present: Array) -> Array:

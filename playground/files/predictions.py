@@ -14,6 +14,7 @@ from playground.data.tables.options import ReadOptions
 from playground.data.tables.reading import read_matching
 from playground.data.tables.table import Column, Table
 from playground.files.estimates import Estimates, estimates
+from playground.files.models.machine_files import machine_notes
 from playground.files.spreadsheet import Cell, Columns
 from playground.messages import Refusal
 from playground.progress import Progress
@@ -33,6 +34,17 @@ class Predictions:
     unseen: dict[str, tuple[str, ...]]
     # By line number, why a line was skipped. Empty lines and the header are not listed.
     skipped: dict[int, str]
+    # Which model made them, if that is not the network. They are marked for translation.
+    notes: tuple[str, ...] = ()
+    # They come from a sampler that has not mixed. A last column then says so in every row.
+    is_unmixed: bool = False
+
+
+def with_mixing_warning(columns: Columns, is_unmixed: bool) -> Columns:
+    """A table travels without the words that stood beside it, so it carries this warning itself."""
+    if not is_unmixed:
+        return columns
+    return [*columns, ("warning", ["the sampler has not mixed"] * len([*columns[0][1]]))]
 
 
 def expected_table(project: Project) -> Table:
@@ -70,13 +82,16 @@ def predict_table(
         raise Refusal(
             "Line {line}: these inputs are too large to compute with.", line=int(table.lines[overflowing[0]])
         )
+    is_unmixed = project.is_unmixed and not project.machine
     return Predictions(
-        _columns(project, found, usable),
+        with_mixing_warning(_columns(project, found, usable), is_unmixed),
         len(usable),
         int((~usable).sum()),
         int(inputs.gaps[usable].sum()),
         inputs.unseen,
         reading.skipped,
+        machine_notes(project.machine) if project.machine else (),
+        is_unmixed,
     )
 
 

@@ -17,6 +17,8 @@ from playground.files.archive import damaged, not_a_project, open_archive, read_
 from playground.files.atomic import write_atomically
 from playground.files.saved.arrays import finite, packed, unpacked
 from playground.files.saved.data import move_cells_out, read_cells, read_dataset, with_table, write_dataset
+from playground.files.saved.machines import SavedMachines, read_machines, saved_machines
+from playground.files.saved.memories import SavedMemories, read_memories, write_memories
 from playground.files.saved.posterior import SavedPosterior, saved_posterior, with_posterior
 from playground.files.saved.runs import RunReader, RunWriter, SavedRuns, SavedStudy
 from playground.files.saved.settings import check_fit, check_settings, without_unused_settings
@@ -50,10 +52,12 @@ class _Document(SavedTraining, kw_only=True):
     # The window's settings. The engine saves them without looking at them.
     view: dict[str, Any]
     posterior: SavedPosterior | None = None
+    machines: SavedMachines = ()
     runs: SavedRuns = ()
     studies: Annotated[dict[str, SavedStudy], Meta(max_length=16)] = msgspec.field(default_factory=dict)
     # The tables that only runs use.
     tables: tuple[Table, ...] = ()
+    memories: SavedMemories = msgspec.field(default_factory=SavedMemories)
 
 
 def is_project(path: Path) -> bool:
@@ -75,6 +79,10 @@ def project_bytes(project: Project, view: Mapping[str, Any] | None = None) -> by
     posterior, arrays = saved_posterior(project)
     if posterior is not None:
         members["posterior"] = arrays
+    spare = [each for each in project.spare_machines if each.dataset is project.dataset]
+    machines, arrays = saved_machines(project.machine, spare)
+    if machines:
+        members["machines"] = arrays
     writer = RunWriter(project, members)
     document = _Document(
         format=FORMAT,
@@ -82,6 +90,7 @@ def project_bytes(project: Project, view: Mapping[str, Any] | None = None) -> by
         experiment=experiment,
         view=dict((project.view or {}) if view is None else view),
         posterior=posterior,
+        machines=machines,
         runs=writer.write(project.kept_runs),
         studies={
             name: SavedStudy(study.plan, writer.write(study.runs))
@@ -90,6 +99,7 @@ def project_bytes(project: Project, view: Mapping[str, Any] | None = None) -> by
             if is_same_source(study.runs[0].project.experiment.data.source, project.experiment.data.source)
         },
         tables=tuple(writer.tables),
+        memories=write_memories(project.memories, members),
         **fields,
     )
     return zipped({DOCUMENT: msgspec.json.encode(document, order="deterministic"), **members})
@@ -142,7 +152,11 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
         initial_statistics=initial_statistics,
         view=document.view,
         efforts=read_efforts(document),
+        memories=read_memories(document.memories, archive),
     )
+    if document.machines:
+        used, spare = read_machines(document.machines, read_member(archive, "machines"), dataset)
+        project = replace(project, machine=used, spare_machines=spare)
     if document.posterior is None:
         return project
     return with_posterior(project, document.posterior, read_member(archive, "posterior"))

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from playground.data.drawing import Pen, Stroke, pen_of
+from playground.files.predictions import with_mixing_warning
 from playground.files.spreadsheet import Columns
 from playground.topics.backprop.walk import example_of
 
@@ -16,7 +17,7 @@ from . import names
 from .figure import Figure
 from .names import output_names
 from .network.kernels import cell_at, fitted
-from .prediction import Prediction, score_text
+from .prediction import Prediction, posterior_words, score_text
 
 _LEAST_ROW, _TALLEST_ROW = 11.5, 44
 # From this height of a row, a long name stands above its bar.
@@ -63,7 +64,7 @@ class ImagePrediction(Figure):
         if self._has_classes and not dataset.has_examples:
             self.caption = tr("Each class’s probability for this image; ◆ marks the target that you chose.")
         if prediction.scene.is_moderated:
-            self.caption = tr("The probabilities are moderated by the project’s posterior.")
+            self.subtitle, self.caption = posterior_words(prediction.project, self.subtitle)
         self.hint = tr("Draw on the image · right button erases · arrow keys nudge")
         if self._has_classes and not dataset.has_examples:
             self.hint = tr("Draw on the image · click a class to make it the target ◆")
@@ -177,7 +178,9 @@ class ImagePrediction(Figure):
         painter.drawPolygon([center + QPointF(*step) * size for step in ((1, 0), (0, 1), (-1, 0), (0, -1))])
 
     def numbers(self) -> Columns:
-        return [("output", self._names), ("value" if self._is_regression else "probability", self.outputs)]
+        scene, name = self.prediction.scene, "value" if self._is_regression else "probability"
+        is_unmixed = scene is not None and scene.is_moderated and self.prediction.project.is_unmixed
+        return with_mixing_warning([("output", self._names), (name, self.outputs)], is_unmixed)
 
     def paper_size(self) -> QSize:
         return QSize(560, 300)

@@ -10,8 +10,10 @@ from PySide6.QtGui import QMouseEvent
 from playground.arrays import Array
 from playground.course.books import Letters
 from playground.data.dataset import PARTS, Dataset, Point
+from playground.files.predictions import with_mixing_warning
 from playground.files.spreadsheet import Columns
 from playground.network.links import Unit
+from playground.posterior.draws import NOT_MIXED
 from playground.project import Project
 from playground.topics.density.density_map import DensityMap
 from playground.topics.fit.scene import Scene, magnified
@@ -57,6 +59,8 @@ class Prediction:
     keys: tuple[Key, ...] = ()
     # Points of those marks by series, each `(n, 2)`, for the exported numbers.
     series: Mapping[str, Array] = field(default_factory=dict)
+    # What made the scene, if that is not the project's network. It is marked for translation.
+    model: str = ""
 
 
 def score_text(assessment: Assessment | None) -> str:
@@ -67,6 +71,15 @@ def score_text(assessment: Assessment | None) -> str:
     if score.accuracy is not None:
         return tr("{part} accuracy {value}", part=tr(PARTS[part]), value=percent(score.accuracy))
     return tr("{part} RMSE {value}", part=tr(PARTS[part]), value=short(score.rmse or 0.0))
+
+
+def posterior_words(project: Project, subtitle: str) -> tuple[str, str]:
+    """The subtitle and the caption of predictions that the project's posterior has changed."""
+    if project.is_unmixed:
+        return tr("the sampler has not mixed"), tr(NOT_MIXED)
+    if project.dataset.task == "regression":
+        return subtitle, tr("The predictions are averaged over the project’s posterior.")
+    return subtitle, tr("The probabilities are moderated by the project’s posterior.")
 
 
 class PredictionPlot(FitPlot):
@@ -94,14 +107,16 @@ class PredictionPlot(FitPlot):
         self.prediction, self.scene, self.message = prediction, prediction.scene, ""
         is_map = len(self.scene.inputs) == 2
         self._set_usual_ranges()
-        is_magnified = self.can_magnify and not (self.scene.is_moderated or prediction.density)
+        is_magnified = self.can_magnify and not (
+            self.scene.is_moderated or prediction.density or prediction.model
+        )
         if is_magnified and self.chosen_ranges:
             window = self.shown_ranges[: len(self.scene.inputs)]
             self.scene = magnified(prediction.project, self.scene, prediction.output, window)
         scene = self.scene
         marks, keys = self._map() if is_map else self._curves()
         if scene.is_moderated:
-            self.caption = tr("The probabilities are moderated by the project’s posterior.")
+            self.subtitle, self.caption = posterior_words(prediction.project, self.subtitle)
         if scene.boundary is not None:
             marks["boundary"] = Line(scene.boundary, theme.color("ink"), 1.5)
         if scene.optimal_boundary is not None:
@@ -229,7 +244,7 @@ class PredictionPlot(FitPlot):
             self.caption = tr("The curve is the model’s output.")
         if shown.project.objective.head.is_density:
             self.caption = tr("The curve is the mixture’s mean.")
-        keys = [Key(tr("network"), "line", theme.hex("positive"))]
+        keys = [Key(tr(shown.model) if shown.model else tr("network"), "line", theme.hex("positive"))]
         if shown.with_noise and shown.assessment and shown.assessment.noise is not None:
             mean, noise = scene.outputs[output], shown.assessment.noise[output]
             band = marks["noise"] = Band(x, mean - noise, mean + noise, theme.color("positive", 0.16))
@@ -242,7 +257,7 @@ class PredictionPlot(FitPlot):
         shown, scene, dataset = self.prediction, self.scene, self.prediction.project.dataset
         grid = [mesh.ravel() for mesh in np.meshgrid(*scene.axes)]
         rows = np.concatenate(list(dataset.rows.values()))
-        series = [("network", grid[0]), *dataset.rows.items(), *shown.series.items()]
+        series = [(shown.model or "network", grid[0]), *dataset.rows.items(), *shown.series.items()]
         names = [dataset.input_names[n] for n in scene.inputs]
         name_outputs = output_names if dataset.task == "regression" else output_labels
         names += name_outputs(shown.project, shown.letters)
@@ -253,11 +268,12 @@ class PredictionPlot(FitPlot):
         for column, values in zip((0, 1 if len(grid) == 2 else 1 + shown.output), further.T, strict=True):
             columns[column] = np.r_[columns[column], values]
         lines = {"spread": shown.density.spread, "mode": shown.density.mode} if shown.density else {}
-        return [
+        table: Columns = [
             ("series", [name for name, members in series for _ in members]),
             *zip(names, columns, strict=True),
             *((name, [*values.tolist(), *[None] * len(rows)]) for name, values in lines.items()),
         ]
+        return with_mixing_warning(table, scene.is_moderated and shown.project.is_unmixed)
 
     def row_at(self, point: QPointF, within: float = 7) -> int | None:
         return found[0] if (found := self.example_at(point, within)) else None

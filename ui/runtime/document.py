@@ -12,6 +12,7 @@ from playground.data.sources import BUNDLED_LABELS, Bundled, Source
 from playground.data.tables.table import Table
 from playground.kept_runs import Curves, KeptRun, SeedRun
 from playground.project import Project
+from playground.relatives.machines import Machine
 from playground.relatives.memories import Memories
 from playground.topics.compare.curves import losses_of, shortened
 from playground.topics.compare.keeping import holder_of, with_added, with_present_set_aside
@@ -139,6 +140,12 @@ class Document:
             return replace(changed, future=())
         return changed._after(self._as_step(True, gesture))
 
+    def with_machine(self, machine: Machine | None) -> "Document":
+        """Choose the model that predicts for tables and is exported. None stands for the network."""
+        if machine is self.project.machine or (machine and machine.dataset is not self.project.dataset):
+            return self
+        return replace(self, project=replace(self.project, machine=machine))._after(self._as_step(True))
+
     def with_variant(self, variant: Variant | None) -> "Document":
         """Start this variant of the lesson afresh. None stands for the first variant."""
         return self._started(variant, self.step)
@@ -253,10 +260,12 @@ def _within_limits(past: tuple[UndoStep, ...], present: Project) -> tuple[UndoSt
         source = project.experiment.data.source
         size = sum(record.nbytes for record in filter(is_new, history.records)) if is_new(history) else 0
         size += sum(array.nbytes for array in filter(is_new, (project.weights, *project.run.memory.arrays)))
-        size += posterior.root.nbytes if posterior and is_new(posterior) else 0
+        size += posterior.nbytes if posterior and is_new(posterior) else 0
         size += sum(
             seed.nbytes for run in filter(is_new, project.kept_runs) for seed in filter(is_new, run.seeds)
         )
+        for work in (project.memories.restricted_digits, project.memories.restricted_own):
+            size += sum(each.nbytes for each in filter(is_new, work.moments)) if work else 0
         size += project.dataset.released_bytes if is_new(project.dataset) else 0
         if isinstance(source, Table) and is_new(source):
             size += sum(map(len, filter(is_new, (column.packed_numbers for column in source.columns))))

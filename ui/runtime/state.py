@@ -497,6 +497,16 @@ class State(QObject):
             self.set_playing(False)
         if turn.is_blocked or has_edits:
             self._offer_remedies()
+        before, now = earlier.document, self.desk.document
+        if (
+            before.work is now.work
+            and before.project.machine
+            and not now.project.machine
+            and before.project.dataset is not now.project.dataset
+        ):
+            self.noticed.emit(
+                tr("The kernel machine was for other data, so exports and predictions now use your network.")
+            )
         for refusal in turn.refusals:
             self.noticed.emit(explain(refusal))
         works = {document.work for document in self.desk.documents}

@@ -113,7 +113,7 @@ class Actions(QObject):
 
         group, self.views = QActionGroup(self), dict[str, QAction]()
         for number, (name, entry) in enumerate(VIEWS.items(), start=1):
-            key = f"Ctrl+{number % 10}" if number <= 10 else ""
+            key = f"Ctrl+{number % 10}" if number <= 10 else f"Ctrl+Shift+{number % 10}"
             action = self._add(
                 view, tr(entry.label), partial(state.look, view=name, guided=False), key, entry.icon
             )
@@ -186,6 +186,8 @@ class Actions(QObject):
         self.redo.setEnabled(bool(document.future))
         self.correct.setEnabled(isinstance(frame.project.experiment.data.source, Listed))
         self.keep_run.setEnabled(frame.project.dataset.has_examples and is_trained(frame.project))
+        for action in (self.one_epoch, self.rewind, self.new_weights):
+            action.setEnabled(frame.options.page.is_of_network)
         self.leave_lesson.setEnabled(document.is_lesson)
         self.copy_lesson.setEnabled(document.lesson is not None)
         self.make_own.setEnabled(document.is_lesson)

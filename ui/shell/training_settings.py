@@ -16,7 +16,7 @@ from ..base.theme import Theme
 from ..runtime.frame import Frame
 from ..runtime.state import State
 from ..widgets.choices import PENALTY_STRENGTHS, Choice, NumberChoice, translated
-from ..widgets.controls import labeled, row
+from ..widgets.controls import labeled, panel, row
 from .playback import Playback
 from .step_settings import StepSettings
 
@@ -63,20 +63,21 @@ class TrainingSettings(QFrame):
         self.steps = StepSettings(theme, state, self)
         rate = row(labeled(tr("Learning rate"), self.rate), spacing=0)
         rate.addWidget(self.steps.opener, 0, Qt.AlignmentFlag.AlignBottom)
-        self.setLayout(
+        self._of_network = panel(
             row(
                 labeled(tr("Optimizer"), self.optimizer),
                 self._momentum_field,
                 rate,
                 labeled(tr("Batch"), self.batch),
                 labeled(tr("Weight decay"), self.decay),
-                labeled(tr("Speed"), self.speed),
                 spacing=px(4),
             )
         )
+        self.setLayout(row(self._of_network, labeled(tr("Speed"), self.speed), spacing=px(4)))
 
     def present(self, frame: Frame) -> None:
         experiment = frame.project.experiment
+        self._of_network.setEnabled(frame.options.page.is_of_network)
         if self._state.is_current:
             self.optimizer.show_value(experiment.training.optimizer)
             self.rate.show_value(experiment.training.rate)
