@@ -76,7 +76,7 @@ def test_each_can_be_varied_and_the_estimators_take_it(printed, name, listed, va
         ({"hidden": (4, 3), "residual": True}, "has none"),
         ({"hidden": 0, "dropout": 0.5}, "dropout and norm act on hidden layers"),
         ({"dropout": 0.5, "optimizer": "lbfgs"}, "fixed objective"),
-        ({"dropout": 0.5, "evidence": True}, "cannot go with dropout"),
+        ({"dropout": 0.5, "evidence": True}, "training with dropout ends elsewhere"),
         ({"norm": "batch", "batch": 1}, "batch of one"),
         ({"norm": "bach"}, "Did you mean “batch”"),
         ({"clip": -1}, "above 0"),

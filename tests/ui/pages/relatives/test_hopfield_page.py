@@ -131,3 +131,15 @@ def test_a_recall_is_a_movie(qapp, tmp_path):
     assert main(["plot", "hopfield-recall", "hopfield-state", str(tmp_path / "out.gif")]) == 0
     with Image.open(tmp_path / "out.gif") as movie:
         assert movie.n_frames == 22
+
+
+@pytest.mark.slow
+def test_the_feed_forward_networks_controls_rest_on_this_page(app):
+    app.step_epochs(2)
+    app.go_to("Relatives", "Hopfield")
+    app.press("Ctrl+R")
+    assert app.project.epoch == 2
+    assert not app.workspace.top_bar.settings.rate.isEnabled()
+    app.go_to("Train")
+    app.press("Ctrl+R")
+    assert app.project.epoch == 0
