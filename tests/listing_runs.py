@@ -10,7 +10,7 @@ import numpy as np
 from playground.files.listing import listing_of
 from playground.files.listing.program import program
 from playground.network.families import family_of, originals
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT
 from playground.topics.backprop.walk import stops_of
 
 
@@ -53,6 +53,7 @@ def _entry(architecture, layout, link):
         return letter, np.ravel_multi_index(place, (family.units,) * len(place)) if place else 0
     letter = "gamma" if link.layer < 1 or architecture.layer(link.layer).activation == "prelu" else "beta"
     names = {BIAS: "b{}", ACTIVATION_PARAMETER: letter + "{}", MIXTURE: "mixture", link.layer - 1: "W{}"}
+    names |= {SCALE: "scale{}", SHIFT: "shift{}"}
     block = layout.block(link.layer, link.source)
     name = names.get(link.source, "W{}_from{}").format(link.layer, link.source)
     return name, block.slot(link) - block.slots.start

@@ -6,7 +6,7 @@ The app never runs this text. The value of each name is read from the `Trace`, a
 from playground.course.books import Letters
 from playground.files.listing.gradients import write_gradients
 from playground.files.listing.lines import Listing
-from playground.files.listing.passes import write_backward, write_forward, write_inputs
+from playground.files.listing.passes import write_backward, write_forward, write_inputs, write_running_statistics
 from playground.files.listing.penalties import write_penalties
 from playground.files.listing.updates import write_updates
 from playground.files.listing.wiring import wiring_of
@@ -23,6 +23,7 @@ def listing_of(trace: Trace, letters: Letters) -> Listing:
     write_backward(code, wiring)
     write_gradients(code, wiring)
     write_updates(code, wiring)
+    write_running_statistics(code)
     code.is_after = True
     write_forward(code, wiring)
     write_penalties(code, wiring)

@@ -12,7 +12,7 @@ _LARGEST_EXPONENT = 300
 
 def largest_net_input(code: Writer, layer: int) -> float:
     """Of both passes, so that they are written alike."""
-    return max(float(np.abs(code.trace.batch_net_inputs(layer, after)).max()) for after in (False, True))
+    return max(float(np.abs(code.trace.batch_inner(layer, "argument", after)).max()) for after in (False, True))
 
 
 def may_overflow(code: Writer, layer: int) -> bool:
@@ -47,8 +47,8 @@ class LayerFunction:
     def _filled(self, template: str, **parts: str) -> str:
         code, layer = self._code, self._layer
         usual = {
-            "a": code.net_input(layer),
-            "z": code.activity(layer),
+            "a": code.argument(layer),
+            "z": code.function_value(layer),
             self._function.parameter: self.parameter,
         }
         return substituted(template, **usual | parts)

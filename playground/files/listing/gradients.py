@@ -3,7 +3,7 @@
 import numpy as np
 
 from playground.arrays import Array
-from playground.files.listing.functions import LayerFunction
+from playground.files.listing.inner import InnerLines
 from playground.files.listing.lines import Value
 from playground.files.listing.penalties import penalty_gradients
 from playground.files.listing.wiring import Parameter, Wiring
@@ -64,8 +64,7 @@ def _summed_over_examples(code: Writer, wiring: Wiring, layer: int, name: str) -
     for term in wiring.terms(layer):
         if term.weights == name:
             return term.rules.gradient
-    shares = LayerFunction(code, layer).by_parameter(f"d{code.activity(layer)}")
-    return wiring.summed_by_unit(layer, f"({shares})")
+    return wiring.summed_by_unit(layer, InnerLines(code, layer).gradient_terms(name))
 
 
 def _write_share(code: Writer, wiring: Wiring, stop: Stop, parameter: Parameter, by_slot: Array) -> None:

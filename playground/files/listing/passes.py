@@ -5,6 +5,7 @@ import numpy as np
 from playground.data.features import bare_inputs
 from playground.files.listing.functions import LayerFunction
 from playground.files.listing.heads import head_lines
+from playground.files.listing.inner import InnerLines
 from playground.files.listing.lines import Value
 from playground.files.listing.wiring import Wiring
 from playground.files.listing.writer import Writer, constant
@@ -38,16 +39,14 @@ def write_forward(code: Writer, wiring: Wiring) -> None:
         # The net input has no line of its own where nothing is done to it, or nothing else will read it.
         is_only_passed_on = function.is_identity and not code.architecture.layer(layer).has_weights
         is_read_once = code.is_after and function.reads_once and not (layer == depth and head.reads_net_input)
-        if not (is_only_passed_on or is_read_once):
+        if code.architecture.layer(layer).norm or not (is_only_passed_on or is_read_once):
             numbers = trace.batch_net_inputs(layer, code.is_after)
             result = code.of_layer(layer, code.net_input(layer), numbers, mark("net inputs"), "forward")
             net_input = code.assign(stop, result, net_input)
         if layer == depth:
             head.write_outputs(net_input)
         else:
-            numbers = trace.batch_activities(layer, code.is_after)
-            result = code.of_layer(layer, code.activity(layer), numbers, mark("activities"), "forward")
-            code.assign(stop, result, function.forward(net_input))
+            InnerLines(code, layer).write_forward(net_input)
     head.write_error()
 
 
@@ -55,12 +54,11 @@ def write_backward(code: Writer, wiring: Wiring) -> None:
     trace = code.trace
     head_lines(code).write_deltas()
     for layer in range(code.architecture.depth - 1, 0, -1):
-        stop = Stop(Phase.BACKWARD, layer)
         terms = (term for later in trace.fed_layers(layer) for term in wiring.terms(later))
         returned = " + ".join(term.rules.backward for term in terms if term.source == layer)
-        if code.architecture.layer(layer).learns_parameter:  # The parameter's gradient needs this too.
-            name, note = f"d{code.activity(layer)}", mark("what comes back to the activities")
-            result = code.of_layer(layer, name, trace.batch_returned(layer), note, "backward")
-            returned = code.assign(stop, result, returned)
-        result = code.of_layer(layer, f"delta{layer}", trace.batch_deltas(layer), mark("deltas"), "backward")
-        code.print(code.assign(stop, result, LayerFunction(code, layer).backward(returned)))
+        InnerLines(code, layer).write_backward(returned)
+
+
+def write_running_statistics(code: Writer) -> None:
+    for layer in reversed(code.trace.network.batch_norms):
+        InnerLines(code, layer).write_running_statistics()

@@ -24,7 +24,7 @@ def _rule(penalty: Penalty) -> tuple[str, str, str] | None:
 
 
 def _named(code: Writer, stem: str, penalty: Penalty) -> str:
-    return stem if len(code.trace.project.objective.penalties) == 1 else f"{stem}_{penalty.name}"
+    return stem if len(code.trace.minimized.penalties) == 1 else f"{stem}_{penalty.name}"
 
 
 def _strength(code: Writer, penalty: Penalty, parameter: Parameter) -> str:
@@ -70,7 +70,7 @@ def write_penalties(code: Writer, wiring: Wiring) -> None:
     trace, names = code.trace, []
     stop = code.going_forward(Phase.ERROR, code.architecture.depth)
     for penalty, term in zip(
-        trace.project.objective.penalties, trace.penalty_values(code.is_after), strict=True
+        trace.minimized.penalties, trace.penalty_values(code.is_after), strict=True
     ):
         value = constant(code.renewed(_named(code, "penalty", penalty)), term.value, penalty.label)
         if rule := _rule(penalty):
@@ -86,7 +86,7 @@ def write_penalties(code: Writer, wiring: Wiring) -> None:
 def penalty_gradients(code: Writer, parameter: Parameter) -> list[str]:
     """The terms that the penalties add to this array's gradient."""
     terms = []
-    for number, penalty in enumerate(code.trace.project.objective.penalties):
+    for number, penalty in enumerate(code.trace.minimized.penalties):
         if rule := _rule(penalty):
             if strength := _strength(code, penalty, parameter):
                 terms.append(f"{strength} * {rule[2].format(w=parameter.name)}")

@@ -18,11 +18,13 @@ from playground.messages import mark
 from playground.network.families import Family, Recurrent, copies, family_of
 from playground.network.layers.listing import Operands, Rules
 from playground.network.layout import Block, WeightLayout
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT
 
 _NOTES = {
     BIAS: mark("biases"),
     ACTIVATION_PARAMETER: mark("the activation’s learned parameter"),
+    SCALE: mark("the normalization’s scales"),
+    SHIFT: mark("the normalization’s shifts"),
     MIXTURE: mark("the mixture of soft weight sharing"),
 }
 
@@ -108,6 +110,7 @@ class _ByLayer(Wiring):
         if source == ACTIVATION_PARAMETER:
             return f"{FUNCTIONS[self.code.architecture.layer(layer).activation].parameter}{layer}"
         usual = {layer - 1: f"W{layer}", BIAS: f"b{layer}", MIXTURE: "mixture"}
+        usual |= {SCALE: f"scale{layer}", SHIFT: f"shift{layer}"}
         return usual.get(source, f"W{layer}_from{source}")
 
     def terms(self, layer: int) -> list[Term]:

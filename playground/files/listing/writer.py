@@ -66,6 +66,20 @@ class Writer:
     def net_input(self, layer: int) -> str:
         return self.renewed(f"{self._net}{layer}")
 
+    def standardized(self, layer: int) -> str:
+        return self.renewed(f"{self._net}_hat{layer}")
+
+    def argument(self, layer: int) -> str:
+        """What the activation is applied to."""
+        is_normalized = self.architecture.layer(layer).norm
+        return self.renewed(f"{self._net}_tilde{layer}") if is_normalized else self.net_input(layer)
+
+    def function_value(self, layer: int) -> str:
+        """The activation's result, before dropout and a residual link."""
+        settings = self.architecture.layer(layer)
+        is_changed = settings.dropout or settings.residual
+        return self.renewed(f"{self._activity}_tilde{layer}") if is_changed else self.activity(layer)
+
     def activity(self, layer: int) -> str:
         if layer == self.architecture.depth:
             return self.renewed(self._output)

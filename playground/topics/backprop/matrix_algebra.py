@@ -6,6 +6,7 @@ one row for each map, and each example takes one column for each position. `posi
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -18,6 +19,10 @@ Role = Literal[
     # With a row for each unit or map
     "activity", "net_input", "slope", "delta", "returned", "target", "target_weight", "parameter_term",
     "patches", "shares", "jacobian", "log_term", "responsibility", "error", "mean_error",
+    # The same, inside a layer with normalization, dropout or a residual link
+    "standardized", "argument", "function", "mask", "dropped", "direct", "through_mean", "through_variance",
+    # With one number for each group that is standardized together
+    "group_mean", "variance", "spread", "overlap", "running_mean", "running_variance",
     # In the shape of a block of weights
     "weights", "gradient", "tied", "penalty", "velocity", "mean", "square",
 ]  # fmt: skip
@@ -42,6 +47,10 @@ class Expression:
     def at(self, cell: Cell) -> float:
         raise NotImplementedError
 
+    def whole(self) -> Array:
+        """All cells at once. Only what a sum or a mean is taken of needs this."""
+        raise NotImplementedError
+
     def reads(self, cell: Cell) -> Iterator[tuple["Matrix", Cells]]:
         """The cells that go into this one."""
         raise NotImplementedError
@@ -58,7 +67,7 @@ class Matrix(Expression):
     role: Role
     layer: int
     values: Array
-    # Set if it has the shape of a block of weights: a layer, or `BIAS`, `ACTIVATION_PARAMETER` or `MIXTURE`.
+    # Set if it has the shape of a block of weights: a layer, or a special source such as `BIAS`.
     source: int | None = None
     positions: int = 1
     # Whether it holds the values after the update.
@@ -66,6 +75,10 @@ class Matrix(Expression):
     is_transposed: bool = False
     # The example of its first column.
     first_example: int = 0
+    # For "returned": the values by which the error is differentiated.
+    of: Role = "activity"
+    # For a normalization's statistics: what each number is taken over.
+    over: Literal["", "examples", "units"] = ""
 
     @property
     def T(self) -> Self:
@@ -86,6 +99,9 @@ class Matrix(Expression):
 
     def at(self, cell: Cell) -> float:
         return float(np.nan_to_num(self.values[self._own(cell)]))
+
+    def whole(self) -> Array:
+        return self.values
 
     def reads(self, cell: Cell) -> Iterator[tuple["Matrix", Cells]]:
         yield self, self._own(cell)
@@ -125,17 +141,18 @@ class ColumnSum(Expression):
 
     positions = 1
 
-    def __init__(self, operand: Matrix) -> None:
+    def __init__(self, operand: Expression) -> None:
         self.operand = operand
 
     def at(self, cell: Cell) -> float:
-        return float(self.operand.values[cell[0]].sum())
+        return float(self.operand.whole()[cell[0]].sum())
 
     def reads(self, cell: Cell) -> Iterator[tuple[Matrix, Cells]]:
-        yield self.operand, (cell[0], slice(None))
+        row: Cells = cell[0], slice(None)
+        return self.operand.reads(row)
 
     def reached(self, matrix: Matrix, cell: Cell, near: Cell) -> Cell | None:
-        return (cell[0], 0) if matrix is self.operand else None
+        return self.operand.reached(matrix, cell, near) and (cell[0], 0)
 
 
 Sign = Literal["+", "−", "⊙", "/"]
@@ -151,6 +168,9 @@ class Entrywise(Expression):
 
     def at(self, cell: Cell) -> float:
         return float(_ARITHMETIC[self.sign].reduce([part.at(cell) for part in self.parts]))
+
+    def whole(self) -> Array:
+        return reduce(_ARITHMETIC[self.sign], (part.whole() for part in self.parts))
 
     def reads(self, cell: Cell) -> Iterator[tuple[Matrix, Cells]]:
         for part in self.parts:
@@ -184,6 +204,41 @@ class Scaled(_OfOne):
 
     def at(self, cell: Cell) -> float:
         return self.factor * self.operand.at(cell)
+
+
+class Ratio(_OfOne):
+    """A fraction times a matrix."""
+
+    def __init__(self, top: float, bottom: float, operand: Expression) -> None:
+        super().__init__(operand)
+        self.top, self.bottom = top, bottom
+
+    def at(self, cell: Cell) -> float:
+        return self.top / self.bottom * self.operand.at(cell)
+
+
+class Negated(_OfOne):
+    def at(self, cell: Cell) -> float:
+        return -self.operand.at(cell)
+
+
+class Square(_OfOne):
+    def at(self, cell: Cell) -> float:
+        return self.operand.at(cell) ** 2
+
+    def whole(self) -> Array:
+        return self.operand.whole() ** 2
+
+
+class Spread(_OfOne):
+    """A normalization's divisor: the square root of the variance plus a tiny number."""
+
+    def __init__(self, operand: Matrix, tiny: float) -> None:
+        super().__init__(operand)
+        self.tiny = tiny
+
+    def at(self, cell: Cell) -> float:
+        return float(np.sqrt(self.operand.at(cell) + self.tiny))
 
 
 class Root(_OfOne):

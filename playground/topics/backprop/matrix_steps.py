@@ -1,6 +1,7 @@
 """Each step of backprop as equations between whole matrices (NNDL 4.4), with the numbers of the tape."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from playground.arrays import Array, Indices
 from playground.network.heads import MixtureHead
 from playground.network.layers.subsampling import Subsample
 from playground.network.layout import Block
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link
 from playground.network.operations import Activate
+from playground.topics.backprop.matrix_additions import Additions, Part, parts_at
 from playground.topics.backprop.matrix_algebra import (
     Cell,
     ColumnSum,
@@ -47,6 +49,10 @@ class _Equations:
         self.trace, self.layer, self.architecture = trace, layer, trace.network.architecture
         self.head, self.depth = trace.project.objective.head, self.architecture.depth
         self.blocks = [block for block in trace.network.layout.blocks if block.layer == layer]
+
+    @cached_property
+    def additions(self) -> Additions:
+        return Additions(self.trace, self.layer, self._of_units)
 
     def _positions(self, layer: int) -> int:
         return self.architecture.positions(layer) if self.architecture.windows(layer) else 1
@@ -100,7 +106,14 @@ class _Equations:
             pools = np.transpose([windows.pool(unit) for unit in range(size)]) if windows else None
             below = self._maps_below() if windows else self._activities(self.layer - 1, positions=1)
             return [Equation(activities, Function((below,), pools, activities))]
-        equations, terms, net_inputs = list[Equation](), list[Expression](), self._net_inputs()
+        equations = self.weighted_sums()
+        if self.layer == self.depth and self.head.couples_outputs:  # That has a stop of its own.
+            return equations
+        pieces = np.arange(layer.pieces * size).reshape(-1, size)
+        return [*equations, Equation(activities, Function((equations[-1].result,), pieces, activities))]
+
+    def weighted_sums(self) -> list[Equation]:
+        equations, terms, windows = list[Equation](), list[Expression](), self.architecture.windows(self.layer)
         for block in self.blocks:
             if block.source == BIAS:
                 terms.append(self._weights(self.layer, BIAS))
@@ -113,11 +126,7 @@ class _Equations:
                         "patches", self._maps_below(), windows.patches.reshape(1, -1), below.positions
                     )
                     equations.append(Equation(below, cut))
-        equations.append(Equation(net_inputs, _added(terms)))
-        if self.layer == self.depth and self.head.couples_outputs:  # That has a stop of its own.
-            return equations
-        pieces = np.arange(layer.pieces * size).reshape(-1, size)
-        return [*equations, Equation(activities, Function((net_inputs,), pieces, activities))]
+        return [*equations, Equation(self._net_inputs(), _added(terms))]
 
     def coupled_outputs(self) -> list[Equation]:
         outputs = self._activities(self.depth)
@@ -199,30 +208,38 @@ class _Equations:
             return Rearranged("reshape", sent, _each(self.architecture.sizes[self.layer]), positions)
         return sent
 
+    def _returned(self, layer: int) -> Matrix:
+        return self._of_units("returned", layer, self.trace.batch_returned(layer))
+
+    def returning(self) -> Equation:
+        """What comes back to the activities: through later weights, and whole along residual links."""
+        parts = [self._returned_by(later) for later in self.trace.fed_layers(self.layer)]
+        parts += map(self._returned, self.trace.residual_ends(self.layer))
+        return Equation(self._returned(self.layer), _added(list(filter(None, parts))) if all(parts) else None)
+
+    def times_slopes(self, returned: Expression) -> Expression:
+        if (pieces := self.architecture.layer(self.layer).pieces) > 1:
+            owners = np.tile(_each(self.architecture.sizes[self.layer]), pieces)
+            returned = Rearranged("repeat", returned, owners, self._positions(self.layer))
+        return Entrywise("⊙", self._of_units("slope", self.layer, self.trace.batch_slopes(self.layer)), returned)
+
     def hidden_deltas(self) -> list[Equation]:
-        trace, layer, deltas = self.trace, self.architecture.layer(self.layer), self._deltas(self.layer)
-        parts = [self._returned_by(later) for later in trace.fed_layers(self.layer)]
-        returned: Expression = self._of_units("returned", self.layer, trace.batch_returned(self.layer))
-        if all(parts):
-            returned = _added([part for part in parts if part])
-        if not layer.has_weights and layer.activation == "identity":
-            return [Equation(deltas, returned)]
-        if layer.pieces > 1:
-            owners = np.tile(_each(self.architecture.sizes[self.layer]), layer.pieces)
-            returned = Rearranged("repeat", returned, owners, deltas.positions)
-        slopes = self._of_units("slope", self.layer, trace.batch_slopes(self.layer))
-        return [Equation(deltas, Entrywise("⊙", slopes, returned))]
+        layer, (whole, terms) = self.architecture.layer(self.layer), self.returning()
+        is_passed_on, returned = not layer.has_weights and layer.activation == "identity", terms or whole
+        return [Equation(self._deltas(self.layer), returned if is_passed_on else self.times_slopes(returned))]
 
     def _error_gradient(self, block: Block, deltas: Matrix) -> Expression:
-        terms = deltas
+        terms: Expression = deltas
         if block.source >= 0:
-            return self._averaged(Product(terms, self._multiplied(block).T))
+            return self._averaged(Product(deltas, self._multiplied(block).T))
+        if block.source in (SCALE, SHIFT):
+            terms = self.additions.gradient_terms(block.source)
         if block.source == ACTIVATION_PARAMETER:
             operation, trace = self.trace.network.nonlinearity[self.layer], self.trace
             assert isinstance(operation, Activate)
-            values = trace.batch_returned(self.layer) * operation.parameter_slope(trace.tape)
+            values = trace.batch_inner_adjoints(self.layer, "function") * operation.parameter_slope(trace.tape)
             terms = self._of_units("parameter_term", self.layer, values)
-        return terms if terms.values.shape[1] == 1 else self._averaged(ColumnSum(terms))
+        return terms if deltas.values.shape[1] == 1 else self._averaged(ColumnSum(terms))
 
     def _from_ties(self, block: Block) -> list[Expression]:
         """What the other links of a shared weight add to each link's own gradient."""
@@ -237,7 +254,7 @@ class _Equations:
     def _from_penalties(self, block: Block) -> list[Expression]:
         """Plain weight decay is written as λW, and any other penalty as the matrix of its gradients."""
         trace, acting = self.trace, []
-        for penalty in trace.project.objective.penalties:
+        for penalty in trace.minimized.penalties:
             strengths = self._by_weight("penalty", block, penalty.strengths).values
             if any(own := set(strengths[~np.isnan(strengths)].tolist())):
                 acting.append((penalty, own))
@@ -292,7 +309,7 @@ class _Equations:
         return [equation for block in self.blocks for equation in self._update(block)]
 
 
-def equations_at(trace: Trace, stop: Stop) -> list[Equation]:
+def _undivided(trace: Trace, stop: Stop) -> list[Equation]:
     """The equations of the stop's whole layer, in the order in which they are worked out."""
     writer = _Equations(trace, stop.layer)
     match stop.phase:
@@ -312,17 +329,62 @@ def equations_at(trace: Trace, stop: Stop) -> list[Equation]:
             return writer.updates()
 
 
+def _part_of(source: int | None) -> Part:
+    """The part in which a block of weights gets its gradient and its update."""
+    return "scale" if source in (SCALE, SHIFT) else "links"
+
+
+def chosen_part(parts: list[Part], wanted: Part, stop: Stop) -> Part:
+    """The part of the stop's own weight if it has one, or else the wanted part, or else the first."""
+    wanted = _part_of(stop.link.source) if stop.link else wanted
+    return wanted if wanted in parts else parts[0]
+
+
+def _in_parts(trace: Trace, stop: Stop) -> dict[Part, list[Equation]]:
+    if (parts := parts_at(trace, stop)) == [""]:
+        return {"": _undivided(trace, stop)}
+    writer = _Equations(trace, stop.layer)
+    if stop.phase == Phase.FORWARD:
+        return {"links": writer.weighted_sums(), **{part: writer.additions.forward(part) for part in parts[1:]}}
+    if stop.phase == Phase.BACKWARD:
+        later = {part: writer.additions.backward(part, writer.times_slopes) for part in parts[1:]}
+        return {"links": [writer.returning()], **later}
+    equations = _undivided(trace, stop)
+    return {
+        part: [each for each in equations if _part_of(each.result.source) == part]
+        or writer.additions.running_statistics()
+        for part in parts
+    }
+
+
 @dataclass(frozen=True)
 class MatrixStep:
     """The equations at one stop, and the way from their cells to the network's units and links, and back."""
 
     trace: Trace
     stop: Stop
-    equations: list[Equation]
+    parts: dict[Part, list[Equation]]
 
     @staticmethod
     def at(trace: Trace, stop: Stop) -> "MatrixStep":
-        return MatrixStep(trace, stop, equations_at(trace, stop))
+        return MatrixStep(trace, stop, _in_parts(trace, stop))
+
+    @cached_property
+    def equations(self) -> list[Equation]:
+        return [equation for equations in self.parts.values() for equation in equations]
+
+    @property
+    def part(self) -> Part:
+        """The first of its parts."""
+        return next(iter(self.parts))
+
+    def only(self, part: Part) -> "MatrixStep":
+        return replace(self, parts={part: self.parts[part]})
+
+    def part_with(self, matrix: Matrix) -> Part:
+        """The part that works out a matrix. An operand belongs to the first."""
+        holding = (part for part, own in self.parts.items() if any(each.result is matrix for each in own))
+        return next(holding, self.part)
 
     def slots(self, matrix: Matrix) -> Indices:
         """For a matrix in the shape of a block of weights, the slot of each cell."""
@@ -345,7 +407,8 @@ class MatrixStep:
         if result.source is not None:
             link = self.link_at(result, cell)
             return link_stop(network, stop.phase, link) if network.architecture.has(link) else stop
-        if stop.softmax or stop.phase not in (Phase.FORWARD, Phase.BACKWARD) or result.role == "patches":
+        has_units = result.role != "patches" and not result.over
+        if stop.softmax or stop.phase not in (Phase.FORWARD, Phase.BACKWARD) or not has_units:
             return stop
         return unit_stop(
             network, stop.phase, (stop.layer, result.place(cell)[0] % network.architecture.sizes[stop.layer])
@@ -355,14 +418,18 @@ class MatrixStep:
         """The cell of a result that belongs to a finer stop, in the followed example's column."""
         results, layout = [each.result for each in self.equations], self.trace.network.layout
         link, owner = (wanted.link, wanted.unit or 0) if self.stop.covers(wanted) else (None, 0)
-        if link is not None and self.trace.network.architecture.has(link):
+        is_here = link is not None and any(each.source == link.source for each in results)
+        if link is not None and is_here and self.trace.network.architecture.has(link):
             block = layout.block(link.layer, link.source)
             result = next(each for each in reversed(results) if each.source == link.source)
             return result, divmod(layout.slot(link) - block.slots.start, block.shape[1])
         result = next(each for each in results if each.role != "patches")
         rows, columns = result.values.shape
         row, column = owner if wanted.map is None else wanted.map, 0
-        if result.source is None:
+        if result.over:
+            positions = self.trace.network.architecture.positions(result.layer)
+            row, column = row if wanted.unit is None else owner // positions, self.trace.column
+        elif result.source is None:
             unit = row * result.positions if wanted.unit is None else owner
             row, column = cell_for(unit, self.trace.column - result.first_example, result.positions)
         return result, (row if row < rows else 0, column if column < columns else 0)

@@ -49,6 +49,9 @@ def nudge(trace: Trace, link: Link, size: float) -> Nudge:
         else np.broadcast_to(matrix, (len(sizes), *block.shape))
         for block, matrix in zip(layout.blocks, trace.tape.matrices, strict=True)
     ]
+    if network.mode.batch > 1:  # The example keeps its own column of the masks.
+        masks = {layer: mask[:, [trace.column]] for layer, mask in network.mode.masks.items()}
+        network = network.in_mode(network.mode._replace(batch=1, masks=masks))
     nodes = network.forward_through(matrices, example.inputs).nodes
     errors = head.error(nodes[-1], example.targets)[:, 0]
     values = {layer: nodes[node] for layer, node in network.activity_node.items()}

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.arrays import Array, Indices
-from playground.network.links import ACTIVATION_PARAMETER, Link
+from playground.network.links import Link
+from playground.topics.backprop.edges import Step
 from playground.topics.backprop.slopes import Quantity, Slopes, holders
 
 # This many of the largest paths are written out.
@@ -25,6 +26,7 @@ class Factor(NamedTuple):
 
     of: Quantity
     value: float
+    step: Step = "link"
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class Path:
     def quantities(self) -> list[Quantity]:
         """What it passes through before the error."""
         return [factor.of for factor in self.factors[:-1]]
+
+    @property
+    def residuals(self) -> int:
+        """The number of residual links that it takes."""
+        return sum(factor.step == "residual" for factor in self.factors)
 
     def carried(self, nudge: float) -> list[float]:
         """What each slope in turn makes of a small change at the start."""
@@ -66,6 +73,13 @@ class Paths:
     def total(self) -> float:
         return self.rest(0)
 
+    def led_by(self, path: Path) -> "Paths":
+        """The same paths, with one of them first whatever its size."""
+        if path in self.largest:
+            return Paths([path, *(each for each in self.largest if each != path)], self.count, self.others)
+        others = self.others - path.product + self.largest[-1].product
+        return Paths([path, *self.largest[:-1]], self.count, others)
+
 
 class _Fork(NamedTuple):
     """A path so far, and the rows of one node to which it can go on, with the slope to each."""
@@ -74,6 +88,7 @@ class _Fork(NamedTuple):
     node: int
     rows: Indices
     slopes: Array
+    step: Step = "link"
 
 
 def first_steps(slopes: Slopes, link: Link) -> list[_Fork]:
@@ -82,15 +97,15 @@ def first_steps(slopes: Slopes, link: Link) -> list[_Fork]:
     for member in holders(architecture, link):
         multiplied = trace.gradient_factors(member)[1][:, trace.column]
         first = trace.row((member.layer, member.unit - member.unit % len(multiplied)), member.piece)
-        is_parameter = member.source == ACTIVATION_PARAMETER
-        node = (trace.network.activity_node if is_parameter else trace.network.net_input_node)[member.layer]
+        node = slopes.first_node(member.layer, member.source)
         inside = np.flatnonzero(~np.isnan(multiplied))
         forks.append(_Fork(Path(member, ()), node, first + inside, multiplied[inside]))
     return forks
 
 
 def _next_steps(slopes: Slopes, path: Path, node: int, row: int) -> list[_Fork]:
-    return [_Fork(path, edges.end, *edges.leaving(row)) for edges in slopes.edges if edges.start == node]
+    leaving = (edges for edges in slopes.edges if edges.start == node)
+    return [_Fork(path, edges.end, *edges.leaving(row), edges.step) for edges in leaving]
 
 
 def _last_factors(slopes: Slopes, node: int, row: int, known: int) -> tuple[Factor, ...]:
@@ -98,7 +113,8 @@ def _last_factors(slopes: Slopes, node: int, row: int, known: int) -> tuple[Fact
     if known <= slopes.depth or slopes.output_slopes is None:
         return (Factor(error, float(slopes.adjoints[node][row])),)
     by_net_input, by_output = (float(each[row]) for each in slopes.output_slopes)
-    return Factor(Quantity("activity", slopes.depth, row), by_net_input), Factor(error, by_output)
+    output = Factor(Quantity("activity", slopes.depth, row), by_net_input, "activation")
+    return output, Factor(error, by_output)
 
 
 def _at(forks: list[_Fork], by_node: dict[int, Array]) -> Array:
@@ -124,7 +140,8 @@ def _search(slopes: Slopes, forks: list[_Fork], known: int, most: int) -> Paths:
         forks = []
         for fork, place in (owners[number] for number in order[:most]):
             node, row = fork.node, int(fork.rows[place])
-            factors = (*fork.path.factors, Factor(slopes.quantity(node, row), float(fork.slopes[place])))
+            factor = Factor(slopes.quantity(node, row), float(fork.slopes[place]), fork.step)
+            factors = (*fork.path.factors, factor)
             if slopes.is_end(node, known):
                 finished.append(Path(fork.path.link, factors + _last_factors(slopes, node, row, known)))
             else:
@@ -138,24 +155,55 @@ def paths_from(slopes: Slopes, link: Link, known: int | None = None, most: int =
     return _search(slopes, first_steps(slopes, link), known or slopes.depth + 1, most)
 
 
-class DeltaParts(NamedTuple):
-    """δ = slope × Σ weight × δ. An output's delta is one product, and a subsampling unit has no slope."""
+def shortcut_from(slopes: Slopes, link: Link) -> Path | None:
+    """The strongest path that passes later layers by on their residual links; None if there is none."""
+    if (shortened := slopes.along_residuals(link.layer)) is None:
+        return None
+    return next((path for path in paths_from(shortened, link, most=1).largest if path.residuals), None)
 
-    slope: Factor | None
+
+class DeltaParts(NamedTuple):
+    """δ = slopes × Σ weight × δ. An output's delta is one product, and a subsampling unit has no slope."""
+
+    # The slopes that all paths share, before they fan out.
+    shared: tuple[Factor, ...]
     terms: Paths
+
+    @property
+    def slope(self) -> float:
+        return math.prod(factor.value for factor in self.shared)
+
+    @property
+    def is_normalized(self) -> bool:
+        """Whether the paths fan out at once: directly, through the mean and through the variance."""
+        return any(term.factors[0].step == "to mean" for term in self.terms.largest)
+
+
+def _routes(slopes: Slopes, forks: list[_Fork]) -> Paths:
+    """The direct route first. Each ends in the error's slope by the first quantity on it."""
+    error, routes = Quantity("error", slopes.depth + 1), []
+    for fork in (forks[-1], *forks[:-1]):
+        first = Factor(slopes.quantity(fork.node, row := int(fork.rows[0])), float(fork.slopes[0]), fork.step)
+        routes.append(Path(None, (first, Factor(error, float(slopes.adjoints[fork.node][row])))))
+    return Paths(routes, len(routes), 0.0)
 
 
 def parts_of_delta(slopes: Slopes, start: Quantity) -> DeltaParts:
-    """The paths from a net input to the deltas of the later layers. They all share their first slope."""
+    """The paths from a net input to the deltas of the later layers."""
     layer, unit = start.owner
     if layer == slopes.depth:
         factors = _last_factors(slopes, slopes.network.net_input_node[layer], unit, layer + 1)
-        return DeltaParts(None, Paths([Path(None, factors)], 1, 0.0))
-    forks = _next_steps(slopes, Path(None, ()), slopes.activity_node(layer), unit)
-    slope = Factor(Quantity("activity", layer, unit), slopes.trace.slope(start.owner, start.piece))
-    return DeltaParts(
-        None if start.kind == "activity" else slope, _search(slopes, forks, layer + 1, MOST_PATHS)
-    )
+        return DeltaParts((), Paths([Path(None, factors)], 1, 0.0))
+    last, shared = slopes.activity_node(layer), list[Factor]()
+    node = last if start.kind == "activity" else slopes.network.net_input_node[layer]
+    row = slopes.trace.row(start.owner, start.piece)
+    while node != last:
+        if len(forks := _next_steps(slopes, Path(None, ()), node, row)) > 1:
+            return DeltaParts((), _routes(slopes, forks))
+        node, row = forks[0].node, int(forks[0].rows[0])
+        shared.append(Factor(slopes.quantity(node, row), float(forks[0].slopes[0]), forks[0].step))
+    forks = _next_steps(slopes, Path(None, ()), last, unit)
+    return DeltaParts(tuple(shared), _search(slopes, forks, layer + 1, MOST_PATHS))
 
 
 @dataclass(frozen=True)
@@ -180,5 +228,6 @@ def fold(slopes: Slopes, link: Link, layer: int) -> Folding:
 def folding_layers(slopes: Slopes, link: Link) -> range:
     """The layers whose deltas a weight's gradient needs, from the output backward."""
     members = holders(slopes.architecture, link)
-    first = min(member.layer + (member.source == ACTIVATION_PARAMETER) for member in members)
+    nodes = slopes.network.net_input_node
+    first = min(each.layer + (slopes.first_node(each.layer, each.source) != nodes[each.layer]) for each in members)
     return range(slopes.depth, first - 1, -1)

@@ -11,7 +11,6 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.network.layout import Block
-from playground.network.links import ACTIVATION_PARAMETER
 from playground.network.maps import OUTSIDE
 from playground.topics.backprop.slopes import Slopes
 
@@ -40,15 +39,11 @@ def _trained_links(slopes: Slopes, block: Block) -> Array:
 
 
 def _for_deltas(slopes: Slopes, layer: int, known: int) -> float:
-    """One for each edge that leaves the layer's activities or net inputs and leads on to the error."""
+    """One for each edge that leaves one of the layer's nodes and leads on to the error."""
     if layer == slopes.depth:
         return float(slopes.architecture.outputs if slopes.output_slopes else 0)
-    own, paths = (
-        (slopes.network.net_input_node[layer], slopes.activity_node(layer)),
-        slopes.onward(known).paths,
-    )
-    total = 0.0
-    for edges in (edges for edges in slopes.edges if edges.start in own):
+    total, paths = 0.0, slopes.onward(known).paths
+    for edges in (edges for edges in slopes.edges if slopes.layer_of[edges.start] == layer):
         edges.add_back(np.sign(paths[edges.end]), counts := np.zeros(len(paths[edges.start])))
         total += float(counts.sum())
     return total
@@ -64,9 +59,7 @@ def costs(slopes: Slopes, known: int) -> list[LayerCost]:
     for layer in range(network.layout.blocks[0].layer, slopes.depth + 1):
         links = paths = for_gradients = 0.0
         for block in (block for block in network.layout.blocks if block.layer == layer):
-            is_parameter = block.source == ACTIVATION_PARAMETER
-            node = (network.activity_node if is_parameter else network.net_input_node)[layer]
-            into = _trained_links(slopes, block)
+            node, into = slopes.first_node(layer, block.source), _trained_links(slopes, block)
             links += float(into.sum())
             paths += float(into @ whole.paths[node])
             # A path's first slope is multiplied by each factor after it. In a known layer that is one.

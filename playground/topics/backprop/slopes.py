@@ -2,20 +2,21 @@
 
 Its nodes are those of the tape: each layer's net inputs and each hidden layer's activities. An edge holds the
 slope of its end by its start. From an activity to a net input that is a weight, and from a net input to an
-activity it is the slope of the activation function.
+activity it is the slope of the activation function. What a layer adds to that is in `inner_slopes`.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from playground.arrays import Array, Indices, Mask
 from playground.network.architecture import Architecture
-from playground.network.links import MIXTURE, Link, Unit
-from playground.network.maps import OUTSIDE
+from playground.network.links import ACTIVATION_PARAMETER, MIXTURE, SCALE, SHIFT, Link, Unit
+from playground.topics.backprop.edges import Edges, Kind
+from playground.topics.backprop.inner_slopes import InnerSlopes
 from playground.topics.backprop.output_delta import own_slopes
 from playground.topics.backprop.trace import Trace
 
@@ -23,7 +24,7 @@ from playground.topics.backprop.trace import Trace
 class Quantity(NamedTuple):
     """One number on the way from a weight to the error."""
 
-    kind: Literal["net input", "activity", "error"]
+    kind: Kind
     layer: int
     unit: int = 0
     piece: int = 0
@@ -31,58 +32,6 @@ class Quantity(NamedTuple):
     @property
     def owner(self) -> Unit:
         return self.layer, self.unit
-
-
-@dataclass(frozen=True, eq=False)
-class Edges:
-    """All edges from one node of the tape to another, indexed `[map, entry, position]`.
-
-    They end in row `map * positions + position`. An axis of length 1 is shared, as a kernel is by all
-    positions, so a convolution's millions of edges take no more room than its kernels and windows.
-    """
-
-    start: int
-    end: int
-    # The row that each edge comes from, or `OUTSIDE`, and its slope, or NaN for a link that is not there.
-    origins: Indices
-    slopes: Array
-
-    @cached_property
-    def present(self) -> Array:
-        return 1.0 * ~np.isnan(self.slopes)
-
-    def leaving(self, row: int) -> tuple[Indices, Array]:
-        """The rows that one row leads to, and the slopes on the way."""
-        maps, entries, positions = np.nonzero(self.origins == row)
-        if len(self.origins) == 1:
-            maps = np.arange(len(self.slopes))[:, None]
-        every = np.broadcast_to(self.slopes, (len(self.slopes), *self.origins.shape[1:]))
-        slopes = every[maps, entries, positions]
-        is_there = ~np.isnan(slopes)
-        return (maps * self.origins.shape[2] + positions)[is_there], slopes[is_there]
-
-    def _by_map(self, values: Array) -> Array:
-        return values.reshape(len(self.slopes), 1, -1)
-
-    def add_back(self, values: Array, totals: Array) -> None:
-        """Give each row at the start the sum of `values` over the rows that it leads to."""
-        if len(self.origins) == 1 and self.slopes.shape[2] == 1:
-            sums = self.present[..., 0].T @ self._by_map(values)[:, 0]
-        else:
-            sums = self.present * self._by_map(values)
-        totals += np.bincount(self.origins.ravel() - OUTSIDE, sums.ravel(), len(totals) + 1)[1:]
-
-    def largest_back(self, values: Array, largest: Array) -> None:
-        """Give each row at the start the largest |slope| × value over the rows that it leads to."""
-        sizes = np.abs(np.nan_to_num(self.slopes)) * self._by_map(values)
-        if len(self.origins) == 1:
-            sizes = sizes.max(axis=0, keepdims=True)
-        is_inside = self.origins != OUTSIDE
-        np.maximum.at(largest, self.origins[is_inside], sizes[is_inside])
-
-    def reached_from(self, rows: Mask) -> Mask:
-        is_fed = np.append(rows, False)[self.origins] & (self.present > 0)
-        return is_fed.any(axis=1).ravel()  # type: ignore[no-any-return]
 
 
 class Onward(NamedTuple):
@@ -113,9 +62,11 @@ class Slopes:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.network, self.architecture = trace, trace.network, trace.network.architecture
         self.depth = self.architecture.depth
+        hidden = (layer for layer in range(1, self.depth) if has_own_slope(self.architecture, layer))
+        self._inner = {layer: InnerSlopes(trace, layer) for layer in hidden}
         self.edges = [edges for layer in range(1, self.depth + 1) for edges in self._edges_of(layer)]
-        self._layer_of = {node: layer for layer, node in self.network.net_input_node.items()}
-        self._layer_of |= {node: layer for layer, node in self.network.activity_node.items() if layer}
+        self.layer_of = {node: layer for layer, node in self.network.net_input_node.items()}
+        self.layer_of |= {node: layer for layer, inner in self._inner.items() for node in inner.kinds}
         self._onward: dict[int, Onward] = {}
         self._strongest: dict[int, dict[int, Array]] = {}
 
@@ -123,15 +74,45 @@ class Slopes:
         has_slope = has_own_slope(self.architecture, layer)
         return (self.network.activity_node if has_slope else self.network.net_input_node)[layer]
 
+    def first_node(self, layer: int, source: int) -> int:
+        """The node that the weights from a source change first."""
+        if source in (SCALE, SHIFT):
+            return self.network.nonlinearity[layer].source
+        return self._inner[layer].function if source == ACTIVATION_PARAMETER else self.network.net_input_node[layer]
+
     def _edges_of(self, layer: int) -> Iterator[Edges]:
         """The edges into a layer's net inputs, and on to its activities. No weight changes an input."""
         node = self.network.net_input_node[layer]
         for source in filter(None, self.architecture.sources(layer)):
-            yield Edges(self.activity_node(source), node, *self._links(layer, source))
-        if layer < self.depth and has_own_slope(self.architecture, layer):
-            slopes = self.trace.slopes(layer)
-            rows = np.arange(slopes.size).reshape(slopes.shape)
-            yield Edges(node, self.activity_node(layer), rows.T[..., None], slopes.T[..., None])
+            yield Edges(self.activity_node(source), node, *self._links(layer, source), "link")
+        if layer in self._inner:
+            yield from self._inner[layer].edges()
+        if earlier := self.architecture.residual_source(layer):
+            ones = np.ones(self.architecture.sizes[layer])
+            yield Edges.row_by_row(self.activity_node(earlier), self.activity_node(layer), ones, "residual")
+
+    def along_residuals(self, first: int) -> "Slopes | None":
+        """The graph without the layers that residual links pass by after layer `first`; None if none do."""
+        layer, starts = self.depth - 1, dict[int, int]()
+        while layer > first:
+            source = self.architecture.residual_source(layer)
+            if source is not None and source >= first:
+                starts[layer], layer = source, source
+            else:
+                layer -= 1
+        if not starts:
+            return None
+        passed = {each for end, start in starts.items() for each in range(start + 1, end + 1)}
+        # Of the edges into a layer that is passed by, only the residual link stays. No skip link passes one.
+        other = copy(self)
+        other._onward, other._strongest = {}, {}
+        other.edges = [
+            edges
+            for edges in self.edges
+            for start, end in [(self.layer_of[edges.start], self.layer_of[edges.end])]
+            if (end in starts if edges.step == "residual" else passed.isdisjoint(range(start + 1, end + 1)))
+        ]
+        return other
 
     def _links(self, layer: int, source: int) -> tuple[Indices, Array]:
         trace, kind, windows = self.trace, self.architecture.layer(layer), self.architecture.windows(layer)
@@ -165,22 +146,28 @@ class Slopes:
         return slopes if np.isfinite(slopes).all() else None
 
     def quantity(self, node: int, row: int) -> Quantity:
-        layer = self._layer_of[node]
+        layer = self.layer_of[node]
         piece, unit = divmod(row, self.architecture.sizes[layer])
+        if layer in self._inner and node in self._inner[layer].kinds:
+            return Quantity(self._inner[layer].kinds[node], layer, *self._inner[layer].owner(node, row))
         is_activity = layer < self.depth and node == self.activity_node(layer)
         return Quantity("activity" if is_activity else "net input", layer, unit, piece)
 
     @cached_property
     def adjoints(self) -> dict[int, Array]:
         """By node: ∂E/∂(each row), as backprop found it."""
-        return {node: self.trace.tape.adjoints[node][:, self.trace.column] for node in self._layer_of}
+        of_moments = {node: own for inner in self._inner.values() for node, own in inner.of_moments.items()}
+        on_tape, column = self.layer_of.keys() - of_moments, self.trace.column
+        return {node: self.trace.tape.adjoints[node][:, column] for node in on_tape} | of_moments
 
     def is_end(self, node: int, known: int) -> bool:
-        layer = self._layer_of[node]
-        return layer >= min(known, self.depth) and node == self.network.net_input_node[layer]
+        layer = self.layer_of[node]
+        # A path that arrives along a residual link meets no delta there, but the activity's own slope.
+        is_joined = bool(self.architecture.layer(layer).residual) and node == self.activity_node(layer)
+        return layer >= min(known, self.depth) and (is_joined or node == self.network.net_input_node[layer])
 
     def _zeros(self) -> dict[int, Array]:
-        return {node: np.zeros(len(self.trace.tape.nodes[node])) for node in self._layer_of}
+        return {node: np.zeros(len(own)) for node, own in self.adjoints.items()}
 
     def onward(self, known: int) -> Onward:
         """Counts the paths without listing them. The counts are floats, since they can exceed 10²⁴."""

@@ -5,18 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground.arrays import Array, Mask
-from playground.messages import Refusal
+from playground.messages import Refusal, mark
 from playground.network.links import Link
 from playground.topics.backprop import probing, savings
+from playground.topics.backprop.inner_slopes import couples_examples
 from playground.topics.backprop.nudge import Nudge, nudge
 from playground.topics.backprop.output_delta import OutputDelta, derive_delta
-from playground.topics.backprop.paths import Folding, Paths, first_steps, fold, folding_layers, paths_from
+from playground.topics.backprop.paths import Folding, Paths, first_steps, fold, folding_layers, paths_from, shortcut_from
 from playground.topics.backprop.savings import LayerCost
 from playground.topics.backprop.slopes import Slopes, holders
 from playground.topics.backprop.stops import Phase, Stop, link_in
 from playground.topics.backprop.trace import Trace
 
 _PHASES_AT_A_LAYER = (Phase.FORWARD, Phase.BACKWARD, Phase.GRADIENT, Phase.UPDATE)
+COUPLED = mark(
+    "Batch normalization couples the examples: through μ and σ², a weight’s paths also run to the errors of all "
+    "the others. This reading follows one example. “As matrices” shows the terms for the whole batch."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,7 @@ class Why:
     nudge: Nudge
     # By layer, the units that lie on a path from the weight.
     reached: dict[int, Mask]
+    # If residual links lead on from the weight's layer, the path along them comes first.
     paths: Paths
     # Backprop's gradient of the followed example's error, and of the mean error over the batch.
     gradient: float
@@ -108,6 +114,8 @@ def _output_at(slopes: Slopes, stop: Stop, paths: Paths) -> int:
 
 def explain(trace: Trace, stop: Stop, size: float, layer: int) -> Why | None:
     """`size` is that of the nudge, and `layer` the one to fold. None if the network has no weight at all."""
+    if couples_examples(trace):
+        raise Refusal(COUPLED)
     with np.errstate(all="ignore"):
         slopes = Slopes(trace)
         if (link := weight_at(slopes, stop)) is None:
@@ -117,6 +125,8 @@ def explain(trace: Trace, stop: Stop, size: float, layer: int) -> Why | None:
             folding_layers(slopes, link),
             _gradients(trace, link),
         )
+        if shortcut := shortcut_from(slopes, link):
+            paths = paths.led_by(shortcut)
         layer = min(max(layer, layers[-1]), layers[0])
         why = Why(
             trace,

@@ -60,7 +60,7 @@ def assert_paths_give(trace, gradient, links):
             assert_allclose(folding.paths.total, expected, **CLOSE)
             for path, parts in zip(folding.paths.largest, folding.parts, strict=True):
                 if parts:
-                    delta = (parts.slope.value if parts.slope else 1) * parts.terms.total
+                    delta = parts.slope * parts.terms.total
                     assert_allclose(delta, path.factors[-1].value, **CLOSE)
 
 

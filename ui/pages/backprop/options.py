@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from playground.topics.backprop.matrix_additions import Part
 from playground.topics.backprop.nudge import LARGEST_NUDGE
 from playground.topics.backprop.stops import Stop
 
@@ -26,3 +27,5 @@ class BackpropOptions(ViewOptions, frozen=True):
     why: WhyOptions = WhyOptions()
     # In the reading as code: the line that was chosen last. It counts while the walk is at its stop.
     line: int = 0
+    # In the reading as matrices: the part that was chosen last. It counts at every stop that has it.
+    part: Part = ""

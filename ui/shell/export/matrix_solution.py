@@ -15,7 +15,8 @@ from ...base.text import tr
 from ...figures.explanation import Writer
 from ...figures.matrix_layout import MatrixGrid, Sign, Token
 from ...figures.notation import Math, Notation, joined
-from ...pages.backprop.matrices.step_wording import notes_on, sentence_of, title_of
+from ...pages.backprop.matrices.part_wording import part_sentence, part_title
+from ...pages.backprop.matrices.step_wording import notes_on
 from ...pages.backprop.matrices.symbols import CLOSE, OPEN, TONES, MatrixSymbols
 from ...pages.backprop.wording import explain
 from ...runtime.options import Options
@@ -82,10 +83,11 @@ def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: 
     require_few(walk)
     trace, sections = walk.trace, list[Section]()
     notation = Notation(trace.project, options.letters, options.digits, colors)
-    stops, noted = stops_of(trace.project, "layer"), set[str]()
-    for number, stop in enumerate(stops):
-        progress(number / len(stops))
-        step, symbols = MatrixStep.at(trace, stop), MatrixSymbols(notation, trace.batch.size)
+    whole, noted = (MatrixStep.at(trace, stop) for stop in stops_of(trace.project, "layer")), set[str]()
+    steps = [step.only(part) for step in whole for part in step.parts]
+    for number, step in enumerate(steps):
+        progress(number / len(steps))
+        stop, symbols = step.stop, MatrixSymbols(notation, trace.batch.size)
         writer = Writer(walk_to(trace, walk.row, "layer", stop), notation, False)
         lines = [line_of(equation, symbols) for equation in step.equations]
         operands = (
@@ -96,12 +98,12 @@ def work_out(walk: Walk, options: Options, colors: Mapping[str, str], progress: 
         )
         notes = notes_on(step, operands, ())
         # On the screen, the last step's sentence speaks of a button.
-        sentence = explain(writer).sentence if stop.phase == Phase.AFTER else sentence_of(writer)
+        sentence = explain(writer).sentence if stop.phase == Phase.AFTER else part_sentence(writer, step)
         sentence = sentence if notes in noted else f"{sentence} {notes}".strip()
         noted.add(notes)
         # The equation only says "loss", and books differ on the ½.
         loss = explain(writer).symbols if stop.phase == Phase.ERROR else ""
-        sections.append(MatrixSection(title_of(writer), sentence, loss, lines, options.digits))
+        sections.append(MatrixSection(part_title(writer, step), sentence, loss, lines, options.digits))
     sections.append(weight_table(walk, notation))
     return Solution(
         tr("Backpropagation, worked through as matrices"), rounded_setting(walk, options), sections

@@ -1,5 +1,8 @@
 """One cell of a matrix in words, and its sum written out."""
 
+from dataclasses import replace
+
+from playground.network.activations import ACTIVATIONS, GELU_ARGUMENT
 from playground.network.links import MIXTURE
 from playground.topics.backprop.matrix_algebra import (
     Cell,
@@ -9,26 +12,33 @@ from playground.topics.backprop.matrix_algebra import (
     Expression,
     Function,
     Matrix,
+    Negated,
     Product,
+    Ratio,
     Rearranged,
     Root,
     Scaled,
+    Spread,
+    Square,
 )
+from playground.topics.backprop.matrix_groups import GroupMean, Repeated
 from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.stops import Phase, unit_stop
 from playground.topics.backprop.walk import Walk, at_column, walk_to
 
 from ....base.text import tr
 from ....figures import names
-from ....figures.explanation import Row, Writer, added, equation
+from ....figures.explanation import Row, Writer, added, bracket_remark, equation
 from ....figures.notation import Math, Notation, formula, joined, number_text, symbol
 from ..error_wording import error_working
 from ..mixture_wording import log_term_row
 from ..wording import explain
-from .symbols import TONES, MatrixSymbols
+from .symbols import ROUTES, STATISTICS, TONES, MatrixSymbols
 
 # The roles whose rows are not a layer's units.
 _WITHOUT_UNITS = ("patches", "shares", "jacobian", "log_term", "responsibility", "error", "mean_error")
+# A root or a division magnifies their rounding, so they keep their significant digits.
+_PRECISE = ("mean", "square", "variance", "running_variance", "spread")
 
 
 def _ink(matrix: Matrix) -> str:
@@ -45,7 +55,9 @@ class CellWording:
 
     def _unit(self, matrix: Matrix, cell: Cell) -> tuple[int, int]:
         """A cell's unit, and which of its pieces it is."""
-        piece, unit = divmod(matrix.place(cell)[0], self._notation.architecture.sizes[matrix.layer])
+        architecture = self._notation.architecture
+        row = cell[0] * architecture.positions(matrix.layer) if matrix.over else matrix.place(cell)[0]
+        piece, unit = divmod(row, architecture.sizes[matrix.layer])
         return unit, piece
 
     def subject(self, matrix: Matrix, cell: Cell) -> str:
@@ -54,7 +66,14 @@ class CellWording:
         if matrix.source is not None:
             return names.link_name(project, self._step.link_at(matrix, cell), book)
         parts = []
-        if matrix.role in ("target", "target_weight"):
+        if matrix.over == "examples":
+            unit, positions = self._unit(matrix, cell)[0], project.network.architecture.positions(matrix.layer)
+            if project.network.architecture.windows(matrix.layer):
+                return names.map_name(matrix.layer, unit // positions)
+            return names.unit_name(project, (matrix.layer, unit), book)
+        if matrix.over:
+            parts.append(tr("hidden layer {number}", number=matrix.layer))
+        elif matrix.role in ("target", "target_weight"):
             parts.append(self._notation.output_names[row])
         elif matrix.role in ("log_term", "responsibility"):
             parts.append(tr("component {number}", number=row + 1))
@@ -106,6 +125,23 @@ class CellWording:
                 return notation.net_input(layer, *self._unit(matrix, cell))
             case "delta":
                 return notation.delta(layer, *self._unit(matrix, cell))
+            case "standardized":
+                return notation.standardized(layer, *self._unit(matrix, cell))
+            case "argument":
+                return notation.argument(layer, *self._unit(matrix, cell))
+            case "function":
+                return notation.function_value(layer, self._unit(matrix, cell)[0])
+            case "dropped":
+                return notation.toned(symbol("d", str(self._unit(matrix, cell)[0] + 1), f"({layer})"), "forward")
+            case "returned" if layer < notation.architecture.depth:
+                by = self._name(replace(matrix, role=matrix.of), cell)
+                return formula("∂{E}/∂{by}", E=notation.error, by=by)
+            case role if role in ROUTES:
+                return notation.toned(symbol("δ", ROUTES[role]), "backward")
+            case role if role in STATISTICS:
+                letter, above, below = STATISTICS[role]
+                own = notation.owner(layer, *self._unit(matrix, cell)) if matrix.over == "examples" else ""
+                return symbol(letter, ",".join(filter(None, (below, own))), above)
             case "target":
                 return notation.target(cell[0])
             case "patches":
@@ -123,7 +159,7 @@ class CellWording:
         notation, writer = self._notation, self._writer
         match part:
             case Matrix():
-                write = notation.precise if part.role in ("mean", "square") else notation.factor
+                write = notation.precise if part.role in _PRECISE else notation.factor
                 return [write(part.at(cell), _ink(part))]
             case Product():
                 return writer.products(part.terms(cell), _ink(part.left), _ink(part.right))
@@ -136,8 +172,24 @@ class CellWording:
                 values = [part.operand.at(source) for source in sources]
                 return writer.folded(values, lambda n: self._factor(part.operand, sources[n]), True)
             case ColumnSum():
-                row = part.operand.values[cell[0]]
-                return writer.folded(row, lambda n: notation.factor(row[n], _ink(part.operand)))
+                row = part.operand.whole()[cell[0]]
+                return writer.folded(row, lambda n: self._factor(part.operand, (cell[0], n)))
+            case Repeated():
+                return self._terms(part.operand, part.groups.of(cell))
+            case GroupMean():
+                values = part.terms(cell)
+                terms = writer.folded(values, lambda n: self._factor(part.operand, part.source(cell, n)))
+                return [formula(f"[{{sum}}] / {len(values)}", sum=added(terms))]
+            case Square():
+                return [formula("{x}²", x=self._factor(part.operand, cell))]
+            case Negated():
+                return [formula("−{x}", x=self._factor(part.operand, cell))]
+            case Ratio():
+                top = [notation.setting(part.top)] * (part.top != 1)
+                product = joined(" × ", [*top, self._factor(part.operand, cell)])
+                return [formula("{x} / {k}", x=product, k=notation.setting(part.bottom))]
+            case Spread():
+                return [formula("√[{v} + {e}]", v=self._factor(part.operand, cell), e=notation.setting(part.tiny))]
             case Entrywise(sign="+"):
                 return [term for each in part.parts for term in self._terms(each, cell)]
             case Entrywise():
@@ -168,21 +220,39 @@ class CellWording:
             return [log_term_row(writer, number)]
         return [explain(writer).rows[number if stop.softmax else -1]]
 
+    def _activation(self, function: Function, cell: Cell) -> Row:
+        """The activation in a layer with additions, where it need not start or end where it usually does."""
+        notation, result, (argument,) = self._notation, function.result, function.operands
+        layer, values = result.layer, [argument.at(source) for source in function.sources(cell)]
+        template, parts = "max({a})", {"a": joined(", ", map(notation.number, values))}
+        if len(values) == 1:
+            settings, trace = notation.architecture.layer(layer), self._walk.trace
+            template = ACTIVATIONS[settings.activation].formulas.value.replace("{u}", GELU_ARGUMENT)
+            parameter = trace.activation_parameter((layer, self._unit(result, cell)[0]))
+            write = notation.factor if settings.learns_parameter else notation.setting
+            parts |= {"A": notation.factor(values[0]), "p": write(parameter)}
+        sides = self._name(result, cell), formula(template, **parts), notation.number(result.at(cell), "forward")
+        return Row(equation(*sides), remark=bracket_remark(template))
+
     def working(self, own: Equation, cell: Cell, most_terms: int) -> Row:
         """How a cell of the equation's result comes about."""
         result, notation = own.result, self._notation
         self._writer.most_terms = most_terms
+        if isinstance(own.expression, Function) and self._step.part:
+            return self._activation(own.expression, cell)
         if isinstance(own.expression, Function):
             rows = self._by_neuron(result, cell)
             return Row(joined(",\u2003", (row.math for row in rows)), remark=rows[-1].remark)
         name, remark = self._name(result, cell), self._state_of_link(result, cell)
         value = notation.number(result.at(cell), _ink(result))
+        if result.over and result.role in _PRECISE:
+            value = notation.precise(result.at(cell), _ink(result), is_alone=True)
         if result.source is not None and self._walk.trace.update(self._step.link_at(result, cell)) is None:
             return Row(equation(name, value) if result.role == "weights" else formula(""), remark=remark)
         if own.expression is None:
             return Row(equation(name, value), remark=remark)
         numbers = added(self._terms(own.expression, cell))
-        if result.is_new and result.source is not None:
+        if result.is_new and (result.source is not None or result.over):
             return Row(
                 equation(formula("{name} ← {numbers}", name=name, numbers=numbers), value), remark=remark
             )

@@ -12,7 +12,7 @@ from playground.course.practice.quiz import Quiz
 from playground.files.spreadsheet import Columns
 from playground.network.links import Link
 from playground.topics.backprop.matrix_algebra import Cell, Equation, Matrix
-from playground.topics.backprop.matrix_steps import MatrixStep
+from playground.topics.backprop.matrix_steps import MatrixStep, chosen_part
 
 from ....base.text import tr
 from ....base.theme import Theme
@@ -23,10 +23,12 @@ from ....figures.notation import Notation
 from ....runtime.frame import Frame
 from ....widgets.key_pointer import KeepsArrows, arrow_steps
 from ....widgets.math_lines import MathLine, Typesetting
+from ..options import BackpropOptions
 from .cell_wording import CellWording
+from .part_wording import part_sentence, part_title
 from .question_wording import prompt_of, question_rows
 from .step_grids import StepGrids
-from .step_wording import notes_on, sentence_of, title_of
+from .step_wording import notes_on
 
 _SUM_HEIGHT, _QUESTION_HEIGHT, _GAP = 50, 58, 4
 # The sum is written with as many terms, and in as large a type, as fit on one line.
@@ -39,6 +41,14 @@ _NARROWER_PAPERS = (620, 770, 930)
 class Pointed(NamedTuple):
     grid: MatrixGrid
     cell: Cell
+
+
+def shown_step(frame: Frame) -> MatrixStep:
+    """The part of the stop that is on show. In practice, that is the one with the open question."""
+    step: MatrixStep = frame.reading
+    if frame.quiz and frame.quiz.blank:
+        return step.only(step.part_with(frame.quiz.blank.matrix))
+    return step.only(chosen_part([*step.parts], frame.options[BackpropOptions].part, frame.options.stop))
 
 
 class MatricesFigure(Figure):
@@ -66,7 +76,7 @@ class MatricesFigure(Figure):
     def present(self, frame: Frame) -> None:
         assert frame.walk is not None
         walk, options, theme = frame.walk, frame.options, self.theme
-        self.step: MatrixStep = frame.reading
+        self.step = shown_step(frame)
         colors = {tone: theme.hex(tone) for tone in ("forward", "backward", "muted")}
         notation = Notation(frame.project, options.letters, options.digits, colors)
         self._digits, self._words = options.digits, CellWording(walk, self.step, notation)
@@ -80,8 +90,8 @@ class MatricesFigure(Figure):
         self._layout = self._sum = self.pointed = None
         writer = Writer(walk, notation, False)
         self.title, self.subtitle = (
-            title_of(writer),
-            prompt_of(self._asked) if self._asked else sentence_of(writer),
+            part_title(writer, self.step),
+            prompt_of(self._asked) if self._asked else part_sentence(writer, self.step),
         )
         tags = (tag for grid in self.matrices for tag in grid.tags.values() if tag not in (RIGHT, WRONG))
         self.caption = notes_on(self.step, self.matrices.values(), tags)
@@ -214,7 +224,7 @@ class MatricesFigure(Figure):
             return
         assert self.selected is not None
         (result, _), cell = self.selected
-        has_examples = result.source is None and result.role != "mean_error"
+        has_examples = result.source is None and result.role != "mean_error" and result.over != "examples"
         self.chosen.emit(
             self.step.stop_at(result, cell), result.place(cell)[1] if has_examples else self.step.trace.column
         )

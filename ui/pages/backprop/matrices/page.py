@@ -1,11 +1,13 @@
 """The page that shows a step as matrices, under the network whose links they hold."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QSizeF, QTimer
 from PySide6.QtGui import QShowEvent
 
 from playground.project import Project
+from playground.topics.backprop.matrix_additions import parts_at
 from playground.topics.backprop.stops import Phase, Stop
 
 from ....base.theme import Theme
@@ -17,18 +19,25 @@ from ..graph import BackpropGraph
 from ..practice.answer_box import AnswerBox
 from ..reading import Reading
 from ..side import Side
-from ..walk_bar import WalkBar
 from .figure import MatricesFigure
+from .part_controls import PartChips, PartsBar
 
 
 class MatricesPage(Reading):
     named_figures: ClassVar = {MatricesFigure: ()}
-    bar: WalkBar
+    bar: PartsBar
 
     @classmethod
     def options_for(cls, figure: Any, options: Options, project: Project) -> Options:
         """A walk that has not begun has no equation yet, so the first layer's deltas are plotted."""
         return options.changed(stop=Stop(Phase.BACKWARD, 1)) if options.stop == Stop() else options
+
+    @classmethod
+    def walk_of(cls, figure: Any, frame: Frame) -> Iterator[tuple[Any, Options]]:
+        for shown, options in super().walk_of(figure, frame):
+            assert frame.walk is not None
+            for part in parts_at(frame.walk.trace, options.stop) if figure is MatricesFigure else [""]:
+                yield shown, options.changed("backprop", part=part)
 
     def __init__(self, theme: Theme, state: State) -> None:
         self.graph, self.figure = BackpropGraph(theme), MatricesFigure(theme)
@@ -37,10 +46,12 @@ class MatricesPage(Reading):
         self.figure.lit.connect(self.graph.light)
         self.figure.chosen.connect(lambda stop, column: state.look(stop=stop, column=column))
         self.bar, self.side, self.card = (
-            WalkBar(theme, state),
+            PartsBar(theme, state),
             Side(theme, state, self.graph),
             Card(self.figure),
         )
+        self.parts = PartChips(theme, state)
+        self.card.tools.addWidget(self.parts)
         self.answer = AnswerBox(theme, state, self.figure)
         self.answer.setProperty("stays", True)  # A lesson clears a card of its other controls.
         self.card.rows.insertWidget(self.card.rows.indexOf(self.figure) + 1, self.answer)
@@ -50,7 +61,7 @@ class MatricesPage(Reading):
         self.arrange("matrices", self.side, self.card, 56)
 
     def present(self, frame: Frame) -> None:
-        for part in (self.bar, self.network, self.side, self.card):
+        for part in (self.bar, self.network, self.side, self.parts, self.card):
             part.present(frame)
         self.answer.present(frame.quiz)
         self.card.rows.activate()

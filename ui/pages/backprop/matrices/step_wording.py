@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from playground.course.practice.questions import function_of
 from playground.messages import mark
-from playground.network.links import MIXTURE
+from playground.network.links import BIAS, MIXTURE
 from playground.topics.backprop.matrix_algebra import Matrix
 from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.stops import Phase
@@ -30,6 +30,7 @@ _ROLE_NOTES = {
         "Links with the same letter share one weight, and G is what the others add to its gradient."
     ),
     "slope": mark("⊙ multiplies entry by entry, and × is the matrix product."),
+    "mask": mark("⊙ multiplies entry by entry. Each update draws new masks, and a prediction uses none."),
     "penalty": mark("∂Ω/∂W is what the penalties add."),
     "mean": mark("M̂ and V̂ are Adam’s running means of the gradient and of its square."),
 }
@@ -70,6 +71,8 @@ def _forward(writer: Writer) -> str:
 def _backward(writer: Writer) -> str:
     head, layer = writer.head, writer.stop.layer
     if layer < writer.architecture.depth:
+        if writer.trace.residual_ends(layer):
+            return tr("The deltas come back through the weights, and a residual link adds its share whole.")
         if not writer.architecture.layer(layer + 1).has_weights:
             return tr(writer.architecture.layer(layer + 1).backward_note)
         return tr("The weights that carried activity forward, transposed, carry the deltas back.")
@@ -138,6 +141,11 @@ def sentence_of(writer: Writer) -> str:
     )(writer)
 
 
+def _loses_bias(step: MatrixStep) -> bool:
+    norm = step.trace.network.batch_norms.get(step.stop.layer)
+    return norm is not None and norm.measures(step.trace.tape.mode)
+
+
 def notes_on(step: MatrixStep, matrices: Iterable[Matrix], tags: Iterable[str]) -> str:
     """What a reader must know about the unusual matrices among these. `tags` are their cells' marks."""
     notes, architecture, marks = list[str](), step.trace.network.architecture, set(tags)
@@ -151,6 +159,10 @@ def notes_on(step: MatrixStep, matrices: Iterable[Matrix], tags: Iterable[str]) 
             if not step.trace.network.layout.present[step.slots(matrix)].all():
                 notes.append(tr("A gray 0 is a link that is not there."))
         elif matrix.positions > 1 and matrix.role == "delta":
+            notes.append(tr("A row is a map, and a column a position."))
+        if matrix.role == "gradient" and matrix.source == BIAS and _loses_bias(step):
+            notes.append(tr("Subtracting the mean takes b away again, so its gradient is 0, up to rounding."))
+        if matrix.role == "net_input" and step.part == "mean" and matrix.positions > 1:
             notes.append(tr("A row is a map, and a column a position."))
     if "*" in marks:
         notes.append(tr("* marks a frozen weight."))

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT
 from playground.topics.backprop.matrix_algebra import (
     ColumnSum,
     Entrywise,
@@ -11,11 +11,16 @@ from playground.topics.backprop.matrix_algebra import (
     Expression,
     Function,
     Matrix,
+    Negated,
     Product,
+    Ratio,
     Rearranged,
     Root,
     Scaled,
+    Spread,
+    Square,
 )
+from playground.topics.backprop.matrix_groups import GroupMean, Repeated
 
 from ....base.text import short, tr
 from ....figures import names
@@ -30,8 +35,12 @@ TONES = {
         ("delta", "returned", "gradient", "tied", "penalty", "parameter_term", "responsibility"), "backward"
     ),
     **dict.fromkeys(("target", "target_weight", "error", "mean_error"), "faint"),
+    **dict.fromkeys(("standardized", "argument", "function", "dropped", "mask"), "forward"),
+    **dict.fromkeys(("group_mean", "variance", "spread", "running_mean", "running_variance"), "forward"),
+    **dict.fromkeys(("direct", "through_mean", "through_variance", "overlap"), "backward"),
 }
 OPEN, CLOSE, EQUALS = formula("("), formula(")"), formula("=")
+SQUARED = formula("²")
 _LETTERS = {
     "patches": "P",
     "shares": "S",
@@ -40,6 +49,17 @@ _LETTERS = {
     "square": "V\u0302",
 }
 _VECTORS = {"target_weight": "r", "log_term": "q", "responsibility": "γ"}
+# The three terms of a normalized layer's δ, and the index of each.
+ROUTES = {"direct": "dir", "through_mean": "μ", "through_variance": "σ"}
+# A normalization's statistics: the letter, what stands above it, and what below.
+STATISTICS = {
+    "group_mean": ("μ", "", ""),
+    "variance": ("σ", "2", ""),
+    "spread": ("s", "", ""),
+    "overlap": ("c", "", ""),
+    "running_mean": ("μ", "", "run"),
+    "running_variance": ("σ", "2", "run"),
+}
 
 
 def bold(letter: str, above: str = "", below: str = "") -> Math:
@@ -68,6 +88,8 @@ class MatrixSymbols:
         layer, source = matrix.layer, matrix.source
         if source == MIXTURE:
             return bold("θ", below=below)
+        if source in (SCALE, SHIFT):
+            return bold(names.norm_letter(self.notation.project, layer, source), f"({layer})", below)
         if source in (BIAS, ACTIVATION_PARAMETER):
             letter = "b" if source == BIAS else names.parameter_letter(self.notation.project, layer)
             return bold(letter, f"({layer})", below)
@@ -80,6 +102,17 @@ class MatrixSymbols:
         letter = bold(letters["activity"], f"({layer})") if layer else bold(self.notation.input_letter)
         return self.notation.toned(letter, "forward")
 
+    def _values(self, role: str, layer: int) -> Math:
+        """The name of a node on the way through a layer."""
+        notation, settings = self.notation, self.notation.architecture.layer(layer)
+        net, activity = notation.letters["net"], notation.letters["activity"]
+        if role in ("standardized", "argument"):
+            accent = "\u0302" if role == "standardized" else "\u0303" * bool(settings.norm)
+            return bold(net + accent, f"({layer})")
+        if role == "activity" or not (settings.dropout or settings.residual):
+            return self._activities(layer)
+        return notation.toned(bold("d" if role == "dropped" else activity + "\u0303", f"({layer})"), "forward")
+
     def _upright_name(self, matrix: Matrix) -> Math:
         notation, layer, new = self.notation, matrix.layer, "new" * matrix.is_new
         net_input, error = bold(notation.letters["net"], f"({layer})"), notation.error
@@ -89,16 +122,25 @@ class MatrixSymbols:
             case "net_input":
                 return net_input
             case "slope":
-                return formula("{h}′({a})", h=notation.function, a=net_input)
+                return formula("{h}′({a})", h=notation.function, a=self._values("argument", layer))
+            case "standardized" | "argument" | "function" | "dropped":
+                return self._values(matrix.role, layer)
+            case "mask":
+                return bold("m", f"({layer})")
+            case role if role in ROUTES:
+                return notation.toned(bold("δ", f"({layer})", ROUTES[role]), "backward")
+            case role if role in STATISTICS:
+                letter, above, below = STATISTICS[role]
+                return bold(letter, above, ",".join(filter(None, (below, new))))
             case "delta":
                 return notation.toned(bold("δ", f"({layer})"), "backward")
             case "returned":
-                return formula("∂{E}/∂{z}", E=error, z=self._activities(layer))
+                return formula("∂{E}/∂{z}", E=error, z=self._values(matrix.of, layer))
             case "jacobian":
                 return formula("∂{y}/∂{a}", y=self._activities(layer), a=net_input)
             case "parameter_term":
                 parameter = bold(names.parameter_letter(notation.project, layer))
-                return formula("∂{E}/∂{z} ⊙ ∂{z}/∂{p}", E=error, z=self._activities(layer), p=parameter)
+                return formula("∂{E}/∂{z} ⊙ ∂{z}/∂{p}", E=error, z=self._values("function", layer), p=parameter)
             case "target":
                 return bold(notation.letters["target"])
             case "error":
@@ -165,17 +207,34 @@ class MatrixSymbols:
                 for place, part in enumerate(expression.parts):
                     if place:
                         yield formula("÷" if expression.sign == "/" else expression.sign)
-                    is_whole = isinstance(part, Matrix | Rearranged)
+                    is_whole = isinstance(part, Matrix | Rearranged | Repeated)
                     yield from self._bracketed(part, expression.sign in "⊙/" and not is_whole)
             case Scaled():
                 yield self._factor(expression)
+                if isinstance(expression.operand, Ratio):
+                    yield formula("×")
                 is_sum = isinstance(expression.operand, Entrywise) and expression.operand.sign in "+−"
                 yield from self._bracketed(expression.operand, is_sum)
+            case Ratio():
+                top, bottom = (short(each, 6) for each in (expression.top, expression.bottom))
+                yield Math(f"{top}/{bottom}", rf"\frac{{{top}}}{{{bottom}}}")
+                yield from self.parts(expression.operand)
+            case Negated():
+                yield from (Math(" −", "-"), *self.parts(expression.operand))
+            case Square():
+                yield from (*self._bracketed(expression.operand), SQUARED)
+            case Spread():
+                yield from (formula("√"), OPEN, *self.parts(expression.operand), formula("+ ε"), CLOSE)
+            case Repeated():
+                yield from self.parts(expression.operand)
+            case GroupMean():
+                is_batch = expression.groups.over == "examples"
+                over, index = (tr("examples"), "n") if is_batch else (tr("units"), "j")
+                yield Math(f"mean<sub>{over}</sub>", rf"\operatorname{{mean}}_{index}")
+                yield from self._bracketed(expression.operand, isinstance(expression.operand, Entrywise))
             case ColumnSum():
-                yield from (
-                    Math(f"∑<sub>{tr('columns')}</sub>", r"\sum_n "),
-                    *self.parts(expression.operand),
-                )
+                yield Math(f"∑<sub>{tr('columns')}</sub>", r"\sum_n ")
+                yield from self._bracketed(expression.operand, isinstance(expression.operand, Entrywise))
             case Root():
                 yield from (formula("√"), *self._bracketed(expression.operand), formula("+ ε"))
             case Rearranged():
