@@ -33,6 +33,11 @@ class Quantity(NamedTuple):
     def owner(self) -> Unit:
         return self.layer, self.unit
 
+    @property
+    def is_shared(self) -> bool:
+        """A normalization's μ and σ² belong to no one unit."""
+        return self.kind in ("mean", "variance")
+
 
 class Onward(NamedTuple):
     """By node and row: how many paths go on from there, and how many factors they have in all."""

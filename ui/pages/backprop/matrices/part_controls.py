@@ -1,5 +1,7 @@
 """The controls that move through the parts of a stop: a chip for each part, and the walk's own arrows."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QPushButton, QWidget
@@ -20,11 +22,8 @@ from .figure import shown_step
 from .part_wording import PART_NAMES
 
 
-def _show_part(state: State, part: Part) -> None:
-    """A stop at one weight would hold on to that weight's part."""
-    if state.options.stop.link:
-        state.look(stop=structs.replace(state.options.stop, link=None, entry=None))
-    state.look_within("backprop", part=part)
+def _is_asking(frame: Frame) -> bool:
+    return bool(frame.quiz and frame.quiz.blank)
 
 
 class PartChips(QWidget):
@@ -45,12 +44,14 @@ class PartChips(QWidget):
         return chip
 
     def _choose(self, place: int) -> None:
-        _show_part(self._state, self._parts[place])
+        if (stop := self._state.options.stop).link:  # A stop at one weight would hold on to that weight's part.
+            self._state.look(stop=structs.replace(stop, link=None, entry=None))
+        self._state.look_within("backprop", part=self._parts[place])
 
     def present(self, frame: Frame) -> None:
         self._parts, shown = [*filter(None, frame.reading.parts)], shown_step(frame).part
         self.setVisible(bool(self._parts))
-        self.setEnabled(not (frame.quiz and frame.quiz.blank))  # A later part could give the answer away.
+        self.setEnabled(not _is_asking(frame))  # A later part could give the answer away.
         for chip, part in zip(self.chips, self._parts, strict=False):
             chip.setText(tr(PART_NAMES[part]))
             chip.setChecked(part == shown)
@@ -59,27 +60,40 @@ class PartChips(QWidget):
 
 
 class PartsBar(WalkBar):
-    """A step goes to the next part of the stop before it goes to the next stop."""
+    """Each part of a stop is a step of its own."""
+
+    _places: Sequence[tuple[Stop, Part]] = ()
+
+    def present(self, frame: Frame) -> None:
+        assert frame.walk is not None
+        super().present(frame)
+        walk = frame.walk
+        # In practice, the open question decides which part is shown.
+        shown = shown_step(frame).part
+        self._places = [
+            (stop, part)
+            for stop in walk.stops
+            for part in ([shown] if stop == walk.stop and _is_asking(frame) else parts_at(walk.trace, stop))
+        ]
+        index = self._places.index((walk.stop, shown))
+        self.timeline.show_place(Counter(stop.phase for stop, _ in self._places), index, walk.stop.phase)
+        self._show_counter(index, self._count)
+
+    @property
+    def _count(self) -> int:
+        return len(self._places)
 
     def _go_to(self, index: int) -> None:
-        super()._go_to(index)
-        self._state.look_within("backprop", part="")
-
-    def _parts_at(self, stop: Stop) -> list[Part]:
-        assert self._state.frame.walk is not None
-        return parts_at(self._state.frame.walk.trace, stop)
+        stop, part = self._places[min(max(index, 0), self._count - 1)] if self._places else (Stop(), "")
+        self._state.look(stop=stop)
+        self._state.look_within("backprop", part=part)
 
     def _move(self, steps: int) -> None:
-        state, walk, quiz = self._state, self._state.frame.walk, self._state.frame.quiz
-        if walk is None or (quiz and quiz.blank):
-            super()._move(steps)
+        # Count from the place last asked for, not from the one on screen, so that no quick key press is lost.
+        walk, options = self._state.frame.walk, self._state.options
+        if walk is None:
             return
-        index = locate(walk.stops, state.options.stop)
-        parts = self._parts_at(walk.stops[index])
-        place = parts.index(chosen_part(parts, state.options[BackpropOptions].part, state.options.stop)) + steps
-        if 0 <= place < len(parts):
-            _show_part(state, parts[place])
-            return
-        super()._move(steps)
-        if steps < 0:
-            _show_part(state, self._parts_at(state.options.stop)[-1])
+        stop = walk.stops[locate(walk.stops, options.stop)]
+        if parts := [part for own, part in self._places if own == stop]:
+            part = chosen_part(parts, options[BackpropOptions].part, options.stop)
+            self._go_to(self._places.index((stop, part)) + steps)

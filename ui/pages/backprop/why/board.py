@@ -14,6 +14,7 @@ from ....figures.notation import Notation
 from ....runtime.frame import Frame
 from ....widgets.key_pointer import KeepsArrows, KeyPointer
 from .boxes import Box, Setter, Spot
+from .stages import obstacle_in
 
 # The lines of a table, besides its heading and its sum.
 _FEWEST_LINES, _USUAL_LINES, _MOST_LINES = 3, 4, MOST_PATHS + 1
@@ -55,7 +56,7 @@ class Board(Figure):
             self.title, self.subtitle, self.message = (
                 tr("Why"),
                 "",
-                tr("This network has no weight to nudge."),
+                obstacle_in(frame),
             )
         else:
             colors = {tone: self.theme.hex(tone) for tone in ("forward", "backward", "positive", "negative")}

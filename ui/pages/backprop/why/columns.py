@@ -1,8 +1,10 @@
 """The columns of a table of paths: one for each slope on the way, under its ∂ fraction."""
 
 from collections.abc import Sequence
+from typing import get_args
 
-from playground.topics.backprop.paths import Path, Paths
+from playground.topics.backprop.edges import Step
+from playground.topics.backprop.paths import Factor, Path, Paths
 from playground.topics.backprop.slopes import Quantity
 
 from ....base.text import tr
@@ -11,14 +13,30 @@ from .board import Board
 from .boxes import Box, Row, plain
 from .wording import count_text, meaning, symbol_of
 
-# A slope's place among the columns: its layer, and whether it is that of an activity.
-Key = tuple[int, bool]
+# A slope's place among the columns: its layer, and the place of its step in a layer.
+Key = tuple[int, int]
+_STEPS = get_args(Step)
 _MOST_NAMED_UNITS = 3
 
 
 def keys_of(path: Path) -> list[Key]:
     """A path's first slope has the first column, in whichever layer the path starts."""
-    return [(0, False), *((of.layer, of.kind == "activity") for of, _ in path.factors[1:])]
+    return [(0, 0), *map(_key, path.factors[1:])]
+
+
+def _key(factor: Factor) -> Key:
+    is_pooled = factor.step == "link" and factor.of.kind == "activity"
+    return factor.of.layer, _STEPS.index("activation" if is_pooled else factor.step)
+
+
+def stations(path: Path) -> dict[tuple[int, int | str], Quantity]:
+    """The units on a path, and each μ or σ² that it passes."""
+    return {(each.layer, each.kind) if each.is_shared else each.owner: each for each in path.quantities}
+
+
+def station_symbol(board: Board, station: Quantity) -> Math:
+    notation = board.notation
+    return symbol_of(notation, [station]) if station.is_shared else notation.activity(*station.owner)
 
 
 def shown_of(paths: Paths, lines: int) -> int:
@@ -44,8 +62,11 @@ class Columns:
     def _heading(self, group: list[Key]) -> Box:
         why, notation = self._board.why, self._board.notation
         spans = [(path, places) for path in self._paths if (places := self.places(path, group))]
-        of = symbol_of(notation, [path.factors[places[-1]].of for path, places in spans])
+        ends = [path.factors[places[-1]].of for path, places in spans]
         before = [path.factors[places[0] - 1].of for path, places in spans if places[0]]
+        if len(group) > 1 and any(len({each.kind for each in side}) > 1 for side in (ends, before)):
+            return self._set.words(tr("the slopes between"))  # No one fraction names them on all paths.
+        of = symbol_of(notation, ends)
         by = symbol_of(notation, before) if before else notation.weight(why.link)
         what = meaning(why, spans[0][0], spans[0][1][0]) if len(group) == 1 else tr("a product")
         words = tr("How fast {of} changes with {by}: {what}.", of=plain(of), by=plain(by), what=what)
@@ -67,6 +88,9 @@ class Columns:
         for group in self.groups:
             if not (places := self.places(path, group)):
                 cells.append(Box())
+            elif all(path.factors[place].step == "residual" for place in places):
+                ones = "1" if len(places) == 1 else "1 × 1" if len(places) == 2 else "1 × ⋯ × 1"
+                cells.append(self._set.line("×", self._set.tinted(self._set.line(ones), "bypass_glow", 0), gap=3))
             elif places[0]:
                 cells.append(self._set.line("×", notation.factor(path.product_of(places))))
             else:
@@ -75,19 +99,21 @@ class Columns:
 
     def _route(self, path: Path) -> list[Quantity]:
         """The units that set a path apart from the others, or all its units if it is alone."""
-        units = {each.owner: each for each in path.quantities}
-        others = [{each.owner for each in other.quantities} for other in self._paths]
+        units, others = stations(path), [stations(other) for other in self._paths]
         apart = [each for owner, each in units.items() if not all(owner in other for other in others)]
         return apart or list(units.values())
 
     def route(self, path: Path) -> list[Math]:
-        return [self._board.notation.activity(*each.owner) for each in self._route(path)]
+        return [station_symbol(self._board, each) for each in self._route(path)]
 
     def label(self, path: Path) -> Box:
         units = self.route(path)
         if len(units) > _MOST_NAMED_UNITS:
             units[1:-1] = [Math("⋯", "")]
-        return self._set.line(self._set.words(tr("through")), joined(" ", units))
+        if path == self._board.why.paths.largest[0] and path.residuals:
+            return self._set.words(tr("the residual path"), "bypass", bold=True)
+        joins = [self._set.words("⊕" + f" × {path.residuals}" * (path.residuals > 1), "bypass", bold=True)]
+        return self._set.line(self._set.words(tr("through")), joined(" ", units), *joins * bool(path.residuals))
 
 
 def rest_row(board: Board, paths: Paths, shown: int) -> list[Row]:

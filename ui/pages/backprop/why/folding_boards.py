@@ -13,9 +13,14 @@ from .board import Board
 from .boxes import Box, Row
 from .columns import Columns, rest_row, shown_of, signed
 from .path_boards import fitted, path_numbers, path_spot, sum_row
-from .wording import count_text, delta_of, index_letter, notes, symbol_of
+from .wording import count_text, delta_of, index_letter, is_joined, notes, symbol_of
 
 _MOST_LAYERS_WITH_BARS = 5
+_ROUTES = {
+    "standardize": mark("directly"),
+    "to mean": mark("through the mean"),
+    "to variance": mark("through the variance"),
+}
 
 
 class FoldingBoard(Board):
@@ -49,7 +54,11 @@ class FoldingBoard(Board):
         weight, delta = (factor.value for factor in term.factors)
         sign = Box(put.line("+").width * (parts.terms.count > 1)) if is_first else "+"
         box = put.line(sign, notation.factor(weight), "×", notation.factor(delta, "backward"))
-        whole = Path(start.link, (*start.factors[:-1], *filter(None, [parts.slope]), *term.factors))
+        whole = Path(start.link, (*start.factors[:-1], *parts.shared, *term.factors))
+        if term.residuals:
+            box = put.line(box, put.words(tr("residual link"), "bypass", bold=True))
+        elif parts.is_normalized:
+            box = put.line(box, put.words(tr(_ROUTES[term.factors[0].step])))
         return box.saying("", whole)
 
     def _folded(self, path: Path, parts: DeltaParts | None, lines: int) -> Box:
@@ -65,14 +74,25 @@ class FoldingBoard(Board):
             words = put.words(tr("from {count} more links", count=int(more)))
             terms.append(put.line("+", notation.factor(parts.terms.rest(shown)), words))
         total = put.bracketed(put.stack(*terms))
-        return put.line(notation.factor(parts.slope.value), "×", total) if parts.slope else total
+        return put.line(*(part for each in parts.shared for part in (notation.factor(each.value), "×")), total)
 
     def _rule(self, ends: list[Quantity], parts: list[DeltaParts]) -> Box:
         """The heading of what is folded, in symbols."""
         put, notation = self.set, self.notation
         if not parts:
             return Box()
+        # Paths that arrive along a residual link skip the layer's own slopes, so they do not set the rule.
+        own = [pair for pair in zip(ends, parts, strict=True) if not is_joined(notation, pair[0])]
+        if own:
+            ends, parts = [end for end, _ in own], [each for _, each in own]
         net_input = symbol_of(notation, ends)
+        if parts[0].is_normalized:
+            firsts = ([each.terms.largest[route].factors[0].of for each in parts] for route in range(3))
+            terms = [
+                put.line(put.slope(through, net_input), put.slope(notation.error, through), gap=2)
+                for through in (symbol_of(notation, quantities) for quantities in firsts)
+            ]
+            return put.line(terms[0], "+", terms[1], "+", terms[2])
         activity = symbol_of(notation, [Quantity("activity", *end.owner) for end in ends])
         if self._is_output:
             if len(parts[0].terms.largest[0].factors) == 1:
@@ -93,7 +113,13 @@ class FoldingBoard(Board):
         total = total.saying(
             tr("One term for each link that leaves the unit: its weight times the delta at its end.")
         )
-        return put.line(put.slope(activity, net_input), "×", total) if parts[0].slope else total
+        if joined := self.why.trace.residual_ends(ends[0].layer):
+            sums = (symbol_of(notation, [Quantity("activity", n, end.unit) for end in ends]) for n in joined)
+            added = (part for each in sums for part in ("+", put.slope(notation.error, each)))
+            total = put.bracketed(put.line(total, *added))
+        if not parts[0].shared:
+            return total
+        return put.line(put.slope(activity, net_input), "×", total)
 
     def _table(self, heights: list[int], width: float, most: int) -> Box:
         folding, put, notation = self.why.folding, self.set, self.notation
@@ -109,6 +135,8 @@ class FoldingBoard(Board):
         for path, own, lines in zip(paths, parts, heights, strict=True):
             folded = put.line("×", Box(), self._folded(path, own, lines))
             delta = put.line("=", notation.number(path.factors[-1].value, "backward"))
+            if is_joined(notation, end := path.quantities[-1]) and not all(is_joined(notation, each) for each in ends):
+                delta = put.line(delta, "=", delta_of(notation, [end]))
             cells = [columns.label(path), *columns.cells(path), folded, delta, signed(self, path.product)]
             rows.append(Row(cells, path_spot(self, columns, path)))
         rows += [*rest_row(self, folding.paths, len(paths)), sum_row(self, folding.paths.total)]
@@ -120,6 +148,16 @@ class FoldingBoard(Board):
             return tr(
                 "All paths through an output end alike. Work the tinted part out once, and call it δ: "
                 "it says how the error changes with the unit’s net input."
+            )
+        if any(parts and parts.is_normalized for parts in self.why.folding.parts):
+            return tr(
+                "In a normalized layer the paths fan out at once: directly, through the mean, and through the "
+                "variance. So δ is a sum of three terms, which “As matrices” works out."
+            )
+        if any(is_joined(self.notation, path.quantities[-1]) for path in self.why.folding.paths.largest):
+            return tr(
+                "A path along a residual link passes this layer’s δ by. "
+                "What follows it is folded into the error’s slope by the activity."
             )
         if all(parts is None or parts.terms.count <= 1 for parts in self.why.folding.parts):
             return tr(

@@ -1,6 +1,6 @@
 """The network with the error as its last node. A nudge travels forward in it, and the deltas come back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,13 +9,14 @@ from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPainterPath, QP
 
 from playground.files.spreadsheet import Columns
 from playground.messages import mark
-from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT, Link, Unit
 from playground.topics.backprop.paths import Path
 from playground.topics.backprop.stops import Phase, Stop, link_stop, unit_stop
 
 from ....base.text import tr
 from ....base.theme import Theme
 from ....figures import names
+from ....figures.network.additions import Darkness
 from ....figures.network.arrangement import Arrangement
 from ....figures.network.canvas import GraphCanvas
 from ....figures.network.geometry import Geometry, Spacing
@@ -30,7 +31,7 @@ from ....widgets.pictures import draw_frame
 from ..example_card import example_words
 from .labels import Labels
 from .marks import Marks, Tag, units_on
-from .stages import Screen
+from .stages import Screen, obstacle_in
 from .wave import Wave
 
 # With less height for each unit than the first, units are capsules. With less than the second, a unit's tag
@@ -74,7 +75,7 @@ class WhyGraph(GraphCanvas):
         if earlier.why and earlier.why.trace.network.layout is not self.trace.network.layout:
             self.spotlight = None
         stage, why = self.shown
-        self.message = "" if why else tr("This network has no weight to nudge.")
+        self.message = obstacle_in(frame)
         self._notation = Notation(frame.project, options.letters, options.digits, {})
         metrics = QFontMetricsF(self.theme.font(13.5, bold=True))
         self._unit_width = metrics.horizontalAdvance("−0." + "0" * options.digits) + self.theme.px(14)
@@ -150,6 +151,13 @@ class WhyGraph(GraphCanvas):
     def focus(self, layer: int) -> int:
         return self.marks.focus(layer) if self.shown.why else 0
 
+    def darkness(self) -> Darkness:
+        masks = self.trace.network.mode.masks if self.has_content else {}
+        return {layer: 1 - mask[:, self.trace.column] for layer, mask in masks.items()}
+
+    def lit_residuals(self) -> Mapping[int, str]:
+        return dict.fromkeys(self.marks.lit_residuals(), "last_layer") if self.has_content else {}
+
     def _error_box(self, geometry: Geometry) -> QRectF:
         last = geometry.columns[-1]
         box = QRectF(0, 0, self._error_width, min(self.theme.px(66), 0.42 * self.height()))
@@ -184,9 +192,10 @@ class WhyGraph(GraphCanvas):
         return " · ".join(filter(None, parts))
 
     def _stop_of(self, unit: Unit) -> Stop:
-        """A unit stands for its bias. More clicks go through its other biases and its learned parameter."""
+        """A unit stands for its bias. More clicks go through its other biases, γ, β and learned parameter."""
         network, pieces = self.project.network, range(self.architecture.layer(unit[0]).pieces)
-        own = [*(Link(*unit, BIAS, 0, piece) for piece in pieces), Link(*unit, ACTIVATION_PARAMETER)]
+        own = [Link(*unit, source, 0, piece) for source in (BIAS, SCALE, SHIFT) for piece in pieces]
+        own.append(Link(*unit, ACTIVATION_PARAMETER))
         stops = [link_stop(network, Phase.GRADIENT, link) for link in own if self.architecture.has(link)]
         if not stops:
             return unit_stop(network, Phase.GRADIENT, unit)

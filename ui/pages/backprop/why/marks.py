@@ -1,10 +1,11 @@
 """What each stage lights in the drawing of the network, and what it writes on the units and links."""
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
 from playground.arrays import Array
-from playground.network.links import ACTIVATION_PARAMETER, Link, Unit
+from playground.network.links import ACTIVATION_PARAMETER, SCALE, SHIFT, Link, Unit
 from playground.topics.backprop.paths import Path
 from playground.topics.backprop.slopes import holders
 from playground.topics.backprop.why import Why
@@ -28,11 +29,11 @@ class Tag(NamedTuple):
 
 def units_on(path: Path) -> list[Unit]:
     start = [(path.link.source, path.link.source_unit)] if path.link and path.link.joins_units else []
-    return list(dict.fromkeys([*start, *(each.owner for each in path.quantities)]))
+    return list(dict.fromkeys([*start, *(each.owner for each in path.quantities if not each.is_shared)]))
 
 
 def links_on(path: Path) -> list[Link]:
-    pairs = ((one, other) for one, other in pairwise(path.quantities) if one.layer != other.layer)
+    pairs = ((one.of, other.of) for one, other in pairwise(path.factors[:-1]) if other.step == "link")
     links = [Link(*end.owner, *start.owner, end.piece) for start, end in pairs]
     return [path.link, *links] if path.link else links
 
@@ -91,6 +92,18 @@ class Marks:
         )
         return [link for link in onward if link.source <= last]
 
+    def lit_residuals(self) -> list[int]:
+        """The layers at which a residual link of the lit path ends."""
+        return [each.of.layer for each in self.path.factors if each.step == "residual"] if self.path else []
+
+    def _on_path(self, path: Path, unit: Unit) -> Tag:
+        """The product of the path's slopes inside a layer, at the unit by which it leaves the layer."""
+        own = [each for each in path.factors[1:] if each.of.layer == unit[0] and each.of.kind != "net input"]
+        if not own or own[-1].of[:3] != ("activity", *unit):
+            return Tag()
+        text = f"× {self._text(math.prod(each.value for each in own))}"
+        return Tag(text, "card", "bypass") if own[-1].step == "residual" else Tag(text)
+
     def reaches_error(self, output: int) -> bool:
         """Whether the line from an output to the error is lit."""
         if self.stage == "output":
@@ -104,8 +117,7 @@ class Marks:
     def tag(self, unit: Unit) -> Tag:
         (layer, number), trace = unit, self.why.trace
         if self.is_forward and self.path:
-            slopes = (value for of, value in self.path.factors[1:] if of[:3] == ("activity", *unit))
-            return next((Tag(f"× {self._text(slope)}") for slope in slopes), Tag())
+            return self._on_path(self.path, unit)
         if self.is_forward:
             return self._amount(self.why.nudge.changes[layer][number])
         if layer < self._first_known:
@@ -137,6 +149,8 @@ class Marks:
         letter = "w" if link.joins_units else "b"
         if link.source == ACTIVATION_PARAMETER:
             letter = names.parameter_letter(trace.project, link.layer)
+        elif link.source in (SCALE, SHIFT):
+            letter = names.norm_letter(trace.project, link.layer, link.source)
         added = f" {nudge_text(size)[0]} {nudge_text(size)[1:]}" if self.is_forward and size else ""
         return [f"{letter} = {self._text(trace.weight(link))}{added}", letter + added, letter]
 

@@ -10,6 +10,7 @@ from ....figures.notation import formula
 from ....runtime.frame import Frame
 from .board import Board
 from .boxes import Box, Row
+from .stages import obstacle_in
 from .wording import notes
 
 
@@ -80,7 +81,7 @@ class NudgeCurve(LinesPlot):
     def present(self, frame: Frame) -> None:
         self.title, why = tr("Error against nudge"), frame.reading.why
         self.caption = tr("The gradient is the tangent’s slope.")
-        self.message = "" if why else tr("This network has no weight to nudge.")
+        self.message = obstacle_in(frame)
         if why:
             nudge, color = why.nudge, self.theme.color
             now = np.array([[nudge.size], [why.trace.error + nudge.error_change]])

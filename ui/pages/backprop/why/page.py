@@ -1,21 +1,26 @@
 """The page of the reading: the drawing with its slider above, and the board of the current stage below."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from playground.project import Project
+from playground.topics.backprop.inner_slopes import couples_examples
 from playground.topics.backprop.stops import Stop
 from playground.topics.backprop.walk import largest_batch
+from playground.topics.backprop.why import COUPLED
 
+from ....base.text import tr
 from ....base.theme import Theme
 from ....panels.cards import Card, SwitchingCard
 from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ....runtime.state import State
-from ....widgets.controls import label, panel, row
+from ....widgets.controls import button, column, label, panel, row
 from ..options import Stage
 from ..practice.cover import cover
 from ..reading import Reading
@@ -52,9 +57,10 @@ class WhyPage(Reading):
 
     @classmethod
     def options_for(cls, figure: Any, options: Options, project: Project) -> Options:
-        """The drawing shows the nudge, and a batch too large to follow gives way to the one example."""
+        """The drawing shows the nudge, and a batch that cannot be followed gives way to the one example."""
         size = project.experiment.training.batch_size(project.dataset.training_size)
-        options = options.changed(on_batch=options.on_batch and size <= largest_batch(project.network))
+        can_follow = size <= largest_batch(project.network) and not project.network.batch_norms
+        options = options.changed(on_batch=options.on_batch and can_follow)
         return options.changed("backprop", "why", stage="sum", chosen_at=options.stop)
 
     @classmethod
@@ -88,6 +94,20 @@ class WhyPage(Reading):
         layout = self.layout()
         assert layout is not None
         layout.addWidget(self._cover)
+        self._refusal = self._offer_of_one_example()
+        layout.addWidget(self._refusal)
+
+    def _offer_of_one_example(self) -> QWidget:
+        state, px, words = self._state, self._theme.px, label(tr(COUPLED), "muted", wrap=True)
+        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        one = button(tr("Follow one example"), partial(state.look, on_batch=False), "primary")
+        one.setToolTip(tr("With one example, batch normalization uses its running statistics."))
+        matrices = button(tr("Show the batch as matrices"), partial(state.look_within, "backprop", page="matrices"))
+        matrices.setToolTip(tr("It has the terms through the mean and the variance."))
+        parts = column(None, words, row(None, one, matrices, None), None, spacing=px(10), margins=(px(120), 0) * 2)
+        offer = panel(parts, "card")
+        offer.hide()
+        return offer
 
     @property
     def board(self) -> Board:
@@ -95,10 +115,12 @@ class WhyPage(Reading):
         return self.card.figure
 
     def present(self, frame: Frame) -> None:
+        assert frame.walk is not None
         # Every stage shows activities, deltas or the gradient, which practice asks for.
-        is_covered = frame.quiz is not None
+        is_covered = frame.quiz is not None or couples_examples(frame.walk.trace)
         self._rows.setHidden(is_covered)
-        self._cover.setVisible(is_covered)
+        self._cover.setVisible(frame.quiz is not None)
+        self._refusal.setVisible(is_covered and frame.quiz is None)
         self.bar.setEnabled(not is_covered)
         if is_covered:
             self.bar.present(frame)

@@ -9,8 +9,8 @@ from ....base.text import short, tr
 from ....figures import names
 from .board import Board
 from .boxes import Box, Row, Spot, plain
-from .columns import Columns, keys_of, rest_row, shown_of, signed
-from .wording import count_text, meaning, notes, nudge_text, symbol_of
+from .columns import Columns, keys_of, rest_row, shown_of, signed, station_symbol, stations
+from .wording import count_text, meaning, notes, notes_on_additions, nudge_text, symbol_of
 
 _FEWEST_COLUMNS, _COLUMN_WIDTH = 3, 72
 
@@ -36,9 +36,8 @@ def path_spot(board: Board, columns: Columns, path: Path) -> Spot:
 def path_numbers(board: Board, paths: list[Path]) -> list[tuple[str, list[spreadsheet.Cell]]]:
     """Each path's units, and one column for each slope."""
     columns = Columns(board, paths, most=10**6)
-    routes = ({each.owner: each for each in path.quantities} for path in paths)
     units: list[spreadsheet.Cell] = [
-        " → ".join(plain(board.notation.activity(*owner)) for owner in route) for route in routes
+        " → ".join(plain(station_symbol(board, each)) for each in stations(path).values()) for path in paths
     ]
     slopes: list[tuple[str, list[spreadsheet.Cell]]] = [
         (
@@ -57,13 +56,17 @@ class OnePath(Board):
         self.title = tr("Along a path, slopes multiply")
         self.caption = tr("Each slope scales the change that reaches it.")
 
+    def _meaning(self, path: Path, places: list[int]) -> Box:
+        if all(path.factors[place].step == "residual" for place in places):
+            words = tr("residual link") if len(places) == 1 else tr("residual links")
+            return self.set.words(words, "bypass", bold=True)
+        return self.set.words(meaning(self.why, path, places[0]) if len(places) == 1 else tr("a product"))
+
     def _table(self, path: Path, width: float, most: int) -> Box:
         why, put, notation = self.why, self.set, self.notation
         columns, carried = Columns(self, [path], most), path.carried(why.nudge.size)
         places = [columns.places(path, group) for group in columns.groups]
-        meanings = [
-            put.words(meaning(why, path, at[0]) if len(at) == 1 else tr("a product")) for at in places
-        ]
+        meanings = [self._meaning(path, at) for at in places]
         changes = [
             put.line(*["→"] * bool(at[0]), notation.number(carried[at[-1]], "forward")).saying(
                 tr("Along this path, {name} changes by about {value}.").format(
@@ -95,17 +98,24 @@ class OnePath(Board):
             self, lambda most: self._table(paths.largest[0], width, most), width, paths.largest[:1]
         )
         letters = tr("{net} is a unit’s net input, and {activity} its activity.", **self.notation.letters)
-        if paths.count > 1:
+        if paths.largest[0].residuals:
+            sentence = tr(
+                "This is the residual path. A residual link has the slope 1, so the change passes each one "
+                "as it is, however many there are."
+            )
+            onward = tr("It is one of {count} paths. How do they combine?", count=count_text(paths.count))
+        elif paths.count > 1:
             onward = tr(
                 "This is the strongest of {count} paths. How do they combine?", count=count_text(paths.count)
             )
         else:
             onward = tr("This weight has only one path.")
+        added = notes_on_additions(why, paths.largest[:1])
         error = tr(
             "The error here is the {name}. The last stage derives its slope.",
             name=names.error_name(why.trace.project),
         )
-        return self.with_words(sentence, width, table, notes=[letters, error, onward])
+        return self.with_words(sentence, width, table, notes=[letters, *added, error, onward])
 
     def numbers(self) -> spreadsheet.Columns:
         return path_numbers(self, self.why.paths.largest[:1])
@@ -157,6 +167,8 @@ class AllPaths(Board):
         paths = self.why.paths
         shown = shown_of(paths, lines)
         sentence = tr("Each path brings its own small change to the error, and the changes add up.")
+        if any(path.residuals for path in paths.largest):
+            sentence += " " + tr("Each ⊕ is a residual link, whose slope is 1.")
         table = fitted(self, lambda most: self._table(shown, width, most), width, paths.largest[:shown])
         return self.with_words(
             sentence, width, table, self._prediction(width), notes=notes(self.why, self.notation)

@@ -3,10 +3,13 @@
 from typing import NamedTuple
 
 from playground.messages import mark
+from playground.topics.backprop.inner_slopes import couples_examples
 from playground.topics.backprop.stops import Phase
 from playground.topics.backprop.walk import Walk
-from playground.topics.backprop.why import Why, explain
+from playground.topics.backprop.why import COUPLED, Why, explain
 
+from ....base.text import tr
+from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ..options import BackpropOptions, Stage
 
@@ -30,7 +33,7 @@ class Place(NamedTuple):
 
 
 class Screen(NamedTuple):
-    """What the reading makes of a frame. `why` is None if the network has no weight."""
+    """What the reading makes of a frame. `why` is None if the network has no weight, or couples its examples."""
 
     stage: Stage
     why: Why | None
@@ -47,6 +50,13 @@ class Screen(NamedTuple):
         return min(same, key=lambda index: abs(places[index].layer - wanted.layer))
 
 
+def obstacle_in(frame: Frame) -> str:
+    """Why the reading has nothing to show. It is empty if all is well."""
+    if frame.walk and couples_examples(frame.walk.trace):
+        return tr(COUPLED)
+    return "" if frame.reading.why else tr("This network has no weight to nudge.")
+
+
 def place_in(options: Options, depth: int) -> Place:
     """The screen that the user chose or, if the walk has moved since, the one that explains its stop."""
     own, stop = options[BackpropOptions].why, options.stop
@@ -59,4 +69,6 @@ def place_in(options: Options, depth: int) -> Place:
 
 def read(walk: Walk, options: Options) -> Screen:
     stage, layer = place_in(options, walk.trace.network.architecture.depth)
+    if couples_examples(walk.trace):
+        return Screen(stage, None)
     return Screen(stage, explain(walk.trace, options.stop, options[BackpropOptions].why.nudge, layer))
