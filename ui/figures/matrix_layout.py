@@ -108,7 +108,7 @@ class MatrixGrid:
 
 
 class Sign(NamedTuple):
-    """What stands between the grids. A lone "(" or ")" grows to their height."""
+    """What stands between the grids. A lone "(" or ")" grows to their height, and "²" stands at its top."""
 
     html: str
     # Whether a line that is too long may be broken before it.
@@ -311,11 +311,12 @@ class MatrixLayout:
             half = QPointF(0, box.height() / 2 + self._theme.px(_SHAPE_HEIGHT))
             painter.drawLine(box.center() - half, box.center() + half)
             return
+        reach = max(min(box.height() / 2 + 4, self._theme.px(60)), self._theme.px(14))
         if sign.html not in "()":
-            self._draw_math(painter, sign.html, box.center())
+            lift = QPointF(self._theme.px(6), reach - self._theme.px(6)) if sign.html == "²" else QPointF()
+            self._draw_math(painter, sign.html, box.center() - lift)
             return
         bend, x = self._theme.px(7) * (1 if sign.html == "(" else -1), box.center().x()
-        reach = max(min(box.height() / 2 + 4, self._theme.px(60)), self._theme.px(14))
         path = QPainterPath(QPointF(x + bend / 2, box.center().y() - reach))
         path.quadTo(x - 1.5 * bend, box.center().y(), x + bend / 2, box.center().y() + reach)
         painter.strokePath(path, QPen(self._theme.color("ink"), 1.4 * self._theme.scale))

@@ -192,6 +192,12 @@ class CellWording:
                 return [formula("√[{v} + {e}]", v=self._factor(part.operand, cell), e=notation.setting(part.tiny))]
             case Entrywise(sign="+"):
                 return [term for each in part.parts for term in self._terms(each, cell)]
+            case Entrywise(sign="/", parts=[Entrywise(sign="−") as centered, Repeated() as spread]):
+                # Dividing by a small s magnifies the rounding of a − μ, so those get more decimals.
+                one, other = (
+                    notation.dividend(each.at(cell), spread.at(cell) / 10, "forward") for each in centered.parts
+                )
+                return [formula("[{a} − {m}] / {s}", a=one, m=other, s=self._factor(spread, cell))]
             case Entrywise():
                 sign = " × " if part.sign == "⊙" else f" {part.sign} "
                 return [joined(sign, (self._factor(each, cell) for each in part.parts))]

@@ -223,6 +223,9 @@ class MatrixSymbols:
                 yield from (Math(" −", "-"), *self.parts(expression.operand))
             case Square():
                 yield from (*self._bracketed(expression.operand), SQUARED)
+            case Spread(operand=Matrix() as named) if named in self._shown:
+                name = self.name(named)
+                yield Math(formula("√({v} + ε)", v=name).html, rf"\sqrt{{{name.latex} + \varepsilon}}")
             case Spread():
                 yield from (formula("√"), OPEN, *self.parts(expression.operand), formula("+ ε"), CLOSE)
             case Repeated():
