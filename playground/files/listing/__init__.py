@@ -6,7 +6,12 @@ The app never runs this text. The value of each name is read from the `Trace`, a
 from playground.course.books import Letters
 from playground.files.listing.gradients import write_gradients
 from playground.files.listing.lines import Listing
-from playground.files.listing.passes import write_backward, write_forward, write_inputs, write_running_statistics
+from playground.files.listing.passes import (
+    write_backward,
+    write_forward,
+    write_inputs,
+    write_running_statistics,
+)
 from playground.files.listing.penalties import write_penalties
 from playground.files.listing.updates import write_updates
 from playground.files.listing.wiring import wiring_of

@@ -12,7 +12,9 @@ _LARGEST_EXPONENT = 300
 
 def largest_net_input(code: Writer, layer: int) -> float:
     """Of both passes, so that they are written alike."""
-    return max(float(np.abs(code.trace.batch_inner(layer, "argument", after)).max()) for after in (False, True))
+    return max(
+        float(np.abs(code.trace.batch_inner(layer, "argument", after)).max()) for after in (False, True)
+    )
 
 
 def may_overflow(code: Writer, layer: int) -> bool:

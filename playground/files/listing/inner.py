@@ -60,16 +60,25 @@ class InnerLines:
     def _normalize(self, norm: Standardize, a: str) -> str:
         code, layer, (means, variances) = self._code, self._layer, norm.moments(self._tape)
         if self._measures:
-            mean = self._write("forward", self._of_groups(self._name("mean"), means, mark("mean")), self._mean(a))
+            mean = self._write(
+                "forward", self._of_groups(self._name("mean"), means, mark("mean")), self._mean(a)
+            )
             result = self._of_groups(self._name("var"), variances, mark("variance"))
             variance = self._write("forward", result, self._mean(f"({a} - {mean})**2"))
         else:
             note = mark("running statistics: constants, since one example has no variance")
-            mean, variance = (code.give(self._running(stem, self._tape.mode.statistics), note) for stem in _RUNNING)
-        result = self._of_groups(self._name("s"), np.sqrt(variances + norm.epsilon), mark("standard deviation"))
+            mean, variance = (
+                code.give(self._running(stem, self._tape.mode.statistics), note) for stem in _RUNNING
+            )
+        result = self._of_groups(
+            self._name("s"), np.sqrt(variances + norm.epsilon), mark("standard deviation")
+        )
         tiny = repr(float(norm.epsilon)).replace("e-0", "e-")
         spread = self._write("forward", result, f"np.sqrt({variance} + {tiny})")
-        numbers, name = self._trace.batch_inner(layer, "standardized", code.is_after), code.standardized(layer)
+        numbers, name = (
+            self._trace.batch_inner(layer, "standardized", code.is_after),
+            code.standardized(layer),
+        )
         self._assign("forward", name, numbers, mark("standardized"), f"({a} - {mean}) / {spread}")
         numbers, scaled = self._trace.batch_inner(layer, "argument", code.is_after), f"scale{layer} * {name}"
         note = mark("scaled and shifted")
@@ -90,7 +99,9 @@ class InnerLines:
         overlap = self._mean(f"{back} * {standardized}")
         return " + ".join(
             [
-                self._assign("backward", self._name("direct"), direct, mark("the direct term"), f"{back} / {spread}"),
+                self._assign(
+                    "backward", self._name("direct"), direct, mark("the direct term"), f"{back} / {spread}"
+                ),
                 self._write("backward", replace(result, flow="backward"), f"-{self._mean(back)} / {spread}"),
                 self._assign(
                     "backward",
@@ -122,7 +133,9 @@ class InnerLines:
         code, layer, mask = self._code, self._layer, self._trace.batch_mask(self._layer)
         assert mask is not None
         kept = code.give(code.of_layer(layer, f"mask{layer}", mask, mark("0 where dropout drops a unit"), ""))
-        share = code.give(constant(f"p{layer}", float(self._settings.dropout), mark("probability of dropout")))
+        share = code.give(
+            constant(f"p{layer}", float(self._settings.dropout), mark("probability of dropout"))
+        )
         return f"{kept} * {name} / (1 - {share})"
 
     def write_forward(self, net_input: str) -> None:
@@ -130,7 +143,10 @@ class InnerLines:
         argument = self._normalize(self._norm, net_input) if self._norm else net_input
         expression, note = self._function.forward(argument), mark("activities")
         if settings.dropout or settings.residual:
-            numbers, name = self._trace.batch_inner(layer, "function", code.is_after), code.function_value(layer)
+            numbers, name = (
+                self._trace.batch_inner(layer, "function", code.is_after),
+                code.function_value(layer),
+            )
             expression = self._assign("forward", name, numbers, mark("the activation’s results"), expression)
         if settings.dropout:
             expression, note = self._masked(expression), mark("activities, after dropout")
@@ -149,14 +165,20 @@ class InnerLines:
         if settings.learns_parameter or settings.dropout or settings.residual or ends:
             note = mark("what comes back to the activities")
             note = mark("what comes back, also along the residual link") if ends else note
-            returned = self._assign("backward", f"d{code.activity(layer)}", trace.batch_returned(layer), note, returned)
+            returned = self._assign(
+                "backward", f"d{code.activity(layer)}", trace.batch_returned(layer), note, returned
+            )
         if settings.dropout:
             numbers, name = trace.batch_inner_adjoints(layer, "function"), self.returned_to_function
-            returned = self._assign("backward", name, numbers, mark("back through dropout"), self._masked(returned))
+            returned = self._assign(
+                "backward", name, numbers, mark("back through dropout"), self._masked(returned)
+            )
         deltas = self._function.backward(returned)
         if self._norm:
             deltas = self._back_through_norm(deltas)
-        code.print(self._assign("backward", f"delta{layer}", trace.batch_deltas(layer), mark("deltas"), deltas))
+        code.print(
+            self._assign("backward", f"delta{layer}", trace.batch_deltas(layer), mark("deltas"), deltas)
+        )
 
     @property
     def returned_to_function(self) -> str:
@@ -165,7 +187,7 @@ class InnerLines:
         return "d" + (code.function_value if self._settings.dropout else code.activity)(self._layer)
 
     def gradient_terms(self, name: str) -> str:
-        """Each unit's and example's share of the gradient of the scale, the shift or the learned parameter."""
+        """Each unit's and example's share of the gradient of γ, β or the activation's parameter."""
         code, layer = self._code, self._layer
         if name == f"shift{layer}":
             return f"d{code.argument(layer)}"

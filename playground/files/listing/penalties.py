@@ -69,9 +69,7 @@ def _written_out(code: Writer, wiring: Wiring, penalty: Penalty, factor: str, co
 def write_penalties(code: Writer, wiring: Wiring) -> None:
     trace, names = code.trace, []
     stop = code.going_forward(Phase.ERROR, code.architecture.depth)
-    for penalty, term in zip(
-        trace.minimized.penalties, trace.penalty_values(code.is_after), strict=True
-    ):
+    for penalty, term in zip(trace.minimized.penalties, trace.penalty_values(code.is_after), strict=True):
         value = constant(code.renewed(_named(code, "penalty", penalty)), term.value, penalty.label)
         if rule := _rule(penalty):
             names.append(code.assign(stop, value, _written_out(code, wiring, penalty, *rule[:2])))

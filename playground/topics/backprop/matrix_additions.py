@@ -23,7 +23,7 @@ from playground.topics.backprop.matrix_algebra import (
     Role,
     Scaled,
     Spread,
-    Square,
+    Squared,
 )
 from playground.topics.backprop.matrix_groups import GroupMean, Groups, Repeated
 from playground.topics.backprop.stops import Phase, Stop
@@ -126,10 +126,13 @@ class Additions:
 
     def _moments(self) -> tuple[Matrix, Matrix, Matrix]:
         """μ, σ² and s."""
-        (mean, variance), measures = self._norm.moments(self.trace.tape), self._norm.measures(self.trace.tape.mode)
+        (mean, variance), measures = (
+            self._norm.moments(self.trace.tape),
+            self._norm.measures(self.trace.tape.mode),
+        )
         return (
-            self._of_groups("group_mean" if measures else "running_mean", mean),
-            self._of_groups("variance" if measures else "running_variance", variance),
+            self._of_groups("group_mean" if measures else "kept_mean", mean),
+            self._of_groups("variance" if measures else "kept_variance", variance),
             self._of_groups("spread", np.sqrt(variance + self._norm.epsilon)),
         )
 
@@ -145,7 +148,7 @@ class Additions:
             case "mean":
                 return [Equation(mean, GroupMean(net_inputs, self._groups))]
             case "variance":
-                return [Equation(variance, GroupMean(Square(centered), self._groups)), root]
+                return [Equation(variance, GroupMean(Squared(centered), self._groups)), root]
             case "running":
                 return [Equation(mean), Equation(variance), root]
             case "standardize":
@@ -161,7 +164,9 @@ class Additions:
         by_variance = self._matrix("through_variance", routes.through_variance)
         match part:
             case "scale":
-                return [Equation(adjoint, Entrywise("⊙", self._weights(SCALE), self._adjoint(self._argument)))]
+                return [
+                    Equation(adjoint, Entrywise("⊙", self._weights(SCALE), self._adjoint(self._argument)))
+                ]
             case "standardize":
                 return [Equation(self._adjoint(self._first), Entrywise("/", adjoint, spread))]
             case "direct":
@@ -191,8 +196,8 @@ class Additions:
             return [Equation(mean), Equation(variance)]
         count, equations = self._groups.shape[1], []
         measured: dict[Role, Expression] = {
-            "running_mean": mean,
-            "running_variance": Ratio(count, count - 1, variance),
+            "kept_mean": mean,
+            "kept_variance": Ratio(count, count - 1, variance),
         }
         for row, (role, own) in enumerate(measured.items()):
             old = Matrix(role, self.layer, mode.statistics[row, norm.columns, None], over="examples")
@@ -213,14 +218,18 @@ class Additions:
         match part:
             case "activation":
                 argument = self._value(self._argument)
-                pieces = np.arange(len(argument.values) * argument.positions).reshape(self._settings.pieces, -1)
+                pieces = np.arange(len(argument.values) * argument.positions).reshape(
+                    self._settings.pieces, -1
+                )
                 return [Equation(function, Function((argument,), pieces, function))]
             case "dropout":
                 return [Equation(self._value(self._function + 1), self._masked(function))]
             case "residual":
                 source = self.layer - self._settings.residual
                 earlier = self._of_units("activity", source, self.trace.batch_activities(source))
-                return [Equation(self._value(self._last), Entrywise("+", self._value(self._last - 1), earlier))]
+                return [
+                    Equation(self._value(self._last), Entrywise("+", self._value(self._last - 1), earlier))
+                ]
         return self._normalizing(part)
 
     def backward(self, part: Part, times_slopes: Callable[[Matrix], Expression]) -> list[Equation]:
@@ -228,7 +237,9 @@ class Additions:
             case "residual":
                 return [Equation(self._adjoint(self._last - 1), self._adjoint(self._last))]
             case "dropout":
-                return [Equation(self._adjoint(self._function), self._masked(self._adjoint(self._function + 1)))]
+                return [
+                    Equation(self._adjoint(self._function), self._masked(self._adjoint(self._function + 1)))
+                ]
             case "activation":
                 return [Equation(self._adjoint(self._argument), times_slopes(self._adjoint(self._function)))]
         return self._back_through_norm(part)

@@ -113,7 +113,11 @@ class _Equations:
         return [*equations, Equation(activities, Function((equations[-1].result,), pieces, activities))]
 
     def weighted_sums(self) -> list[Equation]:
-        equations, terms, windows = list[Equation](), list[Expression](), self.architecture.windows(self.layer)
+        equations, terms, windows = (
+            list[Equation](),
+            list[Expression](),
+            self.architecture.windows(self.layer),
+        )
         for block in self.blocks:
             if block.source == BIAS:
                 terms.append(self._weights(self.layer, BIAS))
@@ -221,7 +225,9 @@ class _Equations:
         if (pieces := self.architecture.layer(self.layer).pieces) > 1:
             owners = np.tile(_each(self.architecture.sizes[self.layer]), pieces)
             returned = Rearranged("repeat", returned, owners, self._positions(self.layer))
-        return Entrywise("⊙", self._of_units("slope", self.layer, self.trace.batch_slopes(self.layer)), returned)
+        return Entrywise(
+            "⊙", self._of_units("slope", self.layer, self.trace.batch_slopes(self.layer)), returned
+        )
 
     def hidden_deltas(self) -> list[Equation]:
         layer, (whole, terms) = self.architecture.layer(self.layer), self.returning()
@@ -237,7 +243,9 @@ class _Equations:
         if block.source == ACTIVATION_PARAMETER:
             operation, trace = self.trace.network.nonlinearity[self.layer], self.trace
             assert isinstance(operation, Activate)
-            values = trace.batch_inner_adjoints(self.layer, "function") * operation.parameter_slope(trace.tape)
+            values = trace.batch_inner_adjoints(self.layer, "function") * operation.parameter_slope(
+                trace.tape
+            )
             terms = self._of_units("parameter_term", self.layer, values)
         return terms if deltas.values.shape[1] == 1 else self._averaged(ColumnSum(terms))
 
@@ -345,7 +353,10 @@ def _in_parts(trace: Trace, stop: Stop) -> dict[Part, list[Equation]]:
         return {"": _undivided(trace, stop)}
     writer = _Equations(trace, stop.layer)
     if stop.phase == Phase.FORWARD:
-        return {"links": writer.weighted_sums(), **{part: writer.additions.forward(part) for part in parts[1:]}}
+        return {
+            "links": writer.weighted_sums(),
+            **{part: writer.additions.forward(part) for part in parts[1:]},
+        }
     if stop.phase == Phase.BACKWARD:
         later = {part: writer.additions.backward(part, writer.times_slopes) for part in parts[1:]}
         return {"links": [writer.returning()], **later}

@@ -229,5 +229,7 @@ def folding_layers(slopes: Slopes, link: Link) -> range:
     """The layers whose deltas a weight's gradient needs, from the output backward."""
     members = holders(slopes.architecture, link)
     nodes = slopes.network.net_input_node
-    first = min(each.layer + (slopes.first_node(each.layer, each.source) != nodes[each.layer]) for each in members)
+    first = min(
+        each.layer + (slopes.first_node(each.layer, each.source) != nodes[each.layer]) for each in members
+    )
     return range(slopes.depth, first - 1, -1)

@@ -83,7 +83,11 @@ class Slopes:
         """The node that the weights from a source change first."""
         if source in (SCALE, SHIFT):
             return self.network.nonlinearity[layer].source
-        return self._inner[layer].function if source == ACTIVATION_PARAMETER else self.network.net_input_node[layer]
+        return (
+            self._inner[layer].function
+            if source == ACTIVATION_PARAMETER
+            else self.network.net_input_node[layer]
+        )
 
     def _edges_of(self, layer: int) -> Iterator[Edges]:
         """The edges into a layer's net inputs, and on to its activities. No weight changes an input."""

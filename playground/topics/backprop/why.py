@@ -11,7 +11,15 @@ from playground.topics.backprop import probing, savings
 from playground.topics.backprop.inner_slopes import couples_examples
 from playground.topics.backprop.nudge import Nudge, nudge
 from playground.topics.backprop.output_delta import OutputDelta, derive_delta
-from playground.topics.backprop.paths import Folding, Paths, first_steps, fold, folding_layers, paths_from, shortcut_from
+from playground.topics.backprop.paths import (
+    Folding,
+    Paths,
+    first_steps,
+    fold,
+    folding_layers,
+    paths_from,
+    shortcut_from,
+)
 from playground.topics.backprop.savings import LayerCost
 from playground.topics.backprop.slopes import Slopes, holders
 from playground.topics.backprop.stops import Phase, Stop, link_in
@@ -19,8 +27,8 @@ from playground.topics.backprop.trace import Trace
 
 _PHASES_AT_A_LAYER = (Phase.FORWARD, Phase.BACKWARD, Phase.GRADIENT, Phase.UPDATE)
 COUPLED = mark(
-    "Batch normalization couples the examples: through μ and σ², a weight’s paths also run to the errors of all "
-    "the others. This reading follows one example. “As matrices” shows the terms for the whole batch."
+    "Batch normalization couples the examples: through μ and σ², a weight’s paths also run to the errors of "
+    "all the others. This reading follows one example. “As matrices” shows the terms for the whole batch."
 )
 
 

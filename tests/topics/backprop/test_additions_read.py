@@ -65,7 +65,9 @@ def oracle_gradient(trace, column=None):
         batch, masks = trace.example, {layer: mask[:, [column]] for layer, mask in masks.items()}
     statistics = trace.project.run.statistics if trace.batch.size == 1 else None
     architecture = trace.network.architecture
-    return autograd.grad(lambda w: mean_error(architecture, w, batch, statistics, masks))(trace.project.weights)
+    return autograd.grad(lambda w: mean_error(architecture, w, batch, statistics, masks))(
+        trace.project.weights
+    )
 
 
 EVERY_CASE = pytest.mark.parametrize(
@@ -97,15 +99,25 @@ def test_the_equations_between_matrices_are_true_and_end_in_the_oracles_gradient
                 assert expression.at(cell) == pytest.approx(result.at(cell), abs=1e-9), (stop, result.role)
             if step.part and step.part_with(result) != "links":
                 assert_leads_back(expression, cell)
-            for cell in np.ndindex(result.values.shape) if result.role == "gradient" and name in DENSE else ():
+            for cell in (
+                np.ndindex(result.values.shape) if result.role == "gradient" and name in DENSE else ()
+            ):
                 gradient[trace.network.layout.weight_number(step.link_at(result, cell))] = expression.at(cell)
     if name in DENSE:
-        assert_allclose([gradient[n] for n in range(len(gradient))], oracle_gradient(trace), atol=1e-9, rtol=0)
+        assert_allclose(
+            [gradient[n] for n in range(len(gradient))], oracle_gradient(trace), atol=1e-9, rtol=0
+        )
 
 
 def test_one_example_has_no_terms_through_the_mean_and_leaves_the_running_statistics_alone():
     trace = trace_of("batch", on_batch=False)
-    assert parts_at(trace, Stop(Phase.BACKWARD, 1)) == ["links", "dropout", "activation", "scale", "standardize"]
+    assert parts_at(trace, Stop(Phase.BACKWARD, 1)) == [
+        "links",
+        "dropout",
+        "activation",
+        "scale",
+        "standardize",
+    ]
     given = MatrixStep.at(trace, Stop(Phase.UPDATE, 1)).parts["running"]
     assert [each.expression for each in given] == [None, None]
     assert_allclose([each.result.values[:, 0] for each in given], trace.project.run.statistics[:, :4])

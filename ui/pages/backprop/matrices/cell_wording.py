@@ -19,7 +19,7 @@ from playground.topics.backprop.matrix_algebra import (
     Root,
     Scaled,
     Spread,
-    Square,
+    Squared,
 )
 from playground.topics.backprop.matrix_groups import GroupMean, Repeated
 from playground.topics.backprop.matrix_steps import MatrixStep
@@ -35,10 +35,10 @@ from ..mixture_wording import log_term_row
 from ..wording import explain
 from .symbols import ROUTES, STATISTICS, TONES, MatrixSymbols
 
+# A root or a division magnifies their rounding, so they keep their significant digits.
+_SPREADS = ("variance", "kept_variance", "spread")
 # The roles whose rows are not a layer's units.
 _WITHOUT_UNITS = ("patches", "shares", "jacobian", "log_term", "responsibility", "error", "mean_error")
-# A root or a division magnifies their rounding, so they keep their significant digits.
-_PRECISE = ("mean", "square", "variance", "running_variance", "spread")
 
 
 def _ink(matrix: Matrix) -> str:
@@ -67,7 +67,10 @@ class CellWording:
             return names.link_name(project, self._step.link_at(matrix, cell), book)
         parts = []
         if matrix.over == "examples":
-            unit, positions = self._unit(matrix, cell)[0], project.network.architecture.positions(matrix.layer)
+            unit, positions = (
+                self._unit(matrix, cell)[0],
+                project.network.architecture.positions(matrix.layer),
+            )
             if project.network.architecture.windows(matrix.layer):
                 return names.map_name(matrix.layer, unit // positions)
             return names.unit_name(project, (matrix.layer, unit), book)
@@ -132,7 +135,9 @@ class CellWording:
             case "function":
                 return notation.function_value(layer, self._unit(matrix, cell)[0])
             case "dropped":
-                return notation.toned(symbol("d", str(self._unit(matrix, cell)[0] + 1), f"({layer})"), "forward")
+                return notation.toned(
+                    symbol("d", str(self._unit(matrix, cell)[0] + 1), f"({layer})"), "forward"
+                )
             case "returned" if layer < notation.architecture.depth:
                 by = self._name(replace(matrix, role=matrix.of), cell)
                 return formula("∂{E}/∂{by}", E=notation.error, by=by)
@@ -158,8 +163,10 @@ class CellWording:
         """The expression at one cell, in numbers, as the terms of a sum."""
         notation, writer = self._notation, self._writer
         match part:
+            case Matrix() if part.role in _SPREADS:
+                return [notation.precise(part.at(cell), _ink(part))]
             case Matrix():
-                write = notation.precise if part.role in _PRECISE else notation.factor
+                write = notation.precise if part.role in ("mean", "square") else notation.factor
                 return [write(part.at(cell), _ink(part))]
             case Product():
                 return writer.products(part.terms(cell), _ink(part.left), _ink(part.right))
@@ -177,25 +184,28 @@ class CellWording:
             case Repeated():
                 return self._terms(part.operand, part.groups.of(cell))
             case GroupMean():
-                values = part.terms(cell)
-                terms = writer.folded(values, lambda n: self._factor(part.operand, part.source(cell, n)))
-                return [formula(f"[{{sum}}] / {len(values)}", sum=added(terms))]
-            case Square():
+                group = part.terms(cell)
+                terms = writer.folded(group, lambda n: self._factor(part.operand, part.source(cell, n)))
+                return [formula(f"[{{sum}}] / {len(group)}", sum=added(terms))]
+            case Squared():
                 return [formula("{x}²", x=self._factor(part.operand, cell))]
             case Negated():
                 return [formula("−{x}", x=self._factor(part.operand, cell))]
             case Ratio():
                 top = [notation.setting(part.top)] * (part.top != 1)
-                product = joined(" × ", [*top, self._factor(part.operand, cell)])
-                return [formula("{x} / {k}", x=product, k=notation.setting(part.bottom))]
+                above = joined(" × ", [*top, self._factor(part.operand, cell)])
+                return [formula("{x} / {k}", x=above, k=notation.setting(part.bottom))]
             case Spread():
-                return [formula("√[{v} + {e}]", v=self._factor(part.operand, cell), e=notation.setting(part.tiny))]
+                return [
+                    formula("√[{v} + {e}]", v=self._factor(part.operand, cell), e=notation.setting(part.tiny))
+                ]
             case Entrywise(sign="+"):
                 return [term for each in part.parts for term in self._terms(each, cell)]
             case Entrywise(sign="/", parts=[Entrywise(sign="−") as centered, Repeated() as spread]):
                 # Dividing by a small s magnifies the rounding of a − μ, so those get more decimals.
                 one, other = (
-                    notation.dividend(each.at(cell), spread.at(cell) / 10, "forward") for each in centered.parts
+                    notation.dividend(each.at(cell), spread.at(cell) / 10, "forward")
+                    for each in centered.parts
                 )
                 return [formula("[{a} − {m}] / {s}", a=one, m=other, s=self._factor(spread, cell))]
             case Entrywise():
@@ -237,7 +247,11 @@ class CellWording:
             parameter = trace.activation_parameter((layer, self._unit(result, cell)[0]))
             write = notation.factor if settings.learns_parameter else notation.setting
             parts |= {"A": notation.factor(values[0]), "p": write(parameter)}
-        sides = self._name(result, cell), formula(template, **parts), notation.number(result.at(cell), "forward")
+        sides = (
+            self._name(result, cell),
+            formula(template, **parts),
+            notation.number(result.at(cell), "forward"),
+        )
         return Row(equation(*sides), remark=bracket_remark(template))
 
     def working(self, own: Equation, cell: Cell, most_terms: int) -> Row:
@@ -251,7 +265,7 @@ class CellWording:
             return Row(joined(",\u2003", (row.math for row in rows)), remark=rows[-1].remark)
         name, remark = self._name(result, cell), self._state_of_link(result, cell)
         value = notation.number(result.at(cell), _ink(result))
-        if result.over and result.role in _PRECISE:
+        if result.role in _SPREADS:
             value = notation.precise(result.at(cell), _ink(result), is_alone=True)
         if result.source is not None and self._walk.trace.update(self._step.link_at(result, cell)) is None:
             return Row(equation(name, value) if result.role == "weights" else formula(""), remark=remark)

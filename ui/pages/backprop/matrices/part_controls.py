@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QPushButton, QWidget
 from msgspec import structs
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from playground.topics.backprop.matrix_additions import Part, parts_at
 from playground.topics.backprop.matrix_steps import chosen_part
@@ -44,7 +44,9 @@ class PartChips(QWidget):
         return chip
 
     def _choose(self, place: int) -> None:
-        if (stop := self._state.options.stop).link:  # A stop at one weight would hold on to that weight's part.
+        if (
+            stop := self._state.options.stop
+        ).link:  # A stop at one weight would hold on to that weight's part.
             self._state.look(stop=structs.replace(stop, link=None, entry=None))
         self._state.look_within("backprop", part=self._parts[place])
 

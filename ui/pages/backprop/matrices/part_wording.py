@@ -72,7 +72,9 @@ def part_sentence(writer: Writer, step: MatrixStep) -> str:
         case Phase.FORWARD, "mean":
             return tr("Layer normalization takes a mean for each example, over all its net inputs.")
         case Phase.BACKWARD, "total" if layer.norm == "batch":
-            return tr("The three routes add. Each δ counts the errors of all examples, since they share μ and σ².")
+            return tr(
+                "The three routes add. Each δ counts the errors of all examples, since they share μ and σ²."
+            )
         case Phase.BACKWARD, "total":
             return tr("The three routes add, and the deltas of each example add up to 0.")
         case Phase.GRADIENT, "scale":

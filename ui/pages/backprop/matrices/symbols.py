@@ -18,7 +18,7 @@ from playground.topics.backprop.matrix_algebra import (
     Root,
     Scaled,
     Spread,
-    Square,
+    Squared,
 )
 from playground.topics.backprop.matrix_groups import GroupMean, Repeated
 
@@ -36,7 +36,7 @@ TONES = {
     ),
     **dict.fromkeys(("target", "target_weight", "error", "mean_error"), "faint"),
     **dict.fromkeys(("standardized", "argument", "function", "dropped", "mask"), "forward"),
-    **dict.fromkeys(("group_mean", "variance", "spread", "running_mean", "running_variance"), "forward"),
+    **dict.fromkeys(("group_mean", "variance", "spread", "kept_mean", "kept_variance"), "forward"),
     **dict.fromkeys(("direct", "through_mean", "through_variance", "overlap"), "backward"),
 }
 OPEN, CLOSE, EQUALS = formula("("), formula(")"), formula("=")
@@ -57,8 +57,8 @@ STATISTICS = {
     "variance": ("σ", "2", ""),
     "spread": ("s", "", ""),
     "overlap": ("c", "", ""),
-    "running_mean": ("μ", "", "run"),
-    "running_variance": ("σ", "2", "run"),
+    "kept_mean": ("μ", "", "run"),
+    "kept_variance": ("σ", "2", "run"),
 }
 
 
@@ -111,7 +111,9 @@ class MatrixSymbols:
             return bold(net + accent, f"({layer})")
         if role == "activity" or not (settings.dropout or settings.residual):
             return self._activities(layer)
-        return notation.toned(bold("d" if role == "dropped" else activity + "\u0303", f"({layer})"), "forward")
+        return notation.toned(
+            bold("d" if role == "dropped" else activity + "\u0303", f"({layer})"), "forward"
+        )
 
     def _upright_name(self, matrix: Matrix) -> Math:
         notation, layer, new = self.notation, matrix.layer, "new" * matrix.is_new
@@ -140,7 +142,9 @@ class MatrixSymbols:
                 return formula("∂{y}/∂{a}", y=self._activities(layer), a=net_input)
             case "parameter_term":
                 parameter = bold(names.parameter_letter(notation.project, layer))
-                return formula("∂{E}/∂{z} ⊙ ∂{z}/∂{p}", E=error, z=self._values("function", layer), p=parameter)
+                return formula(
+                    "∂{E}/∂{z} ⊙ ∂{z}/∂{p}", E=error, z=self._values("function", layer), p=parameter
+                )
             case "target":
                 return bold(notation.letters["target"])
             case "error":
@@ -221,7 +225,7 @@ class MatrixSymbols:
                 yield from self.parts(expression.operand)
             case Negated():
                 yield from (Math(" −", "-"), *self.parts(expression.operand))
-            case Square():
+            case Squared():
                 yield from (*self._bracketed(expression.operand), SQUARED)
             case Spread(operand=Matrix() as named) if named in self._shown:
                 name = self.name(named)

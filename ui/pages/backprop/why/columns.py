@@ -90,7 +90,9 @@ class Columns:
                 cells.append(Box())
             elif all(path.factors[place].step == "residual" for place in places):
                 ones = "1" if len(places) == 1 else "1 × 1" if len(places) == 2 else "1 × ⋯ × 1"
-                cells.append(self._set.line("×", self._set.tinted(self._set.line(ones), "bypass_glow", 0), gap=3))
+                cells.append(
+                    self._set.line("×", self._set.tinted(self._set.line(ones), "bypass_glow", 0), gap=3)
+                )
             elif places[0]:
                 cells.append(self._set.line("×", notation.factor(path.product_of(places))))
             else:
@@ -113,7 +115,9 @@ class Columns:
         if path == self._board.why.paths.largest[0] and path.residuals:
             return self._set.words(tr("the residual path"), "bypass", bold=True)
         joins = [self._set.words("⊕" + f" × {path.residuals}" * (path.residuals > 1), "bypass", bold=True)]
-        return self._set.line(self._set.words(tr("through")), joined(" ", units), *joins * bool(path.residuals))
+        return self._set.line(
+            self._set.words(tr("through")), joined(" ", units), *joins * bool(path.residuals)
+        )
 
 
 def rest_row(board: Board, paths: Paths, shown: int) -> list[Row]:

@@ -74,7 +74,9 @@ class FoldingBoard(Board):
             words = put.words(tr("from {count} more links", count=int(more)))
             terms.append(put.line("+", notation.factor(parts.terms.rest(shown)), words))
         total = put.bracketed(put.stack(*terms))
-        return put.line(*(part for each in parts.shared for part in (notation.factor(each.value), "×")), total)
+        return put.line(
+            *(part for each in parts.shared for part in (notation.factor(each.value), "×")), total
+        )
 
     def _rule(self, ends: list[Quantity], parts: list[DeltaParts]) -> Box:
         """The heading of what is folded, in symbols."""
@@ -135,7 +137,9 @@ class FoldingBoard(Board):
         for path, own, lines in zip(paths, parts, heights, strict=True):
             folded = put.line("×", Box(), self._folded(path, own, lines))
             delta = put.line("=", notation.number(path.factors[-1].value, "backward"))
-            if is_joined(notation, end := path.quantities[-1]) and not all(is_joined(notation, each) for each in ends):
+            if is_joined(notation, end := path.quantities[-1]) and not all(
+                is_joined(notation, each) for each in ends
+            ):
                 delta = put.line(delta, "=", delta_of(notation, [end]))
             cells = [columns.label(path), *columns.cells(path), folded, delta, signed(self, path.product)]
             rows.append(Row(cells, path_spot(self, columns, path)))
@@ -151,8 +155,8 @@ class FoldingBoard(Board):
             )
         if any(parts and parts.is_normalized for parts in self.why.folding.parts):
             return tr(
-                "In a normalized layer the paths fan out at once: directly, through the mean, and through the "
-                "variance. So δ is a sum of three terms, which “As matrices” works out."
+                "In a normalized layer the paths fan out at once: directly, through the mean, and through "
+                "the variance. So δ is a sum of three terms, which “As matrices” works out."
             )
         if any(is_joined(self.notation, path.quantities[-1]) for path in self.why.folding.paths.largest):
             return tr(

@@ -74,7 +74,7 @@ class WhyGraph(GraphCanvas):
         earlier, self.shown, self.trace, options = self.shown, frame.reading, frame.walk.trace, frame.options
         if earlier.why and earlier.why.trace.network.layout is not self.trace.network.layout:
             self.spotlight = None
-        stage, why = self.shown
+        stage = self.shown.stage
         self.message = obstacle_in(frame)
         self._notation = Notation(frame.project, options.letters, options.digits, {})
         metrics = QFontMetricsF(self.theme.font(13.5, bold=True))

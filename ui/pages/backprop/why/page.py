@@ -102,9 +102,13 @@ class WhyPage(Reading):
         words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         one = button(tr("Follow one example"), partial(state.look, on_batch=False), "primary")
         one.setToolTip(tr("With one example, batch normalization uses its running statistics."))
-        matrices = button(tr("Show the batch as matrices"), partial(state.look_within, "backprop", page="matrices"))
+        matrices = button(
+            tr("Show the batch as matrices"), partial(state.look_within, "backprop", page="matrices")
+        )
         matrices.setToolTip(tr("It has the terms through the mean and the variance."))
-        parts = column(None, words, row(None, one, matrices, None), None, spacing=px(10), margins=(px(120), 0) * 2)
+        parts = column(
+            None, words, row(None, one, matrices, None), None, spacing=px(10), margins=(px(120), 0) * 2
+        )
         offer = panel(parts, "card")
         offer.hide()
         return offer

@@ -33,7 +33,7 @@ class Place(NamedTuple):
 
 
 class Screen(NamedTuple):
-    """What the reading makes of a frame. `why` is None if the network has no weight, or couples its examples."""
+    """What the reading makes of a frame. `why` is None if there is an obstacle."""
 
     stage: Stage
     why: Why | None

@@ -20,10 +20,10 @@ _LARGEST_WRITTEN_COUNT = 1e9
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _STEPS: dict[Step, str] = {
     "to mean": mark("1/n, to the mean"),
-    "from mean": mark("−1/s"),
+    "from mean": mark("−1/s, from the mean"),
     "to variance": mark("to the variance"),
     "from variance": mark("from the variance"),
-    "standardize": mark("1/s"),
+    "standardize": mark("1/s, directly"),
     "scale": mark("the scale"),
     "dropout": mark("mask/(1 − p)"),
     "residual": mark("residual link"),
@@ -112,7 +112,9 @@ def notes_on_additions(why: Why, paths: Sequence[Path]) -> list[str]:
     if any(factor.of.is_shared for factor in factors):
         found.append(tr("Through μ and σ², a net input reaches all units that are standardized with it."))
     if any(not norm.measures(trace.tape.mode) for norm in trace.network.batch_norms.values()):
-        found.append(tr("With one example the running statistics are constants, so no path runs through them."))
+        found.append(
+            tr("With one example the running statistics are constants, so no path runs through them.")
+        )
     return found
 
 
