@@ -392,11 +392,6 @@ class MatrixStep:
     def only(self, part: Part) -> "MatrixStep":
         return replace(self, parts={part: self.parts[part]})
 
-    def part_with(self, matrix: Matrix) -> Part:
-        """The part that works out a matrix. An operand belongs to the first."""
-        holding = (part for part, own in self.parts.items() if any(each.result is matrix for each in own))
-        return next(holding, self.part)
-
     def slots(self, matrix: Matrix) -> Indices:
         """For a matrix in the shape of a block of weights, the slot of each cell."""
         assert matrix.source is not None

@@ -3,60 +3,21 @@
 import autograd
 import numpy as np
 import pytest
-from additions_oracle import everything, mean_error, project_with
+from addition_cases import CASES, DENSE, trace_of
+from additions_oracle import mean_error, project_with
 from listing_runs import checked_run, gathered
-from msgspec import structs
 from numpy.testing import assert_allclose
-from step_cases import map_project
 
 from playground.messages import Refusal
 from playground.network.layers import Dense
 from playground.network.links import BIAS, SCALE, SHIFT, Link
-from playground.project import Project
 from playground.topics.backprop.matrix_additions import parts_at
 from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.paths import fold, folding_layers, paths_from
 from playground.topics.backprop.slopes import Slopes
 from playground.topics.backprop.stops import Phase, Stop, link_stop
-from playground.topics.backprop.walk import stops_of, trace_example, trace_next_update
+from playground.topics.backprop.walk import stops_of, trace_example
 from playground.topics.backprop.why import explain
-
-DENSE = {
-    "batch": everything(),
-    "layer": everything("layer"),
-    "maxout": everything("layer", activation="maxout"),
-    "maxout on a batch": everything(activation="maxout"),
-    "learned parameter": everything("layer", activation="prelu"),
-    "no norm": (Dense(3), Dense(3, "swish_learned", residual=1), Dense(3, dropout=0.5, residual=2)),
-}
-
-
-def rebuilt(project, **changes):
-    architecture = structs.replace(project.experiment.architecture, **changes)
-    training = structs.replace(project.experiment.training, batch=4)
-    return Project.start(structs.replace(project.experiment, architecture=architecture, training=training))
-
-
-def on_maps(norm):
-    project = map_project("average")
-    first, *others = project.experiment.architecture.hidden
-    first = first.changed(norm=norm, dropout=0.25)
-    return rebuilt(project, hidden=(first, first.changed(kernel=3, padding=1, stride=1, residual=1), *others))
-
-
-def wired():
-    tied = ((Link(1, 0, 0, 0), Link(3, 1, 2, 0)),)
-    frozen = ((Link(1, 1, SCALE), 1.5),)
-    return rebuilt(project_with(*everything("layer")), skips=(Link(4, 0, 1, 2),), tied=tied, frozen=frozen)
-
-
-UNUSUAL = {"maps, batch": lambda: on_maps("batch"), "maps, layer": lambda: on_maps("layer"), "wired": wired}
-
-
-def trace_of(name, on_batch):
-    project = UNUSUAL[name]() if name in UNUSUAL else project_with(*DENSE[name], batch=5)
-    project = project.after_one_update().after_one_update()  # Now γ, β and the statistics have moved.
-    return (trace_next_update(project, 2) if on_batch else trace_example(project, 7))[0]
 
 
 def oracle_gradient(trace, column=None):
@@ -70,8 +31,10 @@ def oracle_gradient(trace, column=None):
     )
 
 
+QUICK = (("batch", True), ("layer", False))
 EVERY_CASE = pytest.mark.parametrize(
-    ("name", "on_batch"), [(name, on_batch) for name in (*DENSE, *UNUSUAL) for on_batch in (False, True)]
+    ("name", "on_batch"),
+    [case if case in QUICK else pytest.param(*case, marks=pytest.mark.slow) for case in CASES],
 )
 
 
@@ -97,7 +60,7 @@ def test_the_equations_between_matrices_are_true_and_end_in_the_oracles_gradient
             cell = tuple(random.integers(result.values.shape).tolist())
             if result.source is None or trace.update(step.link_at(result, cell)):
                 assert expression.at(cell) == pytest.approx(result.at(cell), abs=1e-9), (stop, result.role)
-            if step.part and step.part_with(result) != "links":
+            if step.part and (result, expression) not in step.parts["links"]:
                 assert_leads_back(expression, cell)
             for cell in (
                 np.ndindex(result.values.shape) if result.role == "gradient" and name in DENSE else ()

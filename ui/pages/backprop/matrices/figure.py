@@ -44,10 +44,8 @@ class Pointed(NamedTuple):
 
 
 def shown_step(frame: Frame) -> MatrixStep:
-    """The part of the stop that is on show. In practice, that is the one with the open question."""
+    """The part of the stop that is on show."""
     step: MatrixStep = frame.reading
-    if frame.quiz and frame.quiz.blank:
-        return step.only(step.part_with(frame.quiz.blank.matrix))
     return step.only(chosen_part([*step.parts], frame.options[BackpropOptions].part, frame.options.stop))
 
 

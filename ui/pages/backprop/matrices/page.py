@@ -1,20 +1,24 @@
 """The page that shows a step as matrices, under the network whose links they hold."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QSizeF, QTimer
 from PySide6.QtGui import QShowEvent
 
+from playground.course.practice.questions import can_ask, can_ask_matrices
 from playground.project import Project
 from playground.topics.backprop.matrix_additions import parts_at
 from playground.topics.backprop.stops import Phase, Stop
 
+from ....base.text import tr
 from ....base.theme import Theme
 from ....panels.cards import Card
 from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ....runtime.state import State
+from ....widgets.controls import button
 from ..graph import BackpropGraph
 from ..practice.answer_box import AnswerBox
 from ..reading import Reading
@@ -55,6 +59,10 @@ class MatricesPage(Reading):
         self.answer = AnswerBox(theme, state, self.figure)
         self.answer.setProperty("stays", True)  # A lesson clears a card of its other controls.
         self.card.rows.insertWidget(self.card.rows.indexOf(self.figure) + 1, self.answer)
+        to_neurons = partial(state.look_within, "backprop", page="neuron")
+        self.by_neuron = button(tr("Practice by neuron"), to_neurons, "slim")
+        self.by_neuron.setToolTip(tr("Dropout, normalization and residual links are asked there."))
+        self.card.header.insertWidget(2, self.by_neuron)
         self.figure.resized.connect(self._place_field)
         for choice in (self.network.digits, self.network.letters):
             choice.chosen.connect(lambda: self.setFocus() if state.frame.quiz else None)
@@ -64,6 +72,8 @@ class MatricesPage(Reading):
         for part in (self.bar, self.network, self.side, self.parts, self.card):
             part.present(frame)
         self.answer.present(frame.quiz)
+        trace = frame.quiz.walk.trace if frame.quiz else None
+        self.by_neuron.setVisible(trace is not None and can_ask(trace) and not can_ask_matrices(trace))
         self.card.rows.activate()
         self.cards = [self.network, self.card, *self.side.cards]
         around = self.card.height() - self.figure.height()

@@ -22,10 +22,6 @@ from .figure import shown_step
 from .part_wording import PART_NAMES
 
 
-def _is_asking(frame: Frame) -> bool:
-    return bool(frame.quiz and frame.quiz.blank)
-
-
 class PartChips(QWidget):
     """The parts of the stop, in the order of the calculation. It is hidden at a stop that has only one."""
 
@@ -53,7 +49,6 @@ class PartChips(QWidget):
     def present(self, frame: Frame) -> None:
         self._parts, shown = [*filter(None, frame.reading.parts)], shown_step(frame).part
         self.setVisible(bool(self._parts))
-        self.setEnabled(not _is_asking(frame))  # A later part could give the answer away.
         for chip, part in zip(self.chips, self._parts, strict=False):
             chip.setText(tr(PART_NAMES[part]))
             chip.setChecked(part == shown)
@@ -70,14 +65,8 @@ class PartsBar(WalkBar):
         assert frame.walk is not None
         super().present(frame)
         walk = frame.walk
-        # In practice, the open question decides which part is shown.
-        shown = shown_step(frame).part
-        self._places = [
-            (stop, part)
-            for stop in walk.stops
-            for part in ([shown] if stop == walk.stop and _is_asking(frame) else parts_at(walk.trace, stop))
-        ]
-        index = self._places.index((walk.stop, shown))
+        self._places = [(stop, part) for stop in walk.stops for part in parts_at(walk.trace, stop)]
+        index = self._places.index((walk.stop, shown_step(frame).part))
         self.timeline.show_place(Counter(stop.phase for stop, _ in self._places), index, walk.stop.phase)
         self._show_counter(index, self._count)
 
