@@ -32,7 +32,7 @@ from playground.topics.backprop.trace import Trace
 # A stop that is not divided has the one part "". "links" is what the layer's weights and biases do.
 Part = Literal[
     "", "links", "mean", "variance", "running", "standardize", "scale", "activation", "dropout", "residual",
-    "direct", "through_mean", "through_variance", "total",
+    "direct", "through_mean", "stretch", "through_variance", "total",
 ]  # fmt: skip
 
 
@@ -57,7 +57,8 @@ def parts_at(trace: Trace, stop: Stop) -> list[Part]:
         case Phase.FORWARD:
             return ["links", "running", "standardize", "scale", *later]
         case Phase.BACKWARD if norm.measures(trace.tape.mode):
-            return ["links", *later[::-1], "scale", "direct", "through_mean", "through_variance", "total"]
+            routes: list[Part] = ["direct", "through_mean", "stretch", "through_variance", "total"]
+            return ["links", *later[::-1], "scale", *routes]
         case Phase.BACKWARD:
             return ["links", *later[::-1], "scale", "standardize"]
         case Phase.UPDATE if isinstance(norm, AcrossExamples):
@@ -156,6 +157,11 @@ class Additions:
         scaled = Entrywise("⊙", self._weights(SCALE), standardized)
         return [Equation(self._value(self._argument), Entrywise("+", scaled, self._weights(SHIFT)))]
 
+    def _stretch(self) -> Matrix:
+        """The mean of â ∂E/∂â in each group."""
+        tape, node = self.trace.tape, self._first + 1
+        return self._of_groups("stretch", self._norm.mean(tape.adjoints[node] * tape.nodes[node]))
+
     def _back_through_norm(self, part: Part) -> list[Equation]:
         standardized, adjoint = self._value(self._first + 1), self._adjoint(self._first + 1)
         routes, spread = self.trace.batch_routes(self.layer), self._each(self._moments()[2])
@@ -174,14 +180,12 @@ class Additions:
             case "through_mean":
                 mean = self._each(GroupMean(adjoint, self._groups))
                 return [Equation(by_mean, Negated(Entrywise("/", mean, spread)))]
+            case "stretch":
+                products = Entrywise("⊙", adjoint, standardized)
+                return [Equation(self._stretch(), GroupMean(products, self._groups))]
             case "through_variance":
-                tape, node = self.trace.tape, self._first + 1
-                overlap = self._of_groups("overlap", self._norm.mean(tape.adjoints[node] * tape.nodes[node]))
-                share = Entrywise("/", Entrywise("⊙", standardized, self._each(overlap)), spread)
-                return [
-                    Equation(overlap, GroupMean(Entrywise("⊙", adjoint, standardized), self._groups)),
-                    Equation(by_variance, Negated(share)),
-                ]
+                share = Entrywise("/", self._each(self._stretch()), spread)
+                return [Equation(by_variance, Negated(Entrywise("⊙", standardized, share)))]
         return [Equation(self._adjoint(self._first), Entrywise("+", direct, by_mean, by_variance))]
 
     def gradient_terms(self, source: int) -> Expression:

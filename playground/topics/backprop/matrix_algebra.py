@@ -22,7 +22,7 @@ Role = Literal[
     # The same, inside a layer with normalization, dropout or a residual link
     "standardized", "argument", "function", "mask", "dropped", "direct", "through_mean", "through_variance",
     # With one number for each group that is standardized together
-    "group_mean", "variance", "spread", "overlap", "kept_mean", "kept_variance",
+    "group_mean", "variance", "spread", "stretch", "kept_mean", "kept_variance",
     # In the shape of a block of weights
     "weights", "gradient", "tied", "penalty", "velocity", "mean", "square",
 ]  # fmt: skip

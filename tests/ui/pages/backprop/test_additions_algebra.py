@@ -23,7 +23,7 @@ pytestmark = pytest.mark.slow
 
 
 def opened(open_app, project, reading, **options):
-    app = open_app(project, view="backprop", **options)
+    app = open_app(project, size=(1366, 768), view="backprop", **options)
     app.click(reading)
     return app, app.view("backprop").reading
 
@@ -70,7 +70,7 @@ def test_the_arrow_goes_through_every_part_and_all_numbers_are_in_view(open_app,
             assert figure.words_at(figure.place_of(matrix, tuple(size - 1 for size in matrix.values.shape)))
             assert "nan" not in figure.sum_shown.html
         app.press("Right")
-    assert len(set(seen)) == len(seen) == (33 if norm == "batch" else 32)
+    assert len(set(seen)) == len(seen) == (34 if norm == "batch" else 33)
     for _ in range(3):
         app.press("Left")
     assert (figure.step.stop, figure.step.part) == seen[-4]

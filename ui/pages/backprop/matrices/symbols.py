@@ -37,7 +37,7 @@ TONES = {
     **dict.fromkeys(("target", "target_weight", "error", "mean_error"), "faint"),
     **dict.fromkeys(("standardized", "argument", "function", "dropped", "mask"), "forward"),
     **dict.fromkeys(("group_mean", "variance", "spread", "kept_mean", "kept_variance"), "forward"),
-    **dict.fromkeys(("direct", "through_mean", "through_variance", "overlap"), "backward"),
+    **dict.fromkeys(("direct", "through_mean", "through_variance", "stretch"), "backward"),
 }
 OPEN, CLOSE, EQUALS = formula("("), formula(")"), formula("=")
 SQUARED = formula("²")
@@ -56,7 +56,7 @@ STATISTICS = {
     "group_mean": ("μ", "", ""),
     "variance": ("σ", "2", ""),
     "spread": ("s", "", ""),
-    "overlap": ("c", "", ""),
+    "stretch": ("c", "", ""),
     "kept_mean": ("μ", "", "run"),
     "kept_variance": ("σ", "2", "run"),
 }
