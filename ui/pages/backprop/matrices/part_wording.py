@@ -44,7 +44,9 @@ _BACKWARD: dict[Part, str] = {
     "standardize": mark("With one example the running statistics are constants, so only 1/s is left."),
     "direct": mark("A net input acts on three routes. The first is direct, with μ and σ² held still."),
     "through_mean": mark("A net input also moves μ, and μ is taken from all that are standardized with it."),
-    "stretch": mark("c says how the error changes if the standardized values are stretched. σ² acts that way."),
+    "stretch": mark(
+        "c says how the error changes if the standardized values are stretched. σ² acts that way."
+    ),
     "through_variance": mark("A net input also moves σ², the more so the farther it is from the mean."),
 }
 
