@@ -84,6 +84,11 @@ class Diagnostics(Struct, frozen=True, forbid_unknown_fields=True):
     ess: Annotated[float, Meta(ge=0)]
 
     @property
+    def diverges_often(self) -> bool:
+        """In more than one proposal in a hundred."""
+        return self.divergences > CHAINS * self.draws / 100
+
+    @property
     def has_mixed(self) -> bool:
         return self.r_hat <= LARGEST_R_HAT and self.ess >= FEWEST_EFFECTIVE
 

@@ -14,6 +14,8 @@ from ..widgets.colors import signed_pixels
 from .plot import Plot
 
 _TEXT_SIZES = (11, 32)
+# The pixels that a letter of a tick takes, on average.
+_LETTER_WIDTH = 6
 
 
 def shortened(name: str, length: int) -> str:
@@ -33,6 +35,7 @@ class HeatMap(Plot):
         self.box.sigResized.connect(self._fit_texts)
         self.ranges_changed.connect(self._fit_texts)
         self.ranges_changed.connect(self._name_shown_cells)
+        self.box.sigResized.connect(self._name_shown_cells)
 
     def subject(self) -> tuple[object, ...]:
         return *super().subject(), self._shape
@@ -88,8 +91,9 @@ class HeatMap(Plot):
             return
         # Of many columns it is better to name a few readably than to cut every name to "p(…".
         across = 10 if len(columns) <= 10 or max(len(name) for _, name in columns) <= 3 else 5
+        letters = min(36, int(self.box.width() / self.theme.px(_LETTER_WIDTH)))
         for axis, names, most, length in (
-            (self.x_axis, columns, across, max(36 // min(len(columns), across), 3)),
+            (self.x_axis, columns, across, max(letters // min(len(columns), across), 3)),
             (self.y_axis, rows, 16, 20),
         ):
             ticks = [(place, shortened(name, length)) for place, name in names]

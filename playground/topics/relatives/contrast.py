@@ -10,6 +10,7 @@ from playground.arrays import Array
 from playground.data.dataset import Dataset, Part
 from playground.data.input_rows import row_blocks, subset
 from playground.messages import Refusal
+from playground.network.links import BIAS
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.relatives.machines import Machine, Settings, check_size
@@ -88,10 +89,12 @@ def network_fit(project: Project, output: int, plane: tuple[int, int] | None, as
     """Its basis functions are the units that feed the output layer."""
     dataset, network, assessment = project.dataset, project.network, assess(project)
     spent = effort.until(project.efforts, project.epoch, project.experiment.training, dataset.training_size)
+    # As for the machines, a bias is added and costs no multiplication.
+    products = sum(b.shape[0] * b.shape[1] * b.positions for b in network.layout.blocks if b.source != BIAS)
     # A gradient takes about three times the multiplications of a prediction (PRML 5.3.3).
-    cost = 3.0 * network.multiplications * dataset.training_size * spent[-1].gradients
+    cost = 3.0 * products * dataset.training_size * spent[-1].gradients
     units = network.architecture.sizes[-2]
-    tally = Tally(len(dataset.rows["training"]), units, cost, network.multiplications, _errors(assessment))
+    tally = Tally(len(dataset.rows["training"]), units, cost, products, _errors(assessment))
     if not is_drawn(dataset, as_slice):
         return Fit(assessment, tally, None)
     return Fit(assessment, tally, as_predicted(project, scene_of(project, plane, output=output), output))

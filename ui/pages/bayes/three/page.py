@@ -11,7 +11,7 @@ from playground.posterior.gaussian import Posterior
 from playground.project import Project
 from playground.topics.bayes.side_by_side import Wanted
 
-from ....base.text import fixed, tr
+from ....base.text import tr
 from ....base.theme import Theme
 from ....panels.cards import Card, SwitchingCard
 from ....panels.example_bar import ExampleBar
@@ -87,15 +87,11 @@ class ThreePage(Page):
             self.mixing.offer("")
             return
         found = chains.diagnostics
-        words = tr(
-            "The sampler has not mixed, so do not take it for the true posterior. R-hat is {r_hat} and "
-            "should be at most {largest}. The effective draws are {ess:,} and should be "
-            "at least {fewest}.",
-            r_hat=fixed(found.r_hat, 3),
-            largest=LARGEST_R_HAT,
-            ess=int(found.ess),
-            fewest=FEWEST_EFFECTIVE,
-        )
+        words = tr("The sampler has not mixed, so do not take it for the true posterior.")
+        if not found.r_hat <= LARGEST_R_HAT:
+            words += " " + tr("R-hat is above its limit of {largest}.", largest=LARGEST_R_HAT)
+        if not found.ess >= FEWEST_EFFECTIVE:
+            words += " " + tr("There are fewer than {fewest} effective draws.", fewest=FEWEST_EFFECTIVE)
         if found.longer is None:
             self.mixing.offer(words + " " + tr("A smaller network or more weight decay mixes sooner."))
         else:

@@ -6,7 +6,7 @@ from playground.data.dataset import PARTS
 from playground.files.predictions import with_mixing_warning
 from playground.files.spreadsheet import Columns
 from playground.messages import mark
-from playground.posterior.draws import METHOD_LABELS, NOT_MIXED, Method
+from playground.posterior.draws import METHOD_LABELS, Method
 from playground.topics.bayes.pictures import Moderation, Slice
 from playground.topics.bayes.side_by_side import Three
 
@@ -70,7 +70,12 @@ class _OfMethod(Figure):
             )
             self._is_unmixed = self.method == "hmc" and is_unmixed(three)
         self.title = tr("Sampler: not mixed") if self._is_unmixed else tr(METHOD_LABELS[self.method])
-        self.subtitle, self.caption = subtitle, tr(NOT_MIXED if self._is_unmixed else _CAPTIONS[self.method])
+        self.subtitle, self.caption = subtitle, tr(_CAPTIONS[self.method])
+        chains = three.posterior.chains if three and answer and self.method == "hmc" else None
+        if self._is_unmixed:
+            self.caption = tr("Not mixed, so not the true posterior.")
+        elif chains and chains.diagnostics.diverges_often:
+            self.caption = tr("Many divergences: it may miss narrow places.")
 
     def numbers(self) -> Columns:
         return with_mixing_warning(super().numbers(), self._is_unmixed)

@@ -186,7 +186,9 @@ class _Canvas(HeatMap):
         # A unit's number is the sum of the numbers of its row and its column.
         starts = [str(row * columns) if rows > 1 else "" for row in range(rows)]
         self.name_cells([str(column + 1) for column in range(columns)], starts)
-        self.name_axes(*((tr("column"), tr("units above")) if rows > 1 else (tr("unit"), "")))
+        self.name_axes(
+            *((tr("unit in its row"), tr("units in the rows above")) if rows > 1 else (tr("unit"), ""))
+        )
 
     def key_places(self) -> Places:
         rows, columns = self._shape
