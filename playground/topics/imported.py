@@ -17,6 +17,7 @@ from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.architecture import Architecture
 from playground.network.heads import HEADS
+from playground.network.network import Network
 from playground.project import Project
 from playground.topics.recipe import Recipe, check_finish, validation_share
 from playground.training.optimizers.table import OPTIMIZERS, Training
@@ -67,6 +68,10 @@ class ImportedNetwork:
     knee: float | None = None
     # What the window calls the model, such as the name of its file.
     name: str = ""
+    # Batch normalization's running means, and below them its running variances, layer after layer.
+    statistics: Array | None = None
+    # Where the network predicts or trains otherwise than its source. They are marked for translation.
+    notes: tuple[str, ...] = ()
 
 
 def project_of(network: ImportedNetwork) -> Project:
@@ -92,7 +97,17 @@ def project_of(network: ImportedNetwork) -> Project:
         raise Refusal("The model’s weights do not fit its layers.")
     if not np.isfinite(weights).all():
         raise Refusal("Some of the model’s weights are not finite numbers.")
-    return replace(project, initial_weights=weights).rewound()
+    if network.statistics is not None:
+        _check_statistics(project.network, network.statistics)
+    return replace(project, initial_weights=weights, initial_statistics=network.statistics).rewound()
+
+
+def _check_statistics(network: Network, statistics: Array) -> None:
+    if statistics.shape != network.initial_statistics.shape:
+        raise Refusal("The model’s weights do not fit its layers.")
+    spreads = (statistics[1, norm.columns] + norm.epsilon for norm in network.batch_norms.values())
+    if not (np.isfinite(statistics).all() and all((each > 0).all() for each in spreads)):
+        raise Refusal("The model’s running statistics must be finite, and no variance can be negative.")
 
 
 def project_by(recipe: Recipe, network: ImportedNetwork, table: Table | None = None) -> Project:
@@ -167,8 +182,8 @@ def _with_same_weights(project: Project, data: Data) -> Project:
     if fresh.experiment.architecture != architecture:
         raise Refusal("The table’s columns do not fit the model.")
     return (
-        replace(fresh, initial_weights=project.initial_weights)
-        .moved_to(project.weights)
+        replace(fresh, initial_weights=project.initial_weights, initial_statistics=project.initial_statistics)
+        .moved_to(project.weights, project.run.statistics)
         .with_runs_of(project)
     )
 

@@ -15,7 +15,7 @@ from playground.files.models.onnx_graph import Precision, onnx_graph
 from playground.files.models.summary import SUMMARY_KEY, Summary
 from playground.network.layers import decode_layer
 from playground.network.layout import WeightLayout
-from playground.network.links import ACTIVATION_PARAMETER, BIAS
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT
 from playground.topics.imported import ImportedNetwork, project_of
 
 
@@ -57,7 +57,13 @@ def _network_of(summary: Summary, model: ModelProto) -> ImportedNetwork:
         number, source = block.layer, block.source
         letter = FUNCTIONS[architecture.layer(number).activation].parameter
         names = {number - 1: f"W{number}", BIAS: f"b{number}", ACTIVATION_PARAMETER: f"{letter}{number}"}
+        names |= {SCALE: f"scale{number}", SHIFT: f"shift{number}"}
         matrices[number, source] = numbers_of(stored[names.get(source, f"W{number}_from{source}")])
+    statistics = [
+        np.array([numbers_of(stored[f"{name}{number}"]).ravel() for name in ("mean", "variance")])
+        for number, layer in enumerate(architecture.hidden, 1)
+        if layer.norm == "batch"
+    ]
     is_scaled = any(ends.target_shift) or set(ends.target_scale) != {1}
     return ImportedNetwork(
         architecture,
@@ -76,6 +82,7 @@ def _network_of(summary: Summary, model: ModelProto) -> ImportedNetwork:
         image=ends.image,
         components=summary.components,
         knee=ends.knee,
+        statistics=np.hstack(statistics) if statistics else None,
     )
 
 

@@ -15,8 +15,8 @@ from playground.messages import Refusal, mark
 from playground.network.activations import MAXOUT
 from playground.network.heads.mixture import MixtureHead
 from playground.network.layers import Layer
-from playground.network.layers.export import Stage, Weights
-from playground.network.links import ACTIVATION_PARAMETER, BIAS
+from playground.network.layers.export import Normalization, Stage, Weights
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT
 from playground.network.maps import Shape
 from playground.project import Project
 
@@ -73,6 +73,10 @@ class Model:
         """What the row of inputs is folded into, if the first layer takes maps."""
         return self.shapes[0] if self.shapes[1] else None
 
+    @property
+    def differs_in_training(self) -> bool:
+        return any(stage.dropout or (stage.norm and stage.norm.statistics) for stage in self.stages)
+
     def layer_of(self, stage: Stage) -> Layer:
         return self.layers[stage.number - 1]
 
@@ -91,7 +95,7 @@ class Model:
 
 
 def describe(project: Project) -> Model:
-    if not np.isfinite(project.weights).all():
+    if not (np.isfinite(project.weights).all() and np.isfinite(project.run.statistics).all()):
         raise Refusal("Some weights are not finite numbers. Rewind before exporting the model.")
     dataset, numbers = project.dataset, range(1, project.network.architecture.depth + 1)
     return Model(
@@ -157,4 +161,16 @@ def _stage(project: Project, number: int) -> Stage:
     }
     bias = weights(f"b{number}", BIAS) if layer.bias else None
     with_maps = frozenset(source for source in sources if source and architecture.shapes[source])
-    return Stage(number, architecture.windows(number), sources, with_maps, bias, function, parameter)
+    norm = None
+    if layer.norm:
+        scale, shift = weights(f"scale{number}", SCALE), weights(f"shift{number}", SHIFT)
+        norm = Normalization(layer.norm, float(layer.norm_epsilon), scale, shift, _statistics(project, number))
+    added = norm, float(layer.dropout), architecture.residual_source(number)
+    return Stage(number, architecture.windows(number), sources, with_maps, bias, function, parameter, *added)
+
+
+def _statistics(project: Project, number: int) -> tuple[Weights, ...]:
+    if (norm := project.network.batch_norms.get(number)) is None:
+        return ()
+    rows = zip(("mean", "variance"), project.run.statistics[:, norm.columns], strict=True)
+    return tuple(Weights(f"{name}{number}", row, np.full(len(row), -1)) for name, row in rows)

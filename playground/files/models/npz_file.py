@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from playground.files.models import additions
 from playground.files.models.description import InputFeature, Model
 from playground.network.layers.export import Weights
 
@@ -20,6 +21,7 @@ def npz_file(model: Model) -> bytes:
         if (parameter := stage.parameter) is not None:
             values = parameter.values if isinstance(parameter, Weights) else parameter
             arrays[f"parameter{stage.number}"] = values
+    arrays |= additions.npz_arrays(model.stages)
     arrays["functions"] = np.array([stage.function for stage in model.stages], str)
     arrays["task"] = np.array(model.task, str)
     arrays |= {key: np.array(names, str) for key, names in model.names.items()}

@@ -186,7 +186,9 @@ class _AgreementCheck:
                     np.abs(matrix.values).max() * np.abs(nodes[network.activity_node[source]]).max(axis=0)
                     for source, matrix in stage.sources.items()
                 )
-                net_inputs = nodes[network.net_input_node[stage.number]]
+                if norm := stage.norm:  # It can magnify a rounding error by up to γ/√ε.
+                    largest = largest * np.abs(norm.scale.values).max() / np.sqrt(norm.epsilon)
+                net_inputs = nodes[network.nonlinearity[stage.number].source]
                 found |= (np.abs(net_inputs) <= _ROUNDING * largest).any(axis=0)
         return found
 

@@ -8,7 +8,7 @@ import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from playground.arrays import Array
-from playground.files.models import mixture
+from playground.files.models import additions, mixture
 from playground.files.models.description import InputFeature, Model
 from playground.files.models.functions import FUNCTIONS
 from playground.files.models.onnx_double import SUBSTITUTES
@@ -58,7 +58,8 @@ def onnx_graph(model: Model, precision: Precision) -> ModelProto:
     activities = [_network_inputs(op, model, "x" if given == computed else op("Cast", "x", to=computed))]
     for stage in model.stages:
         net_input = model.layer_of(stage).in_onnx(op, stage, activities)
-        activities.append(_activated(op, stage, net_input))
+        activated = _activated(op, stage, additions.normalized_in_onnx(op, stage, net_input))
+        activities.append(additions.activity_in_onnx(op, stage, activated, activities))
     results = _results(op, model, activities[-1])
     op.nodes += [helper.make_node("Identity", [result], [name]) for name, (result, _) in results.items()]
     inputs = [helper.make_tensor_value_info("x", given, ["N", len(model.names["input_names"])])]

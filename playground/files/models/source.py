@@ -10,7 +10,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from playground.arrays import Array
-from playground.files.models import mixture
+from playground.files.models import additions, mixture
 from playground.files.models.description import InputFeature, Model
 from playground.files.models.functions import FUNCTIONS
 from playground.network.layers.export import Stage, Weights, activity
@@ -156,6 +156,7 @@ def definitions(model: Model, library: Library) -> list[str]:
         *steps, result = (function.numpy if library == "np" else function.torch).splitlines()
         arguments = f"a, {function.parameter}" if function.parameter else "a"
         texts.append(block(f"def {name}({arguments}):", [*steps, f"return {result}"]))
+    texts += additions.helpers(model.stages, library == "torch")
     return texts + (mixture.definitions(model.mixture, library) if model.mixture else [])
 
 
@@ -197,7 +198,9 @@ def per_unit(stage: Stage, name: str) -> str:
 
 
 def hidden_layer(model: Model, stage: Stage, net_input: str, owner: str = "") -> str:
-    line = f"{activity(stage.number)} = {activated(stage, net_input, owner)}"
+    in_torch = bool(owner)
+    result = activated(stage, additions.normalized_in_python(stage, net_input, in_torch), owner)
+    line = f"{activity(stage.number)} = {additions.activity_in_python(stage, result, in_torch)}"
     shape = model.shapes[stage.number]
     return line + ("  # {} × {} × {}".format(*shape) if shape else "")
 

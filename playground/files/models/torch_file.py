@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.files.models import source
+from playground.files.models import additions, source
 from playground.files.models.description import Model
 from playground.network.layers.export import Stage, Weights
 
@@ -14,6 +14,22 @@ Network() starts from the exported weights and can be trained further. Its net_i
 the last layer before the output function: the logits that PyTorch's cross-entropies take.
 predict(x) takes one row per example, or a single row, and answers with a NumPy array."""
 
+_MODES = """
+
+Network() starts in evaluation mode, in which it predicts as the playground does. Call its train()
+before you train it, so that dropout drops units and batch normalization measures each batch."""
+
+_EVALUATING = '''\
+@contextmanager
+def evaluating(network):
+    """Predict with all units and the running statistics, and then put each module back in its mode."""
+    modes = {module: module.training for module in network.modules()}
+    network.eval()
+    try:
+        yield
+    finally:
+        for module, mode in modes.items():
+            module.training = mode'''
 
 _HOLD = '''\
 class Hold(nn.Module):
@@ -63,8 +79,13 @@ def torch_file(model: Model) -> bytes:
     imports = "import numpy as np\nimport torch\nfrom torch import nn"
     if rules:
         imports += "\nfrom torch.nn.utils.parametrize import register_parametrization"
+    summary, predicting = _SUMMARY, [_PREDICT, _DENSITY if model.mixture else ""]
+    if model.differs_in_training:
+        summary, imports = summary + _MODES, "from contextlib import contextmanager\n\n" + imports
+        in_mode = (text.replace("no_grad():", "no_grad(), evaluating(network):") for text in predicting)
+        predicting = [_EVALUATING, *in_mode]
     head = [
-        source.docstring(model, _SUMMARY),
+        source.docstring(model, summary),
         imports,
         source.name_lists(model),
         "# Matrices are W[to, from], as in nn.Linear.\n"
@@ -78,8 +99,7 @@ def torch_file(model: Model) -> bytes:
         _HOLD if any(name.endswith("_free") for name in tables) else "",
         _TIE if "shared" in tables else "",
         source.block("class Network(nn.Module):", methods),
-        _PREDICT,
-        _DENSITY if model.mixture else "",
+        *predicting,
         source.encoder(model),
     )
 
@@ -89,6 +109,8 @@ def _places(stage: Stage) -> list[tuple[Weights, str]]:
     places = [(matrix, f'{stage.module(matrix)}, "weight"') for matrix in stage.sources.values()]
     if stage.bias is not None:
         places.append((stage.bias, f'{stage.module()}, "bias"'))
+    if norm := stage.norm:
+        places += [(norm.scale, f'{stage.norm_module}, "weight"'), (norm.shift, f'{stage.norm_module}, "bias"')]
     if isinstance(stage.parameter, Weights):
         places.append((stage.parameter, f'self, "{stage.parameter.name}"'))
     return places
@@ -122,10 +144,11 @@ def _constructor(model: Model, rules: list[str]) -> str:
     lines = ["super().__init__()"]
     lines += [f'self.register_buffer("{name}", {name}.clone())' for name in source.constants(model)]
     for stage in model.stages:
-        lines += [f"{name} = {made}" for name, made in model.layer_of(stage).torch_modules(stage).items()]
+        modules = model.layer_of(stage).torch_modules(stage) | additions.torch_modules(stage)
+        lines += [f"{name} = {made}" for name, made in modules.items()]
         if isinstance(stage.parameter, Weights):
             lines.append(f"self.{stage.parameter.name} = nn.Parameter({stage.parameter.name}.clone())")
-    return source.block("def __init__(self):", lines + rules)
+    return source.block("def __init__(self):", lines + rules + ["self.eval()"] * model.differs_in_training)
 
 
 def _net_input(model: Model) -> str:

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from playground.arrays import Array, Indices
+from playground.network.layers.normalization import Norm
 from playground.network.maps import Windows
 
 
@@ -17,6 +18,21 @@ class Weights:
     values: Array
     # Each entry's place in the weight vector: the same for tied links, -1 for absent and frozen ones.
     numbers: Indices
+
+
+@dataclass(frozen=True)
+class Normalization:
+    kind: Norm
+    epsilon: float
+    # γ and β, for each net input or each map of net inputs.
+    scale: Weights
+    shift: Weights
+    # Batch normalization's running mean and variance. Layer normalization has none.
+    statistics: tuple[Weights, ...]
+
+    @property
+    def arrays(self) -> tuple[Weights, ...]:
+        return self.scale, self.shift, *self.statistics
 
 
 @dataclass(frozen=True)
@@ -35,10 +51,14 @@ class Stage:
     function: str
     # γ or β, fixed or learned; for maxout, the number of pieces.
     parameter: Weights | float | None
+    norm: Normalization | None = None
+    dropout: float = 0.0
+    # The layer whose activities are added to this one's.
+    residual: int | None = None
 
     @property
     def weights(self) -> list[Weights]:
-        parts = (*self.sources.values(), self.bias, self.parameter)
+        parts = (*self.sources.values(), self.bias, *(self.norm.arrays if self.norm else ()), self.parameter)
         return [part for part in parts if isinstance(part, Weights)]
 
     @property
@@ -49,6 +69,10 @@ class Stage:
     def module(self, matrix: Weights | None = None) -> str:
         """In PyTorch, the name of the layer's module, or of the one that holds a skip link's matrix."""
         return f"self.layer{self.number if matrix is None else matrix.name.removeprefix('W')}"
+
+    @property
+    def norm_module(self) -> str:
+        return f"self.norm{self.number}"
 
 
 def activity(layer: int) -> str:
