@@ -1,5 +1,6 @@
 """A project from a model that was trained elsewhere."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -37,7 +38,8 @@ def import_model(
     `model` is the path of an ONNX file, a `torch.nn.Module` or a fitted scikit-learn MLP. `X`, `y` and the
     options are as for `new_project`, but the model brings its own layers and scaling. Without `X` the project
     can predict, trace and be exported, but not train. `input_shape` is the shape of one example, such as
-    (1, 28, 28). It is needed only if neither the model nor `X` shows it.
+    (1, 28, 28). It is needed only if neither the model nor `X` shows it. A warning says where the project
+    predicts or trains otherwise than the model.
     """
     keywords.switch("progress", progress)
     if fixed := [name for name in _FIXED_BY_THE_MODEL if options.get(name) is not None]:
@@ -64,6 +66,8 @@ def import_model(
                 table = _named_like(table, ends.variables)
             start = project_by(recipe, network, table)
             warn_of_what_is_left_out(replace(reading, table=arranged_for(ends, table)[0]), start.dataset)
+    for note in network.notes:
+        warnings.warn(note, stacklevel=2)
     project = Project(start, recipe.early_stopping, recipe.evidence)
     return project if options.get("epochs") is None else project.train(recipe.epochs, progress=progress)
 

@@ -142,7 +142,16 @@ def _as_image(network: ImportedNetwork, image: tuple[int, int]) -> ImportedNetwo
         raise Refusal("The model takes images of another size, so leave out --image.")
     if network.features is not None:
         return replace(network, image=image)
+    if _adds_plain_inputs(network.architecture):
+        raise Refusal(
+            "A residual link adds this model’s inputs to a dense layer, so they cannot be an image."
+        )
     return replace(network, architecture=structs.replace(network.architecture, image=image))
+
+
+def _adds_plain_inputs(architecture: Architecture) -> bool:
+    """A residual link joins layers of one shape, so such inputs must stay a plain list."""
+    return architecture.image is None and 0 in architecture.residual_links.values()
 
 
 def with_examples(
@@ -152,6 +161,8 @@ def with_examples(
     old = project.experiment.data
     if old.model is None:
         raise Refusal("The table’s columns do not fit the model.")
+    if _adds_plain_inputs(project.experiment.architecture):
+        table = structs.replace(table, image=None)
     table, ends = arranged_for(old.model, table)
     if validation is None:
         validation = old.validation if project.dataset.has_examples else usual_validation(table)

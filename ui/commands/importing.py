@@ -1,6 +1,7 @@
 """`playground import`."""
 
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -57,4 +58,6 @@ def import_model(argument_list: Sequence[str]) -> None:
     if reading and isinstance(table := project.experiment.data.source, Table):
         print_findings(arguments, replace(reading, table=table), project.dataset)
     save_project(project, arguments.out)
+    for note in network.notes:
+        print(tr(note), file=sys.stderr)
     print(json.dumps(report(project), ensure_ascii=False))

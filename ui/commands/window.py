@@ -63,6 +63,7 @@ def _opens_as_answer_sheet(file: Path, screenshot: Path | None, language: str | 
 def open_window(argument_list: Sequence[str], commands: Iterable[str]) -> None:
     arguments = _parser(commands).read(argument_list)
     document, options, file = Document(Project.start(Experiment())), Options(), arguments.file
+    notes: tuple[str, ...] = ()
     if arguments.lesson is not None:
         chosen = lesson(arguments.lesson)
         step = chosen.step_named(arguments.lesson) or (None if arguments.view else 0)
@@ -76,7 +77,8 @@ def open_window(argument_list: Sequence[str], commands: Iterable[str]) -> None:
             chosen, step = open_lesson(file), None if arguments.view else 0
             document, options = Document.of_lesson(chosen, step=step), lesson_options(chosen, options, step)
     elif file is not None and is_model_file(file):
-        document, file = Document(project_of(read_onnx(file))), None
+        network = read_onnx(file)
+        document, file, notes = Document(project_of(network)), None, network.notes
     elif file is not None and (arguments.screenshot or not file.is_file()):
         table = read_table(file).table
         data = Data(table, validation=usual_validation(table), standardize=True)
@@ -87,6 +89,6 @@ def open_window(argument_list: Sequence[str], commands: Iterable[str]) -> None:
     from ..shell import app
 
     if arguments.screenshot is None:
-        app.run(document, options, file, arguments.lang, arguments.view)
+        app.run(document, options, file, arguments.lang, arguments.view, notes)
     else:
-        app.save_screenshot(document, options, arguments.screenshot)
+        app.save_screenshot(document, options, arguments.screenshot, notes)

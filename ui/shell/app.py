@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import structs
@@ -86,15 +86,29 @@ def _users_window(
     return window
 
 
+def _tell(window: MainWindow, notes: Sequence[str]) -> None:
+    if notes:
+        window.state.noticed.emit(" ".join(map(tr, notes)))
+
+
 def run(
-    document: Document, options: Options, file: Path | None, language: str | None, view: str | None = None
+    document: Document,
+    options: Options,
+    file: Path | None,
+    language: str | None,
+    view: str | None = None,
+    notes: Sequence[str] = (),
 ) -> None:
-    """Open the window until the user quits. `view` overrides the view that a kept lesson was left in."""
+    """Open the window until the user quits. `view` overrides the view that a kept lesson was left in.
+
+    `notes` are those of an imported model.
+    """
     app = application()
     # Collecting garbage in a worker thread would destroy Qt objects there, and crash.
     collector = GarbageCollector(interval=1.0)
     project_file = file if file is not None and is_project(file) else None
     window = _users_window(document, options, language, view)
+    _tell(window, notes)
     if file is None and document.lesson is None and document.project.dataset.has_examples:
         window.student.offer_welcome()
     window.show_on_screen()
@@ -155,7 +169,7 @@ def lay_out() -> None:
         QApplication.processEvents()
 
 
-def save_screenshot(document: Document, options: Options, path: Path) -> None:
+def save_screenshot(document: Document, options: Options, path: Path, notes: Sequence[str] = ()) -> None:
     """The user's settings are ignored, so that the same command always gives the same picture."""
     application()
     choose_language(spoken())
@@ -163,6 +177,7 @@ def save_screenshot(document: Document, options: Options, path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         settings = QSettings(str(Path(folder) / "settings.ini"), QSettings.Format.IniFormat)
         window = MainWindow(State(document, options), settings, Path(folder))
+        _tell(window, notes)
         window.show()
         settle(window)
         image = window.grab().toImage()

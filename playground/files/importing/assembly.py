@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from playground.arrays import Array, Mask
+from playground.files.importing import notes
 from playground.files.importing.drafts import Draft, Entries, draft_of
-from playground.files.importing.signals import Signal, Step
+from playground.files.importing.signals import Step
 from playground.messages import Refusal
 from playground.network.architecture import MAX_HIDDEN_LAYERS, Architecture
 from playground.network.layers import Dense
@@ -20,8 +22,15 @@ from playground.network.links import ACTIVATION_PARAMETER, BIAS, Link
 Matrices = dict[tuple[int, int], Array]
 
 
-def assembled(net_outputs: Signal, inputs: Step, image: tuple[int, int] | None) -> tuple[Architecture, Array]:
-    last = Step("activation", "", net_outputs.size, net_outputs)
+class Assembly(NamedTuple):
+    architecture: Architecture
+    weights: Array
+    statistics: Array | None
+    notes: list[str]
+
+
+def assembled(last: Step, inputs: Step, image: tuple[int, int] | None) -> Assembly:
+    """`last` is the step whose source holds the net inputs of the output layer."""
     steps: dict[Step, None] = {}
     _collect(last, steps, 0)
     absorbed = _absorbed(list(steps))
@@ -36,16 +45,31 @@ def assembled(net_outputs: Signal, inputs: Step, image: tuple[int, int] | None) 
                 "The node {node} is on a second branch of feature maps, but these must form one chain.",
                 node=step.node,
             )
-    hidden = tuple(draft.layer for draft in drafts[:-1])
+    numbers = {step: number for number, step in enumerate([inputs, *order])}
+    hidden = tuple(
+        draft.layer.changed(residual=numbers[step] - numbers[step.residual]) if step.residual else draft.layer
+        for step, draft in zip(order[:-1], drafts, strict=False)
+    )
     plain = Architecture(inputs.size, hidden, last.size, drafts[-1].bias is not None, image=image)
     plain.check()
-    numbers = {step: number for number, step in enumerate([inputs, *order])}
     # One link from each source is enough for the limit on the weights, before all the links are listed.
     reaching = (Link(n, 0, numbers[step]) for n, draft in enumerate(drafts, 1) for step in draft.sources)
     replace(plain, skips=frozenset(link for link in reaching if link.source < link.layer - 1)).check()
     architecture, matrices = _linked(plain, drafts, numbers)
     architecture.check()
-    return architecture, flat_weights(architecture, matrices)
+    running = [step.norm.statistics for step in order if step.norm and step.norm.statistics is not None]
+    weights, statistics = flat_weights(architecture, matrices), np.hstack(running) if running else None
+    return Assembly(architecture, weights, statistics, list(_notes(order, drafts, absorbed)))
+
+
+def _notes(order: list[Step], drafts: list[Draft], absorbed: set[Step]) -> Iterator[str]:
+    for step, draft in zip(order, drafts, strict=True):
+        assert step.source is not None
+        matrices = draft.sources.values()
+        if step.source.has_sums and any(term.step not in absorbed for term in step.source.terms):
+            yield notes.FROZEN_SUM
+        elif matrices and step is not order[-1] and not any(each.free.any() for each in matrices):
+            yield notes.CARRIED
 
 
 def flat_weights(architecture: Architecture, matrices: Matrices) -> Array:
@@ -63,15 +87,15 @@ def _collect(step: Step, found: dict[Step, None], depth: int) -> None:
     """Add the steps that this one needs, each after its own sources."""
     if step.source is not None and step not in found:
         _require_shallow(depth // 2 - 1)  # A layer has at most two steps.
-        for term in step.source.terms:
-            _collect(term.step, found, depth + 1)
+        for source in step.sources:
+            _collect(source, found, depth + 1)
         found[step] = None
 
 
 def _absorbed(steps: list[Step]) -> set[Step]:
     """The weighted sums that serve one activation alone, and so form a layer with it."""
     terms = [(step, term) for step in steps if step.source for term in step.source.terms]
-    uses = Counter(term.step for _, term in terms)
+    uses = Counter(source for step in steps for source in step.sources)
     return {
         term.step
         for step, term in terms
@@ -93,12 +117,12 @@ def _linked(
         if not draft.layer.has_weights:
             continue
         width, pieces = plain.width(number), draft.layer.pieces
-        blocks = {numbers[step]: entries for step, entries in draft.sources.items()}
+        blocks = draft.blocks(numbers) | draft.norm
         if number - 1 not in blocks:
             blocks[number - 1] = Entries.zeros(width * pieces, plain.sizes[number - 1])
-        for source, entries in (blocks | ({BIAS: draft.bias} if draft.bias else {})).items():
+        for source, entries in blocks.items():
             matrices[number, source], is_frozen = entries.values, ~entries.free
-            if isinstance(draft.layer, Dense) and source != BIAS:
+            if isinstance(draft.layer, Dense) and source >= 0:
                 is_present = (entries.free | (entries.values != 0)).reshape(pieces, width, -1).any(axis=0)
                 is_frozen &= np.tile(is_present, (pieces, 1))
                 if source == number - 1:
@@ -114,7 +138,7 @@ def _linked(
 
 
 def _links(architecture: Architecture, number: int, source: int, chosen: Mask) -> Iterator[Link]:
-    """A link for each chosen entry of a dense matrix, of a 1 × 1 convolution, or of the biases."""
+    """A link for each chosen entry of a dense matrix, of a 1 × 1 convolution, or of a column."""
     width, positions = architecture.width(number), architecture.positions(number)
     for row, column in np.argwhere(chosen).tolist():
         yield Link(number, row % width * positions, source, column * positions, row // width)
@@ -128,9 +152,8 @@ def _ties(plain: Architecture, drafts: list[Draft], numbers: dict[Step, int]) ->
             continue
         if draft.learned is not None and draft.learned.size == 1 and draft.layer.size > 1:
             yield tuple(Link(number, unit, ACTIVATION_PARAMETER) for unit in range(draft.layer.size))
-        blocks = {numbers[step]: entries for step, entries in draft.sources.items()}
-        for source, entries in (blocks | ({BIAS: draft.bias} if draft.bias else {})).items():
-            if draft.weights_name and entries.free.all() and len(blocks) == 1:
+        for source, entries in draft.blocks(numbers).items():
+            if draft.weights_name and entries.free.all() and len(draft.sources) == 1:
                 key = (draft.weights_name, source == BIAS, entries.values.tobytes())
                 copies[key].append(_links(plain, number, source, entries.free))
     for uses in copies.values():

@@ -1,6 +1,6 @@
 """One layer with its numbers, made from a step and from the weighted sums that only it uses."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +11,7 @@ from playground.messages import Refusal
 from playground.network.activations import ACTIVATIONS, MAXOUT
 from playground.network.architecture import MAX_WEIGHTS
 from playground.network.layers import AverageSubsampling, Convolution, Dense, Layer, MaximumSubsampling
+from playground.network.links import BIAS, SCALE, SHIFT
 
 
 @dataclass
@@ -39,6 +40,13 @@ class Draft:
     # A learned γ or β: one for each unit or map, or one that they all share.
     learned: Array | None = None
     weights_name: str = ""
+    # A normalization's γ and β, by their sources `SCALE` and `SHIFT`.
+    norm: dict[int, Entries] = field(default_factory=dict)
+
+    def blocks(self, numbers: Mapping[Step, int]) -> dict[int, Entries]:
+        """Its matrices and its biases, by the number of their source."""
+        matrices = {numbers[step]: entries for step, entries in self.sources.items()}
+        return matrices | ({BIAS: self.bias} if self.bias else {})
 
 
 def draft_of(step: Step, absorbed: Collection[Step]) -> Draft:
@@ -63,7 +71,14 @@ def draft_of(step: Step, absorbed: Collection[Step]) -> Draft:
             raise Refusal("The playground’s layers cannot express what the node {node} does.", node=step.node)
     elif step.parameter is not None and step.parameter.item() != ACTIVATIONS[step.activation].parameter:
         settings["parameter"] = step.parameter.item()
-    draft.layer = draft.layer.changed(**settings)
+    if norm := step.norm:
+        settings |= {"norm": norm.kind, "norm_epsilon": norm.epsilon}
+        for source, values, is_free in (
+            (SCALE, norm.scale, norm.learns_scale),
+            (SHIFT, norm.shift, norm.learns_shift),
+        ):
+            draft.norm[source] = Entries(values[:, None], np.full((len(values), 1), is_free))
+    draft.layer = draft.layer.changed(**settings, dropout=step.dropout)
     return draft
 
 

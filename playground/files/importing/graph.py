@@ -1,7 +1,7 @@
 """Follow one example through an ONNX graph, and find what each tensor stands for."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -10,12 +10,15 @@ import numpy as np
 from onnx import ModelProto, TensorProto, helper
 
 from playground.arrays import Array
-from playground.files.importing import windows
+from playground.files.importing import moments, notes, windows
+from playground.files.importing.additions import Additions
 from playground.files.importing.curves import ELEMENTWISE, Curve, base_of, curve, extreme
 from playground.files.importing.limits import require_small
+from playground.files.importing.moments import Moment
 from playground.files.importing.nodes import (
     Entrance,
     Node,
+    as_written,
     attributes_of,
     label_of,
     needed_for,
@@ -23,7 +26,7 @@ from playground.files.importing.nodes import (
     opset_of,
 )
 from playground.files.importing.rearranging import MOVES, pieces
-from playground.files.importing.signals import Signal, joined
+from playground.files.importing.signals import Normalizing, Signal, joined
 from playground.files.importing.steps import Steps
 from playground.messages import Refusal
 from playground.progress import checkpoint
@@ -53,13 +56,16 @@ class _Gaps:
 
 
 class GraphReader:
-    def __init__(self, model: ModelProto, entrance: Entrance) -> None:
+    def __init__(self, model: ModelProto, entrance: Entrance, plain: Collection[str] = ()) -> None:
         self._model, self._entrance = model, entrance
-        self.steps = Steps(math.prod(entrance.shape))
+        self.steps = Steps(math.prod(entrance.shape), plain)
+        self.additions = Additions(self.steps)
+        self.notes: list[str] = []
         # What the graph puts in the place of a missing input.
         self.fill: Array | None = None
         self.numbers_per_example = 0
         self._values: dict[str, Any] = {each.name: numbers_of(each) for each in model.graph.initializer}
+        self._stored = set(self._values)
         self._values[entrance.name] = Signal.of(self.steps.given, entrance.shape)
         # For a tensor that only copies or transposes another, the name of that one.
         self._origins: dict[str, str] = {}
@@ -88,6 +94,8 @@ class GraphReader:
         result = self._values.get(output)
         if isinstance(result, Curve | Signal):
             return self.steps.settled(result)
+        if isinstance(result, Moment):
+            raise result.unfinished()
         if not isinstance(result, Softmax):
             raise Refusal("The model’s output does not depend on its input.")
         return result
@@ -105,7 +113,9 @@ class GraphReader:
             shapes = (each.shape for each in node.inputs if each is not None)
             count = require_small(np.broadcast_shapes(*shapes), node.label)
             self.steps.spend(count * max(len(node.inputs) - 2, 0))  # Each further input is one more pass.
-        found = OPERATORS[node.operator](self, node)
+        has_moment = any(isinstance(each, Moment) for each in node.inputs)
+        is_on_moment = has_moment and node.operator not in _WITH_MOMENTS
+        found = self._on_moment(node) if is_on_moment else OPERATORS[node.operator](self, node)
         found = np.asarray(found) if isinstance(found, np.generic) else found
         results = found if isinstance(found, list) else [found]
         for result in results:
@@ -158,8 +168,13 @@ class GraphReader:
             zeros = np.zeros(np.broadcast_shapes(first.shape, second.shape))
             if not zeros.size == first.size == second.size:
                 raise node.inexpressible()
+            if layer := self.additions.with_residual(node.label, first, second):
+                return layer
             return first.scaled(1.0, zeros).plus(second.scaled(1.0, zeros))
         if len(varying) == 1 and isinstance(signal := varying[0], Signal):
+            constant = second if signal is first else first
+            if sign == 1 and (layer := self.additions.with_learned(node.label, signal, constant, False)):
+                return layer
             if signal is first:
                 return self.steps.shifted(signal, sign * second)
             return self.steps.shifted(signal if sign == 1 else signal.scaled(-1.0), first)
@@ -174,6 +189,10 @@ class GraphReader:
         first, second = node.inputs
         is_constant = [isinstance(each, np.ndarray) for each in node.inputs]
         if node.operator == "Mul":
+            signal, factor = (second, first) if is_constant[0] else (first, second)
+            is_scaling = isinstance(signal, Signal) and any(is_constant)
+            if is_scaling and (layer := self.additions.with_learned(node.label, signal, factor, True)):
+                return layer
             return curve(node, np.multiply, first, second, is_affine=any(is_constant))
         if all(is_constant) and first.dtype.kind == second.dtype.kind == "i":
             return np.asarray(np.sign(first) * np.sign(second) * (np.abs(first) // np.abs(second)))
@@ -234,8 +253,70 @@ class GraphReader:
         scale, bias, mean, variance = (node.constant(place).reshape(sides) for place in range(1, 5))
         if {len(each) for each in (scale, bias, mean, variance)} != {signal.shape[1]}:
             raise node.inexpressible()
-        factor = scale / np.sqrt(variance + node.attributes.get("epsilon", 1e-5))
+        epsilon, momentum = node.attributes.get("epsilon", 1e-5), node.attributes.get("momentum", 0.9)
+        learned = self._is_learned(node, 1, 1.0), self._is_learned(node, 2, 0.0)
+        statistics = np.array([mean.ravel(), variance.ravel()], float)
+        norm = Normalizing("batch", epsilon, scale.ravel(), bias.ravel(), *learned, statistics)
+        if layer := self.additions.batch_normalized(node.label, signal, norm, momentum):
+            return layer
+        factor = scale / np.sqrt(variance + epsilon)
         return signal.scaled(factor, bias - factor * mean)
+
+    def _is_learned(self, node: Node, place: int, neutral: float) -> bool:
+        """For a γ or β that a module lacks, exporters write a constant of ones or zeros, and not a weight."""
+        values = node.constant(place)
+        return values is not None and bool(
+            node.input_names[place] in self._stored or (values != neutral).any()
+        )
+
+    def _layer_normalization(self, node: Node) -> Signal:
+        """Also group and instance normalization, where one group holds all the maps."""
+        value = node.inputs[0]
+        if isinstance(value, Moment) and value.stage == "centered" and value.scale is None:
+            signal = value.of  # Taking the mean off twice changes nothing.
+        else:
+            signal = self._signal(node)
+        is_by_map = node.operator != "LayerNormalization"
+        if is_by_map:
+            spans_all = node.attributes.get("num_groups", signal.shape[1]) == 1
+        else:
+            spans_all = math.prod(signal.shape[node.attributes.get("axis", -1) :]) == signal.size
+        if not spans_all:
+            raise Refusal(
+                "The node {node} normalizes parts of a layer separately, but here layer normalization "
+                "takes all the units of a layer together.",
+                node=node.label,
+            )
+        learned = [
+            node.constant(place) if self._is_learned(node, place, neutral) else None
+            for place, neutral in ((1, 1.0), (2, 0.0))
+        ]
+        if is_by_map:
+            sides = (-1, *[1] * (len(signal.shape) - 2))
+            learned = [None if each is None else each.reshape(sides) for each in learned]
+        return self._normalized(node, signal, node.attributes.get("epsilon", 1e-5), *learned)
+
+    def _normalized(
+        self, node: Node, signal: Signal, epsilon: float, scale: Array | None, shift: Array | None = None
+    ) -> Signal:
+        result = self.additions.standardized(node.label, signal, epsilon)
+        for values, is_scale in ((scale, True), (shift, False)):
+            if values is None or (values.size == 1 and values.item() == float(is_scale)):
+                continue
+            if np.broadcast_shapes(values.shape, signal.shape) != signal.shape:
+                raise node.inexpressible()
+            layer = self.additions.with_learned(node.label, result, values, is_scale)
+            result = layer or (result.scaled(values) if is_scale else result.scaled(1.0, values))
+        return result
+
+    def _on_moment(self, node: Node) -> Moment | Signal:
+        inputs = [self.steps.settled(each) if isinstance(each, Curve) else each for each in node.inputs]
+        moment = moments.advanced(node, inputs)
+        if moment.stage != "standardized":
+            return moment
+        result = self._normalized(node, moment.of, moment.epsilon / moment.factor, moment.scale)
+        result = result.moved(lambda values: values.reshape(moment.shape))
+        return result if moment.factor == 1 else result.scaled(moment.factor**-0.5)
 
     def _scaler(self, node: Node) -> Signal:
         offset, scale = (
@@ -247,9 +328,12 @@ class GraphReader:
         return signal.scaled(scale, -offset * scale)
 
     def _dropout(self, node: Node) -> Any:
-        if node.setting("training_mode", False, 2) and node.setting("ratio", 0.5, 1):
-            raise _in_training(node)
-        return node.inputs[0]
+        value, probability = node.inputs[0], as_written(node.setting("ratio", 0.5, 1))
+        if probability and node.setting("training_mode", False, 2):
+            self.notes.append(notes.WAS_DROPPING)
+        if self.additions.may_drop(node.label, probability) and isinstance(value, Curve | Signal):
+            return self.additions.dropped(node.label, self.steps.settled(value), probability)
+        return value
 
     def _cast(self, node: Node) -> Any:
         value, like = node.inputs[0], node.given(1)
@@ -288,6 +372,8 @@ class GraphReader:
         if not isinstance(values := node.inputs[0], np.ndarray):
             if node.operator not in ("ReduceMean", "ReduceMax"):
                 raise node.inexpressible()
+            if node.operator == "ReduceMean" and moments.spans_example(node, values.shape):
+                return moments.mean_of(node, self._signal(node))
             return windows.reduction(node, self.steps, self._signal(node))
         axes, keeps = tuple(node.setting("axes", (), 1)) or None, bool(node.attributes.get("keepdims", 1))
         return np.asarray(_REDUCTIONS[node.operator](values, axis=axes, keepdims=keeps))
@@ -330,6 +416,9 @@ def _alone(read: Callable[[Node], Any]) -> Callable[[GraphReader, Node], Any]:
 
 
 _AFTER_SOFTMAX = ("Cast", "Flatten", "Identity", "Reshape", "Shape", "Squeeze", "Unsqueeze")
+_LAYER_NORMALIZATIONS = ("LayerNormalization", "GroupNormalization", "InstanceNormalization")
+# These take a moment as they take any other value.
+_WITH_MOMENTS = ("Cast", "CastLike", "Identity", "Shape", "Size", *_LAYER_NORMALIZATIONS)
 _REDUCTIONS: dict[str, Callable[..., Any]] = {
     "ReduceL2": lambda values, **axes: np.sqrt(np.sum(values * values, **axes)),
     "ReduceMax": np.max,
@@ -344,6 +433,7 @@ OPERATORS: dict[str, Callable[[GraphReader, Node], Any]] = {
     **dict.fromkeys(
         ("Conv", "MaxPool", "AveragePool", "GlobalMaxPool", "GlobalAveragePool"), GraphReader._on_maps
     ),
+    **dict.fromkeys(_LAYER_NORMALIZATIONS, GraphReader._layer_normalization),
     "Add": GraphReader._sum,
     "BatchNormalization": GraphReader._batch_normalization,
     "Cast": GraphReader._cast,

@@ -59,10 +59,15 @@ def numbers_of(tensor: TensorProto) -> np.typing.NDArray[Any]:
     return values if values.dtype.kind in "iubOSU" else values.astype(float)
 
 
+def as_written(number: float) -> float:
+    """A setting such as 0.1, which a float32 holds as 0.10000000149."""
+    return float(str(np.float32(number))) if float(np.float32(number)) == number else number
+
+
 def attributes_of(node: NodeProto) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         if isinstance(value, float):  # An attribute is a float32, so 0.01 is stored as 0.0099999998.
-            return float(str(np.float32(value)))
+            return as_written(value)
         if isinstance(value, TensorProto):
             return numbers_of(value)
         return value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -25,6 +25,13 @@ class BatchNormalization(OpRun):
         return (scale * (x - mean) / np.sqrt(variance + settings["epsilon"]) + bias,)
 
 
+class Dropout(OpRun):
+    """All units are kept, also in a file that was exported in training mode."""
+
+    def _run(self, x: Array, *_: Any, **__: Any) -> tuple[Array, ...]:
+        return (x, np.ones(x.shape, bool))[: len(self.onnx_node.output)]
+
+
 def reference(
     model: ModelProto, entrance: Entrance, output: str, numbers: int = 0
 ) -> Callable[[Array], Array]:
@@ -45,7 +52,7 @@ def reference(
         "strides" in each and not (any(each.get("pads", ())) or each.get("ceil_mode")) for each in pools
     ) and not any(each.get("auto_pad", "").startswith("SAME") for each in pools)
 
-    own: list[Any] = [BatchNormalization, *[MaxPool, AveragePool] * are_plain]
+    own: list[Any] = [BatchNormalization, Dropout, *[MaxPool, AveragePool] * are_plain]
 
     def outputs(rows: Array) -> Array:
         size = entrance.batch or len(rows)

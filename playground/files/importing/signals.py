@@ -5,7 +5,7 @@ constant plus multiples of some steps' units. So reshaping, scaling, joining and
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +13,22 @@ import numpy as np
 from playground.arrays import Array, Indices
 from playground.files.importing.limits import MAX_TERMS
 from playground.messages import Refusal
+from playground.network.layers.normalization import Norm
 from playground.network.maps import Shape
+
+
+class Normalizing(NamedTuple):
+    """Its arrays have one number for each net input, or for each map of them."""
+
+    kind: Norm
+    epsilon: float
+    scale: Array
+    shift: Array
+    # A γ or β that the source does not learn is frozen.
+    learns_scale: bool = False
+    learns_shift: bool = False
+    # The running means, and below them the running variances.
+    statistics: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +50,31 @@ class Step:
     # The activation's γ or β: one number, or one for each unit.
     parameter: Array | None = None
     pieces: int = 1
+    # What an activation's layer may have besides: it is dropout(h(norm(source))) + residual.
+    norm: Normalizing | None = None
+    dropout: float = 0.0
+    residual: "Step | None" = None
+    # If it is another step with more added to it: that step, and the nodes that added something.
+    base: "Step | None" = None
+    added: tuple[str, ...] = ()
+
+    def extended(self, node: str, **changes: Any) -> "Step":
+        return replace(self, base=self.base or self, added=(*self.added, node), **changes)
+
+    @property
+    def width(self) -> int:
+        return self.maps.maps if self.maps else self.size
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it has a normalization or dropout, and could still be given its activation."""
+        return bool(self.added) and self.activation == "identity" and not self.residual
+
+    @property
+    def sources(self) -> list["Step"]:
+        """The steps whose units it reads."""
+        terms = self.source.terms if self.source else ()
+        return [*(term.step for term in terms), *filter(None, [self.residual])]
 
 
 class Term(NamedTuple):
@@ -84,6 +124,11 @@ class Signal:
     @property
     def has_sums(self) -> bool:
         return bool(np.max(sum(term.units >= 0 for term in self.terms)) > 1)
+
+    def on(self, step: Step) -> "Signal":
+        """The same signal, with another step in the place of its only one."""
+        (term,) = self.terms
+        return Signal((term._replace(step=step),), self.offset)
 
     def moved(self, move: Callable[[Any], Any]) -> "Signal":
         """Rearrange its numbers. Wherever `move` pads an array with 0, the signal is 0."""

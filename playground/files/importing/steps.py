@@ -1,5 +1,6 @@
 """Make the steps of a network from signals: weighted sums, windows and activations."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -16,12 +17,16 @@ from playground.network.maps import Shape, Windows
 # These never fall, so they give the same before a maximum as after it. So do the next, unless γ < 0.
 _RISING = ("tanh", "logistic", "relu", "softplus", "hard_logistic", "hard_tanh", "step")
 _RISING_BY_PARAMETER = ("leaky_relu", "elu")
+# With these, h(c a) = c h(a) for c ≥ 0, so dropout gives the same before them as after them.
+_PROPORTIONAL = ("relu", "leaky_relu", "prelu")
 
 
 class Steps:
     """It also finds the scaling of the inputs: that is whatever they have undergone at their first use."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, plain: Collection[str] = ()) -> None:
+        # The nodes that are not to become a part of the layer before them. See additions.py.
+        self.plain = plain
         self.given, self.input = Step("given", "", size), Step("input", "", size)
         self.scaling: Scaling | None = None
         self.image: tuple[int, int] | None = None
@@ -118,6 +123,11 @@ class Steps:
         if parameter is not None and parameter.size > 1:
             parameter = np.broadcast_to(parameter, shape).ravel()
         term = signal.whole
+        if term and name != "identity" and (layer := self._continued(node, signal, name)):
+            if parameter is not None and parameter.size > 1:
+                parameter = parameter[np.argsort(term.units, axis=None)]
+            step = replace(layer, activation=name, parameter=parameter)
+            return Signal.of(step, (step.size,)).moved(lambda values: values[term.units])
         if not (term and (maps := self._maps_of(term.step, shape))):
             step = Step("activation", node, signal.size, signal, activation=name, parameter=parameter)
             return Signal.of(step, shape)
@@ -133,6 +143,21 @@ class Steps:
             if not _is_uniform(signal, maps):
                 step = replace(step, maps=None)
         return Signal.of(step, (step.size,)).moved(lambda values: values[term.units])
+
+    def _continued(self, node: str, signal: Signal, activation: str) -> Step | None:
+        """The normalized or thinned layer that the signal holds, if this activation can join it."""
+        step, units, factors = signal.terms[0]
+        if not step.is_open or node in self.plain:
+            return None
+        order = np.argsort(units, axis=None)
+        factor, shift = (by_map(each.ravel()[order], step.width) for each in (factors, signal.offset))
+        if factor is None or shift is None:
+            return None
+        if step.dropout and (activation not in _PROPORTIONAL or (factor != 1).any() or shift.any()):
+            return None
+        norm = step.norm
+        norm = norm and norm._replace(scale=norm.scale * factor, shift=norm.shift * factor + shift)
+        return step.extended(node, norm=norm)
 
     def _before(self, pool: Step, signal: Signal) -> Signal | None:
         """What a maximum was given, with the scaling that follows it, if that can be moved before it."""
@@ -151,6 +176,10 @@ class Steps:
     def maxout(self, node: str, pieces: Signal, count: int, shape: tuple[int, ...]) -> Signal:
         """`pieces` holds the first piece of every unit, then the second, and so on."""
         term = pieces.in_order
+        if term and not term.step.width % count and (layer := self._continued(node, pieces, "maxout")):
+            maps = layer.maps and layer.maps._replace(maps=layer.width // count)
+            layer = replace(layer, size=layer.size // count, maps=maps, activation="maxout", pieces=count)
+            return Signal.of(layer, shape)
         maps = term.step.maps if term and term.step.kind == "convolution" else None
         if maps and (maps.maps % count or not _is_uniform(pieces, maps)):
             maps = None

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from playground.arrays import Array
+from playground.files.importing import notes
 from playground.files.importing.agreement import require_agreement
 from playground.files.importing.graph_network import read_graph
 from playground.files.importing.limits import require_small
@@ -23,6 +24,8 @@ from playground.topics.imported import ImportedNetwork
 _OPSET = 18
 # Two examples are traced, since code such as `squeeze()` treats a batch of one differently.
 _BATCH = 2
+# The playground has no dropout of these kinds.
+_OTHER_DROPOUTS = ("Dropout1d", "Dropout2d", "Dropout3d", "AlphaDropout", "FeatureAlphaDropout")
 
 
 def _torch() -> Any:
@@ -45,16 +48,46 @@ def read_module(module: Any, example: Array | None, input_shape: Sequence[int] |
     ):
         warnings.simplefilter("ignore")
         twin, batch = _runnable(module, list(_shapes(module, example, input_shape)))
-        model = parsed(_traced(twin, batch), type(module).__name__)
-        network, reading, _ = read_graph(model, entrance_of(model, None))
+        try:
+            network = _checked(_training(twin, is_whole=True), twin, batch)
+        except Refusal:
+            network = _checked(_training(twin, is_whole=False), twin, batch)
+            network = replace(network, notes=(*network.notes, notes.ONLY_PREDICTING))
+    # It was this reader that put the traced copy in training mode.
+    remarks = [note for note in network.notes if note != notes.WAS_DROPPING]
+    if any(_is_other_dropout(each) and each.p for each in module.modules()):
+        remarks.append(notes.NO_DROPOUT)
+    return replace(network, name=type(module).__name__, notes=tuple(dict.fromkeys(remarks)))
 
-        def outputs(rows: Array) -> Array:
-            result = twin(torch.tensor(rows, dtype=batch.dtype).reshape(-1, *batch.shape[1:]))
-            result = result[0] if isinstance(result, tuple | list) else result
-            return reading(result.double().numpy().reshape(len(rows), -1))
 
-        require_agreement(network, outputs)
-    return replace(network, name=type(module).__name__)
+def _is_other_dropout(module: Any) -> bool:
+    return isinstance(module, tuple(getattr(_torch().nn, name) for name in _OTHER_DROPOUTS))
+
+
+def _training(twin: Any, is_whole: bool) -> Any:
+    """A copy in training mode, since only then does a trace show dropout.
+
+    Batch normalization keeps its running statistics. Unless `is_whole`, only the `nn.Dropout` layers train.
+    """
+    copied = _copied(twin)
+    for each in copied.modules():
+        is_followed = is_whole and not (hasattr(each, "running_mean") or _is_other_dropout(each))
+        each.training = is_followed or isinstance(each, _torch().nn.Dropout)
+    return copied
+
+
+def _checked(traced: Any, twin: Any, batch: Any) -> ImportedNetwork:
+    """The network of one copy of the module, if it predicts what the `twin` in evaluation mode does."""
+    model = parsed(_traced(traced, batch), type(twin).__name__)
+    network, reading, _ = read_graph(model, entrance_of(model, None))
+
+    def outputs(rows: Array) -> Array:
+        result = twin(_torch().tensor(rows, dtype=batch.dtype).reshape(-1, *batch.shape[1:]))
+        result = result[0] if isinstance(result, tuple | list) else result
+        return reading(result.double().numpy().reshape(len(rows), -1))
+
+    require_agreement(network, outputs)
+    return network
 
 
 def _shapes(
@@ -125,6 +158,7 @@ def _traced(module: Any, batch: Any) -> bytes:
             file,
             dynamo=False,
             opset_version=_OPSET,
+            training=torch.onnx.TrainingMode.PRESERVE,
             do_constant_folding=False,
             keep_initializers_as_inputs=True,
         )

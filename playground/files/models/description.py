@@ -164,7 +164,9 @@ def _stage(project: Project, number: int) -> Stage:
     norm = None
     if layer.norm:
         scale, shift = weights(f"scale{number}", SCALE), weights(f"shift{number}", SHIFT)
-        norm = Normalization(layer.norm, float(layer.norm_epsilon), scale, shift, _statistics(project, number))
+        norm = Normalization(
+            layer.norm, float(layer.norm_epsilon), scale, shift, _statistics(project, number)
+        )
     added = norm, float(layer.dropout), architecture.residual_source(number)
     return Stage(number, architecture.windows(number), sources, with_maps, bias, function, parameter, *added)
 

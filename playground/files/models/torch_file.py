@@ -110,7 +110,10 @@ def _places(stage: Stage) -> list[tuple[Weights, str]]:
     if stage.bias is not None:
         places.append((stage.bias, f'{stage.module()}, "bias"'))
     if norm := stage.norm:
-        places += [(norm.scale, f'{stage.norm_module}, "weight"'), (norm.shift, f'{stage.norm_module}, "bias"')]
+        places += [
+            (norm.scale, f'{stage.norm_module}, "weight"'),
+            (norm.shift, f'{stage.norm_module}, "bias"'),
+        ]
     if isinstance(stage.parameter, Weights):
         places.append((stage.parameter, f'self, "{stage.parameter.name}"'))
     return places

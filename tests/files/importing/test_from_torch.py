@@ -121,6 +121,7 @@ def test_log_softmax_becomes_the_softmax_head(torch, cases):
     module, rows = torch.nn.Sequential(cases.mlp(4, 3), torch.nn.LogSoftmax(1)), torch.randn(5, 4)
     network = read_model(module)
     assert network.head == "softmax"
+    assert ["logarithms" in note for note in network.notes] == [True]
     assert np.log(predicted(network, rows.numpy())) == pytest.approx(module(rows).detach().numpy(), abs=1e-5)
 
 
@@ -134,7 +135,7 @@ def test_modules_that_are_refused(torch, cases):
     for module, shape, message in [
         (cases.LeNet(), None, "input_shape"),
         (cases.LeNet(), (1, 20, 20), "does not run"),
-        (cases.chain(nn.LayerNorm(4)), None, "LayerNormalization"),
+        (cases.chain(nn.GroupNorm(2, 4)), None, "parts of a layer"),
         (cases.chain(nn.Hardswish()), None, "HardSwish"),
         (cases.chain(nn.Mish()), None, "none of the playground’s activations"),
         (nn.LazyLinear(2), (3,), "lazy"),

@@ -181,11 +181,11 @@ REFUSED = [
     (r"“n0” \(Conv\) needs a square", lambda g: g.conv("x", 1, 2, dilations=[2, 2])),
     (r"“n1” \(Conv\), each map", lambda g: g.conv(g.conv("x", 1, 2), 1, 2, group=2)),
     (r"“n1” \(Conv\) takes an image of 4", lambda g: g.conv(g("Reshape", "x", [0, 4, 4, 4]), 4, 2)),
-    (r"“n2” \(Conv\) must take", lambda g: g.conv(g("Add", "x", g.conv("x", 1, 1, 1)), 1, 2)),
+    (r"“n2” \(Conv\) must take", lambda g: g.conv(g("Sub", "x", g.conv("x", 1, 1, 1)), 1, 2)),
     ("second branch", lambda g: g("Concat", g.conv("x", 1, 2), g.conv("x", 1, 2), axis=1)),
     (r"“n0” \(Softmax\) must span", lambda g: g("Softmax", "x")),
     (r"“n1” \(Softmax\) must be the", lambda g: g.dense(g("Softmax", g("Flatten", "x")), 64, 2)),
-    ("training mode", lambda g: g("Dropout", "x", 0.5, True)),
+    ("training mode", lambda g: g("BatchNormalization", "x", *np.ones((4, 1)), training_mode=1)),
     (r"“n0” \(Cast\)", lambda g: g("Cast", "x", to=TensorProto.INT64)),
     (r"node “n0” \(Reshape\) do not fit", lambda g: g("Reshape", "x", [1, 7])),
     ("does not depend", lambda g: g("Identity", [1.0])),
@@ -216,8 +216,8 @@ def test_a_network_that_differs_from_its_source_is_refused(tmp_path, monkeypatch
     g.dense(g("Tanh", g.dense("x", 3, 4)), 4, 2)
 
     def slightly_wrong(*arguments):
-        architecture, weights = assembled(*arguments)
-        return architecture, weights * (1 + 10 * agreement.TOLERANCE)
+        right = assembled(*arguments)
+        return right._replace(weights=right.weights * (1 + 10 * agreement.TOLERANCE))
 
     monkeypatch.setattr(graph_network, "assembled", slightly_wrong)
     with pytest.raises(Refusal, match="would differ"):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from files.importing.test_added_layers import log_softmax_file
 from imported_cases import LENET, csv_of, imported, small
 from PySide6.QtCore import QPointF
 
@@ -99,3 +100,9 @@ def test_a_model_replaces_work_only_after_asking_and_a_pickle_is_not_opened(app,
     app.answer("Don’t save")
     assert app.project.dataset.input_names == ("x₁", "x₂", "x₃")
     assert not app.project.dataset.has_examples
+
+
+def test_the_window_says_that_a_log_softmax_gives_probabilities_here(app, tmp_path):
+    app.drop(log_softmax_file(tmp_path))
+    assert app.project.dataset.task == "multiclass"
+    assert "not their logarithms" in app.notice

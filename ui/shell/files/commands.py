@@ -230,15 +230,18 @@ class FileCommands(QObject):
         self._window.tasks.run(words, lambda progress: read_answer_sheet(path) or read(progress), receive)
 
     def _import(self, path: Path, words: str) -> None:
-        def read(progress: Progress) -> Document:
-            return Document(project_of(read_onnx(path, progress)))
+        def read(progress: Progress) -> tuple[Document, tuple[str, ...]]:
+            network = read_onnx(path, progress)
+            return Document(project_of(network)), network.notes
 
-        def show(document: Document) -> None:
+        def show(document: Document, notes: tuple[str, ...]) -> None:
             self._window.places.remember(path)
             # The model is still in its file, so nothing is lost until the project is changed.
             self._state.open_document(document.marked_saved(), Options())
+            if notes:
+                self._state.when_current(lambda: self._state.noticed.emit(" ".join(map(tr, notes))))
 
-        self._window.tasks.run(words, read, lambda found: self.after_asking_to_save(partial(show, found)))
+        self._window.tasks.run(words, read, lambda found: self.after_asking_to_save(partial(show, *found)))
 
     def receive(self, data: QMimeData) -> None:
         """Open what was dropped or pasted: a file, or the cells of a table."""
