@@ -28,6 +28,8 @@ class Additions:
         self._steps = steps
         # The nodes that can be read as plain ones.
         self.optional: set[str] = set()
+        # A node that gave maps another γ or β at each position, which only a dense layer can take in.
+        self.by_position: str | None = None
         # By node, the note to give if it becomes part of a layer, and the note if it does not.
         self._remarks: dict[str, tuple[str, str]] = {}
 
@@ -82,7 +84,9 @@ class Additions:
         if values.size > step.width:
             self._remarks[node] = notes.BY_POSITION, notes.BY_POSITION
         in_order = np.broadcast_to(values, signal.shape).ravel()[np.argsort(term.units, axis=None)]
-        if node in self._steps.plain or (rows := by_map(in_order, step.width)) is None:
+        if (rows := by_map(in_order, step.width)) is None:
+            self.by_position = node
+        if rows is None or node in self._steps.plain:
             return None
         if is_scale:
             return signal.on(step.extended(node, norm=norm._replace(scale=rows, learns_scale=True)))

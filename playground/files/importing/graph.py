@@ -379,6 +379,12 @@ class GraphReader:
         return np.asarray(_REDUCTIONS[node.operator](values, axis=axes, keepdims=keeps))
 
     def _on_maps(self, node: Node) -> Signal:
+        if self.additions.by_position:
+            raise Refusal(
+                "The node {node} gives each position of a feature map its own γ or β, but here a map shares "
+                "them, as in nn.GroupNorm(1, maps). Only dense layers can follow it.",
+                node=self.additions.by_position,
+            )
         read = windows.convolution if node.operator == "Conv" else windows.pooling
         return read(node, self.steps, self._signal(node))
 

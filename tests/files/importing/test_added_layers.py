@@ -101,6 +101,13 @@ def test_what_is_refused(tmp_path, message, build):
         read_onnx(g.saved(tmp_path))
 
 
+def test_no_convolution_can_follow_a_scale_for_each_position(tmp_path):
+    g = Graph(1, 4, 4)
+    g.conv(g("LayerNormalization", g.conv("x", 1, 2), g.normal(2, 2, 2), axis=1), 2, 1, kernel=1)
+    with pytest.raises(Refusal, match=r"“n1” \(LayerNormalization\) gives each position"):
+        read_onnx(g.saved(tmp_path))
+
+
 def test_an_own_export_without_its_summary_keeps_all_but_dropout(tmp_path):
     project = dense("layer", "tanh")
     model = onnx.load(path := exported(project, tmp_path, "onnx"))

@@ -238,8 +238,9 @@ class FileCommands(QObject):
             self._window.places.remember(path)
             # The model is still in its file, so nothing is lost until the project is changed.
             self._state.open_document(document.marked_saved(), Options())
-            if notes:
-                self._state.when_current(lambda: self._state.noticed.emit(" ".join(map(tr, notes))))
+            if notes:  # They wait until the workspace has been built anew for this project.
+                tell = partial(self._state.noticed.emit, " ".join(map(tr, notes)))
+                self._state.when_current(lambda: QTimer.singleShot(0, self, tell))
 
         self._window.tasks.run(words, read, lambda found: self.after_asking_to_save(partial(show, *found)))
 
