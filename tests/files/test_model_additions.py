@@ -101,6 +101,7 @@ def test_the_arrays_are_enough_to_predict_as_the_manual_says(tmp_path, norm):
     assert gap(y, project.predict(z[0])) < 1e-12
 
 
+@pytest.mark.slow
 @every_case
 def test_the_module_trains_on_as_the_app_does(tmp_path, make, norm, activation):
     """PyTorch draws other masks, so its dropout modules are handed the app's."""

@@ -102,8 +102,11 @@ def test_a_model_replaces_work_only_after_asking_and_a_pickle_is_not_opened(app,
     assert not app.project.dataset.has_examples
 
 
+@pytest.mark.slow
 def test_the_window_says_that_a_log_softmax_gives_probabilities_here(app, tmp_path):
     app.drop(log_softmax_file(tmp_path))
-    app.wait(lambda: app.notice)
     assert app.project.dataset.task == "multiclass"
     assert "not their logarithms" in app.notice
+    write_model(project_of(small(3, 1)), tmp_path / "plain.onnx")
+    app.drop(tmp_path / "plain.onnx")
+    assert (app.project.dataset.task, app.notice) == ("regression", "")

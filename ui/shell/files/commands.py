@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import structs
-from PySide6.QtCore import QMimeData, QObject, QTimer, Signal
+from PySide6.QtCore import QMimeData, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QMenu
 
 from playground.data.model_ends import NoExamples
@@ -238,9 +238,9 @@ class FileCommands(QObject):
             self._window.places.remember(path)
             # The model is still in its file, so nothing is lost until the project is changed.
             self._state.open_document(document.marked_saved(), Options())
-            if notes:  # They wait until the workspace has been built anew for this project.
+            if notes:  # Closing the old project builds the workspace anew, which would lose the notice.
                 tell = partial(self._state.noticed.emit, " ".join(map(tr, notes)))
-                self._state.when_current(lambda: QTimer.singleShot(0, self, tell))
+                self._state.project_closed.connect(tell, Qt.ConnectionType.SingleShotConnection)
 
         self._window.tasks.run(words, read, lambda found: self.after_asking_to_save(partial(show, *found)))
 
