@@ -155,8 +155,9 @@ def test_the_race_can_be_cancelled_and_outlives_using_its_winner(open_app, monke
 def test_every_figure_is_plotted(qapp, tmp_path):
     document = Document(small_project(Dense(2, "maxout")))
     options = Options().with_parts(ActivationsOptions(chosen=("softplus", "maxout", "unknown"), epochs=3))
+    normalized = Document(small_project(Dense(2, norm="batch")))
     for name in names_of("activations"):
-        save_named_plot(document, options, name, tmp_path / f"{name}.csv")
+        save_named_plot(normalized if "batch" in name else document, options, name, tmp_path / f"{name}.csv")
         assert len((tmp_path / f"{name}.csv").read_text("utf-8").splitlines()) > 2
     with (tmp_path / "activation-functions.csv").open(encoding="utf-8-sig") as file:
         a, z = np.array([row[1:] for row in list(csv.reader(file))[1:]], float).T

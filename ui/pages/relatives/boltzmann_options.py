@@ -10,7 +10,7 @@ from playground.topics.relatives.gibbs import Way
 from .machine_options import Place, Rate, Seed
 
 TEMPERATURES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0)
-_Unit = Annotated[int, Meta(ge=0, lt=MOST_UNITS)]
+_Unit = Annotated[int, Meta(ge=0, le=MOST_UNITS - 1)]
 
 
 class BoltzmannOptions(Struct, frozen=True, forbid_unknown_fields=True):

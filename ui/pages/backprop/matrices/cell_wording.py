@@ -191,8 +191,6 @@ class CellWording:
                 group = part.terms(cell)
                 terms = writer.folded(group, lambda n: self._factor(part.operand, part.source(cell, n)))
                 return [formula(f"[{{sum}}] / {len(group)}", sum=added(terms))]
-            case Squared():
-                return [formula("{x}²", x=self._factor(part.operand, cell))]
             case Negated():
                 return [formula("−{x}", x=self._factor(part.operand, cell))]
             case Ratio():
