@@ -15,6 +15,7 @@ from playground.network.heads import HEADS
 from playground.network.heads.mixture import MixtureHead
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link, Unit
 from playground.project import Project
+from playground.training.penalties.regularization import L2
 
 from ..base.book import followed, letter
 from ..base.text import short, tr
@@ -293,6 +294,12 @@ def mode_notes(project: Project, as_one_batch: bool = False) -> list[str]:
     if network.batch_norms:
         notes.append(tr("normalized as one batch") if as_one_batch else tr("running statistics held fixed"))
     return notes
+
+
+def decay_notes(project: Project) -> list[str]:
+    """For a view of the objective. AdamW does not descend the penalty that stands for its decay."""
+    has_decay = any(isinstance(term, L2) for term in project.objective.penalties)
+    return [tr("AdamW’s decay is drawn as a penalty")] * (has_decay and project.optimizer.decouples_decay)
 
 
 def with_mode(line: str, project: Project, as_one_batch: bool = False) -> str:

@@ -52,10 +52,14 @@ class PagedView(QWidget):
         tabs = row(*self.tabs.values(), spacing=theme.px(4))
         self.top = row(tabs, self.used, self.status, spacing=theme.px(12))
         self.top.setStretch(1, 1)
-        self.top.setStretch(2, 1)
+        # The status takes room from the summary only while it has something to say.
+        self.status.said.connect(self._share_room)
         # A view may put more beside its pages.
         self.body = row(self._stack, spacing=theme.px(10))
         self.setLayout(column(self.top, CardArea(self.body), spacing=theme.px(7)))
+
+    def _share_room(self, status: str) -> None:
+        self.top.setStretchFactor(self.status, 2 if status or self.used.isHidden() else 0)
 
     def page(self, name: str) -> Page:
         if name not in self._pages:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
 
 from playground.messages import Refusal
@@ -134,7 +134,18 @@ class NumberChoice(Choice):
         self._editor = editor
         editor.editingFinished.connect(self._take_typed)
         editor.returnPressed.connect(self.clearFocus)
-        self.activated.connect(self.clearFocus)  # Give up the focus, so that the space bar starts training.
+        self._is_stepping = False
+        self.activated.connect(self._give_up_focus)
+
+    def _give_up_focus(self) -> None:
+        """So that the space bar starts training. The arrow keys keep it, to go on through the values."""
+        if not self._is_stepping:
+            self.clearFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._is_stepping = event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
+        super().keyPressEvent(event)
+        self._is_stepping = False
 
     def show_value(self, value: float, words: str = "") -> None:
         """`words` replace the number where the number alone would mislead."""

@@ -204,7 +204,7 @@ def test_updates_match_pytorchs(record_property, name):
         (0.5 * (outputs - torch.tensor(batch.targets.T)) ** 2).sum(1).mean().backward()
         optimizer.step()
         project = project.after_one_update()
-    record_property("gap", found := gap(project.predict(rows.flatten(1).numpy()), module, rows))
+    record_property("gap", found := float(gap(project.predict(rows.flatten(1).numpy()), module, rows)))
     assert found < 1e-10
 
 

@@ -36,3 +36,11 @@ def test_each_surface_has_its_runs_error_in_the_middle(open_app):
         assert found.center == pytest.approx(mean_error(architecture, project.weights, batch))
         assert found.surface.values[0, -1] == pytest.approx(mean_error(architecture, corner, batch))
         assert found.relief.high == max(tile.result.surface.values.max() for tile in tiles)
+
+
+def test_the_arrow_keys_go_on_through_the_values_of_a_number_field(open_app):
+    app = open_app()
+    app.workspace.top_bar.settings.batch.setFocus()
+    app.press("Down")
+    app.press("Down")
+    assert app.project.experiment.training.batch == 64

@@ -52,8 +52,7 @@ class _SurfaceTile(Tile):
         super().__init__(self._plot)
 
     def show_result(self, result: RunSurface) -> None:
-        words = [tr("error {value}", value=short(result.center)), *names.mode_notes(result.project)]
-        self.score.show_text(" · ".join(words))
+        self.score.show_text(tr("error {value}", value=short(result.center)))
         self._plot.show_surface(result)
 
 
@@ -75,6 +74,8 @@ class SurfacesFigure(TilesFigure):
             Key(high, "ramp", theme.hex("peak"), low_text=short(relief.low), low_color=theme.hex("valley")),
             Key(tr("the network"), "point", theme.hex("ink")),
         ]
+        notes = dict.fromkeys(note for each in shown for note in names.mode_notes(each.project))
+        self.outer_keys += [Key(note, "text") for note in notes]
         count, total = min(each.examples for each in shown), frame.project.dataset.training_size
         if count < total:
             words = tr("on only {count:,} of {total:,} examples, for speed", count=count, total=total)

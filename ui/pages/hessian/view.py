@@ -13,6 +13,7 @@ class HessianView(PagedView):
         project = frame.project
         error = tr("mean {error}", error=names.error_name(project))
         terms = " + ".join([error, *names.penalty_names(project)])
+        terms = " · ".join([terms, *names.decay_notes(project)])
         count, total = examples_used(project).size, project.dataset.training_size
         if count < total:
             # The count comes first: the line is cut short at its end.

@@ -52,6 +52,7 @@ def term_keys(frame: Frame) -> list[Key]:
         Key(f"+ {term}" if n else tr("penalty: {term}", term=term), "text") for n, term in enumerate(terms)
     ]
     keys += [Key(note, "text") for note in names.mode_notes(project)]
+    keys += [Key(note, "text") for note in names.decay_notes(project) if terms]
     count, total = objective_shown(project, options.part)[1].size, project.dataset.batches[options.part].size
     if count < total:
         words = tr("on only {count:,} of {total:,} examples, for speed", count=count, total=total)

@@ -20,7 +20,7 @@ from ...widgets.controls import check_box, column, icon_button, label, panel, ro
 
 _PROBABILITIES = (0.0, 0.1, 0.2, 0.3, 0.5, 0.8)
 _NORMS = {"none": mark("none"), "layer": mark("layer normalization"), "batch": mark("batch normalization")}
-_MOST_ROWS_IN_SIGHT, _ROW_HEIGHT = 4, 32
+_MOST_ROWS_IN_SIGHT, _ROW_HEIGHT, _HEADING_HEIGHT = 4, 32, 18
 
 
 def _set_dropout(state: State, number: int | None, probability: float) -> None:
@@ -159,6 +159,8 @@ class AdditionTable(QFrame):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(px(2))
         self._grid.setColumnStretch(4, 1)
+        for across, words in enumerate((tr("Dropout"), tr("Normalization")), 1):
+            self._grid.addWidget(label(words, "small"), 0, across)
         self._scroller = scrolling(panel(self._grid), sideways=True)
         close = icon_button(theme, "close", tr("Close the table"), self._close, size=24)
         close.setToolTip(tr("The layers keep their settings, which are also in each layer’s menu."))
@@ -181,8 +183,8 @@ class AdditionTable(QFrame):
         while (place := len(self._rows)) < architecture.depth:
             self._rows.append(new := _Row(self._state, place or None))
             for across, widget in enumerate((new.name, *new.controls.values())):
-                self._grid.addWidget(widget, place, across)
+                self._grid.addWidget(widget, place + 1, across)
         for each in self._rows:
             each.present(frame)
         count = min(len(architecture.weighted_hidden_layers) + 1, _MOST_ROWS_IN_SIGHT)
-        self._scroller.setFixedHeight(self._theme.px(count * _ROW_HEIGHT))
+        self._scroller.setFixedHeight(self._theme.px(count * _ROW_HEIGHT + _HEADING_HEIGHT))
