@@ -94,7 +94,9 @@ def save_named_plot(
         return
     kind, frame, analyses = _subject(document, options, name)
     steady = [each for each in analyses if each.stands_alone or not each.follows_weights]
-    if steady == analyses and any(each.stands_alone for each in analyses):
+    # The stops of a walk may be known only once its quick analyses have run.
+    may_walk = frame.options.page.load().has_walks() and not any(each.stands_alone for each in analyses)
+    if steady == analyses and not may_walk:
         Storyboard.required(kind, frame)  # Refuse before a long analysis is run for nothing.
     # An analysis may refuse the untrained weights, which is no reason to refuse the movie.
     board = Storyboard.required(kind, answered(complete(frame, steady), analyses))

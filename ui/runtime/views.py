@@ -62,6 +62,10 @@ class PageDeclaration:
         return iter(())
 
     @classmethod
+    def has_walks(cls) -> bool:
+        return any("walk_of" in vars(base) for base in cls.__mro__ if base is not PageDeclaration)
+
+    @classmethod
     def steadied(cls, frame: "Frame") -> "Options":
         """The options with which a movie of training looks at earlier epochs as this frame does."""
         return frame.options

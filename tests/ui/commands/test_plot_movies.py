@@ -11,6 +11,7 @@ from playground.files.project_file import save_project
 from playground.project import Project
 from playground.ui.commands.main import main
 from playground.ui.commands.named_plots import named_plots
+from playground.ui.pages.bayes.three.page import ThreePage
 from playground.ui.shell.export import storyboard
 from playground.ui.shell.export.axis_ranges import plot_in
 from playground.ui.shell.export.sheet import Sheet
@@ -161,7 +162,9 @@ def test_refusals_name_their_cause_and_write_nothing(plot, tmp_path, capsys, mon
 @pytest.mark.slow
 @pytest.mark.parametrize("name", named_plots())
 def test_every_figure_is_filmed_or_says_why_not(plot, capsys, name):
-    if movie := plot(name, "m.gif", "--seconds", "1", *SMALL):
+    # The three posteriors need a prior on every weight, which the usual project lacks.
+    source = {"source": "variational-inference"} if name in {f.name for f in ThreePage.named_figures} else {}
+    if movie := plot(name, "m.gif", "--seconds", "1", *SMALL, **source):
         assert count_of(movie) > 1
     else:
         reason = capsys.readouterr().err.splitlines()[-1]

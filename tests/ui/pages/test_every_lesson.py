@@ -44,6 +44,9 @@ def assert_opens_with_its_variants(app, lesson):
         assert shown.architecture.hidden == wanted.architecture.hidden
     before = app.project.epoch
     assert before <= lesson.epochs
+    if not app.state.options.page.is_of_network:  # Nothing on screen would show the epoch.
+        assert not app.bar.one_epoch.isEnabled()
+        return opened
     app.step_epochs(1)
     if lesson.epochs and app.project.run.stopped == "converged":  # It opened at its minimum.
         assert app.notice.startswith(f"Training has converged at epoch {app.project.epoch}:"), lesson.id
