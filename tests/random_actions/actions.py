@@ -1,6 +1,7 @@
 """What the random user does next: any control that is in sight, or one of the things that a class brings."""
 
 import shutil
+from pathlib import Path
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
@@ -47,6 +48,8 @@ class User:
         self._unseen = random.sample([*VIEWS], len(VIEWS))
         for name in ("iris.csv", "penguins.csv"):
             shutil.copy(asset("data") / name, folder)
+        for saved in (Path(__file__).parents[1] / "files" / "saved").glob("format-5-*"):
+            shutil.copy(saved, folder)
         (folder / f"damaged{SUFFIX}").write_bytes(b"PK\x03\x04 and no more")
 
     def act(self, window):
@@ -76,7 +79,8 @@ class User:
             lambda: self.controls.use_any(window, window.workspace): 8,
             lambda: self.controls.press_any(window): 2,
             lambda: self._press(window, *random.choices([*_SHORTCUTS], [*_SHORTCUTS.values()])): 14,
-            lambda: self._press(window, f"Ctrl+{random.randint(1, 9)}"): 6,
+            lambda: self._press(window, f"Ctrl+{random.randint(1, 9)}"): 4,
+            lambda: self._go_to(window, random.choice([*VIEWS])): 2,
             lambda: self._press(window, "Ctrl+L"): 1.5,
             lambda: self._turn_the_page(window): 3,
             lambda: self._open_a_menu(window): 1.5,
