@@ -102,4 +102,5 @@ def test_no_page_shows_an_nndl_reader_prml_s_letters(open_app):
             app.state.options = app.state.options.showing(view.name, page.name)
             app.state.look()
             found |= set(filter(PRML_LETTERS.search, texts(app.settle().window)))
-    assert found == set()
+    # Both books call a Hopfield network's energy E, and one of its patterns is a picture of that letter.
+    assert found == {"E = −17.68", "The letter E"}
