@@ -47,6 +47,10 @@ PICTURES: dict[str, tuple[str | None, int, dict[str, object]]] = {
     "bayes": ("error-bars", 0, {}),
     "autodiff": ("static-and-dynamic-graphs", 0, {}),
     "activation": ("relu-family", 0, {}),
+    "relatives": ("support-vectors", 0, {}),
+    "hopfield": ("hopfield-recall", 0, {}),
+    "boltzmann": ("boltzmann-sampling", 0, {}),
+    "beyond": ("two-answers", 0, {}),
 }
 CHINESE_PICTURES = {"backprop.zh_CN": PICTURES["backprop"]}
 # The lesson and the step of the picture "lesson".
