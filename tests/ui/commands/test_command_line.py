@@ -42,6 +42,7 @@ def assert_one_line(result, words):
     assert words in line
 
 
+@pytest.mark.slow
 def test_lessons_are_listed_one_a_line_without_a_display(playground):
     result = playground("lessons", without=("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"))
     assert (result.returncode, result.stderr) == (0, "")
@@ -82,6 +83,7 @@ def test_a_failure_after_qt_has_started_is_one_line(playground):
     assert_one_line(playground("--screenshot", "absent/out.png"), "could not be written")
 
 
+@pytest.mark.slow
 @linux_only
 def test_no_display_is_said_in_plain_words(playground):
     assert_one_line(playground(without=("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY")), "no display")

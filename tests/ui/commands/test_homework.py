@@ -29,6 +29,7 @@ def rows_of(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
+@pytest.mark.slow
 def test_from_a_roster_to_marks(qapp, tmp_path, capsys):
     first, second = set_for(capsys, tmp_path, ["007", "=1+1"], "--sizes", "1-1-1")
     folder = tmp_path / "hw"

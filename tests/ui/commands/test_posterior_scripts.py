@@ -53,6 +53,7 @@ def test_the_saved_posterior_predicts_what_the_report_has_scored(run, method):
     assert run("predict p.nnp t.csv --most-probable").out != run("predict p.nnp t.csv").out
 
 
+@pytest.mark.slow
 def test_a_run_that_has_not_mixed_says_so_wherever_its_numbers_go(run):
     printed = run(f"{LINE} --target y --ignore kind --decay 0.01 --posterior hmc --draws 25")
     found = json.loads(printed.out)

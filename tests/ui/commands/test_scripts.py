@@ -228,6 +228,7 @@ def test_a_cut_needs_two_kept_solutions(run, qapp, capsys):
     assert "Keep one set of weights as A" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", sorted({*names_of("train", "backprop", "surface", "hessian", "gradients")} - {"cut"})
 )
@@ -341,6 +342,7 @@ def test_the_window_opens_without_scipy_and_its_blas_still_gets_one_thread():
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
 def test_a_reader_that_has_left_gets_no_traceback():
     reading, writing = os.pipe()

@@ -121,6 +121,7 @@ def test_the_window_python_and_the_command_line_give_one_probability(run):
     assert np.abs(moderated - plain).max() > 0.02
 
 
+@pytest.mark.slow
 def test_an_export_says_that_it_leaves_the_posterior_out(run, capsys, open_app, tmp_path):
     trained(run, "--target far --ignore y,kind --evidence --hidden 2 --epochs 5")
     assert main(["export", "t.nnp", "model.onnx"]) == 0

@@ -24,6 +24,7 @@ def trained():
     return project
 
 
+@pytest.mark.slow
 def test_the_head_and_its_components_are_chosen_above_the_output_layer(open_app):
     app = open_app(Project.start(Experiment(Data(Generated("inverse", 40)))), size=(1280, 720))
     graph, card = app.figure("Network"), app.card("Prediction")

@@ -174,6 +174,7 @@ def _racing(project, **changes):
     return read_options({"view": "surface", "surface": race | changes})
 
 
+@pytest.mark.slow
 def test_a_saved_race_serves_only_the_request_that_made_it(open_app):
     project = _PROJECTS["classes"]()
     app = open_app()

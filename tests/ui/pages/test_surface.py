@@ -68,6 +68,7 @@ def test_each_plane_goes_through_the_network(show):
     assert read_out(app, app.card("Surface"), *app.project.weights[:2]).endswith(f"→ {value}")
 
 
+@pytest.mark.slow
 def test_other_eigenvectors_and_other_random_directions(show):
     app, view = show(kind="eigenvectors")
     first = drawn(app).plane.directions
@@ -130,6 +131,7 @@ def test_a_trained_network_opens_on_the_plane_of_its_path_until_another_is_chose
     assert found(app, "landscape").options.kind == "weights"
 
 
+@pytest.mark.slow
 def test_a_stray_scroll_over_the_surface_is_reset_and_the_solid_zooms(show):
     app, _ = show(kind=None)
     before, plot = app.state.options[SurfaceOptions], app.figure("Surface")

@@ -49,6 +49,7 @@ def in_a_long_step(open_app, monkeypatch):
     return app
 
 
+@pytest.mark.slow
 def test_pause_drops_the_step_under_way(in_a_long_step):
     app = in_a_long_step
     app.click("Pause")

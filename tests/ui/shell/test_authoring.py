@@ -66,6 +66,7 @@ def stored(tmp_path):
     return [open_lesson(path) for path in (tmp_path / LIBRARY_FOLDER).glob("*.nnl")]
 
 
+@pytest.mark.slow
 def test_a_step_keeps_the_weights_the_figures_their_zoom_and_the_words_as_typed(open_app, tmp_path):
     app = open_app(Project.start(Experiment()).train(20), letters="nndl")
     app.click("New weights")

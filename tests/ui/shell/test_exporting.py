@@ -144,6 +144,7 @@ def test_each_model_format_holds_the_weights_at_which_training_was_paused(app, t
     assert set(app.project.weights) <= numbers
 
 
+@pytest.mark.slow
 def test_the_worked_solution_has_mazurs_numbers(app, tmp_path):
     app.open_lesson(lesson("backprop-mazur"))
     text = export(app, tmp_path / "s.md", "Worked solution", "Markdown with LaTeX…").read_text("utf-8")
@@ -154,6 +155,7 @@ def test_the_worked_solution_has_mazurs_numbers(app, tmp_path):
     assert len(re.findall(rb"/Type /Page\b", pdf)) > 1
 
 
+@pytest.mark.slow
 def test_a_worked_solution_of_too_large_a_network_is_refused(app):
     for controls in range(2):
         app.enter(app.figure("Network").header.layer_controls[controls].units, "24")

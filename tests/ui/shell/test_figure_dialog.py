@@ -105,6 +105,7 @@ def test_an_untrained_network_is_filmed_and_only_painted_in_the_gui_thread(app, 
     assert threads == {"trained": {False}, "compose": {False}, "write_movie": {False}, "image": {True}}
 
 
+@pytest.mark.slow
 def test_cancelling_a_movie_keeps_the_settings_and_the_old_file(open_app, tmp_path, monkeypatch):
     (folder := tmp_path / "out").mkdir()
     (path := folder / "e.gif").write_bytes(b"old")

@@ -56,6 +56,7 @@ def says(name):
     return text_of(entries()[name])
 
 
+@pytest.mark.slow
 def test_controls_labels_and_lists_explain_themselves_on_hover(app):
     app.hover("Learning rate")
     app.wait(lambda: says("learning-rate") in shown_tip())
@@ -81,6 +82,7 @@ def test_a_disabled_control_keeps_its_reason_first(app):
     assert tip.index(app.bar.settings.batch.toolTip()) < tip.index(says("batch"))
 
 
+@pytest.mark.slow
 def test_f1_opens_the_term_under_the_pointer_or_focus_and_leads_to_its_lesson(app):
     app.hover("Batch")
     app.press("F1")

@@ -78,6 +78,7 @@ def test_the_experiment_waits_for_the_prediction_and_stops_at_its_epoch(open_app
     assert (app.project.epoch, app.state.playing) == (40, False)
 
 
+@pytest.mark.slow
 def test_formulas_follow_the_book_and_the_words_load_nothing(open_app, trial):
     app = started(open_app, trial)
     words = app.workspace.guide.panel.words
@@ -118,6 +119,7 @@ def test_any_step_can_be_skipped_and_the_end_says_which_are_open(open_app, trial
     assert app.state.frame.document.step == 1
 
 
+@pytest.mark.slow
 def test_show_me_gives_a_number_without_calling_it_the_students(open_app, trial):
     app = started(open_app, trial)
     app.click("Step 3")
@@ -125,6 +127,7 @@ def test_show_me_gives_a_number_without_calling_it_the_students(open_app, trial)
     assert (app.control("Your answer").text(), "The answer" in app.labels()) == ("0.5", True)
 
 
+@pytest.mark.slow
 def test_a_click_in_a_lesson_that_is_being_left_changes_no_other(open_app, trial):
     app = started(open_app, trial)
     app.state.open_lesson(lessons.lesson("early-stopping"), step=0)
@@ -152,6 +155,7 @@ def test_borrowing_leaves_no_wrapper_of_a_deleted_layout_item(open_app, trial):
         app.press("PgDown")
 
 
+@pytest.mark.slow
 def test_a_term_in_a_step_explains_itself(open_app, trial):
     app = started(open_app, trial)
     app.click("Step 3")
@@ -160,6 +164,7 @@ def test_a_term_in_a_step_explains_itself(open_app, trial):
         assert [entry.id for entry in explain_widget(words, QPoint(x, 9), app.state.options).entries] == terms
 
 
+@pytest.mark.slow
 def test_a_goal_is_reached_in_any_way_and_by_keyboard(open_app, trial):
     app = started(open_app, trial)
     app.click("Step 2")

@@ -47,6 +47,7 @@ def blank(tmp_path):
     return hand_in(SAVED, tmp_path / "mine.nnp", answers={})
 
 
+@pytest.mark.slow
 def test_a_student_answers_by_keyboard_over_their_own_project(app, blank):
     own = app.project
     app.drop(blank)

@@ -89,6 +89,7 @@ def test_every_page_works_without_examples_or_offers_a_table(open_app):
             assert app.state.frame.assessment is None
 
 
+@pytest.mark.slow
 def test_a_model_replaces_work_only_after_asking_and_a_pickle_is_not_opened(app, tmp_path):
     (tmp_path / "model.pt").write_bytes(b"PK")
     app.drop(tmp_path / "model.pt")

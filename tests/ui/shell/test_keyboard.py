@@ -22,6 +22,7 @@ def tab_to(app, widget):
     return stops
 
 
+@pytest.mark.slow
 def test_tab_reaches_every_control_in_the_order_of_the_layout_and_escape_gives_space_back(app):
     app.state.open_lesson(lesson("xor-step-or-tanh"))
     stops = tab_to(app.settle(), app.workspace)
@@ -69,6 +70,7 @@ def test_the_arrows_point_into_figures_and_keys_click_there(open_app):
     assert app.project.weights != pytest.approx(before)
 
 
+@pytest.mark.slow
 def test_a_resting_mouse_gives_way_to_the_keyboards_pointer(app):
     card = app.card("Prediction")
     app.hover(app.figure("Prediction").canvas.viewport())
@@ -77,6 +79,7 @@ def test_a_resting_mouse_gives_way_to_the_keyboards_pointer(app):
     assert card.caption.full_text == "The arrow keys move this pointer, and Enter clicks."
 
 
+@pytest.mark.slow
 def test_typing_a_title_chooses_its_lesson():
     for each in lessons():
         assert best_of(search(each.title, whole_course("PRML")), each.title).lesson is each

@@ -100,6 +100,7 @@ def test_search_tells_sections_from_figures_and_takes_no_pattern():
     assert found("zebra.* [") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "best"),
     [

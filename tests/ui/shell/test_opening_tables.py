@@ -36,6 +36,7 @@ def preview(app, monkeypatch):
     return open_file
 
 
+@pytest.mark.slow
 def test_an_empty_preview_reports_no_changed_cells(app, preview, fruit, qtbot):
     grid, empty = preview(fruit).grid, Table("", (), b"")
     grid.show_table(empty)
@@ -98,6 +99,7 @@ def test_a_stray_word_is_reported_with_its_place(app, preview, fruit):
     assert app.project.dataset.examples.filled_cells == 1
 
 
+@pytest.mark.slow
 def test_a_file_that_cannot_be_read_or_is_cancelled_leaves_the_work(app, preview, fruit, tmp_path):
     before = app.project
     assert preview("") is None
@@ -165,6 +167,7 @@ def test_a_sheet_is_chosen_whether_or_not_the_first_is_a_table(app, tmp_path, fi
     assert app.project.dataset.input_names == ("dose",)
 
 
+@pytest.mark.slow
 def test_separator_decimal_mark_and_header_are_corrected_after_a_refusal(app, tmp_path):
     (tmp_path / "t.csv").write_text("x;y\n1;5\n2;1,234\n7;9\n4;3\n9;8\n")
     app.drop(tmp_path / "t.csv")
@@ -180,6 +183,7 @@ def test_separator_decimal_mark_and_header_are_corrected_after_a_refusal(app, tm
     assert app.project.dataset.examples.targets[:, 0].tolist() == [5, 1.234, 9, 3, 8]
 
 
+@pytest.mark.slow
 def test_a_number_column_is_made_a_category(app, tmp_path):
     (tmp_path / "t.csv").write_text("gear,y\n" + "".join(f"{n % 3},{n / 7}\n" for n in range(30)))
     app.drop(tmp_path / "t.csv")

@@ -80,6 +80,7 @@ def test_a_clicker_goes_through_answers_walks_and_slides_and_back(app):
     assert (app.workspace.guide.panel.isVisible(), app.state.frame.document.step) == (True, 2)
 
 
+@pytest.mark.slow
 def test_the_workbench_is_presented_and_left_as_it_was(app):
     workspace, document, size = app.workspace, app.state.frame.document, app.window.size()
     app.figure("Prediction").zoom_at(QPointF(200, 100), 0.5)

@@ -56,6 +56,7 @@ def test_the_order_of_day_and_month_is_asked_for(app, drop, order, days):
     assert app.project.dataset.examples.inputs[:3, 0].tolist() == days
 
 
+@pytest.mark.slow
 def test_another_encoding_is_chosen_and_the_target_stays(app, drop):
     drop("gbk", 压强=X, flow=X[::-1])
     app.click("flow")

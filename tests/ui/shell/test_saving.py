@@ -151,6 +151,7 @@ def test_a_lesson_is_saved_as_a_copy_and_the_project_keeps_its_file(app, mine, t
     assert (epoch_in(mine), epoch_in(tmp_path / "second.nnp")) == (2, 0)
 
 
+@pytest.mark.slow
 def test_a_project_whose_file_a_lesson_has_replaced_is_unsaved(app, mine):
     app.open_lesson(lesson("early-stopping"))
     with naming(app, mine, replace=True):
@@ -181,6 +182,7 @@ def test_a_built_in_problem_neither_hides_a_table_nor_is_saved_over_it(app, tmp_
     assert (app.project.experiment.data.source.name, app.window.files.path) == ("moons", None)
 
 
+@pytest.mark.slow
 def test_reopening_the_open_file_and_saving_first_shows_what_was_saved(app, mine):
     app.step_epochs(1)
     app.drop(mine)

@@ -57,6 +57,7 @@ def assert_printed(project, printed):
         assert f"{results[name]:.{len(text.partition('.')[2])}f}" == text, name
 
 
+@pytest.mark.slow
 def test_mazurs_example_is_typed_and_corrected(open_app):
     app = open_app(size=(1280, 720))
     app.press("Alt+F")

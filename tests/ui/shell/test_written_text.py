@@ -30,6 +30,7 @@ def test_an_svg_is_well_formed_with_control_characters_in_names(qapp, project, t
     assert any("a\N{REPLACEMENT CHARACTER}" in "".join(text.itertext()) for text in texts)
 
 
+@pytest.mark.slow
 def test_the_worked_solution_is_written_with_them(open_app, project, tmp_path):
     app = open_app(project)
     with naming(app, tmp_path / "odd.pdf"):

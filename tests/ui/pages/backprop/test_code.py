@@ -57,6 +57,7 @@ def is_seen(view, box):
     return seen.top() <= box.top() and box.bottom() <= seen.bottom() + 1 and box.right() <= view.width()
 
 
+@pytest.mark.slow
 def test_keys_and_clicks_move_the_light_and_the_values_are_the_classroom_s(app):
     app.press("Right")
     assert lit(app) == ["a1 = W1 @ x + b1", "z1 = 1 / (1 + np.exp(-a1))"]
@@ -109,6 +110,7 @@ def test_switching_keeps_the_place_and_practice_hides_the_values(app):
     assert app.state.options.page.name == "neuron"
 
 
+@pytest.mark.slow
 def test_the_copied_and_the_saved_program_make_training_s_next_update(open_app, tmp_path):
     app = open_app(parts=CODE, view="backprop", on_batch=True, stop=Stop(Phase.FORWARD, 1))
     app.click(page(app).values.view, grids(app)["a1"].cell_box(0, 2).center())

@@ -141,6 +141,7 @@ def test_a_mixture_far_from_its_weights_or_switched_off_adds_up():
     assert "strength 0" in explanation_at(penalized_project(sharing=0.0), stops[-1]).sentence
 
 
+@pytest.mark.slow
 def test_the_new_kinds_of_symbolic_formula_typeset():
     on_maps = map_project("two-convolutions")
     explained = [

@@ -67,6 +67,7 @@ def test_pointing_at_a_delta_lights_its_row_column_and_links_and_writes_its_sum(
     assert "0.5 · row 1, column 2 · neuron 1 of hidden layer 1 → output 2" in app.labels()
 
 
+@pytest.mark.slow
 def test_switching_readings_keeps_the_place(open_app):
     app = open_app(make_project(), view="backprop", stop=Stop(Phase.BACKWARD, 1, 2))
     app.click("As matrices")
@@ -130,6 +131,7 @@ def test_at_every_stop_everything_is_in_view_and_each_result_has_its_sum(open_ap
         app.press("Right")
 
 
+@pytest.mark.slow
 def test_a_batch_has_one_column_an_example_and_its_update_is_trainings_own(open_app):
     project = Project.start(Experiment()).train(3)
     app, figure = open_matrices(open_app, project, stop=Stop(Phase.FORWARD, 1))

@@ -113,6 +113,7 @@ def test_a_student_types_through_the_classroom_example(open_app):
     assert "0.331812" in view.working.numbers.text()
 
 
+@pytest.mark.slow
 def test_typing_neither_spends_a_hint_nor_gives_up(open_app):
     app = open_app()
     app.open_lesson(lesson("simple-example"))

@@ -249,6 +249,7 @@ def test_a_student_nudges_a_weight_and_walks_through_the_stages(open_app):
     assert app.project is before
 
 
+@pytest.mark.slow
 def test_the_readings_keep_each_other_s_place(open_app, tmp_path):
     app = open_app(make_project("prelu"), view="backprop", stop=Stop(Phase.BACKWARD, 2, 1))
     app.click("Why")
@@ -276,6 +277,7 @@ def test_the_readings_keep_each_other_s_place(open_app, tmp_path):
     assert app.state.options.page.name == "neuron"
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("chinese_font")
 def test_the_keyboard_picks_nudges_and_points_in_chinese(open_app):
     app = open_app(start("one-weight-two-paths"), (1280, 720), [WHY], view="backprop")

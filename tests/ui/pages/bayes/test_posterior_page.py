@@ -120,6 +120,7 @@ def test_the_controls_of_a_regression(open_page):
     check_screen(app)
 
 
+@pytest.mark.slow
 def test_weights_are_picked_and_read_in_the_graph(open_page):
     project = project_of("gap")
     frozen, link = Link(1, 1, 0, 0), Link(2, 0, 1, 1)

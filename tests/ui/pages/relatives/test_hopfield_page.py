@@ -46,6 +46,7 @@ def test_the_written_arithmetic_adds_up(name, letters):
             assert value_of(worked) == pytest.approx(float(result), abs=1e-9)
 
 
+@pytest.mark.slow
 def test_a_recall_is_stepped_to_its_end_and_a_spurious_state_is_named(app, page):
     assert title(page) == "The start"
     app.press("Right")

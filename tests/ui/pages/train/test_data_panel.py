@@ -86,6 +86,7 @@ def test_blobs_come_in_two_to_five_classes(app):
         assert len(app.figure("Network").places.columns[-1].heights) == outputs
 
 
+@pytest.mark.slow
 def test_shares_and_seed(app):
     data, inputs = app.train.data, app.project.dataset.examples.inputs
     app.unfold(data.sampling)

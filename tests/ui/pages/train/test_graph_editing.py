@@ -123,6 +123,7 @@ def test_a_drag_adds_a_skip_link_and_a_cycle_is_refused_with_the_reason(app):
     assert len(app.project.network.architecture.skips) == 7
 
 
+@pytest.mark.slow
 def test_a_double_click_edits_a_weight_or_a_bias(app):
     graph = app.figure("Network")
     for thing, link in ((LINK, LINK), ((2, 1), Link(2, 1, BIAS))):
@@ -146,6 +147,7 @@ def test_a_double_click_edits_a_weight_or_a_bias(app):
     assert app.project.weight(OTHER) == 0.5
 
 
+@pytest.mark.slow
 def test_a_frozen_weight_stays_while_the_others_learn(app):
     with one_undo_step(app) as before:
         app.use_menu(LINK, "Freeze the weight")

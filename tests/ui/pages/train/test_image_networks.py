@@ -111,6 +111,7 @@ def test_maps_and_kernels_are_drawn_read_and_edited_where_they_are(open_app):
     assert app.project.weight(Link(1, 0, 0, 18)) == 1.5
 
 
+@pytest.mark.slow
 def test_layers_change_kind_and_window_and_what_cannot_work_says_why(open_app):
     app = open_app(shapes())
     graph, start = app.figure("Network"), app.project

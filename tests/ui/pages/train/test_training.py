@@ -23,6 +23,7 @@ def assert_all_finite(app):
     assert np.isfinite(app.state.frame.scene.outputs).all()
 
 
+@pytest.mark.slow
 def test_play_solves_the_first_problem_and_pause_holds_it(app):
     assert app.bar.epoch.text() == "0"
     assert accuracy(app) < 0.8
@@ -39,6 +40,7 @@ def test_play_solves_the_first_problem_and_pause_holds_it(app):
     assert app.project is paused
 
 
+@pytest.mark.slow
 def test_space_plays_and_pauses_whatever_was_used_last(app):
     for use in (
         lambda: None,
@@ -72,6 +74,7 @@ def test_every_press_of_one_epoch_trains_exactly_one(app):
     assert not app.state.playing
 
 
+@pytest.mark.slow
 def test_a_slow_speed_shows_every_epoch_and_no_speed_changes_the_run(app):
     start, shown = app.project, set()
     app.state.published.connect(lambda frame: shown.add(frame.project.epoch))
@@ -86,6 +89,7 @@ def test_a_slow_speed_shows_every_epoch_and_no_speed_changes_the_run(app):
     np.testing.assert_array_equal(app.project.weights, start.train(app.project.epoch).weights)
 
 
+@pytest.mark.slow
 def test_rewind_returns_to_the_same_weights_and_new_weights_draws_others(app):
     initial = app.project.weights
     app.click("Play")
@@ -106,6 +110,7 @@ def test_rewind_returns_to_the_same_weights_and_new_weights_draws_others(app):
     np.testing.assert_array_equal(app.project.weights, trained)
 
 
+@pytest.mark.slow
 def test_settings_change_mid_run_without_starting_over(app):
     first_record = app.project.run.history.kept[0]
     app.click("Play")
