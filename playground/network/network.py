@@ -16,7 +16,7 @@ from playground.network.layers.dropout import Drop
 from playground.network.layers.normalization import RUNNING_SHARE, AcrossExamples, AcrossUnits, ScaleAndShift
 from playground.network.layers.residual import AddResidual
 from playground.network.layout import WeightLayout
-from playground.network.links import ACTIVATION_PARAMETER, SCALE, SHIFT
+from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT
 from playground.network.mode import NO_STATISTICS, Mode
 from playground.network.operations import Activate, Maximum, Operation, Tape
 from playground.network.speed import GENERAL, arithmetic_for
@@ -90,6 +90,10 @@ class Network:
     def slot_gradients(self, tape: Tape) -> Array:
         """∂E/∂(every matrix entry) as one flat vector, before the entries of a shared weight are summed."""
         gradients = tape.gradients
+        for number, norm in self.batch_norms.items():
+            # The batch's mean takes a bias out again. So its gradient is 0, where rounding would leave 1e-17.
+            if norm.measures(tape.mode) and (bias := self.layout.block_number.get((number, BIAS))):
+                gradients = [*gradients[:bias], 0.0 * gradients[bias] + 0.0, *gradients[bias + 1 :]]
         if self.architecture.components:  # The error does not depend on soft weight sharing's mixture.
             unread = np.zeros(gradients[0].shape[:-2] + self.layout.blocks[-1].shape)
             gradients = [*gradients[:-1], unread]

@@ -51,6 +51,11 @@ def test_curves_and_predictions_are_those_of_the_whole_network():
         assert_allclose(then.predict(rows)[:, -1], 1 / (1 + np.exp(-a[0])))
 
 
+def test_rounding_does_not_move_a_bias_that_batch_normalization_takes_out():
+    start = project_with(Dense(3, norm="batch"), optimizer="adam", batch=7)
+    assert_array_equal(start.train(3).weights[6:9], start.weights[6:9])
+
+
 def test_a_last_example_that_is_alone_leaves_the_statistics_as_they_are():
     size = project_with().dataset.training_size - 1
     first = project_with(Dense(3, norm="batch"), batch=size).after_one_update()
