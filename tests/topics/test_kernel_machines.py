@@ -135,12 +135,10 @@ def test_repeated_rows_and_constant_targets_are_fitted(kind, rows):
 
 
 def _exports(project, rows, folder):
-    import onnxruntime
-
     write_model(project, folder / "model.py")
     yield runpy.run_path(str(folder / "model.py"))["predict"](rows)
     write_model(project, folder / "model.onnx")
-    session = onnxruntime.InferenceSession(str(folder / "model.onnx"))
+    session = pytest.importorskip("onnxruntime").InferenceSession(str(folder / "model.onnx"))
     yield session.run(None, {"x": rows.astype("f" if "float" in session.get_inputs()[0].type else "d")})[0]
 
 
