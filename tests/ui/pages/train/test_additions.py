@@ -95,6 +95,7 @@ def test_an_obstacle_is_told_at_once_and_on_play_with_its_remedies(app, remedy, 
     for way in ("Play", "One epoch"):
         app.click("Dismiss")
         app.click(way)
+        app.wait(lambda: app.state.is_idle)  # Play learns of the obstacle only when its first epoch is due.
         assert "needs a fixed objective" in app.notice
         assert not app.state.playing
         assert app.project.epoch == 0
