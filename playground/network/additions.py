@@ -108,7 +108,5 @@ def make_agree(old: Architecture, number: int | None) -> Edit:
 
 def lost_residuals(old: Architecture, new: Architecture) -> int:
     """How many residual links an edit has taken away by changing the layers' shapes or number."""
-    count = sum(bool(layer.residual) for layer in old.hidden) - sum(
-        bool(layer.residual) for layer in new.hidden
-    )
+    count = len(old.residual_links) - len(new.residual_links)
     return 0 if (old.sizes, old.shapes) == (new.sizes, new.shapes) else max(count, 0)

@@ -98,6 +98,10 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         """For each layer at which a residual link ends, the layer at which it starts."""
         return {n: n - layer.residual for n, layer in enumerate(self.hidden, 1) if layer.residual}
 
+    def is_in_residual_link(self, number: int) -> bool:
+        """Whether a residual link starts or ends at this layer."""
+        return any(number in ends for ends in self.residual_links.items())
+
     def can_add(self, source: int, number: int) -> bool:
         """Whether a residual link could lead from one layer to a later one: their shapes must agree."""
         if not (0 <= source < number < self.depth and self.layer(number).has_weights):
@@ -182,8 +186,8 @@ class Architecture(Struct, frozen=True, forbid_unknown_fields=True):
         if not 0 <= self.components <= MAX_COMPONENTS:
             raise Refusal("The weights’ mixture has at most {limit} components.", limit=MAX_COMPONENTS)
         _ = self._geometry  # Computing the geometry checks that each layer fits the one before it.
-        for number in range(1, self.depth):
-            if (source := self.residual_source(number)) is not None and not self.can_add(source, number):
+        for number, source in self.residual_links.items():
+            if not self.can_add(source, number):
                 raise Refusal(
                     "A residual link adds two layers unit by unit, so they need the same shape. "
                     "These have {first:,} and {second:,} units.",

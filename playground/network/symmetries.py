@@ -66,15 +66,11 @@ def _generic_slots(network: Network) -> Array:
     return network.layout.spread(np.random.default_rng(0).normal(size=network.layout.size))
 
 
-def is_in_residual_link(network: Network, layer: int) -> bool:
-    return any(layer in ends for ends in network.architecture.residual_links.items())
-
-
 def _stands_alone(network: Network, unit: Unit) -> bool:
     """A unit of a map shares its weights, and a residual link binds a unit to one of another layer."""
     architecture, layer = network.architecture, unit[0]
     is_hidden = 0 < layer < architecture.depth and architecture.has_unit(unit)
-    return is_hidden and not (architecture.shapes[layer] or is_in_residual_link(network, layer))
+    return is_hidden and not (architecture.shapes[layer] or architecture.is_in_residual_link(layer))
 
 
 def can_flip(network: Network, unit: Unit) -> bool:

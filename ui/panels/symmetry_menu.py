@@ -42,7 +42,7 @@ def add_symmetry_entries(menu: QMenu, state: State, unit: Unit) -> None:
     if network.architecture.shapes[layer]:
         menu.addAction(tr("A unit of a map shares its weights, so it cannot swap or flip")).setEnabled(False)
         return
-    if symmetries.is_in_residual_link(network, layer):
+    if network.architecture.is_in_residual_link(layer):
         menu.addAction(tr("A residual link binds this unit, so it cannot swap or flip")).setEnabled(False)
         return
     if symmetries.can_flip(network, unit):

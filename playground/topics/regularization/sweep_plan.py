@@ -71,7 +71,7 @@ def stepped(quantity: Quantity, low: float, high: float, steps: int) -> tuple[fl
 
 @lru_cache(maxsize=64)
 def _resized(architecture: Architecture, layer: int, size: int) -> Architecture:
-    if any(layer in ends for ends in architecture.residual_links.items()):
+    if architecture.is_in_residual_link(layer):
         raise Refusal(
             "A residual link needs two layers of the same size, so one size cannot change by itself."
         )
