@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -11,6 +11,6 @@ Mask = NDArray[np.bool_]
 
 
 @lru_cache(maxsize=64)
-def scalar(number: float) -> Array:
+def scalar(number: float, precision: DTypeLike = float) -> Array:
     """The number as a cached array. Converting a Python number costs more than a small layer's product."""
-    return np.array(number, float)
+    return np.array(number, precision)

@@ -27,6 +27,8 @@ from playground.progress import checkpoint
 MAX_COPIED_CELLS = 20_000_000
 # A shorter table trains on all its rows, unless the user asks for a share.
 FEWEST_ROWS_TO_SPLIT = 20
+# With this many inputs, each example lies in one piece of memory, so that it is quick to pick out.
+_FEWEST_WIDE_INPUTS = 100
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -89,6 +91,10 @@ class Batch(NamedTuple):
         originals = None if self.originals is None else subset(self.originals, examples)
         return Batch(self.inputs[:, examples], self.targets[:, examples], originals)
 
+    @np.errstate(over="ignore")
+    def in_float32(self) -> "Batch":
+        return Batch(self.inputs.astype(np.float32), self.targets.astype(np.float32), self.originals)
+
     def parts(self, size: int) -> Iterator["Batch"]:
         """Yield the batch `size` examples at a time. The job can be cancelled between two parts."""
         for start in range(0, self.size, size):
@@ -98,6 +104,11 @@ class Batch(NamedTuple):
 
     def dealt(self, order: Indices, size: int) -> Iterator["Batch"]:
         """Mini-batches of `size` examples in this order. Each is contiguous in memory, which is faster."""
+        if len(self.inputs) >= _FEWEST_WIDE_INPUTS:
+            for chosen in np.split(order, range(size, len(order), size)):
+                rows = None if self.originals is None else subset(self.originals, chosen)
+                yield Batch(self.inputs.T.take(chosen, axis=0).T, self.targets.take(chosen, axis=1), rows)
+            return
         whole = len(order) - len(order) % size
         places = order[:whole].reshape(-1, size)
         inputs, targets = (
@@ -213,6 +224,10 @@ class Dataset:
             batches[part] = self.batch(inputs, targets)
         return batches
 
+    @cached_property
+    def float32_batches(self) -> dict[Part, Batch]:
+        return {part: batch.in_float32() for part, batch in self.batches.items() if part != "test"}
+
     @property
     def training_size(self) -> int:
         """The number of training examples, including their transformed copies."""
@@ -227,7 +242,7 @@ class Dataset:
     def release(self) -> None:
         """Free the large arrays. They are made again, from the same source, if they are asked for."""
         self._results = {}
-        for name in ("examples", "batches"):
+        for name in ("examples", "batches", "float32_batches"):
             vars(self).pop(name, None)
 
     def restore(self) -> None:
@@ -343,7 +358,8 @@ class Dataset:
         return np.stack(moves, axis=-2)
 
     def batch(self, inputs: InputRows, targets: Array) -> Batch:
-        features, start = np.empty((len(self.features), len(inputs))), 0
+        is_wide, start = len(self.features) >= _FEWEST_WIDE_INPUTS, 0
+        features = np.empty((len(self.features), len(inputs)), order="F" if is_wide else "C")
         for rows in row_blocks(inputs):
             features[:, start : start + len(rows)] = self.network_inputs(rows)
             start += len(rows)

@@ -8,16 +8,16 @@ import numpy as np
 from playground.arrays import Array, scalar
 from playground.network.dual import primal, with_slope
 
-_ONE = scalar(1)
 # From here on σ rounds to 1, and stopping here keeps the exponential from overflowing.
-_SATURATED = scalar(40)
+_SATURATED = 40
 
 
 @with_slope(lambda a, y: y * (1 - y))
 def logistic(a: Array) -> Any:
     """σ(a) = eᵃ / (1 + eᵃ). SciPy has it too, but importing SciPy would slow the start by a third."""
-    odds = np.exp(np.minimum(a, _SATURATED))
-    return odds / (odds + _ONE)
+    precision = getattr(a, "dtype", float)
+    odds = np.exp(np.minimum(a, scalar(_SATURATED, precision)))
+    return odds / (odds + scalar(1, precision))
 
 
 def normal_density(a: Array) -> Any:

@@ -1,6 +1,7 @@
-"""Shortcuts that make backprop faster and change none of its results. A first reading can skip this file.
+"""The products of backprop, by the fastest route for each kind of array. A first reading can skip this file.
 
-In a small network, the time goes into NumPy's calls and not into the arithmetic, so each call counts.
+In a small network, the time goes into NumPy's calls and not into the arithmetic, so each call counts. In a
+large one it goes into the products, which take half as long if the weights are given in float32.
 """
 
 import operator
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playground.arrays import Array
+from playground.arrays import Array, scalar
 
 # glibc gives freed memory back to the system until it has once seen a larger block freed. Fetching it again
 # in every pass takes twice as long as the arithmetic, so one large block is made here and never touched.
@@ -24,6 +25,8 @@ class Arithmetic(NamedTuple):
     times_plus: Callable[[Array, Array, Array | None], Array]
     # The entries of several matrices, one after the other
     joined: Callable[[Sequence[Array]], Array]
+    # A sum over so many examples, as their mean. The sum may be overwritten.
+    averaged: Callable[[Array, int], Array]
 
 
 def arithmetic_for(one: Array, other: Array) -> Arithmetic:
@@ -31,7 +34,7 @@ def arithmetic_for(one: Array, other: Array) -> Arithmetic:
     if not type(one) is type(other) is np.ndarray:
         return GENERAL
     if one.ndim == other.ndim == 2:
-        return PLAIN
+        return PLAIN if one.itemsize == 8 else SINGLE
     return STACKED if one.ndim == other.ndim == 3 and len(one) == len(other) else GENERAL
 
 
@@ -53,6 +56,27 @@ def _plain_joined(matrices: Sequence[Any]) -> Array:
     return np.frombuffer(bytearray().join(matrices))
 
 
+def _plain_averaged(summed: Array, examples: int) -> Array:
+    summed /= scalar(examples, summed.dtype)
+    return summed
+
+
+def _single_times(one: Array, other: Array) -> Array:
+    """One factor in float64 would make NumPy compute the whole product in float64."""
+    return one.astype(np.float32, copy=False).dot(other.astype(np.float32, copy=False))  # type: ignore[no-any-return]
+
+
+def _single_times_plus(matrix: Array, columns: Array, term: Array | None) -> Array:
+    product = _single_times(matrix, columns)
+    if term is not None:
+        product += term
+    return product
+
+
+def _single_joined(matrices: Sequence[Array]) -> Array:
+    return np.concatenate([matrix.astype(np.float32, copy=False).ravel() for matrix in matrices])
+
+
 def _stacked_times_plus(matrices: Array, columns: Array, term: Array | None) -> Array:
     product = matrices @ columns
     if term is not None:
@@ -68,7 +92,7 @@ def _times_plus(matrix: Array, columns: Array, term: Array | None) -> Array:
     if matrix.ndim > columns.ndim == 2 and term.shape == (*matrix.shape[:-1], 1):
         # All matrices multiply the same columns, so stack them into one product. The bias multiplies a 1.
         stacked = np.concatenate([matrix, term], axis=-1).reshape(-1, len(columns) + 1)
-        product: Array = stacked @ np.concatenate([columns, np.ones((1, columns.shape[1]))])
+        product: Array = stacked @ np.concatenate([columns, np.ones_like(columns[:1])])
         return product.reshape(*matrix.shape[:-1], columns.shape[1])
     product = matrix @ columns
     if product.shape[:-1] != term.shape[:-1] or term.shape[-1] > product.shape[-1]:
@@ -82,6 +106,7 @@ def _joined(matrices: Sequence[Array]) -> Array:
     return np.concatenate([matrix.reshape(flat) for matrix in matrices], axis=-1)
 
 
-GENERAL = Arithmetic(operator.matmul, _times_plus, _joined)
-STACKED = Arithmetic(operator.matmul, _stacked_times_plus, _joined)
-PLAIN = Arithmetic(np.ndarray.dot, _plain_times_plus, _plain_joined)
+GENERAL = Arithmetic(operator.matmul, _times_plus, _joined, operator.truediv)
+STACKED = Arithmetic(operator.matmul, _stacked_times_plus, _joined, _plain_averaged)
+PLAIN = Arithmetic(np.ndarray.dot, _plain_times_plus, _plain_joined, _plain_averaged)
+SINGLE = Arithmetic(_single_times, _single_times_plus, _single_joined, _plain_averaged)

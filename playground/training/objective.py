@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from playground.arrays import Array, scalar
+from playground.arrays import Array
 from playground.data.dataset import Batch
 from playground.network.dual import directional_derivative
 from playground.network.heads import Head
@@ -60,7 +60,7 @@ class Objective:
         """
         tape = tape or self.network.forward(weights, batch.inputs)
         summed = self.network.backward(tape, self.head.delta(tape.nodes[-1], batch.targets))
-        gradient = summed / scalar(batch.size)
+        gradient = tape.arithmetic.averaged(summed, batch.size)
         for penalty in self.penalties:
             gradient = gradient + penalty.gradient(weights, batch)
         return gradient, tape

@@ -1,7 +1,7 @@
-"""A shortcut for large stacks, which spend nearly half their time in tanh. A first reading can skip this.
+"""A shortcut for many networks at once, which spend most of their time in tanh. It can be skipped.
 
 On most processors, 1 − 2/(e²ᵃ + 1) takes little more than half the time of NumPy's tanh. The two differ by
-rounding, which a long run can magnify, so smaller stacks keep NumPy's.
+rounding, which a long run can magnify, so a few networks keep NumPy's.
 """
 
 from copy import copy
@@ -18,16 +18,15 @@ from playground.training.objective import Objective
 FEWEST_MEMBERS = 16
 # The subtraction would lose too many digits in a layer whose activities are all smaller than this.
 _LEAST_ACTIVITY = 1e-3
-_ONE, _TWO = scalar(1), scalar(2)
 
 
 def quick_tanh(a: Array, _: object = None) -> Array:
     """Where e²ᵃ overflows, the result is still the right one, 1."""
-    z = a + a
+    z, one, two = a + a, scalar(1, a.dtype), scalar(2, a.dtype)
     np.exp(z, z)
-    np.add(z, _ONE, z)
-    np.divide(_TWO, z, z)
-    np.subtract(_ONE, z, z)
+    np.add(z, one, z)
+    np.divide(two, z, z)
+    np.subtract(one, z, z)
     return z
 
 

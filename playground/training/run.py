@@ -24,7 +24,7 @@ from playground.training.updates import Updater
 # A run has diverged once its error, or the size of its weights, has grown this many times over.
 DIVERGENCE_FACTOR = 1e8
 # A long epoch is interrupted after about this much work, so that the caller can draw or stop.
-_MULTIPLICATIONS_PER_SNAPSHOT = 20_000_000
+_MULTIPLICATIONS_PER_SNAPSHOT = 40_000_000
 _MOST_UPDATES_PER_SNAPSHOT = 64
 
 Stop = Literal["diverged", "patience", "converged", "stalled"]
@@ -67,6 +67,7 @@ def measure(
     weights: Array,
     memory: Memory,
     tape: Tape | None = None,
+    is_single: bool = False,
 ) -> Record:
     """Record the errors at these weights. `tape` may give their forward pass on all training examples.
 
@@ -75,12 +76,15 @@ def measure(
     statistics = objective.network.mode.statistics
     if not dataset.has_examples:  # The record only keeps the weights. Nothing may show its empty sum.
         return Record(epoch, weights, memory, 0.0, None, statistics)
-    examples, held_out = dataset.batches["training"], dataset.batches.get("validation")
+    batches, point = dataset.batches, weights
+    if is_single:
+        batches, point = dataset.float32_batches, weights.astype(np.float32)
+    examples, held_out = batches["training"], batches.get("validation")
     if tape is None:
-        training = objective.error(weights, examples)
+        training = objective.error(point, examples)
     else:
         training = objective.head.error(tape.nodes[-1], examples.targets).sum() / examples.size
-    validation = None if held_out is None else float(objective.error(weights, held_out))
+    validation = None if held_out is None else float(objective.error(point, held_out))
     return Record(epoch, weights, memory, float(training), validation, statistics)
 
 
@@ -164,7 +168,8 @@ def _train_by_iterations(
 def _train_by_updates(
     objective: Objective, dataset: Dataset, settings: Training, seed: int, run: Run, most_updates: int
 ) -> Iterator[Run]:
-    examples = dataset.batches["training"]
+    is_single = settings.is_single
+    examples = (dataset.float32_batches if is_single else dataset.batches)["training"]
     if not objective.slope_penalties:  # Only those need the original rows, which take time to shuffle.
         examples = Batch(examples.inputs, examples.targets)
     size = settings.batch_size(examples.size)
@@ -172,6 +177,7 @@ def _train_by_updates(
     error_limit, weight_limit = limits(run, examples)
     network, learned, tape = objective.network, Learned(run.weights, run.memory, run.statistics), None
     is_one_pass = size == examples.size <= network.examples_per_pass and not network.differs_in_training
+    is_one_pass &= not is_single
     while True:
         # One epoch, in stretches of examples with a snapshot after each.
         updater = Updater(objective, settings, seed, run.epoch)
@@ -194,7 +200,7 @@ def _train_by_updates(
                 )
                 yield run
         predicting = objective.predicting_with(learned.statistics)
-        record = measure(predicting, dataset, run.epoch + 1, learned.weights, learned.memory, tape)
+        record = measure(predicting, dataset, run.epoch + 1, learned.weights, learned.memory, tape, is_single)
         run = after_epoch(run, record, error_limit)
         yield run
 
@@ -220,7 +226,9 @@ def limits(run: Run, examples: Batch) -> tuple[float, float]:
     """The error and the size of a weight at which the run has diverged."""
     first, present = run.history.kept[0], run.history.nearest(run.epoch)
     error = DIVERGENCE_FACTOR * max(first.training_error, 1.0)
-    weight = DIVERGENCE_FACTOR * max(np.abs(first.weights).max(initial=1.0), np.abs(examples.targets).max())
+    weight = DIVERGENCE_FACTOR * float(
+        max(np.abs(first.weights).max(initial=1.0), np.abs(examples.targets).max())
+    )
     # A weight typed in mid-run may lie beyond these already; that alone is no divergence.
     return max(error, 2 * present.training_error), max(weight, 2 * np.abs(present.weights).max(initial=0.0))
 
@@ -247,8 +255,8 @@ def descend(
     updater: Updater, learned: Learned, batches: Iterable[Batch], size: int, position: int = 0
 ) -> Learned:
     """One update for each batch. The weights are `(..., W)`, so this can train many networks at once."""
-    objective, network = updater.objective, updater.objective.network
-    weights, statistics = learned.weights.copy(), learned.statistics
+    objective, network, is_single = updater.objective, updater.objective.network, updater.settings.is_single
+    weights, statistics = learned.weights.astype(np.float32 if is_single else float), learned.statistics
     memory = memory_for(updater.settings, weights, learned.memory)
     # The matrices are views of `weights`, so they follow the updates in place and are made only once.
     keeps_views = network.layout.is_direct and size <= network.examples_per_pass
@@ -264,8 +272,13 @@ def descend(
             )
         else:
             gradient = objective.gradient(weights, batch)
-        change, memory = updater.step(weights, gradient, memory)
+        if is_single:  # A penalty's share of it is in float64.
+            gradient = gradient.astype(np.float32, copy=False)
+        change, memory = updater.step_in_place(weights, gradient, memory)
         weights += change
+    if is_single:  # A run is kept in float64, which holds every float32 number exactly.
+        weights = weights.astype(float)
+        memory = memory_for(updater.settings, weights, memory)
     return Learned(weights, memory, statistics)
 
 
@@ -276,7 +289,7 @@ def descend_once(
     """On the full batch, the pass that measures an epoch's error also serves the next update."""
     objective, weights = updater.objective, learned.weights
     gradient, _ = objective.backpropagate(weights, examples, tape)
-    change, memory = updater.step(weights, gradient, memory_for(updater.settings, weights, learned.memory))
+    change, memory = updater.step(weights, gradient, learned.memory)
     weights = weights + change
     return Learned(weights, memory), objective.network.forward(weights, examples.inputs)
 

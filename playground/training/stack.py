@@ -42,7 +42,7 @@ def capacity(objective: Objective, dataset: Dataset, settings: Training) -> int:
     network, size = objective.network, settings.batch_size(dataset.training_size)
     if OPTIMIZERS[settings.optimizer].full_batch or objective.slope_penalties or network.differs_in_training:
         return 1
-    if size > network.examples_per_pass:
+    if size > network.examples_per_pass or settings.is_single:
         return 1
     room = min(
         _MOST_MEMBERS,

@@ -7,7 +7,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.network.mode import Mode
 from playground.training.objective import Objective
-from playground.training.optimizers.table import OPTIMIZERS, Memory, Training, step
+from playground.training.optimizers.table import OPTIMIZERS, Memory, Training, memory_for
 from playground.training.penalties.base import Penalty
 from playground.training.penalties.regularization import L2
 
@@ -26,7 +26,7 @@ class Updater:
 
     def __init__(self, objective: Objective, settings: Training, seed: int, epoch: int) -> None:
         self.settings, self.seed, self.epoch = settings, seed, epoch
-        self.factor = settings.rate_factor(epoch)
+        self.factor, self._rule = settings.rate_factor(epoch), OPTIMIZERS[settings.optimizer].step
         # λ for each weight, if the optimizer shrinks the weights itself. Then the gradient has no decay.
         self.decay: Array | None = None
         if OPTIMIZERS[settings.optimizer].decouples_decay:
@@ -52,10 +52,17 @@ class Updater:
         return np.minimum((self.settings.clip or np.inf) / (length + CLIP_EPSILON), 1.0)  # type: ignore[no-any-return]
 
     def step(self, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
-        """The change of the weights. The memory must be this optimizer's."""
-        if self.settings.clip:
-            gradient = gradient * self.clip_factor(gradient)
-        change, memory = step(self.settings, gradient, memory)
+        """The change of the weights, and the optimizer's memory after it."""
+        return self.step_in_place(weights, gradient.copy(), memory_for(self.settings, weights, memory))
+
+    def step_in_place(self, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
+        """As `step`, but it overwrites the gradient and the memory, which must come from `memory_for`."""
+        settings = self.settings
+        if settings.clip:
+            gradient *= self.clip_factor(gradient)
+        change = self._rule(settings, gradient, memory)
         if self.decay is not None:
-            change = change - self.settings.rate * self.decay * weights
-        return change if self.factor == 1 else self.factor * change, memory
+            change = change - settings.rate * self.decay * weights
+        if self.factor != 1:
+            change = self.factor * change
+        return change, Memory(settings.optimizer, memory.updates + 1, memory.arrays)

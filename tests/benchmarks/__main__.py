@@ -10,7 +10,7 @@ from pathlib import Path
 
 from playground.ui.base import blas
 
-PARTS = ("training", "curvature", "scaling", "tables", "window", "answers", "startup")
+PARTS = ("training", "real_size", "curvature", "scaling", "tables", "window", "answers", "startup")
 # It takes ten minutes, so it runs only when named.
 SLOW_PARTS = ("memory",)
 

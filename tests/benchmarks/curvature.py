@@ -1,4 +1,4 @@
-"""A surface and the exact Hessian against PyTorch, in float64 on one thread each."""
+"""A surface and the exact Hessian against PyTorch, in the same precision and on one thread each."""
 
 from functools import partial
 from itertools import pairwise
@@ -15,7 +15,8 @@ from playground.network.layers import Dense
 from playground.network.network import Network
 from playground.progress import unobserved
 from playground.topics.hessian.exact import exact_hessian
-from playground.training.chunks import values_at
+from playground.topics.surface.error_surface import survey
+from playground.topics.surface.planes import Plane
 from playground.training.objective import Objective
 
 SIDE = 101
@@ -23,13 +24,13 @@ LEAST_SPEED_UP = 3
 MOST_MEGABYTES = 200
 
 
-def problem(units, rows):
+def problem(units, rows, precision=torch.float64):
     """A 2-units-units-1 tanh regression: our objective, weights and batch, and the same loss in PyTorch."""
     random = np.random.default_rng(0)
     objective = Objective(Network(Architecture(2, (Dense(units), Dense(units)), 1)), HEADS["linear"])
     weights = random.normal(size=objective.network.layout.size) / 2
     batch = Batch(random.normal(size=(2, rows)), random.normal(size=(1, rows)))
-    inputs, targets = torch.tensor(batch.inputs), torch.tensor(batch.targets)
+    inputs, targets = (torch.tensor(each, dtype=precision) for each in batch[:2])
     shapes = list(pairwise((2, units, units, 1)))
     sizes = [size for before, after in shapes for size in (after * before, after)]
 
@@ -43,26 +44,34 @@ def problem(units, rows):
     return objective, weights, batch, loss
 
 
-def race(work, ours, rivals):
+def race(work, ours, rivals, tolerance=1e-10):
     expected = ours()
     for job in rivals.values():
-        np.testing.assert_allclose(np.asarray(job()), expected, rtol=0, atol=1e-10)
+        np.testing.assert_allclose(np.asarray(job()), expected, rtol=0, atol=tolerance)
     times = best_times({"ours": ours, **rivals}, rounds=7)
     return speed_up(work, "PyTorch at its best", times.pop("ours"), min(times.values()), LEAST_SPEED_UP)
 
 
 def surface():
-    objective, weights, batch, loss = problem(8, 250)
-    plane = np.random.default_rng(1).normal(size=(2, weights.size)) / 2
+    """As the window computes it: in float32, with its check in float64."""
+    objective, weights, batch, loss = problem(8, 250, torch.float32)
+    plane = Plane(weights, np.random.default_rng(1).normal(size=(2, weights.size)) / 2)
     ticks = np.linspace(-1, 1, SIDE)
-    points = weights + np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2) @ plane
+    points = torch.tensor(plane.weights(np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2))).float()
     rivals = {
-        f"vmap, chunks of {size}": partial(torch.func.vmap(loss, chunk_size=size), torch.tensor(points))
-        for size in (16, 32, 64, 128, 256, 1024)
+        f"vmap, chunks of {size}": partial(torch.func.vmap(loss, chunk_size=size), points)
+        for size in (32, 64, 128, 256, 1024)
     }
-    ours = partial(values_at, objective, batch, points.__getitem__, len(points), unobserved)
+
+    def ours(is_exact=False):
+        return survey(objective, batch, plane, (-1, 1, -1, 1), SIDE, unobserved, is_exact).values.ravel()
+
+    work = f"{SIDE} × {SIDE} surface, 2-8-8-1, 250 rows"
     with torch.no_grad():
-        return race(f"{SIDE} × {SIDE} surface, 2-8-8-1, 250 rows", ours, rivals)
+        yield race(work, ours, rivals, tolerance=1e-5)
+    times = best_times({"on screen": ours, "exact": partial(ours, True)}, rounds=7)
+    yield speed_up(work, "float64", times["on screen"], times["exact"], LEAST_SPEED_UP)
+    yield Result("The same, largest relative error", np.abs(ours() / ours(True) - 1).max(), "", most=1e-5)
 
 
 def hessian():
@@ -92,5 +101,5 @@ def hessian():
 
 def measure():
     torch.set_num_threads(1)
-    yield surface()
+    yield from surface()
     yield from hessian()

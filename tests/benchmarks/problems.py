@@ -36,6 +36,19 @@ def wide(inputs, hidden, rows, batch=64):
     return _sgd(Table("random", (*columns, target), np.arange(rows, dtype="<i4").tobytes()), hidden, batch)
 
 
+def pixels(precision):
+    """784-128-10 on 6,000 noisy copies of ten random pictures."""
+    random = np.random.default_rng(0)
+    labels = random.integers(10, size=6000)
+    images = 0.2 * random.random((784, 10))[:, labels] + 0.8 * random.random((784, 6000))
+    columns = [Column(f"x{number}", "input", "number", row.tobytes()) for number, row in enumerate(images)]
+    target = Column("t", "target", "category", (1.0 * labels).tobytes())
+    table = Table("random", (*columns, target), np.arange(6000, dtype="<i4").tobytes())
+    architecture = Architecture(hidden=(Dense(128, "relu"),))
+    training = Training("adam", 0.001, 64, precision=precision)
+    return Project.start(Experiment(Data(table, validation=0), architecture, training=training))
+
+
 def shown(hidden=(8, 8)):
     """As the app trains it: on 250 points of the circle in batches of 10, with validation points beside."""
     architecture = Architecture(hidden=tuple(Dense(size) for size in hidden))

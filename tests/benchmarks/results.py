@@ -25,14 +25,14 @@ class Result:
         return f"≥ {self.least:g}" if self.least else f"≤ {self.most:g}" if self.most else ""
 
 
-def best_times(jobs, rounds=ROUNDS):
+def best_times(jobs, rounds=ROUNDS, clock=time.process_time):
     """The jobs take turns, and each one's best round counts."""
     best = dict.fromkeys(jobs, math.inf)
     for _ in range(rounds):
         for name, job in jobs.items():
-            start = time.process_time()
+            start = clock()
             job()
-            best[name] = min(best[name], time.process_time() - start)
+            best[name] = min(best[name], clock() - start)
     return best
 
 

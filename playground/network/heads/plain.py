@@ -87,8 +87,7 @@ class LogisticHead(PlainHead):
 
     def cross_entropy(self, a: Array, t: Array) -> Any:
         """PRML 5.21 equals ln(1 + eᵃ) − ta. For a > 0, ln(1 + e⁻ᵃ) + (1 − t)a avoids the overflow."""
-        side = 1.0 * (a > 0)
-        return np.log1p(np.exp(a * (1.0 - 2.0 * side))) + a * (side - t)
+        return np.log1p(np.exp(np.minimum(a, -a))) + (np.maximum(a, 0.0) - t * a)
 
     def cross_entropy_roots(self, y: Array, unit_vectors: Array) -> Array:
         return unit_vectors * np.sqrt(y * (1 - y))

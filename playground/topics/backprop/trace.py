@@ -19,7 +19,7 @@ from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE,
 from playground.network.operations import Activate
 from playground.project import Project
 from playground.topics.backprop.update_rule import UpdateRule, update_rule
-from playground.training.optimizers.table import OPTIMIZERS, adam_unbiased, memory_for
+from playground.training.optimizers.table import OPTIMIZERS, adam_shares, memory_for
 from playground.training.penalties.soft_sharing import SoftSharing
 from playground.training.updates import Updater
 
@@ -496,7 +496,7 @@ class Trace:
     def unbiased(self) -> tuple[Array, ...]:
         """Adam's new running means after the bias correction. Other optimizers have none."""
         arrays, updates = self.new_memory.arrays, self.new_memory.updates
-        return adam_unbiased(arrays[0], arrays[1], updates) if self.rule.is_corrected else ()
+        return tuple(map(np.divide, arrays, adam_shares(updates))) if self.rule.is_corrected else ()
 
     def update(self, link: Link) -> Update | None:
         number = self.network.layout.weight_number(link)

@@ -14,6 +14,7 @@ from playground.topics.grids import joined, level_lines
 from playground.topics.hessian.exact import full_gradient, hessian_times
 from playground.topics.retraining import path_records
 from playground.topics.surface.planes import Plane, Window
+from playground.topics.surface.sketch import sketched_values
 from playground.training.chunks import values_at, values_of
 from playground.training.history import Record
 from playground.training.objective import Objective
@@ -50,11 +51,19 @@ class Surface:
 
 
 def survey(
-    objective: Objective, batch: Batch, plane: Plane, window: Window, points: int, progress: Progress
+    objective: Objective,
+    batch: Batch,
+    plane: Plane,
+    window: Window,
+    points: int,
+    progress: Progress,
+    is_exact: bool = True,
 ) -> Surface:
+    """A surface that is only looked at need not be exact."""
     x, y = np.linspace(*window[:2], points), np.linspace(*window[2:], points)
     grid = np.column_stack([mesh.ravel() for mesh in np.meshgrid(x, y)])
-    values = values_at(objective, batch, lambda part: plane.weights(grid[part]), len(grid), progress)
+    measure = values_at if is_exact else sketched_values
+    values = measure(objective, batch, lambda part: plane.weights(grid[part]), len(grid), progress)
     if not np.isfinite(values).any():
         raise Refusal("Out here the error is too large to compute. Zoom in, or recenter.")
     return Surface(plane, window, x, y, values.reshape(points, points))

@@ -132,7 +132,11 @@ def _window(options: Survey, path: Path, earlier: Landscape | None) -> Window:
 
 
 def landscapes(
-    project: Project, options: Survey, progress: Progress, earlier: Landscape | None = None
+    project: Project,
+    options: Survey,
+    progress: Progress,
+    earlier: Landscape | None = None,
+    is_exact: bool = False,
 ) -> Iterator[Landscape]:
     """Yields a coarse picture at once, then finer ones. An `earlier` picture of the same plane is reused."""
     objective, batch = objective_shown(project, options.part)
@@ -156,7 +160,7 @@ def landscapes(
         yield landscape(earlier.surface)
     for points in error_surface.RESOLUTIONS:
         if points > done:
-            yield landscape(error_surface.survey(objective, batch, plane, window, points, progress))
+            yield landscape(error_surface.survey(objective, batch, plane, window, points, progress, is_exact))
 
 
 def surveyed(

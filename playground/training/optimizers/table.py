@@ -1,5 +1,6 @@
 """The table of all optimizers, and the update rules of those that follow the gradient."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,6 +20,7 @@ ADAM_EPSILON = 1e-8
 RMSPROP_DECAY = 0.99
 MOST_SCHEDULE_EPOCHS = 1_000_000
 LONGEST_CLIP = 1e6
+PRECISIONS = ("float64", "float32")
 # For the optimizers that hold a W × W matrix: 72 MB.
 MOST_WEIGHTS_FOR_A_MATRIX = 3_000
 
@@ -36,6 +38,8 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
     schedule_epochs: int = 200
     # A gradient that is longer than this is shortened to it.
     clip: float | None = None
+    # The numbers that training computes with. Predictions and analyses are always in float64.
+    precision: str = "float64"
 
     def rate_factor(self, epoch: int) -> float:
         """The share of the learning rate that is used once this many epochs are done."""
@@ -45,6 +49,11 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
     def is_scheduled(self) -> bool:
         """Whether a schedule changes the rate. A full-batch optimizer has no rate to change."""
         return self.schedule != "constant" and not OPTIMIZERS[self.optimizer].full_batch
+
+    @property
+    def is_single(self) -> bool:
+        """Whether updates are in float32. A full-batch optimizer's line search needs all of float64."""
+        return self.precision == "float32" and not OPTIMIZERS[self.optimizer].full_batch
 
     @property
     def is_plain_descent(self) -> bool:
@@ -95,6 +104,12 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
             raise Refusal("A schedule lasts 1 to {limit:,} epochs.", limit=MOST_SCHEDULE_EPOCHS)
         if self.clip is not None and not 0 < self.clip <= LONGEST_CLIP:
             raise Refusal("The limit on the gradient’s length must be above 0 and at most 1,000,000.")
+        if self.precision not in PRECISIONS:
+            raise Refusal(
+                "There is no precision “{name}”. Choose from: {names}.",
+                name=self.precision,
+                names=", ".join(PRECISIONS),
+            )
 
     def check_size(self, weights: int) -> None:
         if not OPTIMIZERS[self.optimizer].can_train(weights):
@@ -124,8 +139,9 @@ class Optimizer:
     label: str
     usual_rate: float
     remembered_arrays: int
-    # (settings, gradient, memory) -> the change of the weights, and the arrays to remember.
-    step: Callable[[Training, Array, Memory], tuple[Array, tuple[Array, ...]]]
+    # (settings, gradient, memory) -> the change of the weights. It renews the memory's arrays in place, and
+    # may overwrite the gradient.
+    step: Callable[[Training, Array, Memory], Array]
     # A full-batch optimizer trains with this function and not with `step`.
     iterate: Iteration | None = None
     holds_matrix: bool = False
@@ -144,36 +160,62 @@ class Optimizer:
         return not self.holds_matrix or weights <= MOST_WEIGHTS_FOR_A_MATRIX
 
 
-def _gradient_descent(settings: Training, gradient: Array, _: Memory) -> tuple[Array, tuple[Array, ...]]:
-    return scalar(-settings.rate) * gradient, ()  # PRML 5.41
+# The rules work in place, which for a large network is much faster than making new arrays.
 
 
-def _momentum(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
-    velocity = settings.momentum * memory.arrays[0] - settings.rate * gradient
-    return velocity, (velocity,)
+def _gradient_descent(settings: Training, gradient: Array, _: Memory) -> Array:
+    gradient *= scalar(-settings.rate, gradient.dtype)  # PRML 5.41
+    return gradient
 
 
-def _nesterov(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
+def _momentum(settings: Training, gradient: Array, memory: Memory) -> Array:
+    (velocity,) = memory.arrays
+    velocity *= settings.momentum
+    velocity += _gradient_descent(settings, gradient, memory)
+    return velocity
+
+
+def _nesterov(settings: Training, gradient: Array, memory: Memory) -> Array:
     """The weights stand one momentum step ahead, so the gradient is taken where they are heading."""
-    velocity = settings.momentum * memory.arrays[0] - settings.rate * gradient
-    return settings.momentum * velocity - settings.rate * gradient, (velocity,)
+    downhill = -settings.rate * gradient
+    return settings.momentum * _momentum(settings, gradient, memory) + downhill
 
 
-def _rmsprop(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
-    square = RMSPROP_DECAY * memory.arrays[0] + (1 - RMSPROP_DECAY) * gradient * gradient
-    return -settings.rate * gradient / (np.sqrt(square) + ADAM_EPSILON), (square,)
+def _take_in(mean: Array, new: Array, decay: float) -> None:
+    """mean ← decay × mean + (1 − decay) × new"""
+    mean *= decay / (1 - decay)
+    mean += new
+    mean *= 1 - decay
 
 
-def adam_unbiased(mean: Array, square: Array, updates: int) -> tuple[Array, Array]:
-    """Adam's bias correction. Both running averages start at 0, which makes their early values too small."""
-    return mean / (1 - ADAM_DECAYS[0] ** updates), square / (1 - ADAM_DECAYS[1] ** updates)
+def _adaptive_step(direction: Array, square: Array, rate: float, epsilon: float, out: Array) -> Array:
+    """out ← −rate × direction / (√square + ε)"""
+    np.sqrt(square, out=out)
+    out += epsilon
+    np.divide(direction, out, out=out)
+    out *= -rate
+    return out
 
 
-def _adam(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, tuple[Array, ...]]:
-    mean = ADAM_DECAYS[0] * memory.arrays[0] + (1 - ADAM_DECAYS[0]) * gradient
-    square = ADAM_DECAYS[1] * memory.arrays[1] + (1 - ADAM_DECAYS[1]) * gradient * gradient
-    unbiased_mean, unbiased_square = adam_unbiased(mean, square, memory.updates + 1)
-    return -settings.rate * unbiased_mean / (np.sqrt(unbiased_square) + ADAM_EPSILON), (mean, square)
+def _rmsprop(settings: Training, gradient: Array, memory: Memory) -> Array:
+    (square,), scratch = memory.arrays, gradient * gradient
+    _take_in(square, scratch, RMSPROP_DECAY)
+    return _adaptive_step(gradient, square, settings.rate, ADAM_EPSILON, out=scratch)
+
+
+def adam_shares(updates: int) -> tuple[float, float]:
+    """Adam's running means start at 0, so after this many updates they hold only these shares."""
+    return 1 - ADAM_DECAYS[0] ** updates, 1 - ADAM_DECAYS[1] ** updates
+
+
+def _adam(settings: Training, gradient: Array, memory: Memory) -> Array:
+    """The bias correction divides both means by their shares. Correcting the rate and ε comes to the same."""
+    mean, square = memory.arrays
+    _take_in(mean, gradient, ADAM_DECAYS[0])
+    _take_in(square, np.square(gradient, out=gradient), ADAM_DECAYS[1])
+    mean_share, square_share = adam_shares(memory.updates + 1)
+    root = math.sqrt(square_share)
+    return _adaptive_step(mean, square, settings.rate * root / mean_share, ADAM_EPSILON * root, out=gradient)
 
 
 def _full_batch(label: str, iterate: Iteration, holds_matrix: bool = False) -> Optimizer:
@@ -196,14 +238,10 @@ OPTIMIZERS: dict[str, Optimizer] = {
 
 
 def memory_for(settings: Training, weights: Array, memory: Memory) -> Memory:
-    """The given memory if it belongs to this optimizer, or else a fresh one."""
-    if memory.optimizer == settings.optimizer:
-        return memory
-    zeros = (np.zeros_like(weights),) * OPTIMIZERS[settings.optimizer].remembered_arrays
-    return Memory(settings.optimizer, 0, zeros)
-
-
-def step(settings: Training, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
-    """The change of the weights. The memory must be this optimizer's."""
-    change, arrays = OPTIMIZERS[settings.optimizer].step(settings, gradient, memory)
-    return change, Memory(settings.optimizer, memory.updates + 1, arrays)
+    """A copy of the memory in the weights' precision, or a fresh one if it belongs to another optimizer."""
+    if memory.optimizer != settings.optimizer:
+        count = OPTIMIZERS[settings.optimizer].remembered_arrays
+        return Memory(settings.optimizer, 0, tuple([np.zeros_like(weights) for _ in range(count)]))
+    return Memory(
+        memory.optimizer, memory.updates, tuple([each.astype(weights.dtype) for each in memory.arrays])
+    )

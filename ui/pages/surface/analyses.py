@@ -28,6 +28,11 @@ def _survey(frame: Frame) -> tuple[Survey] | None:
     return (options.survey(frame.project),) if options.is_plane else None
 
 
+def _exactness(frame: Frame) -> dict[str, bool]:
+    """The command line may be asked for the numbers, so it computes them in full."""
+    return {"is_exact": frame.asks_all}
+
+
 def _cut(frame: Frame) -> tuple[object, ...] | None:
     options = frame.options[SurfaceOptions]
     if options.kind != "cut":
@@ -76,7 +81,7 @@ def _gap(frame: Frame) -> Gap | None:
     return Gap(_PATH_EXAMPLE, reason, mark("Train my network"), lambda state: state.set_playing(True))
 
 
-_LANDSCAPE = Analysis("landscape", landscapes, _survey, only_sharpens=True)
+_LANDSCAPE = Analysis("landscape", landscapes, _survey, hints=_exactness, only_sharpens=True)
 _CUT = Analysis("cut", cut, _cut, follows_weights=False)
 _ONE_WEIGHT = Analysis("one-weight", one_weight, _one_weight)
 _PATH_EXAMPLE = Example(examples.trained_circle, (_LANDSCAPE,))
