@@ -245,6 +245,13 @@ def test_a_comparison_is_that_of_the_command_line(table, capsys):
             pg.compare(X, Y, vary=vary)
 
 
+def test_importing_the_package_loads_nothing_and_yet_lists_every_public_name():
+    code = "import sys, playground as pg; assert set(pg.__all__) <= set(dir(pg)); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert [name for name in loaded.split() if name.startswith(("playground.", "numpy"))] == []
+    assert [getattr(pg, name).__name__ for name in pg.__all__] == pg.__all__
+
+
 @pytest.mark.slow
 def test_importing_and_training_load_no_large_library():
     code = "import sys, playground as pg; pg.new_project([1, 2, 3], [1, 4, 9], epochs=2); print(*sys.modules)"
