@@ -11,7 +11,8 @@ from playground.ui.base.text import tr
 from playground.ui.base.worker import Worker
 from playground.ui.shell.guide.performer import key_of, position_of
 from playground.ui.shell.guide.quantities import quantities_of
-from playground.ui.widgets.prose import FORMULA, Prose
+from playground.ui.widgets.prose import Prose
+from playground.ui.widgets.prose_document import FORMULA
 
 
 class Player:

@@ -10,7 +10,7 @@ import pytest
 
 from playground.course.books import BOOKS, cited
 from playground.course.lessons import lessons
-from playground.ui.widgets.prose import FORMULA
+from playground.ui.widgets.prose_document import FORMULA
 
 every_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.id)
 FILES = Path(__file__).parents[2] / "assets" / "lessons"

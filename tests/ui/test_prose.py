@@ -17,15 +17,20 @@ from playground.ui.base.worker import Worker
 from playground.ui.widgets import prose_document as documents
 from playground.ui.widgets import written_formula
 from playground.ui.widgets.prose import Prose
-from playground.ui.widgets.prose_document import prose_document
+from playground.ui.widgets.prose_document import Passage, ProseDocument
 from playground.ui.widgets.written_formula import typeset_written
 
 pytestmark = pytest.mark.usefixtures("qapp")
 PICTURE, MAGENTA = "\ufffc", "#ff00ff"
 
 
-def built(text, width=300, **more):
-    return prose_document(text, "prml", Theme(), width=width, **more)
+def built(text, width=300, ratio=1.0):
+    """The finished document, made by the steps that the widget and the handout take."""
+    passage, theme = Passage(text, "prml"), Theme()
+    font = theme.font(15)
+    document = ProseDocument(passage, passage.typeset(theme.hex("ink"), font.pixelSize()), theme, font, "ink")
+    document.fit(width, ratio)
+    return document
 
 
 def pixels_of(document, color):
@@ -206,14 +211,13 @@ def test_the_widget_fits_formulas_to_its_width_and_names_the_bad_ones(qtbot):
     prose.findChild(Worker).finish()
 
 
-def test_a_document_for_paper_is_built_in_another_thread(qtlog):
-    def job():
-        document = built("$x^2$\n\n" + "Words.\n\n" * 400, ratio=6, pixels=30)
-        (form,) = pictures(document)
-        image = document.resource(QTextDocument.ResourceType.ImageResource, QUrl(form.name()))
-        return image.width() / form.width(), pixels_of(document, Theme().hex("ink"))
-
+def test_a_document_for_paper_takes_formulas_that_another_thread_has_typeset(qtlog):
+    passage, theme = Passage("$x^2$\n\n" + "Words.\n\n" * 400, "prml"), Theme()
     with ThreadPoolExecutor(1) as thread:
-        ratio, ink = thread.submit(job).result()
-    assert (ratio, qtlog.records) == (6, [])
-    assert ink > 100
+        typeset = thread.submit(passage.typeset, theme.hex("ink"), 30).result()
+    document = ProseDocument(passage, typeset, theme, theme.font(30), "ink")
+    document.fit(300, 6)
+    (form,) = pictures(document)
+    image = document.resource(QTextDocument.ResourceType.ImageResource, QUrl(form.name()))
+    assert (image.width() / form.width(), qtlog.records) == (6, [])
+    assert pixels_of(document, theme.hex("ink")) > 100

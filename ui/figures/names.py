@@ -143,10 +143,10 @@ def output_names(project: Project, letters: Letters | None = None) -> tuple[str,
     return project.dataset.output_names if is_class else target_names(project, letters)
 
 
-def output_unit_names(project: Project, letters: Letters | None = None) -> tuple[str, ...]:
+def output_unit_names(project: Project) -> tuple[str, ...]:
     """A name for each unit of the output layer."""
     head = mixture_head(project)
-    return _mixture_symbols(head) if head else output_names(project, letters)
+    return _mixture_symbols(head) if head else output_names(project)
 
 
 def _mixture_unit_name(project: Project, head: MixtureHead, number: int, letters: Letters | None) -> str:

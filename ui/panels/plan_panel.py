@@ -13,7 +13,7 @@ from ..runtime.frame import Frame
 from ..runtime.state import State
 from ..widgets.choices import NumberChoice
 from ..widgets.controls import button, label
-from .side_panel import SidePanel, number_choice
+from .side_panel import SidePanel, count_choice
 
 USUAL_DECAYS = tuple(10.0**power for power in range(-8, 3))
 _USUAL_VALIDATION = 0.3
@@ -51,16 +51,7 @@ class PlanPanel(SidePanel):
     def count_choice(
         self, name: str, field: str, values: Iterable[int], least: int, most: int
     ) -> NumberChoice:
-        def take(value: int) -> None:
-            if least <= value <= most:
-                self._state.noticed.emit("")
-                self.set(**{field: value})
-            else:
-                words = tr("“{name}” must be from {least:,} to {most:,}.", name=name, least=least, most=most)
-                self._state.noticed.emit(words)
-                self.set()  # The next frame shows the old value again.
-
-        return number_choice(self._state, name, values, take, whole=True)
+        return count_choice(self._state, name, field, values, least, most, self.set)
 
     def _start(self) -> None:
         if (question := self._ask(self._state.frame)).plan is not None:

@@ -1,10 +1,11 @@
-"""The column of controls at the left of a page, and a number field for it."""
+"""The column of controls at the left of a page, and number fields for it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from ..base.text import tr
 from ..base.theme import Theme
 from ..runtime.state import State
 from ..widgets.choices import NumberChoice
@@ -41,3 +42,23 @@ def number_choice(
     choice.chosen.connect(chosen)
     choice.refused.connect(state.noticed)
     return choice
+
+
+def count_choice(
+    state: State,
+    name: str,
+    field: str,
+    values: Iterable[int],
+    least: int,
+    most: int,
+    set_options: Callable[..., object],
+) -> NumberChoice:
+    """A field for an option that is a whole number. Beyond its limits, a notice and the old value appear."""
+
+    def take(value: int) -> None:
+        is_allowed = least <= value <= most
+        words = tr("“{name}” must be from {least:,} to {most:,}.", name=name, least=least, most=most)
+        state.noticed.emit("" if is_allowed else words)
+        set_options(**({field: value} if is_allowed else {}))
+
+    return number_choice(state, name, values, take, whole=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QPaintEngine, QPainter, QPen
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen
 
 from playground.arrays import Array, Mask
 
@@ -29,6 +29,10 @@ def faded(theme: Theme, pixels: Pixels, kept: Mask) -> Pixels:
     """Make the picture pale wherever `kept` is false."""
     ground = np.array(theme.color("ground").getRgb())
     return np.where(kept[..., None], pixels, 0.35 * pixels + 0.65 * ground).astype(np.uint8)
+
+
+def round_pen(color: QColor, width: float) -> QPen:
+    return QPen(color, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def draw_picture(painter: QPainter, theme: Theme, box: QRectF, pixels: Pixels, rim: str = "faint") -> None:

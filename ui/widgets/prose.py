@@ -12,22 +12,20 @@ from playground.messages import Refusal
 
 from ..base.theme import Theme
 from ..base.worker import Worker
-from .prose_document import FORMULA, Mistake, Passage, ProseDocument, in_letters
-
-__all__ = ["FORMULA", "Mistake", "Prose", "in_letters"]
+from .prose_document import Mistake, Passage, ProseDocument
 
 
 class Prose(QWidget):
     # The text is shown in full, so its `mistakes` are known.
     typeset = Signal()
 
-    def __init__(self, theme: Theme, pixels: float = 15, bold: bool = False, ink: str = "ink") -> None:
+    def __init__(self, theme: Theme, pixels: float = 15, bold: bool = False) -> None:
         super().__init__()
-        self._theme, self._font, self.ink = theme, theme.font(pixels, bold), ink
+        self._theme, self._font = theme, theme.font(pixels, bold)
         self._worker: Worker | None = None
         self._shown: tuple[str, Letters] = ("", "prml")
         self._passage = Passage(*self._shown)
-        self.document = ProseDocument(self._passage, [], theme, self._font, ink)
+        self.document = ProseDocument(self._passage, [], theme, self._font, "ink")
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -55,7 +53,7 @@ class Prose(QWidget):
                 self._worker = Worker(self)
                 self._worker.finished.connect(self._lay_out)
                 self._worker.failed.connect(self._fail)
-            color, size = self._theme.hex(self.ink), self._font.pixelSize()
+            color, size = self._theme.hex("ink"), self._font.pixelSize()
             self._worker.start(lambda _: passage.typeset(color, size))
 
     def _fail(self, error: Exception) -> None:
@@ -63,7 +61,7 @@ class Prose(QWidget):
 
     def _lay_out(self, pictures: Sequence[bytes | Refusal]) -> None:
         """Until the formulas are typeset, their places stay blank."""
-        self.document = ProseDocument(self._passage, pictures, self._theme, self._font, self.ink)
+        self.document = ProseDocument(self._passage, pictures, self._theme, self._font, "ink")
         self._fit(self.width())
         self.updateGeometry()
         self.update()
@@ -85,6 +83,6 @@ class Prose(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         self._fit(self.width())
         context = QAbstractTextDocumentLayout.PaintContext()
-        context.palette.setColor(QPalette.ColorRole.Text, self._theme.color(self.ink))
+        context.palette.setColor(QPalette.ColorRole.Text, self._theme.color("ink"))
         with QPainter(self) as painter:
             self.document.documentLayout().draw(painter, context)

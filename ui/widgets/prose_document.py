@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QByteArray, QEventLoop, QPointF, QRectF, QSize, Qt, QUrl
+from PySide6.QtCore import QByteArray, QPointF, QRectF, QSize, Qt, QUrl
 from PySide6.QtGui import (
     QFont,
     QFontMetricsF,
@@ -360,25 +360,3 @@ class ProseDocument(_Closed):
         ways = QTextImageFormat.VerticalAlignment
         form.setVerticalAlignment(ways.AlignMiddle if is_deep else ways.AlignBaseline)
         return form
-
-
-def prose_document(
-    text: str,
-    letters: Letters,
-    theme: Theme,
-    *,
-    width: float,
-    pixels: float = 15,
-    ratio: float = 1.0,
-    bold: bool = False,
-    ink: str = "ink",
-) -> ProseDocument:
-    """The finished document, without a widget. Draw it and drop it in the thread that called this.
-
-    `pixels` is the font's size before the theme's scale. `ratio` is a formula's dots for each pixel.
-    """
-    QEventLoop()  # It gives this thread the means for a timer, which Qt starts as it lays out a long text.
-    passage, font = Passage(text, letters), theme.font(pixels, bold)
-    document = ProseDocument(passage, passage.typeset(theme.hex(ink), font.pixelSize()), theme, font, ink)
-    document.fit(width, ratio)
-    return document

@@ -64,7 +64,7 @@ def with_default_roles(table: Table, progress: Progress) -> tuple[Table, tuple[i
     return table, likely
 
 
-def with_role(table: Table, indices: Sequence[int], role: Role, reason: str = ASKED) -> Table:
+def with_role(table: Table, indices: Sequence[int], role: Role) -> Table:
     columns = list(table.columns)
     for index in indices:
         column = columns[index]
@@ -74,7 +74,7 @@ def with_role(table: Table, indices: Sequence[int], role: Role, reason: str = AS
             column = replace(column, kind=suggested_kind(column.first_rows(table.own_rows)))
         elif column.role == "target" and not column.words:
             column = replace(column, kind="number")
-        columns[index] = replace(column, role=role, reason=reason if role == "ignored" else "")
+        columns[index] = replace(column, role=role, reason=ASKED if role == "ignored" else "")
     return table.with_columns(columns)
 
 

@@ -66,6 +66,7 @@ class RacePlan:
     """All that a race depends on. It stays the same when one of the candidates is put to use."""
 
     experiment: Experiment
+    # A checksum of the initial weights, so that a plan with other weights is another plan.
     weights_stamp: int
     layers: tuple[int, ...]
     candidates: tuple[Candidate, ...]

@@ -78,9 +78,9 @@ class _Equations:
         values = self.trace.matrix(layer, source, after)
         return Matrix("weights", layer, values.reshape(-1, values.shape[2]), source, is_new=after)
 
-    def _by_weight(self, role: Role, block: Block, numbers: Array, is_new: bool = False) -> Matrix:
+    def _by_weight(self, role: Role, block: Block, numbers: Array) -> Matrix:
         values = self.trace.by_slot(numbers, block.layer, block.source).reshape(block.shape)
-        return Matrix(role, block.layer, values, block.source, is_new=is_new)
+        return Matrix(role, block.layer, values, block.source)
 
     def _patches(self) -> Matrix:
         """What a convolution multiplies by: one column for each window, with the activities under it."""

@@ -155,10 +155,6 @@ class Trace:
         other._outputs, other._errors = [self._outputs[1]] * 2, [self._errors[1]] * 2
         return other
 
-    def alone(self) -> "Trace":
-        """The step that the followed example would take by itself."""
-        return Trace(self.project, self.inputs, self.raw_targets) if self.among else self
-
     @property
     def example(self) -> Batch:
         """The followed example, as a batch of one."""

@@ -39,12 +39,10 @@ _STRONG_RATIO = 10.0
 _DECISIVE = 10.0
 
 
-def at_mode(
-    project: Project, progress: Progress = unobserved, iterations: int = ITERATIONS_PER_ROUND
-) -> Project:
+def at_mode(project: Project, progress: Progress = unobserved) -> Project:
     """Trains toward the mode with an optimizer that converges. The project keeps that optimizer."""
     optimizer = converging_optimizer(project.weights.size, project.experiment.training.optimizer)
-    return trained(with_training(project, optimizer=optimizer, patience=None), iterations, progress)
+    return trained(with_training(project, optimizer=optimizer, patience=None), ITERATIONS_PER_ROUND, progress)
 
 
 def trained_to_mode(project: Project, curvature: Curvature, progress: Progress = unobserved) -> Project:

@@ -7,7 +7,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.posterior import averaging
 from playground.posterior.draws import USUAL_DRAWS, Method
-from playground.posterior.gaussian import Curvature, Posterior
+from playground.posterior.gaussian import Posterior
 from playground.posterior.predictive import bands, moderated_log_loss
 from playground.progress import Progress, portion, unobserved
 from playground.project import Project
@@ -17,14 +17,10 @@ from playground.topics.bayes.variational import fitting
 
 
 def with_method(
-    project: Project,
-    method: Method,
-    draws: int = USUAL_DRAWS,
-    curvature: Curvature = "outer_product",
-    progress: Progress = unobserved,
+    project: Project, method: Method, draws: int = USUAL_DRAWS, progress: Progress = unobserved
 ) -> Project:
     """The project, predicting by this method. A posterior that it keeps gives the prior and the noise."""
-    posterior = project.posterior or laplace(project, curvature, None, portion(progress, 0, 0.05))
+    posterior = project.posterior or laplace(project, "outer_product", None, portion(progress, 0, 0.05))
     rest = portion(progress, 0.05, 1)
     if method == "variational":
         *_, fit = fitting(project, posterior, rest)

@@ -24,6 +24,7 @@ _DRAWS_FOR_BOUND = 256
 _FIRST_WIDTH = 0.1
 # Adam's rate rises over the first stages, and then falls, so that the noise of the draws dies down.
 _HIGHEST_RATE, _LAST_RATE, _RISING_STEPS = 0.03, 0.001, 300
+# The second decay is not training's 0.999, so the fit cannot call the Adam of `training/optimizers`.
 _MEMORIES = (0.9, 0.99)
 
 

@@ -88,16 +88,14 @@ def rows_along(held: Array, along: int, values: Array) -> Array:
     return grid_rows(held, [along], [values])
 
 
-def density_map(project: Project, along: int = 0, target: int = 0, anchor: Array | None = None) -> DensityMap:
-    """The other inputs are held at `anchor`, or else at their training means."""
-    return map_of(partial(density_at, project), project.dataset, along, target, anchor)
+def density_map(project: Project, along: int = 0, target: int = 0) -> DensityMap:
+    """The other inputs are held at their training means."""
+    return map_of(partial(density_at, project), project.dataset, along, target)
 
 
-def map_of(
-    at: Callable[[Array], Density], dataset: Dataset, along: int, target: int, anchor: Array | None = None
-) -> DensityMap:
+def map_of(at: Callable[[Array], Density], dataset: Dataset, along: int, target: int) -> DensityMap:
     """The map for any function `at` that turns rows of inputs into their densities."""
-    held = dataset.input_means if anchor is None else anchor
+    held = dataset.input_means
     x = np.linspace(dataset.bounds[along, 0], dataset.bounds[along, 1], _INPUT_POINTS)
     density = at(rows_along(held, along, x))
     edges = np.linspace(*target_span(dataset, target), _TARGET_CELLS + 1)

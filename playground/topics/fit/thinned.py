@@ -47,15 +47,15 @@ def dropped_in_next_update(project: Project) -> dict[int, Array]:
 
 
 @np.errstate(all="ignore")
-def thinned_predictions(project: Project, rows: Array, count: int = THINNED_NETWORKS) -> Array:
+def thinned_predictions(project: Project, rows: Array) -> Array:
     """`(networks, outputs, rows)`, in the user's units. Each network keeps its mask for all rows.
 
     The masks follow from the project's seed alone, so the same networks can be watched as they learn.
     """
     network, dataset, head = project.network, project.dataset, project.objective.head
-    masks = network.drawn_masks([project.experiment.initialization.seed, 2], count)
+    masks = network.drawn_masks([project.experiment.initialization.seed, 2], THINNED_NETWORKS)
     inputs, predictions = dataset.network_inputs(rows), []
-    for column in range(count):
+    for column in range(THINNED_NETWORKS):
         own = {layer: mask[:, [column]] for layer, mask in masks.items()}
         outputs = network.in_mode(Mode(network.mode.statistics, 0, own)).net_outputs(project.weights, inputs)
         predictions.append(dataset.target_scaling.undo(head.prediction(head.output(outputs)).T).T)

@@ -78,10 +78,10 @@ def repair(machine: Restricted, bits: Bits, share: float, seed: int) -> Repair:
     return Repair(rows[shown], spoiled[shown], found[shown], float(flipped.mean()), wrong, len(rows))
 
 
-def samples(machine: Restricted, seed: int, progress: Progress = unobserved, chains: int = _SAMPLES) -> Array:
+def samples(machine: Restricted, seed: int, progress: Progress = unobserved) -> Array:
     """`(TRIPS, chains, visible)`: random noise, and then the probabilities from which each trip draws."""
     random = np.random.default_rng([seed, 4])
-    visible = random_states(chains, machine.visible, random)
+    visible = random_states(_SAMPLES, machine.visible, random)
     kept = [visible]
     for trip in range(1, TRIPS[-1] + 1):
         _, down = round_trip(machine, visible, random)

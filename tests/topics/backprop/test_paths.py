@@ -270,7 +270,7 @@ def test_a_frozen_weight_has_paths_like_any_other():
 def test_on_a_batch_the_paths_are_one_example_s_and_mean_and_penalties_give_the_update():
     project = with_training(penalized_project(), batch=4)
     link, trace = Link(1, 1, 0, 0), trace_next_update(project, 2)[0]
-    why, alone = about(trace, link), about(trace.alone(), link)
+    why, alone = about(trace, link), about(Trace(project, trace.inputs, trace.raw_targets), link)
     assert_allclose(
         [why.paths.total, why.nudge.error_change], [alone.gradient, alone.nudge.error_change], **CLOSE
     )

@@ -12,7 +12,8 @@ from playground.course.lessons import lesson
 from playground.project import Project
 from playground.ui.figures.heat_map import HeatMap
 from playground.ui.figures.points import map_proportions
-from playground.ui.shell.export.sheet import PAPER, Sheet
+from playground.ui.shell.export.sheet import Sheet
+from playground.ui.shell.export.words import PAPER
 
 
 def lengths(plot):

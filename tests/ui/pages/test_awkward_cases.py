@@ -29,7 +29,8 @@ from playground.ui.runtime.document import Document
 from playground.ui.runtime.frame import compose
 from playground.ui.runtime.options import Options, read_options
 from playground.ui.runtime.stop_reasons import why_stopped
-from playground.ui.shell.export.sheet import PAPER, Sheet
+from playground.ui.shell.export.sheet import Sheet
+from playground.ui.shell.export.words import PAPER
 
 EVERYTHING = bool(os.environ.get("PLAYGROUND_TEST_ALL_TRIPLES"))
 LESS_WORK = {

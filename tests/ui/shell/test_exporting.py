@@ -17,7 +17,8 @@ from playground.experiment import Experiment
 from playground.project import Project
 from playground.ui.panels.own_figures import OwnConfusion
 from playground.ui.shell.export import solution
-from playground.ui.shell.export.sheet import FORMATS, PAPER
+from playground.ui.shell.export.sheet import FORMATS
+from playground.ui.shell.export.words import PAPER
 
 SVG = "{http://www.w3.org/2000/svg}"
 ODD_NAMES = ["<b>x", "=1+1", 'a"""b', "x_1^{", "温度"]

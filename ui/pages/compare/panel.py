@@ -15,7 +15,7 @@ from playground.topics.compare.what_if import MOST_EPOCHS, Plan, Variation, stil
 
 from ...base.text import explain, tr
 from ...base.theme import Theme
-from ...panels.side_panel import SidePanel, number_choice
+from ...panels.side_panel import SidePanel, count_choice
 from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...widgets.choices import Choice
@@ -115,8 +115,12 @@ class WhatIfPanel(SidePanel):
         self.second = _Varied(
             theme, (tr("and also"), tr("Second values")), tr("nothing else"), self._set_second
         )
-        self.seeds = self._count_choice(tr("Seeds for each"), "seeds", (1, 3, 5, 10, 30), MOST_SEEDS)
-        self.epochs = self._count_choice(tr("Epochs"), "epochs", (30, 100, 300, 1000, 3000), MOST_EPOCHS)
+        self.seeds = count_choice(
+            self._state, tr("Seeds for each"), "seeds", (1, 3, 5, 10, 30), 1, MOST_SEEDS, self._set
+        )
+        self.epochs = count_choice(
+            self._state, tr("Epochs"), "epochs", (30, 100, 300, 1000, 3000), 1, MOST_EPOCHS, self._set
+        )
         self.train = button(tr("Train the networks"), self._ask, "primary")
         self.bar = QProgressBar(maximum=100, textVisible=False)
         self.bar.setAccessibleName(tr("Progress"))
@@ -144,15 +148,6 @@ class WhatIfPanel(SidePanel):
             ),
             spacing=6,
         )
-
-    def _count_choice(self, name: str, field: str, usual: tuple[int, ...], most: int) -> Any:
-        def take(value: int) -> None:
-            is_allowed = 1 <= value <= most
-            words = tr("“{name}” must be from {least:,} to {most:,}.", name=name, least=1, most=most)
-            self._state.noticed.emit("" if is_allowed else words)
-            self._set(**{field: value} if is_allowed else {})
-
-        return number_choice(self._state, name, usual, take, whole=True)
 
     def _set(self, **changes: Any) -> None:
         self._state.look_within("compare", "what_if", **changes)

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
+from PySide6.QtGui import QIcon, QPainter, QPixmap
 
 from playground.arrays import Array
 from playground.data.dataset import Data, Dataset
@@ -14,6 +14,7 @@ from playground.data.sources import Bundled, bundled_table
 from ...base.theme import Theme
 from ...figures.points import classes_of
 from ...widgets.colors import tinted_pixels, to_image
+from ...widgets.pictures import round_pen
 
 _PIXELS = 128
 _MOST_POINTS = 220
@@ -31,9 +32,9 @@ def _sequences(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
     for values, number in zip(dataset.examples.inputs[rows], classes_of(dataset, rows, 0), strict=True):
         across = np.linspace(10, _PIXELS - 10, len(values))
         points = [QPointF(x, _PIXELS / 2 - 46 * y) for x, y in zip(across, values, strict=True)]
-        painter.setPen(_round_pen(theme.class_color(number), 7))
+        painter.setPen(round_pen(theme.class_color(number), 7))
         painter.drawPolyline(points)
-        painter.setPen(_round_pen(theme.class_color(number), 22))
+        painter.setPen(round_pen(theme.class_color(number), 22))
         painter.drawPoint(points[0])
 
 
@@ -43,16 +44,12 @@ def _graph(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
     labels = targets[np.abs(targets.mean(axis=1) - 0.5).argmin()]
     angles = 2 * np.pi * (np.arange(len(labels)) + 0.5) / len(labels)
     points = [QPointF(_PIXELS / 2 - 48 * np.sin(a), _PIXELS / 2 + 48 * np.cos(a)) for a in angles]
-    painter.setPen(_round_pen(theme.color("muted"), 6))
+    painter.setPen(round_pen(theme.color("muted"), 6))
     for one, other in EDGES:
         painter.drawLine(points[one], points[other])
     for point, label in zip(points, labels, strict=True):
-        painter.setPen(_round_pen(theme.class_color(int(label)), 27))
+        painter.setPen(round_pen(theme.class_color(int(label)), 27))
         painter.drawPoint(point)
-
-
-def _round_pen(color: QColor, width: float) -> QPen:
-    return QPen(color, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 @cache
@@ -84,7 +81,7 @@ def _scatter(theme: Theme, painter: QPainter, dataset: Dataset) -> None:
     else:
         kinds = classes_of(dataset, rows, 0)
     numbers = kinds.astype(int).tolist()
-    pens = {n: _round_pen(theme.class_color(n) if n >= 0 else theme.color("faint"), 9) for n in set(numbers)}
+    pens = {n: round_pen(theme.class_color(n) if n >= 0 else theme.color("faint"), 9) for n in set(numbers)}
     for (x, y), number in zip(places.tolist(), numbers, strict=True):
         painter.setPen(pens[number])
         painter.drawPoint(QPointF(x, _PIXELS - y))

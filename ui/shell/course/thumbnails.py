@@ -12,6 +12,7 @@ from ...base.theme import Theme
 from ...base.worker import Worker
 from ...pages import VIEWS
 from ...widgets.colors import MAP_STRENGTH, UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
+from ...widgets.pictures import round_pen
 from .sketches import Diagram, Picture, Sketch, sketch
 
 # Everything is drawn in these units, and scaled.
@@ -99,10 +100,6 @@ def _at(box: QRectF, x: float, y: float) -> QPointF:
     return QPointF(box.left() + x * box.width(), box.bottom() - y * box.height())
 
 
-def _pen(color: QColor, width: float) -> QPen:
-    return QPen(color, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
-
-
 def _paint_diagram(painter: QPainter, theme: Theme, diagram: Diagram, box: QRectF) -> None:
     places = [_at(box, x, y) for x, y, _ in diagram.units]
     columns = len({x for x, _, _ in diagram.units})
@@ -110,8 +107,8 @@ def _paint_diagram(painter: QPainter, theme: Theme, diagram: Diagram, box: QRect
     for start, end, color, width in diagram.links:
         path, middle = QPainterPath(places[start]), (places[start].x() + places[end].x()) / 2
         path.cubicTo(QPointF(middle, places[start].y()), QPointF(middle, places[end].y()), places[end])
-        painter.strokePath(path, _pen(theme.color(color, 0.8), radius * (0.2 + 0.35 * width)))
-    painter.setPen(_pen(theme.color("ink"), 0.8))
+        painter.strokePath(path, round_pen(theme.color(color, 0.8), radius * (0.2 + 0.35 * width)))
+    painter.setPen(round_pen(theme.color("ink"), 0.8))
     activities = np.zeros(len(places)) if diagram.activities is None else diagram.activities
     fills = signed_pixels(theme, activities, UNIT_STRENGTH).tolist()
     for place, (_, _, is_square), fill in zip(places, diagram.units, fills, strict=True):
@@ -137,14 +134,14 @@ def _paint_picture(painter: QPainter, theme: Theme, picture: Picture) -> None:
     if picture.bars is not None:
         _paint_bars(painter, theme, picture.bars, picture.tint)
     for x, y, number in picture.points:
-        painter.setPen(_pen(theme.class_color(number), 2.6))
+        painter.setPen(round_pen(theme.class_color(number), 2.6))
         painter.drawPoint(_at(box, x, y))
     for (xs, ys), color, width in picture.lines:
         # Qt is slow to clip points that lie far outside, as on a path that diverges.
         xs, ys = box.left() + xs.clip(-9, 9) * box.width(), box.bottom() - ys.clip(-9, 9) * box.height()
-        painter.strokePath(pg.arrayToQPath(xs, ys, connect="finite"), _pen(theme.color(color), width))
+        painter.strokePath(pg.arrayToQPath(xs, ys, connect="finite"), round_pen(theme.color(color), width))
     painter.setClipping(False)
-    painter.strokePath(outline, _pen(theme.color("border"), 0.7))
+    painter.strokePath(outline, round_pen(theme.color("border"), 0.7))
 
 
 def _paint_bars(painter: QPainter, theme: Theme, bars: Array, tint: str) -> None:
@@ -154,5 +151,5 @@ def _paint_bars(painter: QPainter, theme: Theme, bars: Array, tint: str) -> None
     for left, top in zip(np.arange(len(bars)) / len(bars), tops, strict=True):
         bar = QRectF(_at(box, left + 0.12 / len(bars), top), _at(box, left + 0.88 / len(bars), base))
         painter.fillRect(bar.normalized(), theme.color(tint or ("positive" if top > base else "negative")))
-    painter.setPen(_pen(theme.color("muted"), 0.7))
+    painter.setPen(round_pen(theme.color("muted"), 0.7))
     painter.drawLine(_at(box, 0, base), _at(box, 1, base))

@@ -167,7 +167,8 @@ class ExportCommands:
         from ...pages.backprop.graph import SolutionGraph
         from ...widgets.formula import math_font_family
         from . import exercise, matrix_solution, solution, solution_pdf
-        from .sheet import PAPER, Sheet
+        from .sheet import Sheet
+        from .words import PAPER
 
         state = self._window.state
         # At the first stop the graph has no activity or delta; with the first layer's deltas it has all.

@@ -3,7 +3,6 @@
 Widgets and texts are drawn in the GUI thread, a little at a time. In between, a worker does what is slow.
 """
 
-import re
 import time
 from collections.abc import Callable, Generator, Mapping
 from contextlib import ExitStack
@@ -18,7 +17,7 @@ from PySide6.QtGui import QAbstractTextDocumentLayout, QPageSize, QPainter, QPal
 
 from playground.course.lessons import Lesson
 from playground.course.steps import Step
-from playground.files.atomic import require_writable, write_atomically
+from playground.files.atomic import file_stem, require_writable, write_atomically
 from playground.kept_runs import Study
 from playground.messages import Refusal
 from playground.progress import Progress
@@ -61,10 +60,8 @@ _DIGITS = 10
 
 def stem_of(lesson: Lesson, with_answers: bool) -> str:
     """A file name from the title, which any system takes."""
-    title = one_line(re.sub(r'[\x00-\x1f<>:"/\\|?*.]', " ", tr(lesson.title)))
-    title = title.encode()[:150].decode(errors="ignore")
-    name = tr("{title} (with answers)", title=title) if with_answers else tr("{title} (handout)", title=title)
-    return name.strip()
+    title = file_stem(tr(lesson.title).replace(".", " "))
+    return tr("{title} (with answers)", title=title) if with_answers else tr("{title} (handout)", title=title)
 
 
 def _document_at(lesson: Lesson, number: int) -> Document | Refusal:

@@ -25,8 +25,6 @@ from .layout import GAP, MARGIN, UNITS_PER_INCH, Needs, texts_of
 from .style import Style, movie_pixels
 from .words import PAPER, Words, heading, one_line, width_of
 
-__all__ = ["FORMATS", "PAPER", "Sheet", "check_format", "open_buffer", "pdf_writer"]
-
 FORMATS = {
     ".png": mark("PNG picture"),
     ".svg": mark("SVG drawing"),

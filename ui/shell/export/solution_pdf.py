@@ -15,8 +15,9 @@ from ...figures.matrix_layout import MatrixGrid, MatrixLayout, Token
 from ...panels.formula_card import math_lines
 from ...widgets.formula import typeset
 from ...widgets.math_lines import MathLine, Typesetting
-from .sheet import PAPER, open_buffer, pdf_writer
+from .sheet import open_buffer, pdf_writer
 from .solution import MatrixSection, Section, Solution, Table
+from .words import PAPER
 
 _MARGIN = 60
 _MATH_SIZE = 14

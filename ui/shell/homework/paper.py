@@ -24,8 +24,9 @@ from ...figures.notation import Math
 from ...widgets.formula import math_font_family
 from ...widgets.math_lines import MathLine, Typesetting
 from ..export import matrix_solution, solution
-from ..export.sheet import PAPER, open_buffer, pdf_writer
+from ..export.sheet import open_buffer, pdf_writer
 from ..export.solution_pdf import Pages
+from ..export.words import PAPER
 from ..worked.sketch import draw_sketch
 from .form import Block, Form, Part, form_of
 

@@ -24,7 +24,8 @@ from playground.ui.panels.own_figures import OwnNetwork
 from playground.ui.runtime.document import Document
 from playground.ui.runtime.frame import compose
 from playground.ui.runtime.options import Options
-from playground.ui.shell.export.sheet import PAPER, Sheet
+from playground.ui.shell.export.sheet import Sheet
+from playground.ui.shell.export.words import PAPER
 
 CONVOLUTION, AVERAGE = Convolution(3), AverageSubsampling(2, 2)
 # The entry in row 1 and column 2, from 0, of the second map's kernel, at that map's first position.

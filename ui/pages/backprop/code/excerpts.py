@@ -7,6 +7,7 @@ import numpy as np
 
 from playground.arrays import Array, Indices
 from playground.files.listing.lines import Value
+from playground.topics.grids import evenly
 
 from ....base.text import tr
 from ....base.theme import Theme
@@ -33,11 +34,6 @@ def places_in(value: Value, rows: Indices, columns: Indices) -> Indices:
     return rows[:, None] * table_shape(value)[1] + columns
 
 
-def spread_over(count: int, most: int) -> Indices:
-    """All of them, or as many as there is room for, at even steps."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
-
-
 def tiled(value: Value, column: int, width: int, height: int, largest_cell: int) -> Indices:
     """One place for each pixel of a picture of at most this size.
 
@@ -60,7 +56,7 @@ def tiled(value: Value, column: int, width: int, height: int, largest_cell: int)
     tiles = np.pad(maps.repeat(cell, 1).repeat(cell, 2), margins, constant_values=GAP)
     picture = tiles.reshape(down, across, *tiles.shape[1:]).swapaxes(1, 2).reshape(down * tiles.shape[1], -1)
     picture = picture[:-_GAP_PIXELS, :-_GAP_PIXELS]
-    return picture[np.ix_(*map(spread_over, picture.shape, (height, width)))]
+    return picture[np.ix_(*map(evenly, picture.shape, (height, width)))]
 
 
 def numbers_at(value: Value, places: Indices) -> Array:

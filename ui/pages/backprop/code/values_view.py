@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QToolTip
 
 from playground.arrays import Indices
 from playground.files.listing.lines import Line, Value
+from playground.topics.grids import evenly
 
 from ....base.text import plain_tooltip, short, tr
 from ....base.theme import Theme
@@ -187,9 +188,7 @@ class ValuesView(Scrolled):
         width, height, side = map(self._theme.px, (_PICTURE_WIDTH, _PICTURE_HEIGHT, _PICTURE_CELL))
         if excerpts.has_maps(value):
             return Grid(value, excerpts.tiled(value, self._column, width, height, side), [], QSizeF(1, 1))
-        places = excerpts.places_in(
-            value, *map(excerpts.spread_over, excerpts.table_shape(value), (height, width))
-        )
+        places = excerpts.places_in(value, *map(evenly, excerpts.table_shape(value), (height, width)))
         cell = QSizeF(min(side, width // places.shape[1]), min(side, height // len(places)))
         return Grid(value, places, [], cell)
 

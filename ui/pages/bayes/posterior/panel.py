@@ -1,31 +1,23 @@
 """The page's controls, and the numbers that describe the posterior."""
 
-from functools import partial
-from typing import TypeVar
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from playground.network.links import Link
-from playground.network.network import Network
 from playground.posterior.gaussian import CURVATURE_LABELS, Posterior
-from playground.topics.bayes.obstacles import MAX_WEIGHTS, uncertain_weights
-from playground.topics.bayes.pictures import EXAMPLES, has_spread_map, sliceable
+from playground.topics.bayes.pictures import has_spread_map
 from playground.topics.fit.noise import has_several_noises
 
-from ....base.text import fixed, plain_tooltip, short, tr
+from ....base.text import fixed, short, tr
 from ....base.theme import Theme
 from ....figures import names
-from ....panels.side_panel import SidePanel
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice
 from ....widgets.controls import Section, button, check_box, column, label, labeled, panel
 from ..options import BayesOptions
-from .analyses import POSTERIOR, axis_links, kept_posterior
+from .analyses import POSTERIOR, kept_posterior
+from .choices import ChoicesPanel
 from .remedy import CurvatureChoice, set_posterior
-
-T = TypeVar("T")
 
 
 def _alpha_text(posterior: Posterior) -> str:
@@ -101,7 +93,7 @@ class Readings(QWidget):
         self.note.setText(" ".join(notes))
 
 
-class PosteriorPanel(SidePanel):
+class PosteriorPanel(ChoicesPanel):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, state, width=224)
         self.curvature, self.readings = CurvatureChoice(state), Readings(theme)
@@ -130,13 +122,7 @@ class PosteriorPanel(SidePanel):
 
     def _build_prediction_controls(self) -> None:
         state = self._state
-        self.output = Choice(tr("Output shown"))
-        self.output.chosen.connect(lambda output: state.look(output=output))
-        self.along = self._choice(tr("Draw the predictions along"), "along")
         self.spread_map = check_box(tr("Map of the spread"), lambda on: set_posterior(state, spread_map=on))
-        self.plane = (Choice(tr("Input across")), Choice(tr("Input upward")))
-        for axis, choice in enumerate(self.plane):
-            choice.chosen.connect(partial(self._choose_input, axis))
         self.linearized = check_box(tr("Linearize the draws"), lambda on: set_posterior(state, linearized=on))
 
     def _build_ellipse_controls(self, theme: Theme) -> None:
@@ -146,23 +132,12 @@ class PosteriorPanel(SidePanel):
             "axes": tr("widest, narrowest axis"),
         }
         self.ellipse = self._choice(tr("Kind of ellipse"), "ellipse", kinds)
-        self.links = (Choice("", look="slim"), Choice("", look="slim"))
-        for axis, choice in enumerate(self.links):
-            choice.chosen.connect(partial(self._choose_link, axis))
-        titles = (tr("↔ Weight across"), tr("↕ Weight upward"))
-        self._picks = panel(column(*map(labeled, titles, self.links), spacing=theme.px(4)))
-        self._listed: Network | None = None
+        picks = (labeled(each.accessibleName(), each) for each in self.links)
+        self._picks = panel(column(*picks, spacing=theme.px(4)))
 
     def _keep(self) -> None:
         if posterior := self._state.frame.found(POSTERIOR, Posterior):
             self._state.change(lambda project: project.with_posterior(posterior))
-
-    def _choose_input(self, axis: int, index: int) -> None:
-        self._state.look(plane=with_pick(list(self._state.frame.scene.inputs), axis, index))
-
-    def _choose_link(self, axis: int, link: Link) -> None:
-        links = axis_links(self._state.project, self._state.options[BayesOptions].posterior)
-        set_posterior(self._state, links=with_pick(links, axis, link))
 
     def present(self, frame: Frame, is_refused: bool) -> None:
         posterior = frame.found(POSTERIOR, Posterior)
@@ -175,7 +150,9 @@ class PosteriorPanel(SidePanel):
         if self._state.is_current and not is_refused:
             self.shown.show_value(options.shown)
             self._show_prediction_controls(frame)
-            self._show_ellipse_controls(frame)
+            self.ellipse.show_value(options.ellipse)
+            has_two = self._show_links(frame)
+            self._picks.setVisible(has_two and options.ellipse != "axes")
 
     def _show_keeping(self, frame: Frame, posterior: Posterior | None) -> None:
         kept = frame.project.posterior
@@ -195,46 +172,8 @@ class PosteriorPanel(SidePanel):
         options, dataset = frame.options[BayesOptions].posterior, frame.project.dataset
         is_shown = options.shown != "weights"
         is_regression = is_shown and dataset.task == "regression"
-        is_per_output = dataset.task == "regression" or (dataset.task == "multilabel" and not dataset.image)
-        self.output.offer(dict(enumerate(names.output_names(frame.project))))
-        self.output.show_value(frame.output)
-        self.output.setVisible(is_shown and is_per_output and self.output.count() > 1)
-        ways = sliceable(dataset)
-        along = {way: tr("along {input}", input=dataset.input_names[way]) for way in ways if way != EXAMPLES}
-        self.along.offer({way: along.get(way, tr("along the examples")) for way in ways})
-        self.along.show_value(options.along if options.along in ways else ways[0])
-        self.along.setVisible(is_regression and len(ways) > 1)
+        self._show_inputs(frame, is_shown, has_map=options.spread_map or dataset.task != "regression")
         self.spread_map.setChecked(options.spread_map)
         self.spread_map.setVisible(is_regression and has_spread_map(dataset))
         self.linearized.setChecked(options.linearized)
         self.linearized.setVisible(is_regression)
-        has_map = options.spread_map if dataset.task == "regression" else True
-        is_sliced = is_shown and has_map and len(dataset.input_names) > 2 and has_spread_map(dataset)
-        for axis, (choice, sign) in enumerate(zip(self.plane, "↔↕", strict=True)):
-            choice.setVisible(is_sliced)
-            if is_sliced:
-                choice.offer({number: f"{sign} {name}" for number, name in enumerate(dataset.input_names)})
-                choice.show_value(frame.scene.inputs[axis])
-
-    def _show_ellipse_controls(self, frame: Frame) -> None:
-        options, project = frame.options[BayesOptions].posterior, frame.project
-        layout, links = project.network.layout, axis_links(project, options)
-        self.ellipse.show_value(options.ellipse)
-        self._picks.setVisible(options.ellipse != "axes" and len(links) == 2)
-        if project.network is not self._listed:
-            self._listed = project.network
-            every = map(layout.first_link, uncertain_weights(project)[:MAX_WEIGHTS].tolist())
-            listed = {link: names.link_name(project, link) for link in every}
-            for choice in self.links:
-                choice.offer(listed)
-        for choice, link in zip(self.links, links, strict=False):
-            choice.show_value(layout.first_link(layout.weight_number(link) or 0))
-            choice.setToolTip(plain_tooltip(choice.currentText()))  # Few names fit the closed list.
-
-
-def with_pick(pair: list[T], axis: int, pick: T) -> tuple[T, ...]:
-    """Picking what the other axis has swaps the two."""
-    if pick in pair:
-        pair[pair.index(pick)] = pair[axis]
-    pair[axis] = pick
-    return tuple(pair)

@@ -6,8 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from playground.data.dataset import PARTS
-from playground.network.links import Link
-from playground.network.network import Network
 from playground.posterior.draws import (
     FEWEST_DRAWS,
     FEWEST_EFFECTIVE,
@@ -15,24 +13,19 @@ from playground.posterior.draws import (
     METHOD_LABELS,
     MOST_DRAWS,
 )
-from playground.topics.bayes.obstacles import MAX_WEIGHTS, uncertain_weights
-from playground.topics.bayes.pictures import EXAMPLES, has_spread_map, sliceable
 from playground.topics.bayes.side_by_side import Three, Wanted, predicting_by
 
-from ....base.text import fixed, percent, plain_tooltip, short, tr
+from ....base.text import fixed, percent, short, tr
 from ....base.theme import Theme
-from ....figures import names
 from ....panels.image_tools import ImageTools
 from ....panels.parts import name_part
-from ....panels.side_panel import SidePanel, number_choice
+from ....panels.side_panel import number_choice
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice
 from ....widgets.controls import Section, button, label, labeled, row
 from ..options import BayesOptions
-from ..posterior.analyses import axis_links
-from ..posterior.panel import with_pick
-from ..posterior.remedy import set_posterior
+from ..posterior.choices import ChoicesPanel
 from .analyses import obstacle_in, start, three_in, wanted_in
 from .predictions import is_unmixed
 
@@ -108,7 +101,7 @@ class Readings(QWidget):
             self.values[name].setText(text)
 
 
-class ThreePanel(SidePanel):
+class ThreePanel(ChoicesPanel):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, state, width=246)
         self.fit = button(tr("Fit the Gaussian"), partial(start, state, Wanted(variational=True)))
@@ -121,17 +114,7 @@ class ThreePanel(SidePanel):
         self.method.setToolTip(tr("The posterior that the Train view and the saved project predict with"))
         self.method.chosen.connect(lambda method: state.change(partial(predicting_by, method=method)))
         self._method = labeled(tr("Predict with"), self.method)
-        self.output, self.along = Choice(tr("Output shown")), Choice(tr("Draw the predictions along"))
-        self.output.chosen.connect(lambda output: state.look(output=output))
-        self.along.setToolTip(tr("Draw the predictions along"))
-        self.along.chosen.connect(lambda along: set_posterior(state, along=along))
-        self.plane = (Choice(tr("Input across")), Choice(tr("Input upward")))
-        self.links = (Choice(tr("↔ Weight across"), look="slim"), Choice(tr("↕ Weight upward"), look="slim"))
-        for axis in range(2):
-            self.plane[axis].chosen.connect(partial(self._choose_input, axis))
-            self.links[axis].chosen.connect(partial(self._choose_link, axis))
         self._picks = [labeled(each.accessibleName(), each) for each in self.links]
-        self._listed: Network | None = None
         self.image_tools = ImageTools(theme, state)
         controls = (self.image_tools, self.output, self.along, *self.plane, *self._picks)
         self._figures = Section(theme, tr("Figures"), *controls, folded=False)
@@ -148,13 +131,6 @@ class ThreePanel(SidePanel):
         words = tr("A chain makes {least} to {most:,} draws.", least=FEWEST_DRAWS, most=MOST_DRAWS)
         self._state.noticed.emit("" if is_allowed else words)
         self._state.look_within("bayes", "three", **({"draws": draws} if is_allowed else {}))
-
-    def _choose_input(self, axis: int, index: int) -> None:
-        self._state.look(plane=with_pick(list(self._state.frame.scene.inputs), axis, index))
-
-    def _choose_link(self, axis: int, link: Link) -> None:
-        links = axis_links(self._state.project, self._state.options[BayesOptions].posterior)
-        set_posterior(self._state, links=with_pick(links, axis, link))
 
     def present(self, frame: Frame, shows_example: bool) -> None:
         """The readings are always those of the user's project, and never those of the demo."""
@@ -176,40 +152,13 @@ class ThreePanel(SidePanel):
         for control in (self.method, self._figures):  # A run goes on with what it was started with.
             control.setEnabled(not is_running)
         if not shows_example:
-            self._show_inputs(frame)
-            self._show_links(frame)
+            self._show_figure_controls(frame)
 
-    def _show_inputs(self, frame: Frame) -> None:
-        dataset, along = frame.project.dataset, frame.options[BayesOptions].posterior.along
-        is_regression, ways = dataset.task == "regression", sliceable(dataset)
-        self.image_tools.setVisible(bool(dataset.image) and not is_regression)
+    def _show_figure_controls(self, frame: Frame) -> None:
+        has_classes = frame.project.dataset.task != "regression"
+        self.image_tools.setVisible(has_classes and bool(frame.project.dataset.image))
         self.image_tools.stepper.present(frame)
-        self.output.offer(dict(enumerate(names.output_names(frame.project))))
-        self.output.show_value(frame.output)
-        is_per_output = is_regression or (dataset.task == "multilabel" and not dataset.image)
-        self.output.setVisible(is_per_output and self.output.count() > 1)
-        words = {way: tr("along {input}", input=dataset.input_names[way]) for way in ways if way != EXAMPLES}
-        self.along.offer({way: words.get(way, tr("along the examples")) for way in ways})
-        self.along.show_value(along if along in ways else ways[0])
-        self.along.setVisible(is_regression and len(ways) > 1)
-        is_sliced = not is_regression and len(dataset.input_names) > 2 and has_spread_map(dataset)
-        for axis, (choice, sign) in enumerate(zip(self.plane, "↔↕", strict=True)):
-            choice.setVisible(is_sliced)
-            if is_sliced:
-                choice.offer({number: f"{sign} {name}" for number, name in enumerate(dataset.input_names)})
-                choice.show_value(frame.scene.inputs[axis])
-
-    def _show_links(self, frame: Frame) -> None:
-        project, layout = frame.project, frame.project.network.layout
-        links = axis_links(project, frame.options[BayesOptions].posterior)
-        if project.network is not self._listed:
-            self._listed = project.network
-            every = map(layout.first_link, uncertain_weights(project)[:MAX_WEIGHTS].tolist())
-            listed = {link: names.link_name(project, link) for link in every}
-            for choice in self.links:
-                choice.offer(listed)
+        self._show_inputs(frame, has_predictions=True, has_map=has_classes)
+        has_two = self._show_links(frame)
         for pick in self._picks:
-            pick.setVisible(len(links) == 2)
-        for choice, link in zip(self.links, links, strict=False):
-            choice.show_value(layout.first_link(layout.weight_number(link) or 0))
-            choice.setToolTip(plain_tooltip(choice.currentText()))  # Few names fit the closed list.
+            pick.setVisible(has_two)
