@@ -31,6 +31,16 @@ def set_additions(old: Architecture, number: int | None, **changes: Any) -> Edit
     return editing.change_layers(old, dict.fromkeys(_chosen(old, number), changes))
 
 
+def spans_of(architecture: Architecture) -> dict[int, int]:
+    """For each layer with a residual link, how many layers back that starts."""
+    return {number: layer.residual for number, layer in enumerate(architecture.hidden, 1) if layer.residual}
+
+
+def usual_spans(architecture: Architecture) -> dict[int, int]:
+    """A link around every hidden layer whose shape agrees with that of the layer before it."""
+    return {number: 1 for number in range(1, architecture.depth) if architecture.can_add(number - 1, number)}
+
+
 def nearest_source(architecture: Architecture, number: int) -> int | None:
     """The nearest earlier layer that has this layer's shape."""
     return next((each for each in reversed(range(number)) if architecture.can_add(each, number)), None)
@@ -40,9 +50,8 @@ def has_residuals(architecture: Architecture, number: int | None) -> bool:
     """For all layers: there is a residual link, and no layer that could have one lacks it."""
     if number is not None:
         return bool(architecture.layer(number).residual)
-    layers = architecture.weighted_hidden_layers
-    linked = {each for each in layers if architecture.layer(each).residual}
-    return bool(linked) and linked >= {each for each in layers if architecture.can_add(each - 1, each)}
+    linked = spans_of(architecture).keys()
+    return bool(linked) and linked >= usual_spans(architecture).keys()
 
 
 def _shape_text(architecture: Architecture, number: int) -> str:
@@ -88,7 +97,7 @@ def add_residuals(old: Architecture, number: int | None) -> Edit:
             raise _mismatch(old, number)
         return editing.change_layer(old, number, residual=number - source)
     unlinked = [each for each in layers if not old.layer(each).residual]
-    fitting = [each for each in unlinked if old.can_add(each - 1, each)]
+    fitting = [each for each in unlinked if each in usual_spans(old)]
     unfit = [each for each in _to_reshape(old, None) if each in unlinked and each not in fitting]
     if unfit or (unlinked == layers and not fitting):
         raise _mismatch(old, (unfit or layers)[0])

@@ -5,17 +5,7 @@ from collections.abc import Mapping
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network import editing
-from playground.network.architecture import Architecture
-
-
-def spans_of(architecture: Architecture) -> dict[int, int]:
-    """For each layer with a residual link, how many layers back that starts."""
-    return {number: layer.residual for number, layer in enumerate(architecture.hidden, 1) if layer.residual}
-
-
-def usual_spans(architecture: Architecture) -> dict[int, int]:
-    """A link around every hidden layer whose shape agrees with that of the layer before it."""
-    return {number: 1 for number in range(1, architecture.depth) if architecture.can_add(number - 1, number)}
+from playground.network.additions import usual_spans
 
 
 def with_spans(experiment: Experiment, spans: Mapping[int, int]) -> Experiment:

@@ -11,13 +11,14 @@ from playground.kept_runs import KeptRun
 from playground.messages import Refusal, mark
 from playground.network import editing
 from playground.network.activations import ACTIVATION_LABELS
+from playground.network.additions import spans_of, usual_spans
 from playground.network.architecture import MAX_HIDDEN_LAYERS, Architecture
 from playground.network.families import family_of
 from playground.network.initialization import SCHEME_LABELS
 from playground.network.layers import Dense
 from playground.network.layers.normalization import NORM_LABELS
 from playground.project import Project
-from playground.topics.residual_links import spans_of, usual_spans, with_residual_links, with_spans
+from playground.topics.residual_links import with_residual_links, with_spans
 from playground.training.optimizers.schedules import SCHEDULES
 from playground.training.optimizers.table import OPTIMIZERS
 

@@ -9,13 +9,13 @@ from playground.data.generators import Generated
 from playground.experiment import Experiment
 from playground.files.project_file import open_project, save_project
 from playground.messages import Refusal
+from playground.network.additions import spans_of
 from playground.network.architecture import Architecture
 from playground.network.layers import Dense
 from playground.project import Project
 from playground.topics.compare.keeping import opened, with_added
 from playground.topics.compare.settings import differing
 from playground.topics.compare.what_if import plan_what_if, train_variations
-from playground.topics.residual_links import spans_of
 from playground.ui.pages.compare.asking import values_in, written
 from playground.ui.runtime.run_names import variation_name
 
