@@ -38,7 +38,7 @@ class Figure(QWidget):
     draws_only_results: ClassVar[bool] = False
     # It draws the project's own weights, not only analyses of them. So it has a movie of training.
     follows_weights: ClassVar[bool] = False
-    # A figure that is slow to draw skips frames while training runs flat out.
+    # A figure that is slow to draw skips frames that follow each other faster than this.
     seconds_between_drawings: ClassVar[float] = 0.0
 
     def __init__(self, theme: Theme) -> None:

@@ -84,11 +84,12 @@ class Card(QFrame):
 
     def present(self, frame: Frame) -> None:
         earlier, self.frame = self.frame, frame
-        is_early = not frame.options.speed and time.monotonic() < self._next_drawing
+        speed, pause = frame.options.speed, self.figure.seconds_between_drawings
+        is_early = (not speed or speed * pause > 1) and time.monotonic() < self._next_drawing
         can_wait = self.figure.draws_only_results or frame.is_example or is_early
         if can_wait and frame is not earlier and frame.only_trains_on(earlier):
             return
-        self._next_drawing = time.monotonic() + self.figure.seconds_between_drawings
+        self._next_drawing = time.monotonic() + pause
         self.figure.is_passing = frame.is_training and not frame.is_example
         self.figure.example = problem_of(frame)
         self.figure.present(frame)

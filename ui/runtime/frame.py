@@ -91,6 +91,11 @@ class Frame:
             and [*map(id, self.results.values())] == [*map(id, earlier.results.values())]
         )
 
+    @property
+    def is_provisional(self) -> bool:
+        """It will do while training runs, but must be computed again once training pauses."""
+        return self.scores_lag or self.scene.is_fleeting
+
     def found(self, name: str, kind: type[T]) -> T | None:
         result = self.results.get(name)
         return result.value if result and isinstance(result.value, kind) else None
@@ -138,11 +143,12 @@ def trace_of(project: Project, options: Options) -> tuple[Trace, int | None]:
     return trace_example(project, options.example)
 
 
-def _walk_frame(document: Document, options: Options, output: int) -> Frame:
+def _walk_frame(document: Document, options: Options, output: int, is_fleeting: bool) -> Frame:
     project, page = document.project, options.page
     stride = "weight" if options.practice.on and not project.dataset.image else options.stride
     walk = walk_to(*trace_of(project, options), page.stride or stride, options.stop, output)
-    scene, density = scene_of(project, options.plane, walk.trace.inputs, output), _density(project, output)
+    scene = scene_of(project, options.plane, walk.trace.inputs, output, is_fleeting=is_fleeting)
+    density = _density(project, output)
     reading, quiz = page.read and page.read(walk, options), None
     if options.practice.on:
         # A reading that takes a whole layer at a step is asked in matrix form.
@@ -154,15 +160,15 @@ def _walk_frame(document: Document, options: Options, output: int) -> Frame:
 
 
 def compose(
-    document: Document, options: Options, previous: Frame | None = None, is_passing: bool = False
+    document: Document, options: Options, previous: Frame | None = None, epochs: float = 0.0
 ) -> Frame:
-    """Compute what the current view draws, and no more."""
-    project = document.project
+    """Compute what the current view draws, and no more. `epochs` of training were asked for in this turn."""
+    project, is_passing, is_fleeting = document.project, epochs >= 1, epochs > 1
     output = options.output if 0 <= options.output < len(project.dataset.output_names) else 0
     if VIEWS[options.view].needs == "walk":
-        return _walk_frame(document, options, output)
+        return _walk_frame(document, options, output, is_fleeting)
     image = example_of(project, options.example)[0] if project.dataset.image else None
-    scene = scene_of(project, options.plane, image, output, options.show_units)
+    scene = scene_of(project, options.plane, image, output, options.show_units, is_fleeting=is_fleeting)
     if VIEWS[options.view].needs != "scores":
         return Frame(document, options, output, scene, None, None)
     scene = as_predicted(project, scene, output)

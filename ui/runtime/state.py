@@ -140,8 +140,8 @@ class State(QObject):
     @property
     def is_current(self) -> bool:
         """Whether the frame shows every requested change. Until it does, controls keep what the user set."""
-        owes_scores = self.frame.scores_lag and not (self.playing or self._epochs_owed >= 1)
-        return self._edits_done == self.edits and self.frame.options == self.options and not owes_scores
+        owes_frame = self.frame.is_provisional and not (self.playing or self._epochs_owed >= 1)
+        return self._edits_done == self.edits and self.frame.options == self.options and not owes_frame
 
     @property
     def is_idle(self) -> bool:

@@ -59,7 +59,7 @@ def take_turn(
     after = _train(before, epochs, is_user_waiting) if trains else before
     document = replace(desk.document, project=after)
     try:
-        frame = compose(document, options, previous, is_passing=epochs >= 1)
+        frame = compose(document, options, previous, epochs)
     except Refusal as refusal:
         refusals.append(refusal)
         frame = _fallback(document, options, previous)

@@ -53,6 +53,8 @@ class Scene:
     # The layer that `unit_lines` belong to, and the values of the inputs that do not vary.
     unit_layer: int = 0
     anchor: Array | None = None
+    # It was computed in float32, to be seen for a moment only.
+    is_fleeting: bool = False
 
 
 def varying_inputs(dataset: Dataset, wanted: tuple[int, int] | None) -> tuple[int, ...]:
@@ -154,6 +156,15 @@ def _scene_of_image(project: Project, pixels: Array, output: int) -> Scene:
     return Scene((), (), predictions, shades, color_range, pixels=pixels, activities=activities)
 
 
+def _fleeting_nodes(project: Project, features: Array) -> list[Array]:
+    """In float32, where tanh takes a fifth of the time, unless that overflows."""
+    with np.errstate(all="ignore"):
+        nodes = project.network.forward(project.weights.astype(np.float32), features).nodes
+    if not np.isfinite(nodes[-1]).all():
+        return project.network.forward(project.weights, features).nodes
+    return [*nodes[:-1], nodes[-1].astype(float)]
+
+
 def scene_of(
     project: Project,
     wanted_inputs: tuple[int, int] | None = None,
@@ -161,6 +172,7 @@ def scene_of(
     output: int = 0,
     with_units: bool = False,
     window: Sequence[tuple[float, float]] | None = None,
+    is_fleeting: bool = False,
 ) -> Scene:
     """Inputs that do not vary are held at `anchor`, or else at their training mean.
 
@@ -177,7 +189,7 @@ def scene_of(
         axes, rows, features = _grid(dataset, inputs, tuple(held), points)
     else:
         axes, rows, features = _grid_over(dataset, inputs, held, points, window)
-    nodes = network.forward(project.weights, features).nodes
+    nodes = _fleeting_nodes(project, features) if is_fleeting else network.forward(project.weights, features).nodes
     outputs = project.objective.head.output(nodes[-1])
 
     def on_grid(values: Array) -> Array:
@@ -208,7 +220,7 @@ def scene_of(
     in_user_units = on_grid(dataset.target_scaling.undo(project.objective.head.prediction(outputs).T).T)
     color_range = _color_range(project, output, in_user_units[output])
     scene = Scene(inputs, axes, in_user_units, unit_maps, color_range, boundary, optimal, unit_lines)
-    scene = replace(scene, unit_layer=depth - 1 if is_curve else 1, anchor=held)
+    scene = replace(scene, unit_layer=depth - 1 if is_curve else 1, anchor=held, is_fleeting=is_fleeting)
     has_histograms = len(dataset.input_names) > 2 and dataset.has_examples
     return replace(scene, distributions=_distributions(dataset)) if has_histograms else scene
 

@@ -9,12 +9,14 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import (
+    QFont,
     QFontMetricsF,
     QMouseEvent,
     QPainter,
     QPainterPath,
     QPainterPathStroker,
     QPaintEvent,
+    QPen,
     QResizeEvent,
     QWheelEvent,
 )
@@ -50,6 +52,18 @@ _DROPPED_FADING = 0.88
 def _widest(theme: Theme, texts: tuple[str, ...]) -> float:
     metrics = QFontMetricsF(theme.font(11.5))
     return min(max(map(metrics.horizontalAdvance, texts)) + 2, theme.px(_LONGEST_NAME))
+
+
+@lru_cache(maxsize=128)
+def _lettering(theme: Theme, size: float, bold: bool, ink: str, align: Qt.AlignmentFlag) -> tuple[QFont, QPen, int]:
+    flags = align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+    return font_and_metrics(theme, size, bold)[0], QPen(theme.color(ink)), int(flags)
+
+
+@lru_cache(maxsize=1024)
+def _elided(theme: Theme, size: float, bold: bool, text: str, width: float) -> str:
+    """Most texts are the same from one frame to the next, and measuring one takes as long as drawing it."""
+    return font_and_metrics(theme, size, bold)[1].elidedText(text, Qt.TextElideMode.ElideMiddle, width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,16 +196,15 @@ class GraphCanvas(Figure):
         bold: bool = False,
         align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
     ) -> None:
-        font, metrics = font_and_metrics(self.theme, size, bold)
+        font, pen, flags = _lettering(self.theme, size, bold, ink, align)
         painter.setFont(font)
-        painter.setPen(self.theme.color(ink))
-        shown = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
-        painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+        painter.setPen(pen)
+        painter.drawText(box, flags, _elided(self.theme, size, bold, text, box.width()))
 
     def layer_title(self, layer: int, room: float) -> str:
         name, function = names.layer_heading(self.project, layer), names.function_name(self.project, layer)
         both = f"{name} · {function}"
-        width_of, margin = QFontMetricsF(self.theme.font(12)).horizontalAdvance, self.theme.px(6)
+        width_of, margin = font_and_metrics(self.theme, 12, False)[1].horizontalAdvance, self.theme.px(6)
         fits = width_of(both) + margin <= room
         if self.family and layer and not fits:  # All these layers have the same function, so show the name.
             if width_of(tr("Output")) + margin <= room:

@@ -155,6 +155,7 @@ class ExampleImage(ImagePrediction):
 class ExamplePlot(PredictionPlot):
     name = "example"
     follows_weights = True
+    _ring: Dots | None = None
 
     def present(self, frame: Frame) -> None:
         assert frame.walk is not None
@@ -162,8 +163,10 @@ class ExamplePlot(PredictionPlot):
         if not frame.project.dataset.image:
             inputs = trace.inputs[None, frame.scene.inputs]
             place = places_of(frame.project.dataset, inputs, trace.raw_targets[None], frame.output)
-            look = {"size": self.theme.px(18), "brush": None, "pen": self.pen(self.theme.color("ink"), 2)}
-            prediction = replace(prediction, marks={"ring": Dots(place, look, depth=5)})
+            if self._ring is None or not np.array_equal(place, self._ring.places):
+                look = {"size": self.theme.px(18), "brush": None, "pen": self.pen(self.theme.color("ink"), 2)}
+                self._ring = Dots(place, look, depth=5)
+            prediction = replace(prediction, marks={"ring": self._ring})
         self.show_prediction(prediction)
         self.title, self.subtitle = tr("Example"), ""
         if self.message:
