@@ -79,7 +79,7 @@ class Batch(NamedTuple):
 
     @property
     def size(self) -> int:
-        return int(self.inputs.shape[-1])
+        return self.inputs.shape[-1]  # type: ignore[no-any-return]
 
     @property
     def rows(self) -> Array:
@@ -116,7 +116,7 @@ class Batch(NamedTuple):
             for part in (self.inputs, self.targets)
         )
         originals = repeat(None) if self.originals is None else self.originals[places]
-        yield from map(Batch._make, zip(inputs, targets, originals, strict=False))
+        yield from map(Batch, inputs, targets, originals)
         if whole < len(order):
             yield self.take(order[whole:])
 

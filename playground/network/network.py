@@ -59,9 +59,10 @@ class Network:
         self, matrices: list[Array], inputs: Array, nudges: Mapping[int, Array] | None = None
     ) -> Tape:
         """Forward propagation: each operation in turn adds its result to the tape."""
-        assert self.mode.batch in (0, inputs.shape[-1]), "a network that trains takes its batch whole"
+        mode = self.mode
+        assert not mode.batch or mode.batch == inputs.shape[-1], "a network that trains takes its batch whole"
         nodes, arithmetic = [inputs], GENERAL if nudges else arithmetic_for(matrices[0], inputs)
-        tape = Tape(matrices, nodes, {}, matrices.copy(), False, arithmetic, self.mode)
+        tape = Tape(matrices, nodes, {}, matrices.copy(), False, arithmetic, mode)
         for operation in self.operations:
             result = operation.forward(tape)
             nodes.append(result + nudges[len(nodes)] if nudges and len(nodes) in nudges else result)

@@ -71,10 +71,12 @@ class Activate(UnaryOperation):
     positions: int = 1
 
     def forward(self, tape: Tape) -> Array:
-        return self.activation.value(tape.nodes[self.source], self.parameter(tape))  # type: ignore[no-any-return]
+        p = self.fixed_parameter if self.learned is None else self.parameter(tape)
+        return self.activation.value(tape.nodes[self.source], p)  # type: ignore[no-any-return]
 
     def backward(self, tape: Tape, result: Array, adjoint: Array) -> None:
-        slope = self.activation.slope(tape.nodes[self.source], result, self.parameter(tape))
+        p = self.fixed_parameter if self.learned is None else self.parameter(tape)
+        slope = self.activation.slope(tape.nodes[self.source], result, p)
         tape.send_back(self.source, slope * adjoint)  # δ = h′(a) Σ w δ (PRML 5.56)
         if self.learned is not None:
             tape.gradients[self.learned] = self.by_parameter(self.parameter_slope(tape) * adjoint)

@@ -9,15 +9,18 @@ from playground.arrays import Array, scalar
 from playground.network.dual import primal, with_slope
 
 # From here on σ rounds to 1, and stopping here keeps the exponential from overflowing.
-_SATURATED = 40
+_SATURATED = scalar(40)
+_ONE = scalar(1)
 
 
 @with_slope(lambda a, y: y * (1 - y))
 def logistic(a: Array) -> Any:
     """σ(a) = eᵃ / (1 + eᵃ). SciPy has it too, but importing SciPy would slow the start by a third."""
-    precision = getattr(a, "dtype", float)
-    odds = np.exp(np.minimum(a, scalar(_SATURATED, precision)))
-    return odds / (odds + scalar(1, precision))
+    is_double = (
+        type(a) is np.ndarray and a.itemsize == 8
+    )  # The cached numbers would turn float32 into float64.
+    odds = np.exp(np.minimum(a, _SATURATED if is_double else 40.0))
+    return odds / (odds + (_ONE if is_double else 1.0))
 
 
 def normal_density(a: Array) -> Any:

@@ -6,8 +6,9 @@ large one it goes into the products, which take half as long if the weights are 
 
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,8 @@ from playground.arrays import Array, scalar
 np.empty(3_000_000)
 
 
-class Arithmetic(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Arithmetic:
     # A @ B
     times: Callable[[Array, Array], Array]
     # A @ B + C, where C may be None
@@ -57,7 +59,7 @@ def _plain_joined(matrices: Sequence[Any]) -> Array:
 
 
 def _plain_averaged(summed: Array, examples: int) -> Array:
-    summed /= scalar(examples, summed.dtype)
+    summed /= scalar(examples)
     return summed
 
 
@@ -109,4 +111,4 @@ def _joined(matrices: Sequence[Array]) -> Array:
 GENERAL = Arithmetic(operator.matmul, _times_plus, _joined, operator.truediv)
 STACKED = Arithmetic(operator.matmul, _stacked_times_plus, _joined, _plain_averaged)
 PLAIN = Arithmetic(np.ndarray.dot, _plain_times_plus, _plain_joined, _plain_averaged)
-SINGLE = Arithmetic(_single_times, _single_times_plus, _single_joined, _plain_averaged)
+SINGLE = Arithmetic(_single_times, _single_times_plus, _single_joined, operator.itruediv)

@@ -258,6 +258,7 @@ def descend(
     objective, network, is_single = updater.objective, updater.objective.network, updater.settings.is_single
     weights, statistics = learned.weights.astype(np.float32 if is_single else float), learned.statistics
     memory = memory_for(updater.settings, weights, learned.memory)
+    updates = memory.updates
     # The matrices are views of `weights`, so they follow the updates in place and are made only once.
     keeps_views = network.layout.is_direct and size <= network.examples_per_pass
     views = network.layout.matrices(weights) if keeps_views else None
@@ -274,8 +275,9 @@ def descend(
             gradient = objective.gradient(weights, batch)
         if is_single:  # A penalty's share of it is in float64.
             gradient = gradient.astype(np.float32, copy=False)
-        change, memory = updater.step_in_place(weights, gradient, memory)
-        weights += change
+        updates += 1
+        weights += updater.step_in_place(weights, gradient, memory.arrays, updates)
+    memory = Memory(memory.optimizer, updates, memory.arrays)
     if is_single:  # A run is kept in float64, which holds every float32 number exactly.
         weights = weights.astype(float)
         memory = memory_for(updater.settings, weights, memory)

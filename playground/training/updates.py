@@ -7,7 +7,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.network.mode import Mode
 from playground.training.objective import Objective
-from playground.training.optimizers.table import OPTIMIZERS, Memory, Training, memory_for
+from playground.training.optimizers.table import OPTIMIZERS, Memory, Remembered, Training, memory_for
 from playground.training.penalties.base import Penalty
 from playground.training.penalties.regularization import L2
 
@@ -26,10 +26,11 @@ class Updater:
 
     def __init__(self, objective: Objective, settings: Training, seed: int, epoch: int) -> None:
         self.settings, self.seed, self.epoch = settings, seed, epoch
-        self.factor, self._rule = settings.rate_factor(epoch), OPTIMIZERS[settings.optimizer].step
+        optimizer = OPTIMIZERS[settings.optimizer]
+        self.factor, self._rule = settings.rate_factor(epoch), optimizer.step
         # λ for each weight, if the optimizer shrinks the weights itself. Then the gradient has no decay.
         self.decay: Array | None = None
-        if OPTIMIZERS[settings.optimizer].decouples_decay:
+        if optimizer.decouples_decay:
             decays = (term.strengths for term in objective.penalties if isinstance(term, L2))
             self.decay = sum(decays, np.zeros(objective.network.layout.size))
             objective = replace(objective, penalties=penalties_in_gradient(objective, settings))
@@ -53,16 +54,17 @@ class Updater:
 
     def step(self, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
         """The change of the weights, and the optimizer's memory after it."""
-        return self.step_in_place(weights, gradient.copy(), memory_for(self.settings, weights, memory))
+        name, updates, arrays, _, _ = memory_for(self.settings, weights, memory)
+        return self.step_in_place(weights, gradient.copy(), arrays, updates + 1), Memory(
+            name, updates + 1, arrays
+        )
 
-    def step_in_place(self, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
-        """As `step`, but it overwrites the gradient and the memory, which must come from `memory_for`."""
+    def step_in_place(self, weights: Array, gradient: Array, remembered: Remembered, number: int) -> Array:
+        """The change in the update with this number, from 1. It overwrites the gradient and `remembered`."""
         settings = self.settings
         if settings.clip:
             gradient *= self.clip_factor(gradient)
-        change = self._rule(settings, gradient, memory)
+        change = self._rule(settings, gradient, remembered, number)
         if self.decay is not None:
             change = change - settings.rate * self.decay * weights
-        if self.factor != 1:
-            change = self.factor * change
-        return change, Memory(settings.optimizer, memory.updates + 1, memory.arrays)
+        return change if self.factor == 1 else self.factor * change

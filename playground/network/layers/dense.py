@@ -28,13 +28,13 @@ class WeightedSum:
         return a  # type: ignore[no-any-return]
 
     def backward(self, tape: Tape, result: Array, delta: Array) -> None:
-        times = tape.arithmetic.times
+        times, gradients = tape.arithmetic.times, tape.gradients
         for node, matrix in self.sources:
-            tape.gradients[matrix] = times(delta, tape.nodes[node].mT)  # ∂E/∂W = δ zᵀ (PRML 5.53)
+            gradients[matrix] = times(delta, tape.nodes[node].mT)  # ∂E/∂W = δ zᵀ (PRML 5.53)
             if node or tape.reaches_inputs:
                 tape.send_back(node, times(tape.matrices[matrix].mT, delta))  # ∂E/∂z = Wᵀ δ (PRML 5.56)
         if self.bias is not None:
-            tape.gradients[self.bias] = times(delta, ones(delta.shape[-1]))  # The bias is the weight of a 1.
+            gradients[self.bias] = times(delta, ones(delta.shape[-1]))  # The bias is the weight of a 1.
 
     @property
     def reads(self) -> tuple[int, ...]:

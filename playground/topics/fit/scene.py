@@ -189,7 +189,11 @@ def scene_of(
         axes, rows, features = _grid(dataset, inputs, tuple(held), points)
     else:
         axes, rows, features = _grid_over(dataset, inputs, held, points, window)
-    nodes = _fleeting_nodes(project, features) if is_fleeting else network.forward(project.weights, features).nodes
+    nodes = (
+        _fleeting_nodes(project, features)
+        if is_fleeting
+        else network.forward(project.weights, features).nodes
+    )
     outputs = project.objective.head.output(nodes[-1])
 
     def on_grid(values: Array) -> Array:

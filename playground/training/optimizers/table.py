@@ -122,13 +122,16 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
             )
 
 
+Remembered = tuple[Array, ...]
+
+
 class Memory(NamedTuple):
     """What an optimizer carries from one update to the next."""
 
     optimizer: str = ""
     updates: int = 0
     # Each array has one entry per weight, as momentum's velocity does.
-    arrays: tuple[Array, ...] = ()
+    arrays: Remembered = ()
     # Only full-batch optimizers use these two. They reuse a memory only if its fingerprint still matches.
     numbers: tuple[float, ...] = ()
     fingerprint: int | None = None
@@ -139,9 +142,9 @@ class Optimizer:
     label: str
     usual_rate: float
     remembered_arrays: int
-    # (settings, gradient, memory) -> the change of the weights. It renews the memory's arrays in place, and
-    # may overwrite the gradient.
-    step: Callable[[Training, Array, Memory], Array]
+    # (settings, gradient, remembered, the update's number) -> the change of the weights. It renews the
+    # remembered arrays in place, and may overwrite the gradient.
+    step: Callable[[Training, Array, Remembered, int], Array]
     # A full-batch optimizer trains with this function and not with `step`.
     iterate: Iteration | None = None
     holds_matrix: bool = False
@@ -163,22 +166,22 @@ class Optimizer:
 # The rules work in place, which for a large network is much faster than making new arrays.
 
 
-def _gradient_descent(settings: Training, gradient: Array, _: Memory) -> Array:
+def _gradient_descent(settings: Training, gradient: Array, *_: object) -> Array:
     gradient *= scalar(-settings.rate, gradient.dtype)  # PRML 5.41
     return gradient
 
 
-def _momentum(settings: Training, gradient: Array, memory: Memory) -> Array:
-    (velocity,) = memory.arrays
+def _momentum(settings: Training, gradient: Array, remembered: Remembered, number: int) -> Array:
+    (velocity,) = remembered
     velocity *= settings.momentum
-    velocity += _gradient_descent(settings, gradient, memory)
+    velocity += _gradient_descent(settings, gradient)
     return velocity
 
 
-def _nesterov(settings: Training, gradient: Array, memory: Memory) -> Array:
+def _nesterov(settings: Training, gradient: Array, remembered: Remembered, number: int) -> Array:
     """The weights stand one momentum step ahead, so the gradient is taken where they are heading."""
     downhill = -settings.rate * gradient
-    return settings.momentum * _momentum(settings, gradient, memory) + downhill
+    return settings.momentum * _momentum(settings, gradient, remembered, number) + downhill
 
 
 def _take_in(mean: Array, new: Array, decay: float) -> None:
@@ -197,8 +200,8 @@ def _adaptive_step(direction: Array, square: Array, rate: float, epsilon: float,
     return out
 
 
-def _rmsprop(settings: Training, gradient: Array, memory: Memory) -> Array:
-    (square,), scratch = memory.arrays, gradient * gradient
+def _rmsprop(settings: Training, gradient: Array, remembered: Remembered, number: int) -> Array:
+    (square,), scratch = remembered, gradient * gradient
     _take_in(square, scratch, RMSPROP_DECAY)
     return _adaptive_step(gradient, square, settings.rate, ADAM_EPSILON, out=scratch)
 
@@ -208,12 +211,12 @@ def adam_shares(updates: int) -> tuple[float, float]:
     return 1 - ADAM_DECAYS[0] ** updates, 1 - ADAM_DECAYS[1] ** updates
 
 
-def _adam(settings: Training, gradient: Array, memory: Memory) -> Array:
+def _adam(settings: Training, gradient: Array, remembered: Remembered, number: int) -> Array:
     """The bias correction divides both means by their shares. Correcting the rate and ε comes to the same."""
-    mean, square = memory.arrays
+    mean, square = remembered
     _take_in(mean, gradient, ADAM_DECAYS[0])
     _take_in(square, np.square(gradient, out=gradient), ADAM_DECAYS[1])
-    mean_share, square_share = adam_shares(memory.updates + 1)
+    mean_share, square_share = adam_shares(number)
     root = math.sqrt(square_share)
     return _adaptive_step(mean, square, settings.rate * root / mean_share, ADAM_EPSILON * root, out=gradient)
 

@@ -55,7 +55,9 @@ def _widest(theme: Theme, texts: tuple[str, ...]) -> float:
 
 
 @lru_cache(maxsize=128)
-def _lettering(theme: Theme, size: float, bold: bool, ink: str, align: Qt.AlignmentFlag) -> tuple[QFont, QPen, int]:
+def _lettering(
+    theme: Theme, size: float, bold: bool, ink: str, align: Qt.AlignmentFlag
+) -> tuple[QFont, QPen, int]:
     flags = align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
     return font_and_metrics(theme, size, bold)[0], QPen(theme.color(ink)), int(flags)
 
