@@ -40,6 +40,13 @@ def pytest_runtest_protocol():
     return result
 
 
+@pytest.fixture(scope="session")
+def qapp_cls():
+    from playground.ui.shell.app import Application
+
+    return Application
+
+
 @pytest.fixture(autouse=True)
 def _back_to_english_and_prml():
     yield

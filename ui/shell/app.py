@@ -10,8 +10,17 @@ from pathlib import Path
 
 from msgspec import structs
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QBuffer, QEventLoop, QSettings, QStandardPaths, QTimer, qInstallMessageHandler
-from PySide6.QtGui import QImage, QImageWriter
+from PySide6.QtCore import (
+    QBuffer,
+    QEvent,
+    QEventLoop,
+    QSettings,
+    QStandardPaths,
+    QTimer,
+    Signal,
+    qInstallMessageHandler,
+)
+from PySide6.QtGui import QFileOpenEvent, QImage, QImageWriter
 from PySide6.QtWidgets import QApplication
 
 from playground.files.atomic import write_atomically
@@ -38,17 +47,29 @@ _LAYOUT_ROUNDS = 8
 _WATCH_MILLISECONDS = 100
 
 
-def application() -> QApplication:
+class Application(QApplication):
+    # macOS does not put a double-clicked file on the command line. It tells the running app.
+    file_asked = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_asked.emit(Path(event.file()))
+            return True
+        return super().event(event)
+
+
+def application() -> Application:
     # Qt would share out each stroke among threads, which makes drawing the links two to three times slower.
     os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     guard_overrides()
     app = QApplication.instance()
-    if not isinstance(app, QApplication):
+    if not isinstance(app, Application):
         # The offscreen platform remarks on every window that it "does not support" size hints.
         qInstallMessageHandler(
             lambda _, __, text: None if "propagateSizeHints" in text else print(text, file=sys.stderr)
         )
-        app = QApplication([NAME])
+        # macOS also announces the command line's words as files, and Qt drops those that it was given.
+        app = Application([NAME, *(word for word in sys.orig_argv[1:] if not word.startswith("-"))])
         app.setApplicationName(NAME)
         app.setOrganizationName(NAME)
     font = app.font()
@@ -111,6 +132,7 @@ def run(
     _tell(window, notes)
     if file is None and document.lesson is None and document.project.dataset.has_examples:
         window.student.offer_welcome()
+    app.file_asked.connect(window.open_double_clicked)
     window.show_on_screen()
     if project_file is not None:
         window.places.remember(project_file)

@@ -286,6 +286,9 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)  # A move would have the file manager delete the file.
         event.accept()
 
+    def open_double_clicked(self, path: Path) -> None:
+        self.after_presenting(lambda: self.files.open(path))
+
     def close_without_asking(self, keep_recovery_copy: bool = False) -> None:
         self._may_close, self._keeps_recovery_copy = True, keep_recovery_copy
         self.close()
