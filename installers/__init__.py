@@ -1,0 +1,1 @@
+"""The recipes of the installers. See docs/installing.md."""
