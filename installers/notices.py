@@ -6,11 +6,11 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
-from importlib.metadata import Distribution, distribution, distributions
+from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 from .contents import is_of_linux
-from .product import HERE, NAME, ROOT, TITLE, VERSION
+from .product import HERE, NAME, TITLE, VERSION, work_folder
 
 Notice = tuple[str, str]
 _LICENSE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
@@ -101,8 +101,7 @@ def _of_debian(path: Path) -> Notice:
 def notices(sources: Iterable[str]) -> str:
     """A file whose origin is not known stops the build."""
     owners = {_key(path.locate()): each for each in distributions() for path in each.files or ()}
-    # PyInstaller's loader is in both programs.
-    packages, found = {"pyinstaller": distribution("pyinstaller")}, dict([_of_python()])
+    packages, found = {}, dict([_of_python()])
     for path in map(Path, sources):
         if _MICROSOFT.fullmatch(path.name):
             found["Microsoft Visual C++ runtime"] = (
@@ -114,7 +113,7 @@ def notices(sources: Iterable[str]) -> str:
             found.update(_of_data(path))
         elif is_of_linux(str(path)) and not path.is_relative_to(sysconfig.get_path("stdlib")):
             found.update([_of_debian(path)])
-        elif not any(path.resolve().is_relative_to(Path(each).resolve()) for each in (sys.base_prefix, ROOT)):
+        elif not any(path.resolve().is_relative_to(Path(each).resolve()) for each in (sys.base_prefix, work_folder())):
             raise SystemExit(f"It is not known whose {path} is. Add its notice to installers/notices.py.")
     found.update(_of_package(package) for name, package in packages.items() if name != NAME)
     titles, rule = sorted(found, key=str.lower), "=" * 100

@@ -1,4 +1,5 @@
 # PyInstaller's recipe for Windows, Linux and macOS. `build.py` runs it, with the app installed from its wheel.
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from installers.product import COMMAND, FILE_TYPES, HERE, NAME, NOTICES, SYSTEM,
 sys.path.pop()
 
 found = Analysis(
-    [str(HERE / "start.py")],
+    # PyInstaller would search the folder above the script's package, and find the source there too.
+    [shutil.copy2(HERE / "start.py", work_folder())],
     hiddenimports=contents.lazy_modules(),
     datas=contents.data_files(),
     excludes=contents.UNUSED_MODULES,

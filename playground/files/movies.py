@@ -24,6 +24,8 @@ HELD_SECONDS = 2.0
 _FILTERS = "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white,scale=out_color_matrix=bt709,format=yuv420p"
 _COLOR_TAGS = ("-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1")
 _WAIT_SECONDS = 0.05
+# On Windows, ffmpeg would open a console of its own if the app has none.
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def find_ffmpeg() -> str:
@@ -50,7 +52,7 @@ def _write_mp4(path: Path, pictures: Iterator[tuple["Picture", float]], seconds:
     result += ["-threads", "2", "-movflags", "+faststart", "-f", "mp4", "-y", f"file:{path}"]
     with tempfile.TemporaryFile() as complaints:
         command = [program, "-loglevel", "error", *source, "-i", "pipe:", *result]
-        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=complaints, stderr=complaints)
+        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=complaints, stderr=complaints, creationflags=_NO_CONSOLE)
         assert ffmpeg.stdin is not None
         try:
             with suppress(BrokenPipeError):  # It has given up, and its complaint tells why.
