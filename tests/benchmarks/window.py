@@ -1,4 +1,4 @@
-"""Frames and epochs a second in each view and page, training flat out."""
+"""Frames and epochs a second in each view and page: at the usual speed, and training flat out."""
 
 import time
 from dataclasses import dataclass
@@ -7,8 +7,10 @@ from problems import drawn_on, shown, ten_classes
 from results import Result
 from stage import FRAMES_A_SECOND, opened, pages, show, wait, wait_until
 
+from playground.ui.runtime.options import Options
+
 ROUNDS, SECONDS = 3, 1.5
-LEAST_SHARE, MOST_SLOWING = 0.5, 3
+LEAST_SHARE, MOST_SLOWING, USUAL_FRAMES_A_SECOND = 0.5, 3, 55
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,16 @@ def in_view(view, page):
     yield Result(work, rates.epochs / alone, "× windowless", least=LEAST_SHARE, detail=detail)
 
 
+def at_usual_speed(view):
+    with opened(shown()) as window:
+        window.state.look(speed=Options().speed)
+        show(window, view)
+        wait_until(lambda: window.is_settled)
+        rates = middle([play(window) for _ in range(2 * ROUNDS + 1)], lambda each: each.frames)
+    work, detail = f"Window, {view}, at the usual speed", f"{rates.epochs:.0f} epochs a second"
+    return Result(work, rates.frames, "frames a second", least=USUAL_FRAMES_A_SECOND, detail=detail)
+
+
 def large_network():
     small, large = (
         1000 / middle([rates.frames for rates, _ in rounds(project)], float)
@@ -98,6 +110,7 @@ def large_network():
 
 
 def measure():
+    yield from map(at_usual_speed, ("train", "backprop"))
     for view, page in pages():
         yield from in_view(view, page)
     yield large_network()

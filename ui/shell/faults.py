@@ -10,7 +10,6 @@ import time
 import traceback
 from collections.abc import Callable
 from functools import cache, wraps
-from importlib.metadata import version
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +18,7 @@ from PySide6.QtCore import QAbstractItemModel, QObject, QRectF, QSize, Qt, Signa
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from ..base.text import tr
+from ..base.version import version
 
 if TYPE_CHECKING:
     from .window import MainWindow
@@ -128,7 +128,7 @@ class Faults(QObject):
         box.setText(
             tr("The app ran into a fault of its own. Your work is still open.\n\n{error}", error=words)
         )
-        box.setDetailedText(f"nn-playground {version('nn-playground')}, {sys.platform}")
+        box.setDetailedText(f"nn-playground {version()}, {sys.platform}")
         copy = box.addButton(tr("Copy the details"), QMessageBox.ButtonRole.ActionRole)
         copy.clicked.disconnect()  # It would close the dialog.
         copy.clicked.connect(lambda: QApplication.clipboard().setText(box.detailedText()))

@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Literal, cast
 
-import chardet
-
 from playground.data.tables import limits
 from playground.data.tables.options import TableRefusal
 from playground.messages import Refusal
@@ -93,6 +91,8 @@ def format_of(path: Path) -> Format:
     for signature, foreign in _FOREIGN_SIGNATURES.items():
         if re.match(signature, head):
             raise _foreign(path.name, foreign)
+    import chardet  # Not needed to open the window.
+
     found = chardet.detect(head)
     if found["encoding"] is None and (mime := found["mime_type"] or "") != "application/octet-stream":
         raise _foreign(path.name, re.split("[/.]|x-", mime)[-1].upper())
@@ -114,6 +114,8 @@ def _archive_format(name: str, members: Sequence[zipfile.ZipInfo]) -> Format:
 
 def decode(data: bytes, name: str, encodings: Sequence[str]) -> tuple[str, str]:
     """The text and its encoding. If none of the encodings fits, the refusal is about the first one."""
+    import chardet
+
     try:
         found = chardet.detect(
             data,

@@ -8,6 +8,7 @@ from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.experiment import Experiment
 from playground.project import Project
+from playground.topics.fit.scene import scene_of
 from playground.training.optimizers.table import Training
 from playground.ui.base.text import short
 
@@ -255,3 +256,15 @@ def test_a_pause_within_an_epoch_scores_the_weights_that_it_shows(open_app):
     misses = project.predict(project.dataset.examples.inputs[rows]) - project.dataset.examples.targets[rows]
     assert shown.rmse == pytest.approx(np.sqrt(np.mean(misses**2)), rel=1e-12)
     assert short(shown.rmse) in app.card("Prediction").subtitle.full_text
+
+
+@pytest.mark.parametrize("view", ["train", "backprop"])
+def test_the_map_is_in_float32_only_while_training_runs(open_app, view):
+    app, scenes = open_app(Project.start(Experiment()), view=view, speed=0), []
+    app.state.published.connect(lambda frame: scenes.append((frame.project, frame.scene)))
+    app.click("Play", settle=False)
+    app.wait(lambda: any(scene.is_fleeting for _, scene in scenes))
+    app.click("Pause")
+    project, fleeting = next(each for each in scenes if each[1].is_fleeting)
+    np.testing.assert_allclose(fleeting.outputs, scene_of(project).outputs, rtol=0, atol=1e-5)
+    assert np.array_equal(app.state.frame.scene.outputs, scene_of(app.project).outputs)
