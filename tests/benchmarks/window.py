@@ -7,6 +7,7 @@ from problems import drawn_on, shown, ten_classes
 from results import Result
 from stage import FRAMES_A_SECOND, opened, pages, show, wait, wait_until
 
+from playground.topics.backprop.stops import Phase, Stop
 from playground.ui.runtime.options import Options
 
 ROUNDS, SECONDS = 3, 1.5
@@ -100,6 +101,20 @@ def at_usual_speed(view):
     return Result(work, rates.frames, "frames a second", least=USUAL_FRAMES_A_SECOND, detail=detail)
 
 
+def walking():
+    """Backprop's own Play, through the forward and the backward pass, where dots move along the links."""
+    with opened(shown()) as window:
+        window.state.look(stop=Stop(Phase.FORWARD, 1, 0))
+        show(window, "backprop")
+        wait_until(lambda: window.is_settled)
+        paints = []
+        window.painted.connect(lambda: paints.append(time.perf_counter()))
+        window.workspace.playback.toggle()
+        wait(2 * ROUNDS * SECONDS)
+    rate = (len(paints) - 1) / (paints[-1] - paints[0])
+    return Result("Window, backprop, playing the walk", rate, "frames a second", least=USUAL_FRAMES_A_SECOND)
+
+
 def large_network():
     small, large = (
         1000 / middle([rates.frames for rates, _ in rounds(project)], float)
@@ -111,6 +126,7 @@ def large_network():
 
 def measure():
     yield from map(at_usual_speed, ("train", "backprop"))
+    yield walking()
     for view, page in pages():
         yield from in_view(view, page)
     yield large_network()

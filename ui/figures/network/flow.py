@@ -8,10 +8,10 @@ from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPen, QPixmap, QR
 
 from ..figure import Figure
 
-_TICK_MILLISECONDS = 40
-TICKS, _FADING_TICKS = 75, 12
+_TICK_MILLISECONDS = 16
+TICKS, _FADING_TICKS = 188, 30
 # In pixels: how far a dot moves in a tick, the distance between dots, and their radius.
-_STRIDE, _SPACING, _RADIUS = 2.6, 42, 3.4
+_STRIDE, _SPACING, _RADIUS = 1.04, 42, 3.4
 _MOST_DOTS = 80
 
 

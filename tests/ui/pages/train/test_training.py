@@ -262,7 +262,7 @@ def test_a_pause_within_an_epoch_scores_the_weights_that_it_shows(open_app):
 def test_the_map_is_in_float32_only_while_training_runs(open_app, view):
     app, scenes = open_app(Project.start(Experiment()), view=view, speed=0), []
     app.state.published.connect(lambda frame: scenes.append((frame.project, frame.scene)))
-    app.click("Play", settle=False)
+    app.state.set_playing(True)  # In Backprop, Play would play the walk.
     app.wait(lambda: any(scene.is_fleeting for _, scene in scenes))
     app.click("Pause")
     project, fleeting = next(each for each in scenes if each[1].is_fleeting)
