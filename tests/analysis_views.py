@@ -74,9 +74,10 @@ def held(monkeypatch, module, name, when=lambda *_: True):
 
     def slow(*arguments):
         if when(*arguments):
+            progress = next(filter(callable, reversed(arguments)))
             called.set()
             while not released.wait(0.005):
-                arguments[-1](0.5)
+                progress(0.5)
         return function(*arguments)
 
     monkeypatch.setattr(module, name, slow)

@@ -37,6 +37,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         rate: float | None = None,
         schedule: str | None = None,
         clip: float | None = None,
+        precision: str = Recipe.precision,
         batch: int = Recipe.batch,
         epochs: int = Recipe.epochs,
         decay: float = Recipe.decay,
@@ -51,7 +52,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.hidden, self.activation, self.image = hidden, activation, image
         self.dropout, self.norm, self.residual = dropout, norm, residual
-        self.schedule, self.clip = schedule, clip
+        self.schedule, self.clip, self.precision = schedule, clip, precision
         self.optimizer, self.rate, self.batch, self.epochs = optimizer, rate, batch, epochs
         self.decay, self.validation, self.raw = decay, validation, raw
         self.early_stopping, self.evidence = early_stopping, evidence
@@ -147,6 +148,7 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         rate: float | None = None,
         schedule: str | None = None,
         clip: float | None = None,
+        precision: str = Recipe.precision,
         batch: int = Recipe.batch,
         epochs: int = Recipe.epochs,
         decay: float = Recipe.decay,
@@ -169,6 +171,7 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
             rate=rate,
             schedule=schedule,
             clip=clip,
+            precision=precision,
             batch=batch,
             epochs=epochs,
             decay=decay,

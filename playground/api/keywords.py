@@ -20,7 +20,7 @@ from playground.network.layers.normalization import NORM_LABELS
 from playground.posterior.draws import METHOD_LABELS
 from playground.topics.recipe import Recipe
 from playground.training.optimizers.schedules import SCHEDULES
-from playground.training.optimizers.table import OPTIMIZERS
+from playground.training.optimizers.table import OPTIMIZERS, PRECISIONS
 
 # These mean nothing for data that are in memory already.
 FILE_KEYWORDS = ("sheet", "encoding", "separator", "header")
@@ -133,6 +133,7 @@ READERS: dict[str, Reader] = {
     "activation": _one_of(*ACTIVATION_LABELS),
     "optimizer": _one_of(*OPTIMIZERS),
     "schedule": _one_of(*SCHEDULES),
+    "precision": _one_of(*PRECISIONS),
     "norm": _one_of("none", *NORM_LABELS),
     "residual": switch,
     **dict.fromkeys(("dropout", "clip"), number),

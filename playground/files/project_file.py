@@ -33,7 +33,7 @@ from playground.training import run as runs
 
 SUFFIX = ".nnp"
 FORMAT = "nn-playground project"
-VERSION = 5
+VERSION = 6
 # A file with the same suffix, in which a student answers homework.
 SHEET_FORMAT = "nn-playground answer sheet"
 DOCUMENT = "project.json"

@@ -45,6 +45,7 @@ _OF_A_NETWORK = (
     "residual",
     "schedule",
     "clip",
+    "precision",
     "posterior",
     "draws",
 )
@@ -64,6 +65,7 @@ class Recipe(TableChoices):
     rate: float | None = None
     schedule: str = "constant"
     clip: float = 0.0
+    precision: str = "float64"
     batch: int = 32
     epochs: int = 200
     decay: float = 0.0
@@ -109,6 +111,7 @@ class Recipe(TableChoices):
             schedule=self.schedule,
             schedule_epochs=length,
             clip=self.clip or None,
+            precision=self.precision,
         )
 
     def check_model(self, given: Iterable[str]) -> None:

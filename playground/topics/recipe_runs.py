@@ -19,8 +19,8 @@ from playground.topics.recipe import Recipe, finished, started
 
 # The fields of a recipe that can be varied.
 VALUED = (
-    "hidden", "activation", "dropout", "norm", "optimizer", "rate", "schedule", "clip", "batch", "epochs",
-    "decay", "components", "validation",
+    "hidden", "activation", "dropout", "norm", "optimizer", "rate", "schedule", "clip", "precision",
+    "batch", "epochs", "decay", "components", "validation",
 )  # fmt: skip
 SWITCHES = ("raw", "early_stopping", "evidence", "residual")
 _FIRST_SEED = 1

@@ -1,4 +1,4 @@
-"""Dropout, normalization, residual links, schedules and clipping from Python and from the command line."""
+"""Dropout, normalization, residual links, schedules, clipping and precision, in Python and as flags."""
 
 import copy
 import json
@@ -20,6 +20,7 @@ OPTIONS = {
     "optimizer": "adamw",
     "schedule": "cosine",
     "clip": 0.5,
+    "precision": "float32",
     "epochs": 3,
 }
 
@@ -46,6 +47,7 @@ def test_keywords_and_flags_give_the_same_network(printed):
     layers = [(each.dropout, each.norm, each.residual) for each in experiment.architecture.hidden]
     assert layers == [(0.2, "batch", 0), (0.2, "batch", 0), (0.2, "batch", 1)]
     assert (experiment.training.schedule_epochs, experiment.training.clip) == (3, 0.5)
+    assert np.array_equal(project.weights, project.weights.astype(np.float32))
     flags = ["--hidden=3,4,4", "--residual", *(f"--{name}={value}" for name, value in OPTIONS.items())]
     assert printed("train", flags)["train"] == pytest.approx(project.scores()["train"])
 
@@ -59,6 +61,7 @@ def test_keywords_and_flags_give_the_same_network(printed):
         ("residual", "no,yes", [False, True]),
         ("schedule", "constant,step", ["constant", "step"]),
         ("clip", "0,0.01", [None, 0.01]),
+        ("precision", "float64,float32", ["float64", "float32"]),
     ],
 )
 def test_each_can_be_varied_and_the_estimators_take_it(printed, name, listed, values):
@@ -80,6 +83,7 @@ def test_each_can_be_varied_and_the_estimators_take_it(printed, name, listed, va
         ({"norm": "batch", "batch": 1}, "batch of one"),
         ({"norm": "bach"}, "Did you mean “batch”"),
         ({"clip": -1}, "above 0"),
+        ({"precision": "float16"}, "precision"),
     ],
 )
 def test_what_cannot_train_is_refused_before_training(options, words):

@@ -25,7 +25,7 @@ from playground.progress import Progress, unobserved
 from playground.project import Project
 from playground.topics.recipe import Recipe, finished, require_not_diverged, started, with_machine
 from playground.training.optimizers.schedules import SCHEDULES
-from playground.training.optimizers.table import OPTIMIZERS
+from playground.training.optimizers.table import OPTIMIZERS, PRECISIONS
 
 from ..base.text import tr
 from ..shell.tables.findings import findings, ignored_columns
@@ -87,6 +87,12 @@ def training_parser(command: str, description: str) -> Parser:
         default=Recipe.clip,
         metavar="C",
         help=tr("the longest gradient; 0 for no limit"),
+    )
+    add(
+        "--precision",
+        choices=PRECISIONS,
+        default=Recipe.precision,
+        help=tr("of the updates; float32 trains a large network faster"),
     )
     add(
         "--batch",

@@ -1,11 +1,11 @@
-"""The schedule of the learning rate and the clipping of the gradient, in a dialog that the top bar opens."""
+"""The rate's schedule, the gradient's clipping and the precision, in a dialog that the top bar opens."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from playground.project import Project
 from playground.training.optimizers.schedules import SCHEDULES
-from playground.training.optimizers.table import Training
+from playground.training.optimizers.table import PRECISIONS, Training
 
 from ..base.text import short, tr
 from ..base.theme import Theme
@@ -24,13 +24,15 @@ def _summary(settings: Training, epoch: int) -> str:
         )
     if settings.clip:
         words += " " + tr("The gradient is clipped at length {limit}.", limit=short(settings.clip, 6))
+    if settings.is_single:
+        words += " " + tr("Training computes in float32.")
     return words
 
 
 class StepSettings(QDialog):
     def __init__(self, theme: Theme, state: State, parent: QWidget) -> None:
         super().__init__(parent)
-        px, name = theme.px, tr("Schedule and clipping")
+        px, name = theme.px, tr("Schedule, clipping and precision")
         self.setWindowTitle(name)
         self.opener = icon_button(theme, "tune-variant", name, self._open, size=24)
         self._icons = {False: theme.icon("tune-variant"), True: theme.icon("tune-variant", "positive")}
@@ -52,9 +54,16 @@ class StepSettings(QDialog):
             labeled(tr("Length in epochs"), self.length),
             labeled(tr("Clip gradient at"), self.clip),
         )
+        self.precision = Choice("", {name: name for name in PRECISIONS}).fitted()
+        self.precision.chosen.connect(lambda key: state.edit_settings("training", precision=key))
+        about = tr(
+            "In float32, training keeps about 7 digits of each number in place of 16. A large network then "
+            "trains faster, and a small one does not. Predictions and analyses stay in float64."
+        )
+        precision = row(labeled(tr("Precision"), self.precision), None), label(about, "muted", wrap=True)
         close = button(tr("Close"), self.accept)
         close.setToolTip(tr("Your changes apply at once."))
-        rows = row(*fields, spacing=px(8)), self._note, row(None, close)
+        rows = row(*fields, spacing=px(8)), self._note, *precision, row(None, close)
         self.setLayout(column(*rows, spacing=px(8), margins=(px(14),) * 4))
 
     def _open(self) -> None:
@@ -68,13 +77,16 @@ class StepSettings(QDialog):
         self.schedule.show_value(settings.schedule)
         self.length.show_value(settings.schedule_epochs)
         self.clip.show_value(settings.clip or 0)
+        self.precision.show_value(settings.precision)
         # A lesson may show these outside the dialog, so they are switched off as well.
         self.schedule.setEnabled(is_used)
         self.clip.setEnabled(is_used)
+        self.precision.setEnabled(is_used)
         self.length.setEnabled(settings.is_scheduled)
         self.length.setToolTip("" if settings.is_scheduled else tr("Only a schedule has a length."))
         self._note.setText(summary := _summary(settings, project.epoch))
-        self.opener.setToolTip(f"{tr('Schedule and clipping')}\n{summary}")
-        if (is_in_use := settings.is_scheduled or settings.clip is not None) != self._is_in_use:
+        self.opener.setToolTip(f"{tr('Schedule, clipping and precision')}\n{summary}")
+        is_in_use = settings.is_scheduled or settings.clip is not None or settings.is_single
+        if is_in_use != self._is_in_use:
             self._is_in_use = is_in_use
             self.opener.setIcon(self._icons[is_in_use])

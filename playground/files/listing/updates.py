@@ -50,10 +50,12 @@ def _tiny(number: float) -> str:
 def _write_settings(code: Writer, stop: Stop) -> None:
     trace, settings, rule = code.trace, code.trace.settings, code.trace.rule
     rate = constant(code.rate, float(settings.rate), mark("learning rate"))
-    if settings.optimizer == trace.project.experiment.training.optimizer:
-        code.give(rate)
-    else:
+    if settings.optimizer != trace.project.experiment.training.optimizer:
         code.give(rate, rate.note, mark("gradient descent stands in for the optimizer"))
+    elif settings.is_single:
+        code.give(rate, rate.note, mark("this is float64; training uses float32"))
+    else:
+        code.give(rate)
     if settings.uses_momentum:
         code.give(
             constant("momentum", float(settings.momentum), mark("the share of the velocity that is kept"))

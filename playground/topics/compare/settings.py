@@ -20,7 +20,7 @@ from playground.network.layers.normalization import NORM_LABELS
 from playground.project import Project
 from playground.topics.residual_links import with_residual_links, with_spans
 from playground.training.optimizers.schedules import SCHEDULES
-from playground.training.optimizers.table import OPTIMIZERS
+from playground.training.optimizers.table import OPTIMIZERS, PRECISIONS
 
 # A number, a name, or the sizes of the hidden layers.
 Value = float | str | tuple[int, ...]
@@ -263,6 +263,13 @@ SETTINGS: dict[str, Setting] = {
         float,
         {0: mark("no limit")},
         "0, 0.1, 1",
+    ),
+    "precision": Setting(
+        mark("Precision"),
+        _if_stepping("precision"),
+        _field("training", "precision"),
+        names={name: name for name in PRECISIONS},
+        usual="float64, float32",
     ),
     "batch": Setting(
         mark("Batch"), _if_stepping("batch"), _field("training", "batch"), int, {0: mark("all")}, "10, 64, 0"

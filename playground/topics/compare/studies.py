@@ -35,9 +35,13 @@ def bare_experiment(project: Project) -> Experiment:
 
 
 def _comparable(value: Any) -> Any:
-    """A table is left out, since it may be long. A setting of 1 comes back from a file as 1.0."""
+    """A table is left out, since it may be long. A setting of 1 comes back from a file as 1.0.
+
+    The usual precision is left out too, so that the studies of format 5, which had no such key, still fit.
+    """
     if isinstance(value, dict):
-        return None if value.get("type") == "table" else {k: _comparable(v) for k, v in value.items()}
+        kept = (each for each in value.items() if each != ("precision", "float64"))
+        return None if value.get("type") == "table" else {k: _comparable(v) for k, v in kept}
     if isinstance(value, list | tuple):
         return [_comparable(each) for each in value]
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value

@@ -118,7 +118,7 @@ def plan_what_if(
             variations.append(Variation(name_of(in_effect, start), experiment, seeds, epochs, redraws_split))
             cost = experiment.architecture.depth, start.objective.multiplications, base.dataset.training_size
             seconds += seeds * epochs * rough_seconds_per_epoch(experiment.training, *cost)
-    for key in {"rate", "momentum", "batch", "schedule", "clip"}.intersection(varied):
+    for key in {"rate", "momentum", "batch", "schedule", "clip", "precision"}.intersection(varied):
         if all(SETTINGS[key].read(each) is None for each in starts):
             raise Refusal("This optimizer does not use that setting. Choose another optimizer first.")
     if "schedule_epochs" in varied and not any(each.experiment.training.is_scheduled for each in starts):

@@ -41,7 +41,7 @@ _STOPPED, _PATH, _FIRST_MINIMUM = range(3)
 class Plan:
     """All that the comparison depends on. Training on, or loading one of its networks, keeps the plan."""
 
-    # The user's experiment without penalties or patience.
+    # The user's experiment without penalties or patience, and in float64, as the minima are.
     experiment: Experiment
     initial_weights: bytes
     epochs: int
@@ -57,7 +57,7 @@ def plan_comparison(project: Project, epochs: int, ends: tuple[float, float]) ->
         raise Refusal("Every weight is frozen, so there is nothing to train.")
     require_minimum_under_decay(project)
     decays = values_between(project, "decay", ends, DECAYS)
-    settings = structs.replace(project.experiment.training, patience=None)
+    settings = structs.replace(project.experiment.training, patience=None, precision="float64")
     experiment = structs.replace(project.experiment, training=settings, regularization=Regularization())
     network = project.network
     size = network.architecture.depth, network.multiplications, project.dataset.batches["training"].size

@@ -37,6 +37,7 @@ def planned(project, **texts):
         ("norm", "", ["no normalization", "layer normalization", "batch normalization"]),
         ("residual", "", ["no residual links", "residual links"]),
         ("clip", "0, 1", ["no clipping", "clipped at 1"]),
+        ("precision", "", ["float64", "float32"]),
         ("schedule", "constant, warmup-cosine", ["Fixed rate", "Warm-up, then cosine"]),
     ],
 )
@@ -64,6 +65,7 @@ def test_residual_links_survive_other_sizes():
     [
         ("lbfgs", {"dropout": "0, 0.5"}, "fixed objective"),
         ("lbfgs", {"schedule": ""}, "does not use"),
+        ("bfgs", {"precision": ""}, "does not use that setting"),
         ("sgd", {"schedule_epochs": ""}, "Only a schedule"),
         ("sgd", {"norm": "batch", "batch": "1"}, "batch of one"),
         ("sgd", {"residual": "yes", "hidden": "4-3"}, "same shape"),

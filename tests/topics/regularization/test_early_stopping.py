@@ -152,3 +152,12 @@ def test_it_needs_validation_examples():
     )
     with pytest.raises(Refusal, match="no validation"):
         plan_comparison(project, 10, (0.1, 1.0))
+
+
+def test_the_run_is_in_float64_as_the_minima_are():
+    double, single = (
+        plan_comparison(linear_project(1, precision=each), 20, (0.01, 1)) for each in ("float64", "float32")
+    )
+    assert single == double
+    first = next(compare(single, linear_project(1, precision="float32"), unobserved))
+    assert_array_equal(first.records[1].weights, linear_project(1).train(1).weights)

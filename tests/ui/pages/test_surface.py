@@ -9,12 +9,14 @@ from driver import RIGHT
 from file_dialogs import naming, save_as
 from PySide6.QtCore import QPointF
 
+from playground.files.project_file import save_project
 from playground.network.layers import Dense
 from playground.network.links import BIAS, Link
 from playground.topics.comparison import Lane
 from playground.topics.surface import error_surface, race
 from playground.topics.surface import landscape as landscapes
 from playground.ui.base.text import short
+from playground.ui.commands.main import main
 from playground.ui.pages.surface import analyses
 from playground.ui.pages.surface.options import SurfaceOptions
 from playground.ui.panels import status
@@ -114,7 +116,7 @@ def test_pan_and_zoom_recompute_and_follow_recenters(show):
     zoomed = drawn(app.settle())
     assert np.ptp(zoomed.x) == pytest.approx(6 * 0.8**2)
     corner = np.r_[zoomed.x[-1], zoomed.y[0], weights[2:]]
-    assert zoomed.values[0, -1] == pytest.approx(objective(app, corner), rel=1e-12)
+    assert zoomed.values[0, -1] == pytest.approx(objective(app, corner), rel=1e-5)
     assert app.project.weights is weights
     app.click("Follow the network")
     assert drawn(app).window == first
@@ -159,7 +161,7 @@ def test_heights_overlays_and_turning_the_solid(show):
     app.choose(view.panel.part, "validation error")
     project = app.project
     error = oracle.mean_error(project, project.weights, project.dataset.batches["validation"])
-    assert drawn(app).values[50, 50] == pytest.approx(error, rel=1e-12)
+    assert drawn(app).values[50, 50] == pytest.approx(error, rel=1e-5)
     app.click("In three dimensions")
     before, middle = app.figure("Surface").grab().toImage(), QPointF(app.figure("Surface").rect().center())
     app.drag(app.figure("Surface"), middle, middle + QPointF(-100, 50))
@@ -297,3 +299,24 @@ def test_the_error_against_the_clicked_weight_and_its_slope_are_the_oracles(show
         assert height == pytest.approx(error(weight))
     assert shown.path[0, [0, -1]].tolist() == [project.initial_weights[3], now]
     assert shown.slope == pytest.approx((error(now + 1e-6) - error(now - 1e-6)) / 2e-6, abs=1e-7)
+
+
+@pytest.mark.slow
+def test_the_race_is_in_float64_whatever_the_precision_of_training(show):
+    double = small_project().train(10)
+    app, _ = show(with_training(double, precision="float32"), racers=("sgd",))
+    app.click("Start from here")
+    *_, (expected,) = race.race(double, double.weights, ["sgd"], 40, lambda _: None)
+    np.testing.assert_array_equal(found(app, "race")[0].weights, expected.weights)
+
+
+@pytest.mark.slow
+def test_the_command_line_gives_the_heights_in_full_and_the_window_to_five_digits(show, tmp_path):
+    app, _ = show()
+    save_project(app.project, tmp_path / "a.nnp", {"options": {"surface": {"kind": "weights"}}})
+    assert main(["plot", str(tmp_path / "a.nnp"), "surface", str(tmp_path / "a.csv")]) == 0
+    rows = np.loadtxt(tmp_path / "a.csv", delimiter=",", skiprows=1, encoding="utf-8-sig")
+    exact = [objective(app, np.r_[x, y, app.project.weights[2:]]) for x, y, _ in rows[::500]]
+    np.testing.assert_allclose(rows[::500, 2], exact, rtol=1e-12)
+    on_screen = dict(app.figure("Surface").numbers())["error"]
+    assert 1e-12 < np.abs(on_screen / rows[:, 2] - 1).max() < 1e-5

@@ -13,7 +13,7 @@ def test_a_schedule_is_chosen_and_drawn_under_the_error(open_app):
     app = open_app(Project.start(Experiment()).train(10))
     plot = app.figure("Error")
     assert not plot.rates.box.isVisible()
-    app.click("Schedule and clipping")
+    app.click("Schedule, clipping and precision")
     assert not app.control("Length in epochs").isEnabled()
     app.choose("Schedule", "In steps")
     app.enter("Length in epochs", "16")
@@ -52,3 +52,18 @@ def test_each_optimizer_shows_only_what_it_uses(open_app):
 def test_a_decay_that_overshoots_is_named_when_adamw_diverges():
     project = with_penalties(with_training(Project.start(Experiment()), optimizer="adamw", rate=1.0), l2=10)
     assert "Learning rate × weight decay is 10" in why_stopped(project.train(5))
+
+
+@pytest.mark.slow
+def test_the_precision_is_chosen_trains_and_is_undone(open_app):
+    app = open_app(Project.start(Experiment()))
+    app.click("Schedule, clipping and precision")
+    app.choose("Precision", "float32")
+    app.press("Escape")
+    assert "Training computes in float32." in app.bar.settings.steps.opener.toolTip()
+    app.press("Ctrl+Z")
+    assert app.project.experiment.training.precision == "float64"
+    app.press("Ctrl+Shift+Z")
+    app.step_epochs(2)
+    expected = with_training(Project.start(Experiment()), precision="float32").train(2)
+    assert list(app.project.weights) == list(expected.weights)

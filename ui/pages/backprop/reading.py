@@ -107,6 +107,7 @@ class Reading(Page):
             experiment.training.optimizer,
             experiment.training.is_scheduled,
             not experiment.training.clip,
+            experiment.training.is_single,
         )
         setting = (experiment.architecture, update, choices, self.width())
         self._rows.give(height, setting, frame.walk.stop.phase)
