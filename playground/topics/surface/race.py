@@ -127,7 +127,10 @@ def race(
     known = [_restored(name, stored_at(stored, n, first), first) for n, name in enumerate(optimizers)]
     waiting = [name for name, runner in zip(optimizers, known, strict=True) if runner is None]
     paths = [_Path(first, budget) for _ in waiting]
-    with_full_batch = partial(with_training, first, batch=0, patience=None, schedule="constant", clip=None)
+    # The full-batch optimizers always have float64, so in a fair race the others have it too.
+    with_full_batch = partial(
+        with_training, first, batch=0, patience=None, schedule="constant", clip=None, precision="float64"
+    )
     entrants = [
         Entrant(partial(with_full_batch, optimizer=name), budget, "gradients", path.add)
         for name, path in zip(waiting, paths, strict=True)

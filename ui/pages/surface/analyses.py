@@ -1,17 +1,14 @@
 """The Surface view's slow analyses: the error over a plane, along a cut or one weight, and the race."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable
 
-from playground.kept_runs import KeptRun
 from playground.messages import mark
-from playground.progress import Progress
 from playground.project import Project
 from playground.topics import examples
 from playground.topics.compare.studies import Terms, bare_experiment
-from playground.topics.retraining import with_training
 from playground.topics.surface.landscape import Landscape, Survey, cut, is_sound, landscapes
 from playground.topics.surface.one_weight import USUAL_SPAN, one_weight
-from playground.topics.surface.race import Runner, as_runs, race
+from playground.topics.surface.race import as_runs, race
 from playground.training.optimizers.table import OPTIMIZERS
 
 from ...runtime.analysis import Analysis
@@ -56,18 +53,6 @@ def _race(frame: Frame) -> tuple[object, ...] | None:
     return (options.race_start, known_racers(options), RACE_BUDGET) if is_ready else None
 
 
-def _race_in_float64(
-    project: Project,
-    start: Sequence[float],
-    optimizers: Sequence[str],
-    budget: int,
-    progress: Progress,
-    stored: Sequence[KeptRun] = (),
-) -> Iterator[tuple[Runner, ...]]:
-    """The full-batch optimizers always have float64, so in a fair race the others have it too."""
-    yield from race(with_training(project, precision="float64"), start, optimizers, budget, progress, stored)
-
-
 def _rates(frame: Frame) -> Hashable:
     return frame.project.experiment.training.rate, frame.project.experiment.training.momentum
 
@@ -104,8 +89,6 @@ _CUT_EXAMPLE = Example(
     examples.trained_circle, (_CUT,), settings={"kind": "cut"}, follows=("log",), settings_for=_two_solutions
 )
 EXAMPLES = Examples("surface", _gap)
-RACE = Analysis(
-    "race", _race_in_float64, _race, _rates, follows_weights=False, runs_to_store=as_runs, terms=_race_terms
-)
+RACE = Analysis("race", race, _race, _rates, follows_weights=False, runs_to_store=as_runs, terms=_race_terms)
 # The example comes first, since one step of a large network's surface can take long.
 ANALYSES = (EXAMPLES.analysis, _LANDSCAPE, _CUT, _ONE_WEIGHT, RACE)
