@@ -57,9 +57,10 @@ def sine_at_a_mode() -> Project:
 
 
 def gap_at_a_mode() -> Project:
-    """Few weights under a firm prior, so that a sampler mixes soon."""
-    data, decay = Data(Generated("gap", 30, 0.3), validation=0.5), Regularization(l2=0.01, biases=True)
-    return Project.start(Experiment(data, _hidden(2), regularization=decay, training=_BFGS)).train(200)
+    """So few examples that the three posteriors differ, and so few weights that a sampler mixes soon."""
+    data = Data(Generated("gap", 20, 0.2), validation=0.3, standardize=True)
+    decay = Regularization(l2=0.003, biases=True)
+    return Project.start(Experiment(data, _hidden(3), regularization=decay, training=_BFGS)).train(200)
 
 
 def overfitted_classes() -> Project:

@@ -24,6 +24,7 @@ from playground.topics.hessian.diagonal import diagonal_approximation
 from playground.topics.hessian.exact import exact_hessian
 from playground.topics.regularization.early_stopping import plan_comparison
 from playground.topics.regularization.rescaling import Rescaling, fit_both
+from playground.topics.regularization.sweep_plan import plan_sweep
 from playground.topics.surface import error_surface, planes
 from playground.topics.surface.race import race
 
@@ -145,6 +146,11 @@ def test_studies_that_need_a_minimum_refuse(layer, words):
         next(fit_both(project, "plain", 0.01, Rescaling()))
     with pytest.raises(Refusal, match=words):
         next(race(project, project.weights, ["sgd"], 10, unobserved))
+
+
+def test_a_sweep_cannot_resize_a_layer_that_is_joined_to_the_inputs():
+    with pytest.raises(Refusal, match="ties this layer’s size to the inputs"):
+        plan_sweep(project_with(Dense(2, residual=1)), "units", (1, 4), 4, 1, 1)
 
 
 def test_nothing_makes_up_for_rescaled_inputs_on_a_residual_link():

@@ -28,6 +28,7 @@ _COLORS = {
     "bypass": ("#6a4fd0", "#ab9bf5"),
     "bypass_glow": ("#d3c9f7", "#4d4385"),
     "dropped": ("#1c2330", "#000000"),
+    "struck": ("#ffffff", "#e8ecf2"),
     "validation": ("#c53a3a", "#ff7b72"),
     "valley": ("#fffdf2", "#2f3750"),
     "peak": ("#7f77ad", "#8f86c9"),

@@ -28,6 +28,7 @@ _LATEX = {
     "μ": r"\mu ", "σ": r"\sigma ", "ε": r"\varepsilon ", "≤": r"\le ", "\u0302": "", "\u0303": "",
     "\u2003": r"\quad ", "→": r"\to ", "\u2009": r"\,", "Ω": r"\Omega ", "ρ": r"\rho ", "τ": r"\tau ",
     "‖": r"\| ", "⟨": r"\langle ", "⟩": r"\rangle ", "⊙": r"\odot ",
+    "κ": r"\kappa ", "ξ": r"\xi ", "ψ": r"\psi ",
 }  # fmt: skip
 _IN_AN_INDEX = str.maketrans({MINUS: "-", "·": r"\cdot "})
 _SIGNIFICANT = 3
@@ -262,7 +263,7 @@ class Notation:
         return (self.function_value if self.architecture.layer(layer).dropout else self.activity)(layer, unit)
 
     def mask(self, layer: int, unit: int | str) -> Math:
-        return symbol("m", self._index(layer, unit), f"({layer})")
+        return symbol("ξ", self._index(layer, unit), f"({layer})")
 
     def scale(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
         letter = names.norm_letter(self.project, layer, SCALE)

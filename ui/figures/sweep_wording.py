@@ -1,5 +1,6 @@
 """What the quantities, measures and networks of a sweep are called."""
 
+from playground.network.editing import joined_layers
 from playground.project import Project
 from playground.topics.regularization.sweep_plan import Plan
 from playground.topics.regularization.sweep_trials import Measure, Trial
@@ -14,7 +15,11 @@ def _sweeps_maps(plan: Plan) -> bool:
 def axis_name(plan: Plan) -> str:
     if plan.quantity != "units":
         return tr("weight decay λ") if plan.quantity == "decay" else tr("training examples")
-    if len(plan.experiment.architecture.weighted_hidden_layers) == 1:
+    architecture = plan.experiment.architecture
+    if len(joined := joined_layers(architecture, plan.layer)) > 1:
+        words = tr("width of hidden layers {numbers}")
+        return words.format(numbers=", ".join(map(str, joined)))
+    if len(architecture.weighted_hidden_layers) == 1:
         return tr("feature maps") if _sweeps_maps(plan) else tr("hidden units")
     text = tr("maps in hidden layer {number}") if _sweeps_maps(plan) else tr("units in hidden layer {number}")
     return text.format(number=plan.layer)

@@ -64,6 +64,7 @@ class FormulaCard(QFrame):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
+        self.setProperty("look", "card")
         name_part(self, "working", tr("The arithmetic"))
         self._theme, px = theme, theme.px
         self.title, self.sentence = label(look="title", wrap=True), label(look="muted", wrap=True)

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QHideEvent, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ..base.text import tr
 from ..base.theme import Theme
-from ..widgets.controls import action_button, label
+from ..widgets.controls import action_button, column, label, panel, row
 from .timeline import Timeline
 
 
@@ -16,7 +16,7 @@ class Stepper(QWidget):
     """It has no Play button of its own: the window's Play plays it."""
 
     playing_changed = Signal()
-    # The row with the buttons and the timeline, if the stepper holds more than that.
+    # The row inside its card, which is all that a lesson borrows. The Backprop view's steppers have no card.
     transport: QWidget | None = None
 
     def __init__(self, theme: Theme, timeline: Timeline) -> None:
@@ -38,6 +38,14 @@ class Stepper(QWidget):
         self.counter = label(look="muted")
         self.counter.setMinimumWidth(theme.px(54))
         self.counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
+
+    def lay_out_as_card(self, reading: QWidget | None = None) -> None:
+        """A page puts this card above its figures. `reading` takes the place of the counter."""
+        px = self._theme.px
+        parts = (*self.buttons.values(), self.timeline, reading or self.counter)
+        self.transport = panel(row(*parts, spacing=px(5), margins=(px(10), px(2), px(10), px(2))))
+        self.setLayout(column(panel(column(self.transport), "card")))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     @property
     def _count(self) -> int:

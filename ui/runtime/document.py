@@ -1,7 +1,8 @@
 """One piece of work, the user's project or a lesson, with its own undo and redo steps."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from playground.course.lessons import Lesson
 from playground.course.notes import Note
@@ -30,6 +31,17 @@ HAS_PREVIOUS = "has_previous"
 Change = Callable[[Project], Project]
 
 
+class OptionChange(NamedTuple):
+    """A change of a view's options that Undo can take back. `path` leads to the part that has them."""
+
+    path: tuple[str, ...]
+    before: Mapping[str, Any]
+    after: Mapping[str, Any]
+
+    def reversed(self) -> "OptionChange":
+        return OptionChange(self.path, self.after, self.before)
+
+
 @dataclass(frozen=True)
 class UndoStep:
     project: Project
@@ -42,6 +54,8 @@ class UndoStep:
     previous: SeedRun | None = None
     lesson_step: int | None = None
     given_runs: tuple[KeptRun, ...] = ()
+    # What going to this step does to the options.
+    options: OptionChange | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +77,8 @@ class Document:
     step: int | None = None
     # The kept runs that came with the step. The next step leaves them behind.
     given_runs: tuple[KeptRun, ...] = ()
+    # What Undo and Redo have still to do to the options, which the `State` holds.
+    options_due: tuple[OptionChange, ...] = ()
 
     @staticmethod
     def of_lesson(lesson: Lesson, variant: Variant | None = None, step: int | None = None) -> "Document":
@@ -146,6 +162,13 @@ class Document:
             return self
         return replace(self, project=replace(self.project, machine=machine))._after(self._as_step(True))
 
+    def noting(self, change: OptionChange, gesture: Hashable = None) -> "Document":
+        """Make an undo step of a change that the options have had already."""
+        back, earlier = change.reversed(), self
+        if gesture is not None and self.past and (last := self.past[-1]).gesture == gesture and last.options:
+            back, earlier = back._replace(after=last.options.after), replace(self, past=self.past[:-1])
+        return earlier._after(replace(self._as_step(True, gesture), options=back))
+
     def with_variant(self, variant: Variant | None) -> "Document":
         """Start this variant of the lesson afresh. None stands for the first variant."""
         return self._started(variant, self.step)
@@ -207,15 +230,18 @@ class Document:
         if not self.past:
             return self
         step = self.past[-1]
-        future = (*self.future, self._as_step(step.is_setting))
+        future = (*self.future, self._way_back_from(step))
         return replace(self._at(step), past=self.past[:-1], future=future)
 
     def redone(self) -> "Document":
         if not self.future:
             return self
         step = self.future[-1]
-        past = (*self.past, self._as_step(step.is_setting))
+        past = (*self.past, self._way_back_from(step))
         return replace(self._at(step), past=past, future=self.future[:-1])
+
+    def _way_back_from(self, step: UndoStep) -> UndoStep:
+        return replace(self._as_step(step.is_setting), options=step.options and step.options.reversed())
 
     def _as_step(self, is_setting: bool, gesture: Hashable = None) -> UndoStep:
         of_lesson = self.step, self.given_runs
@@ -225,6 +251,8 @@ class Document:
         return replace(self, past=_within_limits((*self.past, step), self.project), future=())
 
     def _at(self, step: UndoStep) -> "Document":
+        if step.options:
+            return replace(self, options_due=(*self.options_due, step.options))
         if step.is_setting:
             return replace(
                 self, project=self.project.with_settings(step.project.experiment).with_runs_of(step.project)

@@ -8,7 +8,7 @@ import math
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from msgspec import structs
@@ -30,12 +30,13 @@ from ..base.text import explain, tr
 from ..base.worker import Worker
 from .analyst import Analyst
 from .desk import Desk, first_document
-from .document import Change, Document
+from .document import Change, Document, OptionChange
 from .options import Options, is_lesson_changed, lesson_options, variant_options
 from .procedure import Procedure
 from .run_names import proposed_name
 from .stop_reasons import why_stopped
 from .turn import Command, Turn, take_turn
+from .views import VIEWS
 from .what_if import WhatIfTrainer
 from .work import Work
 
@@ -410,6 +411,22 @@ class State(QObject):
         self.options = self.options.changed(*path, **changes)
         self._wake()
 
+    def look_undoably(self, path: tuple[str, ...], gesture: Hashable, **changes: Any) -> None:
+        """For options that set up a model, and not only its picture. `path` begins with the view."""
+        kind = VIEWS[path[0]].options
+        assert kind is not None
+        part = reduce(getattr, path[1:], self.options[kind])
+        if (before := {name: getattr(part, name) for name in changes}) != changes:
+            self.command(lambda document: document.noting(OptionChange(path, before, changes), gesture))
+            self.look_within(*path, **changes)
+
+    def _follow_undo(self) -> None:
+        document = self.desk.document
+        for change in document.options_due if self._asked_for == self.desk.shown else ():
+            self.options = self.options.changed(*change.path, **change.after)
+        if document.options_due:
+            self.desk = self.desk.with_document(replace(document, options_due=()))
+
     def set_playing(self, playing: bool, until: float = math.inf) -> None:
         """Training pauses by itself at the epoch `until`."""
         self._epochs_owed, self._clock, self._last_epoch = float(playing), time.perf_counter(), until
@@ -483,6 +500,7 @@ class State(QObject):
         self.desk, self.frame, self._edits_done = turn.desk, turn.frame, self._edits_in_work
         if self.options is self._options_in_work:
             self.options = turn.frame.options
+        self._follow_undo()
         self._epochs_owed = max(self._epochs_owed - turn.epochs, 0.0)
         if self.playing and self.project.epoch >= self._last_epoch:
             self.set_playing(False)

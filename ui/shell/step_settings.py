@@ -11,7 +11,7 @@ from ..base.text import short, tr
 from ..base.theme import Theme
 from ..runtime.state import State
 from ..widgets.choices import Choice, NumberChoice
-from ..widgets.controls import button, column, icon_button, label, labeled, row
+from ..widgets.controls import button, column, label, labeled, row
 
 
 def _summary(settings: Training, epoch: int) -> str:
@@ -27,14 +27,21 @@ def _summary(settings: Training, epoch: int) -> str:
     return words
 
 
+def _state_words(settings: Training) -> str:
+    if settings.is_scheduled:
+        return tr("on")
+    return tr("clip") if settings.clip else tr("off")
+
+
 class StepSettings(QDialog):
     def __init__(self, theme: Theme, state: State, parent: QWidget) -> None:
         super().__init__(parent)
         px, name = theme.px, tr("Schedule and clipping")
         self.setWindowTitle(name)
-        self.opener = icon_button(theme, "tune-variant", name, self._open, size=24)
-        self._icons = {False: theme.icon("tune-variant"), True: theme.icon("tune-variant", "positive")}
-        self._is_in_use = False
+        self.opener = button("", self._open, "field")
+        self.field = labeled(tr("Schedule"), self.opener)
+        self.field.setContentsMargins(0, 0, px(4), 0)  # Its name is as wide as it is.
+        self.opener.setAccessibleName(name)
         self.schedule = Choice("", {key: tr(each.label) for key, each in SCHEDULES.items()}).fitted()
         self.schedule.chosen.connect(lambda key: state.edit_settings("training", schedule=key))
         self.length = NumberChoice("", (20, 50, 100, 200, 500, 1000, 5000), whole=True)
@@ -64,7 +71,7 @@ class StepSettings(QDialog):
 
     def present(self, project: Project) -> None:
         settings, is_used = project.experiment.training, not project.optimizer.full_batch
-        self.opener.setVisible(is_used)
+        self.field.setVisible(is_used)
         self.schedule.show_value(settings.schedule)
         self.length.show_value(settings.schedule_epochs)
         self.clip.show_value(settings.clip or 0)
@@ -75,6 +82,4 @@ class StepSettings(QDialog):
         self.length.setToolTip("" if settings.is_scheduled else tr("Only a schedule has a length."))
         self._note.setText(summary := _summary(settings, project.epoch))
         self.opener.setToolTip(f"{tr('Schedule and clipping')}\n{summary}")
-        if (is_in_use := settings.is_scheduled or settings.clip is not None) != self._is_in_use:
-            self._is_in_use = is_in_use
-            self.opener.setIcon(self._icons[is_in_use])
+        self.opener.setText(_state_words(settings))

@@ -3,7 +3,6 @@
 from functools import partial
 
 from msgspec import structs
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from playground.messages import mark
@@ -61,13 +60,12 @@ class TrainingSettings(QFrame):
             typed.refused.connect(state.noticed)
         self._momentum_field = labeled(tr("Momentum"), self.momentum)
         self.steps = StepSettings(theme, state, self)
-        rate = row(labeled(tr("Learning rate"), self.rate), spacing=0)
-        rate.addWidget(self.steps.opener, 0, Qt.AlignmentFlag.AlignBottom)
         self._of_network = panel(
             row(
                 labeled(tr("Optimizer"), self.optimizer),
                 self._momentum_field,
-                rate,
+                labeled(tr("Learning rate"), self.rate),
+                self.steps.field,
                 labeled(tr("Batch"), self.batch),
                 labeled(tr("Weight decay"), self.decay),
                 spacing=px(4),

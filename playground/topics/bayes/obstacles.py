@@ -79,6 +79,10 @@ def improper() -> Obstacle:
     )
 
 
+def lacks_prior(refusal: Refusal | None) -> bool:
+    return isinstance(refusal, Obstacle) and refusal.mend is _with_prior_everywhere
+
+
 def check_proper(posterior: Posterior) -> None:
     """The Laplace approximation looks only near the mode, so it can do without a prior where these cannot."""
     if not posterior.alphas.all():

@@ -11,6 +11,7 @@ from playground.data.dataset import Dataset
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network import editing
+from playground.network.additions import lost_residuals
 from playground.network.architecture import Architecture
 from playground.network.network import Network
 from playground.project import Project
@@ -71,11 +72,13 @@ def stepped(quantity: Quantity, low: float, high: float, steps: int) -> tuple[fl
 
 @lru_cache(maxsize=64)
 def _resized(architecture: Architecture, layer: int, size: int) -> Architecture:
-    if architecture.is_in_residual_link(layer):
+    """The layers that residual links join to this one change with it."""
+    resized = editing.resize_layer(architecture, layer, size).architecture
+    if lost_residuals(architecture, resized):
         raise Refusal(
-            "A residual link needs two layers of the same size, so one size cannot change by itself."
+            "A residual link ties this layer’s size to the inputs. Sweep another layer or quantity."
         )
-    return editing.change_layer(architecture, layer, size=size).architecture
+    return resized
 
 
 @lru_cache(maxsize=8)

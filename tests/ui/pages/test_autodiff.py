@@ -32,7 +32,7 @@ def plain(markup):
 
 
 def said(page):
-    return plain(page.walk.working.numbers.text())
+    return plain(page.working.numbers.text())
 
 
 def marked(field):

@@ -56,7 +56,7 @@ def test_the_posterior_page_trains_to_the_mode_of_both_noises(open_app):
     assert not page.remedy.isVisible()
     for name, noise in (("t₂", 0.5), ("t₁", 0.01)):
         app.choose("Output shown", name)
-        beta = parse_number(page.panel.readings.values["beta"].text())
+        beta = parse_number(page.panel.readings.grid.values["beta"].text())
         assert beta**-0.5 == pytest.approx(noise, rel=0.3)
 
 

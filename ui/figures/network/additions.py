@@ -31,6 +31,8 @@ _PLUS_RADIUS, _BAND_MARGIN, _LABEL_ROOM, _TAG_SIZE = 8, 5, 13, 10
 # Up to this many skip links each get a glow. More of them get one arc for each pair of layers.
 _MOST_GLOWING = 24
 _VEIL = 0.72
+# The first hides the solid rim of a dropped unit.
+_RIMS = (("card", 3.2, Qt.PenStyle.SolidLine), ("ink", 1.8, Qt.PenStyle.DashLine))
 _NORM_TAGS = {"layer": "LN", "batch": "BN"}
 _NORM_KEYS = {"layer": mark("LN: layer normalization"), "batch": mark("BN: batch normalization")}
 _NORM_WORDS = {
@@ -93,9 +95,10 @@ class Tag:
 
 
 class Additions:
-    """The additions of one network, placed around its units. `foot` is the height of the tags' middle."""
+    """The additions of one network, placed around its units."""
 
-    def __init__(self, theme: Theme, project: Project, geometry: Geometry, foot: float) -> None:
+    def __init__(self, theme: Theme, project: Project, geometry: Geometry, foot: float | None) -> None:
+        """`foot` is the height of the tags' middle, or None if there is no room for tags and arcs."""
         self._theme, self._project, self.geometry = theme, project, geometry
         architecture = geometry.network.architecture
         skips = _skip_counts(architecture)
@@ -109,7 +112,12 @@ class Additions:
             self.arcs += [self._skip_arc(*ends, count) for ends, count in sorted(skips.items())]
         elif skips:
             self.glowing = [n for n, link in enumerate(geometry.links) if link.source < link.layer - 1]
-        self.tags = [tag for layer in range(1, architecture.depth) for tag in self._tags(layer, foot)]
+        self._joined = {end for arc in self.arcs if arc.plus for end in (arc.source, arc.layer)}
+        self.tags: list[Tag] = []
+        if foot is None:
+            self.arcs = []
+        else:
+            self.tags = [tag for layer in range(1, architecture.depth) for tag in self._tags(layer, foot)]
 
     def _band(self, layer: int) -> QRectF:
         """The frame around all that is shown of a layer."""
@@ -187,7 +195,7 @@ class Additions:
         theme = self._theme
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.color("bypass", 0.16))
-        for layer in {end for arc in self.arcs if arc.plus for end in (arc.source, arc.layer)}:
+        for layer in self._joined:
             painter.drawRoundedRect(self._band(layer), theme.px(7), theme.px(7))
         glow = QPen(theme.color("bypass_glow"), 9 * theme.scale, c=Qt.PenCapStyle.FlatCap)
         for number in self.glowing:
@@ -242,14 +250,27 @@ def link_darkness(geometry: Geometry, darkness: Darkness) -> Array:
 def draw_darkness(
     painter: QPainter, theme: Theme, geometry: Geometry, darkness: Darkness, is_round: bool
 ) -> None:
-    """A dark veil over each dropped unit, and over each dropped cell of a map."""
-    painter.setPen(Qt.PenStyle.NoPen)
+    """A dark veil over each dropped unit, and over each dropped cell of a map.
+
+    A veil hardly shows on a dark ground, so a unit also gets a dashed rim or a cross.
+    """
     for (layer, unit), box in geometry.boxes.items():
         if layer in darkness and (share := float(darkness[layer][unit])):
             radius = box.height() / 2 if is_round else 3
             # A round unit has its number inside, which must stay readable.
             painter.setBrush(theme.color("dropped", share * (0.4 if is_round else _VEIL)))
+            painter.setPen(Qt.PenStyle.NoPen)
             painter.drawRoundedRect(box, radius, radius)
+            if is_round:
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                for token, width, style in _RIMS:
+                    painter.setPen(QPen(theme.color(token, share), width * theme.scale, style))
+                    painter.drawRoundedRect(box, radius, radius)
+            else:
+                painter.setPen(QPen(theme.color("struck", share), 1.6 * theme.scale))
+                painter.drawLines(
+                    [QLineF(box.bottomLeft(), box.topRight()), QLineF(box.topLeft(), box.bottomRight())]
+                )
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
     for (layer, number), box in geometry.maps.items():

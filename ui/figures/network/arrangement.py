@@ -73,11 +73,17 @@ class Arrangement:
         """The height of the header, and of the additions' arcs and tags."""
         return self.header_height + sum(self._lanes)
 
+    def has_lanes(self, height: int) -> bool:
+        """A drawing that gives way goes without its arcs and tags before it scrolls."""
+        return not self.gives_way or height >= self.theme.px(self._beside_units + _FOOT + _LOW_AREA)
+
     def _below_tags(self, height: int) -> int:
         return self._foot if self.has_facts(height) else _FOOT
 
-    def tag_line(self, height: int) -> float:
-        """The middle of the tags under the layers, in a drawing of this height."""
+    def tag_line(self, height: int) -> float | None:
+        """The middle of the tags under the layers, in a drawing of this height. None if it has no lanes."""
+        if not self.has_lanes(height):
+            return None
         return height - self.theme.px(self._below_tags(height) + _FOOT / 2)
 
     def has_facts(self, height: int) -> bool:
@@ -117,7 +123,8 @@ class Arrangement:
         """`focus` gives for each layer the unit that must be visible if there is no room for all."""
         network, px, scale = self.network, self.theme.px, self.theme.scale
         architecture, steps = network.architecture, self._least_steps()
-        head, foot = self.header_height + self._lanes[0], self._below_tags(room.height()) + self._lanes[1]
+        above, below = self._lanes if self.has_lanes(room.height()) else (0, 0)
+        head, foot = self.header_height + above, self._below_tags(room.height()) + below
         area = QRectF(QPointF(), room).adjusted(0, px(head), 0, -px(foot))
         left, right = self.side_margins
         stretch = min((area.width() - left - right) / sum(steps), px(420) / max(steps))
@@ -153,8 +160,8 @@ class Arrangement:
 
     def least_size(self) -> QSize:
         width = sum(self.side_margins) + sum(self._least_steps())
-        below = _FOOT + _LOW_AREA if self.gives_way else self._foot + _LEAST_AREA
-        return QSize(round(width), self.theme.px(self._beside_units + below))
+        low, usual = self.header_height + _FOOT + _LOW_AREA, self._beside_units + self._foot + _LEAST_AREA
+        return QSize(round(width), self.theme.px(low if self.gives_way else usual))
 
     def paper_size(self) -> QSize:
         width = sum(self.side_margins) + 1.7 * sum(self._least_steps())

@@ -146,9 +146,9 @@ class BatchesPage(Page):
         super().__init__()
         self._state = state
         self.cards = [Card(kind(theme)) for kind in self.named_figures]
-        self.unit = Choice(tr("Unit to show"), look="slim")
+        self.unit = Choice(tr("Unit to show"), look="slim").fitted()
         self.unit.chosen.connect(lambda unit: look(state, unit=unit))
-        self.cards[0].tools.addWidget(self.unit)
+        self.cards[0].header.insertWidget(2, self.unit)
         self.example = ExampleBar(theme, state, _EXAMPLES)
         cards = splitter(
             theme, "activations-batches", Qt.Orientation.Horizontal, dict.fromkeys(self.cards, 50)

@@ -29,7 +29,7 @@ from .options import AutodiffOptions
 from .view import load_preset
 from .wording import Wording
 
-_LEAST_GRAPH_HEIGHT = 180
+_LEAST_GRAPH_HEIGHT, _LEAST_WORKING_HEIGHT = 180, 155
 # stage: (name, color)
 _STAGES = {
     "evaluate": (mark("Evaluate"), "forward"),
@@ -59,21 +59,14 @@ class ExpressionWorking(FormulaCard):
         self.fit()
 
 
-class WalkCard(Stepper):
-    """The timeline and the formula card of the Backprop view, used to walk through an expression."""
+class ExpressionWalk(Stepper):
+    """The stepper of the walk through an expression."""
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, Timeline(theme, _STAGES))
-        self._state, px = state, theme.px
+        self._state = state
         self._walk: Walk | None = None
-        self.working = ExpressionWorking(theme)
-        margins = (px(14), px(5), px(14), px(5))
-        transport = row(*self.buttons.values(), self.timeline, self.counter, spacing=px(5), margins=margins)
-        self.transport = panel(transport)
-        parts = column(self.transport, panel(look="rule"), self.working, spacing=0)
-        parts.setStretch(2, 1)
-        self.setLayout(column(panel(parts, "card")))
-        self.setMinimumHeight(px(206))
+        self.lay_out_as_card()
 
     def present(self, frame: Frame) -> None:
         study, options = study_in(frame), frame.options[AutodiffOptions]
@@ -85,7 +78,6 @@ class WalkCard(Stepper):
             index = walk.index_of(options.stage, options.place)
             self.timeline.show_place(walk.counts, index, options.stage)
             self._show_counter(index, len(walk.stops))
-            self.working.show_stop(frame, study, walk.stops[index])
 
     def go_to_stop(self, stop: Stop) -> None:
         self._state.look_within("autodiff", stage=stop.stage, place=stop.place)
@@ -118,7 +110,7 @@ class WalkPage(Page):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
         self._state = state
-        self.graph, self.walk = WalkGraph(theme), WalkCard(theme, state)
+        self.graph, self.walk = WalkGraph(theme), ExpressionWalk(theme, state)
         self.graph.node_clicked.connect(lambda number: self.walk.go_to_stop(self.graph.stop_of(number)))
         self.bar = self.walk
         self.card = ExpressionCard(self.graph)
@@ -127,19 +119,26 @@ class WalkPage(Page):
         self.digits = Choice(tr("Digits"), decimals, "slim").fitted()
         self.digits.chosen.connect(lambda digits: state.look(digits=digits))
         self.card.header.insertWidget(2, self.digits)
-        self._rows = Room(theme, "autodiff-rows", self.card, self.walk, 34)
+        self.working = ExpressionWorking(theme)
+        self.working.setMinimumHeight(theme.px(_LEAST_WORKING_HEIGHT))
+        self._rows = Room(theme, "autodiff-rows", self.card, self.working, 28)
         self.card.setMinimumHeight(theme.px(_LEAST_GRAPH_HEIGHT))
-        self.walk.working.height_needed.connect(self._give_room)
-        self.setLayout(column(self._rows))
+        self.working.height_needed.connect(self._give_room)
+        layout = column(self.walk, self._rows, spacing=theme.px(8))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def _give_room(self, height: int) -> None:
         options = self._state.frame.options
-        own, transport = options[AutodiffOptions], self.walk.height() - self.walk.working.height()
-        self._rows.give(height + transport, (own.text, own.network, options.digits, self.width()), own.stage)
+        own = options[AutodiffOptions]
+        self._rows.give(height, (own.text, own.network, options.digits, self.width()), own.stage)
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
         self.walk.present(frame)
+        self.working.setHidden(self.walk.isHidden())
+        if (study := study_in(frame)) and not study.refusal:
+            self.working.show_stop(frame, study, study.worked.walk.stops[self.walk.timeline.index])
         self.digits.show_value(self._state.options.digits)
 
 

@@ -8,7 +8,7 @@ from ...figures.notation import Math, formula
 
 
 def masked(writer: Writer, unit: Unit, value: Math) -> Math:
-    """m × value / (1 − p), or the value itself in a layer without dropout."""
+    """ξ × value / (1 − p), or the value itself in a layer without dropout."""
     if not (probability := writer.architecture.layer(unit[0]).dropout):
         return value
     mask = formula("0" if writer.trace.is_dropped(unit) else "1")
@@ -30,7 +30,7 @@ def remark(writer: Writer, unit: Unit) -> str:
 def forward_sentence(writer: Writer) -> str:
     if not writer.architecture.layer(writer.stop.layer).dropout:
         return ""
-    return tr("The mask m drops a unit with probability p, and dividing by 1 − p keeps the mean.")
+    return tr("The mask ξ drops a unit with probability p, and dividing by 1 − p keeps the mean.")
 
 
 def backward_sentence(writer: Writer) -> str:

@@ -41,7 +41,6 @@ class NeuronPage(Reading):
         self.bar, self.side = WalkBar(theme, state), Side(theme, state, self.graph)
         self.activation = Card(ActivationPlot(theme))
         self.working = Working(theme, state)
-        self.working.setProperty("look", "card")
         self.working.setMinimumHeight(theme.px(_LEAST_WORKING_HEIGHT))
         self.working.height_needed.connect(self.give_room)
         for choice in (self.network.digits, self.network.letters):

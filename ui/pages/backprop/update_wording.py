@@ -90,10 +90,10 @@ def _symbols(writer: Writer) -> list[str]:
     notation, rule, weight = writer.notation, writer.trace.rule, general_weight(writer)
     is_adaptive = OPTIMIZERS[writer.trace.settings.optimizer].is_adaptive
     gradient = "g" if is_adaptive else derivative(notation.objective, weight)
-    gradient = rf"c\,{gradient}" if rule.clipping else gradient
+    gradient = rf"\kappa\,{gradient}" if rule.clipping else gradient
 
     def summed(terms: Iterable[Term], beta: str = "", hat: str = "") -> str:
-        factors = {"rate": notation.rate.latex, "momentum": r"\mu", "schedule": "s", "kept": beta}
+        factors = {"rate": notation.rate.latex, "momentum": r"\mu", "schedule": r"\psi", "kept": beta}
         factors["added"] = f"(1 - {beta})"
         values = {name: f"{hat}{{{letter}}}" if hat else letter for name, letter in _LETTERS.items()}
         values |= {"gradient": gradient, "decayed": rf"\lambda\,{weight.latex}"}
@@ -124,7 +124,7 @@ def _clipping_row(notation: Notation, clipping: Clipping) -> Row:
         "tiny": notation.setting(CLIP_EPSILON),
         "c": notation.precise(clipping.factor, is_alone=True),
     }
-    math = formula("c = min(1, {limit} / ({length} + {tiny})) = {c}", **parts)
+    math = formula("κ = min(1, {limit} / ({length} + {tiny})) = {c}", **parts)
     return Row(math, remark=tr("clipping: the limit over the whole gradient’s length"))
 
 
@@ -136,7 +136,7 @@ def notes_on_step(trace: Trace) -> list[str]:
     elif OPTIMIZERS[trace.settings.optimizer].decouples_decay:
         notes.append(tr("Without weight decay, AdamW is the same as Adam."))
     if rule.schedule is not None:
-        words = tr("In this epoch the schedule multiplies the step by s = {factor}.")
+        words = tr("In this epoch the schedule multiplies the step by ψ = {factor}.")
         notes.append(words.format(factor=short(rule.schedule, 6)))
     return notes
 

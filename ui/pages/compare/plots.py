@@ -83,7 +83,7 @@ class _RunsPlot(BandsPlot):
         self.measure: Measure = measure_of(frame)
         self.parts = parts_of(frame)
         drawn = (
-            [(row.run.seeds, row.run.name, row.run.number) for row in rows],
+            [(row.run.seeds, row.run.name, row.run.number, row.run.project.posterior) for row in rows],
             options,
             self.measure,
             self.parts,
@@ -146,7 +146,7 @@ class CurvesPlot(_RunsPlot):
         )
         self.is_smooth = self._wants_smoothing(frame, [row.run for row in rows])
         for run in (row.run for row in rows):
-            look, ending = wording.look_of(self.theme, run.number), wording.divergence_words(run)
+            look, ending = wording.look_of(self.theme, run.number), wording.warning_words(run)
             for part in self.parts:
                 if (band := band_of(run, self.measure, part, against, self.is_smooth)) is None:
                     continue
@@ -166,7 +166,9 @@ class CurvesPlot(_RunsPlot):
         last = float(max(1, *planned, *(band.x[-1] for band in bands)))
         self.show_traces(traces, (-0.012 * last, 1.012 * last), telling_range(bands))
         self.show_keys([row.run for row in rows], len(self.parts) > 1)
-        if self.is_smooth:
+        if any(row.run.project.posterior for row in rows):
+            self.caption += " " + tr("A curve shows the network’s own weights, and not its posterior.")
+        elif self.is_smooth:
             self.caption += " " + tr(
                 "A smoothed curve may end a little above or below the last epoch’s score."
             )

@@ -34,7 +34,7 @@ def _remark(entry: Row, project: Project) -> str:
     kinds = {"coming": tr("training…"), "example": tr("not kept"), "present": tr("not kept")}
     is_open = entry.kind != "present" and keeping.holder_of(project, [entry.run])
     words = (
-        wording.divergence_words(entry.run),
+        wording.warning_words(entry.run),
         tr(wording.DIFFERENCES[entry.difference]) if entry.difference else "",
         kinds.get(entry.kind, ""),
         tr("the present run") if is_open else "",

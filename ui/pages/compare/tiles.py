@@ -82,7 +82,7 @@ class TilesFigure(Figure):
             self._made[-1].plot.hovered.connect(self.hovered)
         self.tiles = self._made[: len(shown)]
         for tile, row in zip(self.tiles, shown, strict=True):
-            ending, result = wording.divergence_words(row.run), results[row.run.number]
+            ending, result = wording.warning_words(row.run), results[row.run.number]
             tile.heading.show_text(f"{row.run.name} ({ending})" if ending else row.run.name)
             tile.plot.is_passing = self.is_passing
             if result is not tile.result:

@@ -81,9 +81,9 @@ def spread_words(spread: Spread, digits: int = 3) -> str:
     return median if low == high else f"{median}  ({low} … {high})"
 
 
-def divergence_words(run: KeptRun) -> str:
+def warning_words(run: KeptRun) -> str:
     if not run.diverged:
-        return ""
+        return tr("sampler not mixed") if run.project.is_unmixed else ""
     if len(run.seeds) == 1:
         return tr("diverged")
     return tr("{count} of {total} diverged", count=run.diverged, total=len(run.seeds))

@@ -1,4 +1,4 @@
-"""What the pages of the two Boltzmann machines share: their walks, their arithmetic and their training."""
+"""What the pages of the two Boltzmann machines share: their walks, their fields and their training."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -11,9 +11,7 @@ from playground.messages import mark
 
 from ...base.text import explain, tr
 from ...base.theme import Theme
-from ...figures.explanation import Explanation
 from ...figures.notation import Notation
-from ...panels.formula_card import FormulaCard, math_lines
 from ...panels.pages import Page
 from ...panels.side_panel import number_choice
 from ...panels.stepper import Stepper
@@ -22,8 +20,7 @@ from ...runtime.frame import Frame
 from ...runtime.procedure import Stages
 from ...runtime.state import State
 from ...widgets.choices import NumberChoice
-from ...widgets.controls import button, column, panel, row
-from ...widgets.math_rows import Rows
+from ...widgets.controls import button, panel, row
 from ...widgets.number_field import NumberField
 from .machine_options import MOST_SEED, place_among, why_not_rate
 from .options import RelativesOptions
@@ -43,19 +40,6 @@ def notation_of(theme: Theme, frame: Frame) -> Notation:
     return Notation(frame.project, frame.options.letters, frame.options.digits, colors)
 
 
-class Working(FormulaCard):
-    def __init__(self, theme: Theme) -> None:
-        super().__init__(theme)
-        self.setProperty("look", "card")
-
-    def explain(self, explanation: Explanation) -> None:
-        if explanation != self.explanation:
-            self.take(
-                explanation, Rows(self._theme, math_lines(self._theme, explanation, 0, with_checks=False))
-            )
-            self.fit()
-
-
 class OptionStepper(Stepper):
     """A walk whose place is an option of the page. None stands for the last stop, however many there are."""
 
@@ -63,13 +47,9 @@ class OptionStepper(Stepper):
         self, theme: Theme, state: State, path: tuple[str, str], phases: Mapping[Any, tuple[str, str]]
     ) -> None:
         super().__init__(theme, Timeline(theme, phases))
-        self._state, (self._page, self._option), px = state, path, theme.px
+        self._state, (self._page, self._option) = state, path
         self._stops = 1
-        margins = (px(10), px(2), px(10), px(2))
-        self.transport = panel(
-            row(*self.buttons.values(), self.timeline, self.counter, spacing=px(5), margins=margins)
-        )
-        self.setLayout(column(panel(column(self.transport), "card")))
+        self.lay_out_as_card()
 
     def _place_in(self, options: Any) -> int:
         page = getattr(options[RelativesOptions], self._page)

@@ -26,7 +26,6 @@ from ...base.worker import Worker
 from ...figures.figure import Figure
 from ...pages import VIEWS
 from ...panels.cards import Card, GraphCard, zooms_of
-from ...panels.formula_card import FormulaCard
 from ...panels.maximizing import ANY_SIZE, Maximizer, swap
 from ...panels.pages import PagedView, build_view
 from ...panels.stepper import Stepper
@@ -83,9 +82,6 @@ class Stage(QWidget):
             self._gaps.append(QWidget())
             swap(part, self._gaps[-1])
             part.setMaximumSize(ANY_SIZE, ANY_SIZE)
-            if isinstance(part, FormulaCard):  # On its page, it may share a card with the stepper.
-                part.setProperty("look", "card")
-                part.style().polish(part)
             part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self._cards = cards = self._arranged(step.show)
         self.strip = strip = self._strip()

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _SMALLEST_SCREEN = QSize(1280, 720)
 _NOTICE_MILLISECONDS = 8000
+_ROOM_FOR_BUTTONS = 190
 _SIDEWAYS = {Qt.Key.Key_Right: 1, Qt.Key.Key_Left: -1}
 _ENDS = {Qt.Key.Key_End: 1, Qt.Key.Key_Home: -1}
 
@@ -48,6 +49,16 @@ class _Blank(QWidget):
         self.hide()
 
 
+class _KeyHint(Notice):
+    """It lies over the slide's title, where it hides no axis, and leaves the heading's buttons free."""
+
+    def place(self) -> None:
+        if hall := self.parentWidget():
+            gap, width = self._theme.px(6), hall.width() - self._theme.px(_ROOM_FOR_BUTTONS)
+            self.setGeometry(gap, gap // 2, width, self.heightForWidth(width))
+            self.raise_()
+
+
 class Hall(Workspace):
     """It lies over the window, and keeps its size. So nothing in it can make the window grow."""
 
@@ -69,7 +80,7 @@ class Hall(Workspace):
         run = [commands.train, commands.one_epoch, commands.rewind, commands.new_weights, commands.keep_run]
         self.addActions([commands.undo, commands.redo, *run, commands.dark])
         self.heading = Heading(theme, self, clicker, window.stop_presenting)
-        self.hint = Notice(theme, self, self.workbench)
+        self.hint = _KeyHint(theme, self, self.workbench)
         self.hint.dismissed.connect(self.hint.hide)
         for notice in (self.notice, self.hint):
             notice.setStyleSheet(f"QLabel {{ font-size: {theme.px(15)}px; }}")

@@ -89,7 +89,7 @@ def test_an_obstacle_is_mended_and_the_posterior_kept(open_page):
     app.choose("Curvature", "exact Hessian")
     posterior, readings = laplace(app.project, "exact"), page.panel.readings
     assert f"clipped to 0: {posterior.clipped}." in readings.note.text()
-    assert readings.values["alpha"].text() == short(17 * posterior.beta * 0.003)
+    assert readings.grid.values["alpha"].text() == short(17 * posterior.beta * 0.003)
     app.click("Keep with the project")
     np.testing.assert_allclose(app.project.posterior.root, posterior.root)
     assert page.panel.kept.text().startswith("Kept (exact Hessian)")

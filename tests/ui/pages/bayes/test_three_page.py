@@ -5,7 +5,7 @@ from bayes_cases import decayed, linear_problem
 from PIL import Image
 
 from playground.network.layers import Dense
-from playground.topics.bayes import side_by_side
+from playground.topics.bayes import side_by_side, studies
 from playground.topics.bayes.evidence import trained_to_mode
 from playground.topics.bayes.methods import with_method
 from playground.topics.retraining import with_penalties
@@ -35,16 +35,18 @@ def test_from_the_remedy_to_all_three_and_back_from_a_file(open_app, tmp_path, m
     app, page = open_page(open_app, line(biases=False))
     assert all(card.figure.example and card.figure.has_content for card in page.cards)
     assert not app.control("Sample").isEnabled()
-    app.click("Give every weight a prior")
+    assert [note.isVisible() for note in (page.obstacle, page.remedy, page.example)] == [False, False, True]
     bounds = set()
     app.state.published.connect(lambda *_: bounds.add(page.cards[4].figure.subtitle))
-    app.click("Run on my project", settle=False)
+    app.click("Add a prior, train and run", settle=False)
     app.wait(lambda: app.project.posterior)  # `settle` would draw only a few of the stages.
     app.settle()
     assert len(bounds) > 5, "the bound is seen as it rises"
     assert app.project.posterior.methods == ["laplace", "variational", "hmc"]
     assert all(card.figure.has_content and not card.figure.example for card in page.cards)
-    losses = [float(page.panel.readings.values[name].text().replace("−", "-")) for name in ("laplace", "hmc")]
+    losses = [
+        float(page.panel.readings.grid.values[name].text().replace("−", "-")) for name in ("laplace", "hmc")
+    ]
     assert losses[0] == pytest.approx(losses[1], abs=0.02)
     assert "σ" in read_out(app, page.cards[2], 0, 0)
     check_screen(app)
@@ -62,11 +64,52 @@ def test_from_the_remedy_to_all_three_and_back_from_a_file(open_app, tmp_path, m
     assert app.project.posterior.method == "hmc"
 
 
+def test_one_click_trains_to_the_mode_and_runs(open_app):
+    app, _ = open_page(open_app, line().rewound(), draws=25)
+    app.click("Train to the mode and run", settle=False)
+    app.wait(lambda: app.project.posterior)
+    assert app.settle().project.posterior.is_at_mode
+    assert app.project.posterior.methods == ["laplace", "variational", "hmc"]
+
+
+def test_stopping_on_the_way_to_the_mode_starts_no_run(open_app, monkeypatch):
+    app, _ = open_page(open_app, line().rewound(), draws=25)
+    with held(monkeypatch, studies, "trained_to_mode") as reached:
+        app.click("Train to the mode and run", settle=False)
+        app.wait(reached.is_set)
+        app.wait(lambda: "Training to the mode…" in app.labels())
+        app.click("Stop", settle=False)
+    assert (app.settle().project.epoch, app.project.posterior) == (0, None)
+    assert not app.state.frame.asked
+    assert app.control("Train to the mode and run").isEnabled()
+
+
+def test_the_demo_s_bands_differ_and_share_one_legend(open_app):
+    app, page = open_page(open_app, line())
+    laplace, variational, sampler = (card.figure.cut.bands.spread[0, 0] for card in page.predictions)
+    assert min(laplace, sampler) > 1.5 * variational
+    assert [card.figure.legend.isVisible() for card in page.predictions] == [False] * 3
+    assert page.legend.keys == page.predictions[0].figure.legend.keys != []
+    app.click(page.predictions[1].maximizer.button)
+    assert page.predictions[1].figure.legend.isVisible()
+
+
+def test_a_kept_run_whose_sampler_has_not_mixed_is_marked_in_compare(open_app):
+    app = open_app(with_method(line(), "hmc", 25))
+    app.click("Keep this run")
+    app.go_to("Compare", "Curves")
+    curves = app.figure("Learning curves")
+    assert [text.endswith("(sampler not mixed)") for text, _, _ in curves.labels.ends] == [True]
+    assert "not its posterior" in curves.caption
+    app.click("Predictions")
+    assert any(text.endswith("(sampler not mixed)") for text in app.labels())
+
+
 def test_a_short_run_is_marked_until_a_longer_one_has_mixed(open_app):
     app, page = open_page(open_app, line(), draws=25)
     app.click("Sample")
     assert "not mixed" in page.cards[2].figure.title
-    assert "not mixed" in page.panel.readings.values["hmc"].text()
+    assert "not mixed" in page.panel.readings.grid.values["hmc"].text()
     assert [card.figure.numbers()[-1][0] for card in (page.cards[2], page.cards[3], page.cards[5])] == [
         "warning"
     ] * 3

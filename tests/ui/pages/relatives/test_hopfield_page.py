@@ -30,7 +30,7 @@ def cell(figure, row, column):
 
 
 def title(page):
-    return page.walk.working.title.text()
+    return page.working.title.text()
 
 
 @pytest.mark.parametrize("letters", ["prml", "nndl"])

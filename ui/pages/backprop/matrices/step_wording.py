@@ -109,7 +109,7 @@ def _update(writer: Writer) -> str:
     # The heading may cut the end off, so the numbers that no matrix shows come first.
     sentences = [*reversed(notes_on_step(trace)), _optimizer_step(writer)]
     if clipping := trace.rule.clipping:
-        words = tr("The gradient’s length is {length}, so clipping at {limit} gives c = {factor}.")
+        words = tr("The gradient’s length is {length}, so clipping at {limit} gives κ = {factor}.")
         sentences.insert(
             0, words.format(**{name: short(value, 6) for name, value in clipping._asdict().items()})
         )

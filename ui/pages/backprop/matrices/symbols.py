@@ -130,7 +130,7 @@ class MatrixSymbols:
             case "standardized" | "argument" | "function" | "dropped":
                 return self._values(matrix.role, layer)
             case "mask":
-                return bold("m", f"({layer})")
+                return bold("ξ", f"({layer})")
             case role if role in ROUTES:
                 return notation.toned(bold("δ", f"({layer})", ROUTES[role]), "backward")
             case role if role in STATISTICS:
@@ -198,7 +198,7 @@ class MatrixSymbols:
             return Math(f"1/{self._size}", rf"\frac{{1}}{{{self._size}}}")
         if scaled.name == "rate":
             return self.notation.rate
-        letter = {"decay": "λ", "momentum": "μ", "schedule": "s", "clip": "c", "correction": "k"}.get(
+        letter = {"decay": "λ", "momentum": "μ", "schedule": "ψ", "clip": "κ", "correction": "k"}.get(
             scaled.name
         )
         return symbol(letter) if letter else formula(short(scaled.factor, 6))

@@ -3,8 +3,7 @@
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.network.links import Link
 from playground.network.network import Network
@@ -21,6 +20,7 @@ from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice
 from ....widgets.controls import Section, button, check_box, column, label, labeled, panel
+from ....widgets.readings import ReadingGrid
 from ..options import BayesOptions
 from .analyses import POSTERIOR, axis_links, kept_posterior
 from .remedy import CurvatureChoice, set_posterior
@@ -50,9 +50,6 @@ class Readings(QWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(theme.px(3))
         lines = {
             "alpha": (tr("Prior α"), tr("The precision of the prior. It follows from the weight decay λ.")),
             "beta": (
@@ -62,18 +59,11 @@ class Readings(QWidget):
             "gamma": (tr("Determined γ"), tr("How many of the weights the data determine.")),
             "evidence": (tr("Log evidence"), tr("ln p(D | α, β). It needs a prior on every weight.")),
         }
-        self.values = {name: label(look="prose") for name in lines}
-        for place, (name, (text, tip)) in enumerate(lines.items()):
-            heading, value = label(text, "muted"), self.values[name]
-            value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            for across, cell in enumerate((heading, value)):
-                cell.setToolTip(tip)
-                grid.addWidget(cell, place, across)
-        self.note = label(look="small", wrap=True)
-        grid.addWidget(self.note, len(lines), 0, 1, 2)
+        self.grid, self.note = ReadingGrid(theme, lines), label(look="small", wrap=True)
+        self.setLayout(column(self.grid, self.note, spacing=theme.px(3)))
 
     def present(self, frame: Frame, posterior: Posterior | None) -> None:
-        texts, count = dict.fromkeys(self.values, "–"), frame.project.dataset.batches["training"].size
+        texts, count = dict[str, str](), frame.project.dataset.batches["training"].size
         if frame.project.dataset.task == "regression" and frame.project.objective.head.error_factor == 2:
             notes = [tr("Errors are summed and have no ½, so α = Nβλ/2, with N = {count:,}.", count=count)]
         elif frame.project.dataset.task == "regression":
@@ -96,8 +86,7 @@ class Readings(QWidget):
                 texts["evidence"] = fixed(posterior.log_evidence, 2)
             if posterior.curvature == "exact":
                 notes.append(tr("Negative eigenvalues clipped to 0: {count:,}.", count=posterior.clipped))
-        for name, text in texts.items():
-            self.values[name].setText(text)
+        self.grid.show_values(texts)
         self.note.setText(" ".join(notes))
 
 

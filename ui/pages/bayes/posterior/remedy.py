@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from playground.messages import Refusal
@@ -41,6 +42,9 @@ class CurvatureChoice(Choice):
 
 class Remedy(QFrame):
     """A notice with a button that fixes the problem."""
+
+    # Training to the mode has ended, and the project is about to get its weights.
+    trained = Signal()
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
@@ -123,4 +127,5 @@ class Remedy(QFrame):
             elif isinstance(trained := result.value, Project):
                 origin = result.project
                 state.change(lambda project: trained if project.run is origin.run else project)
+                self.trained.emit()
         return True

@@ -13,10 +13,12 @@ from ....runtime.frame import Frame
 from ....runtime.options import is_guided
 from ....runtime.state import State
 from ..options import BayesOptions
-from ..posterior.analyses import LAPLACE, POSTERIOR, TO_THE_MODE, axis_links, checksum
+from ..posterior.analyses import LAPLACE, MODE, POSTERIOR, TO_THE_MODE, axis_links, checksum, is_seeking_mode
 
 # What the project keeps, and what the user has started.
 KEPT, RUN = "three_posteriors", "three_posteriors_run"
+# It is asked for together with the mode, if the run is to follow.
+_THEN_RUN = "three_posteriors_after_mode"
 
 
 def look_in(frame: Frame) -> Look:
@@ -103,13 +105,63 @@ def _run(frame: Frame) -> tuple[object, ...] | None:
     return None if wanted is None else (options.curvature, wanted)
 
 
+def _lacks_mode(frame: Frame) -> bool:
+    """Whether the weights are not at a mode, and training would bring them nearer."""
+    laplace, has_ended = (
+        frame.found(POSTERIOR, Posterior),
+        frame.project.run.stopped in ("converged", "stalled"),
+    )
+    return laplace is not None and not laplace.is_at_mode and not has_ended
+
+
+def _prepare(state: State) -> None:
+    """Give the project what it lacks of a prior and a mode. `go_on_from_mode` then starts the run."""
+
+    def ask() -> None:
+        for name in (MODE, _THEN_RUN):
+            state.analyst.ask(name, checksum(state.project))
+
+    state.set_playing(False)
+    if obstacles.lacks_prior(obstacle_in(state.frame)):
+        state.change(obstacles.improper().mend)
+    state.when_current(ask)
+
+
+def go_on_from_mode(state: State) -> None:
+    if _THEN_RUN in state.frame.asked:
+        start(state)
+
+
+def forget_preparing(state: State, frame: Frame) -> None:
+    """Once training to the mode has ended or was stopped, a later one must not start a run."""
+    if _THEN_RUN in frame.asked and MODE not in frame.asked:
+        state.analyst.withdraw(_THEN_RUN)
+
+
 def _gap(frame: Frame) -> Gap | None:
-    """The page has a note of its own for an obstacle."""
+    """One click fills the page, unless it takes a change of the network. That has a note of its own."""
     if _has_own(frame) or wanted_in(frame):
         return None
-    if obstacle_in(frame):
+    if is_seeking_mode(frame):
         return Gap(_EXAMPLE)
+    if obstacles.lacks_prior(obstacle := obstacle_in(frame)):
+        reason = mark("These methods need a prior on every weight, and the weights at a mode.")
+        effect = mark(
+            "This puts weight decay on all weights and biases, and trains on. Undo takes both back."
+        )
+        return Gap(_EXAMPLE, reason, mark("Add a prior, train and run"), _prepare, effect)
+    if obstacle:
+        return Gap(_EXAMPLE)
+    if _lacks_mode(frame):
+        return Gap(
+            _EXAMPLE, mark("The weights are not at a mode."), mark("Train to the mode and run"), _prepare
+        )
     return Gap(_EXAMPLE, mark("On your project this takes a while, so it waits for you."), RUN_ON_OWN, start)
+
+
+def offers_preparing(frame: Frame) -> bool:
+    gap = EXAMPLES.gap_in(frame)
+    return gap is not None and gap.mend is _prepare
 
 
 # Looking at another input or other weights is no reason to start a run anew.

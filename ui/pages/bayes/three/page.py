@@ -13,24 +13,51 @@ from playground.topics.bayes.side_by_side import Wanted
 
 from ....base.text import tr
 from ....base.theme import Theme
+from ....figures.fit_plot import FitPlot
 from ....panels.cards import Card, SwitchingCard
 from ....panels.example_bar import ExampleBar
 from ....panels.pages import Page
 from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ....runtime.state import State
-from ....widgets.controls import column, row, splitter
+from ....widgets.controls import column, panel, row, splitter
+from ....widgets.legend import Legend
 from ..options import BayesOptions
 from ..posterior.analyses import POSTERIOR
 from ..posterior.remedy import Remedy
-from .analyses import ANALYSES, EXAMPLES, KEPT, RUN, keep_finished, obstacle_in, start, three_in, wanted_in
+from .analyses import (
+    ANALYSES,
+    EXAMPLES,
+    KEPT,
+    RUN,
+    forget_preparing,
+    go_on_from_mode,
+    keep_finished,
+    obstacle_in,
+    offers_preparing,
+    start,
+    three_in,
+    wanted_in,
+)
 from .panel import ThreePanel
 from .plots import BoundPlot, ChainsPlot, SamplesPlot
 from .predictions import BANDS, IMAGES, MAPS
 
+_ROW = "three-predictions"
+
 
 def _kinds(project: Project) -> tuple[Any, ...]:
     return BANDS if project.dataset.task == "regression" else IMAGES if project.dataset.image else MAPS
+
+
+class _PredictionCard(SwitchingCard):
+    """In their row, the three share one legend. A borrowed or maximized card has its own."""
+
+    def _offer_legend(self) -> None:
+        super()._offer_legend()
+        holder = self.parentWidget()
+        for figure in self.findChildren(FitPlot):
+            figure.legend.setVisible(holder is None or holder.objectName() != _ROW)
 
 
 class ThreePage(Page):
@@ -54,9 +81,10 @@ class ThreePage(Page):
         self._state, px = state, theme.px
         self.panel = ThreePanel(theme, state)
         self.obstacle, self.remedy, self.mixing = (Remedy(theme, state) for _ in range(3))
+        self.remedy.trained.connect(partial(go_on_from_mode, state))
         self._figures: dict[Any, Any] = {kind: kind(theme) for kind in (*MAPS, *BANDS, *IMAGES)}
         self.predictions = [
-            SwitchingCard(*(self._figures[kind] for kind in kinds))
+            _PredictionCard(*(self._figures[kind] for kind in kinds))
             for kinds in zip(MAPS, BANDS, IMAGES, strict=True)
         ]
         tools = self.panel.image_tools
@@ -68,9 +96,11 @@ class ThreePage(Page):
         others = [Card(kind(theme)) for kind in (SamplesPlot, BoundPlot, ChainsPlot)]
         self.cards = [*self.predictions, *others]
         across = Qt.Orientation.Horizontal
-        above = splitter(theme, "three-predictions", across, dict.fromkeys(self.predictions, 33))
+        three = splitter(theme, _ROW, across, dict.fromkeys(self.predictions, 33))
+        self.legend = Legend(theme)
+        above = panel(column(three, row(self.legend, margins=(px(14), 0, 0, 0)), spacing=px(5)))
         below = splitter(theme, "three-methods", across, dict.fromkeys(others, 33))
-        cards = splitter(theme, "three-cards", Qt.Orientation.Vertical, {above: 55, below: 45})
+        cards = splitter(theme, "three-cards", Qt.Orientation.Vertical, {above: 52, below: 48})
         self.example = ExampleBar(theme, state, EXAMPLES)
         main = column(self.obstacle, self.remedy, self.mixing, self.example.above(cards), spacing=px(8))
         main.setStretch(3, 1)
@@ -99,11 +129,15 @@ class ThreePage(Page):
 
     def present(self, frame: Frame) -> None:
         keep_finished(self._state, frame)
-        self.obstacle.show_refusal(refusal := obstacle_in(frame))
-        self.remedy.show_mode(frame, None if refusal else frame.found(POSTERIOR, Posterior))
+        forget_preparing(self._state, frame)
+        refusal, is_offered = obstacle_in(frame), offers_preparing(frame)
+        self.obstacle.show_refusal(None if is_offered else refusal)
+        self.remedy.show_mode(frame, None if refusal or is_offered else frame.found(POSTERIOR, Posterior))
         self._show_mixing(frame)
         shown = self.example.follow(frame)
         self.panel.present(frame, shows_example=EXAMPLES.gap_in(frame) is not None)
         for card, kind in zip(self.predictions, _kinds(shown.project), strict=True):
             card.switch_to(self._figures[kind])
         super().present(shown)
+        first = self.predictions[0].figure
+        self.legend.show_keys(first.legend.keys if isinstance(first, FitPlot) and first.has_content else [])

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import PARTS
 from playground.network.links import Link
@@ -28,7 +28,8 @@ from ....panels.side_panel import SidePanel, number_choice
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice
-from ....widgets.controls import Section, button, label, labeled, row
+from ....widgets.controls import Section, button, column, label, labeled, row
+from ....widgets.readings import ReadingGrid
 from ..options import BayesOptions
 from ..posterior.analyses import axis_links
 from ..posterior.panel import with_pick
@@ -45,12 +46,9 @@ class Readings(QWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         name_part(self, "posterior-scores", tr("Scores"))
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(theme.px(3))
         loss = tr("The mean of −ln p(target | input) in nats. Lower is better.")
-        lines = {
-            **{str(method): (tr(words), loss) for method, words in METHOD_LABELS.items()},
+        losses = {str(method): (tr(words), loss) for method, words in METHOD_LABELS.items()}
+        report = {
             "acceptance": (tr("Acceptance"), tr("The share of the proposals that the Metropolis test took.")),
             "step": (
                 tr("Tuned step"),
@@ -72,21 +70,11 @@ class Readings(QWidget):
                 ),
             ),
         }
-        self.heading, self.values = (
-            label(look="small", wrap=True),
-            {name: label(look="prose") for name in lines},
-        )
-        grid.addWidget(self.heading, 0, 0, 1, 2)
-        grid.setRowMinimumHeight(1 + len(METHOD_LABELS), theme.px(6))
-        for number, (name, (text, tip)) in enumerate(lines.items()):
-            self.values[name].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            for across, cell in enumerate((label(text, "muted"), self.values[name])):
-                cell.setToolTip(tip)
-                grid.addWidget(cell, number + 1 + (name not in METHOD_LABELS), across)
-        grid.setRowStretch(len(lines) + 2, 1)
+        self.heading, self.grid = label(look="small", wrap=True), ReadingGrid(theme, losses, report)
+        self.setLayout(column(self.heading, self.grid, None, spacing=theme.px(3)))
 
     def show_three(self, three: Three | None) -> None:
-        texts, heading = dict.fromkeys(self.values, "–"), tr("Log loss, in nats an example")
+        texts, heading = dict[str, str](), tr("Log loss, in nats an example")
         if three:
             heading = tr(
                 "Log loss on {count:,} {part} examples", count=three.scored, part=tr(PARTS[three.part])
@@ -104,13 +92,12 @@ class Readings(QWidget):
             if is_unmixed(three):
                 texts["hmc"] = tr("{value}, not mixed", value=texts["hmc"])
         self.heading.setText(heading)
-        for name, text in texts.items():
-            self.values[name].setText(text)
+        self.grid.show_values(texts)
 
 
 class ThreePanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
-        super().__init__(theme, state, width=246)
+        super().__init__(theme, state, width=232)
         self.fit = button(tr("Fit the Gaussian"), partial(start, state, Wanted(variational=True)))
         self.fit.setToolTip(tr("Train a Gaussian of independent weights by variational inference"))
         self.sample = button(tr("Sample"), lambda: state.when_current(self._sample))
@@ -159,6 +146,7 @@ class ThreePanel(SidePanel):
     def present(self, frame: Frame, shows_example: bool) -> None:
         """The readings are always those of the user's project, and never those of the demo."""
         self.readings.show_three(None if shows_example else three_in(frame))
+        self.readings.setVisible(not shows_example)
         if not self._state.is_current:
             return
         kept, is_running = frame.project.posterior, wanted_in(frame) is not None

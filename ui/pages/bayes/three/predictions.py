@@ -65,9 +65,9 @@ class _OfMethod(Figure):
             if (drawn := (answer.picture, frame.options)) != self._drawn:
                 self._drawn = drawn
                 self.show_picture(answer.picture, frame)
-            subtitle = tr(
-                "{value} nats · {part}", part=tr(PARTS[three.part]), value=fixed(answer.log_loss, 3)
-            )
+            # Beside the demo's badge there is no room for the part.
+            words = tr("{value} nats") if frame.is_example else tr("{value} nats · {part}")
+            subtitle = words.format(part=tr(PARTS[three.part]), value=fixed(answer.log_loss, 3))
             self._is_unmixed = self.method == "hmc" and is_unmixed(three)
         self.title = tr("Sampler: not mixed") if self._is_unmixed else tr(METHOD_LABELS[self.method])
         self.subtitle, self.caption = subtitle, tr(_CAPTIONS[self.method])

@@ -40,11 +40,14 @@ class PriorsPage(Page):
         self.draws.header.insertWidget(2, self.again)
         self.along = Choice(tr("Input across"), look="slim")
         self.along.chosen.connect(lambda along: set_priors(state, along=along))
-        self.draws.tools.addWidget(self.along, 1)
+        self.draws.tools.addWidget(self.along)
         self.outputs = [Choice(tr("Output shown"), look="slim") for _ in range(3)]
         for card, choice in zip((self.draws, self.plain, self.consistent), self.outputs, strict=True):
             choice.chosen.connect(lambda output: state.look(output=output))
-            card.tools.addWidget(choice, 1)
+            card.tools.addWidget(choice)
+            card.tools.addStretch()
+        for choice in (self.along, *self.outputs):
+            choice.setFixedWidth(theme.px(160))
         across = Qt.Orientation.Horizontal
         self._topics = {
             "draws": splitter(theme, "priors-draws", across, {self.draws: 58, self.effect.widget: 42}),

@@ -18,7 +18,8 @@ from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ....runtime.state import State
 from ....widgets.controls import column, row, splitter
-from ..machine_parts import MachinePage, OptionStepper, TrainingStepper, Working, notation_of, show_steppers
+from ..machine_parts import MachinePage, OptionStepper, TrainingStepper, notation_of, show_steppers
+from ..working import Working
 from .analyses import SAMPLING, link_in, own, rule_of, stop_in, update_in
 from .drawing import MachineDrawing
 from .panel import MachinePanel

@@ -11,18 +11,21 @@ from playground.topics.relatives.recall import recall_of
 
 from ....base.text import tr
 from ....base.theme import Theme
+from ....figures.notation import Notation
 from ....panels.cards import Card
 from ....panels.pages import Page
 from ....panels.room import Room
 from ....runtime.frame import Frame
 from ....runtime.options import Options
 from ....runtime.state import State
-from ....widgets.controls import row, splitter
-from .analyses import CAPACITY, PATH, own, recall_in
+from ....widgets.controls import column, row, splitter
+from ..working import Working
+from .analyses import CAPACITY, PATH, link_in, own, recall_in, stop_in
 from .controls import HopfieldControls
 from .pictures import Gallery, PatternCanvas, StateCanvas
 from .plots import CapacityPlot, EnergyPlot, WeightsPlot
 from .walk import RecallWalk
+from .wording import Wording
 
 # The figures of each topic.
 _SHOWN: dict[str, tuple[type, ...]] = {
@@ -60,7 +63,7 @@ class HopfieldPage(Page):
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
-        self._state = state
+        self._theme, self._state = theme, state
         self.controls, self.walk = HopfieldControls(theme, state), RecallWalk(theme, state)
         gallery, drawing, shown, weights = (
             Gallery(theme),
@@ -85,15 +88,28 @@ class HopfieldPage(Page):
         self.cards = []
         figures = splitter(theme, "hopfield-figures", Qt.Orientation.Horizontal, widths)
         figures.setMinimumHeight(theme.px(220))
-        self._rows = Room(theme, "hopfield-rows", figures, self.walk, 36)
-        self.walk.working.height_needed.connect(self._give_room)
-        layout = row(self.controls, self._rows, spacing=theme.px(10))
+        self.working = Working(theme)
+        self.working.setMinimumHeight(theme.px(110))
+        self._rows = Room(theme, "hopfield-rows", figures, self.working, 30)
+        self.working.height_needed.connect(self._give_room)
+        right = column(self.walk, self._rows, spacing=theme.px(8))
+        right.setStretch(1, 1)
+        layout = row(self.controls, right, spacing=theme.px(10))
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
     def _give_room(self, height: int) -> None:
-        options, transport = own(self._state.frame.options), self.walk.height() - self.walk.working.height()
-        self._rows.give(height + transport, (options.topic, options.cue.patterns, self.width()), None)
+        options = own(self._state.frame.options)
+        self._rows.give(height, (options.topic, options.cue.patterns, self.width()), None)
+
+    def _explain(self, frame: Frame) -> None:
+        """The arithmetic of the chosen weight, or of the recall's stop."""
+        colors = {tone: self._theme.hex(tone) for tone in ("forward", "muted")}
+        wording, recall = Wording(Notation(frame.project, frame.options.letters, 2, colors)), recall_in(frame)
+        if own(frame.options).topic == "store":
+            self.working.explain(wording.weight(recall.network, *link_in(frame)))
+        else:
+            self.working.explain(wording.stop(recall, stop_in(frame)))
 
     def _spoil(self, units: Sequence[int], value: float, _: object) -> None:
         """The state that is shown, with this change, becomes the start of a new recall."""
@@ -119,5 +135,6 @@ class HopfieldPage(Page):
             card.setVisible(card in self.cards)
         super().present(frame)
         self.controls.present(frame)
-        self.walk.setVisible(own(frame.options).topic != "capacity")
         self.walk.present(frame)
+        self.working.setVisible(own(frame.options).topic != "capacity")
+        self._explain(frame)

@@ -1,6 +1,6 @@
 """What the page asks of the engine."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import partial
 from typing import Any
 
@@ -27,6 +27,10 @@ def options_in(frame: Frame) -> KernelOptions:
 
 def look(state: State, **changes: Any) -> None:
     state.look_within("relatives", "kernels", **changes)
+
+
+def set_machines(state: State, drag: Hashable, **changes: Any) -> None:
+    state.look_undoably(("relatives", "kernels"), drag, **changes)
 
 
 def settings_in(frame: Frame, kind: Kind) -> Settings:

@@ -40,10 +40,9 @@ class KernelsPage(Page):
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         upper = splitter(theme, "kernels-fits", across, dict.fromkeys(fits, 25))
         lower = splitter(theme, "kernels-numbers", across, {table: 55, growth: 45})
-        cards = column(
-            splitter(theme, "kernels-cards", down, {upper: 58, lower: 42}), self.bar, spacing=theme.px(8)
-        )
-        cards.setStretch(0, 1)
+        figures = splitter(theme, "kernels-cards", down, {upper: 58, lower: 42})
+        cards = column(self.bar, figures, spacing=theme.px(8))
+        cards.setStretch(1, 1)
         self.setLayout(row(self.panel, cards, spacing=theme.px(10)))
 
     def why_no_play(self, frame: Frame) -> str:

@@ -16,10 +16,10 @@ from ....panels.timeline import Timeline
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ....widgets.choices import Choice, translated
-from ....widgets.controls import Line, Slider, button, check_box, column, label, labeled, panel, row
+from ....widgets.controls import Slider, button, check_box, label, labeled
 from ....widgets.key_pointer import KeepsArrows
 from ..options import RelativesOptions
-from .analyses import look, machine_in, name_of, options_in, settings_in
+from .analyses import look, machine_in, name_of, options_in, set_machines, settings_in
 from .argument import MEASURE_LABELS
 from .fits import MODEL_LABELS
 
@@ -37,11 +37,13 @@ class KernelPanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, state, 196)
         self.width_slider = Slider(tr("Width r"), _WIDTHS, short)
-        self.width_slider.moved.connect(lambda width, _: look(state, width=width, stage=None))
+        self.width_slider.moved.connect(
+            lambda width, drag: set_machines(state, drag, width=width, stage=None)
+        )
         self.cost = Slider(tr("Cost C"), _COSTS, short)
-        self.cost.moved.connect(lambda cost, _: look(state, cost=cost))
+        self.cost.moved.connect(lambda cost, drag: set_machines(state, drag, cost=cost))
         self.epsilon = Slider(tr("Tube ε"), _EPSILONS, short)
-        self.epsilon.moved.connect(lambda epsilon, _: look(state, epsilon=epsilon))
+        self.epsilon.moved.connect(lambda epsilon, drag: set_machines(state, drag, epsilon=epsilon))
         for each in (self.width_slider, self.cost, self.epsilon):
             KeepsArrows(each.slider)
         self.output, self.measure = (
@@ -137,18 +139,10 @@ class PruningBar(Stepper):
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, Timeline(theme, _PHASES))
-        self._state, self._stages, px = state, 1, theme.px
-        self.words = Line()
-        parts = row(
-            *self.buttons.values(),
-            self.timeline,
-            self.words,
-            spacing=px(6),
-            margins=(px(10), 0, px(10), px(2)),
-        )
-        parts.setStretch(4, 5)
-        parts.setStretch(5, 3)
-        self.setLayout(column(panel(parts, "card")))
+        self._state, self._stages = state, 1
+        self.words = label(look="muted")
+        self.words.setMinimumWidth(theme.px(200))  # The timeline keeps its length while the numbers change.
+        self.lay_out_as_card(self.words)
 
     def set_pace(self, seconds: float) -> None:
         super().set_pace(seconds / _HASTE)
@@ -157,11 +151,11 @@ class PruningBar(Stepper):
         fit = frame.found(name_of("rvm"), Fit)
         self.setEnabled(fit is not None)
         if fit is None or fit.machine is None or fit.shown is None:
-            self.words.show_text("")
+            self.words.setText("")
             return
         self._stages, index = len(fit.machine.stages), len(fit.shown.stages) - 1
         self.timeline.show_place({"pruning": self._stages}, index, "pruning")
-        self.words.show_text(
+        self.words.setText(
             tr(
                 "Round {number:,}, vectors left: {count:,}",
                 number=fit.shown.stages[-1].round,

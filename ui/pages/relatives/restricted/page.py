@@ -23,11 +23,11 @@ from ..machine_parts import (
     MachinePage,
     OptionStepper,
     TrainingStepper,
-    Working,
     notation_of,
     show_only,
     show_steppers,
 )
+from ..working import Working
 from .analyses import SAMPLES, STOPS, SUBJECT, own, walk_in, work_in
 from .panel import RestrictedPanel
 from .plots import ErrorPlot, FiltersPlot, LikelihoodPlot, RepairPlot, SamplesPlot, StepPlot

@@ -1,0 +1,109 @@
+"""What looks and works alike on all pages, and what must fit at 1366 × 768."""
+
+import pytest
+from PySide6.QtCore import QPoint
+
+from playground.experiment import Experiment
+from playground.network.architecture import Architecture
+from playground.network.layers import Dense
+from playground.project import Project
+from playground.topics.backprop.stops import Phase
+from playground.training.optimizers.table import Training
+from playground.training.penalties.regularization import Regularization
+
+pytestmark = pytest.mark.slow
+
+
+def with_all_additions():
+    hidden = (Dense(4, dropout=0.4, norm="layer"), Dense(4, dropout=0.3, residual=1))
+    training = Training("adamw", 0.01, schedule="cosine", clip=0.5)
+    experiment = Experiment(
+        architecture=Architecture(hidden=hidden), training=training, regularization=Regularization(l2=0.01)
+    )
+    return Project.start(experiment).train(3)
+
+
+def test_every_stepper_stands_above_the_figures(open_app):
+    app = open_app(Project.start(Experiment()))
+    relatives = ("Basis functions", "Hopfield", "Boltzmann", "Restricted Boltzmann")
+    for place in [("Backprop",), ("Autodiff",), *(("Relatives", page) for page in relatives)]:
+        view = app.go_to(*place)
+        bottom = view.bar.mapTo(view, QPoint(0, view.bar.height())).y()
+        assert bottom <= min(card.mapTo(view, QPoint()).y() for card in view.cards), place
+
+
+def test_undo_takes_back_a_drag_of_a_kernel_machine_s_slider(open_app):
+    app = open_app(Project.start(Experiment()).train(5), view="relatives")
+
+    def sliders():
+        return app.control("Width r").value(), app.control("Cost C").value(), app.figure("SVM").subtitle
+
+    first = sliders()
+    app.slide("Width r", 15, 17)
+    second = sliders()
+    app.slide("Cost C", 8)
+    third = sliders()
+    assert len({first, second, third}) == 3
+    app.step_epochs(1)
+    for key, expected in [
+        ("Ctrl+Z", second),
+        ("Ctrl+Z", first),
+        ("Ctrl+Shift+Z", second),
+        ("Ctrl+Shift+Z", third),
+    ]:
+        app.press(key)
+        assert (sliders(), app.project.epoch) == (expected, 6)
+
+
+def test_the_update_with_all_additions_fits_and_has_letters_of_its_own(open_app):
+    app = open_app(with_all_additions(), view="backprop")
+    page, stops = app.workspace.view.page("neuron"), app.state.frame.walk.stops
+    assert page.graph.additions.arcs
+    app.state.look(stop=[stop for stop in stops if stop.phase == Phase.UPDATE][2])
+    app.settle().wait(lambda: page.working.height() > 400)
+    app.settle()
+    assert page.network.scroller.verticalScrollBar().maximum() == 0
+    assert page.working.numbers.verticalScrollBar().maximum() == 0
+    assert r"\psi\,\eta" in page.working.explanation.symbols
+    assert r"\kappa\,g" in page.working.explanation.symbols
+    app.state.look(stop=stops[1])
+    assert r"\xi" in app.settle().workspace.view.page("neuron").working.explanation.symbols
+
+
+def test_the_schedule_s_button_says_what_is_on(open_app):
+    app = open_app(Project.start(Experiment()))
+    for changes, words in [({}, "off"), ({"clip": 1.0}, "clip"), ({"schedule": "cosine"}, "on")]:
+        app.state.edit_settings("training", **changes)
+        assert app.settle().control("Schedule and clipping").text() == words
+    assert "Schedule" in app.labels()
+
+
+def test_a_choice_in_a_card_is_no_wider_than_it_needs(open_app):
+    app = open_app(Project.start(Experiment(architecture=Architecture(hidden=(Dense(4, norm="batch"),)))))
+    for place, name in [
+        (("Activation", "Batches"), "Unit to show"),
+        (("Regularize", "Priors"), "Input across"),
+    ]:
+        app.go_to(*place)
+        assert app.control(name).width() <= 160
+
+
+def test_the_sweep_resizes_layers_together_that_a_residual_link_joins(open_app):
+    app = open_app(with_all_additions(), view="regularize")
+    app.state.look_within("regularize", "sweeps", steps=2, starts=1, epochs=2)
+    plot = app.settle().figure("Sweep")
+    assert not plot.example
+    networks = [trial.fit.project.network.architecture for trial in plot.sweep.trials]
+    assert [(each.sizes, each.residual_links) for each in networks] == [
+        ((2, size, size, 1), {2: 1}) for size in (1, 10)
+    ]
+
+
+def test_the_hint_of_the_keys_hides_no_plot(open_app):
+    app = open_app(Project.start(Experiment()))
+    app.press("F5", "F1")
+    hall = app.workspace
+    assert hall.hint.isVisible()
+    tops = [card.figure.mapTo(hall, QPoint()).y() for card in hall.stage.cards]
+    assert hall.hint.geometry().bottom() <= min(tops)
+    assert hall.childAt(app.control("Go back (PageUp)").mapTo(hall, QPoint(2, 9))).accessibleName()
