@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from playground.course.books import BOOKS
 from playground.data.groups import group_of
 from playground.ui.base.text import tr
 from playground.ui.panels.cards import Card
@@ -288,6 +289,12 @@ class Driver:
     def export(self, *path):
         self.click(self.bar.export, settle=False)
         self.pick(*path)
+        self.settle()
+
+    def choose_book(self, book):
+        bar = self.window.menuBar()
+        self.click(bar, bar.actionGeometry(bar.actions()[4]).center(), settle=False)
+        self.pick(tr("&Book"), tr(BOOKS[book]))
         self.settle()
 
     def choose_data(self, name):

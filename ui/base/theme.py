@@ -39,6 +39,8 @@ _COLORS = {
 }
 # After Okabe and Ito, and Paul Tol: told apart with any common color blindness.
 _MORE_CLASSES = ("#009e73", "#cc79a7", "#b8a200", "#56b4e9", "#882255", "#999933", "#7f7f7f", "#6f5bd0")
+# For those that would vanish on the dark ground.
+_ON_DARK = {"#882255": "#c2406f"}
 _BASE_FONT_PIXELS = 13
 
 
@@ -62,7 +64,8 @@ class Theme:
     def class_color(self, number: int) -> QColor:
         """Class 0 is orange and class 1 blue, like a negative and a positive output."""
         colors = (self.hex("negative"), self.hex("positive"), *_MORE_CLASSES)
-        return QColor(colors[number % len(colors)])
+        color = colors[number % len(colors)]
+        return QColor(_ON_DARK.get(color, color) if self.dark else color)
 
     def px(self, pixels: float) -> int:
         return round(pixels * self.scale)

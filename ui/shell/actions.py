@@ -108,8 +108,8 @@ class Actions(QObject):
         self.copy_lesson = self._add(teach, tr("&Copy this lesson to edit it"), self._copy_lesson)
         self._author = window.author
         teach.addSeparator()
-        self._add(teach, tr("Set homework…"), window.homework.set)
-        self._add(teach, tr("Mark homework…"), window.homework.mark)
+        self._add(teach, tr("&Set homework…"), window.homework.set)
+        self._add(teach, tr("&Mark homework…"), window.homework.mark)
 
         group, self.views = QActionGroup(self), dict[str, QAction]()
         for number, (name, entry) in enumerate(VIEWS.items(), start=1):

@@ -60,8 +60,17 @@ class _Task(QDialog):
             self._end()
 
     def _finish(self, result: object) -> None:
+        had_keyboard = self.isActiveWindow()
         self._end()
         self._done(result)
+        if had_keyboard:
+            self._hand_keyboard_back()
+
+    def _hand_keyboard_back(self) -> None:
+        """If the dialog beneath has closed as well, a window manager may give the keyboard to no window."""
+        dialog = self.parentWidget()
+        if dialog and dialog.isHidden() and (beneath := dialog.parentWidget()):
+            beneath.activateWindow()
 
     def _fail(self, error: Exception) -> None:
         self._end()

@@ -178,7 +178,7 @@ class MainWindow(QMainWindow):
         self.state.when_current(self._rebuild_with_focus)
 
     def _rebuild_with_focus(self) -> None:
-        """The control that had the focus, such as the choice of letters, has it again afterwards."""
+        """The control that had the focus, such as the welcome's choice of a book, has it again afterwards."""
         name = focused.accessibleName() if (focused := self.focusWidget()) else ""
         self._rebuild(self.theme)
         for widget in self.workspace.findChildren(type(focused)) if name else ():

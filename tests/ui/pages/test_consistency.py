@@ -1,7 +1,12 @@
 """What looks and works alike on all pages, and what must fit at 1366 × 768."""
 
+import threading
+
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QKeySequence, QPainter, qGray
+from PySide6.QtWidgets import QApplication, QDialog
 
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture
@@ -10,6 +15,9 @@ from playground.project import Project
 from playground.topics.backprop.stops import Phase
 from playground.training.optimizers.table import Training
 from playground.training.penalties.regularization import Regularization
+from playground.ui.base.theme import Theme
+from playground.ui.figures.network.additions import draw_darkness
+from playground.ui.shell.tasks import Tasks
 
 pytestmark = pytest.mark.slow
 
@@ -107,3 +115,50 @@ def test_the_hint_of_the_keys_hides_no_plot(open_app):
     tops = [card.figure.mapTo(hall, QPoint()).y() for card in hall.stage.cards]
     assert hall.hint.geometry().bottom() <= min(tops)
     assert hall.childAt(app.control("Go back (PageUp)").mapTo(hall, QPoint(2, 9))).accessibleName()
+
+
+def test_no_subtitle_is_cut_short_on_the_pages_with_long_ones(open_app):
+    app = open_app(Project.start(Experiment()).train(40), size=(1366, 768))
+    bayes = [("Bayes", page) for page in ("Evidence", "Model comparison", "Three posteriors")]
+    for place in [("Gradients", "Jacobian"), ("Regularize", "Sweeps"), *bayes]:
+        subtitles = [card.subtitle for card in app.go_to(*place).cards]
+        assert [each.full_text for each in subtitles if each.text() != each.full_text] == []
+
+
+def test_the_axis_around_a_lone_result_stays_above_0(open_app):
+    app = open_app(Project.start(Experiment()).train(40))
+    app.go_to("Compare", "By value")
+    assert app.figure("At the last epoch").box.viewRange()[1][0] > 0
+
+
+def test_a_dropped_unit_is_crossed_out_in_the_dark_theme(open_app):
+    app = open_app(with_all_additions())
+    app.press("Ctrl+D")
+    graph = app.train.graph
+    image, darkness = graph.grab().toImage(), {1: np.array([1.0, 0.0, 0.0, 0.0])}
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_darkness(painter, graph.theme, graph.places, darkness, is_round=False)
+    assert image.pixelColor(graph.places.boxes[1, 0].center().toPoint()).lightnessF() > 0.6
+
+
+def test_every_class_color_shows_on_the_dark_ground():
+    theme = Theme(dark=True)
+    assert min(qGray(theme.class_color(n).rgb()) for n in range(10)) > 3 * qGray(theme.color("card").rgb())
+
+
+def test_every_entry_of_the_teach_menu_has_a_key_of_its_own(app):
+    (menu,) = [each.menu() for each in app.window.menuBar().actions() if each.text() == "&Teach"]
+    keys = [QKeySequence.mnemonic(each.text()).toString() for each in menu.actions() if each.text()]
+    assert all(keys)
+    assert len(set(keys)) == len(keys)
+
+
+def test_the_window_gets_the_keyboard_when_a_task_closes_its_dialog(app):
+    dialog, may_end = QDialog(app.window), threading.Event()
+    dialog.open()
+    Tasks(dialog).run("Working", lambda _: may_end.wait(30), lambda _: dialog.accept())
+    app.wait(lambda: (active := QApplication.activeWindow()) and active.windowTitle() == "Working")
+    may_end.set()
+    app.wait(dialog.isHidden)
+    app.wait(app.window.isActiveWindow)

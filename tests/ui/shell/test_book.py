@@ -22,7 +22,6 @@ from playground.ui.runtime.document import Document
 from playground.ui.runtime.options import Options, is_lesson_changed
 from playground.ui.shell.files.saved_view import save_document
 
-NNDL = "NNDL: Qiu, chapter 4"
 # PRML's target, error and learning rate, and a placeholder that was never filled.
 PRML_LETTERS = re.compile(r"(?<![A-Za-z’&+])[tE](?![A-Za-z])|η|\{book")
 
@@ -31,26 +30,19 @@ def sine():
     return Project.start(Experiment(Data(Generated("sine")), Architecture(hidden=(Dense(2),)))).train(3)
 
 
-def choose_book(app, name):
-    bar = app.window.menuBar()
-    app.click(bar, bar.actionGeometry(bar.actions()[4]).center(), settle=False)
-    app.pick("&Book", name)
-    app.settle()
-
-
 @pytest.mark.slow
 def test_the_menu_sets_letters_and_terms_and_is_remembered(open_app):
     app = open_app(sine())
     assert (app.window.book, usual_letters(app.window.settings)) == ("PRML", "prml")
     assert app.figure("Error").subtitle == "½‖y − t‖² per example"
-    choose_book(app, NNDL)
+    app.choose_book("NNDL")
     assert (app.window.book, usual_letters(app.window.settings)) == ("NNDL", "nndl")
     assert app.figure("Loss").subtitle == "½‖ŷ − y‖² per example"
     assert not app.state.has_unsaved_work
     app.click("Add a neuron to layer 1")
     assert app.project.network.architecture.sizes == (1, 3, 1)
     app.go_to("Backprop")
-    app.choose("Letters", "PRML letters")
+    app.choose_book("PRML")
     assert (app.window.book, usual_letters(app.window.settings)) == ("PRML", "prml")
     assert [each.isChecked() for each in app.workspace.commands.book_menu.actions()] == [True, False]
 

@@ -120,6 +120,14 @@ def test_any_step_can_be_skipped_and_the_end_says_which_are_open(open_app, trial
 
 
 @pytest.mark.slow
+def test_a_question_for_a_number_takes_the_keys_at_once(open_app):
+    app = started(open_app, lessons.lesson("one-neuron"))
+    app.press("PgDown")
+    app.type("5.5")
+    assert "✓ Right" in app.labels()
+
+
+@pytest.mark.slow
 def test_show_me_gives_a_number_without_calling_it_the_students(open_app, trial):
     app = started(open_app, trial)
     app.click("Step 3")

@@ -89,7 +89,8 @@ def test_answers_to_a_read_only_file_are_saved_elsewhere(app, blank, monkeypatch
 @pytest.mark.slow
 def test_a_lecturer_sets_homework_and_marks_it(app, tmp_path, chinese_font):
     (tmp_path / "class.csv").write_text("who;group\n<b>Ada;1\n<b>Ada;2\n")
-    dialog = teach(app, "Set homework…")
+    dialog = teach(app, "&Set homework…")
+    assert dialog.focusWidget() is app.control("Open a roster…")
     app.click("Make the sheets")
     assert dialog.problem.text() == "Open a roster first."
     with naming(app, tmp_path / "class.csv"):
@@ -108,7 +109,7 @@ def test_a_lecturer_sets_homework_and_marks_it(app, tmp_path, chinese_font):
     assert (plan.sizes, plan.form, plan.letters) == ((1, 1, 1), "matrices", "nndl")
     assert "反向传播".encode("utf-16-be") in first.with_suffix(".pdf").read_bytes()
 
-    dialog = teach(app, "Mark homework…")
+    dialog = teach(app, "&Mark homework…")
     drop_on_dialog(app, hand_in(first, tmp_path / "back.nnp", {"net1.1": "bias"}))
     assert cells(dialog.students, 0) == ["<b>Ada (1)", "15 / 16", "missing bias (net1.1)"]
     assert cells(dialog.questions, 1)[-1] == "✓ right given an earlier slip"
@@ -144,7 +145,7 @@ def test_cancel_leaves_no_folder(app, tmp_path, monkeypatch):
 
     monkeypatch.setattr(paper, "_printed", print_for_ever)
     (tmp_path / "class.csv").write_text("student\nAda\n")
-    dialog = teach(app, "Set homework…")
+    dialog = teach(app, "&Set homework…")
     drop_on_dialog(app, tmp_path / "class.csv")
     (tmp_path / "mine").mkdir()
     with naming(app, tmp_path / "mine"):

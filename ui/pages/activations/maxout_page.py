@@ -184,7 +184,9 @@ class MaxoutPage(Page):
         self.cards = [Card(plot), Card(PieceSlopesPlot(theme)), Card(LearnedUnitPlot(theme))]
         by_hand, slopes, learned = self.cards
         for field in ("unit", "along"):
+            self.choices[field].setFixedWidth(theme.px(160))
             learned.tools.addWidget(self.choices[field])
+        learned.tools.addStretch()
         self.example = ExampleBar(theme, state, _EXAMPLES)
         learned.rows.addWidget(self.example)
         stacked = splitter(theme, "activations-pieces", Qt.Orientation.Vertical, {by_hand: 60, slopes: 40})

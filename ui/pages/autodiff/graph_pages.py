@@ -151,9 +151,9 @@ class BranchesPage(Page):
         px = theme.px
         self.static, self.dynamic = StaticGraph(theme), DynamicGraph(theme)
         self.cards = [ExpressionCard(self.static), ExpressionCard(self.dynamic)]
-        self.load = button(tr("Load a conditional"), lambda: load_preset(state, "branch"), "slim")
+        self.load = button(tr("Load a conditional"), lambda: load_preset(state, "branch"), "primary")
         words = label(tr("Without an “if”, both graphs are the same."), "prose")
-        self._hint = panel(row(words, None, self.load, margins=(px(14), px(5), px(8), px(5))), "lesson")
+        self._hint = panel(row(words, None, self.load, margins=(px(12), px(4), px(5), px(4))), "news")
         self._hint.hide()
         graphs = splitter(
             theme, "autodiff-graphs", Qt.Orientation.Vertical, {self.cards[0]: 56, self.cards[1]: 44}

@@ -43,8 +43,7 @@ class NeuronPage(Reading):
         self.working = Working(theme, state)
         self.working.setMinimumHeight(theme.px(_LEAST_WORKING_HEIGHT))
         self.working.height_needed.connect(self.give_room)
-        for choice in (self.network.digits, self.network.letters):
-            choice.chosen.connect(lambda: self.setFocus() if state.frame.quiz else None)
+        self.network.digits.chosen.connect(lambda: self.setFocus() if state.frame.quiz else None)
         shares = {self.side: 57, self.activation: 43}
         self._plots = splitter(theme, "step-plots", Qt.Orientation.Vertical, shares)
         self._plots.installEventFilter(self)

@@ -42,12 +42,7 @@ class NetworkCard(GraphCard):
         decimals = {count: tr("{count} decimals", count=count) for count in DIGITS}
         self.digits = Choice(tr("Digits"), decimals, "slim").fitted()
         self.digits.chosen.connect(lambda digits: state.look(digits=digits))
-        books = {"prml": tr("PRML letters"), "nndl": tr("NNDL letters")}
-        self.letters = Choice(tr("Letters"), books, "slim").fitted()
-        self.letters.chosen.connect(state.choose_letters)
-        self.header.insertLayout(
-            2, row(self.one, self.batch, self.digits, self.letters, spacing=graph.theme.px(5))
-        )
+        self.header.insertLayout(2, row(self.one, self.batch, self.digits, spacing=graph.theme.px(5)))
 
     def present(self, frame: Frame) -> None:
         super().present(frame)
@@ -62,7 +57,6 @@ class NetworkCard(GraphCard):
             chip.setChecked(options.on_batch == on)
         if self._state.is_current:
             self.digits.show_value(options.digits)
-            self.letters.show_value(options.letters)
 
 
 class Reading(Page):

@@ -266,7 +266,10 @@ class ValuesPlot(_RunsPlot):
         shown = np.concatenate([values for each in traces for values in (each.median, each.low, each.high)])
         limit = telling_range(bands).max() if bands else np.inf  # An error that has run away lies above it.
         x_span = span_of(np.array(list(places.values())), 0.04) if key else (-0.5, len(runs) - 0.5)
-        self.show_traces(traces, x_span, shown if self.y_axis.is_logarithmic else np.minimum(shown, limit))
+        shown = shown if self.y_axis.is_logarithmic else np.minimum(shown, limit)
+        if len(np.unique(shown)) == 1:  # The axis around a lone result must not reach below 0.
+            shown = shown[0] * np.array([0.8, 1.2])
+        self.show_traces(traces, x_span, shown)
         self.show_keys(runs, any(each.is_faint for each in traces))
         if left_out := len(rows) - len(runs):
             self.caption = tr("Runs without a number for this setting are left out: {count}.", count=left_out)

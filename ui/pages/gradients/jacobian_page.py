@@ -169,7 +169,7 @@ class JacobianPage(Page):
         self._right.header.insertWidget(2, self.output)
         self._right.header.insertWidget(2, self.stepper)
         cards = splitter(
-            theme, "jacobian-cards", Qt.Orientation.Horizontal, {self._left: 42, self._right: 58}
+            theme, "jacobian-cards", Qt.Orientation.Horizontal, {self._left: 48, self._right: 52}
         )
         self.setLayout(row(cards))
 

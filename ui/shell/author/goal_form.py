@@ -25,9 +25,7 @@ class _ClauseRow(QWidget):
         relations = {sign: tr(words) for sign, words in RELATIONS.items()}
         self.relation = Choice(tr("Relation {number}", number=number), relations).fitted()
         self.relation.setToolTip(tr("Whether the quantity must reach the number, or stay below it."))
-        self.number = DecimalField(
-            tr("Number {number}", number=number), tr("A number, or a sum such as 2*0.5+1")
-        )
+        self.number = DecimalField(tr("Number {number}", number=number), tr("A number, or a sum: 2*0.5+1"))
         self.number.setFixedWidth(theme.px(56))
         layout = row(self.quantity, self.relation, self.number, spacing=theme.px(4))
         layout.setStretch(0, 1)

@@ -96,7 +96,7 @@ class QuestionForm(QWidget):
         return panel(column(label(tr("The answers. Mark the right one."), "small"), *rows))
 
     def _number_rows(self) -> QWidget:
-        self.answer = DecimalField(tr("Right answer"), tr("A number, or a sum such as 2*0.5+1"))
+        self.answer = DecimalField(tr("Right answer"), tr("A number, or a sum: 2*0.5+1"))
         self.tolerance = DecimalField(tr("May be off by"), tr("An answer this close to it counts as right."))
         self.slips, rows = list[tuple[DecimalField, LineField]](), []
         for number in range(1, _SLIP_ROWS + 1):

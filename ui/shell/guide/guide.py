@@ -219,6 +219,13 @@ class LessonGuide(Guide):
             self._show()
         else:
             self._student.go_to_step(self.place.lesson, step)
+            self._state.when_current(self._offer_field)
+
+    def _offer_field(self) -> None:
+        """A student who comes to a question for a number can type at once, unless controls need the keys."""
+        field = self.panel.field
+        if self.stage and not self.step.controls and field.isVisible() and field.isEnabled():
+            field.setFocus()
 
     def _go_on(self, direction: int) -> None:
         if not self._state.is_current:  # So that two quick clicks go two steps on.

@@ -41,7 +41,7 @@ class Spotlight(QWidget):
                 outline.addRect(_in_sight(widget))
                 outline = part if outline.contains(part) else outline.intersected(part)
             elif widget.isVisible():
-                gap = px(-1 if widget.property("look") == "card" else 3)
+                gap = px(-1 if widget.property("look") == "card" else 5 if widget.property("is_field") else 3)
                 outline.addRoundedRect(QRectF(widget.rect()).adjusted(-gap, -gap, gap, gap), px(9), px(9))
             outlines.append(outline.translated(widget.mapTo(self._area, QPoint())))
         return outlines

@@ -75,7 +75,7 @@ class StepWords(QFrame):
             on_click(choice, partial(self.chosen.emit, number))
         self.field = QLineEdit()
         self.field.setAccessibleName(tr("Your answer"))
-        self.field.setPlaceholderText(tr("A number, or a sum such as 2*0.5+1"))
+        self.field.setPlaceholderText(tr("A number, or a sum: 2*0.5+1"))
         self.field.returnPressed.connect(self._give_number)
         self._number = panel(row(self.field, button(tr("Check"), self._give_number)))
         self.hint = button(tr("Hint"), self.hint_asked.emit)

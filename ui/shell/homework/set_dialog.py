@@ -77,6 +77,7 @@ class SetHomeworkDialog(QDialog):
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.resize(px(880), px(500))
+        self._open_roster.setFocus()
 
     def _class_side(self, theme: Theme) -> QWidget:
         self._file, self.findings = Line(), label(look="muted", wrap=True)
@@ -93,7 +94,8 @@ class SetHomeworkDialog(QDialog):
         self.names.setAccessibleName(tr("Students"))
         self.names.setStyleSheet(f"QListWidget::item {{ padding: {theme.px(2)}px; }}")
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        top = row(button(tr("Open a roster…"), self._ask_for_roster), self._file)
+        self._open_roster = button(tr("Open a roster…"), self._ask_for_roster)
+        top = row(self._open_roster, self._file)
         top.setStretch(1, 1)
         choices = row(*(labeled(each.accessibleName(), each) for each in (self.name_column, self.encoding)))
         side = panel(column(label(tr("The class"), "title"), top, choices, self.names, self.findings))

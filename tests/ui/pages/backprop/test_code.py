@@ -84,10 +84,11 @@ def test_keys_and_clicks_move_the_light_and_the_values_are_the_classroom_s(app):
         assert number in QToolTip.text()
     assert page(app).graph.spotlight is None
 
-    app.choose("Letters", "NNDL letters")
+    app.choose("Digits", "4 decimals")
+    app.choose_book("NNDL")
     assert lit(app) == ["delta1 = a1 * (1 - a1) * (W2.T @ delta2)"]
-    assert app.control("Letters").hasFocus()
-    app.press("Up")
+    assert app.control("Digits").hasFocus()
+    app.choose_book("PRML")
     assert (app.state.options.letters, app.state.options.stop) == ("prml", Stop(Phase.BACKWARD, 1))
 
 

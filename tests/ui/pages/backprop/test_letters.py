@@ -120,7 +120,7 @@ def on_screen(app):
 def test_nothing_in_the_window_calls_the_target_t(open_app):
     app = open_app(PROJECTS["curve"](), view="backprop")
     assert with_t(on_screen(app))
-    app.choose("Letters", "NNDL letters")
+    app.choose_book("NNDL")
     view = app.view("backprop").reading
     assert view.side.example.list.itemText(0).startswith("1: y = ")
     assert view.side.example.plot.y_axis.labelText == "y"

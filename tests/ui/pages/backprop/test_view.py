@@ -173,7 +173,7 @@ def test_digits_and_letters(open_app):
     press(app, Key.Key_Right)
     assert results([numbers(app)]) == {"a1(1)": "-0.7", "z1(1)": "0.331812"}
     app.choose("Digits", "2 decimals")
-    app.choose("Letters", "NNDL letters")
+    app.choose_book("NNDL")
     assert results([numbers(app.settle())]) == {"z1(1)": "-0.7", "a1(1)": "0.33"}
     assert app.view("backprop").reading.working.symbols.latex.startswith("z_{1}")
 

@@ -64,8 +64,7 @@ class MatricesPage(Reading):
         self.by_neuron.setToolTip(tr("Dropout, normalization and residual links are asked there."))
         self.card.header.insertWidget(2, self.by_neuron)
         self.figure.resized.connect(self._place_field)
-        for choice in (self.network.digits, self.network.letters):
-            choice.chosen.connect(lambda: self.setFocus() if state.frame.quiz else None)
+        self.network.digits.chosen.connect(lambda: self.setFocus() if state.frame.quiz else None)
         self.arrange("matrices", self.side, self.card, 56)
 
     def present(self, frame: Frame) -> None:

@@ -115,7 +115,7 @@ class ComparisonPage(Page):
         self.fit = TrialCard(SizeFit(theme), state, *self.plots)
         self.cards = [self.evidence, self.errors, self.fit]
         left = splitter(theme, "size-plots", Qt.Orientation.Vertical, {self.evidence: 54, self.errors: 46})
-        cards = splitter(theme, "size-cards", Qt.Orientation.Horizontal, {left: 56, self.fit: 44})
+        cards = splitter(theme, "size-cards", Qt.Orientation.Horizontal, {left: 50, self.fit: 50})
         self.example = ExampleBar(theme, state, EXAMPLES)
         right = column(self.remedy, self.example.above(cards), spacing=theme.px(8))
         right.setStretch(1, 1)

@@ -56,9 +56,9 @@ class EvidencePage(Page):
 
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         left = splitter(theme, "evidence-fit", down, {self.fit: 55, self.relevance: 45})
-        plots = splitter(theme, "evidence-plots", across, {self.rounds: 53, self.directions: 47})
+        plots = splitter(theme, "evidence-plots", across, {self.rounds: 50, self.directions: 50})
         numbers = splitter(theme, "evidence-numbers", down, {plots: 55, self.table: 45})
-        cards = splitter(theme, "evidence-cards", across, {left: 37, numbers: 63})
+        cards = splitter(theme, "evidence-cards", across, {left: 33, numbers: 67})
         self.example = ExampleBar(theme, state, EXAMPLES)
         state.procedure.busy_changed.connect(self._show_busy)
         right = column(self.remedy, self.example.above(cards), spacing=px(8))

@@ -180,7 +180,7 @@ class SweepsPage(Page):
         self.typical = [FitCard(kind(theme)) for kind in (LowFit, MiddleFit, HighFit)]
         self.cards = [self.sweep, self.fit, *self.typical]
         across = Qt.Orientation.Horizontal
-        top = splitter(theme, "sweep-top", across, {self.sweep: 58, self.fit: 42})
+        top = splitter(theme, "sweep-top", across, {self.sweep: 54, self.fit: 46})
         bottom = splitter(theme, "sweep-fits", across, dict.fromkeys(self.typical, 33))
         cards = splitter(theme, "sweep-cards", Qt.Orientation.Vertical, {top: 57, bottom: 43})
         self.example = ExampleBar(theme, state, EXAMPLES)
