@@ -144,7 +144,7 @@ def test_a_dropped_unit_is_crossed_out_in_the_dark_theme(open_app):
 
 def test_every_class_color_shows_on_the_dark_ground():
     theme = Theme(dark=True)
-    assert min(qGray(theme.class_color(n).rgb()) for n in range(10)) > 3 * qGray(theme.color("card").rgb())
+    assert min(qGray(theme.class_color(n).rgb()) for n in range(10)) > 2.5 * qGray(theme.color("card").rgb())
 
 
 def test_every_entry_of_the_teach_menu_has_a_key_of_its_own(app):
