@@ -218,7 +218,7 @@ def by_hand(trace, question, given):
     def get(start, otherwise=None):
         return next((value for name, value in given.items() if name.startswith(start)), otherwise)
 
-    kept = get("m", 1) / (1 - get("p", 0))
+    kept = get("ξ", 1) / (1 - get("p", 0))
     if question.kind == "activity":
         a = get(f"a{question.unit[1] + 1}")
         if get("s"):
@@ -291,7 +291,7 @@ def test_the_sheets_give_the_masks_and_refuse_the_matrix_form():
     sheet = exercise.question_sheet(walk, Options(), COLORS)
     [additions] = [each for each in sheet.sections if each.title == "From net input to activity"]
     given = {name: sides[-1] for row in additions.rows for name, sides in equations(row)}
-    assert [int(given[f"m{n}^((1))"]) for n in (1, 2)] == walk.trace.batch_mask(1)[:, 0].tolist()
+    assert [int(given[f"ξ{n}^((1))"]) for n in (1, 2)] == walk.trace.batch_mask(1)[:, 0].tolist()
     assert value_of(given["σ2^(2)"]) == pytest.approx(project.run.statistics[1, 1], abs=1e-6)
     solution = markdown(exercise.solution_sheet(walk, Options(), COLORS, None, lambda _: None)).decode()
     assert solution.count("over the layer’s 2 net inputs") == 2  # Once forward, and once backward.

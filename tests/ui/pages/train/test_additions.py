@@ -111,10 +111,10 @@ def test_dropped_units_go_dark_and_playing_holds_each_mask(app, monkeypatch):
     graph = start(app, Dense(8, dropout=0.5)).train.graph
 
     def brightness():
-        image = graph.grab().toImage()
-        return np.array(
-            [image.pixelColor(graph.places.boxes[1, n].center().toPoint()).lightness() for n in range(8)]
-        )
+        """Just below the middle of each unit, where no cross passes."""
+        image, boxes = graph.grab().toImage(), [graph.places.boxes[1, n] for n in range(8)]
+        points = [(round(box.center().x()), round(box.center().y() + box.height() / 5)) for box in boxes]
+        return np.array([image.pixelColor(*point).lightness() for point in points])
 
     assert brightness().min() > 128
     app.step_epochs(1)
