@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from playground.data.tables import files
+from playground.data.tables import files, limits
 from playground.files.atomic import write_atomically
 from playground.messages import Refusal
 from playground.progress import checkpoint
@@ -15,7 +15,9 @@ from playground.progress import checkpoint
 MAX_UNPACKED_BYTES = 2**30
 MAX_MEMBERS = 5_000
 _LONGEST_CAUSE = 160
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# Only a long run of equal bytes packs this well.
+_MOST_GROWTH = 100
+_SMALL_BYTES = 4 * 2**20
 _ZIP_SIGNATURE = b"PK\x03\x04"
 
 
@@ -36,14 +38,20 @@ def write_archive(path: Path, members: Mapping[str, bytes]) -> None:
     write_atomically(path, zipped(members))
 
 
-def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """Read no more than the member's stated size, since that size was checked against the limit."""
+def read_member(archive: zipfile.ZipFile, name: str, may_take: int = 0) -> bytes:
+    """Read no more than the member's stated size, since that size was checked against the limit.
+
+    A few packed bytes must not fill the memory. So a large member that may rightly hold little but zeros
+    needs `may_take`, the most bytes that it can have.
+    """
     try:
         member = archive.getinfo(name)
     except KeyError:
         raise ValueError(f"its part “{name}” is missing") from None
-    if member.compress_type not in _METHODS or member.header_offset < 0:
+    if member.compress_type not in files.ZIP_METHODS or member.header_offset < 0:
         raise zipfile.BadZipFile
+    if member.file_size > max(may_take, _SMALL_BYTES, _MOST_GROWTH * member.compress_size):
+        raise ValueError(f"its part “{name}” unpacks to a far larger size than it should have")
     with archive.open(member) as file:
         return file.read(member.file_size)
 
@@ -63,7 +71,7 @@ def open_archive(path: Path, data: bytes | None = None) -> Iterator[zipfile.ZipF
     """Open a file, or its `data`. Any error while reading it becomes a `Refusal` that gives the cause."""
     too_large = Refusal("“{name}” holds more than 1 GB, which is the limit for a project.", name=path.name)
     try:
-        with path.open("rb") if data is None else io.BytesIO(data) as file:
+        with limits.within_memory(path.name), path.open("rb") if data is None else io.BytesIO(data) as file:
             if data is None and path.stat().st_size > MAX_UNPACKED_BYTES:
                 raise too_large
             if file.read(len(_ZIP_SIGNATURE)) != _ZIP_SIGNATURE:

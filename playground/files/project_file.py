@@ -22,7 +22,7 @@ from playground.files.saved.memories import SavedMemories, read_memories, write_
 from playground.files.saved.posterior import SavedPosterior, saved_posterior, with_posterior
 from playground.files.saved.runs import RunReader, RunWriter, SavedRuns, SavedStudy
 from playground.files.saved.settings import check_fit, check_settings, without_unused_settings
-from playground.files.saved.training import SavedTraining, check_run, read_efforts, read_run, saved_training
+from playground.files.saved.training import SavedTraining, bytes_of_states, check_run, read_efforts, read_run, saved_training
 from playground.kept_runs import Study
 from playground.messages import Refusal
 from playground.network.layers import decode_layer
@@ -38,6 +38,8 @@ VERSION = 5
 SHEET_FORMAT = "nn-playground answer sheet"
 DOCUMENT = "project.json"
 LESSON_DOCUMENT = "lesson.json"
+# The matrix of a posterior or of a kernel machine can hold little but zeros.
+_FITTED_BYTES = 64 * 2**20
 
 
 class Stamp(Struct):
@@ -144,7 +146,8 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
     network = Network(experiment.architecture)
     size = network.layout.size
     experiment.training.check_size(size)
-    run, initial_statistics = read_run(document, read_member(archive, "states"), network)
+    states = read_member(archive, "states", bytes_of_states(document, network))
+    run, initial_statistics = read_run(document, states, network)
     check_run(run, dataset)
     project = replace(
         Project.start(experiment, dataset, run),
@@ -155,11 +158,11 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
         memories=read_memories(document.memories, archive),
     )
     if document.machines:
-        used, spare = read_machines(document.machines, read_member(archive, "machines"), dataset)
+        used, spare = read_machines(document.machines, read_member(archive, "machines", _FITTED_BYTES), dataset)
         project = replace(project, machine=used, spare_machines=spare)
     if document.posterior is None:
         return project
-    return with_posterior(project, document.posterior, read_member(archive, "posterior"))
+    return with_posterior(project, document.posterior, read_member(archive, "posterior", _FITTED_BYTES))
 
 
 def _with_runs(project: Project, document: _Document, archive: ZipFile) -> Project:

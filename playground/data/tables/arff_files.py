@@ -48,6 +48,7 @@ def read_arff(text: str, name: str, progress: Progress) -> Table:
     try:
         content = arff.load(lines(), return_type=arff.DENSE_GEN)
         names, types = zip(*content["attributes"], strict=True)
+        require_shape(name, 0, len(names))
         builder = ColumnBuilder(name, column_names(names), decimal_comma=False)
         worded = [index for index, each in enumerate(types) if each != "NUMERIC"]
         rows = ((line_number, values) for values in content["data"])

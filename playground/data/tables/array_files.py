@@ -5,11 +5,11 @@ import math
 import re
 import struct
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from playground.data.tables import files, limits
 from playground.data.tables.builder import ColumnBuilder
 from playground.data.tables.layout import column_names
+from playground.data.tables.matlab_check import check_matlab
 from playground.data.tables.options import Reading, ReadOptions
 from playground.data.tables.table import Column, new_column, new_table
 from playground.messages import Refusal
@@ -26,7 +27,6 @@ from playground.progress import Progress, unobserved
 Arrays = dict[str, NDArray[Any]]
 
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
-_MAT_HEADER_BYTES, _MAT_COMPRESSED = 128, 15
 # Names such as x_train, Xtest and val_y sort the arrays into parts, which are chosen as sheets are.
 TRAIN, TEST, VALIDATION = "train", "test", "validation"
 _PARTS = {TRAIN: "train(ing)?", TEST: "test(ing)?", VALIDATION: "val(id(ation)?)?"}
@@ -35,68 +35,85 @@ _NUMBER_KINDS, _TEXT_KINDS = "biuf", "USM"
 
 def read_arrays(path: Path, format: files.Format, need_labels: bool) -> Arrays:
     data = files.read_bytes(path)
+    with _reading(path.name):
+        if format != "idx":
+            return {"npy": _npy, "npz": _npz, "mat": _matlab_arrays}[format](data, path.name)
+        array = _idx_array(data)
+    return _idx_pair(path, array, need_labels)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
     try:
-        if format == "idx":
-            return _idx_pair(path, _idx_array(data), need_labels)
-        return _matlab_arrays(data, path.name) if format == "mat" else _numpy_arrays(data, path.name)
-    except Refusal:
+        yield
+    except (Refusal, MemoryError):
         raise
-    except (ValueError, TypeError, LookupError, EOFError, OSError, MemoryError) as error:
-        raise files.damaged(path.name) from error
-    except (zipfile.BadZipFile, zlib.error, struct.error) as error:
-        raise files.damaged(path.name) from error
+    except Exception as error:  # On a damaged file, NumPy and SciPy raise errors of many classes.
+        raise files.damaged(name) from error
 
 
-def _numpy_arrays(data: bytes, name: str) -> Arrays:
-    try:
-        loaded = np.load(io.BytesIO(data), allow_pickle=False)
-        return {"": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    except ValueError as error:
-        if "allow_pickle" not in str(error):
-            raise
+def _npy(data: bytes, name: str) -> Arrays:
+    return {"": _numpy_array(io.BytesIO(data), len(data), name)}
+
+
+def _npz(data: bytes, name: str) -> Arrays:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {
+            member.filename.removesuffix(".npy"): _numpy_array(archive.open(member), member.file_size, name)
+            for member in archive.infolist()
+        }
+
+
+def _numpy_array(file: IO[bytes], size: int, name: str) -> NDArray[Any]:
+    """NumPy sets aside all the memory that the header asks for, so the header is checked first."""
+    npy = np.lib.format
+    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+    if dtype.hasobject:
         raise Refusal(
             "“{name}” holds pickled Python objects. Reading those could run any code, so the app does not. "
             "Save plain arrays of numbers or text.",
             name=name,
-        ) from None
+        )
+    if min(shape, default=0) < 0 or math.prod(shape) * max(dtype.itemsize, 1) > size:
+        raise ValueError("the array is larger than its file")
+    file.seek(0)
+    array: NDArray[Any] = npy.read_array(file, allow_pickle=False)
+    for part in [array[field] for field in array.dtype.names] if array.dtype.names else [array]:
+        if part.dtype.kind == "U":
+            # NumPy takes any number for a character, and Python's text functions fail on a wrong one.
+            part.tobytes().decode("utf-32-be" if part.dtype.str[0] == ">" else "utf-32-le")
+    return array
 
 
 def _matlab_arrays(data: bytes, name: str) -> Arrays:
     from scipy.io import loadmat
-    from scipy.io.matlab import MatReadError
 
     if data.startswith(b"MATLAB 7.3"):
         raise Refusal("“{name}” is in MATLAB’s format 7.3. Save it again with the option -v7.", name=name)
-    limits.require_size(name, _unpacked_matlab_size(data))
-    try:
-        variables: Any = loadmat(io.BytesIO(data), simplify_cells=True)  # type: ignore[arg-type]
-    except MatReadError as error:
-        raise files.damaged(name) from error
+    check_matlab(data, name)
+    variables: Any = loadmat(io.BytesIO(data), simplify_cells=True)  # type: ignore[arg-type]
+    # The fields of a struct count as variables.
+    found = {
+        own_key: own
+        for key, value in variables.items()
+        for own_key, own in (value.items() if isinstance(value, dict) else [(key, value)])
+    }
+    sparse = {key: own for key, own in found.items() if hasattr(own, "toarray")}
+    for own in sparse.values():
+        limits.require_shape(name, max(own.shape), min(own.shape))
+        own.check_format(full_check=True)  # SciPy would write wherever a wrong index points.
+        if (np.diff(own.indptr) < 0).any():
+            raise ValueError("the columns of a sparse matrix are out of order")
+    limits.require_cells(name, sum(math.prod(own.shape) for own in sparse.values()))
     arrays = {}
-    for key, value in variables.items():
-        # The fields of a struct count as variables.
-        for own_key, own in value.items() if isinstance(value, dict) else [(key, value)]:
-            if hasattr(own, "toarray"):  # A sparse matrix.
-                limits.require_shape(name, max(own.shape), min(own.shape))
-                own = own.toarray()
-            if isinstance(own, np.ndarray):
-                is_text = own.dtype == object and all(isinstance(cell, str) for cell in own.flat)
-                arrays[own_key] = own.astype(str) if is_text else own
+    for key, own in (found | {key: own.toarray() for key, own in sparse.items()}).items():
+        if isinstance(own, np.ndarray):
+            is_text = own.dtype == object and all(isinstance(cell, str) for cell in own.flat)
+            if is_text:  # Every cell will be as long as the longest.
+                limits.require_size(name, 4 * own.size * max(map(len, own.flat), default=0))
+            arrays[key] = own.astype(str) if is_text else own
     return arrays
-
-
-def _unpacked_matlab_size(data: bytes) -> int:
-    """Each variable starts with a tag of type and size. A compressed one holds a second tag inside."""
-    tag = struct.Struct("<II" if data[_MAT_HEADER_BYTES - 2 :].startswith(b"IM") else ">II")
-    position, total = _MAT_HEADER_BYTES, 0
-    while position + tag.size <= len(data):
-        kind, size = tag.unpack_from(data, position)
-        position += tag.size
-        if kind == _MAT_COMPRESSED:
-            unpacked_tag = zlib.decompressobj().decompress(data[position : position + 4096], tag.size)
-            total += tag.unpack(unpacked_tag)[1]
-        position += size
-    return total
 
 
 def _idx_array(data: bytes) -> NDArray[Any]:
@@ -119,10 +136,9 @@ def _idx_pair(path: Path, array: NDArray[Any], need_labels: bool) -> Arrays:
             "with names such as train-images-idx3-ubyte and train-labels-idx1-ubyte.",
             name=path.name,
         )
-    try:
-        partner = _idx_array(files.read_bytes(partners[0]))
-    except (ValueError, struct.error) as error:
-        raise (error if isinstance(error, Refusal) else files.damaged(partners[0].name)) from None
+    data = files.read_bytes(partners[0])
+    with _reading(partners[0].name):
+        partner = _idx_array(data)
     if len(partner) != len(array):
         raise Refusal(
             "“{name}” and “{other}” do not have the same number of examples.",

@@ -11,7 +11,7 @@ Row = tuple[int, list[str]]
 _MISSING = re.compile(r"na|#?n/a|<na>|-?nan|nat|\?|null|#[a-z][a-z/0_]*[!?]|#nv|err:\d{3}|[,; ]*")
 # Among numbers these are gaps too. Among words, "none" or "-" may well be an answer.
 _NO_NUMBER = re.compile(r"[-–—.*_/~]+|none|nil|missing|unknown|n\.a\.?|n\.d\.?|nd|无|缺失|未知")
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_PLAIN = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 CURRENCIES = "$€£¥￥₹"

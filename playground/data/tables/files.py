@@ -1,6 +1,7 @@
 """From a path to a file's format, its bytes and its text."""
 
 import gzip
+import io
 import re
 import zipfile
 import zlib
@@ -24,6 +25,9 @@ USUAL_ENCODINGS = ("utf-8", *MARKED_ENCODINGS, "utf-16-le", "utf-16-be", "gb1803
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _HEAD_BYTES, _PIECE_BYTES = 4096, 2**20
+_LONGEST_LINE_BYTES = 4 * 2**20
+# The other methods of a ZIP archive unpack without a bound.
+ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _SIGNATURES: dict[bytes, Format] = {
     rb"\xd0\xcf\x11\xe0": "workbook",
     rb"\x93NUMPY": "npy",
@@ -59,7 +63,7 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
             yield cast(BinaryIO, gzip.GzipFile(fileobj=file)) if file.peek(2).startswith(_GZIP) else file
     except FileNotFoundError:
         raise Refusal("There is no file “{path}”. Check its name and folder.", path=str(path)) from None
-    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError):
+    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError):
         raise damaged(path.name) from None
     except OSError as error:
         raise Refusal(
@@ -69,14 +73,21 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         ) from None
 
 
-def read_bytes(path: Path) -> bytes:
-    pieces: list[bytes] = []
+def read_bytes(path: Path, *, is_text: bool = False) -> bytes:
+    """Text that no table can be is refused on the way, so that a small gzipped file never fills the memory."""
+    data, lines, unbroken = io.BytesIO(), 0, 0
     with _opened(path) as file:
         while piece := file.read(_PIECE_BYTES):
             checkpoint()
-            pieces.append(piece)
-            limits.require_size(path.name, sum(map(len, pieces)))
-    return b"".join(pieces)
+            limits.require_size(path.name, data.tell() + len(piece))
+            data.write(piece)
+            if is_text:
+                ends = max(piece.count(b"\n"), piece.count(b"\r"))
+                lines, unbroken = lines + ends, 0 if ends else unbroken + len(piece)
+                limits.require_few_lines(path.name, lines)
+                if unbroken > _LONGEST_LINE_BYTES:
+                    raise limits.long_line(lines + 1)
+    return data.getvalue()
 
 
 def format_of(path: Path) -> Format:
@@ -108,6 +119,8 @@ def _archive_format(name: str, members: Sequence[zipfile.ZipInfo]) -> Format:
         if foreign := next(filter(None, map(_FOREIGN_MEMBERS.get, names)), None):
             raise _foreign(name, foreign)
         raise Refusal("“{name}” seems to be a ZIP archive. Unpack it, and open the table in it.", name=name)
+    if any(member.compress_type not in ZIP_METHODS for member in members):
+        raise damaged(name)
     limits.require_size(name, sum(member.file_size for member in members))
     return "workbook" if is_workbook else "npz"
 

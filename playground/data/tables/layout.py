@@ -66,7 +66,7 @@ def take_sample(rows: Iterator[Row]) -> list[Row]:
 
 
 def column_names(headings: Sequence[str]) -> list[str]:
-    names: list[str] = []
+    names: dict[str, None] = {}
     written = set(map(tidy, headings))
     for number, heading in enumerate(map(tidy, headings), 1):
         name = stem = heading or unnamed(number)
@@ -74,8 +74,8 @@ def column_names(headings: Sequence[str]) -> list[str]:
         while name in names or (name != heading and name in written):
             copy += 1
             name = f"{stem} ({copy})"
-        names.append(name)
-    return names
+        names[name] = None
+    return list(names)
 
 
 def unnamed(number: int) -> str:

@@ -67,7 +67,7 @@ def _readings(path: Path, options: ReadOptions, progress: Progress) -> Iterator[
     """The rows of each sheet, or those by each separator. The likeliest come first."""
     if (format := files.format_of(path)) not in ("text", "workbook"):
         raise files.not_a_table(path.name)
-    data = files.read_bytes(path)
+    data = files.read_bytes(path, is_text=format == "text")
     if format == "workbook":
         first, names = workbooks.load_sheet(data, path.name, options.sheet, unobserved)
         for name in dict.fromkeys([first.name, *(() if options.sheet else names)]):
@@ -108,6 +108,13 @@ def read_named_columns(
     path: Path, wanted: Sequence[Sequence[str]], options: ReadOptions, progress: Progress
 ) -> NamedColumns:
     """`wanted` has, for each column, the names that it may have. Case and spaces do not matter in those."""
+    with limits.within_memory(path.name):
+        return _named_columns(path, wanted, options, progress)
+
+
+def _named_columns(
+    path: Path, wanted: Sequence[Sequence[str]], options: ReadOptions, progress: Progress
+) -> NamedColumns:
     widest: list[str] = []
     for rows in _readings(path, options, progress):
         likeliest: list[str] = []

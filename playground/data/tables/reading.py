@@ -37,8 +37,9 @@ def read_table(
     *,
     notice_image: bool = True,
 ) -> Reading:
-    cells = _read_file(path, options, Expected(), _stage(progress, 0, 0.9))
-    reading = interpreted(cells, options, _stage(progress, 0.9, 1), notice_image)
+    with limits.within_memory(path.name):
+        cells = _read_file(path, options, Expected(), _stage(progress, 0, 0.9))
+        reading = interpreted(cells, options, _stage(progress, 0.9, 1), notice_image)
     return with_test_file(reading, path) if reading.holds_test_rows else reading
 
 
@@ -64,9 +65,11 @@ def read_matching(
     Without `need_targets` its rows are to be answered one by one, so even empty rows and totals are kept.
     An imported `model` that never had a table takes its inputs by position, unless their names are there.
     """
-    reading = _read_file(path, options, expected_from(reference, not need_targets), _stage(progress, 0, 0.9))
-    cells = with_model_inputs(model, reading.table) if model else reading.table
-    table = matched(reference, cells, need_targets, options, _stage(progress, 0.9, 1))
+    with limits.within_memory(path.name):
+        expected = expected_from(reference, not need_targets)
+        reading = _read_file(path, options, expected, _stage(progress, 0, 0.9))
+        cells = with_model_inputs(model, reading.table) if model else reading.table
+        table = matched(reference, cells, need_targets, options, _stage(progress, 0.9, 1))
     return replace(reading, table=table)
 
 
@@ -153,7 +156,7 @@ def _read_file(path: Path, options: ReadOptions, expected: Expected, progress: P
 def _read_text_file(path: Path, options: ReadOptions, expected: Expected, progress: Progress) -> Reading:
     chosen = (options.encoding, *files.MARKED_ENCODINGS) if options.encoding else ()
     candidates = chosen or expected.encodings or files.USUAL_ENCODINGS
-    text, encoding = files.decode(files.read_bytes(path), path.name, candidates)
+    text, encoding = files.decode(files.read_bytes(path, is_text=True), path.name, candidates)
     reading = _read_text(text, path.name, options, expected, progress)
     # A test or prediction file is expected in the same encoding as this file, or else in Unicode.
     later = chosen or (() if encoding.startswith("utf") else (encoding, "utf-8", *files.MARKED_ENCODINGS))

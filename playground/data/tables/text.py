@@ -11,6 +11,7 @@ import numpy as np
 from playground.data.tables.builder import ColumnBuilder
 from playground.data.tables.cells import Row, filled_length, folded, is_number
 from playground.data.tables.layout import has_comment_mark, take_sample
+from playground.data.tables.limits import long_line
 from playground.messages import Refusal, mark
 from playground.progress import Progress, unobserved
 
@@ -54,7 +55,8 @@ class TextRows(Iterator[Row]):
         reader = csv.reader(lines, delimiter=self._separator.replace(_WIDE_GAPS, "\t"), skipinitialspace=True)
         with suppress(csv.Error):
             while True:
-                line, cells = self._lines_read + 1, next(reader)
+                line = self._lines_read + 1
+                cells = next(reader)
                 if cells == [_END]:
                     return
                 if cells and _END in cells[-1]:
@@ -73,10 +75,7 @@ class TextRows(Iterator[Row]):
                 self._progress(self._position / len(self._text))
                 next_report = self._position + 10_000
             if len(line := match[0]) >= _MAX_LINE_LENGTH:
-                raise Refusal(
-                    "Line {line} is too long for a table. Put each example on its own line.",
-                    line=self._lines_read,
-                )
+                raise long_line(self._lines_read)
             yield line
         # `csv` silently reads an unclosed quotation to the end of the file. Then this marker is in a cell.
         yield _END

@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -11,12 +10,9 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 from playground.data.tables.cells import Row
 from playground.data.tables.limits import empty, no_such_sheet
 from playground.data.tables.options import TableRefusal
+from playground.data.tables.sheet_extents import require_moderate_sheets
 from playground.messages import Refusal
 from playground.progress import Progress
-
-# A sheet is loaded as one full rectangle, however few of its cells are filled.
-MAX_SHEET_CELLS = 50_000_000
-_SHEET_EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
 
 def load_sheet(
@@ -63,8 +59,7 @@ def sheet_heading(cell: str) -> str:
 
 
 def _load_sheet(data: bytes, name: str, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...]]:
-    if data.startswith(b"PK"):
-        _require_moderate_sheets(data, name)
+    require_moderate_sheets(data, name)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     names = tuple(workbook.sheet_names)
     if wanted is not None and wanted not in names:
@@ -82,26 +77,3 @@ def _load_sheet(data: bytes, name: str, wanted: str | None) -> tuple[CalamineShe
     if wanted is not None:
         raise TableRefusal("The sheet “{sheet}” is empty.", sheet=wanted).helped_by("sheet")
     raise empty(name)
-
-
-def _require_moderate_sheets(data: bytes, name: str) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for part in archive.namelist():
-            if not part.startswith("xl/worksheets/"):
-                continue
-            with archive.open(part) as file:
-                extent = _SHEET_EXTENT.search(file.read(4096))
-            if extent and _column_number(extent[1]) * int(extent[2]) > MAX_SHEET_CELLS:
-                raise Refusal(
-                    "A sheet of “{name}” reaches as far as cell {cell}, which is too large to load. "
-                    "Copy the table alone into a new workbook.",
-                    name=name,
-                    cell=(extent[1] + extent[2]).decode(),
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    number = 0
-    for letter in letters:
-        number = 26 * number + letter - ord("A") + 1
-    return number

@@ -33,6 +33,7 @@ STUDENTS, SOLUTIONS, KEY, BLANK_TABLE, RECORD = (
 # The key comes last, so a folder with a key is whole.
 _ENTRIES = (STUDENTS, SOLUTIONS, BLANK_TABLE, RECORD, KEY)
 _FORMAT, _VERSION = "nn-playground homework", 1
+_MOST_BYTES = 64 * 2**20
 
 # From the place of a sheet in the homework, the PDFs of its questions and of its solution.
 Printer = Callable[[int], tuple[bytes, bytes]]
@@ -125,6 +126,8 @@ def write_homework(folder: Path, homework: Homework, printer: Printer, progress:
 def read_homework(folder: Path) -> Homework:
     path = folder / RECORD
     try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise damaged(path, ValueError("it is far larger than the record of any class"))
         text = path.read_bytes()
         stamp = msgspec.json.decode(text, type=Stamp)
         if stamp.format == _FORMAT and stamp.version > _VERSION:

@@ -6,8 +6,10 @@ import numpy as np
 from msgspec import structs
 
 from playground.arrays import Array
-from playground.data.dataset import PARTS, Data, Dataset, Sample
+from playground.data.dataset import MAX_COPIED_CELLS, PARTS, Data, Dataset, Sample
+from playground.data.generators import MAX_POINTS
 from playground.data.model_ends import NoExamples
+from playground.data.tables import limits
 from playground.data.tables.table import Column, Table
 from playground.experiment import Experiment
 from playground.files.archive import read_member
@@ -43,7 +45,8 @@ def _read_sample(archive: ZipFile, data: Data, folder: str) -> Sample:
             raise ValueError("the order of the training rows does not fit the split")
     if isinstance(data.source, Table | NoExamples):
         return Sample(parts, training_order=order)
-    members, rows = (read_member(archive, folder + name) for name in ("inputs", "targets")), len(parts)
+    rows, most = len(parts), 8 * min(len(parts), MAX_POINTS) * limits.MAX_COLUMNS
+    members = (read_member(archive, folder + name, most) for name in ("inputs", "targets"))
     inputs, targets = (finite(unpacked(member, rows, len(member) // (8 * rows))) for member in members)
     return Sample(parts, inputs, targets, order)
 
@@ -51,7 +54,7 @@ def _read_sample(archive: ZipFile, data: Data, folder: str) -> Sample:
 def _read_copies(archive: ZipFile, folder: str) -> Array | None:
     if folder + "copies" not in archive.namelist():
         return None
-    member = read_member(archive, folder + "copies")
+    member = read_member(archive, folder + "copies", 8 * MAX_COPIED_CELLS)
     return finite(unpacked(member, len(member) // 8))
 
 
@@ -80,6 +83,8 @@ def read_cells(table: Table, archive: ZipFile, version: int, folder: str = "") -
         table = structs.replace(table, keep_ignored=bool(table.with_role("ignored")))
     table = structs.replace(table, packed_lines=read_member(archive, folder + "table/lines"))
     rows, columns = len(table.lines), []
+    if rows > 2 * limits.MAX_ROWS or len(table.columns) > limits.MAX_COLUMNS:
+        raise ValueError("the table has more rows or columns than the limit")
     no_cells = np.full(rows, np.nan, "<f4").tobytes()
     for number, column in enumerate(table.columns):
         checkpoint()

@@ -138,12 +138,11 @@ class RunReader:
             if not isinstance(table, Table):
                 raise ValueError("the table of a run is missing")
             experiment = with_table(experiment, table)
-        member, size = (
-            read_member(self._archive, f"runs/{self._count}"),
-            Network(experiment.architecture).layout.size,
-        )
+        size = Network(experiment.architecture).layout.size
+        expected = sum(8 * size + sum(each.lengths) for each in saved.seeds)
+        member = read_member(self._archive, f"runs/{self._count}", expected)
         self._count += 1
-        if len(member) != sum(8 * size + sum(each.lengths) for each in saved.seeds):
+        if len(member) != expected:
             raise ValueError("the arrays of a run have the wrong length")
         seeds, start = list[SeedRun](), 0
         for each in saved.seeds:

@@ -113,27 +113,37 @@ def _saved_record(record: Record) -> _Record:
     return _Record(record.training_error, record.validation_error, **_state_fields(record))
 
 
+def _remembered(state: _State) -> int:
+    if state.optimizer and state.optimizer not in OPTIMIZERS:
+        raise ValueError(f"there is no optimizer “{state.optimizer}”")
+    if state.curvature is not None:
+        if not (state.optimizer and OPTIMIZERS[state.optimizer].full_batch):
+            raise ValueError("the memory does not fit the optimizer")
+        return state.curvature.arrays
+    return OPTIMIZERS[state.optimizer].remembered_arrays if state.optimizer else 0
+
+
+def _states_of(saved: SavedTraining) -> list[_State]:
+    return [saved.run, *saved.history, *filter(None, [saved.best])]
+
+
+def bytes_of_states(saved: SavedTraining, network: Network) -> int:
+    states = _states_of(saved)
+    rows = sum(1 + _remembered(state) for state in states)
+    return 8 * (rows * network.layout.size + (len(states) + 1) * network.initial_statistics.size)
+
+
 def read_run(saved: SavedTraining, states: bytes, network: Network) -> tuple[runs.Run, Array | None]:
     """The run, and the running statistics that Rewind returns to."""
-
-    def remembered(state: _State) -> int:
-        if state.optimizer and state.optimizer not in OPTIMIZERS:
-            raise ValueError(f"there is no optimizer “{state.optimizer}”")
-        if state.curvature is not None:
-            if not (state.optimizer and OPTIMIZERS[state.optimizer].full_batch):
-                raise ValueError("the memory does not fit the optimizer")
-            return state.curvature.arrays
-        return OPTIMIZERS[state.optimizer].remembered_arrays if state.optimizer else 0
-
-    described = [saved.run, *saved.history, *filter(None, [saved.best])]
-    count, size = sum(1 + remembered(state) for state in described), network.layout.size
+    described = _states_of(saved)
+    count, size = sum(1 + _remembered(state) for state in described), network.layout.size
     rows = iter(unpacked(states[: 8 * count * size], count, size))
     *of_states, first = _read_statistics(states[8 * count * size :], len(described) + 1, network)
     statistics = iter(of_states)
 
     def arrays(state: _State) -> tuple[Array, Memory]:
         # Only the weights must be finite: Adam's squares can overflow, and training goes on.
-        weights, own = finite(next(rows)), tuple(next(rows) for _ in range(remembered(state)))
+        weights, own = finite(next(rows)), tuple(next(rows) for _ in range(_remembered(state)))
         rest = () if state.curvature is None else (state.curvature.numbers, state.curvature.fingerprint)
         return weights, Memory(state.optimizer, state.updates, own, *rest)
 
