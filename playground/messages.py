@@ -11,6 +11,9 @@ _COUNTED = re.compile(
     r"(\{(count|total|more|rows|width)(?::,)?\} (?:\{part\} |training |test |hidden |more )?)"
     rf"({'|'.join(_SINGULARS)})\b"
 )
+# A refusal may quote a file, which can hold control characters, and words of any length.
+_UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_ENDLESS_WORD = re.compile(r"(\S{300})\S+")
 
 
 def mark(text: str) -> str:
@@ -42,6 +45,10 @@ def filled(template: str, values: Mapping[str, object]) -> str:
     return template.format(**values)
 
 
+def _showable(text: str) -> str:
+    return _ENDLESS_WORD.sub(r"\1…", _UNSHOWABLE.sub("\N{REPLACEMENT CHARACTER}", text))
+
+
 class Refusal(ValueError):
     """Something the user asked for cannot be done, and why.
 
@@ -49,6 +56,7 @@ class Refusal(ValueError):
     """
 
     def __init__(self, template: str, /, **values: object) -> None:
+        values = {name: _showable(value) if type(value) is str else value for name, value in values.items()}
         super().__init__(filled(template, values))
         self.template = template
         self.values = values

@@ -45,9 +45,13 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_the_commands_and_then_the_python_examples_run(qapp, folder, capsys):
-    more = [f"train cars.csv --target price --epochs 2 --optimizer {each}" for each in RELEASED["optimizers"].split()]
+    more = [
+        f"train cars.csv --target price --epochs 2 --optimizer {each}"
+        for each in RELEASED["optimizers"].split()
+    ]
     for line in (*RELEASED["commands"].splitlines(), *more):
-        assert main(words := line.split()) == 0, line
+        words = line.split()
+        assert main(words) == 0, line
         printed = capsys.readouterr().out
         if words[0] == "train":
             assert json.loads(printed).keys() >= set(RELEASED["result_keys"].split()), line

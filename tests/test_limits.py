@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pytest
-from files.test_project_file import members_of, write_members
+from files.test_project_file import write_members
+from strangers.damage import members_of
 
 from playground import kept_runs, project
 from playground.course import conditions, notes, own_lessons, steps, worked_example

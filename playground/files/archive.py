@@ -58,8 +58,12 @@ def read_member(archive: zipfile.ZipFile, name: str, may_take: int = 0) -> bytes
 
 def damaged(path: Path, error: Exception) -> Refusal:
     """The cause may quote the file, so it is cut to one short sentence."""
+    if isinstance(error, RecursionError):
+        error = ValueError("its parts are nested too deeply")
     cause = " ".join(str(error).split()).split(". ")[0].removesuffix(".")[:_LONGEST_CAUSE]
-    return Refusal("“{name}” is damaged: {cause}.", name=path.name, cause=cause[:1].lower() + cause[1:])
+    if not cause[:2].isupper():
+        cause = cause[:1].lower() + cause[1:]
+    return Refusal("“{name}” is damaged: {cause}.", name=path.name, cause=cause)
 
 
 def not_a_project(path: Path) -> Refusal:

@@ -4,11 +4,12 @@ docs/format.md describes it. A change to it, or to the fields of a `Step`, needs
 """
 
 import hashlib
+import io
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
-from zipfile import ZipFile
+from zipfile import ZipFile, is_zipfile
 
 import msgspec
 from msgspec import Meta, Struct
@@ -81,8 +82,12 @@ def _too_large() -> Refusal:
     )
 
 
+def _bytes_of(lesson: Lesson) -> int:
+    return sum(each.unpacked_bytes for each in _projects_of(lesson).values())
+
+
 def check_size(lesson: Lesson) -> None:
-    if sum(each.unpacked_bytes for each in _projects_of(lesson).values()) > MOST_BYTES:
+    if _bytes_of(lesson) > MOST_BYTES:
         raise _too_large()
 
 
@@ -126,7 +131,9 @@ def save_lesson(lesson: Lesson, path: Path) -> None:
 def _decoded(archive: ZipFile, path: Path, projects: dict[str, SavedProject], kind: type, value: Any) -> Any:
     if kind is Snapshot:
         if (name := msgspec.convert(value, str)) not in projects:
-            projects[name] = SavedProject(read_member(archive, name), path)
+            if not is_zipfile(io.BytesIO(data := read_member(archive, name))):
+                raise ValueError("the project of a step is cut short, or is no project")
+            projects[name] = SavedProject(data, path)
         return projects[name]
     if isinstance(value, str):
         return Verbatim(value)
@@ -159,9 +166,10 @@ def read_lesson(path: Path) -> Lesson:
             lesson = own_lessons.own_lesson(
                 found.title, tamed, found.about, found.learned, found.section, found.sliders
             )
-            check_size(lesson)
         except Refusal as refusal:
             raise damaged(path, refusal) from refusal
+        if _bytes_of(lesson) > MOST_BYTES:
+            raise damaged(path, _too_large())
         return lesson
 
 

@@ -22,7 +22,14 @@ from playground.files.saved.memories import SavedMemories, read_memories, write_
 from playground.files.saved.posterior import SavedPosterior, saved_posterior, with_posterior
 from playground.files.saved.runs import RunReader, RunWriter, SavedRuns, SavedStudy
 from playground.files.saved.settings import check_fit, check_settings, without_unused_settings
-from playground.files.saved.training import SavedTraining, bytes_of_states, check_run, read_efforts, read_run, saved_training
+from playground.files.saved.training import (
+    SavedTraining,
+    bytes_of_states,
+    check_run,
+    read_efforts,
+    read_run,
+    saved_training,
+)
 from playground.kept_runs import Study
 from playground.messages import Refusal
 from playground.network.layers import decode_layer
@@ -158,7 +165,9 @@ def _read_project(document: _Document, archive: ZipFile) -> Project:
         memories=read_memories(document.memories, archive),
     )
     if document.machines:
-        used, spare = read_machines(document.machines, read_member(archive, "machines", _FITTED_BYTES), dataset)
+        used, spare = read_machines(
+            document.machines, read_member(archive, "machines", _FITTED_BYTES), dataset
+        )
         project = replace(project, machine=used, spare_machines=spare)
     if document.posterior is None:
         return project

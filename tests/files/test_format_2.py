@@ -1,6 +1,6 @@
 """What format 2 adds: images, layers of maps, the penalties of PRML 5.5, and the Regularize view."""
 
-import json
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -8,15 +8,13 @@ from cases import with_training
 from files.test_project_file import (
     SAVED,
     assert_refused,
-    members_of,
-    opened_or_refused,
-    places_in,
     state,
     write_changed,
     write_members,
 )
 from msgspec import inspect
 from msgspec.structs import replace
+from strangers.damage import members_of
 
 from playground.data.dataset import Data
 from playground.data.features import Feature
@@ -25,6 +23,7 @@ from playground.data.sources import Bundled
 from playground.data.transformations import Amounts, Copies
 from playground.experiment import Experiment
 from playground.files.project_file import open_project, save_project
+from playground.messages import Refusal
 from playground.network import editing
 from playground.network.architecture import Architecture
 from playground.network.layers import Convolution
@@ -37,7 +36,6 @@ from playground.ui.runtime.options import Options
 from playground.ui.shell.files.saved_view import open_document, save_document
 
 CONVOLUTION = SAVED / "format-2-convolution.nnp"
-NEW_KEYS = {"image", "components", "kind", "kernel", "stride", "padding", "training_rows", "copies"}
 
 
 @pytest.fixture
@@ -171,16 +169,6 @@ def test_an_absurd_setting_is_refused_with_its_cause(path, keys, value, words):
     assert_refused(path, f"is damaged: .*{words}")
 
 
-def test_any_changed_new_field_is_refused_or_gives_a_project_that_works(path):
-    members = members_of(CONVOLUTION)
-    wrong = {int: [-1, 10**18], float: [1e300], list: [[]]}
-    for keys, old in places_in(json.loads(members["project.json"])["experiment"]):
-        for value in wrong.get(type(old), []) if {*NEW_KEYS, "regularization"} & set(keys) else []:
-            write_changed(path, members, ["experiment", *keys], value)
-            if opened := opened_or_refused(path):
-                assert np.isfinite(opened[0].project.train(1).weights).all()
-
-
 @pytest.mark.parametrize("value", [1e300, -1e300])
 @pytest.mark.parametrize("place", [68, 69, 70], ids=["mean", "width", "share"])
 def test_a_wild_mixture_is_refused_or_leaves_the_weights_finite(path, place, value):
@@ -188,5 +176,14 @@ def test_a_wild_mixture_is_refused_or_leaves_the_weights_finite(path, place, val
     states = np.frombuffer(members["states"], "<f8").copy()
     states[place] = value
     write_members(path, members | {"states": states.tobytes()})
-    if opened := opened_or_refused(path):
-        assert np.isfinite(opened[0].project.train(1).weights).all()
+    with suppress(Refusal):
+        assert np.isfinite(open_project(path).train(1).weights).all()
+
+
+@pytest.mark.parametrize(
+    ("lesson", "then", "now"),
+    [("universal-approximation", "Step", "Step function"), ("sweeps", "Weight decay", "Decay strength")],
+)
+def test_a_variant_that_has_another_label_now_stays_chosen(path, lesson, then, now):
+    save_project(Project.start(Experiment()), path, {"lesson": lesson, "variant": then})
+    assert open_document(path)[0].variant.label == now

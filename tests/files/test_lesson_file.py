@@ -106,20 +106,6 @@ def test_a_bad_file_is_refused_with_its_cause(made, tmp_path, monkeypatch):
         open_lesson(changed(made, path, len, **{name: zipped({"states": bytes(2**21)})}))
 
 
-def test_any_changed_field_is_refused_or_opens(made, tmp_path):
-    outcomes = set()
-    for key in json.loads(document_of(made[1]))["steps"][0]:
-        for value in (None, -1, "x", [[]], [{}], {"x": [1]}):
-            try:
-                open_lesson(
-                    changed(made, tmp_path / "a.nnl", lambda w, new={key: value}: w["steps"][0].update(new))
-                )
-                outcomes.add("opens")
-            except Refusal:
-                outcomes.add("refused")
-    assert outcomes == {"opens", "refused"}
-
-
 def test_a_file_works_no_control_that_leaves_the_experiment(made, tmp_path):
     moves = [{"press": "Open a table…"}, {"press": "Export this figure…"}, {"press": "Rewind"}, {"train": 5}]
     fields = {"first": moves, "then": moves, "light": ["network/unit nonsense"]}

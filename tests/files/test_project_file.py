@@ -1,5 +1,4 @@
 import errno
-import json
 import os
 import stat
 import sys
@@ -13,6 +12,7 @@ from cases import ACTIVATION_NAMES, HEAD_CASES, LINK_CASES, make_project, with_t
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from strangers.damage import archive_of, members_of, with_field
 
 import playground
 from playground.data.dataset import Data, Point
@@ -30,7 +30,6 @@ from playground.network.layers import Dense
 from playground.network.links import BIAS, Link
 from playground.project import Project
 from playground.training.optimizers.table import OPTIMIZERS, Training
-from playground.ui.runtime.frame import compose
 from playground.ui.shell.files.saved_view import open_document
 
 SAVED = Path(__file__).parent / "saved"
@@ -298,24 +297,12 @@ def test_saving_goes_through_a_link_and_keeps_the_mode(tmp_path, path):
     assert open_project(path).epoch == 1
 
 
-def members_of(path):
-    with zipfile.ZipFile(path) as file:
-        return {name: file.read(name) for name in file.namelist()}
-
-
 def write_members(path, members, method=zipfile.ZIP_STORED):
-    with zipfile.ZipFile(path, "w", method) as file:
-        for name, data in members.items():
-            if data is not None:
-                file.writestr(name, data)
+    path.write_bytes(archive_of(members, method))
 
 
 def write_changed(path, members, keys, value):
-    holder = document = json.loads(members["project.json"])
-    for key in keys[:-1]:
-        holder = holder[key]
-    holder[keys[-1]] = value
-    write_members(path, members | {"project.json": json.dumps(document)})
+    write_members(path, members | {"project.json": with_field(members["project.json"], keys, value)})
 
 
 def assert_one_sentence(refusal, path):
@@ -330,33 +317,6 @@ def assert_refused(path, words=None):
     with pytest.raises(Refusal, match=words) as caught:
         open_document(path)
     assert_one_sentence(caught.value, path)
-
-
-def opened_or_refused(path):
-    try:
-        return open_document(path)
-    except Refusal as refusal:
-        assert_one_sentence(refusal, path)
-        return None
-
-
-def test_a_truncated_file_is_refused(path):
-    whole = TABLE.read_bytes()
-    for length in {*range(40), *range(0, len(whole), 61), *range(len(whole) - 40, len(whole))}:
-        path.write_bytes(whole[:length])
-        assert_refused(path, "cut short" if length >= 4 else "not a project")
-
-
-@pytest.mark.parametrize("saved", [TABLE, GENERATED], ids=["table", "generated"])
-def test_a_flipped_bit_is_refused_unless_it_changes_nothing(path, saved):
-    whole, expected, random = saved.read_bytes(), state(open_project(saved)), np.random.default_rng(0)
-    directory = whole.index(b"PK\x01\x02")
-    for place in {*range(50), *range(0, directory, 97), *range(directory, len(whole), 5)}:
-        data = bytearray(whole)
-        data[place] ^= 1 << int(random.integers(8))
-        path.write_bytes(data)
-        if opened := opened_or_refused(path):
-            assert state(opened[0].project) == expected
 
 
 def test_foreign_files_are_refused(path):
@@ -388,15 +348,6 @@ def test_oversized_projects_are_neither_opened_nor_saved(path, monkeypatch):
         save_project(open_project(TABLE).train(100), path)
 
 
-@pytest.mark.parametrize("saved", [TABLE, GENERATED], ids=["table", "generated"])
-def test_a_member_that_is_missing_or_of_the_wrong_length_is_refused(path, saved):
-    members = members_of(saved)
-    for name, data in members.items():
-        for changed in [None, data[:-1], data[:-8], data + bytes(8), b""] if data else [None]:
-            write_members(path, members | {name: changed})
-            assert_refused(path)
-
-
 @pytest.mark.parametrize("name", ["states", "initial_weights", "inputs", "targets", "parts"])
 def test_impossible_numbers_are_refused(path, name):
     members = members_of(GENERATED)
@@ -426,23 +377,3 @@ def test_impossible_numbers_are_refused(path, name):
 def test_an_inconsistent_file_is_refused(path, keys, value, words):
     write_changed(path, members_of(TABLE), keys, value)
     assert_refused(path, f"is damaged: .*{words}")
-
-
-def places_in(value, keys=()):
-    if isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value[:5]):
-            yield (*keys, key), inner
-            yield from places_in(inner, (*keys, key))
-
-
-@pytest.mark.parametrize("saved", [TABLE, GENERATED], ids=["table", "generated"])
-def test_any_changed_field_is_refused_or_gives_a_project_that_works(path, saved):
-    members = members_of(saved)
-    wrong = {int: [-1, 10**6], float: [1e300], str: ["?"], list: [[]], type(None): [7, [9, 9]]}
-    for keys, old in places_in(json.loads(members["project.json"])):
-        for value in wrong.get(type(old), []):
-            write_changed(path, members, keys, value)
-            if opened := opened_or_refused(path):
-                opened[0].project.train(1)
-                if keys[0] == "view":
-                    compose(*opened)

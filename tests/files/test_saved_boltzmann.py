@@ -1,11 +1,11 @@
 """Both Boltzmann machines come back from a file as they were, and damaged ones are refused."""
 
 import json
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
+from strangers.damage import members_of
 
 from playground.files.archive import zipped
 from playground.files.project_file import open_project, save_project
@@ -14,11 +14,6 @@ from playground.messages import Refusal
 from playground.topics.relatives.restricted_training import measured, subject_of
 
 SAVED = Path(__file__).parent / "saved" / "format-5-boltzmann.nnp"
-
-
-def members_of(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def test_a_file_of_format_5_has_its_machines_and_saves_them_unchanged(tmp_path):

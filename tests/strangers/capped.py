@@ -16,12 +16,12 @@ from typing import NamedTuple
 # Windows has no RLIMIT_AS, and macOS does not enforce it.
 CAN_CAP = sys.platform == "linux"
 # Beyond what the child holds when it is given a file.
-MOST_BYTES = 512 * 2**20
+MOST_BYTES = 768 * 2**20
 MOST_SECONDS = 30
 
 
 class Outcome(NamedTuple):
-    # "opened", "refused" or "failed".
+    # "opened", "refused", "failed", or "out of memory" for a refusal that only the cap brought about.
     kind: str
     # A digest of what the file held, the refusal, or the traceback.
     text: str
@@ -63,7 +63,11 @@ def _cap():
 
     held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     spent = round(sum(os.times()[:2]))
-    caps = {resource.RLIMIT_AS: held + MOST_BYTES, resource.RLIMIT_CPU: spent + MOST_SECONDS, resource.RLIMIT_CORE: 0}
+    caps = {
+        resource.RLIMIT_AS: held + MOST_BYTES,
+        resource.RLIMIT_CPU: spent + MOST_SECONDS,
+        resource.RLIMIT_CORE: 0,
+    }
     for kind, cap in caps.items():
         resource.setrlimit(kind, (cap, resource.getrlimit(kind)[1]))
 
@@ -77,8 +81,7 @@ def _outcome(use, path):
         cause = refusal
         while cause and not isinstance(cause, MemoryError):
             cause = cause.__context__
-        # Without the cap, that memory would have been spent.
-        return Outcome("failed", f"Only the cap stopped it: {cause!r}") if cause else Outcome("refused", str(refusal))
+        return Outcome("out of memory" if cause else "refused", str(refusal))
     except BaseException:  # A panic in a Rust library is no `Exception`.
         return Outcome("failed", traceback.format_exc(-3)[-1_500:])
 

@@ -7,10 +7,9 @@ import random
 import re
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
-
-import onnx
 
 WRONG = {
     bool: [None, 2],
@@ -21,7 +20,14 @@ WRONG = {
     dict: [{}, [], {"?": 1}, None],
     type(None): [-1, 7, 1e300, "?", [9, 9], {}],
 }
-COUNTS = [b"\0\0\0\0", b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\x7f\xff\xff\xff", b"\0\0\0\x10", b"\x01\0"]
+COUNTS = [
+    b"\0\0\0\0",
+    b"\xff\xff\xff\xff",
+    b"\xff\xff\xff\x7f",
+    b"\x7f\xff\xff\xff",
+    b"\0\0\0\x10",
+    b"\x01\0",
+]
 NUMERALS = [b"", b"0", b"-1", b"999999999", b"9" * 30, b"1e999", b"nan", b"x", b"9" * 5_000]
 FLOATS = [b"\xff" * 8, bytes.fromhex("9c7500883ce4377e"), bytes.fromhex("9c7500883ce437fe"), bytes(8)]
 _NESTED = "[" * 20_000 + "]" * 20_000
@@ -78,7 +84,9 @@ def _of_bytes(data, has_checksums):
         yield Damage(f"a bit at {place}", partial(_spliced, data, place, place + 1, flipped), changed)
     for place in _places(data, 1_500)[:: 1 + 4 * has_checksums]:
         new = COUNTS[place * 7 // 3 % len(COUNTS)]
-        yield Damage(f"{new.hex()} at {place}", partial(_spliced, data, place, place + len(new), new), changed)
+        yield Damage(
+            f"{new.hex()} at {place}", partial(_spliced, data, place, place + len(new), new), changed
+        )
 
 
 def _fields(value, keys=()):
@@ -92,27 +100,41 @@ def _of_json(text):
     for keys, old in _fields(json.loads(text)):
         near = [old + 1, old - 1] if type(old) is int else [old[:-1], old * 2] if type(old) is list else []
         for value in (*WRONG[type(old)], *near, *[not old] * (type(old) is bool), ..., "(nested)"):
-            yield Damage(f"{'.'.join(map(str, keys))} = {value!r:.20}", partial(with_field, text, keys, value))
+            yield Damage(
+                f"{'.'.join(map(str, keys))} = {value!r:.20}", partial(with_field, text, keys, value)
+            )
 
 
 def _of_text(text):
     for found in list(re.finditer(rb"\d+", text))[:60]:
         for new in NUMERALS:
-            yield Damage(f"{new[:10]!r} for the number at {found.start()}", partial(_spliced, text, *found.span(), new))
+            yield Damage(
+                f"{new[:10]!r} for the number at {found.start()}", partial(_spliced, text, *found.span(), new)
+            )
     for found in list(re.finditer(rb"[^\n>]+[\n>]", text))[:60]:
         for times in (0, 2, 3_000):
-            yield Damage(f"{times} times the line at {found.start()}", partial(_spliced, text, *found.span(), found[0] * times))
+            yield Damage(
+                f"{times} times the line at {found.start()}",
+                partial(_spliced, text, *found.span(), found[0] * times),
+            )
 
 
 def _of_array(data):
     """The length of a project's array follows from its document."""
-    for label, new in {"cut": data[:-1], "shorter": data[:-8], "longer": data + bytes(8), "empty": b""}.items():
-        if new != data:
+    for label, new in {
+        "cut": data[:-1],
+        "shorter": data[:-8],
+        "longer": data + bytes(8),
+        "empty": b"",
+    }.items():
+        if data:
             yield Damage(label, partial(bytes, new), "refused")
     for place in _places(data[::8], 9):
         for new in FLOATS:
             new = new[: len(data) - 8 * place]
-            yield Damage(f"{new.hex()} at {8 * place}", partial(_spliced, data, 8 * place, 8 * place + 8, new))
+            yield Damage(
+                f"{new.hex()} at {8 * place}", partial(_spliced, data, 8 * place, 8 * place + 8, new)
+            )
 
 
 def _of_archive(data):
@@ -140,8 +162,14 @@ def _parts_of(message, keys=()):
                 yield (*keys, field.name, *place), each
 
 
+def _model_in(data):
+    import onnx  # Most tests that use this module need no model.
+
+    return onnx.load_model_from_string(data)
+
+
 def _with_part(data, keys, value):
-    holder = model = onnx.load_model_from_string(data)
+    holder = model = _model_in(data)
     for key in keys[:-1]:
         holder = holder[key] if isinstance(key, int) else getattr(holder, key)
     last, value = keys[-1], value() if callable(value) else value
@@ -162,7 +190,7 @@ def _with_part(data, keys, value):
 
 
 def _of_model(data):
-    for keys, old in _parts_of(onnx.load_model_from_string(data)):
+    for keys, old in _parts_of(_model_in(data)):
         name = ".".join(map(str, keys))
         values = {
             int: [-1, 0, 1, 7, 30_000, 2**31 - 1, 2**62],
@@ -174,9 +202,10 @@ def _of_model(data):
             values += [old[:-1], b"\xff" * len(old), b"\x7f" * len(old), bytes(len(old)), b"\0\x40" + old[2:]]
         for value in values + [...] * isinstance(keys[-1], str):
             yield Damage(f"{name} = {value!r:.20}", partial(_with_part, data, keys, value))
-        if isinstance(old, str) and old.startswith(("{", "[")):
-            for each in _of_json(old):
-                yield Damage(f"{name}: {each.label}", partial(_with_part, data, keys, each.make))
+        if isinstance(old, str) and re.match(r'{"|\[', old):
+            with suppress(json.JSONDecodeError):
+                for each in _of_json(old):
+                    yield Damage(f"{name}: {each.label}", partial(_with_part, data, keys, each.make))
 
 
 def damages(data):

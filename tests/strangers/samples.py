@@ -82,6 +82,23 @@ def idx(array):
     return bytes([0, 0, 8, array.ndim]) + struct.pack(f">{array.ndim}I", *array.shape) + array.tobytes()
 
 
+def graph(*nodes, sides=(1, 2), opset=18, **constants):
+    """A model from x to y. Each name is one letter."""
+    import onnx  # Most tests that use this module need no model.
+
+    helper = onnx.helper
+    ends = ([helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, sides)] for name in "xy")
+    stored = [onnx.numpy_helper.from_array(np.array(value), name) for name, value in constants.items()]
+    made = helper.make_graph([helper.make_node(*node) for node in nodes], "g", *ends, stored)
+    return helper.make_model(made, opset_imports=[helper.make_opsetid("", opset)]).SerializeToString()
+
+
+def _old_model():
+    """The library converts it before it is read."""
+    nodes = ("Gemm", "xwb", "a"), ("Tanh", "a", "z"), ("MatMul", "zw", "c"), ("Add", "cb", "y")
+    return graph(*nodes, opset=6, w=X[:2, :2].astype("f4"), b=np.ones((1, 2), "f4"))
+
+
 def _tables():
     names = np.array(["cat", "dog"] * 4, object)
     variables = {"x": sparse.csc_matrix(X), "s": {"w": X[:, 0] + 1, "kind": names}}
@@ -120,7 +137,7 @@ def samples(folder):
     answers = [["student", "question", "answer"], ["Ana", "error", 0.5], ["张伟", "net1.1", "1/3"]]
     (folder / "returned.csv").write_text(text_of(answers), "utf-8")
     (folder / "t-labels-idx1-ubyte").write_bytes(idx(Y.astype("u1")))
-    for name in ("format-5-additions", "format-2-mixture", "format-1-table"):
+    for name in ("format-5-additions", "format-1-table"):
         export_model(open_project(SAVED / f"{name}.nnp"), folder / f"{name}.onnx")
     files = {
         "project": SAVED.glob("format-*.nnp"),
@@ -131,8 +148,13 @@ def samples(folder):
         "model": [*EXPORTED.glob("*.onnx"), *folder.glob("*.onnx")],
     }
     return [
-        *(Sample(use, path.name, path.read_bytes()) for use, paths in files.items() for path in sorted(paths, key=lambda path: path.name)),
+        *(
+            Sample(use, path.name, path.read_bytes())
+            for use, paths in files.items()
+            for path in sorted(paths, key=lambda path: path.name)
+        ),
         Sample("project", "exercise.nnp", _exercise()),
+        Sample("model", "opset-6.onnx", _old_model()),
         Sample("returned", "returned.xlsx", xlsx(answers)),
         Sample("roster", "roster.csv", text_of([["name", "group"], ["Ana", 1], ["张伟", 2]]).encode("gbk")),
         *(Sample("table", name, data) for name, data in _tables().items()),

@@ -13,14 +13,14 @@ from playground.files.homework.returns import mark_homework
 from playground.files.homework.roster import read_roster
 from playground.files.homework.sheet_file import read_answer_sheet
 from playground.files.importing import read_onnx
-from playground.files.lesson_file import document_of, open_lesson
+from playground.files.lesson_file import open_lesson
 from playground.files.project_file import project_bytes, project_from
 from playground.messages import Refusal
 from playground.progress import unobserved
 from playground.topics.imported import project_of
 from playground.ui import pages  # noqa: F401  It registers the views.
 from playground.ui.runtime.frame import compose
-from playground.ui.runtime.options import lesson_options, Options
+from playground.ui.runtime.options import Options, lesson_options
 from playground.ui.shell.files.saved_view import open_document
 
 
@@ -46,13 +46,15 @@ def lesson(path):
     found = open_lesson(path)
     for number in range(len(found.steps)):
         lesson_options(found, Options(), number)
-    return document_of(found)
+    return [step.text for step in found.steps]
 
 
 def sheet(path):
     if (found := read_answer_sheet(path)) is None:
         return project(path)
-    return found, [item.question.answer for item in items_of(found.plan.trace(found.sheet.givens), found.plan.form)]
+    return found, [
+        item.question.answer for item in items_of(found.plan.trace(found.sheet.givens), found.plan.form)
+    ]
 
 
 def homework(path):

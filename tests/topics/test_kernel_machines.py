@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from files.test_project_file import members_of, write_members
+from files.test_project_file import write_members
 from scipy.special import expit
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC, SVR
+from strangers.damage import members_of
 
 import playground as pg
 from playground.api.project import engine_of

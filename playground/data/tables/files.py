@@ -74,7 +74,7 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_bytes(path: Path, *, is_text: bool = False) -> bytes:
-    """Text that no table can be is refused on the way, so that a small gzipped file never fills the memory."""
+    """Text that no table can be is refused on the way, before a small gzipped file fills the memory."""
     data, lines, unbroken = io.BytesIO(), 0, 0
     with _opened(path) as file:
         while piece := file.read(_PIECE_BYTES):

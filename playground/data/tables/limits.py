@@ -47,7 +47,8 @@ def require_cells(name: str, cells: int) -> None:
 def require_few_lines(name: str, lines: int) -> None:
     if lines > MAX_LINES:
         raise Refusal(
-            "“{name}” has more than {lines:,} lines, and a table has at most {limit:,} rows. Keep fewer rows.",
+            "“{name}” has more than {lines:,} lines, and a table has at most {limit:,} rows. "
+            "Keep fewer rows.",
             name=name,
             lines=MAX_LINES,
             limit=MAX_ROWS,

@@ -1,4 +1,4 @@
-"""A check of a MATLAB file's structure. SciPy trusts it, and crashes or fills the memory where it is wrong."""
+"""A check of a MATLAB file's structure. Where that is wrong, SciPy crashes or fills the memory."""
 
 import math
 import struct
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from playground.data.tables import limits
 
-_HEADER_BYTES, _MOST_DEPTH = 128, 40
+_HEADER_BYTES, _MOST_DEPTH, _MOST_AXES = 128, 40, 32
 # The types of elements: numbers and text, an array, and a compressed array.
 _PLAIN, _ARRAY, _COMPRESSED = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}, 14, 15
 # The classes of arrays. Those from 6 to 15 hold numbers.
@@ -64,8 +64,10 @@ def _check_array(data: memoryview, order: str, depth: int) -> None:
     flags, _ = numbers()
     kind, parts = flags & 0xFF, 1 + bool(flags & _IS_COMPLEX)
     sides = (1,) if kind == _OPAQUE else numbers()
-    count, with_empty_sides = math.prod(sides[:32]), math.prod(filter(None, sides[:32]))
-    if depth > _MOST_DEPTH or (kind != _SPARSE and (count > len(data) or with_empty_sides > 2**24 + count)):
+    if depth > _MOST_DEPTH or not 1 <= len(sides) <= _MOST_AXES:
+        raise ValueError("an array lies too deep, or has an impossible shape")
+    count, without_zeros = math.prod(sides), math.prod(filter(None, sides))
+    if kind != _SPARSE and (count > len(data) or without_zeros > count + limits.MAX_ROWS):
         raise ValueError("an array is larger than its bytes")
     # After its name come these many elements of names or numbers, and then the arrays that it holds.
     others = {_CELL: 0, _STRUCT: 0, _OBJECT: 1, _LETTERS: 1, _SPARSE: 2 + parts, _FUNCTION: 0, _OPAQUE: 2}

@@ -28,6 +28,8 @@ from playground.progress import Progress
 
 _AUTOMATIC = ReadOptions()
 _ROOM_FOR_TITLES = 100
+# A spreadsheet can end each line with this many empty cells, which do not count as columns.
+_WIDEST_SHEET = 16_384
 
 
 def read_table(
@@ -198,6 +200,8 @@ def _read_rows(
         sample, header = [sample[0], *sample[3:]], True
     layout = find_layout(sample, header, options.separator == " ", expected)
     limits.require_shape(name, 0, width := layout.filled_width)
+    if layout.shape.width > _WIDEST_SHEET:
+        limits.require_shape(name, 0, layout.shape.width)
     if text.count("\n") > (most := min(limits.MAX_ROWS, limits.MAX_CELLS // width)):
         limits.require_shape(name, count_rows(text, most + _ROOM_FOR_TITLES) - _ROOM_FOR_TITLES, width)
     headings = layout.headings or [""] * layout.shape.width

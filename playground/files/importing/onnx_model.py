@@ -36,9 +36,16 @@ def read_file(path: Path, progress: Progress, input_shape: Sequence[int] | None)
     return replace(network, name=path.name)
 
 
+def _converted(model: ModelProto) -> ModelProto:
+    try:
+        return version_converter.convert_version(model, _FIRST_OPSET)
+    except Exception as error:  # The converter raises errors of many classes.
+        raise ValueError("the model cannot be converted") from error
+
+
 def _checked(model: ModelProto, input_shape: Sequence[int] | None, progress: Progress) -> ImportedNetwork:
     if opset_of(model) < _FIRST_OPSET:
-        model = version_converter.convert_version(model, _FIRST_OPSET)
+        model = _converted(model)
     entrance = entrance_of(model, input_shape)
     if network := described_in(model) or recovered_from(model, entrance):
         require_agreement(network, reference(model, entrance, "y"), progress)

@@ -17,6 +17,13 @@ def unpacked(data: bytes, *shape: int) -> Array:
     return np.frombuffer(data, "<f8").astype(float).reshape(shape)
 
 
+def whole(data: bytes, size: int) -> bytes:
+    """Check that the bytes are a whole number of values of this size."""
+    if len(data) % size:
+        raise ValueError("an array has the wrong length")
+    return data
+
+
 def finite(array: Array) -> Array:
     if not np.isfinite(array).all():
         raise ValueError("a number is not finite")

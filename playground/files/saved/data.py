@@ -13,7 +13,7 @@ from playground.data.tables import limits
 from playground.data.tables.table import Column, Table
 from playground.experiment import Experiment
 from playground.files.archive import read_member
-from playground.files.saved.arrays import finite, packed, unpacked
+from playground.files.saved.arrays import finite, packed, unpacked, whole
 from playground.progress import checkpoint
 
 
@@ -40,7 +40,9 @@ def _read_sample(archive: ZipFile, data: Data, folder: str) -> Sample:
         raise ValueError("the split of the examples is not valid")
     order = None
     if folder + "training_order" in archive.namelist():
-        order = np.frombuffer(read_member(archive, folder + "training_order"), "<i4").astype(np.intp)
+        order = np.frombuffer(whole(read_member(archive, folder + "training_order"), 4), "<i4").astype(
+            np.intp
+        )
         if not np.array_equal(np.sort(order), np.flatnonzero(parts == 0)):
             raise ValueError("the order of the training rows does not fit the split")
     if isinstance(data.source, Table | NoExamples):
@@ -81,7 +83,7 @@ def move_cells_out(table: Table, members: dict[str, bytes], folder: str = "") ->
 def read_cells(table: Table, archive: ZipFile, version: int, folder: str = "") -> Table:
     if version < 3:  # Formats 1 and 2 kept ignored columns too, and saving again must not lose them.
         table = structs.replace(table, keep_ignored=bool(table.with_role("ignored")))
-    table = structs.replace(table, packed_lines=read_member(archive, folder + "table/lines"))
+    table = structs.replace(table, packed_lines=whole(read_member(archive, folder + "table/lines"), 4))
     rows, columns = len(table.lines), []
     if rows > 2 * limits.MAX_ROWS or len(table.columns) > limits.MAX_COLUMNS:
         raise ValueError("the table has more rows or columns than the limit")
@@ -97,9 +99,12 @@ def read_cells(table: Table, archive: ZipFile, version: int, folder: str = "") -
             packed_numbers=read_member(archive, f"{folder}table/{number}.numbers"),
             packed_word_codes=read_member(archive, f"{folder}table/{number}.words"),
         )
-        codes, words = column.word_codes, column.words
+        try:
+            numbers, codes, words = column.stored_numbers, column.word_codes, column.words
+        except ValueError:
+            raise ValueError("an array has the wrong length") from None
         is_in_range = not words or -1 <= codes.min(initial=0) <= codes.max(initial=0) < len(words)
-        if len(column.stored_numbers) != rows or len(codes) != rows or not is_in_range:
+        if len(numbers) != rows or len(codes) != rows or not is_in_range:
             raise ValueError("a column does not fit the table")
         columns.append(column)
     if not 0 <= table.test_rows < rows:

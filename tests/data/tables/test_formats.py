@@ -3,7 +3,6 @@
 import gzip
 import io
 import pickle
-import struct
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from cases import make_project
 from scipy import sparse
 from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file, load_digits
+from strangers.samples import idx
 
 from playground.data.tables import limits
 from playground.data.tables.encoding import table_examples
@@ -155,10 +155,6 @@ def test_a_file_s_test_arrays_become_its_test_rows():
     savemat("t.mat", {"X": X[:6], "y": Y[:6], "Xval": X[6:], "yval": Y[6:]})
     assert read_table(Path("t.mat")).unread == ("Xval", "yval")
     assert_holds(examples_of("t.mat", sheet="validation"), X[6:], Y[6:])
-
-
-def idx(array):
-    return bytes([0, 0, 8, array.ndim]) + struct.pack(f">{array.ndim}I", *array.shape) + array.tobytes()
 
 
 @pytest.mark.parametrize(("joint", "pack", "suffix"), [("-", gzip.compress, ".gz"), (".", bytes, "")])

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from files.test_project_file import members_of, write_members
+from files.test_project_file import write_members
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logsumexp
 from scipy.stats import norm
 from sklearn.metrics import log_loss
+from strangers.damage import members_of
 
 import playground as pg
 from playground.files.project_file import open_project

@@ -18,6 +18,9 @@ from ...runtime.document import Document
 from ...runtime.options import Options, read_options, saved_options
 from ...runtime.work import Work, stamp_of
 
+# Variants of lessons that had another label when files of formats 1 and 2 were saved.
+_FORMER_LABELS = {"Step": "Step function", "Weight decay": "Decay strength"}
+
 
 class _View(msgspec.Struct):
     # Any value is accepted here, so that bad options never keep a file from opening.
@@ -84,6 +87,8 @@ def document_of(project: Project, path: Path, own: Lesson | None = None) -> tupl
         raise damaged(path, error) from error
     shown, step = _lesson_and_step(view, own)
     variant = shown.setup(step).variant_named(view.variant) if shown else None
+    if shown and not variant:
+        variant = shown.setup(step).variant_named(_FORMER_LABELS.get(view.variant or ""))
     work = Work(view.name)
     # From here on the document and the options hold the view and the studies.
     work.studies, project = project.studies, replace(project, view=None, studies={})
