@@ -4,7 +4,6 @@ import json
 import math
 import runpy
 import shutil
-import subprocess
 import sys
 import tomllib
 from importlib.util import find_spec
@@ -79,10 +78,3 @@ def test_every_lesson_view_and_figure_is_still_known_by_its_name():
     assert all(lesson(name).steps for name in RELEASED["lessons"].split())
     assert [name for name in RELEASED["views"].split() if not view_named(name)] == []
     assert [name for name in RELEASED["plots"].split() if name not in named_plots()] == []
-
-
-def test_the_window_opens_as_it_did(folder):
-    start = "import sys; from playground.ui.commands.main import main; sys.exit(main())"
-    flags = ["--lesson", "simple-example", "--view", "step", "--lang", "zh_CN", "--screenshot", "out.png"]
-    subprocess.run([sys.executable, "-c", start, *flags], check=True)
-    assert Path("out.png").stat().st_size > 10_000

@@ -1,3 +1,4 @@
+import dataclasses
 import errno
 import os
 import stat
@@ -346,6 +347,12 @@ def test_oversized_projects_are_neither_opened_nor_saved(path, monkeypatch):
         assert_refused(path, "limit")
     with pytest.raises(Refusal, match="larger than"):
         save_project(open_project(TABLE).train(100), path)
+
+
+def test_a_large_network_of_zeros_opens_although_it_packs_so_well(reopened):
+    project = Project.start(Experiment(architecture=Architecture(hidden=(Dense(512), Dense(512)))))
+    zeros = dataclasses.replace(project, initial_weights=np.zeros_like(project.weights)).rewound()
+    assert not reopened(zeros).weights.any()
 
 
 @pytest.mark.parametrize("name", ["states", "initial_weights", "inputs", "targets", "parts"])

@@ -6,6 +6,7 @@ import json
 import random
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -225,13 +226,18 @@ def damages(data):
     yield from _of_bytes(data, is_archive)
 
 
-def chosen(every, count, seed):
-    """That many, of as many kinds as possible."""
-    every, seen, ranked = list(every), {}, []
+def _kind(damage):
+    return re.sub(r"\d+| = .*", "", damage.label)
+
+
+def chosen(every, count, seed, tried):
+    """That many, of the kinds that were tried least. So no part that only one sample has is missed."""
+    every, turns, ranked = list(every), Counter(tried), []
     random.Random(seed).shuffle(every)
     for each in every:
-        kind = re.sub(r"\d+| = .*", "", each.label)
-        seen[kind] = seen.get(kind, 0) + 1
-        # There are many places for one kind of changed bytes, so those come round more often.
-        ranked.append((seen[kind] / (1 if " = " in each.label else 4), each))
-    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])[:count]]
+        turns[kind := _kind(each)] += 1
+        # One kind of changed bytes has many places, so it comes round more often than a field.
+        ranked.append((turns[kind] / (1 if " = " in each.label else 2), each))
+    found = [each for _, each in sorted(ranked, key=lambda pair: pair[0])[:count]]
+    tried.update(map(_kind, found))
+    return found

@@ -282,7 +282,7 @@ CASES = {
     ),
     "MATLAB's text without sides": ("table", "t.mat", sideless_mat, "cut short"),
     "model's opset": ("model", "m.onnx", lambda: graph(("Relu", "x", "y"), opset=-(2**40)), "damaged"),
-    "model's name": ("model", "m.onnx", lambda: graph(("x" * MB + "\0", "x", "y")), "x{300}…"),
+    "model's name": ("model", "m.onnx", lambda: graph(("Re\0lu", "x", "y")), "Re\ufffdlu"),
     "model's input": ("model", "m.onnx", lambda: graph(("Relu", "x", "y"), sides=(1, 10**9)), "limit"),
     "model's batch": (
         "model",

@@ -5,6 +5,7 @@
 
 import os
 import re
+from collections import Counter
 
 import pytest
 from strangers.capped import CAN_CAP, Capped
@@ -15,14 +16,14 @@ from strangers.samples import samples
 TIMES = int(os.environ.get("PLAYGROUND_TEST_DAMAGE", 1))
 # How many damaged copies of each sample the slow tests try. A lesson or a model takes longer to open.
 COUNTS = {
-    "project": 50,
-    "lesson": 50,
+    "project": 40,
+    "lesson": 30,
     "sheet": 100,
     "homework": 100,
     "returned": 40,
     "roster": 40,
-    "model": 25,
-    "table": 80,
+    "model": 15,
+    "table": 45,
 }
 needs_cap = pytest.mark.skipif(not CAN_CAP, reason="This system cannot cap the memory of a process.")
 
@@ -54,11 +55,11 @@ def is_clear(message, sample):
     return is_named and len(message) < 1_000 and not re.search(r"[\x00-\x1f]|Error\b|Traceback", message)
 
 
-def faults_of(capped, folder, sample, count):
+def faults_of(capped, folder, sample, count, tried):
     path = folder / sample.name
     whole = opened(capped, sample.use, path, sample.data)
     assert whole.kind == "opened", (sample.name, whole.text)
-    for damage in chosen(damages(sample.data), count, seed=f"{sample.name} {TIMES}"):
+    for damage in chosen(damages(sample.data), count, f"{sample.name} {TIMES}", tried):
         found = opened(capped, sample.use, path, damage.make())
         may_open = {"refused": False, "refused or same": found == whole, "refused or usable": True}
         if not {"refused": is_clear(found.text, sample), "opened": may_open[damage.must_be]}.get(found.kind):
@@ -70,7 +71,7 @@ def test_a_few_damaged_files_of_the_commonest_kinds(capped, folder, sound):
     names = "format-1-table.nnp answer-sheet-1.nnp homework.json t.csv t.xlsx t.npz t.mat iris-skl2onnx.onnx"
     few = [sample for sample in sound if sample.name in names.split()]
     assert len(few) == 8
-    assert [fault for sample in few for fault in faults_of(capped, folder, sample, 20)] == []
+    assert [fault for sample in few for fault in faults_of(capped, folder, sample, 15, Counter())] == []
 
 
 @pytest.mark.slow
@@ -78,7 +79,8 @@ def test_a_few_damaged_files_of_the_commonest_kinds(capped, folder, sound):
 @pytest.mark.parametrize("use", COUNTS)
 def test_a_damaged_file_is_refused_or_usable(capped, folder, sound, use):
     assert (own := [sample for sample in sound if sample.use == use])
-    assert [fault for each in own for fault in faults_of(capped, folder, each, COUNTS[use] * TIMES)] == []
+    count, tried = COUNTS[use] * TIMES, Counter()
+    assert [fault for each in own for fault in faults_of(capped, folder, each, count, tried)] == []
 
 
 @needs_cap

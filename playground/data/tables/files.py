@@ -28,6 +28,7 @@ _HEAD_BYTES, _PIECE_BYTES = 4096, 2**20
 _LONGEST_LINE_BYTES = 4 * 2**20
 # The other methods of a ZIP archive unpack without a bound.
 ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_BINARY = re.compile(r"[\x01-\x08]")
 _SIGNATURES: dict[bytes, Format] = {
     rb"\xd0\xcf\x11\xe0": "workbook",
     rb"\x93NUMPY": "npy",
@@ -108,7 +109,7 @@ def format_of(path: Path) -> Format:
     if found["encoding"] is None and (mime := found["mime_type"] or "") != "application/octet-stream":
         raise _foreign(path.name, re.split("[/.]|x-", mime)[-1].upper())
     if found["encoding"] is None and b"\0" in head:
-        raise not_a_table(path.name)
+        raise with_nulls(path.name, head.decode("latin-1"))
     return "text"
 
 
@@ -157,6 +158,17 @@ def damaged(name: str) -> Refusal:
 def not_a_table(name: str) -> Refusal:
     return Refusal(
         "“{name}” seems to be binary data of an unknown format. Save the table as CSV or xlsx.", name=name
+    )
+
+
+def with_nulls(name: str, text: str) -> Refusal:
+    """For a file that holds the character NUL. If it is text apart from that, the line is named."""
+    if _BINARY.search(text) or text.count("\0") > 1 + len(text) // 100:
+        return not_a_table(name)
+    return Refusal(
+        "Line {line} of “{name}” holds the invisible character NUL. Remove it, or save the table again.",
+        line=text.count("\n", 0, text.index("\0")) + 1,
+        name=name,
     )
 
 

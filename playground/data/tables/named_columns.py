@@ -83,7 +83,7 @@ def _readings(path: Path, options: ReadOptions, progress: Progress) -> Iterator[
     encodings = (options.encoding, *files.MARKED_ENCODINGS) if options.encoding else _encodings_of(data)
     text = files.decode(data, path.name, encodings)[0].removeprefix("\ufeff")
     if "\0" in text:
-        raise files.not_a_table(path.name)
+        raise files.with_nulls(path.name, text)
     likeliest = choose_separator(text, None, frozenset(), unobserved)
     for separator in (*_SEPARATORS, *[likeliest] * (likeliest not in _SEPARATORS)):
         yield TextRows(text, separator, progress)

@@ -171,7 +171,7 @@ def _read_text_file(path: Path, options: ReadOptions, expected: Expected, progre
 
 def _read_text(text: str, name: str, options: ReadOptions, expected: Expected, progress: Progress) -> Reading:
     if "\0" in text:
-        raise files.not_a_table(name)
+        raise files.with_nulls(name, text)
     if options.sheet is not None:
         raise TableRefusal("“{name}” is text, and has no sheets.", name=name)
     text = text.removeprefix("\ufeff")

@@ -241,6 +241,12 @@ def test_another_file_is_told_what_it_seems_to_be(content, format):
         read_table(written("t.csv", content))
 
 
+@pytest.mark.parametrize("rows", [3, 2_000])
+def test_a_stray_nul_is_refused_with_its_line(rows):
+    with pytest.raises(Refusal, match=f"Line {rows + 2} of “t.csv” holds the invisible character NUL"):
+        read_table(written("t.csv", "a,b\n" + "1,cat\n" * rows + "2,d\0g\n"))
+
+
 def test_the_app_s_own_files_are_no_tables():
     export_model(make_project(), "m.onnx")
     save_project(make_project(), "p.nnp")
