@@ -28,6 +28,8 @@ from playground.progress import Progress
 
 _AUTOMATIC = ReadOptions()
 _ROOM_FOR_TITLES = 100
+# A spreadsheet can end each line with this many empty cells, which do not count as columns.
+_WIDEST_SHEET = 16_384
 
 
 def read_table(
@@ -37,8 +39,9 @@ def read_table(
     *,
     notice_image: bool = True,
 ) -> Reading:
-    cells = _read_file(path, options, Expected(), _stage(progress, 0, 0.9))
-    reading = interpreted(cells, options, _stage(progress, 0.9, 1), notice_image)
+    with limits.within_memory(path.name):
+        cells = _read_file(path, options, Expected(), _stage(progress, 0, 0.9))
+        reading = interpreted(cells, options, _stage(progress, 0.9, 1), notice_image)
     return with_test_file(reading, path) if reading.holds_test_rows else reading
 
 
@@ -64,9 +67,11 @@ def read_matching(
     Without `need_targets` its rows are to be answered one by one, so even empty rows and totals are kept.
     An imported `model` that never had a table takes its inputs by position, unless their names are there.
     """
-    reading = _read_file(path, options, expected_from(reference, not need_targets), _stage(progress, 0, 0.9))
-    cells = with_model_inputs(model, reading.table) if model else reading.table
-    table = matched(reference, cells, need_targets, options, _stage(progress, 0.9, 1))
+    with limits.within_memory(path.name):
+        expected = expected_from(reference, not need_targets)
+        reading = _read_file(path, options, expected, _stage(progress, 0, 0.9))
+        cells = with_model_inputs(model, reading.table) if model else reading.table
+        table = matched(reference, cells, need_targets, options, _stage(progress, 0.9, 1))
     return replace(reading, table=table)
 
 
@@ -153,7 +158,7 @@ def _read_file(path: Path, options: ReadOptions, expected: Expected, progress: P
 def _read_text_file(path: Path, options: ReadOptions, expected: Expected, progress: Progress) -> Reading:
     chosen = (options.encoding, *files.MARKED_ENCODINGS) if options.encoding else ()
     candidates = chosen or expected.encodings or files.USUAL_ENCODINGS
-    text, encoding = files.decode(files.read_bytes(path), path.name, candidates)
+    text, encoding = files.decode(files.read_bytes(path, is_text=True), path.name, candidates)
     reading = _read_text(text, path.name, options, expected, progress)
     # A test or prediction file is expected in the same encoding as this file, or else in Unicode.
     later = chosen or (() if encoding.startswith("utf") else (encoding, "utf-8", *files.MARKED_ENCODINGS))
@@ -166,7 +171,7 @@ def _read_text_file(path: Path, options: ReadOptions, expected: Expected, progre
 
 def _read_text(text: str, name: str, options: ReadOptions, expected: Expected, progress: Progress) -> Reading:
     if "\0" in text:
-        raise files.not_a_table(name)
+        raise files.with_nulls(name, text)
     if options.sheet is not None:
         raise TableRefusal("“{name}” is text, and has no sheets.", name=name)
     text = text.removeprefix("\ufeff")
@@ -195,6 +200,8 @@ def _read_rows(
         sample, header = [sample[0], *sample[3:]], True
     layout = find_layout(sample, header, options.separator == " ", expected)
     limits.require_shape(name, 0, width := layout.filled_width)
+    if layout.shape.width > _WIDEST_SHEET:
+        limits.require_shape(name, 0, layout.shape.width)
     if text.count("\n") > (most := min(limits.MAX_ROWS, limits.MAX_CELLS // width)):
         limits.require_shape(name, count_rows(text, most + _ROOM_FOR_TITLES) - _ROOM_FOR_TITLES, width)
     headings = layout.headings or [""] * layout.shape.width

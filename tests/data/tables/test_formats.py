@@ -3,7 +3,6 @@
 import gzip
 import io
 import pickle
-import struct
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from cases import make_project
 from scipy import sparse
 from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file, load_digits
+from strangers.samples import idx
 
 from playground.data.tables import limits
 from playground.data.tables.encoding import table_examples
@@ -157,10 +157,6 @@ def test_a_file_s_test_arrays_become_its_test_rows():
     assert_holds(examples_of("t.mat", sheet="validation"), X[6:], Y[6:])
 
 
-def idx(array):
-    return bytes([0, 0, 8, array.ndim]) + struct.pack(f">{array.ndim}I", *array.shape) + array.tobytes()
-
-
 @pytest.mark.parametrize(("joint", "pack", "suffix"), [("-", gzip.compress, ".gz"), (".", bytes, "")])
 def test_either_file_of_an_idx_pair_opens_both(joint, pack, suffix):
     images = written(f"train-images{joint}idx3-ubyte{suffix}", pack(idx(IMAGES)))
@@ -243,6 +239,12 @@ def test_a_file_that_is_cut_short_is_refused():
 def test_another_file_is_told_what_it_seems_to_be(content, format):
     with pytest.raises(Refusal, match=f"seems to be in the {format} format"):
         read_table(written("t.csv", content))
+
+
+@pytest.mark.parametrize("rows", [3, 2_000])
+def test_a_stray_nul_is_refused_with_its_line(rows):
+    with pytest.raises(Refusal, match=f"Line {rows + 2} of “t.csv” holds the invisible character NUL"):
+        read_table(written("t.csv", "a,b\n" + "1,cat\n" * rows + "2,d\0g\n"))
 
 
 def test_the_app_s_own_files_are_no_tables():
