@@ -14,8 +14,8 @@ DECLARED = [Requirement(line) for line in PROJECT["dependencies"] + PROJECT["opt
 PYTHONS = ["3.11", "3.12", "3.13", "3.14", "3.15"]
 
 
-def required_on(python):
-    environment = {"python_version": python, "python_full_version": f"{python}.0"}
+def required_on(python, system="linux"):
+    environment = {"python_version": python, "python_full_version": f"{python}.0", "sys_platform": system}
     applying = [each for each in DECLARED if each.marker is None or each.marker.evaluate(environment)]
     versions = {each.name: each.specifier for each in applying}
     assert len(versions) == len(applying), "Two lines for one package apply to the same Python."
@@ -29,6 +29,11 @@ def test_python_3_15_may_install_a_pyside_that_supports_it():
 def test_python_3_11_avoids_the_pyside_releases_that_crash_on_it():
     allowed = required_on("3.11")["PySide6-Essentials"]
     assert list(allowed.filter(["6.11.3", "6.12.0", "6.12.1"])) == ["6.11.3"]
+
+
+@pytest.mark.parametrize(("system", "oldest"), [("linux", "2.1.0"), ("win32", "2.1.0"), ("darwin", "2.4.0")])
+def test_a_mac_gets_a_numpy_that_does_not_warn_falsely(system, oldest):
+    assert next(required_on("3.11", system)["numpy"].filter(["2.0.0", "2.1.0", "2.3.3", "2.4.0"])) == oldest
 
 
 def test_every_python_gets_every_package_but_for_two_that_only_tests_use_on_3_15():

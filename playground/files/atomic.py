@@ -5,11 +5,16 @@ import os
 import re
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from playground.messages import Refusal
+
+# Windows' codes for "access is denied", "used by another process" and "a part of the file is locked".
+_HELD = (5, 32, 33)
+_PAUSES_IN_SECONDS = (0.01, 0.03, 0.06, 0.1, 0.2, 0.4, 0.6, 0.6)
 
 
 def unwritable(path: Path, cause: object) -> Refusal:
@@ -35,6 +40,22 @@ def require_apart(path: Path, *inputs: Path) -> None:
                 )
 
 
+def move(source: Path, target: Path) -> Path:
+    """Rename, in place of any file of that name.
+
+    Windows refuses while another program has either file open. A virus scanner or a sync tool lets go
+    after a moment, so this tries again for two seconds.
+    """
+    for pause in _PAUSES_IN_SECONDS:
+        try:
+            return source.replace(target)
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _HELD:
+                raise
+        time.sleep(pause)
+    return source.replace(target)
+
+
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
     """An empty file to write into. It replaces `path` if the block ends well, and is removed otherwise."""
@@ -48,7 +69,7 @@ def drafting(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         if target.is_file():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        move(draft, target)
     except OSError as error:
         raise unwritable(path, error.strerror or error) from error
     finally:

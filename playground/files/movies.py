@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from playground.files.atomic import drafting
+from playground.files.pipes import is_closed_pipe
 from playground.messages import Refusal, mark
 from playground.progress import checkpoint
 
@@ -52,15 +53,20 @@ def _write_mp4(path: Path, pictures: Iterator[tuple["Picture", float]], seconds:
     result += ["-threads", "2", "-movflags", "+faststart", "-f", "mp4", "-y", f"file:{path}"]
     with tempfile.TemporaryFile() as complaints:
         command = [program, "-loglevel", "error", *source, "-i", "pipe:", *result]
-        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=complaints, stderr=complaints, creationflags=_NO_CONSOLE)
+        ffmpeg = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=complaints, stderr=complaints, creationflags=_NO_CONSOLE
+        )
         assert ffmpeg.stdin is not None
         try:
-            with suppress(BrokenPipeError):  # It has given up, and its complaint tells why.
+            try:
                 for picture, shown in chain([first], pictures):
                     for _ in range(round(shown / seconds)):
                         checkpoint()
                         ffmpeg.stdin.write(picture.tobytes())
                 ffmpeg.stdin.close()
+            except OSError as error:
+                if not is_closed_pipe(error):  # Otherwise it has given up, and its complaint tells why.
+                    raise
             while ffmpeg.poll() is None:
                 checkpoint()
                 with suppress(subprocess.TimeoutExpired):

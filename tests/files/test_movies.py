@@ -76,9 +76,9 @@ def test_without_ffmpeg_an_mp4_is_refused(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="The stand-in for ffmpeg is a shell script.")
 def test_an_ffmpeg_that_fails_is_quoted(tmp_path, monkeypatch):
-    (program := tmp_path / "ffmpeg").write_text("#!/bin/sh\necho 'Unknown encoder' >&2\nexit 1\n")
+    name, start = ("ffmpeg.bat", "@echo off") if sys.platform == "win32" else ("ffmpeg", "#!/bin/sh")
+    (program := tmp_path / name).write_text(f"{start}\necho Unknown encoder >&2\nexit 1\n")
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(Refusal, match="Unknown encoder"):

@@ -1,7 +1,10 @@
 """The fonts of the window and of what it exports."""
 
+import os
 import re
+import sys
 from functools import cache
+from pathlib import Path
 
 from PySide6.QtGui import QFont, QFontDatabase, QFontInfo
 from PySide6.QtWidgets import QApplication
@@ -16,6 +19,21 @@ _USUAL_CHINESE = (
     "Source Han Sans SC",
     "WenQuanYi Micro Hei",
 )
+_USUAL_ON_WINDOWS = ("Segoe UI", "Tahoma")
+
+
+def fonts_to_lend() -> Path | None:
+    """On Windows, Qt's "offscreen" platform finds no font by itself. There it gets the system's folder."""
+    is_offscreen = os.environ.get("QT_QPA_PLATFORM", "").startswith("offscreen")
+    return Path(os.environ["WINDIR"], "Fonts") if sys.platform == "win32" and is_offscreen else None
+
+
+def lend_fonts(folder: Path) -> None:
+    """Qt reads the folder's single fonts. This adds the collections, which hold the Chinese ones."""
+    for collection in folder.glob("*.ttc"):
+        QFontDatabase.addApplicationFont(str(collection))
+    if family := next(filter(QFontDatabase.hasFamily, _USUAL_ON_WINDOWS), None):
+        QApplication.setFont(QFont(family, 9))
 
 
 @cache

@@ -9,6 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from playground.files.pipes import is_closed_pipe
 from playground.messages import Refusal
 
 from ..base import blas
@@ -86,7 +87,7 @@ def _words(failure: Refusal | OSError) -> str:
 
 def _exit_code(failure: Refusal | OSError | None) -> int:
     # A reader that has seen enough, such as `head`, needs no message.
-    if failure is not None and not isinstance(failure, BrokenPipeError):
+    if failure is not None and not is_closed_pipe(failure):
         print("playground:", *_words(failure).splitlines(), file=sys.stderr)
     return int(failure is not None)
 

@@ -9,6 +9,7 @@ from playground.files.predictions import with_mixing_warning
 from playground.files.spreadsheet import Columns
 from playground.topics.backprop.walk import example_of
 
+from ..base.keys import DELETE_KEYS
 from ..base.text import percent, short, tr
 from ..base.theme import Theme
 from ..widgets.key_pointer import ARROWS
@@ -231,7 +232,7 @@ class ImagePrediction(Figure):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (key := Qt.Key(event.key())) in ARROWS:
             self.nudged.emit(*ARROWS[key])
-        elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        elif key in DELETE_KEYS:
             self.cleared.emit()
         else:
             event.ignore()

@@ -16,19 +16,20 @@ from PySide6.QtCore import (
     QEventLoop,
     QSettings,
     QStandardPaths,
+    Qt,
     QTimer,
     Signal,
     qInstallMessageHandler,
 )
 from PySide6.QtGui import QFileOpenEvent, QImage, QImageWriter
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from playground.files.atomic import write_atomically
 from playground.files.project_file import is_project
 from playground.messages import Refusal
 
 from ..base.book_choice import usual_letters
-from ..base.fonts import font_of, main_family
+from ..base.fonts import font_of, fonts_to_lend, lend_fonts, main_family
 from ..base.language import spoken
 from ..base.language_choice import choose_language, usual_language
 from ..base.text import explain, tr
@@ -50,6 +51,14 @@ _WATCH_MILLISECONDS = 100
 class Application(QApplication):
     # macOS does not put a double-clicked file on the command line. It tells the running app.
     file_asked = Signal(Path)
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        folder = fonts_to_lend()
+        if folder:
+            os.environ.setdefault("QT_QPA_FONTDIR", str(folder))
+        super().__init__(list(arguments))
+        if folder:
+            lend_fonts(folder)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
@@ -200,13 +209,20 @@ def save_screenshot(document: Document, options: Options, path: Path, notes: Seq
         settings = QSettings(str(Path(folder) / "settings.ini"), QSettings.Format.IniFormat)
         window = MainWindow(State(document, options), settings, Path(folder))
         _tell(window, notes)
+        window.setFixedSize(window.size())  # A small screen would shrink it.
         window.show()
         settle(window)
-        image = window.grab().toImage()
+        image = picture_of(window)
         window.close_without_asking()
         settings.sync()
     collector.timer.stop()
     save_picture(image, path)
+
+
+def picture_of(window: QWidget) -> QImage:
+    """It has the window's size, however much the screen is scaled."""
+    ways = Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
+    return window.grab().toImage().scaled(window.size(), *ways)
 
 
 def save_picture(image: QImage, path: Path) -> None:

@@ -16,7 +16,7 @@ from playground.messages import Refusal
 from ..base.language import spoken
 from ..base.language_choice import choose_language, usual_language
 from ..base.theme import Theme, asset
-from .app import application, lay_out, save_picture
+from .app import application, lay_out, picture_of, save_picture
 from .files.places import Places
 from .homework.answer_sheet import AnswerSheetWindow
 
@@ -58,7 +58,7 @@ def save_screenshot(path: Path, sheet: AnswerSheet, picture: Path) -> None:
         )
         window.show()
         lay_out()
-        image = window.grab().toImage()
+        image = picture_of(window)
         window.accept()
         window.deleteLater()
     save_picture(image, picture)

@@ -15,7 +15,7 @@ from playground.course.homework.sheets import Homework
 from playground.course.practice.exercises import DIGITS
 from playground.course.practice.tolerance import tolerance
 from playground.files.archive import damaged
-from playground.files.atomic import require_apart, unwritable, write_atomically
+from playground.files.atomic import move, require_apart, unwritable, write_atomically
 from playground.files.homework.names import Names, file_stem
 from playground.files.homework.sheet_file import AnswerSheet, write_answer_sheet
 from playground.files.project_file import SUFFIX, Stamp, too_new
@@ -80,7 +80,7 @@ def _drafting(folder: Path) -> Iterator[Path]:
         yield draft
         require_room(folder)  # Another run may have ended in the meantime.
         for name in _ENTRIES:
-            moved.append((draft / name).rename(folder / name))
+            moved.append(move(draft / name, folder / name))
         moved, made = [], []
     except OSError as error:
         raise unwritable(folder, error.strerror or error) from error

@@ -4,6 +4,7 @@ import numpy as np
 import onnx
 import pytest
 from import_cases import Graph, outline, predicted, runtime_outputs
+from links import link
 from onnx import TensorProto, helper
 
 from playground.files.importing import agreement, graph_network, limits, read_model, read_onnx
@@ -247,7 +248,8 @@ def test_external_data_come_only_from_beside_the_file(tmp_path, location):
     (tensor,) = g.constants
     for each in (tmp_path, folder):
         (each / "weights.bin").write_bytes(tensor.raw_data)
-    (folder / "link.bin").symlink_to(tmp_path / "weights.bin")
+    if location == "link.bin":
+        link(folder / "link.bin", tmp_path / "weights.bin")
     tensor.ClearField("raw_data")
     tensor.data_location = TensorProto.EXTERNAL
     tensor.external_data.add(key="location", value=location.replace("absolute", str(folder / "weights.bin")))

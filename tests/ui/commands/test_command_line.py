@@ -15,7 +15,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems a
 
 @pytest.fixture
 def playground(tmp_path):
-    def run(*arguments, without=()):
+    def run(*arguments, without=(), **variables):
         environment = {name: value for name, value in os.environ.items() if name not in without}
         return subprocess.run(
             [
@@ -25,7 +25,7 @@ def playground(tmp_path):
                 *arguments,
             ],
             cwd=tmp_path,
-            env=environment | {"XDG_CONFIG_HOME": str(tmp_path), "PYTHONUTF8": "1"},
+            env=environment | {"XDG_CONFIG_HOME": str(tmp_path), "PYTHONUTF8": "1"} | variables,
             capture_output=True,
             encoding="utf-8",
             timeout=100,
@@ -62,6 +62,13 @@ def test_screenshots_show_the_lesson_view_or_table_that_was_asked_for(playground
         assert len({picture.pixel(x, y) for x in range(0, 1440, 9) for y in range(0, 900, 9)}) > 100
         assert picture not in pictures
         pictures.append(picture)
+
+
+@pytest.mark.slow
+def test_a_screenshot_has_the_same_size_on_a_scaled_screen(playground, tmp_path):
+    result = playground("--screenshot", "out.png", QT_SCALE_FACTOR="1.5")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert QImage(str(tmp_path / "out.png")).size().toTuple() == (1440, 900)
 
 
 @pytest.mark.parametrize(

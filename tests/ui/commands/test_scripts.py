@@ -343,7 +343,6 @@ def test_the_window_opens_without_scipy_and_its_blas_still_gets_one_thread():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
 def test_a_reader_that_has_left_gets_no_traceback():
     reading, writing = os.pipe()
     os.close(reading)

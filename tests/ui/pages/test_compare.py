@@ -76,6 +76,9 @@ def test_keeping_renaming_hiding_and_deleting_are_undone_without_losing_training
     assert names(app) == ["rate 0.5"]
     app.press("Ctrl+Z", "Ctrl+Z")
     assert (labels(app)[1], app.project.epoch) == ("<b>slow", 3)
+    select(app, 1)
+    app.press("Backspace")  # A Mac's delete key.
+    assert names(app) == ["rate 0.5"]
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from playground.topics.compare import keeping
 from playground.topics.compare.settings import SETTINGS, differing
 from playground.topics.compare.summary import standing_of, typical_seed
 
+from ...base.keys import DELETE_KEYS
 from ...base.text import plain_tooltip, short, tr
 from ...base.theme import Theme
 from ...runtime.frame import Frame
@@ -27,7 +28,7 @@ from .bands import draw_sample
 
 _Flag = Qt.ItemFlag
 _SAMPLE = QSize(30, 12)
-_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Delete, Qt.Key.Key_Space, Qt.Key.Key_F2)
+_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space, Qt.Key.Key_F2, *DELETE_KEYS)
 
 
 def _remark(entry: Row, project: Project) -> str:
@@ -257,8 +258,10 @@ class RunsTable(QFrame):
             if event.key() == Qt.Key.Key_Space:
                 kept = [each.run for each in self.selected if each.kind == "kept"]
                 self._change({run.number for run in kept}, is_hidden=not any(run.is_hidden for run in kept))
+            elif event.key() in DELETE_KEYS:
+                self._delete()
+            elif event.key() == Qt.Key.Key_F2:
+                self._rename()
             else:
-                {Qt.Key.Key_Delete: self._delete, Qt.Key.Key_F2: self._rename}.get(
-                    Qt.Key(event.key()), self._open
-                )()
+                self._open()
         return True

@@ -11,6 +11,7 @@ from playground.network import editing
 from playground.network.links import Link, Unit
 from playground.project import Project
 
+from ...base.keys import DELETE_KEYS
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
@@ -154,9 +155,9 @@ class GraphEditor(FunctionGraph):
         if event.key() == Qt.Key.Key_Escape:
             self._cancel_edit()
             self._state.noticed.emit("")
-        elif event.key() == Qt.Key.Key_Delete and isinstance(thing, Link):
+        elif event.key() in DELETE_KEYS and isinstance(thing, Link):
             self._state.edit_network(lambda old: editing.remove_link(old, thing))
-        elif event.key() == Qt.Key.Key_Delete and isinstance(thing, tuple):
+        elif event.key() in DELETE_KEYS and isinstance(thing, tuple):
             self._state.edit_network(lambda old: editing.remove_unit(old, thing))
         else:
             event.ignore()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from playground.course.lessons import Lesson
 from playground.course.own_lessons import new_id
+from playground.files.atomic import move
 from playground.files.lesson_file import LESSON_SUFFIX, document_of, read_lesson, save_lesson
 from playground.messages import Refusal
 from playground.progress import Progress
@@ -96,7 +97,7 @@ class Library(QObject):
                     self._folder.mkdir(parents=True, exist_ok=True)
                     if stamp_of(path) not in (self._stamps[name], None):
                         # Another window's version stays beside this one.
-                        path.rename(self._path_of(new_id()))
+                        move(path, self._path_of(new_id()))
                 save_lesson(lesson, path)
                 self._written[name], self._stamps[name] = lesson, stamp_of(path)
                 self._has_warned = False

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLockFile, QObject
 
+from playground.files.atomic import move
 from playground.files.project_file import SUFFIX
 from playground.messages import Refusal
 from playground.progress import Progress
@@ -59,7 +60,7 @@ class Recovery(QObject):
         """Recovered work is still unsaved, so its copy becomes this window's recovery copy."""
         self._claim()
         with suppress(OSError):
-            copy.replace(self.path)
+            move(copy, self.path)
 
     def _claim(self) -> None:
         with suppress(OSError):  # If the folder cannot be made, the save reports why.

@@ -212,17 +212,18 @@ def test_the_menu_removes_links_units_and_biases(app):
     app.press("Esc")
 
 
-def test_delete_removes_what_was_clicked(app):
+@pytest.mark.parametrize("key", ["Del", pytest.param("Backspace", marks=pytest.mark.slow)])
+def test_delete_removes_what_was_clicked(app, key):
     graph = app.figure("Network")
     with one_undo_step(app):
         app.click(graph, app.place_of(LINK))
-        app.press("Del")
+        app.press(key)
     assert app.project.network.architecture.removed == {LINK}
     with one_undo_step(app):
         app.click(graph, app.place_of((2, 0)))
-        app.press("Del")
+        app.press(key)
     app.click(graph, app.place_of((0, 0)))
-    app.press("Del")
+    app.press(key)
     assert "the data decide the inputs and outputs" in app.notice
     assert shape(app) == (2, 4, 2, 1)
 
