@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from playground.files.atomic import drafting
+from playground.files.pipes import is_closed_pipe
 from playground.messages import Refusal, mark
 from playground.progress import checkpoint
 
@@ -57,12 +58,15 @@ def _write_mp4(path: Path, pictures: Iterator[tuple["Picture", float]], seconds:
         )
         assert ffmpeg.stdin is not None
         try:
-            with suppress(BrokenPipeError):  # It has given up, and its complaint tells why.
+            try:
                 for picture, shown in chain([first], pictures):
                     for _ in range(round(shown / seconds)):
                         checkpoint()
                         ffmpeg.stdin.write(picture.tobytes())
                 ffmpeg.stdin.close()
+            except OSError as error:
+                if not is_closed_pipe(error):  # Otherwise it has given up, and its complaint tells why.
+                    raise
             while ffmpeg.poll() is None:
                 checkpoint()
                 with suppress(subprocess.TimeoutExpired):
