@@ -6,6 +6,7 @@ The seed fixes the choices, but not how far the background work has come when ea
 """
 
 import argparse
+import json
 import os
 import sys
 import tempfile
@@ -14,7 +15,9 @@ from pathlib import Path
 
 from playground.ui.base import blas
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# The usual offscreen screen is 800 pixels wide, which leaves no room for a lecture or for larger text.
+_SCREEN = {"name": "laptop", "x": 0, "y": 0, "width": 1440, "height": 900, "logicalDpi": 96, "dpr": 1}
+os.environ["QT_QPA_PLATFORM"] = "offscreen:configfile=screen.json"
 
 from .session import Session
 
@@ -27,5 +30,6 @@ arguments = parser.parse_args()
 blas.use_one_thread()
 print(f"Seed {arguments.seed}, {arguments.actions:,} actions", flush=True)
 with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    Path("screen.json").write_text(json.dumps({"screens": [_SCREEN]}), "utf-8")
     faults = Session(Path(folder), arguments.seed, arguments.verbose).run(arguments.actions)
 sys.exit(1 if faults else 0)

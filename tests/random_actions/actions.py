@@ -1,18 +1,16 @@
 """What the random user does next: any control that is in sight, or one of the things that a class brings."""
 
-import shutil
-from pathlib import Path
+from PySide6.QtWidgets import QApplication
 
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
-
-from playground.files.project_file import SUFFIX
-from playground.ui.base.theme import asset
 from playground.ui.pages import VIEWS
-from playground.ui.shell.course.browser import LessonBrowser
+from playground.ui.pages.backprop.practice.answer_box import AnswerBox
+from playground.ui.pages.train.layer_controls import LayerControls
+from playground.ui.shell.guide.step_words import StepWords
 
 from . import hands
-from .controls import Controls
+from .controls import Controls, name_of, shown
+from .dialogs import Dialogs
+from .names import commands_in, entry_name
 
 _PASTED = (
     "a,b,kind\n" + "".join(f"{n},{n * n % 7},{'uvw'[n % 3]}\n" for n in range(12)),
@@ -21,7 +19,7 @@ _PASTED = (
 )
 # Of the window: how often each is pressed.
 _SHORTCUTS = {
-    "Space": 4,
+    "Space": 2.5,
     "Ctrl+.": 2,
     "Ctrl+Z": 4,
     "Ctrl+Y": 2,
@@ -31,81 +29,101 @@ _SHORTCUTS = {
     "Ctrl+O": 0.6,
     "Ctrl+N": 0.2,
     "Ctrl+W": 1,
-    "Ctrl+D": 0.15,
-    "Ctrl+Q": 0.15,
-    "F5": 1.5,
+    "Ctrl+K": 0.7,
+    "Ctrl+D": 0.1,
+    "Ctrl+Q": 0.3,
+    "F5": 0.8,
 }
 # Of a lecture: how often each is pressed.
 _CLICKER = {"PgDown": 8, "PgUp": 3, "Shift+PgDown": 2, "Down": 1, "Ctrl+End": 0.3, "B": 0.5, "L": 0.2}
 _CLICKER |= {"1": 1.5, "2": 1.5, "3": 1, "F1": 0.3, "Escape": 3}
 
 
+# These commands lead to much else, and so are given more often than the others.
+_DOORS = {
+    "Add this as a step (slide)…": 4,
+    "Edit my lesson": 4,
+    "Set homework…": 3,
+    "Mark homework…": 3,
+    "Worked example…": 3,
+    "Glossary": 2,
+    "Quit": 4,
+    "(any)": 6,
+}
+_PAGES = [(view.name, page.name) for view in VIEWS.values() for page in view.pages]
+
+
 class User:
-    def __init__(self, random, folder, note):
-        self._random, self._folder, self._note = random, folder, note
+    def __init__(self, random, folder, note, commands):
+        """`commands` has the way through the menus to each command that has been seen."""
+        self._random, self._note, self._commands = random, note, commands
         self.controls = Controls(random, note)
+        self._dialogs = Dialogs(random, folder, note, self.controls)
         # Even a short run comes to every view.
         self._unseen = random.sample([*VIEWS], len(VIEWS))
-        for name in ("iris.csv", "penguins.csv"):
-            shutil.copy(asset("data") / name, folder)
-        for saved in (Path(__file__).parents[1] / "files" / "saved").glob("format-5-*"):
-            shutil.copy(saved, folder)
-        (folder / f"damaged{SUFFIX}").write_bytes(b"PK\x03\x04 and no more")
 
     def act(self, window):
-        random, front = self._random, hands.front(window)
+        front = hands.front(window)
         if front is QApplication.activePopupWidget():
             return self.controls.choose_in(window, front)
-        if isinstance(front, QFileDialog):
-            return self._name_a_file(window, front)
-        if isinstance(front, QMessageBox):
-            return self.controls.use(window, random.choice(front.buttons()))
-        if isinstance(front, LessonBrowser) and random.random() < 0.7:
-            return self._open_a_lesson(front)
+        self.controls.way = []
         if front is not window:
-            if random.random() < 0.15:
-                return self._press(window, random.choice(("Escape", "Return")))
-            return self.controls.use_any(window, front)
+            return self._dialogs.act(window, front)
         if window.is_presenting:
             return self._in_a_lecture(window)
         if window.workspace.workbench.isHidden():
             return self._in_a_lesson(window)
         if self._unseen:
             return self._first_look(window, self._unseen.pop())
+        return self._on_the_workbench(window)
+
+    def _one_of(self, ways):
+        return self._random.choices([*ways], [*ways.values()])[0]()
+
+    def _on_the_workbench(self, window):
+        random, workspace, frame = self._random, window.workspace, window.state.frame
+        lacks_examples = not frame.project.dataset.has_examples
         ways = {
             # While it trains, every event waits for a frame.
-            lambda: self.controls.use(window, window.workspace.top_bar.play): 25 * window.state.playing,
-            lambda: self.controls.use_any(window, window.workspace.view): 55,
-            lambda: self.controls.use_any(window, window.workspace): 8,
+            lambda: self.controls.use(window, workspace.top_bar.play): 60 * window.state.playing,
+            lambda: self.controls.use_any(window, workspace.view): 60,
+            lambda: self.controls.use_any(window, workspace): 8,
             lambda: self.controls.press_any(window): 2,
-            lambda: self._press(window, *random.choices([*_SHORTCUTS], [*_SHORTCUTS.values()])): 14,
-            lambda: self._press(window, f"Ctrl+{random.randint(1, 9)}"): 4,
-            lambda: self._go_to(window, random.choice([*VIEWS])): 2,
-            lambda: self._press(window, "Ctrl+L"): 1.5,
-            lambda: self._turn_the_page(window): 3,
-            lambda: self._open_a_menu(window): 1.5,
-            lambda: self.controls.use(window, window.workspace.top_bar.export): 0.7,
-            lambda: self._edit_while_training(window): 1.5,
-            lambda: self._change_data_during_an_analysis(window): 1,
+            lambda: self._press_one_of(window, _SHORTCUTS): 11,
+            lambda: self._press(window, f"Ctrl+{random.randint(1, 9)}"): 1,
+            lambda: self._go_to_a_page(window): 7,
+            lambda: self._go_to(window, "train"): 1,
+            lambda: self._press(window, "Ctrl+L"): 1.2,
+            lambda: self._give_a_command(window): 7,
+            lambda: self.controls.use(window, workspace.top_bar.export): 0.3,
+            lambda: self._edit_while_training(window): 0.7,
+            lambda: self._change_data_during_an_analysis(window): 0.5,
             lambda: self._step_or_practise(window): 1,
-            lambda: self._switch_language(window): 0.1,
-            lambda: self._paste(window): 0.3,
+            lambda: self._answer_in_practice(window): 25 * (frame.quiz is not None),
+            lambda: self._add_to_a_layer(window): 0.3 + 6 * (frame.options.view == "train"),
+            lambda: self._dialogs.drop_a_file(window): 3 + 10 * lacks_examples,
+            lambda: self._press(window, "Ctrl+N"): 6 * lacks_examples,
+            lambda: self._paste(window): 0.2,
             lambda: self._resize(window): 0.2,
         }
-        return random.choices([*ways], [*ways.values()])[0]()
+        return self._one_of(ways)
 
     def _in_a_lesson(self, window):
-        random, guide = self._random, window.workspace.guide
+        random, guide, editor = self._random, window.workspace.guide, window.workspace.editor
         ways = {
+            lambda: self._press(window, "F7"): 40 * window.state.playing,
             lambda: self.controls.use_any(window, guide.stage): 40,
-            lambda: self.controls.use_any(window, guide.panel): 30,
-            lambda: self._press(window, random.choice(("PgDown", "PgDown", "PgUp"))): 12,
+            lambda: self.controls.use_any(window, guide.panel): 20,
+            lambda: self.controls.use_any(window, editor): 250 * bool(editor and editor.isVisible()),
+            lambda: self._answer_the_question(window): 20,
+            lambda: self._press(window, random.choice(("PgDown", "PgDown", "PgUp"))): 8,
             lambda: self.controls.press_any(window): 3,
-            lambda: self._press(window, *random.choices([*_SHORTCUTS], [*_SHORTCUTS.values()])): 10,
-            lambda: self._open_a_menu(window): 2,
+            lambda: self._press_one_of(window, _SHORTCUTS): 10,
+            lambda: self._press(window, "Ctrl+W"): 2,
+            lambda: self._give_a_command(window): 4,
             lambda: self._resize(window): 0.5,
         }
-        return random.choices([*ways], [*ways.values()])[0]()
+        return self._one_of(ways)
 
     def _in_a_lecture(self, window):
         random = self._random
@@ -113,10 +131,15 @@ class User:
             lambda: self.controls.use_any(window, window.workspace): 30,
             lambda: self._press(window, *random.choices([*_CLICKER], [*_CLICKER.values()], k=2)): 40,
             lambda: self.controls.press_any(window): 3,
-            lambda: self._press(window, *random.choices([*_SHORTCUTS], [*_SHORTCUTS.values()])): 15,
-            lambda: self._resize(window): 3,
+            lambda: self._press_one_of(window, _SHORTCUTS): 15,
+            lambda: self._answer_the_question(window): 8,
+            lambda: self._resize(window): 2,
         }
-        return random.choices([*ways], [*ways.values()])[0]()
+        return self._one_of(ways)
+
+    def _press_one_of(self, window, keys):
+        (key,) = self._random.choices([*keys], [*keys.values()])
+        return self._press(window, key) if key not in self.controls.shunned else ()
 
     def _press(self, window, *keys):
         self._note(f"press {', '.join(keys)}")
@@ -126,28 +149,61 @@ class User:
         self._note(f"go to {view}")
         yield from hands.click(window.workspace.view_buttons[view])
         while window.state.frame.options.view != window.state.options.view:
-            yield 1
+            yield 5
 
     def _first_look(self, window, view):
         yield from self._go_to(window, view)
         yield from self.controls.use_any(window, window.workspace.view)
 
-    def _turn_the_page(self, window):
-        if tabs := getattr(window.workspace.view, "tabs", None):
-            yield from self.controls.use(window, self._random.choice([*tabs.values()]))
-        else:
-            yield from self._go_to(window, self._random.choice([*window.workspace.view_buttons]))
+    def _go_to_a_page(self, window):
+        _, (view, page) = self.controls.seldom_used([(f"page {each}", each, 1) for each in _PAGES], 3)
+        if view != window.state.options.view:
+            yield from self._go_to(window, view)
+        if tab := getattr(window.workspace.view, "tabs", {}).get(page):
+            yield from self.controls.use(window, tab)
 
-    def _open_a_menu(self, window):
+    def _give_a_command(self, window):
+        """This opens the menu, and the next actions go on through it."""
         bar = window.menuBar()
-        menu = self._random.choice(bar.actions())
-        self._note(f"open the menu {menu.text()}")
+        disabled = {way for way, action in commands_in(bar) if not action.isEnabled() and len(way) == 2}
+        ways = [way for way in self._commands if way not in disabled and way[-1] not in self.controls.shunned]
+        named = [(" ▸ ".join(way), way, _DOORS.get(way[-1], 1) ** 3) for way in ways]
+        name, (title, *self.controls.way) = self.controls.seldom_used(named, 3)
+        self._note(f"open the menu for {name}")
+        (menu,) = (each for each in bar.actions() if entry_name(each) == title)
         yield from hands.click(bar, bar.actionGeometry(menu).center())
 
-    def _switch_language(self, window):
-        yield from self._press(
-            window, "Alt+V", "Up", "Right", *["Down"] * self._random.randint(0, 1), "Return"
-        )
+    def _answer_the_question(self, window):
+        """Of a lesson's step. A typed answer is right half of the time."""
+        document = window.state.frame.document
+        for words in (each for each in shown(window.workspace) if isinstance(each, StepWords)):
+            offered = [each for each in (*words.choices, words.hint, words.show_me) if each.isVisible()]
+            if words.field.isVisible() and words.field.isEnabled() and self._random.random() < 0.7:
+                answer = document.lesson.steps[document.step].answer
+                return self.controls.enter(window, words.field, str(self._random.choice((answer, 17))))
+            if offered:
+                return self.controls.use(window, self._random.choice(offered))
+        return ()
+
+    def _answer_in_practice(self, window):
+        asked = window.state.frame.quiz.asked
+        for box in (each for each in shown(window.workspace.view) if isinstance(each, AnswerBox)):
+            if asked is None:
+                return self.controls.use(window, box.go)
+            right = "{} x {}".format(*asked.shape) if asked.shape else f"{asked.answer:.6f}"
+            return self.controls.enter(window, box.field, self._random.choice((right, right, f"-{right}")))
+        return ()
+
+    def _add_to_a_layer(self, window):
+        """Dropout and the like are behind a layer's menu, which opens their table."""
+        if window.state.options.view != "train":
+            yield from self._go_to(window, "train")
+        train = window.workspace.view_named("train")
+        if train.additions.isVisible():
+            yield from self.controls.use_any(window, train.additions)
+        elif kinds := [each.kind for each in shown(train) if isinstance(each, LayerControls)]:
+            self.controls.way = ["Show these in a table"]
+            yield from self.controls.use(window, self._random.choice(kinds))
 
     def _edit_while_training(self, window):
         yield from self._go_to(window, "train")
@@ -168,42 +224,17 @@ class User:
     def _step_or_practise(self, window):
         yield from self._go_to(window, "backprop")
         yield from self._press(window, *self._random.choices(("Right", "Right", "Left", "End"), k=4))
-        yield from self.controls.use_any(window, window.workspace.view)
+        buttons = [each for each in shown(window.workspace.view) if name_of(each).endswith("“Practice”")]
+        if buttons and self._random.random() < 0.6:
+            yield from self.controls.use(window, buttons[0])
+        else:
+            yield from self.controls.use_any(window, window.workspace.view)
 
     def _paste(self, window):
         QApplication.clipboard().setText(self._random.choice(_PASTED))
         yield from self._press(window, "Ctrl+V")
 
     def _resize(self, window):
-        size = self._random.choice(((1280, 720), (1440, 900), (600, 400)))
+        size = self._random.choice(((1280, 720), (1366, 768), (1440, 900), (600, 400)))
         self._note(f"resize to {size}")
         yield lambda: window.resize(*size)
-
-    def _open_a_lesson(self, browser):
-        if not browser.list.count():
-            yield from self._press(browser, "Escape")
-            return
-        item = browser.list.item(self._random.randrange(browser.list.count()))
-        self._note(f"open the lesson “{item.text()}”")
-        browser.list.scrollToItem(item)
-        yield from hands.click(browser.list.viewport(), browser.list.visualItemRect(item).center())
-        yield from hands.click(self._random.choice((browser.open_button, browser.explore_button)))
-
-    def _name_a_file(self, window, dialog):
-        """Never a random click here: this dialog can delete files, and leave the run's own folder."""
-        random, field = self._random, dialog.findChild(QLineEdit, "fileNameEdit")
-        if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-            path = self._folder / random.choice("abc")
-        else:
-            files = sorted(each for each in self._folder.iterdir() if each.suffix in (SUFFIX, ".csv"))
-            path = random.choice(files)
-        if random.random() < 0.1:
-            yield from self._press(window, "Escape")
-            return
-        self._note(f"name the file {path.name}")
-        field.setCompleter(None)
-        yield from hands.click(field, QPoint(4, 4))
-        yield from hands.press(window, "Ctrl+A")
-        yield from hands.write(window, str(path))
-        if hands.is_there(field) and field.text() == str(path):
-            yield from hands.press(window, "Return")

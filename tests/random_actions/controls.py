@@ -24,8 +24,11 @@ from PySide6.QtWidgets import (
 
 from playground.ui.figures.figure import Figure
 from playground.ui.pages.autodiff.field import ExpressionField
+from playground.ui.shell.author.fields import LineField, TextField
+from playground.ui.shell.guide.backstage import Backstage
 
 from . import hands
+from .names import entry_name, in_english
 
 _NUMBERS = ("0", "1", "2", "3", "5", "12", "40", "0.5", "0.03", "1e-4", "-1", "−0.7")
 # In capitals, so that an echo of them is not taken for a number that the app has computed.
@@ -44,6 +47,17 @@ _ODD_TEXTS = (
     "1, 2",
 )
 _EXPRESSIONS = ("x*y + sin(x)", "log(x)", "1/(x-x)", "sqrt(-x)", "exp(exp(exp(9*x)))", "x^y", "3", "(x", "x")
+_WORDS = (
+    "Week 3",
+    "过拟合",
+    "gradient",
+    "5.3",
+    "**Look** at $w_{ji}^2$ and $\\net$",
+    "$$\\frac{1}{$$",
+    "- one\n- two",
+    "A long sentence. " * 30,
+)
+_SIZES = ("2-2-1", "1-1-1", "2-3-2", "3-2-2-1", "2-1", "2-0-1")
 _KEYS = ("Left", "Right", "Up", "Down", "Home", "End", "PgUp", "PgDown", "Delete", "Return", "Tab", "Escape")
 _TEXT_FIELDS = (QLineEdit, QPlainTextEdit, QTextEdit)
 _STANDARD = (
@@ -61,11 +75,7 @@ _STANDARD = (
 def shown(parent):
     """Every visible widget in it. Hidden views, which hold most widgets, are not entered."""
     for child in parent.children():
-        if (
-            isinstance(child, QWidget)
-            and child.isVisible()
-            and not (child.isWindow() or child.property("is_backstage"))
-        ):
+        if isinstance(child, QWidget) and child.isVisible() and not (child.isWindow() or isinstance(child, Backstage)):
             yield child
             yield from shown(child)
 
@@ -79,18 +89,29 @@ def name_of(widget):
     words = widget.text() if isinstance(widget, QAbstractButton) else ""
     if isinstance(widget, Figure):
         return type(widget).__name__
-    return f"{type(widget).__name__} “{words or widget.accessibleName() or widget.toolTip()}”"
+    return f"{type(widget).__name__} “{in_english(words or widget.accessibleName() or widget.toolTip())}”"
+
+
+def _usual_texts(field):
+    name = in_english(field.accessibleName())
+    if isinstance(field, ExpressionField):
+        return _EXPRESSIONS
+    if isinstance(field, LineField | TextField) or name.startswith("Search"):
+        return _WORDS
+    return _SIZES if name == "Layer sizes" else _NUMBERS
 
 
 class Controls:
     def __init__(self, random, note):
         self._random, self._note = random, note
         self.uses = Counter()
+        # The names that are left of a way through the menus, and those of entries that must not be chosen.
+        self.way, self.shunned = [], set()
 
-    def _seldom_used(self, named):
+    def seldom_used(self, named, eagerness=0.5):
         """One of (name, thing, weight). The least used is likeliest, so that rare ones get their turn."""
         alike = Counter(name for name, _, _ in named)
-        weights = [weight / alike[name] / (1 + self.uses[name]) ** 0.5 for name, _, weight in named]
+        weights = [weight / alike[name] / (1 + self.uses[name]) ** eagerness for name, _, weight in named]
         name, thing, _ = self._random.choices(named, weights)[0]
         self.uses[name] += 1
         return name, thing
@@ -102,7 +123,7 @@ class Controls:
             if each.isEnabled() and ((is_canvas := _is_canvas(each)) or isinstance(each, _STANDARD))
         ]
         if named:
-            yield from self.use(window, self._seldom_used(named)[1])
+            yield from self.use(window, self.seldom_used(named)[1])
 
     def use(self, window, widget):
         random, name = self._random, name_of(widget)
@@ -124,9 +145,18 @@ class Controls:
         else:
             yield from self._point_at(window, widget, name)
 
+    def enter(self, window, field, text):
+        self._note(f"enter {text!r} in {name_of(field)}")
+        yield from hands.click(field, QPoint(4, field.height() // 2))
+        yield from hands.press(window, "Ctrl+A")
+        yield from hands.write(window, text)
+        if hands.is_there(field) and field.hasFocus():
+            yield from hands.press(window, "Return")
+
     def _fill_in(self, window, field):
-        random = self._random
-        usual = _EXPRESSIONS if isinstance(field, ExpressionField) else _NUMBERS
+        if not hands.is_there(field):
+            return
+        random, usual = self._random, _usual_texts(field)
         text, then = (
             random.choice(random.choice((usual, usual, _ODD_TEXTS))),
             random.choice(("Return", "Tab")),
@@ -187,28 +217,31 @@ class Controls:
 
     def choose_in(self, window, popup):
         """An entry of an open menu or list."""
+        wanted = []
         if isinstance(popup, QMenu):
-            entries = [
-                (f"entry “{each.text()}”", (popup, popup.actionGeometry(each).center()), 1)
-                for each in popup.actions()
-                if each.isEnabled() and each.isVisible() and not each.isSeparator()
-            ]
+            title, next_name = entry_name(popup.menuAction()), self.way.pop(0) if self.way else None
+            entries = []
+            for each in popup.actions():
+                is_offered = each.isEnabled() and each.isVisible() and not each.isSeparator()
+                if is_offered and (name := entry_name(each)) not in self.shunned:
+                    entries.append((f"entry “{name}”", (popup, popup.actionGeometry(each).center()), 1))
+                    wanted += entries[-1:] * (entry_name(each, title) == next_name)
         elif view := popup.findChild(QAbstractItemView):
             rows = [view.model().index(row, 0) for row in range(view.model().rowCount())]
             if rows:
                 view.scrollTo(self._random.choice(rows))
             entries = [
-                (f"entry “{row.data()}”", (view.viewport(), QPoint(12, y)), 1)
+                (f"entry “{in_english(row.data())}”", (view.viewport(), QPoint(12, y)), 1)
                 for row in rows
                 if 0 <= (y := view.visualRect(row).center().y()) < view.viewport().height()
             ]
         else:
             entries = []
-        if not entries or self._random.random() < 0.05:
+        if not wanted and (not entries or self._random.random() < 0.05):
             self._note("leave the menu")
             yield from hands.press(window, "Escape")
             return
-        name, (widget, at) = self._seldom_used(entries)
+        name, (widget, at) = self.seldom_used(wanted or entries)
         self._note(f"choose {name}")
         yield from hands.hover(widget, at + QPoint(12, 0))
         yield from hands.click(widget, at)

@@ -3,8 +3,10 @@
 Events go to the top-level window, so Qt decides what is hit, and drops what a modal dialog shuts out.
 """
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence, QWindow
+import time
+
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence, QWindow
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea
 from shiboken6 import isValid
@@ -82,6 +84,25 @@ def double_click(widget, at):
 def wheel(widget, at, notches):
     top, place = reach(widget, at)
     yield from _mouse(top, QTest.wheelEvent, place.toPointF(), QPoint(0, 120 * notches))
+
+
+def drop(top, path):
+    """As from a file manager."""
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+
+    def send(handle):
+        for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
+            QApplication.sendEvent(handle, kind(QPoint(4, 4), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+
+    yield from _mouse(top, send)
+
+
+def wait(condition, seconds):
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        yield 10
+    return condition()
 
 
 def _key(window, key, modifiers, text=""):

@@ -5,10 +5,10 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-import qtawesome
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 
 from .fonts import font_of, main_family
+from .icons import icon_of
 
 # token: (light, dark)
 _COLORS = {
@@ -73,8 +73,7 @@ class Theme:
         return font
 
     def icon(self, name: str, token: str = "ink") -> QIcon:
-        icon: QIcon = qtawesome.icon(f"mdi6.{name}", color=self.hex(token), color_disabled=self.hex("faint"))
-        return icon
+        return icon_of(name, self.hex(token), self.hex("faint"))
 
     def palette(self) -> QPalette:
         role = QPalette.ColorRole

@@ -133,7 +133,8 @@ class Plot(Zoomable):
             if axis is self.y_axis and metrics.horizontalAdvance(name) > room:
                 name = self._brief_y or name
             shown = metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(room))
-            axis.setLabel(html.escape(counted_from(shown, axis.origin)), color=self.theme.hex("muted"))
+            if (text := html.escape(counted_from(shown, axis.origin))) != axis.labelText:
+                axis.setLabel(text, color=self.theme.hex("muted"))
             axis.resizeEvent()  # Centers the new name.
 
     def set_ranges(self, x: tuple[float, float], y: tuple[float, float]) -> None:

@@ -111,7 +111,8 @@ class MainWindow(QMainWindow):
     def _build(self, theme: Theme) -> None:
         self.theme = theme
         QApplication.setPalette(theme.palette())
-        self.setStyleSheet(theme.style_sheet())
+        if (sheet := theme.style_sheet()) != self.styleSheet():  # Setting it styles every widget anew.
+            self.setStyleSheet(sheet)
         self.workspace = Workspace(self, theme)
         self.setMenuBar(self.workspace.commands.menu_bar)
         self.setCentralWidget(self.workspace)
