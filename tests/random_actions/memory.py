@@ -21,6 +21,9 @@ class Sample(NamedTuple):
     qt_objects: int
     python_objects: int
 
+    def __str__(self):
+        return f"{self.megabytes:.0f} MB, {self.qt_objects:,} Qt objects, {self.python_objects:,} Python objects"
+
 
 # What may come and stay between the first samples and the last, such as the glyphs of fonts.
 ALLOWED = Sample(megabytes=40, qt_objects=30, python_objects=30_000)
@@ -78,10 +81,7 @@ class Memory:
         }
 
     def report(self):
-        lines = [
-            f"Memory, {name.replace('_', ' ')}: {', '.join(f'{value:,.0f}' for value in values)}"
-            for name, values in zip(Sample._fields, zip(*self.samples, strict=True), strict=True)
-        ]
+        lines = [f"Memory went from {self.samples[0]} to {self.samples[-1]}."]
         if added := (self._kinds[-1] - self._kinds[0]).most_common(8):
             lines.append("Qt objects that were added: " + ", ".join(f"{name} {count}" for name, count in added))
         return "\n".join(lines)

@@ -154,8 +154,9 @@ class Session:
                 measured = stretch
                 yield from self._clear_the_desk(window)
                 self._memory.measure()
+                print(f"After {number:,} actions: {self._memory.samples[-1]}", flush=True)
             if number % 1000 == 0:
-                print(f"{number:,} actions, {len(self._watch.faults)} faults", flush=True)
+                print(f"{number:,} actions, {len(self._watch.faults)} faults, {time.process_time():.0f} CPU-seconds", flush=True)
         yield from self._close_dialogs(window)
         yield window.close_without_asking
         yield from self._after_closing(window)

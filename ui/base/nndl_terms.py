@@ -90,6 +90,9 @@ _TERMS = (
     _Term("斜率", lambda _: "导数", "", "导数|切线(?!传播)|直线|割线|曲线|坡"),
 )
 
+# Most sentences have none of the terms, and the search of the lessons goes through thousands of them.
+_WORDS = [re.compile(term.word, re.IGNORECASE) for term in _TERMS]
+
 
 def _swapped(sentence: str, term: _Term) -> str:
     if term.contrast and re.search(term.contrast, re.sub(_NO_PROSE, "", sentence), re.IGNORECASE):
@@ -105,8 +108,9 @@ def _swapped(sentence: str, term: _Term) -> str:
 
 def _sentence_with_terms(found: re.Match[str]) -> str:
     sentence = found[0]
-    for term in _TERMS:
-        sentence = _swapped(sentence, term)
+    for term, word in zip(_TERMS, _WORDS, strict=True):
+        if word.search(sentence):
+            sentence = _swapped(sentence, term)
     return sentence
 
 
