@@ -108,7 +108,7 @@ def _encoded(value: Any) -> Any:
 
 
 def document_of(lesson: Lesson) -> bytes:
-    """All of a lesson but its ID. Two lessons are the same if their documents are."""
+    """All of a lesson but its ID."""
     texts = lesson.title, lesson.about, lesson.learned
     document = _Document(FORMAT, VERSION, *texts, lesson.section, lesson.sliders, lesson.steps)
     fields = msgspec.to_builtins(document, enc_hook=_encoded)
@@ -116,6 +116,11 @@ def document_of(lesson: Lesson) -> bytes:
         for key in _NOT_SAVED:
             start.pop(key, None)
     return msgspec.json.encode(fields, order="deterministic")
+
+
+def are_alike(one: Lesson, other: Lesson) -> bool:
+    """Whether they differ only in their IDs. The values are compared, since a 3 is read back as 3.0."""
+    return bool(msgspec.json.decode(document_of(one)) == msgspec.json.decode(document_of(other)))
 
 
 def save_lesson(lesson: Lesson, path: Path) -> None:

@@ -15,11 +15,12 @@ from pathlib import Path
 
 from playground.ui.base import blas
 
-# The usual offscreen screen is 800 pixels wide, which leaves no room for a lecture or for larger text.
-_SCREEN = {"name": "laptop", "x": 0, "y": 0, "width": 1440, "height": 900, "logicalDpi": 96, "dpr": 1}
 os.environ["QT_QPA_PLATFORM"] = "offscreen:configfile=screen.json"
 
 from .session import Session
+
+# The usual offscreen screen is 800 pixels wide, which leaves no room for a lecture or for larger text.
+_SCREEN = {"name": "laptop", "x": 0, "y": 0, "width": 1440, "height": 900, "logicalDpi": 96, "dpr": 1}
 
 parser = argparse.ArgumentParser(prog="python -m tests.random_actions", description=__doc__.splitlines()[0])
 parser.add_argument("--seed", type=int, default=1)

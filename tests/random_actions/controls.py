@@ -75,7 +75,11 @@ _STANDARD = (
 def shown(parent):
     """Every visible widget in it. Hidden views, which hold most widgets, are not entered."""
     for child in parent.children():
-        if isinstance(child, QWidget) and child.isVisible() and not (child.isWindow() or isinstance(child, Backstage)):
+        if (
+            isinstance(child, QWidget)
+            and child.isVisible()
+            and not (child.isWindow() or isinstance(child, Backstage))
+        ):
             yield child
             yield from shown(child)
 

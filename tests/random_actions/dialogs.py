@@ -70,7 +70,9 @@ class Dialogs:
 
     def _any_file(self, kinds):
         (kind,) = self._random.choices([*kinds], [*kinds.values()])
-        paths = sorted((self._folder / kind).glob("?.*" if kind == "." else "*")) or [self._folder / stock.ROSTER]
+        paths = sorted((self._folder / kind).glob("?.*" if kind == "." else "*")) or [
+            self._folder / stock.ROSTER
+        ]
         return self._controls.seldom_used([(f"file {path.name}", path, 1) for path in paths], 3)[1]
 
     def drop_a_file(self, window):
@@ -89,7 +91,9 @@ class Dialogs:
     def _use_the_table(self, window, dialog):
         yield from hands.wait(lambda: not (hands.is_there(dialog) and dialog.worker.busy), _PATIENCE_SECONDS)
         if hands.is_there(dialog):
-            yield from self._confirm(window, dialog) if dialog.use.isEnabled() else self._press(window, "Escape")
+            yield from (
+                self._confirm(window, dialog) if dialog.use.isEnabled() else self._press(window, "Escape")
+            )
 
     def _save_the_figure(self, window, dialog):
         """A movie is kept short, since it costs as much as a hundred other actions."""
@@ -124,7 +128,9 @@ class Dialogs:
             return self._any_file(_KINDS)
         if title == "Open a roster":
             return folder / stock.ROSTER
-        return self._any_file({stock.RETURNED: 2, stock.SHEETS: 1} if title == "Handed in" else {stock.TABLES: 1})
+        return self._any_file(
+            {stock.RETURNED: 2, stock.SHEETS: 1} if title == "Handed in" else {stock.TABLES: 1}
+        )
 
     def _name_a_file(self, window, dialog):
         """Never a random click here: this dialog can delete files, and leave the run's own folder."""

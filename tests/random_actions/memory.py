@@ -10,7 +10,7 @@ from typing import NamedTuple
 import psutil
 from PySide6.QtCore import QCoreApplication, QEvent, QObject
 from PySide6.QtGui import QPixmapCache
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGesture
 
 _COMPARED = 3
 FEWEST_SAMPLES = 2 * _COMPARED
@@ -22,7 +22,9 @@ class Sample(NamedTuple):
     python_objects: int
 
     def __str__(self):
-        return f"{self.megabytes:.0f} MB, {self.qt_objects:,} Qt objects, {self.python_objects:,} Python objects"
+        return (
+            f"{self.megabytes:.0f} MB, {self.qt_objects:,} Qt objects, {self.python_objects:,} Python objects"
+        )
 
 
 # What may come and stay between the first samples and the last, such as the glyphs of fonts.
@@ -44,12 +46,21 @@ def _empty_caches():
                 each.cache_clear()
 
 
+def _tree_of(parent):
+    """Not `findChildren`: PySide would keep the wrapper of each one found for as long as the root lives."""
+    yield parent
+    for child in parent.children():
+        yield from _tree_of(child)
+
+
 def _qt_objects():
     """Those that Qt holds, and those that Python holds, even if Qt has deleted its half of them."""
     roots = [QApplication.instance(), *(each for each in QApplication.topLevelWidgets() if not each.parent())]
-    in_trees = [child for root in roots for child in root.findChildren(QObject)]
+    in_trees = [child for root in roots for child in _tree_of(root)]
     in_python = [each for each in gc.get_objects() if issubclass(type(each), QObject)]
-    return Counter(type(each).__name__ for each in {id(each): each for each in (*in_trees, *in_python)}.values())
+    # Qt makes a gesture for each scrolling widget, and drops those that are done with when it likes.
+    found = {id(each): each for each in (*in_trees, *in_python) if not isinstance(each, QGesture)}
+    return Counter(type(each).__name__ for each in found.values())
 
 
 class Memory:
@@ -83,5 +94,7 @@ class Memory:
     def report(self):
         lines = [f"Memory went from {self.samples[0]} to {self.samples[-1]}."]
         if added := (self._kinds[-1] - self._kinds[0]).most_common(8):
-            lines.append("Qt objects that were added: " + ", ".join(f"{name} {count}" for name, count in added))
+            lines.append(
+                "Qt objects that were added: " + ", ".join(f"{name} {count}" for name, count in added)
+            )
         return "\n".join(lines)

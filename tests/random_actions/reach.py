@@ -23,7 +23,9 @@ _WRITTEN = (*FORMATS, ".nnp", ".nnl", ".onnx", ".py", ".npz", ".md")
 
 def _dialogs():
     sources = (path.read_text("utf-8") for path in Path(playground.ui.__file__).parent.rglob("*.py"))
-    own = [name for source in sources for name in re.findall(r"^class (\w+)\(QDialog\)", source, re.MULTILINE)]
+    own = [
+        name for source in sources for name in re.findall(r"^class (\w+)\(QDialog\)", source, re.MULTILINE)
+    ]
     return [*own, "QFileDialog", "QMessageBox"]
 
 
@@ -132,7 +134,9 @@ class Reach:
     def report(self):
         written = self._counts["Files written"]
         written.update(path.suffix for path in self._folder.glob("?.*") if path.suffix in written)
-        written["homework"] = sum(path.parent.name != stock.HOMEWORK for path in self._folder.rglob("homework.json"))
+        written["homework"] = sum(
+            path.parent.name != stock.HOMEWORK for path in self._folder.rglob("homework.json")
+        )
         lines, never = [], []
         for title, counts in self._counts.items():
             ordered = counts.items() if "Menu" in title else sorted(counts.items())

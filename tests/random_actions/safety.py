@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtWidgets import QMessageBox
 
 from playground.files.homework.sheet_file import read_answer_sheet
-from playground.files.lesson_file import LESSON_SUFFIX, document_of, read_lesson
+from playground.files.lesson_file import LESSON_SUFFIX, are_alike, read_lesson
 from playground.files.project_file import open_project
 from playground.ui.base.text import tr
 from playground.ui.shell.homework.answer_sheet import AnswerSheetWindow
@@ -108,12 +108,12 @@ class LessonSafety:
         for name, lesson in self.lessons.items():
             if not (path := self._folder / f"{name}{LESSON_SUFFIX}").exists():
                 self._fault("A lesson is gone without a question that names it", lesson.title)
-            elif document_of(read_lesson(path)) != document_of(lesson):
+            elif not are_alike(read_lesson(path), lesson):
                 self._fault("The file of a lesson lacks its last changes", lesson.title)
 
 
 class AnswerSafety:
-    """What stands in an answer sheet's boxes is in its file once the sheet says so, and once it has closed."""
+    """What is in an answer sheet's boxes is in its file once the sheet says so, and once it has closed."""
 
     def __init__(self, fault):
         self._fault = fault
@@ -146,6 +146,8 @@ class AnswerSafety:
         if not (is_open and self._sheet.saving.unsaved):
             kept = read_answer_sheet(self._path).answers
             if kept != self._answers:
-                self._fault("Answers to homework are not in their file", f"Typed: {self._answers}\nKept: {kept}")
+                self._fault(
+                    "Answers to homework are not in their file", f"Typed: {self._answers}\nKept: {kept}"
+                )
         if not is_open:
             self._forget()

@@ -4,9 +4,11 @@ import faulthandler
 import gc
 import importlib
 import pkgutil
+import signal
 import threading
 import time
 from collections import Counter
+from functools import partial
 from random import Random
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -39,6 +41,8 @@ _AUDIT_SECONDS = 1.0
 _ACTIONS_PER_AUDIT = 80
 # After an action, in milliseconds: mostly the next comes while the work is under way.
 _PAUSES = (0, 0, 0, 0, 0, 0, 0, 5, 5, 20, 60)
+# In this share of the actions, the events follow each other at once, as when they queue up for a busy window.
+_QUICK_SHARE = 0.7
 # A shorter run is not warm in time for its memory to be judged.
 FEWEST_ACTIONS_FOR_MEMORY = 3000
 # A run has this many stretches. Memory is measured after each, but for those of the warm-up.
@@ -68,14 +72,15 @@ class Session:
         self._app = application()
         self._app.setQuitOnLastWindowClosed(False)
         stock.lay_in(folder)
-        self._watch, self._reach, self._memory = Watch(seed, is_verbose), Reach(folder), Memory()
+        self._watch, self._reach = Watch(seed, is_verbose), Reach(folder)
         self._user = User(self._random, folder, self._watch.note, self._reach.commands)
         self._lessons = LessonSafety(folder / LIBRARY_FOLDER, self._watch.fault)
         self._answers = AnswerSafety(self._watch.fault)
         self._counts = Counter()
         # The depth of the event loop at each event that is still being delivered.
         self._delivering = []
-        self._events = 0
+        self._events = self._steps = 0
+        self._is_quick = self._is_stopped = False
         self._last_sign_of_life = 0.0
 
     def run(self, count):
@@ -86,7 +91,9 @@ class Session:
         gc.collect()
         gc.freeze()  # As the app does.
         self._script = self._actions(count, judges_memory)
-        QTimer.singleShot(0, self._tick)
+        # Ctrl+C ends the run early, with its report.
+        signal.signal(signal.SIGINT, lambda *_: setattr(self, "_is_stopped", True))
+        QTimer.singleShot(0, partial(self._tick, 0))
         self._app.exec()
         collector.timer.stop()
         if judges_memory:
@@ -111,33 +118,48 @@ class Session:
         for name, growth in self._memory.growths().items():
             self._watch.fault(f"Memory does not level off: {name}", f"It has grown by {growth:,.0f}.")
 
-    def _tick(self):
-        """The script yields events to send and milliseconds to wait. It goes on in a blocking dialog."""
+    def _tick(self, steps):
+        """The script yields events to send and milliseconds to wait. It goes on in a blocking dialog.
+
+        `steps` is how many it had taken when this call was asked for.
+        """
+        if steps != self._steps:
+            return
         depth = QThread.currentThread().loopLevel()
         if self._delivering and self._delivering[-1] >= depth:
-            QTimer.singleShot(1, self._tick)
+            QTimer.singleShot(1, partial(self._tick, steps))
             return
         if (now := time.monotonic()) > self._last_sign_of_life + 1:  # Each call starts a thread.
             self._last_sign_of_life = now
             faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True)
+        while self._take_a_step(depth) and self._is_quick:
+            pass
+
+    def _take_a_step(self, depth):
+        """Whether it has sent an event that did not block."""
+        steps = self._steps = self._steps + 1
         try:
             step = next(self._script)
         except Exception as error:
             if not isinstance(error, StopIteration):
                 self._watch.exception(error)
             self._app.exit()
-            return
-        QTimer.singleShot(0 if callable(step) else step, self._tick)
+            return False
+        QTimer.singleShot(0 if callable(step) else step, partial(self._tick, steps))
         if callable(step):
             self._delivering.append(depth)
             try:
                 step()
             finally:
                 self._delivering.pop()
+        return callable(step) and steps == self._steps
 
     def _actions(self, count, judges_memory):
         window, audited, measured = self._open(), 0, 0
         for number in range(1, count + 1):
+            if self._is_stopped:
+                self._watch.fault("The run was stopped before its end")
+                break
             self._watch.action, stretch = number, number * _STRETCHES // count
             if judges_memory and stretch >= _WARM_UP:  # From here on, one window must last.
                 self._user.controls.shunned = {"Quit", "Ctrl+Q"}
@@ -156,22 +178,28 @@ class Session:
                 self._memory.measure()
                 print(f"After {number:,} actions: {self._memory.samples[-1]}", flush=True)
             if number % 1000 == 0:
-                print(f"{number:,} actions, {len(self._watch.faults)} faults, {time.process_time():.0f} CPU-seconds", flush=True)
+                faults, seconds = len(self._watch.faults), time.process_time()
+                print(
+                    f"{number:,} actions, {faults} faults, {seconds:.0f} CPU-seconds",
+                    flush=True,
+                )
         yield from self._close_dialogs(window)
         yield window.close_without_asking
         yield from self._after_closing(window)
 
     def _act(self, window):
-        """A choice that comes to no event is no action, and another is made. Gives the window that is open."""
+        """A choice that comes to no event is no action, and another is made. Gives the open window."""
         events = self._events
         while self._events == events:
             if not window.isVisible():
                 self._safety.check_given_up()
+                self._is_quick = False
                 yield from self._after_closing(window)
                 window = self._open()
             self._reach.follow_menus(window)
             place = self._reach.place_of(window)
             self._before_action(window)
+            self._is_quick = self._random.random() < _QUICK_SHARE
             try:
                 for step in self._user.act(window):
                     self._events += callable(step)
@@ -179,6 +207,7 @@ class Session:
             except Exception as error:
                 self._watch.exception(error)
                 break
+        self._is_quick = False
         self._reach.count(place)
         return window
 
@@ -189,7 +218,10 @@ class Session:
 
     def _close_dialogs(self, window):
         """Also those that are still to come, as of a file that is being read."""
+        deadline = time.monotonic() + _HANG_SECONDS
         while (front := hands.front(window)) is not window or not window.tasks.is_idle:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{front} does not close")
             if front is not window:
                 yield front.close
             yield 30
@@ -240,6 +272,7 @@ class Session:
 
     def _open(self):
         self._counts["windows"] += 1
+        self._memory = Memory()  # The window that has closed took its leaks with it.
         settings = QSettings(str(self._folder / "settings.ini"), QSettings.Format.IniFormat)
         state = State(Document(Project.start(Experiment())), Options())
         window = MainWindow(state, settings, self._folder)

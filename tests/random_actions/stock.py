@@ -19,7 +19,14 @@ from playground.ui.base.theme import asset
 
 from ..homework_student import hand_in
 
-TABLES, MODELS, PROJECTS, LESSONS, SHEETS, DAMAGED = "tables", "models", "projects", "lessons", "sheets", "damaged"
+TABLES, MODELS, PROJECTS, LESSONS, SHEETS, DAMAGED = (
+    "tables",
+    "models",
+    "projects",
+    "lessons",
+    "sheets",
+    "damaged",
+)
 ROSTER, HOMEWORK, RETURNED = "roster.csv", "homework", "returned"
 _FILES = Path(__file__).parents[1] / "files"
 _NAMES = ["Ann Lee", "张伟"]
@@ -55,7 +62,7 @@ def _write_ods(path):
 
 
 def _xls():
-    """Excel 97: a stream of records in a compound file, whose sectors are the map, the folder and the stream."""
+    """Excel 97: a stream of records in a compound file, after a sector of links and one of names."""
 
     def record(kind, data=b""):
         return struct.pack("<HH", kind, len(data)) + data
@@ -81,7 +88,10 @@ def _xls():
 
 def _write_tables(folder):
     plain = _lines([_HEADINGS, *_ROWS])
-    dated = [[f"2024-01-{day + 1:02}", "" if day == 5 else row[0], "甲乙丙"[row[-1]]] for day, row in enumerate(_ROWS)]
+    dated = [
+        [f"2024-01-{day + 1:02}", "" if day == 5 else row[0], "甲乙丙"[row[-1]]]
+        for day, row in enumerate(_ROWS)
+    ]
     attributes = "".join(f"@attribute {name} real\n" for name in _HEADINGS[:-1])
     sparse = [[row[-1], *(f"{number}:{value}" for number, value in enumerate(row[:-1], 1))] for row in _ROWS]
     orange = [_HEADINGS, ["continuous"] * 4 + ["discrete"], [""] * 4 + ["class"]]
@@ -102,7 +112,13 @@ def _write_tables(folder):
     shutil.copy(asset("data") / "penguins.csv", folder)
     savemat(folder / "matlab.mat", {"X": _INPUTS, "y": _CLASSES[:, None]})
     np.save(folder / "array.npy", _ROWS)
-    np.savez(folder / "arrays.npz", x_train=_INPUTS[6:], y_train=_CLASSES[6:], x_test=_INPUTS[:6], y_test=_CLASSES[:6])
+    np.savez(
+        folder / "arrays.npz",
+        x_train=_INPUTS[6:],
+        y_train=_CLASSES[6:],
+        x_test=_INPUTS[:6],
+        y_test=_CLASSES[:6],
+    )
     book = openpyxl.Workbook()
     for sheet in (book.active, book.create_sheet("More")):
         for row in (_HEADINGS, *_ROWS):

@@ -45,7 +45,10 @@ def test_a_planted_leak_is_found_by_its_own_measure(qapp, leak):
 @pytest.mark.slow
 def test_a_lesson_that_goes_without_a_question_is_a_fault(open_app, tmp_path):
     app, faults = open_app(), []
-    safety, library = LessonSafety(tmp_path / LIBRARY_FOLDER, lambda kind, _: faults.append(kind)), app.window.author.library
+    safety, library = (
+        LessonSafety(tmp_path / LIBRARY_FOLDER, lambda kind, _: faults.append(kind)),
+        app.window.author.library,
+    )
     safety.watch(app.window)
     app.drop(SAVED / "lesson-1.nnl")
     library.write_now()

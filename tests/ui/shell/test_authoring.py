@@ -282,6 +282,16 @@ def test_a_copy_is_made_in_the_browser_and_keeps_the_translations_of_what_is_not
     assert (panel.title.text(), panel.words.text) == ("Mine", original.steps[0].text.translations["zh"])
 
 
+@pytest.mark.slow
+def test_a_saved_copy_with_sliders_is_known_again_when_its_file_is_opened(app, tmp_path):
+    author = app.window.author
+    author.copy(lesson("one-neuron"))
+    app.settle()
+    save_lesson(copy := author.latest, tmp_path / "copy.nnl")
+    app.drop(tmp_path / "copy.nnl")
+    assert list(author.library.lessons.values()) == [copy]
+
+
 # The saved lesson and these values stay for good: a later version must open it as it is.
 @pytest.mark.slow
 def test_the_saved_lesson_of_format_1(app, tmp_path):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from playground.course.lessons import Lesson
 from playground.course.own_lessons import new_id
-from playground.files.lesson_file import LESSON_SUFFIX, document_of, read_lesson, save_lesson
+from playground.files.lesson_file import LESSON_SUFFIX, are_alike, read_lesson, save_lesson
 from playground.messages import Refusal
 from playground.progress import Progress
 
@@ -68,7 +68,7 @@ class Library(QObject):
 
     def equal_to(self, lesson: Lesson) -> Lesson | None:
         alike = (each for each in self.lessons.values() if each.title == lesson.title)
-        return next((each for each in alike if document_of(each) == document_of(lesson)), None)
+        return next((each for each in alike if are_alike(each, lesson)), None)
 
     def put(self, lesson: Lesson) -> None:
         self.lessons.pop(lesson.id, None)
