@@ -100,7 +100,9 @@ class User:
             lambda: self._change_data_during_an_analysis(window): 0.5,
             lambda: self._step_or_practise(window): 1,
             lambda: self._answer_in_practice(window): 25 * (frame.quiz is not None),
-            lambda: self._add_to_a_layer(window): 0.3 + 6 * (frame.options.view == "train"),
+            lambda: self._add_to_a_layer(window): 0.7 + 10 * (frame.options.view == "train"),
+            lambda: self._use_the_one(window, workspace.top_bar, "Schedule and clipping"): 0.4,
+            lambda: self._press(window, "Ctrl+E"): 0.6 * bool(window.author.latest),
             lambda: self._dialogs.drop_a_file(window): 3 + 10 * lacks_examples,
             lambda: self._press(window, "Ctrl+N"): 6 * lacks_examples,
             lambda: self._paste(window): 0.2,
@@ -224,11 +226,14 @@ class User:
     def _step_or_practise(self, window):
         yield from self._go_to(window, "backprop")
         yield from self._press(window, *self._random.choices(("Right", "Right", "Left", "End"), k=4))
-        buttons = [each for each in shown(window.workspace.view) if name_of(each).endswith("“Practice”")]
-        if buttons and self._random.random() < 0.6:
-            yield from self.controls.use(window, buttons[0])
+        if self._random.random() < 0.6:
+            yield from self._use_the_one(window, window.workspace.view, "Practice")
         else:
             yield from self.controls.use_any(window, window.workspace.view)
+
+    def _use_the_one(self, window, within, name):
+        found = (each for each in shown(within) if name_of(each).endswith(f"“{name}”"))
+        return self.controls.use(window, control) if (control := next(found, None)) else ()
 
     def _paste(self, window):
         QApplication.clipboard().setText(self._random.choice(_PASTED))

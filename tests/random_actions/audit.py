@@ -7,7 +7,7 @@ from unittest import mock
 
 import numpy as np
 from msgspec import structs
-from PySide6.QtWidgets import QCheckBox, QLabel
+from PySide6.QtWidgets import QCheckBox, QLabel, QSplitter
 
 from playground.messages import Refusal
 from playground.topics import trends
@@ -162,6 +162,9 @@ def differences(window, seconds):
         fresh.present(frame)
         # A view that is short of room hides cards, and one that is never shown is not laid out.
         fresh.view.resize(window.workspace.view.size())
+        sizes = {each.objectName(): each.size() for each in window.workspace.view.findChildren(QSplitter)}
+        for splitter in fresh.view.findChildren(QSplitter):
+            splitter.resize(sizes.get(splitter.objectName(), splitter.size()))
         fresh.view.present(frame)
         _fold_alike(window.workspace, fresh)
         with_reply = not _remarks_on_typing(window.workspace)

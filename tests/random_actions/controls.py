@@ -235,7 +235,7 @@ class Controls:
             if rows:
                 view.scrollTo(self._random.choice(rows))
             entries = [
-                (f"entry “{in_english(row.data())}”", (view.viewport(), QPoint(12, y)), 1)
+                (f"entry “{in_english(row.data() or '')}”", (view.viewport(), QPoint(12, y)), 1)
                 for row in rows
                 if 0 <= (y := view.visualRect(row).center().y()) < view.viewport().height()
             ]

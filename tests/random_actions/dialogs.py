@@ -17,10 +17,10 @@ from .names import in_english
 
 # How often a file of each kind is opened. The last are those that the user has written.
 _KINDS = {
-    stock.TABLES: 8,
+    stock.TABLES: 10,
     stock.PROJECTS: 3,
     stock.MODELS: 1.5,
-    stock.SHEETS: 1.5,
+    stock.SHEETS: 2.5,
     stock.LESSONS: 0.5,
     stock.DAMAGED: 0.5,
     ".": 2,
@@ -45,7 +45,7 @@ class Dialogs:
             LessonBrowser: (0.4, self._open_a_lesson),
             TableDialog: (0.35, self._use_the_table),
             FigureDialog: (0.25, self._save_the_figure),
-            SetHomeworkDialog: (0.25, self._set_homework),
+            SetHomeworkDialog: (0.4, self._set_homework),
             MarkHomeworkDialog: (0.2, self._mark_homework),
         }
         chance, aim = aims.get(type(dialog), (0.08, self._confirm))

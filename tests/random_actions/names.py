@@ -4,20 +4,30 @@ import re
 from functools import cache
 
 from playground.ui.base.language import CHINESE, catalog
+from playground.ui.base.nndl_terms import with_nndl_terms
 from playground.ui.base.text import without_mnemonic
+from playground.ui.pages import VIEWS
 
 # The entries of these menus are the user's files, or the figures of the page.
 _CHANGING = ("Open recent", "Figure", "Movie")
 ANY = "(any)"
+_LONGEST_NAME = 60
 
 
 @cache
 def _english():
-    return {words: english for english, words in catalog(CHINESE).items()}
+    """By the Chinese, in the terms of either book. Where two texts share theirs, a view's name counts."""
+    chinese = catalog(CHINESE)
+    texts = [
+        *(each for each in chinese if len(each) < _LONGEST_NAME),
+        *(view.label for view in VIEWS.values()),
+    ]
+    return {words: each for each in texts for words in (chinese[each], with_nndl_terms(chinese[each], each))}
 
 
 def in_english(words):
-    return _english().get(words, words)
+    stem = words.removesuffix("…")
+    return _english().get(words) or _english().get(stem, stem) + words[len(stem) :]
 
 
 def entry_name(action, menu_name=""):
