@@ -161,7 +161,8 @@ class Session:
                 self._watch.fault("The run was stopped before its end")
                 break
             self._watch.action, stretch = number, number * _STRETCHES // count
-            if judges_memory and stretch >= _WARM_UP:  # From here on, one window must last.
+            # One window must last through all measurements, and no Quit may be under way at the first.
+            if judges_memory and stretch >= _WARM_UP - 1:
                 self._user.controls.shunned = {"Quit", "Ctrl+Q"}
             window = yield from self._act(window)
             yield self._random.choice(_PAUSES)
@@ -260,7 +261,8 @@ class Session:
             window.files.lessons.forget(state.desk.lessons[name].lesson)
         yield from self._give_up(window, window.files.new)
         QApplication.clipboard().clear()
-        yield from hands.wait(lambda: window.is_settled and not abandoned_jobs(), _HANG_SECONDS)
+        if not (yield from hands.wait(lambda: window.is_settled and not abandoned_jobs(), _HANG_SECONDS)):
+            self._watch.fault("The window does not come to rest with a new project")
         yield 200
 
     def _check_lessons(self, window):
