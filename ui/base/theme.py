@@ -7,8 +7,8 @@ from string import Template
 
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 
-from . import icons
 from .fonts import font_of, main_family
+from .icons import icon_of
 
 # token: (light, dark)
 _COLORS = {
@@ -77,7 +77,7 @@ class Theme:
         return font
 
     def icon(self, name: str, token: str = "ink") -> QIcon:
-        return icons.icon(name, self.hex(token), self.hex("faint"))
+        return icon_of(name, self.hex(token), self.hex("faint"))
 
     def palette(self) -> QPalette:
         role = QPalette.ColorRole
