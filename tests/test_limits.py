@@ -16,7 +16,7 @@ from playground.course.homework import marks, plan
 from playground.course.lessons import overlaid
 from playground.data import dataset, examples, generators, transformations
 from playground.data.sources import Listed
-from playground.data.tables import encoding, limits, workbooks
+from playground.data.tables import encoding, limits, sheet_extents
 from playground.experiment import Experiment
 from playground.files import archive, lesson_file
 from playground.files.homework import returns, roster
@@ -82,7 +82,7 @@ LIMITS = {
     "Columns": [limits.MAX_COLUMNS],
     "Cells": [limits.MAX_CELLS],
     "Size of a table": [limits.MAX_BYTES],
-    "Workbook": [workbooks.MAX_SHEET_CELLS],
+    "Workbook": [sheet_extents.MAX_SHEET_CELLS],
     "Inputs": [encoding.MAX_INPUTS],
     "Rows × inputs": [encoding.MAX_INPUT_CELLS],
     "Classes": [examples.MAX_CLASSES],
