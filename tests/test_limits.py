@@ -19,7 +19,7 @@ from playground.data.sources import Listed
 from playground.data.tables import encoding, limits, sheet_extents
 from playground.experiment import Experiment
 from playground.files import archive, lesson_file
-from playground.files.homework import returns, roster
+from playground.files.homework import folder, returns, roster
 from playground.files.importing import limits as models
 from playground.files.listing import program
 from playground.files.project_file import save_project
@@ -82,6 +82,9 @@ LIMITS = {
     "Columns": [limits.MAX_COLUMNS],
     "Cells": [limits.MAX_CELLS],
     "Size of a table": [limits.MAX_BYTES],
+    "Lines of a text file": [limits.MAX_LINES],
+    "One member of a project or a lesson": [archive._SMALL_BYTES, archive._MOST_GROWTH],
+    "Record of a homework": [folder._MOST_BYTES],
     "Workbook": [sheet_extents.MAX_SHEET_CELLS],
     "Inputs": [encoding.MAX_INPUTS],
     "Rows × inputs": [encoding.MAX_INPUT_CELLS],

@@ -43,6 +43,9 @@ class PlanPanel(SidePanel):
         self.start = button(tr("Start"), lambda: state.when_current(self._start), "primary")
         self._remedy: Remedy | None = None
         self.remedy = button("", lambda: self._remedy and self._remedy[1](), "primary")
+        # Not every page lays it out. Without a parent it would keep the page in memory for ever.
+        self.remedy.setParent(self)
+        self.remedy.hide()
         self.note = label(look="small", wrap=True)
 
     def set(self, **changes: Any) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QHideEvent, QKeySequence
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QToolButton, QSizePolicy, QWidget
 
 from ..base.text import tr
 from ..base.theme import Theme
@@ -26,8 +26,8 @@ class Stepper(QWidget):
         timeline.moved.connect(self._go_to)
         self._autoplay = QTimer(self)
         self._autoplay.timeout.connect(lambda: self._move(1))
-        self.buttons = {
-            name: action_button(theme, self._action(icon, text, key, slot), "", 30)
+        self._actions = {
+            name: self._action(icon, text, key, slot)
             for name, icon, text, key, slot in (
                 ("first", "page-first", tr("First step"), "Home", lambda: self._go_to(0)),
                 ("back", "chevron-left", tr("Previous step"), "Left", lambda: self._move(-1)),
@@ -39,10 +39,13 @@ class Stepper(QWidget):
         self.counter.setMinimumWidth(theme.px(54))
         self.counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
 
+    def buttons(self, *names: str) -> list[QToolButton]:
+        return [action_button(self._theme, self._actions[name], "", 30) for name in names]
+
     def lay_out_as_card(self, reading: QWidget | None = None) -> None:
         """A page puts this card above its figures. `reading` takes the place of the counter."""
         px = self._theme.px
-        parts = (*self.buttons.values(), self.timeline, reading or self.counter)
+        parts = (*self.buttons(*self._actions), self.timeline, reading or self.counter)
         self.transport = panel(row(*parts, spacing=px(5), margins=(px(10), px(2), px(10), px(2))))
         self.setLayout(column(panel(column(self.transport), "card")))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)

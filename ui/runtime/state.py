@@ -13,6 +13,7 @@ from typing import Any
 
 from msgspec import structs
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
+from shiboken6 import isValid
 
 from playground.course.books import Letters
 from playground.course.lessons import Lesson
@@ -396,9 +397,12 @@ class State(QObject):
 
         self.replacing_asked.emit(copy)
 
-    def when_current(self, action: Callable[[], object]) -> None:
-        """Call `action` as soon as the frame shows every change that has been requested so far."""
-        self._waiting.append(action)
+    def when_current(self, action: Callable[[], object], owner: QObject | None = None) -> None:
+        """Call `action` as soon as the frame shows every change that has been requested so far.
+
+        A widget may be deleted before that, as by a new theme. An action that needs one names it as `owner`.
+        """
+        self._waiting.append(lambda: action() if owner is None or isValid(owner) else None)
         self._wake()
 
     def look(self, **changes: Any) -> None:

@@ -38,7 +38,7 @@ class Playback(QObject):
         if state.playing:
             state.set_playing(False)
         elif state.options.page is not state.frame.options.page:  # Another page is about to be shown.
-            state.when_current(self.toggle)
+            state.when_current(self.toggle, self)
         elif self._obstacle:
             state.informed.emit(self._obstacle)
         elif self._walk is not None:

@@ -58,7 +58,7 @@ class BackpropView(PagedView):
         state = self._state
         if self.practice.isChecked():
             switch.start(state)
-            state.when_current(lambda: self.reading.setFocus())
+            state.when_current(lambda: self.reading.setFocus(), self)
         else:
             switch.stop(state)
 

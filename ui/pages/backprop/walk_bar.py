@@ -28,7 +28,7 @@ class WalkBar(Stepper):
         self._state = state
         self.stride = Choice(tr("Step size"), translated(_STRIDES)).fitted()
         self.stride.chosen.connect(lambda stride: state.look(stride=stride))
-        buttons = (self.buttons[name] for name in ("back", "next"))
+        buttons = self.buttons("back", "next")
         self.setLayout(row(*buttons, self.stride, self.timeline, self.counter, spacing=theme.px(5)))
 
     def present(self, frame: Frame) -> None:

@@ -219,7 +219,7 @@ class LessonGuide(Guide):
             self._show()
         else:
             self._student.go_to_step(self.place.lesson, step)
-            self._state.when_current(self._offer_field)
+            self._state.when_current(self._offer_field, self)
 
     def _offer_field(self) -> None:
         """A student who comes to a question for a number can type at once, unless controls need the keys."""
@@ -229,7 +229,7 @@ class LessonGuide(Guide):
 
     def _go_on(self, direction: int) -> None:
         if not self._state.is_current:  # So that two quick clicks go two steps on.
-            self._state.when_current(lambda: self._go_on(direction) if self.stage else None)
+            self._state.when_current(lambda: self._go_on(direction) if self.stage else None, self)
         elif not self.attempt.is_at_end:
             self._go_to(max(self.attempt.step + direction, 0))
         elif direction < 0:

@@ -141,7 +141,7 @@ class AnswerBox(QFrame):
         """Act only once the frame is up to date, so that a quick second answer goes to the next question."""
         state = self._state
         state.set_playing(False)
-        state.when_current(lambda: action(state.frame.quiz) if state.frame.quiz else None)
+        state.when_current(lambda: action(state.frame.quiz) if state.frame.quiz else None, self)
         self.field.setFocus()
 
     def _hint(self, quiz: Quiz) -> None:

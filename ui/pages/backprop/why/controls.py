@@ -33,7 +33,7 @@ class StageBar(Stepper):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, Timeline(theme, STAGES))
         self._state, self._screen = state, Screen("nudge", None)
-        buttons = (self.buttons[name] for name in ("back", "next"))
+        buttons = self.buttons("back", "next")
         self.setLayout(row(*buttons, self.timeline, self.counter, spacing=theme.px(5)))
 
     def present(self, frame: Frame) -> None:
