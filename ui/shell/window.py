@@ -31,6 +31,7 @@ from ..base.worker import Worker
 from ..runtime.document import Change
 from ..runtime.frame import Frame
 from ..runtime.state import State
+from ..widgets.controls import column, detach, panel
 from .actions import TEXT_SCALES
 from .author.author import Author
 from .export.commands import ExportCommands
@@ -78,14 +79,16 @@ class MainWindow(QMainWindow):
         self.hover_help = HoverHelp(self)
         self.student, self.author = Student(self), Author(self, data_folder)
         self.files.show_title()
+        # PySide may never free a central widget that is replaced, so the workspaces take turns inside one.
+        self._center = column()
+        self.setCentralWidget(panel(self._center))
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         is_dark = bool(settings.value("dark", system_is_dark, bool))
         self._build(Theme(is_dark, float(str(settings.value("scale", 1.0)))))
         geometry = settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(*_FIRST_SIZE)
-        # Hidden views keep the last frame that they drew, so only a rebuild frees a closed project.
-        state.project_closed.connect(lambda: self._rebuild(self.theme))
+        state.project_closed.connect(self._free_closed_project)
         QShortcut(QKeySequence(Qt.Key.Key_Space), self).activated.connect(self._press_space)
 
     def show_on_screen(self) -> None:
@@ -115,7 +118,7 @@ class MainWindow(QMainWindow):
             self.setStyleSheet(sheet)
         self.workspace = Workspace(self, theme)
         self.setMenuBar(self.workspace.commands.menu_bar)
-        self.setCentralWidget(self.workspace)
+        self._center.addWidget(self.workspace)
         self.workspace.present(self.state.frame)
         self.workspace.show()
         self.workspace.setFocus()
@@ -178,6 +181,10 @@ class MainWindow(QMainWindow):
         self.files.show_title()
         self.state.when_current(self._rebuild_with_focus)
 
+    def _free_closed_project(self) -> None:
+        """Hidden views keep the last frame that they drew, so only a rebuild frees it."""
+        self._rebuild(self.theme)
+
     def _rebuild_with_focus(self) -> None:
         """The control that had the focus, such as the welcome's choice of a book, has it again afterwards."""
         name = focused.accessibleName() if (focused := self.focusWidget()) else ""
@@ -193,6 +200,9 @@ class MainWindow(QMainWindow):
             self.lecture.follow_window()
             return
         self.workspace.shut_down()
+        self.workspace.hide()
+        detach(self.workspace)
+        self.workspace.deleteLater()
         self._build(theme)
 
     @property

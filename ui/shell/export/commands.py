@@ -44,8 +44,8 @@ def _listing_in(frame: Frame) -> "Listing":
 class ExportCommands:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
-        window.state.program_copy_asked.connect(partial(self._when_paused, self.copy_program))
-        window.state.program_file_asked.connect(partial(self._when_paused, self.program))
+        window.state.program_copy_asked.connect(self._copy_program_when_paused)
+        window.state.program_file_asked.connect(self._save_program_when_paused)
 
     def fill(self, menu: QMenu) -> None:
         """Called as the menu opens: the figures are those of the current view."""
@@ -96,6 +96,12 @@ class ExportCommands:
                 export = partial(self.figure, figure, as_movie=submenu is movies)
                 submenu.addAction(title + "…", export).setEnabled(not figure.message)
         movies.menuAction().setVisible(not movies.isEmpty())
+
+    def _copy_program_when_paused(self) -> None:
+        self._when_paused(self.copy_program)
+
+    def _save_program_when_paused(self) -> None:
+        self._when_paused(self.program)
 
     def _when_paused(self, action: Callable[[], object]) -> None:
         """Pause, and wait for the last training step, so that the export matches what the window shows."""
