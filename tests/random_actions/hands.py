@@ -26,13 +26,14 @@ def front(window):
 
 def reach(widget, at):
     """Scroll to a point of a widget. Gives its window and the place in that."""
-    top, ancestor = widget.window(), widget
-    while ancestor is not top:
+    ancestor = widget
+    # After `widget.window()`, PySide would keep the widget's wrapper for as long as that window lives.
+    while not ancestor.isWindow():
         ancestor = ancestor.parentWidget()
         if isinstance(ancestor, QScrollArea) and ancestor.widget().isAncestorOf(widget):
             inside = widget.mapTo(ancestor.widget(), at)
             ancestor.ensureVisible(inside.x(), inside.y(), 4, 4)
-    return top, widget.mapTo(top, at)
+    return ancestor, widget.mapTo(ancestor, at)
 
 
 def _mouse(top, send, *arguments):
