@@ -250,4 +250,4 @@ def test_the_app_s_own_files_are_no_tables():
     save_project(make_project(), "p.nnp")
     for name, format in (("m.onnx", "ONNX"), ("p.nnp", ".nnp")):
         with pytest.raises(Refusal, match=f"seems to be in the {format} format"):
-            read_table(Path(name).rename("renamed.csv"))
+            read_table(Path(name).replace("renamed.csv"))
