@@ -35,7 +35,9 @@ def freeze() -> None:
         shutil.copy(ROOT / name, source)
     _run(python, "-m", "pip", "install", "-q", "--no-compile", "./source[installers]", folder=work)
     folders = ("--workpath", "pyinstaller", "--distpath", "frozen")
-    _run(python, "-m", "PyInstaller", "-y", "--log-level=WARN", *folders, HERE / "playground.spec", folder=work)
+    _run(
+        python, "-m", "PyInstaller", "-y", "--log-level=WARN", *folders, HERE / "playground.spec", folder=work
+    )
     if SYSTEM != "macos":
         shutil.copy(work / NOTICES, frozen_folder())
 
@@ -71,7 +73,13 @@ def _pack_windows() -> None:
     refuse_stand_ins(frozen)
     (work / "removal.nsh").write_text(removal_of(frozen), "utf-8")
     kilobytes = sum(path.stat().st_size for path in frozen.rglob("*")) // 1024
-    values = {"VERSION": VERSION, "WORK": work, "FROZEN": frozen, "KILOBYTES": kilobytes, "OUT": download("windows")}
+    values = {
+        "VERSION": VERSION,
+        "WORK": work,
+        "FROZEN": frozen,
+        "KILOBYTES": kilobytes,
+        "OUT": download("windows"),
+    }
     defined = (f"-D{name}={value}" for name, value in values.items())
     _run(_makensis(), "-V2", "-WX", "-INPUTCHARSET", "UTF8", *defined, HERE / "windows.nsi")
 

@@ -18,8 +18,10 @@ import openpyxl
 from PIL import Image, ImageChops
 from scipy.io import savemat
 
-from playground.course.notes import Note
+from playground.course.own_lessons import own_lesson, typed
+from playground.course.steps import Step
 from playground.experiment import Experiment
+from playground.files.lesson_file import SavedProject, save_lesson
 from playground.project import Project
 from playground.ui.pages import VIEWS
 from playground.ui.runtime.document import Document
@@ -28,7 +30,7 @@ from playground.ui.shell.files.saved_view import save_document
 
 from .product import COMMAND, NAME, NOTICES, SYSTEM, download, frozen_folder, work_folder
 
-_ROWS = [[n % 7, n % 5 / 2, int(n % 7 > 3)] for n in range(40)]
+_ROWS = [(n % 7, n % 5 / 2, int(n % 7 > 3)) for n in range(40)]
 _SECONDS = 300
 
 
@@ -40,7 +42,9 @@ def require(is_true: object, claim: str) -> None:
 
 def without_python() -> dict[str, str]:
     """The environment of a user who has no Python."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VIRTUAL_ENV"))}
+    kept = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VIRTUAL_ENV"))
+    }
     kept.pop("WINEPATH", None)
     return kept | {"PATH": str(Path(kept["SYSTEMROOT"]) / "System32") if SYSTEM == "windows" else "/nowhere"}
 
@@ -52,7 +56,9 @@ class App:
     def run(self, *words: str | Path) -> str:
         """The window survives its own faults and only prints them, so a traceback counts as a failure."""
         command = [self.program, *words]
-        done = subprocess.run(command, cwd=self.folder, env=without_python(), capture_output=True, timeout=_SECONDS)
+        done = subprocess.run(
+            command, cwd=self.folder, env=without_python(), capture_output=True, timeout=_SECONDS
+        )
         complaint = done.stderr.decode(errors="replace")
         if done.returncode or "Traceback" in complaint:
             raise SystemExit(f"FAILED with status {done.returncode}: {command}\n{complaint}")
@@ -93,8 +99,13 @@ def check_own_table(app: App) -> Path:
     app.run("export", project, model)
     onnx.checker.check_model(model, full_check=True)
     app.run("import", model, "--out", "imported.nnp")
-    classes = [[line.split(",")[0] for line in each.splitlines()] for each in (answers, app.run("predict", "imported.nnp", table))]
-    require(classes[0] == classes[1], "its ONNX file is valid, and gives the same classes once it is imported")
+    classes = [
+        [line.split(",")[0] for line in each.splitlines()]
+        for each in (answers, app.run("predict", "imported.nnp", table))
+    ]
+    require(
+        classes[0] == classes[1], "its ONNX file is valid, and gives the same classes once it is imported"
+    )
     for suffix, start in ((".pdf", b"%PDF"), (".svg", b"<?xml"), (".png", b"\x89PNG")):
         app.run("plot", project, "error", figure := project.with_suffix(suffix))
         require(figure.read_bytes().startswith(start), f"a figure is exported as {suffix}")
@@ -106,23 +117,34 @@ def check_own_table(app: App) -> Path:
 
 def check_models(app: App) -> None:
     """These need scikit-learn, and the parts of SciPy that the window does not."""
-    for flags, key in (("--model svm", "vectors"), ("--model rvm", "vectors"), ("--evidence --posterior laplace", "posterior")):
-        report = json.loads(app.run("train", "utf8.csv", "--target", "label", "--epochs", "5", *flags.split()))
+    for flags, key in (
+        ("--model svm", "vectors"),
+        ("--model rvm", "vectors"),
+        ("--evidence --posterior laplace", "posterior"),
+    ):
+        report = json.loads(
+            app.run("train", "utf8.csv", "--target", "label", "--epochs", "5", *flags.split())
+        )
         require(report[key], f"train {flags} works")
+
+
+def write_own_lesson(path: Path) -> Path:
+    text = typed(r"Backprop: $$\delta_j = h'(a_j) \sum_k w_{kj} \delta_k \quad \text{误差}$$")
+    step = Step(id="one", text=text, show=("network",), snapshot=SavedProject.of(Project.start(Experiment())))
+    save_lesson(own_lesson(typed("第一周"), [step]), path)
+    return path
 
 
 def check_looks(app: App, pictures: Path) -> None:
     """A missing font, icon or translation raises nothing, so the unfrozen app's picture is the measure."""
-    note = Note("A formula", r"$$\delta_j = h'(a_j) \sum_k w_{kj} \delta_k + \text{误差}$$")
-    save_document(Document(Project.start(Experiment()), note=note), Options(), app.folder / "formula.nnp")
-    unfrozen = App(Path(sys.executable).with_stem(COMMAND), app.folder)
+    unfrozen = Path(sys.executable).with_stem(COMMAND)
     for name, words in {
-        "formula": ["formula.nnp"],
+        "formula": [write_own_lesson(app.folder / "formula.nnl").name],
         "lesson-en": ["--lesson", "one-neuron", "--lang", "en"],
         "lesson-zh_CN": ["--lesson", "one-neuron", "--lang", "zh_CN"],
     }.items():
         app.run(*words, "--screenshot", ours := pictures / f"{name}.png")
-        subprocess.run([unfrozen.program, *words, "--screenshot", "unfrozen.png"], cwd=app.folder, check=True)
+        subprocess.run([unfrozen, *words, "--screenshot", "unfrozen.png"], cwd=app.folder, check=True)
         with Image.open(ours) as first, Image.open(app.folder / "unfrozen.png") as second:
             difference = ImageChops.difference(first.convert("RGB"), second.convert("RGB")).getbbox()
         require(difference is None, f"{name}.png is the same as without freezing")

@@ -16,13 +16,7 @@ from pathlib import Path
 
 from PIL import ImageGrab
 
-from playground.course.own_lessons import own_lesson, typed
-from playground.course.steps import Step
-from playground.experiment import Experiment
-from playground.files.lesson_file import SavedProject, save_lesson
-from playground.project import Project
-
-from .check import App, check_app, pictures_folder, require, wants_quick, without_python
+from .check import App, check_app, pictures_folder, require, wants_quick, without_python, write_own_lesson
 from .product import COMMAND, NAME, NOTICES, TITLE, WINDOW, download
 
 assert sys.platform == "win32"
@@ -33,7 +27,6 @@ _INSTALLED, _DATA = _LOCAL / "Programs" / NAME, _LOCAL / NAME / NAME
 _START_MENU = Path(os.environ["APPDATA"]) / "Microsoft/Windows/Start Menu/Programs"
 _WORK = _HOME / "Documents" / "我的 作业"
 _CHINESE_TITLE = "神经网络实验场"
-_OWN_TITLE = "第一周"
 _WM_CLOSE = 0x10
 _user32 = ctypes.windll.user32
 
@@ -148,13 +141,6 @@ def _check_double_clicks(project: Path, lesson: Path) -> None:
             pass
 
 
-def _write_own_lesson(path: Path) -> Path:
-    snapshot = SavedProject.of(Project.start(Experiment()))
-    step = Step(id="one", text=typed("Press Space."), show=("network",), snapshot=snapshot)
-    save_lesson(own_lesson(typed(_OWN_TITLE), [step]), path)
-    return path
-
-
 def _check_removal(project: Path) -> None:
     """An update into another folder shows that none of the older version's files stay behind."""
     (_DATA / "recovery").mkdir(parents=True, exist_ok=True)
@@ -167,7 +153,9 @@ def _check_removal(project: Path) -> None:
 
     # NSIS wants this folder without quotes.
     require(subprocess.run(f'"{download()}" /S /D={_WORK}').returncode == 0, "an update runs")
-    require(list(_INSTALLED.iterdir()) == [beside], "it removes the older version, but not a project beside it")
+    require(
+        list(_INSTALLED.iterdir()) == [beside], "it removes the older version, but not a project beside it"
+    )
     require(list(_registry(f"Software\\{NAME}")) == settings, "it keeps the settings")
 
     subprocess.run([_WORK / NAME / "uninstall.exe", "/S"], check=True)
@@ -187,9 +175,11 @@ def main() -> None:
     _WORK.mkdir(parents=True)
     _check_first_start()
     project = check_app(App(_INSTALLED / f"{COMMAND}.exe", _WORK), is_quick)
-    _check_double_clicks(project, _write_own_lesson(_WORK / "第一 周.nnl"))
+    _check_double_clicks(project, write_own_lesson(_WORK / "第一 周.nnl"))
     _check_removal(project)
-    require(_files(_LOCAL / "Microsoft/Windows/Fonts", _START_MENU) == before, "no font or shortcut was added")
+    require(
+        _files(_LOCAL / "Microsoft/Windows/Fonts", _START_MENU) == before, "no font or shortcut was added"
+    )
     for folder in folders:
         shutil.rmtree(folder)
 

@@ -12,12 +12,23 @@ _WITH_DATA = ("nn-playground", "chardet", "latex2mathml", "QtAwesome", "ziafont"
 _CODE = (".py", ".so", ".pyd")
 
 UNUSED_MODULES = [
-    *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "PrintSupport", "SvgWidgets", "Test", "UiTools", "Xml")),
+    *(
+        f"PySide6.Qt{name}"
+        for name in ("DBus", "Network", "PrintSupport", "SvgWidgets", "Test", "UiTools", "Xml")
+    ),
     *(f"PIL.{name}" for name in ("_avif", "_imagingcms", "_imagingft", "_imagingtk", "_webp", "ImageQt")),
     # The app opens no connection, and `hashlib` has SHA-256 without OpenSSL.
     *("_hashlib", "_ssl", "ssl"),
     *("_curses", "_sqlite3", "_tkinter", "_uuid", "readline", "sqlite3", "tkinter"),
-    *("numpy.f2py.tests", "onnx.backend", "openpyxl", "pip", "pkg_resources", "pyqtgraph.examples", "setuptools"),
+    *(
+        "numpy.f2py.tests",
+        "onnx.backend",
+        "openpyxl",
+        "pip",
+        "pkg_resources",
+        "pyqtgraph.examples",
+        "setuptools",
+    ),
 ]
 _UNUSED_FILES = re.compile(
     r"""
@@ -33,7 +44,17 @@ _UNUSED_FILES = re.compile(
 )
 # Qt is cut down to these. That also leaves out Virtual Keyboard and Quick, parts of which are GPL only.
 _QT_LIBRARY = re.compile(r"(?:^|/)(?:lib)?Qt6?([A-Z]\w*)(?:\.dll$|\.so\.6|\.framework/|$)")
-_QT_LIBRARIES = {"Core", "DBus", "Gui", "OpenGL", "OpenGLWidgets", "Svg", "WaylandClient", "Widgets", "XcbQpa"}
+_QT_LIBRARIES = {
+    "Core",
+    "DBus",
+    "Gui",
+    "OpenGL",
+    "OpenGLWidgets",
+    "Svg",
+    "WaylandClient",
+    "Widgets",
+    "XcbQpa",
+}
 _QT_PLUGIN = re.compile(r"^PySide6/(?:Qt/)?plugins/.*/(?:lib)?([^/.]*)\.\w+$")
 _QT_PLUGINS = {
     *("qcocoa", "qoffscreen", "qwayland", "qwindows", "qxcb"),
@@ -50,7 +71,9 @@ _LINUX_LIBRARIES = re.compile(
 
 def lazy_modules() -> list[str]:
     paths = (path for name in _WHOLE for path in files(name) or () if path.suffix in _CODE)
-    names = (".".join((*path.parent.parts, path.name.split(".")[0])) for path in paths if ".." not in path.parts)
+    names = (
+        ".".join((*path.parent.parts, path.name.split(".")[0])) for path in paths if ".." not in path.parts
+    )
     return sorted({name.removesuffix(".__init__") for name in names})
 
 
@@ -66,7 +89,9 @@ def data_files() -> list[tuple[str, str]]:
 
 
 def is_of_linux(source: str) -> bool:
-    return sys.platform == "linux" and any(map(Path(source).is_relative_to, ("/lib", "/lib64", "/usr/lib", "/usr/lib64")))
+    return sys.platform == "linux" and any(
+        map(Path(source).is_relative_to, ("/lib", "/lib64", "/usr/lib", "/usr/lib64"))
+    )
 
 
 def is_wanted(target: str, source: str) -> bool:

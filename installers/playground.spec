@@ -7,7 +7,18 @@ from pathlib import Path
 sys.path.append(str(Path(SPECPATH).parent))
 from installers import contents, notices
 from installers.icon import write_icon
-from installers.product import COMMAND, FILE_TYPES, HERE, NAME, NOTICES, SYSTEM, TITLE, VERSION, WINDOW, work_folder
+from installers.product import (
+    COMMAND,
+    FILE_TYPES,
+    HERE,
+    NAME,
+    NOTICES,
+    SYSTEM,
+    TITLE,
+    VERSION,
+    WINDOW,
+    work_folder,
+)
 
 sys.path.pop()
 
@@ -20,7 +31,9 @@ found = Analysis(
 )
 files = [entry for entry in found.binaries + found.datas if contents.is_wanted(*entry[:2])]
 # A namespace package has "-" in place of a file.
-sources = [source for _, source, kind in files + found.pure + found.scripts if kind != "SYMLINK" and source != "-"]
+sources = [
+    source for _, source, kind in files + found.pure + found.scripts if kind != "SYMLINK" and source != "-"
+]
 (work_folder() / NOTICES).write_text(notices.notices(sources), "utf-8")
 
 icon = details = None
@@ -31,19 +44,35 @@ if SYSTEM == "windows":
     from PyInstaller.utils.win32 import versioninfo as info
 
     # Windows shows the description in "Open with" and in the Task Manager.
-    words = {"FileDescription": TITLE, "ProductName": TITLE, "FileVersion": VERSION, "ProductVersion": VERSION}
+    words = {
+        "FileDescription": TITLE,
+        "ProductName": TITLE,
+        "FileVersion": VERSION,
+        "ProductVersion": VERSION,
+    }
     numbers = (*map(int, VERSION.split(".")), 0)
     details = info.VSVersionInfo(
         info.FixedFileInfo(numbers, numbers),
         [
-            info.StringFileInfo([info.StringTable("040904B0", [info.StringStruct(*each) for each in words.items()])]),
+            info.StringFileInfo(
+                [info.StringTable("040904B0", [info.StringStruct(*each) for each in words.items()])]
+            ),
             info.VarFileInfo([info.VarStruct("Translation", [0x0409, 1200])]),
         ],
     )
 
 modules = PYZ(found.pure)
 window, command = (
-    EXE(modules, found.scripts, exclude_binaries=True, name=name, console=name == COMMAND, icon=icon, version=details, upx=False)
+    EXE(
+        modules,
+        found.scripts,
+        exclude_binaries=True,
+        name=name,
+        console=name == COMMAND,
+        icon=icon,
+        version=details,
+        upx=False,
+    )
     for name in (WINDOW, COMMAND)
 )
 folder = COLLECT(window, command, files, name=NAME, upx=False)
@@ -65,7 +94,12 @@ if SYSTEM == "macos":
             "LSBackgroundOnly": False,
             "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [
-                {"CFBundleTypeName": words, "CFBundleTypeRole": "Editor", "LSHandlerRank": "Owner", "LSItemContentTypes": [name]}
+                {
+                    "CFBundleTypeName": words,
+                    "CFBundleTypeRole": "Editor",
+                    "LSHandlerRank": "Owner",
+                    "LSItemContentTypes": [name],
+                }
                 for name, (_, words) in types.items()
             ],
             "UTExportedTypeDeclarations": [

@@ -27,5 +27,9 @@ def frozen_folder(system: str = SYSTEM) -> Path:
 
 def download(system: str = SYSTEM) -> Path:
     """The one file that a user gets."""
-    ending = {"windows": "setup.exe", "linux": f"{platform.machine()}.tar.xz", "macos": f"{platform.machine()}.zip"}
+    ending = {
+        "windows": "setup.exe",
+        "linux": f"{platform.machine()}.tar.xz",
+        "macos": f"{platform.machine()}.zip",
+    }
     return ROOT / "dist" / f"{NAME}-{VERSION}-{system}-{ending[system]}"

@@ -158,7 +158,9 @@ Section
 
   File /r "${FROZEN}\*"
 
-  CreateShortcut /NoWorkingDir "$SMPROGRAMS\$(Title).lnk" "$INSTDIR\${WINDOW}"
+  ; The app starts in this folder, so it is where the first project is offered to be saved.
+  SetOutPath $DOCUMENTS
+  CreateShortcut "$SMPROGRAMS\$(Title).lnk" "$INSTDIR\${WINDOW}"
   !insertmacro Associate .nnp project
   !insertmacro Associate .nnl lesson
   ${RefreshShellIcons}

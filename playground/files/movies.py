@@ -52,7 +52,9 @@ def _write_mp4(path: Path, pictures: Iterator[tuple["Picture", float]], seconds:
     result += ["-threads", "2", "-movflags", "+faststart", "-f", "mp4", "-y", f"file:{path}"]
     with tempfile.TemporaryFile() as complaints:
         command = [program, "-loglevel", "error", *source, "-i", "pipe:", *result]
-        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=complaints, stderr=complaints, creationflags=_NO_CONSOLE)
+        ffmpeg = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=complaints, stderr=complaints, creationflags=_NO_CONSOLE
+        )
         assert ffmpeg.stdin is not None
         try:
             with suppress(BrokenPipeError):  # It has given up, and its complaint tells why.

@@ -58,7 +58,9 @@ def test_qt_s_unused_and_gpl_only_parts_stay_out_on_every_system():
 
 def test_the_notices_follow_the_files_that_are_bundled():
     names = {"PySide6-Essentials": "QtCore.pyi", "ziamath": "STIXTwoMath-Regular.ttf"}
-    text = notices(str(path.locate()) for each, name in names.items() for path in files(each) if path.name == name)
+    text = notices(
+        str(path.locate()) for each, name in names.items() for path in files(each) if path.name == name
+    )
     for words in ("GNU LESSER GENERAL PUBLIC LICENSE", "GNU GENERAL PUBLIC LICENSE", "SIL OPEN FONT LICENSE"):
         assert words in text
     assert "scikit-learn" not in text
