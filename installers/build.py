@@ -9,7 +9,19 @@ import tarfile
 import venv
 from pathlib import Path
 
-from .product import HERE, NAME, NOTICES, ROOT, SYSTEM, VERSION, download, frozen_folder, work_folder
+from .product import (
+    COMMAND,
+    HERE,
+    NAME,
+    NOTICES,
+    ROOT,
+    SYSTEM,
+    VERSION,
+    WINDOW,
+    download,
+    frozen_folder,
+    work_folder,
+)
 
 _SOURCE = ("playground", "ui", "assets")
 # Wine puts one of these near the start of each of its own libraries.
@@ -89,7 +101,11 @@ def _pack_linux() -> None:
         entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
         return entry
 
-    with tarfile.open(download(), "w:xz") as archive:
+    # On Linux the two programs differ only in their names, and the archive stores a linked file once.
+    (window := frozen_folder() / WINDOW).unlink()
+    window.hardlink_to(frozen_folder() / COMMAND)
+    # The usual preset, 6, takes several times as long.
+    with tarfile.open(download(), "w:xz", preset=2) as archive:
         archive.add(frozen_folder(), NAME, filter=ownerless)
 
 

@@ -18,6 +18,11 @@ import openpyxl
 from PIL import Image, ImageChops
 from scipy.io import savemat
 
+from .product import COMMAND, NAME, NOTICES, ROOT, SYSTEM, download, frozen_folder, work_folder
+
+# `python -m` searches the source folder first, and that would hide the installed package.
+sys.path.sort(key=lambda folder: Path(folder).resolve() == ROOT)
+
 from playground.course.own_lessons import own_lesson, typed
 from playground.course.steps import Step
 from playground.experiment import Experiment
@@ -27,8 +32,6 @@ from playground.ui.pages import VIEWS
 from playground.ui.runtime.document import Document
 from playground.ui.runtime.options import Options
 from playground.ui.shell.files.saved_view import save_document
-
-from .product import COMMAND, NAME, NOTICES, SYSTEM, download, frozen_folder, work_folder
 
 _ROWS = [(n % 7, n % 5 / 2, int(n % 7 > 3)) for n in range(40)]
 _SECONDS = 300
