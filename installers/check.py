@@ -86,7 +86,7 @@ def _write_tables(folder: Path) -> list[str]:
 def check_tables(app: App) -> None:
     for name in _write_tables(app.folder):
         report = json.loads(app.run("train", name, "--target", "label", "--epochs", "3"))
-        require(sum(report["rows"].values()) == len(_ROWS) and len(report["inputs"]) == 2, f"{name} is read")
+        require(report["rows"] == len(_ROWS) and len(report["inputs"]) == 2, f"{name} is read")
 
 
 def check_own_table(app: App) -> Path:
