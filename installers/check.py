@@ -123,11 +123,9 @@ def check_models(app: App) -> None:
     for flags, key in (
         ("--model svm", "vectors"),
         ("--model rvm", "vectors"),
-        ("--evidence --posterior laplace", "posterior"),
+        ("--epochs 5 --evidence --posterior laplace", "posterior"),
     ):
-        report = json.loads(
-            app.run("train", "utf8.csv", "--target", "label", "--epochs", "5", *flags.split())
-        )
+        report = json.loads(app.run("train", "utf8.csv", "--target", "label", *flags.split()))
         require(report[key], f"train {flags} works")
 
 

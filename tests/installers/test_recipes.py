@@ -56,6 +56,7 @@ def test_qt_s_unused_and_gpl_only_parts_stay_out_on_every_system():
     assert [name for name in kept + dropped if is_wanted(name, name)] == kept
 
 
+@pytest.mark.slow
 def test_the_notices_follow_the_files_that_are_bundled():
     names = {"PySide6-Essentials": "QtCore.pyi", "ziamath": "STIXTwoMath-Regular.ttf"}
     text = notices(
@@ -66,6 +67,7 @@ def test_the_notices_follow_the_files_that_are_bundled():
     assert "scikit-learn" not in text
 
 
+@pytest.mark.slow
 def test_a_file_of_unknown_origin_stops_the_build():
     with pytest.raises(SystemExit, match="not known whose"):
         notices([str(Path("/elsewhere/other.dll").absolute())])
