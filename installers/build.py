@@ -9,7 +9,19 @@ import tarfile
 import venv
 from pathlib import Path
 
-from .product import HERE, NAME, NOTICES, ROOT, SYSTEM, VERSION, download, frozen_folder, work_folder
+from .product import (
+    COMMAND,
+    HERE,
+    NAME,
+    NOTICES,
+    ROOT,
+    SYSTEM,
+    VERSION,
+    WINDOW,
+    download,
+    frozen_folder,
+    work_folder,
+)
 
 _SOURCE = ("playground", "ui", "assets")
 # Wine puts one of these near the start of each of its own libraries.
@@ -35,7 +47,9 @@ def freeze() -> None:
         shutil.copy(ROOT / name, source)
     _run(python, "-m", "pip", "install", "-q", "--no-compile", "./source[installers]", folder=work)
     folders = ("--workpath", "pyinstaller", "--distpath", "frozen")
-    _run(python, "-m", "PyInstaller", "-y", "--log-level=WARN", *folders, HERE / "playground.spec", folder=work)
+    _run(
+        python, "-m", "PyInstaller", "-y", "--log-level=WARN", *folders, HERE / "playground.spec", folder=work
+    )
     if SYSTEM != "macos":
         shutil.copy(work / NOTICES, frozen_folder())
 
@@ -71,7 +85,13 @@ def _pack_windows() -> None:
     refuse_stand_ins(frozen)
     (work / "removal.nsh").write_text(removal_of(frozen), "utf-8")
     kilobytes = sum(path.stat().st_size for path in frozen.rglob("*")) // 1024
-    values = {"VERSION": VERSION, "WORK": work, "FROZEN": frozen, "KILOBYTES": kilobytes, "OUT": download("windows")}
+    values = {
+        "VERSION": VERSION,
+        "WORK": work,
+        "FROZEN": frozen,
+        "KILOBYTES": kilobytes,
+        "OUT": download("windows"),
+    }
     defined = (f"-D{name}={value}" for name, value in values.items())
     _run(_makensis(), "-V2", "-WX", "-INPUTCHARSET", "UTF8", *defined, HERE / "windows.nsi")
 
@@ -81,7 +101,11 @@ def _pack_linux() -> None:
         entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
         return entry
 
-    with tarfile.open(download(), "w:xz") as archive:
+    # On Linux the two programs differ only in their names, and the archive stores a linked file once.
+    (window := frozen_folder() / WINDOW).unlink()
+    window.hardlink_to(frozen_folder() / COMMAND)
+    # The usual preset, 6, takes several times as long.
+    with tarfile.open(download(), "w:xz", preset=2) as archive:
         archive.add(frozen_folder(), NAME, filter=ownerless)
 
 
