@@ -1,5 +1,7 @@
 """`playground predict`, `export` and `lessons`."""
 
+import os
+import stat
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +19,14 @@ from ..shell.course.citations import citation
 from ..shell.tables.findings import prediction_findings
 from .parser import Parser
 from .table_flags import add_file_flags, naming_flags, read_options
+
+
+def _prints_to_a_new_file() -> bool:
+    try:
+        status = os.fstat(sys.stdout.fileno())
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and status.st_size == 0
 
 
 def predict(argument_list: Sequence[str]) -> None:
@@ -45,7 +55,9 @@ def predict(argument_list: Sequence[str]) -> None:
         options = read_options(arguments)
         predictions = predict_table(project, arguments.data, None, arguments.most_probable, options)
     if arguments.out is None:
-        sys.stdout.write(csv_text(predictions.columns))
+        text = csv_text(predictions.columns)
+        # Without a byte-order mark, Excel garbles all that is not ASCII in the file of `> OUT.csv`.
+        sys.stdout.write("\ufeff" + text if not text.isascii() and _prints_to_a_new_file() else text)
     else:
         write_csv(arguments.out, predictions.columns)
     for sentence in prediction_findings(predictions):
