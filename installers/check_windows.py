@@ -92,7 +92,7 @@ def _window(title: str, picture: str, claim: str) -> Iterator[None]:
     """Wait for the window. Afterwards save a picture of the screen, and close it."""
     _wait(lambda: _windows(title), claim)
     yield
-    time.sleep(3)
+    time.sleep(8)  # Formulas are typeset after the window has opened.
     ImageGrab.grab().save(pictures_folder() / f"screen-{picture}.png")
     for window in _windows(title):
         _user32.PostMessageW(wintypes.HWND(window), _WM_CLOSE, 0, 0)
@@ -129,6 +129,16 @@ def _check_first_start() -> None:
     print(f"Installed size: {sum(path.stat().st_size for path in _files(_INSTALLED)) / 1e6:.0f} MB.")
 
 
+def _double_click(path: Path) -> None:
+    """Wine's shell does not find a user's own file types, so under Wine we look the command up."""
+    if path.suffix == ".lnk" or not hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        os.startfile(path)
+        return
+    with winreg.OpenKey(winreg.HKEY_CURRENT_USER, r"Software\Classes") as classes:
+        command = winreg.QueryValue(classes, winreg.QueryValue(classes, path.suffix) + r"\shell\open\command")
+    subprocess.Popen(command.replace("%1", str(path)), env=without_python())
+
+
 def _check_double_clicks(project: Path, lesson: Path) -> None:
     (shortcut,) = _shortcuts()
     for path, words, picture in (
@@ -136,7 +146,7 @@ def _check_double_clicks(project: Path, lesson: Path) -> None:
         (project, project.stem, "project"),
         (lesson, shortcut.stem, "own-lesson"),
     ):
-        os.startfile(path)
+        _double_click(path)
         with _window(words, picture, f"a double click on a {path.suffix} file opens it"):
             pass
 
