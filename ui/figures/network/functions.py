@@ -14,7 +14,7 @@ from playground.network.links import ACTIVATION_PARAMETER, BIAS, SCALE, SHIFT, L
 from playground.topics.fit.scene import receptive_field
 
 from ...base.text import fixed, short, tr
-from ...widgets.colors import MAP_STRENGTH, UNIT_STRENGTH, signed_pixels, tinted_pixels, to_image
+from ...widgets.colors import MAP_STRENGTH, UNIT_STRENGTH, Pixels, signed_pixels, tinted_pixels, to_image
 from ...widgets.legend import LINE_STYLES, Key
 from ...widgets.pictures import draw_frame, draw_picture
 from .. import names
@@ -41,6 +41,8 @@ _CARD_SIDE = 150
 _MOST_NUMBERS_ACROSS = 5
 _LETTERS = {BIAS: "b", SCALE: "γ", SHIFT: "β"}
 
+Labels = list[tuple[QRectF, list[Link]]]
+
 
 def _label_number(value: float) -> str:
     """Large numbers lose their decimals. If it were cut off to fit, 117.04 could read as 7.04."""
@@ -54,9 +56,12 @@ class FunctionGraph(GraphCanvas):
     # In a narrow card the layers stand closer, and an input image is smaller.
     is_narrow = False
     picker: WeightPicker | None = None
+    # The places of the labels, which are kept while training runs.
+    _labeled: tuple[Geometry, dict[Unit, Labels]] | None = None
 
     def show_network(self, picture: NetworkPicture) -> None:
         super().show_network(picture)
+        self._pixels: dict[int, Pixels] = {}
         self.subtitle = names.shape_summary(self.project)
         self.caption = tr("Each square shows its unit’s function; a wider link is a larger weight.")
         scale = Key(tr("positive"), "scale", low_text=tr("negative"), strength=UNIT_STRENGTH)
@@ -179,8 +184,10 @@ class FunctionGraph(GraphCanvas):
                 self._draw_activity(painter, box, unit)
             else:
                 self._draw_function(painter, box, unit, unit == pointed)
-        for unit in geometry.items:
-            self._draw_labels(painter, unit, slots)
+        if not (self.is_passing and self._labeled and self._labeled[0] is geometry):
+            self._labeled = geometry, {unit: self.labels(unit) for unit in geometry.items}
+        for unit, labels in self._labeled[1].items():
+            self._draw_labels(painter, unit, labels, slots)
 
     def draw_pointed(self, painter: QPainter, geometry: Geometry) -> None:
         super().draw_pointed(painter, geometry)
@@ -229,6 +236,14 @@ class FunctionGraph(GraphCanvas):
             bar = QRectF(room.left() + number * pitch + gap / 2, room.bottom() - height, pitch - gap, height)
             painter.fillRect(bar, self.theme.color("muted"))
 
+    def _pixels_of(self, layer: int) -> Pixels:
+        """A whole layer is colored in hardly more time than one unit."""
+        if layer not in self._pixels:
+            self._pixels[layer] = signed_pixels(
+                self.theme, self.picture.scene.unit_maps[layer], UNIT_STRENGTH
+            )
+        return self._pixels[layer]
+
     def _draw_function(self, painter: QPainter, box: QRectF, unit: Unit, is_lit: bool = False) -> None:
         theme, values = self.theme, self.picture.scene.unit_maps[unit[0]][unit[1]]
         is_class = self.project.dataset.task == "multiclass" and unit[0] == self.architecture.depth
@@ -239,7 +254,7 @@ class FunctionGraph(GraphCanvas):
                 shares = UNIT_STRENGTH * (values + 1) / 2
                 pixels = tinted_pixels(theme.color("card"), theme.class_color(unit[1]), shares)
             else:
-                pixels = signed_pixels(theme, values, UNIT_STRENGTH)
+                pixels = self._pixels_of(unit[0])[unit[1]]
             painter.drawImage(box.adjusted(0.5, 0.5, -0.5, -0.5), to_image(pixels))
         else:
             painter.fillRect(box, theme.color("card"))
@@ -268,7 +283,7 @@ class FunctionGraph(GraphCanvas):
         painter.setFont(self.theme.font(11, bold=True))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, str(number + 1))
 
-    def labels(self, unit: Unit) -> list[tuple[QRectF, list[Link]]]:
+    def labels(self, unit: Unit) -> Labels:
         """The lines of numbers under a unit: where each is, and the weights that it gives."""
         places, (layer, number) = self.places, unit
         architecture, box, px = places.network.architecture, places.items[unit], self.theme.px
@@ -306,7 +321,7 @@ class FunctionGraph(GraphCanvas):
                     return links[min(int(share * len(links)), len(links) - 1)]
         return super().thing_at(point)
 
-    def _draw_labels(self, painter: QPainter, unit: Unit, slots: Array) -> None:
+    def _draw_labels(self, painter: QPainter, unit: Unit, labels: Labels, slots: Array) -> None:
         box, px, network = self.places.items[unit], self.theme.px, self.project.network
         align = Qt.AlignmentFlag.AlignLeft if self._is_on_images else Qt.AlignmentFlag.AlignHCenter
         if unit[0] == 0 and self.arrangement.is_in_time:
@@ -317,7 +332,7 @@ class FunctionGraph(GraphCanvas):
             size = 11.5 if self._has_long_input_names() else 13
             place = QRectF(0, box.top(), box.left() - px(5), box.height())
             self.write(painter, place, name, size, "ink", align=Qt.AlignmentFlag.AlignRight)
-        for place, links in self.labels(unit):
+        for place, links in labels:
             ink, is_pair = "ink" if self.pointed in links else "muted", links[0].source == SCALE
             if is_pair:
                 text = " ".join(self._label_text([link], slots).replace(" ", "") for link in links)

@@ -69,7 +69,9 @@ class HoverHelp(QObject):
             assert isinstance(watched, QWidget)
             place = event.position().toPoint()
             self._pointer = place if watched is self._window else None
-            self._watch(watched.childAt(place))
+            # PySide keeps a trace of each child that is found, for as long as the widget that was asked.
+            asked = self._window.workspace if watched is self._window else watched
+            self._watch(asked.childAt(asked.mapFrom(watched, place)))
         return False
 
     def _watch(self, widget: QWidget | None) -> None:
