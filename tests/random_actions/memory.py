@@ -12,6 +12,11 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject
 from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication, QGesture
 
+from playground.course.lessons import lessons
+from playground.ui.pages.train.thumbnails import thumbnail
+from playground.ui.runtime import examples
+from playground.ui.shell.course.thumbnails import _SKETCHES
+
 _COMPARED = 3
 FEWEST_SAMPLES = 2 * _COMPARED
 
@@ -40,6 +45,11 @@ def _collect():
 def _empty_caches():
     """A cache with a limit fills slowly, but it is no leak. One without a limit is left as it is."""
     QPixmapCache.clear()
+    # These hold one entry for each built-in demo, lesson and problem.
+    examples._computed.clear()
+    for lesson in lessons():
+        _SKETCHES.pop(lesson.id, None)
+    thumbnail.cache_clear()
     for name, module in list(sys.modules.items()):
         for each in list(vars(module).values()) if name.startswith("playground") else ():
             if isinstance(each, functools._lru_cache_wrapper) and each.cache_parameters()["maxsize"]:
@@ -75,7 +85,10 @@ class Memory:
         # The C library keeps freed memory for later, and would hide a leak in it or feign one.
         if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
             trim(0)
-        self.samples.append(Sample(psutil.Process().memory_info().rss / 2**20, kinds.total(), objects))
+        held = psutil.Process().memory_info()
+        # The pages of fonts and libraries are read in as they are needed, and the system can drop them.
+        megabytes = (held.rss - getattr(held, "shared", 0)) / 2**20
+        self.samples.append(Sample(megabytes, kinds.total(), objects))
         self._kinds.append(kinds)
 
     def growths(self):

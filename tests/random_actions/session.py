@@ -11,6 +11,7 @@ from collections import Counter
 from functools import partial
 from random import Random
 
+import chardet
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSettings, QThread, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -62,6 +63,7 @@ def _load_everything():
                 importlib.import_module(module.name)
     for name in _LATE_LIBRARIES:
         importlib.import_module(name)
+    chardet.detect("成绩".encode("gbk"))  # This loads every codec.
     for book in BOOKS:
         whole_course(book)
 

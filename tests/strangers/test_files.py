@@ -98,5 +98,6 @@ def test_an_oversized_file_is_refused_with_its_cause(capped, folder, case):
 @pytest.mark.slow
 def test_a_file_within_the_limits_is_refused_where_the_memory_does_not_suffice(capped, folder):
     """This also shows that the cap holds."""
+    capped.close()  # A child that has opened other files has freed memory to spare, beyond its cap.
     found = opened(capped, "table", folder / "large.mat", large_mat())
     assert found == ("out of memory", "There is not enough free memory to open “large.mat”.")

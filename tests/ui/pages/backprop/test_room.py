@@ -259,7 +259,7 @@ def test_autodiffs_formulas_fit_and_its_slopes_cover_nothing(open_app):
         page = app.settle().view("autodiff").page("graph")
         app.press("Home")
         for _ in range(int(page.walk.counter.text().split(" / ")[1])):
-            graph, working = page.graph, page.walk.working
+            graph, working = page.graph, page.working
             assert (cut_off(working), scrolls(working)) == ([], False)
             slopes = [label.box for label in graph.labels[len(graph.marks.derivatives) :]]
             assert len(slopes) == sum(slope is not None for slope in graph.marks.active.values())
