@@ -33,7 +33,7 @@ from playground.relatives import boltzmann, boltzmann_work, machines, patterns, 
 from playground.topics.autodiff import from_network, parser, tokens
 from playground.topics.backprop import walk
 from playground.topics.bayes import obstacles
-from playground.topics.compare import studies, what_if
+from playground.topics.compare import choices, studies
 from playground.topics.fit import scene
 from playground.topics.hessian import exact
 from playground.topics.regularization import rescaling, sweep_plan
@@ -76,7 +76,7 @@ LIMITS = {
     "Strength of a penalty": [regularization.MAX_STRENGTH],
     "Size of a typed weight": [project.MAX_TYPED_WEIGHT],
     "Kept runs": [kept_runs.MOST_RUNS, kept_runs.MOST_BYTES],
-    "One kept run": [kept_runs.MOST_SEEDS, what_if.MOST_EPOCHS, kept_runs.LONGEST_NAME],
+    "One kept run": [kept_runs.MOST_SEEDS, choices.MOST_EPOCHS, kept_runs.LONGEST_NAME],
     "Saved result of a page": [studies.MOST_STUDY_BYTES],
     "Rows": [limits.MAX_ROWS],
     "Columns": [limits.MAX_COLUMNS],
@@ -86,8 +86,8 @@ LIMITS = {
     "One member of a project or a lesson": [archive._SMALL_BYTES, archive._MOST_GROWTH],
     "Record of a homework": [folder._MOST_BYTES],
     "Workbook": [sheet_extents.MAX_SHEET_CELLS],
-    "Inputs": [encoding.MAX_INPUTS],
-    "Rows × inputs": [encoding.MAX_INPUT_CELLS],
+    "Inputs": [limits.MAX_INPUTS],
+    "Rows × inputs": [limits.MAX_INPUT_CELLS],
     "Classes": [examples.MAX_CLASSES],
     "Size of a number in a table": [encoding.MAX_MAGNITUDE],
     "Points of a built-in problem": [generators.MAX_POINTS],

@@ -44,6 +44,7 @@ from playground.topics.gradients.jacobian import jacobian_at
 from playground.topics.hessian.exact import exact_hessian, full_gradient
 from playground.topics.hessian.spectrum import all_eigenvalues
 from playground.topics.surface import landscape
+from playground.topics.surface.choices import Survey
 from playground.topics.surface.error_surface import objective_on
 from playground.training.objective import Objective
 
@@ -390,7 +391,7 @@ class Project:
             raise keywords.wrong("reach", reach, mark("above 0"))
         if keywords.whole("seed", seed) < 0:
             raise Refusal("A seed is a whole number from 0 up.")
-        options = landscape.Survey(plane, tuple(map(project.network.layout.first_link, axes)), axes, seed)
+        options = Survey(plane, tuple(map(project.network.layout.first_link, axes)), axes, seed)
         with waiting.shown("Surface", progress) as tell:
             found = landscape.surveyed(project, objective, batch, options, reach, points, tell)
         position = found.plane.coordinates(project.weights)

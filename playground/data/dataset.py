@@ -17,8 +17,7 @@ from playground.data.input_rows import InputRows, filled, row_blocks, subset
 from playground.data.model_ends import ModelEnds, NoExamples
 from playground.data.scaling import Scaling, Statistics, statistics_of, varies
 from playground.data.sources import Source, load_examples
-from playground.data.tables.encoding import MAX_INPUT_CELLS, MAX_INPUTS
-from playground.data.tables.limits import MAX_ROWS
+from playground.data.tables.limits import MAX_INPUT_CELLS, MAX_INPUTS, MAX_ROWS
 from playground.data.tables.table import Table
 from playground.data.transformations import MAX_COPIES, Copies, InputSpace, background_of
 from playground.messages import Refusal, mark

@@ -10,8 +10,6 @@ from msgspec.structs import replace
 from playground.data.examples import Examples, Task, Variable, numbered
 from playground.data.generators import Generated, generate
 from playground.data.model_ends import ModelEnds, NoExamples
-from playground.data.tables.encoding import table_examples
-from playground.data.tables.reading import read_text
 from playground.data.tables.table import Table
 from playground.messages import Refusal, mark
 
@@ -38,6 +36,8 @@ Source = Generated | Bundled | Listed | Table | NoExamples
 @cache
 def bundled_table(name: str, rows: int | None = None) -> Table:
     """All of it, or its first rows."""
+    from playground.data.tables.reading import read_text  # Not needed to open the window.
+
     if name not in BUNDLED_LABELS:
         raise Refusal("There is no built-in table “{name}”.", name=name)
     text = (resources.files("playground.assets") / "data" / f"{name}.csv").read_text("utf-8")
@@ -61,12 +61,18 @@ def load_examples(source: Source, seed: int, model: ModelEnds | None = None) -> 
     if model is not None:
         if not isinstance(source, Table):
             raise Refusal("An imported model takes its examples from a table.")
-        return table_examples(source, model)
+        return _table_examples(source, model)
     if isinstance(source, Generated):
         return generate(source, seed)
     if isinstance(source, Listed):
         return _listed_examples(source)
-    return table_examples(bundled_table(source.name) if isinstance(source, Bundled) else source)
+    return _table_examples(bundled_table(source.name) if isinstance(source, Bundled) else source)
+
+
+def _table_examples(table: Table, model: ModelEnds | None = None) -> Examples:
+    from playground.data.tables.encoding import table_examples  # Not needed to open the window.
+
+    return table_examples(table, model)
 
 
 def _listed_examples(source: Listed) -> Examples:

@@ -15,7 +15,7 @@ from playground.data.tables.reading import read_matching
 from playground.data.tables.table import Column, Table
 from playground.files.estimates import Estimates, estimates
 from playground.files.models.machine_files import machine_notes
-from playground.files.spreadsheet import Cell, Columns
+from playground.files.spreadsheet import Cell, Columns, with_mixing_warning
 from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
@@ -38,13 +38,6 @@ class Predictions:
     notes: tuple[str, ...] = ()
     # They come from a sampler that has not mixed. A last column then says so in every row.
     is_unmixed: bool = False
-
-
-def with_mixing_warning(columns: Columns, is_unmixed: bool) -> Columns:
-    """A table travels without the words that stood beside it, so it carries this warning itself."""
-    if not is_unmixed:
-        return columns
-    return [*columns, ("warning", ["the sampler has not mixed"] * len([*columns[0][1]]))]
 
 
 def expected_table(project: Project) -> Table:

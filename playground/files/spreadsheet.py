@@ -37,3 +37,10 @@ def csv_text(columns: Columns) -> str:
 def write_csv(path: Path, columns: Columns) -> None:
     """The file starts with a byte-order mark, without which Excel does not read UTF-8."""
     write_atomically(path, csv_text(columns).encode("utf-8-sig"))
+
+
+def with_mixing_warning(columns: Columns, is_unmixed: bool) -> Columns:
+    """A table travels without the words that stood beside it, so it carries this warning itself."""
+    if not is_unmixed:
+        return columns
+    return [*columns, ("warning", ["the sampler has not mixed"] * len([*columns[0][1]]))]

@@ -22,7 +22,8 @@ from playground.topics.bayes import obstacles
 from playground.topics.bayes.evidence import by_evidence, trained_to_mode
 from playground.topics.bayes.laplace import decays
 from playground.topics.bayes.methods import with_method
-from playground.topics.relatives.fitting import fitted, settings_for
+from playground.topics.relatives.fitting import fitted
+from playground.topics.relatives.machine_settings import settings_for
 from playground.topics.residual_links import with_residual_links
 from playground.topics.retraining import with_penalties
 from playground.training.optimizers.table import OPTIMIZERS, Training

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from playground.course.lessons import lesson
-from playground.course.practice.exercises import Exercise
+from playground.course.practice.exercises import is_open_in
 from playground.course.practice.marking import verdict_on
 from playground.course.practice.questions import questions_at
+from playground.course.practice.record import Exercise
 from playground.network.links import Link
 from playground.project import Project
 from playground.topics.backprop.walk import stops_of, trace_example
@@ -30,7 +31,7 @@ def test_simple_example_follows_the_books_formulas_and_names_the_two_slips():
 
 def test_practice_in_matrix_form_names_the_missing_transpose_and_the_slope_at_the_net_input():
     project = Project.start(lesson("practice-in-matrix-form").opening)
-    assert Exercise("tanh", "square", 1).is_open_in(project)
+    assert is_open_in(Exercise("tanh", "square", 1), project)
     trace = trace_example(project, 0)[0]
     asked = {q.key: q for stop in stops_of(project, "weight") for q in questions_at(trace, stop)}
     first, second = np.reshape([w for _, w in project.experiment.initialization.typed], (2, 2, 3))

@@ -3,9 +3,9 @@ from msgspec import convert
 
 from playground.course.lessons import lesson
 from playground.project import Project
-from playground.topics.regularization.prior_draws import Prior, draw_functions
+from playground.topics.regularization.choices import Prior, Rescaling
+from playground.topics.regularization.prior_draws import draw_functions
 from playground.topics.regularization.rescaling import (
-    Rescaling,
     consistent_layers,
     fit_both,
     predictions,

@@ -12,8 +12,9 @@ from playground.topics.autodiff.parser import parse
 from playground.topics.bayes import ellipse, evidence
 from playground.topics.bayes.laplace import laplace
 from playground.topics.invariance.methods import Recipe, recipe_for, switched
-from playground.topics.regularization.prior_draws import Prior, present_noises, with_prior
-from playground.topics.regularization.rescaling import Rescaling, fit_both
+from playground.topics.regularization.choices import Prior, Rescaling
+from playground.topics.regularization.prior_draws import present_noises, with_prior
+from playground.topics.regularization.rescaling import fit_both
 
 
 def twins(head):

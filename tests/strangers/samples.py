@@ -15,7 +15,8 @@ from strangers.damage import archive_of
 
 from playground.course.homework.plan import Plan
 from playground.course.homework.sheets import set_homework
-from playground.course.practice.exercises import Exercise, experiment_of
+from playground.course.practice.exercises import experiment_of
+from playground.course.practice.record import Exercise
 from playground.files.homework.folder import write_homework
 from playground.files.models import export_model
 from playground.files.project_file import open_project, project_bytes

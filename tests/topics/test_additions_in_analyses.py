@@ -22,8 +22,9 @@ from playground.topics.hessian import studies
 from playground.topics.hessian.approximations import outer_product_matrix
 from playground.topics.hessian.diagonal import diagonal_approximation
 from playground.topics.hessian.exact import exact_hessian
+from playground.topics.regularization.choices import Rescaling
 from playground.topics.regularization.early_stopping import plan_comparison
-from playground.topics.regularization.rescaling import Rescaling, fit_both
+from playground.topics.regularization.rescaling import fit_both
 from playground.topics.regularization.sweep_plan import plan_sweep
 from playground.topics.surface import error_surface, planes
 from playground.topics.surface.race import race

@@ -18,8 +18,9 @@ from playground.files import models, project_file
 from playground.files.predictions import predict_table
 from playground.messages import Refusal
 from playground.network.architecture import Architecture
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.backprop.stops import Phase, Stop
-from playground.topics.backprop.walk import example_of, trace_example, walk_to
+from playground.topics.backprop.walk import trace_example, walk_to
 from playground.topics.imported import project_of, with_examples, with_logits
 from playground.ui.commands.main import main
 

@@ -26,7 +26,8 @@ from playground.project import Project
 from playground.relatives.machines import MOST_ROWS
 from playground.topics.recipe import Recipe, with_machine
 from playground.topics.relatives.contrast import growth, machine_fit
-from playground.topics.relatives.fitting import fitted, settings_for
+from playground.topics.relatives.fitting import fitted
+from playground.topics.relatives.machine_settings import settings_for
 from playground.topics.relatives.relevance import linear_rounds
 from playground.ui.commands.main import main
 

@@ -7,13 +7,11 @@ from msgspec import structs
 
 from playground.course.lessons import lesson
 from playground.data.dataset import Data, usual_validation
-from playground.data.tables.reading import read_table
 from playground.experiment import Experiment
 from playground.files.importing import is_model_file, read_onnx
 from playground.files.lesson_file import is_lesson_file, open_lesson
 from playground.files.project_file import is_project
 from playground.project import Project
-from playground.topics.imported import project_of
 
 from ..base.display import require_display
 from ..base.text import tr
@@ -77,9 +75,13 @@ def open_window(argument_list: Sequence[str], commands: Iterable[str]) -> None:
             chosen, step = open_lesson(file), None if arguments.view else 0
             document, options = Document.of_lesson(chosen, step=step), lesson_options(chosen, options, step)
     elif file is not None and is_model_file(file):
+        from playground.topics.imported import project_of  # Not needed to open the window.
+
         network = read_onnx(file)
         document, file, notes = Document(project_of(network)), None, network.notes
     elif file is not None and (arguments.screenshot or not file.is_file()):
+        from playground.data.tables.reading import read_table  # Not needed to open the window.
+
         table = read_table(file).table
         data = Data(table, validation=usual_validation(table), standardize=True)
         document = Document(Project.start(Experiment(data)))

@@ -5,8 +5,7 @@ from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QMouseEvent
 
 from playground.data.dataset import PARTS
-from playground.files.predictions import with_mixing_warning
-from playground.files.spreadsheet import Columns
+from playground.files.spreadsheet import Columns, with_mixing_warning
 from playground.topics.fit.scores import class_numbers
 
 from ..base.text import short, tr

@@ -5,9 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from playground.data.drawing import Pen, Stroke, pen_of
-from playground.files.predictions import with_mixing_warning
-from playground.files.spreadsheet import Columns
-from playground.topics.backprop.walk import example_of
+from playground.files.spreadsheet import Columns, with_mixing_warning
+from playground.topics.backprop.chosen_example import example_of
 
 from ..base.keys import DELETE_KEYS
 from ..base.text import percent, short, tr

@@ -10,8 +10,7 @@ from PySide6.QtGui import QMouseEvent
 from playground.arrays import Array
 from playground.course.books import Letters
 from playground.data.dataset import PARTS, Dataset, Point
-from playground.files.predictions import with_mixing_warning
-from playground.files.spreadsheet import Columns
+from playground.files.spreadsheet import Columns, with_mixing_warning
 from playground.network.links import Unit
 from playground.posterior.draws import NOT_MIXED
 from playground.project import Project

@@ -2,8 +2,9 @@
 
 from playground.network.editing import joined_layers
 from playground.project import Project
+from playground.topics.regularization.choices import Measure
 from playground.topics.regularization.sweep_plan import Plan
-from playground.topics.regularization.sweep_trials import Measure, Trial
+from playground.topics.regularization.sweep_trials import Trial
 
 from ..base.text import percent, short, tr
 

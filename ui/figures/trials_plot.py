@@ -10,7 +10,8 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from playground.arrays import Array
 from playground.data.dataset import PARTS, Part
 from playground.project import Project
-from playground.topics.regularization.sweep_trials import Measure, Sweep, Trial
+from playground.topics.regularization.choices import Measure
+from playground.topics.regularization.sweep_trials import Sweep, Trial
 
 from ..base.text import tr
 from ..base.theme import Theme

@@ -78,6 +78,10 @@ class Card(QFrame):
         figure.redraw_asked.connect(self._present_again, Qt.ConnectionType.UniqueConnection)
         figure.installEventFilter(self)
 
+    def has_figure(self, name: str) -> bool:
+        """Whether it can show a figure of this name, even if it shows another one now."""
+        return any(getattr(figure, "name", "") == name for figure in self.findChildren(Figure))
+
     def _present_again(self) -> None:
         if self.frame is not None:
             self.present(self.frame)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from playground.data.dataset import Point
-from playground.topics.backprop.walk import example_of
+from playground.topics.backprop.chosen_example import example_of
 
 from ..base.text import tr
 from ..base.theme import Theme

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from playground.arrays import Array, Indices
 from playground.data.dataset import Dataset, Point
 from playground.data.drawing import pen_of
-from playground.topics.backprop.walk import example_of
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.fit.scores import class_numbers
 
 from ..base.text import tr

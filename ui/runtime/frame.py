@@ -2,17 +2,14 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from playground.arrays import Array
 from playground.course.books import Letters
-from playground.course.practice.quiz import Quiz
 from playground.kept_runs import KeptRun
 from playground.messages import Refusal
 from playground.project import Project
-from playground.topics.backprop.matrix_steps import MatrixStep
-from playground.topics.backprop.trace import Trace
-from playground.topics.backprop.walk import Walk, example_of, trace_example, trace_next_update, walk_to
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.density.density_map import DensityMap, density_map
 from playground.topics.fit.scene import Scene, as_predicted, scene_of
 from playground.topics.fit.scores import Assessment, assess
@@ -22,6 +19,10 @@ from ..base.text import explain, tr
 from .document import Document
 from .options import Options, is_guided
 from .views import VIEWS
+
+if TYPE_CHECKING:
+    from playground.course.practice.quiz import Quiz
+    from playground.topics.backprop.walk import Walk
 
 T = TypeVar("T")
 
@@ -53,13 +54,13 @@ class Frame:
     output: int
     scene: Scene
     assessment: Assessment | None
-    walk: Walk | None
+    walk: "Walk | None"
     # The results of slow analyses, by name. They may be for older weights, but never for another objective.
     results: Mapping[str, Result] = field(default_factory=dict)
     # The density of a mixture over one input, in the views that draw it under the data.
     density: DensityMap | None = None
     # In the Backprop view, while practice is on.
-    quiz: Quiz | None = None
+    quiz: "Quiz | None" = None
     # What the page's `read` made of the walk.
     reading: Any = None
     # Training is running, so another frame follows at once. The last frame of a run never has this set.
@@ -136,26 +137,15 @@ def _density(project: Project, output: int) -> DensityMap | None:
     return density_map(project, target=output) if is_drawn and project.dataset.has_examples else None
 
 
-def trace_of(project: Project, options: Options) -> tuple[Trace, int | None]:
-    """The step that the Backprop view follows, and its example's row. Practice is on one example."""
-    if options.on_batch and not options.practice.on and project.dataset.has_examples:
-        return trace_next_update(project, options.column)
-    return trace_example(project, options.example)
-
-
 def _walk_frame(document: Document, options: Options, output: int, is_fleeting: bool) -> Frame:
+    from .walking import quiz_for, walk_for  # Not needed to open the window.
+
     project, page = document.project, options.page
-    stride = "weight" if options.practice.on and not project.dataset.image else options.stride
-    walk = walk_to(*trace_of(project, options), page.stride or stride, options.stop, output)
+    walk = walk_for(project, options, output)
     scene = scene_of(project, options.plane, walk.trace.inputs, output, is_fleeting=is_fleeting)
     density = _density(project, output)
-    reading, quiz = page.read and page.read(walk, options), None
-    if options.practice.on:
-        # A reading that takes a whole layer at a step is asked in matrix form.
-        step = reading if isinstance(reading, MatrixStep) else None
-        if step is None and page.stride == "layer":
-            step = MatrixStep.at(walk.trace, walk.stop)
-        quiz = Quiz.at(walk, options.practice, options.digits, step)
+    reading = page.read and page.read(walk, options)
+    quiz = quiz_for(walk, options, reading)
     return Frame(document, options, output, scene, None, walk, density=density, quiz=quiz, reading=reading)
 
 

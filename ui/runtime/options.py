@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, ValidationError, convert, structs, to_builtins
 
 from playground.course.books import Letters
 from playground.course.lessons import Lesson
-from playground.course.practice.quiz import Practice
+from playground.course.practice.record import Practice
 from playground.course.steps import Variant
 from playground.data.dataset import Point
 from playground.network.layers import decode_layer

@@ -10,9 +10,10 @@ from msgspec import Struct
 
 from playground.project import Project
 from playground.topics.backprop.stops import Stride
-from playground.topics.backprop.walk import Walk
 
 if TYPE_CHECKING:
+    from playground.topics.backprop.walk import Walk
+
     from .analysis import Analysis
     from .frame import Frame
     from .options import Options
@@ -81,7 +82,7 @@ class PageEntry:
     former_view: str = ""
     # For a reading of the walk: the stride that it always takes, and what it works out for each frame.
     stride: Stride | None = None
-    read: Callable[[Walk, "Options"], object] | None = None
+    read: Callable[["Walk", "Options"], object] | None = None
     # Whether it has nothing to show for an imported model that has no table.
     needs_examples: bool = True
     # Whether it is about the project's feed-forward network. If not, that network's controls are disabled.

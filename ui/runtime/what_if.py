@@ -12,13 +12,15 @@ from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
 from playground.topics.compare.keeping import with_added
-from playground.topics.compare.what_if import Outcome, Variation, train_variations
+from playground.topics.compare.outcome import Outcome
 
 from ..base.text import explain
 from ..base.worker import Worker
 from .work import Work
 
 if TYPE_CHECKING:
+    from playground.topics.compare.what_if import Variation
+
     from .state import State
 
 
@@ -51,8 +53,10 @@ class WhatIfTrainer(QObject):
         """The runs that are on their way into this document."""
         return (*self._ready, *self._outcome.runs) if work is self.work else ()
 
-    def start(self, variations: Sequence[Variation], base: Project, ready: Sequence[KeptRun] = ()) -> None:
+    def start(self, variations: Sequence["Variation"], base: Project, ready: Sequence[KeptRun] = ()) -> None:
         """Those of the `ready` runs that answer a variation are taken as they are."""
+        from playground.topics.compare.what_if import train_variations  # Not needed to open the window.
+
         document = self._state.frame.document
         self._ready = tuple(run for run in ready if any(each.is_answered_by(run) for each in variations))
         waiting = [each for each in variations if not any(map(each.is_answered_by, self._ready))]

@@ -10,9 +10,9 @@ import numpy as np
 
 from playground.course.homework.items import Item
 from playground.course.homework.own_working import OwnWorking
-from playground.course.practice.exercises import DIGITS
-from playground.course.practice.marking import Verdict, verdict_on
+from playground.course.practice.marking import verdict_on
 from playground.course.practice.questions import Question
+from playground.course.practice.record import DIGITS, Verdict
 from playground.data.tables.cells import parse_number
 from playground.messages import Refusal
 from playground.topics.autodiff.arithmetic import value_of

@@ -11,8 +11,9 @@ from msgspec import Struct
 
 from playground.course.homework.items import items_of
 from playground.course.homework.plan import Plan
-from playground.course.practice.exercises import DIGITS, Givens, drawn_givens, is_instructive
+from playground.course.practice.exercises import Givens, drawn_givens, is_instructive
 from playground.course.practice.marking import slips_of
+from playground.course.practice.record import DIGITS
 from playground.course.practice.tolerance import tolerance
 from playground.messages import Refusal
 from playground.progress import Progress, checkpoint

@@ -1,14 +1,12 @@
 """Tolerances and slips for a unit that has dropout, a normalization or a residual link."""
 
 from dataclasses import dataclass
-from typing import Literal
 
+from playground.course.practice.record import AdditionSlip
 from playground.course.practice.rounding import leading_zeros, rounding
 from playground.network.links import Unit
 from playground.topics.backprop.norm_trace import trace_norm
 from playground.topics.backprop.trace import Trace
-
-AdditionSlip = Literal["mask", "scaling", "residual", "routes"]
 
 
 @dataclass(frozen=True)

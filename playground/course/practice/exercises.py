@@ -4,13 +4,14 @@ import random
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count, pairwise
-from typing import Annotated, Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from playground.course.practice.marking import slips_of, verdict_on
 from playground.course.practice.questions import questions_at
+from playground.course.practice.record import DIGITS, Exercise, KindName
 from playground.course.practice.tolerance import tolerance
 from playground.data.dataset import Data
 from playground.data.examples import Task
@@ -25,13 +26,6 @@ from playground.project import Project
 from playground.topics.backprop.trace import Trace
 from playground.topics.backprop.walk import stops_of, trace_example
 from playground.training.optimizers.table import Training
-
-# The decimals that an exercise is worked to.
-DIGITS = 4
-MAX_SEED = 999_999
-
-KindName = Literal["relu", "tanh", "logistic", "softmax"]
-Size = Literal["small", "medium", "square", "large", "deep"]
 
 
 class Kind(NamedTuple):
@@ -50,14 +44,6 @@ KINDS: dict[KindName, Kind] = {
     ),
     "softmax": Kind(mark("tanh units, softmax and cross-entropy"), "tanh", "softmax", (), (0.1, 0.2)),
 }
-_SIZES: dict[Size, tuple[int, ...]] = {
-    "small": (2, 1, 1),
-    "medium": (2, 2, 1),
-    "square": (2, 2, 2),
-    "large": (3, 2, 2),
-    "deep": (2, 2, 2, 1),
-}
-SIZES = tuple(_SIZES)
 _TENTHS = tuple(tenths / 10 for tenths in range(-9, 10) if tenths)
 # Products of these stay short.
 _HALVES = (-1.0, -0.5, 0.5, 1.0)
@@ -66,22 +52,6 @@ _WHOLE_INPUTS = (-2.0, -1.0, 1.0, 2.0, 3.0)
 # An answer is at least this many tolerances from 0, so that its sign and its factors matter.
 _LEAST_CLEARANCE = 8
 _MATRIX_SLIPS = ("transpose", "outer", "tanh_at_net", "logistic_at_net")
-
-
-class Exercise(Struct, frozen=True, forbid_unknown_fields=True):
-    kind: KindName = "tanh"
-    size: Size = "medium"
-    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 1
-
-    @property
-    def sizes(self) -> tuple[int, ...]:
-        *others, outputs = _SIZES[self.size]
-        return (*others, outputs + (self.kind == "softmax"))
-
-    def is_open_in(self, project: Project) -> bool:
-        """Whether the project is this exercise as it was generated, neither edited nor trained."""
-        start = _start(self)
-        return project.experiment == start.experiment and np.array_equal(project.weights, start.weights)
 
 
 class Givens(Struct, frozen=True, forbid_unknown_fields=True):
@@ -175,3 +145,9 @@ def _start(exercise: Exercise) -> Project:
 
 def experiment_of(exercise: Exercise) -> Experiment:
     return _start(exercise).experiment
+
+
+def is_open_in(exercise: Exercise, project: Project) -> bool:
+    """Whether the project is this exercise as it was generated, neither edited nor trained."""
+    start = _start(exercise)
+    return project.experiment == start.experiment and np.array_equal(project.weights, start.weights)

@@ -4,27 +4,19 @@ Each slip changes one thing in the correct working. An answer that matches the r
 """
 
 import math
-from typing import Literal
 
 import numpy as np
 
 from playground.course.practice import additions
-from playground.course.practice.questions import Question, Shape, bias_of, function_of, has_plain_delta
+from playground.course.practice.questions import Question, bias_of, function_of, has_plain_delta
+from playground.course.practice.record import Shape, Slip, Verdict
 from playground.course.practice.tolerance import tolerance
 from playground.network.activations import ACTIVATIONS
 from playground.network.links import BIAS, Link, Unit
 from playground.topics.backprop.trace import Trace
 
-Slip = Literal[
-    "sign", "slope", "updated", "bias", "half", "extra_half", "extra_slope", "function", "early", "activity",
-    "rate", "log", "transpose", "outer", "swapped", "tanh_at_net", "logistic_at_net",
-    additions.AdditionSlip,
-]  # fmt: skip
 # Each slip with the number that it gives in place of the answer.
 Slips = list[tuple[Slip, float]]
-# "short" is the right answer with too few digits. "near" is within `_NEAR` tolerances of it.
-# "shape" is a wrong shape.
-Verdict = Literal["right", "short", "near", "wrong", "shape"] | Slip
 _NEAR = 3
 # A slip that leaves out a small factor magnifies the rounding of the others.
 _MOST_MAGNIFICATION = 4.0

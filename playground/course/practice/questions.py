@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from playground.course.practice.record import Shape
 from playground.data.sources import Listed
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, Link, Unit
 from playground.project import Project
@@ -20,7 +21,6 @@ Kind = Literal[
     # These are asked only in matrix form.
     "slope", "transposed", "product_shape", "transpose_shape", "gradient_shape",
 ]  # fmt: skip
-Shape = tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -4,54 +4,29 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple
+from typing import NamedTuple
 
-from msgspec import Meta, Struct, structs
+from msgspec import structs
 
-from playground.course.practice.exercises import Exercise
-from playground.course.practice.marking import Verdict, verdict_on, verdict_on_shape
+from playground.course.practice.exercises import is_open_in
+from playground.course.practice.marking import verdict_on, verdict_on_shape
 from playground.course.practice.matrix_questions import Blank, blanks_in
-from playground.course.practice.questions import Question, Shape, is_frozen, questions_at
+from playground.course.practice.questions import Question, is_frozen, questions_at
+from playground.course.practice.record import (
+    OPERANDS_HINT,
+    Attempt,
+    Exercise,
+    Practice,
+    Reply,
+    Shape,
+    Verdict,
+)
 from playground.course.practice.tolerance import tolerance
 from playground.messages import Refusal
 from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.stops import Stop
 from playground.topics.backprop.trace import Trace
 from playground.topics.backprop.walk import Walk
-
-FORMULA_HINT, OPERANDS_HINT = 1, 2
-
-
-class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
-    key: str
-    outcome: Literal["open", "right", "shown"] = "open"
-    hints: Annotated[int, Meta(ge=0, le=OPERANDS_HINT)] = 0
-    misses: tuple[Verdict, ...] = ()
-
-
-class Reply(Struct, frozen=True, forbid_unknown_fields=True):
-    """The feedback on the latest answer. It is shown at `stop`, where that answer led."""
-
-    stop: Stop
-    typed: float | Shape
-    verdict: Verdict
-    # Of several entries that were given at once: how many were right, and how many there were.
-    score: tuple[int, int] | None = None
-
-
-class Practice(Struct, frozen=True, forbid_unknown_fields=True):
-    on: bool = False
-    # The exercise that was generated last.
-    exercise: Exercise | None = None
-    # A checksum of the numbers that the attempts refer to. If they change, the attempts are dropped.
-    fingerprint: int = 0
-    attempts: tuple[Attempt, ...] = ()
-    reply: Reply | None = None
-    # Set while a small exercise stands in for a large network: the ID of its lesson, or "" for the project.
-    instead_of: str | None = None
-
-    def afresh(self) -> "Practice":
-        return Practice(True, self.exercise, instead_of=self.instead_of)
 
 
 class Tally(NamedTuple):
@@ -94,7 +69,7 @@ class Quiz:
         questions = questions_at(trace, walk.stop) if blanks is None else [each.question for each in blanks]
         hidden = _unsettled(questions, practice) if blanks is None else _unfilled(blanks, practice)
         allowed = tolerance(trace, hidden[0], digits) if hidden and not hidden[0].shape else 0.0
-        is_generated = exercise and walk.row is not None and exercise.is_open_in(trace.project)
+        is_generated = exercise and walk.row is not None and is_open_in(exercise, trace.project)
         exercise = exercise if is_generated else None
         return Quiz(walk, digits, practice, questions, hidden, allowed, exercise, blanks)
 

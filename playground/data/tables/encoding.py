@@ -13,6 +13,7 @@ from playground.data.input_rows import TableRows
 from playground.data.model_ends import ModelEnds
 from playground.data.tables import dates
 from playground.data.tables.cells import stands_for_no_number
+from playground.data.tables.limits import MAX_INPUT_CELLS, MAX_INPUTS
 from playground.data.tables.options import TableRefusal
 from playground.data.tables.table import Column, Kind, Table
 from playground.messages import Refusal
@@ -20,8 +21,6 @@ from playground.progress import checkpoint
 
 # Squares and products of anything larger would leave the range of a float.
 MAX_MAGNITUDE = 1e100
-MAX_INPUTS = 2_000
-MAX_INPUT_CELLS = 100_000_000
 # A category with more values than this keeps only its commonest ones, and pools the rest.
 MOST_VALUES, KEPT_VALUES = 200, 100
 _CLASSES_LISTED = 10

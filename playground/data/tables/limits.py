@@ -9,6 +9,9 @@ from playground.messages import Refusal
 MAX_ROWS = 200_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
+# These two count the network's inputs, of which one column can give several.
+MAX_INPUTS = 2_000
+MAX_INPUT_CELLS = 100_000_000
 # Empty lines count, and so do line breaks within a cell.
 MAX_LINES = 3_000_000
 # This applies both to a file and to its unpacked contents.

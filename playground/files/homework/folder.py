@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from playground.course.homework.items import items_of
 from playground.course.homework.sheets import Homework
-from playground.course.practice.exercises import DIGITS
+from playground.course.practice.record import DIGITS
 from playground.course.practice.tolerance import tolerance
 from playground.files.archive import damaged
 from playground.files.atomic import move, require_apart, unwritable, write_atomically

@@ -20,7 +20,7 @@ from playground.relatives.machines import (
     Uncertainty,
     check_size,
 )
-from playground.topics.relatives.fitting import settings_for
+from playground.topics.relatives.machine_settings import settings_for
 
 MOST_MACHINES = 16
 _Size = Annotated[int, Meta(ge=0, le=max(MOST_ROWS.values()))]

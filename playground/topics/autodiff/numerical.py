@@ -7,12 +7,13 @@ from functools import lru_cache
 import numpy as np
 
 from playground.arrays import Array
+from playground.topics.autodiff.choices import LEAST_POWER
 from playground.topics.autodiff.modes import Tape, reverse_mode
 from playground.topics.autodiff.symbolic import derivative, value_at
 from playground.topics.backprop.probing import EPSILON, Check
 
-# Steps run from 10^−16 to 1, with this many to each power of ten.
-LEAST_POWER, _PER_DECADE = -16, 6
+# The number of steps to each power of ten.
+_PER_DECADE = 6
 # The largest relative error of rounding to a float.
 _ROUNDOFF = float(np.finfo(float).eps) / 2
 _CURVE_POINTS = 121

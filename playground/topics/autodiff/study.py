@@ -8,13 +8,14 @@ from playground.data.dataset import Point
 from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
+from playground.topics.autodiff.choices import MAX_NESTING
 from playground.topics.autodiff.from_network import USUAL_NAMES, Names, write_network
 from playground.topics.autodiff.graph import Fault, Graph
 from playground.topics.autodiff.layout import Layout, lay_out
 from playground.topics.autodiff.modes import Numbers, evaluate, record, recorded_graph
 from playground.topics.autodiff.numerical import Errors, Section, errors, section
 from playground.topics.autodiff.parser import parse
-from playground.topics.autodiff.symbolic import MAX_NESTING, Level, growth
+from playground.topics.autodiff.symbolic import Level, growth
 from playground.topics.autodiff.walk import Walk, walk_through
 from playground.topics.autodiff.writing import written_out
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from playground.topics.autodiff.choices import MAX_NESTING
 from playground.topics.autodiff.graph import VARIABLE, Builder, Fault, Graph, Node, Span, reached
 from playground.topics.autodiff.modes import carrying_places, computed, evaluate, gradient, record
 from playground.topics.autodiff.parser import parse
 from playground.topics.autodiff.rules import OPERAND_LETTERS, RULES
 
-MAX_NESTING = 8
 # Nesting stops after a formula of more operations than this.
 _LARGEST_SIZE = 10**18
 # The general rule for a power takes the logarithm of its base, which may be negative.

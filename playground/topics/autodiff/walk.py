@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
+from typing import get_args
 
+from playground.topics.autodiff.choices import Stage
 from playground.topics.autodiff.modes import Link, Numbers, Tape, forward_mode, reverse_mode
 from playground.topics.autodiff.numerical import check
 from playground.topics.backprop.probing import Check
 
-Stage = Literal["evaluate", "forward", "reverse", "gradient"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
 

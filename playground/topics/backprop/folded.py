@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,8 +11,11 @@ from playground.data.dataset import Part, Point
 from playground.network.families import Family, MessagePassing, Shared, copies, originals
 from playground.network.links import BIAS
 from playground.project import Project
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.backprop.stops import Phase, Stop, link_stop
-from playground.topics.backprop.walk import Walk, example_of
+
+if TYPE_CHECKING:
+    from playground.topics.backprop.walk import Walk
 
 # The most lines in the plot of the read-outs.
 MOST_COURSES = 60
@@ -85,7 +89,7 @@ def example_moment(project: Project, family: Family, example: int | Point) -> Mo
     return _moment(project, family, slots, (inputs, targets), _last_shown_layer(family), values[-1, :, 0])
 
 
-def walk_moment(walk: Walk, family: Family) -> Moment:
+def walk_moment(walk: "Walk", family: Family) -> Moment:
     """The folded form at the walk's stop. It shows no number that the walk has not yet reached."""
     trace, stop, last = walk.trace, walk.stop, _last_shown_layer(family)
     after, is_graph = stop.phase == Phase.AFTER, isinstance(family, MessagePassing)

@@ -5,13 +5,13 @@ A layer that has any of them takes more equations than one screen holds, so its 
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
 from playground.arrays import Array
 from playground.network.layers.normalization import RUNNING_SHARE, AcrossExamples, Standardize
 from playground.network.links import SCALE, SHIFT
+from playground.topics.backprop.choices import Part
 from playground.topics.backprop.matrix_algebra import (
     Entrywise,
     Equation,
@@ -28,12 +28,6 @@ from playground.topics.backprop.matrix_algebra import (
 from playground.topics.backprop.matrix_groups import GroupMean, Groups, Repeated
 from playground.topics.backprop.stops import Phase, Stop
 from playground.topics.backprop.trace import Trace
-
-# A stop that is not divided has the one part "". "links" is what the layer's weights and biases do.
-Part = Literal[
-    "", "links", "mean", "variance", "running", "standardize", "scale", "activation", "dropout", "residual",
-    "direct", "through_mean", "stretch", "through_variance", "total",
-]  # fmt: skip
 
 
 def parts_at(trace: Trace, stop: Stop) -> list[Part]:

@@ -11,7 +11,8 @@ from playground.network.layers.subsampling import Subsample
 from playground.network.layout import Block
 from playground.network.links import ACTIVATION_PARAMETER, BIAS, MIXTURE, SCALE, SHIFT, Link
 from playground.network.operations import Activate
-from playground.topics.backprop.matrix_additions import Additions, Part, parts_at
+from playground.topics.backprop.choices import Part
+from playground.topics.backprop.matrix_additions import Additions, parts_at
 from playground.topics.backprop.matrix_algebra import (
     Cell,
     ColumnSum,

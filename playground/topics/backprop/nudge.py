@@ -6,11 +6,11 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.network.links import Link
+from playground.topics.backprop.choices import LARGEST_NUDGE
 from playground.topics.backprop.probing import EPSILON
 from playground.topics.backprop.slopes import holders
 from playground.topics.backprop.trace import Trace
 
-LARGEST_NUDGE = 0.5
 # The error is drawn at this many nudges, and at fewer in a network with this many multiplications.
 _CURVE_POINTS, _FEW_CURVE_POINTS, _LARGE_NETWORK = 41, 11, 50_000
 

@@ -13,6 +13,7 @@ from playground.network.links import MIXTURE, Link, Unit
 from playground.network.network import Network
 from playground.project import Project
 from playground.topics.backprop import probing
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.backprop.component_trace import ComponentTrace, trace_components
 from playground.topics.backprop.penalty_trace import PenaltyTrace, trace_penalties
 from playground.topics.backprop.probing import Check, OperatingPoint
@@ -61,44 +62,6 @@ class Walk:
     @cached_property
     def stop(self) -> Stop:
         return self.stops[self.index]
-
-
-def example_of(project: Project, example: int | Point) -> tuple[Array, Array, int | None]:
-    """The example's inputs, targets and row. If it does not fit the data, one of their rows is taken."""
-    examples = project.dataset.examples
-    if isinstance(example, Point):
-        sizes = len(example.inputs), len(example.targets)
-        if sizes == (examples.inputs.shape[1], examples.targets.shape[1]):
-            return (
-                np.array(example.inputs),
-                _fitting_targets(project.dataset, np.array(example.targets)),
-                None,
-            )
-        example = 0
-    if not project.dataset.has_examples:
-        return *_blank_example(project.dataset), None
-    row = min(max(example, 0), len(examples.inputs) - 1)
-    return examples.inputs[row], examples.targets[row], row
-
-
-def _fitting_targets(dataset: Dataset, targets: Array) -> Array:
-    """Targets typed for a model's bare outputs name no class once those outputs are read as class scores."""
-    if dataset.has_examples or dataset.task not in ("binary", "multiclass"):
-        return targets
-    is_class = (dataset.examples.targets_by_class == targets).all(axis=1).any()
-    return targets if is_class else _blank_example(dataset)[1]
-
-
-def _blank_example(dataset: Dataset) -> tuple[Array, Array]:
-    """What the user starts typing or drawing from, if there are no examples."""
-    examples, start = dataset.examples, 0
-    inputs = dataset.bounds[:, 0].copy() if examples.image else dataset.bounds.mean(axis=1)
-    for variable in examples.variables:
-        if count := len(variable.categories):
-            inputs[start : start + count] = np.arange(count) == 0
-        start += count or 1
-    has_classes = dataset.task in ("binary", "multiclass")
-    return inputs, examples.targets_by_class[0] if has_classes else dataset.target_scaling.shift
 
 
 def copy_count(dataset: Dataset) -> int:

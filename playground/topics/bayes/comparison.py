@@ -24,8 +24,9 @@ from playground.topics.bayes.evidence import evidence_of, finished
 from playground.topics.bayes.groups import groups_of
 from playground.topics.comparison import Entrant, Standing
 from playground.topics.fit.fits import fit_of, with_short_history
+from playground.topics.regularization.choices import Measure
 from playground.topics.regularization.sweep_plan import MOST_NUMBERS, Plan, stepped
-from playground.topics.regularization.sweep_trials import Measure, Sweep, Trial, run_sweep
+from playground.topics.regularization.sweep_trials import Sweep, Trial, run_sweep
 from playground.topics.retraining import converging_optimizer, rough_seconds_per_epoch
 from playground.training.penalties.regularization import Regularization
 

@@ -14,7 +14,7 @@ from playground.posterior.draws import DRAWS_FOR_A_MAP, STAGES, Method
 from playground.posterior.gaussian import Curvature, Posterior
 from playground.progress import Progress, portion
 from playground.project import Project
-from playground.topics.backprop.walk import example_of
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.bayes import ellipse, obstacles, pictures
 from playground.topics.bayes.hamiltonian import sample
 from playground.topics.bayes.methods import log_loss

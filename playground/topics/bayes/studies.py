@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from playground.arrays import Array
 from playground.data.dataset import Point
@@ -11,12 +11,12 @@ from playground.network.links import Link
 from playground.posterior.gaussian import Curvature, Posterior
 from playground.progress import Progress
 from playground.project import Project
-from playground.topics.backprop.walk import example_of
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.bayes import ellipse, pictures
+from playground.topics.bayes.choices import Ellipse
 from playground.topics.bayes.evidence import trained_to_mode
 from playground.topics.bayes.laplace import laplace
 
-Ellipse = Literal["conditional", "marginal", "axes"]
 Cache = dict[str, Any]
 
 

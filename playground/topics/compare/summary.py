@@ -1,17 +1,15 @@
 """What the seeds of a run say together: their median and range, and the range of an axis that shows them."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from playground.arrays import Array
 from playground.data.dataset import Part
 from playground.kept_runs import KeptRun, SeedRun
+from playground.topics.compare.choices import Against
 from playground.topics.compare.likeness import Measure
-
-Against = Literal["epochs", "updates", "gradients"]
-Moment = Literal["last", "best"]
 
 _MOST_POINTS = 600
 # The first steep drop, over this share of a curve, does not count towards the range of an axis.

@@ -16,14 +16,14 @@ from playground.messages import Refusal
 from playground.network.mode import NO_STATISTICS
 from playground.progress import Progress, unobserved
 from playground.project import Project
+from playground.topics.compare.choices import MOST_EPOCHS
 from playground.topics.compare.curves import HISTORY_BYTES, seed_run
 from playground.topics.compare.likeness import is_same_experiment
+from playground.topics.compare.outcome import Outcome
 from playground.topics.compare.settings import SETTINGS, VARIABLE, Value, differing
 from playground.topics.comparison import Entrant, one_by_one
 from playground.topics.retraining import SECONDS_BETWEEN_YIELDS, rough_seconds_per_epoch
 from playground.training.history import MOST_RECORDS
-
-MOST_EPOCHS = 100_000
 
 
 @dataclass(frozen=True)
@@ -134,16 +134,6 @@ def still_to_train(plan: Plan, kept: Sequence[KeptRun]) -> tuple[Variation, ...]
     new = [(each, size) for each, size in pairs if not any(map(each.is_answered_by, kept))]
     check_room(len(kept) + len(new), sum(each.nbytes for each in kept) + sum(size for _, size in new))
     return tuple(each for each, _ in new)
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """How far the variations have come."""
-
-    # With the seeds that are still training.
-    runs: tuple[KeptRun, ...] = ()
-    # Only the seeds that have ended.
-    finished: tuple[KeptRun, ...] = ()
 
 
 def train_variations(

@@ -8,7 +8,7 @@ from playground.arrays import Array
 from playground.data.dataset import Point
 from playground.messages import Refusal
 from playground.project import Project
-from playground.topics.backprop.walk import example_of
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.grids import grid_rows
 
 _MAP_POINTS = 61

@@ -15,7 +15,7 @@ from playground.kept_runs import KeptRun
 from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
-from playground.topics.backprop.walk import example_of
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.compare.studies import Terms, resumed, to_store
 from playground.topics.fit.scene import Scene, scene_of
 from playground.topics.fit.scores import class_numbers

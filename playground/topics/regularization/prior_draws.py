@@ -4,12 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import structs
 
 from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.messages import Refusal
-from playground.network.architecture import Architecture
 from playground.network.links import BIAS
 from playground.network.mode import Mode
 from playground.progress import Progress, unobserved
@@ -17,41 +16,18 @@ from playground.project import Project
 from playground.topics.fit.noise import has_several_noises, noise_precision, target_squares
 from playground.topics.gradients.flow import flow_examples
 from playground.topics.grids import grid_rows
+from playground.topics.regularization.choices import Prior
 from playground.topics.retraining import with_penalties
 from playground.training.penalties.regularization import LayerPrior
 
 DRAWS = 5
-LEAST_DEVIATION, MOST_DEVIATION = 0.01, 1000.0
 # With first-layer weights of 1000, a tanh unit switches within a thousandth of the range.
 _POINTS, _FEWER_POINTS = 801, 101
 _MANY_MULTIPLICATIONS = 3_000
 
 
-class Prior(Struct, frozen=True, forbid_unknown_fields=True):
-    """Standard deviations, not precisions. The second pair holds for every layer after the first."""
-
-    first_weights: float = 1.0
-    first_biases: float = 1.0
-    second_weights: float = 1.0
-    second_biases: float = 1.0
-
-    def check(self) -> None:
-        if not all(LEAST_DEVIATION <= each <= MOST_DEVIATION for each in structs.astuple(self)):
-            raise Refusal("A standard deviation of the prior must be between 0.01 and 1,000.")
-
-    def by_layer(self, architecture: Architecture) -> dict[int, tuple[float, float]]:
-        """For each layer with weights: the deviation of those, and of its biases."""
-        first, *later = weighted_layers(architecture)
-        second = (self.second_weights, self.second_biases)
-        return {first: (self.first_weights, self.first_biases)} | dict.fromkeys(later, second)
-
-
 # The book calls these precisions, but only as standard deviations do they give its curves.
 BOOK_PRIORS = (Prior(), Prior(1, 1, 10, 1), Prior(1000, 100, 1, 1), Prior(1000, 1000, 1, 1))
-
-
-def weighted_layers(architecture: Architecture) -> list[int]:
-    return [n for n in range(1, architecture.depth + 1) if architecture.layer(n).has_weights]
 
 
 def draw_weights(project: Project, prior: Prior, seed: int, count: int = DRAWS) -> Array:

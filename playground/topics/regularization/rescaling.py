@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
-from msgspec import Meta, Struct, structs
+from msgspec import structs
 
 from playground.arrays import Array
 from playground.data.dataset import Batch, Dataset
@@ -19,47 +19,24 @@ from playground.progress import Progress, portion, unobserved
 from playground.project import Project
 from playground.topics.compare.studies import resumed, to_store
 from playground.topics.grids import level_lines
-from playground.topics.regularization.prior_draws import weighted_layers
+from playground.topics.regularization.choices import (
+    Rescaling,
+    weighted_layers,
+)
 from playground.topics.retraining import converging_optimizer, require_minimum_under_decay, training
 from playground.training.optimizers.table import Training
 from playground.training.penalties.regularization import LayerDecay, LayerPrior, Regularization
 
 PenaltyKind = Literal["plain", "consistent"]
 
-LEAST_FACTOR, MOST_FACTOR = 0.01, 100.0
 MOST_ITERATIONS = 2_000
 # The limit for one forward pass over the training examples.
 MOST_MULTIPLICATIONS = 20_000_000
 # The share by which the original's weights are disturbed, so that the second fit must find its own way.
 SHAKE = 0.1
 
-_Factor = Annotated[float, Meta(ge=LEAST_FACTOR, le=MOST_FACTOR)]
-_Shift = Annotated[float, Meta(ge=-MOST_FACTOR, le=MOST_FACTOR)]
 # Points along each axis of the grid, by the number of inputs.
 _POINTS = {1: 241, 2: 81}
-
-
-class Rescaling(Struct, frozen=True, forbid_unknown_fields=True):
-    """x → ax + b for every number that the network is given, and t → ct + d for every target."""
-
-    # Not c = 1/a, for which the two effects on the weights of a two-layer network cancel.
-    a: _Factor = 0.2
-    b: _Shift = 1.0
-    c: _Factor = 2.0
-    d: _Shift = 1.0
-
-    def check(self) -> None:
-        are_factors_usable = all(LEAST_FACTOR <= factor <= MOST_FACTOR for factor in (self.a, self.c))
-        if not (are_factors_usable and abs(self.b) <= MOST_FACTOR and abs(self.d) <= MOST_FACTOR):
-            raise Refusal("a and c must be between 0.01 and 100, and b and d between −100 and 100.")
-
-    def suited_to(self, project: Project) -> "Rescaling":
-        return self if rescales_targets(project) else structs.replace(self, c=1.0, d=0.0)
-
-
-def rescales_targets(project: Project) -> bool:
-    """Only a linear output can follow its targets."""
-    return project.objective.head.function == "linear"
 
 
 class RescaledDataset(Dataset):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 from msgspec import structs
@@ -15,10 +14,9 @@ from playground.network.additions import lost_residuals
 from playground.network.architecture import Architecture
 from playground.network.network import Network
 from playground.project import Project
+from playground.topics.regularization.choices import Quantity
 from playground.topics.retraining import rough_seconds_per_epoch
 from playground.training.penalties.regularization import MAX_STRENGTH
-
-Quantity = Literal["units", "decay", "rows"]
 
 LEAST_DECAY = 1e-12
 # The limit on the weights and predictions of all networks together, which is 240 MB.

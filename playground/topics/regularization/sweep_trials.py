@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Literal, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -17,12 +17,11 @@ from playground.project import Project
 from playground.topics.compare.curves import losses_of
 from playground.topics.comparison import Entrant, Standing, one_by_one
 from playground.topics.fit.fits import Fit, fit_of, with_short_history
+from playground.topics.regularization.choices import Measure
 from playground.topics.regularization.sweep_plan import Plan
 from playground.topics.retraining import SECONDS_BETWEEN_YIELDS
 from playground.training.optimizers.table import OPTIMIZERS
 
-# The mean error without penalties, or a score: the RMSE in the targets' units, or the share of mistakes.
-Measure = Literal["error", "score"]
 JUDGED_PARTS: tuple[Part, ...] = ("training", "validation")
 
 # The memory for the error curves of all networks together.

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,9 @@ from playground.data.dataset import Data, Dataset, cached_with_dataset
 from playground.data.sources import Bundled
 from playground.messages import Refusal
 from playground.relatives.restricted import MOST_VISIBLE
+from playground.topics.relatives.choices import Origin
 
 MOST_ROWS = 5000
-# "auto" takes the project's own data if they suit, and otherwise the digits.
-Origin = Literal["auto", "digits", "own"]
 
 
 @dataclass(frozen=True, eq=False)

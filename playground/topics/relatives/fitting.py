@@ -10,21 +10,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from playground.arrays import Array, Indices
-from playground.data.dataset import Dataset, cached_with_dataset
+from playground.data.dataset import Dataset
 from playground.messages import Refusal
 from playground.progress import Progress, portion, unobserved
 from playground.relatives.machines import (
-    LARGEST_SETTING,
     MOST_FIXED_CENTERS,
-    MOST_ROWS,
     MOST_STAGES,
-    SMALLEST_SETTING,
-    Kind,
     Machine,
     Settings,
     Stage,
     Uncertainty,
-    check_numbers,
     check_size,
     gaussians,
     log_probabilities,
@@ -33,36 +28,10 @@ from playground.relatives.machines import (
 from playground.topics.grids import evenly, fixed_sample
 from playground.topics.relatives.relevance import LinearRound, linear_rounds
 
-USUAL_COST, USUAL_EPSILON = 1.0, 0.1
 _LONGEST_SIDE = 9
 # scikit-learn's solver cannot be interrupted, so it stops at this many iterations times examples.
 _MOST_SOLVER_WORK = 2_000_000_000
 _LARGEST_NUMBER = 1e30
-
-
-@cached_with_dataset
-def usual_width(dataset: Dataset) -> float:
-    """The root mean square distance of the training inputs from their mean, to two digits."""
-    points = points_of(dataset, fixed_sample(dataset.rows["training"], MOST_ROWS["rvm"]))
-    with np.errstate(all="ignore"):
-        distance = float(np.nan_to_num(np.sqrt(points.var(axis=0).sum()))) or 1.0
-    return float(f"{np.clip(distance, SMALLEST_SETTING, LARGEST_SETTING):.2g}")
-
-
-def settings_for(
-    dataset: Dataset,
-    kind: Kind,
-    width: float | None = None,
-    cost: float | None = None,
-    epsilon: float | None = None,
-) -> Settings:
-    """None takes the usual value. What this machine has no use for is left out."""
-    check_numbers(width, cost, epsilon)
-    width = usual_width(dataset) if width is None else width
-    if kind != "svm":
-        return Settings(kind, width)
-    tube = (USUAL_EPSILON if epsilon is None else epsilon) if dataset.task == "regression" else None
-    return Settings(kind, width, cost or USUAL_COST, tube)
 
 
 def fixed_centers(points: Array) -> Array:

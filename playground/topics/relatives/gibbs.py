@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from playground.arrays import Array, Indices
 from playground.progress import Progress, unobserved
 from playground.relatives.boltzmann import Machine, all_states, logistic, numbers_of, random_states, sweep
+from playground.topics.relatives.choices import Way
 
-# One chain is counted after each sweep. Many chains are counted where they are at the moment.
-Way = Literal["chain", "chains", "annealed"]
 CHAINS = 1000
 # Annealing starts this many times as hot as it ends.
 HEAT = 30

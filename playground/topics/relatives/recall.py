@@ -1,37 +1,16 @@
 """One recall of a Hopfield network, from a spoiled pattern to the state in which it comes to rest."""
 
 from functools import cached_property, lru_cache
-from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Meta, Struct
 
 from playground.arrays import Array
 from playground.relatives.hopfield import Hopfield, flipped
 from playground.relatives.memories import Memories
-from playground.relatives.patterns import MOST_PATTERNS, SHAPES, SetName
+from playground.relatives.patterns import SHAPES
+from playground.topics.relatives.choices import Cue, Half
 from playground.topics.relatives.pattern_edits import patterns_of
 from playground.topics.relatives.spurious import Likeness, likeness_of, mixture_of
-
-Half = Literal["none", "lower", "right"]
-_MOST_UNITS = max(rows * columns for rows, columns in SHAPES.values())
-
-
-class Cue(Struct, frozen=True, forbid_unknown_fields=True):
-    """Where a recall starts, and the order in which it visits the units."""
-
-    patterns: SetName = "pictures"
-    pattern: Annotated[int, Meta(ge=0, le=MOST_PATTERNS - 1)] = 0
-    # Start from the mixture of this pattern and the next two, if the set has three.
-    mixed: bool = False
-    # The share of the units that are flipped, in percent.
-    noise: Annotated[int, Meta(ge=0, le=100)] = 20
-    # The half whose units are set to −1.
-    covered: Half = "none"
-    # The units that are flipped by hand, after all else.
-    by_hand: Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(max_length=_MOST_UNITS)] = ()
-    shuffled: bool = False
-    seed: Annotated[int, Meta(ge=0, le=2**31)] = 0
 
 
 def with_noise(pattern: Array, share: float, random: np.random.Generator) -> Array:

@@ -12,7 +12,8 @@ from playground.project import Project
 from playground.relatives.boltzmann_work import RestrictedMoment, RestrictedWork, extended
 from playground.relatives.memories import Memories
 from playground.relatives.restricted import Restricted, contrastive_divergence, untrained
-from playground.topics.relatives.bits import Bits, Origin, chosen
+from playground.topics.relatives.bits import Bits, chosen
+from playground.topics.relatives.choices import Origin
 
 USUAL_HIDDEN = 12
 BATCH = 20

@@ -13,7 +13,8 @@ from playground.project import Project
 from playground.topics.grids import joined, level_lines
 from playground.topics.hessian.exact import full_gradient, hessian_times
 from playground.topics.retraining import path_records
-from playground.topics.surface.planes import Plane, Window
+from playground.topics.surface.choices import Window
+from playground.topics.surface.planes import Plane
 from playground.topics.surface.sketch import sketched_values
 from playground.training.chunks import values_at, values_of
 from playground.training.history import Record

@@ -1,8 +1,7 @@
 """Which plane and window of the error surface to show (PRML 5.2.1), and its ever finer pictures."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,43 +14,14 @@ from playground.topics.hessian.spectrum import spectrum
 from playground.topics.hessian.thinning import curvature_examples, surface_examples
 from playground.topics.retraining import path_records
 from playground.topics.surface import error_surface, planes
+from playground.topics.surface.choices import JudgedPart, Survey, Vector, Window
 from playground.topics.surface.error_surface import Path, Quadratic, Relief, Surface
-from playground.topics.surface.planes import Plane, Window
+from playground.topics.surface.planes import Plane
 from playground.training.objective import Objective
 
 # Multiplications that the first, coarse picture may cost.
 _AT_ONCE = 3e7
 _REACH = {"weights": 3.0, "eigenvectors": 1.0, "random": 1.0, "path": 1e-6}
-# A window this far out can only come from a file that was edited by hand.
-_FARTHEST = 1e100
-
-PlaneKind = Literal["weights", "eigenvectors", "path", "random", "cut", "weight"]
-JudgedPart = Literal["training", "validation"]
-Vector = tuple[float, ...]
-
-
-class Survey(NamedTuple):
-    kind: PlaneKind = "weights"
-    links: tuple[Link, ...] = ()
-    # Counted from the largest eigenvalue, from 0.
-    eigenvectors: tuple[int, int] = (0, 1)
-    seed: int = 0
-    # A plane that stays put while the weights move on: its origin and its two directions.
-    pinned: tuple[Vector, Vector, Vector] | None = None
-    window: Window | None = None
-    part: JudgedPart = "training"
-    log: bool = False
-
-    @property
-    def plane_choice(self) -> Hashable:
-        return self.kind, self.links, self.eigenvectors, self.seed
-
-
-def is_sound(window: Window | None) -> bool:
-    if window is None:
-        return False
-    left, right, bottom, top = window
-    return left < right and bottom < top and max(map(abs, window)) < _FARTHEST
 
 
 @dataclass(frozen=True, eq=False)

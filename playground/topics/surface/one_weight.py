@@ -12,8 +12,9 @@ from playground.progress import Progress
 from playground.project import Project
 from playground.topics.hessian.exact import full_gradient
 from playground.topics.retraining import path_records
+from playground.topics.surface.choices import JudgedPart
 from playground.topics.surface.error_surface import values_in_run
-from playground.topics.surface.landscape import JudgedPart, objective_shown, picked_links
+from playground.topics.surface.landscape import objective_shown, picked_links
 from playground.training.chunks import values_of
 
 USUAL_SPAN = (-3.0, 3.0)

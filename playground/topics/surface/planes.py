@@ -9,9 +9,7 @@ from playground.arrays import Array
 from playground.messages import Refusal
 from playground.network.links import SCALE, SHIFT
 from playground.network.network import Network
-
-# left, right, bottom, top
-Window = tuple[float, float, float, float]
+from playground.topics.surface.choices import Window
 
 
 @dataclass(frozen=True, eq=False)

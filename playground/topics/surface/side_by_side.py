@@ -7,8 +7,9 @@ from playground.progress import Progress, portion
 from playground.project import Project
 from playground.topics.hessian.thinning import surface_examples
 from playground.topics.surface import error_surface
+from playground.topics.surface.choices import Survey
 from playground.topics.surface.error_surface import Relief, Surface
-from playground.topics.surface.landscape import Survey, surveyed
+from playground.topics.surface.landscape import surveyed
 from playground.training.objective import Objective
 
 # For all the surfaces together.

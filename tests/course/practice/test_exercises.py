@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from playground.course.practice import exercises
-from playground.course.practice.exercises import KINDS, SIZES, Exercise, experiment_of
+from playground.course.practice.exercises import KINDS, experiment_of, is_open_in
 from playground.course.practice.questions import questions_at
+from playground.course.practice.record import MAX_SEED, SIZES, Exercise
 from playground.network.links import Link
 from playground.project import Project
 from playground.topics.backprop.walk import stops_of, trace_example
@@ -14,7 +15,7 @@ from playground.topics.backprop.walk import stops_of, trace_example
 @pytest.mark.parametrize("kind", KINDS)
 def test_exercises_have_round_numbers_a_falling_error_and_a_question_at_every_step(kind):
     seen = set()
-    for size, seed in itertools.product(SIZES, (0, 1, exercises.MAX_SEED)):
+    for size, seed in itertools.product(SIZES, (0, 1, MAX_SEED)):
         exercise = Exercise(kind, size, seed)
         project = Project.start(experiment := experiment_of(exercise))
         trace = trace_example(project, 0)[0]
@@ -55,4 +56,4 @@ def test_a_number_gives_the_same_exercise_on_every_run():
 def test_an_edited_or_trained_project_is_that_exercise_no_more():
     project = Project.start(experiment_of(Exercise()))
     others = project.train(1), project.with_weight(Link(1, 0, 0, 0), 5.0)
-    assert [Exercise().is_open_in(each) for each in (project, *others)] == [True, False, False]
+    assert [is_open_in(Exercise(), each) for each in (project, *others)] == [True, False, False]

@@ -7,10 +7,11 @@ import pytest
 from msgspec import structs
 
 from playground.course.lessons import lesson
-from playground.course.practice.exercises import KINDS, Exercise, experiment_of
+from playground.course.practice.exercises import KINDS, experiment_of
 from playground.course.practice.marking import verdict_on
 from playground.course.practice.questions import questions_at
-from playground.course.practice.quiz import Practice, Quiz
+from playground.course.practice.quiz import Quiz
+from playground.course.practice.record import Exercise, Practice
 from playground.experiment import Experiment
 from playground.network.links import BIAS, Link
 from playground.project import Project

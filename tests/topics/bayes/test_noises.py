@@ -35,7 +35,8 @@ from playground.topics.bayes.evidence import (
 from playground.topics.bayes.laplace import laplace
 from playground.topics.density.least_squares import DensityFit
 from playground.topics.hessian.exact import exact_hessian
-from playground.topics.regularization.prior_draws import Prior, with_prior
+from playground.topics.regularization.choices import Prior
+from playground.topics.regularization.prior_draws import with_prior
 from playground.topics.retraining import with_penalties
 from playground.training.gauss_newton import outer_product
 

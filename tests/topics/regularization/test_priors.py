@@ -11,16 +11,10 @@ from playground.network.initialization import Initialization
 from playground.network.layers import Convolution, Dense, MaximumSubsampling
 from playground.network.links import BIAS, Link
 from playground.project import Project
-from playground.topics.regularization.prior_draws import (
-    BOOK_PRIORS,
-    Prior,
-    draw_functions,
-    draw_weights,
-    with_prior,
-)
+from playground.topics.regularization.choices import Prior, Rescaling
+from playground.topics.regularization.prior_draws import BOOK_PRIORS, draw_functions, draw_weights, with_prior
 from playground.topics.regularization.rescaling import (
     RescaledDataset,
-    Rescaling,
     consistent_layers,
     equivalent_weights,
     fit_both,

@@ -12,7 +12,8 @@ from playground.relatives.memories import NO_MEMORIES
 from playground.relatives.patterns import BUILT_IN, MOST_PATTERNS, NAMED, random_patterns
 from playground.topics.relatives import pattern_edits as edits
 from playground.topics.relatives.capacity import LOADS, capacity
-from playground.topics.relatives.recall import Cue, Recall
+from playground.topics.relatives.choices import Cue
+from playground.topics.relatives.recall import Recall
 from playground.topics.relatives.spurious import Likeness, likeness_of
 
 PICTURES = BUILT_IN["pictures"]

@@ -12,6 +12,7 @@ from playground.network.links import Link
 from playground.project import Project
 from playground.topics.backprop.stops import Phase, Stop
 from playground.topics.regularization import prior_draws
+from playground.topics.regularization.choices import Prior
 from playground.ui.figures import names
 from playground.ui.pages.hessian.options import HessianOptions
 from playground.ui.pages.surface.options import SurfaceOptions
@@ -115,7 +116,7 @@ def test_the_hessian_view_has_a_profile_and_says_what_it_clips(open_app, trained
 
 
 def test_a_prior_on_a_mixture_needs_no_noise_and_draws_its_mean(trained):
-    prior = prior_draws.Prior()
+    prior = Prior()
     first = prior_draws.with_prior(trained, prior).experiment.regularization.layers[0]
     assert first.weights == pytest.approx(1 / trained.dataset.batches["training"].size, rel=0.01)
     draws = prior_draws.draw_functions(trained, prior)

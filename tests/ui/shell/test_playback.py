@@ -4,7 +4,7 @@ import pytest
 from cases import make_project
 
 from playground.course.lessons import lesson
-from playground.course.practice.quiz import Practice
+from playground.course.practice.record import Practice
 from playground.topics.backprop.stops import Phase, Stop
 
 

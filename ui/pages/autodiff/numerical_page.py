@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.arrays import Array
-from playground.topics.autodiff.numerical import LEAST_POWER
+from playground.topics.autodiff.choices import LEAST_POWER
 from playground.topics.autodiff.study import Numerical
 from playground.topics.autodiff.writing import shown_name
 

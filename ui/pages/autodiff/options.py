@@ -4,10 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from playground.topics.autodiff.numerical import LEAST_POWER
+from playground.topics.autodiff.choices import LEAST_POWER, MAX_NESTING, Stage
 from playground.topics.autodiff.presets import PRESETS
-from playground.topics.autodiff.symbolic import MAX_NESTING
-from playground.topics.autodiff.walk import Stage
 
 from ...runtime.views import ViewOptions
 

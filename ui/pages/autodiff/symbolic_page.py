@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.topics.autodiff.choices import MAX_NESTING
 from playground.topics.autodiff.study import Symbolic
-from playground.topics.autodiff.symbolic import MAX_NESTING
 from playground.topics.autodiff.writing import shown_name
 
 from ...base.text import short, tr

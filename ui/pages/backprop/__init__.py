@@ -1,13 +1,23 @@
 """Follow one step of training forward and back. Each page is another reading of the same tape."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from playground.messages import mark
-from playground.topics.backprop.matrix_steps import MatrixStep
 
 from ...runtime.views import PageEntry, View, late
 from . import code, why
 from .options import BackpropOptions
+
+if TYPE_CHECKING:
+    from playground.topics.backprop.walk import Walk
+
+
+def _matrix_step(walk: "Walk", _: object) -> object:
+    from playground.topics.backprop.matrix_steps import MatrixStep  # Not needed to open the window.
+
+    return MatrixStep.at(walk.trace, walk.stop)
+
 
 _late = partial(late, __name__)
 VIEW = View(
@@ -22,7 +32,7 @@ VIEW = View(
             mark("As matrices"),
             _late("matrices.page", "MatricesPage"),
             stride="layer",
-            read=lambda walk, _: MatrixStep.at(walk.trace, walk.stop),
+            read=_matrix_step,
             needs_examples=False,
         ),
         why.PAGE,

@@ -11,7 +11,8 @@ from PySide6.QtCore import QPointF
 
 from playground.course.books import Letters
 from playground.course.practice.questions import can_ask, function_of
-from playground.course.practice.quiz import OPERANDS_HINT, Quiz
+from playground.course.practice.quiz import Quiz
+from playground.course.practice.record import OPERANDS_HINT
 from playground.files.spreadsheet import Columns
 from playground.topics.backprop.component_trace import Section
 from playground.topics.backprop.stops import Phase

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playground.topics.backprop.matrix_additions import Part
-from playground.topics.backprop.nudge import LARGEST_NUDGE
+from playground.topics.backprop.choices import LARGEST_NUDGE, Part
 from playground.topics.backprop.stops import Stop
 
 from ...runtime.views import ViewOptions

@@ -7,9 +7,10 @@ from playground.topics.backprop.stops import Stop
 from ...base.text import tr
 from ...base.theme import Theme
 from ...panels.pages import PagedView
-from ...runtime.frame import Frame, trace_of
+from ...runtime.frame import Frame
 from ...runtime.state import State
 from ...runtime.views import View
+from ...runtime.walking import trace_of
 from ...widgets.controls import button, icon_button
 from .practice import switch
 from .reading import Reading

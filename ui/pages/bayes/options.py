@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from playground.network.links import Link
 from playground.posterior.draws import FEWEST_DRAWS, MOST_DRAWS, STAGES, USUAL_DRAWS
 from playground.posterior.gaussian import Curvature, Grouping
-from playground.topics.bayes.studies import Ellipse
+from playground.topics.bayes.choices import Ellipse
 
 from ...runtime.views import ViewOptions
 

@@ -11,9 +11,10 @@ from playground.project import Project
 from playground.topics.compare.curves import curves_of
 from playground.topics.compare.keeping import as_trained, beside, holder_of, is_trained
 from playground.topics.compare.likeness import Difference, Measure, difference_of_run, splits_of
+from playground.topics.compare.outcome import Outcome
 from playground.topics.compare.studies import Terms
 from playground.topics.compare.summary import typical_seed
-from playground.topics.compare.what_if import Outcome, Plan, train_variations
+from playground.topics.compare.what_if import Plan, train_variations
 from playground.topics.fit.fits import Fit, fit_of
 from playground.topics.surface.side_by_side import surfaces_of
 

@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from playground.kept_runs import MOST_SEEDS
+from playground.topics.compare.choices import MOST_EPOCHS, Against, Moment
 from playground.topics.compare.likeness import Measure
-from playground.topics.compare.summary import Against, Moment
-from playground.topics.compare.what_if import MOST_EPOCHS
 
 from ...runtime.views import ViewOptions
 

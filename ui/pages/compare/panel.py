@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QProgressBar, QWidget
 
 from playground.kept_runs import MOST_SEEDS
 from playground.messages import Refusal, mark
+from playground.topics.compare.choices import MOST_EPOCHS
 from playground.topics.compare.keeping import with_changed
 from playground.topics.compare.settings import VARIABLE
-from playground.topics.compare.what_if import MOST_EPOCHS, Plan, Variation, still_to_train
+from playground.topics.compare.what_if import Plan, Variation, still_to_train
 
 from ...base.text import explain, tr
 from ...base.theme import Theme

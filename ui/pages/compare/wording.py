@@ -12,9 +12,10 @@ from playground.data.dataset import PARTS, Part
 from playground.kept_runs import KeptRun
 from playground.messages import mark
 from playground.project import Project
+from playground.topics.compare.choices import Against
 from playground.topics.compare.likeness import Difference, Measure
 from playground.topics.compare.settings import SETTINGS
-from playground.topics.compare.summary import Against, Spread
+from playground.topics.compare.summary import Spread
 
 from ...base.text import explain, fixed, short, tr
 from ...base.theme import Theme

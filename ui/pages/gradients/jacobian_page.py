@@ -11,7 +11,7 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from playground.data.dataset import Point
 from playground.files.spreadsheet import Columns
 from playground.project import Project
-from playground.topics.backprop.walk import example_of
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.gradients.jacobian import Sensitivity, sensitivity_at
 
 from ...base.text import short, tr

@@ -6,10 +6,7 @@ from msgspec import Meta, Struct
 
 from playground.data.transformations import Kind
 from playground.topics.invariance.methods import APPROACH_LABELS, IMAGE_RECIPE, Approach, Recipe
-from playground.topics.regularization.prior_draws import Prior
-from playground.topics.regularization.rescaling import Rescaling
-from playground.topics.regularization.sweep_plan import Quantity
-from playground.topics.regularization.sweep_trials import Measure
+from playground.topics.regularization.choices import Measure, Prior, Quantity, Rescaling
 
 from ...runtime.options import Number
 from ...runtime.views import ViewOptions

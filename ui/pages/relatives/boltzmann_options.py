@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from playground.relatives.boltzmann import MOST_UNITS
-from playground.topics.relatives.gibbs import Way
+from playground.topics.relatives.choices import Way
 
 from .machine_options import Place, Rate, Seed
 

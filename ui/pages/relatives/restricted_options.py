@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playground.topics.relatives.bits import Origin
+from playground.topics.relatives.choices import Origin
 
 from ...runtime.options import Number
 from .machine_options import Place, Rate, Seed

@@ -6,7 +6,8 @@ from playground.messages import mark
 from playground.project import Project
 from playground.topics import examples
 from playground.topics.compare.studies import Terms, bare_experiment
-from playground.topics.surface.landscape import Landscape, Survey, cut, is_sound, landscapes
+from playground.topics.surface.choices import Survey, is_sound
+from playground.topics.surface.landscape import Landscape, cut, landscapes
 from playground.topics.surface.one_weight import USUAL_SPAN, one_weight
 from playground.topics.surface.race import as_runs, race
 from playground.training.optimizers.table import OPTIMIZERS

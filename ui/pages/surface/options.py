@@ -6,8 +6,7 @@ from msgspec import structs
 
 from playground.network.links import Link
 from playground.project import Project
-from playground.topics.surface.landscape import PlaneKind, Survey, Vector, is_sound
-from playground.topics.surface.planes import Window
+from playground.topics.surface.choices import PlaneKind, Survey, Vector, Window, is_sound
 
 from ...runtime.options import Number
 from ...runtime.views import ViewOptions

@@ -7,7 +7,8 @@ from msgspec import structs
 
 from playground.messages import mark
 from playground.network.architecture import MAX_WEIGHTS
-from playground.topics.surface.landscape import Landscape, PlaneKind
+from playground.topics.surface.choices import PlaneKind
+from playground.topics.surface.landscape import Landscape
 from playground.training.optimizers.table import OPTIMIZERS
 
 from ...base.text import tr

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from playground.network.links import Link, Unit
 from playground.project import Project
+from playground.topics.surface.choices import Window
 from playground.topics.surface.landscape import Landscape, picked_links
-from playground.topics.surface.planes import Window
 
 from ...base.text import tr
 from ...base.theme import Theme

@@ -14,7 +14,6 @@ from playground.data.generators import BLOB_CLASSES, Generated
 from playground.data.sources import Bundled, table_of
 from playground.network.initialization import SCHEME_LABELS
 from playground.project import Project
-from playground.topics.imported import with_logits
 from playground.topics.problems import with_source
 from playground.training.penalties.base import WeightSum
 from playground.training.penalties.regularization import L2, WEIGHT_SUMS
@@ -76,6 +75,12 @@ def _choices(dataset: Dataset) -> list[FeatureChoice]:
     return feature_choices(dataset.input_names, dataset.numeric_inputs)
 
 
+def _with_logits(project: Project, are_logits: bool) -> Project:
+    from playground.topics.imported import with_logits  # Not needed to open the window.
+
+    return with_logits(project, are_logits)
+
+
 class DataPanel(SidePanel):
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__(theme, state, width=232)
@@ -87,7 +92,7 @@ class DataPanel(SidePanel):
         self.open_button.setIcon(theme.icon("table-arrow-down"))
         self.columns_button = button(tr("Choose columns…"), state.columns_asked.emit)
         self.logits = check_box(
-            tr("The outputs are class scores"), lambda on: state.change(partial(with_logits, are_logits=on))
+            tr("The outputs are class scores"), lambda on: state.change(partial(_with_logits, are_logits=on))
         )
         self.logits.setToolTip(tr("Turn the model’s bare outputs (logits) into probabilities of classes."))
         self.sliders = {

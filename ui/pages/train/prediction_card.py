@@ -1,5 +1,7 @@
 """The Prediction card: the choice of plot, of the slice, and of what a click adds."""
 
+from functools import cached_property
+
 from msgspec import structs
 from PySide6.QtCore import QPointF, Qt
 
@@ -11,6 +13,7 @@ from playground.project import Project
 
 from ...base.text import percent, short, tr
 from ...base.theme import Theme
+from ...figures.figure import Figure
 from ...figures.names import output_names
 from ...panels.cards import SwitchingCard
 from ...panels.image_tools import ImageTools
@@ -69,12 +72,12 @@ def _mode_note(network: Network) -> str:
 
 
 class PredictionCard(SwitchingCard):
+    """Every figure but `plot` is built when it is first shown, so that the app starts sooner."""
+
     def __init__(self, theme: Theme, state: State) -> None:
-        self.plot, self.image, self.read_outs = OwnPrediction(theme), OwnImage(theme), ReadOutPlot(theme)
-        self.confusion, self.against_actual = OwnConfusion(theme), OwnAgainstActual(theme)
-        super().__init__(self.plot, self.confusion, self.against_actual, self.image, self.read_outs)
+        self.plot = OwnPrediction(theme)
+        super().__init__(self.plot)
         self.plot.add_key_pointer()
-        self.read_outs.example_chosen.connect(lambda example: state.look(example=example))
         self._state = state
         self.mode = Choice(tr("Kind of plot"), look="slim")
         self.mode.chosen.connect(lambda compare: state.look(against_targets=compare))
@@ -105,11 +108,6 @@ class PredictionCard(SwitchingCard):
         self.tools.addWidget(self.units)
         self.image_tools = ImageTools(theme, state)
         self.tools.addWidget(self.image_tools)
-        self.image.drawn.connect(self.image_tools.show_pixels)
-        self.image.nudged.connect(self.image_tools.nudge)
-        self.confusion.examples_chosen.connect(self.image_tools.show_one_of)
-        self.image.cleared.connect(self.image_tools.clear)
-        self.image.class_chosen.connect(self.image_tools.show_class)
         self._slice_row = panel(row(*self.slice_axes, spacing=theme.px(6)))
         self.rows.insertWidget(2, self._slice_row)
         self.thinned = check_box(tr("Show thinned networks"), lambda on: state.look(show_thinned=on))
@@ -126,14 +124,45 @@ class PredictionCard(SwitchingCard):
         self.plot.clicked.connect(self._edit_points)
         self._controls_for: tuple[object, ...] = ()
 
+    @cached_property
+    def confusion(self) -> OwnConfusion:
+        confusion = self.add(OwnConfusion(self.plot.theme))
+        confusion.examples_chosen.connect(self.image_tools.show_one_of)
+        return confusion
+
+    @cached_property
+    def against_actual(self) -> OwnAgainstActual:
+        return self.add(OwnAgainstActual(self.plot.theme))
+
+    @cached_property
+    def image(self) -> OwnImage:
+        image = self.add(OwnImage(self.plot.theme))
+        image.drawn.connect(self.image_tools.show_pixels)
+        image.nudged.connect(self.image_tools.nudge)
+        image.cleared.connect(self.image_tools.clear)
+        image.class_chosen.connect(self.image_tools.show_class)
+        return image
+
+    @cached_property
+    def read_outs(self) -> ReadOutPlot:
+        read_outs = self.add(ReadOutPlot(self.plot.theme))
+        read_outs.example_chosen.connect(lambda example: self._state.look(example=example))
+        return read_outs
+
+    def has_figure(self, name: str) -> bool:
+        kinds = (OwnPrediction, OwnConfusion, OwnAgainstActual, OwnImage, ReadOutPlot)
+        return any(kind.name == name for kind in kinds)
+
+    def _figure_for(self, frame: Frame) -> Figure:
+        dataset = frame.project.dataset
+        if _shows_comparison(frame):
+            return self.against_actual if dataset.task == "regression" else self.confusion
+        # A slice through two inputs says little about a sequence or a graph, so the read-outs take its place.
+        return self.image if dataset.image else self.read_outs if has_read_outs(frame.project) else self.plot
+
     def present(self, frame: Frame) -> None:
         dataset = frame.project.dataset
-        comparison = self.against_actual if dataset.task == "regression" else self.confusion
-        # A slice through two inputs says little about a sequence or a graph, so the read-outs take its place.
-        picture = (
-            self.image if dataset.image else self.read_outs if has_read_outs(frame.project) else self.plot
-        )
-        self.switch_to(comparison if _shows_comparison(frame) else picture)
+        self.switch_to(self._figure_for(frame))
         super().present(frame)
         self.to_density.setVisible(frame.project.objective.head.is_density)
         self.image_tools.stepper.present(frame)
@@ -183,7 +212,7 @@ class PredictionCard(SwitchingCard):
         for choice, index in zip(self.slice_axes, frame.scene.inputs, strict=False):
             choice.offer(dict(enumerate(dataset.input_names)))
             choice.show_value(index)
-        if self.figure is self.read_outs:
+        if isinstance(self.figure, ReadOutPlot):
             for widget in (self.output, self.brush, self.units, self._slice_row):
                 widget.hide()
 

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from playground.course.lessons import Lesson
 from playground.course.own_lessons import new_id, own_lesson
-from playground.course.practice.quiz import Practice
+from playground.course.practice.record import Practice
 from playground.course.steps import NO_TEXT, Move, Step, Zoom
 from playground.experiment import Experiment
 from playground.files.lesson_file import SavedProject

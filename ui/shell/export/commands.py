@@ -9,10 +9,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMenu
 
 from playground.course.lessons import Lesson
-from playground.course.practice.quiz import Practice, Quiz
+from playground.course.practice.record import Practice
 from playground.files.atomic import require_apart, write_atomically
-from playground.files.models import MODEL_FORMATS, write_model
-from playground.files.predictions import predict_table
 from playground.files.project_file import SUFFIX
 from playground.files.spreadsheet import write_csv
 from playground.messages import Refusal
@@ -23,10 +21,9 @@ from playground.topics.backprop.stops import Phase, Stop
 from ...base.text import explain, tr
 from ...figures.figure import Figure
 from ...runtime.document import Document
-from ...runtime.frame import Frame, compose, trace_of
+from ...runtime.frame import Frame, compose
 from ...runtime.options import Options
 from ..files.saved_view import save_document
-from ..tables.findings import prediction_findings
 
 if TYPE_CHECKING:
     from playground.files.listing.lines import Listing
@@ -37,6 +34,8 @@ if TYPE_CHECKING:
 def _listing_in(frame: Frame) -> "Listing":
     """The step that the Backprop view follows, whichever view is shown."""
     from playground.files.listing import listing_of  # Not needed to open the window.
+
+    from ...runtime.walking import trace_of
 
     return listing_of(trace_of(frame.project, frame.options)[0], frame.options.letters)
 
@@ -49,6 +48,8 @@ class ExportCommands:
 
     def fill(self, menu: QMenu) -> None:
         """Called as the menu opens: the figures are those of the current view."""
+        from playground.files.models import MODEL_FORMATS  # Not needed to open the window.
+
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
         menu.clear()
@@ -160,6 +161,8 @@ class ExportCommands:
         return True
 
     def model(self, name: str) -> None:
+        from playground.files.models import MODEL_FORMATS, write_model  # Not needed to open the window.
+
         project, entry = self._window.state.project, MODEL_FORMATS[name]
 
         def write(path: Path, _: Progress) -> str:
@@ -170,6 +173,8 @@ class ExportCommands:
     def solution(self, suffix: str, kind: str = "solution", as_matrices: bool = False) -> None:
         """The worked "solution", or an exercise's sheet of "questions" or of "answers"."""
         # Not needed to open the window.
+        from playground.course.practice.quiz import Quiz
+
         from ...pages.backprop.graph import SolutionGraph
         from ...widgets.formula import math_font_family
         from . import exercise, matrix_solution, solution, solution_pdf
@@ -223,6 +228,7 @@ class ExportCommands:
 
     def program(self) -> None:
         from playground.files.listing.program import write_program  # Not needed to open the window.
+        from playground.files.models import MODEL_FORMATS
 
         frame = self._window.state.frame
 
@@ -271,6 +277,10 @@ class ExportCommands:
             handout.close()
 
     def predictions(self) -> None:
+        from playground.files.predictions import predict_table  # Not needed to open the window.
+
+        from ..tables.findings import prediction_findings
+
         window, project = self._window, self._window.state.project
         if (table := window.places.ask_which(tr("Predict for a table"), projects=False)) is None:
             return

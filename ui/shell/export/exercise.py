@@ -6,9 +6,9 @@ from itertools import groupby
 
 from msgspec import structs
 
-from playground.course.practice.exercises import Exercise
 from playground.course.practice.matrix_questions import blanks_in
 from playground.course.practice.questions import Question, can_ask, can_ask_matrices, is_frozen, questions_at
+from playground.course.practice.record import Exercise
 from playground.messages import Refusal, mark
 from playground.progress import Progress
 from playground.topics.backprop.matrix_algebra import Matrix

@@ -17,7 +17,6 @@ from playground.files.importing import is_model_file, read_onnx
 from playground.files.lesson_file import is_lesson_file
 from playground.files.project_file import SUFFIX, is_project
 from playground.progress import Progress
-from playground.topics.imported import project_of, with_examples
 from playground.topics.problems import with_source
 
 from ...base.text import tr
@@ -231,6 +230,8 @@ class FileCommands(QObject):
 
     def _import(self, path: Path, words: str) -> None:
         def read(progress: Progress) -> tuple[Document, tuple[str, ...]]:
+            from playground.topics.imported import project_of  # Not needed to open the window.
+
             network = read_onnx(path, progress)
             return Document(project_of(network)), network.notes
 
@@ -271,6 +272,8 @@ class FileCommands(QObject):
             if isinstance(origin, Path):
                 self._window.places.remember(origin)
             if model and not (isinstance(origin, Table) and _settings_of(table) == _settings_of(origin)):
+                from playground.topics.imported import with_examples  # Not needed to open the window.
+
                 self._state.change_data(partial(with_examples, table=table))
             elif not isinstance(origin, Table):
                 self._state.start_project(partial(with_source, table), is_work=True)

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
 
 from ...base.text import tr
 from ...base.theme import Theme
-from ...figures.figure import Figure
 from ...panels.cards import Card
 from ...widgets.controls import column, detach
 
@@ -51,11 +50,7 @@ class Backstage(QWidget):
 
     def card(self, name: str) -> QWidget | None:
         """By the name of one of its figures. What holds no figure has an object name."""
-        cards: list[QWidget] = [
-            card
-            for card in self.findChildren(Card)
-            if any(getattr(figure, "name", "") == name for figure in card.findChildren(Figure))
-        ]
+        cards: list[QWidget] = [card for card in self.findChildren(Card) if card.has_figure(name)]
         return self._likeliest(cards or self._with_object_name(name))
 
     def control(self, name: str) -> QWidget | None:

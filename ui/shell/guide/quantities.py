@@ -12,8 +12,9 @@ from playground.data.dataset import Data
 
 from ...base.text import tr
 from ...pages import VIEWS
-from ...runtime.frame import Frame, trace_of
+from ...runtime.frame import Frame
 from ...runtime.options import saved_options
+from ...runtime.walking import trace_of
 from .stage import Stage
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from playground.course.homework.items import Item, items_of
 from playground.course.homework.plan import Plan
 from playground.course.homework.sheets import Sheet
-from playground.course.practice.exercises import DIGITS
+from playground.course.practice.record import DIGITS
 from playground.topics.backprop.stops import Phase, Stop
 from playground.topics.backprop.walk import Walk, walk_to
 

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from playground.course.homework.grading import Grades, Result, quoted
-from playground.course.practice.exercises import DIGITS
+from playground.course.practice.record import DIGITS
 
 from ...base.text import fixed, plain_tooltip, tr
 from ...base.theme import Theme

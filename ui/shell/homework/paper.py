@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QPageSize, QPainter, QPen
 
 from playground.course.homework.plan import Plan
 from playground.course.homework.sheets import Homework, set_homework
-from playground.course.practice.exercises import DIGITS
+from playground.course.practice.record import DIGITS
 from playground.files.homework.folder import require_room, write_homework
 from playground.messages import Refusal
 from playground.progress import Progress, checkpoint, portion

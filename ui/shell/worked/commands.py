@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from playground.course.books import Letters
-from playground.course.practice.exercises import DIGITS
+from playground.course.practice.record import DIGITS
 from playground.messages import Refusal
 from playground.project import Project
 

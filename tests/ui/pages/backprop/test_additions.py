@@ -15,7 +15,8 @@ from step_rows import COLORS, assert_adds_up, assert_typesets, equations, value_
 from playground.course.practice.marking import verdict_on
 from playground.course.practice.matrix_questions import blanks_in
 from playground.course.practice.questions import questions_at
-from playground.course.practice.quiz import Practice, Quiz
+from playground.course.practice.quiz import Quiz
+from playground.course.practice.record import Practice
 from playground.experiment import Experiment
 from playground.messages import Refusal
 from playground.network.architecture import Architecture

@@ -11,8 +11,9 @@ from step_cases import penalized_project
 from step_rows import explanations, readable
 
 from playground.course.lessons import lesson
-from playground.course.practice.exercises import KINDS, Exercise, experiment_of
-from playground.course.practice.quiz import OPERANDS_HINT, Practice, Quiz
+from playground.course.practice.exercises import KINDS, experiment_of
+from playground.course.practice.quiz import Quiz
+from playground.course.practice.record import OPERANDS_HINT, Exercise, Practice
 from playground.data.dataset import Data
 from playground.data.generators import Generated
 from playground.data.tables.reading import read_table

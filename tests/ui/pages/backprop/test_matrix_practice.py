@@ -10,9 +10,8 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QApplication
 
 from playground.course.lessons import lesson
-from playground.course.practice.exercises import KINDS, Exercise, experiment_of
-from playground.course.practice.marking import Slip
-from playground.course.practice.quiz import Practice, Reply
+from playground.course.practice.exercises import KINDS, experiment_of
+from playground.course.practice.record import Exercise, Practice, Reply, Slip
 from playground.project import Project
 from playground.topics.backprop.stops import Phase, Stop
 from playground.topics.backprop.walk import stops_of

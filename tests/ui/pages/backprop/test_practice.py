@@ -9,8 +9,9 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
 from playground.course.lessons import lesson
-from playground.course.practice.exercises import KINDS, Exercise, experiment_of
-from playground.course.practice.quiz import Practice, Quiz
+from playground.course.practice.exercises import KINDS, experiment_of
+from playground.course.practice.quiz import Quiz
+from playground.course.practice.record import Exercise, Practice
 from playground.project import Project
 from playground.topics.backprop.stops import Phase
 from playground.topics.backprop.walk import stops_of, trace_example, walk_to

@@ -13,7 +13,8 @@ from room_checks import covered, cut_off, scrolls
 from step_cases import map_project
 
 from playground.course.lessons import lesson, lessons
-from playground.course.practice.exercises import Exercise, experiment_of
+from playground.course.practice.exercises import experiment_of
+from playground.course.practice.record import Exercise
 from playground.experiment import Experiment
 from playground.network.links import BIAS, Link
 from playground.project import Project

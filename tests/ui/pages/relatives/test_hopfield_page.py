@@ -11,7 +11,8 @@ from playground.experiment import Experiment
 from playground.project import Project
 from playground.relatives.patterns import BUILT_IN
 from playground.topics.autodiff.arithmetic import value_of
-from playground.topics.relatives.recall import Cue, Recall
+from playground.topics.relatives.choices import Cue
+from playground.topics.relatives.recall import Recall
 from playground.ui.commands.main import main
 from playground.ui.figures.notation import Notation
 from playground.ui.pages.relatives.hopfield.analyses import own, recall_in

@@ -7,7 +7,8 @@ from functools import partial
 from msgspec import structs
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from playground.topics.backprop.matrix_additions import Part, parts_at
+from playground.topics.backprop.choices import Part
+from playground.topics.backprop.matrix_additions import parts_at
 from playground.topics.backprop.matrix_steps import chosen_part
 from playground.topics.backprop.stops import Stop, locate
 

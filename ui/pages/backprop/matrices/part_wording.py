@@ -2,7 +2,7 @@
 
 from playground.messages import mark
 from playground.network.layers.normalization import RUNNING_SHARE
-from playground.topics.backprop.matrix_additions import Part
+from playground.topics.backprop.choices import Part
 from playground.topics.backprop.matrix_steps import MatrixStep
 from playground.topics.backprop.stops import Phase
 

@@ -2,7 +2,8 @@
 
 from playground.course.practice.matrix_questions import Blank
 from playground.course.practice.questions import Kind, function_of
-from playground.course.practice.quiz import FORMULA_HINT, OPERANDS_HINT, Quiz
+from playground.course.practice.quiz import Quiz
+from playground.course.practice.record import FORMULA_HINT, OPERANDS_HINT
 from playground.messages import mark
 from playground.network.activations import ACTIVATIONS, GELU_ARGUMENT
 from playground.network.links import BIAS

@@ -8,7 +8,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
 from playground.course.practice.questions import Question, can_ask, can_ask_matrices
-from playground.course.practice.quiz import OPERANDS_HINT, Practice, Quiz
+from playground.course.practice.quiz import Quiz
+from playground.course.practice.record import OPERANDS_HINT, Practice
 from playground.messages import Refusal
 from playground.topics.backprop.stops import Phase, Stop
 

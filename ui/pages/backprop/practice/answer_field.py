@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from playground.course.matrix_text import MAX_CHARACTERS, read_matrix
-from playground.course.practice.questions import Shape
+from playground.course.practice.record import Shape
 from playground.messages import Refusal
 from playground.topics.autodiff.tokens import plain_text
 

@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QFrame, QSizePolicy, QWidget
 
-from playground.course.practice.exercises import KINDS, MAX_SEED, SIZES, Exercise
+from playground.course.practice.exercises import KINDS
+from playground.course.practice.record import MAX_SEED, SIZES, Exercise
 from playground.topics.backprop.stops import Stop
 
 from ....base.text import tr

@@ -1,9 +1,9 @@
 """Turning practice on and off. A small exercise stands in for a network that is too large for hand work."""
 
 from playground.course.lessons import lesson
-from playground.course.practice.exercises import DIGITS, Exercise, experiment_of
+from playground.course.practice.exercises import experiment_of
 from playground.course.practice.questions import suits_hand_work
-from playground.course.practice.quiz import Practice
+from playground.course.practice.record import DIGITS, Exercise, Practice
 from playground.project import Project
 from playground.topics.backprop.stops import Stop
 

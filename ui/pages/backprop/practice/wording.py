@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from playground.course.books import Letters
-from playground.course.practice.marking import Verdict
 from playground.course.practice.questions import Kind, Question, function_of
-from playground.course.practice.quiz import FORMULA_HINT, OPERANDS_HINT, Quiz, Reply
+from playground.course.practice.quiz import Quiz
+from playground.course.practice.record import FORMULA_HINT, OPERANDS_HINT, Reply, Verdict
 from playground.messages import mark
 from playground.topics.backprop.trace import Trace
 

@@ -5,7 +5,7 @@ from collections import Counter
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from playground.topics.backprop.nudge import LARGEST_NUDGE
+from playground.topics.backprop.choices import LARGEST_NUDGE
 
 from ....base.text import tr
 from ....base.theme import Theme

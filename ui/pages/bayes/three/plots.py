@@ -4,8 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QSize
 
 from playground.arrays import Array
-from playground.files.predictions import with_mixing_warning
-from playground.files.spreadsheet import Columns
+from playground.files.spreadsheet import Columns, with_mixing_warning
 from playground.posterior.draws import CHAINS, NOT_MIXED, STAGES, STEPS_PER_STAGE, spacing_of
 
 from ....base.text import fixed, short, tr

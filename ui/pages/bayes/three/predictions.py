@@ -3,8 +3,7 @@
 from typing import ClassVar
 
 from playground.data.dataset import PARTS
-from playground.files.predictions import with_mixing_warning
-from playground.files.spreadsheet import Columns
+from playground.files.spreadsheet import Columns, with_mixing_warning
 from playground.messages import mark
 from playground.posterior.draws import METHOD_LABELS, Method
 from playground.topics.bayes.pictures import Moderation, Slice

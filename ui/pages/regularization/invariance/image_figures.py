@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent
 
 from playground.arrays import Array
 from playground.data.transformations import KIND_LABELS
-from playground.topics.backprop.walk import example_of
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.fit.scores import class_numbers
 from playground.topics.invariance.methods import APPROACH_LABELS, Approach, approaches_in
 from playground.topics.invariance.pictures import Responses

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from playground.data.transformations import KIND_LABELS, MAX_AMOUNT, MAX_COPIES, TANGENT_KINDS, Kind
 from playground.messages import mark
 from playground.network.layers.convolution import MAX_MAPS
-from playground.topics.backprop.walk import example_of
+from playground.topics.backprop.chosen_example import example_of
 from playground.topics.invariance.methods import APPROACH_LABELS, Approach, approaches_in, obstacle
 from playground.training.penalties.regularization import MAX_STRENGTH
 

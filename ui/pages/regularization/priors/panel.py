@@ -10,19 +10,14 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from playground.messages import Refusal, mark
 from playground.project import Project
 from playground.topics.fit.noise import has_several_noises
+from playground.topics.regularization.choices import rescales_targets, weighted_layers
 from playground.topics.regularization.prior_draws import (
     BOOK_PRIORS,
     present_noises,
-    weighted_layers,
     with_layer_strength,
     with_prior,
 )
-from playground.topics.regularization.rescaling import (
-    consistent_layers,
-    rescaled_layers,
-    rescales_targets,
-    shift_obstacle,
-)
+from playground.topics.regularization.rescaling import consistent_layers, rescaled_layers, shift_obstacle
 from playground.topics.retraining import with_penalties
 from playground.training.penalties.regularization import Regularization
 

@@ -3,8 +3,9 @@
 from typing import cast
 
 from playground.topics import examples
+from playground.topics.regularization.choices import Measure
 from playground.topics.regularization.sweep_plan import Plan, plan_sweep
-from playground.topics.regularization.sweep_trials import Measure, Sweep, has_common_error_scale, sweeps
+from playground.topics.regularization.sweep_trials import Sweep, has_common_error_scale, sweeps
 
 from ....panels.sweeps import plan_analysis
 from ....runtime.analysis import Question

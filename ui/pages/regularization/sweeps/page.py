@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 
 from playground.messages import mark
 from playground.network import editing
-from playground.topics.regularization.sweep_plan import Quantity, available_rows
+from playground.topics.regularization.choices import Quantity
+from playground.topics.regularization.sweep_plan import available_rows
 from playground.topics.regularization.sweep_trials import has_common_error_scale
 
 from ....base.text import short, tr

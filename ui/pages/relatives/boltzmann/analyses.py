@@ -3,8 +3,9 @@
 from playground.progress import Progress
 from playground.project import Project
 from playground.relatives.boltzmann import Machine
+from playground.topics.relatives.choices import Way
 from playground.topics.relatives.correlation_learning import Rule, Update, update_at
-from playground.topics.relatives.gibbs import Sampling, Way, sample
+from playground.topics.relatives.gibbs import Sampling, sample
 
 from ....runtime.analysis import Analysis
 from ....runtime.frame import Frame

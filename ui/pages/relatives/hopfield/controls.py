@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from playground.messages import mark
 from playground.relatives.patterns import MOST_PATTERNS, NAMED
 from playground.topics.relatives import pattern_edits
-from playground.topics.relatives.recall import Cue
+from playground.topics.relatives.choices import Cue
 
 from ....base.text import percent, tr
 from ....base.theme import Theme

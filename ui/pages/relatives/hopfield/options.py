@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playground.topics.relatives.recall import Cue
+from playground.topics.relatives.choices import Cue
 
 Topic = Literal["store", "recall", "capacity"]
 Size = Literal[100, 200, 400]

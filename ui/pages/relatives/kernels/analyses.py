@@ -6,7 +6,7 @@ from typing import Any
 
 from playground.relatives.machines import KIND_LABELS, Kind, Machine, Settings
 from playground.topics.relatives.contrast import Fit, Growth, growth, machine_fit, network_fit
-from playground.topics.relatives.fitting import settings_for
+from playground.topics.relatives.machine_settings import settings_for
 
 from ....runtime.analysis import Analysis
 from ....runtime.frame import Frame

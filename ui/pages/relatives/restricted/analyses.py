@@ -6,7 +6,8 @@ from playground.arrays import Array
 from playground.progress import Progress
 from playground.project import Project
 from playground.relatives.boltzmann_work import RestrictedWork
-from playground.topics.relatives.bits import Bits, Origin
+from playground.topics.relatives.bits import Bits
+from playground.topics.relatives.choices import Origin
 from playground.topics.relatives.restricted_pictures import Step, samples, step_on
 from playground.topics.relatives.restricted_training import Subject, subject_of
 
