@@ -89,6 +89,8 @@ class State(QObject):
         # options that each of the other documents had when the user left it.
         self._asked_for = self.desk.shown
         self._left: dict[str | None, Options] = {None: Options()}
+        # Every lesson that has been open here, by its ID, so that a page can lead back to it.
+        self.visited = {each.id: each for each in filter(None, [document.lesson])}
         self.playing = False
         # How many commands have been given, refused ones included.
         self.edits = 0
@@ -332,6 +334,7 @@ class State(QObject):
 
         self.leave_lesson()
         self._arrange(show)
+        self.visited[lesson.id] = lesson
         options = (
             self._left.get(lesson.id) or (kept and kept[1]) or lesson_options(lesson, self.options, step)
         )
@@ -381,12 +384,14 @@ class State(QObject):
     def take_edited(self, lesson: Lesson) -> None:
         """The user has edited one of their own lessons, which may be open."""
         self._arrange(lambda desk: desk.with_lesson_edited(lesson))
+        self.visited[lesson.id] = lesson
 
     def drop_lesson(self, lesson: Lesson) -> None:
         if self._asked_for == lesson.id:
             self.leave_lesson()
         self._arrange(lambda desk: desk.without_lesson(lesson.id))
         self._left.pop(lesson.id, None)
+        self.visited.pop(lesson.id, None)
 
     def make_lesson_own(self) -> None:
         """A copy of the lesson's experiment becomes the user's project. The lesson stays as it is."""

@@ -8,6 +8,7 @@ from shown_words import english_in_chinese, outside_brackets
 
 from playground.course.lessons import lesson
 from playground.network.links import Link
+from playground.training.optimizers.table import PRECISIONS
 from playground.ui.base.language import spoken
 from playground.ui.base.language_choice import usual_language
 from playground.ui.commands.main import main
@@ -53,7 +54,7 @@ def test_all_text_goes_through_translation(open_app, tmp_path, monkeypatch):
         app.press(key)
         found |= outside_brackets(app.window)
     found = {text for text in found if not text.startswith("PRML 5.")}  # A citation has only numbers left.
-    assert found <= {"t.csv", "a", "b", "English", "PRML", "NNDL", *ENCODINGS.values()}
+    assert found <= {"t.csv", "a", "b", "English", "PRML", "NNDL", *ENCODINGS.values(), *PRECISIONS}
 
 
 @pytest.mark.usefixtures("chinese_font")

@@ -10,8 +10,10 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QApplication
 
 from playground.course.lessons import lesson
+from playground.course.own_lessons import typed_line
 from playground.course.practice.exercises import KINDS, experiment_of
 from playground.course.practice.record import Exercise, Practice, Reply, Slip
+from playground.progress import unobserved
 from playground.project import Project
 from playground.topics.backprop.stops import Phase, Stop
 from playground.topics.backprop.walk import stops_of
@@ -22,6 +24,7 @@ from playground.ui.pages.backprop.practice.wording import REPLIES, reply_words, 
 from playground.ui.runtime.document import Document
 from playground.ui.runtime.frame import compose
 from playground.ui.runtime.options import Options
+from playground.ui.shell.author.capture import copy_of
 
 
 def page(app):
@@ -164,3 +167,17 @@ def test_the_solution_of_a_batch_has_a_column_for_each_example(open_app, tmp_pat
     size = app.state.frame.walk.trace.batch.size
     assert size > 1
     assert rf"\begin{{array}}{{{'r' * size}}}" in (tmp_path / "s.md").read_text("utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_the_small_exercise_leads_back_to_the_user_s_own_lesson(open_app, is_deleted):
+    app, own = open_app(), copy_of(lesson("convolution-digits"), typed_line("Mine"), unobserved)
+    app.open_lesson(own)
+    app.go_to("Backprop")
+    app.click("Practice")
+    assert app.state.desk.shown == "practice-in-matrix-form"
+    if is_deleted:
+        app.state.drop_lesson(own)
+    app.click("Practice")
+    assert app.state.desk.shown == (None if is_deleted else own.id)

@@ -1,9 +1,12 @@
 """Turning practice on and off. A small exercise stands in for a network that is too large for hand work."""
 
+from contextlib import suppress
+
 from playground.course.lessons import lesson
 from playground.course.practice.exercises import experiment_of
 from playground.course.practice.questions import suits_hand_work
 from playground.course.practice.record import DIGITS, Exercise, Practice
+from playground.messages import Refusal
 from playground.project import Project
 from playground.topics.backprop.stops import Stop
 
@@ -42,7 +45,8 @@ def go_back(state: State, is_on: bool) -> None:
     state.look_within("practice", instead_of=None)
     state.leave_lesson()
     if origin:
-        state.open_lesson(lesson(origin))
+        with suppress(Refusal):  # The user's own lesson may have been deleted since.
+            state.open_lesson(state.visited.get(origin) or lesson(origin))
     state.options = state.options.showing("backprop", page)
     state.look_within("practice", on=is_on)
 
