@@ -10,7 +10,7 @@ from file_dialogs import naming
 from homework_student import hand_in, read_file
 from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QMessageBox
 
 from playground.files.homework.folder import read_homework
 from playground.progress import checkpoint
@@ -84,6 +84,15 @@ def test_answers_to_a_read_only_file_are_saved_elsewhere(app, blank, monkeypatch
         {"net1.1": "0.5"},
         {},
     )
+
+
+@pytest.mark.slow
+def test_the_question_for_a_roster_belongs_to_the_dialog_that_asks(app, monkeypatch):
+    """Otherwise it could outlive that dialog, and hand its answer to deleted widgets."""
+    dialog, parents = teach(app, "&Set homework…"), []
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda parent, *_: parents.append(parent) or ("", ""))
+    app.click("Open a roster…")
+    assert parents == [dialog]
 
 
 @pytest.mark.slow

@@ -34,10 +34,12 @@ class Places:
         self._settings.setValue("recent", [str(each) for each in paths][:MOST_RECENT])
         self._settings.setValue("folder", str(path.absolute().parent))
 
-    def ask_which(self, title: str, projects: bool) -> Path | None:
+    def ask_which(self, title: str, projects: bool, parent: QWidget | None = None) -> Path | None:
+        """A dialog that asks gives itself as `parent`, so that the question ends if it is closed."""
         kinds = tr("Projects, lessons, models and tables")
         both = f"{kinds} (*{SUFFIX} *{LESSON_SUFFIX} *.onnx {TABLE_PATTERNS});;" if projects else ""
-        name, _ = QFileDialog.getOpenFileName(self._window, title, str(self._folder), both + table_filter())
+        parent = parent or self._window
+        name, _ = QFileDialog.getOpenFileName(parent, title, str(self._folder), both + table_filter())
         return Path(name) if name else None
 
     def ask_where(

@@ -136,7 +136,7 @@ class SetHomeworkDialog(QDialog):
         return panel(column(label(tr("The exercise"), "title"), form, None))
 
     def _ask_for_roster(self) -> None:
-        if path := self._places.ask_which(tr("Open a roster"), projects=False):
+        if path := self._places.ask_which(tr("Open a roster"), projects=False, parent=self):
             self._open(path)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
