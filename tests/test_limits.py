@@ -16,7 +16,7 @@ from playground.course.homework import marks, plan
 from playground.course.lessons import overlaid
 from playground.data import dataset, examples, generators, transformations
 from playground.data.sources import Listed
-from playground.data.tables import encoding, limits, sheet_extents
+from playground.data.tables import encoding, limits, workbooks
 from playground.experiment import Experiment
 from playground.files import archive, lesson_file
 from playground.files.homework import folder, returns, roster
@@ -85,7 +85,7 @@ LIMITS = {
     "Lines of a text file": [limits.MAX_LINES],
     "One member of a project or a lesson": [archive._SMALL_BYTES, archive._MOST_GROWTH],
     "Record of a homework": [folder._MOST_BYTES],
-    "Workbook": [sheet_extents.MAX_SHEET_CELLS],
+    "Workbook": [workbooks.MOST_GROWTH, workbooks.MODEST_BYTES, workbooks.MOST_BYTES],
     "Inputs": [limits.MAX_INPUTS],
     "Rows × inputs": [limits.MAX_INPUT_CELLS],
     "Classes": [examples.MAX_CLASSES],

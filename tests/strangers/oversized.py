@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.io import savemat
 from strangers.damage import archive_of, members_of
-from strangers.samples import HERE, ROWS, SAVED, X, graph, ods, written, xlsx
+from strangers.samples import HERE, ROWS, SAVED, X, graph, ods, written, xlsb, xlsx
 
 MB = 2**20
 
@@ -177,7 +177,7 @@ CASES = {
         lambda: gzipped(b"student,question,answer\n", b"Ana,error,1\n", 400),
         "lines",
     ),
-    "returned workbook": ("returned", "s.xlsx", far_cell, "XFD1048576"),
+    "returned workbook": ("returned", "s.xlsx", far_cell, "stray cell"),
     "roster": ("roster", "r.csv", lambda: gzipped(b"name\n", b"\n", 400), "lines"),
     "gzip over the limit": (
         "table",
@@ -210,12 +210,12 @@ CASES = {
     ),
     "libsvm's index": ("table", "t.txt", lambda: b"1 1:1\n0 1:2 2000000000:1\n", "columns"),
     "xlsx over the limit": ("table", "t.xlsx", lambda: declaring(xlsx(ROWS), CELLS, 2**30), "500 MB"),
-    "xlsx's far cell": ("table", "t.xlsx", far_cell, "XFD1048576"),
+    "xlsx's far cell": ("table", "t.xlsx", far_cell, "stray cell"),
     "xlsx's far row": (
         "table",
         "t.xlsx",
         lambda: edited(xlsx(ROWS), CELLS, b'<row r="9">.*</row>', b"<row r='99999999'><c><v>1</v></c></row>"),
-        "reaches",
+        "too large",
     ),
     "xlsx's repeated word": (
         "table",
@@ -237,15 +237,38 @@ CASES = {
         "table",
         "t.xlsx",
         lambda: edited(xlsx(ROWS), CELLS, b'r="C9"', b'r="ALL40000"'),
-        "ALL40000",
+        "stray cell",
     ),
-    "xls's far cell": ("table", "t.xls", lambda: xls(b"\xfd\x00\x0a\x00", b"\xff\xff\xff\xff"), "reaches"),
-    "ods's rows": ("table", "t.ods", lambda: ods(ROWS, FULL_ROWS.format(10**6, 16_000)), "reaches"),
-    "ods's rows within reason": ("table", "t.ods", lambda: ods(ROWS, FULL_ROWS.format(10**6, 90)), "reaches"),
+    "xlsx's cells without addresses": (
+        "table",
+        "t.xlsx",
+        lambda: edited(
+            xlsx(ROWS),
+            CELLS,
+            b"</sheetData>",
+            b"<row>"
+            + b"<c/>" * 16_000
+            + b"<c><v>1</v></c></row>"
+            + b"<row><c><v>1</v></c></row>" * 1_200
+            + b"</sheetData>",
+        ),
+        "too large",
+    ),
+    "xlsb's far cell": ("table", "t.xlsb", lambda: xlsb({(0, 0): 1, (900_000, 16_000): 2}), "too large"),
+    "xls's far cell": ("table", "t.xls", lambda: xls(b"\xfd\x00\x0a\x00", b"\xff\xff\xff\xff"), "too large"),
+    "ods's rows": ("table", "t.ods", lambda: ods(ROWS, FULL_ROWS.format(10**6, 16_000)), "too large"),
+    "ods's rows within reason": (
+        "table",
+        "t.ods",
+        lambda: ods(ROWS, FULL_ROWS.format(10**6, 90)),
+        "too large",
+    ),
     "ods's spaces": (
         "table",
         "t.ods",
-        lambda: ods(ROWS, TEXT_ROW.format("", '<text:s text:c="2000000000"/>')),
+        lambda: ods(
+            ROWS, TEXT_ROW.format('table:number-columns-repeated="16000"', '<text:s text:c="2000000000"/>')
+        ),
         "large",
     ),
     "ods's repeated word": (

@@ -61,6 +61,34 @@ def xlsx(rows):
     return written(book.save)
 
 
+def xlsb(cells):
+    """A binary workbook with numbers at these rows and columns. A record is a type, a length and a body."""
+
+    def record(kind, body=b""):
+        return (
+            (bytes([kind]) if kind < 128 else bytes([kind & 127 | 128, kind >> 7]))
+            + bytes([len(body)])
+            + body
+        )
+
+    def text(words):
+        return struct.pack("<I", len(words)) + words.encode("utf-16-le")
+
+    rows = b"".join(
+        record(0, struct.pack("<I13x", row)) + record(5, struct.pack("<I4xd", column, number))
+        for (row, column), number in cells.items()
+    )
+    relation = b'<Relationship Id="rId1" Target="worksheets/1.bin"/>'
+    sheets = record(156, struct.pack("<2I", 0, 1) + text("rId1") + text("Data")) + record(144)
+    return archive_of(
+        {
+            "xl/workbook.bin": sheets + record(157) + record(132),
+            "xl/_rels/workbook.bin.rels": b"<Relationships>%b</Relationships>" % relation,
+            "xl/worksheets/1.bin": record(148, bytes(16)) + record(145) + rows + record(146),
+        }
+    )
+
+
 def ods(rows, more=""):
     def cell(value):
         if isinstance(value, str):

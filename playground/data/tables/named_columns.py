@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -69,15 +70,11 @@ def _readings(path: Path, options: ReadOptions, progress: Progress) -> Iterator[
         raise files.not_a_table(path.name)
     data = files.read_bytes(path, is_text=format == "text")
     if format == "workbook":
-        first, names = workbooks.load_sheet(data, path.name, options.sheet, unobserved)
-        for name in dict.fromkeys([first.name, *(() if options.sheet else names)]):
+        load = partial(workbooks.load_sheet, data, path.name, progress=unobserved)
+        first = load(options.sheet)
+        for name in dict.fromkeys([first.name, *(() if options.sheet else first.names)]):
             with suppress(Refusal):  # The sheet is empty.
-                sheet = (
-                    first
-                    if name == first.name
-                    else workbooks.load_sheet(data, path.name, name, unobserved)[0]
-                )
-                rows = workbooks.sheet_rows(sheet, progress)
+                rows = (first if name == first.name else load(name)).rows(progress)
                 yield ((line, list(map(workbooks.sheet_heading, cells))) for line, cells in rows)
         return
     encodings = (options.encoding, *files.MARKED_ENCODINGS) if options.encoding else _encodings_of(data)

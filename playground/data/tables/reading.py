@@ -146,13 +146,11 @@ def _read_file(path: Path, options: ReadOptions, expected: Expected, progress: P
     if format != "workbook":
         found = read_arrays(path, format, need_labels=not expected.every_row)
         return read_part(found, name, options.sheet, bool(expected.names), progress)
-    sheet, sheets = workbooks.load_sheet(
-        files.read_bytes(path), name, options.sheet, _stage(progress, 0, 0.4)
-    )
+    sheet = workbooks.load_sheet(files.read_bytes(path), name, options.sheet, _stage(progress, 0, 0.4))
     progress = _stage(progress, 0.4, 1)
-    rows = workbooks.sheet_rows(sheet, _stage(progress, 0, 0.9))
+    rows = sheet.rows(_stage(progress, 0, 0.9))
     options = replace(options, separator=None, sheet=sheet.name)
-    return replace(_read_rows(rows, name, options, expected, progress), sheets=sheets)
+    return replace(_read_rows(rows, name, options, expected, progress), sheets=sheet.names)
 
 
 def _read_text_file(path: Path, options: ReadOptions, expected: Expected, progress: Progress) -> Reading:

@@ -1,49 +1,109 @@
 """A workbook's sheets, as rows of text."""
 
 import io
+import json
 import re
+import subprocess
+import sys
+import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from playground.data.tables.cells import Row
 from playground.data.tables.limits import empty, no_such_sheet
 from playground.data.tables.options import TableRefusal
-from playground.data.tables.sheet_extents import require_moderate_sheets
 from playground.messages import Refusal
 from playground.progress import Progress
 
+# Loading a sheet may take this many times the workbook's unpacked size, but within these bounds.
+MOST_GROWTH = 40
+MODEST_BYTES, MOST_BYTES = 256 * 2**20, 3 * 2**30
 
-def load_sheet(
-    data: bytes, name: str, wanted: str | None, progress: Progress
-) -> tuple[CalamineSheet, tuple[str, ...]]:
-    """The sheet to read, and the names of all sheets."""
-    # Calamine loads a sheet in one call. Waiting for it from outside lets the user cancel meanwhile.
-    pool = ThreadPoolExecutor(1)
-    loading = pool.submit(_load_sheet, data, name, wanted)
-    pool.shutdown(wait=False)
-    remaining = 1.0
-    while not wait([loading], timeout=0.02).done:
-        remaining *= 0.99
-        progress(1 - remaining)
-    error = loading.exception()
-    if isinstance(error, PasswordError):
-        raise Refusal("“{name}” is protected by a password. Save a copy without one.", name=name)
-    if error is not None and not isinstance(error, Refusal):
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    # The names of all sheets of the workbook.
+    names: tuple[str, ...]
+    # Each row as a list in JSON.
+    lines: list[bytes]
+
+    def rows(self, progress: Progress) -> Iterator[Row]:
+        cells_since_report = 0
+        for line, values in enumerate(map(json.loads, self.lines), 1):
+            if (cells_since_report := cells_since_report + len(values)) >= 5_000:
+                cells_since_report = 0
+                progress(line / len(self.lines))
+            cells = [_number_text(value) if isinstance(value, float) else str(value) for value in values]
+            yield line, [cell.replace("\0", "") for cell in cells]
+
+
+def load_sheet(data: bytes, name: str, wanted: str | None, progress: Progress) -> Sheet:
+    """The wanted sheet, or else the first that looks like a table."""
+    suffix, size = _kind_and_size(data)
+    allowed = min(max(MODEST_BYTES, MOST_GROWTH * size), MOST_BYTES)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        # Calamine says what is wrong with a workbook only if the file's name tells it the kind.
+        (path := Path(folder, f"book.{suffix}")).write_bytes(data)
+        answer = _run_loader(json.dumps([str(path), wanted, allowed]).encode(), progress)
+    if answer is None:
         raise Refusal(
-            "“{name}” is damaged or is not a workbook. Save the table again as xlsx or CSV.", name=name
-        ) from error
-    return loading.result()
+            "“{name}” is too large to load. One stray cell far from the table can cause this. "
+            "Copy the table alone into a new workbook.",
+            name=name,
+        )
+    first, *lines = answer.splitlines()
+    found = json.loads(first)
+    match found.get("fault"), wanted:
+        case None, _:
+            return Sheet(found["name"], tuple(found["names"]), lines)
+        case "password", _:
+            raise Refusal("“{name}” is protected by a password. Save a copy without one.", name=name)
+        case "missing", str(sheet):
+            raise no_such_sheet(name, sheet, tuple(found["names"]))
+        case "empty", str(sheet):
+            raise TableRefusal("The sheet “{sheet}” is empty.", sheet=sheet).helped_by("sheet")
+        case "empty", None:
+            raise empty(name)
+    raise Refusal("“{name}” is damaged or is not a workbook. Save the table again as xlsx or CSV.", name=name)
 
 
-def sheet_rows(sheet: CalamineSheet, progress: Progress) -> Iterator[Row]:
-    last_line = sheet.total_height + 1
-    for line, values in enumerate(sheet.iter_rows(), 1):
-        if line % max(1, 5_000 // sheet.width) == 0:
-            progress(line / last_line)
-        cells = [_number_text(value) if isinstance(value, float) else str(value) for value in values]
-        yield line, [cell.replace("\0", "") for cell in cells]
+def _kind_and_size(data: bytes) -> tuple[str, int]:
+    """The suffix that fits the workbook's contents, and its unpacked size."""
+    if not data.startswith(b"PK"):  # With a password, an xlsx file is wrapped like an xls file.
+        return "xlsx" if "EncryptedPackage\0".encode("utf-16-le") in data else "xls", len(data)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = archive.namelist()
+        suffix = "ods" if "content.xml" in names else "xlsb" if "xl/workbook.bin" in names else "xlsx"
+        return suffix, sum(member.file_size for member in archive.infolist())
+
+
+def _run_loader(request: bytes, progress: Progress) -> bytes | None:
+    """What `sheet_loader.py` answers, or None if it has run out of memory."""
+    # A frozen app has no Python beside it, so it runs the loader itself.
+    script = ["-P", str(Path(__file__).with_name("sheet_loader.py"))]
+    loader = subprocess.Popen(
+        [sys.executable, *(["--load-sheet"] if getattr(sys, "frozen", False) else script)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            talking, remaining = pool.submit(loader.communicate, request), 1.0
+            while not wait([talking], timeout=0.02).done:
+                remaining *= 0.99
+                progress(1 - remaining)  # This raises if the user has cancelled.
+        finally:
+            loader.kill()
+    answer, complaints = talking.result()
+    if loader.returncode == 1:  # Python itself has failed, which is no fault of the file.
+        raise RuntimeError(complaints.decode(errors="replace"))
+    return answer if loader.returncode == 0 else None
 
 
 def _number_text(number: float) -> str:
@@ -56,24 +116,3 @@ def _number_text(number: float) -> str:
 def sheet_heading(cell: str) -> str:
     """Undo `_number_text` for a number that names a column."""
     return repr(float(cell)) if re.fullmatch(r"-?\d+e-\d+", cell) else cell
-
-
-def _load_sheet(data: bytes, name: str, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...]]:
-    require_moderate_sheets(data, name)
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    names = tuple(workbook.sheet_names)
-    if wanted is not None and wanted not in names:
-        raise no_such_sheet(name, wanted, names)
-    visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    thin_sheets = []
-    for sheet in map(workbook.get_sheet_by_name, visible if wanted is None else [wanted]):
-        # A single row or column is more likely a page of notes, if another sheet has more.
-        if min(sheet.height, sheet.width) > 1:
-            return sheet, names
-        if sheet.height:
-            thin_sheets.append(sheet)
-    if thin_sheets:
-        return thin_sheets[0], names
-    if wanted is not None:
-        raise TableRefusal("The sheet “{sheet}” is empty.", sheet=wanted).helped_by("sheet")
-    raise empty(name)

@@ -2,11 +2,15 @@ import datetime
 import zipfile
 
 import openpyxl
+import psutil
 import pytest
+from strangers.damage import archive_of, members_of
+from strangers.samples import ods, xlsb
 
 from playground.data.tables import limits, workbooks
 from playground.data.tables.reading import ReadOptions, read_table, read_text
 from playground.messages import Refusal
+from playground.progress import Cancelled
 
 ROWS = [["x", "y", "kind"], [1.234, 0.1 + 0.7, "cat"], [-2, 1.5e-9, "dog"], [1e22, None, "cat"]]
 TEXT = f"x,y,kind\n1.234,{0.1 + 0.7},cat\n-2,1.5e-9,dog\n1e22,,cat\n"
@@ -66,15 +70,31 @@ def test_empty_damaged_and_foreign_workbooks(workbook):
         read_table(path)
 
 
-def test_workbook_with_a_password(workbook, monkeypatch):
-    class Locked:
-        @staticmethod
-        def from_filelike(_):
-            raise workbooks.PasswordError
-
-    monkeypatch.setattr(workbooks, "CalamineWorkbook", Locked)
+def test_workbook_with_a_password(tmp_path):
+    entry = b"<manifest:file-entry><manifest:encryption-data/></manifest:file-entry>"
+    members = members_of(ods(ROWS[:2])) | {
+        "META-INF/manifest.xml": b"<manifest:manifest>%b</manifest:manifest>" % entry
+    }
+    (tmp_path / "locked.ods").write_bytes(archive_of(members))
     with pytest.raises(Refusal, match="protected by a password"):
-        read_table(workbook(Data=ROWS))
+        read_table(tmp_path / "locked.ods")
+
+
+def test_binary_workbook(tmp_path):
+    cells = {(row, column): row / 4 + column for row in range(3) for column in range(2)}
+    (tmp_path / "book.xlsb").write_bytes(xlsb(cells))
+    columns = read_table(tmp_path / "book.xlsb", ReadOptions(header=False)).table.columns
+    assert [list(column.numbers) for column in columns] == [[0, 0.25, 0.5], [1, 1.25, 1.5]]
+
+
+def test_cancelling_ends_the_loader(workbook):
+    def cancel(_):
+        raise Cancelled
+
+    children = psutil.Process().children()
+    with pytest.raises(Cancelled):
+        workbooks.load_sheet(workbook(Data=ROWS).read_bytes(), "book.xlsx", None, cancel)
+    assert psutil.Process().children() == children
 
 
 def test_workbooks_too_large_to_load(workbook, monkeypatch):
@@ -82,7 +102,7 @@ def test_workbooks_too_large_to_load(workbook, monkeypatch):
     book = openpyxl.load_workbook(path)
     book["Data"]["XFD5000"] = 1
     book.save(path)
-    with pytest.raises(Refusal, match="as far as cell XFD5000"):
+    with pytest.raises(Refusal, match=r"too large to load\. One stray cell"):
         read_table(path)
     monkeypatch.setattr(limits, "MAX_BYTES", path.stat().st_size)
     with pytest.raises(Refusal, match="when unpacked"):

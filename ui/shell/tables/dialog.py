@@ -83,7 +83,7 @@ def _with_answers(result: Reading, earlier: Table | None) -> Reading:
 def _sheet_names(path: Path, progress: Progress) -> tuple[str, ...]:
     with suppress(Refusal):
         if files.format_of(path) == "workbook":
-            return workbooks.load_sheet(files.read_bytes(path), path.name, None, progress)[1]
+            return workbooks.load_sheet(files.read_bytes(path), path.name, None, progress).names
     return ()
 
 
