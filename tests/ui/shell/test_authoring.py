@@ -7,6 +7,8 @@ import pytest
 from course_player import Player
 from file_dialogs import naming
 from msgspec import structs
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from playground.course.lessons import lesson, lessons
@@ -346,3 +348,19 @@ def test_six_slides_on_a_table_are_presented_by_page_down_alone(open_app):
     assert seen == [("The data", 0, None), others[0], *walk, *others[1:]]
     app.press("Esc")
     assert (app.window.is_presenting, app.workspace.editor.isVisible()) == (False, True)
+
+
+@pytest.mark.slow
+def test_the_editor_rests_until_a_frame_says_which_lesson_it_is_for(app):
+    add_step(app, "one", "Week 1")
+    add_step(app, "two", button="Add and edit")
+    editor = app.workspace.editor
+    app.click("Preview")
+    app.state.command(lambda document: document)
+    app.window.author.edited = app.window.author.latest.id
+    app.window.author.turned.emit()
+    assert editor.isVisible()
+    QTest.mouseClick(editor.up, Qt.MouseButton.LeftButton)
+    assert titles(app) == ["one", "two"]
+    app.settle().click("Move the step up")
+    assert titles(app) == ["two", "one"]

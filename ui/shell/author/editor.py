@@ -58,7 +58,7 @@ class LessonEditor(QFrame):
         self.setFixedWidth(px(WIDTH))
         # The IDs of the lesson and of the step that the fields show.
         self._lesson_id = self._step_id = ""
-        self._is_stale = True
+        self._let_go()
         self.undo = icon_button(theme, "undo", tr("Undo the last change to the lesson"), self._undo)
         done = button(tr("Preview"), self._author.stop_editing)
         done.setToolTip(tr("Close the editor, and try the lesson as a student would."))
@@ -208,7 +208,13 @@ class LessonEditor(QFrame):
 
     def hideEvent(self, event: QHideEvent) -> None:
         """The lesson may be changed elsewhere meanwhile."""
-        self._is_stale = self._is_stale or not event.spontaneous()
+        if not event.spontaneous():
+            self._let_go()
+
+    def _let_go(self) -> None:
+        """The controls rest until a frame says which lesson they are for."""
+        self._is_stale = True
+        self.setEnabled(False)
 
     def present(self, frame: Frame) -> None:
         """Follow the lesson to another step. Fields that are being typed in are left alone."""
@@ -219,6 +225,7 @@ class LessonEditor(QFrame):
         is_new = self._is_stale or shown != (self._lesson_id, self._step_id)
         if is_new and lesson.id in self._author.library.lessons:
             (self._lesson_id, self._step_id), self._is_stale = shown, False
+            self.setEnabled(True)
             self._pages.setEnabled(True)
             self._show_fields()
 
@@ -236,6 +243,7 @@ class LessonEditor(QFrame):
 
     def _show_outline(self) -> None:
         if self._lesson_id not in self._author.library.lessons:
+            self._let_go()
             return
         lesson, place = self.lesson, self._place
         names = [step_name(*each) for each in enumerate(lesson.steps)]
