@@ -109,7 +109,7 @@ def main() -> None:
                 window.state.look(**changes)
                 picture(window).save(FOLDER / f"{name}.png", optimize=True)
     with window_of(None, 0, SIZE) as window:
-        window.state.open_lesson(lesson(GUIDED[0]), step=GUIDED[1])
+        window.state.lessons.open(lesson(GUIDED[0]), step=GUIDED[1])
         picture(window).save(FOLDER / "lesson.png", optimize=True)
         window.author.copy(lesson(COPIED[0]))
         settle(window)

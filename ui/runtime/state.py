@@ -12,12 +12,10 @@ from functools import partial, reduce
 from typing import Any
 
 from msgspec import structs
-from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer, Signal
 from shiboken6 import isValid
 
 from playground.course.books import Letters
-from playground.course.lessons import Lesson
-from playground.course.steps import Variant
 from playground.data.tables.table import Table
 from playground.network.additions import lost_residuals
 from playground.network.architecture import Architecture
@@ -32,7 +30,8 @@ from ..base.worker import Worker
 from .analyst import Analyst
 from .desk import Desk, first_document
 from .document import Change, Document, OptionChange
-from .options import Options, is_lesson_changed, lesson_options, variant_options
+from .lesson_switch import LessonSwitch
+from .options import Options
 from .procedure import Procedure
 from .run_names import proposed_name
 from .stop_reasons import why_stopped
@@ -85,12 +84,7 @@ class State(QObject):
         desk = Desk.showing(document if document.is_lesson else document.marked_saved())
         first = take_turn(None, desk, [], 0, options)
         self.desk, self.frame, self._options = first.desk, first.frame, first.frame.options
-        # `_asked_for` names the document that was requested last, as `Desk.shown` does. `_left` holds the
-        # options that each of the other documents had when the user left it.
-        self._asked_for = self.desk.shown
-        self._left: dict[str | None, Options] = {None: Options()}
-        # Every lesson that has been open here, by its ID, so that a page can lead back to it.
-        self.visited = {each.id: each for each in filter(None, [document.lesson])}
+        self.lessons = LessonSwitch(self)
         self.playing = False
         # How many commands have been given, refused ones included.
         self.edits = 0
@@ -124,9 +118,9 @@ class State(QObject):
 
     @options.setter
     def options(self, options: Options) -> None:
-        self._options = self._in_book(options)
+        self._options = self.in_book(options)
 
-    def _in_book(self, options: Options) -> Options:
+    def in_book(self, options: Options) -> Options:
         """The book is the reader's, so the options of a project or a lesson never bring their own."""
         letters = self._options.letters
         return options if options.letters == letters else options.changed(letters=letters)
@@ -163,7 +157,7 @@ class State(QObject):
     @property
     def has_unsaved_work(self) -> bool:
         """Whether the user's project has unsaved changes, even while a lesson is shown."""
-        own, options = self.desk.own, self.options_of(None) or Options()
+        own, options = self.desk.own, self.lessons.options_of(None) or Options()
         is_comparing = self.what_if.busy and self.what_if.work is own.work
         return own.is_unsaved or is_comparing or options.typed_text not in (None, own.work.saved_expression)
 
@@ -175,16 +169,12 @@ class State(QObject):
     def is_taking_long(self) -> bool:
         return self._worker.busy and not self._long_turn.isActive()
 
-    def options_of(self, name: str | None) -> Options | None:
-        """The options of the lesson with this ID, or of the user's project. None if it was never open."""
-        options = self.frame.options if name == self.desk.shown else self._left.get(name)
-        return options and self._in_book(options)
-
     def command(self, command: Callable[[Document], Document], gesture: Hashable = None) -> None:
         """Change the document that is shown."""
-        self._arrange(lambda desk: desk.with_document(command(desk.document)), gesture)
+        self.arrange(lambda desk: desk.with_document(command(desk.document)), gesture)
 
-    def _arrange(self, command: Command, gesture: Hashable = None) -> None:
+    def arrange(self, command: Command, gesture: Hashable = None) -> None:
+        """Change anything on the desk. A later command of the same gesture replaces one that still waits."""
         if gesture is not None and self._commands and self._commands[-1][1] == gesture:
             self._commands.pop()
         self._commands.append((command, gesture))
@@ -206,7 +196,7 @@ class State(QObject):
         def command(desk: Desk) -> Desk:
             return desk.changed(work or desk.document.work, lambda each: each.with_runs_changed(change))
 
-        self._arrange(command)
+        self.arrange(command)
 
     def change_memories(self, change: Callable[[Memories], Memories], gesture: Hashable = None) -> None:
         self.command(lambda document: document.with_memories(change, gesture))
@@ -305,7 +295,7 @@ class State(QObject):
             return new if is_work else new.marked_saved()
 
         def go_on() -> None:
-            self.leave_lesson()
+            self.lessons.leave()
             self.command(begin)
             self.options = _for_other_data(options or self.options)
 
@@ -313,94 +303,9 @@ class State(QObject):
 
     def open_document(self, document: Document, options: Options) -> None:
         """Replace the user's project. This cannot be undone, so the caller must have asked the user."""
-        self.leave_lesson()
+        self.lessons.leave()
         self.command(lambda _: document)
         self.options = options
-
-    def open_lesson(
-        self,
-        lesson: Lesson,
-        kept: tuple[Document, Options] | None = None,
-        step: int | None = None,
-    ) -> None:
-        """Open a lesson as the user left it, in this window or, if `kept` is given, in an earlier one.
-
-        One that they have not changed opens at `step`, or without a step on the workbench.
-        """
-
-        def show(desk: Desk) -> Desk:
-            document = desk.lessons.get(lesson.id) or (kept and kept[0])
-            return desk.with_document(document or Document.of_lesson(lesson, step=step))
-
-        self.leave_lesson()
-        self._arrange(show)
-        self.visited[lesson.id] = lesson
-        options = (
-            self._left.get(lesson.id) or (kept and kept[1]) or lesson_options(lesson, self.options, step)
-        )
-        self._turn_to(lesson.id, structs.replace(options, guided=step is not None))
-
-    def go_to_step(self, lesson: Lesson, step: int, keep_as: str = "") -> None:
-        """Start a step of the lesson that is shown, unless something else is about to take its place."""
-        if self._asked_for != lesson.id:
-            return
-        self.set_playing(False)
-        self.command(lambda document: document.at_step(step, keep_as))
-        self.options = lesson_options(lesson, self.options, step)
-
-    def leave_lesson(self) -> None:
-        """Back to the user's project, as it was."""
-        self.set_playing(False)
-        if self._asked_for is None:
-            return
-        options, awaited = self.options, self.what_if.work
-
-        def is_changed(document: Document) -> bool:
-            return document.work is awaited or is_lesson_changed(document, options)
-
-        name, is_unchanged = self._asked_for, self.is_current and not is_changed(self.desk.document)
-        self._arrange(lambda desk: desk.with_lesson_left(is_changed(desk.document)))
-        self._turn_to(None, self._left[None])
-        if is_unchanged:  # It may open at another step next time.
-            del self._left[name]
-
-    def _turn_to(self, name: str | None, options: Options) -> None:
-        self._left[self._asked_for] = self.options
-        self._asked_for, self.options = name, options
-
-    def open_variant(self, variant: Variant) -> None:
-        self.set_playing(False)
-        self.command(lambda document: document.with_variant(variant))
-        self.options = variant_options(variant, self.options)
-
-    def reset_lesson(self) -> None:
-        document = self.desk.document
-        if self._asked_for is not None and self._asked_for == self.desk.shown and document.lesson:
-            self.set_playing(False)
-            self.command(Document.reset)
-            options = lesson_options(document.lesson, self.options, document.step)
-            self.options = options.changed(guided=self.options.guided)
-
-    def take_edited(self, lesson: Lesson) -> None:
-        """The user has edited one of their own lessons, which may be open."""
-        self._arrange(lambda desk: desk.with_lesson_edited(lesson))
-        self.visited[lesson.id] = lesson
-
-    def drop_lesson(self, lesson: Lesson) -> None:
-        if self._asked_for == lesson.id:
-            self.leave_lesson()
-        self._arrange(lambda desk: desk.without_lesson(lesson.id))
-        self._left.pop(lesson.id, None)
-        self.visited.pop(lesson.id, None)
-
-    def make_lesson_own(self) -> None:
-        """A copy of the lesson's experiment becomes the user's project. The lesson stays as it is."""
-
-        def copy() -> None:
-            if self.desk.shown is not None:
-                self.open_document(Document(self.project), self.options.changed(guided=False))
-
-        self.replacing_asked.emit(copy)
 
     def when_current(self, action: Callable[[], object], owner: QObject | None = None) -> None:
         """Call `action` as soon as the frame shows every change that has been requested so far.
@@ -431,7 +336,7 @@ class State(QObject):
 
     def _follow_undo(self) -> None:
         document = self.desk.document
-        for change in document.options_due if self._asked_for == self.desk.shown else ():
+        for change in document.options_due if self.lessons.asked_for == self.desk.shown else ():
             self.options = self.options.changed(*change.path, **change.after)
         if document.options_due:
             self.desk = self.desk.with_document(replace(document, options_due=()))
@@ -576,6 +481,8 @@ class State(QObject):
         try:
             self.published.emit(self.frame)
             while self._waiting and self.is_current:
+                # An action may measure the widgets that this frame has brought into view.
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
                 self._waiting.pop(0)()
             # Draw now, while the workers rest. Plots ask for their repaint in the first round.
             QCoreApplication.sendPostedEvents()
@@ -588,7 +495,7 @@ class State(QObject):
         self._end_long_turn()
         self.set_playing(False)
         self.options, self._edits_done = self.frame.options, self._edits_in_work
-        self._asked_for = self.desk.shown
+        self.lessons.asked_for = self.desk.shown
         self._publish()
         if self._commands:
             self._wake()

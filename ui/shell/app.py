@@ -185,7 +185,7 @@ def run_for_script(
     app.exec()
     collector.timer.stop()
     window.settings.sync()
-    return window.state.desk.own, window.state.options_of(None) or options
+    return window.state.desk.own, window.state.lessons.options_of(None) or options
 
 
 def settle(window: MainWindow) -> None:

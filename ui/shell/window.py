@@ -320,6 +320,8 @@ class MainWindow(QMainWindow):
             wait(lambda: QTimer.singleShot(0, self, self.close_without_asking))
             return
         self.settings.setValue("geometry", geometry)
+        while (popup := QApplication.activePopupWidget()) and popup.close():
+            pass  # The user may have opened a menu while the project was saved.
         for window in (*self.findChildren(QDialog), self):
             window.hide()
         self.state.close()

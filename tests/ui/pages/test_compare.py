@@ -152,7 +152,7 @@ def test_a_lesson_runs_its_what_if_by_itself_in_chinese_too(open_app):
     look = {"compare": {"by_itself": True, "page": "values", "part": "both", "what_if": asked}}
     app = open_app(size=(1280, 720))
     app.window.set_language(CHINESE)
-    app.state.open_lesson(structs.replace(lesson("sweeps"), view="compare", look=look, variants=()))
+    app.state.lessons.open(structs.replace(lesson("sweeps"), view="compare", look=look, variants=()))
     numbers = dict(app.settle().figure("最后一轮").numbers())
     assert (numbers["units"], app.state.frame.document.is_unsaved) == ([1, 2, 3] * 2, False)
     assert english_in_chinese(app.window, app.project.dataset) == set()

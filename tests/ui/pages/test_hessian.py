@@ -247,7 +247,7 @@ def test_the_options_survive_saving_and_reopening(show, tmp_path):
 
 def test_a_step_times_gradients_only_if_it_shows_them_and_takes_a_click_on_its_table(show):
     app, _ = show()
-    app.state.open_lesson(lesson("diagonal-hessian"), step=1)
+    app.state.lessons.open(lesson("diagonal-hessian"), step=1)
     app.wait(lambda: app.window.is_settled)
     app.settle()
     guide = app.workspace.guide

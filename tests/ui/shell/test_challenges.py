@@ -8,7 +8,7 @@ from playground.course.lessons import lesson
 @pytest.mark.slow
 def test_other_features_win_but_other_examples_do_not(open_app):
     app = open_app(size=(1366, 768))
-    app.state.open_lesson(lesson("challenge-no-hidden-layer"), step=1)
+    app.state.lessons.open(lesson("challenge-no-hidden-layer"), step=1)
     app.settle()
     for feature in ("x₁x₂", "x₁", "x₂"):
         app.click(feature)

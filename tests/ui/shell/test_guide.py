@@ -138,7 +138,7 @@ def test_show_me_gives_a_number_without_calling_it_the_students(open_app, trial)
 @pytest.mark.slow
 def test_a_click_in_a_lesson_that_is_being_left_changes_no_other(open_app, trial):
     app = started(open_app, trial)
-    app.state.open_lesson(lessons.lesson("early-stopping"), step=0)
+    app.state.lessons.open(lessons.lesson("early-stopping"), step=0)
     app.workspace.guide.panel.segments[2].click()
     assert app.settle().state.frame.document.step == 0
 

@@ -93,7 +93,7 @@ def test_the_menu_offers_the_handout_only_in_a_lesson(app, tmp_path):
     app.click(app.bar.export, settle=False)
     assert not [entry for entry in app.menu_entries() if entry.startswith("Lesson")]
     QApplication.activePopupWidget().close()
-    app.state.open_lesson(shown := only("backprop-classroom", 1))
+    app.state.lessons.open(shown := only("backprop-classroom", 1))
     app.settle()
     with naming(app, path := tmp_path / "a.pdf"):
         app.export("Lesson as a PDF with answers…")

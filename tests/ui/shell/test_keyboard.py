@@ -24,7 +24,7 @@ def tab_to(app, widget):
 
 @pytest.mark.slow
 def test_tab_reaches_every_control_in_the_order_of_the_layout_and_escape_gives_space_back(app):
-    app.state.open_lesson(lesson("xor-step-or-tanh"))
+    app.state.lessons.open(lesson("xor-step-or-tanh"))
     stops = tab_to(app.settle(), app.workspace)
     controls = [each for kind in (QAbstractButton, QComboBox) for each in app.workspace.findChildren(kind)]
     assert {each for each in controls if each.isVisible() and each.isEnabled()} <= set(stops)

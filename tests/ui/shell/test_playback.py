@@ -36,7 +36,7 @@ def test_play_and_space_play_the_walk_at_the_chosen_pace_and_train_nothing(open_
     app.state.look(pace=60.0)
     app.press("Space")
     assert (bar.is_playing, app.state.frame.walk.index) == (True, 0)
-    app.state.open_lesson(lesson("backprop-classroom"))
+    app.state.lessons.open(lesson("backprop-classroom"))
     assert not app.settle().workspace.playback.is_playing
 
 

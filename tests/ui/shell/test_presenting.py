@@ -278,3 +278,24 @@ def test_the_clicker_does_not_walk_past_the_stop_that_a_question_is_about(app):
     app.window.student.start(lesson("automatic-differentiation"), at=1)
     _, stop, _ = place(present(app.settle()))
     assert places_after(app, "PgDown", "PgUp") == [(1, stop + 1, True), (1, stop, False)]
+
+
+@pytest.mark.slow
+def test_a_lecture_asked_for_before_its_page_is_laid_out_shows_the_same_figures(app):
+    app.state.options = app.state.options.showing("density", "arm")
+    app.state.look()
+    app.settle().control("Load the robot arm").click()
+    app.state.look_within("density", page="density")
+    app.window.start_presenting()
+    hurried = app.settle().workspace.stage.shown
+    app.press("Esc", "F5")
+    assert hurried == app.workspace.stage.shown
+    assert "density" in hurried
+
+
+@pytest.mark.slow
+def test_a_menu_that_was_opened_while_the_project_was_saved_closes_with_the_window(app):
+    app.window.menuBar().setActiveAction(app.window.menuBar().actions()[0])
+    assert QApplication.activePopupWidget()
+    app.window.close_without_asking()
+    assert QApplication.activePopupWidget() is None

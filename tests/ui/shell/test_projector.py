@@ -21,7 +21,7 @@ MAXIMIZED = (1280, 696)
 def test_a_worked_example_shows_every_weight_and_a_notice_leaves_its_words_free(open_app):
     app = open_app(size=MAXIMIZED)
     app.state.noticed.emit("A notice")
-    app.state.open_lesson(lesson("backprop-classroom"))
+    app.state.lessons.open(lesson("backprop-classroom"))
     app.settle().state.noticed.emit("A notice")
     assert app.workspace.notice.y() > app.workspace.lesson.geometry().bottom()
     written = [
@@ -70,14 +70,14 @@ def test_the_top_bar_does_not_call_a_decay_per_layer_or_input_zero(open_app):
 def test_the_step_view_never_pushes_the_window_off_the_screen(open_app):
     app = open_app(size=MAXIMIZED)
     for name in ("early-stopping", "inverse-problem"):
-        app.state.open_lesson(lesson(name))
+        app.state.lessons.open(lesson(name))
         app.settle().press("Ctrl+2")
         assert app.window.size().toTuple() == MAXIMIZED
 
 
 @pytest.mark.slow
 def test_the_maxout_lesson_shows_the_error_that_it_speaks_of(app):
-    app.state.open_lesson(lesson("maxout-pieces"))
+    app.state.lessons.open(lesson("maxout-pieces"))
     app.settle().step_epochs(1)
     examples = app.project.dataset.examples
     error = 0.5 * np.mean((app.project.predict(examples.inputs) - examples.targets) ** 2)

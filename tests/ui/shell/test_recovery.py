@@ -68,7 +68,7 @@ def test_the_penguins_come_back_after_three_lessons_and_a_crash(open_app, tmp_pa
     crashed = open_app()
     penguins = train_penguins(crashed)
     for name in ("xor-step-or-tanh", "early-stopping", "bottleneck"):
-        crashed.state.open_lesson(lesson(name))
+        crashed.state.lessons.open(lesson(name))
         crashed.settle().step_epochs(1)
     crashed.window.files.recovery.keep_up()
     crash(crashed.settle(), tmp_path)

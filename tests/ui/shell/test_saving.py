@@ -225,7 +225,7 @@ def test_a_slow_save_does_not_give_its_file_to_the_next_project(app, mine, monke
     app.step_epochs(1)
     app.window.files.save()
     app.wait(started.is_set)
-    app.state.open_lesson(lesson("early-stopping"))
+    app.state.lessons.open(lesson("early-stopping"))
     app.wait(lambda: app.state.is_current)
     go_on.set()
     assert (app.settle().window.files.path, epoch_in(mine)) == (None, 2)

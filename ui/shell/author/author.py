@@ -64,7 +64,7 @@ class Author(QObject):
         if [step.id for step in before.steps] != [step.id for step in lesson.steps]:
             self._window.student.forget_lesson(lesson)  # Progress goes by the numbers of the steps.
         self.library.put(lesson)
-        self._state.take_edited(lesson)
+        self._state.lessons.take_edited(lesson)
 
     def can_undo(self, lesson: Lesson) -> bool:
         return bool(self._past.get(lesson.id))

@@ -144,7 +144,7 @@ class LessonBanner(QFrame):
         clear(self._variant_row)
         self.variants = []
         for variant in setup.variants:
-            chip = button(tr(variant.label), partial(self._state.open_variant, variant), "chip")
+            chip = button(tr(variant.label), partial(self._state.lessons.open_variant, variant), "chip")
             chip.setCheckable(True)
             self._variant_row.addWidget(chip)
             self.variants.append(chip)

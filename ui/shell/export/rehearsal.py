@@ -84,7 +84,7 @@ class Rehearsal(QWidget):
         state.analyst.only = _analyses_for(self.step, opening)
         state.noticed.connect(self._note)
         state.published.connect(self._present)
-        state.open_lesson(self._lesson, (document, opening), document.step)
+        state.lessons.open(self._lesson, (document, opening), document.step)
 
     def _note(self, words: str) -> None:
         self.notice = words or self.notice

@@ -135,7 +135,7 @@ class FileCommands(QObject):
             self._window.author.save_file(lesson, then)
             return
         work = document.work
-        options = state.options_of(None if own else state.desk.shown) or Options()
+        options = state.lessons.options_of(None if own else state.desk.shown) or Options()
         write = partial(self._write, document, options)
         if as_new or work.path is None:
             path = self._window.places.ask_where(self._window, _stem_of(document), SUFFIX, tr("Projects"))

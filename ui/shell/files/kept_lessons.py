@@ -61,7 +61,7 @@ class KeptLessons(QObject):
         state = self._state
 
         def show(kept: tuple[Document, Options] | Refusal | None) -> None:
-            state.open_lesson(lesson, None if isinstance(kept, Refusal) else kept, step)
+            state.lessons.open(lesson, None if isinstance(kept, Refusal) else kept, step)
             state.when_current(then)
             if isinstance(kept, Refusal):
                 state.noticed.emit(explain(kept))
@@ -75,14 +75,14 @@ class KeptLessons(QObject):
     def forget(self, lesson: Lesson) -> None:
         """The lesson has been deleted."""
         self._seen.add(lesson.id)
-        self._state.drop_lesson(lesson)
+        self._state.lessons.drop(lesson)
         self._state.when_current(self.copies.keep_up)
 
     def _wanted(self) -> Wanted:
         return {_path_of(name, self._folder): self._changes_to(name) for name in self._seen}
 
     def _changes_to(self, name: str) -> tuple[Document, Options] | None:
-        document, options = self._state.desk.lessons.get(name), self._state.options_of(name)
+        document, options = self._state.desk.lessons.get(name), self._state.lessons.options_of(name)
         if document and options and is_lesson_changed(document, options):
             return document, options
         return None

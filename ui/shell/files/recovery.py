@@ -73,7 +73,7 @@ class Recovery(QObject):
         if self._is_discarded or not self._state.has_unsaved_work:
             return {self.path: None}
         self._claim()
-        return {self.path: (own, self._state.options_of(None) or Options())}
+        return {self.path: (own, self._state.lessons.options_of(None) or Options())}
 
     def _follow(self) -> None:
         """Update the copy at once when the project is first changed, replaced, or left for a lesson."""

@@ -195,7 +195,7 @@ class LessonGuide(Guide):
         panel.went_on.connect(self._go_on)
         panel.exploring_asked.connect(lambda: self._state.look(guided=False))
         panel.course_asked.connect(window.browse_lessons)
-        panel.closing_asked.connect(self._state.leave_lesson)
+        panel.closing_asked.connect(self._state.lessons.leave)
         for key, made in (("PgDown", panel.next), ("PgUp", panel.back)):
             QShortcut(QKeySequence(key), self).activated.connect(made.click)
 

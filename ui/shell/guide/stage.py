@@ -188,7 +188,7 @@ class Stage(QWidget):
             return made
         if variant := self.step.variant_named(name):
             chip = self._chips[name] = button(
-                tr(variant.label), partial(state.open_variant, variant), "choice"
+                tr(variant.label), partial(state.lessons.open_variant, variant), "choice"
             )
             chip.setCheckable(True)
             return chip

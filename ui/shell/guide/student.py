@@ -113,7 +113,7 @@ class Student(QObject):
     def go_to_step(self, lesson: Lesson, step: int) -> None:
         keep_as = tr("My exploration") if self._may_hold_work else ""
         self._attempt, self._may_hold_work = None, False
-        self._state.go_to_step(lesson, step, keep_as)
+        self._state.lessons.go_to_step(lesson, step, keep_as)
         if keep_as and not self._window.is_presenting:
             self._state.informed.emit(tr("Your network is kept in this lesson. Open it in the Compare view."))
 

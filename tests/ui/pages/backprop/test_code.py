@@ -140,7 +140,7 @@ def test_the_lesson_s_listing_is_seen_whole_in_both_languages(app, tmp_path):
         assert listing.font_size >= 13
         assert [row.entry.code for row in listing.rows if not is_seen(listing, row.box)] == []
 
-    app.state.open_lesson(lesson("backprop-in-numpy"))
+    app.state.lessons.open(lesson("backprop-in-numpy"))
     app.settle()
     assert_whole()
     app.window.set_language(CHINESE)

@@ -173,12 +173,12 @@ def test_the_solution_of_a_batch_has_a_column_for_each_example(open_app, tmp_pat
 @pytest.mark.parametrize("is_deleted", [False, True])
 def test_the_small_exercise_leads_back_to_the_user_s_own_lesson(open_app, is_deleted):
     app, own = open_app(), copy_of(lesson("convolution-digits"), typed_line("Mine"), unobserved)
-    app.state.open_lesson(own)
+    app.state.lessons.open(own)
     app.settle()
     app.go_to("Backprop")
     app.click("Practice")
     assert app.state.desk.shown == "practice-in-matrix-form"
     if is_deleted:
-        app.state.drop_lesson(own)
+        app.state.lessons.drop(own)
     app.click("Practice")
     assert app.state.desk.shown == (None if is_deleted else own.id)

@@ -35,7 +35,7 @@ DEFAULT = Project.start(Experiment())
 
 def under_a_banner(open_app, project=DEFAULT):
     app = open_app(size=LAPTOP, view="backprop")
-    app.state.open_lesson(lesson("backprop-classroom"))
+    app.state.lessons.open(lesson("backprop-classroom"))
     app.state.change(lambda _: project)
     app.state.look(digits=3)
     return app.settle(), app.view("backprop").reading
@@ -219,7 +219,7 @@ def test_every_stop_of_the_default_network_fits(open_app, stride):
 )
 def test_every_backprop_lesson_fits(open_app, chosen):
     app = open_app(size=LAPTOP, view="backprop")
-    app.state.open_lesson(chosen)
+    app.state.lessons.open(chosen)
     for stride in ("weight", "node", "layer"):
         if app.settle().state.frame.options.page.name == "neuron":
             assert_walk_fits(app, stride, one_of_each_kind(app.project, stride))
@@ -254,9 +254,9 @@ def test_other_heads_and_layers_fit(open_app, kind, digits):
 @pytest.mark.slow
 def test_autodiffs_formulas_fit_and_its_slopes_cover_nothing(open_app):
     app = open_app(size=LAPTOP)
-    app.state.open_lesson(chosen := lesson("automatic-differentiation"))
+    app.state.lessons.open(chosen := lesson("automatic-differentiation"))
     for variant in chosen.variants:
-        app.state.open_variant(variant)
+        app.state.lessons.open_variant(variant)
         page = app.settle().view("autodiff").page("graph")
         app.press("Home")
         for _ in range(int(page.walk.counter.text().split(" / ")[1])):

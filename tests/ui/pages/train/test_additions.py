@@ -176,7 +176,7 @@ def borrowing(monkeypatch, tmp_path):
 
 @pytest.mark.slow
 def test_a_lesson_can_borrow_the_controls_of_a_layer(borrowing, app):
-    app.state.open_lesson(borrowing, step=1)
+    app.state.lessons.open(borrowing, step=1)
     app.settle().click("Residual link into layer 2")
     app.choose("Normalization of layer 1", "layer normalization")
     app.choose("Dropout in layer 1", "0.2")

@@ -30,7 +30,7 @@ def start(state: State) -> None:
     if suits_hand_work(state.project) or options.practice.attempts or origin == LESSON:
         state.look_within("practice", on=True)
         return
-    state.open_lesson(lesson(LESSON))
+    state.lessons.open(lesson(LESSON))
     page = options.page.name if options.page.name in ASKING_PAGES else "matrices"
     state.options = state.options.showing("backprop", page)
     state.look_within("practice", on=True, instead_of=origin or "")
@@ -43,10 +43,10 @@ def go_back(state: State, is_on: bool) -> None:
     """Leave the stand-in for the network that it stood in for, with or without practice."""
     origin, page = state.options.practice.instead_of, state.options.page.name
     state.look_within("practice", instead_of=None)
-    state.leave_lesson()
+    state.lessons.leave()
     if origin:
         with suppress(Refusal):  # The user's own lesson may have been deleted since.
-            state.open_lesson(state.visited.get(origin) or lesson(origin))
+            state.lessons.open(state.lessons.visited.get(origin) or lesson(origin))
     state.options = state.options.showing("backprop", page)
     state.look_within("practice", on=is_on)
 
