@@ -100,6 +100,7 @@ class User:
             lambda: self._change_data_during_an_analysis(window): 0.5,
             lambda: self._step_or_practise(window): 1,
             lambda: self._answer_in_practice(window): 25 * (frame.quiz is not None),
+            lambda: self._use_the_one(window, workspace.view, "New exercise…"): 4 * (frame.quiz is not None),
             lambda: self._add_to_a_layer(window): 0.7 + 10 * (frame.options.view == "train"),
             lambda: self._use_the_one(window, workspace.top_bar, "Schedule and clipping"): 0.4,
             lambda: self._press(window, "Ctrl+E"): 0.6 * bool(window.author.latest),

@@ -29,6 +29,10 @@ _KINDS = {
 _PATIENCE_SECONDS = 4
 
 
+def _is_for_a_movie(dialog):
+    return list(dialog.format.choices)[dialog.format.currentIndex()] in MOVIE_FORMATS
+
+
 class Dialogs:
     def __init__(self, random, folder, note, controls):
         self._random, self._folder, self._note, self._controls = random, folder, note, controls
@@ -49,6 +53,8 @@ class Dialogs:
             MarkHomeworkDialog: (0.2, self._mark_homework),
         }
         chance, aim = aims.get(type(dialog), (0.08, self._confirm))
+        if isinstance(dialog, FigureDialog) and _is_for_a_movie(dialog):
+            chance = 0.85  # A movie takes several steps and some time.
         if random.random() < chance:
             return aim(window, dialog)
         if random.random() < 0.08:
@@ -97,10 +103,10 @@ class Dialogs:
 
     def _save_the_figure(self, window, dialog):
         """A movie is kept short, since it costs as much as a hundred other actions."""
-        is_movie = list(dialog.format.choices)[dialog.format.currentIndex()] in MOVIE_FORMATS
+        is_movie = _is_for_a_movie(dialog)
         if dialog.progress.isVisible():
             yield from hands.wait(lambda: not hands.is_there(dialog), _PATIENCE_SECONDS)
-        elif self._random.random() < 0.3:
+        elif not is_movie and self._random.random() < 0.5:
             yield from self._controls.use(window, dialog.format)
         elif is_movie and dialog.seconds.value() > 1:
             yield from self._controls.enter(window, dialog.seconds, "1")

@@ -82,9 +82,9 @@ def xlsb(cells):
     sheets = record(156, struct.pack("<2I", 0, 1) + text("rId1") + text("Data")) + record(144)
     return archive_of(
         {
-            "xl/workbook.bin": sheets + record(157) + record(132),
+            "xl/workbook.bin": sheets + record(132),
             "xl/_rels/workbook.bin.rels": b"<Relationships>%b</Relationships>" % relation,
-            "xl/worksheets/1.bin": record(148, bytes(16)) + record(145) + rows + record(146),
+            "xl/worksheets/1.bin": record(148, bytes(16)) + record(145) + rows + record(146) + record(130),
         }
     )
 
