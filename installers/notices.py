@@ -1,5 +1,6 @@
 """The third-party notices, made from the files that are really in the frozen app."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,6 +9,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
+from typing import Any
 
 from .contents import is_of_linux
 from .product import HERE, NAME, TITLE, VERSION, work_folder
@@ -26,6 +28,9 @@ notices of the code that Qt itself includes, such as FreeType, HarfBuzz, ICU, li
 and PCRE2, are at https://doc.qt.io/qt-6/licenses-used-in-qt.html. Portions of this software are
 copyright The FreeType Project, and it is based in part on the work of the Independent JPEG Group.
 """
+_OTHER_LICENSES = """\
+Each crate's source code holds its copyright notice. The MIT and Apache licenses follow, and the others
+are at https://spdx.org/licenses/."""
 _DATA = {
     "iris.csv": "The iris data are R. A. Fisher's (1936), as shipped with scikit-learn.",
     "penguins.csv": "The penguin data were collected by K. Gorman and Palmer Station LTER (CC0),\n"
@@ -65,6 +70,31 @@ def _of_package(package: Distribution) -> Notice:
     if package.metadata["License"] in ("MIT", "MIT License"):
         return title, f"Copyright (c) {package.metadata['Author']}\n\n{_license('MIT')}"
     raise SystemExit(f"{title} has no license text. Add its notice to installers/notices.py.")
+
+
+def _of_crates(package: Distribution) -> Iterator[Notice]:
+    """A package written in Rust has other people's crates compiled in. Its bill of materials names them."""
+    entries = set()
+    for path in package.files or ():
+        if not path.match("*.dist-info/sboms/*.json"):
+            continue
+        for part in json.loads(_read(Path(path.locate()))).get("components", ()):
+            # An "excluded" crate only helps to compile the others.
+            if part.get("purl", "").startswith("pkg:cargo/") and part.get("scope") != "excluded":
+                entries.add(_crate_entry(part))
+    if entries:
+        texts = ["\n".join(sorted(entries)), _OTHER_LICENSES, f"[MIT]\n{_license('MIT')}"]
+        texts.append(f"[Apache-2.0]\n{_license('Apache-2.0')}")
+        yield f"The Rust crates in {package.name}", "\n\n".join(texts)
+
+
+def _crate_entry(crate: dict[str, Any]) -> str:
+    name = f"{crate['name']} {crate['version']}"
+    licenses = [each["expression"] for each in crate.get("licenses", ()) if "expression" in each]
+    if not licenses:
+        raise SystemExit(f"The crate {name} names no license. Add its notice to installers/notices.py.")
+    sources = [each["url"] for each in crate.get("externalReferences", ()) if each["type"] == "vcs"]
+    return "\n    ".join(filter(None, [f"{name}: {', '.join(licenses)}", crate.get("author"), *sources]))
 
 
 def _of_data(path: Path) -> Iterator[Notice]:
@@ -121,7 +151,9 @@ def notices(sources: Iterable[str]) -> str:
             path.resolve().is_relative_to(Path(each).resolve()) for each in (sys.base_prefix, work_folder())
         ):
             raise SystemExit(f"It is not known whose {path} is. Add its notice to installers/notices.py.")
-    found.update(_of_package(package) for name, package in packages.items() if name != NAME)
+    for name, package in packages.items():
+        if name != NAME:
+            found.update([_of_package(package), *_of_crates(package)])
     titles, rule = sorted(found, key=str.lower), "=" * 100
     head = f"{TITLE} {VERSION} includes the following work of others.\n\n" + "".join(
         f"  {t}\n" for t in titles

@@ -1,5 +1,6 @@
 """The rules of the installers that can be checked without building one."""
 
+import re
 import sys
 from importlib.metadata import files
 from pathlib import Path
@@ -65,6 +66,15 @@ def test_the_notices_follow_the_files_that_are_bundled():
     for words in ("GNU LESSER GENERAL PUBLIC LICENSE", "GNU GENERAL PUBLIC LICENSE", "SIL OPEN FONT LICENSE"):
         assert words in text
     assert "scikit-learn" not in text
+
+
+@pytest.mark.slow
+def test_the_notices_name_the_rust_crates_that_a_package_links():
+    text = notices(str(path.locate()) for path in files("python-calamine") if path.name == "__init__.py")
+    assert re.search(r"^calamine [\d.]+: MIT\n    Johann Tuffe.*\n    https://", text, re.MULTILINE)
+    assert re.search(r"^zlib-rs [\d.]+: Zlib$", text, re.MULTILINE)
+    assert "Apache License" in text
+    assert "pyo3-build-config" not in text
 
 
 @pytest.mark.slow
