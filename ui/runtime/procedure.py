@@ -4,16 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 
-from playground.messages import Refusal
 from playground.progress import Progress
 from playground.project import Project
 from playground.relatives.memories import Memories
 
-from ..base.text import explain, tr
-from ..base.worker import Worker
+from ..base.text import tr
+from .staged_job import StagedJob
 
 if TYPE_CHECKING:
     from .state import State
@@ -21,26 +19,21 @@ if TYPE_CHECKING:
 Stages = Callable[[Project, Progress], Iterator[Project]]
 
 
-class Procedure(QObject):
+class Procedure(StagedJob):
     """All stages make one undo step. Any change by the user ends the run and drops the running stage."""
 
     # The procedure has started or ended.
     busy_changed = Signal()
-    progressed = Signal(float)
 
     def __init__(self, state: "State") -> None:
         super().__init__(state)
-        self._state = state
         # A token for the present run. It groups the stages for Undo, and tells late callbacks of older runs
         # apart.
         self._run: object | None = None
         self._stages: Iterator[Project] = iter(())
         # The project from which the running stage started.
         self._base: Project | None = None
-        self._progress: Progress = lambda _: None
-        self._worker = Worker(self)
         self._worker.finished.connect(self._adopt)
-        self._worker.failed.connect(self._fail)
         self._worker.progressed.connect(self.progressed)
         state.published.connect(self._check_base)
 
@@ -73,19 +66,10 @@ class Procedure(QObject):
         self._run = self._base = None
         self._worker.shut_down()
 
-    def _report(self, share: float) -> None:
-        self._state.analyst.drawing_done.wait()  # The window needs the interpreter lock to draw.
-        self._progress(share)
-
-    def _next(self, stages: Iterator[Project], progress: Progress) -> Project | None:
-        self._progress = progress
-        with np.errstate(all="ignore"):
-            return next(stages, None)
-
     def _go_on(self, run: object, base: Project) -> None:
         if self._run is run:
             self._base = base
-            self._worker.start(partial(self._next, self._stages))
+            self._start_next(self._stages)
             self._check_base()
 
     def _check_base(self) -> None:
@@ -114,9 +98,3 @@ class Procedure(QObject):
 
         self._state.change_memories(lambda old: stage.memories if old is earlier else old, run)
         self._state.when_current(go_on)
-
-    def _fail(self, error: Exception) -> None:
-        self.stop()
-        if not isinstance(error, Refusal):
-            raise error
-        self._state.noticed.emit(explain(error))

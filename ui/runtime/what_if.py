@@ -1,21 +1,16 @@
 """Trains the runs of a "What if" in a thread of its own. It goes on through edits and in other views."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 
 from playground.kept_runs import KeptRun
-from playground.messages import Refusal
-from playground.progress import Progress
 from playground.project import Project
 from playground.topics.compare.keeping import with_added
 from playground.topics.compare.outcome import Outcome
 
-from ..base.text import explain
-from ..base.worker import Worker
+from .staged_job import StagedJob
 from .work import Work
 
 if TYPE_CHECKING:
@@ -24,25 +19,21 @@ if TYPE_CHECKING:
     from .state import State
 
 
-class WhatIfTrainer(QObject):
+class WhatIfTrainer(StagedJob):
     """The runs join the project when training ends, as one step for Undo."""
 
     # There are new curves, or training has started or ended.
     updated = Signal()
-    progressed = Signal(float)
 
     def __init__(self, state: "State") -> None:
         super().__init__(state)
-        self._state, self.share = state, 0.0
+        self.share = 0.0
         # The document that the runs are for.
         self.work: Work | None = None
         self._ready: tuple[KeptRun, ...] = ()
         self._outcome = Outcome()
         self._steps: Iterator[Outcome] = iter(())
-        self._progress: Progress = lambda _: None
-        self._worker = Worker(self)
         self._worker.finished.connect(self._take)
-        self._worker.failed.connect(self._fail)
         self._worker.progressed.connect(self._pass_on)
 
     @property
@@ -63,7 +54,7 @@ class WhatIfTrainer(QObject):
         kept = (seed.project.dataset for run in document.project.kept_runs for seed in run.seeds)
         self._steps = train_variations(waiting, list(dict.fromkeys([base.dataset, *kept])), self._report)
         self.work, self._outcome, self.share = document.work, Outcome(), 0.0
-        self._worker.start(partial(self._next, self._steps))
+        self._start_next(self._steps)
         self.updated.emit()
 
     def stop(self) -> None:
@@ -89,29 +80,14 @@ class WhatIfTrainer(QObject):
         self.abandon()
         self._worker.shut_down()
 
-    def _report(self, share: float) -> None:
-        self._state.analyst.drawing_done.wait()  # The window needs the interpreter lock to draw.
-        self._progress(share)
-
     def _pass_on(self, share: float) -> None:
         self.share = share
         self.progressed.emit(share)
-
-    def _next(self, steps: Iterator[Outcome], progress: Progress) -> Outcome | None:
-        self._progress = progress
-        with np.errstate(all="ignore"):
-            return next(steps, None)
 
     def _take(self, outcome: Outcome | None) -> None:
         if outcome is None:
             self.stop()
             return
         self._outcome = outcome
-        self._worker.start(partial(self._next, self._steps))
+        self._start_next(self._steps)
         self.updated.emit()
-
-    def _fail(self, error: Exception) -> None:
-        self.stop()
-        if not isinstance(error, Refusal):
-            raise error
-        self._state.noticed.emit(explain(error))
