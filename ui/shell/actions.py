@@ -18,9 +18,10 @@ from ..base.text import tr, without_mnemonic
 from ..base.theme import Theme
 from ..pages import VIEWS
 from ..pages.train.weights_dialog import WeightsDialog
-from ..runtime.document import Document
+from ..runtime.document import Change, Document
 from ..runtime.frame import Frame
 from ..runtime.options import is_lesson_changed
+from ..runtime.state import State
 from .files.recovery import look_for_lost_work
 from .playback import Playback
 
@@ -37,10 +38,12 @@ def _with_new_weights(project: Project) -> Project:
 
 
 class Actions(QObject):
-    def __init__(self, window: "MainWindow", theme: Theme, playback: Playback, parent: QObject) -> None:
+    def __init__(
+        self, window: "MainWindow", theme: Theme, state: State, playback: Playback, parent: QObject
+    ) -> None:
+        """`state` is the window's own, except for a step that is rehearsed out of sight."""
         super().__init__(parent)
-        state = window.state
-        self._theme, self._state, self._playback = theme, state, playback
+        self._theme, self.state, self.playback = theme, state, playback
         self.menu_bar = QMenuBar()
         file, edit, run, teach, view, help_ = (
             self.menu_bar.addMenu(title)
@@ -83,13 +86,13 @@ class Actions(QObject):
         self._add(run, tr("&Step through the next update"), state.step_through_next_update, "F6")
         run.addSeparator()
         self.rewind = self._add(
-            run, tr("&Rewind"), lambda: window.restart(Project.rewound), "Ctrl+R", "restore"
+            run, tr("&Rewind"), lambda: self._restart(Project.rewound), "Ctrl+R", "restore"
         )
         self.rewind.setToolTip(tr("Rewind to the same initial weights"))
         self.new_weights = self._add(
             run,
             tr("&New weights"),
-            lambda: window.restart(_with_new_weights),
+            lambda: self._restart(_with_new_weights),
             "Ctrl+Shift+R",
             "dice-5-outline",
         )
@@ -162,12 +165,16 @@ class Actions(QObject):
         action.triggered.connect(lambda: slot())
         return action
 
+    def _restart(self, change: Change) -> None:
+        self.state.set_playing(False)
+        self.state.command(lambda document: document.restarted(change))
+
     def _copy_lesson(self) -> None:
-        if lesson := self._author.shown or self._state.frame.document.lesson:
+        if lesson := self._author.shown or self.state.frame.document.lesson:
             self._author.copy(lesson)
 
     def _show_playback(self) -> None:
-        playback, playing = self._playback, self._playback.is_playing
+        playback, playing = self.playback, self.playback.is_playing
         name = tr("Pause") if playing else tr("Play")
         # The window handles Space itself, so that it still presses a button that has the focus.
         self.play.setText(f"{name}\t{tr('Space')}")
@@ -177,7 +184,7 @@ class Actions(QObject):
             tip = tr("Play the steps (Space). To train, choose Run ▸ Train (F7).")
         self.play.setToolTip(playback.why_disabled or tip)
         self.play.setEnabled(not playback.why_disabled)
-        self.train.setChecked(self._state.playing)
+        self.train.setChecked(self.state.playing)
         self.play.setIcon(self._theme.icon("pause" if playing else "play", "card"))
 
     def present(self, frame: Frame) -> None:

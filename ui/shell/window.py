@@ -28,7 +28,6 @@ from ..base.text import explain, tr
 from ..base.theme import Theme, asset
 from ..base.version import version
 from ..base.worker import Worker
-from ..runtime.document import Change
 from ..runtime.frame import Frame
 from ..runtime.state import State
 from ..widgets.controls import column, detach, panel
@@ -245,10 +244,6 @@ class MainWindow(QMainWindow):
         is_idle = self.state.is_idle and self.tasks.is_idle and not (guide and guide.busy)
         is_idle = is_idle and not (self.lecture and self.lecture.busy)
         return is_idle and not any(worker.busy for worker in self.findChildren(Worker))
-
-    def restart(self, change: Change) -> None:
-        self.state.set_playing(False)
-        self.state.command(lambda document: document.restarted(change))
 
     def browse_lessons(self) -> None:
         from .course.browser import LessonBrowser  # Not needed to open the window.

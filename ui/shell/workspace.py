@@ -128,7 +128,7 @@ class Workspace(QWidget):
         state, px = window.state, theme.px
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.playback = Playback(state, self)
-        self.commands = Actions(window, theme, self.playback, self)
+        self.commands = Actions(window, theme, state, self.playback, self)
         self.top_bar = TopBar(theme, state, self.commands, self.playback)
         self._window, self._theme = window, theme
         self._stack = QStackedWidget()

@@ -12,8 +12,8 @@ from playground.ui.figures.network.canvas import GraphCanvas
 from playground.ui.pages.train.editor import GraphEditor
 from playground.ui.shell import app as starting
 from playground.ui.shell import faults
+from playground.ui.shell.actions import Actions
 from playground.ui.shell.files.saved_view import open_document
-from playground.ui.shell.window import MainWindow
 
 
 def boxes(app):
@@ -32,7 +32,7 @@ def test_every_kind_of_fault_is_reported_once_and_the_work_can_be_saved(app, mon
     monkeypatch.setattr(sys, "excepthook", faults.Faults(app.window).report)
     monkeypatch.setattr(faults, "_QUIET_SECONDS", 1e9)
     for place, (owner, name), provoke in (
-        ("slot", (MainWindow, "restart"), app.workspace.commands.rewind.trigger),
+        ("slot", (Actions, "_restart"), app.workspace.commands.rewind.trigger),
         ("worker", (Project, "snapshots"), app.state.train_one_epoch),
         ("handler", (GraphEditor, "thing_at"), lambda: app.hover(graph)),
         ("paint", (GraphCanvas, "draw"), redraw),

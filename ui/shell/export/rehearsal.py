@@ -3,7 +3,7 @@
 It goes through the same stage and moves as in the window, so it ends up as the student first sees it.
 """
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 from PySide6.QtCore import Qt
@@ -14,7 +14,7 @@ from playground.course.steps import Step
 from ...base.worker import Worker
 from ...panels.cards import Card
 from ...runtime.desk import first_document
-from ...runtime.document import Change, Document
+from ...runtime.document import Document
 from ...runtime.frame import Frame
 from ...runtime.options import Options, is_guided, lesson_options
 from ...runtime.state import State
@@ -26,7 +26,6 @@ from .words import PAPER
 
 if TYPE_CHECKING:
     from ..window import MainWindow
-    from ..workspace import Workspace
 
 _SIZE = (980, 700)
 
@@ -37,25 +36,6 @@ def _analyses_for(step: Step, options: Options) -> set[str] | None:
     if step.first or not set(step.show) <= {kind.name for kind in drawn}:
         return None
     return {name for kind, names in drawn.items() if kind.name in step.show for name in names}
-
-
-class _StandIn:
-    """What a stage and its buttons take for the window and its workspace. They work on the given state."""
-
-    def __init__(self, window: "MainWindow", state: State, parent: QWidget) -> None:
-        self._window, self.state, self.theme = window, state, PAPER
-        self.playback = Playback(state, parent)
-        self.commands = Actions(cast("MainWindow", self), PAPER, self.playback, parent)
-        self.commands.menu_bar.setNativeMenuBar(False)
-        self.commands.menu_bar.setParent(parent)
-        self.commands.menu_bar.hide()
-
-    def restart(self, change: Change) -> None:
-        self.state.command(lambda document: document.restarted(change))
-
-    def __getattr__(self, name: str) -> Any:
-        """The menus name the window's other commands, but no move can reach a menu."""
-        return getattr(self._window, name)
 
 
 class Rehearsal(QWidget):
@@ -79,7 +59,11 @@ class Rehearsal(QWidget):
         self.show()
         # A state prepares its first document in the GUI thread, so that is a small one.
         self._state = state = State(first_document(), Options(letters=options.letters))
-        self._stand_in = _StandIn(window, state, self)
+        # The stage's buttons need commands that work on this state. No move can reach their menus.
+        self._window, self._commands = window, Actions(window, PAPER, state, Playback(state, self), self)
+        self._commands.menu_bar.setNativeMenuBar(False)
+        self._commands.menu_bar.setParent(self)
+        self._commands.menu_bar.hide()
         opening = lesson_options(self._lesson, options, document.step).changed(speed=0)
         state.analyst.only = _analyses_for(self.step, opening)
         state.noticed.connect(self._note)
@@ -93,12 +77,12 @@ class Rehearsal(QWidget):
         if self.stage is None and is_guided(frame.document, frame.options):
             self._begin(frame)
         if self.stage is not None:
-            self._stand_in.commands.present(frame)
+            self._commands.present(frame)
             self.stage.present(frame)
 
     def _begin(self, frame: Frame) -> None:
-        window, workspace = cast("MainWindow", self._stand_in), cast("Workspace", self._stand_in)
-        stage = Stage(PAPER, window, workspace, structs.replace(self.step, light=()), self._lesson.sliders)
+        unlit = structs.replace(self.step, light=())
+        stage = Stage(PAPER, self._window, self._commands, unlit, self._lesson.sliders)
         stage.setParent(self)
         stage.resize(*_SIZE)
         stage.dress(frame)

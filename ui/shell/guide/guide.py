@@ -200,7 +200,8 @@ class LessonGuide(Guide):
             QShortcut(QKeySequence(key), self).activated.connect(made.click)
 
     def _new_stage(self, frame: Frame) -> Stage:
-        stage = Stage(self._theme, self._window, self._workspace, self.step, self.place.lesson.sliders)
+        sliders = self.place.lesson.sliders
+        stage = Stage(self._theme, self._window, self._workspace.commands, self.step, sliders)
         self._row.addWidget(stage, 1)
         stage.dress(frame)
         stage.show()

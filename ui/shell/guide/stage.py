@@ -31,13 +31,13 @@ from ...panels.pages import PagedView, build_view
 from ...panels.stepper import Stepper
 from ...runtime.frame import Frame
 from ...widgets.controls import Slider, button, column, detach, label, labeled, panel, row, splitter
+from ..actions import Actions
 from ..training_settings import TrainingSettings
 from .backstage import Backstage, controls_in, is_named
 from .spotlight import Lit, Spotlight
 
 if TYPE_CHECKING:
     from ..window import MainWindow
-    from ..workspace import Workspace
 
 RUN_BUTTONS = ("Play", "One epoch", "Rewind", "New weights", "Keep this run")
 
@@ -47,16 +47,16 @@ class Stage(QWidget):
         self,
         theme: Theme,
         window: "MainWindow",
-        workspace: "Workspace",
+        actions: Actions,
         step: Step,
         sliders: Sequence[WeightSlider] = (),
     ) -> None:
         """Call `dress` once it is in the window."""
         super().__init__()
-        self._theme, self._window, self._state = theme, window, window.state
+        self._theme, self._window, self._state = theme, window, actions.state
         self.step, self._weights = step, sliders
-        self._actions = actions = workspace.commands
-        self._bar = TrainingSettings(theme, self._state, workspace.playback)
+        self._actions = actions
+        self._bar = TrainingSettings(theme, self._state, actions.playback)
         self.view = build_view(theme, self._state, VIEWS[self._state.frame.options.view])
         self.backstage = Backstage(theme, self, self._bar, self.view)
         self.parts: dict[str, QWidget] = {}

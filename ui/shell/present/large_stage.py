@@ -14,12 +14,12 @@ from ...panels.formula_card import FormulaCard
 from ...panels.pages import PagedView
 from ...runtime.frame import Frame
 from ...widgets.controls import Slider, column, detach, panel, row
+from ..actions import Actions
 from ..guide.stage import Stage
 from .needs import least_size, needed_size, shared
 
 if TYPE_CHECKING:
     from ..window import MainWindow
-    from ..workspace import Workspace
 
 # On a screen of 1280 × 720, against the workbench. The ticks of an axis are then 15 pixels high.
 ENLARGEMENT = 1.4
@@ -40,11 +40,11 @@ class LargeStage(Stage):
         theme: Theme,
         share: float,
         window: "MainWindow",
-        workspace: "Workspace",
+        actions: Actions,
         step: Step,
         sliders: Sequence[WeightSlider] = (),
     ) -> None:
-        super().__init__(Theme(theme.dark, theme.scale * share), window, workspace, step, sliders)
+        super().__init__(Theme(theme.dark, theme.scale * share), window, actions, step, sliders)
         self.share = share
         if share != 1:
             self.setStyleSheet(self._theme.style_sheet())

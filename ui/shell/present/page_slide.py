@@ -106,7 +106,7 @@ class PageSlide(QWidget):
     def _set_stage(self, share: float) -> None:
         zooms = self.stage.zooms if self.stage else {}
         self.strike()
-        self.stage = stage = LargeStage(self._theme, share, self._window, self._hall, self.plan.step)
+        self.stage = stage = LargeStage(self._theme, share, self._window, self._hall.commands, self.plan.step)
         stage.setParent(self)
         stage.show()
         stage.dress(self._state.frame)

@@ -61,7 +61,8 @@ class Slide(Guide):
 
     def _new_stage(self, frame: Frame) -> LargeStage:
         sliders = self.place.lesson.sliders
-        stage = LargeStage(self._theme, self._stage_share, self._window, self._hall, self.step, sliders)
+        commands = self._hall.commands
+        stage = LargeStage(self._theme, self._stage_share, self._window, commands, self.step, sliders)
         self._stage_share, self._split = 1.0, None
         stage.setParent(self)
         stage.show()
