@@ -23,8 +23,8 @@ _BFGS = Training("bfgs", batch=0)
 _ADAM = Training("adam", 0.03, batch=0)
 
 
-def _hidden(units: int, activation: str = "tanh") -> Architecture:
-    return Architecture(hidden=(Dense(units, activation=activation),))
+def _hidden(units: int) -> Architecture:
+    return Architecture(hidden=(Dense(units, activation="tanh"),))
 
 
 def _sine(training_rows: int, seed: int) -> Data:

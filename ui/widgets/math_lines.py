@@ -198,11 +198,10 @@ class MathLines(QWidget):
         super().__init__()
         self._theme = theme
         self._lines: Sequence[MathLine] = ()
-        self._has_column = True
         self._set: Typesetting | None = None
 
-    def show_lines(self, lines: Sequence[MathLine], has_column: bool = True) -> None:
-        self._lines, self._has_column = lines, has_column
+    def show_lines(self, lines: Sequence[MathLine]) -> None:
+        self._lines = lines
         self._set_type()
         self.setAccessibleDescription(as_words(lines))
 
@@ -216,7 +215,7 @@ class MathLines(QWidget):
         count, px = len(self._lines), self._theme.px
         sizes = [size for size in _SIZES if count * px(size) * LINE_HEIGHT <= room + size]
         for size in sizes or _SIZES[-1:]:
-            self._set = Typesetting(self._theme, self._lines, self.width() - 2, size, self._has_column)
+            self._set = Typesetting(self._theme, self._lines, self.width() - 2, size)
             if self._set.height <= room:
                 break
         assert self._set is not None

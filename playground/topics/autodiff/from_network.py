@@ -44,7 +44,6 @@ class Written:
     point: dict[str, float]
     # What the network's own backpropagation finds for the same error, without penalties.
     backprop: dict[str, float]
-    row: int | None
 
 
 def why_not(project: Project) -> Refusal | None:
@@ -196,7 +195,7 @@ class _Writer:
 def write_network(project: Project, example: int | Point, names: Names = USUAL_NAMES) -> Written:
     if refusal := why_not(project):
         raise refusal
-    (trace, row), writer = trace_example(project, example), _Writer(project, names)
+    (trace, _), writer = trace_example(project, example), _Writer(project, names)
     inputs, targets = (
         [writer.define(letter, written_number(value)) for value in numbers[:, 0].tolist()]
         for letter, numbers in (("x", trace.batch.inputs), (names.target, trace.batch.targets))
@@ -210,5 +209,4 @@ def write_network(project: Project, example: int | Point, names: Names = USUAL_N
         "\n".join([*writer.lines, f"{names.error} = {error}"]),
         {name: float(project.weights[number]) for number, name in writer.weights.items()},
         {name: float(gradient[number]) for number, name in writer.weights.items()},
-        row,
     )

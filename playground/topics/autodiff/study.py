@@ -50,9 +50,8 @@ class Study:
     point: Mapping[str, float] = field(default_factory=dict)
     # The variable to differentiate by.
     variable: str = ""
-    # For a network's error: what its own backpropagation finds, and the example's row.
+    # For a network's error: what its own backpropagation finds.
     backprop: Mapping[str, float] = field(default_factory=dict)
-    row: int | None = None
 
     @property
     def refusal(self) -> Refusal | None:
@@ -99,7 +98,7 @@ def study_network(
     except Refusal as refusal:
         return Study("", refusal.to_keep())
     study = study_text(written.text, tuple(written.point.items()), variable)
-    return replace(study, backprop=written.backprop, row=written.row)
+    return replace(study, backprop=written.backprop)
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,6 @@ _LAYOUT_ITERATIONS = 60
 class Courses:
     """What the output would say if it read the state after each step or round, the starting state first."""
 
-    part: Part
     # One entry for each output of each example.
     rows: Indices
     outputs: Indices
@@ -136,7 +135,6 @@ def courses(project: Project, family: Family) -> Courses:
     rows = dataset.rows[part][: MOST_COURSES // outputs]
     values = read_outs(project, family, dataset.examples.inputs[rows]).T
     return Courses(
-        part,
         np.repeat(rows, outputs),
         np.tile(np.arange(outputs), len(rows)),
         dataset.examples.targets[rows].ravel(),

@@ -374,12 +374,6 @@ class Trace:
         """The gradients that the update uses, penalties included."""
         return self.by_slot(self.gradient, layer, source)
 
-    def patches(self, layer: int) -> Array:
-        """What the windows of a layer of maps see, `(entries, positions)`; the padding is 0."""
-        windows = self.network.architecture.windows(layer)
-        assert windows is not None
-        return np.append(self.activities(layer - 1), 0.0)[windows.patches]
-
     def shares(self, layer: int) -> Array:
         """Each window entry's share in a subsampling layer's result, `(maps, entries, positions)`."""
         architecture = self.network.architecture

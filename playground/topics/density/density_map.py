@@ -73,9 +73,6 @@ class DensityMap:
         """The heights, from 0 to 1."""
         return np.minimum(self.heights / self.deepest, 1.0)
 
-    def nearest(self, x: float) -> int:
-        return int(np.abs(self.x - x).argmin())
-
 
 def target_span(dataset: Dataset, target: int) -> tuple[float, float]:
     values = dataset.examples.targets[:, target]

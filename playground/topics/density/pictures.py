@@ -90,7 +90,6 @@ def rounded_within(value: float, low: float, high: float) -> float:
 class DensitySection:
     """The density of one target at one value of the input."""
 
-    at: float
     target: int
     # It holds a single mixture, the one at this input.
     density: Density
@@ -112,4 +111,4 @@ def section_of(fit: DensityFit, found: DensityMap, at: float) -> DensitySection:
     means, widths = density.means[0, :, found.target, None], density.widths[0, :, found.target, None]
     close = (means + widths * _AROUND_A_MEAN).ravel()
     t = np.union1d(found.t, close[(close > found.t[0]) & (close < found.t[-1])])
-    return DensitySection(at, found.target, density, t, density.by_component(found.target, t)[0])
+    return DensitySection(found.target, density, t, density.by_component(found.target, t)[0])

@@ -104,7 +104,7 @@ class ExpressionPanel(QFrame):
 
     def __init__(self, theme: Theme, state: State) -> None:
         super().__init__()
-        self._theme, self._state, px = theme, state, theme.px
+        self._state, px = state, theme.px
         self._study: Study | None = None
         self.setProperty("look", "card")
         name_part(self, "variables", tr("Variables"))

@@ -36,7 +36,6 @@ class MathLabel(QWidget):
         self.show_math(math_)
 
     def show_math(self, math_: Math) -> None:
-        self.html = math_.html
         self._set = Typesetting(self._theme, [MathLine(math_.html)], math.inf, self._size)
         self.setFixedSize(math.ceil(next(self._set.strips()).width()) + 2, math.ceil(self._set.height))
         self.update()
