@@ -73,16 +73,18 @@ def _agreeing(architecture: Architecture, number: int) -> Mapping[str, Any] | No
     size, windows = architecture.width(number - 1), architecture.windows(number)
     if windows is None:
         return None if architecture.shapes[number - 1] else {"size": size}
-    kernel = (
-        windows.kernel if windows.kernel % 2 else min(windows.kernel + 1, MAX_KERNEL - 1 + MAX_KERNEL % 2)
-    )
+    # Padding can keep a map's shape only if the kernel's side is odd.
+    largest_odd = MAX_KERNEL if MAX_KERNEL % 2 else MAX_KERNEL - 1
+    kernel = windows.kernel if windows.kernel % 2 else min(windows.kernel + 1, largest_odd)
     return {"size": size, "kernel": kernel, "stride": 1, "padding": kernel // 2}
 
 
 def _to_reshape(architecture: Architecture, number: int | None) -> list[int]:
     """For all layers, the first keeps its shape, since the inputs are mostly too few for a hidden layer."""
     layers = _chosen(architecture, number)
-    return [each for each in layers[number is None :] if _agreeing(architecture, each)]
+    if number is None:
+        layers = layers[1:]
+    return [each for each in layers if _agreeing(architecture, each)]
 
 
 def can_make_agree(architecture: Architecture, number: int | None) -> bool:

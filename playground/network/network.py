@@ -49,7 +49,7 @@ class Network:
             self._add_layer(number)
         self.mode = Mode(self.initial_statistics)
         self.differs_in_training = bool(self.dropouts or self.batch_norms)
-        self._measure()
+        self._work_out_sizes()
 
     def forward(self, weights: Array, inputs: Array, nudges: Mapping[int, Array] | None = None) -> Tape:
         """The tape's last node is the output layer's net input. `nudges` are added to the nodes named."""
@@ -62,30 +62,31 @@ class Network:
         mode = self.mode
         assert not mode.batch or mode.batch == inputs.shape[-1], "a network that trains takes its batch whole"
         nodes, arithmetic = [inputs], GENERAL if nudges else arithmetic_for(matrices[0], inputs)
+        # The copy only makes a list of the right length. Backprop replaces its entries with the gradients.
         tape = Tape(matrices, nodes, {}, matrices.copy(), False, arithmetic, mode)
         for operation in self.operations:
             result = operation.forward(tape)
             nodes.append(result + nudges[len(nodes)] if nudges and len(nodes) in nudges else result)
         return tape
 
-    def send_back(self, tape: Tape, output_delta: Array, down_to: int = 0) -> None:
+    def fill_adjoints(self, tape: Tape, output_delta: Array, down_to: int = 0) -> None:
         """Backprop (PRML 5.3.1): run the operations in reverse until ∂E/∂(node `down_to`) is known."""
         operations, nodes = self.operations, tape.nodes
         adjoints = tape.adjoints = {len(operations): output_delta}
-        if tape.arithmetic is not GENERAL:
+        if tape.arithmetic is not GENERAL:  # The deltas may need another route than the forward pass did.
             tape.arithmetic = arithmetic_for(nodes[-1], output_delta)
         for node in range(len(operations), down_to, -1):
             operations[node - 1].backward(tape, nodes[node], adjoints[node])
 
     def backward(self, tape: Tape, output_delta: Array) -> Array:
         """The gradient by backprop, summed over the examples, `(..., W)`."""
-        self.send_back(tape, output_delta)
+        self.fill_adjoints(tape, output_delta)
         return self.layout.gather(self.slot_gradients(tape))
 
     def input_adjoint(self, tape: Tape, output_delta: Array) -> Array:
         """Backpropagate all the way to the inputs (PRML 5.3.4)."""
         tape.reaches_inputs = True
-        self.send_back(tape, output_delta)
+        self.fill_adjoints(tape, output_delta)
         return tape.adjoints[0]
 
     def slot_gradients(self, tape: Tape) -> Array:
@@ -94,7 +95,8 @@ class Network:
         for number, norm in self.batch_norms.items():
             # The batch's mean takes a bias out again. So its gradient is 0, where rounding would leave 1e-17.
             if norm.measures(tape.mode) and (bias := self.layout.block_number.get((number, BIAS))):
-                gradients = [*gradients[:bias], 0.0 * gradients[bias] + 0.0, *gradients[bias + 1 :]]
+                zeros = 0.0 * gradients[bias] + 0.0  # Adding 0 turns −0 into 0.
+                gradients = [*gradients[:bias], zeros, *gradients[bias + 1 :]]
         if self.architecture.components:  # The error does not depend on soft weight sharing's mixture.
             unread = np.zeros(gradients[0].shape[:-2] + self.layout.blocks[-1].shape)
             gradients = [*gradients[:-1], unread]
@@ -105,7 +107,7 @@ class Network:
         assert self.mode.batch in (0, inputs.shape[-1]), "a network that trains takes its batch whole"
         matrices, nodes = self.layout.matrices(weights), [inputs]
         tape = Tape(matrices, nodes, {}, [], False, arithmetic_for(matrices[0], inputs), self.mode)
-        for operation, finished in zip(self.operations, self._last_read, strict=True):
+        for operation, finished in zip(self.operations, self._finished_nodes, strict=True):
             nodes.append(operation.forward(tape))
             for node in finished:
                 nodes[node] = _RELEASED
@@ -170,7 +172,7 @@ class Network:
         self.batch_norms[number] = AcrossExamples(node, layer.norm_epsilon, columns, positions)
         return self.batch_norms[number]
 
-    def _measure(self) -> None:
+    def _work_out_sizes(self) -> None:
         """Work out what one example costs, and how many examples fit into one pass."""
         architecture, blocks = self.architecture, self.layout.blocks
         # For one example: the products of a forward pass, and the most numbers that an operation makes.
@@ -181,7 +183,8 @@ class Network:
         self._examples_in_cache = min(max(numbers // self.widest, 1), _EXAMPLES_PER_PASS)
         self.examples_per_pass = self._examples_in_cache
         last_reader = {node: n for n, operation in enumerate(self.operations) for node in operation.reads}
-        self._last_read = [
+        # For each operation, the nodes that no later one reads.
+        self._finished_nodes = [
             [node for node in operation.reads if last_reader[node] == n]
             for n, operation in enumerate(self.operations)
         ]

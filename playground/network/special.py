@@ -16,11 +16,10 @@ _ONE = scalar(1)
 @with_slope(lambda a, y: y * (1 - y))
 def logistic(a: Array) -> Any:
     """σ(a) = eᵃ / (1 + eᵃ). SciPy has it too, but importing SciPy would slow the start by a third."""
-    is_double = (
-        type(a) is np.ndarray and a.itemsize == 8
-    )  # The cached numbers would turn float32 into float64.
-    odds = np.exp(np.minimum(a, _SATURATED if is_double else 40.0))
-    return odds / (odds + (_ONE if is_double else 1.0))
+    # The cached numbers would turn float32 into float64.
+    is_float64 = type(a) is np.ndarray and a.itemsize == 8
+    odds = np.exp(np.minimum(a, _SATURATED if is_float64 else 40.0))
+    return odds / (odds + (_ONE if is_float64 else 1.0))
 
 
 def normal_density(a: Array) -> Any:

@@ -18,13 +18,16 @@ from playground.arrays import Array, scalar
 # in every pass takes twice as long as the arithmetic, so one large block is made here and never touched.
 np.empty(3_000_000)
 
+Times = Callable[[Array, Array], Array]
+TimesPlus = Callable[[Array, Array, Array | None], Array]
+
 
 @dataclass(frozen=True, slots=True)
 class Arithmetic:
     # A @ B
-    times: Callable[[Array, Array], Array]
+    times: Times
     # A @ B + C, where C may be None
-    times_plus: Callable[[Array, Array, Array | None], Array]
+    times_plus: TimesPlus
     # The entries of several matrices, one after the other
     joined: Callable[[Sequence[Array]], Array]
     # A sum over so many examples, as their mean. The sum may be overwritten.
@@ -36,7 +39,7 @@ def arithmetic_for(one: Array, other: Array) -> Arithmetic:
     if not type(one) is type(other) is np.ndarray:
         return GENERAL
     if one.ndim == other.ndim == 2:
-        return PLAIN if one.itemsize == 8 else SINGLE
+        return PLAIN if one.itemsize == 8 else FLOAT32
     return STACKED if one.ndim == other.ndim == 3 and len(one) == len(other) else GENERAL
 
 
@@ -63,27 +66,25 @@ def _plain_averaged(summed: Array, examples: int) -> Array:
     return summed
 
 
-def _single_times(one: Array, other: Array) -> Array:
+def _float32_times(one: Array, other: Array) -> Array:
     """One factor in float64 would make NumPy compute the whole product in float64."""
     return one.astype(np.float32, copy=False).dot(other.astype(np.float32, copy=False))  # type: ignore[no-any-return]
 
 
-def _single_times_plus(matrix: Array, columns: Array, term: Array | None) -> Array:
-    product = _single_times(matrix, columns)
-    if term is not None:
-        product += term
-    return product
-
-
-def _single_joined(matrices: Sequence[Array]) -> Array:
+def _float32_joined(matrices: Sequence[Array]) -> Array:
     return np.concatenate([matrix.astype(np.float32, copy=False).ravel() for matrix in matrices])
 
 
-def _stacked_times_plus(matrices: Array, columns: Array, term: Array | None) -> Array:
-    product = matrices @ columns
-    if term is not None:
-        product += term
-    return product
+def _adding_in_place(times: Times) -> TimesPlus:
+    """For arrays whose product is known to have the shape of the sum."""
+
+    def times_plus(matrix: Array, columns: Array, term: Array | None) -> Array:
+        product = times(matrix, columns)
+        if term is not None:
+            product += term
+        return product
+
+    return times_plus
 
 
 def _times_plus(matrix: Array, columns: Array, term: Array | None) -> Array:
@@ -108,7 +109,10 @@ def _joined(matrices: Sequence[Array]) -> Array:
     return np.concatenate([matrix.reshape(flat) for matrix in matrices], axis=-1)
 
 
+# Any shapes, and dual numbers.
 GENERAL = Arithmetic(operator.matmul, _times_plus, _joined, operator.truediv)
-STACKED = Arithmetic(operator.matmul, _stacked_times_plus, _joined, _plain_averaged)
+# Many networks at once, each with its own examples.
+STACKED = Arithmetic(operator.matmul, _adding_in_place(operator.matmul), _joined, _plain_averaged)
+# One network, in float64 and in float32.
 PLAIN = Arithmetic(np.ndarray.dot, _plain_times_plus, _plain_joined, _plain_averaged)
-SINGLE = Arithmetic(_single_times, _single_times_plus, _single_joined, operator.itruediv)
+FLOAT32 = Arithmetic(_float32_times, _adding_in_place(_float32_times), _float32_joined, operator.itruediv)

@@ -123,6 +123,7 @@ def _stride(last: Record) -> int:
     """The stride depends only on the last epoch, so it shrinks again if the user returns to an early one."""
     affordable = MEMORY_BUDGET // max(_size(last), 1) - 1  # One is for the best epoch.
     capacity = min(max(affordable, FEWEST_RECORDS), MOST_RECORDS)
+    # The smallest power of two with which the kept epochs fit.
     return 1 << (max(last.epoch - 1, 0) // (capacity - 1)).bit_length()
 
 

@@ -39,8 +39,9 @@ class Objective:
         return Objective(self.network.in_mode(mode), self.head, penalties)
 
     def predicting_with(self, statistics: Array) -> "Objective":
-        is_so = not statistics.size or statistics is self.network.mode.statistics
-        return self if is_so and not self.network.mode.batch else self.in_mode(Mode(statistics))
+        """The objective of the network that predicts with these running statistics."""
+        has_them = not statistics.size or statistics is self.network.mode.statistics
+        return self if has_them and not self.network.mode.batch else self.in_mode(Mode(statistics))
 
     def error(self, weights: Array, batch: Batch) -> Array:
         """The mean error, without penalties."""

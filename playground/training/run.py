@@ -67,7 +67,7 @@ def measure(
     weights: Array,
     memory: Memory,
     tape: Tape | None = None,
-    is_single: bool = False,
+    is_float32: bool = False,
 ) -> Record:
     """Record the errors at these weights. `tape` may give their forward pass on all training examples.
 
@@ -77,7 +77,7 @@ def measure(
     if not dataset.has_examples:  # The record only keeps the weights. Nothing may show its empty sum.
         return Record(epoch, weights, memory, 0.0, None, statistics)
     batches, point = dataset.batches, weights
-    if is_single:
+    if is_float32:
         batches, point = dataset.float32_batches, weights.astype(np.float32)
     examples, held_out = batches["training"], batches.get("validation")
     if tape is None:
@@ -160,24 +160,24 @@ def _train_by_iterations(
         if not _is_finite(record):  # Only the validation error can overflow.
             yield diverged(run)
             return
-        history = run.history.with_record(record)
-        run = Run(weights, memory, record.epoch, history, 0, ending, run.patience_renewed, cost, statistics)
+        run = _advanced(run, record, ending, cost)
         yield run
 
 
 def _train_by_updates(
     objective: Objective, dataset: Dataset, settings: Training, seed: int, run: Run, most_updates: int
 ) -> Iterator[Run]:
-    is_single = settings.is_single
-    examples = (dataset.float32_batches if is_single else dataset.batches)["training"]
+    is_float32 = settings.is_float32
+    examples = (dataset.float32_batches if is_float32 else dataset.batches)["training"]
     if not objective.slope_penalties:  # Only those need the original rows, which take time to shuffle.
         examples = Batch(examples.inputs, examples.targets)
     size = settings.batch_size(examples.size)
     stretch = examples_per_stretch(objective, size, most_updates)
-    error_limit, weight_limit = limits(run, examples)
+    error_limit, weight_limit = divergence_limits(run, examples)
     network, learned, tape = objective.network, Learned(run.weights, run.memory, run.statistics), None
+    # Whether each epoch is one update from one forward pass, so that `descend_once` can make it.
     is_one_pass = size == examples.size <= network.examples_per_pass and not network.differs_in_training
-    is_one_pass &= not is_single
+    is_one_pass &= not is_float32
     while True:
         # One epoch, in stretches of examples with a snapshot after each.
         updater = Updater(objective, settings, seed, run.epoch)
@@ -196,11 +196,19 @@ def _train_by_updates(
                 return
             if end < examples.size:
                 run = Run(
-                    weights, memory, run.epoch, run.history, end, None, run.patience_renewed, 1.0, statistics
+                    weights,
+                    memory,
+                    run.epoch,
+                    run.history,
+                    position=end,
+                    patience_renewed=run.patience_renewed,
+                    statistics=statistics,
                 )
                 yield run
         predicting = objective.predicting_with(learned.statistics)
-        record = measure(predicting, dataset, run.epoch + 1, learned.weights, learned.memory, tape, is_single)
+        record = measure(
+            predicting, dataset, run.epoch + 1, learned.weights, learned.memory, tape, is_float32
+        )
         run = after_epoch(run, record, error_limit)
         yield run
 
@@ -217,12 +225,19 @@ def after_epoch(run: Run, record: Record, error_limit: float) -> Run:
     """The run at the end of the epoch that `record` measures, unless its error has diverged."""
     if not (_is_finite(record) and record.training_error < error_limit):
         return diverged(run)
-    history = run.history.with_record(record)
+    return _advanced(run, record)
+
+
+def _advanced(run: Run, record: Record, stopped: Stop | None = None, cost: float = 1.0) -> Run:
+    """The run with one more epoch, which `record` measures."""
+    history, position = run.history.with_record(record), 0
     renewed, statistics = run.patience_renewed, record.statistics
-    return Run(record.weights, record.memory, record.epoch, history, 0, None, renewed, 1.0, statistics)
+    return Run(
+        record.weights, record.memory, record.epoch, history, position, stopped, renewed, cost, statistics
+    )
 
 
-def limits(run: Run, examples: Batch) -> tuple[float, float]:
+def divergence_limits(run: Run, examples: Batch) -> tuple[float, float]:
     """The error and the size of a weight at which the run has diverged."""
     first, present = run.history.kept[0], run.history.nearest(run.epoch)
     error = DIVERGENCE_FACTOR * max(first.training_error, 1.0)
@@ -255,8 +270,8 @@ def descend(
     updater: Updater, learned: Learned, batches: Iterable[Batch], size: int, position: int = 0
 ) -> Learned:
     """One update for each batch. The weights are `(..., W)`, so this can train many networks at once."""
-    objective, network, is_single = updater.objective, updater.objective.network, updater.settings.is_single
-    weights, statistics = learned.weights.astype(np.float32 if is_single else float), learned.statistics
+    objective, network, is_float32 = updater.objective, updater.objective.network, updater.settings.is_float32
+    weights, statistics = learned.weights.astype(np.float32 if is_float32 else float), learned.statistics
     memory = memory_for(updater.settings, weights, learned.memory)
     updates = memory.updates
     # The matrices are views of `weights`, so they follow the updates in place and are made only once.
@@ -273,12 +288,12 @@ def descend(
             )
         else:
             gradient = objective.gradient(weights, batch)
-        if is_single:  # A penalty's share of it is in float64.
+        if is_float32:  # A penalty's share of it is in float64.
             gradient = gradient.astype(np.float32, copy=False)
         updates += 1
         weights += updater.step_in_place(weights, gradient, memory.arrays, updates)
     memory = Memory(memory.optimizer, updates, memory.arrays)
-    if is_single:  # A run is kept in float64, which holds every float32 number exactly.
+    if is_float32:  # A run is kept in float64, which holds every float32 number exactly.
         weights = weights.astype(float)
         memory = memory_for(updater.settings, weights, memory)
     return Learned(weights, memory, statistics)

@@ -42,7 +42,7 @@ def capacity(objective: Objective, dataset: Dataset, settings: Training) -> int:
     network, size = objective.network, settings.batch_size(dataset.training_size)
     if OPTIMIZERS[settings.optimizer].full_batch or objective.slope_penalties or network.differs_in_training:
         return 1
-    if size > network.examples_per_pass or settings.is_single:
+    if size > network.examples_per_pass or settings.is_float32:
         return 1
     room = min(
         _MOST_MEMBERS,
@@ -77,7 +77,7 @@ def train(
 ) -> Iterator[dict[int, Run]]:
     """Train runs that are level. After each epoch, yield the runs that took part in it, by their numbers."""
     examples, latest = dataset.batches["training"], list(starts)
-    members = [_Member(n, seeds[n], *runs.limits(run, examples)) for n, run in enumerate(starts)]
+    members = [_Member(n, seeds[n], *runs.divergence_limits(run, examples)) for n, run in enumerate(starts)]
     size = settings.batch_size(examples.size)
     stretch = runs.examples_per_stretch(objective, size)
     learned, tape = _stacked(settings, starts), None

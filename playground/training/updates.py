@@ -44,6 +44,7 @@ class Updater:
         network = self.objective.network
         if not network.differs_in_training:
             return self.objective
+        # The final 1 keeps these random numbers apart from those that shuffle the epoch's examples.
         masks = network.drawn_masks([self.seed, self.epoch, position, 1], size)
         return self.objective.in_mode(Mode(statistics, size, masks))
 
@@ -54,10 +55,10 @@ class Updater:
 
     def step(self, weights: Array, gradient: Array, memory: Memory) -> tuple[Array, Memory]:
         """The change of the weights, and the optimizer's memory after it."""
-        name, updates, arrays, _, _ = memory_for(self.settings, weights, memory)
-        return self.step_in_place(weights, gradient.copy(), arrays, updates + 1), Memory(
-            name, updates + 1, arrays
-        )
+        memory = memory_for(self.settings, weights, memory)
+        number = memory.updates + 1
+        change = self.step_in_place(weights, gradient.copy(), memory.arrays, number)
+        return change, Memory(memory.optimizer, number, memory.arrays)
 
     def step_in_place(self, weights: Array, gradient: Array, remembered: Remembered, number: int) -> Array:
         """The change in the update with this number, from 1. It overwrites the gradient and `remembered`."""

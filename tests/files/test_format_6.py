@@ -59,7 +59,7 @@ def test_a_lesson_keeps_its_format_and_an_older_app_asks_for_an_update(tmp_path,
     save_lesson(own_lesson(typed("Week 1"), [step]), path := tmp_path / "a.nnl")
     with zipfile.ZipFile(path) as archive:
         assert json.loads(archive.read("lesson.json"))["version"] == 1
-    assert open_lesson(path).steps[0].snapshot.project().experiment.training.is_single
+    assert open_lesson(path).steps[0].snapshot.project().experiment.training.is_float32
     monkeypatch.setattr(project_file, "VERSION", 5)
     with pytest.raises(Refusal, match=r"“a\.nnl” was saved by a newer version.*format 6"):
         open_lesson(path)

@@ -24,7 +24,7 @@ def _summary(settings: Training, epoch: int) -> str:
         )
     if settings.clip:
         words += " " + tr("The gradient is clipped at length {limit}.", limit=short(settings.clip, 6))
-    if settings.is_single:
+    if settings.is_float32:
         words += " " + tr("Training computes in float32.")
     return words
 
@@ -34,7 +34,7 @@ def _state_words(settings: Training) -> str:
         return tr("on")
     if settings.clip:
         return tr("clip")
-    return "f32" if settings.is_single else tr("off")
+    return "f32" if settings.is_float32 else tr("off")
 
 
 class StepSettings(QDialog):

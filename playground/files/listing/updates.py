@@ -52,7 +52,7 @@ def _write_settings(code: Writer, stop: Stop) -> None:
     rate = constant(code.rate, float(settings.rate), mark("learning rate"))
     if settings.optimizer != trace.project.experiment.training.optimizer:
         code.give(rate, rate.note, mark("gradient descent stands in for the optimizer"))
-    elif settings.is_single:
+    elif settings.is_float32:
         code.give(rate, rate.note, mark("this is float64; training uses float32"))
     else:
         code.give(rate)

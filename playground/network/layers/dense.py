@@ -31,7 +31,7 @@ class WeightedSum:
         times, gradients = tape.arithmetic.times, tape.gradients
         for node, matrix in self.sources:
             gradients[matrix] = times(delta, tape.nodes[node].mT)  # ∂E/∂W = δ zᵀ (PRML 5.53)
-            if node or tape.reaches_inputs:
+            if node or tape.reaches_inputs:  # Node 0 holds the inputs.
                 tape.send_back(node, times(tape.matrices[matrix].mT, delta))  # ∂E/∂z = Wᵀ δ (PRML 5.56)
         if self.bias is not None:
             gradients[self.bias] = times(delta, ones(delta.shape[-1]))  # The bias is the weight of a 1.

@@ -99,7 +99,7 @@ def _add_rows(
     count = len(first.slots)
     seed = seeded(np.zeros((count, 1)), np.eye(units.stop - units.start, count, units.start)[:, :, None])
     tape = network.forward(weights, batch.inputs, {first.node: seed})
-    network.send_back(tape, objective.head.delta(tape.nodes[-1], batch.targets), down_to=first.node)
+    network.fill_adjoints(tape, objective.head.delta(tape.nodes[-1], batch.targets), down_to=first.node)
     z_k = _activities(tape, first)[sources, None, :]
     for fan in fans:
         delta = tape.adjoints[fan.node]

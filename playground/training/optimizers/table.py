@@ -51,7 +51,7 @@ class Training(Struct, frozen=True, forbid_unknown_fields=True):
         return self.schedule != "constant" and not OPTIMIZERS[self.optimizer].full_batch
 
     @property
-    def is_single(self) -> bool:
+    def is_float32(self) -> bool:
         """Whether updates are in float32. A full-batch optimizer's line search needs all of float64."""
         return self.precision == "float32" and not OPTIMIZERS[self.optimizer].full_batch
 

@@ -101,7 +101,7 @@ class Reading(Page):
             experiment.training.optimizer,
             experiment.training.is_scheduled,
             not experiment.training.clip,
-            experiment.training.is_single,
+            experiment.training.is_float32,
         )
         setting = (experiment.architecture, update, choices, self.width())
         self._rows.give(height, setting, frame.walk.stop.phase)

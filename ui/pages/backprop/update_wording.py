@@ -131,7 +131,7 @@ def _clipping_row(notation: Notation, clipping: Clipping) -> Row:
 def notes_on_step(trace: Trace) -> list[str]:
     """What the schedule and AdamW's decay do to this update, and how training's own differs from it."""
     rule, notes = trace.rule, []
-    if trace.project.experiment.training.is_single:
+    if trace.project.experiment.training.is_float32:
         notes.append(tr("This is worked in float64; training rounds to float32, about 7 digits."))
     if rule.has_decay:
         notes.append(tr("AdamW keeps the decay λ out of the gradient, and shrinks the weight directly."))
