@@ -28,13 +28,13 @@ _LATEX = {
     "μ": r"\mu ", "σ": r"\sigma ", "ε": r"\varepsilon ", "≤": r"\le ", "\u0302": "", "\u0303": "",
     "\u2003": r"\quad ", "→": r"\to ", "\u2009": r"\,", "Ω": r"\Omega ", "ρ": r"\rho ", "τ": r"\tau ",
     "‖": r"\| ", "⟨": r"\langle ", "⟩": r"\rangle ", "⊙": r"\odot ",
-    "κ": r"\kappa ", "ξ": r"\xi ", "ψ": r"\psi ",
+    "κ": r"\kappa ", "ξ": r"\xi ", "ψ": r"\psi ", "ζ": r"\zeta ",
 }  # fmt: skip
 _IN_AN_INDEX = str.maketrans({MINUS: "-", "·": r"\cdot "})
 _SIGNIFICANT = 3
 # The letters for a component's mean, log width and logit. PRML's η for the logit would clash with its
-# learning rate.
-_MIXTURE_LETTERS = "μsρ"
+# learning rate, and ρ is the momentum.
+_MIXTURE_LETTERS = "μsζ"
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde"}
 
 
@@ -248,12 +248,13 @@ class Notation:
         return symbol(letter[0], self.owner(layer, unit, piece) if is_own else "", "2" * (letter == "σ²"))
 
     def adjoint(self, layer: int, unit: int | str, piece: int | str | None = None) -> Math:
-        """g = ∂E/∂â."""
-        return self.toned(symbol("g", self._index(layer, unit, piece)), "backward")
+        """∂E/∂â, written as a δ with the hat of â. The letter g is the optimizers' gradient."""
+        return self.toned(symbol("δ\u0302", self._index(layer, unit, piece)), "backward")
 
     def group_means(self) -> tuple[Math, Math]:
-        """The means of g and of g â over the net inputs that are standardized together."""
-        return formula("⟨g⟩"), formula("⟨g\u2009{a}⟩", a=symbol(self.letters["net"] + "\u0302"))
+        """The means of that adjoint, and of its product with â, over the group that is standardized."""
+        adjoint, standardized = symbol("δ\u0302"), symbol(self.letters["net"] + "\u0302")
+        return formula("⟨{d}⟩", d=adjoint), formula("⟨{d}\u2009{a}⟩", d=adjoint, a=standardized)
 
     def error_by(self, value: Math) -> Math:
         return formula("∂{error}/∂{value}", error=self.error, value=value)

@@ -19,7 +19,9 @@ from ..base.theme import Theme
 from .formula import math_font_family
 
 _SIZES = (19, 17.5, 16)
-_TILDE = "\u0303"
+# The accents that are drawn apart: a tilde, and the hat of a δ. Each has its sign, and how far it moves.
+_RAISED = re.compile("(\u0303|(?<=[δ𝛿])\u0302)")
+_SIGNS = {"\u0303": ("˜", -0.46, -0.2), "\u0302": ("ˆ", -0.34, -0.27)}
 _INDEX_SIZE = 0.66
 LINE_HEIGHT = 1.48
 
@@ -124,11 +126,13 @@ class Typesetting:
         return self._put(x, baseline, line.aside, self._small, self._theme.hex("muted"))
 
     def _put_accented(self, x: float, atom: _Atom) -> float:
-        """The font sets a tilde at the height of a small letter, which is inside a capital."""
-        first, *others = atom.text.split(_TILDE)
+        """The font sets an accent at the height of a small letter, which is inside a capital or a δ."""
+        first, *others = _RAISED.split(atom.text)
         x = self._put(x, self._baseline, first, self._large, atom.color)
-        for text in others:
-            self._put(x - 0.46 * self._size, self._baseline - 0.2 * self._size, "˜", self._large, atom.color)
+        for accent, text in zip(others[::2], others[1::2], strict=True):
+            sign, right, down = _SIGNS[accent]
+            place = x + right * self._size, self._baseline + down * self._size
+            self._put(*place, sign, self._large, atom.color)
             x = self._put(x, self._baseline, text, self._large, atom.color)
         return x
 

@@ -23,7 +23,7 @@ class NormTrace:
     epsilon: float
     scale: float
     shift: float
-    # The factors g = ∂E/∂â and â of each member.
+    # The factors ∂E/∂â and â of each member.
     adjoints: Sum
     # The three terms of this net input's δ: direct, through the mean, and through the variance.
     routes: tuple[float, ...]

@@ -190,7 +190,7 @@ class _Pictures:
             self._own(name, self._of_piece(route), number, "backward", sign)
             for name, route, sign in zip(titles, trace.batch_routes(layer), ("", "+", "+"), strict=True)
         ]
-        return [[*factors, scale, self._own("g", adjoints, number, "backward", "=")], [*routes, deltas]]
+        return [[*factors, scale, self._own("δ\u0302", adjoints, number, "backward", "=")], [*routes, deltas]]
 
     def backward(self) -> Lines:
         if not self.windows:

@@ -143,7 +143,7 @@ def mixture_gradient_symbols(writer: Writer) -> list[str]:
             rf"\frac{{{width} - {LEAST_WIDTH}}}{{{width}}}\sum_i {share}"
             rf"\Big(1 - \frac{{(w_i - {mean})^2}}{{{width}^2}}\Big)",
         ),
-        LOGIT: ("ρ", rf"\sum_i (\pi_{{{k}}} - {share})"),
+        LOGIT: ("ζ", rf"\sum_i (\pi_{{{k}}} - {share})"),
     }
     return [
         rf"{derivative(writer.notation.objective, symbol(letter, k))} = \lambda_s {total}"

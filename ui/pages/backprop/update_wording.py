@@ -93,7 +93,7 @@ def _symbols(writer: Writer) -> list[str]:
     gradient = rf"\kappa\,{gradient}" if rule.clipping else gradient
 
     def summed(terms: Iterable[Term], beta: str = "", hat: str = "") -> str:
-        factors = {"rate": notation.rate.latex, "momentum": r"\mu", "schedule": r"\psi", "kept": beta}
+        factors = {"rate": notation.rate.latex, "momentum": r"\rho", "schedule": r"\psi", "kept": beta}
         factors["added"] = f"(1 - {beta})"
         values = {name: f"{hat}{{{letter}}}" if hat else letter for name, letter in _LETTERS.items()}
         values |= {"gradient": gradient, "decayed": rf"\lambda\,{weight.latex}"}
@@ -149,7 +149,7 @@ def explain_update(writer: Writer) -> Explanation:
     if trace.batch.size > 1 and trace.settings.optimizer in ("sgd", "momentum"):
         sentence = tr("One step for the whole batch, against the mean of its examples’ gradients.")
     if writer.stop.layer == MIXTURE:
-        sentence = tr("The mixture’s means μ, log widths s and logits ρ are updated like any weight w.")
+        sentence = tr("The mixture’s means μ, log widths s and logits ζ are updated like any weight w.")
     if (chosen := writer.project.optimizer).full_batch:
         sentence = tr(
             "{optimizer} searches for its step, so a plain gradient-descent step at the learning rate "

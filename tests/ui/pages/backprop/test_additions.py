@@ -231,7 +231,8 @@ def by_hand(trace, question, given):
     value = r(r(1 - get("z\u0303", r(trace.activity(question.unit))) ** 2) * r(returned * kept))
     if not get("s"):
         return value
-    return r((r(get("γ") * value) - get("⟨g⟩", 0) - r(get("a\u0302", 0) * get("⟨g\u2009", 0))) / get("s"))
+    through_variance = r(get("a\u0302", 0) * get("⟨δ\u0302\u2009", 0))
+    return r((r(get("γ") * value) - get("⟨δ\u0302⟩", 0) - through_variance) / get("s"))
 
 
 def posed_questions(project, example):

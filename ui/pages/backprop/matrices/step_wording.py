@@ -39,9 +39,9 @@ _ROLE_NOTES = {
 _ADAM = mark("Each weight steps against its mean gradient, over that gradient’s usual size, with {rate}.")
 _UPDATES = {
     "sgd": mark("Every weight takes a small step against its gradient, with {rate}."),
-    "momentum": mark("The velocity keeps μ = {share} of itself, and the gradient steers it, with {rate}."),
+    "momentum": mark("The velocity keeps ρ = {share} of itself, and the gradient steers it, with {rate}."),
     "nesterov": mark(
-        "The weights look one step further along the new velocity, with μ = {share} and {rate}."
+        "The weights look one step further along the new velocity, with ρ = {share} and {rate}."
     ),
     "rmsprop": mark("Each weight steps against its gradient, over that gradient’s usual size, with {rate}."),
     "adam": _ADAM,

@@ -198,7 +198,7 @@ class MatrixSymbols:
             return Math(f"1/{self._size}", rf"\frac{{1}}{{{self._size}}}")
         if scaled.name == "rate":
             return self.notation.rate
-        letter = {"decay": "λ", "momentum": "μ", "schedule": "ψ", "clip": "κ", "correction": "k"}.get(
+        letter = {"decay": "λ", "momentum": "ρ", "schedule": "ψ", "clip": "κ", "correction": "k"}.get(
             scaled.name
         )
         return symbol(letter) if letter else formula(short(scaled.factor, 6))
