@@ -154,7 +154,7 @@ def rate_field(state: State, page: str, usual: tuple[float, ...]) -> NumberChoic
             state.noticed.emit(explain(refusal))
             state.look()  # The next frame shows the old rate again.
         else:
-            state.look_within("relatives", page, rate=float(rate))
+            state.look_undoably(("relatives", page), None, rate=float(rate))
 
     field = number_choice(state, tr("Machine’s learning rate"), usual, choose)
     field.setToolTip(tr("Each update is this number times the difference between the two correlations."))
@@ -164,7 +164,7 @@ def rate_field(state: State, page: str, usual: tuple[float, ...]) -> NumberChoic
 def seed_field(state: State, page: str) -> NumberField:
     field = NumberField(tr("Machine’s seed"), 0, MOST_SEED)
     field.setToolTip(tr("Every random draw on this page follows from this number."))
-    field.entered.connect(lambda seed: state.look_within("relatives", page, seed=seed))
+    field.entered.connect(lambda seed: state.look_undoably(("relatives", page), None, seed=seed))
     return field
 
 

@@ -1,6 +1,6 @@
 """The controls of the small Boltzmann machine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -73,10 +73,10 @@ class MachinePanel(SidePanel):
 
     def _sampling_controls(self) -> QWidget:
         self.temperature = Slider(tr("Temperature"), TEMPERATURES, short)
-        self.temperature.moved.connect(lambda value, _: self.look(temperature=value))
+        self.temperature.moved.connect(lambda value, drag: self._set(drag, temperature=value))
         self.way = Choice(tr("Chains"), translated(_WAYS))
         self.way.setToolTip(tr("A chain is one run of Gibbs sampling, from its own random start."))
-        self.way.chosen.connect(lambda way: self.look(way=way))
+        self.way.chosen.connect(lambda way: self._set(way=way))
         self._way_words = label(look="small", wrap=True)
         parts = self.temperature, labeled(tr("Chains"), self.way), self._way_words
         return panel(column(*parts, spacing=self._theme.px(7)))
@@ -89,7 +89,7 @@ class MachinePanel(SidePanel):
         self.hidden.setToolTip(tr("The data say nothing about these units. A change draws new weights."))
         self.hidden.entered.connect(self._restart)
         self.rate = rate_field(self._state, "boltzmann", (0.1, 0.3, 1, 2, 3))
-        self.sampled = check_box(tr("Estimate by sampling"), lambda on: self.look(sampled=on))
+        self.sampled = check_box(tr("Estimate by sampling"), lambda on: self._set(sampled=on))
         tip = tr(
             "{chains} chains of {sweeps} sweeps estimate each correlation. "
             "Otherwise it is summed over all states.",
@@ -118,6 +118,9 @@ class MachinePanel(SidePanel):
 
     def look(self, **changes: Any) -> None:
         self._state.look_within("relatives", "boltzmann", **changes)
+
+    def _set(self, drag: Hashable = None, **changes: Any) -> None:
+        self._state.look_undoably(("relatives", "boltzmann"), drag, **changes)
 
     def _change(self, change: Callable[[SmallWork], SmallWork]) -> None:
         def changed(memories: Memories) -> Memories:
