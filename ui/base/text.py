@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 
 from playground.messages import Refusal, Verbatim, filled
 
@@ -21,6 +22,11 @@ def tr(text: str, /, **values: object) -> str:
 
 def explain(refusal: Refusal) -> str:
     return tr(refusal.template, **refusal.values)
+
+
+def listed(items: Iterable[str]) -> str:
+    """Words in a row, with the comma that the language has for lists."""
+    return tr("{items}, {item}", items="", item="").join(items)
 
 
 def without_mnemonic(text: str) -> str:

@@ -6,7 +6,7 @@ from playground.topics.regularization.choices import Measure
 from playground.topics.regularization.sweep_plan import Plan
 from playground.topics.regularization.sweep_trials import Trial
 
-from ..base.text import percent, short, tr
+from ..base.text import listed, percent, short, tr
 
 
 def _sweeps_maps(plan: Plan) -> bool:
@@ -19,7 +19,7 @@ def axis_name(plan: Plan) -> str:
     architecture = plan.experiment.architecture
     if len(joined := joined_layers(architecture, plan.layer)) > 1:
         words = tr("width of hidden layers {numbers}")
-        return words.format(numbers=", ".join(map(str, joined)))
+        return words.format(numbers=listed(map(str, joined)))
     if len(architecture.weighted_hidden_layers) == 1:
         return tr("feature maps") if _sweeps_maps(plan) else tr("hidden units")
     text = tr("maps in hidden layer {number}") if _sweeps_maps(plan) else tr("units in hidden layer {number}")

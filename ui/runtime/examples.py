@@ -20,8 +20,6 @@ from .options import Options, is_guided
 from .state import State
 from .views import VIEWS
 
-RUN_ON_OWN = mark("Run on my project")
-
 
 @dataclass(frozen=True, eq=False)
 class Example:
@@ -102,8 +100,7 @@ def problem_of(frame: Frame) -> str:
 
 
 def gap_before_start(question: Question[Any], example: Example) -> Gap | None:
-    """For a plan that is too long to start by itself, and has no results yet."""
+    """For a plan that is too long to start by itself, and has no results yet. Its page has Start."""
     if question.plan is None or question.arguments is not None or question.value is not None:
         return None
-    reason = mark("On your project this takes a while, so it waits for you.")
-    return Gap(example, reason, RUN_ON_OWN, lambda state: state.analyst.ask(question.name, question.plan))
+    return Gap(example, mark("On your project this takes a while, so it waits until you press Start."))

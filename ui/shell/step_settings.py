@@ -34,7 +34,7 @@ def _state_words(settings: Training) -> str:
         return tr("on")
     if settings.clip:
         return tr("clip")
-    return "f32" if settings.is_single else tr("off")
+    return settings.precision if settings.is_single else tr("off")
 
 
 class StepSettings(QDialog):

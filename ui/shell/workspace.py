@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStackedWidget, QToolButton, QWidget
 
@@ -42,9 +42,9 @@ class Notice(QFrame):
     dismissed = Signal(str)
     table_asked = Signal()
 
-    def __init__(self, theme: Theme, parent: QWidget, views: QWidget) -> None:
+    def __init__(self, theme: Theme, parent: "Workspace", views: QWidget) -> None:
         super().__init__(parent)
-        self._views = views
+        self._workspace, self._views = parent, views
         views.installEventFilter(self)
         self.hide()
         self.setProperty("look", "notice")
@@ -99,13 +99,18 @@ class Notice(QFrame):
         self.place()
 
     def place(self) -> None:
-        parent, px = self.parentWidget(), self._theme.px
-        if parent is not None and self.text.text():
+        parent, px = self._workspace, self._theme.px
+        if self.text.text():
             text_width = self.text.fontMetrics().horizontalAdvance(self.text.text())
             text_width += sum(
                 each.sizeHint().width() + px(10) for each in self._buttons if not each.isHidden()
             )
-            width = min(text_width + px(64), parent.width() - px(240))
+            # Beside a lesson it keeps to the figures, so that it hides none of the lesson's buttons.
+            if stage := parent.stage:
+                left, room, margin = stage.mapTo(parent, QPoint()).x(), stage.width(), px(20)
+            else:
+                left, room, margin = px(SIDE_BAR_WIDTH), parent.width() - px(SIDE_BAR_WIDTH), px(160)
+            width = min(text_width + px(64), room - margin)
             self.resize(width, self.heightForWidth(width))
             # It lies over the cards' titles, where it hides no number and none of a lesson's words.
             top = (
@@ -113,7 +118,7 @@ class Notice(QFrame):
                 if self._views.isVisible()
                 else parent.height() - self.height() - px(14)
             )
-            self.move((parent.width() - width + px(SIDE_BAR_WIDTH) * self._views.isVisible()) // 2, top)
+            self.move(left + (room - width) // 2, top)
             self.raise_()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -5,9 +5,10 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QKeySequence, QPainter, qGray
+from PySide6.QtGui import QKeySequence, QPainter, QPainterPath, qGray
 from PySide6.QtWidgets import QApplication, QDialog
 
+from playground.course.lessons import lesson
 from playground.experiment import Experiment
 from playground.network.architecture import Architecture
 from playground.network.layers import Dense
@@ -15,9 +16,13 @@ from playground.project import Project
 from playground.topics.backprop.stops import Phase
 from playground.training.optimizers.table import Training
 from playground.training.penalties.regularization import Regularization
+from playground.ui.base.language import CHINESE, speaking_here
+from playground.ui.base.text import listed
 from playground.ui.base.theme import Theme
 from playground.ui.figures.network.additions import draw_darkness
+from playground.ui.figures.notation import symbol
 from playground.ui.shell.tasks import Tasks
+from playground.ui.widgets.math_lines import MathLine, Typesetting
 
 pytestmark = pytest.mark.slow
 
@@ -80,7 +85,12 @@ def test_the_update_with_all_additions_fits_and_has_letters_of_its_own(open_app)
 
 def test_the_schedule_s_button_says_what_is_on(open_app):
     app = open_app(Project.start(Experiment()))
-    ways = {"off": {}, "f32": {"precision": "float32"}, "clip": {"clip": 1.0}, "on": {"schedule": "cosine"}}
+    ways = {
+        "off": {},
+        "float32": {"precision": "float32"},
+        "clip": {"clip": 1.0},
+        "on": {"schedule": "cosine"},
+    }
     for words, changes in ways.items():
         app.state.edit_settings("training", **changes)
         assert app.settle().control("Schedule, clipping and precision").text() == words
@@ -163,3 +173,69 @@ def test_the_window_gets_the_keyboard_when_a_task_closes_its_dialog(app):
     may_end.set()
     app.wait(dialog.isHidden)
     app.wait(app.window.isActiveWindow)
+
+
+def test_undo_takes_back_each_setting_of_a_boltzmann_machine(open_app):
+    app = open_app(Project.start(Experiment()))
+    seed = app.go_to("Relatives", "Boltzmann").page("boltzmann").panel.seed
+
+    def shown():
+        exact = app.figure("Sampled against exact").subtitle
+        return app.control("Temperature").value(), seed.value(), exact
+
+    first = shown()
+    app.slide("Temperature", 10, 12)
+    second = shown()
+    app.enter(seed, "7")
+    app.choose("Chains", "Many chains")
+    assert len({first, second, shown()}) == 3
+    for keys, expected in [(["Ctrl+Z"] * 2, second), (["Ctrl+Z"], first), (["Ctrl+Shift+Z"], second)]:
+        app.press(*keys)
+        assert (shown(), app.control("Chains").currentText()) == (expected, "One long chain")
+
+
+def test_the_momentum_and_a_normalization_share_no_letter(open_app):
+    hidden = (Dense(3, norm="layer"),)
+    experiment = Experiment(architecture=Architecture(hidden=hidden), training=Training("momentum"))
+    app = open_app(Project.start(experiment), view="backprop")
+
+    def symbols(phase):
+        stops = app.state.frame.walk.stops
+        app.state.look(stop=next(stop for stop in stops if (stop.phase, stop.layer) == (phase, 1)))
+        return app.settle().workspace.view.page("neuron").working.explanation.symbols
+
+    assert r"\mu" in symbols(Phase.FORWARD)
+    assert r"v \leftarrow \rho\,v" in symbols(Phase.UPDATE)
+    assert r"\langle \hat{\delta }\rangle" in symbols(Phase.BACKWARD)
+
+
+def test_a_long_notice_leaves_a_lesson_s_buttons_free(open_app):
+    app = open_app(Project.start(Experiment()), size=(1366, 768))
+    app.open_lesson(lesson("sweeps"), guided=True)
+    app.state.noticed.emit("The homework is in its folder. " * 8)
+    notice, stage = app.workspace.notice, app.workspace.stage
+    assert stage.rect().contains(notice.geometry().translated(-stage.mapTo(app.workspace, QPoint())))
+
+
+def test_a_list_has_the_comma_of_its_language():
+    assert listed(["L1", "L2"]) == "L1, L2"
+    with speaking_here(CHINESE):
+        assert listed(["L1", "L2"]) == "L1、L2"
+
+
+def test_the_hat_of_a_delta_stands_clear_of_the_letter(qapp):
+    letter, hat = Typesetting(Theme(), [MathLine(symbol("δ\u0302").html)], 200).runs
+
+    def outline(run):
+        path = QPainterPath()
+        path.addText(run.start, run.font, run.text)
+        return path.boundingRect()
+
+    assert outline(hat).bottom() < outline(letter).top()
+
+
+def test_the_difference_quotients_lie_inside_their_card(open_app):
+    app = open_app(Project.start(Experiment()), size=(1366, 768))
+    area = app.go_to("Autodiff", "Numerical").page("numerical").lines.parentWidget().parentWidget()
+    assert area.parentWidget().rect().contains(area.geometry())
+    assert area.verticalScrollBar().maximum() == 0

@@ -7,6 +7,7 @@ import pytest
 from analysis_views import click_at, small_project
 from file_dialogs import naming
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
 
 from playground.data.dataset import Data
 from playground.data.tables.reading import read_text
@@ -42,6 +43,11 @@ def shown_cards(app):
     return [card for card in app.window.findChildren(Card) if card.isVisible()]
 
 
+def primary_buttons(app):
+    buttons = app.workspace.view.findChildren(QPushButton)
+    return [each.text() for each in buttons if each.isVisible() and each.property("look") == "primary"]
+
+
 def demos(app):
     return {card.figure.title for card in shown_cards(app) if card.badge.isVisible()}
 
@@ -60,6 +66,7 @@ def test_no_page_opens_empty(open_app, make, view):
             app.state.look_within(*path, **{name: value})
             cards = shown_cards(app.settle())
             assert cards, (page.name, value)
+            assert len(primary_buttons(app)) <= 1, (page.name, value)
             assert [(page.name, value, c.figure.message) for c in cards if not c.figure.has_content] == []
             assert all(card.badge.isVisible() == (card.frame.project is not project) for card in cards)
     assert app.project is project
@@ -82,7 +89,8 @@ def test_a_long_sweep_shows_a_demo_that_cannot_be_loaded_until_it_is_run(open_ap
     app.click("Logarithmic")
     assert plot.y_axis.is_logarithmic
 
-    app.click("Run on my project")
+    assert primary_buttons(app) == ["Start"]
+    app.click("Start")
     assert not demos(app)
     assert [trial.fit.project.experiment.data for trial in plot.sweep.trials] == [project.experiment.data] * 2
     assert not [text for text in app.labels() if "demo" in text]
@@ -100,7 +108,7 @@ def test_an_exported_demo_says_so_whatever_its_title(open_app, tmp_path):
         with naming(app, tmp_path / name):
             app.press("Ctrl+S")
         assert words in (tmp_path / name).read_text("utf-8")
-    app.click("Use maxout")
+    app.click(*primary_buttons(app))
     assert not demos(app)
     assert app.figure("In the network").has_content
 

@@ -28,7 +28,7 @@ from ...widgets.controls import Slider, button, label, labeled, row, splitter
 from ...widgets.legend import Key
 from . import wording
 from .analyses import OF_THE_UNIT, UNIT, candidate, layer_of, shown_unit
-from .controls import MAXOUT_REACH, TitledPanel, UseButton, look, piece_count_slider, use
+from .controls import MAXOUT_REACH, TitledPanel, UseButton, look, piece_count_slider
 from .functions_page import CurvesPlot
 from .options import MOST_BIAS, MOST_WEIGHT, ActivationsOptions
 
@@ -121,10 +121,6 @@ class LearnedUnitPlot(_EnvelopePlot):
             self.show_envelope(found, dataset.input_names[along])
 
 
-def _use_maxout(state: State) -> None:
-    use(state, candidate(state.options[ActivationsOptions], MAXOUT))
-
-
 def _load_example(state: State) -> None:
     state.replace_problem(lambda project: examples.maxout_parabola().with_runs_of(project))
 
@@ -137,7 +133,7 @@ def _gap(frame: Frame) -> Gap | None:
         return Gap(_EXAMPLE, reason, mark("Load the demo"), _load_example)
     if layer_of(frame) is None:  # The button that adds one stands beside the tabs.
         return Gap(_EXAMPLE, wording.NO_LAYER)
-    return Gap(_EXAMPLE, mark("This layer does not use maxout."), mark("Use maxout"), _use_maxout)
+    return Gap(_EXAMPLE, mark("This layer does not use maxout. The button at the left changes that."))
 
 
 _EXAMPLE = Example(examples.maxout_parabola, (OF_THE_UNIT,))

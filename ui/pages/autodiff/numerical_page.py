@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
 from playground.topics.autodiff.choices import LEAST_POWER
@@ -135,7 +135,6 @@ class NumericalPage(Page):
         self.lines.setAccessibleName(tr("The formula with its numbers"))
         area = scrolling(self.lines)
         area.setMinimumHeight(px(56))
-        area.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         margins = (px(14), px(8), px(14), px(6))
         lower = panel(column(row(self.step, None, self.exact), area, spacing=px(4), margins=margins), "card")
         name_part(lower, "differences", tr("The formula with its numbers"))

@@ -1,6 +1,6 @@
 """The Regularize view: five pages under a row of tabs."""
 
-from ...base.text import tr
+from ...base.text import listed, tr
 from ...figures import names
 from ...panels.pages import PagedView
 from ...runtime.frame import Frame
@@ -9,4 +9,4 @@ from ...runtime.frame import Frame
 class RegularizeView(PagedView):
     def summary(self, frame: Frame) -> str:
         terms = names.penalty_names(frame.project)
-        return tr("Penalties: {terms}", terms=", ".join(terms)) if terms else tr("No penalty is switched on")
+        return tr("Penalties: {terms}", terms=listed(terms)) if terms else tr("No penalty is switched on")

@@ -18,7 +18,7 @@ from playground.topics.problems import with_source
 from playground.training.penalties.base import WeightSum
 from playground.training.penalties.regularization import L2, WEIGHT_SUMS
 
-from ...base.text import percent, short, tr
+from ...base.text import listed, percent, short, tr
 from ...base.theme import Theme
 from ...figures import names
 from ...panels.side_panel import SidePanel
@@ -205,7 +205,7 @@ def _summary(data: Data, dataset: Dataset) -> str:
         counts.append(tr("{count:,} left out for missing values", count=dataset.examples.dropped_rows))
     if dataset.examples.filled_rows:
         counts.append(tr("{count:,} with values filled in", count=dataset.examples.filled_rows))
-    return f"{name if len(name) <= 32 else name[:31] + '…'}\n{', '.join(counts)}"
+    return f"{name if len(name) <= 32 else name[:31] + '…'}\n{listed(counts)}"
 
 
 def _strength_choice(state: State, kind: type[WeightSum]) -> NumberChoice:
@@ -289,7 +289,7 @@ class Settings(QWidget):
         for name, choice in self.strengths.items():
             choice.show_value(experiment.regularization.strength_of(name))
         self.biases.setChecked(experiment.regularization.biases)
-        terms = ", ".join(names.penalty_names(frame.project))
+        terms = listed(names.penalty_names(frame.project))
         self._penalties.setText(
             tr("Penalties: {terms}", terms=terms) if terms else tr("No penalty is switched on")
         )

@@ -14,7 +14,7 @@ from playground.topics.backprop.stops import Stride, link_in, owners, weight_slo
 from playground.topics.backprop.walk import MOST_ITEMS, Walk, stops_of, walk_to
 from playground.training.optimizers.table import OPTIMIZERS
 
-from ...base.text import short, tr
+from ...base.text import listed, short, tr
 from ...figures import names
 from ...figures.explanation import Explanation, Row, equation
 from ...figures.matrix_layout import Token
@@ -165,7 +165,7 @@ def setting_of(walk: Walk) -> str:
     setting = tr(
         "Network {shape}. Functions: {functions}. Error: {error}. {optimizer}, learning rate {rate}.",
         shape=names.shape_summary(project),
-        functions=", ".join(names.function_name(project, n) for n in layers),
+        functions=listed(names.function_name(project, n) for n in layers),
         error=names.error_name(project),
         optimizer=tr(OPTIMIZERS[training.optimizer].label),
         rate=short(training.rate, 6),

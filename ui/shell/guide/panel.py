@@ -9,7 +9,7 @@ from playground.course.books import PARTS, Letters, Place, course
 from playground.course.lessons import Lesson
 from playground.course.progress import Progress
 
-from ...base.text import tr
+from ...base.text import listed, tr
 from ...base.theme import Theme
 from ...widgets.controls import (
     Line,
@@ -147,7 +147,7 @@ class LessonPanel(StepWords):
         lesson = place.lesson
         self._show_learned(lesson, letters)
         if left := progress.open_questions(lesson):
-            steps = ", ".join(str(number + 1) for number in left)
+            steps = listed(str(number + 1) for number in left)
             self._show_reply(
                 tr("Not finished yet"), tr("These steps are still open: {steps}.", steps=steps), "", letters
             )

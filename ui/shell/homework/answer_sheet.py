@@ -23,7 +23,7 @@ from playground.files.homework.sheet_file import AnswerSheet
 from playground.files.project_file import SUFFIX
 
 from ...base.book import following_here
-from ...base.text import tr
+from ...base.text import listed, tr
 from ...base.theme import Theme
 from ...widgets.controls import Line, button, column, label, panel, row, scrolling
 from ..files.places import Places
@@ -222,7 +222,7 @@ class AnswerSheetWindow(QDialog):
             )
         if unreadable := [box.item.id for box in self.boxes if box.property("wrong")]:
             problems.append(
-                tr("Not a number: {questions}. Write it like 0.25 or −1/4.", questions=", ".join(unreadable))
+                tr("Not a number: {questions}. Write it like 0.25 or −1/4.", questions=listed(unreadable))
             )
         self.problem.setText("\n".join(problems))
         self.problem.setVisible(bool(problems))

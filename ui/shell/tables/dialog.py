@@ -21,7 +21,7 @@ from playground.data.tables.table import Table, without_fixed_categories
 from playground.messages import Refusal, mark
 from playground.progress import Progress
 
-from ...base.text import explain, plain_tooltip, tr
+from ...base.text import explain, listed, plain_tooltip, tr
 from ...base.theme import Theme
 from ...base.worker import Worker
 from ...widgets.choices import Choice
@@ -295,7 +295,7 @@ class TableDialog(QDialog):
         text = explain(refusal) if refusal else ""
         settings = refusal.settings if isinstance(refusal, TableRefusal) else ()
         if offered := [tr(_CONTROLS[each]) for each in settings if self.formats.is_reachable(each)]:
-            text = tr("{cause} Controls that may help: {controls}.", cause=text, controls=", ".join(offered))
+            text = tr("{cause} Controls that may help: {controls}.", cause=text, controls=listed(offered))
         self.problem.setText(text)
         self.problem.setVisible(refusal is not None)
 

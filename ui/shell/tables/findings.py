@@ -12,7 +12,7 @@ from playground.files.predictions import Predictions
 from playground.messages import mark
 from playground.posterior.draws import NOT_MIXED
 
-from ...base.text import tr
+from ...base.text import listed, tr
 
 _TASKS = {
     "regression": mark("regression"),
@@ -59,7 +59,7 @@ def ignored_columns(table: Table) -> Iterator[str]:
     for column in table.with_role("ignored"):
         by_reason[column.reason or ASKED].append(column.name)
     for reason, names in by_reason.items():
-        yield tr("Ignored ({reason}): {names}.", reason=tr(reason), names=", ".join(names))
+        yield tr("Ignored ({reason}): {names}.", reason=tr(reason), names=listed(names))
 
 
 def findings(reading: Reading, examples: Examples | None) -> Iterator[str]:

@@ -58,7 +58,7 @@ def test_rounds_are_stepped_run_and_undone(open_app):
     assert app.project is start
     assert [card.badge.isVisible() for card in page.cards] == [False, True, True, True]
 
-    app.click("Run on my project")
+    app.click("Run")
     assert not app.figure("Rounds").example
     assert app.figure("Rounds").working.isVisible()
     assert evidence_of(app.project) == evidence_of(finished(start))

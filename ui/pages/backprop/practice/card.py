@@ -7,7 +7,7 @@ from playground.course.practice.exercises import KINDS
 from playground.course.practice.record import MAX_SEED, SIZES, Exercise
 from playground.topics.backprop.stops import Stop
 
-from ....base.text import tr
+from ....base.text import listed, tr
 from ....base.theme import Theme
 from ....runtime.frame import Frame
 from ....runtime.state import State
@@ -51,7 +51,7 @@ class PracticeCard(QFrame):
         slips = [
             f"{tr(SLIP_NAMES[slip])} ×{count}" for slip, count in misses.most_common() if slip in SLIP_NAMES
         ]
-        self.slips.setText(tr("Slips: {list}", list=", ".join(slips)) if slips else "")
+        self.slips.setText(tr("Slips: {list}", list=listed(slips)) if slips else "")
 
     def _start_over(self) -> None:
         self._state.look(practice=self._state.options.practice.afresh(), stop=Stop())

@@ -11,7 +11,7 @@ from playground.messages import mark
 from playground.topics.backprop.trace import Trace
 
 from ....base.book import LETTERS
-from ....base.text import short, tr
+from ....base.text import listed, short, tr
 from ....figures import names
 from ....figures.explanation import Explanation, Row, equation
 from ....figures.matrix_layout import power_text
@@ -127,7 +127,7 @@ def conditions(quiz: Quiz, notation: Notation) -> Row:
         parts.append(equation(notation.error, error_formula(notation)))
     if question.kind in ("error", "error_after") or (question.link and question.kind != "transposed"):
         layers = range(1, trace.network.architecture.depth + 1)
-        functions = ", ".join(dict.fromkeys(names.function_name(project, each) for each in layers))
+        functions = listed(dict.fromkeys(names.function_name(project, each) for each in layers))
         return Row(joined(",\u2003", parts), remark=tr("Activations: {names}", names=functions))
     remark = tr("This layer’s activation: {name}", name=names.function_name(project, layer))
     return Row(joined(",\u2003", parts), remark=remark)

@@ -12,7 +12,7 @@ from playground.topics.compare.studies import Terms, bare_experiment
 
 from ....runtime.analysis import Analysis
 from ....runtime.document import Document
-from ....runtime.examples import RUN_ON_OWN, Example, Examples, Gap
+from ....runtime.examples import Example, Examples, Gap
 from ....runtime.frame import Frame
 from ....runtime.state import State
 from ..options import BayesOptions
@@ -61,7 +61,7 @@ def _gap(frame: Frame) -> Gap | None:
     example = _EXAMPLES[frame.options[BayesOptions].evidence.grouping]
     if obstacle_in(frame):
         return Gap(example)
-    return Gap(example, mark("The rounds change your network, so they wait for you."), RUN_ON_OWN, run_rounds)
+    return Gap(example, mark("The rounds change your network, so they wait until you press Run."))
 
 
 _FINDINGS = Analysis(

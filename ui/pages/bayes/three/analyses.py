@@ -8,7 +8,7 @@ from playground.topics.bayes.side_by_side import Look, Three, Wanted, missing, s
 
 from ....base.text import explain
 from ....runtime.analysis import Analysis
-from ....runtime.examples import RUN_ON_OWN, Example, Examples, Gap
+from ....runtime.examples import Example, Examples, Gap
 from ....runtime.frame import Frame
 from ....runtime.options import is_guided
 from ....runtime.state import State
@@ -156,7 +156,8 @@ def _gap(frame: Frame) -> Gap | None:
         return Gap(
             _EXAMPLE, mark("The weights are not at a mode."), mark("Train to the mode and run"), _prepare
         )
-    return Gap(_EXAMPLE, mark("On your project this takes a while, so it waits for you."), RUN_ON_OWN, start)
+    reason = mark("On your project this takes a while, so it waits for you.")
+    return Gap(_EXAMPLE, reason, mark("Run on my project"), start)
 
 
 def offers_preparing(frame: Frame) -> bool:
