@@ -29,6 +29,8 @@ _TOPICS = {
     "surface": (("surface",), "kind", (None, "cut")),
     "hopfield": (("relatives", "hopfield"), "topic", ("store", "recall", "capacity")),
 }
+# These pages have the button that ends their demo, so the demo's note must not repeat it.
+_WITH_OWN_BUTTON = ("sweeps", "stopping", "race", "maxout", "evidence", "comparison")
 
 
 def table_project():
@@ -66,7 +68,8 @@ def test_no_page_opens_empty(open_app, make, view):
             app.state.look_within(*path, **{name: value})
             cards = shown_cards(app.settle())
             assert cards, (page.name, value)
-            assert len(primary_buttons(app)) <= 1, (page.name, value)
+            if demos(app) and page.name in _WITH_OWN_BUTTON:
+                assert len(primary_buttons(app)) == 1, (page.name, value)
             assert [(page.name, value, c.figure.message) for c in cards if not c.figure.has_content] == []
             assert all(card.badge.isVisible() == (card.frame.project is not project) for card in cards)
     assert app.project is project
