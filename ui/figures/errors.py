@@ -17,7 +17,7 @@ from ..base.book import lettered
 from ..base.text import short, tr
 from ..base.theme import Theme
 from ..widgets.legend import Key
-from .plot import Plot
+from .plot import Plot, Scatter
 from .ranges import covering, learning_range, trend
 from .rate_strip import COLOR as RATE_COLOR
 from .rate_strip import RateStrip
@@ -59,7 +59,7 @@ class ErrorPlot(Plot):
         self._now = self.add_curve(theme.color("muted"), 1, depth=0)
         self._best_line = self.add_curve(theme.color("validation"), 1, "dashed", depth=0)
         self._dots = self.add(
-            pg.ScatterPlotItem(pen=pg.mkPen(theme.color("card"), width=theme.scale), antialias=True), 3
+            Scatter(pen=pg.mkPen(theme.color("card"), width=theme.scale), antialias=True), 3
         )
         self._dot_brushes = [pg.mkBrush(theme.color(token)) for token in ("ink", "validation", "validation")]
         self._drag: Hashable = None

@@ -16,7 +16,7 @@ from ..base.theme import Theme
 from ..widgets.colors import Pixels
 from ..widgets.legend import Key
 from . import points
-from .plot import Plot
+from .plot import Plot, Scatter
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +118,7 @@ class FitPlot(Plot):
         self.marks: Mapping[str, Mark] = {}
         self.items: dict[str, Any] = {}
         self.examples: Examples | None = None
-        self._scatters = {part: self.add(pg.ScatterPlotItem(), 0) for part in PARTS}
+        self._scatters = {part: self.add(Scatter(), 0) for part in PARTS}
         self._drawn_examples: dict[Part, tuple[object, ...]] = {}
         for scatter in self._scatters.values():  # They mostly stand still while the network trains.
             scatter.setCacheMode(scatter.CacheMode.DeviceCoordinateCache)
@@ -143,7 +143,7 @@ class FitPlot(Plot):
             case Ground():
                 return self.add(pg.ImageItem(axisOrder="row-major"), -10)
             case Dots():
-                return self.add(pg.ScatterPlotItem(antialias=True), mark.depth)
+                return self.add(Scatter(antialias=True), mark.depth)
         text = self.add_text(anchor=(0.5, 0.5 if mark.is_filled else 1.0), size=mark.size)
         if mark.is_filled:
             text.fill = pg.mkBrush(self.theme.color("card", 0.8))

@@ -15,7 +15,7 @@ from playground.files.spreadsheet import Columns
 from ..base.text import short
 from ..base.theme import Theme
 from ..widgets.legend import Key
-from .plot import Plot
+from .plot import Plot, Scatter
 from .ranges import LARGEST, Span
 
 LineKind = Literal["line", "dashed", "dotted", "point"]
@@ -85,7 +85,7 @@ class LinesPlot(Plot):
             np.array([np.log10(each.x) if "x" in log else each.x, self.vertical(each.y)]) for each in series
         ]
         while len(self._items) < len(series):
-            dots = pg.ScatterPlotItem(
+            dots = Scatter(
                 pen=pg.mkPen(self.theme.color("card"), width=0.6 * self.theme.scale), antialias=True
             )
             self._items.append((self.add_curve(self.theme.color("ink")), self.add(dots, 2)))

@@ -41,6 +41,16 @@ class Curve(pg.PlotCurveItem):  # type: ignore[misc]
             self.opts["pen"] = pen
 
 
+class Scatter(pg.ScatterPlotItem):  # type: ignore[misc]
+    def points(self) -> Any:
+        """pyqtgraph would keep these in the array that they refer to, and such a ring is never freed."""
+        return np.array([pg.SpotItem(row, self, number) for number, row in enumerate(self.data)], object)
+
+    def mouseClickEvent(self, event: Any) -> None:
+        """The plot takes all clicks. pyqtgraph would first make an object for every point."""
+        event.ignore()
+
+
 class Plot(Zoomable):
     # Other ranges are shown, by a zoom or for new data.
     ranges_changed = Signal()
@@ -201,7 +211,7 @@ class Plot(Zoomable):
         span = self.shown_ranges[1]
         found = [(*each, color) for points, color in self._leaving_curves for each in exits(points, span)]
         if found and self.exit_marks is None:
-            self.exit_marks = self.add(pg.ScatterPlotItem(pen=None, antialias=True), 4)
+            self.exit_marks = self.add(Scatter(pen=None, antialias=True), 4)
             self.box.sigResized.connect(self._mark_exits)
         if self.exit_marks is not None:
             size = self.theme.px(10)

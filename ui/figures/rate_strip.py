@@ -10,7 +10,7 @@ from playground.training.optimizers.table import Training
 from ..base.book import lettered
 from ..base.text import short, tr
 from .axes import Axis
-from .plot import Curve, Plot
+from .plot import Curve, Plot, Scatter
 from .plot_printing import draw_axis, draw_item
 
 COLOR = "muted"
@@ -39,7 +39,7 @@ class RateStrip:
         plot.axes.layout.addItem(self._axis, 1, 0)
         plot.axes.layout.addItem(self.box, 1, 1)
         self.curve = Curve(pen=plot.pen(theme.color(COLOR)), antialias=True)
-        self._dot = pg.ScatterPlotItem(pen=None, brush=theme.color(COLOR), size=theme.px(7), antialias=True)
+        self._dot = Scatter(pen=None, brush=theme.color(COLOR), size=theme.px(7), antialias=True)
         for item in (self.curve, self._dot):
             self.box.addItem(item, ignoreBounds=True)
         plot.ranges_changed.connect(self._follow)

@@ -1,9 +1,9 @@
 """A plot with points for each of many trained networks. The pointer or the arrow keys pick one."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
@@ -19,6 +19,7 @@ from ..widgets.key_pointer import ARROWS
 from ..widgets.legend import Key
 from . import sweep_wording
 from .lines import LinesPlot, Series
+from .plot import Scatter
 from .points import part_color
 
 _REACH_PIXELS = 14
@@ -43,9 +44,9 @@ class TrialsPlot(LinesPlot):
         self._loaded_rings = self._add_rings("positive", 16)
         self._pointed_rings = self._add_rings("muted", 13)
 
-    def _add_rings(self, color: str, size: int) -> pg.ScatterPlotItem:
+    def _add_rings(self, color: str, size: int) -> Any:
         pen = self.pen(self.theme.color(color), 2)
-        return self.add(pg.ScatterPlotItem(pen=pen, brush=None, size=self.theme.px(size), antialias=True), 4)
+        return self.add(Scatter(pen=pen, brush=None, size=self.theme.px(size), antialias=True), 4)
 
     def heights(self, trial: Trial) -> list[float]:
         """One value for each point that this network has in the plot."""
@@ -94,7 +95,7 @@ class TrialsPlot(LinesPlot):
     def words_for(self, sweep: Sweep, trial: Trial) -> str:
         raise NotImplementedError
 
-    def _ring(self, rings: pg.ScatterPlotItem, trial: Trial | None) -> None:
+    def _ring(self, rings: Scatter, trial: Trial | None) -> None:
         rings.setVisible(trial is not None)
         if trial is not None:
             rings.setData(pos=self.places_of(trial))

@@ -30,6 +30,7 @@ from playground.messages import Refusal
 
 from ..base.book_choice import usual_letters
 from ..base.fonts import font_of, fonts_to_lend, lend_fonts, main_family
+from ..base.heap import use_one_heap
 from ..base.language import spoken
 from ..base.language_choice import choose_language, usual_language
 from ..base.text import explain, tr
@@ -70,6 +71,7 @@ class Application(QApplication):
 def application() -> Application:
     # Qt would share out each stroke among threads, which makes drawing the links two to three times slower.
     os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
+    use_one_heap()
     guard_overrides()
     app = QApplication.instance()
     if not isinstance(app, Application):

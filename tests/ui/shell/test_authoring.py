@@ -364,3 +364,15 @@ def test_the_editor_rests_until_a_frame_says_which_lesson_it_is_for(app):
     assert titles(app) == ["one", "two"]
     app.settle().click("Move the step up")
     assert titles(app) == ["two", "one"]
+
+
+@pytest.mark.slow
+def test_a_refused_title_stays_marked_while_other_fields_are_edited(app):
+    add_step(app, "one", "Week 1", button="Add and edit")
+    app.click("Whole lesson")
+    paste(app, "Title of the lesson", " ")
+    paste(app, app.workspace.editor.lesson_fields["about"], "Errors")
+    lesson, problem = app.window.author.latest, app.workspace.editor.problem
+    assert (lesson.title, lesson.about, problem.text()) == ("Week 1", "Errors", "A lesson needs a title.")
+    paste(app, "Title of the lesson", "Week 2")
+    assert problem.isHidden()

@@ -1,6 +1,10 @@
 """What the window has done with is freed, and nothing that waited for it is called afterwards."""
 
 import gc
+import platform
+import re
+import subprocess
+import sys
 import weakref
 
 import pytest
@@ -9,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.experiment import Experiment
 from playground.project import Project
+from playground.ui.figures.plot import Scatter
 
 pytestmark = pytest.mark.slow
 
@@ -50,3 +55,33 @@ def test_an_action_is_dropped_if_its_widget_is_deleted_while_it_waits(open_app):
     collect()
     app.settle()
     assert called == ["kept"]
+
+
+def test_the_points_of_a_plot_are_freed_after_a_click_and_an_export(app):
+    plot = app.figure("Prediction")
+    dots = max(
+        (each for each in plot.box.allChildren() if isinstance(each, Scatter)),
+        key=lambda each: len(each.data),
+    )
+    app.click(plot)
+    assert len(dots.points()) == len(dots.data) > 100
+    points = weakref.ref(dots.data)
+    dots.setData([0], [0])
+    collect()
+    assert points() is None
+
+
+@pytest.mark.skipif(
+    platform.libc_ver()[0] != "glibc", reason="Only this C library has a heap for each thread."
+)
+def test_the_window_s_threads_share_one_heap():
+    program = """
+import ctypes, threading
+from playground.ui.shell.app import application
+app = application()
+thread = threading.Thread(target=bytearray, args=[10_000])
+thread.start(), thread.join()
+ctypes.CDLL(None).malloc_stats()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert re.findall(r"Arena \d+", done.stderr) == ["Arena 0"]

@@ -16,7 +16,7 @@ from ...base.theme import Theme
 from ...figures import names
 from ...figures.figure import Figure
 from ...figures.lines import LinesPlot, Series
-from ...figures.plot import Plot
+from ...figures.plot import Plot, Scatter
 from ...panels.cards import Card
 from ...panels.pages import Page
 from ...runtime.frame import Frame
@@ -149,7 +149,7 @@ class UnitsPlot(Plot):
         self.y_axis.whole_numbers = True
         self._whiskers = self.add_curve(theme.color("muted"), 1.2, depth=-1)
         self._boxes = [self.add_area(theme.color(token)) for token in _TOKENS]
-        dots = pg.ScatterPlotItem(
+        dots = Scatter(
             brush=theme.color("card"), pen=pg.mkPen(theme.color("ink"), width=theme.scale), antialias=True
         )
         self._medians = self.add(dots, 2)

@@ -23,7 +23,7 @@ from ...base.theme import Theme
 from ...figures import names
 from ...figures.names import target_names
 from ...figures.notation import Notation, number_text
-from ...figures.plot import Plot
+from ...figures.plot import Plot, Scatter
 from ...runtime.frame import Frame
 from ...widgets.legend import Key
 from .practice.wording import HIDDEN
@@ -39,7 +39,7 @@ def _section_at(walk: Walk) -> Section | None:
 
 def _add_dot(plot: Plot, depth: int) -> Any:
     color = plot.theme.color
-    dot = pg.ScatterPlotItem(size=plot.theme.px(9), brush=color("ink"), pen=pg.mkPen(color("card")))
+    dot = Scatter(size=plot.theme.px(9), brush=color("ink"), pen=pg.mkPen(color("card")))
     return plot.add(dot, depth)
 
 

@@ -14,7 +14,7 @@ from playground.arrays import Array
 
 from ...base.theme import Theme
 from ...figures.lines import span_of
-from ...figures.plot import Plot
+from ...figures.plot import Plot, Scatter
 from .wording import Look
 
 _LONGEST_LABEL, _SAMPLE, _LINE = 170, 30, 16
@@ -114,7 +114,7 @@ class BandsPlot(Plot):
         self.y_axis.setGrid(255)
         self.traces: Sequence[Trace] = ()
         self._items: list[tuple[Any, Any, Any, Any]] = []
-        self._crosses = self.add(pg.ScatterPlotItem(antialias=True), 5)
+        self._crosses = self.add(Scatter(antialias=True), 5)
         self.labels = _Labels(theme, self.box)
         self.axes.layout.addItem(self.labels, 0, 2)
         self.box.sigRangeChanged.connect(self._move_labels)
@@ -137,9 +137,7 @@ class BandsPlot(Plot):
 
         while len(self._items) < len(traces):
             dots = self.add(
-                pg.ScatterPlotItem(
-                    pen=pg.mkPen(theme.color("card"), width=0.6 * theme.scale), antialias=True
-                ),
+                Scatter(pen=pg.mkPen(theme.color("card"), width=0.6 * theme.scale), antialias=True),
                 3,
             )
             ink = theme.color("ink")

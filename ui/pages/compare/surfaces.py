@@ -12,7 +12,7 @@ from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures import names
 from ...figures.heights import height_pixels, words_near
-from ...figures.plot import Plot
+from ...figures.plot import Plot, Scatter
 from ...runtime.frame import Frame
 from ...widgets.legend import Key
 from .analyses import SURFACES, Row, surveyed_rows
@@ -28,7 +28,7 @@ class _SurfacePlot(Plot):
         self._map = self.add(pg.ImageItem(axisOrder="row-major"), -10)
         self._contours = self.add_curve(theme.color("ink", 0.3), 1, depth=-5)
         pen = pg.mkPen(theme.color("card"), width=theme.scale)
-        self.add(pg.ScatterPlotItem([0], [0], pen=pen, brush=theme.color("ink"), size=theme.px(9)), 5)
+        self.add(Scatter([0], [0], pen=pen, brush=theme.color("ink"), size=theme.px(9)), 5)
         self.legend.hide()
 
     def show_surface(self, found: RunSurface) -> None:

@@ -18,7 +18,7 @@ from playground.topics.density.robot_arm import Pose, angle_map, exact_angles, h
 from ...base.text import fixed, short, tr
 from ...base.theme import Theme
 from ...figures.fit_plot import nearest_cell
-from ...figures.plot import Plot
+from ...figures.plot import Plot, Scatter
 from ...figures.points import shown_rows
 from ...runtime.frame import Frame
 from ...widgets.colors import component_color, signed_pixels
@@ -76,7 +76,7 @@ class _Limb:
     def __init__(self, plot: Plot) -> None:
         self._plot = plot
         self.bones = plot.add_curve(plot.theme.color("ink"), depth=2)
-        self.joints = plot.add(pg.ScatterPlotItem(antialias=True), 3)
+        self.joints = plot.add(Scatter(antialias=True), 3)
         self.words = plot.add_text(size=12)
 
     def show(self, arm: Arm | None, target: Array, is_labeled: bool) -> None:
@@ -129,11 +129,11 @@ class ArmPlot(Plot):
         self.set_line(self.add_curve(theme.color("faint"), 1.2, "dotted"), np.array([rim.real, rim.imag]))
         base = pg.arrayToQPath(np.array([0.0, -0.08, 0.08]), np.array([0.03, -0.11, -0.11]))
         self.add_area(theme.color("faint")).setPath(base)
-        shoulder = pg.ScatterPlotItem([0], [0], size=theme.px(17), brush=theme.color("card"), antialias=True)
+        shoulder = Scatter([0], [0], size=theme.px(17), brush=theme.color("card"), antialias=True)
         self.add(shoulder, 4).setPen(self.pen(theme.color("ink"), 2.5))
         self._gap = self.add_curve(theme.color("negative"), 1.5, "dotted", depth=4)
-        self._ring = self.add(pg.ScatterPlotItem(size=theme.px(30), brush=None, antialias=True), 5)
-        self._center = self.add(pg.ScatterPlotItem(size=theme.px(5), pen=None, brush=theme.color("ink")), 5)
+        self._ring = self.add(Scatter(size=theme.px(30), brush=None, antialias=True), 5)
+        self._center = self.add(Scatter(size=theme.px(5), pen=None, brush=theme.color("ink")), 5)
         self.steering = Steering(self, self._show_focus)
         self.set_ranges(_LEFT_TO_RIGHT, _BOTTOM_TO_TOP)
 
@@ -213,11 +213,11 @@ class AnglesPlot(Plot):
         super().__init__(theme)
         self.canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._image = self.add(pg.ImageItem(axisOrder="row-major"), -10)
-        self._marks = self.add(pg.ScatterPlotItem(antialias=True), 2)
-        self._exact = self.add(pg.ScatterPlotItem(symbol="+", size=theme.px(9), antialias=True), 3)
+        self._marks = self.add(Scatter(antialias=True), 2)
+        self._exact = self.add(Scatter(symbol="+", size=theme.px(9), antialias=True), 3)
         self._exact.setPen(pg.mkPen(theme.color("card"), width=0.6 * theme.scale))
         self._exact.setBrush(theme.color("ink"))
-        faint = pg.ScatterPlotItem(size=theme.px(3), pen=None, brush=theme.color("faint", 0.55))
+        faint = Scatter(size=theme.px(3), pen=None, brush=theme.color("faint", 0.55))
         self._examples = self.add(faint, -5)
         self._dataset: Dataset | None = None
         self._map = np.empty(0), np.empty(0), np.empty((0, 0))

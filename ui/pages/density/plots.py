@@ -24,7 +24,7 @@ from ...figures.figure import Figure
 from ...figures.fit_plot import Dots, Examples, FitPlot, Line
 from ...figures.lines import LinesPlot, Series
 from ...figures.names import output_names
-from ...figures.plot import Plot
+from ...figures.plot import Plot, Scatter
 from ...runtime.frame import Frame
 from ...widgets.colors import component_color
 from ...widgets.legend import Key
@@ -53,7 +53,7 @@ class SectionLine:
         self._plot = plot
         plot.canvas.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
         self._line = plot.add_curve(plot.theme.color("muted"), 1.2, depth=4)
-        self._handle = plot.add(pg.ScatterPlotItem(symbol="d", size=plot.theme.px(15), antialias=True), 5)
+        self._handle = plot.add(Scatter(symbol="d", size=plot.theme.px(15), antialias=True), 5)
         self._placed: tuple[float, ...] = ()
         self.steering = Steering(plot, self._show_focus)
         plot.ranges_changed.connect(lambda: self.show_at(self._placed[0]) if self._placed else None)

@@ -19,6 +19,7 @@ from ...base.theme import Theme
 from ...figures.heat_map import HeatMap
 from ...figures.lines import LinesPlot, Series
 from ...figures.names import output_labels, output_names
+from ...figures.plot import Scatter
 from ...figures.points import map_proportions
 from ...panels.cards import SwitchingCard
 from ...panels.effect import SCORES
@@ -84,9 +85,7 @@ class SensitivityPlot(LinesPlot):
         self.add_key_pointer()
         self.y_axis.setGrid(False)
         self._map = self.add(pg.ImageItem(axisOrder="row-major"), -10)
-        self._ring = self.add(
-            pg.ScatterPlotItem(size=theme.px(18), brush=None, pen=self.pen(theme.color("ink"), 2)), 5
-        )
+        self._ring = self.add(Scatter(size=theme.px(18), brush=None, pen=self.pen(theme.color("ink"), 2)), 5)
         self._boundary = self.add_curve(theme.color("ink"), 1.2)
 
     def present(self, frame: Frame) -> None:

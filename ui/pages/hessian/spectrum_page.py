@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
@@ -23,6 +22,7 @@ from ...base.theme import Theme
 from ...figures.lines import LinesPlot, Series
 from ...figures.network.functions import FunctionGraph
 from ...figures.network.geometry import Geometry
+from ...figures.plot import Scatter
 from ...figures.signed_log import SignedLog
 from ...panels.cards import Card, GraphCard, SwitchingCard
 from ...panels.own_figures import network_in
@@ -73,9 +73,7 @@ class SpectrumPlot(LinesPlot):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.x_axis.whole_numbers = True
-        self._ring = self.add(
-            pg.ScatterPlotItem(size=theme.px(18), brush=None, pen=self.pen(theme.color("ink"))), 5
-        )
+        self._ring = self.add(Scatter(size=theme.px(18), brush=None, pen=self.pen(theme.color("ink"))), 5)
         self._scale = SignedLog(1.0)
         self._curvature: Curvature | None = None
         self.add_key_pointer()

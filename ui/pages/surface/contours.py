@@ -12,7 +12,7 @@ from playground.topics.surface.landscape import Landscape
 from ...base.text import short, tr
 from ...base.theme import Theme
 from ...figures.heights import height_pixels, words_near
-from ...figures.plot import Plot
+from ...figures.plot import Plot, Scatter
 from ...figures.ranges import Span
 from ...runtime.frame import Frame
 from ...widgets.legend import Key
@@ -49,7 +49,7 @@ class ContourPlot(Plot):
         self._arrow = self.add_curve(theme.color("backward"), 2.4, depth=4)
         self._runners: list[pg.PlotCurveItem] = []
         self._dots = self.add(
-            pg.ScatterPlotItem(pen=pg.mkPen(theme.color("card"), width=theme.scale), antialias=True), 5
+            Scatter(pen=pg.mkPen(theme.color("card"), width=theme.scale), antialias=True), 5
         )
         self._landscape: Landscape | None = None
         self._was_moved = False

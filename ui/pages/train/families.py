@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import pyqtgraph as pg
 from msgspec import structs
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QMouseEvent
@@ -28,7 +27,7 @@ from ...base.text import fixed, tr
 from ...base.theme import Theme
 from ...figures import names
 from ...figures.network.functions import FunctionGraph
-from ...figures.plot import Plot
+from ...figures.plot import Plot, Scatter
 from ...figures.prediction import score_text
 from ...panels.activation_choice import ActivationChoice
 from ...panels.cards import Card
@@ -134,7 +133,7 @@ class ReadOutPlot(Plot):
         ]
         self._ends = [
             self.add(
-                pg.ScatterPlotItem(size=theme.px(size), pen=None, brush=theme.class_color(n), symbol=mark),
+                Scatter(size=theme.px(size), pen=None, brush=theme.class_color(n), symbol=mark),
                 4 - n,
             )
             for n, (mark, size) in enumerate((("o", 6), ("s", 10)))

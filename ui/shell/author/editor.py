@@ -59,6 +59,8 @@ class LessonEditor(QFrame):
         # The IDs of the lesson and of the step that the fields show.
         self._lesson_id = self._step_id = ""
         self._let_go()
+        # For each field whose words are not in the lesson, the reason.
+        self._refused: dict[Hashable, str] = {}
         self.undo = icon_button(theme, "undo", tr("Undo the last change to the lesson"), self._undo)
         done = button(tr("Preview"), self._author.stop_editing)
         done.setToolTip(tr("Close the editor, and try the lesson as a student would."))
@@ -238,6 +240,7 @@ class LessonEditor(QFrame):
         self.stops.show_value(-1 if step.stops is None else step.stops)
         for key, field in self.lesson_fields.items():
             field.show_words(getattr(lesson, key))
+        self._refused.clear()
         self._refuse("")
         self._show_outline()
 
@@ -267,13 +270,17 @@ class LessonEditor(QFrame):
         )
 
     def _refuse(self, words: str) -> None:
+        words = words or next(iter(self._refused.values()), "")
         self.problem.setText(words)
         self.problem.setVisible(bool(words))
 
     def _keep(self, change: Callable[[Lesson], Lesson], gesture: Hashable = None) -> bool:
+        self._refused.pop(gesture, None)
         try:
             self._author.keep(change(self.lesson), gesture and (gesture, self._step_id))
         except Refusal as refusal:
+            if gesture in (self.title, self.words, *self.lesson_fields.values()):
+                self._refused[gesture] = explain(refusal)
             self._refuse(explain(refusal))
             return False
         self._refuse("")

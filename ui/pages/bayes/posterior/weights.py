@@ -20,7 +20,7 @@ from ....figures.heights import height_pixels, point_words
 from ....figures.network.functions import FunctionGraph
 from ....figures.network.geometry import Geometry
 from ....figures.network.picking import WeightPicker
-from ....figures.plot import Plot
+from ....figures.plot import Plot, Scatter
 from ....panels.own_figures import network_in
 from ....runtime.frame import Frame
 from ....widgets.legend import Key
@@ -51,7 +51,7 @@ class EllipsePlot(Plot):
         self._conditional = self.add_curve(theme.color("forward"), 2.2)
         self._marginal = self.add_curve(theme.color("backward"), 2.2, "dashed")
         self._true = self.add_curve(theme.color("ink"), 1.5, "dotted", depth=2)
-        self._dot = self.add(pg.ScatterPlotItem(pen=theme.color("card"), brush=theme.color("ink")), 5)
+        self._dot = self.add(Scatter(pen=theme.color("card"), brush=theme.color("ink")), 5)
         self._view: EllipseView | None = None
 
     def present(self, frame: Frame) -> None:
