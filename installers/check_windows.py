@@ -185,6 +185,11 @@ def main() -> None:
     _WORK.mkdir(parents=True)
     _check_first_start()
     project = check_app(App(_INSTALLED / f"{COMMAND}.exe", _WORK), is_quick)
+    # A workbook is loaded by a second process, with which the app must be able to talk without a console.
+    App(_INSTALLED / f"{WINDOW}.exe", _WORK).run(
+        "train", "table.xlsx", "--target", "label", "--out", "book.nnp"
+    )
+    require((_WORK / "book.nnp").exists(), "the program without a console reads a workbook")
     _check_double_clicks(project, write_own_lesson(_WORK / "第一 周.nnl"))
     _check_removal(project)
     require(

@@ -96,10 +96,14 @@ class Dialogs:
 
     def _use_the_table(self, window, dialog):
         yield from hands.wait(lambda: not (hands.is_there(dialog) and dialog.worker.busy), _PATIENCE_SECONDS)
-        if hands.is_there(dialog):
-            yield from (
-                self._confirm(window, dialog) if dialog.use.isEnabled() else self._press(window, "Escape")
-            )
+        if not hands.is_there(dialog):
+            return
+        if dialog.use.isEnabled():
+            yield from self._confirm(window, dialog)
+        elif targets := [each for each in shown(dialog.question) if isinstance(each, QPushButton)]:
+            yield from self._controls.use(window, self._random.choice(targets))
+        else:
+            yield from self._press(window, "Escape")
 
     def _save_the_figure(self, window, dialog):
         """A movie is kept short, since it costs as much as a hundred other actions."""
