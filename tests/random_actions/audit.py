@@ -13,6 +13,7 @@ from playground.messages import Refusal
 from playground.topics import trends
 from playground.ui.base.worker import Worker
 from playground.ui.pages.backprop.practice.answer_box import AnswerBox
+from playground.ui.pages.bayes.evidence.table import RoundsTable
 from playground.ui.pages.surface.options import SurfaceOptions
 from playground.ui.pages.train.data_picker import DataPicker
 from playground.ui.panels.status import AnalysisStatus
@@ -141,8 +142,14 @@ def _agree(shown, expected):
     return np.allclose(shown, expected, rtol=1e-6, atol=1e-9 * scale, equal_nan=True)
 
 
+def _shown_in(workspace, kind):
+    return [card.figure for card in workspace.view.cards if isinstance(card.figure, kind)]
+
+
 def _fold_alike(workspace, fresh):
-    """Only the widgets know which sections are unfolded, and which group of data is being browsed."""
+    """Only the widgets know the unfolded sections, the browsed group of data, and the chosen round."""
+    for table, other in zip(_shown_in(workspace, RoundsTable), _shown_in(fresh, RoundsTable), strict=True):
+        other.grid.setCurrentCell(table.grid.currentRow(), 0)
     headers = (each.header for each in workspace.view.findChildren(Section) if each.isVisible())
     is_open = {header.text(): header.isChecked() for header in headers}
     for picker, other in zip(

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter
 
 from playground.messages import Refusal
 
@@ -127,11 +127,11 @@ class NumberChoice(Choice):
         self._shown: float | None = None
         self._words = ""
         self.setEditable(True)
+        # PySide would take a field of Qt's own for deleted, along with a widget that once held this one.
+        self._editor = editor = QLineEdit()
+        self.setLineEdit(editor)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setCompleter(None)  # type: ignore[arg-type]
-        editor = self.lineEdit()
-        assert editor is not None
-        self._editor = editor
         editor.editingFinished.connect(self._take_typed)
         editor.returnPressed.connect(self.clearFocus)
         self._is_stepping = False

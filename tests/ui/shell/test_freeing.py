@@ -8,12 +8,14 @@ import sys
 import weakref
 
 import pytest
+import shiboken6
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.experiment import Experiment
 from playground.project import Project
 from playground.ui.figures.plot import Scatter
+from playground.ui.widgets.choices import NumberChoice
 
 pytestmark = pytest.mark.slow
 
@@ -85,3 +87,14 @@ ctypes.CDLL(None).malloc_stats()
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert re.findall(r"Arena \d+", done.stderr) == ["Arena 0"]
+
+
+def test_a_number_choice_outlives_a_widget_that_has_held_it_and_looked_into_it(qtbot):
+    host, choice = QWidget(), NumberChoice("Rate", [1, 2])
+    qtbot.addWidget(choice)
+    choice.setParent(host)
+    host.findChildren(QWidget)
+    choice.setParent(None)
+    shiboken6.delete(host)
+    choice.show_value(2)
+    assert choice.currentText() == "2"
