@@ -61,9 +61,13 @@ class LessonSwitch:
         """Start a step of the lesson that is shown, unless something else is about to take its place."""
         if self.asked_for != lesson.id:
             return
-        self._state.set_playing(False)
-        self._state.command(lambda document: document.at_step(step, keep_as))
-        self._state.options = lesson_options(lesson, self._state.options, step)
+        # The author may just have moved or removed the step, before the window could follow.
+        latest = self.visited[lesson.id]
+        number = latest.step_named(lesson.steps[step].id) if lesson.is_own else step
+        if number is not None:
+            self._state.set_playing(False)
+            self._state.command(lambda document: document.at_step(number, keep_as))
+            self._state.options = lesson_options(latest, self._state.options, number)
 
     def leave(self) -> None:
         """Back to the user's project, as it was."""

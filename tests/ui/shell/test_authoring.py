@@ -376,3 +376,15 @@ def test_a_refused_title_stays_marked_while_other_fields_are_edited(app):
     assert (lesson.title, lesson.about, problem.text()) == ("Week 1", "Errors", "A lesson needs a title.")
     paste(app, "Title of the lesson", "Week 2")
     assert problem.isHidden()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("clicked", "opened"), [(2, "three"), (1, "three"), (0, "one")])
+def test_a_step_clicked_before_the_preview_follows_a_removal_is_found_by_its_id(app, clicked, opened):
+    add_step(app, "one", "Week 1")
+    add_step(app, "two")
+    add_step(app, "three", button="Add and edit")
+    edit_step(app, 1)
+    app.workspace.editor.remove.click()
+    app.workspace.guide.panel.segments[clicked].click()
+    assert app.settle().state.frame.document.setup.title == opened
