@@ -5,8 +5,8 @@ docs/format.md describes it. A change to it, or to the fields of a `Step`, needs
 
 import hashlib
 import io
-from collections.abc import Iterator, Mapping
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 from zipfile import ZipFile, is_zipfile
@@ -86,9 +86,15 @@ def _bytes_of(lesson: Lesson) -> int:
     return sum(each.unpacked_bytes for each in _projects_of(lesson).values())
 
 
-def check_size(lesson: Lesson) -> None:
-    if _bytes_of(lesson) > MOST_BYTES:
+def check_savable(lesson: Lesson) -> None:
+    """Refuse a lesson whose file could be written, but never read again."""
+    projects, document = _projects_of(lesson), document_of(lesson)
+    if _bytes_of(lesson) > MOST_BYTES or len(document) > MOST_DOCUMENT_BYTES:
         raise _too_large()
+    try:
+        msgspec.json.decode(document, type=_Document, dec_hook=partial(_decoded, projects.__getitem__))
+    except msgspec.ValidationError as error:
+        raise Refusal("The lesson cannot hold this: {reason}.", reason=str(error)) from error
 
 
 def _starts_in(steps: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -133,13 +139,15 @@ def save_lesson(lesson: Lesson, path: Path) -> None:
     write_archive(path, {LESSON_DOCUMENT: document_of(lesson), **members})
 
 
-def _decoded(archive: ZipFile, path: Path, projects: dict[str, SavedProject], kind: type, value: Any) -> Any:
+def _read_project(archive: ZipFile, path: Path, name: str) -> SavedProject:
+    if not is_zipfile(io.BytesIO(data := read_member(archive, name))):
+        raise ValueError("the project of a step is cut short, or is no project")
+    return SavedProject(data, path)
+
+
+def _decoded(project_named: Callable[[str], SavedProject], kind: type, value: Any) -> Any:
     if kind is Snapshot:
-        if (name := msgspec.convert(value, str)) not in projects:
-            if not is_zipfile(io.BytesIO(data := read_member(archive, name))):
-                raise ValueError("the project of a step is cut short, or is no project")
-            projects[name] = SavedProject(data, path)
-        return projects[name]
+        return project_named(msgspec.convert(value, str))
     if isinstance(value, str):
         return Verbatim(value)
     words = msgspec.convert(value, Annotated[dict[str, str], Meta(max_length=8)])
@@ -164,7 +172,8 @@ def read_lesson(path: Path) -> Lesson:
                 raise Refusal("A lesson has 1 to {limit} steps.", limit=own_lessons.MOST_STEPS)
             if unknown := [key for start in _starts_in(steps) for key in _NOT_SAVED if key in start]:
                 raise ValueError(f"a step holds the unknown key “{unknown[0]}”")
-            found = msgspec.convert(fields, _Document, dec_hook=partial(_decoded, archive, path, {}))
+            project_named = cache(partial(_read_project, archive, path))
+            found = msgspec.convert(fields, _Document, dec_hook=partial(_decoded, project_named))
             if not all(each.snapshot for step in found.steps for each in (step, *step.variants)):
                 raise ValueError("a step has no project")
             tamed = map(own_lessons.tamed, found.steps)

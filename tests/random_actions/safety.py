@@ -30,13 +30,15 @@ class ProjectSafety:
 
     def __init__(self, window, fault):
         self._window, self._fault = window, fault
-        self._own, self._discarded = window.state.desk.own, set()
+        self._own, self._discarded, self._asked = window.state.desk.own, set(), ""
         window.state.published.connect(self._follow)
 
     def before_action(self):
         """Notes for which project “Don’t save” is pressed, if the question names it."""
         box, own = hands.front(self._window), self._window.state.desk.own
         work = own.work
+        if isinstance(box, QMessageBox):
+            self._asked = box.text()
         _on_press(box, "Don’t save", f"“{own.name}”", lambda: self._discarded.add(work))
 
     def _follow(self):
@@ -49,7 +51,9 @@ class ProjectSafety:
     def check_given_up(self):
         """The project has been replaced, or its window closed."""
         if self._own.is_unsaved and self._own.work not in self._discarded:
-            self._fault("Unsaved work was dropped without a question that names it", self._own.name)
+            new = self._window.state.desk.own
+            details = f"{self._own.name} gave way to {new.name}. The last question: {self._asked}"
+            self._fault("Unsaved work was dropped without a question that names it", details)
 
     def check_copy(self):
         """For a window that has settled after its timer asked for the copy."""

@@ -206,6 +206,8 @@ class Session:
             try:
                 for step in self._user.act(window):
                     self._events += callable(step)
+                    if isinstance(hands.front(window), QMessageBox):  # It may come between two keys.
+                        self._before_action(window)
                     yield step
             except Exception as error:
                 self._watch.exception(error)

@@ -17,6 +17,7 @@ from playground.data.dataset import Data
 from playground.data.tables.reading import read_text
 from playground.experiment import Experiment
 from playground.files.lesson_file import document_of, open_lesson, save_lesson
+from playground.messages import Refusal
 from playground.project import Project
 from playground.ui.base.language_choice import choose_language
 from playground.ui.commands.main import main
@@ -388,3 +389,18 @@ def test_a_step_clicked_before_the_preview_follows_a_removal_is_found_by_its_id(
     app.workspace.editor.remove.click()
     app.workspace.guide.panel.segments[clicked].click()
     assert app.settle().state.frame.document.setup.title == opened
+
+
+@pytest.mark.slow
+def test_a_step_whose_figures_have_gone_is_refused_and_the_lesson_stays_readable(app, tmp_path):
+    lesson = add_step(app, "one", "Week 1")
+    app.press("Ctrl+Shift+L")
+    app.wait(lambda: app.dialog)
+    app.state.look(view="autodiff")
+    app.settle().click("Add")
+    assert app.dialog.problem.text().startswith("The window shows other figures by now.")
+    without_figures = structs.replace(lesson, steps=(structs.replace(lesson.steps[0], show=()),))
+    with pytest.raises(Refusal, match=r"cannot hold this.*steps\[0\]\.show"):
+        app.window.author.keep(without_figures)
+    app.window.author.library.write_now()
+    assert [len(each.steps) for each in stored(tmp_path)] == [1]

@@ -229,6 +229,8 @@ class AddStepDialog(QDialog):
         elif not window.state.is_idle:
             self.problem.setText(tr("The step is added as soon as the figures are finished."))
             when_finished(window.state, self, lambda: self._add(then_edit) if self.isVisible() else None)
+        elif not {*names} <= {part.name for part in window.workspace.parts}:
+            self._refuse(tr("The window shows other figures by now. Cancel, and add the step again."))
         elif not self._is_adding:
             self._is_adding, title, words = True, self.title.words, self.words.words
             sight, done = sight_of(window, names), partial(self._put, then_edit=then_edit)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from playground.course.lessons import Lesson
 from playground.course.own_lessons import LONGEST_TITLE, checked, typed_line
 from playground.files.atomic import file_stem
-from playground.files.lesson_file import LESSON_SUFFIX, check_size, open_lesson, save_lesson
+from playground.files.lesson_file import LESSON_SUFFIX, check_savable, open_lesson, save_lesson
 from playground.messages import Refusal
 
 from ...base.text import explain, tr
@@ -52,7 +52,7 @@ class Author(QObject):
 
     def keep(self, lesson: Lesson, gesture: Hashable = None) -> None:
         """Take a new lesson, or a change. The changes of one gesture, such as typing, are undone together."""
-        check_size(checked(lesson))
+        check_savable(checked(lesson))
         past = self._past.setdefault(lesson.id, [])
         before = self.library.lessons.get(lesson.id)
         if before and (gesture is None or not past or past[-1][1] != gesture):

@@ -152,3 +152,12 @@ def test_the_fit_exports_as_a_movie(qapp, tmp_path):
     save_named_plot(Document(line()), options, "posterior-samples", tmp_path / "fit.gif")
     with Image.open(tmp_path / "fit.gif") as movie:
         assert movie.n_frames == 41
+
+
+@pytest.mark.slow
+def test_the_image_tools_are_hidden_without_images_while_edits_are_pending(app):
+    app.state.look(view="bayes")
+    page = app.settle().workspace.view.page("three")
+    app.state.command(lambda document: document)
+    page.panel.present(app.state.frame, shows_example=False)
+    assert page.panel.image_tools.isHidden()

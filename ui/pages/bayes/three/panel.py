@@ -123,6 +123,9 @@ class ThreePanel(ChoicesPanel):
         """The readings are always those of the user's project, and never those of the demo."""
         self.readings.show_three(None if shows_example else three_in(frame))
         self.readings.setVisible(not shows_example)
+        # The tools act on the frame's data, so they follow them at once, even if edits are pending.
+        dataset = frame.project.dataset
+        self.image_tools.setVisible(dataset.task != "regression" and bool(dataset.image))
         if not self._state.is_current:
             return
         kept, is_running = frame.project.posterior, wanted_in(frame) is not None
@@ -144,7 +147,6 @@ class ThreePanel(ChoicesPanel):
 
     def _show_figure_controls(self, frame: Frame) -> None:
         has_classes = frame.project.dataset.task != "regression"
-        self.image_tools.setVisible(has_classes and bool(frame.project.dataset.image))
         self.image_tools.stepper.present(frame)
         self._show_inputs(frame, has_predictions=True, has_map=has_classes)
         has_two = self._show_links(frame)
