@@ -133,8 +133,8 @@ class NumberChoice(Choice):
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setCompleter(None)  # type: ignore[arg-type]
         editor.editingFinished.connect(self._take_typed)
-        editor.returnPressed.connect(self.clearFocus)
         self._is_stepping = False
+        editor.returnPressed.connect(self._give_up_focus)
         self.activated.connect(self._give_up_focus)
 
     def _give_up_focus(self) -> None:

@@ -17,7 +17,11 @@ class NumberField(QSpinBox):
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(self.entered)
-        self.lineEdit().returnPressed.connect(self.clearFocus)
+        self.lineEdit().returnPressed.connect(self._give_up_focus)
+
+    def _give_up_focus(self) -> None:
+        """PySide never frees a connection that leads straight to one of Qt's own methods."""
+        self.clearFocus()
 
     def show_value(self, value: int) -> None:
         if value != self.value():

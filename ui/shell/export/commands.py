@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QMenu
 
 from playground.course.lessons import Lesson
@@ -40,8 +40,9 @@ def _listing_in(frame: Frame) -> "Listing":
     return listing_of(trace_of(frame.project, frame.options)[0], frame.options.letters)
 
 
-class ExportCommands:
+class ExportCommands(QObject):
     def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
         self._window = window
         window.state.program_copy_asked.connect(self._copy_program_when_paused)
         window.state.program_file_asked.connect(self._save_program_when_paused)
