@@ -231,3 +231,16 @@ def test_a_slow_save_does_not_give_its_file_to_the_next_project(app, mine, monke
     assert (app.settle().window.files.path, epoch_in(mine)) == (None, 2)
     app.press("Ctrl+W")
     assert (app.window.files.path, app.window.isWindowModified()) == (mine, False)
+
+
+@pytest.mark.slow
+def test_don_t_save_gives_up_only_the_project_that_the_question_names(app):
+    app.step_epochs(1)
+    app.press("Ctrl+N")
+    newer = Document(Project.start(Experiment()).train(7))
+    newer.work.name = "newer"
+    app.state.open_document(newer, Options())
+    app.settle().answer("Don’t save")
+    assert (app.project.epoch, "“newer”" in app.dialog.text()) == (7, True)
+    app.answer("Don’t save")
+    assert app.project.epoch == 0

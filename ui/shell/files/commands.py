@@ -106,6 +106,12 @@ class FileCommands(QObject):
             return
         # After saving we check again, because the project can change while it is being written.
         save = partial(self.save, then=lambda: self.after_asking_to_save(go_on), own=True)
+
+        def give_up() -> None:
+            """The answer is about the project that the question names. Another may have opened meanwhile."""
+            is_named = self._state.desk.own.work is desk.own.work
+            go_on() if is_named else self.after_asking_to_save(go_on)
+
         words = [tr("Save your project “{name}” first? Its changes are lost otherwise.", name=desk.own.name)]
         if desk.own.work.name is None and isinstance(desk.own.project.experiment.data.source, Table):
             words.append(tr("A project is a file of its own, so your table stays as it is."))
@@ -115,7 +121,7 @@ class FileCommands(QObject):
             "\n\n".join(words),
             {
                 tr("Save"): (Role.AcceptRole, save),
-                tr("Don’t save"): (Role.DestructiveRole, go_on),
+                tr("Don’t save"): (Role.DestructiveRole, give_up),
                 tr("Cancel"): (Role.RejectRole, lambda: None),
             },
         )
