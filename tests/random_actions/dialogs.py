@@ -109,7 +109,10 @@ class Dialogs:
         """A movie is kept short, since it costs as much as a hundred other actions."""
         is_movie = _is_for_a_movie(dialog)
         if dialog.progress.isVisible():
-            yield from hands.wait(lambda: not hands.is_there(dialog), _PATIENCE_SECONDS)
+            if not (yield from hands.wait(lambda: not hands.is_there(dialog), 2 * _PATIENCE_SECONDS)):
+                self._note("give up the movie")
+                for _ in ("the filming", "the dialog"):
+                    yield from hands.press(window, "Escape") if hands.is_there(dialog) else ()
         elif not is_movie and self._random.random() < 0.5:
             yield from self._controls.use(window, dialog.format)
         elif is_movie and dialog.seconds.value() > 1:
