@@ -60,15 +60,9 @@ class EvidencePage(Page):
         numbers = splitter(theme, "evidence-numbers", down, {plots: 55, self.table: 45})
         cards = splitter(theme, "evidence-cards", across, {left: 33, numbers: 67})
         self.example = ExampleBar(theme, state, EXAMPLES)
-        state.procedure.busy_changed.connect(self._show_busy)
         right = column(self.remedy, self.example.above(cards), spacing=px(8))
         right.setStretch(1, 1)
         self.setLayout(row(self.panel, right, spacing=px(10)))
-
-    def _show_busy(self) -> None:
-        if self.example.button.hasFocus():  # Otherwise the focus would move to the next button.
-            self.setFocus(Qt.FocusReason.OtherFocusReason)
-        self.example.button.setEnabled(not self._state.procedure.busy)
 
     def present(self, frame: Frame) -> None:
         self.panel.present(frame)
