@@ -1,4 +1,5 @@
 import threading
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -165,6 +166,21 @@ def test_a_sheet_is_chosen_whether_or_not_the_first_is_a_table(app, tmp_path, fi
     app.choose("Predict", "gain")
     app.click("Use this table")
     assert app.project.dataset.input_names == ("dose",)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["book.xlsx", "numbers.npy"])
+def test_a_damaged_file_that_is_not_text_offers_no_choice_of_format(app, tmp_path, name):
+    path = tmp_path / name
+    if name == "numbers.npy":
+        np.save(path, np.ones((20, 3)))
+        path.write_bytes(path.read_bytes()[:200])
+    else:
+        with zipfile.ZipFile(path, "w") as book:
+            book.writestr("xl/workbook.xml", "<workbook")
+    app.drop(path)
+    assert name in app.dialog.problem.text()
+    assert [name for name, choice in app.dialog.formats.choices.items() if choice.isVisible()] == []
 
 
 @pytest.mark.slow

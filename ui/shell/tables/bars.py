@@ -53,7 +53,7 @@ class FormatBar(QWidget):
 
     def __init__(self, theme: Theme, is_file: bool) -> None:
         super().__init__()
-        self._is_file = is_file
+        self._is_file, self._may_be_text = is_file, True
         offers = {
             "sheet": (tr("Sheet"), {}),
             "encoding": (tr("Encoding"), ENCODINGS),
@@ -69,20 +69,27 @@ class FormatBar(QWidget):
         self.choices["sheet"].setMaximumWidth(theme.px(160))
         self.setLayout(row(*self._fields.values(), spacing=theme.px(10)))
 
-    def offer_sheets(self, names: tuple[str, ...]) -> None:
-        self.choices["sheet"].offer({name: name for name in names})
+    def take_contents(self, may_be_text: bool, sheets: tuple[str, ...]) -> None:
+        self._may_be_text = may_be_text
+        self._offer_sheets(sheets)
+
+    def _offer_sheets(self, sheets: tuple[str, ...]) -> None:
+        self.choices["sheet"].offer({name: name for name in sheets})
 
     def show_reading(self, reading: Reading) -> None:
         """Show only the choices that apply to this file."""
-        self.offer_sheets(reading.sheets)
+        self._offer_sheets(reading.sheets)
         relevant = {name for name in self.choices if getattr(reading.options, name) is not None}
         self._show(reading.options, relevant)
 
     def show_unread(self, options: ReadOptions) -> None:
         """Show every choice that might help to read the file."""
-        for_text = {"separator", "encoding"} if self._is_file else {"separator"}
-        for_format = {"sheet"} if self.choices["sheet"].choices else for_text
-        self._show(options, {"decimal_comma", "header", *for_format})
+        helpful: set[str] = set()
+        if self.choices["sheet"].choices:
+            helpful = {"sheet", "decimal_comma", "header"}
+        elif self._may_be_text:
+            helpful = {"separator", "decimal_comma", "header", *(["encoding"] if self._is_file else [])}
+        self._show(options, helpful)
 
     def is_reachable(self, setting: str) -> bool:
         """False only if this bar holds the setting's control and hides it."""

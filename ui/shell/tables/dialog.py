@@ -80,11 +80,14 @@ def _with_answers(result: Reading, earlier: Table | None) -> Reading:
     return replace(result, table=table)
 
 
-def _sheet_names(path: Path, progress: Progress) -> tuple[str, ...]:
+def _look_into(path: Path, progress: Progress) -> tuple[bool, tuple[str, ...]]:
+    """Whether a file that was refused may be text, and the names of its sheets."""
+    kind: files.Format = "text"
+    sheets: tuple[str, ...] = ()
     with suppress(Refusal):
-        if files.format_of(path) == "workbook":
-            return workbooks.load_sheet(files.read_bytes(path), path.name, None, progress).names
-    return ()
+        if (kind := files.format_of(path)) == "workbook":
+            sheets = workbooks.load_sheet(files.read_bytes(path), path.name, None, progress).names
+    return kind == "text", sheets
 
 
 class TableDialog(QDialog):
@@ -94,7 +97,7 @@ class TableDialog(QDialog):
     """
 
     chosen = Signal(object)
-    _sheets_found = Signal(object)
+    _looked_into = Signal(bool, object)
 
     def __init__(
         self, theme: Theme, origin: Path | str | Table, parent: QWidget, model: ModelEnds | None = None
@@ -121,7 +124,7 @@ class TableDialog(QDialog):
         self._date_field = labeled(tr("Dates"), self.date_order)
         self.formats = FormatBar(theme, isinstance(origin, Path))
         self.formats.chosen.connect(self._choose_format)
-        self._sheets_found.connect(self.formats.offer_sheets)
+        self._looked_into.connect(self.formats.take_contents)
         self.grid = Grid(theme)
         self.grid.role_chosen.connect(lambda n, role: self._change(lambda t: roles.with_role(t, [n], role)))
         self.grid.kind_chosen.connect(lambda n, kind: self._change(lambda t: roles.with_kind(t, [n], kind)))
@@ -218,7 +221,7 @@ class TableDialog(QDialog):
         except Refusal:
             # If the first sheet holds no table, the user must still be able to choose another.
             if options == ReadOptions():
-                self._sheets_found.emit(_sheet_names(origin, progress))
+                self._looked_into.emit(*_look_into(origin, progress))
             raise
 
     def _change(self, change: Callable[[Table], Table]) -> None:
