@@ -30,7 +30,7 @@ from ..base.version import version
 from ..base.worker import Worker
 from ..runtime.frame import Frame
 from ..runtime.state import State
-from ..widgets.controls import column, detach, panel
+from ..widgets.controls import close_popups, column, detach, panel
 from .actions import TEXT_SCALES
 from .author.author import Author
 from .export.commands import ExportCommands
@@ -315,8 +315,7 @@ class MainWindow(QMainWindow):
             wait(lambda: QTimer.singleShot(0, self, self.close_without_asking))
             return
         self.settings.setValue("geometry", geometry)
-        while (popup := QApplication.activePopupWidget()) and popup.close():
-            pass  # The user may have opened a menu while the project was saved.
+        close_popups()  # The user may have opened a menu while the project was saved.
         for window in (*self.findChildren(QDialog), self):
             window.hide()
         self.state.close()

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QApplication,
     QBoxLayout,
     QCheckBox,
     QFrame,
@@ -98,6 +99,12 @@ def detach(widget: QWidget) -> None:
             layout.takeAt(place)
             return
         layouts += [inner for inner in layout.children() if isinstance(inner, QLayout)]
+
+
+def close_popups() -> None:
+    """Close every open menu and list. A submenu is a popup of its own."""
+    while (popup := QApplication.activePopupWidget()) and popup.close():
+        pass
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...base.language import LANGUAGES, spoken
+from ...widgets.controls import close_popups
 from ...widgets.key_pointer import KeyPointer
 
 if TYPE_CHECKING:
@@ -61,8 +62,7 @@ class Keys(QObject):
         event.accept()
         # A thumb that rests on the clicker must not run through the lecture.
         if kind == QEvent.Type.KeyPress and not event.isAutoRepeat():
-            if popup := QApplication.activePopupWidget():
-                popup.close()
+            close_popups()
             action()
         return True
 

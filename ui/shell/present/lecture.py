@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...panels.maximizing import Maximizer
 from ...panels.parts import parts_in
+from ...widgets.controls import close_popups
 from .clicker import Clicker
 from .hall import Hall
 from .handover import Handover
@@ -68,8 +69,7 @@ class Lecture(QObject):
     def begin(self) -> None:
         window, own = self._window, self._own
         handover = Handover.of(own)
-        if popup := QApplication.activePopupWidget():
-            popup.close()
+        close_popups()
         self._state.published.disconnect(own.present)
         own.playback.let_go()
         if own.guide:
