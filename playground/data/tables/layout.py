@@ -14,6 +14,7 @@ from playground.data.tables.cells import (
     is_number,
     is_word,
     parse_number,
+    split_unit,
     tidy,
 )
 from playground.data.tables.options import TableRefusal
@@ -196,8 +197,10 @@ def _may_start_the_data(shape: RowShape, cells: list[str], is_below_header: bool
         return shape.expected.every_row and is_whole
     if shape.is_comment(cells):
         return False
-    if shape.expected.every_row and len(cells) == shape.width and any(map(is_number, cells)):
-        return True
+    if shape.expected.every_row and len(cells) == shape.width:
+        are_amounts = all(is_number(split_unit(cells[n])[0]) for n in shape.numeric)
+        if any(map(is_number, cells)) or (is_below_header and shape.numeric and are_amounts):
+            return True
     if len(shape.words_for_numbers(cells)) > 1 and not any(map(is_number, cells)):
         return False
     return is_below_header and not (_is_units(cells) and (shape.numeric or _is_rule(cells)))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from playground.data.tables.cells import folded
 from playground.data.tables.layout import Expected, unnamed
 from playground.data.tables.options import TableRefusal
+from playground.data.tables.percentages import require_same_scale
 from playground.data.tables.table import Column, Table
 from playground.data.tables.words import cleaned_like
 from playground.messages import Refusal
@@ -82,10 +83,14 @@ def arrange_like(reference: Table, table: Table, need_targets: bool, progress: P
         if index not in sources:
             columns.append(own.with_cells(absent))
             continue
-        other = table.columns[sources[index]]
-        if other.words:
+        other = written = table.columns[sources[index]]
+        if written.words or own.unit:
             trained = own.first_rows(reference.own_rows) if reference.test_rows else own
-            other = cleaned_like(trained, other, bool(table.decimal_comma))
+            if written.words:
+                other = cleaned_like(trained, written, bool(table.decimal_comma))
+            is_used = own.role == "input" or (need_targets and own.role == "target")
+            if is_used and own.kind == "number":
+                require_same_scale(trained, written, other, table)
         columns.append(replace(other, name=own.name, role=own.role, kind=own.kind))
     return replace(table, columns=tuple(columns), fill_missing=reference.fill_missing, image=None)
 

@@ -43,9 +43,9 @@ def cleaned_like(reference: Column, column: Column, decimal_comma: bool) -> Colu
     """Clean a column of another file in the way that `reference`, the training column, was cleaned."""
     if not any(map(_is_na, reference.words)):
         column = _without_na(column)
-    unit = _shared_unit(column)
-    takes_symbols = reference.kind == "number" and not reference.unit
-    if unit and (unit == reference.unit or (takes_symbols and _is_symbol(unit))):
+    if reference.unit:
+        column = _without_unit(column, reference.unit, decimal_comma)
+    elif reference.kind == "number" and _is_symbol(unit := _shared_unit(column)):
         column = _without_unit(column, unit, decimal_comma)
     if reference.kind == "number":
         column = _with_brackets_as_minus(column, decimal_comma)
@@ -94,14 +94,16 @@ def _is_measured(column: Column, unit: str) -> bool:
 
 
 def _without_unit(column: Column, unit: str, decimal_comma: bool) -> Column:
-    """45% becomes 0.45, as in a workbook."""
-    values = [parse_number(split_unit(word)[0], decimal_comma) for word in column.words]
+    """45% becomes 0.45, as in a workbook. A word with another unit stays a word."""
+    parts = map(split_unit, column.words)
+    values = [parse_number(digits, decimal_comma) if own == unit else None for digits, own in parts]
     if unit == "%":  # Round to 15 digits, since 12.3 / 100 is not quite 0.123.
         values = [value and float(f"{value / 100:.15g}") for value in values]
     codes = column.word_codes
     numbers = np.where(codes < 0, column.numbers, np.array(values, float)[codes])
     rest = [word if value is None else None for word, value in zip(column.words, values, strict=True)]
-    return replace(column.with_cells(numbers, rest, codes), unit="" if _is_symbol(unit) else unit)
+    is_kept = unit not in ("", *CURRENCIES)
+    return replace(column.with_cells(numbers, rest, codes), unit=unit if is_kept else column.unit)
 
 
 def _with_brackets_as_minus(column: Column, decimal_comma: bool) -> Column:
@@ -110,7 +112,7 @@ def _with_brackets_as_minus(column: Column, decimal_comma: bool) -> Column:
     are_amounts = words and all(re.fullmatch(r"\([\d.,]+\)", word) for word in words)
     if not are_amounts or not column.has_number.any() or (column.numbers < 0).any():
         return column
-    return _without_unit(column, column.unit, decimal_comma)
+    return _without_unit(column, "", decimal_comma)
 
 
 def _with_commonest_spellings(column: Column) -> Column:

@@ -228,6 +228,47 @@ def test_numbers_with_one_unit_are_numbers_in_every_file(train, predict, written
     assert float(predict().rows[0][0]) == pytest.approx(result.project.predict([[numbers[1]]])[0, 0])
 
 
+PERCENTAGES = [f"{55 + row}%" for row in range(ROWS)]
+
+
+@pytest.mark.parametrize(
+    ("trained", "new", "numbers"),
+    [
+        (PERCENTAGES, [0.9, 0.05, 1.2], [0.9, 0.05, 1.2]),
+        (PERCENTAGES, ["90%", 0.8, "600%"], [0.9, 0.8, 6]),
+        ([x / 11 for x in X], ["90%", "0.5%"], [0.9, 0.005]),
+        ([x / 4 for x in X], ["90%", "250%"], [0.9, 2.5]),
+        ([f"{x} kg" for x in X], ["5 kg", 7], [5, 7]),
+    ],
+)
+def test_a_second_file_may_leave_out_or_add_the_unit_where_the_meaning_is_clear(
+    train, predict, trained, new, numbers
+):
+    write(x=trained, y=Y)
+    project = train().project
+    write("new.csv", x=new, z=new)
+    answers = [float(row[0]) for row in predict().rows]
+    assert answers == pytest.approx(project.predict(np.array(numbers)[:, None])[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("trained", "new", "cause"),
+    [
+        (PERCENTAGES, [90, 60], "Line 2 of “new.csv”, column “x”: 90 would mean 9000%"),
+        (PERCENTAGES, ["90%", 0.8, 5], "Line 4 of “new.csv”, column “x”: 5 would mean 500%"),
+        ([f"{x / 2}%" for x in X], [0.03, 0.8], "0.8 would mean 80%"),
+        (range(55, 55 + ROWS), ["90%", "60%"], "plain numbers up to 84"),
+        ([f"{x} kg" for x in X], ["5 kg", "7 lb"], "“7 lb” is not a number"),
+    ],
+)
+def test_a_second_file_in_another_scale_is_refused(train, run, trained, new, cause):
+    write(x=trained, y=Y)
+    train("--use x")
+    write("new.csv", x=new, y=[1] * len(new))
+    assert cause in run("predict p.nnp new.csv", 1).err
+    assert cause in run("train t.csv --target y --use x --test new.csv", 1).err
+
+
 def test_na_is_a_class_among_codes_like_it_and_is_never_lost_in_silence(train):
     write(x=X, y=["EU", "NA", "AS"] * 10)
     write("test.csv", x=[1], y=["NA"])
