@@ -48,6 +48,15 @@ def blank(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_long_answer_is_shown_by_its_start_once_it_is_left(app, blank):
+    app.drop(blank)
+    for text in ("0.2-0.2*0.2921*1.5", "0.2-0.2*0.2921*7.25", "0.7-0.2*0.2921*1.5"):
+        app.type(text)
+    first, with_other_end, with_other_start = (box.grab().toImage() for box in app.dialog.boxes[:3])
+    assert first == with_other_end != with_other_start
+
+
+@pytest.mark.slow
 def test_a_student_answers_by_keyboard_over_their_own_project(app, blank):
     own = app.project
     app.drop(blank)

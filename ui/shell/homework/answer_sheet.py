@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QPen,
     QShortcut,
 )
-from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QLineEdit, QStyle, QStyleOptionFrame, QWidget
 from superqt import QFlowLayout
 
 from playground.course.homework.items import Item
@@ -69,6 +69,19 @@ class AnswerBox(QLineEdit):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         self._flag(self.is_unreadable)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """An answer that is too long ends in …, since a piece of it would look like another answer."""
+        room, metrics = self.contentsRect().adjusted(4, 0, -4, 0), self.fontMetrics()
+        shown = metrics.elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+        if self.hasFocus() or shown == self.text():
+            super().paintEvent(event)
+            return
+        option = QStyleOptionFrame()
+        self.initStyleOption(option)
+        with QPainter(self) as painter:
+            self.style().drawPrimitive(QStyle.PrimitiveElement.PE_PanelLineEdit, option, painter, self)
+            painter.drawText(room, self.alignment(), shown)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Down, Qt.Key.Key_Up):
@@ -152,10 +165,11 @@ class AnswerSheetWindow(QDialog):
         for section in form.givens:
             items += [label(section.title, "title"), label(section.sentence, "muted", wrap=True)]
             items += given_numbers(self._theme, section, px(_GIVENS_WIDTH))
-        area = scrolling(panel(column(*items, None, spacing=px(3))))
+        area = scrolling(panel(column(*items, None, spacing=px(3), margins=(px(8), px(4), 0, 0))))
         area.setAccessibleName(tr("What is given"))
+        area.setProperty("look", "focusable")
         area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # So that the arrows can scroll it.
-        card = panel(column(area, margins=(px(12), px(8), px(2), px(8))), "card")
+        card = panel(column(area, margins=(px(3), px(3), px(2), px(3))), "card")
         card.setFixedWidth(px(_GIVENS_WIDTH + 28))
         return card
 

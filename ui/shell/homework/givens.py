@@ -31,7 +31,7 @@ class Drawing(QWidget):
         self._theme, self._notation = theme, notation
         self.lit: Sequence[Unit] = ()
         self.setAccessibleName(tr("Network"))
-        self.setFixedHeight(theme.px(44 * max(*notation.architecture.sizes, 2) + 16))
+        self.setFixedHeight(theme.px(34 * max(*notation.architecture.sizes, 2) + 8))
 
     def light(self, question: Question) -> None:
         link = question.link
