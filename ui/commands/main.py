@@ -37,6 +37,8 @@ def _is_command(arguments: Sequence[str]) -> bool:
 
 
 def _run(arguments: Sequence[str]) -> None:
+    if _is_command(arguments[2:]) and arguments[0] == "--lang":
+        arguments = [arguments[2], *arguments[:2], *arguments[3:]]
     if _is_command(arguments):
         module, function = _COMMANDS[arguments[0]]
         getattr(import_module(f".{module}", __package__), function)(arguments[1:])

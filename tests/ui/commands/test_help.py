@@ -85,3 +85,8 @@ def test_a_complaint_about_the_flags_is_in_the_asked_language(capsys, line, engl
 def test_a_language_that_the_app_lacks_is_refused_in_english(capsys, flags):
     assert main(["lessons", *flags]) == 1
     assert "argument --lang: " in capsys.readouterr().err
+
+
+def test_the_language_may_stand_before_the_command(capsys):
+    assert main(["--lang", "zh_CN", "lessons"]) == 0
+    assert "梯度消失" in capsys.readouterr().out
