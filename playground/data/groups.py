@@ -5,6 +5,7 @@ from playground.messages import mark
 from .generators import GENERATORS, Generated, usual
 from .sources import BUNDLED_LABELS, Bundled
 
+TABLES = mark("Real tables")
 # The names of each group's data sets, by the group's label.
 GROUPS = {
     mark("Two classes"): ("circle", "xor", "spirals", "moons", "mixture"),
@@ -13,7 +14,7 @@ GROUPS = {
     mark("Harder regression"): ("saddle", "relevance", "sums", "inverse", "varying", "arm"),
     mark("Images"): ("shapes", "digits"),
     mark("Sequences, graphs"): ("bit", "marks"),
-    mark("Real tables"): ("iris", "penguins"),
+    TABLES: ("iris", "penguins"),
 }
 
 

@@ -166,6 +166,7 @@ def test_a_sheet_is_chosen_whether_or_not_the_first_is_a_table(app, tmp_path, fi
     app.choose("Predict", "gain")
     app.click("Use this table")
     assert app.project.dataset.input_names == ("dose",)
+    assert app.control("Kind of data").currentText() == "Real tables"
 
 
 @pytest.mark.slow

@@ -8,8 +8,9 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from playground.data.generators import Generated
-from playground.data.groups import GROUPS, group_of, label_of, source_named
+from playground.data.groups import GROUPS, TABLES, group_of, label_of, source_named
 from playground.data.sources import Bundled, Source
+from playground.data.tables.table import Table
 
 from ...base.text import tr
 from ...base.theme import Theme
@@ -68,7 +69,7 @@ class DataPicker(QWidget):
         self.group = Choice(tr("Kind of data"), {group: tr(group) for group in GROUPS}, "slim").fitted()
         self.group.chosen.connect(self._show_group)
         self.tiles: dict[str, Tile] = {}
-        self._name_shown = ""
+        self._name_shown: str | None = None
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
@@ -92,4 +93,6 @@ class DataPicker(QWidget):
             tile.setChecked(other == name)
         if name and name != self._name_shown:
             self._show_group(group_of(name))
+        elif isinstance(source, Table) and self._name_shown != "":
+            self._show_group(TABLES)
         self._name_shown = name
