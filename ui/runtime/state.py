@@ -94,7 +94,7 @@ class State(QObject):
         self._last_epoch = math.inf
         self._clock = time.perf_counter()
         self._options_in_work = options
-        self._edits_in_work = self._edits_done = 0
+        self._edits_in_work = self._edits_done = self._last_replacing_edit = 0
         self._closed = False
         self._worker = Worker(self)
         self._worker.finished.connect(self._finish_turn)
@@ -164,6 +164,11 @@ class State(QObject):
     @property
     def has_edits_waiting(self) -> bool:
         return self._edits_done != self.edits
+
+    @property
+    def is_replacing(self) -> bool:
+        """Whether another project is about to take the place of the user's own."""
+        return self._edits_done < self._last_replacing_edit
 
     @property
     def is_taking_long(self) -> bool:
@@ -295,17 +300,20 @@ class State(QObject):
             return new if is_work else new.marked_saved()
 
         def go_on() -> None:
-            self.lessons.leave()
-            self.command(begin)
+            self._replace(begin)
             self.options = _for_other_data(options or self.options)
 
         self.replacing_asked.emit(go_on)
 
     def open_document(self, document: Document, options: Options) -> None:
         """Replace the user's project. This cannot be undone, so the caller must have asked the user."""
-        self.lessons.leave()
-        self.command(lambda _: document)
+        self._replace(lambda _: document)
         self.options = options
+
+    def _replace(self, command: Callable[[Document], Document]) -> None:
+        self.lessons.leave()
+        self.command(command)
+        self._last_replacing_edit = self.edits
 
     def when_current(self, action: Callable[[], object], owner: QObject | None = None) -> None:
         """Call `action` as soon as the frame shows every change that has been requested so far.

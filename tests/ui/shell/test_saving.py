@@ -172,6 +172,7 @@ def test_a_table_is_a_new_project_with_a_file_of_its_own(app, mine, tmp_path):
 @pytest.mark.slow
 def test_a_built_in_problem_neither_hides_a_table_nor_is_saved_over_it(app, tmp_path):
     use_table(app, tmp_path)
+    app.choose("Kind of data", "Two classes")
     table, moons = app.project, app.control("Moons")
     app.click(moons)
     assert "“t.csv”" in app.dialog.text()
@@ -234,13 +235,18 @@ def test_a_slow_save_does_not_give_its_file_to_the_next_project(app, mine, monke
 
 
 @pytest.mark.slow
-def test_don_t_save_gives_up_only_the_project_that_the_question_names(app):
+@pytest.mark.parametrize("has_opened", [True, False])
+def test_don_t_save_gives_up_only_the_project_that_the_question_names(app, has_opened):
     app.step_epochs(1)
     app.press("Ctrl+N")
     newer = Document(Project.start(Experiment()).train(7))
     newer.work.name = "newer"
+    give_up = next(each for each in app.dialog.buttons() if each.text() == "Don’t save")
     app.state.open_document(newer, Options())
-    app.settle().answer("Don’t save")
+    if has_opened:
+        app.settle()
+    give_up.click()
+    app.settle()
     assert (app.project.epoch, "“newer”" in app.dialog.text()) == (7, True)
     app.answer("Don’t save")
     assert app.project.epoch == 0

@@ -100,6 +100,9 @@ class FileCommands(QObject):
         QTimer.singleShot(_PATIENCE_MILLISECONDS, self, ask_if_slow)
 
     def _ask_to_save(self, go_on: Callable[[], object]) -> None:
+        if self._state.is_replacing:  # The question could not yet name the project that it is about.
+            self._state.when_current(partial(self.after_asking_to_save, go_on))
+            return
         desk = self._state.desk
         if not (self._state.has_unsaved_work or (desk.shown is None and self._state.has_edits_waiting)):
             go_on()
@@ -109,7 +112,7 @@ class FileCommands(QObject):
 
         def give_up() -> None:
             """The answer is about the project that the question names. Another may have opened meanwhile."""
-            is_named = self._state.desk.own.work is desk.own.work
+            is_named = self._state.desk.own.work is desk.own.work and not self._state.is_replacing
             go_on() if is_named else self.after_asking_to_save(go_on)
 
         words = [tr("Save your project “{name}” first? Its changes are lost otherwise.", name=desk.own.name)]
