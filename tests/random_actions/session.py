@@ -306,6 +306,10 @@ class Session:
     def _audit(self, window):
         state = window.state
         self._watch.note("pause, and compare the window with a new one")
+        # A lecture that was asked for begins only once its lesson is drawn.
+        yield from hands.wait(lambda: state.is_current or not window.isVisible(), _HANG_SECONDS)
+        if hands.front(window) is not window:
+            return
         if window.is_presenting:
             yield window.stop_presenting
             yield 5
