@@ -23,6 +23,11 @@ _REST_MILLISECONDS = 120
 _DONE = object()
 
 
+def _analyses_shown(frame: Frame) -> Collection[Analysis]:
+    """A page that needs examples is not shown without them, and its analyses cannot even be requested."""
+    return () if frame.lacks_examples else frame.options.page.load().analyses
+
+
 def _objective_of(project: Project) -> tuple[object, ...]:
     """All that defines the error function, for telling whether two projects have the same one."""
     return project.dataset, project.network, project.objective.head, project.experiment.regularization
@@ -131,7 +136,7 @@ class Analyst(QObject):
         return self._frame
 
     def _wanted(self, frame: Frame) -> list[Analysis]:
-        analyses = () if self._is_shut_down or frame.lacks_examples else frame.options.page.load().analyses
+        analyses = () if self._is_shut_down else _analyses_shown(frame)
         allowed = (each for each in analyses if self.only is None or each.name in self.only)
         return [each for each in allowed if each.request(frame) is not None]
 
@@ -153,7 +158,7 @@ class Analyst(QObject):
 
     def _holds_for(self, name: str, result: Result, frame: Frame) -> bool:
         if (analysis := self._begun[name]).stands_alone:
-            is_shown = analysis in frame.options.page.load().analyses
+            is_shown = analysis in _analyses_shown(frame)
             return not is_shown or analysis.request(frame) in (None, result.request)
         return _objective_of(result.project) == _objective_of(frame.project)
 
