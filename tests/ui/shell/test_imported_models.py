@@ -6,6 +6,7 @@ from files.importing.test_added_layers import log_softmax_file
 from imported_cases import LENET, csv_of, imported, small
 from PySide6.QtCore import QPointF
 
+from playground.course.lessons import lesson
 from playground.files.models import write_model
 from playground.topics.backprop.stops import Phase
 from playground.topics.imported import project_of
@@ -74,6 +75,18 @@ def test_play_offers_a_table_and_the_model_trains_on_from_its_own_weights(open_a
     assert not np.array_equal(app.project.weights, bare.weights)
     app.click("Rewind")
     assert np.array_equal(app.project.weights, bare.weights)
+
+
+@pytest.mark.slow
+def test_a_page_offers_a_table_though_it_holds_a_lesson_s_result(open_app):
+    app = open_app(project_of(small(3, 2)))
+    app.state.lessons.open(lesson("noise-is-tikhonov"))
+    assert app.settle().state.frame.results["invariance_comparison"].is_complete
+    app.state.edit_settings("training", momentum=0.5)  # A lesson that was changed keeps its results.
+    app.settle().press("Ctrl+W")
+    app.go_to("Regularize")
+    app.click("Invariance")
+    assert any("This page needs examples" in text for text in app.labels())
 
 
 @pytest.mark.slow
