@@ -43,7 +43,7 @@ def cleaned_like(reference: Column, column: Column, decimal_comma: bool) -> Colu
     """Clean a column of another file in the way that `reference`, the training column, was cleaned."""
     if not any(map(_is_na, reference.words)):
         column = _without_na(column)
-    if reference.unit:
+    if reference.unit and column.words:
         column = _without_unit(column, reference.unit, decimal_comma)
     elif reference.kind == "number" and _is_symbol(unit := _shared_unit(column)):
         column = _without_unit(column, unit, decimal_comma)

@@ -239,6 +239,7 @@ PERCENTAGES = [f"{55 + row}%" for row in range(ROWS)]
         ([x / 11 for x in X], ["90%", "0.5%"], [0.9, 0.005]),
         ([x / 4 for x in X], ["90%", "250%"], [0.9, 2.5]),
         ([f"{x} kg" for x in X], ["5 kg", 7], [5, 7]),
+        (PERCENTAGES, [0.9, "NA"], [0.9, np.nan]),
     ],
 )
 def test_a_second_file_may_leave_out_or_add_the_unit_where_the_meaning_is_clear(
