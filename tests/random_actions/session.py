@@ -316,6 +316,9 @@ class Session:
             if hands.front(window) is not window:  # A question has waited for the end of the lecture.
                 return
         if window.workspace.workbench.isHidden():
+            for card in window.workspace.cards if state.is_current else ():
+                if card.figure.isVisible() and card.figure.is_blank:
+                    self._watch.fault(f"A step shows a blank {type(card.figure).__name__}")
             yield window.workspace.guide.panel.exploring_asked.emit  # The editor may have hidden its button.
             yield from hands.wait(lambda: state.is_current, _HANG_SECONDS)
         if window.workspace.playback.is_playing:

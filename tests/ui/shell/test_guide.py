@@ -212,6 +212,31 @@ def test_exploring_keeps_the_experiment_both_ways_and_undo_brings_it_back(open_a
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "control"),
+    [
+        ("one-weight-two-paths", "Practice"),
+        ("practice-in-matrix-form", "Practice"),
+        ("mini-batch-mean", "One example"),
+    ],
+)
+def test_a_step_has_its_figures_again_however_backprop_was_read_on_the_workbench(open_app, name, control):
+    def shown():
+        figures = [card.figure for card in app.workspace.cards]
+        assert figures
+        assert all(figure.has_content for figure in figures)
+        options = app.state.frame.options
+        return [(each.title, each.subtitle) for each in figures], options.practice.on, options.on_batch
+
+    app = started(open_app, lessons.lesson(name))
+    before = shown()
+    app.click("Explore freely")
+    app.click(control)
+    app.click("Back to the lesson")
+    assert shown() == before
+
+
+@pytest.mark.slow
 def test_an_explored_network_outlasts_the_next_step_and_the_window(open_app, trial):
     app = started(open_app, trial)
     app.click("Explore freely")

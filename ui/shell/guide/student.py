@@ -149,4 +149,6 @@ class Student(QObject):
             return
         opening = lesson_options(lesson, state.options, document.step)
         state.options = state.options.showing(opening.view, opening.page.name)
-        state.look(guided=True)
+        # Practice hides the figures that give its answers away, and not every figure can follow a batch.
+        state.look_within("practice", on=opening.practice.on)
+        state.look(guided=True, on_batch=opening.on_batch)
