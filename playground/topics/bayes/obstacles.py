@@ -91,6 +91,7 @@ def check_proper(posterior: Posterior) -> None:
 
 def check(project: Project) -> None:
     """Raises the first obstacle that can be seen without computing the curvature."""
+    project.dataset.require_examples()
     head, count = project.objective.head, len(uncertain_weights(project))
     if not 0 < count <= MAX_WEIGHTS:
         raise Refusal(

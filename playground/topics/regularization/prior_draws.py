@@ -114,6 +114,7 @@ def with_prior(project: Project, prior: Prior, noise: float | None = None) -> Pr
     no target weight βₖ/β is above 1 and the learning rate stays safe. An error without its ½ doubles λ.
     """
     prior.check()
+    project.dataset.require_examples()
     share, weights = 1 / project.dataset.batches["training"].size, []
     if project.dataset.task == "regression" and project.objective.head.loss == "squared":
         noises = present_noises(project) if noise is None else [noise]

@@ -11,6 +11,8 @@ from playground.files.models import write_model
 from playground.topics.backprop.stops import Phase
 from playground.topics.imported import project_of
 from playground.ui.pages import VIEWS
+from playground.ui.runtime.document import Document
+from playground.ui.runtime.options import Options
 
 ROWS = np.random.default_rng(0).normal(size=(30, 3)).round(3)
 
@@ -87,6 +89,28 @@ def test_a_page_offers_a_table_though_it_holds_a_lesson_s_result(open_app):
     app.go_to("Regularize")
     app.click("Invariance")
     assert any("This page needs examples" in text for text in app.labels())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("view", "page", "control"),
+    [
+        ("Regularize", "Priors", "Use as the penalty"),
+        ("Bayes", "Evidence", "One round"),
+        ("Bayes", "Model comparison", "Start"),
+    ],
+)
+def test_a_click_on_a_page_that_a_model_is_about_to_replace_leaves_the_model_as_it_is(
+    app, view, page, control
+):
+    app.go_to(view, page)
+    bare, late = project_of(small(3, 2)), app.control(control)
+    app.state.open_document(Document(bare), Options())
+    late.click()
+    app.settle()
+    assert app.project.experiment == bare.experiment
+    assert np.array_equal(app.project.weights, bare.weights)
+    assert not app.state.procedure.busy
 
 
 @pytest.mark.slow
