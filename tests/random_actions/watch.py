@@ -18,8 +18,9 @@ from playground.ui.base.worker import Worker
 from .controls import shown
 
 _NO_NUMBER = re.compile(r"(?<![A-Za-z])(nan|NaN|inf)(?![A-Za-z])")
-# What the offscreen platform cannot do, and clicks that land beside a window.
-_HARMLESS = re.compile("This plugin does not support|outside target window|outside of target window")
+# What the offscreen platform cannot do, and clicks that land beside a window. A table that is read in a wrong
+# encoding also shows letters of scripts for which the machine may have no font.
+_HARMLESS = re.compile("This plugin does not support|outside (of )?target window|OpenType support missing")
 _REMEMBERED_ACTIONS = 25
 
 
