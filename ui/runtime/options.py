@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct, ValidationError, convert, structs, to_builtins
@@ -94,11 +94,24 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True):
         changed = [new for part in self.parts if (new := change(part)) is not part]
         return self.with_parts(*changed) if changed else self
 
+    def at(self, *path: str) -> Any:
+        """The part that the path names: "practice", or ("regularize", "sweeps")."""
+        if path and path[0] in VIEWS and (kind := VIEWS[path[0]].options):
+            return reduce(getattr, path[1:], self[kind])
+        return reduce(getattr, path, self)
+
     def changed(self, *path: str, **changes: Any) -> "Options":
-        """A copy with changed fields. The path names a part: "practice", or ("regularize", "sweeps")."""
+        """A copy with changed fields in the part that is `at` the path."""
         if path and path[0] in VIEWS and (kind := VIEWS[path[0]].options):
             return self.with_parts(_changed(self[kind], path[1:], changes))
         return _changed(self, path, changes)
+
+    def taking(self, other: "Options", *names: str) -> "Options":
+        """A copy with the other's values of these fields, each named like "regularize.priors.topic"."""
+        taken = self
+        for *path, field in (name.split(".") for name in names):
+            taken = taken.changed(*path, **{field: getattr(other.at(*path), field)})
+        return taken
 
     def showing(self, view: str, page: str) -> "Options":
         return (self.changed(view, page=page) if VIEWS[view].options else self).changed(view=view)

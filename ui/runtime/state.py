@@ -8,7 +8,7 @@ import math
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 from msgspec import structs
@@ -36,7 +36,6 @@ from .procedure import Procedure
 from .run_names import proposed_name
 from .stop_reasons import why_stopped
 from .turn import Command, Turn, take_turn
-from .views import VIEWS
 from .what_if import WhatIfTrainer
 from .work import Work
 
@@ -335,9 +334,7 @@ class State(QObject):
 
     def look_undoably(self, path: tuple[str, ...], gesture: Hashable, **changes: Any) -> None:
         """For options that set up a model, and not only its picture. `path` begins with the view."""
-        kind = VIEWS[path[0]].options
-        assert kind is not None
-        part = reduce(getattr, path[1:], self.options[kind])
+        part = self.options.at(*path)
         if (before := {name: getattr(part, name) for name in changes}) != changes:
             self.command(lambda document: document.noting(OptionChange(path, before, changes), gesture))
             self.look_within(*path, **changes)

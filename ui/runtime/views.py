@@ -46,6 +46,13 @@ class PageDeclaration:
     analyses: ClassVar[tuple["Analysis", ...]] = ()
     # Each kind of figure that `playground plot` offers, with the names of the analyses that it draws.
     named_figures: ClassVar[Mapping[Any, tuple[str, ...]]] = {}
+    # The options that decide which figures it shows, named as in a lesson's `look`.
+    figure_choices: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def with_figures_of(cls, step: "Options", options: "Options") -> "Options":
+        """The options, changed no more than it takes to show the figures that a lesson's step opens with."""
+        return options.taking(step, *cls.figure_choices)
 
     @classmethod
     def stand_ins(cls, project: Project) -> Mapping[Any, Any]:

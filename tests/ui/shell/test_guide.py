@@ -14,6 +14,7 @@ from playground.course import books, lessons
 from playground.course.conditions import NotYet, evaluate
 from playground.course.progress import Progress
 from playground.files.project_file import open_project
+from playground.ui.pages import VIEWS
 from playground.ui.runtime.document import Document
 from playground.ui.runtime.frame import compose
 from playground.ui.runtime.options import Options
@@ -213,27 +214,41 @@ def test_exploring_keeps_the_experiment_both_ways_and_undo_brings_it_back(open_a
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "control"),
+    ("name", "step", "control", "entry"),
     [
-        ("one-weight-two-paths", "Practice"),
-        ("practice-in-matrix-form", "Practice"),
-        ("mini-batch-mean", "One example"),
+        ("one-weight-two-paths", 0, "Practice", None),
+        ("practice-in-matrix-form", 0, "Practice", None),
+        ("mini-batch-mean", 0, "One example", None),
+        ("step-downhill", 0, "Plane", "Random directions"),
+        ("two-weight-surface", 0, "In three dimensions", None),
+        ("consistent-priors", 1, "Draws", None),
+        ("noise-is-tikhonov", 1, "Approach", "Tangent distance"),
+        ("hopfield-recall", 2, "Storing", None),
+        ("boltzmann-sampling", 2, "Learning", None),
+        ("restricted-boltzmann", 0, "Filters", None),
     ],
 )
-def test_a_step_has_its_figures_again_however_backprop_was_read_on_the_workbench(open_app, name, control):
+def test_a_step_has_its_figures_again_whatever_the_workbench_showed(open_app, name, step, control, entry):
     def shown():
         figures = [card.figure for card in app.workspace.cards]
         assert figures
-        assert all(figure.has_content for figure in figures)
-        options = app.state.frame.options
-        return [(each.title, each.subtitle) for each in figures], options.practice.on, options.on_batch
+        assert not any(figure.is_blank for figure in figures)
+        return [(each.title, each.subtitle) for each in figures], app.state.options.changed(guided=True)
 
-    app = started(open_app, lessons.lesson(name))
-    before = shown()
+    app = open_app(size=(1366, 768))
+    app.window.student.start(lessons.lesson(name), step)
+    app.settle()
+    figures, options = shown()
     app.click("Explore freely")
-    app.click(control)
+    app.choose(control, entry) if entry else app.click(control)
+    assert app.state.options.changed(guided=True) != options
     app.click("Back to the lesson")
-    assert shown() == before
+    assert shown() == (figures, options)
+
+
+def test_every_choice_of_figures_names_an_option():
+    for page in (page.load() for view in VIEWS.values() for page in view.pages):
+        assert page.with_figures_of(Options(), Options(digits=5)) == Options(digits=5)
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -62,6 +62,8 @@ class NetworkCard(GraphCard):
 class Reading(Page):
     """A page of the Backprop view. The view shows its `bar` beside the tabs."""
 
+    # Practice hides the figures that give its answers away, and a batch replaces the example's card.
+    figure_choices: ClassVar[tuple[str, ...]] = ("practice.on", "on_batch")
     bar: Stepper
 
     @classmethod

@@ -270,6 +270,7 @@ class SpectrumPage(Page):
         Analysis("curvature", studies.curvature, lambda frame: (frame.options[HessianOptions].eigenvalue,)),
         Analysis("extremes", studies.extremes, _extremes_arguments),
     )
+    figure_choices = ("hessian.trend",)
     named_figures: ClassVar = {
         **dict.fromkeys((SpectrumPlot, HistogramPlot, EigenvectorGraph, ProfilePlot), ("curvature",)),
         ExtremesPlot: ("extremes",),

@@ -69,12 +69,19 @@ class PlainFit(OwnPrediction):
 
 class SurfaceView(QWidget, PageDeclaration):
     analyses = ANALYSES
+    figure_choices = ("surface.kind", "surface.solid")
     named_figures: ClassVar = {
         **dict.fromkeys((ContourPlot, SolidPlot, PathPlot), ("landscape", "race")),
         CutPlot: ("cut",),
         RacePlot: ("race",),
         OneWeightPlot: ("one-weight",),
     }
+
+    @classmethod
+    def with_figures_of(cls, step: Options, options: Options) -> Options:
+        if options[SurfaceOptions].kind != step[SurfaceOptions].kind:  # These belong to the other plane.
+            options = options.taking(step, "surface.links", "surface.pinned", "surface.window")
+        return super().with_figures_of(step, options)
 
     @classmethod
     def options_for(cls, figure: Any, options: Options, project: Project) -> Options:

@@ -62,6 +62,7 @@ class _StepThroughButton(QPushButton):
 
 
 class TrainView(QWidget, PageDeclaration):
+    figure_choices = ("against_targets", "show_additions")
     named_figures: ClassVar = dict.fromkeys(
         (OwnNetwork, OwnPrediction, OwnConfusion, OwnErrors, OwnFolded, ReadOutPlot), ()
     )

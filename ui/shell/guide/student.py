@@ -139,7 +139,7 @@ class Student(QObject):
         self._window.files.lessons.open(lesson, step, take_up)
 
     def resume(self) -> None:
-        """Come back from the workbench, with the experiment as it is now."""
+        """Come back from the workbench, with the experiment as it is now and the figures of the step."""
         state, document = self._state, self._state.frame.document
         if (lesson := document.lesson) is None:
             return
@@ -148,7 +148,6 @@ class Student(QObject):
             self.go_to_step(lesson, self.progress.next_step(lesson))
             return
         opening = lesson_options(lesson, state.options, document.step)
-        state.options = state.options.showing(opening.view, opening.page.name)
-        # Practice hides the figures that give its answers away, and not every figure can follow a batch.
-        state.look_within("practice", on=opening.practice.on)
-        state.look(guided=True, on_batch=opening.on_batch)
+        options = state.options.showing(opening.view, opening.page.name)
+        state.options = opening.page.load().with_figures_of(opening, options)
+        state.look(guided=True)

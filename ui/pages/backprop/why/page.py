@@ -52,6 +52,7 @@ class BoardCard(SwitchingCard):
 
 
 class WhyPage(Reading):
+    figure_choices = (*Reading.figure_choices, "stop", "backprop.why.stage", "backprop.why.chosen_at")
     named_figures: ClassVar = dict.fromkeys((AllPaths, WhyGraph), ())
     bar: StageBar
 

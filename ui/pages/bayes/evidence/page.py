@@ -29,6 +29,7 @@ from .table import RoundsTable, group_of
 
 class EvidencePage(Page):
     analyses = ANALYSES
+    figure_choices = ("bayes.evidence.grouping",)
     named_figures: ClassVar = {
         **dict.fromkeys((EvidenceFit, DirectionsPlot, RoundsPlot, RoundsTable), (NAME,)),
         RelevancePlot: (BY_INPUT,),

@@ -32,6 +32,7 @@ from .weights import EllipsePlot, UncertaintyGraph
 
 class PosteriorPage(Page):
     analyses = ANALYSES
+    figure_choices = ("bayes.posterior.shown", "bayes.posterior.spread_map")
     named_figures: ClassVar = {
         BandsPlot: (PICTURE,),
         FunctionsPlot: (FUNCTIONS,),

@@ -42,6 +42,7 @@ _TOPIC_FIGURES: dict[InvarianceTopic, tuple[type[Offering], type[Offering]]] = {
 
 class InvariancePage(Page):
     analyses = (*ANALYSES, EXAMPLES.analysis)
+    figure_choices = ("regularize.invariance.topic",)
     named_figures: ClassVar = {
         ComparisonPlot: ("invariance_comparison", "invariance_own"),
         CopiesPlot: ("invariance_copies",),

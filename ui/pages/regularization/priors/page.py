@@ -23,6 +23,7 @@ from .panel import PriorsPanel, set_priors
 
 class PriorsPage(Page):
     analyses = ANALYSES
+    figure_choices = ("regularize.priors.topic",)
     named_figures: ClassVar = {
         DrawsPlot: ("prior_draws",),
         PlainFitsPlot: (FITS["plain"],),

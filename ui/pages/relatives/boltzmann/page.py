@@ -34,6 +34,7 @@ _TOPIC_OF = {StatesPlot: "sampling", EnergyPlot: "sampling"} | dict.fromkeys(
 
 class BoltzmannPage(MachinePage):
     analyses = (SAMPLING,)
+    figure_choices = ("relatives.boltzmann.topic",)
     named_figures: ClassVar = {MachineDrawing: (SAMPLING.name,)} | {
         figure: (SAMPLING.name,) if topic == "sampling" else () for figure, topic in _TOPIC_OF.items()
     }

@@ -43,6 +43,7 @@ def _figures_for(options: Options) -> tuple[type, ...]:
 
 class HopfieldPage(Page):
     analyses = (CAPACITY,)
+    figure_choices = ("relatives.hopfield.topic",)
     named_figures: ClassVar = {
         **dict.fromkeys((Gallery, PatternCanvas, StateCanvas, WeightsPlot, EnergyPlot), ()),
         CapacityPlot: (CAPACITY.name,),

@@ -50,6 +50,7 @@ _TOPIC_OF: dict[Any, str] = {
 
 class RestrictedPage(MachinePage):
     analyses = (SUBJECT, SAMPLES)
+    figure_choices = ("relatives.restricted.topic",)
     named_figures: ClassVar = {
         each: (SAMPLES.name if each is SamplesPlot else SUBJECT.name,) for each in _TOPIC_OF
     }
