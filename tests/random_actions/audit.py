@@ -14,6 +14,7 @@ from playground.topics import trends
 from playground.ui.base.worker import Worker
 from playground.ui.pages.backprop.practice.answer_box import AnswerBox
 from playground.ui.pages.bayes.evidence.table import RoundsTable
+from playground.ui.pages.compare.table import RunsTable
 from playground.ui.pages.surface.options import SurfaceOptions
 from playground.ui.pages.train.data_picker import DataPicker
 from playground.ui.panels.status import AnalysisStatus
@@ -147,7 +148,11 @@ def _shown_in(workspace, kind):
 
 
 def _fold_alike(workspace, fresh):
-    """Only the widgets know the unfolded sections, the browsed group of data, and the chosen round."""
+    """Only the widgets know the unfolded sections, the browsed group of data, and the chosen rows."""
+    for table, other in zip(*(each.view.findChildren(RunsTable) for each in (workspace, fresh)), strict=True):
+        for item in table.grid.selectedItems():
+            other.grid.item(item.row(), item.column()).setSelected(True)
+        other.seed.setCurrentIndex(table.seed.currentIndex())
     for table, other in zip(_shown_in(workspace, RoundsTable), _shown_in(fresh, RoundsTable), strict=True):
         other.grid.setCurrentCell(table.grid.currentRow(), 0)
     headers = (each.header for each in workspace.view.findChildren(Section) if each.isVisible())
