@@ -55,19 +55,19 @@ def search(landscape: Landscape, start: Point, step: Array, flatness: float) -> 
     def gradient(weights: Array) -> Array:
         return at(weights).gradient
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*line search", RuntimeWarning)
-        line_search(
-            value,
-            gradient,
-            start.weights,
-            step,
-            start.gradient,
-            start.value,
-            c1=_SUFFICIENT_DECREASE,
-            c2=flatness,
-            maxiter=_MOST_DOUBLINGS,
-        )
+    # SciPy warns when it gives up. `catch_warnings` would lose this filter if two threads searched at once.
+    warnings.filterwarnings("ignore", ".*line search", RuntimeWarning, rf"{__name__}|scipy\.optimize")
+    line_search(
+        value,
+        gradient,
+        start.weights,
+        step,
+        start.gradient,
+        start.value,
+        c1=_SUFFICIENT_DECREASE,
+        c2=flatness,
+        maxiter=_MOST_DOUBLINGS,
+    )
     # At a kink there may be no point that meets the conditions, so take the lowest one seen in any case.
     return lowest if lowest is not start else _backtrack(landscape, start, step, slope)
 
