@@ -322,6 +322,13 @@ class State(QObject):
         self._waiting.append(lambda: action() if owner is None or isValid(owner) else None)
         self._wake()
 
+    def soon(self, action: Callable[[], object]) -> None:
+        """Like `when_current`, for an action that opens a dialog. Once the window has closed, it is dropped.
+
+        The timer keeps the dialog from blocking the state while it publishes a frame.
+        """
+        self.when_current(lambda: QTimer.singleShot(0, self, lambda: None if self._closed else action()))
+
     def look(self, **changes: Any) -> None:
         """Change fields of the `Options`."""
         self.choose_letters(changes.pop("letters", self.options.letters))

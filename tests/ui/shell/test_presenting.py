@@ -299,3 +299,12 @@ def test_a_menu_that_was_opened_while_the_project_was_saved_closes_with_the_wind
     assert QApplication.activePopupWidget()
     app.window.close_without_asking()
     assert QApplication.activePopupWidget() is None
+
+
+@pytest.mark.slow
+def test_a_dialog_that_was_about_to_open_stays_shut_once_the_window_has_closed(app, qtbot):
+    app.window.exports.figure(app.train.errors.figure)
+    app.state.when_current(app.window.close_without_asking)
+    app.wait(app.window.isHidden)
+    qtbot.wait(50)
+    assert app.dialog is None

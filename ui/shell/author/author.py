@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from playground.course.lessons import Lesson
 from playground.course.own_lessons import LONGEST_TITLE, checked, typed_line
@@ -83,8 +83,7 @@ class Author(QObject):
                 self._state.informed.emit(tr("This page has no figure to put into a step."))
 
         self._state.set_playing(False)
-        # The timer keeps the dialog from being built while the state publishes a frame.
-        self.library.when_read(lambda: self._state.when_current(lambda: QTimer.singleShot(0, self, show)))
+        self.library.when_read(lambda: self._state.soon(show))
 
     def edit(self, lesson: Lesson, step: int = 0) -> None:
         self.edited = lesson.id

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMenu
 
 from playground.course.lessons import Lesson
@@ -107,10 +107,8 @@ class ExportCommands(QObject):
 
     def _when_paused(self, action: Callable[[], object]) -> None:
         """Pause, and wait for the last training step, so that the export matches what the window shows."""
-        window = self._window
-        window.state.set_playing(False)
-        # The timer keeps a file dialog from blocking the state while it publishes a frame.
-        window.state.when_current(lambda: QTimer.singleShot(0, window, action))
+        self._window.state.set_playing(False)
+        self._window.state.soon(action)
 
     def figure(self, figure: Figure, as_movie: bool = False) -> None:
         """The dialog starts from the ranges that this figure on the screen is zoomed to."""

@@ -133,9 +133,8 @@ class FileCommands(QObject):
         self, as_new: bool = False, then: Callable[[], object] = lambda: None, own: bool = False
     ) -> None:
         """Save the shown document, or with `own` the user's project. Of a lesson it saves a copy."""
-        # Waiting makes sure that the file is chosen for the frame that is written. The timer keeps the
-        # file dialog from blocking the state while it publishes that frame.
-        self.when_at_rest(lambda: QTimer.singleShot(0, self, lambda: self._save(as_new, then, own)))
+        # Waiting makes sure that the file is chosen for the frame that is written.
+        self._window.tasks.when_idle(lambda: self._state.soon(lambda: self._save(as_new, then, own)))
 
     def _save(self, as_new: bool, then: Callable[[], object], own: bool) -> None:
         state = self._state

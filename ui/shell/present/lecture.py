@@ -156,7 +156,7 @@ class Lecture(QObject):
         if window.workspace.stage is None:
             _maximize(window.workspace.view, self._maximized)
         for action in self.put_off:
-            QTimer.singleShot(0, window, action)
+            state.soon(action)
         self.deleteLater()
 
     def _give_focus_back(self) -> None:
