@@ -44,6 +44,13 @@ _RESULTS_MILLISECONDS = 30
 _FRAME_SECONDS = 1 / 60
 # Training that cannot keep up with the chosen speed catches up by no more than this.
 _BACKLOG_SECONDS = 0.1
+_MOST_NESTED_LAYOUTS = 6
+
+
+def _lay_out() -> None:
+    """Each round passes a change of size on to one more level of nested widgets."""
+    for _ in range(_MOST_NESTED_LAYOUTS):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 class State(QObject):
@@ -493,8 +500,7 @@ class State(QObject):
         try:
             self.published.emit(self.frame)
             while self._waiting and self.is_current:
-                # An action may measure the widgets that this frame has brought into view.
-                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+                _lay_out()  # An action may measure the widgets that this frame has brought into view.
                 self._waiting.pop(0)()
             # Draw now, while the workers rest. Plots ask for their repaint in the first round.
             QCoreApplication.sendPostedEvents()
