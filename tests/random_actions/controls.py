@@ -74,7 +74,7 @@ _STANDARD = (
 
 def shown(parent):
     """Every visible widget in it. Hidden views, which hold most widgets, are not entered."""
-    for child in parent.children():
+    for child in parent.children() if parent else ():  # A lecture, which may just have begun, has no view.
         if (
             isinstance(child, QWidget)
             and child.isVisible()
