@@ -52,3 +52,10 @@ def _back_to_english_and_prml():
     yield
     speak(ENGLISH)
     follow("prml")
+
+
+@pytest.fixture(params=["AVX-512", "no AVX-512"])
+def either_tanh(request, monkeypatch):
+    """The processor decides how a stack computes tanh. Both ways are tested on every machine."""
+    monkeypatch.setattr("playground.training.quick_tanh.HAS_AVX512", request.param == "AVX-512")
+    return request.param

@@ -1,13 +1,14 @@
 """A shortcut for many networks at once, which spend most of their time in tanh. It can be skipped.
 
-On most processors, 1 − 2/(e²ᵃ + 1) takes little more than half the time of NumPy's tanh. The two differ by
-rounding, which a long run can magnify, so a few networks keep NumPy's.
+On a processor without AVX-512, 1 − 2/(e²ᵃ + 1) takes less time than NumPy's tanh. The two differ by rounding,
+which a long run can magnify, so a few networks keep NumPy's.
 """
 
 from copy import copy
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.introspect import opt_func_info
 
 from playground.arrays import Array, scalar
 from playground.data.dataset import Batch
@@ -18,6 +19,12 @@ from playground.training.objective import Objective
 FEWEST_MEMBERS = 16
 # The subtraction would lose too many digits in a layer whose activities are all smaller than this.
 _LEAST_ACTIVITY = 1e-3
+# With AVX-512, which NumPy 2.4 calls X86_V4, NumPy's tanh is the faster one, by up to three times.
+HAS_AVX512 = any(
+    loop["current"].startswith(("AVX512", "X86_V4"))
+    for loops in opt_func_info("^tanh$").values()
+    for loop in loops.values()
+)
 
 
 def quick_tanh(a: Array, _: object = None) -> Array:
@@ -33,7 +40,7 @@ def quick_tanh(a: Array, _: object = None) -> Array:
 @np.errstate(all="ignore")
 def with_quick_tanh(objective: Objective, weights: Array, batch: Batch) -> Objective:
     """The objective for a stack of `(members, W)` weights. `batch` shows how active its layers are."""
-    if len(weights) < FEWEST_MEMBERS:
+    if HAS_AVX512 or len(weights) < FEWEST_MEMBERS:
         return objective
     network, tanh = copy(objective.network), ACTIVATIONS["tanh"]
     results, network.operations = network.forward(weights, batch.inputs).nodes[1:], []

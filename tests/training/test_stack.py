@@ -19,7 +19,7 @@ from playground.topics.problems import suited_family, with_family
 from playground.topics.retraining import with_penalties
 from playground.training import stack
 from playground.training.optimizers.table import Training
-from playground.training.quick_tanh import FEWEST_MEMBERS, quick_tanh
+from playground.training.quick_tanh import FEWEST_MEMBERS, quick_tanh, with_quick_tanh
 from playground.training.run import example_order
 
 # With six examples: a short last batch, the full batch, and one example at a time.
@@ -138,6 +138,7 @@ def test_what_cannot_stack_or_would_not_gain_trains_alone(project, stacks):
     assert stacks == []
 
 
+@pytest.mark.usefixtures("either_tanh")
 @pytest.mark.parametrize(("width", "batch"), [(0.5, 5), (0.5, 0), (1e-20, 5), (300, 5)])
 def test_a_large_stack_agrees_whatever_the_size_of_its_weights(width, batch, stacks):
     project = start(hidden=(Dense(3), Dense(2)), batch=batch).with_initialization(
@@ -146,6 +147,13 @@ def test_a_large_stack_agrees_whatever_the_size_of_its_weights(width, batch, sta
     projects = seeds(project, FEWEST_MEMBERS)
     assert_allclose(check(projects)[0].weights, projects[0].train(3).weights, rtol=1e-9)
     assert stacks == [FEWEST_MEMBERS]
+
+
+def test_a_processor_with_avx512_keeps_numpys_tanh(either_tanh):
+    project = start()
+    weights = np.tile(project.weights, (FEWEST_MEMBERS, 1))
+    objective = with_quick_tanh(project.objective, weights, project.dataset.batches["training"])
+    assert (objective is project.objective) == (either_tanh == "AVX-512")
 
 
 def test_the_quick_tanh_is_numpys_up_to_rounding():

@@ -15,6 +15,8 @@ from playground.topics.surface.error_surface import relief, survey
 from playground.topics.surface.planes import Plane, random_per_unit
 from playground.training.objective import Objective
 
+pytestmark = pytest.mark.usefixtures("either_tanh")
+
 
 def both(objective, batch, plane, reach):
     window = (-reach, reach, -reach, reach)
