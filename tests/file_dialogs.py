@@ -52,3 +52,26 @@ def save_as(app, path):
     with naming(app, path):
         app.press("Ctrl+Shift+S")
     return path
+
+
+@contextmanager
+def when_asked(*acts):
+    """Hands each file dialog that opens to the next of `acts`, and cancels the rest. Gives them all."""
+    opened, timers = [], []
+
+    def look():
+        if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog) and dialog not in opened:
+            opened.append(dialog)
+            watch()  # A timer does not fire again while its own call is held up by a dialog.
+            (acts[len(opened) - 1] if len(opened) <= len(acts) else QFileDialog.reject)(dialog)
+
+    def watch():
+        timers.append(QTimer(interval=5, timeout=look))
+        timers[-1].start()
+
+    watch()
+    try:
+        yield opened
+    finally:
+        for timer in timers:
+            timer.stop()

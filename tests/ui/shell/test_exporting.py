@@ -5,11 +5,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from file_dialogs import naming, save_as
+from file_dialogs import naming, save_as, when_asked
 from files.test_model_cases import session_of
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QImage
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from playground.course.lessons import lesson
 from playground.data.groups import group_of
@@ -234,3 +235,28 @@ def test_a_figure_that_other_data_have_just_replaced_is_not_exported(open_app):
     app.click(picker.tiles["square"], settle=False)
     app.window.exports.figure(figure)
     assert app.settle().dialog is None
+
+
+def test_a_double_click_that_closes_the_file_dialog_does_not_ask_again(trained, tmp_path):
+    """The second click reaches the button under the file dialog before the name has been used."""
+    trained.click(trained.card("Error").export_button)
+    save = trained.dialog.save
+
+    def double_click(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "first.png"))
+        dialog.accept()
+        QTest.mouseClick(save, Qt.MouseButton.LeftButton)
+
+    with when_asked(double_click) as opened:
+        trained.click(save)
+    assert len(opened) == 1
+    assert (tmp_path / "first.png").exists()
+
+
+def test_the_question_for_a_name_ends_with_the_dialog_that_asked(trained):
+    trained.click(trained.card("Error").export_button)
+    asker = trained.dialog
+    with when_asked(lambda _: asker.reject()) as opened:
+        trained.click(asker.save)
+    assert len(opened) == 1
+    assert trained.dialog is None

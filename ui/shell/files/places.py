@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
+from shiboken6 import isValid
 
 from playground.files.lesson_file import LESSON_SUFFIX
 from playground.files.project_file import SUFFIX
@@ -19,6 +20,7 @@ MOST_RECENT = 8
 class Places:
     def __init__(self, window: QWidget, settings: QSettings) -> None:
         self._window, self._settings = window, settings
+        self._is_asking = False
 
     @property
     def _folder(self) -> Path:
@@ -47,7 +49,7 @@ class Places:
     ) -> Path | None:
         """Ask for a name that ends in `suffix` or one of `others`. Overwriting needs the user's consent."""
         proposal = self._folder / (stem + suffix)
-        while (path := _ask_for_name(parent, proposal, suffix, kind)) is not None:
+        while (path := self._ask_for_name(parent, proposal, suffix, kind)) is not None:
             self._settings.setValue("folder", str(path.parent))
             if path.suffix.lower() in (suffix, *others):
                 return path
@@ -57,12 +59,18 @@ class Places:
                 return proposal
         return None
 
-
-def _ask_for_name(parent: QWidget, proposal: Path, suffix: str, kind: str) -> Path | None:
-    dialog = QFileDialog(parent, tr("Save"), str(proposal), f"{kind} (*{suffix})")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    # The dialog adds the suffix itself, so that its question about overwriting is about the real name.
-    dialog.setDefaultSuffix(suffix)
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return path
+    def _ask_for_name(self, parent: QWidget, proposal: Path, suffix: str, kind: str) -> Path | None:
+        # The second half of a double click can reach a button under the dialog before `exec` has returned.
+        if self._is_asking:
+            return None
+        dialog = QFileDialog(parent, tr("Save"), str(proposal), f"{kind} (*{suffix})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        # The dialog adds the suffix itself, so that its question about overwriting is about the real name.
+        dialog.setDefaultSuffix(suffix)
+        self._is_asking = True
+        is_accepted = dialog.exec()
+        self._is_asking = False
+        if not isValid(dialog):  # Its parent has closed in the meantime.
+            return None
+        dialog.deleteLater()
+        return Path(dialog.selectedFiles()[0]) if is_accepted else None
