@@ -37,6 +37,7 @@ class Worker(QObject):
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="playground")
         self._wanted: object | None = None
         self._unfinished: set[Future[Any]] = set()
+        self._is_shut_down = False
         self._done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -45,6 +46,9 @@ class Worker(QObject):
 
     def start(self, job: Callable[[Progress], object]) -> None:
         """The job gets a function for reporting its progress. That function raises once it is cancelled."""
+        # A closing window takes the focus from its fields, and one of them may still hand in what was typed.
+        if self._is_shut_down:
+            return
         ticket = self._wanted = object()
         last_share = last_time = -math.inf
 
@@ -74,6 +78,7 @@ class Worker(QObject):
 
     def shut_down(self) -> None:
         self.cancel()
+        self._is_shut_down = True
         running = wait(self._unfinished - _abandoned, _GRACE_SECONDS).not_done
         has_ended = all(future.done() for future in self._unfinished.copy())
         self._thread.shutdown(wait=has_ended, cancel_futures=True)
@@ -84,6 +89,7 @@ class Worker(QObject):
     def finish(self) -> None:
         """Shut down, and wait however long the cancelled job takes to stop."""
         self.cancel()
+        self._is_shut_down = True
         self._thread.shutdown(cancel_futures=True)
 
     def _deliver(self, outcome: tuple[object, Future[Any]]) -> None:

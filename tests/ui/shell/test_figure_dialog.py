@@ -128,3 +128,13 @@ def test_cancelling_a_movie_keeps_the_settings_and_the_old_file(open_app, tmp_pa
     assert dialog.save.isEnabled()
     app.press("Escape")
     assert app.dialog is None
+
+
+@pytest.mark.slow
+def test_escape_closes_the_dialog_with_a_width_half_typed(open_app):
+    app = open_app(TRAINED)
+    app.click(app.card("Error").export_button)
+    app.enter(app.dialog.sides[0], "777", "Escape")
+    assert app.dialog is None
+    app.click(app.card("Error").export_button)
+    assert app.dialog.sides[0].value() != 777
