@@ -22,6 +22,7 @@ from ..runtime.document import Change, Document
 from ..runtime.frame import Frame
 from ..runtime.options import is_lesson_changed
 from ..runtime.state import State
+from ..widgets.typed_text import finish_typing
 from .files.recovery import look_for_lost_work
 from .playback import Playback
 
@@ -162,6 +163,7 @@ class Actions(QObject):
             action.setIcon(self._theme.icon(icon))
             action.setIconText(without_mnemonic(text))
             action.setToolTip(action.iconText())
+        action.triggered.connect(finish_typing)
         action.triggered.connect(lambda: slot())
         return action
 

@@ -31,6 +31,7 @@ from ..base.worker import Worker
 from ..runtime.frame import Frame
 from ..runtime.state import State
 from ..widgets.controls import close_popups, column, detach, panel
+from ..widgets.typed_text import finish_typing
 from .actions import TEXT_SCALES
 from .author.author import Author
 from .export.commands import ExportCommands
@@ -300,6 +301,7 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing()
         geometry = self.lecture.geometry if self.lecture else self.saveGeometry()
         self.stop_presenting()
         # Ignoring the event also calls off a log-out, so it is done only with a reason.

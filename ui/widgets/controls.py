@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from ..base.text import plain_tooltip
 from ..base.theme import Theme
+from .typed_text import finish_typing
 
 Item = QWidget | QLayout | None
 
@@ -130,6 +131,7 @@ def button(text: str, clicked: Callable[[], object] | None, look: str = "") -> Q
     widget = QPushButton(text.replace("&", "&&"), autoDefault=False)
     widget.setProperty("look", look)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.pressed.connect(finish_typing)
     if clicked is not None:
         on_click(widget, clicked)
     return widget

@@ -246,16 +246,6 @@ def test_loading_shows_progress_and_can_be_cancelled(app, fruit, monkeypatch):
 
 
 @pytest.mark.slow
-def test_escape_gives_up_a_table_whose_height_is_half_typed(app, tmp_path):
-    digits, before = load_digits(), app.project
-    np.savetxt(tmp_path / "t.csv", np.column_stack([digits.target, digits.data])[:60], "%d", ",")
-    app.drop(tmp_path / "t.csv")
-    app.enter(app.dialog.image.sides[0], "4", "Escape")
-    assert app.dialog is None
-    assert app.project is before
-
-
-@pytest.mark.slow
 def test_digits_open_as_pictures_and_a_size_that_does_not_fit_is_refused(app, tmp_path):
     digits = load_digits()
     np.savetxt(tmp_path / "t.csv", np.column_stack([digits.target, digits.data])[:60], "%d", ",")

@@ -23,6 +23,7 @@ from ...figures.figure import Figure
 from ...runtime.document import Document
 from ...runtime.frame import Frame, compose
 from ...runtime.options import Options
+from ...widgets.typed_text import finish_typing
 from ..files.saved_view import save_document
 
 if TYPE_CHECKING:
@@ -107,6 +108,7 @@ class ExportCommands(QObject):
 
     def _when_paused(self, action: Callable[[], object]) -> None:
         """Pause, and wait for the last training step, so that the export matches what the window shows."""
+        finish_typing()
         self._window.state.set_playing(False)
         self._window.state.soon(action)
 

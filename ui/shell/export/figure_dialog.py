@@ -265,8 +265,6 @@ class FigureDialog(QDialog):
 
     def _take_typed(self) -> bool:
         """Whether all that was typed can be used."""
-        for field in (*self.sides, self.seconds, self.epochs):
-            field.interpretText()
         self._refresh()
         return self.save.isEnabled()
 

@@ -106,6 +106,5 @@ class ExerciseDialog(QDialog):
         self.layers.show_value(chosen.size)
 
     def _use(self) -> None:
-        self.seed.interpretText()
         switch.open_exercise(self._state, self._exercise, switch.ASKING_PAGES[self.form.currentIndex()])
         self.accept()
