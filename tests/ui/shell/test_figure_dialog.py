@@ -138,3 +138,11 @@ def test_escape_closes_the_dialog_with_a_width_half_typed(open_app):
     assert app.dialog is None
     app.click(app.card("Error").export_button)
     assert app.dialog.sides[0].value() != 777
+
+
+@pytest.mark.slow
+def test_no_figure_outlives_a_window_that_quits_under_the_dialog(open_app):
+    app = open_app(TRAINED)
+    app.click(app.card("Error").export_button)
+    app.window.close_without_asking()
+    assert not [each for each in QApplication.topLevelWidgets() if each.isVisible()]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QKeySequence, QPixmap
+from PySide6.QtGui import QHideEvent, QImage, QKeyEvent, QKeySequence, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QProgressBar, QWidget
 
 from playground.files.movies import MOVIE_FORMATS
@@ -339,12 +339,14 @@ class FigureDialog(QDialog):
             self._stop_filming()
             self._refresh()
 
-    def done(self, result: int) -> None:
-        self.pause.stop()
-        self._stop_filming()
-        self._worker.shut_down()
-        self.sheet.close()
-        super().done(result)
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A window that quits only hides its dialogs, so this is the place to clean up, and not `done`."""
+        if not event.spontaneous():  # Minimizing is spontaneous.
+            self.pause.stop()
+            self._stop_filming()
+            self._worker.shut_down()
+            self.sheet.close()
+        super().hideEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter presses the button that has the focus, and elsewhere takes what was typed."""
