@@ -38,6 +38,7 @@ def test_from_the_remedy_to_all_three_and_back_from_a_file(open_app, tmp_path, m
     assert [note.isVisible() for note in (page.obstacle, page.remedy, page.example)] == [False, False, True]
     bounds = set()
     app.state.published.connect(lambda *_: bounds.add(page.cards[4].figure.subtitle))
+    app.state._redraw.setInterval(0)  # Otherwise a faster machine would draw fewer of the stages.
     app.click("Add a prior, train and run", settle=False)
     app.wait(lambda: app.project.posterior)  # `settle` would draw only a few of the stages.
     app.settle()
