@@ -15,13 +15,15 @@ from playground.ui.base.text import tr
 from playground.ui.shell.homework.answer_sheet import AnswerSheetWindow
 
 from . import hands
+from .names import in_english
 
 
 def _on_press(box, words, name, act):
     """Act when the button with these words is pressed, if this is a question that has the name in it."""
     if isinstance(box, QMessageBox) and name in box.text():
         for button in box.buttons():
-            if button.text() == tr(words):
+            # A question that a lecture has put off keeps its words, though the language may have changed.
+            if in_english(button.text()) == words:
                 button.pressed.connect(act)
 
 
