@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QMessageBox
 from playground.files.homework.sheet_file import read_answer_sheet
 from playground.files.lesson_file import LESSON_SUFFIX, are_alike, read_lesson
 from playground.files.project_file import open_project
+from playground.ui.base.language import CHINESE, catalog
 from playground.ui.base.text import tr
 from playground.ui.shell.homework.answer_sheet import AnswerSheetWindow
 
 from . import hands
-from .names import in_english
 
 
 def _on_press(box, words, name, act):
@@ -23,7 +23,7 @@ def _on_press(box, words, name, act):
     if isinstance(box, QMessageBox) and name in box.text():
         for button in box.buttons():
             # A question that a lecture has put off keeps its words, though the language may have changed.
-            if in_english(button.text()) == words:
+            if button.text() in (words, catalog(CHINESE)[words]):
                 button.pressed.connect(act)
 
 
