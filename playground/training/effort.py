@@ -24,7 +24,7 @@ NO_EFFORT: Efforts = (Effort(0.0, 0.0, 0.0),)
 
 
 def updates_per_epoch(settings: Training, examples: int) -> int:
-    return -(-examples // settings.batch_size(examples))
+    return -(-examples // settings.batch_size(examples)) if examples else 0
 
 
 def efforts_at(efforts: Efforts, epochs: Array, settings: Training, examples: int) -> Array:

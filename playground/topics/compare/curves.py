@@ -34,7 +34,7 @@ def _scores(project: Project, record: Record) -> list[float]:
         found = score_of(dataset, then.predict_part(part), dataset.examples.targets[dataset.rows[part]])
         return (found.rmse or 0.0) if found.accuracy is None else found.accuracy
 
-    return [score(part) if part in dataset.rows else np.nan for part in JUDGED_PARTS]
+    return [score(part) if len(dataset.rows.get(part, ())) else np.nan for part in JUDGED_PARTS]
 
 
 def _scored_epochs(project: Project, records: Sequence[Record]) -> set[int]:

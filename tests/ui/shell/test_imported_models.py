@@ -8,7 +8,9 @@ from PySide6.QtCore import QPointF
 
 from playground.course.lessons import lesson
 from playground.files.models import write_model
+from playground.files.project_file import open_project, save_project
 from playground.topics.backprop.stops import Phase
+from playground.topics.compare.keeping import with_present_set_aside
 from playground.topics.imported import project_of
 from playground.ui.pages import VIEWS
 from playground.ui.runtime.document import Document
@@ -148,3 +150,12 @@ def test_the_window_says_that_a_log_softmax_gives_probabilities_here(app, tmp_pa
     write_model(project_of(small(3, 1)), tmp_path / "plain.onnx")
     app.drop(tmp_path / "plain.onnx")
     assert (app.project.dataset.task, app.notice) == ("regression", "")
+
+
+@pytest.mark.slow
+def test_a_model_without_a_table_can_be_set_aside_as_a_step_does(open_app, tmp_path):
+    bare = project_of(small(3, 2))
+    save_project(with_present_set_aside(bare, "Mine"), tmp_path / "aside.nnp")
+    app = open_app(open_project(tmp_path / "aside.nnp"), view="compare")
+    (run,) = app.project.kept_runs
+    assert np.array_equal(run.seeds[0].project.weights, bare.weights)
